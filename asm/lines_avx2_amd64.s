@@ -21,82 +21,127 @@ TEXT ·leastAVX2F64(SB), NOSPLIT, $0-56
 
 loop4:
 	VBROADCASTSD constants<>+8(SB), Y1
-	VMOVAPS      Y1, Y2
-	VMOVAPS      Y1, Y3
-	VMOVAPS      Y1, Y4
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
-	SUBQ         $+128, DI
-	CMPQ         BX, DI
-	JGT          skip5
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+32
+	JLT          skip6
+	MOVQ         BX, DI
+	SUBQ         $+32, DI
+	VMOVUPS      (AX)(DI*1), Y2
+	VXORPD       Y0, Y2, Y2
+	MOVQ         BX, DI
+	SUBQ         $+256, DI
+	CMPQ         SI, DI
+	JGT          skip7
 
-loop6:
-	VMOVUPS (AX)(BX*1), Y5
-	VMOVUPS 32(AX)(BX*1), Y6
-	VMOVUPS 64(AX)(BX*1), Y7
-	VMOVUPS 96(AX)(BX*1), Y8
+loop8:
+	VMOVUPS (AX)(SI*1), Y3
+	VMOVUPS 32(AX)(SI*1), Y4
+	VMOVUPS 64(AX)(SI*1), Y5
+	VMOVUPS 96(AX)(SI*1), Y6
+	VMOVUPS 128(AX)(SI*1), Y7
+	VMOVUPS 160(AX)(SI*1), Y8
+	VMOVUPS 192(AX)(SI*1), Y9
+	VMOVUPS 224(AX)(SI*1), Y10
+	VXORPD  Y0, Y3, Y3
+	VXORPD  Y0, Y4, Y4
 	VXORPD  Y0, Y5, Y5
 	VXORPD  Y0, Y6, Y6
 	VXORPD  Y0, Y7, Y7
 	VXORPD  Y0, Y8, Y8
-	VMINPD  Y5, Y2, Y9
-	VMINPD  Y2, Y5, Y2
-	VORPD   Y2, Y9, Y2
-	VMINPD  Y6, Y3, Y5
-	VMINPD  Y3, Y6, Y3
-	VORPD   Y3, Y5, Y3
-	VMINPD  Y7, Y4, Y5
-	VMINPD  Y4, Y7, Y4
+	VXORPD  Y0, Y9, Y9
+	VXORPD  Y0, Y10, Y10
+	VMINPD  Y7, Y3, Y11
+	VMINPD  Y3, Y7, Y3
+	VORPD   Y3, Y11, Y3
+	VMINPD  Y8, Y4, Y7
+	VMINPD  Y4, Y8, Y4
+	VORPD   Y4, Y7, Y4
+	VMINPD  Y9, Y5, Y7
+	VMINPD  Y5, Y9, Y5
+	VORPD   Y5, Y7, Y5
+	VMINPD  Y10, Y6, Y7
+	VMINPD  Y6, Y10, Y6
+	VORPD   Y6, Y7, Y6
+	VMINPD  Y5, Y3, Y7
+	VMINPD  Y3, Y5, Y3
+	VORPD   Y3, Y7, Y3
+	VMINPD  Y6, Y4, Y5
+	VMINPD  Y4, Y6, Y4
 	VORPD   Y4, Y5, Y4
-	VMINPD  Y8, Y1, Y5
-	VMINPD  Y1, Y8, Y1
-	VORPD   Y1, Y5, Y1
-	ADDQ    $+128, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(BX*1), Y5
-	VXORPD  Y0, Y5, Y5
-	VMINPD  Y5, Y2, Y6
-	VMINPD  Y2, Y5, Y2
-	VORPD   Y2, Y6, Y2
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
+	VMINPD  Y4, Y3, Y5
+	VMINPD  Y3, Y4, Y3
+	VORPD   Y3, Y5, Y3
+	VMINPD  Y3, Y1, Y4
+	VMINPD  Y1, Y3, Y1
+	VORPD   Y1, Y4, Y1
+	ADDQ    $+256, SI
+	CMPQ    SI, DI
 	JLE     loop8
 
 skip7:
-	CMPQ       BX, SI
-	JGE        skip9
-	SUBQ       BX, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y5
-	VMASKMOVPD (AX)(BX*1), Y5, Y6
-	VXORPD     Y0, Y6, Y6
-	VMINPD     Y6, Y2, Y7
-	VMINPD     Y2, Y6, Y6
-	VORPD      Y6, Y7, Y6
-	VBLENDVPD  Y5, Y6, Y2, Y2
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ SI, DI
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(SI*1), Y3
+	VMOVUPS 32(AX)(SI*1), Y4
+	VXORPD  Y0, Y3, Y3
+	VXORPD  Y0, Y4, Y4
+	VMINPD  Y4, Y3, Y5
+	VMINPD  Y3, Y4, Y3
+	VORPD   Y3, Y5, Y3
+	VMINPD  Y3, Y1, Y4
+	VMINPD  Y1, Y3, Y1
+	VORPD   Y1, Y4, Y1
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLE     loop10
 
 skip9:
-	VMINPD     Y4, Y2, Y5
-	VMINPD     Y2, Y4, Y2
-	VORPD      Y2, Y5, Y2
-	VMINPD     Y1, Y3, Y4
-	VMINPD     Y3, Y1, Y1
-	VORPD      Y1, Y4, Y1
-	VMINPD     Y1, Y2, Y3
-	VMINPD     Y2, Y1, Y1
-	VORPD      Y1, Y3, Y1
+	MOVQ BX, DI
+	SUBQ $+32, DI
+	CMPQ SI, DI
+	JGT  skip11
+
+loop12:
+	VMOVUPS (AX)(SI*1), Y3
+	VXORPD  Y0, Y3, Y3
+	VMINPD  Y3, Y1, Y4
+	VMINPD  Y1, Y3, Y1
+	VORPD   Y1, Y4, Y1
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
+	JLE     loop12
+
+skip11:
+	CMPQ   SI, BX
+	JGE    skip13
+	VMINPD Y2, Y1, Y3
+	VMINPD Y1, Y2, Y1
+	VORPD  Y1, Y3, Y1
+
+skip13:
+	JMP done5
+
+skip6:
+	CMPQ       SI, BX
+	JGE        skip14
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       BX, DI
+	VMOVUPS    (DI), Y2
+	VMASKMOVPD (AX)(SI*1), Y2, Y3
+	VXORPD     Y0, Y3, Y3
+	VMINPD     Y3, Y1, Y4
+	VMINPD     Y1, Y3, Y3
+	VORPD      Y3, Y4, Y3
+	VBLENDVPD  Y2, Y3, Y1, Y1
+
+skip14:
+done5:
 	VUNPCKLPD  Y1, Y1, Y2
 	VUNPCKHPD  Y1, Y1, Y1
 	VMINPD     Y1, Y2, Y3
@@ -128,9 +173,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+128, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	VBROADCASTSD constants<>+8(SB), Y1
 	VMOVAPS      Y1, Y2
 	VMOVAPS      Y1, Y3
@@ -140,9 +185,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(CX*1), Y5
 	VMOVUPS 32(AX)(CX*1), Y6
 	VMOVUPS 64(AX)(CX*1), Y7
@@ -168,9 +213,9 @@ loop13:
 	ADDQ    R8, AX
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	VXORPD  Y0, Y2, Y2
 	VXORPD  Y0, Y3, Y3
 	VXORPD  Y0, Y4, Y4
@@ -182,24 +227,24 @@ skip12:
 	VMOVUPS Y1, 96(AX)(CX*1)
 	ADDQ    $+128, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	VBROADCASTSD constants<>+8(SB), Y1
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(CX*1), Y2
 	VXORPD  Y0, Y2, Y2
 	VMINPD  Y2, Y1, Y3
@@ -210,19 +255,19 @@ loop17:
 	ADDQ    R8, AX
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	VXORPD  Y0, Y1, Y1
 	MOVQ    out+48(FP), AX
 	VMOVUPS Y1, (AX)(CX*1)
 	ADDQ    $+32, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	LEAQ         constants<>+96(SB), AX
 	SUBQ         DX, AX
@@ -233,9 +278,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMASKMOVPD (AX)(CX*1), Y1, Y3
 	VXORPD     Y0, Y3, Y3
 	VMINPD     Y3, Y2, Y4
@@ -246,35 +291,35 @@ loop20:
 	ADDQ       SI, AX
 	ADDQ       $+8, DX
 	CMPQ       DX, BX
-	JLT        loop20
+	JLT        loop25
 
-skip19:
+skip24:
 	VXORPD    Y0, Y2, Y0
 	MOVQ      out+48(FP), AX
 	VMOVMSKPD Y1, DX
 	CMPQ      DX, $+15
-	JLT       skip22
+	JLT       skip27
 	VMOVUPS   Y0, (AX)(CX*1)
-	JMP       done21
+	JMP       done26
 
-skip22:
+skip27:
 	CMPQ         DX, $+3
-	JLT          skip24
+	JLT          skip29
 	VMOVUPS      X0, (AX)(CX*1)
 	CMPQ         DX, $+7
-	JLT          skip25
+	JLT          skip30
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(AX)(CX*1)
 
-skip25:
-	JMP done23
+skip30:
+	JMP done28
 
-skip24:
+skip29:
 	VMOVSD X0, (AX)(CX*1)
 
-done23:
-done21:
-skip18:
+done28:
+done26:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -296,82 +341,127 @@ TEXT ·leastAVX2F32(SB), NOSPLIT, $0-56
 
 loop4:
 	VBROADCASTSS constants<>+132(SB), Y1
-	VMOVAPS      Y1, Y2
-	VMOVAPS      Y1, Y3
-	VMOVAPS      Y1, Y4
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
-	SUBQ         $+128, DI
-	CMPQ         BX, DI
-	JGT          skip5
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+32
+	JLT          skip6
+	MOVQ         BX, DI
+	SUBQ         $+32, DI
+	VMOVUPS      (AX)(DI*1), Y2
+	VXORPS       Y0, Y2, Y2
+	MOVQ         BX, DI
+	SUBQ         $+256, DI
+	CMPQ         SI, DI
+	JGT          skip7
 
-loop6:
-	VMOVUPS (AX)(BX*1), Y5
-	VMOVUPS 32(AX)(BX*1), Y6
-	VMOVUPS 64(AX)(BX*1), Y7
-	VMOVUPS 96(AX)(BX*1), Y8
+loop8:
+	VMOVUPS (AX)(SI*1), Y3
+	VMOVUPS 32(AX)(SI*1), Y4
+	VMOVUPS 64(AX)(SI*1), Y5
+	VMOVUPS 96(AX)(SI*1), Y6
+	VMOVUPS 128(AX)(SI*1), Y7
+	VMOVUPS 160(AX)(SI*1), Y8
+	VMOVUPS 192(AX)(SI*1), Y9
+	VMOVUPS 224(AX)(SI*1), Y10
+	VXORPS  Y0, Y3, Y3
+	VXORPS  Y0, Y4, Y4
 	VXORPS  Y0, Y5, Y5
 	VXORPS  Y0, Y6, Y6
 	VXORPS  Y0, Y7, Y7
 	VXORPS  Y0, Y8, Y8
-	VMINPS  Y5, Y2, Y9
-	VMINPS  Y2, Y5, Y2
-	VORPS   Y2, Y9, Y2
-	VMINPS  Y6, Y3, Y5
-	VMINPS  Y3, Y6, Y3
-	VORPS   Y3, Y5, Y3
-	VMINPS  Y7, Y4, Y5
-	VMINPS  Y4, Y7, Y4
+	VXORPS  Y0, Y9, Y9
+	VXORPS  Y0, Y10, Y10
+	VMINPS  Y7, Y3, Y11
+	VMINPS  Y3, Y7, Y3
+	VORPS   Y3, Y11, Y3
+	VMINPS  Y8, Y4, Y7
+	VMINPS  Y4, Y8, Y4
+	VORPS   Y4, Y7, Y4
+	VMINPS  Y9, Y5, Y7
+	VMINPS  Y5, Y9, Y5
+	VORPS   Y5, Y7, Y5
+	VMINPS  Y10, Y6, Y7
+	VMINPS  Y6, Y10, Y6
+	VORPS   Y6, Y7, Y6
+	VMINPS  Y5, Y3, Y7
+	VMINPS  Y3, Y5, Y3
+	VORPS   Y3, Y7, Y3
+	VMINPS  Y6, Y4, Y5
+	VMINPS  Y4, Y6, Y4
 	VORPS   Y4, Y5, Y4
-	VMINPS  Y8, Y1, Y5
-	VMINPS  Y1, Y8, Y1
-	VORPS   Y1, Y5, Y1
-	ADDQ    $+128, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(BX*1), Y5
-	VXORPS  Y0, Y5, Y5
-	VMINPS  Y5, Y2, Y6
-	VMINPS  Y2, Y5, Y2
-	VORPS   Y2, Y6, Y2
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
+	VMINPS  Y4, Y3, Y5
+	VMINPS  Y3, Y4, Y3
+	VORPS   Y3, Y5, Y3
+	VMINPS  Y3, Y1, Y4
+	VMINPS  Y1, Y3, Y1
+	VORPS   Y1, Y4, Y1
+	ADDQ    $+256, SI
+	CMPQ    SI, DI
 	JLE     loop8
 
 skip7:
-	CMPQ       BX, SI
-	JGE        skip9
-	SUBQ       BX, SI
-	LEAQ       constants<>+224(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y5
-	VMASKMOVPS (AX)(BX*1), Y5, Y6
-	VXORPS     Y0, Y6, Y6
-	VMINPS     Y6, Y2, Y7
-	VMINPS     Y2, Y6, Y6
-	VORPS      Y6, Y7, Y6
-	VBLENDVPS  Y5, Y6, Y2, Y2
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ SI, DI
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(SI*1), Y3
+	VMOVUPS 32(AX)(SI*1), Y4
+	VXORPS  Y0, Y3, Y3
+	VXORPS  Y0, Y4, Y4
+	VMINPS  Y4, Y3, Y5
+	VMINPS  Y3, Y4, Y3
+	VORPS   Y3, Y5, Y3
+	VMINPS  Y3, Y1, Y4
+	VMINPS  Y1, Y3, Y1
+	VORPS   Y1, Y4, Y1
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLE     loop10
 
 skip9:
-	VMINPS     Y4, Y2, Y5
-	VMINPS     Y2, Y4, Y2
-	VORPS      Y2, Y5, Y2
-	VMINPS     Y1, Y3, Y4
-	VMINPS     Y3, Y1, Y1
-	VORPS      Y1, Y4, Y1
-	VMINPS     Y1, Y2, Y3
-	VMINPS     Y2, Y1, Y1
-	VORPS      Y1, Y3, Y1
+	MOVQ BX, DI
+	SUBQ $+32, DI
+	CMPQ SI, DI
+	JGT  skip11
+
+loop12:
+	VMOVUPS (AX)(SI*1), Y3
+	VXORPS  Y0, Y3, Y3
+	VMINPS  Y3, Y1, Y4
+	VMINPS  Y1, Y3, Y1
+	VORPS   Y1, Y4, Y1
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
+	JLE     loop12
+
+skip11:
+	CMPQ   SI, BX
+	JGE    skip13
+	VMINPS Y2, Y1, Y3
+	VMINPS Y1, Y2, Y1
+	VORPS  Y1, Y3, Y1
+
+skip13:
+	JMP done5
+
+skip6:
+	CMPQ       SI, BX
+	JGE        skip14
+	LEAQ       constants<>+224(SB), DI
+	SUBQ       BX, DI
+	VMOVUPS    (DI), Y2
+	VMASKMOVPS (AX)(SI*1), Y2, Y3
+	VXORPS     Y0, Y3, Y3
+	VMINPS     Y3, Y1, Y4
+	VMINPS     Y1, Y3, Y3
+	VORPS      Y3, Y4, Y3
+	VBLENDVPS  Y2, Y3, Y1, Y1
+
+skip14:
+done5:
 	VSHUFPS    $0x88, Y1, Y1, Y2
 	VSHUFPS    $0xdd, Y1, Y1, Y1
 	VMINPS     Y1, Y2, Y3
@@ -408,9 +498,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+128, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	VBROADCASTSS constants<>+132(SB), Y1
 	VMOVAPS      Y1, Y2
 	VMOVAPS      Y1, Y3
@@ -420,9 +510,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(CX*1), Y5
 	VMOVUPS 32(AX)(CX*1), Y6
 	VMOVUPS 64(AX)(CX*1), Y7
@@ -448,9 +538,9 @@ loop13:
 	ADDQ    R8, AX
 	ADDQ    $+4, SI
 	CMPQ    SI, DI
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	VXORPS  Y0, Y2, Y2
 	VXORPS  Y0, Y3, Y3
 	VXORPS  Y0, Y4, Y4
@@ -462,24 +552,24 @@ skip12:
 	VMOVUPS Y1, 96(AX)(CX*1)
 	ADDQ    $+128, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	VBROADCASTSS constants<>+132(SB), Y1
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(CX*1), Y2
 	VXORPS  Y0, Y2, Y2
 	VMINPS  Y2, Y1, Y3
@@ -490,19 +580,19 @@ loop17:
 	ADDQ    R8, AX
 	ADDQ    $+4, SI
 	CMPQ    SI, DI
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	VXORPS  Y0, Y1, Y1
 	MOVQ    out+48(FP), AX
 	VMOVUPS Y1, (AX)(CX*1)
 	ADDQ    $+32, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	LEAQ         constants<>+224(SB), AX
 	SUBQ         DX, AX
@@ -513,9 +603,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x02, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMASKMOVPS (AX)(CX*1), Y1, Y3
 	VXORPS     Y0, Y3, Y3
 	VMINPS     Y3, Y2, Y4
@@ -526,61 +616,61 @@ loop20:
 	ADDQ       SI, AX
 	ADDQ       $+4, DX
 	CMPQ       DX, BX
-	JLT        loop20
+	JLT        loop25
 
-skip19:
+skip24:
 	VXORPS    Y0, Y2, Y0
 	MOVQ      out+48(FP), AX
 	VMOVMSKPS Y1, DX
 	CMPQ      DX, $+255
-	JLT       skip22
+	JLT       skip27
 	VMOVUPS   Y0, (AX)(CX*1)
-	JMP       done21
+	JMP       done26
 
-skip22:
+skip27:
 	CMPQ         DX, $+15
-	JLT          skip24
+	JLT          skip29
 	VMOVUPS      X0, (AX)(CX*1)
 	CMPQ         DX, $+31
-	JLT          skip25
+	JLT          skip30
 	VEXTRACTF128 $0x01, Y0, X0
 	CMPQ         DX, $+63
-	JLT          skip27
+	JLT          skip32
 	VMOVSD       X0, 16(AX)(CX*1)
 	CMPQ         DX, $+127
-	JLT          skip28
+	JLT          skip33
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(AX)(CX*1)
 
-skip28:
-	JMP done26
+skip33:
+	JMP done31
 
-skip27:
+skip32:
 	VMOVSS X0, 16(AX)(CX*1)
 
-done26:
-skip25:
-	JMP done23
+done31:
+skip30:
+	JMP done28
 
-skip24:
+skip29:
 	CMPQ     DX, $+3
-	JLT      skip30
+	JLT      skip35
 	VMOVSD   X0, (AX)(CX*1)
 	CMPQ     DX, $+7
-	JLT      skip31
+	JLT      skip36
 	VMOVHLPS X0, X0, X0
 	VMOVSS   X0, 8(AX)(CX*1)
 
-skip31:
-	JMP done29
+skip36:
+	JMP done34
 
-skip30:
+skip35:
 	VMOVSS X0, (AX)(CX*1)
 
-done29:
-done23:
-done21:
-skip18:
+done34:
+done28:
+done26:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -599,58 +689,88 @@ TEXT ·peakAVX2F64(SB), NOSPLIT, $0-48
 
 loop4:
 	VBROADCASTSD constants<>+256(SB), Y0
-	VMOVAPS      Y0, Y1
-	VMOVAPS      Y0, Y2
-	VMOVAPS      Y0, Y3
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
-	SUBQ         $+128, DI
-	CMPQ         BX, DI
-	JGT          skip5
-
-loop6:
-	VMOVUPS (AX)(BX*1), Y4
-	VMOVUPS 32(AX)(BX*1), Y5
-	VMOVUPS 64(AX)(BX*1), Y6
-	VMOVUPS 96(AX)(BX*1), Y7
-	VMAXPD  Y1, Y4, Y1
-	VMAXPD  Y2, Y5, Y2
-	VMAXPD  Y3, Y6, Y3
-	VMAXPD  Y0, Y7, Y0
-	ADDQ    $+128, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+32
+	JLT          skip6
+	MOVQ         BX, DI
+	SUBQ         $+32, DI
+	VMOVUPS      (AX)(DI*1), Y1
+	MOVQ         BX, DI
+	SUBQ         $+256, DI
+	CMPQ         SI, DI
+	JGT          skip7
 
 loop8:
-	VMOVUPS (AX)(BX*1), Y4
-	VMAXPD  Y1, Y4, Y1
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
+	VMOVUPS (AX)(SI*1), Y2
+	VMOVUPS 32(AX)(SI*1), Y3
+	VMOVUPS 64(AX)(SI*1), Y4
+	VMOVUPS 96(AX)(SI*1), Y5
+	VMOVUPS 128(AX)(SI*1), Y6
+	VMOVUPS 160(AX)(SI*1), Y7
+	VMOVUPS 192(AX)(SI*1), Y8
+	VMOVUPS 224(AX)(SI*1), Y9
+	VMAXPD  Y2, Y6, Y2
+	VMAXPD  Y3, Y7, Y3
+	VMAXPD  Y4, Y8, Y4
+	VMAXPD  Y5, Y9, Y5
+	VMAXPD  Y2, Y4, Y2
+	VMAXPD  Y3, Y5, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMAXPD  Y0, Y2, Y0
+	ADDQ    $+256, SI
+	CMPQ    SI, DI
 	JLE     loop8
 
 skip7:
-	CMPQ       BX, SI
-	JGE        skip9
-	SUBQ       BX, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y4
-	VMASKMOVPD (AX)(BX*1), Y4, Y5
-	VMAXPD     Y1, Y5, Y5
-	VBLENDVPD  Y4, Y5, Y1, Y1
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ SI, DI
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(SI*1), Y2
+	VMOVUPS 32(AX)(SI*1), Y3
+	VMAXPD  Y2, Y3, Y2
+	VMAXPD  Y0, Y2, Y0
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLE     loop10
 
 skip9:
-	VMAXPD     Y1, Y3, Y1
-	VMAXPD     Y2, Y0, Y0
-	VMAXPD     Y1, Y0, Y0
+	MOVQ BX, DI
+	SUBQ $+32, DI
+	CMPQ SI, DI
+	JGT  skip11
+
+loop12:
+	VMOVUPS (AX)(SI*1), Y2
+	VMAXPD  Y0, Y2, Y0
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
+	JLE     loop12
+
+skip11:
+	CMPQ   SI, BX
+	JGE    skip13
+	VMAXPD Y0, Y1, Y0
+
+skip13:
+	JMP done5
+
+skip6:
+	CMPQ       SI, BX
+	JGE        skip14
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       BX, DI
+	VMOVUPS    (DI), Y1
+	VMASKMOVPD (AX)(SI*1), Y1, Y2
+	VMAXPD     Y0, Y2, Y2
+	VBLENDVPD  Y1, Y2, Y0, Y0
+
+skip14:
+done5:
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VMAXPD     Y1, Y0, Y0
@@ -677,9 +797,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+128, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	VBROADCASTSD constants<>+256(SB), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
@@ -689,9 +809,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(CX*1), Y4
 	VMOVUPS 32(AX)(CX*1), Y5
 	VMOVUPS 64(AX)(CX*1), Y6
@@ -705,9 +825,9 @@ loop13:
 	ADDQ    R8, AX
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Y1, (AX)(CX*1)
 	VMOVUPS Y2, 32(AX)(CX*1)
@@ -715,24 +835,24 @@ skip12:
 	VMOVUPS Y0, 96(AX)(CX*1)
 	ADDQ    $+128, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	VBROADCASTSD constants<>+256(SB), Y0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(CX*1), Y1
 	VMAXPD  Y0, Y1, Y0
 	MOVQ    srcStride+16(FP), R8
@@ -740,18 +860,18 @@ loop17:
 	ADDQ    R8, AX
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Y0, (AX)(CX*1)
 	ADDQ    $+32, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	LEAQ         constants<>+96(SB), AX
 	SUBQ         DX, AX
@@ -762,9 +882,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMASKMOVPD (AX)(CX*1), Y0, Y2
 	VMAXPD     Y1, Y2, Y1
 	MOVQ       srcStride+16(FP), SI
@@ -772,34 +892,34 @@ loop20:
 	ADDQ       SI, AX
 	ADDQ       $+8, DX
 	CMPQ       DX, BX
-	JLT        loop20
+	JLT        loop25
 
-skip19:
+skip24:
 	MOVQ      peaks+40(FP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip22
+	JLT       skip27
 	VMOVUPS   Y1, (AX)(CX*1)
-	JMP       done21
+	JMP       done26
 
-skip22:
+skip27:
 	CMPQ         DX, $+3
-	JLT          skip24
+	JLT          skip29
 	VMOVUPS      X1, (AX)(CX*1)
 	CMPQ         DX, $+7
-	JLT          skip25
+	JLT          skip30
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(AX)(CX*1)
 
-skip25:
-	JMP done23
+skip30:
+	JMP done28
 
-skip24:
+skip29:
 	VMOVSD X1, (AX)(CX*1)
 
-done23:
-done21:
-skip18:
+done28:
+done26:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -818,58 +938,88 @@ TEXT ·peakAVX2F32(SB), NOSPLIT, $0-48
 
 loop4:
 	VBROADCASTSS constants<>+264(SB), Y0
-	VMOVAPS      Y0, Y1
-	VMOVAPS      Y0, Y2
-	VMOVAPS      Y0, Y3
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
-	SUBQ         $+128, DI
-	CMPQ         BX, DI
-	JGT          skip5
-
-loop6:
-	VMOVUPS (AX)(BX*1), Y4
-	VMOVUPS 32(AX)(BX*1), Y5
-	VMOVUPS 64(AX)(BX*1), Y6
-	VMOVUPS 96(AX)(BX*1), Y7
-	VMAXPS  Y1, Y4, Y1
-	VMAXPS  Y2, Y5, Y2
-	VMAXPS  Y3, Y6, Y3
-	VMAXPS  Y0, Y7, Y0
-	ADDQ    $+128, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+32
+	JLT          skip6
+	MOVQ         BX, DI
+	SUBQ         $+32, DI
+	VMOVUPS      (AX)(DI*1), Y1
+	MOVQ         BX, DI
+	SUBQ         $+256, DI
+	CMPQ         SI, DI
+	JGT          skip7
 
 loop8:
-	VMOVUPS (AX)(BX*1), Y4
-	VMAXPS  Y1, Y4, Y1
-	ADDQ    $+32, BX
-	CMPQ    BX, DI
+	VMOVUPS (AX)(SI*1), Y2
+	VMOVUPS 32(AX)(SI*1), Y3
+	VMOVUPS 64(AX)(SI*1), Y4
+	VMOVUPS 96(AX)(SI*1), Y5
+	VMOVUPS 128(AX)(SI*1), Y6
+	VMOVUPS 160(AX)(SI*1), Y7
+	VMOVUPS 192(AX)(SI*1), Y8
+	VMOVUPS 224(AX)(SI*1), Y9
+	VMAXPS  Y2, Y6, Y2
+	VMAXPS  Y3, Y7, Y3
+	VMAXPS  Y4, Y8, Y4
+	VMAXPS  Y5, Y9, Y5
+	VMAXPS  Y2, Y4, Y2
+	VMAXPS  Y3, Y5, Y3
+	VMAXPS  Y2, Y3, Y2
+	VMAXPS  Y0, Y2, Y0
+	ADDQ    $+256, SI
+	CMPQ    SI, DI
 	JLE     loop8
 
 skip7:
-	CMPQ       BX, SI
-	JGE        skip9
-	SUBQ       BX, SI
-	LEAQ       constants<>+224(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y4
-	VMASKMOVPS (AX)(BX*1), Y4, Y5
-	VMAXPS     Y1, Y5, Y5
-	VBLENDVPS  Y4, Y5, Y1, Y1
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ SI, DI
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(SI*1), Y2
+	VMOVUPS 32(AX)(SI*1), Y3
+	VMAXPS  Y2, Y3, Y2
+	VMAXPS  Y0, Y2, Y0
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLE     loop10
 
 skip9:
-	VMAXPS     Y1, Y3, Y1
-	VMAXPS     Y2, Y0, Y0
-	VMAXPS     Y1, Y0, Y0
+	MOVQ BX, DI
+	SUBQ $+32, DI
+	CMPQ SI, DI
+	JGT  skip11
+
+loop12:
+	VMOVUPS (AX)(SI*1), Y2
+	VMAXPS  Y0, Y2, Y0
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
+	JLE     loop12
+
+skip11:
+	CMPQ   SI, BX
+	JGE    skip13
+	VMAXPS Y0, Y1, Y0
+
+skip13:
+	JMP done5
+
+skip6:
+	CMPQ       SI, BX
+	JGE        skip14
+	LEAQ       constants<>+224(SB), DI
+	SUBQ       BX, DI
+	VMOVUPS    (DI), Y1
+	VMASKMOVPS (AX)(SI*1), Y1, Y2
+	VMAXPS     Y0, Y2, Y2
+	VBLENDVPS  Y1, Y2, Y0, Y0
+
+skip14:
+done5:
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VMAXPS     Y1, Y0, Y0
@@ -899,9 +1049,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+128, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	VBROADCASTSS constants<>+264(SB), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
@@ -911,9 +1061,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(CX*1), Y4
 	VMOVUPS 32(AX)(CX*1), Y5
 	VMOVUPS 64(AX)(CX*1), Y6
@@ -927,9 +1077,9 @@ loop13:
 	ADDQ    R8, AX
 	ADDQ    $+4, SI
 	CMPQ    SI, DI
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Y1, (AX)(CX*1)
 	VMOVUPS Y2, 32(AX)(CX*1)
@@ -937,24 +1087,24 @@ skip12:
 	VMOVUPS Y0, 96(AX)(CX*1)
 	ADDQ    $+128, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	VBROADCASTSS constants<>+264(SB), Y0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(CX*1), Y1
 	VMAXPS  Y0, Y1, Y0
 	MOVQ    srcStride+16(FP), R8
@@ -962,18 +1112,18 @@ loop17:
 	ADDQ    R8, AX
 	ADDQ    $+4, SI
 	CMPQ    SI, DI
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Y0, (AX)(CX*1)
 	ADDQ    $+32, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	LEAQ         constants<>+224(SB), AX
 	SUBQ         DX, AX
@@ -984,9 +1134,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x02, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMASKMOVPS (AX)(CX*1), Y0, Y2
 	VMAXPS     Y1, Y2, Y1
 	MOVQ       srcStride+16(FP), SI
@@ -994,60 +1144,60 @@ loop20:
 	ADDQ       SI, AX
 	ADDQ       $+4, DX
 	CMPQ       DX, BX
-	JLT        loop20
+	JLT        loop25
 
-skip19:
+skip24:
 	MOVQ      peaks+40(FP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip22
+	JLT       skip27
 	VMOVUPS   Y1, (AX)(CX*1)
-	JMP       done21
+	JMP       done26
 
-skip22:
+skip27:
 	CMPQ         DX, $+15
-	JLT          skip24
+	JLT          skip29
 	VMOVUPS      X1, (AX)(CX*1)
 	CMPQ         DX, $+31
-	JLT          skip25
+	JLT          skip30
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         DX, $+63
-	JLT          skip27
+	JLT          skip32
 	VMOVSD       X0, 16(AX)(CX*1)
 	CMPQ         DX, $+127
-	JLT          skip28
+	JLT          skip33
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(AX)(CX*1)
 
-skip28:
-	JMP done26
+skip33:
+	JMP done31
 
-skip27:
+skip32:
 	VMOVSS X0, 16(AX)(CX*1)
 
-done26:
-skip25:
-	JMP done23
+done31:
+skip30:
+	JMP done28
 
-skip24:
+skip29:
 	CMPQ     DX, $+3
-	JLT      skip30
+	JLT      skip35
 	VMOVSD   X1, (AX)(CX*1)
 	CMPQ     DX, $+7
-	JLT      skip31
+	JLT      skip36
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(AX)(CX*1)
 
-skip31:
-	JMP done29
+skip36:
+	JMP done34
 
-skip30:
+skip35:
 	VMOVSS X1, (AX)(CX*1)
 
-done29:
-done23:
-done21:
-skip18:
+done34:
+done28:
+done26:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -3987,7 +4137,7 @@ skip121:
 	RET
 
 // func expTailAVX2F64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
-TEXT ·expTailAVX2F64(SB), NOSPLIT, $512-104
+TEXT ·expTailAVX2F64(SB), NOSPLIT, $640-104
 	MOVQ to+80(FP), AX
 	MOVQ from+88(FP), CX
 	MOVQ toLen+96(FP), DX
@@ -4006,23 +4156,394 @@ TEXT ·expTailAVX2F64(SB), NOSPLIT, $512-104
 	JGE  skip3
 
 loop4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   n+32(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   $+0, R10
-	MOVQ   R9, R11
-	SUBQ   $+96, R11
-	CMPQ   R10, R11
-	JGT    skip5
+	LEAQ    local-32(SP), R9
+	ANDQ    $-32, R9
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, (R9)
+	VXORPS  Y0, Y0, Y0
+	MOVQ    n+32(FP), R10
+	SHLQ    $0x03, R10
+	MOVQ    $+0, R11
+	MOVQ    R10, R12
+	SUBQ    $+128, R12
+	CMPQ    R11, R12
+	JGT     skip5
 
 loop6:
-	PREFETCHT0 (SI)(R10*1)
-	PREFETCHT0 64(SI)(R10*1)
-	MOVQ       AX, R12
-	ADDQ       $+96, R12
-	CMPQ       R12, BX
+	PREFETCHT0 (SI)(R11*1)
+	PREFETCHT0 64(SI)(R11*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
 	JGT        skip8
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	VMOVUPS    32(CX), Y1
+	VMOVNTPS   Y1, 32(AX)
+	VMOVUPS    64(CX), Y1
+	VMOVNTPS   Y1, 64(AX)
+	VMOVUPS    96(CX), Y1
+	VMOVNTPS   Y1, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R11*1), Y1
+	VMOVUPS      32(DX)(R11*1), Y2
+	VMOVUPS      64(DX)(R11*1), Y3
+	VMOVUPS      96(DX)(R11*1), Y4
+	MOVQ         peaks+40(FP), R13
+	VBROADCASTSD (R13)(DI*1), Y5
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y5, Y2, Y2
+	VSUBPD       Y5, Y3, Y3
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD constants<>+296(SB), Y5
+	VMAXPD       Y1, Y5, Y1
+	VMAXPD       Y2, Y5, Y2
+	VMAXPD       Y3, Y5, Y3
+	VMAXPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PD  Y5, Y1, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PD  Y5, Y2, Y8
+	VMOVAPS      Y6, Y9
+	VFMADD231PD  Y5, Y3, Y9
+	VFMADD213PD  Y6, Y4, Y5
+	VSUBPD       Y6, Y7, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y6, Y9, Y12
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+320(SB), Y13
+	VBROADCASTSD constants<>+328(SB), Y14
+	VFNMADD231PD Y14, Y10, Y1
+	VFNMADD231PD Y14, Y11, Y2
+	VFNMADD231PD Y14, Y12, Y3
+	VFNMADD231PD Y14, Y6, Y4
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y12, Y3
+	VFNMADD231PD Y13, Y6, Y4
+	VBROADCASTSD constants<>+336(SB), Y6
+	VBROADCASTSD constants<>+344(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PD  Y1, Y6, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PD  Y2, Y6, Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PD  Y3, Y6, Y13
+	VFMADD231PD  Y4, Y6, Y10
+	VBROADCASTSD constants<>+352(SB), Y6
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y4, Y10, Y6
+	VBROADCASTSD constants<>+360(SB), Y10
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y4, Y6, Y10
+	VBROADCASTSD constants<>+368(SB), Y6
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y4, Y10, Y6
+	VBROADCASTSD constants<>+376(SB), Y10
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y4, Y6, Y10
+	VBROADCASTSD constants<>+384(SB), Y6
+	VFMADD213PD  Y6, Y1, Y11
+	VFMADD213PD  Y6, Y2, Y12
+	VFMADD213PD  Y6, Y3, Y13
+	VFMADD231PD  Y4, Y10, Y6
+	VBROADCASTSD constants<>+384(SB), Y10
+	VFMADD213PD  Y10, Y1, Y11
+	VFMADD213PD  Y10, Y2, Y12
+	VFMADD213PD  Y10, Y3, Y13
+	VFMADD231PD  Y4, Y6, Y10
+	VSHUFPS      $0x88, Y8, Y7, Y1
+	VPERMD       constants<>+416(SB), Y1, Y2
+	VPSLLD       $0x11, Y1, Y3
+	VPADDD       Y2, Y3, Y2
+	VPERMD       constants<>+448(SB), Y1, Y1
+	VPUNPCKLDQ   Y2, Y1, Y3
+	VPUNPCKHDQ   Y2, Y1, Y1
+	VSHUFPS      $0x88, Y5, Y9, Y2
+	VPERMD       constants<>+416(SB), Y2, Y4
+	VPSLLD       $0x11, Y2, Y5
+	VPADDD       Y4, Y5, Y4
+	VPERMD       constants<>+448(SB), Y2, Y2
+	VPUNPCKLDQ   Y4, Y2, Y5
+	VPUNPCKHDQ   Y4, Y2, Y2
+	VMULPD       Y3, Y11, Y3
+	VMULPD       Y1, Y12, Y1
+	VMULPD       Y5, Y13, Y4
+	VMULPD       Y2, Y10, Y2
+	VMOVUPS      (DX)(R11*1), Y5
+	VMOVUPS      32(DX)(R11*1), Y6
+	VMOVUPS      64(DX)(R11*1), Y7
+	VMOVUPS      96(DX)(R11*1), Y8
+	MOVQ         peaks+40(FP), R13
+	VBROADCASTSD (R13)(DI*1), Y9
+	VCMPPD       $0x00, Y9, Y5, Y5
+	VCMPPD       $0x00, Y9, Y6, Y6
+	VCMPPD       $0x00, Y9, Y7, Y7
+	VCMPPD       $0x00, Y9, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VBLENDVPD    Y5, Y9, Y3, Y3
+	VBLENDVPD    Y6, Y9, Y1, Y1
+	VBLENDVPD    Y7, Y9, Y4, Y4
+	VBLENDVPD    Y8, Y9, Y2, Y2
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y3, Y1
+	VADDPD       Y1, Y0, Y0
+	VBROADCASTSD constants<>+576(SB), Y1
+	VANDPD       Y1, Y5, Y2
+	VANDPD       Y1, Y6, Y3
+	VANDPD       Y1, Y7, Y4
+	VANDPD       Y1, Y8, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y1, Y3, Y1
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      (R9), Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
+	ADDQ         $+128, R11
+	CMPQ         R11, R12
+	JLE          loop6
+
+skip5:
+	CMPQ       R11, R10
+	JGE        skip11
+	SUBQ       R11, R10
+	MOVQ       R10, R12
+	SUBQ       $+1, R12
+	SHRQ       $0x05, R12
+	CMPQ       R12, $+0
+	JNE        skip13
+	SUBQ       $+0, R10
+	LEAQ       constants<>+96(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (SI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip15
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done14
+
+skip15:
+	CMPQ AX, BX
+	JGE  skip16
+
+loop17:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop17
+
+skip16:
+done14:
+	VMASKMOVPD   (DX)(R11*1), Y1, Y2
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(DI*1), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+296(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+304(SB), Y3
+	VBROADCASTSD constants<>+312(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+320(SB), Y5
+	VBROADCASTSD constants<>+328(SB), Y6
+	VFNMADD231PD Y6, Y4, Y2
+	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD constants<>+336(SB), Y4
+	VBROADCASTSD constants<>+344(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+352(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+360(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+368(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+376(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+384(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+384(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VSHUFPS      $0x88, Y3, Y3, Y2
+	VPERMD       constants<>+416(SB), Y2, Y3
+	VPSLLD       $0x11, Y2, Y4
+	VPADDD       Y3, Y4, Y3
+	VPERMD       constants<>+448(SB), Y2, Y2
+	VPUNPCKLDQ   Y3, Y2, Y2
+	VMULPD       Y2, Y5, Y2
+	VMASKMOVPD   (DX)(R11*1), Y1, Y3
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(DI*1), Y4
+	VCMPPD       $0x00, Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VBLENDVPD    Y3, Y4, Y2, Y2
+	VANDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+576(SB), Y2
+	VANDPD       Y2, Y3, Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVUPS      (R9), Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
+	JMP          done12
+
+skip13:
+	CMPQ       R12, $+1
+	JNE        skip18
+	SUBQ       $+32, R10
+	LEAQ       constants<>+96(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (SI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip20
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done19
+
+skip20:
+	CMPQ AX, BX
+	JGE  skip21
+
+loop22:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop22
+
+skip21:
+done19:
+	VMOVUPS      (DX)(R11*1), Y2
+	VMASKMOVPD   32(DX)(R11*1), Y1, Y3
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(DI*1), Y4
+	VSUBPD       Y4, Y2, Y2
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+296(SB), Y4
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+304(SB), Y4
+	VBROADCASTSD constants<>+312(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PD  Y4, Y2, Y6
+	VFMADD213PD  Y5, Y3, Y4
+	VSUBPD       Y5, Y6, Y7
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+320(SB), Y8
+	VBROADCASTSD constants<>+328(SB), Y9
+	VFNMADD231PD Y9, Y7, Y2
+	VFNMADD231PD Y9, Y5, Y3
+	VFNMADD231PD Y8, Y7, Y2
+	VFNMADD231PD Y8, Y5, Y3
+	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+344(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PD  Y2, Y5, Y8
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+360(SB), Y7
+	VFMADD213PD  Y7, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+368(SB), Y5
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+376(SB), Y7
+	VFMADD213PD  Y7, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y7
+	VBROADCASTSD constants<>+384(SB), Y5
+	VFMADD213PD  Y5, Y2, Y8
+	VFMADD231PD  Y3, Y7, Y5
+	VBROADCASTSD constants<>+384(SB), Y7
+	VFMADD213PD  Y7, Y2, Y8
+	VFMADD231PD  Y3, Y5, Y7
+	VSHUFPS      $0x88, Y4, Y6, Y2
+	VPERMD       constants<>+416(SB), Y2, Y3
+	VPSLLD       $0x11, Y2, Y4
+	VPADDD       Y3, Y4, Y3
+	VPERMD       constants<>+448(SB), Y2, Y2
+	VPUNPCKLDQ   Y3, Y2, Y4
+	VPUNPCKHDQ   Y3, Y2, Y2
+	VMULPD       Y4, Y8, Y3
+	VMULPD       Y2, Y7, Y2
+	VMOVUPS      (DX)(R11*1), Y4
+	VMASKMOVPD   32(DX)(R11*1), Y1, Y5
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(DI*1), Y6
+	VCMPPD       $0x00, Y6, Y4, Y4
+	VCMPPD       $0x00, Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VBLENDVPD    Y4, Y6, Y3, Y3
+	VBLENDVPD    Y5, Y6, Y2, Y2
+	VANDPD       Y2, Y1, Y2
+	VADDPD       Y2, Y3, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+576(SB), Y2
+	VANDPD       Y2, Y4, Y3
+	VANDPD       Y2, Y5, Y2
+	VANDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y3, Y1
+	VMOVUPS      (R9), Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
+	JMP          done12
+
+skip18:
+	CMPQ       R12, $+2
+	JNE        skip23
+	SUBQ       $+64, R10
+	LEAQ       constants<>+96(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (SI)(R11*1)
+	PREFETCHT0 64(SI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+96, R10
+	CMPQ       R10, BX
+	JGT        skip25
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	VMOVUPS    32(CX), Y2
@@ -4031,44 +4552,30 @@ loop6:
 	VMOVNTPS   Y2, 64(AX)
 	ADDQ       $+96, AX
 	ADDQ       $+96, CX
-	JMP        done7
+	JMP        done24
 
-skip8:
+skip25:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip26
 
-loop10:
+loop27:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop27
 
-skip9:
-done7:
-	VMOVUPS      (DX)(R10*1), Y2
-	VMOVUPS      32(DX)(R10*1), Y3
-	VMOVUPS      64(DX)(R10*1), Y4
-	MOVQ         peaks+40(FP), R12
-	VBROADCASTSD (R12)(DI*1), Y5
-	VCMPPD       $0x00, Y5, Y2, Y6
-	VCMPPD       $0x00, Y5, Y3, Y7
-	VCMPPD       $0x00, Y5, Y4, Y8
+skip26:
+done24:
+	VMOVUPS      (DX)(R11*1), Y2
+	VMOVUPS      32(DX)(R11*1), Y3
+	VMASKMOVPD   64(DX)(R11*1), Y1, Y4
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(DI*1), Y5
 	VSUBPD       Y5, Y2, Y2
 	VSUBPD       Y5, Y3, Y3
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+576(SB), Y5
-	VANDPD       Y5, Y6, Y9
-	VANDPD       Y5, Y7, Y10
-	VANDPD       Y5, Y8, Y5
-	VADDPD       Y5, Y9, Y5
-	VADDPD       Y10, Y5, Y5
-	VADDPD       Y5, Y0, Y0
-	VBROADCASTSD constants<>+256(SB), Y5
-	VBLENDVPD    Y6, Y5, Y2, Y2
-	VBLENDVPD    Y7, Y5, Y3, Y3
-	VBLENDVPD    Y8, Y5, Y4, Y4
 	VBROADCASTSD constants<>+296(SB), Y5
 	VMAXPD       Y2, Y5, Y2
 	VMAXPD       Y3, Y5, Y3
@@ -4138,347 +4645,213 @@ done7:
 	VMULPD       Y4, Y10, Y4
 	VMULPD       Y2, Y11, Y2
 	VMULPD       Y3, Y9, Y3
+	VMOVUPS      (DX)(R11*1), Y5
+	VMOVUPS      32(DX)(R11*1), Y6
+	VMASKMOVPD   64(DX)(R11*1), Y1, Y7
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(DI*1), Y8
+	VCMPPD       $0x00, Y8, Y5, Y5
+	VCMPPD       $0x00, Y8, Y6, Y6
+	VCMPPD       $0x00, Y8, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VBLENDVPD    Y5, Y8, Y4, Y4
+	VBLENDVPD    Y6, Y8, Y2, Y2
+	VBLENDVPD    Y7, Y8, Y3, Y3
+	VANDPD       Y3, Y1, Y3
 	VADDPD       Y3, Y4, Y3
 	VADDPD       Y2, Y3, Y2
-	VADDPD       Y2, Y1, Y1
-	ADDQ         $+96, R10
-	CMPQ         R10, R11
-	JLE          loop6
-
-skip5:
-	CMPQ       R10, R9
-	JGE        skip11
-	SUBQ       R10, R9
-	MOVQ       R9, R11
-	SUBQ       $+1, R11
-	SHRQ       $0x05, R11
-	CMPQ       R11, $+0
-	JNE        skip13
-	SUBQ       $+0, R9
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R9, R11
-	VMOVUPS    (R11), Y2
-	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+32, R9
-	CMPQ       R9, BX
-	JGT        skip15
-	VMOVUPS    (CX), Y3
-	VMOVNTPS   Y3, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done14
-
-skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
-	VMASKMOVPD   (DX)(R10*1), Y2, Y3
-	MOVQ         peaks+40(FP), R9
-	VBROADCASTSD (R9)(DI*1), Y4
-	VCMPPD       $0x00, Y4, Y3, Y5
-	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+576(SB), Y4
-	VANDPD       Y4, Y5, Y4
-	VANDPD       Y4, Y2, Y4
-	VADDPD       Y4, Y0, Y0
-	VBROADCASTSD constants<>+256(SB), Y4
-	VBLENDVPD    Y5, Y4, Y3, Y3
-	VBROADCASTSD constants<>+296(SB), Y4
-	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+304(SB), Y4
-	VBROADCASTSD constants<>+312(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+320(SB), Y6
-	VBROADCASTSD constants<>+328(SB), Y7
-	VFNMADD231PD Y7, Y5, Y3
-	VFNMADD231PD Y6, Y5, Y3
-	VBROADCASTSD constants<>+336(SB), Y5
-	VBROADCASTSD constants<>+344(SB), Y6
-	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+352(SB), Y5
-	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+360(SB), Y6
-	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+368(SB), Y5
-	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+376(SB), Y6
-	VFMADD231PD  Y3, Y5, Y6
-	VBROADCASTSD constants<>+384(SB), Y5
-	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+384(SB), Y6
-	VFMADD231PD  Y3, Y5, Y6
-	VSHUFPS      $0x88, Y4, Y4, Y3
-	VPERMD       constants<>+416(SB), Y3, Y4
-	VPSLLD       $0x11, Y3, Y5
-	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+448(SB), Y3, Y3
-	VPUNPCKLDQ   Y4, Y3, Y3
-	VMULPD       Y3, Y6, Y3
-	VANDPD       Y3, Y2, Y2
-	VADDPD       Y2, Y1, Y1
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+576(SB), Y2
+	VANDPD       Y2, Y5, Y3
+	VANDPD       Y2, Y6, Y4
+	VANDPD       Y2, Y7, Y2
+	VANDPD       Y2, Y1, Y1
+	VADDPD       Y1, Y3, Y1
+	VADDPD       Y4, Y1, Y1
+	VMOVUPS      (R9), Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
 	JMP          done12
 
-skip13:
-	CMPQ       R11, $+1
-	JNE        skip18
-	SUBQ       $+32, R9
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R9, R11
-	VMOVUPS    (R11), Y2
-	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+64, R9
-	CMPQ       R9, BX
-	JGT        skip20
-	VMOVUPS    (CX), Y3
-	VMOVNTPS   Y3, (AX)
-	VMOVUPS    32(CX), Y3
-	VMOVNTPS   Y3, 32(AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done19
+skip23:
+	SUBQ       $+96, R10
+	LEAQ       constants<>+96(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (SI)(R11*1)
+	PREFETCHT0 64(SI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+128, R10
+	CMPQ       R10, BX
+	JGT        skip29
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	VMOVUPS    96(CX), Y2
+	VMOVNTPS   Y2, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done28
 
-skip20:
+skip29:
 	CMPQ AX, BX
-	JGE  skip21
+	JGE  skip30
 
-loop22:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
+loop31:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop22
+	JLT      loop31
 
-skip21:
-done19:
-	VMOVUPS      (DX)(R10*1), Y3
-	VMASKMOVPD   32(DX)(R10*1), Y2, Y4
-	MOVQ         peaks+40(FP), R9
-	VBROADCASTSD (R9)(DI*1), Y5
-	VCMPPD       $0x00, Y5, Y3, Y6
-	VCMPPD       $0x00, Y5, Y4, Y7
-	VSUBPD       Y5, Y3, Y3
-	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+576(SB), Y5
-	VANDPD       Y5, Y6, Y8
-	VANDPD       Y5, Y7, Y5
-	VANDPD       Y5, Y2, Y5
-	VADDPD       Y5, Y8, Y5
-	VADDPD       Y5, Y0, Y0
-	VBROADCASTSD constants<>+256(SB), Y5
-	VBLENDVPD    Y6, Y5, Y3, Y3
-	VBLENDVPD    Y7, Y5, Y4, Y4
-	VBROADCASTSD constants<>+296(SB), Y5
-	VMAXPD       Y3, Y5, Y3
-	VMAXPD       Y4, Y5, Y4
-	VBROADCASTSD constants<>+304(SB), Y5
-	VBROADCASTSD constants<>+312(SB), Y6
-	VMOVAPS      Y6, Y7
-	VFMADD231PD  Y5, Y3, Y7
-	VFMADD213PD  Y6, Y4, Y5
-	VSUBPD       Y6, Y7, Y8
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+320(SB), Y9
-	VBROADCASTSD constants<>+328(SB), Y10
-	VFNMADD231PD Y10, Y8, Y3
-	VFNMADD231PD Y10, Y6, Y4
-	VFNMADD231PD Y9, Y8, Y3
-	VFNMADD231PD Y9, Y6, Y4
-	VBROADCASTSD constants<>+336(SB), Y6
-	VBROADCASTSD constants<>+344(SB), Y8
-	VMOVAPS      Y8, Y9
-	VFMADD231PD  Y3, Y6, Y9
-	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+352(SB), Y6
-	VFMADD213PD  Y6, Y3, Y9
-	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+360(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+368(SB), Y6
-	VFMADD213PD  Y6, Y3, Y9
-	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+376(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD231PD  Y4, Y6, Y8
-	VBROADCASTSD constants<>+384(SB), Y6
-	VFMADD213PD  Y6, Y3, Y9
-	VFMADD231PD  Y4, Y8, Y6
-	VBROADCASTSD constants<>+384(SB), Y8
-	VFMADD213PD  Y8, Y3, Y9
-	VFMADD231PD  Y4, Y6, Y8
-	VSHUFPS      $0x88, Y5, Y7, Y3
-	VPERMD       constants<>+416(SB), Y3, Y4
-	VPSLLD       $0x11, Y3, Y5
-	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+448(SB), Y3, Y3
-	VPUNPCKLDQ   Y4, Y3, Y5
-	VPUNPCKHDQ   Y4, Y3, Y3
-	VMULPD       Y5, Y9, Y4
-	VMULPD       Y3, Y8, Y3
-	VANDPD       Y3, Y2, Y2
-	VADDPD       Y2, Y4, Y2
-	VADDPD       Y2, Y1, Y1
-	JMP          done12
-
-skip18:
-	SUBQ       $+64, R9
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R9, R11
-	VMOVUPS    (R11), Y2
-	PREFETCHT0 (SI)(R10*1)
-	PREFETCHT0 64(SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+96, R9
-	CMPQ       R9, BX
-	JGT        skip24
-	VMOVUPS    (CX), Y3
-	VMOVNTPS   Y3, (AX)
-	VMOVUPS    32(CX), Y3
-	VMOVNTPS   Y3, 32(AX)
-	VMOVUPS    64(CX), Y3
-	VMOVNTPS   Y3, 64(AX)
-	ADDQ       $+96, AX
-	ADDQ       $+96, CX
-	JMP        done23
-
-skip24:
-	CMPQ AX, BX
-	JGE  skip25
-
-loop26:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop26
-
-skip25:
-done23:
-	VMOVUPS      (DX)(R10*1), Y3
-	VMOVUPS      32(DX)(R10*1), Y4
-	VMASKMOVPD   64(DX)(R10*1), Y2, Y5
-	MOVQ         peaks+40(FP), R9
-	VBROADCASTSD (R9)(DI*1), Y6
-	VCMPPD       $0x00, Y6, Y3, Y7
-	VCMPPD       $0x00, Y6, Y4, Y8
-	VCMPPD       $0x00, Y6, Y5, Y9
+skip30:
+done28:
+	VMOVUPS      (DX)(R11*1), Y2
+	VMOVUPS      32(DX)(R11*1), Y3
+	VMOVUPS      64(DX)(R11*1), Y4
+	VMASKMOVPD   96(DX)(R11*1), Y1, Y5
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(DI*1), Y6
+	VSUBPD       Y6, Y2, Y2
 	VSUBPD       Y6, Y3, Y3
 	VSUBPD       Y6, Y4, Y4
 	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+576(SB), Y6
-	VANDPD       Y6, Y7, Y10
-	VANDPD       Y6, Y8, Y11
-	VANDPD       Y6, Y9, Y6
-	VANDPD       Y6, Y2, Y6
-	VADDPD       Y6, Y10, Y6
-	VADDPD       Y11, Y6, Y6
-	VADDPD       Y6, Y0, Y0
-	VBROADCASTSD constants<>+256(SB), Y6
-	VBLENDVPD    Y7, Y6, Y3, Y3
-	VBLENDVPD    Y8, Y6, Y4, Y4
-	VBLENDVPD    Y9, Y6, Y5, Y5
 	VBROADCASTSD constants<>+296(SB), Y6
+	VMAXPD       Y2, Y6, Y2
 	VMAXPD       Y3, Y6, Y3
 	VMAXPD       Y4, Y6, Y4
 	VMAXPD       Y5, Y6, Y5
 	VBROADCASTSD constants<>+304(SB), Y6
 	VBROADCASTSD constants<>+312(SB), Y7
 	VMOVAPS      Y7, Y8
-	VFMADD231PD  Y6, Y3, Y8
+	VFMADD231PD  Y6, Y2, Y8
 	VMOVAPS      Y7, Y9
-	VFMADD231PD  Y6, Y4, Y9
+	VFMADD231PD  Y6, Y3, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD231PD  Y6, Y4, Y10
 	VFMADD213PD  Y7, Y5, Y6
-	VSUBPD       Y7, Y8, Y10
-	VSUBPD       Y7, Y9, Y11
+	VSUBPD       Y7, Y8, Y11
+	VSUBPD       Y7, Y9, Y12
+	VSUBPD       Y7, Y10, Y13
 	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+320(SB), Y12
-	VBROADCASTSD constants<>+328(SB), Y13
-	VFNMADD231PD Y13, Y10, Y3
-	VFNMADD231PD Y13, Y11, Y4
-	VFNMADD231PD Y13, Y7, Y5
-	VFNMADD231PD Y12, Y10, Y3
-	VFNMADD231PD Y12, Y11, Y4
-	VFNMADD231PD Y12, Y7, Y5
+	VBROADCASTSD constants<>+320(SB), Y14
+	VBROADCASTSD constants<>+328(SB), Y15
+	VFNMADD231PD Y15, Y11, Y2
+	VFNMADD231PD Y15, Y12, Y3
+	VFNMADD231PD Y15, Y13, Y4
+	VFNMADD231PD Y15, Y7, Y5
+	VFNMADD231PD Y14, Y11, Y2
+	VFNMADD231PD Y14, Y12, Y3
+	VFNMADD231PD Y14, Y13, Y4
+	VFNMADD231PD Y14, Y7, Y5
 	VBROADCASTSD constants<>+336(SB), Y7
-	VBROADCASTSD constants<>+344(SB), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PD  Y3, Y7, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PD  Y4, Y7, Y12
-	VFMADD231PD  Y5, Y7, Y10
+	VBROADCASTSD constants<>+344(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PD  Y2, Y7, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PD  Y3, Y7, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PD  Y4, Y7, Y14
+	VFMADD231PD  Y5, Y7, Y11
 	VBROADCASTSD constants<>+352(SB), Y7
-	VFMADD213PD  Y7, Y3, Y11
-	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y10, Y7
-	VBROADCASTSD constants<>+360(SB), Y10
-	VFMADD213PD  Y10, Y3, Y11
-	VFMADD213PD  Y10, Y4, Y12
-	VFMADD231PD  Y5, Y7, Y10
+	VFMADD213PD  Y7, Y2, Y12
+	VFMADD213PD  Y7, Y3, Y13
+	VFMADD213PD  Y7, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y7
+	VBROADCASTSD constants<>+360(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y7, Y11
 	VBROADCASTSD constants<>+368(SB), Y7
-	VFMADD213PD  Y7, Y3, Y11
-	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y10, Y7
-	VBROADCASTSD constants<>+376(SB), Y10
-	VFMADD213PD  Y10, Y3, Y11
-	VFMADD213PD  Y10, Y4, Y12
-	VFMADD231PD  Y5, Y7, Y10
+	VFMADD213PD  Y7, Y2, Y12
+	VFMADD213PD  Y7, Y3, Y13
+	VFMADD213PD  Y7, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y7
+	VBROADCASTSD constants<>+376(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y7, Y11
 	VBROADCASTSD constants<>+384(SB), Y7
-	VFMADD213PD  Y7, Y3, Y11
-	VFMADD213PD  Y7, Y4, Y12
-	VFMADD231PD  Y5, Y10, Y7
-	VBROADCASTSD constants<>+384(SB), Y10
-	VFMADD213PD  Y10, Y3, Y11
-	VFMADD213PD  Y10, Y4, Y12
-	VFMADD231PD  Y5, Y7, Y10
-	VSHUFPS      $0x88, Y9, Y8, Y3
-	VPERMD       constants<>+416(SB), Y3, Y4
-	VPSLLD       $0x11, Y3, Y5
-	VPADDD       Y4, Y5, Y4
+	VFMADD213PD  Y7, Y2, Y12
+	VFMADD213PD  Y7, Y3, Y13
+	VFMADD213PD  Y7, Y4, Y14
+	VFMADD231PD  Y5, Y11, Y7
+	VBROADCASTSD constants<>+384(SB), Y11
+	VFMADD213PD  Y11, Y2, Y12
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD213PD  Y11, Y4, Y14
+	VFMADD231PD  Y5, Y7, Y11
+	VSHUFPS      $0x88, Y9, Y8, Y2
+	VPERMD       constants<>+416(SB), Y2, Y3
+	VPSLLD       $0x11, Y2, Y4
+	VPADDD       Y3, Y4, Y3
+	VPERMD       constants<>+448(SB), Y2, Y2
+	VPUNPCKLDQ   Y3, Y2, Y4
+	VPUNPCKHDQ   Y3, Y2, Y2
+	VSHUFPS      $0x88, Y6, Y10, Y3
+	VPERMD       constants<>+416(SB), Y3, Y5
+	VPSLLD       $0x11, Y3, Y6
+	VPADDD       Y5, Y6, Y5
 	VPERMD       constants<>+448(SB), Y3, Y3
-	VPUNPCKLDQ   Y4, Y3, Y5
-	VPUNPCKHDQ   Y4, Y3, Y3
-	VSHUFPS      $0x88, Y6, Y6, Y4
-	VPERMD       constants<>+416(SB), Y4, Y6
-	VPSLLD       $0x11, Y4, Y7
-	VPADDD       Y6, Y7, Y6
-	VPERMD       constants<>+448(SB), Y4, Y4
-	VPUNPCKLDQ   Y6, Y4, Y4
-	VMULPD       Y5, Y11, Y5
-	VMULPD       Y3, Y12, Y3
-	VMULPD       Y4, Y10, Y4
-	VANDPD       Y4, Y2, Y2
-	VADDPD       Y2, Y5, Y2
+	VPUNPCKLDQ   Y5, Y3, Y6
+	VPUNPCKHDQ   Y5, Y3, Y3
+	VMULPD       Y4, Y12, Y4
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y6, Y14, Y5
+	VMULPD       Y3, Y11, Y3
+	VMOVUPS      (DX)(R11*1), Y6
+	VMOVUPS      32(DX)(R11*1), Y7
+	VMOVUPS      64(DX)(R11*1), Y8
+	VMASKMOVPD   96(DX)(R11*1), Y1, Y9
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSD (R10)(DI*1), Y10
+	VCMPPD       $0x00, Y10, Y6, Y6
+	VCMPPD       $0x00, Y10, Y7, Y7
+	VCMPPD       $0x00, Y10, Y8, Y8
+	VCMPPD       $0x00, Y10, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VBLENDVPD    Y6, Y10, Y4, Y4
+	VBLENDVPD    Y7, Y10, Y2, Y2
+	VBLENDVPD    Y8, Y10, Y5, Y5
+	VBLENDVPD    Y9, Y10, Y3, Y3
+	VANDPD       Y3, Y1, Y3
+	VADDPD       Y5, Y4, Y4
 	VADDPD       Y3, Y2, Y2
-	VADDPD       Y2, Y1, Y1
+	VADDPD       Y2, Y4, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+576(SB), Y2
+	VANDPD       Y2, Y6, Y3
+	VANDPD       Y2, Y7, Y4
+	VANDPD       Y2, Y8, Y5
+	VANDPD       Y2, Y9, Y2
+	VANDPD       Y2, Y1, Y1
+	VADDPD       Y5, Y3, Y2
+	VADDPD       Y1, Y4, Y1
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      (R9), Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
 
 done12:
 skip11:
-	VUNPCKLPD  Y0, Y0, Y2
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y2
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       ties+48(FP), R9
-	VMOVSD     X0, (R9)(DI*1)
-	VUNPCKLPD  Y1, Y1, Y0
+	VMOVUPS    (R9), Y1
+	VUNPCKLPD  Y1, Y1, Y2
 	VUNPCKHPD  Y1, Y1, Y1
-	VADDPD     Y1, Y0, Y0
+	VADDPD     Y1, Y2, Y1
+	VPERM2F128 $0x20, Y1, Y1, Y2
+	VPERM2F128 $0x31, Y1, Y1, Y1
+	VADDPD     Y1, Y2, Y1
+	MOVQ       ties+48(FP), R9
+	VMOVSD     X1, (R9)(DI*1)
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
@@ -4503,176 +4876,219 @@ skip2:
 	MOVQ DX, R8
 	SHLQ $0x03, R8
 	MOVQ R8, R9
-	SUBQ $+96, R9
+	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip27
+	JGT  skip32
 
-loop28:
-	LEAQ    local-96(SP), DX
+loop33:
+	LEAQ    local-192(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (R10)
 	VMOVUPS Y1, 32(R10)
 	VMOVUPS Y2, 64(R10)
-	LEAQ    local-224(SP), DX
+	VMOVUPS Y3, 96(R10)
+	LEAQ    local-352(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
 	MOVQ    src+8(FP), DX
 	MOVQ    ahead+64(FP), SI
 	MOVQ    $+0, R12
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip29
+	JGE     skip34
 
-loop30:
+loop35:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	MOVQ       AX, R14
-	ADDQ       $+96, R14
+	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip32
+	JGT        skip37
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	VMOVUPS    32(CX), Y0
 	VMOVNTPS   Y0, 32(AX)
 	VMOVUPS    64(CX), Y0
 	VMOVNTPS   Y0, 64(AX)
-	ADDQ       $+96, AX
-	ADDQ       $+96, CX
-	JMP        done31
+	VMOVUPS    96(CX), Y0
+	VMOVNTPS   Y0, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done36
 
-skip32:
+skip37:
 	CMPQ AX, BX
-	JGE  skip33
+	JGE  skip38
 
-loop34:
+loop39:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop34
+	JLT      loop39
 
-skip33:
-done31:
+skip38:
+done36:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
 	VMOVUPS      64(DX)(DI*1), Y2
+	VMOVUPS      96(DX)(DI*1), Y3
 	MOVQ         peaks+40(FP), R14
-	VMOVUPS      (R14)(DI*1), Y3
-	VMOVUPS      32(R14)(DI*1), Y4
-	VMOVUPS      64(R14)(DI*1), Y5
-	VCMPPD       $0x00, Y3, Y0, Y6
-	VCMPPD       $0x00, Y4, Y1, Y7
-	VCMPPD       $0x00, Y5, Y2, Y8
-	VSUBPD       Y3, Y0, Y0
-	VSUBPD       Y4, Y1, Y1
-	VSUBPD       Y5, Y2, Y2
-	VBROADCASTSD constants<>+576(SB), Y3
-	VANDPD       Y3, Y6, Y4
-	VANDPD       Y3, Y7, Y5
-	VANDPD       Y3, Y8, Y3
-	VMOVUPS      (R10), Y9
-	VADDPD       Y4, Y9, Y4
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      32(R10), Y4
-	VADDPD       Y5, Y4, Y4
-	VMOVUPS      Y4, 32(R10)
-	VMOVUPS      64(R10), Y4
-	VADDPD       Y3, Y4, Y3
-	VMOVUPS      Y3, 64(R10)
-	VBROADCASTSD constants<>+256(SB), Y3
-	VBLENDVPD    Y6, Y3, Y0, Y0
-	VBLENDVPD    Y7, Y3, Y1, Y1
-	VBLENDVPD    Y8, Y3, Y2, Y2
-	VBROADCASTSD constants<>+296(SB), Y3
-	VMAXPD       Y0, Y3, Y0
-	VMAXPD       Y1, Y3, Y1
-	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+304(SB), Y3
-	VBROADCASTSD constants<>+312(SB), Y4
-	VMOVAPS      Y4, Y5
-	VFMADD231PD  Y3, Y0, Y5
-	VMOVAPS      Y4, Y6
-	VFMADD231PD  Y3, Y1, Y6
-	VFMADD213PD  Y4, Y2, Y3
-	VSUBPD       Y4, Y5, Y7
-	VSUBPD       Y4, Y6, Y8
-	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+320(SB), Y9
-	VBROADCASTSD constants<>+328(SB), Y10
-	VFNMADD231PD Y10, Y7, Y0
-	VFNMADD231PD Y10, Y8, Y1
-	VFNMADD231PD Y10, Y4, Y2
-	VFNMADD231PD Y9, Y7, Y0
-	VFNMADD231PD Y9, Y8, Y1
-	VFNMADD231PD Y9, Y4, Y2
-	VBROADCASTSD constants<>+336(SB), Y4
-	VBROADCASTSD constants<>+344(SB), Y7
-	VMOVAPS      Y7, Y8
-	VFMADD231PD  Y0, Y4, Y8
-	VMOVAPS      Y7, Y9
-	VFMADD231PD  Y1, Y4, Y9
-	VFMADD231PD  Y2, Y4, Y7
-	VBROADCASTSD constants<>+352(SB), Y4
-	VFMADD213PD  Y4, Y0, Y8
-	VFMADD213PD  Y4, Y1, Y9
-	VFMADD231PD  Y2, Y7, Y4
-	VBROADCASTSD constants<>+360(SB), Y7
-	VFMADD213PD  Y7, Y0, Y8
-	VFMADD213PD  Y7, Y1, Y9
-	VFMADD231PD  Y2, Y4, Y7
-	VBROADCASTSD constants<>+368(SB), Y4
-	VFMADD213PD  Y4, Y0, Y8
-	VFMADD213PD  Y4, Y1, Y9
-	VFMADD231PD  Y2, Y7, Y4
-	VBROADCASTSD constants<>+376(SB), Y7
-	VFMADD213PD  Y7, Y0, Y8
-	VFMADD213PD  Y7, Y1, Y9
-	VFMADD231PD  Y2, Y4, Y7
-	VBROADCASTSD constants<>+384(SB), Y4
-	VFMADD213PD  Y4, Y0, Y8
-	VFMADD213PD  Y4, Y1, Y9
-	VFMADD231PD  Y2, Y7, Y4
-	VBROADCASTSD constants<>+384(SB), Y7
-	VFMADD213PD  Y7, Y0, Y8
-	VFMADD213PD  Y7, Y1, Y9
-	VFMADD231PD  Y2, Y4, Y7
-	VSHUFPS      $0x88, Y6, Y5, Y0
+	VMOVUPS      (R14)(DI*1), Y4
+	VMOVUPS      32(R14)(DI*1), Y5
+	VMOVUPS      64(R14)(DI*1), Y6
+	VMOVUPS      96(R14)(DI*1), Y7
+	VSUBPD       Y4, Y0, Y0
+	VSUBPD       Y5, Y1, Y1
+	VSUBPD       Y6, Y2, Y2
+	VSUBPD       Y7, Y3, Y3
+	VBROADCASTSD constants<>+296(SB), Y4
+	VMAXPD       Y0, Y4, Y0
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VMAXPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+304(SB), Y4
+	VBROADCASTSD constants<>+312(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PD  Y4, Y0, Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PD  Y4, Y1, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD231PD  Y4, Y2, Y8
+	VFMADD213PD  Y5, Y3, Y4
+	VSUBPD       Y5, Y6, Y9
+	VSUBPD       Y5, Y7, Y10
+	VSUBPD       Y5, Y8, Y11
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+320(SB), Y12
+	VBROADCASTSD constants<>+328(SB), Y13
+	VFNMADD231PD Y13, Y9, Y0
+	VFNMADD231PD Y13, Y10, Y1
+	VFNMADD231PD Y13, Y11, Y2
+	VFNMADD231PD Y13, Y5, Y3
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y1
+	VFNMADD231PD Y12, Y11, Y2
+	VFNMADD231PD Y12, Y5, Y3
+	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+344(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PD  Y0, Y5, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PD  Y1, Y5, Y11
+	VMOVAPS      Y9, Y12
+	VFMADD231PD  Y2, Y5, Y12
+	VFMADD231PD  Y3, Y5, Y9
+	VBROADCASTSD constants<>+352(SB), Y5
+	VFMADD213PD  Y5, Y0, Y10
+	VFMADD213PD  Y5, Y1, Y11
+	VFMADD213PD  Y5, Y2, Y12
+	VFMADD231PD  Y3, Y9, Y5
+	VBROADCASTSD constants<>+360(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y3, Y5, Y9
+	VBROADCASTSD constants<>+368(SB), Y5
+	VFMADD213PD  Y5, Y0, Y10
+	VFMADD213PD  Y5, Y1, Y11
+	VFMADD213PD  Y5, Y2, Y12
+	VFMADD231PD  Y3, Y9, Y5
+	VBROADCASTSD constants<>+376(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y3, Y5, Y9
+	VBROADCASTSD constants<>+384(SB), Y5
+	VFMADD213PD  Y5, Y0, Y10
+	VFMADD213PD  Y5, Y1, Y11
+	VFMADD213PD  Y5, Y2, Y12
+	VFMADD231PD  Y3, Y9, Y5
+	VBROADCASTSD constants<>+384(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y3, Y5, Y9
+	VSHUFPS      $0x88, Y7, Y6, Y0
 	VPERMD       constants<>+416(SB), Y0, Y1
 	VPSLLD       $0x11, Y0, Y2
 	VPADDD       Y1, Y2, Y1
 	VPERMD       constants<>+448(SB), Y0, Y0
 	VPUNPCKLDQ   Y1, Y0, Y2
 	VPUNPCKHDQ   Y1, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y3, Y1
+	VSHUFPS      $0x88, Y4, Y8, Y1
 	VPERMD       constants<>+416(SB), Y1, Y3
 	VPSLLD       $0x11, Y1, Y4
 	VPADDD       Y3, Y4, Y3
 	VPERMD       constants<>+448(SB), Y1, Y1
-	VPUNPCKLDQ   Y3, Y1, Y1
-	VMULPD       Y2, Y8, Y2
-	VMULPD       Y0, Y9, Y0
-	VMULPD       Y1, Y7, Y1
-	VMOVUPS      (R11), Y3
-	VADDPD       Y2, Y3, Y2
+	VPUNPCKLDQ   Y3, Y1, Y4
+	VPUNPCKHDQ   Y3, Y1, Y1
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y0, Y11, Y0
+	VMULPD       Y4, Y12, Y3
+	VMULPD       Y1, Y9, Y1
+	VMOVUPS      (DX)(DI*1), Y4
+	VMOVUPS      32(DX)(DI*1), Y5
+	VMOVUPS      64(DX)(DI*1), Y6
+	VMOVUPS      96(DX)(DI*1), Y7
+	MOVQ         peaks+40(FP), R14
+	VMOVUPS      (R14)(DI*1), Y8
+	VMOVUPS      32(R14)(DI*1), Y9
+	VMOVUPS      64(R14)(DI*1), Y10
+	VMOVUPS      96(R14)(DI*1), Y11
+	VCMPPD       $0x00, Y8, Y4, Y4
+	VCMPPD       $0x00, Y9, Y5, Y5
+	VCMPPD       $0x00, Y10, Y6, Y6
+	VCMPPD       $0x00, Y11, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VBLENDVPD    Y4, Y8, Y2, Y2
+	VBLENDVPD    Y5, Y8, Y0, Y0
+	VBLENDVPD    Y6, Y8, Y3, Y3
+	VBLENDVPD    Y7, Y8, Y1, Y1
+	VMOVUPS      (R11), Y8
+	VADDPD       Y2, Y8, Y2
 	VMOVUPS      Y2, (R11)
 	VMOVUPS      32(R11), Y2
 	VADDPD       Y0, Y2, Y0
 	VMOVUPS      Y0, 32(R11)
 	VMOVUPS      64(R11), Y0
-	VADDPD       Y1, Y0, Y0
+	VADDPD       Y3, Y0, Y0
 	VMOVUPS      Y0, 64(R11)
+	VMOVUPS      96(R11), Y0
+	VADDPD       Y1, Y0, Y0
+	VMOVUPS      Y0, 96(R11)
+	VBROADCASTSD constants<>+576(SB), Y0
+	VANDPD       Y0, Y4, Y1
+	VANDPD       Y0, Y5, Y2
+	VANDPD       Y0, Y6, Y3
+	VANDPD       Y0, Y7, Y0
+	VMOVUPS      (R10), Y4
+	VADDPD       Y1, Y4, Y1
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      32(R10), Y1
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(R10)
+	VMOVUPS      64(R10), Y1
+	VADDPD       Y3, Y1, Y1
+	VMOVUPS      Y1, 64(R10)
+	VMOVUPS      96(R10), Y1
+	VADDPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 96(R10)
 	MOVQ         srcStride+16(FP), R14
 	SHLQ         $0x03, R14
 	ADDQ         R14, DX
@@ -4681,40 +5097,44 @@ done31:
 	ADDQ         R14, SI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop30
+	JLT          loop35
 
-skip29:
+skip34:
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 64(R10), Y2
+	VMOVUPS 96(R10), Y3
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
+	VMOVUPS Y3, 96(DX)(DI*1)
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS 64(R11), Y2
+	VMOVUPS 96(R11), Y3
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
-	ADDQ    $+96, DI
+	VMOVUPS Y3, 96(DX)(DI*1)
+	ADDQ    $+128, DI
 	CMPQ    DI, R9
-	JLE     loop28
+	JLE     loop33
 
-skip27:
+skip32:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip35
+	JGT  skip40
 
-loop36:
-	LEAQ    local-288(SP), DX
+loop41:
+	LEAQ    local-416(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (R10)
-	LEAQ    local-352(SP), DX
+	LEAQ    local-480(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
 	VXORPS  Y0, Y0, Y0
@@ -4725,46 +5145,38 @@ loop36:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip37
+	JGE     skip42
 
-loop38:
+loop43:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R14
 	ADDQ       $+32, R14
 	CMPQ       R14, BX
-	JGT        skip40
+	JGT        skip45
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done39
+	JMP        done44
 
-skip40:
+skip45:
 	CMPQ AX, BX
-	JGE  skip41
+	JGE  skip46
 
-loop42:
+loop47:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop42
+	JLT      loop47
 
-skip41:
-done39:
+skip46:
+done44:
 	VMOVUPS      (DX)(DI*1), Y0
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(DI*1), Y1
-	VCMPPD       $0x00, Y1, Y0, Y2
 	VSUBPD       Y1, Y0, Y0
-	VBROADCASTSD constants<>+576(SB), Y1
-	VANDPD       Y1, Y2, Y1
-	VMOVUPS      (R10), Y3
-	VADDPD       Y1, Y3, Y1
-	VMOVUPS      Y1, (R10)
-	VBROADCASTSD constants<>+256(SB), Y1
-	VBLENDVPD    Y2, Y1, Y0, Y0
 	VBROADCASTSD constants<>+296(SB), Y1
 	VMAXPD       Y0, Y1, Y0
 	VBROADCASTSD constants<>+304(SB), Y1
@@ -4797,9 +5209,20 @@ done39:
 	VPERMD       constants<>+448(SB), Y0, Y0
 	VPUNPCKLDQ   Y1, Y0, Y0
 	VMULPD       Y0, Y3, Y0
-	VMOVUPS      (R11), Y1
-	VADDPD       Y0, Y1, Y0
+	VMOVUPS      (DX)(DI*1), Y1
+	MOVQ         peaks+40(FP), R14
+	VMOVUPS      (R14)(DI*1), Y2
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VBLENDVPD    Y1, Y2, Y0, Y0
+	VMOVUPS      (R11), Y2
+	VADDPD       Y0, Y2, Y0
 	VMOVUPS      Y0, (R11)
+	VBROADCASTSD constants<>+576(SB), Y0
+	VANDPD       Y0, Y1, Y0
+	VMOVUPS      (R10), Y1
+	VADDPD       Y0, Y1, Y0
+	VMOVUPS      Y0, (R10)
 	MOVQ         srcStride+16(FP), R14
 	SHLQ         $0x03, R14
 	ADDQ         R14, DX
@@ -4808,9 +5231,9 @@ done39:
 	ADDQ         R14, SI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop38
+	JLT          loop43
 
-skip37:
+skip42:
 	VMOVUPS (R10), Y0
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
@@ -4819,21 +5242,21 @@ skip37:
 	VMOVUPS Y0, (DX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, R9
-	JLE     loop36
+	JLE     loop41
 
-skip35:
+skip40:
 	CMPQ    DI, R8
-	JGE     skip43
+	JGE     skip48
 	SUBQ    DI, R8
 	LEAQ    constants<>+96(SB), DX
 	SUBQ    R8, DX
 	VMOVUPS (DX), Y0
-	LEAQ    local-416(SP), DX
+	LEAQ    local-544(SP), DX
 	MOVQ    DX, R8
 	ANDQ    $-32, R8
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS Y1, (R8)
-	LEAQ    local-480(SP), DX
+	LEAQ    local-608(SP), DX
 	MOVQ    DX, R9
 	ANDQ    $-32, R9
 	VXORPS  Y1, Y1, Y1
@@ -4844,46 +5267,38 @@ skip35:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip44
+	JGE     skip49
 
-loop45:
+loop50:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip47
+	JGT        skip52
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done46
+	JMP        done51
 
-skip47:
+skip52:
 	CMPQ AX, BX
-	JGE  skip48
+	JGE  skip53
 
-loop49:
+loop54:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop49
+	JLT      loop54
 
-skip48:
-done46:
+skip53:
+done51:
 	VMASKMOVPD   (DX)(DI*1), Y0, Y1
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPD   (R12)(DI*1), Y0, Y2
-	VCMPPD       $0x00, Y2, Y1, Y3
 	VSUBPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+576(SB), Y2
-	VANDPD       Y2, Y3, Y2
-	VMOVUPS      (R8), Y4
-	VADDPD       Y2, Y4, Y2
-	VMOVUPS      Y2, (R8)
-	VBROADCASTSD constants<>+256(SB), Y2
-	VBLENDVPD    Y3, Y2, Y1, Y1
 	VBROADCASTSD constants<>+296(SB), Y2
 	VMAXPD       Y1, Y2, Y1
 	VBROADCASTSD constants<>+304(SB), Y2
@@ -4916,9 +5331,20 @@ done46:
 	VPERMD       constants<>+448(SB), Y1, Y1
 	VPUNPCKLDQ   Y2, Y1, Y1
 	VMULPD       Y1, Y4, Y1
-	VMOVUPS      (R9), Y2
-	VADDPD       Y1, Y2, Y1
+	VMASKMOVPD   (DX)(DI*1), Y0, Y2
+	MOVQ         peaks+40(FP), R12
+	VMASKMOVPD   (R12)(DI*1), Y0, Y3
+	VCMPPD       $0x00, Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VMOVUPS      (R9), Y3
+	VADDPD       Y1, Y3, Y1
 	VMOVUPS      Y1, (R9)
+	VBROADCASTSD constants<>+576(SB), Y1
+	VANDPD       Y1, Y2, Y1
+	VMOVUPS      (R8), Y2
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      Y1, (R8)
 	MOVQ         srcStride+16(FP), R12
 	SHLQ         $0x03, R12
 	ADDQ         R12, DX
@@ -4927,36 +5353,11 @@ done46:
 	ADDQ         R12, SI
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop45
+	JLT          loop50
 
-skip44:
+skip49:
 	VMOVUPS   (R8), Y1
 	MOVQ      ties+48(FP), DX
-	VMOVMSKPD Y0, SI
-	CMPQ      SI, $+15
-	JLT       skip51
-	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done50
-
-skip51:
-	CMPQ         SI, $+3
-	JLT          skip53
-	VMOVUPS      X1, (DX)(DI*1)
-	CMPQ         SI, $+7
-	JLT          skip54
-	VEXTRACTF128 $0x01, Y1, X1
-	VMOVSD       X1, 16(DX)(DI*1)
-
-skip54:
-	JMP done52
-
-skip53:
-	VMOVSD X1, (DX)(DI*1)
-
-done52:
-done50:
-	VMOVUPS   (R9), Y1
-	MOVQ      tails+56(FP), DX
 	VMOVMSKPD Y0, SI
 	CMPQ      SI, $+15
 	JLT       skip56
@@ -4969,8 +5370,8 @@ skip56:
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         SI, $+7
 	JLT          skip59
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 16(DX)(DI*1)
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)(DI*1)
 
 skip59:
 	JMP done57
@@ -4980,25 +5381,50 @@ skip58:
 
 done57:
 done55:
-skip43:
+	VMOVUPS   (R9), Y1
+	MOVQ      tails+56(FP), DX
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip61
+	VMOVUPS   Y1, (DX)(DI*1)
+	JMP       done60
+
+skip61:
+	CMPQ         SI, $+3
+	JLT          skip63
+	VMOVUPS      X1, (DX)(DI*1)
+	CMPQ         SI, $+7
+	JLT          skip64
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)(DI*1)
+
+skip64:
+	JMP done62
+
+skip63:
+	VMOVSD X1, (DX)(DI*1)
+
+done62:
+done60:
+skip48:
 done1:
 	CMPQ AX, BX
-	JGE  skip60
+	JGE  skip65
 
-loop61:
+loop66:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop61
+	JLT      loop66
 
-skip60:
+skip65:
 	VZEROUPPER
 	RET
 
 // func expTailAVX2F32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
-TEXT ·expTailAVX2F32(SB), NOSPLIT, $512-104
+TEXT ·expTailAVX2F32(SB), NOSPLIT, $640-104
 	MOVQ to+80(FP), AX
 	MOVQ from+88(FP), CX
 	MOVQ toLen+96(FP), DX
@@ -5017,23 +5443,348 @@ TEXT ·expTailAVX2F32(SB), NOSPLIT, $512-104
 	JGE  skip3
 
 loop4:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   n+32(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   $+0, R10
-	MOVQ   R9, R11
-	SUBQ   $+96, R11
-	CMPQ   R10, R11
-	JGT    skip5
+	LEAQ    local-32(SP), R9
+	ANDQ    $-32, R9
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, (R9)
+	VXORPS  Y0, Y0, Y0
+	MOVQ    n+32(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    $+0, R11
+	MOVQ    R10, R12
+	SUBQ    $+128, R12
+	CMPQ    R11, R12
+	JGT     skip5
 
 loop6:
-	PREFETCHT0 (SI)(R10*1)
-	PREFETCHT0 64(SI)(R10*1)
-	MOVQ       AX, R12
-	ADDQ       $+96, R12
-	CMPQ       R12, BX
+	PREFETCHT0 (SI)(R11*1)
+	PREFETCHT0 64(SI)(R11*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
 	JGT        skip8
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	VMOVUPS    32(CX), Y1
+	VMOVNTPS   Y1, 32(AX)
+	VMOVUPS    64(CX), Y1
+	VMOVNTPS   Y1, 64(AX)
+	VMOVUPS    96(CX), Y1
+	VMOVNTPS   Y1, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done7
+
+skip8:
+	CMPQ AX, BX
+	JGE  skip9
+
+loop10:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop10
+
+skip9:
+done7:
+	VMOVUPS      (DX)(R11*1), Y1
+	VMOVUPS      32(DX)(R11*1), Y2
+	VMOVUPS      64(DX)(R11*1), Y3
+	VMOVUPS      96(DX)(R11*1), Y4
+	MOVQ         peaks+40(FP), R13
+	VBROADCASTSS (R13)(DI*1), Y5
+	VSUBPS       Y5, Y1, Y1
+	VSUBPS       Y5, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS constants<>+484(SB), Y5
+	VMAXPS       Y1, Y5, Y1
+	VMAXPS       Y2, Y5, Y2
+	VMAXPS       Y3, Y5, Y3
+	VMAXPS       Y4, Y5, Y4
+	VBROADCASTSS constants<>+488(SB), Y5
+	VBROADCASTSS constants<>+492(SB), Y6
+	VMOVAPS      Y6, Y7
+	VFMADD231PS  Y5, Y1, Y7
+	VMOVAPS      Y6, Y8
+	VFMADD231PS  Y5, Y2, Y8
+	VMOVAPS      Y6, Y9
+	VFMADD231PS  Y5, Y3, Y9
+	VFMADD213PS  Y6, Y4, Y5
+	VSUBPS       Y6, Y7, Y10
+	VSUBPS       Y6, Y8, Y11
+	VSUBPS       Y6, Y9, Y12
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+496(SB), Y13
+	VBROADCASTSS constants<>+500(SB), Y14
+	VFNMADD231PS Y14, Y10, Y1
+	VFNMADD231PS Y14, Y11, Y2
+	VFNMADD231PS Y14, Y12, Y3
+	VFNMADD231PS Y14, Y6, Y4
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y12, Y3
+	VFNMADD231PS Y13, Y6, Y4
+	VBROADCASTSS constants<>+504(SB), Y6
+	VBROADCASTSS constants<>+508(SB), Y10
+	VMOVAPS      Y10, Y11
+	VFMADD231PS  Y1, Y6, Y11
+	VMOVAPS      Y10, Y12
+	VFMADD231PS  Y2, Y6, Y12
+	VMOVAPS      Y10, Y13
+	VFMADD231PS  Y3, Y6, Y13
+	VFMADD231PS  Y4, Y6, Y10
+	VBROADCASTSS constants<>+512(SB), Y6
+	VFMADD213PS  Y6, Y1, Y11
+	VFMADD213PS  Y6, Y2, Y12
+	VFMADD213PS  Y6, Y3, Y13
+	VFMADD231PS  Y4, Y10, Y6
+	VBROADCASTSS constants<>+512(SB), Y10
+	VFMADD213PS  Y10, Y1, Y11
+	VFMADD213PS  Y10, Y2, Y12
+	VFMADD213PS  Y10, Y3, Y13
+	VFMADD231PS  Y4, Y6, Y10
+	VPERMD       constants<>+544(SB), Y7, Y1
+	VPSLLD       $0x14, Y7, Y2
+	VPADDD       Y1, Y2, Y1
+	VPERMD       constants<>+544(SB), Y8, Y2
+	VPSLLD       $0x14, Y8, Y3
+	VPADDD       Y2, Y3, Y2
+	VPERMD       constants<>+544(SB), Y9, Y3
+	VPSLLD       $0x14, Y9, Y4
+	VPADDD       Y3, Y4, Y3
+	VPERMD       constants<>+544(SB), Y5, Y4
+	VPSLLD       $0x14, Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VMULPS       Y1, Y11, Y1
+	VMULPS       Y2, Y12, Y2
+	VMULPS       Y3, Y13, Y3
+	VMULPS       Y4, Y10, Y4
+	VMOVUPS      (DX)(R11*1), Y5
+	VMOVUPS      32(DX)(R11*1), Y6
+	VMOVUPS      64(DX)(R11*1), Y7
+	VMOVUPS      96(DX)(R11*1), Y8
+	MOVQ         peaks+40(FP), R13
+	VBROADCASTSS (R13)(DI*1), Y9
+	VCMPPS       $0x00, Y9, Y5, Y5
+	VCMPPS       $0x00, Y9, Y6, Y6
+	VCMPPS       $0x00, Y9, Y7, Y7
+	VCMPPS       $0x00, Y9, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VBLENDVPS    Y5, Y9, Y1, Y1
+	VBLENDVPS    Y6, Y9, Y2, Y2
+	VBLENDVPS    Y7, Y9, Y3, Y3
+	VBLENDVPS    Y8, Y9, Y4, Y4
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+584(SB), Y1
+	VANDPS       Y1, Y5, Y2
+	VANDPS       Y1, Y6, Y3
+	VANDPS       Y1, Y7, Y4
+	VANDPS       Y1, Y8, Y1
+	VADDPS       Y4, Y2, Y2
+	VADDPS       Y1, Y3, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      (R9), Y2
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
+	ADDQ         $+128, R11
+	CMPQ         R11, R12
+	JLE          loop6
+
+skip5:
+	CMPQ       R11, R10
+	JGE        skip11
+	SUBQ       R11, R10
+	MOVQ       R10, R12
+	SUBQ       $+1, R12
+	SHRQ       $0x05, R12
+	CMPQ       R12, $+0
+	JNE        skip13
+	SUBQ       $+0, R10
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (SI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip15
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done14
+
+skip15:
+	CMPQ AX, BX
+	JGE  skip16
+
+loop17:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop17
+
+skip16:
+done14:
+	VMASKMOVPS   (DX)(R11*1), Y1, Y2
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(DI*1), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+484(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+488(SB), Y3
+	VBROADCASTSS constants<>+492(SB), Y4
+	VFMADD213PS  Y4, Y2, Y3
+	VSUBPS       Y4, Y3, Y4
+	VBROADCASTSS constants<>+496(SB), Y5
+	VBROADCASTSS constants<>+500(SB), Y6
+	VFNMADD231PS Y6, Y4, Y2
+	VFNMADD231PS Y5, Y4, Y2
+	VBROADCASTSS constants<>+504(SB), Y4
+	VBROADCASTSS constants<>+508(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS constants<>+512(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS constants<>+512(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VPERMD       constants<>+544(SB), Y3, Y2
+	VPSLLD       $0x14, Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VMULPS       Y2, Y5, Y2
+	VMASKMOVPS   (DX)(R11*1), Y1, Y3
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(DI*1), Y4
+	VCMPPS       $0x00, Y4, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VBLENDVPS    Y3, Y4, Y2, Y2
+	VANDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+584(SB), Y2
+	VANDPS       Y2, Y3, Y2
+	VANDPS       Y2, Y1, Y1
+	VMOVUPS      (R9), Y2
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
+	JMP          done12
+
+skip13:
+	CMPQ       R12, $+1
+	JNE        skip18
+	SUBQ       $+32, R10
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (SI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip20
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done19
+
+skip20:
+	CMPQ AX, BX
+	JGE  skip21
+
+loop22:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop22
+
+skip21:
+done19:
+	VMOVUPS      (DX)(R11*1), Y2
+	VMASKMOVPS   32(DX)(R11*1), Y1, Y3
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(DI*1), Y4
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+484(SB), Y4
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+488(SB), Y4
+	VBROADCASTSS constants<>+492(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PS  Y4, Y2, Y6
+	VFMADD213PS  Y5, Y3, Y4
+	VSUBPS       Y5, Y6, Y7
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+496(SB), Y8
+	VBROADCASTSS constants<>+500(SB), Y9
+	VFNMADD231PS Y9, Y7, Y2
+	VFNMADD231PS Y9, Y5, Y3
+	VFNMADD231PS Y8, Y7, Y2
+	VFNMADD231PS Y8, Y5, Y3
+	VBROADCASTSS constants<>+504(SB), Y5
+	VBROADCASTSS constants<>+508(SB), Y7
+	VMOVAPS      Y7, Y8
+	VFMADD231PS  Y2, Y5, Y8
+	VFMADD231PS  Y3, Y5, Y7
+	VBROADCASTSS constants<>+512(SB), Y5
+	VFMADD213PS  Y5, Y2, Y8
+	VFMADD231PS  Y3, Y7, Y5
+	VBROADCASTSS constants<>+512(SB), Y7
+	VFMADD213PS  Y7, Y2, Y8
+	VFMADD231PS  Y3, Y5, Y7
+	VPERMD       constants<>+544(SB), Y6, Y2
+	VPSLLD       $0x14, Y6, Y3
+	VPADDD       Y2, Y3, Y2
+	VPERMD       constants<>+544(SB), Y4, Y3
+	VPSLLD       $0x14, Y4, Y4
+	VPADDD       Y3, Y4, Y3
+	VMULPS       Y2, Y8, Y2
+	VMULPS       Y3, Y7, Y3
+	VMOVUPS      (DX)(R11*1), Y4
+	VMASKMOVPS   32(DX)(R11*1), Y1, Y5
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(DI*1), Y6
+	VCMPPS       $0x00, Y6, Y4, Y4
+	VCMPPS       $0x00, Y6, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VBLENDVPS    Y4, Y6, Y2, Y2
+	VBLENDVPS    Y5, Y6, Y3, Y3
+	VANDPS       Y3, Y1, Y3
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+584(SB), Y2
+	VANDPS       Y2, Y4, Y3
+	VANDPS       Y2, Y5, Y2
+	VANDPS       Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VMOVUPS      (R9), Y2
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
+	JMP          done12
+
+skip18:
+	CMPQ       R12, $+2
+	JNE        skip23
+	SUBQ       $+64, R10
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (SI)(R11*1)
+	PREFETCHT0 64(SI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+96, R10
+	CMPQ       R10, BX
+	JGT        skip25
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	VMOVUPS    32(CX), Y2
@@ -5042,44 +5793,30 @@ loop6:
 	VMOVNTPS   Y2, 64(AX)
 	ADDQ       $+96, AX
 	ADDQ       $+96, CX
-	JMP        done7
+	JMP        done24
 
-skip8:
+skip25:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip26
 
-loop10:
+loop27:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop27
 
-skip9:
-done7:
-	VMOVUPS      (DX)(R10*1), Y2
-	VMOVUPS      32(DX)(R10*1), Y3
-	VMOVUPS      64(DX)(R10*1), Y4
-	MOVQ         peaks+40(FP), R12
-	VBROADCASTSS (R12)(DI*1), Y5
-	VCMPPS       $0x00, Y5, Y2, Y6
-	VCMPPS       $0x00, Y5, Y3, Y7
-	VCMPPS       $0x00, Y5, Y4, Y8
+skip26:
+done24:
+	VMOVUPS      (DX)(R11*1), Y2
+	VMOVUPS      32(DX)(R11*1), Y3
+	VMASKMOVPS   64(DX)(R11*1), Y1, Y4
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(DI*1), Y5
 	VSUBPS       Y5, Y2, Y2
 	VSUBPS       Y5, Y3, Y3
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+584(SB), Y5
-	VANDPS       Y5, Y6, Y9
-	VANDPS       Y5, Y7, Y10
-	VANDPS       Y5, Y8, Y5
-	VADDPS       Y5, Y9, Y5
-	VADDPS       Y10, Y5, Y5
-	VADDPS       Y5, Y0, Y0
-	VBROADCASTSS constants<>+264(SB), Y5
-	VBLENDVPS    Y6, Y5, Y2, Y2
-	VBLENDVPS    Y7, Y5, Y3, Y3
-	VBLENDVPS    Y8, Y5, Y4, Y4
 	VBROADCASTSS constants<>+484(SB), Y5
 	VMAXPS       Y2, Y5, Y2
 	VMAXPS       Y3, Y5, Y3
@@ -5129,306 +5866,194 @@ done7:
 	VMULPS       Y2, Y10, Y2
 	VMULPS       Y3, Y11, Y3
 	VMULPS       Y4, Y9, Y4
+	VMOVUPS      (DX)(R11*1), Y5
+	VMOVUPS      32(DX)(R11*1), Y6
+	VMASKMOVPS   64(DX)(R11*1), Y1, Y7
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(DI*1), Y8
+	VCMPPS       $0x00, Y8, Y5, Y5
+	VCMPPS       $0x00, Y8, Y6, Y6
+	VCMPPS       $0x00, Y8, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VBLENDVPS    Y5, Y8, Y2, Y2
+	VBLENDVPS    Y6, Y8, Y3, Y3
+	VBLENDVPS    Y7, Y8, Y4, Y4
+	VANDPS       Y4, Y1, Y4
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
-	ADDQ         $+96, R10
-	CMPQ         R10, R11
-	JLE          loop6
-
-skip5:
-	CMPQ       R10, R9
-	JGE        skip11
-	SUBQ       R10, R9
-	MOVQ       R9, R11
-	SUBQ       $+1, R11
-	SHRQ       $0x05, R11
-	CMPQ       R11, $+0
-	JNE        skip13
-	SUBQ       $+0, R9
-	LEAQ       constants<>+224(SB), R11
-	SUBQ       R9, R11
-	VMOVUPS    (R11), Y2
-	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+32, R9
-	CMPQ       R9, BX
-	JGT        skip15
-	VMOVUPS    (CX), Y3
-	VMOVNTPS   Y3, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done14
-
-skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
-	VMASKMOVPS   (DX)(R10*1), Y2, Y3
-	MOVQ         peaks+40(FP), R9
-	VBROADCASTSS (R9)(DI*1), Y4
-	VCMPPS       $0x00, Y4, Y3, Y5
-	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+584(SB), Y4
-	VANDPS       Y4, Y5, Y4
-	VANDPS       Y4, Y2, Y4
-	VADDPS       Y4, Y0, Y0
-	VBROADCASTSS constants<>+264(SB), Y4
-	VBLENDVPS    Y5, Y4, Y3, Y3
-	VBROADCASTSS constants<>+484(SB), Y4
-	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+488(SB), Y4
-	VBROADCASTSS constants<>+492(SB), Y5
-	VFMADD213PS  Y5, Y3, Y4
-	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+496(SB), Y6
-	VBROADCASTSS constants<>+500(SB), Y7
-	VFNMADD231PS Y7, Y5, Y3
-	VFNMADD231PS Y6, Y5, Y3
-	VBROADCASTSS constants<>+504(SB), Y5
-	VBROADCASTSS constants<>+508(SB), Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS constants<>+512(SB), Y5
-	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS constants<>+512(SB), Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VPERMD       constants<>+544(SB), Y4, Y3
-	VPSLLD       $0x14, Y4, Y4
-	VPADDD       Y3, Y4, Y3
-	VMULPS       Y3, Y6, Y3
-	VANDPS       Y3, Y2, Y2
-	VADDPS       Y2, Y1, Y1
+	VADDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+584(SB), Y2
+	VANDPS       Y2, Y5, Y3
+	VANDPS       Y2, Y6, Y4
+	VANDPS       Y2, Y7, Y2
+	VANDPS       Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VADDPS       Y4, Y1, Y1
+	VMOVUPS      (R9), Y2
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
 	JMP          done12
 
-skip13:
-	CMPQ       R11, $+1
-	JNE        skip18
-	SUBQ       $+32, R9
-	LEAQ       constants<>+224(SB), R11
-	SUBQ       R9, R11
-	VMOVUPS    (R11), Y2
-	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+64, R9
-	CMPQ       R9, BX
-	JGT        skip20
-	VMOVUPS    (CX), Y3
-	VMOVNTPS   Y3, (AX)
-	VMOVUPS    32(CX), Y3
-	VMOVNTPS   Y3, 32(AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done19
+skip23:
+	SUBQ       $+96, R10
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	PREFETCHT0 (SI)(R11*1)
+	PREFETCHT0 64(SI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+128, R10
+	CMPQ       R10, BX
+	JGT        skip29
+	VMOVUPS    (CX), Y2
+	VMOVNTPS   Y2, (AX)
+	VMOVUPS    32(CX), Y2
+	VMOVNTPS   Y2, 32(AX)
+	VMOVUPS    64(CX), Y2
+	VMOVNTPS   Y2, 64(AX)
+	VMOVUPS    96(CX), Y2
+	VMOVNTPS   Y2, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done28
 
-skip20:
+skip29:
 	CMPQ AX, BX
-	JGE  skip21
+	JGE  skip30
 
-loop22:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
+loop31:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop22
+	JLT      loop31
 
-skip21:
-done19:
-	VMOVUPS      (DX)(R10*1), Y3
-	VMASKMOVPS   32(DX)(R10*1), Y2, Y4
-	MOVQ         peaks+40(FP), R9
-	VBROADCASTSS (R9)(DI*1), Y5
-	VCMPPS       $0x00, Y5, Y3, Y6
-	VCMPPS       $0x00, Y5, Y4, Y7
-	VSUBPS       Y5, Y3, Y3
-	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+584(SB), Y5
-	VANDPS       Y5, Y6, Y8
-	VANDPS       Y5, Y7, Y5
-	VANDPS       Y5, Y2, Y5
-	VADDPS       Y5, Y8, Y5
-	VADDPS       Y5, Y0, Y0
-	VBROADCASTSS constants<>+264(SB), Y5
-	VBLENDVPS    Y6, Y5, Y3, Y3
-	VBLENDVPS    Y7, Y5, Y4, Y4
-	VBROADCASTSS constants<>+484(SB), Y5
-	VMAXPS       Y3, Y5, Y3
-	VMAXPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+488(SB), Y5
-	VBROADCASTSS constants<>+492(SB), Y6
-	VMOVAPS      Y6, Y7
-	VFMADD231PS  Y5, Y3, Y7
-	VFMADD213PS  Y6, Y4, Y5
-	VSUBPS       Y6, Y7, Y8
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+496(SB), Y9
-	VBROADCASTSS constants<>+500(SB), Y10
-	VFNMADD231PS Y10, Y8, Y3
-	VFNMADD231PS Y10, Y6, Y4
-	VFNMADD231PS Y9, Y8, Y3
-	VFNMADD231PS Y9, Y6, Y4
-	VBROADCASTSS constants<>+504(SB), Y6
-	VBROADCASTSS constants<>+508(SB), Y8
-	VMOVAPS      Y8, Y9
-	VFMADD231PS  Y3, Y6, Y9
-	VFMADD231PS  Y4, Y6, Y8
-	VBROADCASTSS constants<>+512(SB), Y6
-	VFMADD213PS  Y6, Y3, Y9
-	VFMADD231PS  Y4, Y8, Y6
-	VBROADCASTSS constants<>+512(SB), Y8
-	VFMADD213PS  Y8, Y3, Y9
-	VFMADD231PS  Y4, Y6, Y8
-	VPERMD       constants<>+544(SB), Y7, Y3
-	VPSLLD       $0x14, Y7, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+544(SB), Y5, Y4
-	VPSLLD       $0x14, Y5, Y5
-	VPADDD       Y4, Y5, Y4
-	VMULPS       Y3, Y9, Y3
-	VMULPS       Y4, Y8, Y4
-	VANDPS       Y4, Y2, Y2
-	VADDPS       Y2, Y3, Y2
-	VADDPS       Y2, Y1, Y1
-	JMP          done12
-
-skip18:
-	SUBQ       $+64, R9
-	LEAQ       constants<>+224(SB), R11
-	SUBQ       R9, R11
-	VMOVUPS    (R11), Y2
-	PREFETCHT0 (SI)(R10*1)
-	PREFETCHT0 64(SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+96, R9
-	CMPQ       R9, BX
-	JGT        skip24
-	VMOVUPS    (CX), Y3
-	VMOVNTPS   Y3, (AX)
-	VMOVUPS    32(CX), Y3
-	VMOVNTPS   Y3, 32(AX)
-	VMOVUPS    64(CX), Y3
-	VMOVNTPS   Y3, 64(AX)
-	ADDQ       $+96, AX
-	ADDQ       $+96, CX
-	JMP        done23
-
-skip24:
-	CMPQ AX, BX
-	JGE  skip25
-
-loop26:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop26
-
-skip25:
-done23:
-	VMOVUPS      (DX)(R10*1), Y3
-	VMOVUPS      32(DX)(R10*1), Y4
-	VMASKMOVPS   64(DX)(R10*1), Y2, Y5
-	MOVQ         peaks+40(FP), R9
-	VBROADCASTSS (R9)(DI*1), Y6
-	VCMPPS       $0x00, Y6, Y3, Y7
-	VCMPPS       $0x00, Y6, Y4, Y8
-	VCMPPS       $0x00, Y6, Y5, Y9
+skip30:
+done28:
+	VMOVUPS      (DX)(R11*1), Y2
+	VMOVUPS      32(DX)(R11*1), Y3
+	VMOVUPS      64(DX)(R11*1), Y4
+	VMASKMOVPS   96(DX)(R11*1), Y1, Y5
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(DI*1), Y6
+	VSUBPS       Y6, Y2, Y2
 	VSUBPS       Y6, Y3, Y3
 	VSUBPS       Y6, Y4, Y4
 	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+584(SB), Y6
-	VANDPS       Y6, Y7, Y10
-	VANDPS       Y6, Y8, Y11
-	VANDPS       Y6, Y9, Y6
-	VANDPS       Y6, Y2, Y6
-	VADDPS       Y6, Y10, Y6
-	VADDPS       Y11, Y6, Y6
-	VADDPS       Y6, Y0, Y0
-	VBROADCASTSS constants<>+264(SB), Y6
-	VBLENDVPS    Y7, Y6, Y3, Y3
-	VBLENDVPS    Y8, Y6, Y4, Y4
-	VBLENDVPS    Y9, Y6, Y5, Y5
 	VBROADCASTSS constants<>+484(SB), Y6
+	VMAXPS       Y2, Y6, Y2
 	VMAXPS       Y3, Y6, Y3
 	VMAXPS       Y4, Y6, Y4
 	VMAXPS       Y5, Y6, Y5
 	VBROADCASTSS constants<>+488(SB), Y6
 	VBROADCASTSS constants<>+492(SB), Y7
 	VMOVAPS      Y7, Y8
-	VFMADD231PS  Y6, Y3, Y8
+	VFMADD231PS  Y6, Y2, Y8
 	VMOVAPS      Y7, Y9
-	VFMADD231PS  Y6, Y4, Y9
+	VFMADD231PS  Y6, Y3, Y9
+	VMOVAPS      Y7, Y10
+	VFMADD231PS  Y6, Y4, Y10
 	VFMADD213PS  Y7, Y5, Y6
-	VSUBPS       Y7, Y8, Y10
-	VSUBPS       Y7, Y9, Y11
+	VSUBPS       Y7, Y8, Y11
+	VSUBPS       Y7, Y9, Y12
+	VSUBPS       Y7, Y10, Y13
 	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+496(SB), Y12
-	VBROADCASTSS constants<>+500(SB), Y13
-	VFNMADD231PS Y13, Y10, Y3
-	VFNMADD231PS Y13, Y11, Y4
-	VFNMADD231PS Y13, Y7, Y5
-	VFNMADD231PS Y12, Y10, Y3
-	VFNMADD231PS Y12, Y11, Y4
-	VFNMADD231PS Y12, Y7, Y5
+	VBROADCASTSS constants<>+496(SB), Y14
+	VBROADCASTSS constants<>+500(SB), Y15
+	VFNMADD231PS Y15, Y11, Y2
+	VFNMADD231PS Y15, Y12, Y3
+	VFNMADD231PS Y15, Y13, Y4
+	VFNMADD231PS Y15, Y7, Y5
+	VFNMADD231PS Y14, Y11, Y2
+	VFNMADD231PS Y14, Y12, Y3
+	VFNMADD231PS Y14, Y13, Y4
+	VFNMADD231PS Y14, Y7, Y5
 	VBROADCASTSS constants<>+504(SB), Y7
-	VBROADCASTSS constants<>+508(SB), Y10
-	VMOVAPS      Y10, Y11
-	VFMADD231PS  Y3, Y7, Y11
-	VMOVAPS      Y10, Y12
-	VFMADD231PS  Y4, Y7, Y12
-	VFMADD231PS  Y5, Y7, Y10
+	VBROADCASTSS constants<>+508(SB), Y11
+	VMOVAPS      Y11, Y12
+	VFMADD231PS  Y2, Y7, Y12
+	VMOVAPS      Y11, Y13
+	VFMADD231PS  Y3, Y7, Y13
+	VMOVAPS      Y11, Y14
+	VFMADD231PS  Y4, Y7, Y14
+	VFMADD231PS  Y5, Y7, Y11
 	VBROADCASTSS constants<>+512(SB), Y7
-	VFMADD213PS  Y7, Y3, Y11
-	VFMADD213PS  Y7, Y4, Y12
-	VFMADD231PS  Y5, Y10, Y7
-	VBROADCASTSS constants<>+512(SB), Y10
-	VFMADD213PS  Y10, Y3, Y11
-	VFMADD213PS  Y10, Y4, Y12
-	VFMADD231PS  Y5, Y7, Y10
-	VPERMD       constants<>+544(SB), Y8, Y3
-	VPSLLD       $0x14, Y8, Y4
+	VFMADD213PS  Y7, Y2, Y12
+	VFMADD213PS  Y7, Y3, Y13
+	VFMADD213PS  Y7, Y4, Y14
+	VFMADD231PS  Y5, Y11, Y7
+	VBROADCASTSS constants<>+512(SB), Y11
+	VFMADD213PS  Y11, Y2, Y12
+	VFMADD213PS  Y11, Y3, Y13
+	VFMADD213PS  Y11, Y4, Y14
+	VFMADD231PS  Y5, Y7, Y11
+	VPERMD       constants<>+544(SB), Y8, Y2
+	VPSLLD       $0x14, Y8, Y3
+	VPADDD       Y2, Y3, Y2
+	VPERMD       constants<>+544(SB), Y9, Y3
+	VPSLLD       $0x14, Y9, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+544(SB), Y9, Y4
-	VPSLLD       $0x14, Y9, Y5
+	VPERMD       constants<>+544(SB), Y10, Y4
+	VPSLLD       $0x14, Y10, Y5
 	VPADDD       Y4, Y5, Y4
 	VPERMD       constants<>+544(SB), Y6, Y5
 	VPSLLD       $0x14, Y6, Y6
 	VPADDD       Y5, Y6, Y5
-	VMULPS       Y3, Y11, Y3
-	VMULPS       Y4, Y12, Y4
-	VMULPS       Y5, Y10, Y5
-	VANDPS       Y5, Y2, Y2
-	VADDPS       Y2, Y3, Y2
+	VMULPS       Y2, Y12, Y2
+	VMULPS       Y3, Y13, Y3
+	VMULPS       Y4, Y14, Y4
+	VMULPS       Y5, Y11, Y5
+	VMOVUPS      (DX)(R11*1), Y6
+	VMOVUPS      32(DX)(R11*1), Y7
+	VMOVUPS      64(DX)(R11*1), Y8
+	VMASKMOVPS   96(DX)(R11*1), Y1, Y9
+	MOVQ         peaks+40(FP), R10
+	VBROADCASTSS (R10)(DI*1), Y10
+	VCMPPS       $0x00, Y10, Y6, Y6
+	VCMPPS       $0x00, Y10, Y7, Y7
+	VCMPPS       $0x00, Y10, Y8, Y8
+	VCMPPS       $0x00, Y10, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VBLENDVPS    Y6, Y10, Y2, Y2
+	VBLENDVPS    Y7, Y10, Y3, Y3
+	VBLENDVPS    Y8, Y10, Y4, Y4
+	VBLENDVPS    Y9, Y10, Y5, Y5
+	VANDPS       Y5, Y1, Y5
 	VADDPS       Y4, Y2, Y2
-	VADDPS       Y2, Y1, Y1
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+584(SB), Y2
+	VANDPS       Y2, Y6, Y3
+	VANDPS       Y2, Y7, Y4
+	VANDPS       Y2, Y8, Y5
+	VANDPS       Y2, Y9, Y2
+	VANDPS       Y2, Y1, Y1
+	VADDPS       Y5, Y3, Y2
+	VADDPS       Y1, Y4, Y1
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      (R9), Y2
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (R9)
 
 done12:
 skip11:
-	VSHUFPS    $0x88, Y0, Y0, Y2
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y2
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y2
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	MOVQ       ties+48(FP), R9
-	VMOVSS     X0, (R9)(DI*1)
-	VSHUFPS    $0x88, Y1, Y1, Y0
+	VMOVUPS    (R9), Y1
+	VSHUFPS    $0x88, Y1, Y1, Y2
 	VSHUFPS    $0xdd, Y1, Y1, Y1
-	VADDPS     Y1, Y0, Y0
+	VADDPS     Y1, Y2, Y1
+	VSHUFPS    $0x88, Y1, Y1, Y2
+	VSHUFPS    $0xdd, Y1, Y1, Y1
+	VADDPS     Y1, Y2, Y1
+	VPERM2F128 $0x20, Y1, Y1, Y2
+	VPERM2F128 $0x31, Y1, Y1, Y1
+	VADDPS     Y1, Y2, Y1
+	MOVQ       ties+48(FP), R9
+	VMOVSS     X1, (R9)(DI*1)
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -5456,149 +6081,170 @@ skip2:
 	MOVQ DX, R8
 	SHLQ $0x02, R8
 	MOVQ R8, R9
-	SUBQ $+96, R9
+	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip27
+	JGT  skip32
 
-loop28:
-	LEAQ    local-96(SP), DX
+loop33:
+	LEAQ    local-192(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (R10)
 	VMOVUPS Y1, 32(R10)
 	VMOVUPS Y2, 64(R10)
-	LEAQ    local-224(SP), DX
+	VMOVUPS Y3, 96(R10)
+	LEAQ    local-352(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
 	VMOVUPS Y0, (R11)
 	VMOVUPS Y1, 32(R11)
 	VMOVUPS Y2, 64(R11)
+	VMOVUPS Y3, 96(R11)
 	MOVQ    src+8(FP), DX
 	MOVQ    ahead+64(FP), SI
 	MOVQ    $+0, R12
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip29
+	JGE     skip34
 
-loop30:
+loop35:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	MOVQ       AX, R14
-	ADDQ       $+96, R14
+	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip32
+	JGT        skip37
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	VMOVUPS    32(CX), Y0
 	VMOVNTPS   Y0, 32(AX)
 	VMOVUPS    64(CX), Y0
 	VMOVNTPS   Y0, 64(AX)
-	ADDQ       $+96, AX
-	ADDQ       $+96, CX
-	JMP        done31
+	VMOVUPS    96(CX), Y0
+	VMOVNTPS   Y0, 96(AX)
+	ADDQ       $+128, AX
+	ADDQ       $+128, CX
+	JMP        done36
 
-skip32:
+skip37:
 	CMPQ AX, BX
-	JGE  skip33
+	JGE  skip38
 
-loop34:
+loop39:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop34
+	JLT      loop39
 
-skip33:
-done31:
+skip38:
+done36:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
 	VMOVUPS      64(DX)(DI*1), Y2
+	VMOVUPS      96(DX)(DI*1), Y3
 	MOVQ         peaks+40(FP), R14
-	VMOVUPS      (R14)(DI*1), Y3
-	VMOVUPS      32(R14)(DI*1), Y4
-	VMOVUPS      64(R14)(DI*1), Y5
-	VCMPPS       $0x00, Y3, Y0, Y6
-	VCMPPS       $0x00, Y4, Y1, Y7
-	VCMPPS       $0x00, Y5, Y2, Y8
-	VSUBPS       Y3, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
-	VSUBPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+584(SB), Y3
-	VANDPS       Y3, Y6, Y4
-	VANDPS       Y3, Y7, Y5
-	VANDPS       Y3, Y8, Y3
-	VMOVUPS      (R10), Y9
-	VADDPS       Y4, Y9, Y4
-	VMOVUPS      Y4, (R10)
-	VMOVUPS      32(R10), Y4
-	VADDPS       Y5, Y4, Y4
-	VMOVUPS      Y4, 32(R10)
-	VMOVUPS      64(R10), Y4
-	VADDPS       Y3, Y4, Y3
-	VMOVUPS      Y3, 64(R10)
-	VBROADCASTSS constants<>+264(SB), Y3
-	VBLENDVPS    Y6, Y3, Y0, Y0
-	VBLENDVPS    Y7, Y3, Y1, Y1
-	VBLENDVPS    Y8, Y3, Y2, Y2
-	VBROADCASTSS constants<>+484(SB), Y3
-	VMAXPS       Y0, Y3, Y0
-	VMAXPS       Y1, Y3, Y1
-	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+488(SB), Y3
-	VBROADCASTSS constants<>+492(SB), Y4
-	VMOVAPS      Y4, Y5
-	VFMADD231PS  Y3, Y0, Y5
-	VMOVAPS      Y4, Y6
-	VFMADD231PS  Y3, Y1, Y6
-	VFMADD213PS  Y4, Y2, Y3
-	VSUBPS       Y4, Y5, Y7
-	VSUBPS       Y4, Y6, Y8
-	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+496(SB), Y9
-	VBROADCASTSS constants<>+500(SB), Y10
-	VFNMADD231PS Y10, Y7, Y0
-	VFNMADD231PS Y10, Y8, Y1
-	VFNMADD231PS Y10, Y4, Y2
-	VFNMADD231PS Y9, Y7, Y0
-	VFNMADD231PS Y9, Y8, Y1
-	VFNMADD231PS Y9, Y4, Y2
-	VBROADCASTSS constants<>+504(SB), Y4
-	VBROADCASTSS constants<>+508(SB), Y7
-	VMOVAPS      Y7, Y8
-	VFMADD231PS  Y0, Y4, Y8
-	VMOVAPS      Y7, Y9
-	VFMADD231PS  Y1, Y4, Y9
-	VFMADD231PS  Y2, Y4, Y7
-	VBROADCASTSS constants<>+512(SB), Y4
-	VFMADD213PS  Y4, Y0, Y8
-	VFMADD213PS  Y4, Y1, Y9
-	VFMADD231PS  Y2, Y7, Y4
-	VBROADCASTSS constants<>+512(SB), Y7
-	VFMADD213PS  Y7, Y0, Y8
-	VFMADD213PS  Y7, Y1, Y9
-	VFMADD231PS  Y2, Y4, Y7
-	VPERMD       constants<>+544(SB), Y5, Y0
-	VPSLLD       $0x14, Y5, Y1
+	VMOVUPS      (R14)(DI*1), Y4
+	VMOVUPS      32(R14)(DI*1), Y5
+	VMOVUPS      64(R14)(DI*1), Y6
+	VMOVUPS      96(R14)(DI*1), Y7
+	VSUBPS       Y4, Y0, Y0
+	VSUBPS       Y5, Y1, Y1
+	VSUBPS       Y6, Y2, Y2
+	VSUBPS       Y7, Y3, Y3
+	VBROADCASTSS constants<>+484(SB), Y4
+	VMAXPS       Y0, Y4, Y0
+	VMAXPS       Y1, Y4, Y1
+	VMAXPS       Y2, Y4, Y2
+	VMAXPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+488(SB), Y4
+	VBROADCASTSS constants<>+492(SB), Y5
+	VMOVAPS      Y5, Y6
+	VFMADD231PS  Y4, Y0, Y6
+	VMOVAPS      Y5, Y7
+	VFMADD231PS  Y4, Y1, Y7
+	VMOVAPS      Y5, Y8
+	VFMADD231PS  Y4, Y2, Y8
+	VFMADD213PS  Y5, Y3, Y4
+	VSUBPS       Y5, Y6, Y9
+	VSUBPS       Y5, Y7, Y10
+	VSUBPS       Y5, Y8, Y11
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+496(SB), Y12
+	VBROADCASTSS constants<>+500(SB), Y13
+	VFNMADD231PS Y13, Y9, Y0
+	VFNMADD231PS Y13, Y10, Y1
+	VFNMADD231PS Y13, Y11, Y2
+	VFNMADD231PS Y13, Y5, Y3
+	VFNMADD231PS Y12, Y9, Y0
+	VFNMADD231PS Y12, Y10, Y1
+	VFNMADD231PS Y12, Y11, Y2
+	VFNMADD231PS Y12, Y5, Y3
+	VBROADCASTSS constants<>+504(SB), Y5
+	VBROADCASTSS constants<>+508(SB), Y9
+	VMOVAPS      Y9, Y10
+	VFMADD231PS  Y0, Y5, Y10
+	VMOVAPS      Y9, Y11
+	VFMADD231PS  Y1, Y5, Y11
+	VMOVAPS      Y9, Y12
+	VFMADD231PS  Y2, Y5, Y12
+	VFMADD231PS  Y3, Y5, Y9
+	VBROADCASTSS constants<>+512(SB), Y5
+	VFMADD213PS  Y5, Y0, Y10
+	VFMADD213PS  Y5, Y1, Y11
+	VFMADD213PS  Y5, Y2, Y12
+	VFMADD231PS  Y3, Y9, Y5
+	VBROADCASTSS constants<>+512(SB), Y9
+	VFMADD213PS  Y9, Y0, Y10
+	VFMADD213PS  Y9, Y1, Y11
+	VFMADD213PS  Y9, Y2, Y12
+	VFMADD231PS  Y3, Y5, Y9
+	VPERMD       constants<>+544(SB), Y6, Y0
+	VPSLLD       $0x14, Y6, Y1
 	VPADDD       Y0, Y1, Y0
-	VPERMD       constants<>+544(SB), Y6, Y1
-	VPSLLD       $0x14, Y6, Y2
+	VPERMD       constants<>+544(SB), Y7, Y1
+	VPSLLD       $0x14, Y7, Y2
 	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+544(SB), Y3, Y2
-	VPSLLD       $0x14, Y3, Y3
+	VPERMD       constants<>+544(SB), Y8, Y2
+	VPSLLD       $0x14, Y8, Y3
 	VPADDD       Y2, Y3, Y2
-	VMULPS       Y0, Y8, Y0
-	VMULPS       Y1, Y9, Y1
-	VMULPS       Y2, Y7, Y2
-	VMOVUPS      (R11), Y3
-	VADDPS       Y0, Y3, Y0
+	VPERMD       constants<>+544(SB), Y4, Y3
+	VPSLLD       $0x14, Y4, Y4
+	VPADDD       Y3, Y4, Y3
+	VMULPS       Y0, Y10, Y0
+	VMULPS       Y1, Y11, Y1
+	VMULPS       Y2, Y12, Y2
+	VMULPS       Y3, Y9, Y3
+	VMOVUPS      (DX)(DI*1), Y4
+	VMOVUPS      32(DX)(DI*1), Y5
+	VMOVUPS      64(DX)(DI*1), Y6
+	VMOVUPS      96(DX)(DI*1), Y7
+	MOVQ         peaks+40(FP), R14
+	VMOVUPS      (R14)(DI*1), Y8
+	VMOVUPS      32(R14)(DI*1), Y9
+	VMOVUPS      64(R14)(DI*1), Y10
+	VMOVUPS      96(R14)(DI*1), Y11
+	VCMPPS       $0x00, Y8, Y4, Y4
+	VCMPPS       $0x00, Y9, Y5, Y5
+	VCMPPS       $0x00, Y10, Y6, Y6
+	VCMPPS       $0x00, Y11, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VBLENDVPS    Y4, Y8, Y0, Y0
+	VBLENDVPS    Y5, Y8, Y1, Y1
+	VBLENDVPS    Y6, Y8, Y2, Y2
+	VBLENDVPS    Y7, Y8, Y3, Y3
+	VMOVUPS      (R11), Y8
+	VADDPS       Y0, Y8, Y0
 	VMOVUPS      Y0, (R11)
 	VMOVUPS      32(R11), Y0
 	VADDPS       Y1, Y0, Y0
@@ -5606,6 +6252,26 @@ done31:
 	VMOVUPS      64(R11), Y0
 	VADDPS       Y2, Y0, Y0
 	VMOVUPS      Y0, 64(R11)
+	VMOVUPS      96(R11), Y0
+	VADDPS       Y3, Y0, Y0
+	VMOVUPS      Y0, 96(R11)
+	VBROADCASTSS constants<>+584(SB), Y0
+	VANDPS       Y0, Y4, Y1
+	VANDPS       Y0, Y5, Y2
+	VANDPS       Y0, Y6, Y3
+	VANDPS       Y0, Y7, Y0
+	VMOVUPS      (R10), Y4
+	VADDPS       Y1, Y4, Y1
+	VMOVUPS      Y1, (R10)
+	VMOVUPS      32(R10), Y1
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(R10)
+	VMOVUPS      64(R10), Y1
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      Y1, 64(R10)
+	VMOVUPS      96(R10), Y1
+	VADDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, 96(R10)
 	MOVQ         srcStride+16(FP), R14
 	SHLQ         $0x02, R14
 	ADDQ         R14, DX
@@ -5614,40 +6280,44 @@ done31:
 	ADDQ         R14, SI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop30
+	JLT          loop35
 
-skip29:
+skip34:
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 64(R10), Y2
+	VMOVUPS 96(R10), Y3
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
+	VMOVUPS Y3, 96(DX)(DI*1)
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS 64(R11), Y2
+	VMOVUPS 96(R11), Y3
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
-	ADDQ    $+96, DI
+	VMOVUPS Y3, 96(DX)(DI*1)
+	ADDQ    $+128, DI
 	CMPQ    DI, R9
-	JLE     loop28
+	JLE     loop33
 
-skip27:
+skip32:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip35
+	JGT  skip40
 
-loop36:
-	LEAQ    local-288(SP), DX
+loop41:
+	LEAQ    local-416(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
 	VXORPS  Y0, Y0, Y0
 	VMOVUPS Y0, (R10)
-	LEAQ    local-352(SP), DX
+	LEAQ    local-480(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
 	VXORPS  Y0, Y0, Y0
@@ -5658,46 +6328,38 @@ loop36:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip37
+	JGE     skip42
 
-loop38:
+loop43:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R14
 	ADDQ       $+32, R14
 	CMPQ       R14, BX
-	JGT        skip40
+	JGT        skip45
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done39
+	JMP        done44
 
-skip40:
+skip45:
 	CMPQ AX, BX
-	JGE  skip41
+	JGE  skip46
 
-loop42:
+loop47:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop42
+	JLT      loop47
 
-skip41:
-done39:
+skip46:
+done44:
 	VMOVUPS      (DX)(DI*1), Y0
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(DI*1), Y1
-	VCMPPS       $0x00, Y1, Y0, Y2
 	VSUBPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+584(SB), Y1
-	VANDPS       Y1, Y2, Y1
-	VMOVUPS      (R10), Y3
-	VADDPS       Y1, Y3, Y1
-	VMOVUPS      Y1, (R10)
-	VBROADCASTSS constants<>+264(SB), Y1
-	VBLENDVPS    Y2, Y1, Y0, Y0
 	VBROADCASTSS constants<>+484(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VBROADCASTSS constants<>+488(SB), Y1
@@ -5719,9 +6381,20 @@ done39:
 	VPSLLD       $0x14, Y1, Y1
 	VPADDD       Y0, Y1, Y0
 	VMULPS       Y0, Y3, Y0
-	VMOVUPS      (R11), Y1
-	VADDPS       Y0, Y1, Y0
+	VMOVUPS      (DX)(DI*1), Y1
+	MOVQ         peaks+40(FP), R14
+	VMOVUPS      (R14)(DI*1), Y2
+	VCMPPS       $0x00, Y2, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	VMOVUPS      (R11), Y2
+	VADDPS       Y0, Y2, Y0
 	VMOVUPS      Y0, (R11)
+	VBROADCASTSS constants<>+584(SB), Y0
+	VANDPS       Y0, Y1, Y0
+	VMOVUPS      (R10), Y1
+	VADDPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (R10)
 	MOVQ         srcStride+16(FP), R14
 	SHLQ         $0x02, R14
 	ADDQ         R14, DX
@@ -5730,9 +6403,9 @@ done39:
 	ADDQ         R14, SI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop38
+	JLT          loop43
 
-skip37:
+skip42:
 	VMOVUPS (R10), Y0
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
@@ -5741,21 +6414,21 @@ skip37:
 	VMOVUPS Y0, (DX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, R9
-	JLE     loop36
+	JLE     loop41
 
-skip35:
+skip40:
 	CMPQ    DI, R8
-	JGE     skip43
+	JGE     skip48
 	SUBQ    DI, R8
 	LEAQ    constants<>+224(SB), DX
 	SUBQ    R8, DX
 	VMOVUPS (DX), Y0
-	LEAQ    local-416(SP), DX
+	LEAQ    local-544(SP), DX
 	MOVQ    DX, R8
 	ANDQ    $-32, R8
 	VXORPS  Y1, Y1, Y1
 	VMOVUPS Y1, (R8)
-	LEAQ    local-480(SP), DX
+	LEAQ    local-608(SP), DX
 	MOVQ    DX, R9
 	ANDQ    $-32, R9
 	VXORPS  Y1, Y1, Y1
@@ -5766,46 +6439,38 @@ skip35:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip44
+	JGE     skip49
 
-loop45:
+loop50:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip47
+	JGT        skip52
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done46
+	JMP        done51
 
-skip47:
+skip52:
 	CMPQ AX, BX
-	JGE  skip48
+	JGE  skip53
 
-loop49:
+loop54:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop49
+	JLT      loop54
 
-skip48:
-done46:
+skip53:
+done51:
 	VMASKMOVPS   (DX)(DI*1), Y0, Y1
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPS   (R12)(DI*1), Y0, Y2
-	VCMPPS       $0x00, Y2, Y1, Y3
 	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+584(SB), Y2
-	VANDPS       Y2, Y3, Y2
-	VMOVUPS      (R8), Y4
-	VADDPS       Y2, Y4, Y2
-	VMOVUPS      Y2, (R8)
-	VBROADCASTSS constants<>+264(SB), Y2
-	VBLENDVPS    Y3, Y2, Y1, Y1
 	VBROADCASTSS constants<>+484(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+488(SB), Y2
@@ -5827,9 +6492,20 @@ done46:
 	VPSLLD       $0x14, Y2, Y2
 	VPADDD       Y1, Y2, Y1
 	VMULPS       Y1, Y4, Y1
-	VMOVUPS      (R9), Y2
-	VADDPS       Y1, Y2, Y1
+	VMASKMOVPS   (DX)(DI*1), Y0, Y2
+	MOVQ         peaks+40(FP), R12
+	VMASKMOVPS   (R12)(DI*1), Y0, Y3
+	VCMPPS       $0x00, Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VBLENDVPS    Y2, Y3, Y1, Y1
+	VMOVUPS      (R9), Y3
+	VADDPS       Y1, Y3, Y1
 	VMOVUPS      Y1, (R9)
+	VBROADCASTSS constants<>+584(SB), Y1
+	VANDPS       Y1, Y2, Y1
+	VMOVUPS      (R8), Y2
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (R8)
 	MOVQ         srcStride+16(FP), R12
 	SHLQ         $0x02, R12
 	ADDQ         R12, DX
@@ -5838,125 +6514,125 @@ done46:
 	ADDQ         R12, SI
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop45
+	JLT          loop50
 
-skip44:
+skip49:
 	VMOVUPS   (R8), Y1
 	MOVQ      ties+48(FP), DX
 	VMOVMSKPS Y0, SI
 	CMPQ      SI, $+255
-	JLT       skip51
+	JLT       skip56
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done50
+	JMP       done55
 
-skip51:
+skip56:
 	CMPQ         SI, $+15
-	JLT          skip53
+	JLT          skip58
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         SI, $+31
-	JLT          skip54
+	JLT          skip59
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         SI, $+63
-	JLT          skip56
+	JLT          skip61
 	VMOVSD       X1, 16(DX)(DI*1)
 	CMPQ         SI, $+127
-	JLT          skip57
+	JLT          skip62
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)(DI*1)
 
-skip57:
-	JMP done55
+skip62:
+	JMP done60
 
-skip56:
+skip61:
 	VMOVSS X1, 16(DX)(DI*1)
 
-done55:
-skip54:
-	JMP done52
+done60:
+skip59:
+	JMP done57
 
-skip53:
+skip58:
 	CMPQ     SI, $+3
-	JLT      skip59
+	JLT      skip64
 	VMOVSD   X1, (DX)(DI*1)
 	CMPQ     SI, $+7
-	JLT      skip60
+	JLT      skip65
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)(DI*1)
 
-skip60:
-	JMP done58
-
-skip59:
-	VMOVSS X1, (DX)(DI*1)
-
-done58:
-done52:
-done50:
-	VMOVUPS   (R9), Y1
-	MOVQ      tails+56(FP), DX
-	VMOVMSKPS Y0, SI
-	CMPQ      SI, $+255
-	JLT       skip62
-	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done61
-
-skip62:
-	CMPQ         SI, $+15
-	JLT          skip64
-	VMOVUPS      X1, (DX)(DI*1)
-	CMPQ         SI, $+31
-	JLT          skip65
-	VEXTRACTF128 $0x01, Y1, X0
-	CMPQ         SI, $+63
-	JLT          skip67
-	VMOVSD       X0, 16(DX)(DI*1)
-	CMPQ         SI, $+127
-	JLT          skip68
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)(DI*1)
-
-skip68:
-	JMP done66
-
-skip67:
-	VMOVSS X0, 16(DX)(DI*1)
-
-done66:
 skip65:
 	JMP done63
 
 skip64:
+	VMOVSS X1, (DX)(DI*1)
+
+done63:
+done57:
+done55:
+	VMOVUPS   (R9), Y1
+	MOVQ      tails+56(FP), DX
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip67
+	VMOVUPS   Y1, (DX)(DI*1)
+	JMP       done66
+
+skip67:
+	CMPQ         SI, $+15
+	JLT          skip69
+	VMOVUPS      X1, (DX)(DI*1)
+	CMPQ         SI, $+31
+	JLT          skip70
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         SI, $+63
+	JLT          skip72
+	VMOVSD       X0, 16(DX)(DI*1)
+	CMPQ         SI, $+127
+	JLT          skip73
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)(DI*1)
+
+skip73:
+	JMP done71
+
+skip72:
+	VMOVSS X0, 16(DX)(DI*1)
+
+done71:
+skip70:
+	JMP done68
+
+skip69:
 	CMPQ     SI, $+3
-	JLT      skip70
+	JLT      skip75
 	VMOVSD   X1, (DX)(DI*1)
 	CMPQ     SI, $+7
-	JLT      skip71
+	JLT      skip76
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(DX)(DI*1)
 
-skip71:
-	JMP done69
+skip76:
+	JMP done74
 
-skip70:
+skip75:
 	VMOVSS X1, (DX)(DI*1)
 
-done69:
-done63:
-done61:
-skip43:
+done74:
+done68:
+done66:
+skip48:
 done1:
 	CMPQ AX, BX
-	JGE  skip72
+	JGE  skip77
 
-loop73:
+loop78:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop73
+	JLT      loop78
 
-skip72:
+skip77:
 	VZEROUPPER
 	RET
 
@@ -5976,78 +6652,92 @@ TEXT ·scaleLinesAVX2F64(SB), NOSPLIT, $0-64
 loop4:
 	MOVQ         factors+40(FP), SI
 	VBROADCASTSD (SI)(DX*1), Y0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+128, R8
-	CMPQ         SI, R8
-	JGT          skip5
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         $+0, DI
+	CMPQ         SI, $+32
+	JLT          skip6
+	MOVQ         SI, R8
+	SUBQ         $+32, R8
+	VMOVUPS      (AX)(R8*1), Y1
+	MOVQ         SI, R9
+	SUBQ         $+128, R9
+	CMPQ         DI, R9
+	JGT          skip7
 
-loop6:
-	VMOVUPS (AX)(SI*1), Y1
-	VMOVUPS 32(AX)(SI*1), Y2
-	VMOVUPS 64(AX)(SI*1), Y3
-	VMOVUPS 96(AX)(SI*1), Y4
-	VMULPD  Y0, Y1, Y1
+loop8:
+	VMOVUPS (AX)(DI*1), Y2
+	VMOVUPS 32(AX)(DI*1), Y3
+	VMOVUPS 64(AX)(DI*1), Y4
+	VMOVUPS 96(AX)(DI*1), Y5
 	VMULPD  Y0, Y2, Y2
 	VMULPD  Y0, Y3, Y3
 	VMULPD  Y0, Y4, Y4
-	VMOVUPS Y1, (CX)(SI*1)
-	VMOVUPS Y2, 32(CX)(SI*1)
-	VMOVUPS Y3, 64(CX)(SI*1)
-	VMOVUPS Y4, 96(CX)(SI*1)
-	ADDQ    $+128, SI
-	CMPQ    SI, R8
-	JLE     loop6
-
-skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(SI*1), Y1
-	VMULPD  Y0, Y1, Y1
-	VMOVUPS Y1, (CX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, R8
+	VMULPD  Y0, Y5, Y5
+	VMOVUPS Y2, (CX)(DI*1)
+	VMOVUPS Y3, 32(CX)(DI*1)
+	VMOVUPS Y4, 64(CX)(DI*1)
+	VMOVUPS Y5, 96(CX)(DI*1)
+	ADDQ    $+128, DI
+	CMPQ    DI, R9
 	JLE     loop8
 
 skip7:
-	CMPQ       SI, DI
-	JGE        skip9
-	SUBQ       SI, DI
-	LEAQ       constants<>+96(SB), R8
-	SUBQ       DI, R8
-	VMOVUPS    (R8), Y1
-	VMASKMOVPD (AX)(SI*1), Y1, Y2
-	VMULPD     Y0, Y2, Y0
-	VMOVMSKPD  Y1, DI
-	CMPQ       DI, $+15
-	JLT        skip11
-	VMOVUPS    Y0, (CX)(SI*1)
-	JMP        done10
+	MOVQ SI, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(DI*1), Y2
+	VMULPD  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, R9
+	JLE     loop10
+
+skip9:
+	CMPQ    DI, SI
+	JGE     skip11
+	VMULPD  Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(R8*1)
 
 skip11:
-	CMPQ         DI, $+3
-	JLT          skip13
-	VMOVUPS      X0, (CX)(SI*1)
-	CMPQ         DI, $+7
-	JLT          skip14
-	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(CX)(SI*1)
+	JMP done5
+
+skip6:
+	CMPQ       DI, SI
+	JGE        skip12
+	LEAQ       constants<>+96(SB), R8
+	SUBQ       SI, R8
+	VMOVUPS    (R8), Y1
+	VMASKMOVPD (AX)(DI*1), Y1, Y2
+	VMULPD     Y0, Y2, Y0
+	VMOVMSKPD  Y1, SI
+	CMPQ       SI, $+15
+	JLT        skip14
+	VMOVUPS    Y0, (CX)(DI*1)
+	JMP        done13
 
 skip14:
-	JMP done12
+	CMPQ         SI, $+3
+	JLT          skip16
+	VMOVUPS      X0, (CX)(DI*1)
+	CMPQ         SI, $+7
+	JLT          skip17
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(CX)(DI*1)
 
-skip13:
-	VMOVSD X0, (CX)(SI*1)
+skip17:
+	JMP done15
 
-done12:
-done10:
-skip9:
+skip16:
+	VMOVSD X0, (CX)(DI*1)
+
+done15:
+done13:
+skip12:
+done5:
 	MOVQ srcStride+16(FP), SI
 	SHLQ $0x03, SI
 	ADDQ SI, AX
@@ -6069,9 +6759,9 @@ skip2:
 	MOVQ BX, SI
 	SUBQ $+128, SI
 	CMPQ DX, SI
-	JGT  skip15
+	JGT  skip18
 
-loop16:
+loop19:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Y0
 	VMOVUPS 32(AX)(DX*1), Y1
@@ -6083,9 +6773,9 @@ loop16:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x03, R8
 	CMPQ    DI, R8
-	JGE     skip17
+	JGE     skip20
 
-loop18:
+loop21:
 	VMOVUPS (AX)(DX*1), Y4
 	VMOVUPS 32(AX)(DX*1), Y5
 	VMOVUPS 64(AX)(DX*1), Y6
@@ -6106,20 +6796,20 @@ loop18:
 	ADDQ    R9, CX
 	ADDQ    $+8, DI
 	CMPQ    DI, R8
-	JLT     loop18
+	JLT     loop21
 
-skip17:
+skip20:
 	ADDQ $+128, DX
 	CMPQ DX, SI
-	JLE  loop16
+	JLE  loop19
 
-skip15:
+skip18:
 	MOVQ BX, SI
 	SUBQ $+32, SI
 	CMPQ DX, SI
-	JGT  skip19
+	JGT  skip22
 
-loop20:
+loop23:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Y0
 	MOVQ    src+8(FP), AX
@@ -6128,9 +6818,9 @@ loop20:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x03, R8
 	CMPQ    DI, R8
-	JGE     skip21
+	JGE     skip24
 
-loop22:
+loop25:
 	VMOVUPS (AX)(DX*1), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPS Y1, (CX)(DX*1)
@@ -6142,16 +6832,16 @@ loop22:
 	ADDQ    R9, CX
 	ADDQ    $+8, DI
 	CMPQ    DI, R8
-	JLT     loop22
+	JLT     loop25
 
-skip21:
+skip24:
 	ADDQ $+32, DX
 	CMPQ DX, SI
-	JLE  loop20
+	JLE  loop23
 
-skip19:
+skip22:
 	CMPQ       DX, BX
-	JGE        skip23
+	JGE        skip26
 	SUBQ       DX, BX
 	LEAQ       constants<>+96(SB), AX
 	SUBQ       BX, AX
@@ -6164,34 +6854,34 @@ skip19:
 	MOVQ       m+24(FP), SI
 	SHLQ       $0x03, SI
 	CMPQ       BX, SI
-	JGE        skip24
+	JGE        skip27
 
-loop25:
+loop28:
 	VMASKMOVPD (AX)(DX*1), Y0, Y2
 	VMULPD     Y1, Y2, Y2
 	VMOVMSKPD  Y0, DI
 	CMPQ       DI, $+15
-	JLT        skip27
+	JLT        skip30
 	VMOVUPS    Y2, (CX)(DX*1)
-	JMP        done26
+	JMP        done29
 
-skip27:
+skip30:
 	CMPQ         DI, $+3
-	JLT          skip29
+	JLT          skip32
 	VMOVUPS      X2, (CX)(DX*1)
 	CMPQ         DI, $+7
-	JLT          skip30
+	JLT          skip33
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 16(CX)(DX*1)
 
-skip30:
-	JMP done28
+skip33:
+	JMP done31
 
-skip29:
+skip32:
 	VMOVSD X2, (CX)(DX*1)
 
-done28:
-done26:
+done31:
+done29:
 	MOVQ srcStride+16(FP), DI
 	SHLQ $0x03, DI
 	ADDQ DI, AX
@@ -6200,10 +6890,10 @@ done26:
 	ADDQ DI, CX
 	ADDQ $+8, BX
 	CMPQ BX, SI
-	JLT  loop25
+	JLT  loop28
 
-skip24:
-skip23:
+skip27:
+skip26:
 done1:
 	VZEROUPPER
 	RET
@@ -6224,104 +6914,118 @@ TEXT ·scaleLinesAVX2F32(SB), NOSPLIT, $0-64
 loop4:
 	MOVQ         factors+40(FP), SI
 	VBROADCASTSS (SI)(DX*1), Y0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+128, R8
-	CMPQ         SI, R8
-	JGT          skip5
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         $+0, DI
+	CMPQ         SI, $+32
+	JLT          skip6
+	MOVQ         SI, R8
+	SUBQ         $+32, R8
+	VMOVUPS      (AX)(R8*1), Y1
+	MOVQ         SI, R9
+	SUBQ         $+128, R9
+	CMPQ         DI, R9
+	JGT          skip7
 
-loop6:
-	VMOVUPS (AX)(SI*1), Y1
-	VMOVUPS 32(AX)(SI*1), Y2
-	VMOVUPS 64(AX)(SI*1), Y3
-	VMOVUPS 96(AX)(SI*1), Y4
-	VMULPS  Y0, Y1, Y1
+loop8:
+	VMOVUPS (AX)(DI*1), Y2
+	VMOVUPS 32(AX)(DI*1), Y3
+	VMOVUPS 64(AX)(DI*1), Y4
+	VMOVUPS 96(AX)(DI*1), Y5
 	VMULPS  Y0, Y2, Y2
 	VMULPS  Y0, Y3, Y3
 	VMULPS  Y0, Y4, Y4
-	VMOVUPS Y1, (CX)(SI*1)
-	VMOVUPS Y2, 32(CX)(SI*1)
-	VMOVUPS Y3, 64(CX)(SI*1)
-	VMOVUPS Y4, 96(CX)(SI*1)
-	ADDQ    $+128, SI
-	CMPQ    SI, R8
-	JLE     loop6
-
-skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(SI*1), Y1
-	VMULPS  Y0, Y1, Y1
-	VMOVUPS Y1, (CX)(SI*1)
-	ADDQ    $+32, SI
-	CMPQ    SI, R8
+	VMULPS  Y0, Y5, Y5
+	VMOVUPS Y2, (CX)(DI*1)
+	VMOVUPS Y3, 32(CX)(DI*1)
+	VMOVUPS Y4, 64(CX)(DI*1)
+	VMOVUPS Y5, 96(CX)(DI*1)
+	ADDQ    $+128, DI
+	CMPQ    DI, R9
 	JLE     loop8
 
 skip7:
-	CMPQ       SI, DI
-	JGE        skip9
-	SUBQ       SI, DI
-	LEAQ       constants<>+224(SB), R8
-	SUBQ       DI, R8
-	VMOVUPS    (R8), Y1
-	VMASKMOVPS (AX)(SI*1), Y1, Y2
-	VMULPS     Y0, Y2, Y0
-	VMOVMSKPS  Y1, DI
-	CMPQ       DI, $+255
-	JLT        skip11
-	VMOVUPS    Y0, (CX)(SI*1)
-	JMP        done10
+	MOVQ SI, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(DI*1), Y2
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS Y2, (CX)(DI*1)
+	ADDQ    $+32, DI
+	CMPQ    DI, R9
+	JLE     loop10
+
+skip9:
+	CMPQ    DI, SI
+	JGE     skip11
+	VMULPS  Y0, Y1, Y0
+	VMOVUPS Y0, (CX)(R8*1)
 
 skip11:
-	CMPQ         DI, $+15
-	JLT          skip13
-	VMOVUPS      X0, (CX)(SI*1)
-	CMPQ         DI, $+31
-	JLT          skip14
-	VEXTRACTF128 $0x01, Y0, X0
-	CMPQ         DI, $+63
-	JLT          skip16
-	VMOVSD       X0, 16(CX)(SI*1)
-	CMPQ         DI, $+127
-	JLT          skip17
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(CX)(SI*1)
+	JMP done5
 
-skip17:
-	JMP done15
+skip6:
+	CMPQ       DI, SI
+	JGE        skip12
+	LEAQ       constants<>+224(SB), R8
+	SUBQ       SI, R8
+	VMOVUPS    (R8), Y1
+	VMASKMOVPS (AX)(DI*1), Y1, Y2
+	VMULPS     Y0, Y2, Y0
+	VMOVMSKPS  Y1, SI
+	CMPQ       SI, $+255
+	JLT        skip14
+	VMOVUPS    Y0, (CX)(DI*1)
+	JMP        done13
 
-skip16:
-	VMOVSS X0, 16(CX)(SI*1)
-
-done15:
 skip14:
-	JMP done12
-
-skip13:
-	CMPQ     DI, $+3
-	JLT      skip19
-	VMOVSD   X0, (CX)(SI*1)
-	CMPQ     DI, $+7
-	JLT      skip20
-	VMOVHLPS X0, X0, X0
-	VMOVSS   X0, 8(CX)(SI*1)
+	CMPQ         SI, $+15
+	JLT          skip16
+	VMOVUPS      X0, (CX)(DI*1)
+	CMPQ         SI, $+31
+	JLT          skip17
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         SI, $+63
+	JLT          skip19
+	VMOVSD       X0, 16(CX)(DI*1)
+	CMPQ         SI, $+127
+	JLT          skip20
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(CX)(DI*1)
 
 skip20:
 	JMP done18
 
 skip19:
-	VMOVSS X0, (CX)(SI*1)
+	VMOVSS X0, 16(CX)(DI*1)
 
 done18:
-done12:
-done10:
-skip9:
+skip17:
+	JMP done15
+
+skip16:
+	CMPQ     SI, $+3
+	JLT      skip22
+	VMOVSD   X0, (CX)(DI*1)
+	CMPQ     SI, $+7
+	JLT      skip23
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(CX)(DI*1)
+
+skip23:
+	JMP done21
+
+skip22:
+	VMOVSS X0, (CX)(DI*1)
+
+done21:
+done15:
+done13:
+skip12:
+done5:
 	MOVQ srcStride+16(FP), SI
 	SHLQ $0x02, SI
 	ADDQ SI, AX
@@ -6343,9 +7047,9 @@ skip2:
 	MOVQ BX, SI
 	SUBQ $+128, SI
 	CMPQ DX, SI
-	JGT  skip21
+	JGT  skip24
 
-loop22:
+loop25:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Y0
 	VMOVUPS 32(AX)(DX*1), Y1
@@ -6357,9 +7061,9 @@ loop22:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x02, R8
 	CMPQ    DI, R8
-	JGE     skip23
+	JGE     skip26
 
-loop24:
+loop27:
 	VMOVUPS (AX)(DX*1), Y4
 	VMOVUPS 32(AX)(DX*1), Y5
 	VMOVUPS 64(AX)(DX*1), Y6
@@ -6380,20 +7084,20 @@ loop24:
 	ADDQ    R9, CX
 	ADDQ    $+4, DI
 	CMPQ    DI, R8
-	JLT     loop24
+	JLT     loop27
 
-skip23:
+skip26:
 	ADDQ $+128, DX
 	CMPQ DX, SI
-	JLE  loop22
+	JLE  loop25
 
-skip21:
+skip24:
 	MOVQ BX, SI
 	SUBQ $+32, SI
 	CMPQ DX, SI
-	JGT  skip25
+	JGT  skip28
 
-loop26:
+loop29:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Y0
 	MOVQ    src+8(FP), AX
@@ -6402,9 +7106,9 @@ loop26:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x02, R8
 	CMPQ    DI, R8
-	JGE     skip27
+	JGE     skip30
 
-loop28:
+loop31:
 	VMOVUPS (AX)(DX*1), Y1
 	VMULPS  Y0, Y1, Y1
 	VMOVUPS Y1, (CX)(DX*1)
@@ -6416,16 +7120,16 @@ loop28:
 	ADDQ    R9, CX
 	ADDQ    $+4, DI
 	CMPQ    DI, R8
-	JLT     loop28
+	JLT     loop31
 
-skip27:
+skip30:
 	ADDQ $+32, DX
 	CMPQ DX, SI
-	JLE  loop26
+	JLE  loop29
 
-skip25:
+skip28:
 	CMPQ       DX, BX
-	JGE        skip29
+	JGE        skip32
 	SUBQ       DX, BX
 	LEAQ       constants<>+224(SB), AX
 	SUBQ       BX, AX
@@ -6438,60 +7142,60 @@ skip25:
 	MOVQ       m+24(FP), SI
 	SHLQ       $0x02, SI
 	CMPQ       BX, SI
-	JGE        skip30
+	JGE        skip33
 
-loop31:
+loop34:
 	VMASKMOVPS (AX)(DX*1), Y0, Y2
 	VMULPS     Y1, Y2, Y2
 	VMOVMSKPS  Y0, DI
 	CMPQ       DI, $+255
-	JLT        skip33
+	JLT        skip36
 	VMOVUPS    Y2, (CX)(DX*1)
-	JMP        done32
+	JMP        done35
 
-skip33:
+skip36:
 	CMPQ         DI, $+15
-	JLT          skip35
+	JLT          skip38
 	VMOVUPS      X2, (CX)(DX*1)
 	CMPQ         DI, $+31
-	JLT          skip36
+	JLT          skip39
 	VEXTRACTF128 $0x01, Y2, X2
 	CMPQ         DI, $+63
-	JLT          skip38
+	JLT          skip41
 	VMOVSD       X2, 16(CX)(DX*1)
 	CMPQ         DI, $+127
-	JLT          skip39
+	JLT          skip42
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(CX)(DX*1)
-
-skip39:
-	JMP done37
-
-skip38:
-	VMOVSS X2, 16(CX)(DX*1)
-
-done37:
-skip36:
-	JMP done34
-
-skip35:
-	CMPQ     DI, $+3
-	JLT      skip41
-	VMOVSD   X2, (CX)(DX*1)
-	CMPQ     DI, $+7
-	JLT      skip42
-	VMOVHLPS X2, X2, X2
-	VMOVSS   X2, 8(CX)(DX*1)
 
 skip42:
 	JMP done40
 
 skip41:
-	VMOVSS X2, (CX)(DX*1)
+	VMOVSS X2, 16(CX)(DX*1)
 
 done40:
-done34:
-done32:
+skip39:
+	JMP done37
+
+skip38:
+	CMPQ     DI, $+3
+	JLT      skip44
+	VMOVSD   X2, (CX)(DX*1)
+	CMPQ     DI, $+7
+	JLT      skip45
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(CX)(DX*1)
+
+skip45:
+	JMP done43
+
+skip44:
+	VMOVSS X2, (CX)(DX*1)
+
+done43:
+done37:
+done35:
 	MOVQ srcStride+16(FP), DI
 	SHLQ $0x02, DI
 	ADDQ DI, AX
@@ -6500,10 +7204,10 @@ done32:
 	ADDQ DI, CX
 	ADDQ $+4, BX
 	CMPQ BX, SI
-	JLT  loop31
+	JLT  loop34
 
-skip30:
-skip29:
+skip33:
+skip32:
 done1:
 	VZEROUPPER
 	RET

@@ -21,83 +21,128 @@ TEXT ·leastAVX512F64(SB), NOSPLIT, $0-56
 
 loop4:
 	VBROADCASTSD constants<>+8(SB), Z1
-	VMOVAPS      Z1, Z2
-	VMOVAPS      Z1, Z3
-	VMOVAPS      Z1, Z4
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
-	SUBQ         $+256, DI
-	CMPQ         BX, DI
-	JGT          skip5
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+64
+	JLT          skip6
+	MOVQ         BX, DI
+	SUBQ         $+64, DI
+	VMOVUPS      (AX)(DI*1), Z2
+	VXORPD       Z0, Z2, Z2
+	MOVQ         BX, DI
+	SUBQ         $+512, DI
+	CMPQ         SI, DI
+	JGT          skip7
 
-loop6:
-	VMOVUPS (AX)(BX*1), Z5
-	VMOVUPS 64(AX)(BX*1), Z6
-	VMOVUPS 128(AX)(BX*1), Z7
-	VMOVUPS 192(AX)(BX*1), Z8
+loop8:
+	VMOVUPS (AX)(SI*1), Z3
+	VMOVUPS 64(AX)(SI*1), Z4
+	VMOVUPS 128(AX)(SI*1), Z5
+	VMOVUPS 192(AX)(SI*1), Z6
+	VMOVUPS 256(AX)(SI*1), Z7
+	VMOVUPS 320(AX)(SI*1), Z8
+	VMOVUPS 384(AX)(SI*1), Z9
+	VMOVUPS 448(AX)(SI*1), Z10
+	VXORPD  Z0, Z3, Z3
+	VXORPD  Z0, Z4, Z4
 	VXORPD  Z0, Z5, Z5
 	VXORPD  Z0, Z6, Z6
 	VXORPD  Z0, Z7, Z7
 	VXORPD  Z0, Z8, Z8
-	VMINPD  Z5, Z2, Z9
-	VMINPD  Z2, Z5, Z2
-	VORPD   Z2, Z9, Z2
-	VMINPD  Z6, Z3, Z5
-	VMINPD  Z3, Z6, Z3
-	VORPD   Z3, Z5, Z3
-	VMINPD  Z7, Z4, Z5
-	VMINPD  Z4, Z7, Z4
+	VXORPD  Z0, Z9, Z9
+	VXORPD  Z0, Z10, Z10
+	VMINPD  Z7, Z3, Z11
+	VMINPD  Z3, Z7, Z3
+	VORPD   Z3, Z11, Z3
+	VMINPD  Z8, Z4, Z7
+	VMINPD  Z4, Z8, Z4
+	VORPD   Z4, Z7, Z4
+	VMINPD  Z9, Z5, Z7
+	VMINPD  Z5, Z9, Z5
+	VORPD   Z5, Z7, Z5
+	VMINPD  Z10, Z6, Z7
+	VMINPD  Z6, Z10, Z6
+	VORPD   Z6, Z7, Z6
+	VMINPD  Z5, Z3, Z7
+	VMINPD  Z3, Z5, Z3
+	VORPD   Z3, Z7, Z3
+	VMINPD  Z6, Z4, Z5
+	VMINPD  Z4, Z6, Z4
 	VORPD   Z4, Z5, Z4
-	VMINPD  Z8, Z1, Z5
-	VMINPD  Z1, Z8, Z1
-	VORPD   Z1, Z5, Z1
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(BX*1), Z5
-	VXORPD  Z0, Z5, Z5
-	VMINPD  Z5, Z2, Z6
-	VMINPD  Z2, Z5, Z2
-	VORPD   Z2, Z6, Z2
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
+	VMINPD  Z4, Z3, Z5
+	VMINPD  Z3, Z4, Z3
+	VORPD   Z3, Z5, Z3
+	VMINPD  Z3, Z1, Z4
+	VMINPD  Z1, Z3, Z1
+	VORPD   Z1, Z4, Z1
+	ADDQ    $+512, SI
+	CMPQ    SI, DI
 	JLE     loop8
 
 skip7:
-	CMPQ      BX, SI
-	JGE       skip9
-	SUBQ      BX, SI
-	SHRQ      $0x03, SI
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPD.Z (AX)(BX*1), K1, Z5
-	VXORPD    Z0, Z5, Z5
-	VMINPD    Z5, Z2, Z6
-	VMINPD    Z2, Z5, Z5
-	VORPD     Z5, Z6, Z5
-	VBLENDMPD Z5, Z2, K1, Z2
+	MOVQ BX, DI
+	SUBQ $+128, DI
+	CMPQ SI, DI
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(SI*1), Z3
+	VMOVUPS 64(AX)(SI*1), Z4
+	VXORPD  Z0, Z3, Z3
+	VXORPD  Z0, Z4, Z4
+	VMINPD  Z4, Z3, Z5
+	VMINPD  Z3, Z4, Z3
+	VORPD   Z3, Z5, Z3
+	VMINPD  Z3, Z1, Z4
+	VMINPD  Z1, Z3, Z1
+	VORPD   Z1, Z4, Z1
+	ADDQ    $+128, SI
+	CMPQ    SI, DI
+	JLE     loop10
 
 skip9:
-	VMINPD     Z4, Z2, Z5
-	VMINPD     Z2, Z4, Z2
-	VORPD      Z2, Z5, Z2
-	VMINPD     Z1, Z3, Z4
-	VMINPD     Z3, Z1, Z1
-	VORPD      Z1, Z4, Z1
-	VMINPD     Z1, Z2, Z3
-	VMINPD     Z2, Z1, Z1
-	VORPD      Z1, Z3, Z1
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ SI, DI
+	JGT  skip11
+
+loop12:
+	VMOVUPS (AX)(SI*1), Z3
+	VXORPD  Z0, Z3, Z3
+	VMINPD  Z3, Z1, Z4
+	VMINPD  Z1, Z3, Z1
+	VORPD   Z1, Z4, Z1
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLE     loop12
+
+skip11:
+	CMPQ   SI, BX
+	JGE    skip13
+	VMINPD Z2, Z1, Z3
+	VMINPD Z1, Z2, Z1
+	VORPD  Z1, Z3, Z1
+
+skip13:
+	JMP done5
+
+skip6:
+	CMPQ      SI, BX
+	JGE       skip14
+	SHRQ      $0x03, BX
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (AX)(SI*1), K1, Z2
+	VXORPD    Z0, Z2, Z2
+	VMINPD    Z2, Z1, Z3
+	VMINPD    Z1, Z2, Z2
+	VORPD     Z2, Z3, Z2
+	VBLENDMPD Z2, Z1, K1, Z1
+
+skip14:
+done5:
 	VUNPCKLPD  Z1, Z1, Z2
 	VUNPCKHPD  Z1, Z1, Z1
 	VMINPD     Z1, Z2, Z3
@@ -134,9 +179,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	VBROADCASTSD constants<>+8(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
@@ -146,9 +191,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(CX*1), Z5
 	VMOVUPS 64(AX)(CX*1), Z6
 	VMOVUPS 128(AX)(CX*1), Z7
@@ -174,9 +219,9 @@ loop13:
 	ADDQ    R8, AX
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	VXORPD  Z0, Z2, Z2
 	VXORPD  Z0, Z3, Z3
 	VXORPD  Z0, Z4, Z4
@@ -188,24 +233,24 @@ skip12:
 	VMOVUPS Z1, 192(AX)(CX*1)
 	ADDQ    $+256, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	VBROADCASTSD constants<>+8(SB), Z1
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(CX*1), Z2
 	VXORPD  Z0, Z2, Z2
 	VMINPD  Z2, Z1, Z3
@@ -216,19 +261,19 @@ loop17:
 	ADDQ    R8, AX
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	VXORPD  Z0, Z1, Z1
 	MOVQ    out+48(FP), AX
 	VMOVUPS Z1, (AX)(CX*1)
 	ADDQ    $+64, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	SHRQ         $0x03, DX
 	MOVQ         $-1, AX
@@ -240,9 +285,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMOVUPD.Z (AX)(CX*1), K1, Z2
 	VXORPD    Z0, Z2, Z2
 	VMINPD    Z2, Z1, Z3
@@ -253,14 +298,14 @@ loop20:
 	ADDQ      SI, AX
 	ADDQ      $+8, DX
 	CMPQ      DX, BX
-	JLT       loop20
+	JLT       loop25
 
-skip19:
+skip24:
 	VXORPD  Z0, Z1, Z0
 	MOVQ    out+48(FP), AX
 	VMOVUPD Z0, K1, (AX)(CX*1)
 
-skip18:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -282,83 +327,128 @@ TEXT ·leastAVX512F32(SB), NOSPLIT, $0-56
 
 loop4:
 	VBROADCASTSS constants<>+20(SB), Z1
-	VMOVAPS      Z1, Z2
-	VMOVAPS      Z1, Z3
-	VMOVAPS      Z1, Z4
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
-	SUBQ         $+256, DI
-	CMPQ         BX, DI
-	JGT          skip5
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+64
+	JLT          skip6
+	MOVQ         BX, DI
+	SUBQ         $+64, DI
+	VMOVUPS      (AX)(DI*1), Z2
+	VXORPS       Z0, Z2, Z2
+	MOVQ         BX, DI
+	SUBQ         $+512, DI
+	CMPQ         SI, DI
+	JGT          skip7
 
-loop6:
-	VMOVUPS (AX)(BX*1), Z5
-	VMOVUPS 64(AX)(BX*1), Z6
-	VMOVUPS 128(AX)(BX*1), Z7
-	VMOVUPS 192(AX)(BX*1), Z8
+loop8:
+	VMOVUPS (AX)(SI*1), Z3
+	VMOVUPS 64(AX)(SI*1), Z4
+	VMOVUPS 128(AX)(SI*1), Z5
+	VMOVUPS 192(AX)(SI*1), Z6
+	VMOVUPS 256(AX)(SI*1), Z7
+	VMOVUPS 320(AX)(SI*1), Z8
+	VMOVUPS 384(AX)(SI*1), Z9
+	VMOVUPS 448(AX)(SI*1), Z10
+	VXORPS  Z0, Z3, Z3
+	VXORPS  Z0, Z4, Z4
 	VXORPS  Z0, Z5, Z5
 	VXORPS  Z0, Z6, Z6
 	VXORPS  Z0, Z7, Z7
 	VXORPS  Z0, Z8, Z8
-	VMINPS  Z5, Z2, Z9
-	VMINPS  Z2, Z5, Z2
-	VORPS   Z2, Z9, Z2
-	VMINPS  Z6, Z3, Z5
-	VMINPS  Z3, Z6, Z3
-	VORPS   Z3, Z5, Z3
-	VMINPS  Z7, Z4, Z5
-	VMINPS  Z4, Z7, Z4
+	VXORPS  Z0, Z9, Z9
+	VXORPS  Z0, Z10, Z10
+	VMINPS  Z7, Z3, Z11
+	VMINPS  Z3, Z7, Z3
+	VORPS   Z3, Z11, Z3
+	VMINPS  Z8, Z4, Z7
+	VMINPS  Z4, Z8, Z4
+	VORPS   Z4, Z7, Z4
+	VMINPS  Z9, Z5, Z7
+	VMINPS  Z5, Z9, Z5
+	VORPS   Z5, Z7, Z5
+	VMINPS  Z10, Z6, Z7
+	VMINPS  Z6, Z10, Z6
+	VORPS   Z6, Z7, Z6
+	VMINPS  Z5, Z3, Z7
+	VMINPS  Z3, Z5, Z3
+	VORPS   Z3, Z7, Z3
+	VMINPS  Z6, Z4, Z5
+	VMINPS  Z4, Z6, Z4
 	VORPS   Z4, Z5, Z4
-	VMINPS  Z8, Z1, Z5
-	VMINPS  Z1, Z8, Z1
-	VORPS   Z1, Z5, Z1
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(BX*1), Z5
-	VXORPS  Z0, Z5, Z5
-	VMINPS  Z5, Z2, Z6
-	VMINPS  Z2, Z5, Z2
-	VORPS   Z2, Z6, Z2
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
+	VMINPS  Z4, Z3, Z5
+	VMINPS  Z3, Z4, Z3
+	VORPS   Z3, Z5, Z3
+	VMINPS  Z3, Z1, Z4
+	VMINPS  Z1, Z3, Z1
+	VORPS   Z1, Z4, Z1
+	ADDQ    $+512, SI
+	CMPQ    SI, DI
 	JLE     loop8
 
 skip7:
-	CMPQ      BX, SI
-	JGE       skip9
-	SUBQ      BX, SI
-	SHRQ      $0x02, SI
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (AX)(BX*1), K1, Z5
-	VXORPS    Z0, Z5, Z5
-	VMINPS    Z5, Z2, Z6
-	VMINPS    Z2, Z5, Z5
-	VORPS     Z5, Z6, Z5
-	VBLENDMPS Z5, Z2, K1, Z2
+	MOVQ BX, DI
+	SUBQ $+128, DI
+	CMPQ SI, DI
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(SI*1), Z3
+	VMOVUPS 64(AX)(SI*1), Z4
+	VXORPS  Z0, Z3, Z3
+	VXORPS  Z0, Z4, Z4
+	VMINPS  Z4, Z3, Z5
+	VMINPS  Z3, Z4, Z3
+	VORPS   Z3, Z5, Z3
+	VMINPS  Z3, Z1, Z4
+	VMINPS  Z1, Z3, Z1
+	VORPS   Z1, Z4, Z1
+	ADDQ    $+128, SI
+	CMPQ    SI, DI
+	JLE     loop10
 
 skip9:
-	VMINPS     Z4, Z2, Z5
-	VMINPS     Z2, Z4, Z2
-	VORPS      Z2, Z5, Z2
-	VMINPS     Z1, Z3, Z4
-	VMINPS     Z3, Z1, Z1
-	VORPS      Z1, Z4, Z1
-	VMINPS     Z1, Z2, Z3
-	VMINPS     Z2, Z1, Z1
-	VORPS      Z1, Z3, Z1
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ SI, DI
+	JGT  skip11
+
+loop12:
+	VMOVUPS (AX)(SI*1), Z3
+	VXORPS  Z0, Z3, Z3
+	VMINPS  Z3, Z1, Z4
+	VMINPS  Z1, Z3, Z1
+	VORPS   Z1, Z4, Z1
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLE     loop12
+
+skip11:
+	CMPQ   SI, BX
+	JGE    skip13
+	VMINPS Z2, Z1, Z3
+	VMINPS Z1, Z2, Z1
+	VORPS  Z1, Z3, Z1
+
+skip13:
+	JMP done5
+
+skip6:
+	CMPQ      SI, BX
+	JGE       skip14
+	SHRQ      $0x02, BX
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (AX)(SI*1), K1, Z2
+	VXORPS    Z0, Z2, Z2
+	VMINPS    Z2, Z1, Z3
+	VMINPS    Z1, Z2, Z2
+	VORPS     Z2, Z3, Z2
+	VBLENDMPS Z2, Z1, K1, Z1
+
+skip14:
+done5:
 	VSHUFPS    $0x88, Z1, Z1, Z2
 	VSHUFPS    $0xdd, Z1, Z1, Z1
 	VMINPS     Z1, Z2, Z3
@@ -400,9 +490,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	VBROADCASTSS constants<>+20(SB), Z1
 	VMOVAPS      Z1, Z2
 	VMOVAPS      Z1, Z3
@@ -412,9 +502,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(CX*1), Z5
 	VMOVUPS 64(AX)(CX*1), Z6
 	VMOVUPS 128(AX)(CX*1), Z7
@@ -440,9 +530,9 @@ loop13:
 	ADDQ    R8, AX
 	ADDQ    $+4, SI
 	CMPQ    SI, DI
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	VXORPS  Z0, Z2, Z2
 	VXORPS  Z0, Z3, Z3
 	VXORPS  Z0, Z4, Z4
@@ -454,24 +544,24 @@ skip12:
 	VMOVUPS Z1, 192(AX)(CX*1)
 	ADDQ    $+256, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	VBROADCASTSS constants<>+20(SB), Z1
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(CX*1), Z2
 	VXORPS  Z0, Z2, Z2
 	VMINPS  Z2, Z1, Z3
@@ -482,19 +572,19 @@ loop17:
 	ADDQ    R8, AX
 	ADDQ    $+4, SI
 	CMPQ    SI, DI
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	VXORPS  Z0, Z1, Z1
 	MOVQ    out+48(FP), AX
 	VMOVUPS Z1, (AX)(CX*1)
 	ADDQ    $+64, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	SHRQ         $0x02, DX
 	MOVQ         $-1, AX
@@ -506,9 +596,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x02, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMOVUPS.Z (AX)(CX*1), K1, Z2
 	VXORPS    Z0, Z2, Z2
 	VMINPS    Z2, Z1, Z3
@@ -519,14 +609,14 @@ loop20:
 	ADDQ      SI, AX
 	ADDQ      $+4, DX
 	CMPQ      DX, BX
-	JLT       loop20
+	JLT       loop25
 
-skip19:
+skip24:
 	VXORPS  Z0, Z1, Z0
 	MOVQ    out+48(FP), AX
 	VMOVUPS Z0, K1, (AX)(CX*1)
 
-skip18:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -545,59 +635,89 @@ TEXT ·peakAVX512F64(SB), NOSPLIT, $0-48
 
 loop4:
 	VBROADCASTSD constants<>+24(SB), Z0
-	VMOVAPS      Z0, Z1
-	VMOVAPS      Z0, Z2
-	VMOVAPS      Z0, Z3
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
-	SUBQ         $+256, DI
-	CMPQ         BX, DI
-	JGT          skip5
-
-loop6:
-	VMOVUPS (AX)(BX*1), Z4
-	VMOVUPS 64(AX)(BX*1), Z5
-	VMOVUPS 128(AX)(BX*1), Z6
-	VMOVUPS 192(AX)(BX*1), Z7
-	VMAXPD  Z1, Z4, Z1
-	VMAXPD  Z2, Z5, Z2
-	VMAXPD  Z3, Z6, Z3
-	VMAXPD  Z0, Z7, Z0
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+64
+	JLT          skip6
+	MOVQ         BX, DI
+	SUBQ         $+64, DI
+	VMOVUPS      (AX)(DI*1), Z1
+	MOVQ         BX, DI
+	SUBQ         $+512, DI
+	CMPQ         SI, DI
+	JGT          skip7
 
 loop8:
-	VMOVUPS (AX)(BX*1), Z4
-	VMAXPD  Z1, Z4, Z1
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
+	VMOVUPS (AX)(SI*1), Z2
+	VMOVUPS 64(AX)(SI*1), Z3
+	VMOVUPS 128(AX)(SI*1), Z4
+	VMOVUPS 192(AX)(SI*1), Z5
+	VMOVUPS 256(AX)(SI*1), Z6
+	VMOVUPS 320(AX)(SI*1), Z7
+	VMOVUPS 384(AX)(SI*1), Z8
+	VMOVUPS 448(AX)(SI*1), Z9
+	VMAXPD  Z2, Z6, Z2
+	VMAXPD  Z3, Z7, Z3
+	VMAXPD  Z4, Z8, Z4
+	VMAXPD  Z5, Z9, Z5
+	VMAXPD  Z2, Z4, Z2
+	VMAXPD  Z3, Z5, Z3
+	VMAXPD  Z2, Z3, Z2
+	VMAXPD  Z0, Z2, Z0
+	ADDQ    $+512, SI
+	CMPQ    SI, DI
 	JLE     loop8
 
 skip7:
-	CMPQ      BX, SI
-	JGE       skip9
-	SUBQ      BX, SI
-	SHRQ      $0x03, SI
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPD.Z (AX)(BX*1), K1, Z4
-	VMAXPD    Z1, Z4, Z4
-	VBLENDMPD Z4, Z1, K1, Z1
+	MOVQ BX, DI
+	SUBQ $+128, DI
+	CMPQ SI, DI
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(SI*1), Z2
+	VMOVUPS 64(AX)(SI*1), Z3
+	VMAXPD  Z2, Z3, Z2
+	VMAXPD  Z0, Z2, Z0
+	ADDQ    $+128, SI
+	CMPQ    SI, DI
+	JLE     loop10
 
 skip9:
-	VMAXPD     Z1, Z3, Z1
-	VMAXPD     Z2, Z0, Z0
-	VMAXPD     Z1, Z0, Z0
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ SI, DI
+	JGT  skip11
+
+loop12:
+	VMOVUPS (AX)(SI*1), Z2
+	VMAXPD  Z0, Z2, Z0
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLE     loop12
+
+skip11:
+	CMPQ   SI, BX
+	JGE    skip13
+	VMAXPD Z0, Z1, Z0
+
+skip13:
+	JMP done5
+
+skip6:
+	CMPQ      SI, BX
+	JGE       skip14
+	SHRQ      $0x03, BX
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (AX)(SI*1), K1, Z1
+	VMAXPD    Z0, Z1, Z1
+	VBLENDMPD Z1, Z0, K1, Z0
+
+skip14:
+done5:
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VMAXPD     Z1, Z0, Z0
@@ -627,9 +747,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	VBROADCASTSD constants<>+24(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
@@ -639,9 +759,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(CX*1), Z4
 	VMOVUPS 64(AX)(CX*1), Z5
 	VMOVUPS 128(AX)(CX*1), Z6
@@ -655,9 +775,9 @@ loop13:
 	ADDQ    R8, AX
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Z1, (AX)(CX*1)
 	VMOVUPS Z2, 64(AX)(CX*1)
@@ -665,24 +785,24 @@ skip12:
 	VMOVUPS Z0, 192(AX)(CX*1)
 	ADDQ    $+256, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	VBROADCASTSD constants<>+24(SB), Z0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(CX*1), Z1
 	VMAXPD  Z0, Z1, Z0
 	MOVQ    srcStride+16(FP), R8
@@ -690,18 +810,18 @@ loop17:
 	ADDQ    R8, AX
 	ADDQ    $+8, SI
 	CMPQ    SI, DI
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Z0, (AX)(CX*1)
 	ADDQ    $+64, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	SHRQ         $0x03, DX
 	MOVQ         $-1, AX
@@ -713,9 +833,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMOVUPD.Z (AX)(CX*1), K1, Z1
 	VMAXPD    Z0, Z1, Z0
 	MOVQ      srcStride+16(FP), SI
@@ -723,13 +843,13 @@ loop20:
 	ADDQ      SI, AX
 	ADDQ      $+8, DX
 	CMPQ      DX, BX
-	JLT       loop20
+	JLT       loop25
 
-skip19:
+skip24:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPD Z0, K1, (AX)(CX*1)
 
-skip18:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -748,59 +868,89 @@ TEXT ·peakAVX512F32(SB), NOSPLIT, $0-48
 
 loop4:
 	VBROADCASTSS constants<>+32(SB), Z0
-	VMOVAPS      Z0, Z1
-	VMOVAPS      Z0, Z2
-	VMOVAPS      Z0, Z3
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
-	SUBQ         $+256, DI
-	CMPQ         BX, DI
-	JGT          skip5
-
-loop6:
-	VMOVUPS (AX)(BX*1), Z4
-	VMOVUPS 64(AX)(BX*1), Z5
-	VMOVUPS 128(AX)(BX*1), Z6
-	VMOVUPS 192(AX)(BX*1), Z7
-	VMAXPS  Z1, Z4, Z1
-	VMAXPS  Z2, Z5, Z2
-	VMAXPS  Z3, Z6, Z3
-	VMAXPS  Z0, Z7, Z0
-	ADDQ    $+256, BX
-	CMPQ    BX, DI
-	JLE     loop6
-
-skip5:
-	MOVQ SI, DI
-	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+64
+	JLT          skip6
+	MOVQ         BX, DI
+	SUBQ         $+64, DI
+	VMOVUPS      (AX)(DI*1), Z1
+	MOVQ         BX, DI
+	SUBQ         $+512, DI
+	CMPQ         SI, DI
+	JGT          skip7
 
 loop8:
-	VMOVUPS (AX)(BX*1), Z4
-	VMAXPS  Z1, Z4, Z1
-	ADDQ    $+64, BX
-	CMPQ    BX, DI
+	VMOVUPS (AX)(SI*1), Z2
+	VMOVUPS 64(AX)(SI*1), Z3
+	VMOVUPS 128(AX)(SI*1), Z4
+	VMOVUPS 192(AX)(SI*1), Z5
+	VMOVUPS 256(AX)(SI*1), Z6
+	VMOVUPS 320(AX)(SI*1), Z7
+	VMOVUPS 384(AX)(SI*1), Z8
+	VMOVUPS 448(AX)(SI*1), Z9
+	VMAXPS  Z2, Z6, Z2
+	VMAXPS  Z3, Z7, Z3
+	VMAXPS  Z4, Z8, Z4
+	VMAXPS  Z5, Z9, Z5
+	VMAXPS  Z2, Z4, Z2
+	VMAXPS  Z3, Z5, Z3
+	VMAXPS  Z2, Z3, Z2
+	VMAXPS  Z0, Z2, Z0
+	ADDQ    $+512, SI
+	CMPQ    SI, DI
 	JLE     loop8
 
 skip7:
-	CMPQ      BX, SI
-	JGE       skip9
-	SUBQ      BX, SI
-	SHRQ      $0x02, SI
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPS.Z (AX)(BX*1), K1, Z4
-	VMAXPS    Z1, Z4, Z4
-	VBLENDMPS Z4, Z1, K1, Z1
+	MOVQ BX, DI
+	SUBQ $+128, DI
+	CMPQ SI, DI
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(SI*1), Z2
+	VMOVUPS 64(AX)(SI*1), Z3
+	VMAXPS  Z2, Z3, Z2
+	VMAXPS  Z0, Z2, Z0
+	ADDQ    $+128, SI
+	CMPQ    SI, DI
+	JLE     loop10
 
 skip9:
-	VMAXPS     Z1, Z3, Z1
-	VMAXPS     Z2, Z0, Z0
-	VMAXPS     Z1, Z0, Z0
+	MOVQ BX, DI
+	SUBQ $+64, DI
+	CMPQ SI, DI
+	JGT  skip11
+
+loop12:
+	VMOVUPS (AX)(SI*1), Z2
+	VMAXPS  Z0, Z2, Z0
+	ADDQ    $+64, SI
+	CMPQ    SI, DI
+	JLE     loop12
+
+skip11:
+	CMPQ   SI, BX
+	JGE    skip13
+	VMAXPS Z0, Z1, Z0
+
+skip13:
+	JMP done5
+
+skip6:
+	CMPQ      SI, BX
+	JGE       skip14
+	SHRQ      $0x02, BX
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPS.Z (AX)(SI*1), K1, Z1
+	VMAXPS    Z0, Z1, Z1
+	VBLENDMPS Z1, Z0, K1, Z0
+
+skip14:
+done5:
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VMAXPS     Z1, Z0, Z0
@@ -833,9 +983,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+256, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	VBROADCASTSS constants<>+32(SB), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
@@ -845,9 +995,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS (AX)(CX*1), Z4
 	VMOVUPS 64(AX)(CX*1), Z5
 	VMOVUPS 128(AX)(CX*1), Z6
@@ -861,9 +1011,9 @@ loop13:
 	ADDQ    R8, AX
 	ADDQ    $+4, SI
 	CMPQ    SI, DI
-	JLT     loop13
+	JLT     loop18
 
-skip12:
+skip17:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Z1, (AX)(CX*1)
 	VMOVUPS Z2, 64(AX)(CX*1)
@@ -871,24 +1021,24 @@ skip12:
 	VMOVUPS Z0, 192(AX)(CX*1)
 	ADDQ    $+256, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	VBROADCASTSS constants<>+32(SB), Z0
 	MOVQ         src+8(FP), AX
 	MOVQ         $+0, SI
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS (AX)(CX*1), Z1
 	VMAXPS  Z0, Z1, Z0
 	MOVQ    srcStride+16(FP), R8
@@ -896,18 +1046,18 @@ loop17:
 	ADDQ    R8, AX
 	ADDQ    $+4, SI
 	CMPQ    SI, DI
-	JLT     loop17
+	JLT     loop22
 
-skip16:
+skip21:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Z0, (AX)(CX*1)
 	ADDQ    $+64, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	SHRQ         $0x02, DX
 	MOVQ         $-1, AX
@@ -919,9 +1069,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x02, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMOVUPS.Z (AX)(CX*1), K1, Z1
 	VMAXPS    Z0, Z1, Z0
 	MOVQ      srcStride+16(FP), SI
@@ -929,13 +1079,13 @@ loop20:
 	ADDQ      SI, AX
 	ADDQ      $+4, DX
 	CMPQ      DX, BX
-	JLT       loop20
+	JLT       loop25
 
-skip19:
+skip24:
 	MOVQ    peaks+40(FP), AX
 	VMOVUPS Z0, K1, (AX)(CX*1)
 
-skip18:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -3355,28 +3505,10 @@ done7:
 	VMOVUPS      192(DX)(R10*1), Z5
 	MOVQ         peaks+40(FP), R12
 	VBROADCASTSD (R12)(DI*1), Z6
-	VCMPPD       $0x00, Z6, Z2, K1
-	VCMPPD       $0x00, Z6, Z3, K2
-	VCMPPD       $0x00, Z6, Z4, K3
-	VCMPPD       $0x00, Z6, Z5, K4
 	VSUBPD       Z6, Z2, Z2
 	VSUBPD       Z6, Z3, Z3
 	VSUBPD       Z6, Z4, Z4
 	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+296(SB), Z6
-	VMOVUPD.Z    Z6, K1, Z7
-	VMOVUPD.Z    Z6, K2, Z8
-	VMOVUPD.Z    Z6, K3, Z9
-	VMOVUPD.Z    Z6, K4, Z6
-	VADDPD       Z9, Z7, Z7
-	VADDPD       Z6, Z8, Z6
-	VADDPD       Z6, Z7, Z6
-	VADDPD       Z6, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z6
-	VBLENDMPD    Z6, Z2, K1, Z2
-	VBLENDMPD    Z6, Z3, K2, Z3
-	VBLENDMPD    Z6, Z4, K3, Z4
-	VBLENDMPD    Z6, Z5, K4, Z5
 	VBROADCASTSD constants<>+64(SB), Z6
 	VCMPPD       $0x15, Z6, Z2, K1
 	VCMPPD       $0x15, Z6, Z3, K2
@@ -3452,10 +3584,34 @@ done7:
 	VSCALEFPD.Z  Z12, Z9, K2, Z3
 	VSCALEFPD.Z  Z13, Z10, K3, Z4
 	VSCALEFPD.Z  Z7, Z6, K4, Z5
+	VMOVUPS      (DX)(R10*1), Z6
+	VMOVUPS      64(DX)(R10*1), Z7
+	VMOVUPS      128(DX)(R10*1), Z8
+	VMOVUPS      192(DX)(R10*1), Z9
+	MOVQ         peaks+40(FP), R12
+	VBROADCASTSD (R12)(DI*1), Z10
+	VCMPPD       $0x00, Z10, Z6, K1
+	VCMPPD       $0x00, Z10, Z7, K2
+	VCMPPD       $0x00, Z10, Z8, K3
+	VCMPPD       $0x00, Z10, Z9, K4
+	VXORPS       Z6, Z6, Z6
+	VBLENDMPD    Z6, Z2, K1, Z2
+	VBLENDMPD    Z6, Z3, K2, Z3
+	VBLENDMPD    Z6, Z4, K3, Z4
+	VBLENDMPD    Z6, Z5, K4, Z5
 	VADDPD       Z4, Z2, Z2
 	VADDPD       Z5, Z3, Z3
 	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VMOVUPD.Z    Z2, K1, Z3
+	VMOVUPD.Z    Z2, K2, Z4
+	VMOVUPD.Z    Z2, K3, Z5
+	VMOVUPD.Z    Z2, K4, Z2
+	VADDPD       Z5, Z3, Z3
+	VADDPD       Z2, Z4, Z2
+	VADDPD       Z2, Z3, Z2
+	VADDPD       Z2, Z0, Z0
 	ADDQ         $+256, R10
 	CMPQ         R10, R11
 	JLE          loop6
@@ -3502,14 +3658,7 @@ done14:
 	VMOVUPD.Z    (DX)(R10*1), K1, Z2
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Z3
-	VCMPPD       $0x00, Z3, Z2, K2
 	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+296(SB), Z3
-	VMOVUPD.Z    Z3, K2, Z3
-	VMOVUPD.Z    Z3, K1, Z3
-	VADDPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z3
-	VBLENDMPD    Z3, Z2, K2, Z2
 	VBROADCASTSD constants<>+64(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K2
 	VBROADCASTSD constants<>+72(SB), Z3
@@ -3537,8 +3686,18 @@ done14:
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
 	VSCALEFPD.Z  Z4, Z3, K2, Z2
+	VMOVUPD.Z    (DX)(R10*1), K1, Z3
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z4
+	VCMPPD       $0x00, Z4, Z3, K2
+	VXORPS       Z3, Z3, Z3
+	VBLENDMPD    Z3, Z2, K2, Z2
 	VMOVUPD.Z    Z2, K1, Z2
 	VADDPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VMOVUPD.Z    Z2, K2, Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z0, Z0
 	JMP          done12
 
 skip13:
@@ -3581,19 +3740,8 @@ done19:
 	VMOVUPD.Z    64(DX)(R10*1), K1, Z3
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Z4
-	VCMPPD       $0x00, Z4, Z2, K2
-	VCMPPD       $0x00, Z4, Z3, K3
 	VSUBPD       Z4, Z2, Z2
 	VSUBPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+296(SB), Z4
-	VMOVUPD.Z    Z4, K2, Z5
-	VMOVUPD.Z    Z4, K3, Z4
-	VMOVUPD.Z    Z4, K1, Z4
-	VADDPD       Z4, Z5, Z4
-	VADDPD       Z4, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z4
-	VBLENDMPD    Z4, Z2, K2, Z2
-	VBLENDMPD    Z4, Z3, K3, Z3
 	VBROADCASTSD constants<>+64(SB), Z4
 	VCMPPD       $0x15, Z4, Z2, K2
 	VCMPPD       $0x15, Z4, Z3, K3
@@ -3637,9 +3785,24 @@ done19:
 	VFMADD231PD  Z3, Z9, Z4
 	VSCALEFPD.Z  Z7, Z6, K2, Z2
 	VSCALEFPD.Z  Z5, Z4, K3, Z3
+	VMOVUPS      (DX)(R10*1), Z4
+	VMOVUPD.Z    64(DX)(R10*1), K1, Z5
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z6
+	VCMPPD       $0x00, Z6, Z4, K2
+	VCMPPD       $0x00, Z6, Z5, K3
+	VXORPS       Z4, Z4, Z4
+	VBLENDMPD    Z4, Z2, K2, Z2
+	VBLENDMPD    Z4, Z3, K3, Z3
 	VMOVUPD.Z    Z3, K1, Z3
 	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VMOVUPD.Z    Z2, K2, Z3
+	VMOVUPD.Z    Z2, K3, Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z3, Z2
+	VADDPD       Z2, Z0, Z0
 	JMP          done12
 
 skip18:
@@ -3686,24 +3849,9 @@ done24:
 	VMOVUPD.Z    128(DX)(R10*1), K1, Z4
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Z5
-	VCMPPD       $0x00, Z5, Z2, K2
-	VCMPPD       $0x00, Z5, Z3, K3
-	VCMPPD       $0x00, Z5, Z4, K4
 	VSUBPD       Z5, Z2, Z2
 	VSUBPD       Z5, Z3, Z3
 	VSUBPD       Z5, Z4, Z4
-	VBROADCASTSD constants<>+296(SB), Z5
-	VMOVUPD.Z    Z5, K2, Z6
-	VMOVUPD.Z    Z5, K3, Z7
-	VMOVUPD.Z    Z5, K4, Z5
-	VMOVUPD.Z    Z5, K1, Z5
-	VADDPD       Z5, Z6, Z5
-	VADDPD       Z7, Z5, Z5
-	VADDPD       Z5, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z5
-	VBLENDMPD    Z5, Z2, K2, Z2
-	VBLENDMPD    Z5, Z3, K3, Z3
-	VBLENDMPD    Z5, Z4, K4, Z4
 	VBROADCASTSD constants<>+64(SB), Z5
 	VCMPPD       $0x15, Z5, Z2, K2
 	VCMPPD       $0x15, Z5, Z3, K3
@@ -3763,10 +3911,30 @@ done24:
 	VSCALEFPD.Z  Z9, Z7, K2, Z2
 	VSCALEFPD.Z  Z10, Z8, K3, Z3
 	VSCALEFPD.Z  Z6, Z5, K4, Z4
+	VMOVUPS      (DX)(R10*1), Z5
+	VMOVUPS      64(DX)(R10*1), Z6
+	VMOVUPD.Z    128(DX)(R10*1), K1, Z7
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z8
+	VCMPPD       $0x00, Z8, Z5, K2
+	VCMPPD       $0x00, Z8, Z6, K3
+	VCMPPD       $0x00, Z8, Z7, K4
+	VXORPS       Z5, Z5, Z5
+	VBLENDMPD    Z5, Z2, K2, Z2
+	VBLENDMPD    Z5, Z3, K3, Z3
+	VBLENDMPD    Z5, Z4, K4, Z4
 	VMOVUPD.Z    Z4, K1, Z4
 	VADDPD       Z4, Z2, Z2
 	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VMOVUPD.Z    Z2, K2, Z3
+	VMOVUPD.Z    Z2, K3, Z4
+	VMOVUPD.Z    Z2, K4, Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z3, Z2
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z2, Z0, Z0
 	JMP          done12
 
 skip23:
@@ -3815,29 +3983,10 @@ done28:
 	VMOVUPD.Z    192(DX)(R10*1), K1, Z5
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Z6
-	VCMPPD       $0x00, Z6, Z2, K2
-	VCMPPD       $0x00, Z6, Z3, K3
-	VCMPPD       $0x00, Z6, Z4, K4
-	VCMPPD       $0x00, Z6, Z5, K5
 	VSUBPD       Z6, Z2, Z2
 	VSUBPD       Z6, Z3, Z3
 	VSUBPD       Z6, Z4, Z4
 	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+296(SB), Z6
-	VMOVUPD.Z    Z6, K2, Z7
-	VMOVUPD.Z    Z6, K3, Z8
-	VMOVUPD.Z    Z6, K4, Z9
-	VMOVUPD.Z    Z6, K5, Z6
-	VMOVUPD.Z    Z6, K1, Z6
-	VADDPD       Z9, Z7, Z7
-	VADDPD       Z6, Z8, Z6
-	VADDPD       Z6, Z7, Z6
-	VADDPD       Z6, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z6
-	VBLENDMPD    Z6, Z2, K2, Z2
-	VBLENDMPD    Z6, Z3, K3, Z3
-	VBLENDMPD    Z6, Z4, K4, Z4
-	VBLENDMPD    Z6, Z5, K5, Z5
 	VBROADCASTSD constants<>+64(SB), Z6
 	VCMPPD       $0x15, Z6, Z2, K2
 	VCMPPD       $0x15, Z6, Z3, K3
@@ -3913,11 +4062,36 @@ done28:
 	VSCALEFPD.Z  Z12, Z9, K3, Z3
 	VSCALEFPD.Z  Z13, Z10, K4, Z4
 	VSCALEFPD.Z  Z7, Z6, K5, Z5
+	VMOVUPS      (DX)(R10*1), Z6
+	VMOVUPS      64(DX)(R10*1), Z7
+	VMOVUPS      128(DX)(R10*1), Z8
+	VMOVUPD.Z    192(DX)(R10*1), K1, Z9
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSD (R9)(DI*1), Z10
+	VCMPPD       $0x00, Z10, Z6, K2
+	VCMPPD       $0x00, Z10, Z7, K3
+	VCMPPD       $0x00, Z10, Z8, K4
+	VCMPPD       $0x00, Z10, Z9, K5
+	VXORPS       Z6, Z6, Z6
+	VBLENDMPD    Z6, Z2, K2, Z2
+	VBLENDMPD    Z6, Z3, K3, Z3
+	VBLENDMPD    Z6, Z4, K4, Z4
+	VBLENDMPD    Z6, Z5, K5, Z5
 	VMOVUPD.Z    Z5, K1, Z5
 	VADDPD       Z4, Z2, Z2
 	VADDPD       Z5, Z3, Z3
 	VADDPD       Z3, Z2, Z2
 	VADDPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VMOVUPD.Z    Z2, K2, Z3
+	VMOVUPD.Z    Z2, K3, Z4
+	VMOVUPD.Z    Z2, K4, Z5
+	VMOVUPD.Z    Z2, K5, Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VADDPD       Z5, Z3, Z3
+	VADDPD       Z2, Z4, Z2
+	VADDPD       Z2, Z3, Z2
+	VADDPD       Z2, Z0, Z0
 
 done12:
 skip11:
@@ -4027,28 +4201,10 @@ done36:
 	VMOVUPS      64(R12)(DI*1), Z13
 	VMOVUPS      128(R12)(DI*1), Z14
 	VMOVUPS      192(R12)(DI*1), Z15
-	VCMPPD       $0x00, Z12, Z8, K1
-	VCMPPD       $0x00, Z13, Z9, K2
-	VCMPPD       $0x00, Z14, Z10, K3
-	VCMPPD       $0x00, Z15, Z11, K4
 	VSUBPD       Z12, Z8, Z8
 	VSUBPD       Z13, Z9, Z9
 	VSUBPD       Z14, Z10, Z10
 	VSUBPD       Z15, Z11, Z11
-	VBROADCASTSD constants<>+296(SB), Z12
-	VMOVUPD.Z    Z12, K1, Z13
-	VMOVUPD.Z    Z12, K2, Z14
-	VMOVUPD.Z    Z12, K3, Z15
-	VMOVUPD.Z    Z12, K4, Z12
-	VADDPD       Z13, Z0, Z0
-	VADDPD       Z14, Z1, Z1
-	VADDPD       Z15, Z2, Z2
-	VADDPD       Z12, Z3, Z3
-	VBROADCASTSD constants<>+24(SB), Z12
-	VBLENDMPD    Z12, Z8, K1, Z8
-	VBLENDMPD    Z12, Z9, K2, Z9
-	VBLENDMPD    Z12, Z10, K3, Z10
-	VBLENDMPD    Z12, Z11, K4, Z11
 	VBROADCASTSD constants<>+64(SB), Z12
 	VCMPPD       $0x15, Z12, Z8, K1
 	VCMPPD       $0x15, Z12, Z9, K2
@@ -4124,10 +4280,37 @@ done36:
 	VSCALEFPD.Z  Z18, Z15, K2, Z9
 	VSCALEFPD.Z  Z19, Z16, K3, Z10
 	VSCALEFPD.Z  Z13, Z12, K4, Z11
+	VMOVUPS      (DX)(DI*1), Z12
+	VMOVUPS      64(DX)(DI*1), Z13
+	VMOVUPS      128(DX)(DI*1), Z14
+	VMOVUPS      192(DX)(DI*1), Z15
+	MOVQ         peaks+40(FP), R12
+	VMOVUPS      (R12)(DI*1), Z16
+	VMOVUPS      64(R12)(DI*1), Z17
+	VMOVUPS      128(R12)(DI*1), Z18
+	VMOVUPS      192(R12)(DI*1), Z19
+	VCMPPD       $0x00, Z16, Z12, K1
+	VCMPPD       $0x00, Z17, Z13, K2
+	VCMPPD       $0x00, Z18, Z14, K3
+	VCMPPD       $0x00, Z19, Z15, K4
+	VXORPS       Z12, Z12, Z12
+	VBLENDMPD    Z12, Z8, K1, Z8
+	VBLENDMPD    Z12, Z9, K2, Z9
+	VBLENDMPD    Z12, Z10, K3, Z10
+	VBLENDMPD    Z12, Z11, K4, Z11
 	VADDPD       Z8, Z4, Z4
 	VADDPD       Z9, Z5, Z5
 	VADDPD       Z10, Z6, Z6
 	VADDPD       Z11, Z7, Z7
+	VBROADCASTSD constants<>+296(SB), Z8
+	VMOVUPD.Z    Z8, K1, Z9
+	VMOVUPD.Z    Z8, K2, Z10
+	VMOVUPD.Z    Z8, K3, Z11
+	VMOVUPD.Z    Z8, K4, Z8
+	VADDPD       Z9, Z0, Z0
+	VADDPD       Z10, Z1, Z1
+	VADDPD       Z11, Z2, Z2
+	VADDPD       Z8, Z3, Z3
 	MOVQ         srcStride+16(FP), R12
 	SHLQ         $0x03, R12
 	ADDQ         R12, DX
@@ -4199,13 +4382,7 @@ done44:
 	VMOVUPS      (DX)(DI*1), Z2
 	MOVQ         peaks+40(FP), R12
 	VMOVUPS      (R12)(DI*1), Z3
-	VCMPPD       $0x00, Z3, Z2, K1
 	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+296(SB), Z3
-	VMOVUPD.Z    Z3, K1, Z3
-	VADDPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z3
-	VBLENDMPD    Z3, Z2, K1, Z2
 	VBROADCASTSD constants<>+64(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K1
 	VBROADCASTSD constants<>+72(SB), Z3
@@ -4233,7 +4410,16 @@ done44:
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
 	VSCALEFPD.Z  Z4, Z3, K1, Z2
+	VMOVUPS      (DX)(DI*1), Z3
+	MOVQ         peaks+40(FP), R12
+	VMOVUPS      (R12)(DI*1), Z4
+	VCMPPD       $0x00, Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VBLENDMPD    Z3, Z2, K1, Z2
 	VADDPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VMOVUPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z0, Z0
 	MOVQ         srcStride+16(FP), R12
 	SHLQ         $0x03, R12
 	ADDQ         R12, DX
@@ -4300,13 +4486,7 @@ done51:
 	VMOVUPD.Z    (DX)(DI*1), K1, Z2
 	MOVQ         peaks+40(FP), R10
 	VMOVUPD.Z    (R10)(DI*1), K1, Z3
-	VCMPPD       $0x00, Z3, Z2, K2
 	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+296(SB), Z3
-	VMOVUPD.Z    Z3, K2, Z3
-	VADDPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+24(SB), Z3
-	VBLENDMPD    Z3, Z2, K2, Z2
 	VBROADCASTSD constants<>+64(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K2
 	VBROADCASTSD constants<>+72(SB), Z3
@@ -4334,7 +4514,16 @@ done51:
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z6, Z3
 	VSCALEFPD.Z  Z4, Z3, K2, Z2
+	VMOVUPD.Z    (DX)(DI*1), K1, Z3
+	MOVQ         peaks+40(FP), R10
+	VMOVUPD.Z    (R10)(DI*1), K1, Z4
+	VCMPPD       $0x00, Z4, Z3, K2
+	VXORPS       Z3, Z3, Z3
+	VBLENDMPD    Z3, Z2, K2, Z2
 	VADDPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+296(SB), Z2
+	VMOVUPD.Z    Z2, K2, Z2
+	VADDPD       Z2, Z0, Z0
 	MOVQ         srcStride+16(FP), R10
 	SHLQ         $0x03, R10
 	ADDQ         R10, DX
@@ -4439,28 +4628,10 @@ done7:
 	VMOVUPS      192(DX)(R10*1), Z5
 	MOVQ         peaks+40(FP), R12
 	VBROADCASTSS (R12)(DI*1), Z6
-	VCMPPS       $0x00, Z6, Z2, K1
-	VCMPPS       $0x00, Z6, Z3, K2
-	VCMPPS       $0x00, Z6, Z4, K3
-	VCMPPS       $0x00, Z6, Z5, K4
 	VSUBPS       Z6, Z2, Z2
 	VSUBPS       Z6, Z3, Z3
 	VSUBPS       Z6, Z4, Z4
 	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+456(SB), Z6
-	VMOVUPS.Z    Z6, K1, Z7
-	VMOVUPS.Z    Z6, K2, Z8
-	VMOVUPS.Z    Z6, K3, Z9
-	VMOVUPS.Z    Z6, K4, Z6
-	VADDPS       Z9, Z7, Z7
-	VADDPS       Z6, Z8, Z6
-	VADDPS       Z6, Z7, Z6
-	VADDPS       Z6, Z0, Z0
-	VBROADCASTSS constants<>+32(SB), Z6
-	VBLENDMPS    Z6, Z2, K1, Z2
-	VBLENDMPS    Z6, Z3, K2, Z3
-	VBLENDMPS    Z6, Z4, K3, Z4
-	VBLENDMPS    Z6, Z5, K4, Z5
 	VBROADCASTSS constants<>+308(SB), Z6
 	VCMPPS       $0x15, Z6, Z2, K1
 	VCMPPS       $0x15, Z6, Z3, K2
@@ -4520,10 +4691,34 @@ done7:
 	VSCALEFPS.Z  Z12, Z9, K2, Z3
 	VSCALEFPS.Z  Z13, Z10, K3, Z4
 	VSCALEFPS.Z  Z7, Z6, K4, Z5
+	VMOVUPS      (DX)(R10*1), Z6
+	VMOVUPS      64(DX)(R10*1), Z7
+	VMOVUPS      128(DX)(R10*1), Z8
+	VMOVUPS      192(DX)(R10*1), Z9
+	MOVQ         peaks+40(FP), R12
+	VBROADCASTSS (R12)(DI*1), Z10
+	VCMPPS       $0x00, Z10, Z6, K1
+	VCMPPS       $0x00, Z10, Z7, K2
+	VCMPPS       $0x00, Z10, Z8, K3
+	VCMPPS       $0x00, Z10, Z9, K4
+	VXORPS       Z6, Z6, Z6
+	VBLENDMPS    Z6, Z2, K1, Z2
+	VBLENDMPS    Z6, Z3, K2, Z3
+	VBLENDMPS    Z6, Z4, K3, Z4
+	VBLENDMPS    Z6, Z5, K4, Z5
 	VADDPS       Z4, Z2, Z2
 	VADDPS       Z5, Z3, Z3
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VMOVUPS.Z    Z2, K1, Z3
+	VMOVUPS.Z    Z2, K2, Z4
+	VMOVUPS.Z    Z2, K3, Z5
+	VMOVUPS.Z    Z2, K4, Z2
+	VADDPS       Z5, Z3, Z3
+	VADDPS       Z2, Z4, Z2
+	VADDPS       Z2, Z3, Z2
+	VADDPS       Z2, Z0, Z0
 	ADDQ         $+256, R10
 	CMPQ         R10, R11
 	JLE          loop6
@@ -4570,14 +4765,7 @@ done14:
 	VMOVUPS.Z    (DX)(R10*1), K1, Z2
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Z3
-	VCMPPS       $0x00, Z3, Z2, K2
 	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+456(SB), Z3
-	VMOVUPS.Z    Z3, K2, Z3
-	VMOVUPS.Z    Z3, K1, Z3
-	VADDPS       Z3, Z0, Z0
-	VBROADCASTSS constants<>+32(SB), Z3
-	VBLENDMPS    Z3, Z2, K2, Z2
 	VBROADCASTSS constants<>+308(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
 	VBROADCASTSS constants<>+312(SB), Z3
@@ -4598,8 +4786,18 @@ done14:
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
 	VSCALEFPS.Z  Z4, Z3, K2, Z2
+	VMOVUPS.Z    (DX)(R10*1), K1, Z3
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z4
+	VCMPPS       $0x00, Z4, Z3, K2
+	VXORPS       Z3, Z3, Z3
+	VBLENDMPS    Z3, Z2, K2, Z2
 	VMOVUPS.Z    Z2, K1, Z2
 	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VMOVUPS.Z    Z2, K2, Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VADDPS       Z2, Z0, Z0
 	JMP          done12
 
 skip13:
@@ -4642,19 +4840,8 @@ done19:
 	VMOVUPS.Z    64(DX)(R10*1), K1, Z3
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Z4
-	VCMPPS       $0x00, Z4, Z2, K2
-	VCMPPS       $0x00, Z4, Z3, K3
 	VSUBPS       Z4, Z2, Z2
 	VSUBPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+456(SB), Z4
-	VMOVUPS.Z    Z4, K2, Z5
-	VMOVUPS.Z    Z4, K3, Z4
-	VMOVUPS.Z    Z4, K1, Z4
-	VADDPS       Z4, Z5, Z4
-	VADDPS       Z4, Z0, Z0
-	VBROADCASTSS constants<>+32(SB), Z4
-	VBLENDMPS    Z4, Z2, K2, Z2
-	VBLENDMPS    Z4, Z3, K3, Z3
 	VBROADCASTSS constants<>+308(SB), Z4
 	VCMPPS       $0x15, Z4, Z2, K2
 	VCMPPS       $0x15, Z4, Z3, K3
@@ -4688,9 +4875,24 @@ done19:
 	VFMADD231PS  Z3, Z8, Z4
 	VSCALEFPS.Z  Z7, Z6, K2, Z2
 	VSCALEFPS.Z  Z5, Z4, K3, Z3
+	VMOVUPS      (DX)(R10*1), Z4
+	VMOVUPS.Z    64(DX)(R10*1), K1, Z5
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z6
+	VCMPPS       $0x00, Z6, Z4, K2
+	VCMPPS       $0x00, Z6, Z5, K3
+	VXORPS       Z4, Z4, Z4
+	VBLENDMPS    Z4, Z2, K2, Z2
+	VBLENDMPS    Z4, Z3, K3, Z3
 	VMOVUPS.Z    Z3, K1, Z3
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VMOVUPS.Z    Z2, K2, Z3
+	VMOVUPS.Z    Z2, K3, Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VADDPS       Z2, Z3, Z2
+	VADDPS       Z2, Z0, Z0
 	JMP          done12
 
 skip18:
@@ -4737,24 +4939,9 @@ done24:
 	VMOVUPS.Z    128(DX)(R10*1), K1, Z4
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Z5
-	VCMPPS       $0x00, Z5, Z2, K2
-	VCMPPS       $0x00, Z5, Z3, K3
-	VCMPPS       $0x00, Z5, Z4, K4
 	VSUBPS       Z5, Z2, Z2
 	VSUBPS       Z5, Z3, Z3
 	VSUBPS       Z5, Z4, Z4
-	VBROADCASTSS constants<>+456(SB), Z5
-	VMOVUPS.Z    Z5, K2, Z6
-	VMOVUPS.Z    Z5, K3, Z7
-	VMOVUPS.Z    Z5, K4, Z5
-	VMOVUPS.Z    Z5, K1, Z5
-	VADDPS       Z5, Z6, Z5
-	VADDPS       Z7, Z5, Z5
-	VADDPS       Z5, Z0, Z0
-	VBROADCASTSS constants<>+32(SB), Z5
-	VBLENDMPS    Z5, Z2, K2, Z2
-	VBLENDMPS    Z5, Z3, K3, Z3
-	VBLENDMPS    Z5, Z4, K4, Z4
 	VBROADCASTSS constants<>+308(SB), Z5
 	VCMPPS       $0x15, Z5, Z2, K2
 	VCMPPS       $0x15, Z5, Z3, K3
@@ -4801,10 +4988,30 @@ done24:
 	VSCALEFPS.Z  Z9, Z7, K2, Z2
 	VSCALEFPS.Z  Z10, Z8, K3, Z3
 	VSCALEFPS.Z  Z6, Z5, K4, Z4
+	VMOVUPS      (DX)(R10*1), Z5
+	VMOVUPS      64(DX)(R10*1), Z6
+	VMOVUPS.Z    128(DX)(R10*1), K1, Z7
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z8
+	VCMPPS       $0x00, Z8, Z5, K2
+	VCMPPS       $0x00, Z8, Z6, K3
+	VCMPPS       $0x00, Z8, Z7, K4
+	VXORPS       Z5, Z5, Z5
+	VBLENDMPS    Z5, Z2, K2, Z2
+	VBLENDMPS    Z5, Z3, K3, Z3
+	VBLENDMPS    Z5, Z4, K4, Z4
 	VMOVUPS.Z    Z4, K1, Z4
 	VADDPS       Z4, Z2, Z2
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VMOVUPS.Z    Z2, K2, Z3
+	VMOVUPS.Z    Z2, K3, Z4
+	VMOVUPS.Z    Z2, K4, Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VADDPS       Z2, Z3, Z2
+	VADDPS       Z4, Z2, Z2
+	VADDPS       Z2, Z0, Z0
 	JMP          done12
 
 skip23:
@@ -4853,29 +5060,10 @@ done28:
 	VMOVUPS.Z    192(DX)(R10*1), K1, Z5
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Z6
-	VCMPPS       $0x00, Z6, Z2, K2
-	VCMPPS       $0x00, Z6, Z3, K3
-	VCMPPS       $0x00, Z6, Z4, K4
-	VCMPPS       $0x00, Z6, Z5, K5
 	VSUBPS       Z6, Z2, Z2
 	VSUBPS       Z6, Z3, Z3
 	VSUBPS       Z6, Z4, Z4
 	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+456(SB), Z6
-	VMOVUPS.Z    Z6, K2, Z7
-	VMOVUPS.Z    Z6, K3, Z8
-	VMOVUPS.Z    Z6, K4, Z9
-	VMOVUPS.Z    Z6, K5, Z6
-	VMOVUPS.Z    Z6, K1, Z6
-	VADDPS       Z9, Z7, Z7
-	VADDPS       Z6, Z8, Z6
-	VADDPS       Z6, Z7, Z6
-	VADDPS       Z6, Z0, Z0
-	VBROADCASTSS constants<>+32(SB), Z6
-	VBLENDMPS    Z6, Z2, K2, Z2
-	VBLENDMPS    Z6, Z3, K3, Z3
-	VBLENDMPS    Z6, Z4, K4, Z4
-	VBLENDMPS    Z6, Z5, K5, Z5
 	VBROADCASTSS constants<>+308(SB), Z6
 	VCMPPS       $0x15, Z6, Z2, K2
 	VCMPPS       $0x15, Z6, Z3, K3
@@ -4935,11 +5123,36 @@ done28:
 	VSCALEFPS.Z  Z12, Z9, K3, Z3
 	VSCALEFPS.Z  Z13, Z10, K4, Z4
 	VSCALEFPS.Z  Z7, Z6, K5, Z5
+	VMOVUPS      (DX)(R10*1), Z6
+	VMOVUPS      64(DX)(R10*1), Z7
+	VMOVUPS      128(DX)(R10*1), Z8
+	VMOVUPS.Z    192(DX)(R10*1), K1, Z9
+	MOVQ         peaks+40(FP), R9
+	VBROADCASTSS (R9)(DI*1), Z10
+	VCMPPS       $0x00, Z10, Z6, K2
+	VCMPPS       $0x00, Z10, Z7, K3
+	VCMPPS       $0x00, Z10, Z8, K4
+	VCMPPS       $0x00, Z10, Z9, K5
+	VXORPS       Z6, Z6, Z6
+	VBLENDMPS    Z6, Z2, K2, Z2
+	VBLENDMPS    Z6, Z3, K3, Z3
+	VBLENDMPS    Z6, Z4, K4, Z4
+	VBLENDMPS    Z6, Z5, K5, Z5
 	VMOVUPS.Z    Z5, K1, Z5
 	VADDPS       Z4, Z2, Z2
 	VADDPS       Z5, Z3, Z3
 	VADDPS       Z3, Z2, Z2
 	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VMOVUPS.Z    Z2, K2, Z3
+	VMOVUPS.Z    Z2, K3, Z4
+	VMOVUPS.Z    Z2, K4, Z5
+	VMOVUPS.Z    Z2, K5, Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VADDPS       Z5, Z3, Z3
+	VADDPS       Z2, Z4, Z2
+	VADDPS       Z2, Z3, Z2
+	VADDPS       Z2, Z0, Z0
 
 done12:
 skip11:
@@ -5055,28 +5268,10 @@ done36:
 	VMOVUPS      64(R12)(DI*1), Z13
 	VMOVUPS      128(R12)(DI*1), Z14
 	VMOVUPS      192(R12)(DI*1), Z15
-	VCMPPS       $0x00, Z12, Z8, K1
-	VCMPPS       $0x00, Z13, Z9, K2
-	VCMPPS       $0x00, Z14, Z10, K3
-	VCMPPS       $0x00, Z15, Z11, K4
 	VSUBPS       Z12, Z8, Z8
 	VSUBPS       Z13, Z9, Z9
 	VSUBPS       Z14, Z10, Z10
 	VSUBPS       Z15, Z11, Z11
-	VBROADCASTSS constants<>+456(SB), Z12
-	VMOVUPS.Z    Z12, K1, Z13
-	VMOVUPS.Z    Z12, K2, Z14
-	VMOVUPS.Z    Z12, K3, Z15
-	VMOVUPS.Z    Z12, K4, Z12
-	VADDPS       Z13, Z0, Z0
-	VADDPS       Z14, Z1, Z1
-	VADDPS       Z15, Z2, Z2
-	VADDPS       Z12, Z3, Z3
-	VBROADCASTSS constants<>+32(SB), Z12
-	VBLENDMPS    Z12, Z8, K1, Z8
-	VBLENDMPS    Z12, Z9, K2, Z9
-	VBLENDMPS    Z12, Z10, K3, Z10
-	VBLENDMPS    Z12, Z11, K4, Z11
 	VBROADCASTSS constants<>+308(SB), Z12
 	VCMPPS       $0x15, Z12, Z8, K1
 	VCMPPS       $0x15, Z12, Z9, K2
@@ -5136,10 +5331,37 @@ done36:
 	VSCALEFPS.Z  Z18, Z15, K2, Z9
 	VSCALEFPS.Z  Z19, Z16, K3, Z10
 	VSCALEFPS.Z  Z13, Z12, K4, Z11
+	VMOVUPS      (DX)(DI*1), Z12
+	VMOVUPS      64(DX)(DI*1), Z13
+	VMOVUPS      128(DX)(DI*1), Z14
+	VMOVUPS      192(DX)(DI*1), Z15
+	MOVQ         peaks+40(FP), R12
+	VMOVUPS      (R12)(DI*1), Z16
+	VMOVUPS      64(R12)(DI*1), Z17
+	VMOVUPS      128(R12)(DI*1), Z18
+	VMOVUPS      192(R12)(DI*1), Z19
+	VCMPPS       $0x00, Z16, Z12, K1
+	VCMPPS       $0x00, Z17, Z13, K2
+	VCMPPS       $0x00, Z18, Z14, K3
+	VCMPPS       $0x00, Z19, Z15, K4
+	VXORPS       Z12, Z12, Z12
+	VBLENDMPS    Z12, Z8, K1, Z8
+	VBLENDMPS    Z12, Z9, K2, Z9
+	VBLENDMPS    Z12, Z10, K3, Z10
+	VBLENDMPS    Z12, Z11, K4, Z11
 	VADDPS       Z8, Z4, Z4
 	VADDPS       Z9, Z5, Z5
 	VADDPS       Z10, Z6, Z6
 	VADDPS       Z11, Z7, Z7
+	VBROADCASTSS constants<>+456(SB), Z8
+	VMOVUPS.Z    Z8, K1, Z9
+	VMOVUPS.Z    Z8, K2, Z10
+	VMOVUPS.Z    Z8, K3, Z11
+	VMOVUPS.Z    Z8, K4, Z8
+	VADDPS       Z9, Z0, Z0
+	VADDPS       Z10, Z1, Z1
+	VADDPS       Z11, Z2, Z2
+	VADDPS       Z8, Z3, Z3
 	MOVQ         srcStride+16(FP), R12
 	SHLQ         $0x02, R12
 	ADDQ         R12, DX
@@ -5211,13 +5433,7 @@ done44:
 	VMOVUPS      (DX)(DI*1), Z2
 	MOVQ         peaks+40(FP), R12
 	VMOVUPS      (R12)(DI*1), Z3
-	VCMPPS       $0x00, Z3, Z2, K1
 	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+456(SB), Z3
-	VMOVUPS.Z    Z3, K1, Z3
-	VADDPS       Z3, Z0, Z0
-	VBROADCASTSS constants<>+32(SB), Z3
-	VBLENDMPS    Z3, Z2, K1, Z2
 	VBROADCASTSS constants<>+308(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
 	VBROADCASTSS constants<>+312(SB), Z3
@@ -5238,7 +5454,16 @@ done44:
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
 	VSCALEFPS.Z  Z4, Z3, K1, Z2
+	VMOVUPS      (DX)(DI*1), Z3
+	MOVQ         peaks+40(FP), R12
+	VMOVUPS      (R12)(DI*1), Z4
+	VCMPPS       $0x00, Z4, Z3, K1
+	VXORPS       Z3, Z3, Z3
+	VBLENDMPS    Z3, Z2, K1, Z2
 	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VADDPS       Z2, Z0, Z0
 	MOVQ         srcStride+16(FP), R12
 	SHLQ         $0x02, R12
 	ADDQ         R12, DX
@@ -5305,13 +5530,7 @@ done51:
 	VMOVUPS.Z    (DX)(DI*1), K1, Z2
 	MOVQ         peaks+40(FP), R10
 	VMOVUPS.Z    (R10)(DI*1), K1, Z3
-	VCMPPS       $0x00, Z3, Z2, K2
 	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+456(SB), Z3
-	VMOVUPS.Z    Z3, K2, Z3
-	VADDPS       Z3, Z0, Z0
-	VBROADCASTSS constants<>+32(SB), Z3
-	VBLENDMPS    Z3, Z2, K2, Z2
 	VBROADCASTSS constants<>+308(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
 	VBROADCASTSS constants<>+312(SB), Z3
@@ -5332,7 +5551,16 @@ done51:
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z5, Z3
 	VSCALEFPS.Z  Z4, Z3, K2, Z2
+	VMOVUPS.Z    (DX)(DI*1), K1, Z3
+	MOVQ         peaks+40(FP), R10
+	VMOVUPS.Z    (R10)(DI*1), K1, Z4
+	VCMPPS       $0x00, Z4, Z3, K2
+	VXORPS       Z3, Z3, Z3
+	VBLENDMPS    Z3, Z2, K2, Z2
 	VADDPS       Z2, Z1, Z1
+	VBROADCASTSS constants<>+456(SB), Z2
+	VMOVUPS.Z    Z2, K2, Z2
+	VADDPS       Z2, Z0, Z0
 	MOVQ         srcStride+16(FP), R10
 	SHLQ         $0x02, R10
 	ADDQ         R10, DX
@@ -5382,58 +5610,72 @@ TEXT ·scaleLinesAVX512F64(SB), NOSPLIT, $0-64
 loop4:
 	MOVQ         factors+40(FP), SI
 	VBROADCASTSD (SI)(DX*1), Z0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
-	JGT          skip5
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         $+0, DI
+	CMPQ         SI, $+64
+	JLT          skip6
+	MOVQ         SI, R8
+	SUBQ         $+64, R8
+	VMOVUPS      (AX)(R8*1), Z1
+	MOVQ         SI, R9
+	SUBQ         $+256, R9
+	CMPQ         DI, R9
+	JGT          skip7
 
-loop6:
-	VMOVUPS (AX)(SI*1), Z1
-	VMOVUPS 64(AX)(SI*1), Z2
-	VMOVUPS 128(AX)(SI*1), Z3
-	VMOVUPS 192(AX)(SI*1), Z4
-	VMULPD  Z0, Z1, Z1
+loop8:
+	VMOVUPS (AX)(DI*1), Z2
+	VMOVUPS 64(AX)(DI*1), Z3
+	VMOVUPS 128(AX)(DI*1), Z4
+	VMOVUPS 192(AX)(DI*1), Z5
 	VMULPD  Z0, Z2, Z2
 	VMULPD  Z0, Z3, Z3
 	VMULPD  Z0, Z4, Z4
-	VMOVUPS Z1, (CX)(SI*1)
-	VMOVUPS Z2, 64(CX)(SI*1)
-	VMOVUPS Z3, 128(CX)(SI*1)
-	VMOVUPS Z4, 192(CX)(SI*1)
-	ADDQ    $+256, SI
-	CMPQ    SI, R8
-	JLE     loop6
-
-skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(SI*1), Z1
-	VMULPD  Z0, Z1, Z1
-	VMOVUPS Z1, (CX)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, R8
+	VMULPD  Z0, Z5, Z5
+	VMOVUPS Z2, (CX)(DI*1)
+	VMOVUPS Z3, 64(CX)(DI*1)
+	VMOVUPS Z4, 128(CX)(DI*1)
+	VMOVUPS Z5, 192(CX)(DI*1)
+	ADDQ    $+256, DI
+	CMPQ    DI, R9
 	JLE     loop8
 
 skip7:
-	CMPQ      SI, DI
-	JGE       skip9
-	SUBQ      SI, DI
-	SHRQ      $0x03, DI
-	MOVQ      $-1, R8
-	BZHIQ     DI, R8, R8
-	KMOVW     R8, K1
-	VMOVUPD.Z (AX)(SI*1), K1, Z1
-	VMULPD    Z0, Z1, Z0
-	VMOVUPD   Z0, K1, (CX)(SI*1)
+	MOVQ SI, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(DI*1), Z2
+	VMULPD  Z0, Z2, Z2
+	VMOVUPS Z2, (CX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop10
 
 skip9:
+	CMPQ    DI, SI
+	JGE     skip11
+	VMULPD  Z0, Z1, Z0
+	VMOVUPS Z0, (CX)(R8*1)
+
+skip11:
+	JMP done5
+
+skip6:
+	CMPQ      DI, SI
+	JGE       skip12
+	SHRQ      $0x03, SI
+	MOVQ      $-1, R8
+	BZHIQ     SI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (AX)(DI*1), K1, Z1
+	VMULPD    Z0, Z1, Z0
+	VMOVUPD   Z0, K1, (CX)(DI*1)
+
+skip12:
+done5:
 	MOVQ srcStride+16(FP), SI
 	SHLQ $0x03, SI
 	ADDQ SI, AX
@@ -5455,9 +5697,9 @@ skip2:
 	MOVQ BX, SI
 	SUBQ $+256, SI
 	CMPQ DX, SI
-	JGT  skip10
+	JGT  skip13
 
-loop11:
+loop14:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Z0
 	VMOVUPS 64(AX)(DX*1), Z1
@@ -5469,9 +5711,9 @@ loop11:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x03, R8
 	CMPQ    DI, R8
-	JGE     skip12
+	JGE     skip15
 
-loop13:
+loop16:
 	VMOVUPS (AX)(DX*1), Z4
 	VMOVUPS 64(AX)(DX*1), Z5
 	VMOVUPS 128(AX)(DX*1), Z6
@@ -5492,20 +5734,20 @@ loop13:
 	ADDQ    R9, CX
 	ADDQ    $+8, DI
 	CMPQ    DI, R8
-	JLT     loop13
+	JLT     loop16
 
-skip12:
+skip15:
 	ADDQ $+256, DX
 	CMPQ DX, SI
-	JLE  loop11
+	JLE  loop14
 
-skip10:
+skip13:
 	MOVQ BX, SI
 	SUBQ $+64, SI
 	CMPQ DX, SI
-	JGT  skip14
+	JGT  skip17
 
-loop15:
+loop18:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Z0
 	MOVQ    src+8(FP), AX
@@ -5514,9 +5756,9 @@ loop15:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x03, R8
 	CMPQ    DI, R8
-	JGE     skip16
+	JGE     skip19
 
-loop17:
+loop20:
 	VMOVUPS (AX)(DX*1), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPS Z1, (CX)(DX*1)
@@ -5528,16 +5770,16 @@ loop17:
 	ADDQ    R9, CX
 	ADDQ    $+8, DI
 	CMPQ    DI, R8
-	JLT     loop17
+	JLT     loop20
 
-skip16:
+skip19:
 	ADDQ $+64, DX
 	CMPQ DX, SI
-	JLE  loop15
+	JLE  loop18
 
-skip14:
+skip17:
 	CMPQ      DX, BX
-	JGE       skip18
+	JGE       skip21
 	SUBQ      DX, BX
 	SHRQ      $0x03, BX
 	MOVQ      $-1, AX
@@ -5551,9 +5793,9 @@ skip14:
 	MOVQ      m+24(FP), SI
 	SHLQ      $0x03, SI
 	CMPQ      BX, SI
-	JGE       skip19
+	JGE       skip22
 
-loop20:
+loop23:
 	VMOVUPD.Z (AX)(DX*1), K1, Z1
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   Z1, K1, (CX)(DX*1)
@@ -5565,10 +5807,10 @@ loop20:
 	ADDQ      DI, CX
 	ADDQ      $+8, BX
 	CMPQ      BX, SI
-	JLT       loop20
+	JLT       loop23
 
-skip19:
-skip18:
+skip22:
+skip21:
 done1:
 	VZEROUPPER
 	RET
@@ -5589,58 +5831,72 @@ TEXT ·scaleLinesAVX512F32(SB), NOSPLIT, $0-64
 loop4:
 	MOVQ         factors+40(FP), SI
 	VBROADCASTSS (SI)(DX*1), Z0
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
-	JGT          skip5
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         $+0, DI
+	CMPQ         SI, $+64
+	JLT          skip6
+	MOVQ         SI, R8
+	SUBQ         $+64, R8
+	VMOVUPS      (AX)(R8*1), Z1
+	MOVQ         SI, R9
+	SUBQ         $+256, R9
+	CMPQ         DI, R9
+	JGT          skip7
 
-loop6:
-	VMOVUPS (AX)(SI*1), Z1
-	VMOVUPS 64(AX)(SI*1), Z2
-	VMOVUPS 128(AX)(SI*1), Z3
-	VMOVUPS 192(AX)(SI*1), Z4
-	VMULPS  Z0, Z1, Z1
+loop8:
+	VMOVUPS (AX)(DI*1), Z2
+	VMOVUPS 64(AX)(DI*1), Z3
+	VMOVUPS 128(AX)(DI*1), Z4
+	VMOVUPS 192(AX)(DI*1), Z5
 	VMULPS  Z0, Z2, Z2
 	VMULPS  Z0, Z3, Z3
 	VMULPS  Z0, Z4, Z4
-	VMOVUPS Z1, (CX)(SI*1)
-	VMOVUPS Z2, 64(CX)(SI*1)
-	VMOVUPS Z3, 128(CX)(SI*1)
-	VMOVUPS Z4, 192(CX)(SI*1)
-	ADDQ    $+256, SI
-	CMPQ    SI, R8
-	JLE     loop6
-
-skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
-
-loop8:
-	VMOVUPS (AX)(SI*1), Z1
-	VMULPS  Z0, Z1, Z1
-	VMOVUPS Z1, (CX)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, R8
+	VMULPS  Z0, Z5, Z5
+	VMOVUPS Z2, (CX)(DI*1)
+	VMOVUPS Z3, 64(CX)(DI*1)
+	VMOVUPS Z4, 128(CX)(DI*1)
+	VMOVUPS Z5, 192(CX)(DI*1)
+	ADDQ    $+256, DI
+	CMPQ    DI, R9
 	JLE     loop8
 
 skip7:
-	CMPQ      SI, DI
-	JGE       skip9
-	SUBQ      SI, DI
-	SHRQ      $0x02, DI
-	MOVQ      $-1, R8
-	BZHIQ     DI, R8, R8
-	KMOVW     R8, K1
-	VMOVUPS.Z (AX)(SI*1), K1, Z1
-	VMULPS    Z0, Z1, Z0
-	VMOVUPS   Z0, K1, (CX)(SI*1)
+	MOVQ SI, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip9
+
+loop10:
+	VMOVUPS (AX)(DI*1), Z2
+	VMULPS  Z0, Z2, Z2
+	VMOVUPS Z2, (CX)(DI*1)
+	ADDQ    $+64, DI
+	CMPQ    DI, R9
+	JLE     loop10
 
 skip9:
+	CMPQ    DI, SI
+	JGE     skip11
+	VMULPS  Z0, Z1, Z0
+	VMOVUPS Z0, (CX)(R8*1)
+
+skip11:
+	JMP done5
+
+skip6:
+	CMPQ      DI, SI
+	JGE       skip12
+	SHRQ      $0x02, SI
+	MOVQ      $-1, R8
+	BZHIQ     SI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS.Z (AX)(DI*1), K1, Z1
+	VMULPS    Z0, Z1, Z0
+	VMOVUPS   Z0, K1, (CX)(DI*1)
+
+skip12:
+done5:
 	MOVQ srcStride+16(FP), SI
 	SHLQ $0x02, SI
 	ADDQ SI, AX
@@ -5662,9 +5918,9 @@ skip2:
 	MOVQ BX, SI
 	SUBQ $+256, SI
 	CMPQ DX, SI
-	JGT  skip10
+	JGT  skip13
 
-loop11:
+loop14:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Z0
 	VMOVUPS 64(AX)(DX*1), Z1
@@ -5676,9 +5932,9 @@ loop11:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x02, R8
 	CMPQ    DI, R8
-	JGE     skip12
+	JGE     skip15
 
-loop13:
+loop16:
 	VMOVUPS (AX)(DX*1), Z4
 	VMOVUPS 64(AX)(DX*1), Z5
 	VMOVUPS 128(AX)(DX*1), Z6
@@ -5699,20 +5955,20 @@ loop13:
 	ADDQ    R9, CX
 	ADDQ    $+4, DI
 	CMPQ    DI, R8
-	JLT     loop13
+	JLT     loop16
 
-skip12:
+skip15:
 	ADDQ $+256, DX
 	CMPQ DX, SI
-	JLE  loop11
+	JLE  loop14
 
-skip10:
+skip13:
 	MOVQ BX, SI
 	SUBQ $+64, SI
 	CMPQ DX, SI
-	JGT  skip14
+	JGT  skip17
 
-loop15:
+loop18:
 	MOVQ    factors+40(FP), AX
 	VMOVUPS (AX)(DX*1), Z0
 	MOVQ    src+8(FP), AX
@@ -5721,9 +5977,9 @@ loop15:
 	MOVQ    m+24(FP), R8
 	SHLQ    $0x02, R8
 	CMPQ    DI, R8
-	JGE     skip16
+	JGE     skip19
 
-loop17:
+loop20:
 	VMOVUPS (AX)(DX*1), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (CX)(DX*1)
@@ -5735,16 +5991,16 @@ loop17:
 	ADDQ    R9, CX
 	ADDQ    $+4, DI
 	CMPQ    DI, R8
-	JLT     loop17
+	JLT     loop20
 
-skip16:
+skip19:
 	ADDQ $+64, DX
 	CMPQ DX, SI
-	JLE  loop15
+	JLE  loop18
 
-skip14:
+skip17:
 	CMPQ      DX, BX
-	JGE       skip18
+	JGE       skip21
 	SUBQ      DX, BX
 	SHRQ      $0x02, BX
 	MOVQ      $-1, AX
@@ -5758,9 +6014,9 @@ skip14:
 	MOVQ      m+24(FP), SI
 	SHLQ      $0x02, SI
 	CMPQ      BX, SI
-	JGE       skip19
+	JGE       skip22
 
-loop20:
+loop23:
 	VMOVUPS.Z (AX)(DX*1), K1, Z1
 	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (CX)(DX*1)
@@ -5772,10 +6028,10 @@ loop20:
 	ADDQ      DI, CX
 	ADDQ      $+4, BX
 	CMPQ      BX, SI
-	JLT       loop20
+	JLT       loop23
 
-skip19:
-skip18:
+skip22:
+skip21:
 done1:
 	VZEROUPPER
 	RET

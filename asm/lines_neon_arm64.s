@@ -23,68 +23,101 @@ TEXT ·leastNEONF64(SB), NOSPLIT, $0-56
 
 loop4:
 	FMOVQ 16(R26), F1
-	VMOV  V1.B16, V2.B16
-	VMOV  V1.B16, V3.B16
-	VMOV  V1.B16, V4.B16
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $3, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
-	BGT   skip5
+	MOVD  n+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  $0, R4
+	CMP   $16, R3
+	BLT   skip6
+	SUB   $16, R3, R5
+	WORD  $0x3ce56802 // ldr q2, [x0,x5]
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	SUB   $128, R3, R5
+	CMP   R5, R4
+	BGT   skip7
 
-loop6:
-	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F5, F6)
-	FLDPQ 32(R6), (F7, F8)
+loop8:
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F3, F4)
+	FLDPQ 32(R6), (F5, F6)
+	FLDPQ 64(R6), (F7, F8)
+	FLDPQ 96(R6), (F9, F10)
+	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
 	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
 	WORD  $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
 	WORD  $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
 	WORD  $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
-	WORD  $0x4ee5f442 // fmin v2.2d, v2.2d, v5.2d
-	WORD  $0x4ee6f463 // fmin v3.2d, v3.2d, v6.2d
-	WORD  $0x4ee7f484 // fmin v4.2d, v4.2d, v7.2d
-	WORD  $0x4ee8f421 // fmin v1.2d, v1.2d, v8.2d
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop6
-
-skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
-
-loop8:
-	WORD $0x3ce36805 // ldr q5, [x0,x3]
-	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD $0x4ee5f442 // fmin v2.2d, v2.2d, v5.2d
-	ADD  $16, R3, R3
-	CMP  R5, R3
-	BLE  loop8
+	WORD  $0x6e201d29 // eor v9.16b, v9.16b, v0.16b
+	WORD  $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
+	WORD  $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
+	WORD  $0x4ee8f484 // fmin v4.2d, v4.2d, v8.2d
+	WORD  $0x4ee9f4a5 // fmin v5.2d, v5.2d, v9.2d
+	WORD  $0x4eeaf4c6 // fmin v6.2d, v6.2d, v10.2d
+	WORD  $0x4ee5f463 // fmin v3.2d, v3.2d, v5.2d
+	WORD  $0x4ee6f484 // fmin v4.2d, v4.2d, v6.2d
+	WORD  $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	WORD  $0x4ee3f421 // fmin v1.2d, v1.2d, v3.2d
+	ADD   $128, R4, R4
+	CMP   R5, R4
+	BLE   loop8
 
 skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVD (R3), F5
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ (R3), F5
+	SUB $32, R3, R5
+	CMP R5, R4
+	BGT skip9
 
-moved10:
-	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD  $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
-	VDUP  R4, V6.D2
-	FMOVQ 32(R26), F7
-	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
-	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	VMOV  V6.B16, V2.B16
+loop10:
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD  $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	WORD  $0x4ee3f421 // fmin v1.2d, v1.2d, v3.2d
+	ADD   $32, R4, R4
+	CMP   R5, R4
+	BLE   loop10
 
 skip9:
-	WORD  $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
-	WORD  $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	SUB $16, R3, R5
+	CMP R5, R4
+	BGT skip11
+
+loop12:
+	WORD $0x3ce46803 // ldr q3, [x0,x4]
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4ee3f421 // fmin v1.2d, v1.2d, v3.2d
+	ADD  $16, R4, R4
+	CMP  R5, R4
+	BLE  loop12
+
+skip11:
+	CMP  R3, R4
+	BGE  skip13
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+
+skip13:
+	B done5
+
+skip6:
+	CMP   R3, R4
+	BGE   skip14
+	ADD   R4, R0, R4
+	FMOVD (R4), F2
+	CMP   $16, R3
+	BLT   moved15
+	FMOVQ (R4), F2
+
+moved15:
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD  $0x4ee2f422 // fmin v2.2d, v1.2d, v2.2d
+	VDUP  R3, V3.D2
+	FMOVQ 32(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	WORD  $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
+	VMOV  V3.B16, V1.B16
+
+skip14:
+done5:
 	WORD  $0x4ec11822 // uzp1 v2.2d, v1.2d, v1.2d
 	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
@@ -107,9 +140,9 @@ skip2:
 	LSL  $3, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip11
+	BGT  skip16
 
-loop12:
+loop17:
 	FMOVQ 16(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
@@ -119,9 +152,9 @@ loop12:
 	MOVD  m+24(FP), R5
 	LSL   $3, R5, R5
 	CMP   R5, R4
-	BGE   skip13
+	BGE   skip18
 
-loop14:
+loop19:
 	ADD   R1, R0, R6
 	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
@@ -138,9 +171,9 @@ loop14:
 	ADD   R6, R0, R0
 	ADD   $8, R4, R4
 	CMP   R5, R4
-	BLT   loop14
+	BLT   loop19
 
-skip13:
+skip18:
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
 	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
@@ -151,23 +184,23 @@ skip13:
 	FSTPQ (F4, F1), 32(R0)
 	ADD   $64, R1, R1
 	CMP   R3, R1
-	BLE   loop12
+	BLE   loop17
 
-skip11:
+skip16:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip15
+	BGT skip20
 
-loop16:
+loop21:
 	FMOVQ 16(R26), F1
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
 	LSL   $3, R5, R5
 	CMP   R5, R4
-	BGE   skip17
+	BGE   skip22
 
-loop18:
+loop23:
 	WORD $0x3ce16802 // ldr q2, [x0,x1]
 	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
@@ -176,20 +209,20 @@ loop18:
 	ADD  R6, R0, R0
 	ADD  $8, R4, R4
 	CMP  R5, R4
-	BLT  loop18
+	BLT  loop23
 
-skip17:
+skip22:
 	WORD  $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	MOVD  out+48(FP), R0
 	ADD   R1, R0, R0
 	FMOVQ F1, 0(R0)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop16
+	BLE   loop21
 
-skip15:
+skip20:
 	CMP   R2, R1
-	BGE   skip19
+	BGE   skip24
 	SUB   R1, R2, R0
 	MOVD  R0, R2
 	FMOVQ 16(R26), F1
@@ -198,16 +231,16 @@ skip15:
 	MOVD  m+24(FP), R4
 	LSL   $3, R4, R4
 	CMP   R4, R3
-	BGE   skip20
+	BGE   skip25
 
-loop21:
+loop26:
 	ADD   R1, R0, R5
 	FMOVD (R5), F2
 	CMP   $16, R2
-	BLT   moved22
+	BLT   moved27
 	FMOVQ (R5), F2
 
-moved22:
+moved27:
 	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
 	MOVD srcStride+16(FP), R5
@@ -215,19 +248,19 @@ moved22:
 	ADD  R5, R0, R0
 	ADD  $8, R3, R3
 	CMP  R4, R3
-	BLT  loop21
+	BLT  loop26
 
-skip20:
+skip25:
 	WORD  $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
 	MOVD  out+48(FP), R0
 	ADD   R1, R0, R0
 	FMOVD F0, (R0)
 	CMP   $16, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVQ F0, (R0)
 
-moved23:
-skip19:
+moved28:
+skip24:
 done1:
 	RET
 
@@ -250,75 +283,108 @@ TEXT ·leastNEONF32(SB), NOSPLIT, $0-56
 
 loop4:
 	FMOVQ 64(R26), F1
-	VMOV  V1.B16, V2.B16
-	VMOV  V1.B16, V3.B16
-	VMOV  V1.B16, V4.B16
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $2, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
-	BGT   skip5
+	MOVD  n+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  $0, R4
+	CMP   $16, R3
+	BLT   skip6
+	SUB   $16, R3, R5
+	WORD  $0x3ce56802 // ldr q2, [x0,x5]
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	SUB   $128, R3, R5
+	CMP   R5, R4
+	BGT   skip7
 
-loop6:
-	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F5, F6)
-	FLDPQ 32(R6), (F7, F8)
+loop8:
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F3, F4)
+	FLDPQ 32(R6), (F5, F6)
+	FLDPQ 64(R6), (F7, F8)
+	FLDPQ 96(R6), (F9, F10)
+	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
 	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
 	WORD  $0x6e201cc6 // eor v6.16b, v6.16b, v0.16b
 	WORD  $0x6e201ce7 // eor v7.16b, v7.16b, v0.16b
 	WORD  $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
-	WORD  $0x4ea5f442 // fmin v2.4s, v2.4s, v5.4s
-	WORD  $0x4ea6f463 // fmin v3.4s, v3.4s, v6.4s
-	WORD  $0x4ea7f484 // fmin v4.4s, v4.4s, v7.4s
-	WORD  $0x4ea8f421 // fmin v1.4s, v1.4s, v8.4s
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop6
-
-skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
-
-loop8:
-	WORD $0x3ce36805 // ldr q5, [x0,x3]
-	WORD $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD $0x4ea5f442 // fmin v2.4s, v2.4s, v5.4s
-	ADD  $16, R3, R3
-	CMP  R5, R3
-	BLE  loop8
+	WORD  $0x6e201d29 // eor v9.16b, v9.16b, v0.16b
+	WORD  $0x6e201d4a // eor v10.16b, v10.16b, v0.16b
+	WORD  $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
+	WORD  $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
+	WORD  $0x4ea9f4a5 // fmin v5.4s, v5.4s, v9.4s
+	WORD  $0x4eaaf4c6 // fmin v6.4s, v6.4s, v10.4s
+	WORD  $0x4ea5f463 // fmin v3.4s, v3.4s, v5.4s
+	WORD  $0x4ea6f484 // fmin v4.4s, v4.4s, v6.4s
+	WORD  $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	WORD  $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	ADD   $128, R4, R4
+	CMP   R5, R4
+	BLE   loop8
 
 skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVS (R3), F5
-	CMP   $8, R4
-	BLT   moved10
-	FMOVD (R3), F5
-	CMP   $12, R4
-	BLT   moved10
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ (R3), F5
+	SUB $32, R3, R5
+	CMP R5, R4
+	BGT skip9
 
-moved10:
-	WORD  $0x6e201ca5 // eor v5.16b, v5.16b, v0.16b
-	WORD  $0x4ea5f445 // fmin v5.4s, v2.4s, v5.4s
-	VDUP  R4, V6.S4
-	FMOVQ 80(R26), F7
-	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
-	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	VMOV  V6.B16, V2.B16
+loop10:
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F3, F4)
+	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
+	WORD  $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	WORD  $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	ADD   $32, R4, R4
+	CMP   R5, R4
+	BLE   loop10
 
 skip9:
-	WORD  $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
-	WORD  $0x4ea1f461 // fmin v1.4s, v3.4s, v1.4s
-	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	SUB $16, R3, R5
+	CMP R5, R4
+	BGT skip11
+
+loop12:
+	WORD $0x3ce46803 // ldr q3, [x0,x4]
+	WORD $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
+	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	ADD  $16, R4, R4
+	CMP  R5, R4
+	BLE  loop12
+
+skip11:
+	CMP  R3, R4
+	BGE  skip13
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+
+skip13:
+	B done5
+
+skip6:
+	CMP   R3, R4
+	BGE   skip14
+	ADD   R4, R0, R4
+	FMOVS (R4), F2
+	CMP   $8, R3
+	BLT   moved15
+	FMOVD (R4), F2
+	CMP   $12, R3
+	BLT   moved15
+	ADD   $8, R4, R5
+	VLD1  (R5), V2.S[2]
+	CMP   $16, R3
+	BLT   moved15
+	FMOVQ (R4), F2
+
+moved15:
+	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
+	WORD  $0x4ea2f422 // fmin v2.4s, v1.4s, v2.4s
+	VDUP  R3, V3.S4
+	FMOVQ 80(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	WORD  $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
+	VMOV  V3.B16, V1.B16
+
+skip14:
+done5:
 	WORD  $0x4e811822 // uzp1 v2.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
@@ -344,9 +410,9 @@ skip2:
 	LSL  $2, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip11
+	BGT  skip16
 
-loop12:
+loop17:
 	FMOVQ 64(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
@@ -356,9 +422,9 @@ loop12:
 	MOVD  m+24(FP), R5
 	LSL   $2, R5, R5
 	CMP   R5, R4
-	BGE   skip13
+	BGE   skip18
 
-loop14:
+loop19:
 	ADD   R1, R0, R6
 	FLDPQ 0(R6), (F5, F6)
 	FLDPQ 32(R6), (F7, F8)
@@ -375,9 +441,9 @@ loop14:
 	ADD   R6, R0, R0
 	ADD   $4, R4, R4
 	CMP   R5, R4
-	BLT   loop14
+	BLT   loop19
 
-skip13:
+skip18:
 	WORD  $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD  $0x6e201c63 // eor v3.16b, v3.16b, v0.16b
 	WORD  $0x6e201c84 // eor v4.16b, v4.16b, v0.16b
@@ -388,23 +454,23 @@ skip13:
 	FSTPQ (F4, F1), 32(R0)
 	ADD   $64, R1, R1
 	CMP   R3, R1
-	BLE   loop12
+	BLE   loop17
 
-skip11:
+skip16:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip15
+	BGT skip20
 
-loop16:
+loop21:
 	FMOVQ 64(R26), F1
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
 	LSL   $2, R5, R5
 	CMP   R5, R4
-	BGE   skip17
+	BGE   skip22
 
-loop18:
+loop23:
 	WORD $0x3ce16802 // ldr q2, [x0,x1]
 	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
@@ -413,20 +479,20 @@ loop18:
 	ADD  R6, R0, R0
 	ADD  $4, R4, R4
 	CMP  R5, R4
-	BLT  loop18
+	BLT  loop23
 
-skip17:
+skip22:
 	WORD  $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	MOVD  out+48(FP), R0
 	ADD   R1, R0, R0
 	FMOVQ F1, 0(R0)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop16
+	BLE   loop21
 
-skip15:
+skip20:
 	CMP   R2, R1
-	BGE   skip19
+	BGE   skip24
 	SUB   R1, R2, R0
 	MOVD  R0, R2
 	FMOVQ 64(R26), F1
@@ -435,23 +501,23 @@ skip15:
 	MOVD  m+24(FP), R4
 	LSL   $2, R4, R4
 	CMP   R4, R3
-	BGE   skip20
+	BGE   skip25
 
-loop21:
+loop26:
 	ADD   R1, R0, R5
 	FMOVS (R5), F2
 	CMP   $8, R2
-	BLT   moved22
+	BLT   moved27
 	FMOVD (R5), F2
 	CMP   $12, R2
-	BLT   moved22
+	BLT   moved27
 	ADD   $8, R5, R6
 	VLD1  (R6), V2.S[2]
 	CMP   $16, R2
-	BLT   moved22
+	BLT   moved27
 	FMOVQ (R5), F2
 
-moved22:
+moved27:
 	WORD $0x6e201c42 // eor v2.16b, v2.16b, v0.16b
 	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
 	MOVD srcStride+16(FP), R5
@@ -459,26 +525,26 @@ moved22:
 	ADD  R5, R0, R0
 	ADD  $4, R3, R3
 	CMP  R4, R3
-	BLT  loop21
+	BLT  loop26
 
-skip20:
+skip25:
 	WORD  $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
 	MOVD  out+48(FP), R0
 	ADD   R1, R0, R0
 	FMOVS F0, (R0)
 	CMP   $8, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVD F0, (R0)
 	CMP   $12, R2
-	BLT   moved23
+	BLT   moved28
 	ADD   $8, R0, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVQ F0, (R0)
 
-moved23:
-skip19:
+moved28:
+skip24:
 done1:
 	RET
 
@@ -497,62 +563,88 @@ TEXT ·peakNEONF64(SB), NOSPLIT, $0-48
 
 loop4:
 	FMOVQ 96(R26), F0
-	VMOV  V0.B16, V1.B16
-	VMOV  V0.B16, V2.B16
-	VMOV  V0.B16, V3.B16
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $3, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
-	BGT   skip5
-
-loop6:
-	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
-	WORD  $0x4e63f4c3 // fmax v3.2d, v6.2d, v3.2d
-	WORD  $0x4e60f4e0 // fmax v0.2d, v7.2d, v0.2d
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop6
-
-skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
+	MOVD  n+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  $0, R4
+	CMP   $16, R3
+	BLT   skip6
+	SUB   $16, R3, R5
+	WORD  $0x3ce56801 // ldr q1, [x0,x5]
+	SUB   $128, R3, R5
+	CMP   R5, R4
+	BGT   skip7
 
 loop8:
-	WORD $0x3ce36804 // ldr q4, [x0,x3]
-	WORD $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
-	ADD  $16, R3, R3
-	CMP  R5, R3
-	BLE  loop8
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 32(R6), (F4, F5)
+	FLDPQ 64(R6), (F6, F7)
+	FLDPQ 96(R6), (F8, F9)
+	WORD  $0x4e62f4c2 // fmax v2.2d, v6.2d, v2.2d
+	WORD  $0x4e63f4e3 // fmax v3.2d, v7.2d, v3.2d
+	WORD  $0x4e64f504 // fmax v4.2d, v8.2d, v4.2d
+	WORD  $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
+	WORD  $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
+	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	WORD  $0x4e60f440 // fmax v0.2d, v2.2d, v0.2d
+	ADD   $128, R4, R4
+	CMP   R5, R4
+	BLE   loop8
 
 skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVD (R3), F4
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ (R3), F4
+	SUB $32, R3, R5
+	CMP R5, R4
+	BGT skip9
 
-moved10:
-	WORD  $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	VDUP  R4, V5.D2
-	FMOVQ 32(R26), F6
-	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
+loop10:
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
+	WORD  $0x4e60f440 // fmax v0.2d, v2.2d, v0.2d
+	ADD   $32, R4, R4
+	CMP   R5, R4
+	BLE   loop10
 
 skip9:
-	WORD  $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
-	WORD  $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD  $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	SUB $16, R3, R5
+	CMP R5, R4
+	BGT skip11
+
+loop12:
+	WORD $0x3ce46802 // ldr q2, [x0,x4]
+	WORD $0x4e60f440 // fmax v0.2d, v2.2d, v0.2d
+	ADD  $16, R4, R4
+	CMP  R5, R4
+	BLE  loop12
+
+skip11:
+	CMP  R3, R4
+	BGE  skip13
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+
+skip13:
+	B done5
+
+skip6:
+	CMP   R3, R4
+	BGE   skip14
+	ADD   R4, R0, R4
+	FMOVD (R4), F1
+	CMP   $16, R3
+	BLT   moved15
+	FMOVQ (R4), F1
+
+moved15:
+	WORD  $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
+	VDUP  R3, V2.D2
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee33c42 // cmhs v2.2d, v2.2d, v3.2d
+	WORD  $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	VMOV  V2.B16, V0.B16
+
+skip14:
+done5:
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
@@ -574,9 +666,9 @@ skip2:
 	LSL  $3, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip11
+	BGT  skip16
 
-loop12:
+loop17:
 	FMOVQ 96(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
@@ -586,9 +678,9 @@ loop12:
 	MOVD  m+24(FP), R5
 	LSL   $3, R5, R5
 	CMP   R5, R4
-	BGE   skip13
+	BGE   skip18
 
-loop14:
+loop19:
 	ADD   R1, R0, R6
 	FLDPQ 0(R6), (F4, F5)
 	FLDPQ 32(R6), (F6, F7)
@@ -601,32 +693,32 @@ loop14:
 	ADD   R6, R0, R0
 	ADD   $8, R4, R4
 	CMP   R5, R4
-	BLT   loop14
+	BLT   loop19
 
-skip13:
+skip18:
 	MOVD  peaks+40(FP), R0
 	ADD   R1, R0, R0
 	FSTPQ (F1, F2), 0(R0)
 	FSTPQ (F3, F0), 32(R0)
 	ADD   $64, R1, R1
 	CMP   R3, R1
-	BLE   loop12
+	BLE   loop17
 
-skip11:
+skip16:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip15
+	BGT skip20
 
-loop16:
+loop21:
 	FMOVQ 96(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
 	LSL   $3, R5, R5
 	CMP   R5, R4
-	BGE   skip17
+	BGE   skip22
 
-loop18:
+loop23:
 	WORD $0x3ce16801 // ldr q1, [x0,x1]
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	MOVD srcStride+16(FP), R6
@@ -634,19 +726,19 @@ loop18:
 	ADD  R6, R0, R0
 	ADD  $8, R4, R4
 	CMP  R5, R4
-	BLT  loop18
+	BLT  loop23
 
-skip17:
+skip22:
 	MOVD  peaks+40(FP), R0
 	ADD   R1, R0, R0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop16
+	BLE   loop21
 
-skip15:
+skip20:
 	CMP   R2, R1
-	BGE   skip19
+	BGE   skip24
 	SUB   R1, R2, R0
 	MOVD  R0, R2
 	FMOVQ 96(R26), F0
@@ -655,34 +747,34 @@ skip15:
 	MOVD  m+24(FP), R4
 	LSL   $3, R4, R4
 	CMP   R4, R3
-	BGE   skip20
+	BGE   skip25
 
-loop21:
+loop26:
 	ADD   R1, R0, R5
 	FMOVD (R5), F1
 	CMP   $16, R2
-	BLT   moved22
+	BLT   moved27
 	FMOVQ (R5), F1
 
-moved22:
+moved27:
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	MOVD srcStride+16(FP), R5
 	LSL  $3, R5, R5
 	ADD  R5, R0, R0
 	ADD  $8, R3, R3
 	CMP  R4, R3
-	BLT  loop21
+	BLT  loop26
 
-skip20:
+skip25:
 	MOVD  peaks+40(FP), R0
 	ADD   R1, R0, R0
 	FMOVD F0, (R0)
 	CMP   $16, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVQ F0, (R0)
 
-moved23:
-skip19:
+moved28:
+skip24:
 done1:
 	RET
 
@@ -701,69 +793,95 @@ TEXT ·peakNEONF32(SB), NOSPLIT, $0-48
 
 loop4:
 	FMOVQ 112(R26), F0
-	VMOV  V0.B16, V1.B16
-	VMOV  V0.B16, V2.B16
-	VMOV  V0.B16, V3.B16
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $2, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
-	BGT   skip5
-
-loop6:
-	ADD   R3, R0, R6
-	FLDPQ 0(R6), (F4, F5)
-	FLDPQ 32(R6), (F6, F7)
-	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
-	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
-	WORD  $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
-	WORD  $0x4e20f4e0 // fmax v0.4s, v7.4s, v0.4s
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop6
-
-skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
+	MOVD  n+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  $0, R4
+	CMP   $16, R3
+	BLT   skip6
+	SUB   $16, R3, R5
+	WORD  $0x3ce56801 // ldr q1, [x0,x5]
+	SUB   $128, R3, R5
+	CMP   R5, R4
+	BGT   skip7
 
 loop8:
-	WORD $0x3ce36804 // ldr q4, [x0,x3]
-	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
-	ADD  $16, R3, R3
-	CMP  R5, R3
-	BLE  loop8
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 32(R6), (F4, F5)
+	FLDPQ 64(R6), (F6, F7)
+	FLDPQ 96(R6), (F8, F9)
+	WORD  $0x4e22f4c2 // fmax v2.4s, v6.4s, v2.4s
+	WORD  $0x4e23f4e3 // fmax v3.4s, v7.4s, v3.4s
+	WORD  $0x4e24f504 // fmax v4.4s, v8.4s, v4.4s
+	WORD  $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
+	WORD  $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
+	WORD  $0x4e23f4a3 // fmax v3.4s, v5.4s, v3.4s
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	WORD  $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
+	ADD   $128, R4, R4
+	CMP   R5, R4
+	BLE   loop8
 
 skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVS (R3), F4
-	CMP   $8, R4
-	BLT   moved10
-	FMOVD (R3), F4
-	CMP   $12, R4
-	BLT   moved10
-	ADD   $8, R3, R5
-	VLD1  (R5), V4.S[2]
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ (R3), F4
+	SUB $32, R3, R5
+	CMP R5, R4
+	BGT skip9
 
-moved10:
-	WORD  $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	VDUP  R4, V5.S4
-	FMOVQ 80(R26), F6
-	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
-	WORD  $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	VMOV  V5.B16, V1.B16
+loop10:
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
+	WORD  $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
+	ADD   $32, R4, R4
+	CMP   R5, R4
+	BLE   loop10
 
 skip9:
-	WORD  $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
-	WORD  $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
-	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	SUB $16, R3, R5
+	CMP R5, R4
+	BGT skip11
+
+loop12:
+	WORD $0x3ce46802 // ldr q2, [x0,x4]
+	WORD $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
+	ADD  $16, R4, R4
+	CMP  R5, R4
+	BLE  loop12
+
+skip11:
+	CMP  R3, R4
+	BGE  skip13
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+
+skip13:
+	B done5
+
+skip6:
+	CMP   R3, R4
+	BGE   skip14
+	ADD   R4, R0, R4
+	FMOVS (R4), F1
+	CMP   $8, R3
+	BLT   moved15
+	FMOVD (R4), F1
+	CMP   $12, R3
+	BLT   moved15
+	ADD   $8, R4, R5
+	VLD1  (R5), V1.S[2]
+	CMP   $16, R3
+	BLT   moved15
+	FMOVQ (R4), F1
+
+moved15:
+	WORD  $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
+	VDUP  R3, V2.S4
+	FMOVQ 80(R26), F3
+	WORD  $0x6ea33c42 // cmhs v2.4s, v2.4s, v3.4s
+	WORD  $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	VMOV  V2.B16, V0.B16
+
+skip14:
+done5:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
@@ -788,9 +906,9 @@ skip2:
 	LSL  $2, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip11
+	BGT  skip16
 
-loop12:
+loop17:
 	FMOVQ 112(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
@@ -800,9 +918,9 @@ loop12:
 	MOVD  m+24(FP), R5
 	LSL   $2, R5, R5
 	CMP   R5, R4
-	BGE   skip13
+	BGE   skip18
 
-loop14:
+loop19:
 	ADD   R1, R0, R6
 	FLDPQ 0(R6), (F4, F5)
 	FLDPQ 32(R6), (F6, F7)
@@ -815,32 +933,32 @@ loop14:
 	ADD   R6, R0, R0
 	ADD   $4, R4, R4
 	CMP   R5, R4
-	BLT   loop14
+	BLT   loop19
 
-skip13:
+skip18:
 	MOVD  peaks+40(FP), R0
 	ADD   R1, R0, R0
 	FSTPQ (F1, F2), 0(R0)
 	FSTPQ (F3, F0), 32(R0)
 	ADD   $64, R1, R1
 	CMP   R3, R1
-	BLE   loop12
+	BLE   loop17
 
-skip11:
+skip16:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip15
+	BGT skip20
 
-loop16:
+loop21:
 	FMOVQ 112(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
 	LSL   $2, R5, R5
 	CMP   R5, R4
-	BGE   skip17
+	BGE   skip22
 
-loop18:
+loop23:
 	WORD $0x3ce16801 // ldr q1, [x0,x1]
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	MOVD srcStride+16(FP), R6
@@ -848,19 +966,19 @@ loop18:
 	ADD  R6, R0, R0
 	ADD  $4, R4, R4
 	CMP  R5, R4
-	BLT  loop18
+	BLT  loop23
 
-skip17:
+skip22:
 	MOVD  peaks+40(FP), R0
 	ADD   R1, R0, R0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop16
+	BLE   loop21
 
-skip15:
+skip20:
 	CMP   R2, R1
-	BGE   skip19
+	BGE   skip24
 	SUB   R1, R2, R0
 	MOVD  R0, R2
 	FMOVQ 112(R26), F0
@@ -869,48 +987,48 @@ skip15:
 	MOVD  m+24(FP), R4
 	LSL   $2, R4, R4
 	CMP   R4, R3
-	BGE   skip20
+	BGE   skip25
 
-loop21:
+loop26:
 	ADD   R1, R0, R5
 	FMOVS (R5), F1
 	CMP   $8, R2
-	BLT   moved22
+	BLT   moved27
 	FMOVD (R5), F1
 	CMP   $12, R2
-	BLT   moved22
+	BLT   moved27
 	ADD   $8, R5, R6
 	VLD1  (R6), V1.S[2]
 	CMP   $16, R2
-	BLT   moved22
+	BLT   moved27
 	FMOVQ (R5), F1
 
-moved22:
+moved27:
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
 	MOVD srcStride+16(FP), R5
 	LSL  $2, R5, R5
 	ADD  R5, R0, R0
 	ADD  $4, R3, R3
 	CMP  R4, R3
-	BLT  loop21
+	BLT  loop26
 
-skip20:
+skip25:
 	MOVD  peaks+40(FP), R0
 	ADD   R1, R0, R0
 	FMOVS F0, (R0)
 	CMP   $8, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVD F0, (R0)
 	CMP   $12, R2
-	BLT   moved23
+	BLT   moved28
 	ADD   $8, R0, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVQ F0, (R0)
 
-moved23:
-skip19:
+moved28:
+skip24:
 done1:
 	RET
 
@@ -3932,71 +4050,53 @@ done7:
 	MOVD  peaks+40(FP), R10
 	ADD   R5, R10, R10
 	VLD1R (R10), [V6.D2]
-	WORD  $0x4e66e447 // fcmeq v7.2d, v2.2d, v6.2d
-	WORD  $0x4e66e468 // fcmeq v8.2d, v3.2d, v6.2d
-	WORD  $0x4e66e489 // fcmeq v9.2d, v4.2d, v6.2d
-	WORD  $0x4e66e4aa // fcmeq v10.2d, v5.2d, v6.2d
 	WORD  $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 624(R26), F6
-	WORD  $0x4e261ceb // and v11.16b, v7.16b, v6.16b
-	WORD  $0x4e261d0c // and v12.16b, v8.16b, v6.16b
-	WORD  $0x4e261d2d // and v13.16b, v9.16b, v6.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	WORD  $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD  $0x4e66d586 // fadd v6.2d, v12.2d, v6.2d
-	WORD  $0x4e66d566 // fadd v6.2d, v11.2d, v6.2d
-	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	FMOVQ 96(R26), F6
-	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
-	WORD  $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
-	WORD  $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
-	WORD  $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
-	FMOVQ 176(R26), F2
-	WORD  $0x4e67f443 // fmax v3.2d, v2.2d, v7.2d
-	WORD  $0x4e68f444 // fmax v4.2d, v2.2d, v8.2d
-	WORD  $0x4e69f445 // fmax v5.2d, v2.2d, v9.2d
-	WORD  $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FMOVQ 176(R26), F6
+	WORD  $0x4e62f4c2 // fmax v2.2d, v6.2d, v2.2d
+	WORD  $0x4e63f4c3 // fmax v3.2d, v6.2d, v3.2d
+	WORD  $0x4e64f4c4 // fmax v4.2d, v6.2d, v4.2d
+	WORD  $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
 	FMOVQ 192(R26), F6
 	FMOVQ 208(R26), F7
 	VMOV  V7.B16, V8.B16
-	WORD  $0x4e66cc68 // fmla v8.2d, v3.2d, v6.2d
+	WORD  $0x4e66cc48 // fmla v8.2d, v2.2d, v6.2d
 	VMOV  V7.B16, V9.B16
-	WORD  $0x4e66cc89 // fmla v9.2d, v4.2d, v6.2d
+	WORD  $0x4e66cc69 // fmla v9.2d, v3.2d, v6.2d
 	VMOV  V7.B16, V10.B16
-	WORD  $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
+	WORD  $0x4e66cc8a // fmla v10.2d, v4.2d, v6.2d
 	VMOV  V7.B16, V11.B16
-	WORD  $0x4e66cc4b // fmla v11.2d, v2.2d, v6.2d
+	WORD  $0x4e66ccab // fmla v11.2d, v5.2d, v6.2d
 	WORD  $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
 	WORD  $0x4ee7d52c // fsub v12.2d, v9.2d, v7.2d
 	WORD  $0x4ee7d54d // fsub v13.2d, v10.2d, v7.2d
 	WORD  $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
 	FMOVQ 224(R26), F14
 	FMOVQ 240(R26), F15
-	WORD  $0x4eefccc3 // fmls v3.2d, v6.2d, v15.2d
-	WORD  $0x4eefcd84 // fmls v4.2d, v12.2d, v15.2d
-	WORD  $0x4eefcda5 // fmls v5.2d, v13.2d, v15.2d
-	WORD  $0x4eefcce2 // fmls v2.2d, v7.2d, v15.2d
-	WORD  $0x4eeeccc3 // fmls v3.2d, v6.2d, v14.2d
-	WORD  $0x4eeecd84 // fmls v4.2d, v12.2d, v14.2d
-	WORD  $0x4eeecda5 // fmls v5.2d, v13.2d, v14.2d
-	WORD  $0x4eeecce2 // fmls v2.2d, v7.2d, v14.2d
-	WORD  $0x6e63dc66 // fmul v6.2d, v3.2d, v3.2d
-	WORD  $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	WORD  $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
-	WORD  $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD  $0x4eefccc2 // fmls v2.2d, v6.2d, v15.2d
+	WORD  $0x4eefcd83 // fmls v3.2d, v12.2d, v15.2d
+	WORD  $0x4eefcda4 // fmls v4.2d, v13.2d, v15.2d
+	WORD  $0x4eefcce5 // fmls v5.2d, v7.2d, v15.2d
+	WORD  $0x4eeeccc2 // fmls v2.2d, v6.2d, v14.2d
+	WORD  $0x4eeecd83 // fmls v3.2d, v12.2d, v14.2d
+	WORD  $0x4eeecda4 // fmls v4.2d, v13.2d, v14.2d
+	WORD  $0x4eeecce5 // fmls v5.2d, v7.2d, v14.2d
+	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
 	FMOVQ 256(R26), F14
 	FMOVQ 272(R26), F15
 	FMOVQ 288(R26), F16
 	VMOV  V16.B16, V17.B16
-	WORD  $0x4e63cdf1 // fmla v17.2d, v15.2d, v3.2d
-	WORD  $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
+	WORD  $0x4e62cdf1 // fmla v17.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	FMOVQ 288(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
+	WORD  $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
+	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
 	WORD  $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
 	WORD  $0x4e67cdd0 // fmla v16.2d, v14.2d, v7.2d
 	WORD  $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
@@ -4004,12 +4104,12 @@ done7:
 	FMOVQ 304(R26), F14
 	FMOVQ 320(R26), F15
 	VMOV  V15.B16, V20.B16
-	WORD  $0x4e63cdd4 // fmla v20.2d, v14.2d, v3.2d
-	WORD  $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	WORD  $0x4e62cdd4 // fmla v20.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
 	FMOVQ 320(R26), F21
 	VMOV  V21.B16, V22.B16
-	WORD  $0x4e65cdd6 // fmla v22.2d, v14.2d, v5.2d
-	WORD  $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD  $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
 	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
 	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
@@ -4017,12 +4117,12 @@ done7:
 	FMOVQ 336(R26), F14
 	FMOVQ 352(R26), F16
 	VMOV  V16.B16, V17.B16
-	WORD  $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
-	WORD  $0x4e64cdd0 // fmla v16.2d, v14.2d, v4.2d
+	WORD  $0x4e62cdd1 // fmla v17.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdd0 // fmla v16.2d, v14.2d, v3.2d
 	FMOVQ 352(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
-	WORD  $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD  $0x4e64cdd3 // fmla v19.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
 	WORD  $0x4e66ce91 // fmla v17.2d, v20.2d, v6.2d
 	WORD  $0x4e67cdf0 // fmla v16.2d, v15.2d, v7.2d
 	WORD  $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
@@ -4030,52 +4130,80 @@ done7:
 	FMOVQ 368(R26), F14
 	FMOVQ 384(R26), F15
 	VMOV  V15.B16, V20.B16
-	WORD  $0x4e63cdd4 // fmla v20.2d, v14.2d, v3.2d
-	WORD  $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	WORD  $0x4e62cdd4 // fmla v20.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
 	FMOVQ 384(R26), F21
 	VMOV  V21.B16, V22.B16
-	WORD  $0x4e65cdd6 // fmla v22.2d, v14.2d, v5.2d
-	WORD  $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD  $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
 	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
 	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
 	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
 	FMOVQ 400(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e63ce87 // fmla v7.2d, v20.2d, v3.2d
-	WORD  $0x4e64cde6 // fmla v6.2d, v15.2d, v4.2d
+	WORD  $0x4e62ce87 // fmla v7.2d, v20.2d, v2.2d
+	WORD  $0x4e63cde6 // fmla v6.2d, v15.2d, v3.2d
 	FMOVQ 400(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e65cecd // fmla v13.2d, v22.2d, v5.2d
-	WORD  $0x4e62ceac // fmla v12.2d, v21.2d, v2.2d
+	WORD  $0x4e64cecd // fmla v13.2d, v22.2d, v4.2d
+	WORD  $0x4e65ceac // fmla v12.2d, v21.2d, v5.2d
 	FMOVQ 416(R26), F14
 	VMOV  V14.B16, V15.B16
-	WORD  $0x4e63ccef // fmla v15.2d, v7.2d, v3.2d
-	WORD  $0x4e64ccce // fmla v14.2d, v6.2d, v4.2d
+	WORD  $0x4e62ccef // fmla v15.2d, v7.2d, v2.2d
+	WORD  $0x4e63ccce // fmla v14.2d, v6.2d, v3.2d
 	FMOVQ 416(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e65cda7 // fmla v7.2d, v13.2d, v5.2d
-	WORD  $0x4e62cd86 // fmla v6.2d, v12.2d, v2.2d
+	WORD  $0x4e64cda7 // fmla v7.2d, v13.2d, v4.2d
+	WORD  $0x4e65cd86 // fmla v6.2d, v12.2d, v5.2d
 	FMOVQ 416(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e63cded // fmla v13.2d, v15.2d, v3.2d
-	WORD  $0x4e64cdcc // fmla v12.2d, v14.2d, v4.2d
-	FMOVQ 416(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e65cce4 // fmla v4.2d, v7.2d, v5.2d
-	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	WORD  $0x4f745502 // shl v2.2d, v8.2d, #52
+	WORD  $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdcc // fmla v12.2d, v14.2d, v3.2d
+	FMOVQ 416(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e64cce3 // fmla v3.2d, v7.2d, v4.2d
+	WORD  $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
 	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
 	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
 	WORD  $0x4f745567 // shl v7.2d, v11.2d, #52
-	WORD  $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
+	WORD  $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
 	WORD  $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
+	WORD  $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD  $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	ADD   R8, R3, R10
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 32(R10), (F8, F9)
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	VLD1R (R10), [V10.D2]
+	WORD  $0x4e6ae4c6 // fcmeq v6.2d, v6.2d, v10.2d
+	WORD  $0x4e6ae4e7 // fcmeq v7.2d, v7.2d, v10.2d
+	WORD  $0x4e6ae508 // fcmeq v8.2d, v8.2d, v10.2d
+	WORD  $0x4e6ae529 // fcmeq v9.2d, v9.2d, v10.2d
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	VMOV  V6.B16, V11.B16
+	WORD  $0x6e641d4b // bsl v11.16b, v10.16b, v4.16b
+	VMOV  V7.B16, V4.B16
+	WORD  $0x6e651d44 // bsl v4.16b, v10.16b, v5.16b
+	VMOV  V8.B16, V5.B16
+	WORD  $0x6e631d45 // bsl v5.16b, v10.16b, v3.16b
+	VMOV  V9.B16, V3.B16
+	WORD  $0x6e621d43 // bsl v3.16b, v10.16b, v2.16b
+	WORD  $0x4e65d562 // fadd v2.2d, v11.2d, v5.2d
+	WORD  $0x4e63d483 // fadd v3.2d, v4.2d, v3.2d
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ 624(R26), F2
+	WORD  $0x4e221cc3 // and v3.16b, v6.16b, v2.16b
+	WORD  $0x4e221ce4 // and v4.16b, v7.16b, v2.16b
+	WORD  $0x4e221d05 // and v5.16b, v8.16b, v2.16b
+	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
+	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	ADD   $64, R8, R8
 	CMP   R9, R8
 	BLE   loop6
@@ -4114,29 +4242,19 @@ loop17:
 
 skip16:
 done14:
-	ADD   R8, R3, R8
-	FMOVD (R8), F2
+	ADD   R8, R3, R9
+	FMOVD (R9), F2
 	CMP   $16, R7
 	BLT   moved18
-	FMOVQ (R8), F2
+	FMOVQ (R9), F2
 
 moved18:
-	MOVD  peaks+40(FP), R8
-	ADD   R5, R8, R8
-	VLD1R (R8), [V3.D2]
-	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	VLD1R (R9), [V3.D2]
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	FMOVQ 624(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VDUP  R7, V5.D2
-	FMOVQ 32(R26), F6
-	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
-	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
-	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	FMOVQ 96(R26), F3
-	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	FMOVQ 176(R26), F2
-	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	FMOVQ 176(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
 	FMOVQ 192(R26), F3
 	FMOVQ 208(R26), F4
 	VMOV  V4.B16, V5.B16
@@ -4172,153 +4290,188 @@ moved18:
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	ADD   R8, R3, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
+	BLT   moved19
+	FMOVQ (R8), F3
+
+moved19:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V4.D2]
+	WORD  $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	VDUP  R7, V2.D2
+	FMOVQ 32(R26), F4
+	WORD  $0x6ee43c42 // cmhs v2.2d, v2.2d, v4.2d
+	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ 624(R26), F2
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	VDUP  R7, V3.D2
 	FMOVQ 32(R26), F4
 	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	B     done12
 
 skip13:
 	CMP   $1, R9
-	BNE   skip19
+	BNE   skip20
 	SUB   $16, R7, R7
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $32, R0, R9
 	CMP   R2, R9
-	BGT   skip21
+	BGT   skip22
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
 	FMOVQ F2, 16(R0)
 	ADD   $32, R0, R0
 	ADD   $32, R1, R1
-	B     done20
+	B     done21
 
-skip21:
+skip22:
 	CMP R2, R0
-	BGE skip22
+	BGE skip23
 
-loop23:
+loop24:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BLT   loop24
 
-skip22:
-done20:
+skip23:
+done21:
 	WORD  $0x3ce86862 // ldr q2, [x3,x8]
-	ADD   R8, R3, R8
-	ADD   $16, R8, R8
-	FMOVD (R8), F3
+	ADD   R8, R3, R9
+	ADD   $16, R9, R9
+	FMOVD (R9), F3
 	CMP   $16, R7
-	BLT   moved24
-	FMOVQ (R8), F3
+	BLT   moved25
+	FMOVQ (R9), F3
 
-moved24:
-	MOVD  peaks+40(FP), R8
-	ADD   R5, R8, R8
-	VLD1R (R8), [V4.D2]
-	WORD  $0x4e64e445 // fcmeq v5.2d, v2.2d, v4.2d
-	WORD  $0x4e64e466 // fcmeq v6.2d, v3.2d, v4.2d
+moved25:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	VLD1R (R9), [V4.D2]
 	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	FMOVQ 624(R26), F4
-	WORD  $0x4e241ca7 // and v7.16b, v5.16b, v4.16b
-	WORD  $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
-	VDUP  R7, V8.D2
-	FMOVQ 32(R26), F9
-	WORD  $0x6ee93d08 // cmhs v8.2d, v8.2d, v9.2d
-	WORD  $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD  $0x4e64d4e4 // fadd v4.2d, v7.2d, v4.2d
-	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	FMOVQ 96(R26), F4
-	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
-	WORD  $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
-	FMOVQ 176(R26), F2
-	WORD  $0x4e65f443 // fmax v3.2d, v2.2d, v5.2d
-	WORD  $0x4e66f442 // fmax v2.2d, v2.2d, v6.2d
+	FMOVQ 176(R26), F4
+	WORD  $0x4e62f482 // fmax v2.2d, v4.2d, v2.2d
+	WORD  $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
 	FMOVQ 192(R26), F4
 	FMOVQ 208(R26), F5
 	VMOV  V5.B16, V6.B16
-	WORD  $0x4e64cc66 // fmla v6.2d, v3.2d, v4.2d
+	WORD  $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
 	VMOV  V5.B16, V7.B16
-	WORD  $0x4e64cc47 // fmla v7.2d, v2.2d, v4.2d
+	WORD  $0x4e64cc67 // fmla v7.2d, v3.2d, v4.2d
 	WORD  $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
 	WORD  $0x4ee5d4e5 // fsub v5.2d, v7.2d, v5.2d
 	FMOVQ 224(R26), F8
 	FMOVQ 240(R26), F9
-	WORD  $0x4ee9cc83 // fmls v3.2d, v4.2d, v9.2d
-	WORD  $0x4ee9cca2 // fmls v2.2d, v5.2d, v9.2d
-	WORD  $0x4ee8cc83 // fmls v3.2d, v4.2d, v8.2d
-	WORD  $0x4ee8cca2 // fmls v2.2d, v5.2d, v8.2d
-	WORD  $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	WORD  $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
+	WORD  $0x4ee9cc82 // fmls v2.2d, v4.2d, v9.2d
+	WORD  $0x4ee9cca3 // fmls v3.2d, v5.2d, v9.2d
+	WORD  $0x4ee8cc82 // fmls v2.2d, v4.2d, v8.2d
+	WORD  $0x4ee8cca3 // fmls v3.2d, v5.2d, v8.2d
+	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
 	FMOVQ 256(R26), F8
 	FMOVQ 272(R26), F9
 	FMOVQ 288(R26), F10
 	VMOV  V10.B16, V11.B16
-	WORD  $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
-	WORD  $0x4e62cd2a // fmla v10.2d, v9.2d, v2.2d
+	WORD  $0x4e62cd2b // fmla v11.2d, v9.2d, v2.2d
+	WORD  $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
 	WORD  $0x4e64cd0b // fmla v11.2d, v8.2d, v4.2d
 	WORD  $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
 	FMOVQ 304(R26), F8
 	FMOVQ 320(R26), F9
 	VMOV  V9.B16, V12.B16
-	WORD  $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD  $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
+	WORD  $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
 	WORD  $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
 	WORD  $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
 	FMOVQ 336(R26), F8
 	FMOVQ 352(R26), F10
 	VMOV  V10.B16, V11.B16
-	WORD  $0x4e63cd0b // fmla v11.2d, v8.2d, v3.2d
-	WORD  $0x4e62cd0a // fmla v10.2d, v8.2d, v2.2d
+	WORD  $0x4e62cd0b // fmla v11.2d, v8.2d, v2.2d
+	WORD  $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
 	WORD  $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
 	WORD  $0x4e65cd2a // fmla v10.2d, v9.2d, v5.2d
 	FMOVQ 368(R26), F8
 	FMOVQ 384(R26), F9
 	VMOV  V9.B16, V12.B16
-	WORD  $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD  $0x4e62cd09 // fmla v9.2d, v8.2d, v2.2d
+	WORD  $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
 	WORD  $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
 	WORD  $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
 	FMOVQ 400(R26), F4
 	VMOV  V4.B16, V5.B16
-	WORD  $0x4e63cd85 // fmla v5.2d, v12.2d, v3.2d
-	WORD  $0x4e62cd24 // fmla v4.2d, v9.2d, v2.2d
+	WORD  $0x4e62cd85 // fmla v5.2d, v12.2d, v2.2d
+	WORD  $0x4e63cd24 // fmla v4.2d, v9.2d, v3.2d
 	FMOVQ 416(R26), F8
 	VMOV  V8.B16, V9.B16
-	WORD  $0x4e63cca9 // fmla v9.2d, v5.2d, v3.2d
-	WORD  $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
+	WORD  $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
+	WORD  $0x4e63cc88 // fmla v8.2d, v4.2d, v3.2d
 	FMOVQ 416(R26), F4
 	VMOV  V4.B16, V5.B16
-	WORD  $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
-	WORD  $0x4e62cd04 // fmla v4.2d, v8.2d, v2.2d
+	WORD  $0x4e62cd25 // fmla v5.2d, v9.2d, v2.2d
+	WORD  $0x4e63cd04 // fmla v4.2d, v8.2d, v3.2d
 	WORD  $0x4f7454c2 // shl v2.2d, v6.2d, #52
 	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
 	WORD  $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
 	WORD  $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD  $0x3ce86864 // ldr q4, [x3,x8]
+	ADD   R8, R3, R8
+	ADD   $16, R8, R8
+	FMOVD (R8), F5
+	CMP   $16, R7
+	BLT   moved26
+	FMOVQ (R8), F5
+
+moved26:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V6.D2]
+	WORD  $0x4e66e484 // fcmeq v4.2d, v4.2d, v6.2d
+	WORD  $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
+	VMOV  V5.B16, V2.B16
+	WORD  $0x6e631cc2 // bsl v2.16b, v6.16b, v3.16b
+	VDUP  R7, V3.D2
+	FMOVQ 32(R26), F6
+	WORD  $0x6ee63c63 // cmhs v3.2d, v3.2d, v6.2d
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e62d4e2 // fadd v2.2d, v7.2d, v2.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ 624(R26), F2
+	WORD  $0x4e221c83 // and v3.16b, v4.16b, v2.16b
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
 	VDUP  R7, V4.D2
 	FMOVQ 32(R26), F5
 	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	B     done12
 
-skip19:
+skip20:
 	CMP   $2, R9
-	BNE   skip25
+	BNE   skip27
 	SUB   $32, R7, R7
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $48, R0, R9
 	CMP   R2, R9
-	BGT   skip27
+	BGT   skip29
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
@@ -4327,163 +4480,179 @@ skip19:
 	FMOVQ F2, 32(R0)
 	ADD   $48, R0, R0
 	ADD   $48, R1, R1
-	B     done26
+	B     done28
 
-skip27:
+skip29:
 	CMP R2, R0
-	BGE skip28
+	BGE skip30
 
-loop29:
+loop31:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop29
+	BLT   loop31
 
-skip28:
-done26:
+skip30:
+done28:
 	ADD   R8, R3, R9
 	FLDPQ 0(R9), (F2, F3)
-	ADD   R8, R3, R8
-	ADD   $32, R8, R8
-	FMOVD (R8), F4
+	ADD   R8, R3, R9
+	ADD   $32, R9, R9
+	FMOVD (R9), F4
 	CMP   $16, R7
-	BLT   moved30
-	FMOVQ (R8), F4
+	BLT   moved32
+	FMOVQ (R9), F4
 
-moved30:
-	MOVD  peaks+40(FP), R8
-	ADD   R5, R8, R8
-	VLD1R (R8), [V5.D2]
-	WORD  $0x4e65e446 // fcmeq v6.2d, v2.2d, v5.2d
-	WORD  $0x4e65e467 // fcmeq v7.2d, v3.2d, v5.2d
-	WORD  $0x4e65e488 // fcmeq v8.2d, v4.2d, v5.2d
+moved32:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	VLD1R (R9), [V5.D2]
 	WORD  $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	FMOVQ 624(R26), F5
-	WORD  $0x4e251cc9 // and v9.16b, v6.16b, v5.16b
-	WORD  $0x4e251cea // and v10.16b, v7.16b, v5.16b
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	VDUP  R7, V11.D2
-	FMOVQ 32(R26), F12
-	WORD  $0x6eec3d6b // cmhs v11.2d, v11.2d, v12.2d
-	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
-	WORD  $0x4e65d525 // fadd v5.2d, v9.2d, v5.2d
-	WORD  $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
-	WORD  $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	FMOVQ 96(R26), F5
-	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	WORD  $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
-	WORD  $0x6e641ca8 // bsl v8.16b, v5.16b, v4.16b
-	FMOVQ 176(R26), F2
-	WORD  $0x4e66f443 // fmax v3.2d, v2.2d, v6.2d
-	WORD  $0x4e67f444 // fmax v4.2d, v2.2d, v7.2d
-	WORD  $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
+	FMOVQ 176(R26), F5
+	WORD  $0x4e62f4a2 // fmax v2.2d, v5.2d, v2.2d
+	WORD  $0x4e63f4a3 // fmax v3.2d, v5.2d, v3.2d
+	WORD  $0x4e64f4a4 // fmax v4.2d, v5.2d, v4.2d
 	FMOVQ 192(R26), F5
 	FMOVQ 208(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
+	WORD  $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
 	VMOV  V6.B16, V8.B16
-	WORD  $0x4e65cc88 // fmla v8.2d, v4.2d, v5.2d
+	WORD  $0x4e65cc68 // fmla v8.2d, v3.2d, v5.2d
 	VMOV  V6.B16, V9.B16
-	WORD  $0x4e65cc49 // fmla v9.2d, v2.2d, v5.2d
+	WORD  $0x4e65cc89 // fmla v9.2d, v4.2d, v5.2d
 	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
 	WORD  $0x4ee6d50a // fsub v10.2d, v8.2d, v6.2d
 	WORD  $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
 	FMOVQ 224(R26), F11
 	FMOVQ 240(R26), F12
-	WORD  $0x4eeccca3 // fmls v3.2d, v5.2d, v12.2d
-	WORD  $0x4eeccd44 // fmls v4.2d, v10.2d, v12.2d
-	WORD  $0x4eecccc2 // fmls v2.2d, v6.2d, v12.2d
-	WORD  $0x4eebcca3 // fmls v3.2d, v5.2d, v11.2d
-	WORD  $0x4eebcd44 // fmls v4.2d, v10.2d, v11.2d
-	WORD  $0x4eebccc2 // fmls v2.2d, v6.2d, v11.2d
-	WORD  $0x6e63dc65 // fmul v5.2d, v3.2d, v3.2d
-	WORD  $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
-	WORD  $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD  $0x4eeccca2 // fmls v2.2d, v5.2d, v12.2d
+	WORD  $0x4eeccd43 // fmls v3.2d, v10.2d, v12.2d
+	WORD  $0x4eecccc4 // fmls v4.2d, v6.2d, v12.2d
+	WORD  $0x4eebcca2 // fmls v2.2d, v5.2d, v11.2d
+	WORD  $0x4eebcd43 // fmls v3.2d, v10.2d, v11.2d
+	WORD  $0x4eebccc4 // fmls v4.2d, v6.2d, v11.2d
+	WORD  $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc66 // fmul v6.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
 	FMOVQ 256(R26), F11
 	FMOVQ 272(R26), F12
 	FMOVQ 288(R26), F13
 	VMOV  V13.B16, V14.B16
-	WORD  $0x4e63cd8e // fmla v14.2d, v12.2d, v3.2d
-	WORD  $0x4e64cd8d // fmla v13.2d, v12.2d, v4.2d
+	WORD  $0x4e62cd8e // fmla v14.2d, v12.2d, v2.2d
+	WORD  $0x4e63cd8d // fmla v13.2d, v12.2d, v3.2d
 	FMOVQ 288(R26), F15
-	WORD  $0x4e62cd8f // fmla v15.2d, v12.2d, v2.2d
+	WORD  $0x4e64cd8f // fmla v15.2d, v12.2d, v4.2d
 	WORD  $0x4e65cd6e // fmla v14.2d, v11.2d, v5.2d
 	WORD  $0x4e66cd6d // fmla v13.2d, v11.2d, v6.2d
 	WORD  $0x4e6acd6f // fmla v15.2d, v11.2d, v10.2d
 	FMOVQ 304(R26), F11
 	FMOVQ 320(R26), F12
 	VMOV  V12.B16, V16.B16
-	WORD  $0x4e63cd70 // fmla v16.2d, v11.2d, v3.2d
-	WORD  $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD  $0x4e62cd70 // fmla v16.2d, v11.2d, v2.2d
+	WORD  $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
 	FMOVQ 320(R26), F17
-	WORD  $0x4e62cd71 // fmla v17.2d, v11.2d, v2.2d
+	WORD  $0x4e64cd71 // fmla v17.2d, v11.2d, v4.2d
 	WORD  $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
 	WORD  $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
 	WORD  $0x4e6acdf1 // fmla v17.2d, v15.2d, v10.2d
 	FMOVQ 336(R26), F11
 	FMOVQ 352(R26), F13
 	VMOV  V13.B16, V14.B16
-	WORD  $0x4e63cd6e // fmla v14.2d, v11.2d, v3.2d
-	WORD  $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
+	WORD  $0x4e62cd6e // fmla v14.2d, v11.2d, v2.2d
+	WORD  $0x4e63cd6d // fmla v13.2d, v11.2d, v3.2d
 	FMOVQ 352(R26), F15
-	WORD  $0x4e62cd6f // fmla v15.2d, v11.2d, v2.2d
+	WORD  $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
 	WORD  $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
 	WORD  $0x4e66cd8d // fmla v13.2d, v12.2d, v6.2d
 	WORD  $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
 	FMOVQ 368(R26), F11
 	FMOVQ 384(R26), F12
 	VMOV  V12.B16, V16.B16
-	WORD  $0x4e63cd70 // fmla v16.2d, v11.2d, v3.2d
-	WORD  $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD  $0x4e62cd70 // fmla v16.2d, v11.2d, v2.2d
+	WORD  $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
 	FMOVQ 384(R26), F17
-	WORD  $0x4e62cd71 // fmla v17.2d, v11.2d, v2.2d
+	WORD  $0x4e64cd71 // fmla v17.2d, v11.2d, v4.2d
 	WORD  $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
 	WORD  $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
 	WORD  $0x4e6acdf1 // fmla v17.2d, v15.2d, v10.2d
 	FMOVQ 400(R26), F5
 	VMOV  V5.B16, V6.B16
-	WORD  $0x4e63ce06 // fmla v6.2d, v16.2d, v3.2d
-	WORD  $0x4e64cd85 // fmla v5.2d, v12.2d, v4.2d
+	WORD  $0x4e62ce06 // fmla v6.2d, v16.2d, v2.2d
+	WORD  $0x4e63cd85 // fmla v5.2d, v12.2d, v3.2d
 	FMOVQ 400(R26), F10
-	WORD  $0x4e62ce2a // fmla v10.2d, v17.2d, v2.2d
+	WORD  $0x4e64ce2a // fmla v10.2d, v17.2d, v4.2d
 	FMOVQ 416(R26), F11
 	VMOV  V11.B16, V12.B16
-	WORD  $0x4e63cccc // fmla v12.2d, v6.2d, v3.2d
-	WORD  $0x4e64ccab // fmla v11.2d, v5.2d, v4.2d
+	WORD  $0x4e62cccc // fmla v12.2d, v6.2d, v2.2d
+	WORD  $0x4e63ccab // fmla v11.2d, v5.2d, v3.2d
 	FMOVQ 416(R26), F5
-	WORD  $0x4e62cd45 // fmla v5.2d, v10.2d, v2.2d
+	WORD  $0x4e64cd45 // fmla v5.2d, v10.2d, v4.2d
 	FMOVQ 416(R26), F6
 	VMOV  V6.B16, V10.B16
-	WORD  $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
-	WORD  $0x4e64cd66 // fmla v6.2d, v11.2d, v4.2d
-	FMOVQ 416(R26), F3
-	WORD  $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD  $0x4f7454e2 // shl v2.2d, v7.2d, #52
+	WORD  $0x4e62cd8a // fmla v10.2d, v12.2d, v2.2d
+	WORD  $0x4e63cd66 // fmla v6.2d, v11.2d, v3.2d
+	FMOVQ 416(R26), F2
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD  $0x4f7454e3 // shl v3.2d, v7.2d, #52
 	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
 	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
-	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
+	WORD  $0x6e63dd43 // fmul v3.2d, v10.2d, v3.2d
 	WORD  $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD  $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD  $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	ADD   R8, R3, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD   R8, R3, R8
+	ADD   $32, R8, R8
+	FMOVD (R8), F7
+	CMP   $16, R7
+	BLT   moved33
+	FMOVQ (R8), F7
+
+moved33:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V8.D2]
+	WORD  $0x4e68e4a5 // fcmeq v5.2d, v5.2d, v8.2d
+	WORD  $0x4e68e4c6 // fcmeq v6.2d, v6.2d, v8.2d
+	WORD  $0x4e68e4e7 // fcmeq v7.2d, v7.2d, v8.2d
+	WORD  $0x6f00e408 // movi v8.2d, #0x0
+	VMOV  V5.B16, V9.B16
+	WORD  $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
+	VMOV  V6.B16, V3.B16
+	WORD  $0x6e641d03 // bsl v3.16b, v8.16b, v4.16b
+	VMOV  V7.B16, V4.B16
+	WORD  $0x6e621d04 // bsl v4.16b, v8.16b, v2.16b
+	VDUP  R7, V2.D2
+	FMOVQ 32(R26), F8
+	WORD  $0x6ee83c42 // cmhs v2.2d, v2.2d, v8.2d
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4e62d522 // fadd v2.2d, v9.2d, v2.2d
+	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ 624(R26), F2
+	WORD  $0x4e221ca3 // and v3.16b, v5.16b, v2.16b
+	WORD  $0x4e221cc4 // and v4.16b, v6.16b, v2.16b
+	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
 	VDUP  R7, V5.D2
 	FMOVQ 32(R26), F6
 	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
-	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
-	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	B     done12
 
-skip25:
+skip27:
 	SUB   $48, R7, R7
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $64, R0, R9
 	CMP   R2, R9
-	BGT   skip32
+	BGT   skip35
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
@@ -4494,105 +4663,83 @@ skip25:
 	FMOVQ F2, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done31
+	B     done34
 
-skip32:
+skip35:
 	CMP R2, R0
-	BGE skip33
+	BGE skip36
 
-loop34:
+loop37:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop34
+	BLT   loop37
 
-skip33:
-done31:
+skip36:
+done34:
 	ADD   R8, R3, R9
 	FLDPQ 0(R9), (F2, F3)
 	FMOVQ 32(R9), F4
-	ADD   R8, R3, R8
-	ADD   $48, R8, R8
-	FMOVD (R8), F5
+	ADD   R8, R3, R9
+	ADD   $48, R9, R9
+	FMOVD (R9), F5
 	CMP   $16, R7
-	BLT   moved35
-	FMOVQ (R8), F5
+	BLT   moved38
+	FMOVQ (R9), F5
 
-moved35:
-	MOVD  peaks+40(FP), R8
-	ADD   R5, R8, R8
-	VLD1R (R8), [V6.D2]
-	WORD  $0x4e66e447 // fcmeq v7.2d, v2.2d, v6.2d
-	WORD  $0x4e66e468 // fcmeq v8.2d, v3.2d, v6.2d
-	WORD  $0x4e66e489 // fcmeq v9.2d, v4.2d, v6.2d
-	WORD  $0x4e66e4aa // fcmeq v10.2d, v5.2d, v6.2d
+moved38:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	VLD1R (R9), [V6.D2]
 	WORD  $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
 	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	FMOVQ 624(R26), F6
-	WORD  $0x4e261ceb // and v11.16b, v7.16b, v6.16b
-	WORD  $0x4e261d0c // and v12.16b, v8.16b, v6.16b
-	WORD  $0x4e261d2d // and v13.16b, v9.16b, v6.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	VDUP  R7, V14.D2
-	FMOVQ 32(R26), F15
-	WORD  $0x6eef3dce // cmhs v14.2d, v14.2d, v15.2d
-	WORD  $0x4e261dc6 // and v6.16b, v14.16b, v6.16b
-	WORD  $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
-	WORD  $0x4e66d586 // fadd v6.2d, v12.2d, v6.2d
-	WORD  $0x4e66d566 // fadd v6.2d, v11.2d, v6.2d
-	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	FMOVQ 96(R26), F6
-	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
-	WORD  $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
-	WORD  $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
-	WORD  $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
-	FMOVQ 176(R26), F2
-	WORD  $0x4e67f443 // fmax v3.2d, v2.2d, v7.2d
-	WORD  $0x4e68f444 // fmax v4.2d, v2.2d, v8.2d
-	WORD  $0x4e69f445 // fmax v5.2d, v2.2d, v9.2d
-	WORD  $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	FMOVQ 176(R26), F6
+	WORD  $0x4e62f4c2 // fmax v2.2d, v6.2d, v2.2d
+	WORD  $0x4e63f4c3 // fmax v3.2d, v6.2d, v3.2d
+	WORD  $0x4e64f4c4 // fmax v4.2d, v6.2d, v4.2d
+	WORD  $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
 	FMOVQ 192(R26), F6
 	FMOVQ 208(R26), F7
 	VMOV  V7.B16, V8.B16
-	WORD  $0x4e66cc68 // fmla v8.2d, v3.2d, v6.2d
+	WORD  $0x4e66cc48 // fmla v8.2d, v2.2d, v6.2d
 	VMOV  V7.B16, V9.B16
-	WORD  $0x4e66cc89 // fmla v9.2d, v4.2d, v6.2d
+	WORD  $0x4e66cc69 // fmla v9.2d, v3.2d, v6.2d
 	VMOV  V7.B16, V10.B16
-	WORD  $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
+	WORD  $0x4e66cc8a // fmla v10.2d, v4.2d, v6.2d
 	VMOV  V7.B16, V11.B16
-	WORD  $0x4e66cc4b // fmla v11.2d, v2.2d, v6.2d
+	WORD  $0x4e66ccab // fmla v11.2d, v5.2d, v6.2d
 	WORD  $0x4ee7d506 // fsub v6.2d, v8.2d, v7.2d
 	WORD  $0x4ee7d52c // fsub v12.2d, v9.2d, v7.2d
 	WORD  $0x4ee7d54d // fsub v13.2d, v10.2d, v7.2d
 	WORD  $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
 	FMOVQ 224(R26), F14
 	FMOVQ 240(R26), F15
-	WORD  $0x4eefccc3 // fmls v3.2d, v6.2d, v15.2d
-	WORD  $0x4eefcd84 // fmls v4.2d, v12.2d, v15.2d
-	WORD  $0x4eefcda5 // fmls v5.2d, v13.2d, v15.2d
-	WORD  $0x4eefcce2 // fmls v2.2d, v7.2d, v15.2d
-	WORD  $0x4eeeccc3 // fmls v3.2d, v6.2d, v14.2d
-	WORD  $0x4eeecd84 // fmls v4.2d, v12.2d, v14.2d
-	WORD  $0x4eeecda5 // fmls v5.2d, v13.2d, v14.2d
-	WORD  $0x4eeecce2 // fmls v2.2d, v7.2d, v14.2d
-	WORD  $0x6e63dc66 // fmul v6.2d, v3.2d, v3.2d
-	WORD  $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	WORD  $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
-	WORD  $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD  $0x4eefccc2 // fmls v2.2d, v6.2d, v15.2d
+	WORD  $0x4eefcd83 // fmls v3.2d, v12.2d, v15.2d
+	WORD  $0x4eefcda4 // fmls v4.2d, v13.2d, v15.2d
+	WORD  $0x4eefcce5 // fmls v5.2d, v7.2d, v15.2d
+	WORD  $0x4eeeccc2 // fmls v2.2d, v6.2d, v14.2d
+	WORD  $0x4eeecd83 // fmls v3.2d, v12.2d, v14.2d
+	WORD  $0x4eeecda4 // fmls v4.2d, v13.2d, v14.2d
+	WORD  $0x4eeecce5 // fmls v5.2d, v7.2d, v14.2d
+	WORD  $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
+	WORD  $0x6e64dc8c // fmul v12.2d, v4.2d, v4.2d
+	WORD  $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
 	FMOVQ 256(R26), F14
 	FMOVQ 272(R26), F15
 	FMOVQ 288(R26), F16
 	VMOV  V16.B16, V17.B16
-	WORD  $0x4e63cdf1 // fmla v17.2d, v15.2d, v3.2d
-	WORD  $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
+	WORD  $0x4e62cdf1 // fmla v17.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
 	FMOVQ 288(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e65cdf3 // fmla v19.2d, v15.2d, v5.2d
-	WORD  $0x4e62cdf2 // fmla v18.2d, v15.2d, v2.2d
+	WORD  $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
+	WORD  $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
 	WORD  $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
 	WORD  $0x4e67cdd0 // fmla v16.2d, v14.2d, v7.2d
 	WORD  $0x4e6ccdd3 // fmla v19.2d, v14.2d, v12.2d
@@ -4600,12 +4747,12 @@ moved35:
 	FMOVQ 304(R26), F14
 	FMOVQ 320(R26), F15
 	VMOV  V15.B16, V20.B16
-	WORD  $0x4e63cdd4 // fmla v20.2d, v14.2d, v3.2d
-	WORD  $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	WORD  $0x4e62cdd4 // fmla v20.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
 	FMOVQ 320(R26), F21
 	VMOV  V21.B16, V22.B16
-	WORD  $0x4e65cdd6 // fmla v22.2d, v14.2d, v5.2d
-	WORD  $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD  $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
 	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
 	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
@@ -4613,12 +4760,12 @@ moved35:
 	FMOVQ 336(R26), F14
 	FMOVQ 352(R26), F16
 	VMOV  V16.B16, V17.B16
-	WORD  $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
-	WORD  $0x4e64cdd0 // fmla v16.2d, v14.2d, v4.2d
+	WORD  $0x4e62cdd1 // fmla v17.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdd0 // fmla v16.2d, v14.2d, v3.2d
 	FMOVQ 352(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
-	WORD  $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD  $0x4e64cdd3 // fmla v19.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
 	WORD  $0x4e66ce91 // fmla v17.2d, v20.2d, v6.2d
 	WORD  $0x4e67cdf0 // fmla v16.2d, v15.2d, v7.2d
 	WORD  $0x4e6cced3 // fmla v19.2d, v22.2d, v12.2d
@@ -4626,56 +4773,96 @@ moved35:
 	FMOVQ 368(R26), F14
 	FMOVQ 384(R26), F15
 	VMOV  V15.B16, V20.B16
-	WORD  $0x4e63cdd4 // fmla v20.2d, v14.2d, v3.2d
-	WORD  $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	WORD  $0x4e62cdd4 // fmla v20.2d, v14.2d, v2.2d
+	WORD  $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
 	FMOVQ 384(R26), F21
 	VMOV  V21.B16, V22.B16
-	WORD  $0x4e65cdd6 // fmla v22.2d, v14.2d, v5.2d
-	WORD  $0x4e62cdd5 // fmla v21.2d, v14.2d, v2.2d
+	WORD  $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
+	WORD  $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
 	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
 	WORD  $0x4e6cce76 // fmla v22.2d, v19.2d, v12.2d
 	WORD  $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
 	FMOVQ 400(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e63ce87 // fmla v7.2d, v20.2d, v3.2d
-	WORD  $0x4e64cde6 // fmla v6.2d, v15.2d, v4.2d
+	WORD  $0x4e62ce87 // fmla v7.2d, v20.2d, v2.2d
+	WORD  $0x4e63cde6 // fmla v6.2d, v15.2d, v3.2d
 	FMOVQ 400(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e65cecd // fmla v13.2d, v22.2d, v5.2d
-	WORD  $0x4e62ceac // fmla v12.2d, v21.2d, v2.2d
+	WORD  $0x4e64cecd // fmla v13.2d, v22.2d, v4.2d
+	WORD  $0x4e65ceac // fmla v12.2d, v21.2d, v5.2d
 	FMOVQ 416(R26), F14
 	VMOV  V14.B16, V15.B16
-	WORD  $0x4e63ccef // fmla v15.2d, v7.2d, v3.2d
-	WORD  $0x4e64ccce // fmla v14.2d, v6.2d, v4.2d
+	WORD  $0x4e62ccef // fmla v15.2d, v7.2d, v2.2d
+	WORD  $0x4e63ccce // fmla v14.2d, v6.2d, v3.2d
 	FMOVQ 416(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e65cda7 // fmla v7.2d, v13.2d, v5.2d
-	WORD  $0x4e62cd86 // fmla v6.2d, v12.2d, v2.2d
+	WORD  $0x4e64cda7 // fmla v7.2d, v13.2d, v4.2d
+	WORD  $0x4e65cd86 // fmla v6.2d, v12.2d, v5.2d
 	FMOVQ 416(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e63cded // fmla v13.2d, v15.2d, v3.2d
-	WORD  $0x4e64cdcc // fmla v12.2d, v14.2d, v4.2d
-	FMOVQ 416(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e65cce4 // fmla v4.2d, v7.2d, v5.2d
-	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	WORD  $0x4f745502 // shl v2.2d, v8.2d, #52
+	WORD  $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
+	WORD  $0x4e63cdcc // fmla v12.2d, v14.2d, v3.2d
+	FMOVQ 416(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e64cce3 // fmla v3.2d, v7.2d, v4.2d
+	WORD  $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD  $0x4f745504 // shl v4.2d, v8.2d, #52
 	WORD  $0x4f745525 // shl v5.2d, v9.2d, #52
 	WORD  $0x4f745546 // shl v6.2d, v10.2d, #52
 	WORD  $0x4f745567 // shl v7.2d, v11.2d, #52
-	WORD  $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
+	WORD  $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
 	WORD  $0x6e65dd85 // fmul v5.2d, v12.2d, v5.2d
-	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD  $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD  $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	ADD   R8, R3, R9
+	FLDPQ 0(R9), (F6, F7)
+	FMOVQ 32(R9), F8
+	ADD   R8, R3, R8
+	ADD   $48, R8, R8
+	FMOVD (R8), F9
+	CMP   $16, R7
+	BLT   moved39
+	FMOVQ (R8), F9
+
+moved39:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V10.D2]
+	WORD  $0x4e6ae4c6 // fcmeq v6.2d, v6.2d, v10.2d
+	WORD  $0x4e6ae4e7 // fcmeq v7.2d, v7.2d, v10.2d
+	WORD  $0x4e6ae508 // fcmeq v8.2d, v8.2d, v10.2d
+	WORD  $0x4e6ae529 // fcmeq v9.2d, v9.2d, v10.2d
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	VMOV  V6.B16, V11.B16
+	WORD  $0x6e641d4b // bsl v11.16b, v10.16b, v4.16b
+	VMOV  V7.B16, V4.B16
+	WORD  $0x6e651d44 // bsl v4.16b, v10.16b, v5.16b
+	VMOV  V8.B16, V5.B16
+	WORD  $0x6e631d45 // bsl v5.16b, v10.16b, v3.16b
+	VMOV  V9.B16, V3.B16
+	WORD  $0x6e621d43 // bsl v3.16b, v10.16b, v2.16b
+	VDUP  R7, V2.D2
+	FMOVQ 32(R26), F10
+	WORD  $0x6eea3c42 // cmhs v2.2d, v2.2d, v10.2d
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x4e65d563 // fadd v3.2d, v11.2d, v5.2d
+	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ 624(R26), F2
+	WORD  $0x4e221cc3 // and v3.16b, v6.16b, v2.16b
+	WORD  $0x4e221ce4 // and v4.16b, v7.16b, v2.16b
+	WORD  $0x4e221d05 // and v5.16b, v8.16b, v2.16b
+	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
 	VDUP  R7, V6.D2
 	FMOVQ 32(R26), F7
 	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
-	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
-	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD  $0x4e63d4a3 // fadd v3.2d, v5.2d, v3.2d
-	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD  $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 
 done12:
 skip11:
@@ -4708,9 +4895,9 @@ skip2:
 	LSL  $3, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip36
+	BGT  skip40
 
-loop37:
+loop41:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -4725,14 +4912,14 @@ loop37:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip38
+	BGE  skip42
 
-loop39:
+loop43:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $64, R0, R10
 	CMP   R2, R10
-	BGT   skip41
+	BGT   skip45
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	FMOVQ 16(R1), F8
@@ -4743,22 +4930,22 @@ loop39:
 	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done40
+	B     done44
 
-skip41:
+skip45:
 	CMP R2, R0
-	BGE skip42
+	BGE skip46
 
-loop43:
+loop47:
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop43
+	BLT   loop47
 
-skip42:
-done40:
+skip46:
+done44:
 	ADD   R5, R3, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -4766,71 +4953,53 @@ done40:
 	ADD   R5, R10, R10
 	FLDPQ 0(R10), (F12, F13)
 	FLDPQ 32(R10), (F14, F15)
-	WORD  $0x4e6ce510 // fcmeq v16.2d, v8.2d, v12.2d
-	WORD  $0x4e6de531 // fcmeq v17.2d, v9.2d, v13.2d
-	WORD  $0x4e6ee552 // fcmeq v18.2d, v10.2d, v14.2d
-	WORD  $0x4e6fe573 // fcmeq v19.2d, v11.2d, v15.2d
 	WORD  $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD  $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
 	WORD  $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
 	WORD  $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
-	FMOVQ 624(R26), F12
-	WORD  $0x4e2c1e0d // and v13.16b, v16.16b, v12.16b
-	WORD  $0x4e2c1e2e // and v14.16b, v17.16b, v12.16b
-	WORD  $0x4e2c1e4f // and v15.16b, v18.16b, v12.16b
-	WORD  $0x4e2c1e6c // and v12.16b, v19.16b, v12.16b
-	WORD  $0x4e6dd400 // fadd v0.2d, v0.2d, v13.2d
-	WORD  $0x4e6ed421 // fadd v1.2d, v1.2d, v14.2d
-	WORD  $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
-	WORD  $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	FMOVQ 96(R26), F12
-	WORD  $0x6e681d90 // bsl v16.16b, v12.16b, v8.16b
-	WORD  $0x6e691d91 // bsl v17.16b, v12.16b, v9.16b
-	WORD  $0x6e6a1d92 // bsl v18.16b, v12.16b, v10.16b
-	WORD  $0x6e6b1d93 // bsl v19.16b, v12.16b, v11.16b
-	FMOVQ 176(R26), F8
-	WORD  $0x4e70f509 // fmax v9.2d, v8.2d, v16.2d
-	WORD  $0x4e71f50a // fmax v10.2d, v8.2d, v17.2d
-	WORD  $0x4e72f50b // fmax v11.2d, v8.2d, v18.2d
-	WORD  $0x4e73f508 // fmax v8.2d, v8.2d, v19.2d
+	FMOVQ 176(R26), F12
+	WORD  $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
+	WORD  $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
+	WORD  $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
+	WORD  $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
 	FMOVQ 192(R26), F12
 	FMOVQ 208(R26), F13
 	VMOV  V13.B16, V14.B16
-	WORD  $0x4e6ccd2e // fmla v14.2d, v9.2d, v12.2d
+	WORD  $0x4e6ccd0e // fmla v14.2d, v8.2d, v12.2d
 	VMOV  V13.B16, V15.B16
-	WORD  $0x4e6ccd4f // fmla v15.2d, v10.2d, v12.2d
+	WORD  $0x4e6ccd2f // fmla v15.2d, v9.2d, v12.2d
 	VMOV  V13.B16, V16.B16
-	WORD  $0x4e6ccd70 // fmla v16.2d, v11.2d, v12.2d
+	WORD  $0x4e6ccd50 // fmla v16.2d, v10.2d, v12.2d
 	VMOV  V13.B16, V17.B16
-	WORD  $0x4e6ccd11 // fmla v17.2d, v8.2d, v12.2d
+	WORD  $0x4e6ccd71 // fmla v17.2d, v11.2d, v12.2d
 	WORD  $0x4eedd5cc // fsub v12.2d, v14.2d, v13.2d
 	WORD  $0x4eedd5f2 // fsub v18.2d, v15.2d, v13.2d
 	WORD  $0x4eedd613 // fsub v19.2d, v16.2d, v13.2d
 	WORD  $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
 	FMOVQ 224(R26), F20
 	FMOVQ 240(R26), F21
-	WORD  $0x4ef5cd89 // fmls v9.2d, v12.2d, v21.2d
-	WORD  $0x4ef5ce4a // fmls v10.2d, v18.2d, v21.2d
-	WORD  $0x4ef5ce6b // fmls v11.2d, v19.2d, v21.2d
-	WORD  $0x4ef5cda8 // fmls v8.2d, v13.2d, v21.2d
-	WORD  $0x4ef4cd89 // fmls v9.2d, v12.2d, v20.2d
-	WORD  $0x4ef4ce4a // fmls v10.2d, v18.2d, v20.2d
-	WORD  $0x4ef4ce6b // fmls v11.2d, v19.2d, v20.2d
-	WORD  $0x4ef4cda8 // fmls v8.2d, v13.2d, v20.2d
-	WORD  $0x6e69dd2c // fmul v12.2d, v9.2d, v9.2d
-	WORD  $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
-	WORD  $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
-	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	WORD  $0x4ef5cd88 // fmls v8.2d, v12.2d, v21.2d
+	WORD  $0x4ef5ce49 // fmls v9.2d, v18.2d, v21.2d
+	WORD  $0x4ef5ce6a // fmls v10.2d, v19.2d, v21.2d
+	WORD  $0x4ef5cdab // fmls v11.2d, v13.2d, v21.2d
+	WORD  $0x4ef4cd88 // fmls v8.2d, v12.2d, v20.2d
+	WORD  $0x4ef4ce49 // fmls v9.2d, v18.2d, v20.2d
+	WORD  $0x4ef4ce6a // fmls v10.2d, v19.2d, v20.2d
+	WORD  $0x4ef4cdab // fmls v11.2d, v13.2d, v20.2d
+	WORD  $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
+	WORD  $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	WORD  $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD  $0x6e6bdd73 // fmul v19.2d, v11.2d, v11.2d
 	FMOVQ 256(R26), F20
 	FMOVQ 272(R26), F21
 	FMOVQ 288(R26), F22
 	VMOV  V22.B16, V23.B16
-	WORD  $0x4e69ceb7 // fmla v23.2d, v21.2d, v9.2d
-	WORD  $0x4e6aceb6 // fmla v22.2d, v21.2d, v10.2d
+	WORD  $0x4e68ceb7 // fmla v23.2d, v21.2d, v8.2d
+	WORD  $0x4e69ceb6 // fmla v22.2d, v21.2d, v9.2d
 	FMOVQ 288(R26), F24
 	VMOV  V24.B16, V25.B16
-	WORD  $0x4e6bceb9 // fmla v25.2d, v21.2d, v11.2d
-	WORD  $0x4e68ceb8 // fmla v24.2d, v21.2d, v8.2d
+	WORD  $0x4e6aceb9 // fmla v25.2d, v21.2d, v10.2d
+	WORD  $0x4e6bceb8 // fmla v24.2d, v21.2d, v11.2d
 	WORD  $0x4e6cce97 // fmla v23.2d, v20.2d, v12.2d
 	WORD  $0x4e6dce96 // fmla v22.2d, v20.2d, v13.2d
 	WORD  $0x4e72ce99 // fmla v25.2d, v20.2d, v18.2d
@@ -4838,12 +5007,12 @@ done40:
 	FMOVQ 304(R26), F20
 	FMOVQ 320(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e69ce9a // fmla v26.2d, v20.2d, v9.2d
-	WORD  $0x4e6ace95 // fmla v21.2d, v20.2d, v10.2d
+	WORD  $0x4e68ce9a // fmla v26.2d, v20.2d, v8.2d
+	WORD  $0x4e69ce95 // fmla v21.2d, v20.2d, v9.2d
 	FMOVQ 320(R26), F27
 	VMOV  V27.B16, V28.B16
-	WORD  $0x4e6bce9c // fmla v28.2d, v20.2d, v11.2d
-	WORD  $0x4e68ce9b // fmla v27.2d, v20.2d, v8.2d
+	WORD  $0x4e6ace9c // fmla v28.2d, v20.2d, v10.2d
+	WORD  $0x4e6bce9b // fmla v27.2d, v20.2d, v11.2d
 	WORD  $0x4e6ccefa // fmla v26.2d, v23.2d, v12.2d
 	WORD  $0x4e6dced5 // fmla v21.2d, v22.2d, v13.2d
 	WORD  $0x4e72cf3c // fmla v28.2d, v25.2d, v18.2d
@@ -4851,12 +5020,12 @@ done40:
 	FMOVQ 336(R26), F20
 	FMOVQ 352(R26), F22
 	VMOV  V22.B16, V23.B16
-	WORD  $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
-	WORD  $0x4e6ace96 // fmla v22.2d, v20.2d, v10.2d
+	WORD  $0x4e68ce97 // fmla v23.2d, v20.2d, v8.2d
+	WORD  $0x4e69ce96 // fmla v22.2d, v20.2d, v9.2d
 	FMOVQ 352(R26), F24
 	VMOV  V24.B16, V25.B16
-	WORD  $0x4e6bce99 // fmla v25.2d, v20.2d, v11.2d
-	WORD  $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
+	WORD  $0x4e6ace99 // fmla v25.2d, v20.2d, v10.2d
+	WORD  $0x4e6bce98 // fmla v24.2d, v20.2d, v11.2d
 	WORD  $0x4e6ccf57 // fmla v23.2d, v26.2d, v12.2d
 	WORD  $0x4e6dceb6 // fmla v22.2d, v21.2d, v13.2d
 	WORD  $0x4e72cf99 // fmla v25.2d, v28.2d, v18.2d
@@ -4864,52 +5033,81 @@ done40:
 	FMOVQ 368(R26), F20
 	FMOVQ 384(R26), F21
 	VMOV  V21.B16, V26.B16
-	WORD  $0x4e69ce9a // fmla v26.2d, v20.2d, v9.2d
-	WORD  $0x4e6ace95 // fmla v21.2d, v20.2d, v10.2d
+	WORD  $0x4e68ce9a // fmla v26.2d, v20.2d, v8.2d
+	WORD  $0x4e69ce95 // fmla v21.2d, v20.2d, v9.2d
 	FMOVQ 384(R26), F27
 	VMOV  V27.B16, V28.B16
-	WORD  $0x4e6bce9c // fmla v28.2d, v20.2d, v11.2d
-	WORD  $0x4e68ce9b // fmla v27.2d, v20.2d, v8.2d
+	WORD  $0x4e6ace9c // fmla v28.2d, v20.2d, v10.2d
+	WORD  $0x4e6bce9b // fmla v27.2d, v20.2d, v11.2d
 	WORD  $0x4e6ccefa // fmla v26.2d, v23.2d, v12.2d
 	WORD  $0x4e6dced5 // fmla v21.2d, v22.2d, v13.2d
 	WORD  $0x4e72cf3c // fmla v28.2d, v25.2d, v18.2d
 	WORD  $0x4e73cf1b // fmla v27.2d, v24.2d, v19.2d
 	FMOVQ 400(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e69cf4d // fmla v13.2d, v26.2d, v9.2d
-	WORD  $0x4e6aceac // fmla v12.2d, v21.2d, v10.2d
+	WORD  $0x4e68cf4d // fmla v13.2d, v26.2d, v8.2d
+	WORD  $0x4e69ceac // fmla v12.2d, v21.2d, v9.2d
 	FMOVQ 400(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
-	WORD  $0x4e68cf72 // fmla v18.2d, v27.2d, v8.2d
+	WORD  $0x4e6acf93 // fmla v19.2d, v28.2d, v10.2d
+	WORD  $0x4e6bcf72 // fmla v18.2d, v27.2d, v11.2d
 	FMOVQ 416(R26), F20
 	VMOV  V20.B16, V21.B16
-	WORD  $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD  $0x4e6acd94 // fmla v20.2d, v12.2d, v10.2d
+	WORD  $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD  $0x4e69cd94 // fmla v20.2d, v12.2d, v9.2d
 	FMOVQ 416(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e6bce6d // fmla v13.2d, v19.2d, v11.2d
-	WORD  $0x4e68ce4c // fmla v12.2d, v18.2d, v8.2d
+	WORD  $0x4e6ace6d // fmla v13.2d, v19.2d, v10.2d
+	WORD  $0x4e6bce4c // fmla v12.2d, v18.2d, v11.2d
 	FMOVQ 416(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e69ceb3 // fmla v19.2d, v21.2d, v9.2d
-	WORD  $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
-	FMOVQ 416(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e6bcdaa // fmla v10.2d, v13.2d, v11.2d
-	WORD  $0x4e68cd89 // fmla v9.2d, v12.2d, v8.2d
-	WORD  $0x4f7455c8 // shl v8.2d, v14.2d, #52
+	WORD  $0x4e68ceb3 // fmla v19.2d, v21.2d, v8.2d
+	WORD  $0x4e69ce92 // fmla v18.2d, v20.2d, v9.2d
+	FMOVQ 416(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
+	WORD  $0x4e6bcd88 // fmla v8.2d, v12.2d, v11.2d
+	WORD  $0x4f7455ca // shl v10.2d, v14.2d, #52
 	WORD  $0x4f7455eb // shl v11.2d, v15.2d, #52
 	WORD  $0x4f74560c // shl v12.2d, v16.2d, #52
 	WORD  $0x4f74562d // shl v13.2d, v17.2d, #52
-	WORD  $0x6e68de68 // fmul v8.2d, v19.2d, v8.2d
+	WORD  $0x6e6ade6a // fmul v10.2d, v19.2d, v10.2d
 	WORD  $0x6e6bde4b // fmul v11.2d, v18.2d, v11.2d
-	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD  $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD  $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD  $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
-	WORD  $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD  $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD  $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
+	ADD   R5, R3, R10
+	FLDPQ 0(R10), (F12, F13)
+	FLDPQ 32(R10), (F14, F15)
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	FLDPQ 0(R10), (F16, F17)
+	FLDPQ 32(R10), (F18, F19)
+	WORD  $0x4e70e58c // fcmeq v12.2d, v12.2d, v16.2d
+	WORD  $0x4e71e5ad // fcmeq v13.2d, v13.2d, v17.2d
+	WORD  $0x4e72e5ce // fcmeq v14.2d, v14.2d, v18.2d
+	WORD  $0x4e73e5ef // fcmeq v15.2d, v15.2d, v19.2d
+	WORD  $0x6f00e410 // movi v16.2d, #0x0
+	VMOV  V12.B16, V17.B16
+	WORD  $0x6e6a1e11 // bsl v17.16b, v16.16b, v10.16b
+	VMOV  V13.B16, V10.B16
+	WORD  $0x6e6b1e0a // bsl v10.16b, v16.16b, v11.16b
+	VMOV  V14.B16, V11.B16
+	WORD  $0x6e691e0b // bsl v11.16b, v16.16b, v9.16b
+	VMOV  V15.B16, V9.B16
+	WORD  $0x6e681e09 // bsl v9.16b, v16.16b, v8.16b
+	WORD  $0x4e71d484 // fadd v4.2d, v4.2d, v17.2d
+	WORD  $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
+	WORD  $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
 	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	FMOVQ 624(R26), F8
+	WORD  $0x4e281d89 // and v9.16b, v12.16b, v8.16b
+	WORD  $0x4e281daa // and v10.16b, v13.16b, v8.16b
+	WORD  $0x4e281dcb // and v11.16b, v14.16b, v8.16b
+	WORD  $0x4e281de8 // and v8.16b, v15.16b, v8.16b
+	WORD  $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
+	WORD  $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
+	WORD  $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
+	WORD  $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
 	MOVD  srcStride+16(FP), R10
 	LSL   $3, R10, R10
 	ADD   R10, R3, R3
@@ -4918,9 +5116,9 @@ done40:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop39
+	BLT   loop43
 
-skip38:
+skip42:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FSTPQ (F0, F1), 0(R3)
@@ -4931,14 +5129,14 @@ skip38:
 	FSTPQ (F6, F7), 32(R3)
 	ADD   $64, R5, R5
 	CMP   R7, R5
-	BLE   loop37
+	BLE   loop41
 
-skip36:
+skip40:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip44
+	BGT skip48
 
-loop45:
+loop49:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
@@ -4947,46 +5145,40 @@ loop45:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip46
+	BGE  skip50
 
-loop47:
+loop51:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip49
+	BGT   skip53
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done48
+	B     done52
 
-skip49:
+skip53:
 	CMP R2, R0
-	BGE skip50
+	BGE skip54
 
-loop51:
+loop55:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop51
+	BLT   loop55
 
-skip50:
-done48:
+skip54:
+done52:
 	WORD  $0x3ce56862 // ldr q2, [x3,x5]
 	MOVD  peaks+40(FP), R10
 	WORD  $0x3ce56943 // ldr q3, [x10,x5]
-	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	FMOVQ 624(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	FMOVQ 96(R26), F3
-	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	FMOVQ 176(R26), F2
-	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	FMOVQ 176(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
 	FMOVQ 192(R26), F3
 	FMOVQ 208(R26), F4
 	VMOV  V4.B16, V5.B16
@@ -5022,7 +5214,17 @@ done48:
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD  $0x3ce56863 // ldr q3, [x3,x5]
+	MOVD  peaks+40(FP), R10
+	WORD  $0x3ce56944 // ldr q4, [x10,x5]
+	WORD  $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	FMOVQ 624(R26), F2
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	MOVD  srcStride+16(FP), R10
 	LSL   $3, R10, R10
 	ADD   R10, R3, R3
@@ -5031,9 +5233,9 @@ done48:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop47
+	BLT   loop51
 
-skip46:
+skip50:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVQ F0, 0(R3)
@@ -5042,11 +5244,11 @@ skip46:
 	FMOVQ F1, 0(R3)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop45
+	BLE   loop49
 
-skip44:
+skip48:
 	CMP  R6, R5
-	BGE  skip52
+	BGE  skip56
 	SUB  R5, R6, R3
 	MOVD R3, R6
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -5057,58 +5259,52 @@ skip44:
 	MOVD m+24(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R7
-	BGE  skip53
+	BGE  skip57
 
-loop54:
+loop58:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip56
+	BGT   skip60
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done55
+	B     done59
 
-skip56:
+skip60:
 	CMP R2, R0
-	BGE skip57
+	BGE skip61
 
-loop58:
+loop62:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop58
+	BLT   loop62
 
-skip57:
-done55:
+skip61:
+done59:
 	ADD   R5, R3, R9
 	FMOVD (R9), F2
 	CMP   $16, R6
-	BLT   moved59
+	BLT   moved63
 	FMOVQ (R9), F2
 
-moved59:
+moved63:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	FMOVD (R9), F3
 	CMP   $16, R6
-	BLT   moved60
+	BLT   moved64
 	FMOVQ (R9), F3
 
-moved60:
-	WORD  $0x4e63e444 // fcmeq v4.2d, v2.2d, v3.2d
+moved64:
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	FMOVQ 624(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	FMOVQ 96(R26), F3
-	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	FMOVQ 176(R26), F2
-	WORD  $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	FMOVQ 176(R26), F3
+	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
 	FMOVQ 192(R26), F3
 	FMOVQ 208(R26), F4
 	VMOV  V4.B16, V5.B16
@@ -5144,7 +5340,29 @@ moved60:
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	ADD   R5, R3, R9
+	FMOVD (R9), F3
+	CMP   $16, R6
+	BLT   moved65
+	FMOVQ (R9), F3
+
+moved65:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	FMOVD (R9), F4
+	CMP   $16, R6
+	BLT   moved66
+	FMOVQ (R9), F4
+
+moved66:
+	WORD  $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	FMOVQ 624(R26), F2
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	MOVD  srcStride+16(FP), R9
 	LSL   $3, R9, R9
 	ADD   R9, R3, R3
@@ -5153,39 +5371,39 @@ moved60:
 	ADD   R9, R4, R4
 	ADD   $8, R7, R7
 	CMP   R8, R7
-	BLT   loop54
+	BLT   loop58
 
-skip53:
+skip57:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R6
-	BLT   moved61
+	BLT   moved67
 	FMOVQ F0, (R3)
 
-moved61:
+moved67:
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
 	FMOVD F1, (R3)
 	CMP   $16, R6
-	BLT   moved62
+	BLT   moved68
 	FMOVQ F1, (R3)
 
-moved62:
-skip52:
+moved68:
+skip56:
 done1:
 	CMP R2, R0
-	BGE skip63
+	BGE skip69
 
-loop64:
+loop70:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop64
+	BLT   loop70
 
-skip63:
+skip69:
 	RET
 
 // func expTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -5255,119 +5473,129 @@ done7:
 	MOVD  peaks+40(FP), R10
 	ADD   R5, R10, R10
 	VLD1R (R10), [V6.S4]
-	WORD  $0x4e26e447 // fcmeq v7.4s, v2.4s, v6.4s
-	WORD  $0x4e26e468 // fcmeq v8.4s, v3.4s, v6.4s
-	WORD  $0x4e26e489 // fcmeq v9.4s, v4.4s, v6.4s
-	WORD  $0x4e26e4aa // fcmeq v10.4s, v5.4s, v6.4s
 	WORD  $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD  $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 640(R26), F6
-	WORD  $0x4e261ceb // and v11.16b, v7.16b, v6.16b
-	WORD  $0x4e261d0c // and v12.16b, v8.16b, v6.16b
-	WORD  $0x4e261d2d // and v13.16b, v9.16b, v6.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	WORD  $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD  $0x4e26d586 // fadd v6.4s, v12.4s, v6.4s
-	WORD  $0x4e26d566 // fadd v6.4s, v11.4s, v6.4s
-	WORD  $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ 112(R26), F6
-	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
-	WORD  $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
-	WORD  $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
-	WORD  $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
-	FMOVQ 448(R26), F2
-	WORD  $0x4e27f443 // fmax v3.4s, v2.4s, v7.4s
-	WORD  $0x4e28f444 // fmax v4.4s, v2.4s, v8.4s
-	WORD  $0x4e29f445 // fmax v5.4s, v2.4s, v9.4s
-	WORD  $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
+	FMOVQ 448(R26), F6
+	WORD  $0x4e22f4c2 // fmax v2.4s, v6.4s, v2.4s
+	WORD  $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
+	WORD  $0x4e24f4c4 // fmax v4.4s, v6.4s, v4.4s
+	WORD  $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
 	FMOVQ 464(R26), F6
 	FMOVQ 480(R26), F7
 	VMOV  V7.B16, V8.B16
-	WORD  $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
+	WORD  $0x4e26cc48 // fmla v8.4s, v2.4s, v6.4s
 	VMOV  V7.B16, V9.B16
-	WORD  $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
+	WORD  $0x4e26cc69 // fmla v9.4s, v3.4s, v6.4s
 	VMOV  V7.B16, V10.B16
-	WORD  $0x4e26ccaa // fmla v10.4s, v5.4s, v6.4s
+	WORD  $0x4e26cc8a // fmla v10.4s, v4.4s, v6.4s
 	VMOV  V7.B16, V11.B16
-	WORD  $0x4e26cc4b // fmla v11.4s, v2.4s, v6.4s
+	WORD  $0x4e26ccab // fmla v11.4s, v5.4s, v6.4s
 	WORD  $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
 	WORD  $0x4ea7d52c // fsub v12.4s, v9.4s, v7.4s
 	WORD  $0x4ea7d54d // fsub v13.4s, v10.4s, v7.4s
 	WORD  $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
 	FMOVQ 496(R26), F14
 	FMOVQ 512(R26), F15
-	WORD  $0x4eafccc3 // fmls v3.4s, v6.4s, v15.4s
-	WORD  $0x4eafcd84 // fmls v4.4s, v12.4s, v15.4s
-	WORD  $0x4eafcda5 // fmls v5.4s, v13.4s, v15.4s
-	WORD  $0x4eafcce2 // fmls v2.4s, v7.4s, v15.4s
-	WORD  $0x4eaeccc3 // fmls v3.4s, v6.4s, v14.4s
-	WORD  $0x4eaecd84 // fmls v4.4s, v12.4s, v14.4s
-	WORD  $0x4eaecda5 // fmls v5.4s, v13.4s, v14.4s
-	WORD  $0x4eaecce2 // fmls v2.4s, v7.4s, v14.4s
-	WORD  $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
-	WORD  $0x6e24dc87 // fmul v7.4s, v4.4s, v4.4s
-	WORD  $0x6e25dcac // fmul v12.4s, v5.4s, v5.4s
-	WORD  $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
+	WORD  $0x4eafccc2 // fmls v2.4s, v6.4s, v15.4s
+	WORD  $0x4eafcd83 // fmls v3.4s, v12.4s, v15.4s
+	WORD  $0x4eafcda4 // fmls v4.4s, v13.4s, v15.4s
+	WORD  $0x4eafcce5 // fmls v5.4s, v7.4s, v15.4s
+	WORD  $0x4eaeccc2 // fmls v2.4s, v6.4s, v14.4s
+	WORD  $0x4eaecd83 // fmls v3.4s, v12.4s, v14.4s
+	WORD  $0x4eaecda4 // fmls v4.4s, v13.4s, v14.4s
+	WORD  $0x4eaecce5 // fmls v5.4s, v7.4s, v14.4s
+	WORD  $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	WORD  $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
 	FMOVQ 528(R26), F14
 	FMOVQ 544(R26), F15
 	FMOVQ 560(R26), F16
 	VMOV  V16.B16, V17.B16
-	WORD  $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
-	WORD  $0x4e24cdf0 // fmla v16.4s, v15.4s, v4.4s
+	WORD  $0x4e22cdf1 // fmla v17.4s, v15.4s, v2.4s
+	WORD  $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	FMOVQ 560(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD  $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD  $0x4e24cdf3 // fmla v19.4s, v15.4s, v4.4s
+	WORD  $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
 	WORD  $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
 	WORD  $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
 	WORD  $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
 	WORD  $0x4e2dcdd2 // fmla v18.4s, v14.4s, v13.4s
 	FMOVQ 576(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e23ce27 // fmla v7.4s, v17.4s, v3.4s
-	WORD  $0x4e24ce06 // fmla v6.4s, v16.4s, v4.4s
+	WORD  $0x4e22ce27 // fmla v7.4s, v17.4s, v2.4s
+	WORD  $0x4e23ce06 // fmla v6.4s, v16.4s, v3.4s
 	FMOVQ 576(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e25ce6d // fmla v13.4s, v19.4s, v5.4s
-	WORD  $0x4e22ce4c // fmla v12.4s, v18.4s, v2.4s
+	WORD  $0x4e24ce6d // fmla v13.4s, v19.4s, v4.4s
+	WORD  $0x4e25ce4c // fmla v12.4s, v18.4s, v5.4s
 	FMOVQ 592(R26), F14
 	VMOV  V14.B16, V15.B16
-	WORD  $0x4e23ccef // fmla v15.4s, v7.4s, v3.4s
-	WORD  $0x4e24ccce // fmla v14.4s, v6.4s, v4.4s
+	WORD  $0x4e22ccef // fmla v15.4s, v7.4s, v2.4s
+	WORD  $0x4e23ccce // fmla v14.4s, v6.4s, v3.4s
 	FMOVQ 592(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e25cda7 // fmla v7.4s, v13.4s, v5.4s
-	WORD  $0x4e22cd86 // fmla v6.4s, v12.4s, v2.4s
+	WORD  $0x4e24cda7 // fmla v7.4s, v13.4s, v4.4s
+	WORD  $0x4e25cd86 // fmla v6.4s, v12.4s, v5.4s
 	FMOVQ 608(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e23cded // fmla v13.4s, v15.4s, v3.4s
-	WORD  $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
+	WORD  $0x4e22cded // fmla v13.4s, v15.4s, v2.4s
+	WORD  $0x4e23cdcc // fmla v12.4s, v14.4s, v3.4s
 	FMOVQ 608(R26), F14
 	VMOV  V14.B16, V15.B16
-	WORD  $0x4e25ccef // fmla v15.4s, v7.4s, v5.4s
-	WORD  $0x4e22ccce // fmla v14.4s, v6.4s, v2.4s
+	WORD  $0x4e24ccef // fmla v15.4s, v7.4s, v4.4s
+	WORD  $0x4e25ccce // fmla v14.4s, v6.4s, v5.4s
 	FMOVQ 608(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e23cda7 // fmla v7.4s, v13.4s, v3.4s
-	WORD  $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
-	FMOVQ 608(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e25cde4 // fmla v4.4s, v15.4s, v5.4s
-	WORD  $0x4e22cdc3 // fmla v3.4s, v14.4s, v2.4s
-	WORD  $0x4f375502 // shl v2.4s, v8.4s, #23
+	WORD  $0x4e22cda7 // fmla v7.4s, v13.4s, v2.4s
+	WORD  $0x4e23cd86 // fmla v6.4s, v12.4s, v3.4s
+	FMOVQ 608(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e24cde3 // fmla v3.4s, v15.4s, v4.4s
+	WORD  $0x4e25cdc2 // fmla v2.4s, v14.4s, v5.4s
+	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
 	WORD  $0x4f375525 // shl v5.4s, v9.4s, #23
 	WORD  $0x4f375548 // shl v8.4s, v10.4s, #23
 	WORD  $0x4f375569 // shl v9.4s, v11.4s, #23
-	WORD  $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD  $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
 	WORD  $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
-	WORD  $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD  $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
-	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
+	WORD  $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD  $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	ADD   R8, R3, R10
+	FLDPQ 0(R10), (F6, F7)
+	FLDPQ 32(R10), (F8, F9)
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	VLD1R (R10), [V10.S4]
+	WORD  $0x4e2ae4c6 // fcmeq v6.4s, v6.4s, v10.4s
+	WORD  $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
+	WORD  $0x4e2ae508 // fcmeq v8.4s, v8.4s, v10.4s
+	WORD  $0x4e2ae529 // fcmeq v9.4s, v9.4s, v10.4s
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	VMOV  V6.B16, V11.B16
+	WORD  $0x6e641d4b // bsl v11.16b, v10.16b, v4.16b
+	VMOV  V7.B16, V4.B16
+	WORD  $0x6e651d44 // bsl v4.16b, v10.16b, v5.16b
+	VMOV  V8.B16, V5.B16
+	WORD  $0x6e631d45 // bsl v5.16b, v10.16b, v3.16b
+	VMOV  V9.B16, V3.B16
+	WORD  $0x6e621d43 // bsl v3.16b, v10.16b, v2.16b
+	WORD  $0x4e25d562 // fadd v2.4s, v11.4s, v5.4s
+	WORD  $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 640(R26), F2
+	WORD  $0x4e221cc3 // and v3.16b, v6.16b, v2.16b
+	WORD  $0x4e221ce4 // and v4.16b, v7.16b, v2.16b
+	WORD  $0x4e221d05 // and v5.16b, v8.16b, v2.16b
+	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
+	WORD  $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	ADD   $64, R8, R8
 	CMP   R9, R8
 	BLE   loop6
@@ -5406,36 +5634,26 @@ loop17:
 
 skip16:
 done14:
-	ADD   R8, R3, R8
-	FMOVS (R8), F2
+	ADD   R8, R3, R9
+	FMOVS (R9), F2
 	CMP   $8, R7
 	BLT   moved18
-	FMOVD (R8), F2
+	FMOVD (R9), F2
 	CMP   $12, R7
 	BLT   moved18
-	ADD   $8, R8, R9
-	VLD1  (R9), V2.S[2]
+	ADD   $8, R9, R10
+	VLD1  (R10), V2.S[2]
 	CMP   $16, R7
 	BLT   moved18
-	FMOVQ (R8), F2
+	FMOVQ (R9), F2
 
 moved18:
-	MOVD  peaks+40(FP), R8
-	ADD   R5, R8, R8
-	VLD1R (R8), [V3.S4]
-	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	VLD1R (R9), [V3.S4]
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 640(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	VDUP  R7, V5.S4
-	FMOVQ 80(R26), F6
-	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
-	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
-	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ 112(R26), F3
-	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	FMOVQ 448(R26), F2
-	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	FMOVQ 448(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
 	FMOVQ 464(R26), F3
 	FMOVQ 480(R26), F4
 	VMOV  V4.B16, V5.B16
@@ -5461,143 +5679,192 @@ moved18:
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	ADD   R8, R3, R8
+	FMOVS (R8), F3
+	CMP   $8, R7
+	BLT   moved19
+	FMOVD (R8), F3
+	CMP   $12, R7
+	BLT   moved19
+	ADD   $8, R8, R9
+	VLD1  (R9), V3.S[2]
+	CMP   $16, R7
+	BLT   moved19
+	FMOVQ (R8), F3
+
+moved19:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V4.S4]
+	WORD  $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	VDUP  R7, V2.S4
+	FMOVQ 80(R26), F4
+	WORD  $0x6ea43c42 // cmhs v2.4s, v2.4s, v4.4s
+	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 640(R26), F2
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	VDUP  R7, V3.S4
 	FMOVQ 80(R26), F4
 	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	B     done12
 
 skip13:
 	CMP   $1, R9
-	BNE   skip19
+	BNE   skip20
 	SUB   $16, R7, R7
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $32, R0, R9
 	CMP   R2, R9
-	BGT   skip21
+	BGT   skip22
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
 	FMOVQ F2, 16(R0)
 	ADD   $32, R0, R0
 	ADD   $32, R1, R1
-	B     done20
+	B     done21
 
-skip21:
+skip22:
 	CMP R2, R0
-	BGE skip22
+	BGE skip23
 
-loop23:
+loop24:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BLT   loop24
 
-skip22:
-done20:
+skip23:
+done21:
 	WORD  $0x3ce86862 // ldr q2, [x3,x8]
-	ADD   R8, R3, R8
-	ADD   $16, R8, R8
-	FMOVS (R8), F3
+	ADD   R8, R3, R9
+	ADD   $16, R9, R9
+	FMOVS (R9), F3
 	CMP   $8, R7
-	BLT   moved24
-	FMOVD (R8), F3
+	BLT   moved25
+	FMOVD (R9), F3
 	CMP   $12, R7
-	BLT   moved24
-	ADD   $8, R8, R9
-	VLD1  (R9), V3.S[2]
+	BLT   moved25
+	ADD   $8, R9, R10
+	VLD1  (R10), V3.S[2]
 	CMP   $16, R7
-	BLT   moved24
-	FMOVQ (R8), F3
+	BLT   moved25
+	FMOVQ (R9), F3
 
-moved24:
-	MOVD  peaks+40(FP), R8
-	ADD   R5, R8, R8
-	VLD1R (R8), [V4.S4]
-	WORD  $0x4e24e445 // fcmeq v5.4s, v2.4s, v4.4s
-	WORD  $0x4e24e466 // fcmeq v6.4s, v3.4s, v4.4s
+moved25:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	VLD1R (R9), [V4.S4]
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ 640(R26), F4
-	WORD  $0x4e241ca7 // and v7.16b, v5.16b, v4.16b
-	WORD  $0x4e241cc4 // and v4.16b, v6.16b, v4.16b
-	VDUP  R7, V8.S4
-	FMOVQ 80(R26), F9
-	WORD  $0x6ea93d08 // cmhs v8.4s, v8.4s, v9.4s
-	WORD  $0x4e241d04 // and v4.16b, v8.16b, v4.16b
-	WORD  $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
-	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	FMOVQ 112(R26), F4
-	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
-	WORD  $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
-	FMOVQ 448(R26), F2
-	WORD  $0x4e25f443 // fmax v3.4s, v2.4s, v5.4s
-	WORD  $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
+	FMOVQ 448(R26), F4
+	WORD  $0x4e22f482 // fmax v2.4s, v4.4s, v2.4s
+	WORD  $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
 	FMOVQ 464(R26), F4
 	FMOVQ 480(R26), F5
 	VMOV  V5.B16, V6.B16
-	WORD  $0x4e24cc66 // fmla v6.4s, v3.4s, v4.4s
+	WORD  $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
 	VMOV  V5.B16, V7.B16
-	WORD  $0x4e24cc47 // fmla v7.4s, v2.4s, v4.4s
+	WORD  $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
 	WORD  $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
 	WORD  $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
 	FMOVQ 496(R26), F8
 	FMOVQ 512(R26), F9
-	WORD  $0x4ea9cc83 // fmls v3.4s, v4.4s, v9.4s
-	WORD  $0x4ea9cca2 // fmls v2.4s, v5.4s, v9.4s
-	WORD  $0x4ea8cc83 // fmls v3.4s, v4.4s, v8.4s
-	WORD  $0x4ea8cca2 // fmls v2.4s, v5.4s, v8.4s
-	WORD  $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	WORD  $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	WORD  $0x4ea9cc82 // fmls v2.4s, v4.4s, v9.4s
+	WORD  $0x4ea9cca3 // fmls v3.4s, v5.4s, v9.4s
+	WORD  $0x4ea8cc82 // fmls v2.4s, v4.4s, v8.4s
+	WORD  $0x4ea8cca3 // fmls v3.4s, v5.4s, v8.4s
+	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
 	FMOVQ 528(R26), F8
 	FMOVQ 544(R26), F9
 	FMOVQ 560(R26), F10
 	VMOV  V10.B16, V11.B16
-	WORD  $0x4e23cd2b // fmla v11.4s, v9.4s, v3.4s
-	WORD  $0x4e22cd2a // fmla v10.4s, v9.4s, v2.4s
+	WORD  $0x4e22cd2b // fmla v11.4s, v9.4s, v2.4s
+	WORD  $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
 	WORD  $0x4e24cd0b // fmla v11.4s, v8.4s, v4.4s
 	WORD  $0x4e25cd0a // fmla v10.4s, v8.4s, v5.4s
 	FMOVQ 576(R26), F4
 	VMOV  V4.B16, V5.B16
-	WORD  $0x4e23cd65 // fmla v5.4s, v11.4s, v3.4s
-	WORD  $0x4e22cd44 // fmla v4.4s, v10.4s, v2.4s
+	WORD  $0x4e22cd65 // fmla v5.4s, v11.4s, v2.4s
+	WORD  $0x4e23cd44 // fmla v4.4s, v10.4s, v3.4s
 	FMOVQ 592(R26), F8
 	VMOV  V8.B16, V9.B16
-	WORD  $0x4e23cca9 // fmla v9.4s, v5.4s, v3.4s
-	WORD  $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	WORD  $0x4e22cca9 // fmla v9.4s, v5.4s, v2.4s
+	WORD  $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
 	FMOVQ 608(R26), F4
 	VMOV  V4.B16, V5.B16
-	WORD  $0x4e23cd25 // fmla v5.4s, v9.4s, v3.4s
-	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
+	WORD  $0x4e22cd25 // fmla v5.4s, v9.4s, v2.4s
+	WORD  $0x4e23cd04 // fmla v4.4s, v8.4s, v3.4s
 	FMOVQ 608(R26), F8
 	VMOV  V8.B16, V9.B16
-	WORD  $0x4e23cca9 // fmla v9.4s, v5.4s, v3.4s
-	WORD  $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	WORD  $0x4e22cca9 // fmla v9.4s, v5.4s, v2.4s
+	WORD  $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
 	WORD  $0x4f3754c2 // shl v2.4s, v6.4s, #23
 	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
 	WORD  $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
 	WORD  $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD  $0x3ce86864 // ldr q4, [x3,x8]
+	ADD   R8, R3, R8
+	ADD   $16, R8, R8
+	FMOVS (R8), F5
+	CMP   $8, R7
+	BLT   moved26
+	FMOVD (R8), F5
+	CMP   $12, R7
+	BLT   moved26
+	ADD   $8, R8, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R7
+	BLT   moved26
+	FMOVQ (R8), F5
+
+moved26:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V6.S4]
+	WORD  $0x4e26e484 // fcmeq v4.4s, v4.4s, v6.4s
+	WORD  $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	VMOV  V4.B16, V7.B16
+	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
+	VMOV  V5.B16, V2.B16
+	WORD  $0x6e631cc2 // bsl v2.16b, v6.16b, v3.16b
+	VDUP  R7, V3.S4
+	FMOVQ 80(R26), F6
+	WORD  $0x6ea63c63 // cmhs v3.4s, v3.4s, v6.4s
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 640(R26), F2
+	WORD  $0x4e221c83 // and v3.16b, v4.16b, v2.16b
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
 	VDUP  R7, V4.S4
 	FMOVQ 80(R26), F5
 	WORD  $0x6ea53c84 // cmhs v4.4s, v4.4s, v5.4s
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	B     done12
 
-skip19:
+skip20:
 	CMP   $2, R9
-	BNE   skip25
+	BNE   skip27
 	SUB   $32, R7, R7
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $48, R0, R9
 	CMP   R2, R9
-	BGT   skip27
+	BGT   skip29
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
@@ -5606,146 +5873,169 @@ skip19:
 	FMOVQ F2, 32(R0)
 	ADD   $48, R0, R0
 	ADD   $48, R1, R1
-	B     done26
+	B     done28
 
-skip27:
+skip29:
 	CMP R2, R0
-	BGE skip28
+	BGE skip30
 
-loop29:
+loop31:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop29
+	BLT   loop31
 
-skip28:
-done26:
+skip30:
+done28:
 	ADD   R8, R3, R9
 	FLDPQ 0(R9), (F2, F3)
-	ADD   R8, R3, R8
-	ADD   $32, R8, R8
-	FMOVS (R8), F4
+	ADD   R8, R3, R9
+	ADD   $32, R9, R9
+	FMOVS (R9), F4
 	CMP   $8, R7
-	BLT   moved30
-	FMOVD (R8), F4
+	BLT   moved32
+	FMOVD (R9), F4
 	CMP   $12, R7
-	BLT   moved30
-	ADD   $8, R8, R9
-	VLD1  (R9), V4.S[2]
+	BLT   moved32
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
 	CMP   $16, R7
-	BLT   moved30
-	FMOVQ (R8), F4
+	BLT   moved32
+	FMOVQ (R9), F4
 
-moved30:
-	MOVD  peaks+40(FP), R8
-	ADD   R5, R8, R8
-	VLD1R (R8), [V5.S4]
-	WORD  $0x4e25e446 // fcmeq v6.4s, v2.4s, v5.4s
-	WORD  $0x4e25e467 // fcmeq v7.4s, v3.4s, v5.4s
-	WORD  $0x4e25e488 // fcmeq v8.4s, v4.4s, v5.4s
+moved32:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	VLD1R (R9), [V5.S4]
 	WORD  $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 640(R26), F5
-	WORD  $0x4e251cc9 // and v9.16b, v6.16b, v5.16b
-	WORD  $0x4e251cea // and v10.16b, v7.16b, v5.16b
-	WORD  $0x4e251d05 // and v5.16b, v8.16b, v5.16b
-	VDUP  R7, V11.S4
-	FMOVQ 80(R26), F12
-	WORD  $0x6eac3d6b // cmhs v11.4s, v11.4s, v12.4s
-	WORD  $0x4e251d65 // and v5.16b, v11.16b, v5.16b
-	WORD  $0x4e25d525 // fadd v5.4s, v9.4s, v5.4s
-	WORD  $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
-	WORD  $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	FMOVQ 112(R26), F5
-	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
-	WORD  $0x6e631ca7 // bsl v7.16b, v5.16b, v3.16b
-	WORD  $0x6e641ca8 // bsl v8.16b, v5.16b, v4.16b
-	FMOVQ 448(R26), F2
-	WORD  $0x4e26f443 // fmax v3.4s, v2.4s, v6.4s
-	WORD  $0x4e27f444 // fmax v4.4s, v2.4s, v7.4s
-	WORD  $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	FMOVQ 448(R26), F5
+	WORD  $0x4e22f4a2 // fmax v2.4s, v5.4s, v2.4s
+	WORD  $0x4e23f4a3 // fmax v3.4s, v5.4s, v3.4s
+	WORD  $0x4e24f4a4 // fmax v4.4s, v5.4s, v4.4s
 	FMOVQ 464(R26), F5
 	FMOVQ 480(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
+	WORD  $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
 	VMOV  V6.B16, V8.B16
-	WORD  $0x4e25cc88 // fmla v8.4s, v4.4s, v5.4s
+	WORD  $0x4e25cc68 // fmla v8.4s, v3.4s, v5.4s
 	VMOV  V6.B16, V9.B16
-	WORD  $0x4e25cc49 // fmla v9.4s, v2.4s, v5.4s
+	WORD  $0x4e25cc89 // fmla v9.4s, v4.4s, v5.4s
 	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
 	WORD  $0x4ea6d50a // fsub v10.4s, v8.4s, v6.4s
 	WORD  $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
 	FMOVQ 496(R26), F11
 	FMOVQ 512(R26), F12
-	WORD  $0x4eaccca3 // fmls v3.4s, v5.4s, v12.4s
-	WORD  $0x4eaccd44 // fmls v4.4s, v10.4s, v12.4s
-	WORD  $0x4eacccc2 // fmls v2.4s, v6.4s, v12.4s
-	WORD  $0x4eabcca3 // fmls v3.4s, v5.4s, v11.4s
-	WORD  $0x4eabcd44 // fmls v4.4s, v10.4s, v11.4s
-	WORD  $0x4eabccc2 // fmls v2.4s, v6.4s, v11.4s
-	WORD  $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
-	WORD  $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
-	WORD  $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD  $0x4eaccca2 // fmls v2.4s, v5.4s, v12.4s
+	WORD  $0x4eaccd43 // fmls v3.4s, v10.4s, v12.4s
+	WORD  $0x4eacccc4 // fmls v4.4s, v6.4s, v12.4s
+	WORD  $0x4eabcca2 // fmls v2.4s, v5.4s, v11.4s
+	WORD  $0x4eabcd43 // fmls v3.4s, v10.4s, v11.4s
+	WORD  $0x4eabccc4 // fmls v4.4s, v6.4s, v11.4s
+	WORD  $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
 	FMOVQ 528(R26), F11
 	FMOVQ 544(R26), F12
 	FMOVQ 560(R26), F13
 	VMOV  V13.B16, V14.B16
-	WORD  $0x4e23cd8e // fmla v14.4s, v12.4s, v3.4s
-	WORD  $0x4e24cd8d // fmla v13.4s, v12.4s, v4.4s
+	WORD  $0x4e22cd8e // fmla v14.4s, v12.4s, v2.4s
+	WORD  $0x4e23cd8d // fmla v13.4s, v12.4s, v3.4s
 	FMOVQ 560(R26), F15
-	WORD  $0x4e22cd8f // fmla v15.4s, v12.4s, v2.4s
+	WORD  $0x4e24cd8f // fmla v15.4s, v12.4s, v4.4s
 	WORD  $0x4e25cd6e // fmla v14.4s, v11.4s, v5.4s
 	WORD  $0x4e26cd6d // fmla v13.4s, v11.4s, v6.4s
 	WORD  $0x4e2acd6f // fmla v15.4s, v11.4s, v10.4s
 	FMOVQ 576(R26), F5
 	VMOV  V5.B16, V6.B16
-	WORD  $0x4e23cdc6 // fmla v6.4s, v14.4s, v3.4s
-	WORD  $0x4e24cda5 // fmla v5.4s, v13.4s, v4.4s
+	WORD  $0x4e22cdc6 // fmla v6.4s, v14.4s, v2.4s
+	WORD  $0x4e23cda5 // fmla v5.4s, v13.4s, v3.4s
 	FMOVQ 576(R26), F10
-	WORD  $0x4e22cdea // fmla v10.4s, v15.4s, v2.4s
+	WORD  $0x4e24cdea // fmla v10.4s, v15.4s, v4.4s
 	FMOVQ 592(R26), F11
 	VMOV  V11.B16, V12.B16
-	WORD  $0x4e23cccc // fmla v12.4s, v6.4s, v3.4s
-	WORD  $0x4e24ccab // fmla v11.4s, v5.4s, v4.4s
+	WORD  $0x4e22cccc // fmla v12.4s, v6.4s, v2.4s
+	WORD  $0x4e23ccab // fmla v11.4s, v5.4s, v3.4s
 	FMOVQ 592(R26), F5
-	WORD  $0x4e22cd45 // fmla v5.4s, v10.4s, v2.4s
+	WORD  $0x4e24cd45 // fmla v5.4s, v10.4s, v4.4s
 	FMOVQ 608(R26), F6
 	VMOV  V6.B16, V10.B16
-	WORD  $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
-	WORD  $0x4e24cd66 // fmla v6.4s, v11.4s, v4.4s
+	WORD  $0x4e22cd8a // fmla v10.4s, v12.4s, v2.4s
+	WORD  $0x4e23cd66 // fmla v6.4s, v11.4s, v3.4s
 	FMOVQ 608(R26), F11
-	WORD  $0x4e22ccab // fmla v11.4s, v5.4s, v2.4s
+	WORD  $0x4e24ccab // fmla v11.4s, v5.4s, v4.4s
 	FMOVQ 608(R26), F5
 	VMOV  V5.B16, V12.B16
-	WORD  $0x4e23cd4c // fmla v12.4s, v10.4s, v3.4s
-	WORD  $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	FMOVQ 608(R26), F3
-	WORD  $0x4e22cd63 // fmla v3.4s, v11.4s, v2.4s
-	WORD  $0x4f3754e2 // shl v2.4s, v7.4s, #23
+	WORD  $0x4e22cd4c // fmla v12.4s, v10.4s, v2.4s
+	WORD  $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	FMOVQ 608(R26), F2
+	WORD  $0x4e24cd62 // fmla v2.4s, v11.4s, v4.4s
+	WORD  $0x4f3754e3 // shl v3.4s, v7.4s, #23
 	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
 	WORD  $0x4f375526 // shl v6.4s, v9.4s, #23
-	WORD  $0x6e22dd82 // fmul v2.4s, v12.4s, v2.4s
+	WORD  $0x6e23dd83 // fmul v3.4s, v12.4s, v3.4s
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD  $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD  $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	ADD   R8, R3, R9
+	FLDPQ 0(R9), (F5, F6)
+	ADD   R8, R3, R8
+	ADD   $32, R8, R8
+	FMOVS (R8), F7
+	CMP   $8, R7
+	BLT   moved33
+	FMOVD (R8), F7
+	CMP   $12, R7
+	BLT   moved33
+	ADD   $8, R8, R9
+	VLD1  (R9), V7.S[2]
+	CMP   $16, R7
+	BLT   moved33
+	FMOVQ (R8), F7
+
+moved33:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V8.S4]
+	WORD  $0x4e28e4a5 // fcmeq v5.4s, v5.4s, v8.4s
+	WORD  $0x4e28e4c6 // fcmeq v6.4s, v6.4s, v8.4s
+	WORD  $0x4e28e4e7 // fcmeq v7.4s, v7.4s, v8.4s
+	WORD  $0x6f00e408 // movi v8.2d, #0x0
+	VMOV  V5.B16, V9.B16
+	WORD  $0x6e631d09 // bsl v9.16b, v8.16b, v3.16b
+	VMOV  V6.B16, V3.B16
+	WORD  $0x6e641d03 // bsl v3.16b, v8.16b, v4.16b
+	VMOV  V7.B16, V4.B16
+	WORD  $0x6e621d04 // bsl v4.16b, v8.16b, v2.16b
+	VDUP  R7, V2.S4
+	FMOVQ 80(R26), F8
+	WORD  $0x6ea83c42 // cmhs v2.4s, v2.4s, v8.4s
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4e22d522 // fadd v2.4s, v9.4s, v2.4s
+	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 640(R26), F2
+	WORD  $0x4e221ca3 // and v3.16b, v5.16b, v2.16b
+	WORD  $0x4e221cc4 // and v4.16b, v6.16b, v2.16b
+	WORD  $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
 	VDUP  R7, V5.S4
 	FMOVQ 80(R26), F6
 	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
-	WORD  $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
-	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	B     done12
 
-skip25:
+skip27:
 	SUB   $48, R7, R7
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $64, R0, R9
 	CMP   R2, R9
-	BGT   skip32
+	BGT   skip35
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
@@ -5756,164 +6046,189 @@ skip25:
 	FMOVQ F2, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done31
+	B     done34
 
-skip32:
+skip35:
 	CMP R2, R0
-	BGE skip33
+	BGE skip36
 
-loop34:
+loop37:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop34
+	BLT   loop37
 
-skip33:
-done31:
+skip36:
+done34:
 	ADD   R8, R3, R9
 	FLDPQ 0(R9), (F2, F3)
 	FMOVQ 32(R9), F4
-	ADD   R8, R3, R8
-	ADD   $48, R8, R8
-	FMOVS (R8), F5
+	ADD   R8, R3, R9
+	ADD   $48, R9, R9
+	FMOVS (R9), F5
 	CMP   $8, R7
-	BLT   moved35
-	FMOVD (R8), F5
+	BLT   moved38
+	FMOVD (R9), F5
 	CMP   $12, R7
-	BLT   moved35
-	ADD   $8, R8, R9
-	VLD1  (R9), V5.S[2]
+	BLT   moved38
+	ADD   $8, R9, R10
+	VLD1  (R10), V5.S[2]
 	CMP   $16, R7
-	BLT   moved35
-	FMOVQ (R8), F5
+	BLT   moved38
+	FMOVQ (R9), F5
 
-moved35:
-	MOVD  peaks+40(FP), R8
-	ADD   R5, R8, R8
-	VLD1R (R8), [V6.S4]
-	WORD  $0x4e26e447 // fcmeq v7.4s, v2.4s, v6.4s
-	WORD  $0x4e26e468 // fcmeq v8.4s, v3.4s, v6.4s
-	WORD  $0x4e26e489 // fcmeq v9.4s, v4.4s, v6.4s
-	WORD  $0x4e26e4aa // fcmeq v10.4s, v5.4s, v6.4s
+moved38:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	VLD1R (R9), [V6.S4]
 	WORD  $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD  $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 640(R26), F6
-	WORD  $0x4e261ceb // and v11.16b, v7.16b, v6.16b
-	WORD  $0x4e261d0c // and v12.16b, v8.16b, v6.16b
-	WORD  $0x4e261d2d // and v13.16b, v9.16b, v6.16b
-	WORD  $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	VDUP  R7, V14.S4
-	FMOVQ 80(R26), F15
-	WORD  $0x6eaf3dce // cmhs v14.4s, v14.4s, v15.4s
-	WORD  $0x4e261dc6 // and v6.16b, v14.16b, v6.16b
-	WORD  $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
-	WORD  $0x4e26d586 // fadd v6.4s, v12.4s, v6.4s
-	WORD  $0x4e26d566 // fadd v6.4s, v11.4s, v6.4s
-	WORD  $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ 112(R26), F6
-	WORD  $0x6e621cc7 // bsl v7.16b, v6.16b, v2.16b
-	WORD  $0x6e631cc8 // bsl v8.16b, v6.16b, v3.16b
-	WORD  $0x6e641cc9 // bsl v9.16b, v6.16b, v4.16b
-	WORD  $0x6e651cca // bsl v10.16b, v6.16b, v5.16b
-	FMOVQ 448(R26), F2
-	WORD  $0x4e27f443 // fmax v3.4s, v2.4s, v7.4s
-	WORD  $0x4e28f444 // fmax v4.4s, v2.4s, v8.4s
-	WORD  $0x4e29f445 // fmax v5.4s, v2.4s, v9.4s
-	WORD  $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
+	FMOVQ 448(R26), F6
+	WORD  $0x4e22f4c2 // fmax v2.4s, v6.4s, v2.4s
+	WORD  $0x4e23f4c3 // fmax v3.4s, v6.4s, v3.4s
+	WORD  $0x4e24f4c4 // fmax v4.4s, v6.4s, v4.4s
+	WORD  $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
 	FMOVQ 464(R26), F6
 	FMOVQ 480(R26), F7
 	VMOV  V7.B16, V8.B16
-	WORD  $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
+	WORD  $0x4e26cc48 // fmla v8.4s, v2.4s, v6.4s
 	VMOV  V7.B16, V9.B16
-	WORD  $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
+	WORD  $0x4e26cc69 // fmla v9.4s, v3.4s, v6.4s
 	VMOV  V7.B16, V10.B16
-	WORD  $0x4e26ccaa // fmla v10.4s, v5.4s, v6.4s
+	WORD  $0x4e26cc8a // fmla v10.4s, v4.4s, v6.4s
 	VMOV  V7.B16, V11.B16
-	WORD  $0x4e26cc4b // fmla v11.4s, v2.4s, v6.4s
+	WORD  $0x4e26ccab // fmla v11.4s, v5.4s, v6.4s
 	WORD  $0x4ea7d506 // fsub v6.4s, v8.4s, v7.4s
 	WORD  $0x4ea7d52c // fsub v12.4s, v9.4s, v7.4s
 	WORD  $0x4ea7d54d // fsub v13.4s, v10.4s, v7.4s
 	WORD  $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
 	FMOVQ 496(R26), F14
 	FMOVQ 512(R26), F15
-	WORD  $0x4eafccc3 // fmls v3.4s, v6.4s, v15.4s
-	WORD  $0x4eafcd84 // fmls v4.4s, v12.4s, v15.4s
-	WORD  $0x4eafcda5 // fmls v5.4s, v13.4s, v15.4s
-	WORD  $0x4eafcce2 // fmls v2.4s, v7.4s, v15.4s
-	WORD  $0x4eaeccc3 // fmls v3.4s, v6.4s, v14.4s
-	WORD  $0x4eaecd84 // fmls v4.4s, v12.4s, v14.4s
-	WORD  $0x4eaecda5 // fmls v5.4s, v13.4s, v14.4s
-	WORD  $0x4eaecce2 // fmls v2.4s, v7.4s, v14.4s
-	WORD  $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
-	WORD  $0x6e24dc87 // fmul v7.4s, v4.4s, v4.4s
-	WORD  $0x6e25dcac // fmul v12.4s, v5.4s, v5.4s
-	WORD  $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
+	WORD  $0x4eafccc2 // fmls v2.4s, v6.4s, v15.4s
+	WORD  $0x4eafcd83 // fmls v3.4s, v12.4s, v15.4s
+	WORD  $0x4eafcda4 // fmls v4.4s, v13.4s, v15.4s
+	WORD  $0x4eafcce5 // fmls v5.4s, v7.4s, v15.4s
+	WORD  $0x4eaeccc2 // fmls v2.4s, v6.4s, v14.4s
+	WORD  $0x4eaecd83 // fmls v3.4s, v12.4s, v14.4s
+	WORD  $0x4eaecda4 // fmls v4.4s, v13.4s, v14.4s
+	WORD  $0x4eaecce5 // fmls v5.4s, v7.4s, v14.4s
+	WORD  $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
+	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
+	WORD  $0x6e24dc8c // fmul v12.4s, v4.4s, v4.4s
+	WORD  $0x6e25dcad // fmul v13.4s, v5.4s, v5.4s
 	FMOVQ 528(R26), F14
 	FMOVQ 544(R26), F15
 	FMOVQ 560(R26), F16
 	VMOV  V16.B16, V17.B16
-	WORD  $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
-	WORD  $0x4e24cdf0 // fmla v16.4s, v15.4s, v4.4s
+	WORD  $0x4e22cdf1 // fmla v17.4s, v15.4s, v2.4s
+	WORD  $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
 	FMOVQ 560(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
-	WORD  $0x4e22cdf2 // fmla v18.4s, v15.4s, v2.4s
+	WORD  $0x4e24cdf3 // fmla v19.4s, v15.4s, v4.4s
+	WORD  $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
 	WORD  $0x4e26cdd1 // fmla v17.4s, v14.4s, v6.4s
 	WORD  $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
 	WORD  $0x4e2ccdd3 // fmla v19.4s, v14.4s, v12.4s
 	WORD  $0x4e2dcdd2 // fmla v18.4s, v14.4s, v13.4s
 	FMOVQ 576(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e23ce27 // fmla v7.4s, v17.4s, v3.4s
-	WORD  $0x4e24ce06 // fmla v6.4s, v16.4s, v4.4s
+	WORD  $0x4e22ce27 // fmla v7.4s, v17.4s, v2.4s
+	WORD  $0x4e23ce06 // fmla v6.4s, v16.4s, v3.4s
 	FMOVQ 576(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e25ce6d // fmla v13.4s, v19.4s, v5.4s
-	WORD  $0x4e22ce4c // fmla v12.4s, v18.4s, v2.4s
+	WORD  $0x4e24ce6d // fmla v13.4s, v19.4s, v4.4s
+	WORD  $0x4e25ce4c // fmla v12.4s, v18.4s, v5.4s
 	FMOVQ 592(R26), F14
 	VMOV  V14.B16, V15.B16
-	WORD  $0x4e23ccef // fmla v15.4s, v7.4s, v3.4s
-	WORD  $0x4e24ccce // fmla v14.4s, v6.4s, v4.4s
+	WORD  $0x4e22ccef // fmla v15.4s, v7.4s, v2.4s
+	WORD  $0x4e23ccce // fmla v14.4s, v6.4s, v3.4s
 	FMOVQ 592(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e25cda7 // fmla v7.4s, v13.4s, v5.4s
-	WORD  $0x4e22cd86 // fmla v6.4s, v12.4s, v2.4s
+	WORD  $0x4e24cda7 // fmla v7.4s, v13.4s, v4.4s
+	WORD  $0x4e25cd86 // fmla v6.4s, v12.4s, v5.4s
 	FMOVQ 608(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e23cded // fmla v13.4s, v15.4s, v3.4s
-	WORD  $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
+	WORD  $0x4e22cded // fmla v13.4s, v15.4s, v2.4s
+	WORD  $0x4e23cdcc // fmla v12.4s, v14.4s, v3.4s
 	FMOVQ 608(R26), F14
 	VMOV  V14.B16, V15.B16
-	WORD  $0x4e25ccef // fmla v15.4s, v7.4s, v5.4s
-	WORD  $0x4e22ccce // fmla v14.4s, v6.4s, v2.4s
+	WORD  $0x4e24ccef // fmla v15.4s, v7.4s, v4.4s
+	WORD  $0x4e25ccce // fmla v14.4s, v6.4s, v5.4s
 	FMOVQ 608(R26), F6
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e23cda7 // fmla v7.4s, v13.4s, v3.4s
-	WORD  $0x4e24cd86 // fmla v6.4s, v12.4s, v4.4s
-	FMOVQ 608(R26), F3
-	VMOV  V3.B16, V4.B16
-	WORD  $0x4e25cde4 // fmla v4.4s, v15.4s, v5.4s
-	WORD  $0x4e22cdc3 // fmla v3.4s, v14.4s, v2.4s
-	WORD  $0x4f375502 // shl v2.4s, v8.4s, #23
+	WORD  $0x4e22cda7 // fmla v7.4s, v13.4s, v2.4s
+	WORD  $0x4e23cd86 // fmla v6.4s, v12.4s, v3.4s
+	FMOVQ 608(R26), F2
+	VMOV  V2.B16, V3.B16
+	WORD  $0x4e24cde3 // fmla v3.4s, v15.4s, v4.4s
+	WORD  $0x4e25cdc2 // fmla v2.4s, v14.4s, v5.4s
+	WORD  $0x4f375504 // shl v4.4s, v8.4s, #23
 	WORD  $0x4f375525 // shl v5.4s, v9.4s, #23
 	WORD  $0x4f375548 // shl v8.4s, v10.4s, #23
 	WORD  $0x4f375569 // shl v9.4s, v11.4s, #23
-	WORD  $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD  $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
 	WORD  $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
-	WORD  $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD  $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD  $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD  $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	ADD   R8, R3, R9
+	FLDPQ 0(R9), (F6, F7)
+	FMOVQ 32(R9), F8
+	ADD   R8, R3, R8
+	ADD   $48, R8, R8
+	FMOVS (R8), F9
+	CMP   $8, R7
+	BLT   moved39
+	FMOVD (R8), F9
+	CMP   $12, R7
+	BLT   moved39
+	ADD   $8, R8, R9
+	VLD1  (R9), V9.S[2]
+	CMP   $16, R7
+	BLT   moved39
+	FMOVQ (R8), F9
+
+moved39:
+	MOVD  peaks+40(FP), R8
+	ADD   R5, R8, R8
+	VLD1R (R8), [V10.S4]
+	WORD  $0x4e2ae4c6 // fcmeq v6.4s, v6.4s, v10.4s
+	WORD  $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
+	WORD  $0x4e2ae508 // fcmeq v8.4s, v8.4s, v10.4s
+	WORD  $0x4e2ae529 // fcmeq v9.4s, v9.4s, v10.4s
+	WORD  $0x6f00e40a // movi v10.2d, #0x0
+	VMOV  V6.B16, V11.B16
+	WORD  $0x6e641d4b // bsl v11.16b, v10.16b, v4.16b
+	VMOV  V7.B16, V4.B16
+	WORD  $0x6e651d44 // bsl v4.16b, v10.16b, v5.16b
+	VMOV  V8.B16, V5.B16
+	WORD  $0x6e631d45 // bsl v5.16b, v10.16b, v3.16b
+	VMOV  V9.B16, V3.B16
+	WORD  $0x6e621d43 // bsl v3.16b, v10.16b, v2.16b
+	VDUP  R7, V2.S4
+	FMOVQ 80(R26), F10
+	WORD  $0x6eaa3c42 // cmhs v2.4s, v2.4s, v10.4s
+	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD  $0x4e25d563 // fadd v3.4s, v11.4s, v5.4s
+	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 640(R26), F2
+	WORD  $0x4e221cc3 // and v3.16b, v6.16b, v2.16b
+	WORD  $0x4e221ce4 // and v4.16b, v7.16b, v2.16b
+	WORD  $0x4e221d05 // and v5.16b, v8.16b, v2.16b
+	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
 	VDUP  R7, V6.S4
 	FMOVQ 80(R26), F7
 	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
-	WORD  $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
-	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD  $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD  $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD  $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 
 done12:
 skip11:
@@ -5952,9 +6267,9 @@ skip2:
 	LSL  $2, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip36
+	BGT  skip40
 
-loop37:
+loop41:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -5969,14 +6284,14 @@ loop37:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip38
+	BGE  skip42
 
-loop39:
+loop43:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $64, R0, R10
 	CMP   R2, R10
-	BGT   skip41
+	BGT   skip45
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	FMOVQ 16(R1), F8
@@ -5987,22 +6302,22 @@ loop39:
 	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done40
+	B     done44
 
-skip41:
+skip45:
 	CMP R2, R0
-	BGE skip42
+	BGE skip46
 
-loop43:
+loop47:
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop43
+	BLT   loop47
 
-skip42:
-done40:
+skip46:
+done44:
 	ADD   R5, R3, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -6010,119 +6325,130 @@ done40:
 	ADD   R5, R10, R10
 	FLDPQ 0(R10), (F12, F13)
 	FLDPQ 32(R10), (F14, F15)
-	WORD  $0x4e2ce510 // fcmeq v16.4s, v8.4s, v12.4s
-	WORD  $0x4e2de531 // fcmeq v17.4s, v9.4s, v13.4s
-	WORD  $0x4e2ee552 // fcmeq v18.4s, v10.4s, v14.4s
-	WORD  $0x4e2fe573 // fcmeq v19.4s, v11.4s, v15.4s
 	WORD  $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD  $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
 	WORD  $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
 	WORD  $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
-	FMOVQ 640(R26), F12
-	WORD  $0x4e2c1e0d // and v13.16b, v16.16b, v12.16b
-	WORD  $0x4e2c1e2e // and v14.16b, v17.16b, v12.16b
-	WORD  $0x4e2c1e4f // and v15.16b, v18.16b, v12.16b
-	WORD  $0x4e2c1e6c // and v12.16b, v19.16b, v12.16b
-	WORD  $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
-	WORD  $0x4e2ed421 // fadd v1.4s, v1.4s, v14.4s
-	WORD  $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	WORD  $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	FMOVQ 112(R26), F12
-	WORD  $0x6e681d90 // bsl v16.16b, v12.16b, v8.16b
-	WORD  $0x6e691d91 // bsl v17.16b, v12.16b, v9.16b
-	WORD  $0x6e6a1d92 // bsl v18.16b, v12.16b, v10.16b
-	WORD  $0x6e6b1d93 // bsl v19.16b, v12.16b, v11.16b
-	FMOVQ 448(R26), F8
-	WORD  $0x4e30f509 // fmax v9.4s, v8.4s, v16.4s
-	WORD  $0x4e31f50a // fmax v10.4s, v8.4s, v17.4s
-	WORD  $0x4e32f50b // fmax v11.4s, v8.4s, v18.4s
-	WORD  $0x4e33f508 // fmax v8.4s, v8.4s, v19.4s
+	FMOVQ 448(R26), F12
+	WORD  $0x4e28f588 // fmax v8.4s, v12.4s, v8.4s
+	WORD  $0x4e29f589 // fmax v9.4s, v12.4s, v9.4s
+	WORD  $0x4e2af58a // fmax v10.4s, v12.4s, v10.4s
+	WORD  $0x4e2bf58b // fmax v11.4s, v12.4s, v11.4s
 	FMOVQ 464(R26), F12
 	FMOVQ 480(R26), F13
 	VMOV  V13.B16, V14.B16
-	WORD  $0x4e2ccd2e // fmla v14.4s, v9.4s, v12.4s
+	WORD  $0x4e2ccd0e // fmla v14.4s, v8.4s, v12.4s
 	VMOV  V13.B16, V15.B16
-	WORD  $0x4e2ccd4f // fmla v15.4s, v10.4s, v12.4s
+	WORD  $0x4e2ccd2f // fmla v15.4s, v9.4s, v12.4s
 	VMOV  V13.B16, V16.B16
-	WORD  $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	WORD  $0x4e2ccd50 // fmla v16.4s, v10.4s, v12.4s
 	VMOV  V13.B16, V17.B16
-	WORD  $0x4e2ccd11 // fmla v17.4s, v8.4s, v12.4s
+	WORD  $0x4e2ccd71 // fmla v17.4s, v11.4s, v12.4s
 	WORD  $0x4eadd5cc // fsub v12.4s, v14.4s, v13.4s
 	WORD  $0x4eadd5f2 // fsub v18.4s, v15.4s, v13.4s
 	WORD  $0x4eadd613 // fsub v19.4s, v16.4s, v13.4s
 	WORD  $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	FMOVQ 496(R26), F20
 	FMOVQ 512(R26), F21
-	WORD  $0x4eb5cd89 // fmls v9.4s, v12.4s, v21.4s
-	WORD  $0x4eb5ce4a // fmls v10.4s, v18.4s, v21.4s
-	WORD  $0x4eb5ce6b // fmls v11.4s, v19.4s, v21.4s
-	WORD  $0x4eb5cda8 // fmls v8.4s, v13.4s, v21.4s
-	WORD  $0x4eb4cd89 // fmls v9.4s, v12.4s, v20.4s
-	WORD  $0x4eb4ce4a // fmls v10.4s, v18.4s, v20.4s
-	WORD  $0x4eb4ce6b // fmls v11.4s, v19.4s, v20.4s
-	WORD  $0x4eb4cda8 // fmls v8.4s, v13.4s, v20.4s
-	WORD  $0x6e29dd2c // fmul v12.4s, v9.4s, v9.4s
-	WORD  $0x6e2add4d // fmul v13.4s, v10.4s, v10.4s
-	WORD  $0x6e2bdd72 // fmul v18.4s, v11.4s, v11.4s
-	WORD  $0x6e28dd13 // fmul v19.4s, v8.4s, v8.4s
+	WORD  $0x4eb5cd88 // fmls v8.4s, v12.4s, v21.4s
+	WORD  $0x4eb5ce49 // fmls v9.4s, v18.4s, v21.4s
+	WORD  $0x4eb5ce6a // fmls v10.4s, v19.4s, v21.4s
+	WORD  $0x4eb5cdab // fmls v11.4s, v13.4s, v21.4s
+	WORD  $0x4eb4cd88 // fmls v8.4s, v12.4s, v20.4s
+	WORD  $0x4eb4ce49 // fmls v9.4s, v18.4s, v20.4s
+	WORD  $0x4eb4ce6a // fmls v10.4s, v19.4s, v20.4s
+	WORD  $0x4eb4cdab // fmls v11.4s, v13.4s, v20.4s
+	WORD  $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
+	WORD  $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
+	WORD  $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
+	WORD  $0x6e2bdd73 // fmul v19.4s, v11.4s, v11.4s
 	FMOVQ 528(R26), F20
 	FMOVQ 544(R26), F21
 	FMOVQ 560(R26), F22
 	VMOV  V22.B16, V23.B16
-	WORD  $0x4e29ceb7 // fmla v23.4s, v21.4s, v9.4s
-	WORD  $0x4e2aceb6 // fmla v22.4s, v21.4s, v10.4s
+	WORD  $0x4e28ceb7 // fmla v23.4s, v21.4s, v8.4s
+	WORD  $0x4e29ceb6 // fmla v22.4s, v21.4s, v9.4s
 	FMOVQ 560(R26), F24
 	VMOV  V24.B16, V25.B16
-	WORD  $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
-	WORD  $0x4e28ceb8 // fmla v24.4s, v21.4s, v8.4s
+	WORD  $0x4e2aceb9 // fmla v25.4s, v21.4s, v10.4s
+	WORD  $0x4e2bceb8 // fmla v24.4s, v21.4s, v11.4s
 	WORD  $0x4e2cce97 // fmla v23.4s, v20.4s, v12.4s
 	WORD  $0x4e2dce96 // fmla v22.4s, v20.4s, v13.4s
 	WORD  $0x4e32ce99 // fmla v25.4s, v20.4s, v18.4s
 	WORD  $0x4e33ce98 // fmla v24.4s, v20.4s, v19.4s
 	FMOVQ 576(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e29ceed // fmla v13.4s, v23.4s, v9.4s
-	WORD  $0x4e2acecc // fmla v12.4s, v22.4s, v10.4s
+	WORD  $0x4e28ceed // fmla v13.4s, v23.4s, v8.4s
+	WORD  $0x4e29cecc // fmla v12.4s, v22.4s, v9.4s
 	FMOVQ 576(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e2bcf33 // fmla v19.4s, v25.4s, v11.4s
-	WORD  $0x4e28cf12 // fmla v18.4s, v24.4s, v8.4s
+	WORD  $0x4e2acf33 // fmla v19.4s, v25.4s, v10.4s
+	WORD  $0x4e2bcf12 // fmla v18.4s, v24.4s, v11.4s
 	FMOVQ 592(R26), F20
 	VMOV  V20.B16, V21.B16
-	WORD  $0x4e29cdb5 // fmla v21.4s, v13.4s, v9.4s
-	WORD  $0x4e2acd94 // fmla v20.4s, v12.4s, v10.4s
+	WORD  $0x4e28cdb5 // fmla v21.4s, v13.4s, v8.4s
+	WORD  $0x4e29cd94 // fmla v20.4s, v12.4s, v9.4s
 	FMOVQ 592(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e2bce6d // fmla v13.4s, v19.4s, v11.4s
-	WORD  $0x4e28ce4c // fmla v12.4s, v18.4s, v8.4s
+	WORD  $0x4e2ace6d // fmla v13.4s, v19.4s, v10.4s
+	WORD  $0x4e2bce4c // fmla v12.4s, v18.4s, v11.4s
 	FMOVQ 608(R26), F18
 	VMOV  V18.B16, V19.B16
-	WORD  $0x4e29ceb3 // fmla v19.4s, v21.4s, v9.4s
-	WORD  $0x4e2ace92 // fmla v18.4s, v20.4s, v10.4s
+	WORD  $0x4e28ceb3 // fmla v19.4s, v21.4s, v8.4s
+	WORD  $0x4e29ce92 // fmla v18.4s, v20.4s, v9.4s
 	FMOVQ 608(R26), F20
 	VMOV  V20.B16, V21.B16
-	WORD  $0x4e2bcdb5 // fmla v21.4s, v13.4s, v11.4s
-	WORD  $0x4e28cd94 // fmla v20.4s, v12.4s, v8.4s
+	WORD  $0x4e2acdb5 // fmla v21.4s, v13.4s, v10.4s
+	WORD  $0x4e2bcd94 // fmla v20.4s, v12.4s, v11.4s
 	FMOVQ 608(R26), F12
 	VMOV  V12.B16, V13.B16
-	WORD  $0x4e29ce6d // fmla v13.4s, v19.4s, v9.4s
-	WORD  $0x4e2ace4c // fmla v12.4s, v18.4s, v10.4s
-	FMOVQ 608(R26), F9
-	VMOV  V9.B16, V10.B16
-	WORD  $0x4e2bceaa // fmla v10.4s, v21.4s, v11.4s
-	WORD  $0x4e28ce89 // fmla v9.4s, v20.4s, v8.4s
-	WORD  $0x4f3755c8 // shl v8.4s, v14.4s, #23
+	WORD  $0x4e28ce6d // fmla v13.4s, v19.4s, v8.4s
+	WORD  $0x4e29ce4c // fmla v12.4s, v18.4s, v9.4s
+	FMOVQ 608(R26), F8
+	VMOV  V8.B16, V9.B16
+	WORD  $0x4e2acea9 // fmla v9.4s, v21.4s, v10.4s
+	WORD  $0x4e2bce88 // fmla v8.4s, v20.4s, v11.4s
+	WORD  $0x4f3755ca // shl v10.4s, v14.4s, #23
 	WORD  $0x4f3755eb // shl v11.4s, v15.4s, #23
 	WORD  $0x4f37560e // shl v14.4s, v16.4s, #23
 	WORD  $0x4f37562f // shl v15.4s, v17.4s, #23
-	WORD  $0x6e28dda8 // fmul v8.4s, v13.4s, v8.4s
+	WORD  $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
 	WORD  $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
-	WORD  $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD  $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
-	WORD  $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD  $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
-	WORD  $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD  $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
+	WORD  $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
+	ADD   R5, R3, R10
+	FLDPQ 0(R10), (F12, F13)
+	FLDPQ 32(R10), (F14, F15)
+	MOVD  peaks+40(FP), R10
+	ADD   R5, R10, R10
+	FLDPQ 0(R10), (F16, F17)
+	FLDPQ 32(R10), (F18, F19)
+	WORD  $0x4e30e58c // fcmeq v12.4s, v12.4s, v16.4s
+	WORD  $0x4e31e5ad // fcmeq v13.4s, v13.4s, v17.4s
+	WORD  $0x4e32e5ce // fcmeq v14.4s, v14.4s, v18.4s
+	WORD  $0x4e33e5ef // fcmeq v15.4s, v15.4s, v19.4s
+	WORD  $0x6f00e410 // movi v16.2d, #0x0
+	VMOV  V12.B16, V17.B16
+	WORD  $0x6e6a1e11 // bsl v17.16b, v16.16b, v10.16b
+	VMOV  V13.B16, V10.B16
+	WORD  $0x6e6b1e0a // bsl v10.16b, v16.16b, v11.16b
+	VMOV  V14.B16, V11.B16
+	WORD  $0x6e691e0b // bsl v11.16b, v16.16b, v9.16b
+	VMOV  V15.B16, V9.B16
+	WORD  $0x6e681e09 // bsl v9.16b, v16.16b, v8.16b
+	WORD  $0x4e31d484 // fadd v4.4s, v4.4s, v17.4s
+	WORD  $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	WORD  $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
 	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FMOVQ 640(R26), F8
+	WORD  $0x4e281d89 // and v9.16b, v12.16b, v8.16b
+	WORD  $0x4e281daa // and v10.16b, v13.16b, v8.16b
+	WORD  $0x4e281dcb // and v11.16b, v14.16b, v8.16b
+	WORD  $0x4e281de8 // and v8.16b, v15.16b, v8.16b
+	WORD  $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD  $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	WORD  $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
+	WORD  $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
 	MOVD  srcStride+16(FP), R10
 	LSL   $2, R10, R10
 	ADD   R10, R3, R3
@@ -6131,9 +6457,9 @@ done40:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop39
+	BLT   loop43
 
-skip38:
+skip42:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FSTPQ (F0, F1), 0(R3)
@@ -6144,14 +6470,14 @@ skip38:
 	FSTPQ (F6, F7), 32(R3)
 	ADD   $64, R5, R5
 	CMP   R7, R5
-	BLE   loop37
+	BLE   loop41
 
-skip36:
+skip40:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip44
+	BGT skip48
 
-loop45:
+loop49:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
@@ -6160,46 +6486,40 @@ loop45:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip46
+	BGE  skip50
 
-loop47:
+loop51:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip49
+	BGT   skip53
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done48
+	B     done52
 
-skip49:
+skip53:
 	CMP R2, R0
-	BGE skip50
+	BGE skip54
 
-loop51:
+loop55:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop51
+	BLT   loop55
 
-skip50:
-done48:
+skip54:
+done52:
 	WORD  $0x3ce56862 // ldr q2, [x3,x5]
 	MOVD  peaks+40(FP), R10
 	WORD  $0x3ce56943 // ldr q3, [x10,x5]
-	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 640(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ 112(R26), F3
-	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	FMOVQ 448(R26), F2
-	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	FMOVQ 448(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
 	FMOVQ 464(R26), F3
 	FMOVQ 480(R26), F4
 	VMOV  V4.B16, V5.B16
@@ -6225,7 +6545,17 @@ done48:
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x3ce56863 // ldr q3, [x3,x5]
+	MOVD  peaks+40(FP), R10
+	WORD  $0x3ce56944 // ldr q4, [x10,x5]
+	WORD  $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	FMOVQ 640(R26), F2
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	MOVD  srcStride+16(FP), R10
 	LSL   $2, R10, R10
 	ADD   R10, R3, R3
@@ -6234,9 +6564,9 @@ done48:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop47
+	BLT   loop51
 
-skip46:
+skip50:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVQ F0, 0(R3)
@@ -6245,11 +6575,11 @@ skip46:
 	FMOVQ F1, 0(R3)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop45
+	BLE   loop49
 
-skip44:
+skip48:
 	CMP  R6, R5
-	BGE  skip52
+	BGE  skip56
 	SUB  R5, R6, R3
 	MOVD R3, R6
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -6260,72 +6590,66 @@ skip44:
 	MOVD m+24(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R7
-	BGE  skip53
+	BGE  skip57
 
-loop54:
+loop58:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip56
+	BGT   skip60
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done55
+	B     done59
 
-skip56:
+skip60:
 	CMP R2, R0
-	BGE skip57
+	BGE skip61
 
-loop58:
+loop62:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop58
+	BLT   loop62
 
-skip57:
-done55:
+skip61:
+done59:
 	ADD   R5, R3, R9
 	FMOVS (R9), F2
 	CMP   $8, R6
-	BLT   moved59
+	BLT   moved63
 	FMOVD (R9), F2
 	CMP   $12, R6
-	BLT   moved59
+	BLT   moved63
 	ADD   $8, R9, R10
 	VLD1  (R10), V2.S[2]
 	CMP   $16, R6
-	BLT   moved59
+	BLT   moved63
 	FMOVQ (R9), F2
 
-moved59:
+moved63:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	FMOVS (R9), F3
 	CMP   $8, R6
-	BLT   moved60
+	BLT   moved64
 	FMOVD (R9), F3
 	CMP   $12, R6
-	BLT   moved60
+	BLT   moved64
 	ADD   $8, R9, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R6
-	BLT   moved60
+	BLT   moved64
 	FMOVQ (R9), F3
 
-moved60:
-	WORD  $0x4e23e444 // fcmeq v4.4s, v2.4s, v3.4s
+moved64:
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 640(R26), F3
-	WORD  $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD  $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ 112(R26), F3
-	WORD  $0x6e621c64 // bsl v4.16b, v3.16b, v2.16b
-	FMOVQ 448(R26), F2
-	WORD  $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	FMOVQ 448(R26), F3
+	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
 	FMOVQ 464(R26), F3
 	FMOVQ 480(R26), F4
 	VMOV  V4.B16, V5.B16
@@ -6351,7 +6675,43 @@ moved60:
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	ADD   R5, R3, R9
+	FMOVS (R9), F3
+	CMP   $8, R6
+	BLT   moved65
+	FMOVD (R9), F3
+	CMP   $12, R6
+	BLT   moved65
+	ADD   $8, R9, R10
+	VLD1  (R10), V3.S[2]
+	CMP   $16, R6
+	BLT   moved65
+	FMOVQ (R9), F3
+
+moved65:
+	MOVD  peaks+40(FP), R9
+	ADD   R5, R9, R9
+	FMOVS (R9), F4
+	CMP   $8, R6
+	BLT   moved66
+	FMOVD (R9), F4
+	CMP   $12, R6
+	BLT   moved66
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
+	CMP   $16, R6
+	BLT   moved66
+	FMOVQ (R9), F4
+
+moved66:
+	WORD  $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	VMOV  V3.B16, V5.B16
+	WORD  $0x6e621c85 // bsl v5.16b, v4.16b, v2.16b
+	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	FMOVQ 640(R26), F2
+	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	MOVD  srcStride+16(FP), R9
 	LSL   $2, R9, R9
 	ADD   R9, R3, R3
@@ -6360,53 +6720,53 @@ moved60:
 	ADD   R9, R4, R4
 	ADD   $4, R7, R7
 	CMP   R8, R7
-	BLT   loop54
+	BLT   loop58
 
-skip53:
+skip57:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R6
-	BLT   moved61
+	BLT   moved67
 	FMOVD F0, (R3)
 	CMP   $12, R6
-	BLT   moved61
+	BLT   moved67
 	ADD   $8, R3, R4
 	VST1  V0.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved61
+	BLT   moved67
 	FMOVQ F0, (R3)
 
-moved61:
+moved67:
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
 	FMOVS F1, (R3)
 	CMP   $8, R6
-	BLT   moved62
+	BLT   moved68
 	FMOVD F1, (R3)
 	CMP   $12, R6
-	BLT   moved62
+	BLT   moved68
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved62
+	BLT   moved68
 	FMOVQ F1, (R3)
 
-moved62:
-skip52:
+moved68:
+skip56:
 done1:
 	CMP R2, R0
-	BGE skip63
+	BGE skip69
 
-loop64:
+loop70:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop64
+	BLT   loop70
 
-skip63:
+skip69:
 	RET
 
 // func scaleLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)
@@ -6427,62 +6787,76 @@ loop4:
 	MOVD  factors+40(FP), R4
 	ADD   R2, R4, R4
 	VLD1R (R4), [V0.D2]
-	MOVD  $0, R4
-	MOVD  n+32(FP), R5
-	LSL   $3, R5, R5
-	SUB   $64, R5, R6
-	CMP   R6, R4
-	BGT   skip5
+	MOVD  n+32(FP), R4
+	LSL   $3, R4, R4
+	MOVD  $0, R5
+	CMP   $16, R4
+	BLT   skip6
+	SUB   $16, R4, R6
+	WORD  $0x3ce66801 // ldr q1, [x0,x6]
+	SUB   $64, R4, R7
+	CMP   R7, R5
+	BGT   skip7
 
-loop6:
-	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+loop8:
+	ADD   R5, R0, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	ADD   R4, R1, R7
-	FSTPQ (F1, F2), 0(R7)
-	FSTPQ (F3, F4), 32(R7)
-	ADD   $64, R4, R4
-	CMP   R6, R4
-	BLE   loop6
-
-skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
-
-loop8:
-	WORD  $0x3ce46801 // ldr q1, [x0,x4]
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	ADD   R4, R1, R7
-	FMOVQ F1, 0(R7)
-	ADD   $16, R4, R4
-	CMP   R6, R4
+	WORD  $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	ADD   R5, R1, R8
+	FSTPQ (F2, F3), 0(R8)
+	FSTPQ (F4, F5), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
 	BLE   loop8
 
 skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
+	SUB $16, R4, R7
+	CMP R7, R5
+	BGT skip9
+
+loop10:
+	WORD  $0x3ce56802 // ldr q2, [x0,x5]
+	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	ADD   R5, R1, R8
+	FMOVQ F2, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop10
+
+skip9:
+	CMP   R4, R5
+	BGE   skip11
+	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	ADD   R6, R1, R4
+	FMOVQ F0, 0(R4)
+
+skip11:
+	B done5
+
+skip6:
+	CMP   R4, R5
+	BGE   skip12
+	ADD   R5, R0, R6
 	FMOVD (R6), F1
-	CMP   $16, R5
-	BLT   moved10
+	CMP   $16, R4
+	BLT   moved13
 	FMOVQ (R6), F1
 
-moved10:
+moved13:
 	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	ADD   R4, R1, R4
-	FMOVD F0, (R4)
-	CMP   $16, R5
-	BLT   moved11
-	FMOVQ F0, (R4)
+	ADD   R5, R1, R5
+	FMOVD F0, (R5)
+	CMP   $16, R4
+	BLT   moved14
+	FMOVQ F0, (R5)
 
-moved11:
-skip9:
+moved14:
+skip12:
+done5:
 	MOVD srcStride+16(FP), R4
 	LSL  $3, R4, R4
 	ADD  R4, R0, R0
@@ -6502,9 +6876,9 @@ skip2:
 	LSL  $3, R0, R3
 	SUB  $64, R3, R4
 	CMP  R4, R2
-	BGT  skip12
+	BGT  skip15
 
-loop13:
+loop16:
 	MOVD  factors+40(FP), R0
 	ADD   R2, R0, R0
 	FLDPQ 0(R0), (F0, F1)
@@ -6515,9 +6889,9 @@ loop13:
 	MOVD  m+24(FP), R6
 	LSL   $3, R6, R6
 	CMP   R6, R5
-	BGE   skip14
+	BGE   skip17
 
-loop15:
+loop18:
 	ADD   R2, R0, R7
 	FLDPQ 0(R7), (F4, F5)
 	FLDPQ 32(R7), (F6, F7)
@@ -6536,19 +6910,19 @@ loop15:
 	ADD   R7, R1, R1
 	ADD   $8, R5, R5
 	CMP   R6, R5
-	BLT   loop15
+	BLT   loop18
 
-skip14:
+skip17:
 	ADD $64, R2, R2
 	CMP R4, R2
-	BLE loop13
+	BLE loop16
 
-skip12:
+skip15:
 	SUB $16, R3, R4
 	CMP R4, R2
-	BGT skip16
+	BGT skip19
 
-loop17:
+loop20:
 	MOVD factors+40(FP), R0
 	WORD $0x3ce26800 // ldr q0, [x0,x2]
 	MOVD src+8(FP), R0
@@ -6557,9 +6931,9 @@ loop17:
 	MOVD m+24(FP), R6
 	LSL  $3, R6, R6
 	CMP  R6, R5
-	BGE  skip18
+	BGE  skip21
 
-loop19:
+loop22:
 	WORD  $0x3ce26801 // ldr q1, [x0,x2]
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R2, R1, R7
@@ -6572,50 +6946,50 @@ loop19:
 	ADD   R7, R1, R1
 	ADD   $8, R5, R5
 	CMP   R6, R5
-	BLT   loop19
+	BLT   loop22
 
-skip18:
+skip21:
 	ADD $16, R2, R2
 	CMP R4, R2
-	BLE loop17
+	BLE loop20
 
-skip16:
+skip19:
 	CMP   R3, R2
-	BGE   skip20
+	BGE   skip23
 	SUB   R2, R3, R0
 	MOVD  R0, R3
 	MOVD  factors+40(FP), R0
 	ADD   R2, R0, R0
 	FMOVD (R0), F0
 	CMP   $16, R3
-	BLT   moved21
+	BLT   moved24
 	FMOVQ (R0), F0
 
-moved21:
+moved24:
 	MOVD src+8(FP), R0
 	MOVD dst+48(FP), R1
 	MOVD $0, R4
 	MOVD m+24(FP), R5
 	LSL  $3, R5, R5
 	CMP  R5, R4
-	BGE  skip22
+	BGE  skip25
 
-loop23:
+loop26:
 	ADD   R2, R0, R6
 	FMOVD (R6), F1
 	CMP   $16, R3
-	BLT   moved24
+	BLT   moved27
 	FMOVQ (R6), F1
 
-moved24:
+moved27:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R2, R1, R6
 	FMOVD F1, (R6)
 	CMP   $16, R3
-	BLT   moved25
+	BLT   moved28
 	FMOVQ F1, (R6)
 
-moved25:
+moved28:
 	MOVD srcStride+16(FP), R6
 	LSL  $3, R6, R6
 	ADD  R6, R0, R0
@@ -6624,10 +6998,10 @@ moved25:
 	ADD  R6, R1, R1
 	ADD  $8, R4, R4
 	CMP  R5, R4
-	BLT  loop23
+	BLT  loop26
 
-skip22:
-skip20:
+skip25:
+skip23:
 done1:
 	RET
 
@@ -6649,76 +7023,90 @@ loop4:
 	MOVD  factors+40(FP), R4
 	ADD   R2, R4, R4
 	VLD1R (R4), [V0.S4]
-	MOVD  $0, R4
-	MOVD  n+32(FP), R5
-	LSL   $2, R5, R5
-	SUB   $64, R5, R6
-	CMP   R6, R4
-	BGT   skip5
+	MOVD  n+32(FP), R4
+	LSL   $2, R4, R4
+	MOVD  $0, R5
+	CMP   $16, R4
+	BLT   skip6
+	SUB   $16, R4, R6
+	WORD  $0x3ce66801 // ldr q1, [x0,x6]
+	SUB   $64, R4, R7
+	CMP   R7, R5
+	BGT   skip7
 
-loop6:
-	ADD   R4, R0, R7
-	FLDPQ 0(R7), (F1, F2)
-	FLDPQ 32(R7), (F3, F4)
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+loop8:
+	ADD   R5, R0, R8
+	FLDPQ 0(R8), (F2, F3)
+	FLDPQ 32(R8), (F4, F5)
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	ADD   R4, R1, R7
-	FSTPQ (F1, F2), 0(R7)
-	FSTPQ (F3, F4), 32(R7)
-	ADD   $64, R4, R4
-	CMP   R6, R4
-	BLE   loop6
-
-skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
-
-loop8:
-	WORD  $0x3ce46801 // ldr q1, [x0,x4]
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD   R4, R1, R7
-	FMOVQ F1, 0(R7)
-	ADD   $16, R4, R4
-	CMP   R6, R4
+	WORD  $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	ADD   R5, R1, R8
+	FSTPQ (F2, F3), 0(R8)
+	FSTPQ (F4, F5), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
 	BLE   loop8
 
 skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
+	SUB $16, R4, R7
+	CMP R7, R5
+	BGT skip9
+
+loop10:
+	WORD  $0x3ce56802 // ldr q2, [x0,x5]
+	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	ADD   R5, R1, R8
+	FMOVQ F2, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop10
+
+skip9:
+	CMP   R4, R5
+	BGE   skip11
+	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	ADD   R6, R1, R4
+	FMOVQ F0, 0(R4)
+
+skip11:
+	B done5
+
+skip6:
+	CMP   R4, R5
+	BGE   skip12
+	ADD   R5, R0, R6
 	FMOVS (R6), F1
-	CMP   $8, R5
-	BLT   moved10
+	CMP   $8, R4
+	BLT   moved13
 	FMOVD (R6), F1
-	CMP   $12, R5
-	BLT   moved10
+	CMP   $12, R4
+	BLT   moved13
 	ADD   $8, R6, R7
 	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
-	BLT   moved10
+	CMP   $16, R4
+	BLT   moved13
 	FMOVQ (R6), F1
 
-moved10:
+moved13:
 	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	ADD   R4, R1, R4
-	FMOVS F0, (R4)
-	CMP   $8, R5
-	BLT   moved11
-	FMOVD F0, (R4)
-	CMP   $12, R5
-	BLT   moved11
-	ADD   $8, R4, R6
+	ADD   R5, R1, R5
+	FMOVS F0, (R5)
+	CMP   $8, R4
+	BLT   moved14
+	FMOVD F0, (R5)
+	CMP   $12, R4
+	BLT   moved14
+	ADD   $8, R5, R6
 	VST1  V0.S[2], (R6)
-	CMP   $16, R5
-	BLT   moved11
-	FMOVQ F0, (R4)
+	CMP   $16, R4
+	BLT   moved14
+	FMOVQ F0, (R5)
 
-moved11:
-skip9:
+moved14:
+skip12:
+done5:
 	MOVD srcStride+16(FP), R4
 	LSL  $2, R4, R4
 	ADD  R4, R0, R0
@@ -6738,9 +7126,9 @@ skip2:
 	LSL  $2, R0, R3
 	SUB  $64, R3, R4
 	CMP  R4, R2
-	BGT  skip12
+	BGT  skip15
 
-loop13:
+loop16:
 	MOVD  factors+40(FP), R0
 	ADD   R2, R0, R0
 	FLDPQ 0(R0), (F0, F1)
@@ -6751,9 +7139,9 @@ loop13:
 	MOVD  m+24(FP), R6
 	LSL   $2, R6, R6
 	CMP   R6, R5
-	BGE   skip14
+	BGE   skip17
 
-loop15:
+loop18:
 	ADD   R2, R0, R7
 	FLDPQ 0(R7), (F4, F5)
 	FLDPQ 32(R7), (F6, F7)
@@ -6772,19 +7160,19 @@ loop15:
 	ADD   R7, R1, R1
 	ADD   $4, R5, R5
 	CMP   R6, R5
-	BLT   loop15
+	BLT   loop18
 
-skip14:
+skip17:
 	ADD $64, R2, R2
 	CMP R4, R2
-	BLE loop13
+	BLE loop16
 
-skip12:
+skip15:
 	SUB $16, R3, R4
 	CMP R4, R2
-	BGT skip16
+	BGT skip19
 
-loop17:
+loop20:
 	MOVD factors+40(FP), R0
 	WORD $0x3ce26800 // ldr q0, [x0,x2]
 	MOVD src+8(FP), R0
@@ -6793,9 +7181,9 @@ loop17:
 	MOVD m+24(FP), R6
 	LSL  $2, R6, R6
 	CMP  R6, R5
-	BGE  skip18
+	BGE  skip21
 
-loop19:
+loop22:
 	WORD  $0x3ce26801 // ldr q1, [x0,x2]
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R2, R1, R7
@@ -6808,71 +7196,71 @@ loop19:
 	ADD   R7, R1, R1
 	ADD   $4, R5, R5
 	CMP   R6, R5
-	BLT   loop19
+	BLT   loop22
 
-skip18:
+skip21:
 	ADD $16, R2, R2
 	CMP R4, R2
-	BLE loop17
+	BLE loop20
 
-skip16:
+skip19:
 	CMP   R3, R2
-	BGE   skip20
+	BGE   skip23
 	SUB   R2, R3, R0
 	MOVD  R0, R3
 	MOVD  factors+40(FP), R0
 	ADD   R2, R0, R0
 	FMOVS (R0), F0
 	CMP   $8, R3
-	BLT   moved21
+	BLT   moved24
 	FMOVD (R0), F0
 	CMP   $12, R3
-	BLT   moved21
+	BLT   moved24
 	ADD   $8, R0, R1
 	VLD1  (R1), V0.S[2]
 	CMP   $16, R3
-	BLT   moved21
+	BLT   moved24
 	FMOVQ (R0), F0
 
-moved21:
+moved24:
 	MOVD src+8(FP), R0
 	MOVD dst+48(FP), R1
 	MOVD $0, R4
 	MOVD m+24(FP), R5
 	LSL  $2, R5, R5
 	CMP  R5, R4
-	BGE  skip22
+	BGE  skip25
 
-loop23:
+loop26:
 	ADD   R2, R0, R6
 	FMOVS (R6), F1
 	CMP   $8, R3
-	BLT   moved24
+	BLT   moved27
 	FMOVD (R6), F1
 	CMP   $12, R3
-	BLT   moved24
+	BLT   moved27
 	ADD   $8, R6, R7
 	VLD1  (R7), V1.S[2]
 	CMP   $16, R3
-	BLT   moved24
+	BLT   moved27
 	FMOVQ (R6), F1
 
-moved24:
+moved27:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R2, R1, R6
 	FMOVS F1, (R6)
 	CMP   $8, R3
-	BLT   moved25
+	BLT   moved28
 	FMOVD F1, (R6)
 	CMP   $12, R3
-	BLT   moved25
+	BLT   moved28
 	ADD   $8, R6, R7
 	VST1  V1.S[2], (R7)
 	CMP   $16, R3
-	BLT   moved25
+	BLT   moved28
 	FMOVQ F1, (R6)
 
-moved25:
+moved28:
 	MOVD srcStride+16(FP), R6
 	LSL  $2, R6, R6
 	ADD  R6, R0, R0
@@ -6881,10 +7269,10 @@ moved25:
 	ADD  R6, R1, R1
 	ADD  $4, R4, R4
 	CMP  R5, R4
-	BLT  loop23
+	BLT  loop26
 
-skip22:
-skip20:
+skip25:
+skip23:
 done1:
 	RET
 

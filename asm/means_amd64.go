@@ -66,6 +66,66 @@ func addUpMarkedAVX2F64(axis int, src *byte, srcStride int, m int, n int, mask *
 //go:noescape
 func addUpMarkedAVX2F32(axis int, src *byte, srcStride int, m int, n int, mask *byte, maskStride int, highs *byte, lows *byte, counts *byte)
 
+// Deviations is [purego.Deviations] on the best instruction set.
+//
+//go:noinline
+func Deviations[T Float](axis Axis, src Strided[T], m int, n int, centers []T, sums []T) {
+	switch {
+	case is[T](avx512, 64):
+		deviationsAVX512F64(int(axis), area(src, m, n), src.Stride, m, n, span(centers, axis.Lines(m, n)), span(sums, axis.Lines(m, n)))
+	case is[T](avx512, 32):
+		deviationsAVX512F32(int(axis), area(src, m, n), src.Stride, m, n, span(centers, axis.Lines(m, n)), span(sums, axis.Lines(m, n)))
+	case is[T](avx2, 64):
+		deviationsAVX2F64(int(axis), area(src, m, n), src.Stride, m, n, span(centers, axis.Lines(m, n)), span(sums, axis.Lines(m, n)))
+	case is[T](avx2, 32):
+		deviationsAVX2F32(int(axis), area(src, m, n), src.Stride, m, n, span(centers, axis.Lines(m, n)), span(sums, axis.Lines(m, n)))
+	default:
+		purego.Deviations[T](axis, src, m, n, centers, sums)
+	}
+}
+
+//go:noescape
+func deviationsAVX512F64(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+
+//go:noescape
+func deviationsAVX512F32(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+
+//go:noescape
+func deviationsAVX2F64(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+
+//go:noescape
+func deviationsAVX2F32(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+
+// TotalDeviations is [purego.TotalDeviations] on the best instruction set.
+//
+//go:noinline
+func TotalDeviations[T Float](src Strided[T], m int, n int, centers []T, sums []T, totals []T, ahead int) {
+	switch {
+	case is[T](avx512, 64):
+		totalDeviationsAVX512F64(area(src, m, n), src.Stride, m, n, span(centers, m), span(sums, m), span(totals, (n+8-1)/8*8), ahead)
+	case is[T](avx512, 32):
+		totalDeviationsAVX512F32(area(src, m, n), src.Stride, m, n, span(centers, m), span(sums, m), span(totals, (n+16-1)/16*16), ahead)
+	case is[T](avx2, 64):
+		totalDeviationsAVX2F64(area(src, m, n), src.Stride, m, n, span(centers, m), span(sums, m), span(totals, (n+4-1)/4*4), ahead)
+	case is[T](avx2, 32):
+		totalDeviationsAVX2F32(area(src, m, n), src.Stride, m, n, span(centers, m), span(sums, m), span(totals, (n+8-1)/8*8), ahead)
+	default:
+		purego.TotalDeviations[T](src, m, n, centers, sums, totals, ahead)
+	}
+}
+
+//go:noescape
+func totalDeviationsAVX512F64(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+
+//go:noescape
+func totalDeviationsAVX512F32(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+
+//go:noescape
+func totalDeviationsAVX2F64(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+
+//go:noescape
+func totalDeviationsAVX2F32(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+
 // Divide is [purego.Divide] on the best instruction set.
 //
 //go:noinline

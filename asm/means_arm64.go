@@ -46,6 +46,46 @@ func addUpMarkedNEONF64(axis int, src *byte, srcStride int, m int, n int, mask *
 //go:noescape
 func addUpMarkedNEONF32(axis int, src *byte, srcStride int, m int, n int, mask *byte, maskStride int, highs *byte, lows *byte, counts *byte)
 
+// Deviations is [purego.Deviations] on the best instruction set.
+//
+//go:noinline
+func Deviations[T Float](axis Axis, src Strided[T], m int, n int, centers []T, sums []T) {
+	switch {
+	case is[T](neon, 64):
+		deviationsNEONF64(int(axis), area(src, m, n), src.Stride, m, n, span(centers, axis.Lines(m, n)), span(sums, axis.Lines(m, n)))
+	case is[T](neon, 32):
+		deviationsNEONF32(int(axis), area(src, m, n), src.Stride, m, n, span(centers, axis.Lines(m, n)), span(sums, axis.Lines(m, n)))
+	default:
+		purego.Deviations[T](axis, src, m, n, centers, sums)
+	}
+}
+
+//go:noescape
+func deviationsNEONF64(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+
+//go:noescape
+func deviationsNEONF32(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+
+// TotalDeviations is [purego.TotalDeviations] on the best instruction set.
+//
+//go:noinline
+func TotalDeviations[T Float](src Strided[T], m int, n int, centers []T, sums []T, totals []T, ahead int) {
+	switch {
+	case is[T](neon, 64):
+		totalDeviationsNEONF64(area(src, m, n), src.Stride, m, n, span(centers, m), span(sums, m), span(totals, (n+2-1)/2*2), ahead)
+	case is[T](neon, 32):
+		totalDeviationsNEONF32(area(src, m, n), src.Stride, m, n, span(centers, m), span(sums, m), span(totals, (n+4-1)/4*4), ahead)
+	default:
+		purego.TotalDeviations[T](src, m, n, centers, sums, totals, ahead)
+	}
+}
+
+//go:noescape
+func totalDeviationsNEONF64(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+
+//go:noescape
+func totalDeviationsNEONF32(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+
 // Divide is [purego.Divide] on the best instruction set.
 //
 //go:noinline

@@ -7,35 +7,59 @@
 // func addUpAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 TEXT ·addUpAVX2F64(SB), NOSPLIT, $0-64
 	MOVQ ahead+56(FP), AX
-	MOVQ axis+0(FP), CX
-	CMPQ CX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip3
+	MOVQ srcStride+16(FP), CX
+	SHLQ $0x03, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ DX, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	CMPQ CX, $+64
+	JGE  skip1
+	MOVQ $-1, DX
+	SHRQ $0x01, DX
+	MOVQ DX, BX
 
-loop4:
+skip1:
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip3
+	MOVQ src+8(FP), DX
+	MOVQ $+0, SI
+	MOVQ m+24(FP), DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip4
+
+loop5:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VBROADCASTSD constants<>+0(SB), Y4
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+64, R8
-	CMPQ         SI, R8
-	JGT          skip5
+	MOVQ         $+0, R8
+	MOVQ         n+32(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         R9, R10
+	SUBQ         $+64, R10
+	CMPQ         R8, R10
+	JGT          skip6
 
-loop6:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS      (CX)(SI*1), Y5
-	VMOVUPS      32(CX)(SI*1), Y6
+loop7:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip8
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, BX
+
+skip8:
+	VMOVUPS      (DX)(R8*1), Y5
+	VMOVUPS      32(DX)(R8*1), Y6
 	VADDPD       Y5, Y0, Y7
 	VSUBPD       Y0, Y7, Y8
 	VMOVAPS      Y7, Y9
@@ -54,20 +78,28 @@ loop6:
 	VADDPD       Y6, Y1, Y1
 	VADDPD       Y1, Y3, Y3
 	VMOVAPS      Y5, Y1
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop6
+	ADDQ         $+64, R8
+	CMPQ         R8, R10
+	JLE          loop7
 
-skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
+skip6:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip9
 
-loop8:
-	PREFETCHT0   (AX)
-	ADDQ         $+32, AX
-	VMOVUPS      (CX)(SI*1), Y5
+loop10:
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	CMPQ       AX, BX
+	JLT        skip11
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, BX
+
+skip11:
+	VMOVUPS      (DX)(R8*1), Y5
 	VADDPD       Y5, Y0, Y6
 	VSUBPD       Y0, Y6, Y7
 	VMOVAPS      Y6, Y8
@@ -77,31 +109,39 @@ loop8:
 	VADDPD       Y5, Y0, Y0
 	VADDPD       Y0, Y2, Y2
 	VMOVAPS      Y6, Y0
-	ADDQ         $+32, SI
-	CMPQ         SI, R8
-	JLE          loop8
-
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	LEAQ         constants<>+96(SB), R8
-	SUBQ         DI, R8
-	VMOVUPS      (R8), Y5
-	PREFETCHT0   (AX)
-	ADDQ         $+32, AX
-	VMASKMOVPD   (CX)(SI*1), Y5, Y5
-	VADDPD       Y5, Y0, Y6
-	VSUBPD       Y0, Y6, Y7
-	VMOVAPS      Y6, Y8
-	VFNMADD231PD Y4, Y7, Y8
-	VFNMADD231PD Y4, Y8, Y0
-	VFNMADD231PD Y4, Y7, Y5
-	VADDPD       Y5, Y0, Y0
-	VADDPD       Y0, Y2, Y2
-	VMOVAPS      Y6, Y0
+	ADDQ         $+32, R8
+	CMPQ         R8, R10
+	JLE          loop10
 
 skip9:
+	CMPQ       R8, R9
+	JGE        skip12
+	SUBQ       R8, R9
+	LEAQ       constants<>+96(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y5
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	CMPQ       AX, BX
+	JLT        skip13
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+
+skip13:
+	VMASKMOVPD   (DX)(R8*1), Y5, Y5
+	VADDPD       Y5, Y0, Y6
+	VSUBPD       Y0, Y6, Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PD Y4, Y7, Y8
+	VFNMADD231PD Y4, Y8, Y0
+	VFNMADD231PD Y4, Y7, Y5
+	VADDPD       Y5, Y0, Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVAPS      Y6, Y0
+
+skip12:
 	VADDPD       Y1, Y0, Y4
 	VSUBPD       Y0, Y4, Y5
 	VSUBPD       Y5, Y4, Y6
@@ -136,8 +176,8 @@ skip9:
 	VPERM2F128   $0x20, Y0, Y0, Y1
 	VPERM2F128   $0x31, Y0, Y0, Y0
 	VADDPD       Y0, Y1, Y0
-	MOVQ         highs+40(FP), SI
-	VBROADCASTSD (SI)(DX*1), Y1
+	MOVQ         highs+40(FP), R8
+	VBROADCASTSD (R8)(SI*1), Y1
 	VADDPD       Y1, Y3, Y2
 	VSUBPD       Y3, Y2, Y4
 	VSUBPD       Y4, Y2, Y5
@@ -145,8 +185,8 @@ skip9:
 	VSUBPD       Y4, Y1, Y1
 	VADDPD       Y1, Y3, Y1
 	VADDPD       Y1, Y0, Y0
-	MOVQ         lows+48(FP), SI
-	VBROADCASTSD (SI)(DX*1), Y1
+	MOVQ         lows+48(FP), R8
+	VBROADCASTSD (R8)(SI*1), Y1
 	VADDPD       Y1, Y0, Y0
 	VBROADCASTSD constants<>+144(SB), Y1
 	VANDPD       Y1, Y0, Y1
@@ -164,48 +204,56 @@ skip9:
 	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y0, Y2, Y0
-	MOVQ         highs+40(FP), SI
-	VMOVSD       X1, (SI)(DX*1)
-	MOVQ         lows+48(FP), SI
-	VMOVSD       X0, (SI)(DX*1)
-	MOVQ         srcStride+16(FP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, CX
-	ADDQ         $+8, DX
-	CMPQ         DX, BX
-	JLT          loop4
+	MOVQ         highs+40(FP), R8
+	VMOVSD       X1, (R8)(SI*1)
+	MOVQ         lows+48(FP), R8
+	VMOVSD       X0, (R8)(SI*1)
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, DX
+	ADDQ         $+8, SI
+	CMPQ         SI, DI
+	JLT          loop5
+
+skip4:
+	JMP done2
 
 skip3:
-	JMP done1
+	MOVQ $+0, SI
+	MOVQ n+32(FP), DX
+	MOVQ DX, DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip14
 
-skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), CX
-	MOVQ CX, BX
-	SHLQ $0x03, BX
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip10
-
-loop11:
+loop15:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VBROADCASTSD constants<>+0(SB), Y4
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip16
 
-loop13:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS      (CX)(DX*1), Y5
-	VMOVUPS      32(CX)(DX*1), Y6
+loop17:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip18
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, BX
+
+skip18:
+	VMOVUPS      (DX)(SI*1), Y5
+	VMOVUPS      32(DX)(SI*1), Y6
 	VADDPD       Y5, Y0, Y7
 	VSUBPD       Y0, Y7, Y8
 	VMOVAPS      Y7, Y9
@@ -224,17 +272,17 @@ loop13:
 	VADDPD       Y6, Y1, Y1
 	VADDPD       Y1, Y3, Y3
 	VMOVAPS      Y5, Y1
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop17
 
-skip12:
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      (CX)(DX*1), Y4
-	VMOVUPS      32(CX)(DX*1), Y5
+skip16:
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
 	VADDPD       Y4, Y0, Y6
 	VADDPD       Y5, Y1, Y7
 	VSUBPD       Y0, Y6, Y8
@@ -249,9 +297,9 @@ skip12:
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y0, Y2, Y0
 	VADDPD       Y1, Y3, Y1
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      (CX)(DX*1), Y2
-	VMOVUPS      32(CX)(DX*1), Y3
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      (DX)(SI*1), Y2
+	VMOVUPS      32(DX)(SI*1), Y3
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VBROADCASTSD constants<>+144(SB), Y2
@@ -282,37 +330,45 @@ skip12:
 	VCMPPD       $0x11, Y6, Y4, Y4
 	VANDPD       Y0, Y5, Y0
 	VANDPD       Y1, Y4, Y1
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      Y2, (CX)(DX*1)
-	VMOVUPS      Y3, 32(CX)(DX*1)
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      Y0, (CX)(DX*1)
-	VMOVUPS      Y1, 32(CX)(DX*1)
-	ADDQ         $+64, DX
-	CMPQ         DX, SI
-	JLE          loop11
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      Y2, (DX)(SI*1)
+	VMOVUPS      Y3, 32(DX)(SI*1)
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      Y0, (DX)(SI*1)
+	VMOVUPS      Y1, 32(DX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop15
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip14:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip19
 
-loop15:
+loop20:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip21
 
-loop17:
-	PREFETCHT0   (AX)
-	ADDQ         $+32, AX
-	VMOVUPS      (CX)(DX*1), Y3
+loop22:
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	CMPQ       AX, BX
+	JLT        skip23
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, BX
+
+skip23:
+	VMOVUPS      (DX)(SI*1), Y3
 	VADDPD       Y3, Y0, Y4
 	VSUBPD       Y0, Y4, Y5
 	VMOVAPS      Y4, Y6
@@ -322,16 +378,16 @@ loop17:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y0, Y1, Y1
 	VMOVAPS      Y4, Y0
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop22
 
-skip16:
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      (CX)(DX*1), Y2
+skip21:
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      (DX)(SI*1), Y2
 	VADDPD       Y2, Y0, Y3
 	VSUBPD       Y0, Y3, Y4
 	VSUBPD       Y4, Y3, Y5
@@ -339,8 +395,8 @@ skip16:
 	VSUBPD       Y4, Y2, Y2
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y0, Y1, Y0
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      (CX)(DX*1), Y1
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      (DX)(SI*1), Y1
 	VADDPD       Y1, Y0, Y0
 	VBROADCASTSD constants<>+144(SB), Y1
 	VANDPD       Y1, Y0, Y1
@@ -358,35 +414,43 @@ skip16:
 	VBROADCASTSD constants<>+152(SB), Y3
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VANDPD       Y0, Y2, Y0
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      Y1, (CX)(DX*1)
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      Y0, (CX)(DX*1)
-	ADDQ         $+32, DX
-	CMPQ         DX, SI
-	JLE          loop15
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      Y1, (DX)(SI*1)
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      Y0, (DX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, R8
+	JLE          loop20
 
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	LEAQ         constants<>+96(SB), CX
-	SUBQ         BX, CX
-	VMOVUPS      (CX), Y0
+skip19:
+	CMPQ         SI, DI
+	JGE          skip24
+	SUBQ         SI, DI
+	LEAQ         constants<>+96(SB), DX
+	SUBQ         DI, DX
+	VMOVUPS      (DX), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VBROADCASTSD constants<>+0(SB), Y3
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip25
 
-loop20:
-	PREFETCHT0   (AX)
-	ADDQ         $+32, AX
-	VMASKMOVPD   (CX)(DX*1), Y0, Y4
+loop26:
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	CMPQ       AX, BX
+	JLT        skip27
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+
+skip27:
+	VMASKMOVPD   (DX)(SI*1), Y0, Y4
 	VADDPD       Y4, Y1, Y5
 	VSUBPD       Y1, Y5, Y6
 	VMOVAPS      Y5, Y7
@@ -396,16 +460,16 @@ loop20:
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y1, Y2, Y2
 	VMOVAPS      Y5, Y1
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, CX
-	ADDQ         $+8, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, DX
+	ADDQ         $+8, DI
+	CMPQ         DI, R8
+	JLT          loop26
 
-skip19:
+skip25:
 	MOVQ         highs+40(FP), AX
-	VMASKMOVPD   (AX)(DX*1), Y0, Y3
+	VMASKMOVPD   (AX)(SI*1), Y0, Y3
 	VADDPD       Y3, Y1, Y4
 	VSUBPD       Y1, Y4, Y5
 	VSUBPD       Y5, Y4, Y6
@@ -414,7 +478,7 @@ skip19:
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y2, Y1
 	MOVQ         lows+48(FP), AX
-	VMASKMOVPD   (AX)(DX*1), Y0, Y2
+	VMASKMOVPD   (AX)(SI*1), Y0, Y2
 	VADDPD       Y2, Y1, Y1
 	VBROADCASTSD constants<>+144(SB), Y2
 	VANDPD       Y2, Y1, Y2
@@ -435,88 +499,112 @@ skip19:
 	MOVQ         highs+40(FP), AX
 	VMOVMSKPD    Y0, CX
 	CMPQ         CX, $+15
-	JLT          skip22
-	VMOVUPS      Y2, (AX)(DX*1)
-	JMP          done21
+	JLT          skip29
+	VMOVUPS      Y2, (AX)(SI*1)
+	JMP          done28
 
-skip22:
+skip29:
 	CMPQ         CX, $+3
-	JLT          skip24
-	VMOVUPS      X2, (AX)(DX*1)
+	JLT          skip31
+	VMOVUPS      X2, (AX)(SI*1)
 	CMPQ         CX, $+7
-	JLT          skip25
+	JLT          skip32
 	VEXTRACTF128 $0x01, Y2, X2
-	VMOVSD       X2, 16(AX)(DX*1)
+	VMOVSD       X2, 16(AX)(SI*1)
 
-skip25:
-	JMP done23
+skip32:
+	JMP done30
 
-skip24:
-	VMOVSD X2, (AX)(DX*1)
+skip31:
+	VMOVSD X2, (AX)(SI*1)
 
-done23:
-done21:
+done30:
+done28:
 	MOVQ      lows+48(FP), AX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip27
-	VMOVUPS   Y1, (AX)(DX*1)
-	JMP       done26
+	JLT       skip34
+	VMOVUPS   Y1, (AX)(SI*1)
+	JMP       done33
 
-skip27:
+skip34:
 	CMPQ         CX, $+3
-	JLT          skip29
-	VMOVUPS      X1, (AX)(DX*1)
+	JLT          skip36
+	VMOVUPS      X1, (AX)(SI*1)
 	CMPQ         CX, $+7
-	JLT          skip30
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 16(AX)(DX*1)
+	VMOVSD       X0, 16(AX)(SI*1)
 
-skip30:
-	JMP done28
+skip37:
+	JMP done35
 
-skip29:
-	VMOVSD X1, (AX)(DX*1)
+skip36:
+	VMOVSD X1, (AX)(SI*1)
 
-done28:
-done26:
-skip18:
-done1:
+done35:
+done33:
+skip24:
+done2:
 	VZEROUPPER
 	RET
 
 // func addUpAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 TEXT ·addUpAVX2F32(SB), NOSPLIT, $0-64
 	MOVQ ahead+56(FP), AX
-	MOVQ axis+0(FP), CX
-	CMPQ CX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip3
+	MOVQ srcStride+16(FP), CX
+	SHLQ $0x02, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ DX, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	CMPQ CX, $+64
+	JGE  skip1
+	MOVQ $-1, DX
+	SHRQ $0x01, DX
+	MOVQ DX, BX
 
-loop4:
+skip1:
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip3
+	MOVQ src+8(FP), DX
+	MOVQ $+0, SI
+	MOVQ m+24(FP), DI
+	SHLQ $0x02, DI
+	CMPQ SI, DI
+	JGE  skip4
+
+loop5:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VBROADCASTSS constants<>+160(SB), Y4
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+64, R8
-	CMPQ         SI, R8
-	JGT          skip5
+	MOVQ         $+0, R8
+	MOVQ         n+32(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         R9, R10
+	SUBQ         $+64, R10
+	CMPQ         R8, R10
+	JGT          skip6
 
-loop6:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS      (CX)(SI*1), Y5
-	VMOVUPS      32(CX)(SI*1), Y6
+loop7:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip8
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, BX
+
+skip8:
+	VMOVUPS      (DX)(R8*1), Y5
+	VMOVUPS      32(DX)(R8*1), Y6
 	VADDPS       Y5, Y0, Y7
 	VSUBPS       Y0, Y7, Y8
 	VMOVAPS      Y7, Y9
@@ -535,20 +623,28 @@ loop6:
 	VADDPS       Y6, Y1, Y1
 	VADDPS       Y1, Y3, Y3
 	VMOVAPS      Y5, Y1
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop6
+	ADDQ         $+64, R8
+	CMPQ         R8, R10
+	JLE          loop7
 
-skip5:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip7
+skip6:
+	MOVQ R9, R10
+	SUBQ $+32, R10
+	CMPQ R8, R10
+	JGT  skip9
 
-loop8:
-	PREFETCHT0   (AX)
-	ADDQ         $+32, AX
-	VMOVUPS      (CX)(SI*1), Y5
+loop10:
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	CMPQ       AX, BX
+	JLT        skip11
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, BX
+
+skip11:
+	VMOVUPS      (DX)(R8*1), Y5
 	VADDPS       Y5, Y0, Y6
 	VSUBPS       Y0, Y6, Y7
 	VMOVAPS      Y6, Y8
@@ -558,31 +654,39 @@ loop8:
 	VADDPS       Y5, Y0, Y0
 	VADDPS       Y0, Y2, Y2
 	VMOVAPS      Y6, Y0
-	ADDQ         $+32, SI
-	CMPQ         SI, R8
-	JLE          loop8
-
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	LEAQ         constants<>+224(SB), R8
-	SUBQ         DI, R8
-	VMOVUPS      (R8), Y5
-	PREFETCHT0   (AX)
-	ADDQ         $+32, AX
-	VMASKMOVPS   (CX)(SI*1), Y5, Y5
-	VADDPS       Y5, Y0, Y6
-	VSUBPS       Y0, Y6, Y7
-	VMOVAPS      Y6, Y8
-	VFNMADD231PS Y4, Y7, Y8
-	VFNMADD231PS Y4, Y8, Y0
-	VFNMADD231PS Y4, Y7, Y5
-	VADDPS       Y5, Y0, Y0
-	VADDPS       Y0, Y2, Y2
-	VMOVAPS      Y6, Y0
+	ADDQ         $+32, R8
+	CMPQ         R8, R10
+	JLE          loop10
 
 skip9:
+	CMPQ       R8, R9
+	JGE        skip12
+	SUBQ       R8, R9
+	LEAQ       constants<>+224(SB), R10
+	SUBQ       R9, R10
+	VMOVUPS    (R10), Y5
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	CMPQ       AX, BX
+	JLT        skip13
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+
+skip13:
+	VMASKMOVPS   (DX)(R8*1), Y5, Y5
+	VADDPS       Y5, Y0, Y6
+	VSUBPS       Y0, Y6, Y7
+	VMOVAPS      Y6, Y8
+	VFNMADD231PS Y4, Y7, Y8
+	VFNMADD231PS Y4, Y8, Y0
+	VFNMADD231PS Y4, Y7, Y5
+	VADDPS       Y5, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VMOVAPS      Y6, Y0
+
+skip12:
 	VADDPS       Y1, Y0, Y4
 	VSUBPS       Y0, Y4, Y5
 	VSUBPS       Y5, Y4, Y6
@@ -630,8 +734,8 @@ skip9:
 	VPERM2F128   $0x20, Y0, Y0, Y1
 	VPERM2F128   $0x31, Y0, Y0, Y0
 	VADDPS       Y0, Y1, Y0
-	MOVQ         highs+40(FP), SI
-	VBROADCASTSS (SI)(DX*1), Y1
+	MOVQ         highs+40(FP), R8
+	VBROADCASTSS (R8)(SI*1), Y1
 	VADDPS       Y1, Y3, Y2
 	VSUBPS       Y3, Y2, Y4
 	VSUBPS       Y4, Y2, Y5
@@ -639,8 +743,8 @@ skip9:
 	VSUBPS       Y4, Y1, Y1
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y1, Y0, Y0
-	MOVQ         lows+48(FP), SI
-	VBROADCASTSS (SI)(DX*1), Y1
+	MOVQ         lows+48(FP), R8
+	VBROADCASTSS (R8)(SI*1), Y1
 	VADDPS       Y1, Y0, Y0
 	VBROADCASTSS constants<>+268(SB), Y1
 	VANDPS       Y1, Y0, Y1
@@ -658,48 +762,56 @@ skip9:
 	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y0, Y2, Y0
-	MOVQ         highs+40(FP), SI
-	VMOVSS       X1, (SI)(DX*1)
-	MOVQ         lows+48(FP), SI
-	VMOVSS       X0, (SI)(DX*1)
-	MOVQ         srcStride+16(FP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, CX
-	ADDQ         $+4, DX
-	CMPQ         DX, BX
-	JLT          loop4
+	MOVQ         highs+40(FP), R8
+	VMOVSS       X1, (R8)(SI*1)
+	MOVQ         lows+48(FP), R8
+	VMOVSS       X0, (R8)(SI*1)
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, DX
+	ADDQ         $+4, SI
+	CMPQ         SI, DI
+	JLT          loop5
+
+skip4:
+	JMP done2
 
 skip3:
-	JMP done1
+	MOVQ $+0, SI
+	MOVQ n+32(FP), DX
+	MOVQ DX, DI
+	SHLQ $0x02, DI
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip14
 
-skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), CX
-	MOVQ CX, BX
-	SHLQ $0x02, BX
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip10
-
-loop11:
+loop15:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VBROADCASTSS constants<>+160(SB), Y4
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip16
 
-loop13:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS      (CX)(DX*1), Y5
-	VMOVUPS      32(CX)(DX*1), Y6
+loop17:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip18
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, BX
+
+skip18:
+	VMOVUPS      (DX)(SI*1), Y5
+	VMOVUPS      32(DX)(SI*1), Y6
 	VADDPS       Y5, Y0, Y7
 	VSUBPS       Y0, Y7, Y8
 	VMOVAPS      Y7, Y9
@@ -718,17 +830,17 @@ loop13:
 	VADDPS       Y6, Y1, Y1
 	VADDPS       Y1, Y3, Y3
 	VMOVAPS      Y5, Y1
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop17
 
-skip12:
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      (CX)(DX*1), Y4
-	VMOVUPS      32(CX)(DX*1), Y5
+skip16:
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
 	VADDPS       Y4, Y0, Y6
 	VADDPS       Y5, Y1, Y7
 	VSUBPS       Y0, Y6, Y8
@@ -743,9 +855,9 @@ skip12:
 	VADDPS       Y5, Y1, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y1, Y3, Y1
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      (CX)(DX*1), Y2
-	VMOVUPS      32(CX)(DX*1), Y3
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      (DX)(SI*1), Y2
+	VMOVUPS      32(DX)(SI*1), Y3
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
 	VBROADCASTSS constants<>+268(SB), Y2
@@ -776,37 +888,45 @@ skip12:
 	VCMPPS       $0x11, Y6, Y4, Y4
 	VANDPS       Y0, Y5, Y0
 	VANDPS       Y1, Y4, Y1
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      Y2, (CX)(DX*1)
-	VMOVUPS      Y3, 32(CX)(DX*1)
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      Y0, (CX)(DX*1)
-	VMOVUPS      Y1, 32(CX)(DX*1)
-	ADDQ         $+64, DX
-	CMPQ         DX, SI
-	JLE          loop11
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      Y2, (DX)(SI*1)
+	VMOVUPS      Y3, 32(DX)(SI*1)
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      Y0, (DX)(SI*1)
+	VMOVUPS      Y1, 32(DX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop15
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip14:
+	MOVQ DI, R8
+	SUBQ $+32, R8
+	CMPQ SI, R8
+	JGT  skip19
 
-loop15:
+loop20:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS constants<>+160(SB), Y2
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip21
 
-loop17:
-	PREFETCHT0   (AX)
-	ADDQ         $+32, AX
-	VMOVUPS      (CX)(DX*1), Y3
+loop22:
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	CMPQ       AX, BX
+	JLT        skip23
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, BX
+
+skip23:
+	VMOVUPS      (DX)(SI*1), Y3
 	VADDPS       Y3, Y0, Y4
 	VSUBPS       Y0, Y4, Y5
 	VMOVAPS      Y4, Y6
@@ -816,16 +936,16 @@ loop17:
 	VADDPS       Y3, Y0, Y0
 	VADDPS       Y0, Y1, Y1
 	VMOVAPS      Y4, Y0
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop22
 
-skip16:
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      (CX)(DX*1), Y2
+skip21:
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      (DX)(SI*1), Y2
 	VADDPS       Y2, Y0, Y3
 	VSUBPS       Y0, Y3, Y4
 	VSUBPS       Y4, Y3, Y5
@@ -833,8 +953,8 @@ skip16:
 	VSUBPS       Y4, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y0, Y1, Y0
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      (CX)(DX*1), Y1
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      (DX)(SI*1), Y1
 	VADDPS       Y1, Y0, Y0
 	VBROADCASTSS constants<>+268(SB), Y1
 	VANDPS       Y1, Y0, Y1
@@ -852,35 +972,43 @@ skip16:
 	VBROADCASTSS constants<>+272(SB), Y3
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VANDPS       Y0, Y2, Y0
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      Y1, (CX)(DX*1)
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      Y0, (CX)(DX*1)
-	ADDQ         $+32, DX
-	CMPQ         DX, SI
-	JLE          loop15
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      Y1, (DX)(SI*1)
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      Y0, (DX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, R8
+	JLE          loop20
 
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	LEAQ         constants<>+224(SB), CX
-	SUBQ         BX, CX
-	VMOVUPS      (CX), Y0
+skip19:
+	CMPQ         SI, DI
+	JGE          skip24
+	SUBQ         SI, DI
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         DI, DX
+	VMOVUPS      (DX), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VBROADCASTSS constants<>+160(SB), Y3
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip25
 
-loop20:
-	PREFETCHT0   (AX)
-	ADDQ         $+32, AX
-	VMASKMOVPS   (CX)(DX*1), Y0, Y4
+loop26:
+	PREFETCHT0 (AX)
+	ADDQ       $+32, AX
+	CMPQ       AX, BX
+	JLT        skip27
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+
+skip27:
+	VMASKMOVPS   (DX)(SI*1), Y0, Y4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y6
 	VMOVAPS      Y5, Y7
@@ -890,16 +1018,16 @@ loop20:
 	VADDPS       Y4, Y1, Y1
 	VADDPS       Y1, Y2, Y2
 	VMOVAPS      Y5, Y1
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, CX
-	ADDQ         $+4, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, DX
+	ADDQ         $+4, DI
+	CMPQ         DI, R8
+	JLT          loop26
 
-skip19:
+skip25:
 	MOVQ         highs+40(FP), AX
-	VMASKMOVPS   (AX)(DX*1), Y0, Y3
+	VMASKMOVPS   (AX)(SI*1), Y0, Y3
 	VADDPS       Y3, Y1, Y4
 	VSUBPS       Y1, Y4, Y5
 	VSUBPS       Y5, Y4, Y6
@@ -908,7 +1036,7 @@ skip19:
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y1, Y2, Y1
 	MOVQ         lows+48(FP), AX
-	VMASKMOVPS   (AX)(DX*1), Y0, Y2
+	VMASKMOVPS   (AX)(SI*1), Y0, Y2
 	VADDPS       Y2, Y1, Y1
 	VBROADCASTSS constants<>+268(SB), Y2
 	VANDPS       Y2, Y1, Y2
@@ -929,105 +1057,105 @@ skip19:
 	MOVQ         highs+40(FP), AX
 	VMOVMSKPS    Y0, CX
 	CMPQ         CX, $+255
-	JLT          skip22
-	VMOVUPS      Y2, (AX)(DX*1)
-	JMP          done21
+	JLT          skip29
+	VMOVUPS      Y2, (AX)(SI*1)
+	JMP          done28
 
-skip22:
+skip29:
 	CMPQ         CX, $+15
-	JLT          skip24
-	VMOVUPS      X2, (AX)(DX*1)
+	JLT          skip31
+	VMOVUPS      X2, (AX)(SI*1)
 	CMPQ         CX, $+31
-	JLT          skip25
+	JLT          skip32
 	VEXTRACTF128 $0x01, Y2, X2
 	CMPQ         CX, $+63
-	JLT          skip27
-	VMOVSD       X2, 16(AX)(DX*1)
+	JLT          skip34
+	VMOVSD       X2, 16(AX)(SI*1)
 	CMPQ         CX, $+127
-	JLT          skip28
+	JLT          skip35
 	VMOVHLPS     X2, X2, X2
-	VMOVSS       X2, 24(AX)(DX*1)
+	VMOVSS       X2, 24(AX)(SI*1)
 
-skip28:
-	JMP done26
+skip35:
+	JMP done33
 
-skip27:
-	VMOVSS X2, 16(AX)(DX*1)
+skip34:
+	VMOVSS X2, 16(AX)(SI*1)
 
-done26:
-skip25:
-	JMP done23
-
-skip24:
-	CMPQ     CX, $+3
-	JLT      skip30
-	VMOVSD   X2, (AX)(DX*1)
-	CMPQ     CX, $+7
-	JLT      skip31
-	VMOVHLPS X2, X2, X2
-	VMOVSS   X2, 8(AX)(DX*1)
+done33:
+skip32:
+	JMP done30
 
 skip31:
-	JMP done29
+	CMPQ     CX, $+3
+	JLT      skip37
+	VMOVSD   X2, (AX)(SI*1)
+	CMPQ     CX, $+7
+	JLT      skip38
+	VMOVHLPS X2, X2, X2
+	VMOVSS   X2, 8(AX)(SI*1)
 
-skip30:
-	VMOVSS X2, (AX)(DX*1)
+skip38:
+	JMP done36
 
-done29:
-done23:
-done21:
+skip37:
+	VMOVSS X2, (AX)(SI*1)
+
+done36:
+done30:
+done28:
 	MOVQ      lows+48(FP), AX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip33
-	VMOVUPS   Y1, (AX)(DX*1)
-	JMP       done32
+	JLT       skip40
+	VMOVUPS   Y1, (AX)(SI*1)
+	JMP       done39
 
-skip33:
+skip40:
 	CMPQ         CX, $+15
-	JLT          skip35
-	VMOVUPS      X1, (AX)(DX*1)
+	JLT          skip42
+	VMOVUPS      X1, (AX)(SI*1)
 	CMPQ         CX, $+31
-	JLT          skip36
+	JLT          skip43
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         CX, $+63
-	JLT          skip38
-	VMOVSD       X0, 16(AX)(DX*1)
+	JLT          skip45
+	VMOVSD       X0, 16(AX)(SI*1)
 	CMPQ         CX, $+127
-	JLT          skip39
+	JLT          skip46
 	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(AX)(DX*1)
+	VMOVSS       X0, 24(AX)(SI*1)
 
-skip39:
-	JMP done37
+skip46:
+	JMP done44
 
-skip38:
-	VMOVSS X0, 16(AX)(DX*1)
+skip45:
+	VMOVSS X0, 16(AX)(SI*1)
 
-done37:
-skip36:
-	JMP done34
-
-skip35:
-	CMPQ     CX, $+3
-	JLT      skip41
-	VMOVSD   X1, (AX)(DX*1)
-	CMPQ     CX, $+7
-	JLT      skip42
-	VMOVHLPS X1, X1, X0
-	VMOVSS   X0, 8(AX)(DX*1)
+done44:
+skip43:
+	JMP done41
 
 skip42:
-	JMP done40
+	CMPQ     CX, $+3
+	JLT      skip48
+	VMOVSD   X1, (AX)(SI*1)
+	CMPQ     CX, $+7
+	JLT      skip49
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(AX)(SI*1)
 
-skip41:
-	VMOVSS X1, (AX)(DX*1)
+skip49:
+	JMP done47
 
-done40:
-done34:
-done32:
-skip18:
-done1:
+skip48:
+	VMOVSS X1, (AX)(SI*1)
+
+done47:
+done41:
+done39:
+skip24:
+done2:
 	VZEROUPPER
 	RET
 
@@ -2287,6 +2415,836 @@ done1:
 	VZEROUPPER
 	RET
 
+// func deviationsAVX2F64(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+TEXT ·deviationsAVX2F64(SB), NOSPLIT, $0-56
+	VBROADCASTSD constants<>+0(SB), Y0
+	MOVQ         axis+0(FP), AX
+	CMPQ         AX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         m+24(FP), DX
+	SHLQ         $0x03, DX
+	CMPQ         CX, DX
+	JGE          skip3
+
+loop4:
+	MOVQ         centers+40(FP), BX
+	VBROADCASTSD (BX)(CX*1), Y1
+	VBROADCASTSD constants<>+280(SB), Y2
+	VMOVAPS      Y2, Y3
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y2, Y5
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         SI, DI
+	SUBQ         $+128, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS      (AX)(BX*1), Y6
+	VMOVUPS      32(AX)(BX*1), Y7
+	VMOVUPS      64(AX)(BX*1), Y8
+	VMOVUPS      96(AX)(BX*1), Y9
+	VFNMADD231PD Y0, Y1, Y6
+	VFNMADD231PD Y0, Y1, Y7
+	VFNMADD231PD Y0, Y1, Y8
+	VFNMADD231PD Y0, Y1, Y9
+	VADDPD       Y6, Y3, Y3
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y9, Y2, Y2
+	ADDQ         $+128, BX
+	CMPQ         BX, DI
+	JLE          loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS      (AX)(BX*1), Y6
+	VFNMADD231PD Y0, Y1, Y6
+	VADDPD       Y6, Y3, Y3
+	ADDQ         $+32, BX
+	CMPQ         BX, DI
+	JLE          loop8
+
+skip7:
+	CMPQ         BX, SI
+	JGE          skip9
+	SUBQ         BX, SI
+	LEAQ         constants<>+96(SB), DI
+	SUBQ         SI, DI
+	VMOVUPS      (DI), Y6
+	VMASKMOVPD   (AX)(BX*1), Y6, Y7
+	VFNMADD231PD Y0, Y1, Y7
+	VADDPD       Y7, Y3, Y1
+	VBLENDVPD    Y6, Y1, Y3, Y3
+
+skip9:
+	VADDPD       Y5, Y3, Y1
+	VADDPD       Y2, Y4, Y2
+	VADDPD       Y2, Y1, Y1
+	VUNPCKLPD    Y1, Y1, Y2
+	VUNPCKHPD    Y1, Y1, Y1
+	VADDPD       Y1, Y2, Y1
+	VPERM2F128   $0x20, Y1, Y1, Y2
+	VPERM2F128   $0x31, Y1, Y1, Y1
+	VADDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+144(SB), Y2
+	VANDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+152(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VANDPD       Y1, Y2, Y1
+	MOVQ         sums+48(FP), BX
+	VMOVSD       X1, (BX)(CX*1)
+	MOVQ         srcStride+16(FP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, AX
+	ADDQ         $+8, CX
+	CMPQ         CX, DX
+	JLT          loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x03, DX
+	MOVQ DX, BX
+	SUBQ $+128, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	MOVQ         centers+40(FP), AX
+	VMOVUPS      (AX)(CX*1), Y1
+	VMOVUPS      32(AX)(CX*1), Y2
+	VMOVUPS      64(AX)(CX*1), Y3
+	VMOVUPS      96(AX)(CX*1), Y4
+	VBROADCASTSD constants<>+280(SB), Y5
+	VMOVAPS      Y5, Y6
+	VMOVAPS      Y5, Y7
+	VMOVAPS      Y5, Y8
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS      (AX)(CX*1), Y9
+	VMOVUPS      32(AX)(CX*1), Y10
+	VMOVUPS      64(AX)(CX*1), Y11
+	VMOVUPS      96(AX)(CX*1), Y12
+	VFNMADD231PD Y0, Y1, Y9
+	VFNMADD231PD Y0, Y2, Y10
+	VFNMADD231PD Y0, Y3, Y11
+	VFNMADD231PD Y0, Y4, Y12
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y10, Y7, Y7
+	VADDPD       Y11, Y8, Y8
+	VADDPD       Y12, Y5, Y5
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, AX
+	ADDQ         $+8, SI
+	CMPQ         SI, DI
+	JLT          loop13
+
+skip12:
+	VBROADCASTSD constants<>+144(SB), Y1
+	VANDPD       Y1, Y6, Y2
+	VANDPD       Y1, Y7, Y3
+	VANDPD       Y1, Y8, Y4
+	VANDPD       Y1, Y5, Y1
+	VBROADCASTSD constants<>+152(SB), Y9
+	VCMPPD       $0x11, Y9, Y2, Y2
+	VCMPPD       $0x11, Y9, Y3, Y3
+	VCMPPD       $0x11, Y9, Y4, Y4
+	VCMPPD       $0x11, Y9, Y1, Y1
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y7, Y3, Y3
+	VANDPD       Y8, Y4, Y4
+	VANDPD       Y5, Y1, Y1
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Y2, (AX)(CX*1)
+	VMOVUPS      Y3, 32(AX)(CX*1)
+	VMOVUPS      Y4, 64(AX)(CX*1)
+	VMOVUPS      Y1, 96(AX)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, BX
+	JLE          loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+32, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	MOVQ         centers+40(FP), AX
+	VMOVUPS      (AX)(CX*1), Y1
+	VBROADCASTSD constants<>+280(SB), Y2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS      (AX)(CX*1), Y3
+	VFNMADD231PD Y0, Y1, Y3
+	VADDPD       Y3, Y2, Y2
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, AX
+	ADDQ         $+8, SI
+	CMPQ         SI, DI
+	JLT          loop17
+
+skip16:
+	VBROADCASTSD constants<>+144(SB), Y1
+	VANDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+152(SB), Y3
+	VCMPPD       $0x11, Y3, Y1, Y1
+	VANDPD       Y2, Y1, Y1
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Y1, (AX)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, BX
+	JLE          loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	LEAQ         constants<>+96(SB), AX
+	SUBQ         DX, AX
+	VMOVUPS      (AX), Y1
+	MOVQ         centers+40(FP), AX
+	VMASKMOVPD   (AX)(CX*1), Y1, Y2
+	VBROADCASTSD constants<>+280(SB), Y3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMASKMOVPD   (AX)(CX*1), Y1, Y4
+	VFNMADD231PD Y0, Y2, Y4
+	VADDPD       Y4, Y3, Y3
+	MOVQ         srcStride+16(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, AX
+	ADDQ         $+8, DX
+	CMPQ         DX, BX
+	JLT          loop20
+
+skip19:
+	VBROADCASTSD constants<>+144(SB), Y0
+	VANDPD       Y0, Y3, Y0
+	VBROADCASTSD constants<>+152(SB), Y2
+	VCMPPD       $0x11, Y2, Y0, Y0
+	VANDPD       Y3, Y0, Y0
+	MOVQ         sums+48(FP), AX
+	VMOVMSKPD    Y1, DX
+	CMPQ         DX, $+15
+	JLT          skip22
+	VMOVUPS      Y0, (AX)(CX*1)
+	JMP          done21
+
+skip22:
+	CMPQ         DX, $+3
+	JLT          skip24
+	VMOVUPS      X0, (AX)(CX*1)
+	CMPQ         DX, $+7
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(CX*1)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSD X0, (AX)(CX*1)
+
+done23:
+done21:
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func deviationsAVX2F32(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+TEXT ·deviationsAVX2F32(SB), NOSPLIT, $0-56
+	VBROADCASTSS constants<>+160(SB), Y0
+	MOVQ         axis+0(FP), AX
+	CMPQ         AX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         m+24(FP), DX
+	SHLQ         $0x02, DX
+	CMPQ         CX, DX
+	JGE          skip3
+
+loop4:
+	MOVQ         centers+40(FP), BX
+	VBROADCASTSS (BX)(CX*1), Y1
+	VBROADCASTSS constants<>+288(SB), Y2
+	VMOVAPS      Y2, Y3
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y2, Y5
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         SI, DI
+	SUBQ         $+128, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS      (AX)(BX*1), Y6
+	VMOVUPS      32(AX)(BX*1), Y7
+	VMOVUPS      64(AX)(BX*1), Y8
+	VMOVUPS      96(AX)(BX*1), Y9
+	VFNMADD231PS Y0, Y1, Y6
+	VFNMADD231PS Y0, Y1, Y7
+	VFNMADD231PS Y0, Y1, Y8
+	VFNMADD231PS Y0, Y1, Y9
+	VADDPS       Y6, Y3, Y3
+	VADDPS       Y7, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VADDPS       Y9, Y2, Y2
+	ADDQ         $+128, BX
+	CMPQ         BX, DI
+	JLE          loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+32, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS      (AX)(BX*1), Y6
+	VFNMADD231PS Y0, Y1, Y6
+	VADDPS       Y6, Y3, Y3
+	ADDQ         $+32, BX
+	CMPQ         BX, DI
+	JLE          loop8
+
+skip7:
+	CMPQ         BX, SI
+	JGE          skip9
+	SUBQ         BX, SI
+	LEAQ         constants<>+224(SB), DI
+	SUBQ         SI, DI
+	VMOVUPS      (DI), Y6
+	VMASKMOVPS   (AX)(BX*1), Y6, Y7
+	VFNMADD231PS Y0, Y1, Y7
+	VADDPS       Y7, Y3, Y1
+	VBLENDVPS    Y6, Y1, Y3, Y3
+
+skip9:
+	VADDPS       Y5, Y3, Y1
+	VADDPS       Y2, Y4, Y2
+	VADDPS       Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VPERM2F128   $0x20, Y1, Y1, Y2
+	VPERM2F128   $0x31, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS constants<>+268(SB), Y2
+	VANDPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+272(SB), Y3
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VANDPS       Y1, Y2, Y1
+	MOVQ         sums+48(FP), BX
+	VMOVSS       X1, (BX)(CX*1)
+	MOVQ         srcStride+16(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, AX
+	ADDQ         $+4, CX
+	CMPQ         CX, DX
+	JLT          loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x02, DX
+	MOVQ DX, BX
+	SUBQ $+128, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	MOVQ         centers+40(FP), AX
+	VMOVUPS      (AX)(CX*1), Y1
+	VMOVUPS      32(AX)(CX*1), Y2
+	VMOVUPS      64(AX)(CX*1), Y3
+	VMOVUPS      96(AX)(CX*1), Y4
+	VBROADCASTSS constants<>+288(SB), Y5
+	VMOVAPS      Y5, Y6
+	VMOVAPS      Y5, Y7
+	VMOVAPS      Y5, Y8
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS      (AX)(CX*1), Y9
+	VMOVUPS      32(AX)(CX*1), Y10
+	VMOVUPS      64(AX)(CX*1), Y11
+	VMOVUPS      96(AX)(CX*1), Y12
+	VFNMADD231PS Y0, Y1, Y9
+	VFNMADD231PS Y0, Y2, Y10
+	VFNMADD231PS Y0, Y3, Y11
+	VFNMADD231PS Y0, Y4, Y12
+	VADDPS       Y9, Y6, Y6
+	VADDPS       Y10, Y7, Y7
+	VADDPS       Y11, Y8, Y8
+	VADDPS       Y12, Y5, Y5
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, AX
+	ADDQ         $+4, SI
+	CMPQ         SI, DI
+	JLT          loop13
+
+skip12:
+	VBROADCASTSS constants<>+268(SB), Y1
+	VANDPS       Y1, Y6, Y2
+	VANDPS       Y1, Y7, Y3
+	VANDPS       Y1, Y8, Y4
+	VANDPS       Y1, Y5, Y1
+	VBROADCASTSS constants<>+272(SB), Y9
+	VCMPPS       $0x11, Y9, Y2, Y2
+	VCMPPS       $0x11, Y9, Y3, Y3
+	VCMPPS       $0x11, Y9, Y4, Y4
+	VCMPPS       $0x11, Y9, Y1, Y1
+	VANDPS       Y6, Y2, Y2
+	VANDPS       Y7, Y3, Y3
+	VANDPS       Y8, Y4, Y4
+	VANDPS       Y5, Y1, Y1
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Y2, (AX)(CX*1)
+	VMOVUPS      Y3, 32(AX)(CX*1)
+	VMOVUPS      Y4, 64(AX)(CX*1)
+	VMOVUPS      Y1, 96(AX)(CX*1)
+	ADDQ         $+128, CX
+	CMPQ         CX, BX
+	JLE          loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+32, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	MOVQ         centers+40(FP), AX
+	VMOVUPS      (AX)(CX*1), Y1
+	VBROADCASTSS constants<>+288(SB), Y2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS      (AX)(CX*1), Y3
+	VFNMADD231PS Y0, Y1, Y3
+	VADDPS       Y3, Y2, Y2
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, AX
+	ADDQ         $+4, SI
+	CMPQ         SI, DI
+	JLT          loop17
+
+skip16:
+	VBROADCASTSS constants<>+268(SB), Y1
+	VANDPS       Y1, Y2, Y1
+	VBROADCASTSS constants<>+272(SB), Y3
+	VCMPPS       $0x11, Y3, Y1, Y1
+	VANDPS       Y2, Y1, Y1
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Y1, (AX)(CX*1)
+	ADDQ         $+32, CX
+	CMPQ         CX, BX
+	JLE          loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	LEAQ         constants<>+224(SB), AX
+	SUBQ         DX, AX
+	VMOVUPS      (AX), Y1
+	MOVQ         centers+40(FP), AX
+	VMASKMOVPS   (AX)(CX*1), Y1, Y2
+	VBROADCASTSS constants<>+288(SB), Y3
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMASKMOVPS   (AX)(CX*1), Y1, Y4
+	VFNMADD231PS Y0, Y2, Y4
+	VADDPS       Y4, Y3, Y3
+	MOVQ         srcStride+16(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, AX
+	ADDQ         $+4, DX
+	CMPQ         DX, BX
+	JLT          loop20
+
+skip19:
+	VBROADCASTSS constants<>+268(SB), Y0
+	VANDPS       Y0, Y3, Y0
+	VBROADCASTSS constants<>+272(SB), Y2
+	VCMPPS       $0x11, Y2, Y0, Y0
+	VANDPS       Y3, Y0, Y0
+	MOVQ         sums+48(FP), AX
+	VMOVMSKPS    Y1, DX
+	CMPQ         DX, $+255
+	JLT          skip22
+	VMOVUPS      Y0, (AX)(CX*1)
+	JMP          done21
+
+skip22:
+	CMPQ         DX, $+15
+	JLT          skip24
+	VMOVUPS      X0, (AX)(CX*1)
+	CMPQ         DX, $+31
+	JLT          skip25
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         DX, $+63
+	JLT          skip27
+	VMOVSD       X0, 16(AX)(CX*1)
+	CMPQ         DX, $+127
+	JLT          skip28
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(AX)(CX*1)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X0, 16(AX)(CX*1)
+
+done26:
+skip25:
+	JMP done23
+
+skip24:
+	CMPQ     DX, $+3
+	JLT      skip30
+	VMOVSD   X0, (AX)(CX*1)
+	CMPQ     DX, $+7
+	JLT      skip31
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(AX)(CX*1)
+
+skip31:
+	JMP done29
+
+skip30:
+	VMOVSS X0, (AX)(CX*1)
+
+done29:
+done23:
+done21:
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func totalDeviationsAVX2F64(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+TEXT ·totalDeviationsAVX2F64(SB), NOSPLIT, $0-64
+	MOVQ         totals+48(FP), AX
+	MOVQ         ahead+56(FP), CX
+	SHLQ         $0x03, CX
+	VBROADCASTSD constants<>+0(SB), Y0
+	MOVQ         src+0(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+16(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ         centers+32(FP), DI
+	VBROADCASTSD (DI)(BX*1), Y1
+	VBROADCASTSD constants<>+280(SB), Y2
+	VMOVAPS      Y2, Y3
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y2, Y5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	SHLQ         $0x03, R8
+	MOVQ         R8, R9
+	SUBQ         $+128, R9
+	CMPQ         DI, R9
+	JGT          skip3
+
+loop4:
+	VMOVUPS      (DX)(DI*1), Y6
+	VMOVUPS      32(DX)(DI*1), Y7
+	VMOVUPS      64(DX)(DI*1), Y8
+	VMOVUPS      96(DX)(DI*1), Y9
+	VFNMADD231PD Y0, Y1, Y6
+	VFNMADD231PD Y0, Y1, Y7
+	VFNMADD231PD Y0, Y1, Y8
+	VFNMADD231PD Y0, Y1, Y9
+	VADDPD       Y6, Y3, Y3
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y9, Y2, Y2
+	MOVQ         DI, R10
+	ADDQ         CX, R10
+	PREFETCHT0   (DX)(R10*1)
+	PREFETCHT0   64(DX)(R10*1)
+	VMOVUPS      (AX)(DI*1), Y10
+	VMOVUPS      32(AX)(DI*1), Y11
+	VMOVUPS      64(AX)(DI*1), Y12
+	VMOVUPS      96(AX)(DI*1), Y13
+	VADDPD       Y6, Y10, Y6
+	VADDPD       Y7, Y11, Y7
+	VADDPD       Y8, Y12, Y8
+	VADDPD       Y9, Y13, Y9
+	VMOVUPS      Y6, (AX)(DI*1)
+	VMOVUPS      Y7, 32(AX)(DI*1)
+	VMOVUPS      Y8, 64(AX)(DI*1)
+	VMOVUPS      Y9, 96(AX)(DI*1)
+	ADDQ         $+128, DI
+	CMPQ         DI, R9
+	JLE          loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip5
+
+loop6:
+	VMOVUPS      (DX)(DI*1), Y6
+	VFNMADD231PD Y0, Y1, Y6
+	VADDPD       Y6, Y3, Y3
+	MOVQ         DI, R10
+	ADDQ         CX, R10
+	PREFETCHT0   (DX)(R10*1)
+	VMOVUPS      (AX)(DI*1), Y7
+	VADDPD       Y6, Y7, Y6
+	VMOVUPS      Y6, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R9
+	JLE          loop6
+
+skip5:
+	CMPQ         DI, R8
+	JGE          skip7
+	SUBQ         DI, R8
+	LEAQ         constants<>+96(SB), R9
+	SUBQ         R8, R9
+	VMOVUPS      (R9), Y6
+	VMASKMOVPD   (DX)(DI*1), Y6, Y7
+	VFNMADD231PD Y0, Y1, Y7
+	VADDPD       Y7, Y3, Y1
+	VBLENDVPD    Y6, Y1, Y3, Y3
+	MOVQ         DI, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (DX)(R8*1)
+	VMOVUPS      (AX)(DI*1), Y1
+	VADDPD       Y7, Y1, Y1
+	VMOVUPS      Y1, (AX)(DI*1)
+
+skip7:
+	VADDPD       Y5, Y3, Y1
+	VADDPD       Y2, Y4, Y2
+	VADDPD       Y2, Y1, Y1
+	VUNPCKLPD    Y1, Y1, Y2
+	VUNPCKHPD    Y1, Y1, Y1
+	VADDPD       Y1, Y2, Y1
+	VPERM2F128   $0x20, Y1, Y1, Y2
+	VPERM2F128   $0x31, Y1, Y1, Y1
+	VADDPD       Y1, Y2, Y1
+	VBROADCASTSD constants<>+144(SB), Y2
+	VANDPD       Y2, Y1, Y2
+	VBROADCASTSD constants<>+152(SB), Y3
+	VCMPPD       $0x11, Y3, Y2, Y2
+	VANDPD       Y1, Y2, Y1
+	MOVQ         sums+40(FP), DI
+	VMOVSD       X1, (DI)(BX*1)
+	MOVQ         srcStride+8(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, DX
+	ADDQ         $+8, BX
+	CMPQ         BX, SI
+	JLT          loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func totalDeviationsAVX2F32(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+TEXT ·totalDeviationsAVX2F32(SB), NOSPLIT, $0-64
+	MOVQ         totals+48(FP), AX
+	MOVQ         ahead+56(FP), CX
+	SHLQ         $0x02, CX
+	VBROADCASTSS constants<>+160(SB), Y0
+	MOVQ         src+0(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+16(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ         centers+32(FP), DI
+	VBROADCASTSS (DI)(BX*1), Y1
+	VBROADCASTSS constants<>+288(SB), Y2
+	VMOVAPS      Y2, Y3
+	VMOVAPS      Y2, Y4
+	VMOVAPS      Y2, Y5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         R8, R9
+	SUBQ         $+128, R9
+	CMPQ         DI, R9
+	JGT          skip3
+
+loop4:
+	VMOVUPS      (DX)(DI*1), Y6
+	VMOVUPS      32(DX)(DI*1), Y7
+	VMOVUPS      64(DX)(DI*1), Y8
+	VMOVUPS      96(DX)(DI*1), Y9
+	VFNMADD231PS Y0, Y1, Y6
+	VFNMADD231PS Y0, Y1, Y7
+	VFNMADD231PS Y0, Y1, Y8
+	VFNMADD231PS Y0, Y1, Y9
+	VADDPS       Y6, Y3, Y3
+	VADDPS       Y7, Y4, Y4
+	VADDPS       Y8, Y5, Y5
+	VADDPS       Y9, Y2, Y2
+	MOVQ         DI, R10
+	ADDQ         CX, R10
+	PREFETCHT0   (DX)(R10*1)
+	PREFETCHT0   64(DX)(R10*1)
+	VMOVUPS      (AX)(DI*1), Y10
+	VMOVUPS      32(AX)(DI*1), Y11
+	VMOVUPS      64(AX)(DI*1), Y12
+	VMOVUPS      96(AX)(DI*1), Y13
+	VADDPS       Y6, Y10, Y6
+	VADDPS       Y7, Y11, Y7
+	VADDPS       Y8, Y12, Y8
+	VADDPS       Y9, Y13, Y9
+	VMOVUPS      Y6, (AX)(DI*1)
+	VMOVUPS      Y7, 32(AX)(DI*1)
+	VMOVUPS      Y8, 64(AX)(DI*1)
+	VMOVUPS      Y9, 96(AX)(DI*1)
+	ADDQ         $+128, DI
+	CMPQ         DI, R9
+	JLE          loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+32, R9
+	CMPQ DI, R9
+	JGT  skip5
+
+loop6:
+	VMOVUPS      (DX)(DI*1), Y6
+	VFNMADD231PS Y0, Y1, Y6
+	VADDPS       Y6, Y3, Y3
+	MOVQ         DI, R10
+	ADDQ         CX, R10
+	PREFETCHT0   (DX)(R10*1)
+	VMOVUPS      (AX)(DI*1), Y7
+	VADDPS       Y6, Y7, Y6
+	VMOVUPS      Y6, (AX)(DI*1)
+	ADDQ         $+32, DI
+	CMPQ         DI, R9
+	JLE          loop6
+
+skip5:
+	CMPQ         DI, R8
+	JGE          skip7
+	SUBQ         DI, R8
+	LEAQ         constants<>+224(SB), R9
+	SUBQ         R8, R9
+	VMOVUPS      (R9), Y6
+	VMASKMOVPS   (DX)(DI*1), Y6, Y7
+	VFNMADD231PS Y0, Y1, Y7
+	VADDPS       Y7, Y3, Y1
+	VBLENDVPS    Y6, Y1, Y3, Y3
+	MOVQ         DI, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (DX)(R8*1)
+	VMOVUPS      (AX)(DI*1), Y1
+	VADDPS       Y7, Y1, Y1
+	VMOVUPS      Y1, (AX)(DI*1)
+
+skip7:
+	VADDPS       Y5, Y3, Y1
+	VADDPS       Y2, Y4, Y2
+	VADDPS       Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VSHUFPS      $0x88, Y1, Y1, Y2
+	VSHUFPS      $0xdd, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VPERM2F128   $0x20, Y1, Y1, Y2
+	VPERM2F128   $0x31, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VBROADCASTSS constants<>+268(SB), Y2
+	VANDPS       Y2, Y1, Y2
+	VBROADCASTSS constants<>+272(SB), Y3
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VANDPS       Y1, Y2, Y1
+	MOVQ         sums+40(FP), DI
+	VMOVSS       X1, (DI)(BX*1)
+	MOVQ         srcStride+8(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	CMPQ         BX, SI
+	JLT          loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
 // func divideAVX2F64(highs *byte, lows *byte, counts *byte, highsLen int)
 TEXT ·divideAVX2F64(SB), NOSPLIT, $0-32
 	MOVQ $+0, AX
@@ -2767,202 +3725,245 @@ skip5:
 
 // func centerLinesAVX2F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 TEXT ·centerLinesAVX2F64(SB), NOSPLIT, $0-120
-	MOVQ offsets+56(FP), AX
-	MOVQ to+96(FP), CX
-	MOVQ from+104(FP), DX
-	MOVQ toLen+112(FP), BX
-	SHLQ $0x03, BX
-	MOVQ CX, SI
-	ADDQ BX, SI
-	MOVQ axis+0(FP), BX
-	CMPQ BX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), BX
-	MOVQ dst+64(FP), DI
-	MOVQ ahead+80(FP), R8
-	MOVQ $+0, R9
-	MOVQ m+24(FP), R10
-	SHLQ $0x03, R10
-	CMPQ R9, R10
-	JGE  skip3
+	MOVQ         offsets+56(FP), AX
+	VBROADCASTSD constants<>+0(SB), Y0
+	MOVQ         to+96(FP), CX
+	MOVQ         from+104(FP), DX
+	MOVQ         toLen+112(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         CX, SI
+	ADDQ         BX, SI
+	MOVQ         axis+0(FP), BX
+	CMPQ         BX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), BX
+	MOVQ         dst+64(FP), DI
+	MOVQ         ahead+80(FP), R8
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip3
 
 loop4:
 	MOVQ         highs+40(FP), R11
-	VBROADCASTSD (R11)(R9*1), Y0
-	MOVQ         lows+48(FP), R11
 	VBROADCASTSD (R11)(R9*1), Y1
-	MOVQ         $+0, R11
-	MOVQ         n+32(FP), R12
-	SHLQ         $0x03, R12
-	MOVQ         R12, R13
-	SUBQ         $+128, R13
-	CMPQ         R11, R13
-	JGT          skip5
+	MOVQ         lows+48(FP), R11
+	VBROADCASTSD (R11)(R9*1), Y2
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         $+0, R12
+	CMPQ         R11, $+32
+	JLT          skip6
+	MOVQ         R11, R13
+	SUBQ         $+32, R13
+	VMOVUPS      (BX)(R13*1), Y3
+	MOVQ         R11, R14
+	SUBQ         $+128, R14
+	CMPQ         R12, R14
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 64(R8)(R11*1)
-	MOVQ       CX, R14
-	ADDQ       $+128, R14
-	CMPQ       R14, SI
-	JGT        skip8
-	VMOVUPS    (DX), Y2
-	VMOVNTPS   Y2, (CX)
-	VMOVUPS    32(DX), Y2
-	VMOVNTPS   Y2, 32(CX)
-	VMOVUPS    64(DX), Y2
-	VMOVNTPS   Y2, 64(CX)
-	VMOVUPS    96(DX), Y2
-	VMOVNTPS   Y2, 96(CX)
+loop8:
+	VMOVUPS    (BX)(R12*1), Y4
+	VMOVUPS    32(BX)(R12*1), Y5
+	VMOVUPS    64(BX)(R12*1), Y6
+	VMOVUPS    96(BX)(R12*1), Y7
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	MOVQ       CX, R15
+	ADDQ       $+128, R15
+	CMPQ       R15, SI
+	JGT        skip10
+	VMOVUPS    (DX), Y8
+	VMOVNTPS   Y8, (CX)
+	VMOVUPS    32(DX), Y8
+	VMOVNTPS   Y8, 32(CX)
+	VMOVUPS    64(DX), Y8
+	VMOVNTPS   Y8, 64(CX)
+	VMOVUPS    96(DX), Y8
+	VMOVNTPS   Y8, 96(CX)
 	ADDQ       $+128, CX
 	ADDQ       $+128, DX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ CX, SI
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (DX), Y2
-	VMOVNTPS Y2, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS (BX)(R11*1), Y2
-	VMOVUPS 32(BX)(R11*1), Y3
-	VMOVUPS 64(BX)(R11*1), Y4
-	VMOVUPS 96(BX)(R11*1), Y5
-	VSUBPD  Y0, Y2, Y2
-	VSUBPD  Y0, Y3, Y3
-	VSUBPD  Y0, Y4, Y4
-	VSUBPD  Y0, Y5, Y5
-	VSUBPD  Y1, Y2, Y2
-	VSUBPD  Y1, Y3, Y3
-	VSUBPD  Y1, Y4, Y4
-	VSUBPD  Y1, Y5, Y5
-	VMOVUPS (AX)(R11*1), Y6
-	VMOVUPS 32(AX)(R11*1), Y7
-	VMOVUPS 64(AX)(R11*1), Y8
-	VMOVUPS 96(AX)(R11*1), Y9
-	VSUBPD  Y6, Y2, Y2
-	VSUBPD  Y7, Y3, Y3
-	VSUBPD  Y8, Y4, Y4
-	VSUBPD  Y9, Y5, Y5
-	VMOVUPS Y2, (DI)(R11*1)
-	VMOVUPS Y3, 32(DI)(R11*1)
-	VMOVUPS Y4, 64(DI)(R11*1)
-	VMOVUPS Y5, 96(DI)(R11*1)
-	ADDQ    $+128, R11
-	CMPQ    R11, R13
-	JLE     loop6
-
-skip5:
-	MOVQ R12, R13
-	SUBQ $+32, R13
-	CMPQ R11, R13
-	JGT  skip11
+	JGE  skip11
 
 loop12:
-	PREFETCHT0 (R8)(R11*1)
-	MOVQ       CX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, SI
-	JGT        skip14
-	VMOVUPS    (DX), Y2
-	VMOVNTPS   Y2, (CX)
-	ADDQ       $+32, CX
-	ADDQ       $+32, DX
-	JMP        done13
-
-skip14:
-	CMPQ CX, SI
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (DX), Y2
-	VMOVNTPS Y2, (CX)
+	VMOVUPS  (DX), Y8
+	VMOVNTPS Y8, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS (BX)(R11*1), Y2
-	VSUBPD  Y0, Y2, Y2
-	VSUBPD  Y1, Y2, Y2
-	VMOVUPS (AX)(R11*1), Y3
-	VSUBPD  Y3, Y2, Y2
-	VMOVUPS Y2, (DI)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, R13
-	JLE     loop12
+	JLT      loop12
 
 skip11:
-	CMPQ       R11, R12
-	JGE        skip17
-	SUBQ       R11, R12
-	LEAQ       constants<>+96(SB), R13
-	SUBQ       R12, R13
-	VMOVUPS    (R13), Y2
-	PREFETCHT0 (R8)(R11*1)
-	MOVQ       CX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, SI
-	JGT        skip19
-	VMOVUPS    (DX), Y3
-	VMOVNTPS   Y3, (CX)
+done9:
+	VSUBPD       Y1, Y4, Y4
+	VSUBPD       Y1, Y5, Y5
+	VSUBPD       Y1, Y6, Y6
+	VSUBPD       Y1, Y7, Y7
+	VSUBPD       Y2, Y4, Y4
+	VSUBPD       Y2, Y5, Y5
+	VSUBPD       Y2, Y6, Y6
+	VSUBPD       Y2, Y7, Y7
+	VMOVUPS      (AX)(R12*1), Y8
+	VMOVUPS      32(AX)(R12*1), Y9
+	VMOVUPS      64(AX)(R12*1), Y10
+	VMOVUPS      96(AX)(R12*1), Y11
+	VFNMADD231PD Y0, Y8, Y4
+	VFNMADD231PD Y0, Y9, Y5
+	VFNMADD231PD Y0, Y10, Y6
+	VFNMADD231PD Y0, Y11, Y7
+	VMOVUPS      Y4, (DI)(R12*1)
+	VMOVUPS      Y5, 32(DI)(R12*1)
+	VMOVUPS      Y6, 64(DI)(R12*1)
+	VMOVUPS      Y7, 96(DI)(R12*1)
+	ADDQ         $+128, R12
+	CMPQ         R12, R14
+	JLE          loop8
+
+skip7:
+	MOVQ R11, R14
+	SUBQ $+32, R14
+	CMPQ R12, R14
+	JGT  skip13
+
+loop14:
+	VMOVUPS    (BX)(R12*1), Y4
+	PREFETCHT0 (R8)(R12*1)
+	MOVQ       CX, R15
+	ADDQ       $+32, R15
+	CMPQ       R15, SI
+	JGT        skip16
+	VMOVUPS    (DX), Y5
+	VMOVNTPS   Y5, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done18
+	JMP        done15
 
-skip19:
+skip16:
 	CMPQ CX, SI
-	JGE  skip20
+	JGE  skip17
 
-loop21:
-	VMOVUPS  (DX), Y3
-	VMOVNTPS Y3, (CX)
+loop18:
+	VMOVUPS  (DX), Y5
+	VMOVNTPS Y5, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop21
+	JLT      loop18
 
-skip20:
-done18:
-	VMASKMOVPD (BX)(R11*1), Y2, Y3
-	VSUBPD     Y0, Y3, Y0
-	VSUBPD     Y1, Y0, Y0
-	VMASKMOVPD (AX)(R11*1), Y2, Y1
-	VSUBPD     Y1, Y0, Y0
-	VMOVMSKPD  Y2, R12
-	CMPQ       R12, $+15
-	JLT        skip23
-	VMOVUPS    Y0, (DI)(R11*1)
-	JMP        done22
+skip17:
+done15:
+	VSUBPD       Y1, Y4, Y4
+	VSUBPD       Y2, Y4, Y4
+	VMOVUPS      (AX)(R12*1), Y5
+	VFNMADD231PD Y0, Y5, Y4
+	VMOVUPS      Y4, (DI)(R12*1)
+	ADDQ         $+32, R12
+	CMPQ         R12, R14
+	JLE          loop14
 
-skip23:
-	CMPQ         R12, $+3
-	JLT          skip25
-	VMOVUPS      X0, (DI)(R11*1)
-	CMPQ         R12, $+7
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(DI)(R11*1)
+skip13:
+	CMPQ       R12, R11
+	JGE        skip19
+	PREFETCHT0 (R8)(R13*1)
+	MOVQ       CX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, SI
+	JGT        skip21
+	VMOVUPS    (DX), Y4
+	VMOVNTPS   Y4, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done20
+
+skip21:
+	CMPQ CX, SI
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (DX), Y4
+	VMOVNTPS Y4, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop23
+
+skip22:
+done20:
+	VSUBPD       Y1, Y3, Y1
+	VSUBPD       Y2, Y1, Y1
+	VMOVUPS      (AX)(R13*1), Y2
+	VFNMADD231PD Y0, Y2, Y1
+	VMOVUPS      Y1, (DI)(R13*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R12, R11
+	JGE        skip24
+	LEAQ       constants<>+96(SB), R13
+	SUBQ       R11, R13
+	VMOVUPS    (R13), Y3
+	VMASKMOVPD (BX)(R12*1), Y3, Y4
+	PREFETCHT0 (R8)(R12*1)
+	MOVQ       CX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, SI
+	JGT        skip26
+	VMOVUPS    (DX), Y5
+	VMOVNTPS   Y5, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done25
 
 skip26:
-	JMP done24
+	CMPQ CX, SI
+	JGE  skip27
 
-skip25:
-	VMOVSD X0, (DI)(R11*1)
+loop28:
+	VMOVUPS  (DX), Y5
+	VMOVNTPS Y5, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop28
 
-done24:
-done22:
-skip17:
+skip27:
+done25:
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       Y2, Y1, Y1
+	VMASKMOVPD   (AX)(R12*1), Y3, Y2
+	VFNMADD231PD Y0, Y2, Y1
+	VMOVMSKPD    Y3, R11
+	CMPQ         R11, $+15
+	JLT          skip30
+	VMOVUPS      Y1, (DI)(R12*1)
+	JMP          done29
+
+skip30:
+	CMPQ         R11, $+3
+	JLT          skip32
+	VMOVUPS      X1, (DI)(R12*1)
+	CMPQ         R11, $+7
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DI)(R12*1)
+
+skip33:
+	JMP done31
+
+skip32:
+	VMOVSD X1, (DI)(R12*1)
+
+done31:
+done29:
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, BX
@@ -2987,19 +3988,19 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ AX, R10
-	JGT  skip27
+	JGT  skip34
 
-loop28:
+loop35:
 	MOVQ    highs+40(FP), BX
-	VMOVUPS (BX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMOVUPS 64(BX)(AX*1), Y2
-	VMOVUPS 96(BX)(AX*1), Y3
+	VMOVUPS (BX)(AX*1), Y1
+	VMOVUPS 32(BX)(AX*1), Y2
+	VMOVUPS 64(BX)(AX*1), Y3
+	VMOVUPS 96(BX)(AX*1), Y4
 	MOVQ    lows+48(FP), BX
-	VMOVUPS (BX)(AX*1), Y4
-	VMOVUPS 32(BX)(AX*1), Y5
-	VMOVUPS 64(BX)(AX*1), Y6
-	VMOVUPS 96(BX)(AX*1), Y7
+	VMOVUPS (BX)(AX*1), Y5
+	VMOVUPS 32(BX)(AX*1), Y6
+	VMOVUPS 64(BX)(AX*1), Y7
+	VMOVUPS 96(BX)(AX*1), Y8
 	MOVQ    src+8(FP), BX
 	MOVQ    dst+64(FP), DI
 	MOVQ    ahead+80(FP), R8
@@ -3007,63 +4008,63 @@ loop28:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip29
+	JGE     skip36
 
-loop30:
+loop37:
+	VMOVUPS    (BX)(AX*1), Y9
+	VMOVUPS    32(BX)(AX*1), Y10
+	VMOVUPS    64(BX)(AX*1), Y11
+	VMOVUPS    96(BX)(AX*1), Y12
 	PREFETCHT0 (R8)(AX*1)
 	PREFETCHT0 64(R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, SI
-	JGT        skip32
-	VMOVUPS    (DX), Y8
-	VMOVNTPS   Y8, (CX)
-	VMOVUPS    32(DX), Y8
-	VMOVNTPS   Y8, 32(CX)
-	VMOVUPS    64(DX), Y8
-	VMOVNTPS   Y8, 64(CX)
-	VMOVUPS    96(DX), Y8
-	VMOVNTPS   Y8, 96(CX)
+	JGT        skip39
+	VMOVUPS    (DX), Y13
+	VMOVNTPS   Y13, (CX)
+	VMOVUPS    32(DX), Y13
+	VMOVNTPS   Y13, 32(CX)
+	VMOVUPS    64(DX), Y13
+	VMOVNTPS   Y13, 64(CX)
+	VMOVUPS    96(DX), Y13
+	VMOVNTPS   Y13, 96(CX)
 	ADDQ       $+128, CX
 	ADDQ       $+128, DX
-	JMP        done31
+	JMP        done38
 
-skip32:
+skip39:
 	CMPQ CX, SI
-	JGE  skip33
+	JGE  skip40
 
-loop34:
-	VMOVUPS  (DX), Y8
-	VMOVNTPS Y8, (CX)
+loop41:
+	VMOVUPS  (DX), Y13
+	VMOVNTPS Y13, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop34
+	JLT      loop41
 
-skip33:
-done31:
-	VMOVUPS      (BX)(AX*1), Y8
-	VMOVUPS      32(BX)(AX*1), Y9
-	VMOVUPS      64(BX)(AX*1), Y10
-	VMOVUPS      96(BX)(AX*1), Y11
-	VSUBPD       Y0, Y8, Y8
+skip40:
+done38:
 	VSUBPD       Y1, Y9, Y9
 	VSUBPD       Y2, Y10, Y10
 	VSUBPD       Y3, Y11, Y11
-	VSUBPD       Y4, Y8, Y8
+	VSUBPD       Y4, Y12, Y12
 	VSUBPD       Y5, Y9, Y9
 	VSUBPD       Y6, Y10, Y10
 	VSUBPD       Y7, Y11, Y11
+	VSUBPD       Y8, Y12, Y12
 	MOVQ         offsets+56(FP), R13
-	VBROADCASTSD (R13)(R11*1), Y12
-	VSUBPD       Y12, Y8, Y8
-	VSUBPD       Y12, Y9, Y9
-	VSUBPD       Y12, Y10, Y10
-	VSUBPD       Y12, Y11, Y11
-	VMOVUPS      Y8, (DI)(AX*1)
-	VMOVUPS      Y9, 32(DI)(AX*1)
-	VMOVUPS      Y10, 64(DI)(AX*1)
-	VMOVUPS      Y11, 96(DI)(AX*1)
+	VBROADCASTSD (R13)(R11*1), Y13
+	VFNMADD231PD Y0, Y13, Y9
+	VFNMADD231PD Y0, Y13, Y10
+	VFNMADD231PD Y0, Y13, Y11
+	VFNMADD231PD Y0, Y13, Y12
+	VMOVUPS      Y9, (DI)(AX*1)
+	VMOVUPS      Y10, 32(DI)(AX*1)
+	VMOVUPS      Y11, 64(DI)(AX*1)
+	VMOVUPS      Y12, 96(DI)(AX*1)
 	MOVQ         srcStride+16(FP), R13
 	SHLQ         $0x03, R13
 	ADDQ         R13, BX
@@ -3075,24 +4076,24 @@ done31:
 	ADDQ         R13, R8
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop30
+	JLT          loop37
 
-skip29:
+skip36:
 	ADDQ $+128, AX
 	CMPQ AX, R10
-	JLE  loop28
+	JLE  loop35
 
-skip27:
+skip34:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ AX, R10
-	JGT  skip35
+	JGT  skip42
 
-loop36:
+loop43:
 	MOVQ    highs+40(FP), BX
-	VMOVUPS (BX)(AX*1), Y0
-	MOVQ    lows+48(FP), BX
 	VMOVUPS (BX)(AX*1), Y1
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Y2
 	MOVQ    src+8(FP), BX
 	MOVQ    dst+64(FP), DI
 	MOVQ    ahead+80(FP), R8
@@ -3100,87 +4101,17 @@ loop36:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip37
+	JGE     skip44
 
-loop38:
+loop45:
+	VMOVUPS    (BX)(AX*1), Y3
 	PREFETCHT0 (R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, SI
-	JGT        skip40
-	VMOVUPS    (DX), Y2
-	VMOVNTPS   Y2, (CX)
-	ADDQ       $+32, CX
-	ADDQ       $+32, DX
-	JMP        done39
-
-skip40:
-	CMPQ CX, SI
-	JGE  skip41
-
-loop42:
-	VMOVUPS  (DX), Y2
-	VMOVNTPS Y2, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop42
-
-skip41:
-done39:
-	VMOVUPS      (BX)(AX*1), Y2
-	VSUBPD       Y0, Y2, Y2
-	VSUBPD       Y1, Y2, Y2
-	MOVQ         offsets+56(FP), R13
-	VBROADCASTSD (R13)(R11*1), Y3
-	VSUBPD       Y3, Y2, Y2
-	VMOVUPS      Y2, (DI)(AX*1)
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, BX
-	MOVQ         dstStride+72(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, DI
-	MOVQ         aheadStride+88(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, R8
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JLT          loop38
-
-skip37:
-	ADDQ $+32, AX
-	CMPQ AX, R10
-	JLE  loop36
-
-skip35:
-	CMPQ       AX, R9
-	JGE        skip43
-	SUBQ       AX, R9
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       R9, BX
-	VMOVUPS    (BX), Y0
-	MOVQ       highs+40(FP), BX
-	VMASKMOVPD (BX)(AX*1), Y0, Y1
-	MOVQ       lows+48(FP), BX
-	VMASKMOVPD (BX)(AX*1), Y0, Y2
-	MOVQ       src+8(FP), BX
-	MOVQ       dst+64(FP), DI
-	MOVQ       ahead+80(FP), R8
-	MOVQ       $+0, R9
-	MOVQ       m+24(FP), R10
-	SHLQ       $0x03, R10
-	CMPQ       R9, R10
-	JGE        skip44
-
-loop45:
-	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, SI
 	JGT        skip47
-	VMOVUPS    (DX), Y3
-	VMOVNTPS   Y3, (CX)
+	VMOVUPS    (DX), Y4
+	VMOVNTPS   Y4, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
 	JMP        done46
@@ -3190,8 +4121,8 @@ skip47:
 	JGE  skip48
 
 loop49:
-	VMOVUPS  (DX), Y3
-	VMOVNTPS Y3, (CX)
+	VMOVUPS  (DX), Y4
+	VMOVNTPS Y4, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
@@ -3199,35 +4130,105 @@ loop49:
 
 skip48:
 done46:
-	VMASKMOVPD   (BX)(AX*1), Y0, Y3
 	VSUBPD       Y1, Y3, Y3
 	VSUBPD       Y2, Y3, Y3
-	MOVQ         offsets+56(FP), R11
-	VBROADCASTSD (R11)(R9*1), Y4
-	VSUBPD       Y4, Y3, Y3
-	VMOVMSKPD    Y0, R11
-	CMPQ         R11, $+15
-	JLT          skip51
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSD (R13)(R11*1), Y4
+	VFNMADD231PD Y0, Y4, Y3
 	VMOVUPS      Y3, (DI)(AX*1)
-	JMP          done50
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, R8
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop45
 
-skip51:
-	CMPQ         R11, $+3
-	JLT          skip53
-	VMOVUPS      X3, (DI)(AX*1)
-	CMPQ         R11, $+7
-	JLT          skip54
-	VEXTRACTF128 $0x01, Y3, X3
-	VMOVSD       X3, 16(DI)(AX*1)
+skip44:
+	ADDQ $+32, AX
+	CMPQ AX, R10
+	JLE  loop43
+
+skip42:
+	CMPQ       AX, R9
+	JGE        skip50
+	SUBQ       AX, R9
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       R9, BX
+	VMOVUPS    (BX), Y1
+	MOVQ       highs+40(FP), BX
+	VMASKMOVPD (BX)(AX*1), Y1, Y2
+	MOVQ       lows+48(FP), BX
+	VMASKMOVPD (BX)(AX*1), Y1, Y3
+	MOVQ       src+8(FP), BX
+	MOVQ       dst+64(FP), DI
+	MOVQ       ahead+80(FP), R8
+	MOVQ       $+0, R9
+	MOVQ       m+24(FP), R10
+	SHLQ       $0x03, R10
+	CMPQ       R9, R10
+	JGE        skip51
+
+loop52:
+	VMASKMOVPD (BX)(AX*1), Y1, Y4
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, SI
+	JGT        skip54
+	VMOVUPS    (DX), Y5
+	VMOVNTPS   Y5, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done53
 
 skip54:
-	JMP done52
+	CMPQ CX, SI
+	JGE  skip55
 
-skip53:
-	VMOVSD X3, (DI)(AX*1)
+loop56:
+	VMOVUPS  (DX), Y5
+	VMOVNTPS Y5, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop56
 
-done52:
-done50:
+skip55:
+done53:
+	VSUBPD       Y2, Y4, Y4
+	VSUBPD       Y3, Y4, Y4
+	MOVQ         offsets+56(FP), R11
+	VBROADCASTSD (R11)(R9*1), Y5
+	VFNMADD231PD Y0, Y5, Y4
+	VMOVMSKPD    Y1, R11
+	CMPQ         R11, $+15
+	JLT          skip58
+	VMOVUPS      Y4, (DI)(AX*1)
+	JMP          done57
+
+skip58:
+	CMPQ         R11, $+3
+	JLT          skip60
+	VMOVUPS      X4, (DI)(AX*1)
+	CMPQ         R11, $+7
+	JLT          skip61
+	VEXTRACTF128 $0x01, Y4, X4
+	VMOVSD       X4, 16(DI)(AX*1)
+
+skip61:
+	JMP done59
+
+skip60:
+	VMOVSD X4, (DI)(AX*1)
+
+done59:
+done57:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, BX
@@ -3239,250 +4240,293 @@ done50:
 	ADDQ R11, R8
 	ADDQ $+8, R9
 	CMPQ R9, R10
-	JLT  loop45
+	JLT  loop52
 
-skip44:
-skip43:
+skip51:
+skip50:
 done1:
 	CMPQ CX, SI
-	JGE  skip55
+	JGE  skip62
 
-loop56:
+loop63:
 	VMOVUPS  (DX), Y0
 	VMOVNTPS Y0, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop56
+	JLT      loop63
 
-skip55:
+skip62:
 	VZEROUPPER
 	RET
 
 // func centerLinesAVX2F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 TEXT ·centerLinesAVX2F32(SB), NOSPLIT, $0-120
-	MOVQ offsets+56(FP), AX
-	MOVQ to+96(FP), CX
-	MOVQ from+104(FP), DX
-	MOVQ toLen+112(FP), BX
-	SHLQ $0x02, BX
-	MOVQ CX, SI
-	ADDQ BX, SI
-	MOVQ axis+0(FP), BX
-	CMPQ BX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), BX
-	MOVQ dst+64(FP), DI
-	MOVQ ahead+80(FP), R8
-	MOVQ $+0, R9
-	MOVQ m+24(FP), R10
-	SHLQ $0x02, R10
-	CMPQ R9, R10
-	JGE  skip3
+	MOVQ         offsets+56(FP), AX
+	VBROADCASTSS constants<>+160(SB), Y0
+	MOVQ         to+96(FP), CX
+	MOVQ         from+104(FP), DX
+	MOVQ         toLen+112(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         CX, SI
+	ADDQ         BX, SI
+	MOVQ         axis+0(FP), BX
+	CMPQ         BX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), BX
+	MOVQ         dst+64(FP), DI
+	MOVQ         ahead+80(FP), R8
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip3
 
 loop4:
 	MOVQ         highs+40(FP), R11
-	VBROADCASTSS (R11)(R9*1), Y0
-	MOVQ         lows+48(FP), R11
 	VBROADCASTSS (R11)(R9*1), Y1
-	MOVQ         $+0, R11
-	MOVQ         n+32(FP), R12
-	SHLQ         $0x02, R12
-	MOVQ         R12, R13
-	SUBQ         $+128, R13
-	CMPQ         R11, R13
-	JGT          skip5
+	MOVQ         lows+48(FP), R11
+	VBROADCASTSS (R11)(R9*1), Y2
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         $+0, R12
+	CMPQ         R11, $+32
+	JLT          skip6
+	MOVQ         R11, R13
+	SUBQ         $+32, R13
+	VMOVUPS      (BX)(R13*1), Y3
+	MOVQ         R11, R14
+	SUBQ         $+128, R14
+	CMPQ         R12, R14
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 64(R8)(R11*1)
-	MOVQ       CX, R14
-	ADDQ       $+128, R14
-	CMPQ       R14, SI
-	JGT        skip8
-	VMOVUPS    (DX), Y2
-	VMOVNTPS   Y2, (CX)
-	VMOVUPS    32(DX), Y2
-	VMOVNTPS   Y2, 32(CX)
-	VMOVUPS    64(DX), Y2
-	VMOVNTPS   Y2, 64(CX)
-	VMOVUPS    96(DX), Y2
-	VMOVNTPS   Y2, 96(CX)
+loop8:
+	VMOVUPS    (BX)(R12*1), Y4
+	VMOVUPS    32(BX)(R12*1), Y5
+	VMOVUPS    64(BX)(R12*1), Y6
+	VMOVUPS    96(BX)(R12*1), Y7
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	MOVQ       CX, R15
+	ADDQ       $+128, R15
+	CMPQ       R15, SI
+	JGT        skip10
+	VMOVUPS    (DX), Y8
+	VMOVNTPS   Y8, (CX)
+	VMOVUPS    32(DX), Y8
+	VMOVNTPS   Y8, 32(CX)
+	VMOVUPS    64(DX), Y8
+	VMOVNTPS   Y8, 64(CX)
+	VMOVUPS    96(DX), Y8
+	VMOVNTPS   Y8, 96(CX)
 	ADDQ       $+128, CX
 	ADDQ       $+128, DX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ CX, SI
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (DX), Y2
-	VMOVNTPS Y2, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS (BX)(R11*1), Y2
-	VMOVUPS 32(BX)(R11*1), Y3
-	VMOVUPS 64(BX)(R11*1), Y4
-	VMOVUPS 96(BX)(R11*1), Y5
-	VSUBPS  Y0, Y2, Y2
-	VSUBPS  Y0, Y3, Y3
-	VSUBPS  Y0, Y4, Y4
-	VSUBPS  Y0, Y5, Y5
-	VSUBPS  Y1, Y2, Y2
-	VSUBPS  Y1, Y3, Y3
-	VSUBPS  Y1, Y4, Y4
-	VSUBPS  Y1, Y5, Y5
-	VMOVUPS (AX)(R11*1), Y6
-	VMOVUPS 32(AX)(R11*1), Y7
-	VMOVUPS 64(AX)(R11*1), Y8
-	VMOVUPS 96(AX)(R11*1), Y9
-	VSUBPS  Y6, Y2, Y2
-	VSUBPS  Y7, Y3, Y3
-	VSUBPS  Y8, Y4, Y4
-	VSUBPS  Y9, Y5, Y5
-	VMOVUPS Y2, (DI)(R11*1)
-	VMOVUPS Y3, 32(DI)(R11*1)
-	VMOVUPS Y4, 64(DI)(R11*1)
-	VMOVUPS Y5, 96(DI)(R11*1)
-	ADDQ    $+128, R11
-	CMPQ    R11, R13
-	JLE     loop6
-
-skip5:
-	MOVQ R12, R13
-	SUBQ $+32, R13
-	CMPQ R11, R13
-	JGT  skip11
+	JGE  skip11
 
 loop12:
-	PREFETCHT0 (R8)(R11*1)
-	MOVQ       CX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, SI
-	JGT        skip14
-	VMOVUPS    (DX), Y2
-	VMOVNTPS   Y2, (CX)
-	ADDQ       $+32, CX
-	ADDQ       $+32, DX
-	JMP        done13
-
-skip14:
-	CMPQ CX, SI
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (DX), Y2
-	VMOVNTPS Y2, (CX)
+	VMOVUPS  (DX), Y8
+	VMOVNTPS Y8, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS (BX)(R11*1), Y2
-	VSUBPS  Y0, Y2, Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS (AX)(R11*1), Y3
-	VSUBPS  Y3, Y2, Y2
-	VMOVUPS Y2, (DI)(R11*1)
-	ADDQ    $+32, R11
-	CMPQ    R11, R13
-	JLE     loop12
+	JLT      loop12
 
 skip11:
-	CMPQ       R11, R12
-	JGE        skip17
-	SUBQ       R11, R12
-	LEAQ       constants<>+224(SB), R13
-	SUBQ       R12, R13
-	VMOVUPS    (R13), Y2
-	PREFETCHT0 (R8)(R11*1)
-	MOVQ       CX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, SI
-	JGT        skip19
-	VMOVUPS    (DX), Y3
-	VMOVNTPS   Y3, (CX)
+done9:
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y7, Y7
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y2, Y5, Y5
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y2, Y7, Y7
+	VMOVUPS      (AX)(R12*1), Y8
+	VMOVUPS      32(AX)(R12*1), Y9
+	VMOVUPS      64(AX)(R12*1), Y10
+	VMOVUPS      96(AX)(R12*1), Y11
+	VFNMADD231PS Y0, Y8, Y4
+	VFNMADD231PS Y0, Y9, Y5
+	VFNMADD231PS Y0, Y10, Y6
+	VFNMADD231PS Y0, Y11, Y7
+	VMOVUPS      Y4, (DI)(R12*1)
+	VMOVUPS      Y5, 32(DI)(R12*1)
+	VMOVUPS      Y6, 64(DI)(R12*1)
+	VMOVUPS      Y7, 96(DI)(R12*1)
+	ADDQ         $+128, R12
+	CMPQ         R12, R14
+	JLE          loop8
+
+skip7:
+	MOVQ R11, R14
+	SUBQ $+32, R14
+	CMPQ R12, R14
+	JGT  skip13
+
+loop14:
+	VMOVUPS    (BX)(R12*1), Y4
+	PREFETCHT0 (R8)(R12*1)
+	MOVQ       CX, R15
+	ADDQ       $+32, R15
+	CMPQ       R15, SI
+	JGT        skip16
+	VMOVUPS    (DX), Y5
+	VMOVNTPS   Y5, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done18
+	JMP        done15
 
-skip19:
+skip16:
 	CMPQ CX, SI
-	JGE  skip20
+	JGE  skip17
 
-loop21:
-	VMOVUPS  (DX), Y3
-	VMOVNTPS Y3, (CX)
+loop18:
+	VMOVUPS  (DX), Y5
+	VMOVNTPS Y5, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop21
+	JLT      loop18
 
-skip20:
-done18:
-	VMASKMOVPS (BX)(R11*1), Y2, Y3
-	VSUBPS     Y0, Y3, Y0
-	VSUBPS     Y1, Y0, Y0
-	VMASKMOVPS (AX)(R11*1), Y2, Y1
-	VSUBPS     Y1, Y0, Y0
-	VMOVMSKPS  Y2, R12
-	CMPQ       R12, $+255
-	JLT        skip23
-	VMOVUPS    Y0, (DI)(R11*1)
-	JMP        done22
+skip17:
+done15:
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y2, Y4, Y4
+	VMOVUPS      (AX)(R12*1), Y5
+	VFNMADD231PS Y0, Y5, Y4
+	VMOVUPS      Y4, (DI)(R12*1)
+	ADDQ         $+32, R12
+	CMPQ         R12, R14
+	JLE          loop14
 
-skip23:
-	CMPQ         R12, $+15
-	JLT          skip25
-	VMOVUPS      X0, (DI)(R11*1)
-	CMPQ         R12, $+31
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	CMPQ         R12, $+63
-	JLT          skip28
-	VMOVSD       X0, 16(DI)(R11*1)
-	CMPQ         R12, $+127
-	JLT          skip29
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DI)(R11*1)
+skip13:
+	CMPQ       R12, R11
+	JGE        skip19
+	PREFETCHT0 (R8)(R13*1)
+	MOVQ       CX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, SI
+	JGT        skip21
+	VMOVUPS    (DX), Y4
+	VMOVNTPS   Y4, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done20
 
-skip29:
-	JMP done27
+skip21:
+	CMPQ CX, SI
+	JGE  skip22
 
-skip28:
-	VMOVSS X0, 16(DI)(R11*1)
+loop23:
+	VMOVUPS  (DX), Y4
+	VMOVNTPS Y4, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop23
 
-done27:
+skip22:
+done20:
+	VSUBPS       Y1, Y3, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (AX)(R13*1), Y2
+	VFNMADD231PS Y0, Y2, Y1
+	VMOVUPS      Y1, (DI)(R13*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R12, R11
+	JGE        skip24
+	LEAQ       constants<>+224(SB), R13
+	SUBQ       R11, R13
+	VMOVUPS    (R13), Y3
+	VMASKMOVPS (BX)(R12*1), Y3, Y4
+	PREFETCHT0 (R8)(R12*1)
+	MOVQ       CX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, SI
+	JGT        skip26
+	VMOVUPS    (DX), Y5
+	VMOVNTPS   Y5, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done25
+
 skip26:
-	JMP done24
+	CMPQ CX, SI
+	JGE  skip27
 
-skip25:
-	CMPQ     R12, $+3
-	JLT      skip31
-	VMOVSD   X0, (DI)(R11*1)
-	CMPQ     R12, $+7
-	JLT      skip32
-	VMOVHLPS X0, X0, X0
-	VMOVSS   X0, 8(DI)(R11*1)
+loop28:
+	VMOVUPS  (DX), Y5
+	VMOVNTPS Y5, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop28
+
+skip27:
+done25:
+	VSUBPS       Y1, Y4, Y1
+	VSUBPS       Y2, Y1, Y1
+	VMASKMOVPS   (AX)(R12*1), Y3, Y2
+	VFNMADD231PS Y0, Y2, Y1
+	VMOVMSKPS    Y3, R11
+	CMPQ         R11, $+255
+	JLT          skip30
+	VMOVUPS      Y1, (DI)(R12*1)
+	JMP          done29
+
+skip30:
+	CMPQ         R11, $+15
+	JLT          skip32
+	VMOVUPS      X1, (DI)(R12*1)
+	CMPQ         R11, $+31
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         R11, $+63
+	JLT          skip35
+	VMOVSD       X1, 16(DI)(R12*1)
+	CMPQ         R11, $+127
+	JLT          skip36
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DI)(R12*1)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSS X1, 16(DI)(R12*1)
+
+done34:
+skip33:
+	JMP done31
 
 skip32:
-	JMP done30
+	CMPQ     R11, $+3
+	JLT      skip38
+	VMOVSD   X1, (DI)(R12*1)
+	CMPQ     R11, $+7
+	JLT      skip39
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DI)(R12*1)
 
-skip31:
-	VMOVSS X0, (DI)(R11*1)
+skip39:
+	JMP done37
 
-done30:
-done24:
-done22:
-skip17:
+skip38:
+	VMOVSS X1, (DI)(R12*1)
+
+done37:
+done31:
+done29:
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, BX
@@ -3507,19 +4551,19 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ AX, R10
-	JGT  skip33
+	JGT  skip40
 
-loop34:
+loop41:
 	MOVQ    highs+40(FP), BX
-	VMOVUPS (BX)(AX*1), Y0
-	VMOVUPS 32(BX)(AX*1), Y1
-	VMOVUPS 64(BX)(AX*1), Y2
-	VMOVUPS 96(BX)(AX*1), Y3
+	VMOVUPS (BX)(AX*1), Y1
+	VMOVUPS 32(BX)(AX*1), Y2
+	VMOVUPS 64(BX)(AX*1), Y3
+	VMOVUPS 96(BX)(AX*1), Y4
 	MOVQ    lows+48(FP), BX
-	VMOVUPS (BX)(AX*1), Y4
-	VMOVUPS 32(BX)(AX*1), Y5
-	VMOVUPS 64(BX)(AX*1), Y6
-	VMOVUPS 96(BX)(AX*1), Y7
+	VMOVUPS (BX)(AX*1), Y5
+	VMOVUPS 32(BX)(AX*1), Y6
+	VMOVUPS 64(BX)(AX*1), Y7
+	VMOVUPS 96(BX)(AX*1), Y8
 	MOVQ    src+8(FP), BX
 	MOVQ    dst+64(FP), DI
 	MOVQ    ahead+80(FP), R8
@@ -3527,63 +4571,63 @@ loop34:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip35
+	JGE     skip42
 
-loop36:
+loop43:
+	VMOVUPS    (BX)(AX*1), Y9
+	VMOVUPS    32(BX)(AX*1), Y10
+	VMOVUPS    64(BX)(AX*1), Y11
+	VMOVUPS    96(BX)(AX*1), Y12
 	PREFETCHT0 (R8)(AX*1)
 	PREFETCHT0 64(R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, SI
-	JGT        skip38
-	VMOVUPS    (DX), Y8
-	VMOVNTPS   Y8, (CX)
-	VMOVUPS    32(DX), Y8
-	VMOVNTPS   Y8, 32(CX)
-	VMOVUPS    64(DX), Y8
-	VMOVNTPS   Y8, 64(CX)
-	VMOVUPS    96(DX), Y8
-	VMOVNTPS   Y8, 96(CX)
+	JGT        skip45
+	VMOVUPS    (DX), Y13
+	VMOVNTPS   Y13, (CX)
+	VMOVUPS    32(DX), Y13
+	VMOVNTPS   Y13, 32(CX)
+	VMOVUPS    64(DX), Y13
+	VMOVNTPS   Y13, 64(CX)
+	VMOVUPS    96(DX), Y13
+	VMOVNTPS   Y13, 96(CX)
 	ADDQ       $+128, CX
 	ADDQ       $+128, DX
-	JMP        done37
+	JMP        done44
 
-skip38:
+skip45:
 	CMPQ CX, SI
-	JGE  skip39
+	JGE  skip46
 
-loop40:
-	VMOVUPS  (DX), Y8
-	VMOVNTPS Y8, (CX)
+loop47:
+	VMOVUPS  (DX), Y13
+	VMOVNTPS Y13, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop40
+	JLT      loop47
 
-skip39:
-done37:
-	VMOVUPS      (BX)(AX*1), Y8
-	VMOVUPS      32(BX)(AX*1), Y9
-	VMOVUPS      64(BX)(AX*1), Y10
-	VMOVUPS      96(BX)(AX*1), Y11
-	VSUBPS       Y0, Y8, Y8
+skip46:
+done44:
 	VSUBPS       Y1, Y9, Y9
 	VSUBPS       Y2, Y10, Y10
 	VSUBPS       Y3, Y11, Y11
-	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y4, Y12, Y12
 	VSUBPS       Y5, Y9, Y9
 	VSUBPS       Y6, Y10, Y10
 	VSUBPS       Y7, Y11, Y11
+	VSUBPS       Y8, Y12, Y12
 	MOVQ         offsets+56(FP), R13
-	VBROADCASTSS (R13)(R11*1), Y12
-	VSUBPS       Y12, Y8, Y8
-	VSUBPS       Y12, Y9, Y9
-	VSUBPS       Y12, Y10, Y10
-	VSUBPS       Y12, Y11, Y11
-	VMOVUPS      Y8, (DI)(AX*1)
-	VMOVUPS      Y9, 32(DI)(AX*1)
-	VMOVUPS      Y10, 64(DI)(AX*1)
-	VMOVUPS      Y11, 96(DI)(AX*1)
+	VBROADCASTSS (R13)(R11*1), Y13
+	VFNMADD231PS Y0, Y13, Y9
+	VFNMADD231PS Y0, Y13, Y10
+	VFNMADD231PS Y0, Y13, Y11
+	VFNMADD231PS Y0, Y13, Y12
+	VMOVUPS      Y9, (DI)(AX*1)
+	VMOVUPS      Y10, 32(DI)(AX*1)
+	VMOVUPS      Y11, 64(DI)(AX*1)
+	VMOVUPS      Y12, 96(DI)(AX*1)
 	MOVQ         srcStride+16(FP), R13
 	SHLQ         $0x02, R13
 	ADDQ         R13, BX
@@ -3595,24 +4639,24 @@ done37:
 	ADDQ         R13, R8
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop36
+	JLT          loop43
 
-skip35:
+skip42:
 	ADDQ $+128, AX
 	CMPQ AX, R10
-	JLE  loop34
+	JLE  loop41
 
-skip33:
+skip40:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ AX, R10
-	JGT  skip41
+	JGT  skip48
 
-loop42:
+loop49:
 	MOVQ    highs+40(FP), BX
-	VMOVUPS (BX)(AX*1), Y0
-	MOVQ    lows+48(FP), BX
 	VMOVUPS (BX)(AX*1), Y1
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Y2
 	MOVQ    src+8(FP), BX
 	MOVQ    dst+64(FP), DI
 	MOVQ    ahead+80(FP), R8
@@ -3620,87 +4664,17 @@ loop42:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip43
+	JGE     skip50
 
-loop44:
+loop51:
+	VMOVUPS    (BX)(AX*1), Y3
 	PREFETCHT0 (R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, SI
-	JGT        skip46
-	VMOVUPS    (DX), Y2
-	VMOVNTPS   Y2, (CX)
-	ADDQ       $+32, CX
-	ADDQ       $+32, DX
-	JMP        done45
-
-skip46:
-	CMPQ CX, SI
-	JGE  skip47
-
-loop48:
-	VMOVUPS  (DX), Y2
-	VMOVNTPS Y2, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop48
-
-skip47:
-done45:
-	VMOVUPS      (BX)(AX*1), Y2
-	VSUBPS       Y0, Y2, Y2
-	VSUBPS       Y1, Y2, Y2
-	MOVQ         offsets+56(FP), R13
-	VBROADCASTSS (R13)(R11*1), Y3
-	VSUBPS       Y3, Y2, Y2
-	VMOVUPS      Y2, (DI)(AX*1)
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, BX
-	MOVQ         dstStride+72(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, DI
-	MOVQ         aheadStride+88(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, R8
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JLT          loop44
-
-skip43:
-	ADDQ $+32, AX
-	CMPQ AX, R10
-	JLE  loop42
-
-skip41:
-	CMPQ       AX, R9
-	JGE        skip49
-	SUBQ       AX, R9
-	LEAQ       constants<>+224(SB), BX
-	SUBQ       R9, BX
-	VMOVUPS    (BX), Y0
-	MOVQ       highs+40(FP), BX
-	VMASKMOVPS (BX)(AX*1), Y0, Y1
-	MOVQ       lows+48(FP), BX
-	VMASKMOVPS (BX)(AX*1), Y0, Y2
-	MOVQ       src+8(FP), BX
-	MOVQ       dst+64(FP), DI
-	MOVQ       ahead+80(FP), R8
-	MOVQ       $+0, R9
-	MOVQ       m+24(FP), R10
-	SHLQ       $0x02, R10
-	CMPQ       R9, R10
-	JGE        skip50
-
-loop51:
-	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, SI
 	JGT        skip53
-	VMOVUPS    (DX), Y3
-	VMOVNTPS   Y3, (CX)
+	VMOVUPS    (DX), Y4
+	VMOVNTPS   Y4, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
 	JMP        done52
@@ -3710,8 +4684,8 @@ skip53:
 	JGE  skip54
 
 loop55:
-	VMOVUPS  (DX), Y3
-	VMOVNTPS Y3, (CX)
+	VMOVUPS  (DX), Y4
+	VMOVNTPS Y4, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
@@ -3719,61 +4693,131 @@ loop55:
 
 skip54:
 done52:
-	VMASKMOVPS   (BX)(AX*1), Y0, Y3
 	VSUBPS       Y1, Y3, Y3
 	VSUBPS       Y2, Y3, Y3
-	MOVQ         offsets+56(FP), R11
-	VBROADCASTSS (R11)(R9*1), Y4
-	VSUBPS       Y4, Y3, Y3
-	VMOVMSKPS    Y0, R11
-	CMPQ         R11, $+255
-	JLT          skip57
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSS (R13)(R11*1), Y4
+	VFNMADD231PS Y0, Y4, Y3
 	VMOVUPS      Y3, (DI)(AX*1)
-	JMP          done56
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, R8
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop51
 
-skip57:
-	CMPQ         R11, $+15
-	JLT          skip59
-	VMOVUPS      X3, (DI)(AX*1)
-	CMPQ         R11, $+31
-	JLT          skip60
-	VEXTRACTF128 $0x01, Y3, X3
-	CMPQ         R11, $+63
-	JLT          skip62
-	VMOVSD       X3, 16(DI)(AX*1)
-	CMPQ         R11, $+127
-	JLT          skip63
-	VMOVHLPS     X3, X3, X3
-	VMOVSS       X3, 24(DI)(AX*1)
+skip50:
+	ADDQ $+32, AX
+	CMPQ AX, R10
+	JLE  loop49
 
-skip63:
-	JMP done61
+skip48:
+	CMPQ       AX, R9
+	JGE        skip56
+	SUBQ       AX, R9
+	LEAQ       constants<>+224(SB), BX
+	SUBQ       R9, BX
+	VMOVUPS    (BX), Y1
+	MOVQ       highs+40(FP), BX
+	VMASKMOVPS (BX)(AX*1), Y1, Y2
+	MOVQ       lows+48(FP), BX
+	VMASKMOVPS (BX)(AX*1), Y1, Y3
+	MOVQ       src+8(FP), BX
+	MOVQ       dst+64(FP), DI
+	MOVQ       ahead+80(FP), R8
+	MOVQ       $+0, R9
+	MOVQ       m+24(FP), R10
+	SHLQ       $0x02, R10
+	CMPQ       R9, R10
+	JGE        skip57
 
-skip62:
-	VMOVSS X3, 16(DI)(AX*1)
+loop58:
+	VMASKMOVPS (BX)(AX*1), Y1, Y4
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, SI
+	JGT        skip60
+	VMOVUPS    (DX), Y5
+	VMOVNTPS   Y5, (CX)
+	ADDQ       $+32, CX
+	ADDQ       $+32, DX
+	JMP        done59
 
-done61:
 skip60:
-	JMP done58
+	CMPQ CX, SI
+	JGE  skip61
 
-skip59:
-	CMPQ     R11, $+3
-	JLT      skip65
-	VMOVSD   X3, (DI)(AX*1)
-	CMPQ     R11, $+7
-	JLT      skip66
-	VMOVHLPS X3, X3, X3
-	VMOVSS   X3, 8(DI)(AX*1)
+loop62:
+	VMOVUPS  (DX), Y5
+	VMOVNTPS Y5, (CX)
+	ADDQ     $+32, CX
+	ADDQ     $+32, DX
+	CMPQ     CX, SI
+	JLT      loop62
+
+skip61:
+done59:
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y3, Y4, Y4
+	MOVQ         offsets+56(FP), R11
+	VBROADCASTSS (R11)(R9*1), Y5
+	VFNMADD231PS Y0, Y5, Y4
+	VMOVMSKPS    Y1, R11
+	CMPQ         R11, $+255
+	JLT          skip64
+	VMOVUPS      Y4, (DI)(AX*1)
+	JMP          done63
+
+skip64:
+	CMPQ         R11, $+15
+	JLT          skip66
+	VMOVUPS      X4, (DI)(AX*1)
+	CMPQ         R11, $+31
+	JLT          skip67
+	VEXTRACTF128 $0x01, Y4, X4
+	CMPQ         R11, $+63
+	JLT          skip69
+	VMOVSD       X4, 16(DI)(AX*1)
+	CMPQ         R11, $+127
+	JLT          skip70
+	VMOVHLPS     X4, X4, X4
+	VMOVSS       X4, 24(DI)(AX*1)
+
+skip70:
+	JMP done68
+
+skip69:
+	VMOVSS X4, 16(DI)(AX*1)
+
+done68:
+skip67:
+	JMP done65
 
 skip66:
-	JMP done64
+	CMPQ     R11, $+3
+	JLT      skip72
+	VMOVSD   X4, (DI)(AX*1)
+	CMPQ     R11, $+7
+	JLT      skip73
+	VMOVHLPS X4, X4, X4
+	VMOVSS   X4, 8(DI)(AX*1)
 
-skip65:
-	VMOVSS X3, (DI)(AX*1)
+skip73:
+	JMP done71
 
-done64:
-done58:
-done56:
+skip72:
+	VMOVSS X4, (DI)(AX*1)
+
+done71:
+done65:
+done63:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, BX
@@ -3785,23 +4829,23 @@ done56:
 	ADDQ R11, R8
 	ADDQ $+4, R9
 	CMPQ R9, R10
-	JLT  loop51
+	JLT  loop58
 
-skip50:
-skip49:
+skip57:
+skip56:
 done1:
 	CMPQ CX, SI
-	JGE  skip67
+	JGE  skip74
 
-loop68:
+loop75:
 	VMOVUPS  (DX), Y0
 	VMOVNTPS Y0, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop68
+	JLT      loop75
 
-skip67:
+skip74:
 	VZEROUPPER
 	RET
 

@@ -7,17 +7,33 @@
 // func addUpAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 TEXT ·addUpAVX512F64(SB), NOSPLIT, $0-64
 	MOVQ ahead+56(FP), AX
-	MOVQ axis+0(FP), CX
-	CMPQ CX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x03, BX
-	CMPQ DX, BX
-	JGE  skip3
+	MOVQ srcStride+16(FP), CX
+	SHLQ $0x03, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	SUBQ DX, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x03, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	CMPQ CX, $+64
+	JGE  skip1
+	MOVQ $-1, DX
+	SHRQ $0x01, DX
+	MOVQ DX, BX
 
-loop4:
+skip1:
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip3
+	MOVQ src+8(FP), DX
+	MOVQ $+0, SI
+	MOVQ m+24(FP), DI
+	SHLQ $0x03, DI
+	CMPQ SI, DI
+	JGE  skip4
+
+loop5:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -27,24 +43,32 @@ loop4:
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x03, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
-	JGT          skip5
+	MOVQ         $+0, R8
+	MOVQ         n+32(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         R9, R10
+	SUBQ         $+256, R10
+	CMPQ         R8, R10
+	JGT          skip6
 
-loop6:
-	PREFETCHT0   (AX)
-	PREFETCHT0   64(AX)
-	PREFETCHT0   128(AX)
-	PREFETCHT0   192(AX)
-	ADDQ         $+256, AX
-	VMOVUPS      (CX)(SI*1), Z9
-	VMOVUPS      64(CX)(SI*1), Z10
-	VMOVUPS      128(CX)(SI*1), Z11
-	VMOVUPS      192(CX)(SI*1), Z12
+loop7:
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $+256, AX
+	CMPQ       AX, BX
+	JLT        skip8
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, BX
+
+skip8:
+	VMOVUPS      (DX)(R8*1), Z9
+	VMOVUPS      64(DX)(R8*1), Z10
+	VMOVUPS      128(DX)(R8*1), Z11
+	VMOVUPS      192(DX)(R8*1), Z12
 	VADDPD       Z9, Z0, Z13
 	VSUBPD       Z0, Z13, Z14
 	VMOVAPS      Z13, Z15
@@ -81,20 +105,28 @@ loop6:
 	VADDPD       Z12, Z3, Z3
 	VADDPD       Z3, Z7, Z7
 	VMOVAPS      Z9, Z3
-	ADDQ         $+256, SI
-	CMPQ         SI, R8
-	JLE          loop6
+	ADDQ         $+256, R8
+	CMPQ         R8, R10
+	JLE          loop7
 
-skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
+skip6:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip9
 
-loop8:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS      (CX)(SI*1), Z9
+loop10:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip11
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, BX
+
+skip11:
+	VMOVUPS      (DX)(R8*1), Z9
 	VADDPD       Z9, Z0, Z10
 	VSUBPD       Z0, Z10, Z11
 	VMOVAPS      Z10, Z12
@@ -104,32 +136,40 @@ loop8:
 	VADDPD       Z9, Z0, Z0
 	VADDPD       Z0, Z4, Z4
 	VMOVAPS      Z10, Z0
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop8
-
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	SHRQ         $0x03, DI
-	MOVQ         $-1, R8
-	BZHIQ        DI, R8, R8
-	KMOVW        R8, K1
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPD.Z    (CX)(SI*1), K1, Z9
-	VADDPD       Z9, Z0, Z10
-	VSUBPD       Z0, Z10, Z11
-	VMOVAPS      Z10, Z12
-	VFNMADD231PD Z8, Z11, Z12
-	VFNMADD231PD Z8, Z12, Z0
-	VFNMADD231PD Z8, Z11, Z9
-	VADDPD       Z9, Z0, Z0
-	VADDPD       Z0, Z4, Z4
-	VMOVAPS      Z10, Z0
+	ADDQ         $+64, R8
+	CMPQ         R8, R10
+	JLE          loop10
 
 skip9:
+	CMPQ       R8, R9
+	JGE        skip12
+	SUBQ       R8, R9
+	SHRQ       $0x03, R9
+	MOVQ       $-1, R10
+	BZHIQ      R9, R10, R10
+	KMOVW      R10, K1
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip13
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+
+skip13:
+	VMOVUPD.Z    (DX)(R8*1), K1, Z9
+	VADDPD       Z9, Z0, Z10
+	VSUBPD       Z0, Z10, Z11
+	VMOVAPS      Z10, Z12
+	VFNMADD231PD Z8, Z11, Z12
+	VFNMADD231PD Z8, Z12, Z0
+	VFNMADD231PD Z8, Z11, Z9
+	VADDPD       Z9, Z0, Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVAPS      Z10, Z0
+
+skip12:
 	VADDPD       Z1, Z0, Z8
 	VSUBPD       Z0, Z8, Z9
 	VSUBPD       Z9, Z8, Z10
@@ -193,8 +233,8 @@ skip9:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPD       Z0, Z1, Z0
-	MOVQ         highs+40(FP), SI
-	VBROADCASTSD (SI)(DX*1), Z1
+	MOVQ         highs+40(FP), R8
+	VBROADCASTSD (R8)(SI*1), Z1
 	VADDPD       Z1, Z3, Z2
 	VSUBPD       Z3, Z2, Z4
 	VSUBPD       Z4, Z2, Z5
@@ -202,8 +242,8 @@ skip9:
 	VSUBPD       Z4, Z1, Z1
 	VADDPD       Z1, Z3, Z1
 	VADDPD       Z1, Z0, Z0
-	MOVQ         lows+48(FP), SI
-	VBROADCASTSD (SI)(DX*1), Z1
+	MOVQ         lows+48(FP), R8
+	VBROADCASTSD (R8)(SI*1), Z1
 	VADDPD       Z1, Z0, Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VANDPD       Z1, Z0, Z1
@@ -221,31 +261,31 @@ skip9:
 	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K1
 	VMOVUPD.Z    Z0, K1, Z0
-	MOVQ         highs+40(FP), SI
-	VMOVSD       X1, (SI)(DX*1)
-	MOVQ         lows+48(FP), SI
-	VMOVSD       X0, (SI)(DX*1)
-	MOVQ         srcStride+16(FP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, CX
-	ADDQ         $+8, DX
-	CMPQ         DX, BX
-	JLT          loop4
+	MOVQ         highs+40(FP), R8
+	VMOVSD       X1, (R8)(SI*1)
+	MOVQ         lows+48(FP), R8
+	VMOVSD       X0, (R8)(SI*1)
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, DX
+	ADDQ         $+8, SI
+	CMPQ         SI, DI
+	JLT          loop5
+
+skip4:
+	JMP done2
 
 skip3:
-	JMP done1
+	MOVQ $+0, SI
+	MOVQ n+32(FP), DX
+	MOVQ DX, DI
+	SHLQ $0x03, DI
+	MOVQ DI, R8
+	SUBQ $+256, R8
+	CMPQ SI, R8
+	JGT  skip14
 
-skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), CX
-	MOVQ CX, BX
-	SHLQ $0x03, BX
-	MOVQ BX, SI
-	SUBQ $+256, SI
-	CMPQ DX, SI
-	JGT  skip10
-
-loop11:
+loop15:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -255,23 +295,31 @@ loop11:
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip16
 
-loop13:
-	PREFETCHT0   (AX)
-	PREFETCHT0   64(AX)
-	PREFETCHT0   128(AX)
-	PREFETCHT0   192(AX)
-	ADDQ         $+256, AX
-	VMOVUPS      (CX)(DX*1), Z9
-	VMOVUPS      64(CX)(DX*1), Z10
-	VMOVUPS      128(CX)(DX*1), Z11
-	VMOVUPS      192(CX)(DX*1), Z12
+loop17:
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $+256, AX
+	CMPQ       AX, BX
+	JLT        skip18
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, BX
+
+skip18:
+	VMOVUPS      (DX)(SI*1), Z9
+	VMOVUPS      64(DX)(SI*1), Z10
+	VMOVUPS      128(DX)(SI*1), Z11
+	VMOVUPS      192(DX)(SI*1), Z12
 	VADDPD       Z9, Z0, Z13
 	VSUBPD       Z0, Z13, Z14
 	VMOVAPS      Z13, Z15
@@ -308,19 +356,19 @@ loop13:
 	VADDPD       Z12, Z3, Z3
 	VADDPD       Z3, Z7, Z7
 	VMOVAPS      Z9, Z3
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop17
 
-skip12:
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      (CX)(DX*1), Z8
-	VMOVUPS      64(CX)(DX*1), Z9
-	VMOVUPS      128(CX)(DX*1), Z10
-	VMOVUPS      192(CX)(DX*1), Z11
+skip16:
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      (DX)(SI*1), Z8
+	VMOVUPS      64(DX)(SI*1), Z9
+	VMOVUPS      128(DX)(SI*1), Z10
+	VMOVUPS      192(DX)(SI*1), Z11
 	VADDPD       Z8, Z0, Z12
 	VADDPD       Z9, Z1, Z13
 	VADDPD       Z10, Z2, Z14
@@ -349,11 +397,11 @@ skip12:
 	VADDPD       Z1, Z5, Z1
 	VADDPD       Z2, Z6, Z2
 	VADDPD       Z3, Z7, Z3
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      (CX)(DX*1), Z4
-	VMOVUPS      64(CX)(DX*1), Z5
-	VMOVUPS      128(CX)(DX*1), Z6
-	VMOVUPS      192(CX)(DX*1), Z7
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      (DX)(SI*1), Z4
+	VMOVUPS      64(DX)(SI*1), Z5
+	VMOVUPS      128(DX)(SI*1), Z6
+	VMOVUPS      192(DX)(SI*1), Z7
 	VADDPD       Z4, Z0, Z0
 	VADDPD       Z5, Z1, Z1
 	VADDPD       Z6, Z2, Z2
@@ -410,41 +458,49 @@ skip12:
 	VMOVUPD.Z    Z1, K2, Z1
 	VMOVUPD.Z    Z2, K3, Z2
 	VMOVUPD.Z    Z3, K4, Z3
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      Z4, (CX)(DX*1)
-	VMOVUPS      Z5, 64(CX)(DX*1)
-	VMOVUPS      Z6, 128(CX)(DX*1)
-	VMOVUPS      Z7, 192(CX)(DX*1)
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      Z0, (CX)(DX*1)
-	VMOVUPS      Z1, 64(CX)(DX*1)
-	VMOVUPS      Z2, 128(CX)(DX*1)
-	VMOVUPS      Z3, 192(CX)(DX*1)
-	ADDQ         $+256, DX
-	CMPQ         DX, SI
-	JLE          loop11
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      Z4, (DX)(SI*1)
+	VMOVUPS      Z5, 64(DX)(SI*1)
+	VMOVUPS      Z6, 128(DX)(SI*1)
+	VMOVUPS      Z7, 192(DX)(SI*1)
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      Z0, (DX)(SI*1)
+	VMOVUPS      Z1, 64(DX)(SI*1)
+	VMOVUPS      Z2, 128(DX)(SI*1)
+	VMOVUPS      Z3, 192(DX)(SI*1)
+	ADDQ         $+256, SI
+	CMPQ         SI, R8
+	JLE          loop15
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip14:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip19
 
-loop15:
+loop20:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip21
 
-loop17:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS      (CX)(DX*1), Z3
+loop22:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip23
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x03, R11
+	ADDQ       R11, BX
+
+skip23:
+	VMOVUPS      (DX)(SI*1), Z3
 	VADDPD       Z3, Z0, Z4
 	VSUBPD       Z0, Z4, Z5
 	VMOVAPS      Z4, Z6
@@ -454,16 +510,16 @@ loop17:
 	VADDPD       Z3, Z0, Z0
 	VADDPD       Z0, Z1, Z1
 	VMOVAPS      Z4, Z0
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, CX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, DX
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          loop22
 
-skip16:
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      (CX)(DX*1), Z2
+skip21:
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      (DX)(SI*1), Z2
 	VADDPD       Z2, Z0, Z3
 	VSUBPD       Z0, Z3, Z4
 	VSUBPD       Z4, Z3, Z5
@@ -471,8 +527,8 @@ skip16:
 	VSUBPD       Z4, Z2, Z2
 	VADDPD       Z2, Z0, Z0
 	VADDPD       Z0, Z1, Z0
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      (CX)(DX*1), Z1
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      (DX)(SI*1), Z1
 	VADDPD       Z1, Z0, Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VANDPD       Z1, Z0, Z1
@@ -490,36 +546,44 @@ skip16:
 	VBROADCASTSD constants<>+40(SB), Z3
 	VCMPPD       $0x11, Z3, Z2, K1
 	VMOVUPD.Z    Z0, K1, Z0
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      Z1, (CX)(DX*1)
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      Z0, (CX)(DX*1)
-	ADDQ         $+64, DX
-	CMPQ         DX, SI
-	JLE          loop15
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      Z1, (DX)(SI*1)
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      Z0, (DX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop20
 
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	SHRQ         $0x03, BX
-	MOVQ         $-1, CX
-	BZHIQ        BX, CX, CX
-	KMOVW        CX, K1
+skip19:
+	CMPQ         SI, DI
+	JGE          skip24
+	SUBQ         SI, DI
+	SHRQ         $0x03, DI
+	MOVQ         $-1, DX
+	BZHIQ        DI, DX, DX
+	KMOVW        DX, K1
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x03, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         DI, R8
+	JGE          skip25
 
-loop20:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPD.Z    (CX)(DX*1), K1, Z3
+loop26:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip27
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x03, R9
+	ADDQ       R9, BX
+
+skip27:
+	VMOVUPD.Z    (DX)(SI*1), K1, Z3
 	VADDPD       Z3, Z0, Z4
 	VSUBPD       Z0, Z4, Z5
 	VMOVAPS      Z4, Z6
@@ -529,16 +593,16 @@ loop20:
 	VADDPD       Z3, Z0, Z0
 	VADDPD       Z0, Z1, Z1
 	VMOVAPS      Z4, Z0
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, CX
-	ADDQ         $+8, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, DX
+	ADDQ         $+8, DI
+	CMPQ         DI, R8
+	JLT          loop26
 
-skip19:
+skip25:
 	MOVQ         highs+40(FP), AX
-	VMOVUPD.Z    (AX)(DX*1), K1, Z2
+	VMOVUPD.Z    (AX)(SI*1), K1, Z2
 	VADDPD       Z2, Z0, Z3
 	VSUBPD       Z0, Z3, Z4
 	VSUBPD       Z4, Z3, Z5
@@ -547,7 +611,7 @@ skip19:
 	VADDPD       Z2, Z0, Z0
 	VADDPD       Z0, Z1, Z0
 	MOVQ         lows+48(FP), AX
-	VMOVUPD.Z    (AX)(DX*1), K1, Z1
+	VMOVUPD.Z    (AX)(SI*1), K1, Z1
 	VADDPD       Z1, Z0, Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VANDPD       Z1, Z0, Z1
@@ -566,29 +630,45 @@ skip19:
 	VCMPPD       $0x11, Z3, Z2, K2
 	VMOVUPD.Z    Z0, K2, Z0
 	MOVQ         highs+40(FP), AX
-	VMOVUPD      Z1, K1, (AX)(DX*1)
+	VMOVUPD      Z1, K1, (AX)(SI*1)
 	MOVQ         lows+48(FP), AX
-	VMOVUPD      Z0, K1, (AX)(DX*1)
+	VMOVUPD      Z0, K1, (AX)(SI*1)
 
-skip18:
-done1:
+skip24:
+done2:
 	VZEROUPPER
 	RET
 
 // func addUpAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 TEXT ·addUpAVX512F32(SB), NOSPLIT, $0-64
 	MOVQ ahead+56(FP), AX
-	MOVQ axis+0(FP), CX
-	CMPQ CX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), CX
-	MOVQ $+0, DX
-	MOVQ m+24(FP), BX
-	SHLQ $0x02, BX
-	CMPQ DX, BX
-	JGE  skip3
+	MOVQ srcStride+16(FP), CX
+	SHLQ $0x02, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	SUBQ DX, CX
+	MOVQ n+32(FP), DX
+	SHLQ $0x02, DX
+	MOVQ AX, BX
+	ADDQ DX, BX
+	CMPQ CX, $+64
+	JGE  skip1
+	MOVQ $-1, DX
+	SHRQ $0x01, DX
+	MOVQ DX, BX
 
-loop4:
+skip1:
+	MOVQ axis+0(FP), DX
+	CMPQ DX, $+0
+	JNE  skip3
+	MOVQ src+8(FP), DX
+	MOVQ $+0, SI
+	MOVQ m+24(FP), DI
+	SHLQ $0x02, DI
+	CMPQ SI, DI
+	JGE  skip4
+
+loop5:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -598,24 +678,32 @@ loop4:
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	VBROADCASTSS constants<>+48(SB), Z8
-	MOVQ         $+0, SI
-	MOVQ         n+32(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         DI, R8
-	SUBQ         $+256, R8
-	CMPQ         SI, R8
-	JGT          skip5
+	MOVQ         $+0, R8
+	MOVQ         n+32(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         R9, R10
+	SUBQ         $+256, R10
+	CMPQ         R8, R10
+	JGT          skip6
 
-loop6:
-	PREFETCHT0   (AX)
-	PREFETCHT0   64(AX)
-	PREFETCHT0   128(AX)
-	PREFETCHT0   192(AX)
-	ADDQ         $+256, AX
-	VMOVUPS      (CX)(SI*1), Z9
-	VMOVUPS      64(CX)(SI*1), Z10
-	VMOVUPS      128(CX)(SI*1), Z11
-	VMOVUPS      192(CX)(SI*1), Z12
+loop7:
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $+256, AX
+	CMPQ       AX, BX
+	JLT        skip8
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, BX
+
+skip8:
+	VMOVUPS      (DX)(R8*1), Z9
+	VMOVUPS      64(DX)(R8*1), Z10
+	VMOVUPS      128(DX)(R8*1), Z11
+	VMOVUPS      192(DX)(R8*1), Z12
 	VADDPS       Z9, Z0, Z13
 	VSUBPS       Z0, Z13, Z14
 	VMOVAPS      Z13, Z15
@@ -652,20 +740,28 @@ loop6:
 	VADDPS       Z12, Z3, Z3
 	VADDPS       Z3, Z7, Z7
 	VMOVAPS      Z9, Z3
-	ADDQ         $+256, SI
-	CMPQ         SI, R8
-	JLE          loop6
+	ADDQ         $+256, R8
+	CMPQ         R8, R10
+	JLE          loop7
 
-skip5:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip7
+skip6:
+	MOVQ R9, R10
+	SUBQ $+64, R10
+	CMPQ R8, R10
+	JGT  skip9
 
-loop8:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS      (CX)(SI*1), Z9
+loop10:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip11
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, BX
+
+skip11:
+	VMOVUPS      (DX)(R8*1), Z9
 	VADDPS       Z9, Z0, Z10
 	VSUBPS       Z0, Z10, Z11
 	VMOVAPS      Z10, Z12
@@ -675,32 +771,40 @@ loop8:
 	VADDPS       Z9, Z0, Z0
 	VADDPS       Z0, Z4, Z4
 	VMOVAPS      Z10, Z0
-	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop8
-
-skip7:
-	CMPQ         SI, DI
-	JGE          skip9
-	SUBQ         SI, DI
-	SHRQ         $0x02, DI
-	MOVQ         $-1, R8
-	BZHIQ        DI, R8, R8
-	KMOVW        R8, K1
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS.Z    (CX)(SI*1), K1, Z9
-	VADDPS       Z9, Z0, Z10
-	VSUBPS       Z0, Z10, Z11
-	VMOVAPS      Z10, Z12
-	VFNMADD231PS Z8, Z11, Z12
-	VFNMADD231PS Z8, Z12, Z0
-	VFNMADD231PS Z8, Z11, Z9
-	VADDPS       Z9, Z0, Z0
-	VADDPS       Z0, Z4, Z4
-	VMOVAPS      Z10, Z0
+	ADDQ         $+64, R8
+	CMPQ         R8, R10
+	JLE          loop10
 
 skip9:
+	CMPQ       R8, R9
+	JGE        skip12
+	SUBQ       R8, R9
+	SHRQ       $0x02, R9
+	MOVQ       $-1, R10
+	BZHIQ      R9, R10, R10
+	KMOVW      R10, K1
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip13
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+
+skip13:
+	VMOVUPS.Z    (DX)(R8*1), K1, Z9
+	VADDPS       Z9, Z0, Z10
+	VSUBPS       Z0, Z10, Z11
+	VMOVAPS      Z10, Z12
+	VFNMADD231PS Z8, Z11, Z12
+	VFNMADD231PS Z8, Z12, Z0
+	VFNMADD231PS Z8, Z11, Z9
+	VADDPS       Z9, Z0, Z0
+	VADDPS       Z0, Z4, Z4
+	VMOVAPS      Z10, Z0
+
+skip12:
 	VADDPS       Z1, Z0, Z8
 	VSUBPS       Z0, Z8, Z9
 	VSUBPS       Z9, Z8, Z10
@@ -777,8 +881,8 @@ skip9:
 	VSHUFF32X4   $0x88, Z0, Z0, Z1
 	VSHUFF32X4   $0xdd, Z0, Z0, Z0
 	VADDPS       Z0, Z1, Z0
-	MOVQ         highs+40(FP), SI
-	VBROADCASTSS (SI)(DX*1), Z1
+	MOVQ         highs+40(FP), R8
+	VBROADCASTSS (R8)(SI*1), Z1
 	VADDPS       Z1, Z3, Z2
 	VSUBPS       Z3, Z2, Z4
 	VSUBPS       Z4, Z2, Z5
@@ -786,8 +890,8 @@ skip9:
 	VSUBPS       Z4, Z1, Z1
 	VADDPS       Z1, Z3, Z1
 	VADDPS       Z1, Z0, Z0
-	MOVQ         lows+48(FP), SI
-	VBROADCASTSS (SI)(DX*1), Z1
+	MOVQ         lows+48(FP), R8
+	VBROADCASTSS (R8)(SI*1), Z1
 	VADDPS       Z1, Z0, Z0
 	VBROADCASTSS constants<>+68(SB), Z1
 	VANDPS       Z1, Z0, Z1
@@ -805,31 +909,31 @@ skip9:
 	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
-	MOVQ         highs+40(FP), SI
-	VMOVSS       X1, (SI)(DX*1)
-	MOVQ         lows+48(FP), SI
-	VMOVSS       X0, (SI)(DX*1)
-	MOVQ         srcStride+16(FP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, CX
-	ADDQ         $+4, DX
-	CMPQ         DX, BX
-	JLT          loop4
+	MOVQ         highs+40(FP), R8
+	VMOVSS       X1, (R8)(SI*1)
+	MOVQ         lows+48(FP), R8
+	VMOVSS       X0, (R8)(SI*1)
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, DX
+	ADDQ         $+4, SI
+	CMPQ         SI, DI
+	JLT          loop5
+
+skip4:
+	JMP done2
 
 skip3:
-	JMP done1
+	MOVQ $+0, SI
+	MOVQ n+32(FP), DX
+	MOVQ DX, DI
+	SHLQ $0x02, DI
+	MOVQ DI, R8
+	SUBQ $+256, R8
+	CMPQ SI, R8
+	JGT  skip14
 
-skip2:
-	MOVQ $+0, DX
-	MOVQ n+32(FP), CX
-	MOVQ CX, BX
-	SHLQ $0x02, BX
-	MOVQ BX, SI
-	SUBQ $+256, SI
-	CMPQ DX, SI
-	JGT  skip10
-
-loop11:
+loop15:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -839,23 +943,31 @@ loop11:
 	VXORPS       Z6, Z6, Z6
 	VXORPS       Z7, Z7, Z7
 	VBROADCASTSS constants<>+48(SB), Z8
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip12
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip16
 
-loop13:
-	PREFETCHT0   (AX)
-	PREFETCHT0   64(AX)
-	PREFETCHT0   128(AX)
-	PREFETCHT0   192(AX)
-	ADDQ         $+256, AX
-	VMOVUPS      (CX)(DX*1), Z9
-	VMOVUPS      64(CX)(DX*1), Z10
-	VMOVUPS      128(CX)(DX*1), Z11
-	VMOVUPS      192(CX)(DX*1), Z12
+loop17:
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       $+256, AX
+	CMPQ       AX, BX
+	JLT        skip18
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, BX
+
+skip18:
+	VMOVUPS      (DX)(SI*1), Z9
+	VMOVUPS      64(DX)(SI*1), Z10
+	VMOVUPS      128(DX)(SI*1), Z11
+	VMOVUPS      192(DX)(SI*1), Z12
 	VADDPS       Z9, Z0, Z13
 	VSUBPS       Z0, Z13, Z14
 	VMOVAPS      Z13, Z15
@@ -892,19 +1004,19 @@ loop13:
 	VADDPS       Z12, Z3, Z3
 	VADDPS       Z3, Z7, Z7
 	VMOVAPS      Z9, Z3
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop13
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop17
 
-skip12:
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      (CX)(DX*1), Z8
-	VMOVUPS      64(CX)(DX*1), Z9
-	VMOVUPS      128(CX)(DX*1), Z10
-	VMOVUPS      192(CX)(DX*1), Z11
+skip16:
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      (DX)(SI*1), Z8
+	VMOVUPS      64(DX)(SI*1), Z9
+	VMOVUPS      128(DX)(SI*1), Z10
+	VMOVUPS      192(DX)(SI*1), Z11
 	VADDPS       Z8, Z0, Z12
 	VADDPS       Z9, Z1, Z13
 	VADDPS       Z10, Z2, Z14
@@ -933,11 +1045,11 @@ skip12:
 	VADDPS       Z1, Z5, Z1
 	VADDPS       Z2, Z6, Z2
 	VADDPS       Z3, Z7, Z3
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      (CX)(DX*1), Z4
-	VMOVUPS      64(CX)(DX*1), Z5
-	VMOVUPS      128(CX)(DX*1), Z6
-	VMOVUPS      192(CX)(DX*1), Z7
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      (DX)(SI*1), Z4
+	VMOVUPS      64(DX)(SI*1), Z5
+	VMOVUPS      128(DX)(SI*1), Z6
+	VMOVUPS      192(DX)(SI*1), Z7
 	VADDPS       Z4, Z0, Z0
 	VADDPS       Z5, Z1, Z1
 	VADDPS       Z6, Z2, Z2
@@ -994,41 +1106,49 @@ skip12:
 	VMOVUPS.Z    Z1, K2, Z1
 	VMOVUPS.Z    Z2, K3, Z2
 	VMOVUPS.Z    Z3, K4, Z3
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      Z4, (CX)(DX*1)
-	VMOVUPS      Z5, 64(CX)(DX*1)
-	VMOVUPS      Z6, 128(CX)(DX*1)
-	VMOVUPS      Z7, 192(CX)(DX*1)
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      Z0, (CX)(DX*1)
-	VMOVUPS      Z1, 64(CX)(DX*1)
-	VMOVUPS      Z2, 128(CX)(DX*1)
-	VMOVUPS      Z3, 192(CX)(DX*1)
-	ADDQ         $+256, DX
-	CMPQ         DX, SI
-	JLE          loop11
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      Z4, (DX)(SI*1)
+	VMOVUPS      Z5, 64(DX)(SI*1)
+	VMOVUPS      Z6, 128(DX)(SI*1)
+	VMOVUPS      Z7, 192(DX)(SI*1)
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      Z0, (DX)(SI*1)
+	VMOVUPS      Z1, 64(DX)(SI*1)
+	VMOVUPS      Z2, 128(DX)(SI*1)
+	VMOVUPS      Z3, 192(DX)(SI*1)
+	ADDQ         $+256, SI
+	CMPQ         SI, R8
+	JLE          loop15
 
-skip10:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip14
+skip14:
+	MOVQ DI, R8
+	SUBQ $+64, R8
+	CMPQ SI, R8
+	JGT  skip19
 
-loop15:
+loop20:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSS constants<>+48(SB), Z2
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip16
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip21
 
-loop17:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS      (CX)(DX*1), Z3
+loop22:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip23
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R11
+	SHLQ       $0x02, R11
+	ADDQ       R11, BX
+
+skip23:
+	VMOVUPS      (DX)(SI*1), Z3
 	VADDPS       Z3, Z0, Z4
 	VSUBPS       Z0, Z4, Z5
 	VMOVAPS      Z4, Z6
@@ -1038,16 +1158,16 @@ loop17:
 	VADDPS       Z3, Z0, Z0
 	VADDPS       Z0, Z1, Z1
 	VMOVAPS      Z4, Z0
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, CX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop17
+	MOVQ         srcStride+16(FP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, DX
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          loop22
 
-skip16:
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      (CX)(DX*1), Z2
+skip21:
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      (DX)(SI*1), Z2
 	VADDPS       Z2, Z0, Z3
 	VSUBPS       Z0, Z3, Z4
 	VSUBPS       Z4, Z3, Z5
@@ -1055,8 +1175,8 @@ skip16:
 	VSUBPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z0, Z1, Z0
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      (CX)(DX*1), Z1
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      (DX)(SI*1), Z1
 	VADDPS       Z1, Z0, Z0
 	VBROADCASTSS constants<>+68(SB), Z1
 	VANDPS       Z1, Z0, Z1
@@ -1074,36 +1194,44 @@ skip16:
 	VBROADCASTSS constants<>+72(SB), Z3
 	VCMPPS       $0x11, Z3, Z2, K1
 	VMOVUPS.Z    Z0, K1, Z0
-	MOVQ         highs+40(FP), CX
-	VMOVUPS      Z1, (CX)(DX*1)
-	MOVQ         lows+48(FP), CX
-	VMOVUPS      Z0, (CX)(DX*1)
-	ADDQ         $+64, DX
-	CMPQ         DX, SI
-	JLE          loop15
+	MOVQ         highs+40(FP), DX
+	VMOVUPS      Z1, (DX)(SI*1)
+	MOVQ         lows+48(FP), DX
+	VMOVUPS      Z0, (DX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, R8
+	JLE          loop20
 
-skip14:
-	CMPQ         DX, BX
-	JGE          skip18
-	SUBQ         DX, BX
-	SHRQ         $0x02, BX
-	MOVQ         $-1, CX
-	BZHIQ        BX, CX, CX
-	KMOVW        CX, K1
+skip19:
+	CMPQ         SI, DI
+	JGE          skip24
+	SUBQ         SI, DI
+	SHRQ         $0x02, DI
+	MOVQ         $-1, DX
+	BZHIQ        DI, DX, DX
+	KMOVW        DX, K1
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSS constants<>+48(SB), Z2
-	MOVQ         src+8(FP), CX
-	MOVQ         $+0, BX
-	MOVQ         m+24(FP), SI
-	SHLQ         $0x02, SI
-	CMPQ         BX, SI
-	JGE          skip19
+	MOVQ         src+8(FP), DX
+	MOVQ         $+0, DI
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         DI, R8
+	JGE          skip25
 
-loop20:
-	PREFETCHT0   (AX)
-	ADDQ         $+64, AX
-	VMOVUPS.Z    (CX)(DX*1), K1, Z3
+loop26:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	CMPQ       AX, BX
+	JLT        skip27
+	ADDQ       CX, AX
+	MOVQ       srcStride+16(FP), R9
+	SHLQ       $0x02, R9
+	ADDQ       R9, BX
+
+skip27:
+	VMOVUPS.Z    (DX)(SI*1), K1, Z3
 	VADDPS       Z3, Z0, Z4
 	VSUBPS       Z0, Z4, Z5
 	VMOVAPS      Z4, Z6
@@ -1113,16 +1241,16 @@ loop20:
 	VADDPS       Z3, Z0, Z0
 	VADDPS       Z0, Z1, Z1
 	VMOVAPS      Z4, Z0
-	MOVQ         srcStride+16(FP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, CX
-	ADDQ         $+4, BX
-	CMPQ         BX, SI
-	JLT          loop20
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, DX
+	ADDQ         $+4, DI
+	CMPQ         DI, R8
+	JLT          loop26
 
-skip19:
+skip25:
 	MOVQ         highs+40(FP), AX
-	VMOVUPS.Z    (AX)(DX*1), K1, Z2
+	VMOVUPS.Z    (AX)(SI*1), K1, Z2
 	VADDPS       Z2, Z0, Z3
 	VSUBPS       Z0, Z3, Z4
 	VSUBPS       Z4, Z3, Z5
@@ -1131,7 +1259,7 @@ skip19:
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z0, Z1, Z0
 	MOVQ         lows+48(FP), AX
-	VMOVUPS.Z    (AX)(DX*1), K1, Z1
+	VMOVUPS.Z    (AX)(SI*1), K1, Z1
 	VADDPS       Z1, Z0, Z0
 	VBROADCASTSS constants<>+68(SB), Z1
 	VANDPS       Z1, Z0, Z1
@@ -1150,12 +1278,12 @@ skip19:
 	VCMPPS       $0x11, Z3, Z2, K2
 	VMOVUPS.Z    Z0, K2, Z0
 	MOVQ         highs+40(FP), AX
-	VMOVUPS      Z1, K1, (AX)(DX*1)
+	VMOVUPS      Z1, K1, (AX)(SI*1)
 	MOVQ         lows+48(FP), AX
-	VMOVUPS      Z0, K1, (AX)(DX*1)
+	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-skip18:
-done1:
+skip24:
+done2:
 	VZEROUPPER
 	RET
 
@@ -2523,6 +2651,790 @@ done1:
 	VZEROUPPER
 	RET
 
+// func deviationsAVX512F64(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+TEXT ·deviationsAVX512F64(SB), NOSPLIT, $0-56
+	VBROADCASTSD constants<>+0(SB), Z0
+	MOVQ         axis+0(FP), AX
+	CMPQ         AX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         m+24(FP), DX
+	SHLQ         $0x03, DX
+	CMPQ         CX, DX
+	JGE          skip3
+
+loop4:
+	MOVQ         centers+40(FP), BX
+	VBROADCASTSD (BX)(CX*1), Z1
+	VBROADCASTSD constants<>+80(SB), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z2, Z5
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x03, SI
+	MOVQ         SI, DI
+	SUBQ         $+256, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS      (AX)(BX*1), Z6
+	VMOVUPS      64(AX)(BX*1), Z7
+	VMOVUPS      128(AX)(BX*1), Z8
+	VMOVUPS      192(AX)(BX*1), Z9
+	VFNMADD231PD Z0, Z1, Z6
+	VFNMADD231PD Z0, Z1, Z7
+	VFNMADD231PD Z0, Z1, Z8
+	VFNMADD231PD Z0, Z1, Z9
+	VADDPD       Z6, Z3, Z3
+	VADDPD       Z7, Z4, Z4
+	VADDPD       Z8, Z5, Z5
+	VADDPD       Z9, Z2, Z2
+	ADDQ         $+256, BX
+	CMPQ         BX, DI
+	JLE          loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS      (AX)(BX*1), Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z3, Z3
+	ADDQ         $+64, BX
+	CMPQ         BX, DI
+	JLE          loop8
+
+skip7:
+	CMPQ         BX, SI
+	JGE          skip9
+	SUBQ         BX, SI
+	SHRQ         $0x03, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPD.Z    (AX)(BX*1), K1, Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z3, Z1
+	VBLENDMPD    Z1, Z3, K1, Z3
+
+skip9:
+	VADDPD       Z5, Z3, Z1
+	VADDPD       Z2, Z4, Z2
+	VADDPD       Z2, Z1, Z1
+	VUNPCKLPD    Z1, Z1, Z2
+	VUNPCKHPD    Z1, Z1, Z1
+	VADDPD       Z1, Z2, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPD       Z1, Z2, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+32(SB), Z2
+	VANDPD       Z2, Z1, Z2
+	VBROADCASTSD constants<>+40(SB), Z3
+	VCMPPD       $0x11, Z3, Z2, K1
+	VMOVUPD.Z    Z1, K1, Z1
+	MOVQ         sums+48(FP), BX
+	VMOVSD       X1, (BX)(CX*1)
+	MOVQ         srcStride+16(FP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, AX
+	ADDQ         $+8, CX
+	CMPQ         CX, DX
+	JLT          loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x03, DX
+	MOVQ DX, BX
+	SUBQ $+256, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	MOVQ         centers+40(FP), AX
+	VMOVUPS      (AX)(CX*1), Z1
+	VMOVUPS      64(AX)(CX*1), Z2
+	VMOVUPS      128(AX)(CX*1), Z3
+	VMOVUPS      192(AX)(CX*1), Z4
+	VBROADCASTSD constants<>+80(SB), Z5
+	VMOVAPS      Z5, Z6
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z5, Z8
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS      (AX)(CX*1), Z9
+	VMOVUPS      64(AX)(CX*1), Z10
+	VMOVUPS      128(AX)(CX*1), Z11
+	VMOVUPS      192(AX)(CX*1), Z12
+	VFNMADD231PD Z0, Z1, Z9
+	VFNMADD231PD Z0, Z2, Z10
+	VFNMADD231PD Z0, Z3, Z11
+	VFNMADD231PD Z0, Z4, Z12
+	VADDPD       Z9, Z6, Z6
+	VADDPD       Z10, Z7, Z7
+	VADDPD       Z11, Z8, Z8
+	VADDPD       Z12, Z5, Z5
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, AX
+	ADDQ         $+8, SI
+	CMPQ         SI, DI
+	JLT          loop13
+
+skip12:
+	VBROADCASTSD constants<>+32(SB), Z1
+	VANDPD       Z1, Z6, Z2
+	VANDPD       Z1, Z7, Z3
+	VANDPD       Z1, Z8, Z4
+	VANDPD       Z1, Z5, Z1
+	VBROADCASTSD constants<>+40(SB), Z9
+	VCMPPD       $0x11, Z9, Z2, K1
+	VCMPPD       $0x11, Z9, Z3, K2
+	VCMPPD       $0x11, Z9, Z4, K3
+	VCMPPD       $0x11, Z9, Z1, K4
+	VMOVUPD.Z    Z6, K1, Z1
+	VMOVUPD.Z    Z7, K2, Z2
+	VMOVUPD.Z    Z8, K3, Z3
+	VMOVUPD.Z    Z5, K4, Z4
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Z1, (AX)(CX*1)
+	VMOVUPS      Z2, 64(AX)(CX*1)
+	VMOVUPS      Z3, 128(AX)(CX*1)
+	VMOVUPS      Z4, 192(AX)(CX*1)
+	ADDQ         $+256, CX
+	CMPQ         CX, BX
+	JLE          loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	MOVQ         centers+40(FP), AX
+	VMOVUPS      (AX)(CX*1), Z1
+	VBROADCASTSD constants<>+80(SB), Z2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x03, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS      (AX)(CX*1), Z3
+	VFNMADD231PD Z0, Z1, Z3
+	VADDPD       Z3, Z2, Z2
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x03, R8
+	ADDQ         R8, AX
+	ADDQ         $+8, SI
+	CMPQ         SI, DI
+	JLT          loop17
+
+skip16:
+	VBROADCASTSD constants<>+32(SB), Z1
+	VANDPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+40(SB), Z3
+	VCMPPD       $0x11, Z3, Z1, K1
+	VMOVUPD.Z    Z2, K1, Z1
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Z1, (AX)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, BX
+	JLE          loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	SHRQ         $0x03, DX
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	MOVQ         centers+40(FP), AX
+	VMOVUPD.Z    (AX)(CX*1), K1, Z1
+	VBROADCASTSD constants<>+80(SB), Z2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMOVUPD.Z    (AX)(CX*1), K1, Z3
+	VFNMADD231PD Z0, Z1, Z3
+	VADDPD       Z3, Z2, Z2
+	MOVQ         srcStride+16(FP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, AX
+	ADDQ         $+8, DX
+	CMPQ         DX, BX
+	JLT          loop20
+
+skip19:
+	VBROADCASTSD constants<>+32(SB), Z0
+	VANDPD       Z0, Z2, Z0
+	VBROADCASTSD constants<>+40(SB), Z1
+	VCMPPD       $0x11, Z1, Z0, K2
+	VMOVUPD.Z    Z2, K2, Z0
+	MOVQ         sums+48(FP), AX
+	VMOVUPD      Z0, K1, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func deviationsAVX512F32(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+TEXT ·deviationsAVX512F32(SB), NOSPLIT, $0-56
+	VBROADCASTSS constants<>+48(SB), Z0
+	MOVQ         axis+0(FP), AX
+	CMPQ         AX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, CX
+	MOVQ         m+24(FP), DX
+	SHLQ         $0x02, DX
+	CMPQ         CX, DX
+	JGE          skip3
+
+loop4:
+	MOVQ         centers+40(FP), BX
+	VBROADCASTSS (BX)(CX*1), Z1
+	VBROADCASTSS constants<>+88(SB), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z2, Z5
+	MOVQ         $+0, BX
+	MOVQ         n+32(FP), SI
+	SHLQ         $0x02, SI
+	MOVQ         SI, DI
+	SUBQ         $+256, DI
+	CMPQ         BX, DI
+	JGT          skip5
+
+loop6:
+	VMOVUPS      (AX)(BX*1), Z6
+	VMOVUPS      64(AX)(BX*1), Z7
+	VMOVUPS      128(AX)(BX*1), Z8
+	VMOVUPS      192(AX)(BX*1), Z9
+	VFNMADD231PS Z0, Z1, Z6
+	VFNMADD231PS Z0, Z1, Z7
+	VFNMADD231PS Z0, Z1, Z8
+	VFNMADD231PS Z0, Z1, Z9
+	VADDPS       Z6, Z3, Z3
+	VADDPS       Z7, Z4, Z4
+	VADDPS       Z8, Z5, Z5
+	VADDPS       Z9, Z2, Z2
+	ADDQ         $+256, BX
+	CMPQ         BX, DI
+	JLE          loop6
+
+skip5:
+	MOVQ SI, DI
+	SUBQ $+64, DI
+	CMPQ BX, DI
+	JGT  skip7
+
+loop8:
+	VMOVUPS      (AX)(BX*1), Z6
+	VFNMADD231PS Z0, Z1, Z6
+	VADDPS       Z6, Z3, Z3
+	ADDQ         $+64, BX
+	CMPQ         BX, DI
+	JLE          loop8
+
+skip7:
+	CMPQ         BX, SI
+	JGE          skip9
+	SUBQ         BX, SI
+	SHRQ         $0x02, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPS.Z    (AX)(BX*1), K1, Z6
+	VFNMADD231PS Z0, Z1, Z6
+	VADDPS       Z6, Z3, Z1
+	VBLENDMPS    Z1, Z3, K1, Z3
+
+skip9:
+	VADDPS       Z5, Z3, Z1
+	VADDPS       Z2, Z4, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z2
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z2
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+68(SB), Z2
+	VANDPS       Z2, Z1, Z2
+	VBROADCASTSS constants<>+72(SB), Z3
+	VCMPPS       $0x11, Z3, Z2, K1
+	VMOVUPS.Z    Z1, K1, Z1
+	MOVQ         sums+48(FP), BX
+	VMOVSS       X1, (BX)(CX*1)
+	MOVQ         srcStride+16(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, AX
+	ADDQ         $+4, CX
+	CMPQ         CX, DX
+	JLT          loop4
+
+skip3:
+	JMP done1
+
+skip2:
+	MOVQ $+0, CX
+	MOVQ n+32(FP), AX
+	MOVQ AX, DX
+	SHLQ $0x02, DX
+	MOVQ DX, BX
+	SUBQ $+256, BX
+	CMPQ CX, BX
+	JGT  skip10
+
+loop11:
+	MOVQ         centers+40(FP), AX
+	VMOVUPS      (AX)(CX*1), Z1
+	VMOVUPS      64(AX)(CX*1), Z2
+	VMOVUPS      128(AX)(CX*1), Z3
+	VMOVUPS      192(AX)(CX*1), Z4
+	VBROADCASTSS constants<>+88(SB), Z5
+	VMOVAPS      Z5, Z6
+	VMOVAPS      Z5, Z7
+	VMOVAPS      Z5, Z8
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip12
+
+loop13:
+	VMOVUPS      (AX)(CX*1), Z9
+	VMOVUPS      64(AX)(CX*1), Z10
+	VMOVUPS      128(AX)(CX*1), Z11
+	VMOVUPS      192(AX)(CX*1), Z12
+	VFNMADD231PS Z0, Z1, Z9
+	VFNMADD231PS Z0, Z2, Z10
+	VFNMADD231PS Z0, Z3, Z11
+	VFNMADD231PS Z0, Z4, Z12
+	VADDPS       Z9, Z6, Z6
+	VADDPS       Z10, Z7, Z7
+	VADDPS       Z11, Z8, Z8
+	VADDPS       Z12, Z5, Z5
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, AX
+	ADDQ         $+4, SI
+	CMPQ         SI, DI
+	JLT          loop13
+
+skip12:
+	VBROADCASTSS constants<>+68(SB), Z1
+	VANDPS       Z1, Z6, Z2
+	VANDPS       Z1, Z7, Z3
+	VANDPS       Z1, Z8, Z4
+	VANDPS       Z1, Z5, Z1
+	VBROADCASTSS constants<>+72(SB), Z9
+	VCMPPS       $0x11, Z9, Z2, K1
+	VCMPPS       $0x11, Z9, Z3, K2
+	VCMPPS       $0x11, Z9, Z4, K3
+	VCMPPS       $0x11, Z9, Z1, K4
+	VMOVUPS.Z    Z6, K1, Z1
+	VMOVUPS.Z    Z7, K2, Z2
+	VMOVUPS.Z    Z8, K3, Z3
+	VMOVUPS.Z    Z5, K4, Z4
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Z1, (AX)(CX*1)
+	VMOVUPS      Z2, 64(AX)(CX*1)
+	VMOVUPS      Z3, 128(AX)(CX*1)
+	VMOVUPS      Z4, 192(AX)(CX*1)
+	ADDQ         $+256, CX
+	CMPQ         CX, BX
+	JLE          loop11
+
+skip10:
+	MOVQ DX, BX
+	SUBQ $+64, BX
+	CMPQ CX, BX
+	JGT  skip14
+
+loop15:
+	MOVQ         centers+40(FP), AX
+	VMOVUPS      (AX)(CX*1), Z1
+	VBROADCASTSS constants<>+88(SB), Z2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, SI
+	MOVQ         m+24(FP), DI
+	SHLQ         $0x02, DI
+	CMPQ         SI, DI
+	JGE          skip16
+
+loop17:
+	VMOVUPS      (AX)(CX*1), Z3
+	VFNMADD231PS Z0, Z1, Z3
+	VADDPS       Z3, Z2, Z2
+	MOVQ         srcStride+16(FP), R8
+	SHLQ         $0x02, R8
+	ADDQ         R8, AX
+	ADDQ         $+4, SI
+	CMPQ         SI, DI
+	JLT          loop17
+
+skip16:
+	VBROADCASTSS constants<>+68(SB), Z1
+	VANDPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+72(SB), Z3
+	VCMPPS       $0x11, Z3, Z1, K1
+	VMOVUPS.Z    Z2, K1, Z1
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Z1, (AX)(CX*1)
+	ADDQ         $+64, CX
+	CMPQ         CX, BX
+	JLE          loop15
+
+skip14:
+	CMPQ         CX, DX
+	JGE          skip18
+	SUBQ         CX, DX
+	SHRQ         $0x02, DX
+	MOVQ         $-1, AX
+	BZHIQ        DX, AX, AX
+	KMOVW        AX, K1
+	MOVQ         centers+40(FP), AX
+	VMOVUPS.Z    (AX)(CX*1), K1, Z1
+	VBROADCASTSS constants<>+88(SB), Z2
+	MOVQ         src+8(FP), AX
+	MOVQ         $+0, DX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         DX, BX
+	JGE          skip19
+
+loop20:
+	VMOVUPS.Z    (AX)(CX*1), K1, Z3
+	VFNMADD231PS Z0, Z1, Z3
+	VADDPS       Z3, Z2, Z2
+	MOVQ         srcStride+16(FP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, AX
+	ADDQ         $+4, DX
+	CMPQ         DX, BX
+	JLT          loop20
+
+skip19:
+	VBROADCASTSS constants<>+68(SB), Z0
+	VANDPS       Z0, Z2, Z0
+	VBROADCASTSS constants<>+72(SB), Z1
+	VCMPPS       $0x11, Z1, Z0, K2
+	VMOVUPS.Z    Z2, K2, Z0
+	MOVQ         sums+48(FP), AX
+	VMOVUPS      Z0, K1, (AX)(CX*1)
+
+skip18:
+done1:
+	VZEROUPPER
+	RET
+
+// func totalDeviationsAVX512F64(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+TEXT ·totalDeviationsAVX512F64(SB), NOSPLIT, $0-64
+	MOVQ         totals+48(FP), AX
+	MOVQ         ahead+56(FP), CX
+	SHLQ         $0x03, CX
+	VBROADCASTSD constants<>+0(SB), Z0
+	MOVQ         src+0(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+16(FP), SI
+	SHLQ         $0x03, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ         centers+32(FP), DI
+	VBROADCASTSD (DI)(BX*1), Z1
+	VBROADCASTSD constants<>+80(SB), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z2, Z5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	SHLQ         $0x03, R8
+	MOVQ         R8, R9
+	SUBQ         $+256, R9
+	CMPQ         DI, R9
+	JGT          skip3
+
+loop4:
+	VMOVUPS      (DX)(DI*1), Z6
+	VMOVUPS      64(DX)(DI*1), Z7
+	VMOVUPS      128(DX)(DI*1), Z8
+	VMOVUPS      192(DX)(DI*1), Z9
+	VFNMADD231PD Z0, Z1, Z6
+	VFNMADD231PD Z0, Z1, Z7
+	VFNMADD231PD Z0, Z1, Z8
+	VFNMADD231PD Z0, Z1, Z9
+	VADDPD       Z6, Z3, Z3
+	VADDPD       Z7, Z4, Z4
+	VADDPD       Z8, Z5, Z5
+	VADDPD       Z9, Z2, Z2
+	MOVQ         DI, R10
+	ADDQ         CX, R10
+	PREFETCHT0   (DX)(R10*1)
+	PREFETCHT0   64(DX)(R10*1)
+	PREFETCHT0   128(DX)(R10*1)
+	PREFETCHT0   192(DX)(R10*1)
+	VMOVUPS      (AX)(DI*1), Z10
+	VMOVUPS      64(AX)(DI*1), Z11
+	VMOVUPS      128(AX)(DI*1), Z12
+	VMOVUPS      192(AX)(DI*1), Z13
+	VADDPD       Z6, Z10, Z6
+	VADDPD       Z7, Z11, Z7
+	VADDPD       Z8, Z12, Z8
+	VADDPD       Z9, Z13, Z9
+	VMOVUPS      Z6, (AX)(DI*1)
+	VMOVUPS      Z7, 64(AX)(DI*1)
+	VMOVUPS      Z8, 128(AX)(DI*1)
+	VMOVUPS      Z9, 192(AX)(DI*1)
+	ADDQ         $+256, DI
+	CMPQ         DI, R9
+	JLE          loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip5
+
+loop6:
+	VMOVUPS      (DX)(DI*1), Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z3, Z3
+	MOVQ         DI, R10
+	ADDQ         CX, R10
+	PREFETCHT0   (DX)(R10*1)
+	VMOVUPS      (AX)(DI*1), Z7
+	VADDPD       Z6, Z7, Z6
+	VMOVUPS      Z6, (AX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, R9
+	JLE          loop6
+
+skip5:
+	CMPQ         DI, R8
+	JGE          skip7
+	SUBQ         DI, R8
+	SHRQ         $0x03, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPD.Z    (DX)(DI*1), K1, Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z3, Z1
+	VBLENDMPD    Z1, Z3, K1, Z3
+	MOVQ         DI, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (DX)(R8*1)
+	VMOVUPS      (AX)(DI*1), Z1
+	VADDPD       Z6, Z1, Z1
+	VMOVUPS      Z1, (AX)(DI*1)
+
+skip7:
+	VADDPD       Z5, Z3, Z1
+	VADDPD       Z2, Z4, Z2
+	VADDPD       Z2, Z1, Z1
+	VUNPCKLPD    Z1, Z1, Z2
+	VUNPCKHPD    Z1, Z1, Z1
+	VADDPD       Z1, Z2, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPD       Z1, Z2, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+32(SB), Z2
+	VANDPD       Z2, Z1, Z2
+	VBROADCASTSD constants<>+40(SB), Z3
+	VCMPPD       $0x11, Z3, Z2, K1
+	VMOVUPD.Z    Z1, K1, Z1
+	MOVQ         sums+40(FP), DI
+	VMOVSD       X1, (DI)(BX*1)
+	MOVQ         srcStride+8(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, DX
+	ADDQ         $+8, BX
+	CMPQ         BX, SI
+	JLT          loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
+// func totalDeviationsAVX512F32(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+TEXT ·totalDeviationsAVX512F32(SB), NOSPLIT, $0-64
+	MOVQ         totals+48(FP), AX
+	MOVQ         ahead+56(FP), CX
+	SHLQ         $0x02, CX
+	VBROADCASTSS constants<>+48(SB), Z0
+	MOVQ         src+0(FP), DX
+	MOVQ         $+0, BX
+	MOVQ         m+16(FP), SI
+	SHLQ         $0x02, SI
+	CMPQ         BX, SI
+	JGE          skip1
+
+loop2:
+	MOVQ         centers+32(FP), DI
+	VBROADCASTSS (DI)(BX*1), Z1
+	VBROADCASTSS constants<>+88(SB), Z2
+	VMOVAPS      Z2, Z3
+	VMOVAPS      Z2, Z4
+	VMOVAPS      Z2, Z5
+	MOVQ         $+0, DI
+	MOVQ         n+24(FP), R8
+	SHLQ         $0x02, R8
+	MOVQ         R8, R9
+	SUBQ         $+256, R9
+	CMPQ         DI, R9
+	JGT          skip3
+
+loop4:
+	VMOVUPS      (DX)(DI*1), Z6
+	VMOVUPS      64(DX)(DI*1), Z7
+	VMOVUPS      128(DX)(DI*1), Z8
+	VMOVUPS      192(DX)(DI*1), Z9
+	VFNMADD231PS Z0, Z1, Z6
+	VFNMADD231PS Z0, Z1, Z7
+	VFNMADD231PS Z0, Z1, Z8
+	VFNMADD231PS Z0, Z1, Z9
+	VADDPS       Z6, Z3, Z3
+	VADDPS       Z7, Z4, Z4
+	VADDPS       Z8, Z5, Z5
+	VADDPS       Z9, Z2, Z2
+	MOVQ         DI, R10
+	ADDQ         CX, R10
+	PREFETCHT0   (DX)(R10*1)
+	PREFETCHT0   64(DX)(R10*1)
+	PREFETCHT0   128(DX)(R10*1)
+	PREFETCHT0   192(DX)(R10*1)
+	VMOVUPS      (AX)(DI*1), Z10
+	VMOVUPS      64(AX)(DI*1), Z11
+	VMOVUPS      128(AX)(DI*1), Z12
+	VMOVUPS      192(AX)(DI*1), Z13
+	VADDPS       Z6, Z10, Z6
+	VADDPS       Z7, Z11, Z7
+	VADDPS       Z8, Z12, Z8
+	VADDPS       Z9, Z13, Z9
+	VMOVUPS      Z6, (AX)(DI*1)
+	VMOVUPS      Z7, 64(AX)(DI*1)
+	VMOVUPS      Z8, 128(AX)(DI*1)
+	VMOVUPS      Z9, 192(AX)(DI*1)
+	ADDQ         $+256, DI
+	CMPQ         DI, R9
+	JLE          loop4
+
+skip3:
+	MOVQ R8, R9
+	SUBQ $+64, R9
+	CMPQ DI, R9
+	JGT  skip5
+
+loop6:
+	VMOVUPS      (DX)(DI*1), Z6
+	VFNMADD231PS Z0, Z1, Z6
+	VADDPS       Z6, Z3, Z3
+	MOVQ         DI, R10
+	ADDQ         CX, R10
+	PREFETCHT0   (DX)(R10*1)
+	VMOVUPS      (AX)(DI*1), Z7
+	VADDPS       Z6, Z7, Z6
+	VMOVUPS      Z6, (AX)(DI*1)
+	ADDQ         $+64, DI
+	CMPQ         DI, R9
+	JLE          loop6
+
+skip5:
+	CMPQ         DI, R8
+	JGE          skip7
+	SUBQ         DI, R8
+	SHRQ         $0x02, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPS.Z    (DX)(DI*1), K1, Z6
+	VFNMADD231PS Z0, Z1, Z6
+	VADDPS       Z6, Z3, Z1
+	VBLENDMPS    Z1, Z3, K1, Z3
+	MOVQ         DI, R8
+	ADDQ         CX, R8
+	PREFETCHT0   (DX)(R8*1)
+	VMOVUPS      (AX)(DI*1), Z1
+	VADDPS       Z6, Z1, Z1
+	VMOVUPS      Z1, (AX)(DI*1)
+
+skip7:
+	VADDPS       Z5, Z3, Z1
+	VADDPS       Z2, Z4, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z2
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFPS      $0x88, Z1, Z1, Z2
+	VSHUFPS      $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VSHUFF32X4   $0x88, Z1, Z1, Z2
+	VSHUFF32X4   $0xdd, Z1, Z1, Z1
+	VADDPS       Z1, Z2, Z1
+	VBROADCASTSS constants<>+68(SB), Z2
+	VANDPS       Z2, Z1, Z2
+	VBROADCASTSS constants<>+72(SB), Z3
+	VCMPPS       $0x11, Z3, Z2, K1
+	VMOVUPS.Z    Z1, K1, Z1
+	MOVQ         sums+40(FP), DI
+	VMOVSS       X1, (DI)(BX*1)
+	MOVQ         srcStride+8(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	CMPQ         BX, SI
+	JLT          loop2
+
+skip1:
+	VZEROUPPER
+	RET
+
 // func divideAVX512F64(highs *byte, lows *byte, counts *byte, highsLen int)
 TEXT ·divideAVX512F64(SB), NOSPLIT, $0-32
 	MOVQ $+0, AX
@@ -2909,184 +3821,227 @@ skip5:
 
 // func centerLinesAVX512F64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 TEXT ·centerLinesAVX512F64(SB), NOSPLIT, $0-120
-	MOVQ offsets+56(FP), AX
-	MOVQ to+96(FP), CX
-	MOVQ from+104(FP), DX
-	MOVQ toLen+112(FP), BX
-	SHLQ $0x03, BX
-	MOVQ CX, SI
-	ADDQ BX, SI
-	MOVQ axis+0(FP), BX
-	CMPQ BX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), BX
-	MOVQ dst+64(FP), DI
-	MOVQ ahead+80(FP), R8
-	MOVQ $+0, R9
-	MOVQ m+24(FP), R10
-	SHLQ $0x03, R10
-	CMPQ R9, R10
-	JGE  skip3
+	MOVQ         offsets+56(FP), AX
+	VBROADCASTSD constants<>+0(SB), Z0
+	MOVQ         to+96(FP), CX
+	MOVQ         from+104(FP), DX
+	MOVQ         toLen+112(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         CX, SI
+	ADDQ         BX, SI
+	MOVQ         axis+0(FP), BX
+	CMPQ         BX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), BX
+	MOVQ         dst+64(FP), DI
+	MOVQ         ahead+80(FP), R8
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip3
 
 loop4:
 	MOVQ         highs+40(FP), R11
-	VBROADCASTSD (R11)(R9*1), Z0
-	MOVQ         lows+48(FP), R11
 	VBROADCASTSD (R11)(R9*1), Z1
-	MOVQ         $+0, R11
-	MOVQ         n+32(FP), R12
-	SHLQ         $0x03, R12
-	MOVQ         R12, R13
-	SUBQ         $+256, R13
-	CMPQ         R11, R13
-	JGT          skip5
+	MOVQ         lows+48(FP), R11
+	VBROADCASTSD (R11)(R9*1), Z2
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x03, R11
+	MOVQ         $+0, R12
+	CMPQ         R11, $+64
+	JLT          skip6
+	MOVQ         R11, R13
+	SUBQ         $+64, R13
+	VMOVUPS      (BX)(R13*1), Z3
+	MOVQ         R11, R14
+	SUBQ         $+256, R14
+	CMPQ         R12, R14
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 64(R8)(R11*1)
-	PREFETCHT0 128(R8)(R11*1)
-	PREFETCHT0 192(R8)(R11*1)
-	MOVQ       CX, R14
-	ADDQ       $+256, R14
-	CMPQ       R14, SI
-	JGT        skip8
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
-	VMOVUPS    64(DX), Z2
-	VMOVNTPS   Z2, 64(CX)
-	VMOVUPS    128(DX), Z2
-	VMOVNTPS   Z2, 128(CX)
-	VMOVUPS    192(DX), Z2
-	VMOVNTPS   Z2, 192(CX)
+loop8:
+	VMOVUPS    (BX)(R12*1), Z4
+	VMOVUPS    64(BX)(R12*1), Z5
+	VMOVUPS    128(BX)(R12*1), Z6
+	VMOVUPS    192(BX)(R12*1), Z7
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	PREFETCHT0 128(R8)(R12*1)
+	PREFETCHT0 192(R8)(R12*1)
+	MOVQ       CX, R15
+	ADDQ       $+256, R15
+	CMPQ       R15, SI
+	JGT        skip10
+	VMOVUPS    (DX), Z8
+	VMOVNTPS   Z8, (CX)
+	VMOVUPS    64(DX), Z8
+	VMOVNTPS   Z8, 64(CX)
+	VMOVUPS    128(DX), Z8
+	VMOVNTPS   Z8, 128(CX)
+	VMOVUPS    192(DX), Z8
+	VMOVNTPS   Z8, 192(CX)
 	ADDQ       $+256, CX
 	ADDQ       $+256, DX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ CX, SI
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS (BX)(R11*1), Z2
-	VMOVUPS 64(BX)(R11*1), Z3
-	VMOVUPS 128(BX)(R11*1), Z4
-	VMOVUPS 192(BX)(R11*1), Z5
-	VSUBPD  Z0, Z2, Z2
-	VSUBPD  Z0, Z3, Z3
-	VSUBPD  Z0, Z4, Z4
-	VSUBPD  Z0, Z5, Z5
-	VSUBPD  Z1, Z2, Z2
-	VSUBPD  Z1, Z3, Z3
-	VSUBPD  Z1, Z4, Z4
-	VSUBPD  Z1, Z5, Z5
-	VMOVUPS (AX)(R11*1), Z6
-	VMOVUPS 64(AX)(R11*1), Z7
-	VMOVUPS 128(AX)(R11*1), Z8
-	VMOVUPS 192(AX)(R11*1), Z9
-	VSUBPD  Z6, Z2, Z2
-	VSUBPD  Z7, Z3, Z3
-	VSUBPD  Z8, Z4, Z4
-	VSUBPD  Z9, Z5, Z5
-	VMOVUPS Z2, (DI)(R11*1)
-	VMOVUPS Z3, 64(DI)(R11*1)
-	VMOVUPS Z4, 128(DI)(R11*1)
-	VMOVUPS Z5, 192(DI)(R11*1)
-	ADDQ    $+256, R11
-	CMPQ    R11, R13
-	JLE     loop6
-
-skip5:
-	MOVQ R12, R13
-	SUBQ $+64, R13
-	CMPQ R11, R13
-	JGT  skip11
+	JGE  skip11
 
 loop12:
-	PREFETCHT0 (R8)(R11*1)
-	MOVQ       CX, R14
-	ADDQ       $+64, R14
-	CMPQ       R14, SI
-	JGT        skip14
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
-	ADDQ       $+64, CX
-	ADDQ       $+64, DX
-	JMP        done13
-
-skip14:
-	CMPQ CX, SI
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
+	VMOVUPS  (DX), Z8
+	VMOVNTPS Z8, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS (BX)(R11*1), Z2
-	VSUBPD  Z0, Z2, Z2
-	VSUBPD  Z1, Z2, Z2
-	VMOVUPS (AX)(R11*1), Z3
-	VSUBPD  Z3, Z2, Z2
-	VMOVUPS Z2, (DI)(R11*1)
-	ADDQ    $+64, R11
-	CMPQ    R11, R13
-	JLE     loop12
+	JLT      loop12
 
 skip11:
-	CMPQ       R11, R12
-	JGE        skip17
-	SUBQ       R11, R12
-	SHRQ       $0x03, R12
-	MOVQ       $-1, R13
-	BZHIQ      R12, R13, R13
-	KMOVW      R13, K1
-	PREFETCHT0 (R8)(R11*1)
-	MOVQ       CX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, SI
-	JGT        skip19
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
+done9:
+	VSUBPD       Z1, Z4, Z4
+	VSUBPD       Z1, Z5, Z5
+	VSUBPD       Z1, Z6, Z6
+	VSUBPD       Z1, Z7, Z7
+	VSUBPD       Z2, Z4, Z4
+	VSUBPD       Z2, Z5, Z5
+	VSUBPD       Z2, Z6, Z6
+	VSUBPD       Z2, Z7, Z7
+	VMOVUPS      (AX)(R12*1), Z8
+	VMOVUPS      64(AX)(R12*1), Z9
+	VMOVUPS      128(AX)(R12*1), Z10
+	VMOVUPS      192(AX)(R12*1), Z11
+	VFNMADD231PD Z0, Z8, Z4
+	VFNMADD231PD Z0, Z9, Z5
+	VFNMADD231PD Z0, Z10, Z6
+	VFNMADD231PD Z0, Z11, Z7
+	VMOVUPS      Z4, (DI)(R12*1)
+	VMOVUPS      Z5, 64(DI)(R12*1)
+	VMOVUPS      Z6, 128(DI)(R12*1)
+	VMOVUPS      Z7, 192(DI)(R12*1)
+	ADDQ         $+256, R12
+	CMPQ         R12, R14
+	JLE          loop8
+
+skip7:
+	MOVQ R11, R14
+	SUBQ $+64, R14
+	CMPQ R12, R14
+	JGT  skip13
+
+loop14:
+	VMOVUPS    (BX)(R12*1), Z4
+	PREFETCHT0 (R8)(R12*1)
+	MOVQ       CX, R15
+	ADDQ       $+64, R15
+	CMPQ       R15, SI
+	JGT        skip16
+	VMOVUPS    (DX), Z5
+	VMOVNTPS   Z5, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done18
+	JMP        done15
 
-skip19:
+skip16:
 	CMPQ CX, SI
-	JGE  skip20
+	JGE  skip17
 
-loop21:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
+loop18:
+	VMOVUPS  (DX), Z5
+	VMOVNTPS Z5, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPD.Z (BX)(R11*1), K1, Z2
-	VSUBPD    Z0, Z2, Z0
-	VSUBPD    Z1, Z0, Z0
-	VMOVUPD.Z (AX)(R11*1), K1, Z1
-	VSUBPD    Z1, Z0, Z0
-	VMOVUPD   Z0, K1, (DI)(R11*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VSUBPD       Z1, Z4, Z4
+	VSUBPD       Z2, Z4, Z4
+	VMOVUPS      (AX)(R12*1), Z5
+	VFNMADD231PD Z0, Z5, Z4
+	VMOVUPS      Z4, (DI)(R12*1)
+	ADDQ         $+64, R12
+	CMPQ         R12, R14
+	JLE          loop14
+
+skip13:
+	CMPQ       R12, R11
+	JGE        skip19
+	PREFETCHT0 (R8)(R13*1)
+	MOVQ       CX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, SI
+	JGT        skip21
+	VMOVUPS    (DX), Z4
+	VMOVNTPS   Z4, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done20
+
+skip21:
+	CMPQ CX, SI
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (DX), Z4
+	VMOVNTPS Z4, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop23
+
+skip22:
+done20:
+	VSUBPD       Z1, Z3, Z1
+	VSUBPD       Z2, Z1, Z1
+	VMOVUPS      (AX)(R13*1), Z2
+	VFNMADD231PD Z0, Z2, Z1
+	VMOVUPS      Z1, (DI)(R13*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R12, R11
+	JGE        skip24
+	SHRQ       $0x03, R11
+	MOVQ       $-1, R13
+	BZHIQ      R11, R13, R13
+	KMOVW      R13, K1
+	VMOVUPD.Z  (BX)(R12*1), K1, Z3
+	PREFETCHT0 (R8)(R12*1)
+	MOVQ       CX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, SI
+	JGT        skip26
+	VMOVUPS    (DX), Z4
+	VMOVNTPS   Z4, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done25
+
+skip26:
+	CMPQ CX, SI
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (DX), Z4
+	VMOVNTPS Z4, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop28
+
+skip27:
+done25:
+	VSUBPD       Z1, Z3, Z1
+	VSUBPD       Z2, Z1, Z1
+	VMOVUPD.Z    (AX)(R12*1), K1, Z2
+	VFNMADD231PD Z0, Z2, Z1
+	VMOVUPD      Z1, K1, (DI)(R12*1)
+
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, BX
@@ -3111,19 +4066,19 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ AX, R10
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	MOVQ    highs+40(FP), BX
-	VMOVUPS (BX)(AX*1), Z0
-	VMOVUPS 64(BX)(AX*1), Z1
-	VMOVUPS 128(BX)(AX*1), Z2
-	VMOVUPS 192(BX)(AX*1), Z3
+	VMOVUPS (BX)(AX*1), Z1
+	VMOVUPS 64(BX)(AX*1), Z2
+	VMOVUPS 128(BX)(AX*1), Z3
+	VMOVUPS 192(BX)(AX*1), Z4
 	MOVQ    lows+48(FP), BX
-	VMOVUPS (BX)(AX*1), Z4
-	VMOVUPS 64(BX)(AX*1), Z5
-	VMOVUPS 128(BX)(AX*1), Z6
-	VMOVUPS 192(BX)(AX*1), Z7
+	VMOVUPS (BX)(AX*1), Z5
+	VMOVUPS 64(BX)(AX*1), Z6
+	VMOVUPS 128(BX)(AX*1), Z7
+	VMOVUPS 192(BX)(AX*1), Z8
 	MOVQ    src+8(FP), BX
 	MOVQ    dst+64(FP), DI
 	MOVQ    ahead+80(FP), R8
@@ -3131,9 +4086,13 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip24
+	JGE     skip31
 
-loop25:
+loop32:
+	VMOVUPS    (BX)(AX*1), Z9
+	VMOVUPS    64(BX)(AX*1), Z10
+	VMOVUPS    128(BX)(AX*1), Z11
+	VMOVUPS    192(BX)(AX*1), Z12
 	PREFETCHT0 (R8)(AX*1)
 	PREFETCHT0 64(R8)(AX*1)
 	PREFETCHT0 128(R8)(AX*1)
@@ -3141,55 +4100,51 @@ loop25:
 	MOVQ       CX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, SI
-	JGT        skip27
-	VMOVUPS    (DX), Z8
-	VMOVNTPS   Z8, (CX)
-	VMOVUPS    64(DX), Z8
-	VMOVNTPS   Z8, 64(CX)
-	VMOVUPS    128(DX), Z8
-	VMOVNTPS   Z8, 128(CX)
-	VMOVUPS    192(DX), Z8
-	VMOVNTPS   Z8, 192(CX)
+	JGT        skip34
+	VMOVUPS    (DX), Z13
+	VMOVNTPS   Z13, (CX)
+	VMOVUPS    64(DX), Z13
+	VMOVNTPS   Z13, 64(CX)
+	VMOVUPS    128(DX), Z13
+	VMOVNTPS   Z13, 128(CX)
+	VMOVUPS    192(DX), Z13
+	VMOVNTPS   Z13, 192(CX)
 	ADDQ       $+256, CX
 	ADDQ       $+256, DX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ CX, SI
-	JGE  skip28
+	JGE  skip35
 
-loop29:
-	VMOVUPS  (DX), Z8
-	VMOVNTPS Z8, (CX)
+loop36:
+	VMOVUPS  (DX), Z13
+	VMOVNTPS Z13, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
-	VMOVUPS      (BX)(AX*1), Z8
-	VMOVUPS      64(BX)(AX*1), Z9
-	VMOVUPS      128(BX)(AX*1), Z10
-	VMOVUPS      192(BX)(AX*1), Z11
-	VSUBPD       Z0, Z8, Z8
+skip35:
+done33:
 	VSUBPD       Z1, Z9, Z9
 	VSUBPD       Z2, Z10, Z10
 	VSUBPD       Z3, Z11, Z11
-	VSUBPD       Z4, Z8, Z8
+	VSUBPD       Z4, Z12, Z12
 	VSUBPD       Z5, Z9, Z9
 	VSUBPD       Z6, Z10, Z10
 	VSUBPD       Z7, Z11, Z11
+	VSUBPD       Z8, Z12, Z12
 	MOVQ         offsets+56(FP), R13
-	VBROADCASTSD (R13)(R11*1), Z12
-	VSUBPD       Z12, Z8, Z8
-	VSUBPD       Z12, Z9, Z9
-	VSUBPD       Z12, Z10, Z10
-	VSUBPD       Z12, Z11, Z11
-	VMOVUPS      Z8, (DI)(AX*1)
-	VMOVUPS      Z9, 64(DI)(AX*1)
-	VMOVUPS      Z10, 128(DI)(AX*1)
-	VMOVUPS      Z11, 192(DI)(AX*1)
+	VBROADCASTSD (R13)(R11*1), Z13
+	VFNMADD231PD Z0, Z13, Z9
+	VFNMADD231PD Z0, Z13, Z10
+	VFNMADD231PD Z0, Z13, Z11
+	VFNMADD231PD Z0, Z13, Z12
+	VMOVUPS      Z9, (DI)(AX*1)
+	VMOVUPS      Z10, 64(DI)(AX*1)
+	VMOVUPS      Z11, 128(DI)(AX*1)
+	VMOVUPS      Z12, 192(DI)(AX*1)
 	MOVQ         srcStride+16(FP), R13
 	SHLQ         $0x03, R13
 	ADDQ         R13, BX
@@ -3201,24 +4156,24 @@ done26:
 	ADDQ         R13, R8
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop25
+	JLT          loop32
 
-skip24:
+skip31:
 	ADDQ $+256, AX
 	CMPQ AX, R10
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ AX, R10
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	MOVQ    highs+40(FP), BX
-	VMOVUPS (BX)(AX*1), Z0
-	MOVQ    lows+48(FP), BX
 	VMOVUPS (BX)(AX*1), Z1
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Z2
 	MOVQ    src+8(FP), BX
 	MOVQ    dst+64(FP), DI
 	MOVQ    ahead+80(FP), R8
@@ -3226,88 +4181,17 @@ loop31:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip32
+	JGE     skip39
 
-loop33:
+loop40:
+	VMOVUPS    (BX)(AX*1), Z3
 	PREFETCHT0 (R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, SI
-	JGT        skip35
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
-	ADDQ       $+64, CX
-	ADDQ       $+64, DX
-	JMP        done34
-
-skip35:
-	CMPQ CX, SI
-	JGE  skip36
-
-loop37:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop37
-
-skip36:
-done34:
-	VMOVUPS      (BX)(AX*1), Z2
-	VSUBPD       Z0, Z2, Z2
-	VSUBPD       Z1, Z2, Z2
-	MOVQ         offsets+56(FP), R13
-	VBROADCASTSD (R13)(R11*1), Z3
-	VSUBPD       Z3, Z2, Z2
-	VMOVUPS      Z2, (DI)(AX*1)
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, BX
-	MOVQ         dstStride+72(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, DI
-	MOVQ         aheadStride+88(FP), R13
-	SHLQ         $0x03, R13
-	ADDQ         R13, R8
-	ADDQ         $+8, R11
-	CMPQ         R11, R12
-	JLT          loop33
-
-skip32:
-	ADDQ $+64, AX
-	CMPQ AX, R10
-	JLE  loop31
-
-skip30:
-	CMPQ      AX, R9
-	JGE       skip38
-	SUBQ      AX, R9
-	SHRQ      $0x03, R9
-	MOVQ      $-1, BX
-	BZHIQ     R9, BX, BX
-	KMOVW     BX, K1
-	MOVQ      highs+40(FP), BX
-	VMOVUPD.Z (BX)(AX*1), K1, Z0
-	MOVQ      lows+48(FP), BX
-	VMOVUPD.Z (BX)(AX*1), K1, Z1
-	MOVQ      src+8(FP), BX
-	MOVQ      dst+64(FP), DI
-	MOVQ      ahead+80(FP), R8
-	MOVQ      $+0, R9
-	MOVQ      m+24(FP), R10
-	SHLQ      $0x03, R10
-	CMPQ      R9, R10
-	JGE       skip39
-
-loop40:
-	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, SI
 	JGT        skip42
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
+	VMOVUPS    (DX), Z4
+	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
 	JMP        done41
@@ -3317,8 +4201,8 @@ skip42:
 	JGE  skip43
 
 loop44:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
+	VMOVUPS  (DX), Z4
+	VMOVNTPS Z4, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
@@ -3326,13 +4210,84 @@ loop44:
 
 skip43:
 done41:
-	VMOVUPD.Z    (BX)(AX*1), K1, Z2
-	VSUBPD       Z0, Z2, Z2
-	VSUBPD       Z1, Z2, Z2
+	VSUBPD       Z1, Z3, Z3
+	VSUBPD       Z2, Z3, Z3
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSD (R13)(R11*1), Z4
+	VFNMADD231PD Z0, Z4, Z3
+	VMOVUPS      Z3, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x03, R13
+	ADDQ         R13, R8
+	ADDQ         $+8, R11
+	CMPQ         R11, R12
+	JLT          loop40
+
+skip39:
+	ADDQ $+64, AX
+	CMPQ AX, R10
+	JLE  loop38
+
+skip37:
+	CMPQ      AX, R9
+	JGE       skip45
+	SUBQ      AX, R9
+	SHRQ      $0x03, R9
+	MOVQ      $-1, BX
+	BZHIQ     R9, BX, BX
+	KMOVW     BX, K1
+	MOVQ      highs+40(FP), BX
+	VMOVUPD.Z (BX)(AX*1), K1, Z1
+	MOVQ      lows+48(FP), BX
+	VMOVUPD.Z (BX)(AX*1), K1, Z2
+	MOVQ      src+8(FP), BX
+	MOVQ      dst+64(FP), DI
+	MOVQ      ahead+80(FP), R8
+	MOVQ      $+0, R9
+	MOVQ      m+24(FP), R10
+	SHLQ      $0x03, R10
+	CMPQ      R9, R10
+	JGE       skip46
+
+loop47:
+	VMOVUPD.Z  (BX)(AX*1), K1, Z3
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, SI
+	JGT        skip49
+	VMOVUPS    (DX), Z4
+	VMOVNTPS   Z4, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done48
+
+skip49:
+	CMPQ CX, SI
+	JGE  skip50
+
+loop51:
+	VMOVUPS  (DX), Z4
+	VMOVNTPS Z4, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop51
+
+skip50:
+done48:
+	VSUBPD       Z1, Z3, Z3
+	VSUBPD       Z2, Z3, Z3
 	MOVQ         offsets+56(FP), R11
-	VBROADCASTSD (R11)(R9*1), Z3
-	VSUBPD       Z3, Z2, Z2
-	VMOVUPD      Z2, K1, (DI)(AX*1)
+	VBROADCASTSD (R11)(R9*1), Z4
+	VFNMADD231PD Z0, Z4, Z3
+	VMOVUPD      Z3, K1, (DI)(AX*1)
 	MOVQ         srcStride+16(FP), R11
 	SHLQ         $0x03, R11
 	ADDQ         R11, BX
@@ -3344,206 +4299,249 @@ done41:
 	ADDQ         R11, R8
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
-	JLT          loop40
+	JLT          loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ CX, SI
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (DX), Z0
 	VMOVNTPS Z0, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 
 // func centerLinesAVX512F32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
 TEXT ·centerLinesAVX512F32(SB), NOSPLIT, $0-120
-	MOVQ offsets+56(FP), AX
-	MOVQ to+96(FP), CX
-	MOVQ from+104(FP), DX
-	MOVQ toLen+112(FP), BX
-	SHLQ $0x02, BX
-	MOVQ CX, SI
-	ADDQ BX, SI
-	MOVQ axis+0(FP), BX
-	CMPQ BX, $+0
-	JNE  skip2
-	MOVQ src+8(FP), BX
-	MOVQ dst+64(FP), DI
-	MOVQ ahead+80(FP), R8
-	MOVQ $+0, R9
-	MOVQ m+24(FP), R10
-	SHLQ $0x02, R10
-	CMPQ R9, R10
-	JGE  skip3
+	MOVQ         offsets+56(FP), AX
+	VBROADCASTSS constants<>+48(SB), Z0
+	MOVQ         to+96(FP), CX
+	MOVQ         from+104(FP), DX
+	MOVQ         toLen+112(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         CX, SI
+	ADDQ         BX, SI
+	MOVQ         axis+0(FP), BX
+	CMPQ         BX, $+0
+	JNE          skip2
+	MOVQ         src+8(FP), BX
+	MOVQ         dst+64(FP), DI
+	MOVQ         ahead+80(FP), R8
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip3
 
 loop4:
 	MOVQ         highs+40(FP), R11
-	VBROADCASTSS (R11)(R9*1), Z0
-	MOVQ         lows+48(FP), R11
 	VBROADCASTSS (R11)(R9*1), Z1
-	MOVQ         $+0, R11
-	MOVQ         n+32(FP), R12
-	SHLQ         $0x02, R12
-	MOVQ         R12, R13
-	SUBQ         $+256, R13
-	CMPQ         R11, R13
-	JGT          skip5
+	MOVQ         lows+48(FP), R11
+	VBROADCASTSS (R11)(R9*1), Z2
+	MOVQ         n+32(FP), R11
+	SHLQ         $0x02, R11
+	MOVQ         $+0, R12
+	CMPQ         R11, $+64
+	JLT          skip6
+	MOVQ         R11, R13
+	SUBQ         $+64, R13
+	VMOVUPS      (BX)(R13*1), Z3
+	MOVQ         R11, R14
+	SUBQ         $+256, R14
+	CMPQ         R12, R14
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (R8)(R11*1)
-	PREFETCHT0 64(R8)(R11*1)
-	PREFETCHT0 128(R8)(R11*1)
-	PREFETCHT0 192(R8)(R11*1)
-	MOVQ       CX, R14
-	ADDQ       $+256, R14
-	CMPQ       R14, SI
-	JGT        skip8
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
-	VMOVUPS    64(DX), Z2
-	VMOVNTPS   Z2, 64(CX)
-	VMOVUPS    128(DX), Z2
-	VMOVNTPS   Z2, 128(CX)
-	VMOVUPS    192(DX), Z2
-	VMOVNTPS   Z2, 192(CX)
+loop8:
+	VMOVUPS    (BX)(R12*1), Z4
+	VMOVUPS    64(BX)(R12*1), Z5
+	VMOVUPS    128(BX)(R12*1), Z6
+	VMOVUPS    192(BX)(R12*1), Z7
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 64(R8)(R12*1)
+	PREFETCHT0 128(R8)(R12*1)
+	PREFETCHT0 192(R8)(R12*1)
+	MOVQ       CX, R15
+	ADDQ       $+256, R15
+	CMPQ       R15, SI
+	JGT        skip10
+	VMOVUPS    (DX), Z8
+	VMOVNTPS   Z8, (CX)
+	VMOVUPS    64(DX), Z8
+	VMOVNTPS   Z8, 64(CX)
+	VMOVUPS    128(DX), Z8
+	VMOVNTPS   Z8, 128(CX)
+	VMOVUPS    192(DX), Z8
+	VMOVNTPS   Z8, 192(CX)
 	ADDQ       $+256, CX
 	ADDQ       $+256, DX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ CX, SI
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS (BX)(R11*1), Z2
-	VMOVUPS 64(BX)(R11*1), Z3
-	VMOVUPS 128(BX)(R11*1), Z4
-	VMOVUPS 192(BX)(R11*1), Z5
-	VSUBPS  Z0, Z2, Z2
-	VSUBPS  Z0, Z3, Z3
-	VSUBPS  Z0, Z4, Z4
-	VSUBPS  Z0, Z5, Z5
-	VSUBPS  Z1, Z2, Z2
-	VSUBPS  Z1, Z3, Z3
-	VSUBPS  Z1, Z4, Z4
-	VSUBPS  Z1, Z5, Z5
-	VMOVUPS (AX)(R11*1), Z6
-	VMOVUPS 64(AX)(R11*1), Z7
-	VMOVUPS 128(AX)(R11*1), Z8
-	VMOVUPS 192(AX)(R11*1), Z9
-	VSUBPS  Z6, Z2, Z2
-	VSUBPS  Z7, Z3, Z3
-	VSUBPS  Z8, Z4, Z4
-	VSUBPS  Z9, Z5, Z5
-	VMOVUPS Z2, (DI)(R11*1)
-	VMOVUPS Z3, 64(DI)(R11*1)
-	VMOVUPS Z4, 128(DI)(R11*1)
-	VMOVUPS Z5, 192(DI)(R11*1)
-	ADDQ    $+256, R11
-	CMPQ    R11, R13
-	JLE     loop6
-
-skip5:
-	MOVQ R12, R13
-	SUBQ $+64, R13
-	CMPQ R11, R13
-	JGT  skip11
+	JGE  skip11
 
 loop12:
-	PREFETCHT0 (R8)(R11*1)
-	MOVQ       CX, R14
-	ADDQ       $+64, R14
-	CMPQ       R14, SI
-	JGT        skip14
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
-	ADDQ       $+64, CX
-	ADDQ       $+64, DX
-	JMP        done13
-
-skip14:
-	CMPQ CX, SI
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
+	VMOVUPS  (DX), Z8
+	VMOVNTPS Z8, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS (BX)(R11*1), Z2
-	VSUBPS  Z0, Z2, Z2
-	VSUBPS  Z1, Z2, Z2
-	VMOVUPS (AX)(R11*1), Z3
-	VSUBPS  Z3, Z2, Z2
-	VMOVUPS Z2, (DI)(R11*1)
-	ADDQ    $+64, R11
-	CMPQ    R11, R13
-	JLE     loop12
+	JLT      loop12
 
 skip11:
-	CMPQ       R11, R12
-	JGE        skip17
-	SUBQ       R11, R12
-	SHRQ       $0x02, R12
-	MOVQ       $-1, R13
-	BZHIQ      R12, R13, R13
-	KMOVW      R13, K1
-	PREFETCHT0 (R8)(R11*1)
-	MOVQ       CX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, SI
-	JGT        skip19
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
+done9:
+	VSUBPS       Z1, Z4, Z4
+	VSUBPS       Z1, Z5, Z5
+	VSUBPS       Z1, Z6, Z6
+	VSUBPS       Z1, Z7, Z7
+	VSUBPS       Z2, Z4, Z4
+	VSUBPS       Z2, Z5, Z5
+	VSUBPS       Z2, Z6, Z6
+	VSUBPS       Z2, Z7, Z7
+	VMOVUPS      (AX)(R12*1), Z8
+	VMOVUPS      64(AX)(R12*1), Z9
+	VMOVUPS      128(AX)(R12*1), Z10
+	VMOVUPS      192(AX)(R12*1), Z11
+	VFNMADD231PS Z0, Z8, Z4
+	VFNMADD231PS Z0, Z9, Z5
+	VFNMADD231PS Z0, Z10, Z6
+	VFNMADD231PS Z0, Z11, Z7
+	VMOVUPS      Z4, (DI)(R12*1)
+	VMOVUPS      Z5, 64(DI)(R12*1)
+	VMOVUPS      Z6, 128(DI)(R12*1)
+	VMOVUPS      Z7, 192(DI)(R12*1)
+	ADDQ         $+256, R12
+	CMPQ         R12, R14
+	JLE          loop8
+
+skip7:
+	MOVQ R11, R14
+	SUBQ $+64, R14
+	CMPQ R12, R14
+	JGT  skip13
+
+loop14:
+	VMOVUPS    (BX)(R12*1), Z4
+	PREFETCHT0 (R8)(R12*1)
+	MOVQ       CX, R15
+	ADDQ       $+64, R15
+	CMPQ       R15, SI
+	JGT        skip16
+	VMOVUPS    (DX), Z5
+	VMOVNTPS   Z5, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done18
+	JMP        done15
 
-skip19:
+skip16:
 	CMPQ CX, SI
-	JGE  skip20
+	JGE  skip17
 
-loop21:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
+loop18:
+	VMOVUPS  (DX), Z5
+	VMOVNTPS Z5, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPS.Z (BX)(R11*1), K1, Z2
-	VSUBPS    Z0, Z2, Z0
-	VSUBPS    Z1, Z0, Z0
-	VMOVUPS.Z (AX)(R11*1), K1, Z1
-	VSUBPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (DI)(R11*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VSUBPS       Z1, Z4, Z4
+	VSUBPS       Z2, Z4, Z4
+	VMOVUPS      (AX)(R12*1), Z5
+	VFNMADD231PS Z0, Z5, Z4
+	VMOVUPS      Z4, (DI)(R12*1)
+	ADDQ         $+64, R12
+	CMPQ         R12, R14
+	JLE          loop14
+
+skip13:
+	CMPQ       R12, R11
+	JGE        skip19
+	PREFETCHT0 (R8)(R13*1)
+	MOVQ       CX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, SI
+	JGT        skip21
+	VMOVUPS    (DX), Z4
+	VMOVNTPS   Z4, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done20
+
+skip21:
+	CMPQ CX, SI
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (DX), Z4
+	VMOVNTPS Z4, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop23
+
+skip22:
+done20:
+	VSUBPS       Z1, Z3, Z1
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      (AX)(R13*1), Z2
+	VFNMADD231PS Z0, Z2, Z1
+	VMOVUPS      Z1, (DI)(R13*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R12, R11
+	JGE        skip24
+	SHRQ       $0x02, R11
+	MOVQ       $-1, R13
+	BZHIQ      R11, R13, R13
+	KMOVW      R13, K1
+	VMOVUPS.Z  (BX)(R12*1), K1, Z3
+	PREFETCHT0 (R8)(R12*1)
+	MOVQ       CX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, SI
+	JGT        skip26
+	VMOVUPS    (DX), Z4
+	VMOVNTPS   Z4, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done25
+
+skip26:
+	CMPQ CX, SI
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (DX), Z4
+	VMOVNTPS Z4, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop28
+
+skip27:
+done25:
+	VSUBPS       Z1, Z3, Z1
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS.Z    (AX)(R12*1), K1, Z2
+	VFNMADD231PS Z0, Z2, Z1
+	VMOVUPS      Z1, K1, (DI)(R12*1)
+
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, BX
@@ -3568,19 +4566,19 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ AX, R10
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	MOVQ    highs+40(FP), BX
-	VMOVUPS (BX)(AX*1), Z0
-	VMOVUPS 64(BX)(AX*1), Z1
-	VMOVUPS 128(BX)(AX*1), Z2
-	VMOVUPS 192(BX)(AX*1), Z3
+	VMOVUPS (BX)(AX*1), Z1
+	VMOVUPS 64(BX)(AX*1), Z2
+	VMOVUPS 128(BX)(AX*1), Z3
+	VMOVUPS 192(BX)(AX*1), Z4
 	MOVQ    lows+48(FP), BX
-	VMOVUPS (BX)(AX*1), Z4
-	VMOVUPS 64(BX)(AX*1), Z5
-	VMOVUPS 128(BX)(AX*1), Z6
-	VMOVUPS 192(BX)(AX*1), Z7
+	VMOVUPS (BX)(AX*1), Z5
+	VMOVUPS 64(BX)(AX*1), Z6
+	VMOVUPS 128(BX)(AX*1), Z7
+	VMOVUPS 192(BX)(AX*1), Z8
 	MOVQ    src+8(FP), BX
 	MOVQ    dst+64(FP), DI
 	MOVQ    ahead+80(FP), R8
@@ -3588,9 +4586,13 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip24
+	JGE     skip31
 
-loop25:
+loop32:
+	VMOVUPS    (BX)(AX*1), Z9
+	VMOVUPS    64(BX)(AX*1), Z10
+	VMOVUPS    128(BX)(AX*1), Z11
+	VMOVUPS    192(BX)(AX*1), Z12
 	PREFETCHT0 (R8)(AX*1)
 	PREFETCHT0 64(R8)(AX*1)
 	PREFETCHT0 128(R8)(AX*1)
@@ -3598,55 +4600,51 @@ loop25:
 	MOVQ       CX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, SI
-	JGT        skip27
-	VMOVUPS    (DX), Z8
-	VMOVNTPS   Z8, (CX)
-	VMOVUPS    64(DX), Z8
-	VMOVNTPS   Z8, 64(CX)
-	VMOVUPS    128(DX), Z8
-	VMOVNTPS   Z8, 128(CX)
-	VMOVUPS    192(DX), Z8
-	VMOVNTPS   Z8, 192(CX)
+	JGT        skip34
+	VMOVUPS    (DX), Z13
+	VMOVNTPS   Z13, (CX)
+	VMOVUPS    64(DX), Z13
+	VMOVNTPS   Z13, 64(CX)
+	VMOVUPS    128(DX), Z13
+	VMOVNTPS   Z13, 128(CX)
+	VMOVUPS    192(DX), Z13
+	VMOVNTPS   Z13, 192(CX)
 	ADDQ       $+256, CX
 	ADDQ       $+256, DX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ CX, SI
-	JGE  skip28
+	JGE  skip35
 
-loop29:
-	VMOVUPS  (DX), Z8
-	VMOVNTPS Z8, (CX)
+loop36:
+	VMOVUPS  (DX), Z13
+	VMOVNTPS Z13, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
-	VMOVUPS      (BX)(AX*1), Z8
-	VMOVUPS      64(BX)(AX*1), Z9
-	VMOVUPS      128(BX)(AX*1), Z10
-	VMOVUPS      192(BX)(AX*1), Z11
-	VSUBPS       Z0, Z8, Z8
+skip35:
+done33:
 	VSUBPS       Z1, Z9, Z9
 	VSUBPS       Z2, Z10, Z10
 	VSUBPS       Z3, Z11, Z11
-	VSUBPS       Z4, Z8, Z8
+	VSUBPS       Z4, Z12, Z12
 	VSUBPS       Z5, Z9, Z9
 	VSUBPS       Z6, Z10, Z10
 	VSUBPS       Z7, Z11, Z11
+	VSUBPS       Z8, Z12, Z12
 	MOVQ         offsets+56(FP), R13
-	VBROADCASTSS (R13)(R11*1), Z12
-	VSUBPS       Z12, Z8, Z8
-	VSUBPS       Z12, Z9, Z9
-	VSUBPS       Z12, Z10, Z10
-	VSUBPS       Z12, Z11, Z11
-	VMOVUPS      Z8, (DI)(AX*1)
-	VMOVUPS      Z9, 64(DI)(AX*1)
-	VMOVUPS      Z10, 128(DI)(AX*1)
-	VMOVUPS      Z11, 192(DI)(AX*1)
+	VBROADCASTSS (R13)(R11*1), Z13
+	VFNMADD231PS Z0, Z13, Z9
+	VFNMADD231PS Z0, Z13, Z10
+	VFNMADD231PS Z0, Z13, Z11
+	VFNMADD231PS Z0, Z13, Z12
+	VMOVUPS      Z9, (DI)(AX*1)
+	VMOVUPS      Z10, 64(DI)(AX*1)
+	VMOVUPS      Z11, 128(DI)(AX*1)
+	VMOVUPS      Z12, 192(DI)(AX*1)
 	MOVQ         srcStride+16(FP), R13
 	SHLQ         $0x02, R13
 	ADDQ         R13, BX
@@ -3658,24 +4656,24 @@ done26:
 	ADDQ         R13, R8
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop25
+	JLT          loop32
 
-skip24:
+skip31:
 	ADDQ $+256, AX
 	CMPQ AX, R10
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ AX, R10
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	MOVQ    highs+40(FP), BX
-	VMOVUPS (BX)(AX*1), Z0
-	MOVQ    lows+48(FP), BX
 	VMOVUPS (BX)(AX*1), Z1
+	MOVQ    lows+48(FP), BX
+	VMOVUPS (BX)(AX*1), Z2
 	MOVQ    src+8(FP), BX
 	MOVQ    dst+64(FP), DI
 	MOVQ    ahead+80(FP), R8
@@ -3683,88 +4681,17 @@ loop31:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip32
+	JGE     skip39
 
-loop33:
+loop40:
+	VMOVUPS    (BX)(AX*1), Z3
 	PREFETCHT0 (R8)(AX*1)
 	MOVQ       CX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, SI
-	JGT        skip35
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
-	ADDQ       $+64, CX
-	ADDQ       $+64, DX
-	JMP        done34
-
-skip35:
-	CMPQ CX, SI
-	JGE  skip36
-
-loop37:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop37
-
-skip36:
-done34:
-	VMOVUPS      (BX)(AX*1), Z2
-	VSUBPS       Z0, Z2, Z2
-	VSUBPS       Z1, Z2, Z2
-	MOVQ         offsets+56(FP), R13
-	VBROADCASTSS (R13)(R11*1), Z3
-	VSUBPS       Z3, Z2, Z2
-	VMOVUPS      Z2, (DI)(AX*1)
-	MOVQ         srcStride+16(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, BX
-	MOVQ         dstStride+72(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, DI
-	MOVQ         aheadStride+88(FP), R13
-	SHLQ         $0x02, R13
-	ADDQ         R13, R8
-	ADDQ         $+4, R11
-	CMPQ         R11, R12
-	JLT          loop33
-
-skip32:
-	ADDQ $+64, AX
-	CMPQ AX, R10
-	JLE  loop31
-
-skip30:
-	CMPQ      AX, R9
-	JGE       skip38
-	SUBQ      AX, R9
-	SHRQ      $0x02, R9
-	MOVQ      $-1, BX
-	BZHIQ     R9, BX, BX
-	KMOVW     BX, K1
-	MOVQ      highs+40(FP), BX
-	VMOVUPS.Z (BX)(AX*1), K1, Z0
-	MOVQ      lows+48(FP), BX
-	VMOVUPS.Z (BX)(AX*1), K1, Z1
-	MOVQ      src+8(FP), BX
-	MOVQ      dst+64(FP), DI
-	MOVQ      ahead+80(FP), R8
-	MOVQ      $+0, R9
-	MOVQ      m+24(FP), R10
-	SHLQ      $0x02, R10
-	CMPQ      R9, R10
-	JGE       skip39
-
-loop40:
-	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, SI
 	JGT        skip42
-	VMOVUPS    (DX), Z2
-	VMOVNTPS   Z2, (CX)
+	VMOVUPS    (DX), Z4
+	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
 	JMP        done41
@@ -3774,8 +4701,8 @@ skip42:
 	JGE  skip43
 
 loop44:
-	VMOVUPS  (DX), Z2
-	VMOVNTPS Z2, (CX)
+	VMOVUPS  (DX), Z4
+	VMOVNTPS Z4, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
@@ -3783,13 +4710,84 @@ loop44:
 
 skip43:
 done41:
-	VMOVUPS.Z    (BX)(AX*1), K1, Z2
-	VSUBPS       Z0, Z2, Z2
-	VSUBPS       Z1, Z2, Z2
+	VSUBPS       Z1, Z3, Z3
+	VSUBPS       Z2, Z3, Z3
+	MOVQ         offsets+56(FP), R13
+	VBROADCASTSS (R13)(R11*1), Z4
+	VFNMADD231PS Z0, Z4, Z3
+	VMOVUPS      Z3, (DI)(AX*1)
+	MOVQ         srcStride+16(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, BX
+	MOVQ         dstStride+72(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, DI
+	MOVQ         aheadStride+88(FP), R13
+	SHLQ         $0x02, R13
+	ADDQ         R13, R8
+	ADDQ         $+4, R11
+	CMPQ         R11, R12
+	JLT          loop40
+
+skip39:
+	ADDQ $+64, AX
+	CMPQ AX, R10
+	JLE  loop38
+
+skip37:
+	CMPQ      AX, R9
+	JGE       skip45
+	SUBQ      AX, R9
+	SHRQ      $0x02, R9
+	MOVQ      $-1, BX
+	BZHIQ     R9, BX, BX
+	KMOVW     BX, K1
+	MOVQ      highs+40(FP), BX
+	VMOVUPS.Z (BX)(AX*1), K1, Z1
+	MOVQ      lows+48(FP), BX
+	VMOVUPS.Z (BX)(AX*1), K1, Z2
+	MOVQ      src+8(FP), BX
+	MOVQ      dst+64(FP), DI
+	MOVQ      ahead+80(FP), R8
+	MOVQ      $+0, R9
+	MOVQ      m+24(FP), R10
+	SHLQ      $0x02, R10
+	CMPQ      R9, R10
+	JGE       skip46
+
+loop47:
+	VMOVUPS.Z  (BX)(AX*1), K1, Z3
+	PREFETCHT0 (R8)(AX*1)
+	MOVQ       CX, R11
+	ADDQ       $+64, R11
+	CMPQ       R11, SI
+	JGT        skip49
+	VMOVUPS    (DX), Z4
+	VMOVNTPS   Z4, (CX)
+	ADDQ       $+64, CX
+	ADDQ       $+64, DX
+	JMP        done48
+
+skip49:
+	CMPQ CX, SI
+	JGE  skip50
+
+loop51:
+	VMOVUPS  (DX), Z4
+	VMOVNTPS Z4, (CX)
+	ADDQ     $+64, CX
+	ADDQ     $+64, DX
+	CMPQ     CX, SI
+	JLT      loop51
+
+skip50:
+done48:
+	VSUBPS       Z1, Z3, Z3
+	VSUBPS       Z2, Z3, Z3
 	MOVQ         offsets+56(FP), R11
-	VBROADCASTSS (R11)(R9*1), Z3
-	VSUBPS       Z3, Z2, Z2
-	VMOVUPS      Z2, K1, (DI)(AX*1)
+	VBROADCASTSS (R11)(R9*1), Z4
+	VFNMADD231PS Z0, Z4, Z3
+	VMOVUPS      Z3, K1, (DI)(AX*1)
 	MOVQ         srcStride+16(FP), R11
 	SHLQ         $0x02, R11
 	ADDQ         R11, BX
@@ -3801,23 +4799,23 @@ done41:
 	ADDQ         R11, R8
 	ADDQ         $+4, R9
 	CMPQ         R9, R10
-	JLT          loop40
+	JLT          loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ CX, SI
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (DX), Z0
 	VMOVNTPS Z0, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 

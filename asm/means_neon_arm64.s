@@ -8,17 +8,31 @@
 TEXT ·addUpNEONF64(SB), NOSPLIT, $0-64
 	MOVD $constants<>(SB), R26
 	MOVD ahead+56(FP), R0
-	MOVD axis+0(FP), R1
-	CMP  $0, R1
-	BNE  skip2
-	MOVD src+8(FP), R1
-	MOVD $0, R2
-	MOVD m+24(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip3
+	MOVD srcStride+16(FP), R1
+	LSL  $3, R1, R1
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	SUB  R2, R1, R1
+	MOVD n+32(FP), R2
+	LSL  $3, R2, R2
+	ADD  R2, R0, R2
+	CMP  $64, R1
+	BGE  skip1
+	MOVD $-1, R2
+	LSR  $1, R2, R2
 
-loop4:
+skip1:
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
+	BNE  skip3
+	MOVD src+8(FP), R3
+	MOVD $0, R4
+	MOVD m+24(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGE  skip4
+
+loop5:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -27,19 +41,27 @@ loop4:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R4
-	MOVD n+32(FP), R5
-	LSL  $3, R5, R5
-	SUB  $64, R5, R6
-	CMP  R6, R4
-	BGT  skip5
+	MOVD $0, R6
+	MOVD n+32(FP), R7
+	LSL  $3, R7, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip6
 
-loop6:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $64, R0, R0
-	ADD   R4, R1, R7
-	FLDPQ 0(R7), (F8, F9)
-	FLDPQ 32(R7), (F10, F11)
+loop7:
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $64, R0, R0
+	CMP  R2, R0
+	BLT  skip8
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R2, R2
+
+skip8:
+	ADD   R6, R3, R9
+	FLDPQ 0(R9), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
 	WORD  $0x4ee0d58d // fsub v13.2d, v12.2d, v0.2d
 	WORD  $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
@@ -72,19 +94,27 @@ loop6:
 	WORD  $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	WORD  $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
 	VMOV  V8.B16, V3.B16
-	ADD   $64, R4, R4
-	CMP   R6, R4
-	BLE   loop6
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop7
 
-skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
+skip6:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip9
 
-loop8:
+loop10:
 	PRFM 0(R0), PLDL1KEEP
 	ADD  $16, R0, R0
-	WORD $0x3ce46828 // ldr q8, [x1,x4]
+	CMP  R2, R0
+	BLT  skip11
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R2, R2
+
+skip11:
+	WORD $0x3ce66868 // ldr q8, [x3,x6]
 	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
 	WORD $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
 	WORD $0x4eead52b // fsub v11.2d, v9.2d, v10.2d
@@ -93,33 +123,41 @@ loop8:
 	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
 	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
 	VMOV V9.B16, V0.B16
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop8
-
-skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $16, R0, R0
-	ADD   R4, R1, R4
-	FMOVD (R4), F8
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R4), F8
-
-moved10:
-	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
-	WORD $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
-	WORD $0x4eead52b // fsub v11.2d, v9.2d, v10.2d
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	VMOV V9.B16, V0.B16
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop10
 
 skip9:
+	CMP  R7, R6
+	BGE  skip12
+	SUB  R6, R7, R7
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	CMP  R2, R0
+	BLT  skip13
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R2, R2
+
+skip13:
+	ADD   R6, R3, R6
+	FMOVD (R6), F8
+	CMP   $16, R7
+	BLT   moved14
+	FMOVQ (R6), F8
+
+moved14:
+	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
+	WORD $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
+	WORD $0x4eead52b // fsub v11.2d, v9.2d, v10.2d
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	VMOV V9.B16, V0.B16
+
+skip12:
 	WORD  $0x4e61d408 // fadd v8.2d, v0.2d, v1.2d
 	WORD  $0x4ee0d509 // fsub v9.2d, v8.2d, v0.2d
 	WORD  $0x4ee9d50a // fsub v10.2d, v8.2d, v9.2d
@@ -157,9 +195,9 @@ skip9:
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  highs+40(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V1.D2]
+	MOVD  highs+40(FP), R6
+	ADD   R4, R6, R6
+	VLD1R (R6), [V1.D2]
 	WORD  $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
 	WORD  $0x4ee3d444 // fsub v4.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d445 // fsub v5.2d, v2.2d, v4.2d
@@ -167,9 +205,9 @@ skip9:
 	WORD  $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
 	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD  lows+48(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V1.D2]
+	MOVD  lows+48(FP), R6
+	ADD   R4, R6, R6
+	VLD1R (R6), [V1.D2]
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -187,29 +225,29 @@ skip9:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R4
-	FMOVD F1, (R4)(R2)
-	MOVD  lows+48(FP), R4
-	FMOVD F0, (R4)(R2)
-	MOVD  srcStride+16(FP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R1, R1
-	ADD   $8, R2, R2
-	CMP   R3, R2
-	BLT   loop4
+	MOVD  highs+40(FP), R6
+	FMOVD F1, (R6)(R4)
+	MOVD  lows+48(FP), R6
+	FMOVD F0, (R6)(R4)
+	MOVD  srcStride+16(FP), R6
+	LSL   $3, R6, R6
+	ADD   R6, R3, R3
+	ADD   $8, R4, R4
+	CMP   R5, R4
+	BLT   loop5
+
+skip4:
+	B done2
 
 skip3:
-	B done1
+	MOVD $0, R4
+	MOVD n+32(FP), R3
+	LSL  $3, R3, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip15
 
-skip2:
-	MOVD $0, R2
-	MOVD n+32(FP), R1
-	LSL  $3, R1, R3
-	SUB  $64, R3, R4
-	CMP  R4, R2
-	BGT  skip11
-
-loop12:
+loop16:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -218,19 +256,27 @@ loop12:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD src+8(FP), R1
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
-	BGE  skip13
+	MOVD src+8(FP), R3
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
+	BGE  skip17
 
-loop14:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $64, R0, R0
-	ADD   R2, R1, R7
-	FLDPQ 0(R7), (F8, F9)
-	FLDPQ 32(R7), (F10, F11)
+loop18:
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $64, R0, R0
+	CMP  R2, R0
+	BLT  skip19
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R2, R2
+
+skip19:
+	ADD   R4, R3, R9
+	FLDPQ 0(R9), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
 	WORD  $0x4ee0d58d // fsub v13.2d, v12.2d, v0.2d
 	WORD  $0x4eedd58e // fsub v14.2d, v12.2d, v13.2d
@@ -263,18 +309,18 @@ loop14:
 	WORD  $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
 	WORD  $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
 	VMOV  V8.B16, V3.B16
-	MOVD  srcStride+16(FP), R7
-	LSL   $3, R7, R7
-	ADD   R7, R1, R1
-	ADD   $8, R5, R5
-	CMP   R6, R5
-	BLT   loop14
+	MOVD  srcStride+16(FP), R9
+	LSL   $3, R9, R9
+	ADD   R9, R3, R3
+	ADD   $8, R7, R7
+	CMP   R8, R7
+	BLT   loop18
 
-skip13:
-	MOVD  highs+40(FP), R1
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 32(R1), (F10, F11)
+skip17:
+	MOVD  highs+40(FP), R3
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F8, F9)
+	FLDPQ 32(R3), (F10, F11)
 	WORD  $0x4e68d40c // fadd v12.2d, v0.2d, v8.2d
 	WORD  $0x4e69d42d // fadd v13.2d, v1.2d, v9.2d
 	WORD  $0x4e6ad44e // fadd v14.2d, v2.2d, v10.2d
@@ -303,10 +349,10 @@ skip13:
 	WORD  $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
 	WORD  $0x4e62d4c2 // fadd v2.2d, v6.2d, v2.2d
 	WORD  $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
-	MOVD  lows+48(FP), R1
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 32(R1), (F6, F7)
+	MOVD  lows+48(FP), R3
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
 	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -363,115 +409,45 @@ skip13:
 	WORD  $0x4e211d41 // and v1.16b, v10.16b, v1.16b
 	WORD  $0x4e221d62 // and v2.16b, v11.16b, v2.16b
 	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	MOVD  highs+40(FP), R1
-	ADD   R2, R1, R1
-	FSTPQ (F4, F5), 0(R1)
-	FSTPQ (F6, F7), 32(R1)
-	MOVD  lows+48(FP), R1
-	ADD   R2, R1, R1
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD   $64, R2, R2
-	CMP   R4, R2
-	BLE   loop12
-
-skip11:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip15
-
-loop16:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD src+8(FP), R1
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
-	BGE  skip17
-
-loop18:
-	PRFM 0(R0), PLDL1KEEP
-	ADD  $16, R0, R0
-	WORD $0x3ce26822 // ldr q2, [x1,x2]
-	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
-	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
-	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R7
-	LSL  $3, R7, R7
-	ADD  R7, R1, R1
-	ADD  $8, R5, R5
-	CMP  R6, R5
-	BLT  loop18
-
-skip17:
-	MOVD  highs+40(FP), R1
-	WORD  $0x3ce26822 // ldr q2, [x1,x2]
-	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
-	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
-	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
-	WORD  $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  lows+48(FP), R1
-	WORD  $0x3ce26821 // ldr q1, [x1,x2]
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ 16(R26), F1
-	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	FMOVQ 32(R26), F2
-	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	WORD  $0x4e60d461 // fadd v1.2d, v3.2d, v0.2d
-	WORD  $0x4ee3d422 // fsub v2.2d, v1.2d, v3.2d
-	WORD  $0x4ee2d424 // fsub v4.2d, v1.2d, v2.2d
-	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD  $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD  $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
-	FMOVQ 16(R26), F2
-	WORD  $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	FMOVQ 32(R26), F3
-	WORD  $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
-	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R1
-	ADD   R2, R1, R1
-	FMOVQ F1, 0(R1)
-	MOVD  lows+48(FP), R1
-	ADD   R2, R1, R1
-	FMOVQ F0, 0(R1)
-	ADD   $16, R2, R2
-	CMP   R4, R2
+	MOVD  highs+40(FP), R3
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FSTPQ (F6, F7), 32(R3)
+	MOVD  lows+48(FP), R3
+	ADD   R4, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD   $64, R4, R4
+	CMP   R6, R4
 	BLE   loop16
 
 skip15:
-	CMP  R3, R2
-	BGE  skip19
-	SUB  R2, R3, R1
-	MOVD R1, R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD src+8(FP), R1
-	MOVD $0, R4
-	MOVD m+24(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGE  skip20
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip20
 
 loop21:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $16, R0, R0
-	ADD   R2, R1, R6
-	FMOVD (R6), F2
-	CMP   $16, R3
-	BLT   moved22
-	FMOVQ (R6), F2
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
+	BGE  skip22
 
-moved22:
+loop23:
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	CMP  R2, R0
+	BLT  skip24
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R2, R2
+
+skip24:
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
 	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
 	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
@@ -480,22 +456,108 @@ moved22:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R6
-	LSL  $3, R6, R6
-	ADD  R6, R1, R1
-	ADD  $8, R4, R4
-	CMP  R5, R4
-	BLT  loop21
+	MOVD srcStride+16(FP), R9
+	LSL  $3, R9, R9
+	ADD  R9, R3, R3
+	ADD  $8, R7, R7
+	CMP  R8, R7
+	BLT  loop23
+
+skip22:
+	MOVD  highs+40(FP), R3
+	WORD  $0x3ce46862 // ldr q2, [x3,x4]
+	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
+	WORD  $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD  lows+48(FP), R3
+	WORD  $0x3ce46861 // ldr q1, [x3,x4]
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ 16(R26), F1
+	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	FMOVQ 32(R26), F2
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD  $0x4e60d461 // fadd v1.2d, v3.2d, v0.2d
+	WORD  $0x4ee3d422 // fsub v2.2d, v1.2d, v3.2d
+	WORD  $0x4ee2d424 // fsub v4.2d, v1.2d, v2.2d
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD  $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD  $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
+	FMOVQ 16(R26), F2
+	WORD  $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	FMOVQ 32(R26), F3
+	WORD  $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
+	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	MOVD  highs+40(FP), R3
+	ADD   R4, R3, R3
+	FMOVQ F1, 0(R3)
+	MOVD  lows+48(FP), R3
+	ADD   R4, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop21
 
 skip20:
+	CMP  R5, R4
+	BGE  skip25
+	SUB  R4, R5, R3
+	MOVD R3, R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $3, R7, R7
+	CMP  R7, R6
+	BGE  skip26
+
+loop27:
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	CMP  R2, R0
+	BLT  skip28
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R2, R2
+
+skip28:
+	ADD   R4, R3, R8
+	FMOVD (R8), F2
+	CMP   $16, R5
+	BLT   moved29
+	FMOVQ (R8), F2
+
+moved29:
+	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
+	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
+	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	VMOV V3.B16, V0.B16
+	MOVD srcStride+16(FP), R8
+	LSL  $3, R8, R8
+	ADD  R8, R3, R3
+	ADD  $8, R6, R6
+	CMP  R7, R6
+	BLT  loop27
+
+skip26:
 	MOVD  highs+40(FP), R0
-	ADD   R2, R0, R0
+	ADD   R4, R0, R0
 	FMOVD (R0), F2
-	CMP   $16, R3
-	BLT   moved23
+	CMP   $16, R5
+	BLT   moved30
 	FMOVQ (R0), F2
 
-moved23:
+moved30:
 	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
 	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
@@ -504,13 +566,13 @@ moved23:
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	MOVD  lows+48(FP), R0
-	ADD   R2, R0, R0
+	ADD   R4, R0, R0
 	FMOVD (R0), F1
-	CMP   $16, R3
-	BLT   moved24
+	CMP   $16, R5
+	BLT   moved31
 	FMOVQ (R0), F1
 
-moved24:
+moved31:
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -529,40 +591,54 @@ moved24:
 	WORD  $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	MOVD  highs+40(FP), R0
-	ADD   R2, R0, R0
+	ADD   R4, R0, R0
 	FMOVD F1, (R0)
-	CMP   $16, R3
-	BLT   moved25
+	CMP   $16, R5
+	BLT   moved32
 	FMOVQ F1, (R0)
 
-moved25:
+moved32:
 	MOVD  lows+48(FP), R0
-	ADD   R2, R0, R0
+	ADD   R4, R0, R0
 	FMOVD F0, (R0)
-	CMP   $16, R3
-	BLT   moved26
+	CMP   $16, R5
+	BLT   moved33
 	FMOVQ F0, (R0)
 
-moved26:
-skip19:
-done1:
+moved33:
+skip25:
+done2:
 	RET
 
 // func addUpNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, ahead *byte)
 TEXT ·addUpNEONF32(SB), NOSPLIT, $0-64
 	MOVD $constants<>(SB), R26
 	MOVD ahead+56(FP), R0
-	MOVD axis+0(FP), R1
-	CMP  $0, R1
-	BNE  skip2
-	MOVD src+8(FP), R1
-	MOVD $0, R2
-	MOVD m+24(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip3
+	MOVD srcStride+16(FP), R1
+	LSL  $2, R1, R1
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	SUB  R2, R1, R1
+	MOVD n+32(FP), R2
+	LSL  $2, R2, R2
+	ADD  R2, R0, R2
+	CMP  $64, R1
+	BGE  skip1
+	MOVD $-1, R2
+	LSR  $1, R2, R2
 
-loop4:
+skip1:
+	MOVD axis+0(FP), R3
+	CMP  $0, R3
+	BNE  skip3
+	MOVD src+8(FP), R3
+	MOVD $0, R4
+	MOVD m+24(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGE  skip4
+
+loop5:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -571,19 +647,27 @@ loop4:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R4
-	MOVD n+32(FP), R5
-	LSL  $2, R5, R5
-	SUB  $64, R5, R6
-	CMP  R6, R4
-	BGT  skip5
+	MOVD $0, R6
+	MOVD n+32(FP), R7
+	LSL  $2, R7, R7
+	SUB  $64, R7, R8
+	CMP  R8, R6
+	BGT  skip6
 
-loop6:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $64, R0, R0
-	ADD   R4, R1, R7
-	FLDPQ 0(R7), (F8, F9)
-	FLDPQ 32(R7), (F10, F11)
+loop7:
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $64, R0, R0
+	CMP  R2, R0
+	BLT  skip8
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R2, R2
+
+skip8:
+	ADD   R6, R3, R9
+	FLDPQ 0(R9), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
 	WORD  $0x4ea0d58d // fsub v13.4s, v12.4s, v0.4s
 	WORD  $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
@@ -616,19 +700,27 @@ loop6:
 	WORD  $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	WORD  $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
 	VMOV  V8.B16, V3.B16
-	ADD   $64, R4, R4
-	CMP   R6, R4
-	BLE   loop6
+	ADD   $64, R6, R6
+	CMP   R8, R6
+	BLE   loop7
 
-skip5:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip7
+skip6:
+	SUB $16, R7, R8
+	CMP R8, R6
+	BGT skip9
 
-loop8:
+loop10:
 	PRFM 0(R0), PLDL1KEEP
 	ADD  $16, R0, R0
-	WORD $0x3ce46828 // ldr q8, [x1,x4]
+	CMP  R2, R0
+	BLT  skip11
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R2, R2
+
+skip11:
+	WORD $0x3ce66868 // ldr q8, [x3,x6]
 	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
 	WORD $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
 	WORD $0x4eaad52b // fsub v11.4s, v9.4s, v10.4s
@@ -637,40 +729,48 @@ loop8:
 	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	VMOV V9.B16, V0.B16
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop8
-
-skip7:
-	CMP   R5, R4
-	BGE   skip9
-	SUB   R4, R5, R5
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $16, R0, R0
-	ADD   R4, R1, R4
-	FMOVS (R4), F8
-	CMP   $8, R5
-	BLT   moved10
-	FMOVD (R4), F8
-	CMP   $12, R5
-	BLT   moved10
-	ADD   $8, R4, R6
-	VLD1  (R6), V8.S[2]
-	CMP   $16, R5
-	BLT   moved10
-	FMOVQ (R4), F8
-
-moved10:
-	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
-	WORD $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
-	WORD $0x4eaad52b // fsub v11.4s, v9.4s, v10.4s
-	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	VMOV V9.B16, V0.B16
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop10
 
 skip9:
+	CMP  R7, R6
+	BGE  skip12
+	SUB  R6, R7, R7
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	CMP  R2, R0
+	BLT  skip13
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R2, R2
+
+skip13:
+	ADD   R6, R3, R6
+	FMOVS (R6), F8
+	CMP   $8, R7
+	BLT   moved14
+	FMOVD (R6), F8
+	CMP   $12, R7
+	BLT   moved14
+	ADD   $8, R6, R8
+	VLD1  (R8), V8.S[2]
+	CMP   $16, R7
+	BLT   moved14
+	FMOVQ (R6), F8
+
+moved14:
+	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
+	WORD $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
+	WORD $0x4eaad52b // fsub v11.4s, v9.4s, v10.4s
+	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	VMOV V9.B16, V0.B16
+
+skip12:
 	WORD  $0x4e21d408 // fadd v8.4s, v0.4s, v1.4s
 	WORD  $0x4ea0d509 // fsub v9.4s, v8.4s, v0.4s
 	WORD  $0x4ea9d50a // fsub v10.4s, v8.4s, v9.4s
@@ -721,9 +821,9 @@ skip9:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  highs+40(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V1.S4]
+	MOVD  highs+40(FP), R6
+	ADD   R4, R6, R6
+	VLD1R (R6), [V1.S4]
 	WORD  $0x4e21d462 // fadd v2.4s, v3.4s, v1.4s
 	WORD  $0x4ea3d444 // fsub v4.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d445 // fsub v5.4s, v2.4s, v4.4s
@@ -731,9 +831,9 @@ skip9:
 	WORD  $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVD  lows+48(FP), R4
-	ADD   R2, R4, R4
-	VLD1R (R4), [V1.S4]
+	MOVD  lows+48(FP), R6
+	ADD   R4, R6, R6
+	VLD1R (R6), [V1.S4]
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 80(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -751,29 +851,29 @@ skip9:
 	FMOVQ 96(R26), F3
 	WORD  $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R4
-	FMOVS F1, (R4)(R2)
-	MOVD  lows+48(FP), R4
-	FMOVS F0, (R4)(R2)
-	MOVD  srcStride+16(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R1, R1
-	ADD   $4, R2, R2
-	CMP   R3, R2
-	BLT   loop4
+	MOVD  highs+40(FP), R6
+	FMOVS F1, (R6)(R4)
+	MOVD  lows+48(FP), R6
+	FMOVS F0, (R6)(R4)
+	MOVD  srcStride+16(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R3, R3
+	ADD   $4, R4, R4
+	CMP   R5, R4
+	BLT   loop5
+
+skip4:
+	B done2
 
 skip3:
-	B done1
+	MOVD $0, R4
+	MOVD n+32(FP), R3
+	LSL  $2, R3, R5
+	SUB  $64, R5, R6
+	CMP  R6, R4
+	BGT  skip15
 
-skip2:
-	MOVD $0, R2
-	MOVD n+32(FP), R1
-	LSL  $2, R1, R3
-	SUB  $64, R3, R4
-	CMP  R4, R2
-	BGT  skip11
-
-loop12:
+loop16:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -782,19 +882,27 @@ loop12:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD src+8(FP), R1
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $2, R6, R6
-	CMP  R6, R5
-	BGE  skip13
+	MOVD src+8(FP), R3
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
+	BGE  skip17
 
-loop14:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $64, R0, R0
-	ADD   R2, R1, R7
-	FLDPQ 0(R7), (F8, F9)
-	FLDPQ 32(R7), (F10, F11)
+loop18:
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $64, R0, R0
+	CMP  R2, R0
+	BLT  skip19
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R2, R2
+
+skip19:
+	ADD   R4, R3, R9
+	FLDPQ 0(R9), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
 	WORD  $0x4ea0d58d // fsub v13.4s, v12.4s, v0.4s
 	WORD  $0x4eadd58e // fsub v14.4s, v12.4s, v13.4s
@@ -827,18 +935,18 @@ loop14:
 	WORD  $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
 	WORD  $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
 	VMOV  V8.B16, V3.B16
-	MOVD  srcStride+16(FP), R7
-	LSL   $2, R7, R7
-	ADD   R7, R1, R1
-	ADD   $4, R5, R5
-	CMP   R6, R5
-	BLT   loop14
+	MOVD  srcStride+16(FP), R9
+	LSL   $2, R9, R9
+	ADD   R9, R3, R3
+	ADD   $4, R7, R7
+	CMP   R8, R7
+	BLT   loop18
 
-skip13:
-	MOVD  highs+40(FP), R1
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F8, F9)
-	FLDPQ 32(R1), (F10, F11)
+skip17:
+	MOVD  highs+40(FP), R3
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F8, F9)
+	FLDPQ 32(R3), (F10, F11)
 	WORD  $0x4e28d40c // fadd v12.4s, v0.4s, v8.4s
 	WORD  $0x4e29d42d // fadd v13.4s, v1.4s, v9.4s
 	WORD  $0x4e2ad44e // fadd v14.4s, v2.4s, v10.4s
@@ -867,10 +975,10 @@ skip13:
 	WORD  $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	WORD  $0x4e22d4c2 // fadd v2.4s, v6.4s, v2.4s
 	WORD  $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	MOVD  lows+48(FP), R1
-	ADD   R2, R1, R1
-	FLDPQ 0(R1), (F4, F5)
-	FLDPQ 32(R1), (F6, F7)
+	MOVD  lows+48(FP), R3
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
 	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
@@ -927,122 +1035,45 @@ skip13:
 	WORD  $0x4e211d41 // and v1.16b, v10.16b, v1.16b
 	WORD  $0x4e221d62 // and v2.16b, v11.16b, v2.16b
 	WORD  $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	MOVD  highs+40(FP), R1
-	ADD   R2, R1, R1
-	FSTPQ (F4, F5), 0(R1)
-	FSTPQ (F6, F7), 32(R1)
-	MOVD  lows+48(FP), R1
-	ADD   R2, R1, R1
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD   $64, R2, R2
-	CMP   R4, R2
-	BLE   loop12
-
-skip11:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip15
-
-loop16:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD src+8(FP), R1
-	MOVD $0, R5
-	MOVD m+24(FP), R6
-	LSL  $2, R6, R6
-	CMP  R6, R5
-	BGE  skip17
-
-loop18:
-	PRFM 0(R0), PLDL1KEEP
-	ADD  $16, R0, R0
-	WORD $0x3ce26822 // ldr q2, [x1,x2]
-	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
-	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
-	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R7
-	LSL  $2, R7, R7
-	ADD  R7, R1, R1
-	ADD  $4, R5, R5
-	CMP  R6, R5
-	BLT  loop18
-
-skip17:
-	MOVD  highs+40(FP), R1
-	WORD  $0x3ce26822 // ldr q2, [x1,x2]
-	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
-	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
-	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
-	WORD  $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  lows+48(FP), R1
-	WORD  $0x3ce26821 // ldr q1, [x1,x2]
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ 80(R26), F1
-	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	FMOVQ 96(R26), F2
-	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	WORD  $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
-	WORD  $0x4ea3d422 // fsub v2.4s, v1.4s, v3.4s
-	WORD  $0x4ea2d424 // fsub v4.4s, v1.4s, v2.4s
-	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD  $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD  $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	FMOVQ 80(R26), F2
-	WORD  $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	FMOVQ 96(R26), F3
-	WORD  $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
-	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R1
-	ADD   R2, R1, R1
-	FMOVQ F1, 0(R1)
-	MOVD  lows+48(FP), R1
-	ADD   R2, R1, R1
-	FMOVQ F0, 0(R1)
-	ADD   $16, R2, R2
-	CMP   R4, R2
+	MOVD  highs+40(FP), R3
+	ADD   R4, R3, R3
+	FSTPQ (F4, F5), 0(R3)
+	FSTPQ (F6, F7), 32(R3)
+	MOVD  lows+48(FP), R3
+	ADD   R4, R3, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD   $64, R4, R4
+	CMP   R6, R4
 	BLE   loop16
 
 skip15:
-	CMP  R3, R2
-	BGE  skip19
-	SUB  R2, R3, R1
-	MOVD R1, R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD src+8(FP), R1
-	MOVD $0, R4
-	MOVD m+24(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGE  skip20
+	SUB $16, R5, R6
+	CMP R6, R4
+	BGT skip20
 
 loop21:
-	PRFM  0(R0), PLDL1KEEP
-	ADD   $16, R0, R0
-	ADD   R2, R1, R6
-	FMOVS (R6), F2
-	CMP   $8, R3
-	BLT   moved22
-	FMOVD (R6), F2
-	CMP   $12, R3
-	BLT   moved22
-	ADD   $8, R6, R7
-	VLD1  (R7), V2.S[2]
-	CMP   $16, R3
-	BLT   moved22
-	FMOVQ (R6), F2
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD $0, R7
+	MOVD m+24(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
+	BGE  skip22
 
-moved22:
+loop23:
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	CMP  R2, R0
+	BLT  skip24
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R2, R2
+
+skip24:
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
 	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
 	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
@@ -1051,29 +1082,122 @@ moved22:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R6
-	LSL  $2, R6, R6
-	ADD  R6, R1, R1
-	ADD  $4, R4, R4
-	CMP  R5, R4
-	BLT  loop21
+	MOVD srcStride+16(FP), R9
+	LSL  $2, R9, R9
+	ADD  R9, R3, R3
+	ADD  $4, R7, R7
+	CMP  R8, R7
+	BLT  loop23
+
+skip22:
+	MOVD  highs+40(FP), R3
+	WORD  $0x3ce46862 // ldr q2, [x3,x4]
+	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
+	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
+	WORD  $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD  lows+48(FP), R3
+	WORD  $0x3ce46861 // ldr q1, [x3,x4]
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 80(R26), F1
+	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	FMOVQ 96(R26), F2
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD  $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	WORD  $0x4ea3d422 // fsub v2.4s, v1.4s, v3.4s
+	WORD  $0x4ea2d424 // fsub v4.4s, v1.4s, v2.4s
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD  $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD  $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	FMOVQ 80(R26), F2
+	WORD  $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	FMOVQ 96(R26), F3
+	WORD  $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	MOVD  highs+40(FP), R3
+	ADD   R4, R3, R3
+	FMOVQ F1, 0(R3)
+	MOVD  lows+48(FP), R3
+	ADD   R4, R3, R3
+	FMOVQ F0, 0(R3)
+	ADD   $16, R4, R4
+	CMP   R6, R4
+	BLE   loop21
 
 skip20:
+	CMP  R5, R4
+	BGE  skip25
+	SUB  R4, R5, R3
+	MOVD R3, R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD src+8(FP), R3
+	MOVD $0, R6
+	MOVD m+24(FP), R7
+	LSL  $2, R7, R7
+	CMP  R7, R6
+	BGE  skip26
+
+loop27:
+	PRFM 0(R0), PLDL1KEEP
+	ADD  $16, R0, R0
+	CMP  R2, R0
+	BLT  skip28
+	ADD  R1, R0, R0
+	MOVD srcStride+16(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R2, R2
+
+skip28:
+	ADD   R4, R3, R8
+	FMOVS (R8), F2
+	CMP   $8, R5
+	BLT   moved29
+	FMOVD (R8), F2
+	CMP   $12, R5
+	BLT   moved29
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R5
+	BLT   moved29
+	FMOVQ (R8), F2
+
+moved29:
+	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
+	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
+	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	VMOV V3.B16, V0.B16
+	MOVD srcStride+16(FP), R8
+	LSL  $2, R8, R8
+	ADD  R8, R3, R3
+	ADD  $4, R6, R6
+	CMP  R7, R6
+	BLT  loop27
+
+skip26:
 	MOVD  highs+40(FP), R0
-	ADD   R2, R0, R0
+	ADD   R4, R0, R0
 	FMOVS (R0), F2
-	CMP   $8, R3
-	BLT   moved23
+	CMP   $8, R5
+	BLT   moved30
 	FMOVD (R0), F2
-	CMP   $12, R3
-	BLT   moved23
+	CMP   $12, R5
+	BLT   moved30
 	ADD   $8, R0, R1
 	VLD1  (R1), V2.S[2]
-	CMP   $16, R3
-	BLT   moved23
+	CMP   $16, R5
+	BLT   moved30
 	FMOVQ (R0), F2
 
-moved23:
+moved30:
 	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
 	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
@@ -1082,20 +1206,20 @@ moved23:
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	MOVD  lows+48(FP), R0
-	ADD   R2, R0, R0
+	ADD   R4, R0, R0
 	FMOVS (R0), F1
-	CMP   $8, R3
-	BLT   moved24
+	CMP   $8, R5
+	BLT   moved31
 	FMOVD (R0), F1
-	CMP   $12, R3
-	BLT   moved24
+	CMP   $12, R5
+	BLT   moved31
 	ADD   $8, R0, R1
 	VLD1  (R1), V1.S[2]
-	CMP   $16, R3
-	BLT   moved24
+	CMP   $16, R5
+	BLT   moved31
 	FMOVQ (R0), F1
 
-moved24:
+moved31:
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 80(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -1114,37 +1238,37 @@ moved24:
 	WORD  $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
 	MOVD  highs+40(FP), R0
-	ADD   R2, R0, R0
+	ADD   R4, R0, R0
 	FMOVS F1, (R0)
-	CMP   $8, R3
-	BLT   moved25
+	CMP   $8, R5
+	BLT   moved32
 	FMOVD F1, (R0)
-	CMP   $12, R3
-	BLT   moved25
+	CMP   $12, R5
+	BLT   moved32
 	ADD   $8, R0, R1
 	VST1  V1.S[2], (R1)
-	CMP   $16, R3
-	BLT   moved25
+	CMP   $16, R5
+	BLT   moved32
 	FMOVQ F1, (R0)
 
-moved25:
+moved32:
 	MOVD  lows+48(FP), R0
-	ADD   R2, R0, R0
+	ADD   R4, R0, R0
 	FMOVS F0, (R0)
-	CMP   $8, R3
-	BLT   moved26
+	CMP   $8, R5
+	BLT   moved33
 	FMOVD F0, (R0)
-	CMP   $12, R3
-	BLT   moved26
+	CMP   $12, R5
+	BLT   moved33
 	ADD   $8, R0, R1
 	VST1  V0.S[2], (R1)
-	CMP   $16, R3
-	BLT   moved26
+	CMP   $16, R5
+	BLT   moved33
 	FMOVQ F0, (R0)
 
-moved26:
-skip19:
-done1:
+moved33:
+skip25:
+done2:
 	RET
 
 // func addUpMarkedNEONF64(axis int, src *byte, srcStride int, m int, n int, mask *byte, maskStride int, highs *byte, lows *byte, counts *byte)
@@ -2584,6 +2708,825 @@ skip20:
 done1:
 	RET
 
+// func deviationsNEONF64(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+TEXT ·deviationsNEONF64(SB), NOSPLIT, $0-56
+	MOVD $constants<>(SB), R26
+	MOVD axis+0(FP), R0
+	CMP  $0, R0
+	BNE  skip2
+	MOVD src+8(FP), R0
+	MOVD $0, R1
+	MOVD m+24(FP), R2
+	LSL  $3, R2, R2
+	CMP  R2, R1
+	BGE  skip3
+
+loop4:
+	MOVD  centers+40(FP), R3
+	ADD   R1, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVQ 112(R26), F1
+	VMOV  V1.B16, V2.B16
+	VMOV  V1.B16, V3.B16
+	VMOV  V1.B16, V4.B16
+	MOVD  $0, R3
+	MOVD  n+32(FP), R4
+	LSL   $3, R4, R4
+	SUB   $64, R4, R5
+	CMP   R5, R3
+	BGT   skip5
+
+loop6:
+	ADD   R3, R0, R6
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD  $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD  $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLE   loop6
+
+skip5:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip7
+
+loop8:
+	WORD $0x3ce36805 // ldr q5, [x0,x3]
+	WORD $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
+
+skip7:
+	CMP   R4, R3
+	BGE   skip9
+	SUB   R3, R4, R4
+	ADD   R3, R0, R3
+	FMOVD (R3), F5
+	CMP   $16, R4
+	BLT   moved10
+	FMOVQ (R3), F5
+
+moved10:
+	WORD  $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	VDUP  R4, V5.D2
+	FMOVQ 144(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	WORD  $0x6e621c05 // bsl v5.16b, v0.16b, v2.16b
+	VMOV  V5.B16, V2.B16
+
+skip9:
+	WORD  $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
+	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVQ 16(R26), F1
+	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	FMOVQ 32(R26), F2
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	MOVD  sums+48(FP), R3
+	FMOVD F0, (R3)(R1)
+	MOVD  srcStride+16(FP), R3
+	LSL   $3, R3, R3
+	ADD   R3, R0, R0
+	ADD   $8, R1, R1
+	CMP   R2, R1
+	BLT   loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R1
+	MOVD n+32(FP), R0
+	LSL  $3, R0, R2
+	SUB  $64, R2, R3
+	CMP  R3, R1
+	BGT  skip11
+
+loop12:
+	MOVD  centers+40(FP), R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FMOVQ 112(R26), F4
+	VMOV  V4.B16, V5.B16
+	VMOV  V4.B16, V6.B16
+	VMOV  V4.B16, V7.B16
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R4
+	BGE   skip13
+
+loop14:
+	ADD   R1, R0, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
+	WORD  $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	WORD  $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD  $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	WORD  $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	WORD  $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	MOVD  srcStride+16(FP), R6
+	LSL   $3, R6, R6
+	ADD   R6, R0, R0
+	ADD   $8, R4, R4
+	CMP   R5, R4
+	BLT   loop14
+
+skip13:
+	FMOVQ 16(R26), F0
+	WORD  $0x4e201ca1 // and v1.16b, v5.16b, v0.16b
+	WORD  $0x4e201cc2 // and v2.16b, v6.16b, v0.16b
+	WORD  $0x4e201ce3 // and v3.16b, v7.16b, v0.16b
+	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	FMOVQ 32(R26), F8
+	WORD  $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	WORD  $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
+	WORD  $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	WORD  $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
+	WORD  $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD  $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	MOVD  sums+48(FP), R0
+	ADD   R1, R0, R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F0), 32(R0)
+	ADD   $64, R1, R1
+	CMP   R3, R1
+	BLE   loop12
+
+skip11:
+	SUB $16, R2, R3
+	CMP R3, R1
+	BGT skip15
+
+loop16:
+	MOVD  centers+40(FP), R0
+	WORD  $0x3ce16800 // ldr q0, [x0,x1]
+	FMOVQ 112(R26), F1
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $3, R5, R5
+	CMP   R5, R4
+	BGE   skip17
+
+loop18:
+	WORD $0x3ce16802 // ldr q2, [x0,x1]
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R0, R0
+	ADD  $8, R4, R4
+	CMP  R5, R4
+	BLT  loop18
+
+skip17:
+	FMOVQ 16(R26), F0
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	FMOVQ 32(R26), F2
+	WORD  $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	MOVD  sums+48(FP), R0
+	ADD   R1, R0, R0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R1, R1
+	CMP   R3, R1
+	BLE   loop16
+
+skip15:
+	CMP   R2, R1
+	BGE   skip19
+	SUB   R1, R2, R0
+	MOVD  R0, R2
+	MOVD  centers+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVD (R0), F0
+	CMP   $16, R2
+	BLT   moved20
+	FMOVQ (R0), F0
+
+moved20:
+	FMOVQ 112(R26), F1
+	MOVD  src+8(FP), R0
+	MOVD  $0, R3
+	MOVD  m+24(FP), R4
+	LSL   $3, R4, R4
+	CMP   R4, R3
+	BGE   skip21
+
+loop22:
+	ADD   R1, R0, R5
+	FMOVD (R5), F2
+	CMP   $16, R2
+	BLT   moved23
+	FMOVQ (R5), F2
+
+moved23:
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	MOVD srcStride+16(FP), R5
+	LSL  $3, R5, R5
+	ADD  R5, R0, R0
+	ADD  $8, R3, R3
+	CMP  R4, R3
+	BLT  loop22
+
+skip21:
+	FMOVQ 16(R26), F0
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	FMOVQ 32(R26), F2
+	WORD  $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	MOVD  sums+48(FP), R0
+	ADD   R1, R0, R0
+	FMOVD F0, (R0)
+	CMP   $16, R2
+	BLT   moved24
+	FMOVQ F0, (R0)
+
+moved24:
+skip19:
+done1:
+	RET
+
+// func deviationsNEONF32(axis int, src *byte, srcStride int, m int, n int, centers *byte, sums *byte)
+TEXT ·deviationsNEONF32(SB), NOSPLIT, $0-56
+	MOVD $constants<>(SB), R26
+	MOVD axis+0(FP), R0
+	CMP  $0, R0
+	BNE  skip2
+	MOVD src+8(FP), R0
+	MOVD $0, R1
+	MOVD m+24(FP), R2
+	LSL  $2, R2, R2
+	CMP  R2, R1
+	BGE  skip3
+
+loop4:
+	MOVD  centers+40(FP), R3
+	ADD   R1, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVQ 160(R26), F1
+	VMOV  V1.B16, V2.B16
+	VMOV  V1.B16, V3.B16
+	VMOV  V1.B16, V4.B16
+	MOVD  $0, R3
+	MOVD  n+32(FP), R4
+	LSL   $2, R4, R4
+	SUB   $64, R4, R5
+	CMP   R5, R3
+	BGT   skip5
+
+loop6:
+	ADD   R3, R0, R6
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD  $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD  $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD  $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	ADD   $64, R3, R3
+	CMP   R5, R3
+	BLE   loop6
+
+skip5:
+	SUB $16, R4, R5
+	CMP R5, R3
+	BGT skip7
+
+loop8:
+	WORD $0x3ce36805 // ldr q5, [x0,x3]
+	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	ADD  $16, R3, R3
+	CMP  R5, R3
+	BLE  loop8
+
+skip7:
+	CMP   R4, R3
+	BGE   skip9
+	SUB   R3, R4, R4
+	ADD   R3, R0, R3
+	FMOVS (R3), F5
+	CMP   $8, R4
+	BLT   moved10
+	FMOVD (R3), F5
+	CMP   $12, R4
+	BLT   moved10
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R4
+	BLT   moved10
+	FMOVQ (R3), F5
+
+moved10:
+	WORD  $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	VDUP  R4, V5.S4
+	FMOVQ 192(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	WORD  $0x6e621c05 // bsl v5.16b, v0.16b, v2.16b
+	VMOV  V5.B16, V2.B16
+
+skip9:
+	WORD  $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVQ 80(R26), F1
+	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	FMOVQ 96(R26), F2
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	MOVD  sums+48(FP), R3
+	FMOVS F0, (R3)(R1)
+	MOVD  srcStride+16(FP), R3
+	LSL   $2, R3, R3
+	ADD   R3, R0, R0
+	ADD   $4, R1, R1
+	CMP   R2, R1
+	BLT   loop4
+
+skip3:
+	B done1
+
+skip2:
+	MOVD $0, R1
+	MOVD n+32(FP), R0
+	LSL  $2, R0, R2
+	SUB  $64, R2, R3
+	CMP  R3, R1
+	BGT  skip11
+
+loop12:
+	MOVD  centers+40(FP), R0
+	ADD   R1, R0, R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FMOVQ 160(R26), F4
+	VMOV  V4.B16, V5.B16
+	VMOV  V4.B16, V6.B16
+	VMOV  V4.B16, V7.B16
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R4
+	BGE   skip13
+
+loop14:
+	ADD   R1, R0, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD  $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD  $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	WORD  $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD  $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD  $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
+	MOVD  srcStride+16(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R0, R0
+	ADD   $4, R4, R4
+	CMP   R5, R4
+	BLT   loop14
+
+skip13:
+	FMOVQ 80(R26), F0
+	WORD  $0x4e201ca1 // and v1.16b, v5.16b, v0.16b
+	WORD  $0x4e201cc2 // and v2.16b, v6.16b, v0.16b
+	WORD  $0x4e201ce3 // and v3.16b, v7.16b, v0.16b
+	WORD  $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	FMOVQ 96(R26), F8
+	WORD  $0x6ea1e501 // fcmgt v1.4s, v8.4s, v1.4s
+	WORD  $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
+	WORD  $0x6ea3e503 // fcmgt v3.4s, v8.4s, v3.4s
+	WORD  $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	WORD  $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD  $0x4e261c42 // and v2.16b, v2.16b, v6.16b
+	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD  $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	MOVD  sums+48(FP), R0
+	ADD   R1, R0, R0
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F3, F0), 32(R0)
+	ADD   $64, R1, R1
+	CMP   R3, R1
+	BLE   loop12
+
+skip11:
+	SUB $16, R2, R3
+	CMP R3, R1
+	BGT skip15
+
+loop16:
+	MOVD  centers+40(FP), R0
+	WORD  $0x3ce16800 // ldr q0, [x0,x1]
+	FMOVQ 160(R26), F1
+	MOVD  src+8(FP), R0
+	MOVD  $0, R4
+	MOVD  m+24(FP), R5
+	LSL   $2, R5, R5
+	CMP   R5, R4
+	BGE   skip17
+
+loop18:
+	WORD $0x3ce16802 // ldr q2, [x0,x1]
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R0, R0
+	ADD  $4, R4, R4
+	CMP  R5, R4
+	BLT  loop18
+
+skip17:
+	FMOVQ 80(R26), F0
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	FMOVQ 96(R26), F2
+	WORD  $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	MOVD  sums+48(FP), R0
+	ADD   R1, R0, R0
+	FMOVQ F0, 0(R0)
+	ADD   $16, R1, R1
+	CMP   R3, R1
+	BLE   loop16
+
+skip15:
+	CMP   R2, R1
+	BGE   skip19
+	SUB   R1, R2, R0
+	MOVD  R0, R2
+	MOVD  centers+40(FP), R0
+	ADD   R1, R0, R0
+	FMOVS (R0), F0
+	CMP   $8, R2
+	BLT   moved20
+	FMOVD (R0), F0
+	CMP   $12, R2
+	BLT   moved20
+	ADD   $8, R0, R3
+	VLD1  (R3), V0.S[2]
+	CMP   $16, R2
+	BLT   moved20
+	FMOVQ (R0), F0
+
+moved20:
+	FMOVQ 160(R26), F1
+	MOVD  src+8(FP), R0
+	MOVD  $0, R3
+	MOVD  m+24(FP), R4
+	LSL   $2, R4, R4
+	CMP   R4, R3
+	BGE   skip21
+
+loop22:
+	ADD   R1, R0, R5
+	FMOVS (R5), F2
+	CMP   $8, R2
+	BLT   moved23
+	FMOVD (R5), F2
+	CMP   $12, R2
+	BLT   moved23
+	ADD   $8, R5, R6
+	VLD1  (R6), V2.S[2]
+	CMP   $16, R2
+	BLT   moved23
+	FMOVQ (R5), F2
+
+moved23:
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	MOVD srcStride+16(FP), R5
+	LSL  $2, R5, R5
+	ADD  R5, R0, R0
+	ADD  $4, R3, R3
+	CMP  R4, R3
+	BLT  loop22
+
+skip21:
+	FMOVQ 80(R26), F0
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	FMOVQ 96(R26), F2
+	WORD  $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	MOVD  sums+48(FP), R0
+	ADD   R1, R0, R0
+	FMOVS F0, (R0)
+	CMP   $8, R2
+	BLT   moved24
+	FMOVD F0, (R0)
+	CMP   $12, R2
+	BLT   moved24
+	ADD   $8, R0, R1
+	VST1  V0.S[2], (R1)
+	CMP   $16, R2
+	BLT   moved24
+	FMOVQ F0, (R0)
+
+moved24:
+skip19:
+done1:
+	RET
+
+// func totalDeviationsNEONF64(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+TEXT ·totalDeviationsNEONF64(SB), NOSPLIT, $0-64
+	MOVD $constants<>(SB), R26
+	MOVD totals+48(FP), R0
+	MOVD ahead+56(FP), R1
+	LSL  $3, R1, R1
+	MOVD src+0(FP), R2
+	MOVD $0, R3
+	MOVD m+16(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGE  skip1
+
+loop2:
+	MOVD  centers+32(FP), R5
+	ADD   R3, R5, R5
+	VLD1R (R5), [V0.D2]
+	FMOVQ 112(R26), F1
+	VMOV  V1.B16, V2.B16
+	VMOV  V1.B16, V3.B16
+	VMOV  V1.B16, V4.B16
+	MOVD  $0, R5
+	MOVD  n+24(FP), R6
+	LSL   $3, R6, R6
+	SUB   $64, R6, R7
+	CMP   R7, R5
+	BGT   skip3
+
+loop4:
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F5, F6)
+	FLDPQ 32(R8), (F7, F8)
+	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
+	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	WORD  $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD  $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD  $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	ADD   R1, R5, R8
+	ADD   R8, R2, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   R5, R0, R8
+	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 32(R8), (F11, F12)
+	WORD  $0x4e65d525 // fadd v5.2d, v9.2d, v5.2d
+	WORD  $0x4e66d546 // fadd v6.2d, v10.2d, v6.2d
+	WORD  $0x4e67d567 // fadd v7.2d, v11.2d, v7.2d
+	WORD  $0x4e68d588 // fadd v8.2d, v12.2d, v8.2d
+	ADD   R5, R0, R8
+	FSTPQ (F5, F6), 0(R8)
+	FSTPQ (F7, F8), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop4
+
+skip3:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce56845 // ldr q5, [x2,x5]
+	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
+	WORD  $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	ADD   R1, R5, R8
+	ADD   R8, R2, R8
+	PRFM  0(R8), PLDL1KEEP
+	WORD  $0x3ce56806 // ldr q6, [x0,x5]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	ADD   R5, R0, R8
+	FMOVQ F5, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop6
+
+skip5:
+	CMP   R6, R5
+	BGE   skip7
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVD (R7), F5
+	CMP   $16, R6
+	BLT   moved8
+	FMOVQ (R7), F5
+
+moved8:
+	WORD  $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
+	WORD  $0x4e60d445 // fadd v5.2d, v2.2d, v0.2d
+	VDUP  R6, V6.D2
+	FMOVQ 144(R26), F7
+	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
+	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	VMOV  V6.B16, V2.B16
+	ADD   R1, R5, R6
+	ADD   R6, R2, R6
+	PRFM  0(R6), PLDL1KEEP
+	WORD  $0x3ce56805 // ldr q5, [x0,x5]
+	WORD  $0x4e60d4a0 // fadd v0.2d, v5.2d, v0.2d
+	ADD   R5, R0, R5
+	FMOVQ F0, 0(R5)
+
+skip7:
+	WORD  $0x4e64d440 // fadd v0.2d, v2.2d, v4.2d
+	WORD  $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVQ 16(R26), F1
+	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	FMOVQ 32(R26), F2
+	WORD  $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	MOVD  sums+40(FP), R5
+	FMOVD F0, (R5)(R3)
+	MOVD  srcStride+8(FP), R5
+	LSL   $3, R5, R5
+	ADD   R5, R2, R2
+	ADD   $8, R3, R3
+	CMP   R4, R3
+	BLT   loop2
+
+skip1:
+	RET
+
+// func totalDeviationsNEONF32(src *byte, srcStride int, m int, n int, centers *byte, sums *byte, totals *byte, ahead int)
+TEXT ·totalDeviationsNEONF32(SB), NOSPLIT, $0-64
+	MOVD $constants<>(SB), R26
+	MOVD totals+48(FP), R0
+	MOVD ahead+56(FP), R1
+	LSL  $2, R1, R1
+	MOVD src+0(FP), R2
+	MOVD $0, R3
+	MOVD m+16(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGE  skip1
+
+loop2:
+	MOVD  centers+32(FP), R5
+	ADD   R3, R5, R5
+	VLD1R (R5), [V0.S4]
+	FMOVQ 160(R26), F1
+	VMOV  V1.B16, V2.B16
+	VMOV  V1.B16, V3.B16
+	VMOV  V1.B16, V4.B16
+	MOVD  $0, R5
+	MOVD  n+24(FP), R6
+	LSL   $2, R6, R6
+	SUB   $64, R6, R7
+	CMP   R7, R5
+	BGT   skip3
+
+loop4:
+	ADD   R5, R2, R8
+	FLDPQ 0(R8), (F5, F6)
+	FLDPQ 32(R8), (F7, F8)
+	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD  $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD  $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD  $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD  $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD  $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	ADD   R1, R5, R8
+	ADD   R8, R2, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   R5, R0, R8
+	FLDPQ 0(R8), (F9, F10)
+	FLDPQ 32(R8), (F11, F12)
+	WORD  $0x4e25d525 // fadd v5.4s, v9.4s, v5.4s
+	WORD  $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	WORD  $0x4e27d567 // fadd v7.4s, v11.4s, v7.4s
+	WORD  $0x4e28d588 // fadd v8.4s, v12.4s, v8.4s
+	ADD   R5, R0, R8
+	FSTPQ (F5, F6), 0(R8)
+	FSTPQ (F7, F8), 32(R8)
+	ADD   $64, R5, R5
+	CMP   R7, R5
+	BLE   loop4
+
+skip3:
+	SUB $16, R6, R7
+	CMP R7, R5
+	BGT skip5
+
+loop6:
+	WORD  $0x3ce56845 // ldr q5, [x2,x5]
+	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
+	WORD  $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	ADD   R1, R5, R8
+	ADD   R8, R2, R8
+	PRFM  0(R8), PLDL1KEEP
+	WORD  $0x3ce56806 // ldr q6, [x0,x5]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	ADD   R5, R0, R8
+	FMOVQ F5, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop6
+
+skip5:
+	CMP   R6, R5
+	BGE   skip7
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVS (R7), F5
+	CMP   $8, R6
+	BLT   moved8
+	FMOVD (R7), F5
+	CMP   $12, R6
+	BLT   moved8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R6
+	BLT   moved8
+	FMOVQ (R7), F5
+
+moved8:
+	WORD  $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD  $0x4e20d445 // fadd v5.4s, v2.4s, v0.4s
+	VDUP  R6, V6.S4
+	FMOVQ 192(R26), F7
+	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
+	WORD  $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
+	VMOV  V6.B16, V2.B16
+	ADD   R1, R5, R6
+	ADD   R6, R2, R6
+	PRFM  0(R6), PLDL1KEEP
+	WORD  $0x3ce56805 // ldr q5, [x0,x5]
+	WORD  $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	ADD   R5, R0, R5
+	FMOVQ F0, 0(R5)
+
+skip7:
+	WORD  $0x4e24d440 // fadd v0.4s, v2.4s, v4.4s
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVQ 80(R26), F1
+	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	FMOVQ 96(R26), F2
+	WORD  $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	WORD  $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	MOVD  sums+40(FP), R5
+	FMOVS F0, (R5)(R3)
+	MOVD  srcStride+8(FP), R5
+	LSL   $2, R5, R5
+	ADD   R5, R2, R2
+	ADD   $4, R3, R3
+	CMP   R4, R3
+	BLT   loop2
+
+skip1:
+	RET
+
 // func divideNEONF64(highs *byte, lows *byte, counts *byte, highsLen int)
 TEXT ·divideNEONF64(SB), NOSPLIT, $0-32
 	MOVD $constants<>(SB), R26
@@ -3071,166 +4014,208 @@ loop4:
 	MOVD  lows+48(FP), R9
 	ADD   R7, R9, R9
 	VLD1R (R9), [V1.D2]
-	MOVD  $0, R9
-	MOVD  n+32(FP), R10
-	LSL   $3, R10, R10
-	SUB   $64, R10, R11
-	CMP   R11, R9
-	BGT   skip5
+	MOVD  n+32(FP), R9
+	LSL   $3, R9, R9
+	MOVD  $0, R10
+	CMP   $16, R9
+	BLT   skip6
+	SUB   $16, R9, R11
+	WORD  $0x3ceb6882 // ldr q2, [x4,x11]
+	SUB   $64, R9, R12
+	CMP   R12, R10
+	BGT   skip7
 
-loop6:
-	ADD   R9, R6, R12
-	PRFM  0(R12), PLDL1KEEP
-	ADD   $64, R1, R12
-	CMP   R3, R12
-	BGT   skip8
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
-	FMOVQ 16(R2), F2
-	FMOVQ F2, 16(R1)
-	FMOVQ 32(R2), F2
-	FMOVQ F2, 32(R1)
-	FMOVQ 48(R2), F2
-	FMOVQ F2, 48(R1)
+loop8:
+	ADD   R10, R4, R13
+	FLDPQ 0(R13), (F3, F4)
+	FLDPQ 32(R13), (F5, F6)
+	ADD   R10, R6, R13
+	PRFM  0(R13), PLDL1KEEP
+	ADD   $64, R1, R13
+	CMP   R3, R13
+	BGT   skip10
+	FMOVQ 0(R2), F7
+	FMOVQ F7, 0(R1)
+	FMOVQ 16(R2), F7
+	FMOVQ F7, 16(R1)
+	FMOVQ 32(R2), F7
+	FMOVQ F7, 32(R1)
+	FMOVQ 48(R2), F7
+	FMOVQ F7, 48(R1)
 	ADD   $64, R1, R1
 	ADD   $64, R2, R2
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R3, R1
-	BGE skip9
+	BGE skip11
 
-loop10:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop12:
+	FMOVQ 0(R2), F7
+	FMOVQ F7, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop10
+	BLT   loop12
 
-skip9:
-done7:
-	ADD   R9, R4, R12
-	FLDPQ 0(R12), (F2, F3)
-	FLDPQ 32(R12), (F4, F5)
-	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+skip11:
+done9:
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
 	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
 	WORD  $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	ADD   R9, R0, R12
-	FLDPQ 0(R12), (F6, F7)
-	FLDPQ 32(R12), (F8, F9)
-	WORD  $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD  $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	ADD   R10, R0, R13
+	FLDPQ 0(R13), (F7, F8)
+	FLDPQ 32(R13), (F9, F10)
 	WORD  $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	ADD   R9, R5, R12
-	FSTPQ (F2, F3), 0(R12)
-	FSTPQ (F4, F5), 32(R12)
-	ADD   $64, R9, R9
-	CMP   R11, R9
-	BLE   loop6
+	WORD  $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	ADD   R10, R5, R13
+	FSTPQ (F3, F4), 0(R13)
+	FSTPQ (F5, F6), 32(R13)
+	ADD   $64, R10, R10
+	CMP   R12, R10
+	BLE   loop8
 
-skip5:
-	SUB $16, R10, R11
-	CMP R11, R9
-	BGT skip11
+skip7:
+	SUB $16, R9, R12
+	CMP R12, R10
+	BGT skip13
 
-loop12:
-	ADD   R9, R6, R12
-	PRFM  0(R12), PLDL1KEEP
-	ADD   $16, R1, R12
-	CMP   R3, R12
-	BGT   skip14
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop14:
+	WORD  $0x3cea6883 // ldr q3, [x4,x10]
+	ADD   R10, R6, R13
+	PRFM  0(R13), PLDL1KEEP
+	ADD   $16, R1, R13
+	CMP   R3, R13
+	BGT   skip16
+	FMOVQ 0(R2), F4
+	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done13
+	B     done15
 
-skip14:
+skip16:
 	CMP R3, R1
-	BGE skip15
+	BGE skip17
 
-loop16:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop18:
+	FMOVQ 0(R2), F4
+	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop16
+	BLT   loop18
 
-skip15:
-done13:
-	WORD  $0x3ce96882 // ldr q2, [x4,x9]
-	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD  $0x3ce96803 // ldr q3, [x0,x9]
-	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	ADD   R9, R5, R12
-	FMOVQ F2, 0(R12)
-	ADD   $16, R9, R9
-	CMP   R11, R9
-	BLE   loop12
+skip17:
+done15:
+	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD  $0x3cea6804 // ldr q4, [x0,x10]
+	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	ADD   R10, R5, R13
+	FMOVQ F3, 0(R13)
+	ADD   $16, R10, R10
+	CMP   R12, R10
+	BLE   loop14
 
-skip11:
-	CMP   R10, R9
-	BGE   skip17
-	SUB   R9, R10, R10
-	ADD   R9, R6, R11
+skip13:
+	CMP   R9, R10
+	BGE   skip19
+	ADD   R11, R6, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R1, R9
+	CMP   R3, R9
+	BGT   skip21
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done20
+
+skip21:
+	CMP R3, R1
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD  $0x3ceb6801 // ldr q1, [x0,x11]
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD   R11, R5, R9
+	FMOVQ F0, 0(R9)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R9, R10
+	BGE   skip24
+	ADD   R10, R4, R11
+	FMOVD (R11), F2
+	CMP   $16, R9
+	BLT   moved25
+	FMOVQ (R11), F2
+
+moved25:
+	ADD   R10, R6, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R1, R11
 	CMP   R3, R11
-	BGT   skip19
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+	BGT   skip27
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done18
+	B     done26
 
-skip19:
+skip27:
 	CMP R3, R1
-	BGE skip20
+	BGE skip28
 
-loop21:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop29:
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop21
+	BLT   loop29
 
-skip20:
-done18:
-	ADD   R9, R4, R11
-	FMOVD (R11), F2
-	CMP   $16, R10
-	BLT   moved22
-	FMOVQ (R11), F2
-
-moved22:
+skip28:
+done26:
 	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD   R9, R0, R11
+	ADD   R10, R0, R11
 	FMOVD (R11), F1
-	CMP   $16, R10
-	BLT   moved23
+	CMP   $16, R9
+	BLT   moved30
 	FMOVQ (R11), F1
 
-moved23:
+moved30:
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD   R9, R5, R9
-	FMOVD F0, (R9)
-	CMP   $16, R10
-	BLT   moved24
-	FMOVQ F0, (R9)
+	ADD   R10, R5, R10
+	FMOVD F0, (R10)
+	CMP   $16, R9
+	BLT   moved31
+	FMOVQ F0, (R10)
 
-moved24:
-skip17:
+moved31:
+skip24:
+done5:
 	MOVD srcStride+16(FP), R9
 	LSL  $3, R9, R9
 	ADD  R9, R4, R4
@@ -3253,9 +4238,9 @@ skip2:
 	LSL  $3, R4, R7
 	SUB  $64, R7, R8
 	CMP  R8, R0
-	BGT  skip25
+	BGT  skip32
 
-loop26:
+loop33:
 	MOVD  highs+40(FP), R4
 	ADD   R0, R4, R4
 	FLDPQ 0(R4), (F0, F1)
@@ -3271,43 +4256,43 @@ loop26:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip27
+	BGE   skip34
 
-loop28:
+loop35:
+	ADD   R0, R4, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	ADD   R0, R6, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R1, R11
 	CMP   R3, R11
-	BGT   skip30
-	FMOVQ 0(R2), F8
-	FMOVQ F8, 0(R1)
-	FMOVQ 16(R2), F8
-	FMOVQ F8, 16(R1)
-	FMOVQ 32(R2), F8
-	FMOVQ F8, 32(R1)
-	FMOVQ 48(R2), F8
-	FMOVQ F8, 48(R1)
+	BGT   skip37
+	FMOVQ 0(R2), F12
+	FMOVQ F12, 0(R1)
+	FMOVQ 16(R2), F12
+	FMOVQ F12, 16(R1)
+	FMOVQ 32(R2), F12
+	FMOVQ F12, 32(R1)
+	FMOVQ 48(R2), F12
+	FMOVQ F12, 48(R1)
 	ADD   $64, R1, R1
 	ADD   $64, R2, R2
-	B     done29
+	B     done36
 
-skip30:
+skip37:
 	CMP R3, R1
-	BGE skip31
+	BGE skip38
 
-loop32:
-	FMOVQ 0(R2), F8
-	FMOVQ F8, 0(R1)
+loop39:
+	FMOVQ 0(R2), F12
+	FMOVQ F12, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop32
+	BLT   loop39
 
-skip31:
-done29:
-	ADD   R0, R4, R11
-	FLDPQ 0(R11), (F8, F9)
-	FLDPQ 32(R11), (F10, F11)
+skip38:
+done36:
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
 	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
@@ -3337,19 +4322,19 @@ done29:
 	ADD   R11, R6, R6
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop28
+	BLT   loop35
 
-skip27:
+skip34:
 	ADD $64, R0, R0
 	CMP R8, R0
-	BLE loop26
+	BLE loop33
 
-skip25:
+skip32:
 	SUB $16, R7, R8
 	CMP R8, R0
-	BGT skip33
+	BGT skip40
 
-loop34:
+loop41:
 	MOVD highs+40(FP), R4
 	WORD $0x3ce06880 // ldr q0, [x4,x0]
 	MOVD lows+48(FP), R4
@@ -3361,35 +4346,35 @@ loop34:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip35
+	BGE  skip42
 
-loop36:
+loop43:
+	WORD  $0x3ce06882 // ldr q2, [x4,x0]
 	ADD   R0, R6, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R1, R11
 	CMP   R3, R11
-	BGT   skip38
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+	BGT   skip45
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done37
+	B     done44
 
-skip38:
+skip45:
 	CMP R3, R1
-	BGE skip39
+	BGE skip46
 
-loop40:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop47:
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop40
+	BLT   loop47
 
-skip39:
-done37:
-	WORD  $0x3ce06882 // ldr q2, [x4,x0]
+skip46:
+done44:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	MOVD  offsets+56(FP), R11
@@ -3409,34 +4394,34 @@ done37:
 	ADD   R11, R6, R6
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop36
+	BLT   loop43
 
-skip35:
+skip42:
 	ADD $16, R0, R0
 	CMP R8, R0
-	BLE loop34
+	BLE loop41
 
-skip33:
+skip40:
 	CMP   R7, R0
-	BGE   skip41
+	BGE   skip48
 	SUB   R0, R7, R4
 	MOVD  R4, R7
 	MOVD  highs+40(FP), R4
 	ADD   R0, R4, R4
 	FMOVD (R4), F0
 	CMP   $16, R7
-	BLT   moved42
+	BLT   moved49
 	FMOVQ (R4), F0
 
-moved42:
+moved49:
 	MOVD  lows+48(FP), R4
 	ADD   R0, R4, R4
 	FMOVD (R4), F1
 	CMP   $16, R7
-	BLT   moved43
+	BLT   moved50
 	FMOVQ (R4), F1
 
-moved43:
+moved50:
 	MOVD src+8(FP), R4
 	MOVD dst+64(FP), R5
 	MOVD ahead+80(FP), R6
@@ -3444,41 +4429,41 @@ moved43:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip44
+	BGE  skip51
 
-loop45:
+loop52:
+	ADD   R0, R4, R10
+	FMOVD (R10), F2
+	CMP   $16, R7
+	BLT   moved53
+	FMOVQ (R10), F2
+
+moved53:
 	ADD   R0, R6, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R1, R10
 	CMP   R3, R10
-	BGT   skip47
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+	BGT   skip55
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done46
+	B     done54
 
-skip47:
+skip55:
 	CMP R3, R1
-	BGE skip48
+	BGE skip56
 
-loop49:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop57:
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop49
+	BLT   loop57
 
-skip48:
-done46:
-	ADD   R0, R4, R10
-	FMOVD (R10), F2
-	CMP   $16, R7
-	BLT   moved50
-	FMOVQ (R10), F2
-
-moved50:
+skip56:
+done54:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	MOVD  offsets+56(FP), R10
@@ -3488,10 +4473,10 @@ moved50:
 	ADD   R0, R5, R10
 	FMOVD F2, (R10)
 	CMP   $16, R7
-	BLT   moved51
+	BLT   moved58
 	FMOVQ F2, (R10)
 
-moved51:
+moved58:
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R4, R4
@@ -3503,23 +4488,23 @@ moved51:
 	ADD  R10, R6, R6
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop45
+	BLT  loop52
 
-skip44:
-skip41:
+skip51:
+skip48:
 done1:
 	CMP R3, R1
-	BGE skip52
+	BGE skip59
 
-loop53:
+loop60:
 	FMOVQ 0(R2), F0
 	FMOVQ F0, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop53
+	BLT   loop60
 
-skip52:
+skip59:
 	RET
 
 // func centerLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -3550,187 +4535,229 @@ loop4:
 	MOVD  lows+48(FP), R9
 	ADD   R7, R9, R9
 	VLD1R (R9), [V1.S4]
-	MOVD  $0, R9
-	MOVD  n+32(FP), R10
-	LSL   $2, R10, R10
-	SUB   $64, R10, R11
-	CMP   R11, R9
-	BGT   skip5
+	MOVD  n+32(FP), R9
+	LSL   $2, R9, R9
+	MOVD  $0, R10
+	CMP   $16, R9
+	BLT   skip6
+	SUB   $16, R9, R11
+	WORD  $0x3ceb6882 // ldr q2, [x4,x11]
+	SUB   $64, R9, R12
+	CMP   R12, R10
+	BGT   skip7
 
-loop6:
-	ADD   R9, R6, R12
-	PRFM  0(R12), PLDL1KEEP
-	ADD   $64, R1, R12
-	CMP   R3, R12
-	BGT   skip8
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
-	FMOVQ 16(R2), F2
-	FMOVQ F2, 16(R1)
-	FMOVQ 32(R2), F2
-	FMOVQ F2, 32(R1)
-	FMOVQ 48(R2), F2
-	FMOVQ F2, 48(R1)
+loop8:
+	ADD   R10, R4, R13
+	FLDPQ 0(R13), (F3, F4)
+	FLDPQ 32(R13), (F5, F6)
+	ADD   R10, R6, R13
+	PRFM  0(R13), PLDL1KEEP
+	ADD   $64, R1, R13
+	CMP   R3, R13
+	BGT   skip10
+	FMOVQ 0(R2), F7
+	FMOVQ F7, 0(R1)
+	FMOVQ 16(R2), F7
+	FMOVQ F7, 16(R1)
+	FMOVQ 32(R2), F7
+	FMOVQ F7, 32(R1)
+	FMOVQ 48(R2), F7
+	FMOVQ F7, 48(R1)
 	ADD   $64, R1, R1
 	ADD   $64, R2, R2
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R3, R1
-	BGE skip9
+	BGE skip11
 
-loop10:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop12:
+	FMOVQ 0(R2), F7
+	FMOVQ F7, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop10
+	BLT   loop12
 
-skip9:
-done7:
-	ADD   R9, R4, R12
-	FLDPQ 0(R12), (F2, F3)
-	FLDPQ 32(R12), (F4, F5)
-	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+skip11:
+done9:
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD  $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
 	WORD  $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	ADD   R9, R0, R12
-	FLDPQ 0(R12), (F6, F7)
-	FLDPQ 32(R12), (F8, F9)
-	WORD  $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD  $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	ADD   R10, R0, R13
+	FLDPQ 0(R13), (F7, F8)
+	FLDPQ 32(R13), (F9, F10)
 	WORD  $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	ADD   R9, R5, R12
-	FSTPQ (F2, F3), 0(R12)
-	FSTPQ (F4, F5), 32(R12)
-	ADD   $64, R9, R9
-	CMP   R11, R9
-	BLE   loop6
+	WORD  $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	ADD   R10, R5, R13
+	FSTPQ (F3, F4), 0(R13)
+	FSTPQ (F5, F6), 32(R13)
+	ADD   $64, R10, R10
+	CMP   R12, R10
+	BLE   loop8
 
-skip5:
-	SUB $16, R10, R11
-	CMP R11, R9
-	BGT skip11
+skip7:
+	SUB $16, R9, R12
+	CMP R12, R10
+	BGT skip13
 
-loop12:
-	ADD   R9, R6, R12
-	PRFM  0(R12), PLDL1KEEP
-	ADD   $16, R1, R12
-	CMP   R3, R12
-	BGT   skip14
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop14:
+	WORD  $0x3cea6883 // ldr q3, [x4,x10]
+	ADD   R10, R6, R13
+	PRFM  0(R13), PLDL1KEEP
+	ADD   $16, R1, R13
+	CMP   R3, R13
+	BGT   skip16
+	FMOVQ 0(R2), F4
+	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done13
+	B     done15
 
-skip14:
+skip16:
 	CMP R3, R1
-	BGE skip15
+	BGE skip17
 
-loop16:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop18:
+	FMOVQ 0(R2), F4
+	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop16
+	BLT   loop18
 
-skip15:
-done13:
-	WORD  $0x3ce96882 // ldr q2, [x4,x9]
-	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD  $0x3ce96803 // ldr q3, [x0,x9]
-	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	ADD   R9, R5, R12
-	FMOVQ F2, 0(R12)
-	ADD   $16, R9, R9
-	CMP   R11, R9
-	BLE   loop12
+skip17:
+done15:
+	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD  $0x3cea6804 // ldr q4, [x0,x10]
+	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD   R10, R5, R13
+	FMOVQ F3, 0(R13)
+	ADD   $16, R10, R10
+	CMP   R12, R10
+	BLE   loop14
 
-skip11:
-	CMP   R10, R9
-	BGE   skip17
-	SUB   R9, R10, R10
-	ADD   R9, R6, R11
+skip13:
+	CMP   R9, R10
+	BGE   skip19
+	ADD   R11, R6, R9
+	PRFM  0(R9), PLDL1KEEP
+	ADD   $16, R1, R9
+	CMP   R3, R9
+	BGT   skip21
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	B     done20
+
+skip21:
+	CMP R3, R1
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD  $0x3ceb6801 // ldr q1, [x0,x11]
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	ADD   R11, R5, R9
+	FMOVQ F0, 0(R9)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R9, R10
+	BGE   skip24
+	ADD   R10, R4, R11
+	FMOVS (R11), F2
+	CMP   $8, R9
+	BLT   moved25
+	FMOVD (R11), F2
+	CMP   $12, R9
+	BLT   moved25
+	ADD   $8, R11, R12
+	VLD1  (R12), V2.S[2]
+	CMP   $16, R9
+	BLT   moved25
+	FMOVQ (R11), F2
+
+moved25:
+	ADD   R10, R6, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R1, R11
 	CMP   R3, R11
-	BGT   skip19
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+	BGT   skip27
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done18
+	B     done26
 
-skip19:
+skip27:
 	CMP R3, R1
-	BGE skip20
+	BGE skip28
 
-loop21:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop29:
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop21
+	BLT   loop29
 
-skip20:
-done18:
-	ADD   R9, R4, R11
-	FMOVS (R11), F2
-	CMP   $8, R10
-	BLT   moved22
-	FMOVD (R11), F2
-	CMP   $12, R10
-	BLT   moved22
-	ADD   $8, R11, R12
-	VLD1  (R12), V2.S[2]
-	CMP   $16, R10
-	BLT   moved22
-	FMOVQ (R11), F2
-
-moved22:
+skip28:
+done26:
 	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD   R9, R0, R11
+	ADD   R10, R0, R11
 	FMOVS (R11), F1
-	CMP   $8, R10
-	BLT   moved23
+	CMP   $8, R9
+	BLT   moved30
 	FMOVD (R11), F1
-	CMP   $12, R10
-	BLT   moved23
+	CMP   $12, R9
+	BLT   moved30
 	ADD   $8, R11, R12
 	VLD1  (R12), V1.S[2]
-	CMP   $16, R10
-	BLT   moved23
+	CMP   $16, R9
+	BLT   moved30
 	FMOVQ (R11), F1
 
-moved23:
+moved30:
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD   R9, R5, R9
-	FMOVS F0, (R9)
-	CMP   $8, R10
-	BLT   moved24
-	FMOVD F0, (R9)
-	CMP   $12, R10
-	BLT   moved24
-	ADD   $8, R9, R11
+	ADD   R10, R5, R10
+	FMOVS F0, (R10)
+	CMP   $8, R9
+	BLT   moved31
+	FMOVD F0, (R10)
+	CMP   $12, R9
+	BLT   moved31
+	ADD   $8, R10, R11
 	VST1  V0.S[2], (R11)
-	CMP   $16, R10
-	BLT   moved24
-	FMOVQ F0, (R9)
+	CMP   $16, R9
+	BLT   moved31
+	FMOVQ F0, (R10)
 
-moved24:
-skip17:
+moved31:
+skip24:
+done5:
 	MOVD srcStride+16(FP), R9
 	LSL  $2, R9, R9
 	ADD  R9, R4, R4
@@ -3753,9 +4780,9 @@ skip2:
 	LSL  $2, R4, R7
 	SUB  $64, R7, R8
 	CMP  R8, R0
-	BGT  skip25
+	BGT  skip32
 
-loop26:
+loop33:
 	MOVD  highs+40(FP), R4
 	ADD   R0, R4, R4
 	FLDPQ 0(R4), (F0, F1)
@@ -3771,43 +4798,43 @@ loop26:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip27
+	BGE   skip34
 
-loop28:
+loop35:
+	ADD   R0, R4, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	ADD   R0, R6, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R1, R11
 	CMP   R3, R11
-	BGT   skip30
-	FMOVQ 0(R2), F8
-	FMOVQ F8, 0(R1)
-	FMOVQ 16(R2), F8
-	FMOVQ F8, 16(R1)
-	FMOVQ 32(R2), F8
-	FMOVQ F8, 32(R1)
-	FMOVQ 48(R2), F8
-	FMOVQ F8, 48(R1)
+	BGT   skip37
+	FMOVQ 0(R2), F12
+	FMOVQ F12, 0(R1)
+	FMOVQ 16(R2), F12
+	FMOVQ F12, 16(R1)
+	FMOVQ 32(R2), F12
+	FMOVQ F12, 32(R1)
+	FMOVQ 48(R2), F12
+	FMOVQ F12, 48(R1)
 	ADD   $64, R1, R1
 	ADD   $64, R2, R2
-	B     done29
+	B     done36
 
-skip30:
+skip37:
 	CMP R3, R1
-	BGE skip31
+	BGE skip38
 
-loop32:
-	FMOVQ 0(R2), F8
-	FMOVQ F8, 0(R1)
+loop39:
+	FMOVQ 0(R2), F12
+	FMOVQ F12, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop32
+	BLT   loop39
 
-skip31:
-done29:
-	ADD   R0, R4, R11
-	FLDPQ 0(R11), (F8, F9)
-	FLDPQ 32(R11), (F10, F11)
+skip38:
+done36:
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
@@ -3837,19 +4864,19 @@ done29:
 	ADD   R11, R6, R6
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop28
+	BLT   loop35
 
-skip27:
+skip34:
 	ADD $64, R0, R0
 	CMP R8, R0
-	BLE loop26
+	BLE loop33
 
-skip25:
+skip32:
 	SUB $16, R7, R8
 	CMP R8, R0
-	BGT skip33
+	BGT skip40
 
-loop34:
+loop41:
 	MOVD highs+40(FP), R4
 	WORD $0x3ce06880 // ldr q0, [x4,x0]
 	MOVD lows+48(FP), R4
@@ -3861,35 +4888,35 @@ loop34:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip35
+	BGE  skip42
 
-loop36:
+loop43:
+	WORD  $0x3ce06882 // ldr q2, [x4,x0]
 	ADD   R0, R6, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R1, R11
 	CMP   R3, R11
-	BGT   skip38
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+	BGT   skip45
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done37
+	B     done44
 
-skip38:
+skip45:
 	CMP R3, R1
-	BGE skip39
+	BGE skip46
 
-loop40:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop47:
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop40
+	BLT   loop47
 
-skip39:
-done37:
-	WORD  $0x3ce06882 // ldr q2, [x4,x0]
+skip46:
+done44:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	MOVD  offsets+56(FP), R11
@@ -3909,48 +4936,48 @@ done37:
 	ADD   R11, R6, R6
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop36
+	BLT   loop43
 
-skip35:
+skip42:
 	ADD $16, R0, R0
 	CMP R8, R0
-	BLE loop34
+	BLE loop41
 
-skip33:
+skip40:
 	CMP   R7, R0
-	BGE   skip41
+	BGE   skip48
 	SUB   R0, R7, R4
 	MOVD  R4, R7
 	MOVD  highs+40(FP), R4
 	ADD   R0, R4, R4
 	FMOVS (R4), F0
 	CMP   $8, R7
-	BLT   moved42
+	BLT   moved49
 	FMOVD (R4), F0
 	CMP   $12, R7
-	BLT   moved42
+	BLT   moved49
 	ADD   $8, R4, R5
 	VLD1  (R5), V0.S[2]
 	CMP   $16, R7
-	BLT   moved42
+	BLT   moved49
 	FMOVQ (R4), F0
 
-moved42:
+moved49:
 	MOVD  lows+48(FP), R4
 	ADD   R0, R4, R4
 	FMOVS (R4), F1
 	CMP   $8, R7
-	BLT   moved43
+	BLT   moved50
 	FMOVD (R4), F1
 	CMP   $12, R7
-	BLT   moved43
+	BLT   moved50
 	ADD   $8, R4, R5
 	VLD1  (R5), V1.S[2]
 	CMP   $16, R7
-	BLT   moved43
+	BLT   moved50
 	FMOVQ (R4), F1
 
-moved43:
+moved50:
 	MOVD src+8(FP), R4
 	MOVD dst+64(FP), R5
 	MOVD ahead+80(FP), R6
@@ -3958,48 +4985,48 @@ moved43:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip44
+	BGE  skip51
 
-loop45:
+loop52:
+	ADD   R0, R4, R10
+	FMOVS (R10), F2
+	CMP   $8, R7
+	BLT   moved53
+	FMOVD (R10), F2
+	CMP   $12, R7
+	BLT   moved53
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R7
+	BLT   moved53
+	FMOVQ (R10), F2
+
+moved53:
 	ADD   R0, R6, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R1, R10
 	CMP   R3, R10
-	BGT   skip47
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+	BGT   skip55
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done46
+	B     done54
 
-skip47:
+skip55:
 	CMP R3, R1
-	BGE skip48
+	BGE skip56
 
-loop49:
-	FMOVQ 0(R2), F2
-	FMOVQ F2, 0(R1)
+loop57:
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop49
+	BLT   loop57
 
-skip48:
-done46:
-	ADD   R0, R4, R10
-	FMOVS (R10), F2
-	CMP   $8, R7
-	BLT   moved50
-	FMOVD (R10), F2
-	CMP   $12, R7
-	BLT   moved50
-	ADD   $8, R10, R11
-	VLD1  (R11), V2.S[2]
-	CMP   $16, R7
-	BLT   moved50
-	FMOVQ (R10), F2
-
-moved50:
+skip56:
+done54:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	MOVD  offsets+56(FP), R10
@@ -4009,17 +5036,17 @@ moved50:
 	ADD   R0, R5, R10
 	FMOVS F2, (R10)
 	CMP   $8, R7
-	BLT   moved51
+	BLT   moved58
 	FMOVD F2, (R10)
 	CMP   $12, R7
-	BLT   moved51
+	BLT   moved58
 	ADD   $8, R10, R11
 	VST1  V2.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved51
+	BLT   moved58
 	FMOVQ F2, (R10)
 
-moved51:
+moved58:
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R4, R4
@@ -4031,23 +5058,23 @@ moved51:
 	ADD  R10, R6, R6
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop45
+	BLT  loop52
 
-skip44:
-skip41:
+skip51:
+skip48:
 done1:
 	CMP R3, R1
-	BGE skip52
+	BGE skip59
 
-loop53:
+loop60:
 	FMOVQ 0(R2), F0
 	FMOVQ F0, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop53
+	BLT   loop60
 
-skip52:
+skip59:
 	RET
 
 DATA constants<>+0(SB)/8, $0x3fe0000000000000

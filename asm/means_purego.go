@@ -20,6 +20,20 @@ func AddUpMarked[T Float](axis Axis, src Strided[T], m int, n int, mask Strided[
 	purego.AddUpMarked[T](axis, src, m, n, mask, highs, lows, counts)
 }
 
+// Deviations is [purego.Deviations] on the best instruction set.
+//
+//go:noinline
+func Deviations[T Float](axis Axis, src Strided[T], m int, n int, centers []T, sums []T) {
+	purego.Deviations[T](axis, src, m, n, centers, sums)
+}
+
+// TotalDeviations is [purego.TotalDeviations] on the best instruction set.
+//
+//go:noinline
+func TotalDeviations[T Float](src Strided[T], m int, n int, centers []T, sums []T, totals []T, ahead int) {
+	purego.TotalDeviations[T](src, m, n, centers, sums, totals, ahead)
+}
+
 // Divide is [purego.Divide] on the best instruction set.
 //
 //go:noinline

@@ -25,18 +25,61 @@ loop4:
 	VMOVUPS      constants<>+32(SB), Y4
 	VMOVUPS      constants<>+64(SB), Y5
 	VMOVUPS      constants<>+96(SB), Y6
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+768
+	JLE          skip5
+	MOVQ         BX, DI
 	SUBQ         $+96, DI
-	CMPQ         BX, DI
-	JGT          skip5
+	CMPQ         SI, DI
+	JGT          skip6
 
-loop6:
-	VMOVUPS      (AX)(BX*1), Y7
-	VMOVUPS      32(AX)(BX*1), Y8
-	VMOVUPS      64(AX)(BX*1), Y9
+loop7:
+	VMOVUPS   (AX)(SI*1), Y7
+	VMOVUPS   32(AX)(SI*1), Y8
+	VMOVUPS   64(AX)(SI*1), Y9
+	VCMPPD    $0x00, Y0, Y7, Y10
+	VCMPPD    $0x00, Y0, Y8, Y11
+	VCMPPD    $0x00, Y0, Y9, Y12
+	VCMPPD    $0x04, Y7, Y7, Y7
+	VCMPPD    $0x04, Y8, Y8, Y8
+	VCMPPD    $0x04, Y9, Y9, Y9
+	VORPD     Y7, Y10, Y7
+	VORPD     Y8, Y11, Y8
+	VORPD     Y9, Y12, Y9
+	VORPD     Y8, Y7, Y7
+	VORPD     Y9, Y7, Y7
+	VMOVMSKPD Y7, R8
+	CMPQ      R8, $+0
+	JEQ       skip9
+	MOVQ      SI, BX
+	ADDQ      $+96, BX
+	MOVQ      $-1, DI
+	JMP       done8
+
+skip9:
+	VBROADCASTSD constants<>+264(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y5, Y5
+	VADDPD       Y7, Y6, Y6
+	ADDQ         $+96, SI
+
+done8:
+	CMPQ SI, DI
+	JLE  loop7
+
+skip6:
+skip5:
+	MOVQ BX, DI
+	SUBQ $+96, DI
+	CMPQ SI, DI
+	JGT  skip10
+
+loop11:
+	VMOVUPS      (AX)(SI*1), Y7
+	VMOVUPS      32(AX)(SI*1), Y8
+	VMOVUPS      64(AX)(SI*1), Y9
 	VCMPPD       $0x00, Y0, Y7, Y10
 	VCMPPD       $0x00, Y0, Y8, Y11
 	VCMPPD       $0x00, Y0, Y9, Y12
@@ -57,18 +100,18 @@ loop6:
 	VADDPD       Y7, Y4, Y4
 	VADDPD       Y7, Y5, Y5
 	VADDPD       Y7, Y6, Y6
-	ADDQ         $+96, BX
-	CMPQ         BX, DI
-	JLE          loop6
+	ADDQ         $+96, SI
+	CMPQ         SI, DI
+	JLE          loop11
 
-skip5:
-	MOVQ SI, DI
+skip10:
+	MOVQ BX, DI
 	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
+	CMPQ SI, DI
+	JGT  skip12
 
-loop8:
-	VMOVUPS      (AX)(BX*1), Y5
+loop13:
+	VMOVUPS      (AX)(SI*1), Y5
 	VCMPPD       $0x00, Y0, Y5, Y6
 	VCMPPD       $0x04, Y5, Y5, Y5
 	VORPD        Y5, Y6, Y5
@@ -77,18 +120,18 @@ loop8:
 	VMINPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+168(SB), Y5
 	VADDPD       Y5, Y4, Y4
-	ADDQ         $+32, BX
-	CMPQ         BX, DI
-	JLE          loop8
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
+	JLE          loop13
 
-skip7:
-	CMPQ         BX, SI
-	JGE          skip9
-	SUBQ         BX, SI
+skip12:
+	CMPQ         SI, BX
+	JGE          skip14
+	SUBQ         SI, BX
 	LEAQ         constants<>+224(SB), DI
-	SUBQ         SI, DI
+	SUBQ         BX, DI
 	VMOVUPS      (DI), Y5
-	VMASKMOVPD   (AX)(BX*1), Y5, Y6
+	VMASKMOVPD   (AX)(SI*1), Y5, Y6
 	VCMPPD       $0x00, Y0, Y6, Y0
 	VCMPPD       $0x04, Y6, Y6, Y6
 	VORPD        Y6, Y0, Y0
@@ -99,7 +142,7 @@ skip7:
 	VBROADCASTSD constants<>+168(SB), Y0
 	VADDPD       Y0, Y4, Y4
 
-skip9:
+skip14:
 	VMINPD     Y2, Y1, Y0
 	VMINPD     Y0, Y3, Y0
 	VUNPCKLPD  Y0, Y0, Y1
@@ -128,9 +171,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+96, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	MOVQ         targets+40(FP), AX
 	VMOVUPS      (AX)(CX*1), Y0
 	VMOVUPS      32(AX)(CX*1), Y1
@@ -144,9 +187,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS      (AX)(CX*1), Y7
 	VMOVUPS      32(AX)(CX*1), Y8
 	VMOVUPS      64(AX)(CX*1), Y9
@@ -173,24 +216,24 @@ loop13:
 	ADDQ         R8, AX
 	ADDQ         $+8, SI
 	CMPQ         SI, DI
-	JLT          loop13
+	JLT          loop18
 
-skip12:
+skip17:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Y4, (AX)(CX*1)
 	VMOVUPS Y5, 32(AX)(CX*1)
 	VMOVUPS Y3, 64(AX)(CX*1)
 	ADDQ    $+96, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	MOVQ         targets+40(FP), AX
 	VMOVUPS      (AX)(CX*1), Y0
 	VBROADCASTSD constants<>+0(SB), Y1
@@ -200,9 +243,9 @@ loop15:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS      (AX)(CX*1), Y3
 	VCMPPD       $0x00, Y0, Y3, Y4
 	VCMPPD       $0x04, Y3, Y3, Y3
@@ -217,18 +260,18 @@ loop17:
 	ADDQ         R8, AX
 	ADDQ         $+8, SI
 	CMPQ         SI, DI
-	JLT          loop17
+	JLT          loop22
 
-skip16:
+skip21:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Y1, (AX)(CX*1)
 	ADDQ    $+32, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	LEAQ         constants<>+224(SB), AX
 	SUBQ         DX, AX
@@ -242,9 +285,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMASKMOVPD   (AX)(CX*1), Y0, Y4
 	VCMPPD       $0x00, Y1, Y4, Y5
 	VCMPPD       $0x04, Y4, Y4, Y4
@@ -259,34 +302,34 @@ loop20:
 	ADDQ         SI, AX
 	ADDQ         $+8, DX
 	CMPQ         DX, BX
-	JLT          loop20
+	JLT          loop25
 
-skip19:
+skip24:
 	MOVQ      places+48(FP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip22
+	JLT       skip27
 	VMOVUPS   Y2, (AX)(CX*1)
-	JMP       done21
+	JMP       done26
 
-skip22:
+skip27:
 	CMPQ         DX, $+3
-	JLT          skip24
+	JLT          skip29
 	VMOVUPS      X2, (AX)(CX*1)
 	CMPQ         DX, $+7
-	JLT          skip25
+	JLT          skip30
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(AX)(CX*1)
 
-skip25:
-	JMP done23
+skip30:
+	JMP done28
 
-skip24:
+skip29:
 	VMOVSD X2, (AX)(CX*1)
 
-done23:
-done21:
-skip18:
+done28:
+done26:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -312,18 +355,61 @@ loop4:
 	VMOVUPS      constants<>+288(SB), Y4
 	VMOVUPS      constants<>+320(SB), Y5
 	VMOVUPS      constants<>+352(SB), Y6
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+768
+	JLE          skip5
+	MOVQ         BX, DI
 	SUBQ         $+96, DI
-	CMPQ         BX, DI
-	JGT          skip5
+	CMPQ         SI, DI
+	JGT          skip6
 
-loop6:
-	VMOVUPS      (AX)(BX*1), Y7
-	VMOVUPS      32(AX)(BX*1), Y8
-	VMOVUPS      64(AX)(BX*1), Y9
+loop7:
+	VMOVUPS   (AX)(SI*1), Y7
+	VMOVUPS   32(AX)(SI*1), Y8
+	VMOVUPS   64(AX)(SI*1), Y9
+	VCMPPS    $0x00, Y0, Y7, Y10
+	VCMPPS    $0x00, Y0, Y8, Y11
+	VCMPPS    $0x00, Y0, Y9, Y12
+	VCMPPS    $0x04, Y7, Y7, Y7
+	VCMPPS    $0x04, Y8, Y8, Y8
+	VCMPPS    $0x04, Y9, Y9, Y9
+	VORPS     Y7, Y10, Y7
+	VORPS     Y8, Y11, Y8
+	VORPS     Y9, Y12, Y9
+	VORPS     Y8, Y7, Y7
+	VORPS     Y9, Y7, Y7
+	VMOVMSKPS Y7, R8
+	CMPQ      R8, $+0
+	JEQ       skip9
+	MOVQ      SI, BX
+	ADDQ      $+96, BX
+	MOVQ      $-1, DI
+	JMP       done8
+
+skip9:
+	VBROADCASTSS constants<>+516(SB), Y7
+	VADDPS       Y7, Y4, Y4
+	VADDPS       Y7, Y5, Y5
+	VADDPS       Y7, Y6, Y6
+	ADDQ         $+96, SI
+
+done8:
+	CMPQ SI, DI
+	JLE  loop7
+
+skip6:
+skip5:
+	MOVQ BX, DI
+	SUBQ $+96, DI
+	CMPQ SI, DI
+	JGT  skip10
+
+loop11:
+	VMOVUPS      (AX)(SI*1), Y7
+	VMOVUPS      32(AX)(SI*1), Y8
+	VMOVUPS      64(AX)(SI*1), Y9
 	VCMPPS       $0x00, Y0, Y7, Y10
 	VCMPPS       $0x00, Y0, Y8, Y11
 	VCMPPS       $0x00, Y0, Y9, Y12
@@ -344,18 +430,18 @@ loop6:
 	VADDPS       Y7, Y4, Y4
 	VADDPS       Y7, Y5, Y5
 	VADDPS       Y7, Y6, Y6
-	ADDQ         $+96, BX
-	CMPQ         BX, DI
-	JLE          loop6
+	ADDQ         $+96, SI
+	CMPQ         SI, DI
+	JLE          loop11
 
-skip5:
-	MOVQ SI, DI
+skip10:
+	MOVQ BX, DI
 	SUBQ $+32, DI
-	CMPQ BX, DI
-	JGT  skip7
+	CMPQ SI, DI
+	JGT  skip12
 
-loop8:
-	VMOVUPS      (AX)(BX*1), Y5
+loop13:
+	VMOVUPS      (AX)(SI*1), Y5
 	VCMPPS       $0x00, Y0, Y5, Y6
 	VCMPPS       $0x04, Y5, Y5, Y5
 	VORPS        Y5, Y6, Y5
@@ -364,18 +450,18 @@ loop8:
 	VMINPS       Y2, Y5, Y2
 	VBROADCASTSS constants<>+420(SB), Y5
 	VADDPS       Y5, Y4, Y4
-	ADDQ         $+32, BX
-	CMPQ         BX, DI
-	JLE          loop8
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
+	JLE          loop13
 
-skip7:
-	CMPQ         BX, SI
-	JGE          skip9
-	SUBQ         BX, SI
+skip12:
+	CMPQ         SI, BX
+	JGE          skip14
+	SUBQ         SI, BX
 	LEAQ         constants<>+480(SB), DI
-	SUBQ         SI, DI
+	SUBQ         BX, DI
 	VMOVUPS      (DI), Y5
-	VMASKMOVPS   (AX)(BX*1), Y5, Y6
+	VMASKMOVPS   (AX)(SI*1), Y5, Y6
 	VCMPPS       $0x00, Y0, Y6, Y0
 	VCMPPS       $0x04, Y6, Y6, Y6
 	VORPS        Y6, Y0, Y0
@@ -386,7 +472,7 @@ skip7:
 	VBROADCASTSS constants<>+420(SB), Y0
 	VADDPS       Y0, Y4, Y4
 
-skip9:
+skip14:
 	VMINPS     Y2, Y1, Y0
 	VMINPS     Y0, Y3, Y0
 	VSHUFPS    $0x88, Y0, Y0, Y1
@@ -418,9 +504,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+96, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	MOVQ         targets+40(FP), AX
 	VMOVUPS      (AX)(CX*1), Y0
 	VMOVUPS      32(AX)(CX*1), Y1
@@ -434,9 +520,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS      (AX)(CX*1), Y7
 	VMOVUPS      32(AX)(CX*1), Y8
 	VMOVUPS      64(AX)(CX*1), Y9
@@ -463,24 +549,24 @@ loop13:
 	ADDQ         R8, AX
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JLT          loop13
+	JLT          loop18
 
-skip12:
+skip17:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Y4, (AX)(CX*1)
 	VMOVUPS Y5, 32(AX)(CX*1)
 	VMOVUPS Y3, 64(AX)(CX*1)
 	ADDQ    $+96, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+32, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	MOVQ         targets+40(FP), AX
 	VMOVUPS      (AX)(CX*1), Y0
 	VBROADCASTSS constants<>+272(SB), Y1
@@ -490,9 +576,9 @@ loop15:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS      (AX)(CX*1), Y3
 	VCMPPS       $0x00, Y0, Y3, Y4
 	VCMPPS       $0x04, Y3, Y3, Y3
@@ -507,18 +593,18 @@ loop17:
 	ADDQ         R8, AX
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JLT          loop17
+	JLT          loop22
 
-skip16:
+skip21:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Y1, (AX)(CX*1)
 	ADDQ    $+32, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	LEAQ         constants<>+480(SB), AX
 	SUBQ         DX, AX
@@ -532,9 +618,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x02, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMASKMOVPS   (AX)(CX*1), Y0, Y4
 	VCMPPS       $0x00, Y1, Y4, Y5
 	VCMPPS       $0x04, Y4, Y4, Y4
@@ -549,60 +635,60 @@ loop20:
 	ADDQ         SI, AX
 	ADDQ         $+4, DX
 	CMPQ         DX, BX
-	JLT          loop20
+	JLT          loop25
 
-skip19:
+skip24:
 	MOVQ      places+48(FP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip22
+	JLT       skip27
 	VMOVUPS   Y2, (AX)(CX*1)
-	JMP       done21
+	JMP       done26
 
-skip22:
+skip27:
 	CMPQ         DX, $+15
-	JLT          skip24
+	JLT          skip29
 	VMOVUPS      X2, (AX)(CX*1)
 	CMPQ         DX, $+31
-	JLT          skip25
+	JLT          skip30
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         DX, $+63
-	JLT          skip27
+	JLT          skip32
 	VMOVSD       X0, 16(AX)(CX*1)
 	CMPQ         DX, $+127
-	JLT          skip28
+	JLT          skip33
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(AX)(CX*1)
 
-skip28:
-	JMP done26
+skip33:
+	JMP done31
 
-skip27:
+skip32:
 	VMOVSS X0, 16(AX)(CX*1)
 
-done26:
-skip25:
-	JMP done23
+done31:
+skip30:
+	JMP done28
 
-skip24:
+skip29:
 	CMPQ     DX, $+3
-	JLT      skip30
+	JLT      skip35
 	VMOVSD   X2, (AX)(CX*1)
 	CMPQ     DX, $+7
-	JLT      skip31
+	JLT      skip36
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(AX)(CX*1)
 
-skip31:
-	JMP done29
+skip36:
+	JMP done34
 
-skip30:
+skip35:
 	VMOVSS X2, (AX)(CX*1)
 
-done29:
-done23:
-done21:
-skip18:
+done34:
+done28:
+done26:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -1123,160 +1209,199 @@ loop4:
 	MOVQ         divisors+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Y1
 	VDIVPD       Y1, Y0, Y0
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x03, R11
-	MOVQ         R11, R12
-	SUBQ         $+128, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+32
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+32, R12
+	VMOVUPS      (DX)(R12*1), Y1
+	MOVQ         R10, R13
+	SUBQ         $+128, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+128, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	VMOVUPS    32(CX), Y1
-	VMOVNTPS   Y1, 32(AX)
-	VMOVUPS    64(CX), Y1
-	VMOVNTPS   Y1, 64(AX)
-	VMOVUPS    96(CX), Y1
-	VMOVNTPS   Y1, 96(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Y2
+	VMOVUPS    32(DX)(R11*1), Y3
+	VMOVUPS    64(DX)(R11*1), Y4
+	VMOVUPS    96(DX)(R11*1), Y5
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+128, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	VMOVUPS    32(CX), Y6
+	VMOVNTPS   Y6, 32(AX)
+	VMOVUPS    64(CX), Y6
+	VMOVNTPS   Y6, 64(AX)
+	VMOVUPS    96(CX), Y6
+	VMOVNTPS   Y6, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
+loop12:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Y1
-	VMOVUPS 32(DX)(R10*1), Y2
-	VMOVUPS 64(DX)(R10*1), Y3
-	VMOVUPS 96(DX)(R10*1), Y4
-	VMULPD  Y0, Y1, Y1
+skip11:
+done9:
 	VMULPD  Y0, Y2, Y2
 	VMULPD  Y0, Y3, Y3
 	VMULPD  Y0, Y4, Y4
-	VMOVUPS Y1, (SI)(R10*1)
-	VMOVUPS Y2, 32(SI)(R10*1)
-	VMOVUPS Y3, 64(SI)(R10*1)
-	VMOVUPS Y4, 96(SI)(R10*1)
-	ADDQ    $+128, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VMULPD  Y0, Y5, Y5
+	VMOVUPS Y2, (SI)(R11*1)
+	VMOVUPS Y3, 32(SI)(R11*1)
+	VMOVUPS Y4, 64(SI)(R11*1)
+	VMOVUPS Y5, 96(SI)(R11*1)
+	ADDQ    $+128, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+32, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+32, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Y2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+32, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
+loop18:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop16
+	JLT      loop18
 
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Y1
-	VMULPD  Y0, Y1, Y1
-	VMOVUPS Y1, (SI)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, R12
-	JLE     loop12
+skip17:
+done15:
+	VMULPD  Y0, Y2, Y2
+	VMOVUPS Y2, (SI)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, R13
+	JLE     loop14
 
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	LEAQ       constants<>+224(SB), R12
-	SUBQ       R11, R12
-	VMOVUPS    (R12), Y1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip19
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip21
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done20
 
-skip19:
+skip21:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip22
 
-loop21:
+loop23:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop23
 
-skip20:
-done18:
-	VMASKMOVPD (DX)(R10*1), Y1, Y2
-	VMULPD     Y0, Y2, Y0
-	VMOVMSKPD  Y1, R11
-	CMPQ       R11, $+15
-	JLT        skip23
-	VMOVUPS    Y0, (SI)(R10*1)
-	JMP        done22
+skip22:
+done20:
+	VMULPD  Y0, Y1, Y0
+	VMOVUPS Y0, (SI)(R12*1)
 
-skip23:
-	CMPQ         R11, $+3
-	JLT          skip25
-	VMOVUPS      X0, (SI)(R10*1)
-	CMPQ         R11, $+7
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(SI)(R10*1)
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	VMASKMOVPD (DX)(R11*1), Y1, Y2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done25
 
 skip26:
-	JMP done24
+	CMPQ AX, BX
+	JGE  skip27
 
-skip25:
-	VMOVSD X0, (SI)(R10*1)
+loop28:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop28
 
-done24:
-done22:
-skip17:
+skip27:
+done25:
+	VMULPD    Y0, Y2, Y0
+	VMOVMSKPD Y1, R10
+	CMPQ      R10, $+15
+	JLT       skip30
+	VMOVUPS   Y0, (SI)(R11*1)
+	JMP       done29
+
+skip30:
+	CMPQ         R10, $+3
+	JLT          skip32
+	VMOVUPS      X0, (SI)(R11*1)
+	CMPQ         R10, $+7
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(SI)(R11*1)
+
+skip33:
+	JMP done31
+
+skip32:
+	VMOVSD X0, (SI)(R11*1)
+
+done31:
+done29:
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
@@ -1301,9 +1426,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip27
+	JGT  skip34
 
-loop28:
+loop35:
 	VBROADCASTSD constants<>+256(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1321,45 +1446,45 @@ loop28:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip29
+	JGE          skip36
 
-loop30:
+loop37:
+	VMOVUPS    (DX)(R8*1), Y4
+	VMOVUPS    32(DX)(R8*1), Y5
+	VMOVUPS    64(DX)(R8*1), Y6
+	VMOVUPS    96(DX)(R8*1), Y7
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip32
-	VMOVUPS    (CX), Y4
-	VMOVNTPS   Y4, (AX)
-	VMOVUPS    32(CX), Y4
-	VMOVNTPS   Y4, 32(AX)
-	VMOVUPS    64(CX), Y4
-	VMOVNTPS   Y4, 64(AX)
-	VMOVUPS    96(CX), Y4
-	VMOVNTPS   Y4, 96(AX)
+	JGT        skip39
+	VMOVUPS    (CX), Y8
+	VMOVNTPS   Y8, (AX)
+	VMOVUPS    32(CX), Y8
+	VMOVNTPS   Y8, 32(AX)
+	VMOVUPS    64(CX), Y8
+	VMOVNTPS   Y8, 64(AX)
+	VMOVUPS    96(CX), Y8
+	VMOVNTPS   Y8, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done31
+	JMP        done38
 
-skip32:
+skip39:
 	CMPQ AX, BX
-	JGE  skip33
+	JGE  skip40
 
-loop34:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
+loop41:
+	VMOVUPS  (CX), Y8
+	VMOVNTPS Y8, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop34
+	JLT      loop41
 
-skip33:
-done31:
-	VMOVUPS (DX)(R8*1), Y4
-	VMOVUPS 32(DX)(R8*1), Y5
-	VMOVUPS 64(DX)(R8*1), Y6
-	VMOVUPS 96(DX)(R8*1), Y7
+skip40:
+done38:
 	VMULPD  Y1, Y4, Y4
 	VMULPD  Y2, Y5, Y5
 	VMULPD  Y3, Y6, Y6
@@ -1379,20 +1504,20 @@ done31:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop30
+	JLT     loop37
 
-skip29:
+skip36:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop28
+	JLE  loop35
 
-skip27:
+skip34:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip35
+	JGT  skip42
 
-loop36:
+loop43:
 	VBROADCASTSD constants<>+256(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1404,80 +1529,14 @@ loop36:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip37
+	JGE          skip44
 
-loop38:
+loop45:
+	VMOVUPS    (DX)(R8*1), Y1
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip40
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done39
-
-skip40:
-	CMPQ AX, BX
-	JGE  skip41
-
-loop42:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop42
-
-skip41:
-done39:
-	VMOVUPS (DX)(R8*1), Y1
-	VMULPD  Y0, Y1, Y1
-	VMOVUPS Y1, (SI)(R8*1)
-	MOVQ    srcStride+16(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, DX
-	MOVQ    dstStride+56(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, SI
-	MOVQ    aheadStride+72(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, DI
-	ADDQ    $+8, R11
-	CMPQ    R11, R12
-	JLT     loop38
-
-skip37:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop36
-
-skip35:
-	CMPQ         R8, R9
-	JGE          skip43
-	SUBQ         R8, R9
-	LEAQ         constants<>+224(SB), DX
-	SUBQ         R9, DX
-	VMOVUPS      (DX), Y0
-	VBROADCASTSD constants<>+256(SB), Y1
-	MOVQ         divisors+40(FP), DX
-	VMASKMOVPD   (DX)(R8*1), Y0, Y2
-	VDIVPD       Y2, Y1, Y1
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+64(FP), DI
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x03, R10
-	CMPQ         R9, R10
-	JGE          skip44
-
-loop45:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
 	JGT        skip47
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
@@ -1499,31 +1558,97 @@ loop49:
 
 skip48:
 done46:
-	VMASKMOVPD (DX)(R8*1), Y0, Y2
-	VMULPD     Y1, Y2, Y2
-	VMOVMSKPD  Y0, R11
-	CMPQ       R11, $+15
-	JLT        skip51
-	VMOVUPS    Y2, (SI)(R8*1)
-	JMP        done50
+	VMULPD  Y0, Y1, Y1
+	VMOVUPS Y1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop45
 
-skip51:
+skip44:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop43
+
+skip42:
+	CMPQ         R8, R9
+	JGE          skip50
+	SUBQ         R8, R9
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	VBROADCASTSD constants<>+256(SB), Y1
+	MOVQ         divisors+40(FP), DX
+	VMASKMOVPD   (DX)(R8*1), Y0, Y2
+	VDIVPD       Y2, Y1, Y1
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip51
+
+loop52:
+	VMASKMOVPD (DX)(R8*1), Y0, Y2
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip54
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done53
+
+skip54:
+	CMPQ AX, BX
+	JGE  skip55
+
+loop56:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop56
+
+skip55:
+done53:
+	VMULPD    Y1, Y2, Y2
+	VMOVMSKPD Y0, R11
+	CMPQ      R11, $+15
+	JLT       skip58
+	VMOVUPS   Y2, (SI)(R8*1)
+	JMP       done57
+
+skip58:
 	CMPQ         R11, $+3
-	JLT          skip53
+	JLT          skip60
 	VMOVUPS      X2, (SI)(R8*1)
 	CMPQ         R11, $+7
-	JLT          skip54
+	JLT          skip61
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 16(SI)(R8*1)
 
-skip54:
-	JMP done52
+skip61:
+	JMP done59
 
-skip53:
+skip60:
 	VMOVSD X2, (SI)(R8*1)
 
-done52:
-done50:
+done59:
+done57:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, DX
@@ -1535,23 +1660,23 @@ done50:
 	ADDQ R11, DI
 	ADDQ $+8, R9
 	CMPQ R9, R10
-	JLT  loop45
+	JLT  loop52
 
-skip44:
-skip43:
+skip51:
+skip50:
 done1:
 	CMPQ AX, BX
-	JGE  skip55
+	JGE  skip62
 
-loop56:
+loop63:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop56
+	JLT      loop63
 
-skip55:
+skip62:
 	VZEROUPPER
 	RET
 
@@ -1580,186 +1705,225 @@ loop4:
 	MOVQ         divisors+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Y1
 	VDIVPS       Y1, Y0, Y0
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x02, R11
-	MOVQ         R11, R12
-	SUBQ         $+128, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+32
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+32, R12
+	VMOVUPS      (DX)(R12*1), Y1
+	MOVQ         R10, R13
+	SUBQ         $+128, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+128, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	VMOVUPS    32(CX), Y1
-	VMOVNTPS   Y1, 32(AX)
-	VMOVUPS    64(CX), Y1
-	VMOVNTPS   Y1, 64(AX)
-	VMOVUPS    96(CX), Y1
-	VMOVNTPS   Y1, 96(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Y2
+	VMOVUPS    32(DX)(R11*1), Y3
+	VMOVUPS    64(DX)(R11*1), Y4
+	VMOVUPS    96(DX)(R11*1), Y5
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+128, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Y6
+	VMOVNTPS   Y6, (AX)
+	VMOVUPS    32(CX), Y6
+	VMOVNTPS   Y6, 32(AX)
+	VMOVUPS    64(CX), Y6
+	VMOVNTPS   Y6, 64(AX)
+	VMOVUPS    96(CX), Y6
+	VMOVNTPS   Y6, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
+loop12:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Y1
-	VMOVUPS 32(DX)(R10*1), Y2
-	VMOVUPS 64(DX)(R10*1), Y3
-	VMOVUPS 96(DX)(R10*1), Y4
-	VMULPS  Y0, Y1, Y1
+skip11:
+done9:
 	VMULPS  Y0, Y2, Y2
 	VMULPS  Y0, Y3, Y3
 	VMULPS  Y0, Y4, Y4
-	VMOVUPS Y1, (SI)(R10*1)
-	VMOVUPS Y2, 32(SI)(R10*1)
-	VMOVUPS Y3, 64(SI)(R10*1)
-	VMOVUPS Y4, 96(SI)(R10*1)
-	ADDQ    $+128, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VMULPS  Y0, Y5, Y5
+	VMOVUPS Y2, (SI)(R11*1)
+	VMOVUPS Y3, 32(SI)(R11*1)
+	VMOVUPS Y4, 64(SI)(R11*1)
+	VMOVUPS Y5, 96(SI)(R11*1)
+	ADDQ    $+128, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+32, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+32, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Y2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+32, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
+loop18:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop16
+	JLT      loop18
 
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Y1
-	VMULPS  Y0, Y1, Y1
-	VMOVUPS Y1, (SI)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, R12
-	JLE     loop12
+skip17:
+done15:
+	VMULPS  Y0, Y2, Y2
+	VMOVUPS Y2, (SI)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, R13
+	JLE     loop14
 
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	LEAQ       constants<>+480(SB), R12
-	SUBQ       R11, R12
-	VMOVUPS    (R12), Y1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip19
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip21
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done20
 
-skip19:
+skip21:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip22
 
-loop21:
+loop23:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop23
 
-skip20:
-done18:
-	VMASKMOVPS (DX)(R10*1), Y1, Y2
-	VMULPS     Y0, Y2, Y0
-	VMOVMSKPS  Y1, R11
-	CMPQ       R11, $+255
-	JLT        skip23
-	VMOVUPS    Y0, (SI)(R10*1)
-	JMP        done22
+skip22:
+done20:
+	VMULPS  Y0, Y1, Y0
+	VMOVUPS Y0, (SI)(R12*1)
 
-skip23:
-	CMPQ         R11, $+15
-	JLT          skip25
-	VMOVUPS      X0, (SI)(R10*1)
-	CMPQ         R11, $+31
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	CMPQ         R11, $+63
-	JLT          skip28
-	VMOVSD       X0, 16(SI)(R10*1)
-	CMPQ         R11, $+127
-	JLT          skip29
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(SI)(R10*1)
+skip19:
+	JMP done5
 
-skip29:
-	JMP done27
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	LEAQ       constants<>+480(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y1
+	VMASKMOVPS (DX)(R11*1), Y1, Y2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done25
 
-skip28:
-	VMOVSS X0, 16(SI)(R10*1)
-
-done27:
 skip26:
-	JMP done24
+	CMPQ AX, BX
+	JGE  skip27
 
-skip25:
-	CMPQ     R11, $+3
-	JLT      skip31
-	VMOVSD   X0, (SI)(R10*1)
-	CMPQ     R11, $+7
-	JLT      skip32
-	VMOVHLPS X0, X0, X0
-	VMOVSS   X0, 8(SI)(R10*1)
+loop28:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VMULPS    Y0, Y2, Y0
+	VMOVMSKPS Y1, R10
+	CMPQ      R10, $+255
+	JLT       skip30
+	VMOVUPS   Y0, (SI)(R11*1)
+	JMP       done29
+
+skip30:
+	CMPQ         R10, $+15
+	JLT          skip32
+	VMOVUPS      X0, (SI)(R11*1)
+	CMPQ         R10, $+31
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R10, $+63
+	JLT          skip35
+	VMOVSD       X0, 16(SI)(R11*1)
+	CMPQ         R10, $+127
+	JLT          skip36
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(SI)(R11*1)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSS X0, 16(SI)(R11*1)
+
+done34:
+skip33:
+	JMP done31
 
 skip32:
-	JMP done30
+	CMPQ     R10, $+3
+	JLT      skip38
+	VMOVSD   X0, (SI)(R11*1)
+	CMPQ     R10, $+7
+	JLT      skip39
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(SI)(R11*1)
 
-skip31:
-	VMOVSS X0, (SI)(R10*1)
+skip39:
+	JMP done37
 
-done30:
-done24:
-done22:
-skip17:
+skip38:
+	VMOVSS X0, (SI)(R11*1)
+
+done37:
+done31:
+done29:
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -1784,9 +1948,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip33
+	JGT  skip40
 
-loop34:
+loop41:
 	VBROADCASTSS constants<>+512(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1804,45 +1968,45 @@ loop34:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip35
+	JGE          skip42
 
-loop36:
+loop43:
+	VMOVUPS    (DX)(R8*1), Y4
+	VMOVUPS    32(DX)(R8*1), Y5
+	VMOVUPS    64(DX)(R8*1), Y6
+	VMOVUPS    96(DX)(R8*1), Y7
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip38
-	VMOVUPS    (CX), Y4
-	VMOVNTPS   Y4, (AX)
-	VMOVUPS    32(CX), Y4
-	VMOVNTPS   Y4, 32(AX)
-	VMOVUPS    64(CX), Y4
-	VMOVNTPS   Y4, 64(AX)
-	VMOVUPS    96(CX), Y4
-	VMOVNTPS   Y4, 96(AX)
+	JGT        skip45
+	VMOVUPS    (CX), Y8
+	VMOVNTPS   Y8, (AX)
+	VMOVUPS    32(CX), Y8
+	VMOVNTPS   Y8, 32(AX)
+	VMOVUPS    64(CX), Y8
+	VMOVNTPS   Y8, 64(AX)
+	VMOVUPS    96(CX), Y8
+	VMOVNTPS   Y8, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done37
+	JMP        done44
 
-skip38:
+skip45:
 	CMPQ AX, BX
-	JGE  skip39
+	JGE  skip46
 
-loop40:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
+loop47:
+	VMOVUPS  (CX), Y8
+	VMOVNTPS Y8, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop40
+	JLT      loop47
 
-skip39:
-done37:
-	VMOVUPS (DX)(R8*1), Y4
-	VMOVUPS 32(DX)(R8*1), Y5
-	VMOVUPS 64(DX)(R8*1), Y6
-	VMOVUPS 96(DX)(R8*1), Y7
+skip46:
+done44:
 	VMULPS  Y1, Y4, Y4
 	VMULPS  Y2, Y5, Y5
 	VMULPS  Y3, Y6, Y6
@@ -1862,20 +2026,20 @@ done37:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop36
+	JLT     loop43
 
-skip35:
+skip42:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop34
+	JLE  loop41
 
-skip33:
+skip40:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip41
+	JGT  skip48
 
-loop42:
+loop49:
 	VBROADCASTSS constants<>+512(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1887,80 +2051,14 @@ loop42:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip43
+	JGE          skip50
 
-loop44:
+loop51:
+	VMOVUPS    (DX)(R8*1), Y1
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip46
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done45
-
-skip46:
-	CMPQ AX, BX
-	JGE  skip47
-
-loop48:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop48
-
-skip47:
-done45:
-	VMOVUPS (DX)(R8*1), Y1
-	VMULPS  Y0, Y1, Y1
-	VMOVUPS Y1, (SI)(R8*1)
-	MOVQ    srcStride+16(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, DX
-	MOVQ    dstStride+56(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, SI
-	MOVQ    aheadStride+72(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, DI
-	ADDQ    $+4, R11
-	CMPQ    R11, R12
-	JLT     loop44
-
-skip43:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop42
-
-skip41:
-	CMPQ         R8, R9
-	JGE          skip49
-	SUBQ         R8, R9
-	LEAQ         constants<>+480(SB), DX
-	SUBQ         R9, DX
-	VMOVUPS      (DX), Y0
-	VBROADCASTSS constants<>+512(SB), Y1
-	MOVQ         divisors+40(FP), DX
-	VMASKMOVPS   (DX)(R8*1), Y0, Y2
-	VDIVPS       Y2, Y1, Y1
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+64(FP), DI
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x02, R10
-	CMPQ         R9, R10
-	JGE          skip50
-
-loop51:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
 	JGT        skip53
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
@@ -1982,57 +2080,123 @@ loop55:
 
 skip54:
 done52:
-	VMASKMOVPS (DX)(R8*1), Y0, Y2
-	VMULPS     Y1, Y2, Y2
-	VMOVMSKPS  Y0, R11
-	CMPQ       R11, $+255
-	JLT        skip57
-	VMOVUPS    Y2, (SI)(R8*1)
-	JMP        done56
+	VMULPS  Y0, Y1, Y1
+	VMOVUPS Y1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop51
 
-skip57:
+skip50:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop49
+
+skip48:
+	CMPQ         R8, R9
+	JGE          skip56
+	SUBQ         R8, R9
+	LEAQ         constants<>+480(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	VBROADCASTSS constants<>+512(SB), Y1
+	MOVQ         divisors+40(FP), DX
+	VMASKMOVPS   (DX)(R8*1), Y0, Y2
+	VDIVPS       Y2, Y1, Y1
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip57
+
+loop58:
+	VMASKMOVPS (DX)(R8*1), Y0, Y2
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip60
+	VMOVUPS    (CX), Y3
+	VMOVNTPS   Y3, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done59
+
+skip60:
+	CMPQ AX, BX
+	JGE  skip61
+
+loop62:
+	VMOVUPS  (CX), Y3
+	VMOVNTPS Y3, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop62
+
+skip61:
+done59:
+	VMULPS    Y1, Y2, Y2
+	VMOVMSKPS Y0, R11
+	CMPQ      R11, $+255
+	JLT       skip64
+	VMOVUPS   Y2, (SI)(R8*1)
+	JMP       done63
+
+skip64:
 	CMPQ         R11, $+15
-	JLT          skip59
+	JLT          skip66
 	VMOVUPS      X2, (SI)(R8*1)
 	CMPQ         R11, $+31
-	JLT          skip60
+	JLT          skip67
 	VEXTRACTF128 $0x01, Y2, X2
 	CMPQ         R11, $+63
-	JLT          skip62
+	JLT          skip69
 	VMOVSD       X2, 16(SI)(R8*1)
 	CMPQ         R11, $+127
-	JLT          skip63
+	JLT          skip70
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(SI)(R8*1)
 
-skip63:
-	JMP done61
+skip70:
+	JMP done68
 
-skip62:
+skip69:
 	VMOVSS X2, 16(SI)(R8*1)
 
-done61:
-skip60:
-	JMP done58
+done68:
+skip67:
+	JMP done65
 
-skip59:
+skip66:
 	CMPQ     R11, $+3
-	JLT      skip65
+	JLT      skip72
 	VMOVSD   X2, (SI)(R8*1)
 	CMPQ     R11, $+7
-	JLT      skip66
+	JLT      skip73
 	VMOVHLPS X2, X2, X2
 	VMOVSS   X2, 8(SI)(R8*1)
 
-skip66:
-	JMP done64
+skip73:
+	JMP done71
 
-skip65:
+skip72:
 	VMOVSS X2, (SI)(R8*1)
 
-done64:
-done58:
-done56:
+done71:
+done65:
+done63:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, DX
@@ -2044,23 +2208,23 @@ done56:
 	ADDQ R11, DI
 	ADDQ $+4, R9
 	CMPQ R9, R10
-	JLT  loop51
+	JLT  loop58
 
-skip50:
-skip49:
+skip57:
+skip56:
 done1:
 	CMPQ AX, BX
-	JGE  skip67
+	JGE  skip74
 
-loop68:
+loop75:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop68
+	JLT      loop75
 
-skip67:
+skip74:
 	VZEROUPPER
 	RET
 
@@ -2088,166 +2252,206 @@ loop4:
 	MOVQ         targets+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Y0
 	VBROADCASTSD constants<>+256(SB), Y1
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x03, R11
-	MOVQ         R11, R12
-	SUBQ         $+128, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+32
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+32, R12
+	VMOVUPS      (DX)(R12*1), Y2
+	MOVQ         R10, R13
+	SUBQ         $+128, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+128, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Y3
+	VMOVUPS    32(DX)(R11*1), Y4
+	VMOVUPS    64(DX)(R11*1), Y5
+	VMOVUPS    96(DX)(R11*1), Y6
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+128, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Y7
+	VMOVNTPS   Y7, (AX)
+	VMOVUPS    32(CX), Y7
+	VMOVNTPS   Y7, 32(AX)
+	VMOVUPS    64(CX), Y7
+	VMOVNTPS   Y7, 64(AX)
+	VMOVUPS    96(CX), Y7
+	VMOVNTPS   Y7, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
+loop12:
+	VMOVUPS  (CX), Y7
+	VMOVNTPS Y7, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Y2
-	VMOVUPS 32(DX)(R10*1), Y3
-	VMOVUPS 64(DX)(R10*1), Y4
-	VMOVUPS 96(DX)(R10*1), Y5
-	VCMPPD  $0x00, Y0, Y2, Y2
+skip11:
+done9:
 	VCMPPD  $0x00, Y0, Y3, Y3
 	VCMPPD  $0x00, Y0, Y4, Y4
 	VCMPPD  $0x00, Y0, Y5, Y5
-	VANDPD  Y1, Y2, Y2
+	VCMPPD  $0x00, Y0, Y6, Y6
 	VANDPD  Y1, Y3, Y3
 	VANDPD  Y1, Y4, Y4
 	VANDPD  Y1, Y5, Y5
-	VMOVUPS Y2, (SI)(R10*1)
-	VMOVUPS Y3, 32(SI)(R10*1)
-	VMOVUPS Y4, 64(SI)(R10*1)
-	VMOVUPS Y5, 96(SI)(R10*1)
-	ADDQ    $+128, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VANDPD  Y1, Y6, Y6
+	VMOVUPS Y3, (SI)(R11*1)
+	VMOVUPS Y4, 32(SI)(R11*1)
+	VMOVUPS Y5, 64(SI)(R11*1)
+	VMOVUPS Y6, 96(SI)(R11*1)
+	ADDQ    $+128, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+32, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+32, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Y3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+32, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
+loop18:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop16
+	JLT      loop18
 
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Y2
-	VCMPPD  $0x00, Y0, Y2, Y2
-	VANDPD  Y1, Y2, Y2
-	VMOVUPS Y2, (SI)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, R12
-	JLE     loop12
+skip17:
+done15:
+	VCMPPD  $0x00, Y0, Y3, Y3
+	VANDPD  Y1, Y3, Y3
+	VMOVUPS Y3, (SI)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, R13
+	JLE     loop14
 
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	LEAQ       constants<>+224(SB), R12
-	SUBQ       R11, R12
-	VMOVUPS    (R12), Y2
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip19
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip21
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done20
 
-skip19:
+skip21:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip22
 
-loop21:
+loop23:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop23
 
-skip20:
-done18:
-	VMASKMOVPD (DX)(R10*1), Y2, Y3
-	VCMPPD     $0x00, Y0, Y3, Y0
-	VANDPD     Y1, Y0, Y0
-	VMOVMSKPD  Y2, R11
-	CMPQ       R11, $+15
-	JLT        skip23
-	VMOVUPS    Y0, (SI)(R10*1)
-	JMP        done22
+skip22:
+done20:
+	VCMPPD  $0x00, Y0, Y2, Y0
+	VANDPD  Y1, Y0, Y0
+	VMOVUPS Y0, (SI)(R12*1)
 
-skip23:
-	CMPQ         R11, $+3
-	JLT          skip25
-	VMOVUPS      X0, (SI)(R10*1)
-	CMPQ         R11, $+7
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(SI)(R10*1)
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y2
+	VMASKMOVPD (DX)(R11*1), Y2, Y3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done25
 
 skip26:
-	JMP done24
+	CMPQ AX, BX
+	JGE  skip27
 
-skip25:
-	VMOVSD X0, (SI)(R10*1)
+loop28:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop28
 
-done24:
-done22:
-skip17:
+skip27:
+done25:
+	VCMPPD    $0x00, Y0, Y3, Y0
+	VANDPD    Y1, Y0, Y0
+	VMOVMSKPD Y2, R10
+	CMPQ      R10, $+15
+	JLT       skip30
+	VMOVUPS   Y0, (SI)(R11*1)
+	JMP       done29
+
+skip30:
+	CMPQ         R10, $+3
+	JLT          skip32
+	VMOVUPS      X0, (SI)(R11*1)
+	CMPQ         R10, $+7
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(SI)(R11*1)
+
+skip33:
+	JMP done31
+
+skip32:
+	VMOVSD X0, (SI)(R11*1)
+
+done31:
+done29:
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
@@ -2272,9 +2476,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip27
+	JGT  skip34
 
-loop28:
+loop35:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VMOVUPS      32(DX)(R8*1), Y1
@@ -2288,45 +2492,45 @@ loop28:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip29
+	JGE          skip36
 
-loop30:
+loop37:
+	VMOVUPS    (DX)(R8*1), Y5
+	VMOVUPS    32(DX)(R8*1), Y6
+	VMOVUPS    64(DX)(R8*1), Y7
+	VMOVUPS    96(DX)(R8*1), Y8
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip32
-	VMOVUPS    (CX), Y5
-	VMOVNTPS   Y5, (AX)
-	VMOVUPS    32(CX), Y5
-	VMOVNTPS   Y5, 32(AX)
-	VMOVUPS    64(CX), Y5
-	VMOVNTPS   Y5, 64(AX)
-	VMOVUPS    96(CX), Y5
-	VMOVNTPS   Y5, 96(AX)
+	JGT        skip39
+	VMOVUPS    (CX), Y9
+	VMOVNTPS   Y9, (AX)
+	VMOVUPS    32(CX), Y9
+	VMOVNTPS   Y9, 32(AX)
+	VMOVUPS    64(CX), Y9
+	VMOVNTPS   Y9, 64(AX)
+	VMOVUPS    96(CX), Y9
+	VMOVNTPS   Y9, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done31
+	JMP        done38
 
-skip32:
+skip39:
 	CMPQ AX, BX
-	JGE  skip33
+	JGE  skip40
 
-loop34:
-	VMOVUPS  (CX), Y5
-	VMOVNTPS Y5, (AX)
+loop41:
+	VMOVUPS  (CX), Y9
+	VMOVNTPS Y9, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop34
+	JLT      loop41
 
-skip33:
-done31:
-	VMOVUPS (DX)(R8*1), Y5
-	VMOVUPS 32(DX)(R8*1), Y6
-	VMOVUPS 64(DX)(R8*1), Y7
-	VMOVUPS 96(DX)(R8*1), Y8
+skip40:
+done38:
 	VCMPPD  $0x00, Y0, Y5, Y5
 	VCMPPD  $0x00, Y1, Y6, Y6
 	VCMPPD  $0x00, Y2, Y7, Y7
@@ -2350,20 +2554,20 @@ done31:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop30
+	JLT     loop37
 
-skip29:
+skip36:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop28
+	JLE  loop35
 
-skip27:
+skip34:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip35
+	JGT  skip42
 
-loop36:
+loop43:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VBROADCASTSD constants<>+256(SB), Y1
@@ -2374,80 +2578,14 @@ loop36:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip37
+	JGE          skip44
 
-loop38:
+loop45:
+	VMOVUPS    (DX)(R8*1), Y2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip40
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done39
-
-skip40:
-	CMPQ AX, BX
-	JGE  skip41
-
-loop42:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop42
-
-skip41:
-done39:
-	VMOVUPS (DX)(R8*1), Y2
-	VCMPPD  $0x00, Y0, Y2, Y2
-	VANDPD  Y1, Y2, Y2
-	VMOVUPS Y2, (SI)(R8*1)
-	MOVQ    srcStride+16(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, DX
-	MOVQ    dstStride+56(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, SI
-	MOVQ    aheadStride+72(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, DI
-	ADDQ    $+8, R11
-	CMPQ    R11, R12
-	JLT     loop38
-
-skip37:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop36
-
-skip35:
-	CMPQ         R8, R9
-	JGE          skip43
-	SUBQ         R8, R9
-	LEAQ         constants<>+224(SB), DX
-	SUBQ         R9, DX
-	VMOVUPS      (DX), Y0
-	MOVQ         targets+40(FP), DX
-	VMASKMOVPD   (DX)(R8*1), Y0, Y1
-	VBROADCASTSD constants<>+256(SB), Y2
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+64(FP), DI
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x03, R10
-	CMPQ         R9, R10
-	JGE          skip44
-
-loop45:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
 	JGT        skip47
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
@@ -2469,32 +2607,98 @@ loop49:
 
 skip48:
 done46:
-	VMASKMOVPD (DX)(R8*1), Y0, Y3
-	VCMPPD     $0x00, Y1, Y3, Y3
-	VANDPD     Y2, Y3, Y3
-	VMOVMSKPD  Y0, R11
-	CMPQ       R11, $+15
-	JLT        skip51
-	VMOVUPS    Y3, (SI)(R8*1)
-	JMP        done50
+	VCMPPD  $0x00, Y0, Y2, Y2
+	VANDPD  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop45
 
-skip51:
+skip44:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop43
+
+skip42:
+	CMPQ         R8, R9
+	JGE          skip50
+	SUBQ         R8, R9
+	LEAQ         constants<>+224(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         targets+40(FP), DX
+	VMASKMOVPD   (DX)(R8*1), Y0, Y1
+	VBROADCASTSD constants<>+256(SB), Y2
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x03, R10
+	CMPQ         R9, R10
+	JGE          skip51
+
+loop52:
+	VMASKMOVPD (DX)(R8*1), Y0, Y3
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip54
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done53
+
+skip54:
+	CMPQ AX, BX
+	JGE  skip55
+
+loop56:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop56
+
+skip55:
+done53:
+	VCMPPD    $0x00, Y1, Y3, Y3
+	VANDPD    Y2, Y3, Y3
+	VMOVMSKPD Y0, R11
+	CMPQ      R11, $+15
+	JLT       skip58
+	VMOVUPS   Y3, (SI)(R8*1)
+	JMP       done57
+
+skip58:
 	CMPQ         R11, $+3
-	JLT          skip53
+	JLT          skip60
 	VMOVUPS      X3, (SI)(R8*1)
 	CMPQ         R11, $+7
-	JLT          skip54
+	JLT          skip61
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 16(SI)(R8*1)
 
-skip54:
-	JMP done52
+skip61:
+	JMP done59
 
-skip53:
+skip60:
 	VMOVSD X3, (SI)(R8*1)
 
-done52:
-done50:
+done59:
+done57:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, DX
@@ -2506,23 +2710,23 @@ done50:
 	ADDQ R11, DI
 	ADDQ $+8, R9
 	CMPQ R9, R10
-	JLT  loop45
+	JLT  loop52
 
-skip44:
-skip43:
+skip51:
+skip50:
 done1:
 	CMPQ AX, BX
-	JGE  skip55
+	JGE  skip62
 
-loop56:
+loop63:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop56
+	JLT      loop63
 
-skip55:
+skip62:
 	VZEROUPPER
 	RET
 
@@ -2550,192 +2754,232 @@ loop4:
 	MOVQ         targets+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Y0
 	VBROADCASTSS constants<>+512(SB), Y1
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x02, R11
-	MOVQ         R11, R12
-	SUBQ         $+128, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+32
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+32, R12
+	VMOVUPS      (DX)(R12*1), Y2
+	MOVQ         R10, R13
+	SUBQ         $+128, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+128, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Y3
+	VMOVUPS    32(DX)(R11*1), Y4
+	VMOVUPS    64(DX)(R11*1), Y5
+	VMOVUPS    96(DX)(R11*1), Y6
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+128, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Y7
+	VMOVNTPS   Y7, (AX)
+	VMOVUPS    32(CX), Y7
+	VMOVNTPS   Y7, 32(AX)
+	VMOVUPS    64(CX), Y7
+	VMOVNTPS   Y7, 64(AX)
+	VMOVUPS    96(CX), Y7
+	VMOVNTPS   Y7, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
+loop12:
+	VMOVUPS  (CX), Y7
+	VMOVNTPS Y7, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Y2
-	VMOVUPS 32(DX)(R10*1), Y3
-	VMOVUPS 64(DX)(R10*1), Y4
-	VMOVUPS 96(DX)(R10*1), Y5
-	VCMPPS  $0x00, Y0, Y2, Y2
+skip11:
+done9:
 	VCMPPS  $0x00, Y0, Y3, Y3
 	VCMPPS  $0x00, Y0, Y4, Y4
 	VCMPPS  $0x00, Y0, Y5, Y5
-	VANDPS  Y1, Y2, Y2
+	VCMPPS  $0x00, Y0, Y6, Y6
 	VANDPS  Y1, Y3, Y3
 	VANDPS  Y1, Y4, Y4
 	VANDPS  Y1, Y5, Y5
-	VMOVUPS Y2, (SI)(R10*1)
-	VMOVUPS Y3, 32(SI)(R10*1)
-	VMOVUPS Y4, 64(SI)(R10*1)
-	VMOVUPS Y5, 96(SI)(R10*1)
-	ADDQ    $+128, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VANDPS  Y1, Y6, Y6
+	VMOVUPS Y3, (SI)(R11*1)
+	VMOVUPS Y4, 32(SI)(R11*1)
+	VMOVUPS Y5, 64(SI)(R11*1)
+	VMOVUPS Y6, 96(SI)(R11*1)
+	ADDQ    $+128, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+32, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+32, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Y3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+32, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
+loop18:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop16
+	JLT      loop18
 
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Y2
-	VCMPPS  $0x00, Y0, Y2, Y2
-	VANDPS  Y1, Y2, Y2
-	VMOVUPS Y2, (SI)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, R12
-	JLE     loop12
+skip17:
+done15:
+	VCMPPS  $0x00, Y0, Y3, Y3
+	VANDPS  Y1, Y3, Y3
+	VMOVUPS Y3, (SI)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, R13
+	JLE     loop14
 
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	LEAQ       constants<>+480(SB), R12
-	SUBQ       R11, R12
-	VMOVUPS    (R12), Y2
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip19
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip21
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done20
 
-skip19:
+skip21:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip22
 
-loop21:
+loop23:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop23
 
-skip20:
-done18:
-	VMASKMOVPS (DX)(R10*1), Y2, Y3
-	VCMPPS     $0x00, Y0, Y3, Y0
-	VANDPS     Y1, Y0, Y0
-	VMOVMSKPS  Y2, R11
-	CMPQ       R11, $+255
-	JLT        skip23
-	VMOVUPS    Y0, (SI)(R10*1)
-	JMP        done22
+skip22:
+done20:
+	VCMPPS  $0x00, Y0, Y2, Y0
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (SI)(R12*1)
 
-skip23:
-	CMPQ         R11, $+15
-	JLT          skip25
-	VMOVUPS      X0, (SI)(R10*1)
-	CMPQ         R11, $+31
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	CMPQ         R11, $+63
-	JLT          skip28
-	VMOVSD       X0, 16(SI)(R10*1)
-	CMPQ         R11, $+127
-	JLT          skip29
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(SI)(R10*1)
+skip19:
+	JMP done5
 
-skip29:
-	JMP done27
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	LEAQ       constants<>+480(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y2
+	VMASKMOVPS (DX)(R11*1), Y2, Y3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done25
 
-skip28:
-	VMOVSS X0, 16(SI)(R10*1)
-
-done27:
 skip26:
-	JMP done24
+	CMPQ AX, BX
+	JGE  skip27
 
-skip25:
-	CMPQ     R11, $+3
-	JLT      skip31
-	VMOVSD   X0, (SI)(R10*1)
-	CMPQ     R11, $+7
-	JLT      skip32
-	VMOVHLPS X0, X0, X0
-	VMOVSS   X0, 8(SI)(R10*1)
+loop28:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VCMPPS    $0x00, Y0, Y3, Y0
+	VANDPS    Y1, Y0, Y0
+	VMOVMSKPS Y2, R10
+	CMPQ      R10, $+255
+	JLT       skip30
+	VMOVUPS   Y0, (SI)(R11*1)
+	JMP       done29
+
+skip30:
+	CMPQ         R10, $+15
+	JLT          skip32
+	VMOVUPS      X0, (SI)(R11*1)
+	CMPQ         R10, $+31
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R10, $+63
+	JLT          skip35
+	VMOVSD       X0, 16(SI)(R11*1)
+	CMPQ         R10, $+127
+	JLT          skip36
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(SI)(R11*1)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSS X0, 16(SI)(R11*1)
+
+done34:
+skip33:
+	JMP done31
 
 skip32:
-	JMP done30
+	CMPQ     R10, $+3
+	JLT      skip38
+	VMOVSD   X0, (SI)(R11*1)
+	CMPQ     R10, $+7
+	JLT      skip39
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(SI)(R11*1)
 
-skip31:
-	VMOVSS X0, (SI)(R10*1)
+skip39:
+	JMP done37
 
-done30:
-done24:
-done22:
-skip17:
+skip38:
+	VMOVSS X0, (SI)(R11*1)
+
+done37:
+done31:
+done29:
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -2760,9 +3004,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip33
+	JGT  skip40
 
-loop34:
+loop41:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VMOVUPS      32(DX)(R8*1), Y1
@@ -2776,45 +3020,45 @@ loop34:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip35
+	JGE          skip42
 
-loop36:
+loop43:
+	VMOVUPS    (DX)(R8*1), Y5
+	VMOVUPS    32(DX)(R8*1), Y6
+	VMOVUPS    64(DX)(R8*1), Y7
+	VMOVUPS    96(DX)(R8*1), Y8
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip38
-	VMOVUPS    (CX), Y5
-	VMOVNTPS   Y5, (AX)
-	VMOVUPS    32(CX), Y5
-	VMOVNTPS   Y5, 32(AX)
-	VMOVUPS    64(CX), Y5
-	VMOVNTPS   Y5, 64(AX)
-	VMOVUPS    96(CX), Y5
-	VMOVNTPS   Y5, 96(AX)
+	JGT        skip45
+	VMOVUPS    (CX), Y9
+	VMOVNTPS   Y9, (AX)
+	VMOVUPS    32(CX), Y9
+	VMOVNTPS   Y9, 32(AX)
+	VMOVUPS    64(CX), Y9
+	VMOVNTPS   Y9, 64(AX)
+	VMOVUPS    96(CX), Y9
+	VMOVNTPS   Y9, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done37
+	JMP        done44
 
-skip38:
+skip45:
 	CMPQ AX, BX
-	JGE  skip39
+	JGE  skip46
 
-loop40:
-	VMOVUPS  (CX), Y5
-	VMOVNTPS Y5, (AX)
+loop47:
+	VMOVUPS  (CX), Y9
+	VMOVNTPS Y9, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop40
+	JLT      loop47
 
-skip39:
-done37:
-	VMOVUPS (DX)(R8*1), Y5
-	VMOVUPS 32(DX)(R8*1), Y6
-	VMOVUPS 64(DX)(R8*1), Y7
-	VMOVUPS 96(DX)(R8*1), Y8
+skip46:
+done44:
 	VCMPPS  $0x00, Y0, Y5, Y5
 	VCMPPS  $0x00, Y1, Y6, Y6
 	VCMPPS  $0x00, Y2, Y7, Y7
@@ -2838,20 +3082,20 @@ done37:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop36
+	JLT     loop43
 
-skip35:
+skip42:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop34
+	JLE  loop41
 
-skip33:
+skip40:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip41
+	JGT  skip48
 
-loop42:
+loop49:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VBROADCASTSS constants<>+512(SB), Y1
@@ -2862,80 +3106,14 @@ loop42:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip43
+	JGE          skip50
 
-loop44:
+loop51:
+	VMOVUPS    (DX)(R8*1), Y2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip46
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done45
-
-skip46:
-	CMPQ AX, BX
-	JGE  skip47
-
-loop48:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop48
-
-skip47:
-done45:
-	VMOVUPS (DX)(R8*1), Y2
-	VCMPPS  $0x00, Y0, Y2, Y2
-	VANDPS  Y1, Y2, Y2
-	VMOVUPS Y2, (SI)(R8*1)
-	MOVQ    srcStride+16(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, DX
-	MOVQ    dstStride+56(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, SI
-	MOVQ    aheadStride+72(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, DI
-	ADDQ    $+4, R11
-	CMPQ    R11, R12
-	JLT     loop44
-
-skip43:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop42
-
-skip41:
-	CMPQ         R8, R9
-	JGE          skip49
-	SUBQ         R8, R9
-	LEAQ         constants<>+480(SB), DX
-	SUBQ         R9, DX
-	VMOVUPS      (DX), Y0
-	MOVQ         targets+40(FP), DX
-	VMASKMOVPS   (DX)(R8*1), Y0, Y1
-	VBROADCASTSS constants<>+512(SB), Y2
-	MOVQ         src+8(FP), DX
-	MOVQ         dst+48(FP), SI
-	MOVQ         ahead+64(FP), DI
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x02, R10
-	CMPQ         R9, R10
-	JGE          skip50
-
-loop51:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
 	JGT        skip53
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
@@ -2957,58 +3135,124 @@ loop55:
 
 skip54:
 done52:
-	VMASKMOVPS (DX)(R8*1), Y0, Y3
-	VCMPPS     $0x00, Y1, Y3, Y3
-	VANDPS     Y2, Y3, Y3
-	VMOVMSKPS  Y0, R11
-	CMPQ       R11, $+255
-	JLT        skip57
-	VMOVUPS    Y3, (SI)(R8*1)
-	JMP        done56
+	VCMPPS  $0x00, Y0, Y2, Y2
+	VANDPS  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+56(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+72(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop51
 
-skip57:
+skip50:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop49
+
+skip48:
+	CMPQ         R8, R9
+	JGE          skip56
+	SUBQ         R8, R9
+	LEAQ         constants<>+480(SB), DX
+	SUBQ         R9, DX
+	VMOVUPS      (DX), Y0
+	MOVQ         targets+40(FP), DX
+	VMASKMOVPS   (DX)(R8*1), Y0, Y1
+	VBROADCASTSS constants<>+512(SB), Y2
+	MOVQ         src+8(FP), DX
+	MOVQ         dst+48(FP), SI
+	MOVQ         ahead+64(FP), DI
+	MOVQ         $+0, R9
+	MOVQ         m+24(FP), R10
+	SHLQ         $0x02, R10
+	CMPQ         R9, R10
+	JGE          skip57
+
+loop58:
+	VMASKMOVPS (DX)(R8*1), Y0, Y3
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip60
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done59
+
+skip60:
+	CMPQ AX, BX
+	JGE  skip61
+
+loop62:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop62
+
+skip61:
+done59:
+	VCMPPS    $0x00, Y1, Y3, Y3
+	VANDPS    Y2, Y3, Y3
+	VMOVMSKPS Y0, R11
+	CMPQ      R11, $+255
+	JLT       skip64
+	VMOVUPS   Y3, (SI)(R8*1)
+	JMP       done63
+
+skip64:
 	CMPQ         R11, $+15
-	JLT          skip59
+	JLT          skip66
 	VMOVUPS      X3, (SI)(R8*1)
 	CMPQ         R11, $+31
-	JLT          skip60
+	JLT          skip67
 	VEXTRACTF128 $0x01, Y3, X3
 	CMPQ         R11, $+63
-	JLT          skip62
+	JLT          skip69
 	VMOVSD       X3, 16(SI)(R8*1)
 	CMPQ         R11, $+127
-	JLT          skip63
+	JLT          skip70
 	VMOVHLPS     X3, X3, X3
 	VMOVSS       X3, 24(SI)(R8*1)
 
-skip63:
-	JMP done61
+skip70:
+	JMP done68
 
-skip62:
+skip69:
 	VMOVSS X3, 16(SI)(R8*1)
 
-done61:
-skip60:
-	JMP done58
+done68:
+skip67:
+	JMP done65
 
-skip59:
+skip66:
 	CMPQ     R11, $+3
-	JLT      skip65
+	JLT      skip72
 	VMOVSD   X3, (SI)(R8*1)
 	CMPQ     R11, $+7
-	JLT      skip66
+	JLT      skip73
 	VMOVHLPS X3, X3, X3
 	VMOVSS   X3, 8(SI)(R8*1)
 
-skip66:
-	JMP done64
+skip73:
+	JMP done71
 
-skip65:
+skip72:
 	VMOVSS X3, (SI)(R8*1)
 
-done64:
-done58:
-done56:
+done71:
+done65:
+done63:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, DX
@@ -3020,23 +3264,23 @@ done56:
 	ADDQ R11, DI
 	ADDQ $+4, R9
 	CMPQ R9, R10
-	JLT  loop51
+	JLT  loop58
 
-skip50:
-skip49:
+skip57:
+skip56:
 done1:
 	CMPQ AX, BX
-	JGE  skip67
+	JGE  skip74
 
-loop68:
+loop75:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop68
+	JLT      loop75
 
-skip67:
+skip74:
 	VZEROUPPER
 	RET
 
@@ -3065,166 +3309,206 @@ loop4:
 	VBROADCASTSD (R10)(R8*1), Y0
 	MOVQ         lows+48(FP), R10
 	VBROADCASTSD (R10)(R8*1), Y1
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x03, R11
-	MOVQ         R11, R12
-	SUBQ         $+128, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+32
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+32, R12
+	VMOVUPS      (DX)(R12*1), Y2
+	MOVQ         R10, R13
+	SUBQ         $+128, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+128, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Y3
+	VMOVUPS    32(DX)(R11*1), Y4
+	VMOVUPS    64(DX)(R11*1), Y5
+	VMOVUPS    96(DX)(R11*1), Y6
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+128, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Y7
+	VMOVNTPS   Y7, (AX)
+	VMOVUPS    32(CX), Y7
+	VMOVNTPS   Y7, 32(AX)
+	VMOVUPS    64(CX), Y7
+	VMOVNTPS   Y7, 64(AX)
+	VMOVUPS    96(CX), Y7
+	VMOVNTPS   Y7, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
+loop12:
+	VMOVUPS  (CX), Y7
+	VMOVNTPS Y7, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Y2
-	VMOVUPS 32(DX)(R10*1), Y3
-	VMOVUPS 64(DX)(R10*1), Y4
-	VMOVUPS 96(DX)(R10*1), Y5
-	VSUBPD  Y0, Y2, Y2
+skip11:
+done9:
 	VSUBPD  Y0, Y3, Y3
 	VSUBPD  Y0, Y4, Y4
 	VSUBPD  Y0, Y5, Y5
-	VSUBPD  Y1, Y2, Y2
+	VSUBPD  Y0, Y6, Y6
 	VSUBPD  Y1, Y3, Y3
 	VSUBPD  Y1, Y4, Y4
 	VSUBPD  Y1, Y5, Y5
-	VMOVUPS Y2, (SI)(R10*1)
-	VMOVUPS Y3, 32(SI)(R10*1)
-	VMOVUPS Y4, 64(SI)(R10*1)
-	VMOVUPS Y5, 96(SI)(R10*1)
-	ADDQ    $+128, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VSUBPD  Y1, Y6, Y6
+	VMOVUPS Y3, (SI)(R11*1)
+	VMOVUPS Y4, 32(SI)(R11*1)
+	VMOVUPS Y5, 64(SI)(R11*1)
+	VMOVUPS Y6, 96(SI)(R11*1)
+	ADDQ    $+128, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+32, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+32, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Y3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+32, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
+loop18:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop16
+	JLT      loop18
 
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Y2
-	VSUBPD  Y0, Y2, Y2
-	VSUBPD  Y1, Y2, Y2
-	VMOVUPS Y2, (SI)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, R12
-	JLE     loop12
+skip17:
+done15:
+	VSUBPD  Y0, Y3, Y3
+	VSUBPD  Y1, Y3, Y3
+	VMOVUPS Y3, (SI)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, R13
+	JLE     loop14
 
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	LEAQ       constants<>+224(SB), R12
-	SUBQ       R11, R12
-	VMOVUPS    (R12), Y2
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip19
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip21
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done20
 
-skip19:
+skip21:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip22
 
-loop21:
+loop23:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop23
 
-skip20:
-done18:
-	VMASKMOVPD (DX)(R10*1), Y2, Y3
-	VSUBPD     Y0, Y3, Y0
-	VSUBPD     Y1, Y0, Y0
-	VMOVMSKPD  Y2, R11
-	CMPQ       R11, $+15
-	JLT        skip23
-	VMOVUPS    Y0, (SI)(R10*1)
-	JMP        done22
+skip22:
+done20:
+	VSUBPD  Y0, Y2, Y0
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPS Y0, (SI)(R12*1)
 
-skip23:
-	CMPQ         R11, $+3
-	JLT          skip25
-	VMOVUPS      X0, (SI)(R10*1)
-	CMPQ         R11, $+7
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(SI)(R10*1)
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	LEAQ       constants<>+224(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y2
+	VMASKMOVPD (DX)(R11*1), Y2, Y3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done25
 
 skip26:
-	JMP done24
+	CMPQ AX, BX
+	JGE  skip27
 
-skip25:
-	VMOVSD X0, (SI)(R10*1)
+loop28:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop28
 
-done24:
-done22:
-skip17:
+skip27:
+done25:
+	VSUBPD    Y0, Y3, Y0
+	VSUBPD    Y1, Y0, Y0
+	VMOVMSKPD Y2, R10
+	CMPQ      R10, $+15
+	JLT       skip30
+	VMOVUPS   Y0, (SI)(R11*1)
+	JMP       done29
+
+skip30:
+	CMPQ         R10, $+3
+	JLT          skip32
+	VMOVUPS      X0, (SI)(R11*1)
+	CMPQ         R10, $+7
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(SI)(R11*1)
+
+skip33:
+	JMP done31
+
+skip32:
+	VMOVSD X0, (SI)(R11*1)
+
+done31:
+done29:
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
@@ -3249,9 +3533,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip27
+	JGT  skip34
 
-loop28:
+loop35:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
@@ -3269,45 +3553,45 @@ loop28:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip29
+	JGE     skip36
 
-loop30:
+loop37:
+	VMOVUPS    (DX)(R8*1), Y8
+	VMOVUPS    32(DX)(R8*1), Y9
+	VMOVUPS    64(DX)(R8*1), Y10
+	VMOVUPS    96(DX)(R8*1), Y11
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip32
-	VMOVUPS    (CX), Y8
-	VMOVNTPS   Y8, (AX)
-	VMOVUPS    32(CX), Y8
-	VMOVNTPS   Y8, 32(AX)
-	VMOVUPS    64(CX), Y8
-	VMOVNTPS   Y8, 64(AX)
-	VMOVUPS    96(CX), Y8
-	VMOVNTPS   Y8, 96(AX)
+	JGT        skip39
+	VMOVUPS    (CX), Y12
+	VMOVNTPS   Y12, (AX)
+	VMOVUPS    32(CX), Y12
+	VMOVNTPS   Y12, 32(AX)
+	VMOVUPS    64(CX), Y12
+	VMOVNTPS   Y12, 64(AX)
+	VMOVUPS    96(CX), Y12
+	VMOVNTPS   Y12, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done31
+	JMP        done38
 
-skip32:
+skip39:
 	CMPQ AX, BX
-	JGE  skip33
+	JGE  skip40
 
-loop34:
-	VMOVUPS  (CX), Y8
-	VMOVNTPS Y8, (AX)
+loop41:
+	VMOVUPS  (CX), Y12
+	VMOVNTPS Y12, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop34
+	JLT      loop41
 
-skip33:
-done31:
-	VMOVUPS (DX)(R8*1), Y8
-	VMOVUPS 32(DX)(R8*1), Y9
-	VMOVUPS 64(DX)(R8*1), Y10
-	VMOVUPS 96(DX)(R8*1), Y11
+skip40:
+done38:
 	VSUBPD  Y0, Y8, Y8
 	VSUBPD  Y1, Y9, Y9
 	VSUBPD  Y2, Y10, Y10
@@ -3331,20 +3615,20 @@ done31:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop30
+	JLT     loop37
 
-skip29:
+skip36:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop28
+	JLE  loop35
 
-skip27:
+skip34:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip35
+	JGT  skip42
 
-loop36:
+loop43:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	MOVQ    lows+48(FP), DX
@@ -3356,81 +3640,14 @@ loop36:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip37
+	JGE     skip44
 
-loop38:
+loop45:
+	VMOVUPS    (DX)(R8*1), Y2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip40
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done39
-
-skip40:
-	CMPQ AX, BX
-	JGE  skip41
-
-loop42:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop42
-
-skip41:
-done39:
-	VMOVUPS (DX)(R8*1), Y2
-	VSUBPD  Y0, Y2, Y2
-	VSUBPD  Y1, Y2, Y2
-	VMOVUPS Y2, (SI)(R8*1)
-	MOVQ    srcStride+16(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, DX
-	MOVQ    dstStride+64(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, SI
-	MOVQ    aheadStride+80(FP), R13
-	SHLQ    $0x03, R13
-	ADDQ    R13, DI
-	ADDQ    $+8, R11
-	CMPQ    R11, R12
-	JLT     loop38
-
-skip37:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop36
-
-skip35:
-	CMPQ       R8, R9
-	JGE        skip43
-	SUBQ       R8, R9
-	LEAQ       constants<>+224(SB), DX
-	SUBQ       R9, DX
-	VMOVUPS    (DX), Y0
-	MOVQ       highs+40(FP), DX
-	VMASKMOVPD (DX)(R8*1), Y0, Y1
-	MOVQ       lows+48(FP), DX
-	VMASKMOVPD (DX)(R8*1), Y0, Y2
-	MOVQ       src+8(FP), DX
-	MOVQ       dst+56(FP), SI
-	MOVQ       ahead+72(FP), DI
-	MOVQ       $+0, R9
-	MOVQ       m+24(FP), R10
-	SHLQ       $0x03, R10
-	CMPQ       R9, R10
-	JGE        skip44
-
-loop45:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
 	JGT        skip47
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
@@ -3452,32 +3669,99 @@ loop49:
 
 skip48:
 done46:
-	VMASKMOVPD (DX)(R8*1), Y0, Y3
-	VSUBPD     Y1, Y3, Y3
-	VSUBPD     Y2, Y3, Y3
-	VMOVMSKPD  Y0, R11
-	CMPQ       R11, $+15
-	JLT        skip51
-	VMOVUPS    Y3, (SI)(R8*1)
-	JMP        done50
+	VSUBPD  Y0, Y2, Y2
+	VSUBPD  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x03, R13
+	ADDQ    R13, DI
+	ADDQ    $+8, R11
+	CMPQ    R11, R12
+	JLT     loop45
 
-skip51:
+skip44:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop43
+
+skip42:
+	CMPQ       R8, R9
+	JGE        skip50
+	SUBQ       R8, R9
+	LEAQ       constants<>+224(SB), DX
+	SUBQ       R9, DX
+	VMOVUPS    (DX), Y0
+	MOVQ       highs+40(FP), DX
+	VMASKMOVPD (DX)(R8*1), Y0, Y1
+	MOVQ       lows+48(FP), DX
+	VMASKMOVPD (DX)(R8*1), Y0, Y2
+	MOVQ       src+8(FP), DX
+	MOVQ       dst+56(FP), SI
+	MOVQ       ahead+72(FP), DI
+	MOVQ       $+0, R9
+	MOVQ       m+24(FP), R10
+	SHLQ       $0x03, R10
+	CMPQ       R9, R10
+	JGE        skip51
+
+loop52:
+	VMASKMOVPD (DX)(R8*1), Y0, Y3
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip54
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done53
+
+skip54:
+	CMPQ AX, BX
+	JGE  skip55
+
+loop56:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop56
+
+skip55:
+done53:
+	VSUBPD    Y1, Y3, Y3
+	VSUBPD    Y2, Y3, Y3
+	VMOVMSKPD Y0, R11
+	CMPQ      R11, $+15
+	JLT       skip58
+	VMOVUPS   Y3, (SI)(R8*1)
+	JMP       done57
+
+skip58:
 	CMPQ         R11, $+3
-	JLT          skip53
+	JLT          skip60
 	VMOVUPS      X3, (SI)(R8*1)
 	CMPQ         R11, $+7
-	JLT          skip54
+	JLT          skip61
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 16(SI)(R8*1)
 
-skip54:
-	JMP done52
+skip61:
+	JMP done59
 
-skip53:
+skip60:
 	VMOVSD X3, (SI)(R8*1)
 
-done52:
-done50:
+done59:
+done57:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, DX
@@ -3489,23 +3773,23 @@ done50:
 	ADDQ R11, DI
 	ADDQ $+8, R9
 	CMPQ R9, R10
-	JLT  loop45
+	JLT  loop52
 
-skip44:
-skip43:
+skip51:
+skip50:
 done1:
 	CMPQ AX, BX
-	JGE  skip55
+	JGE  skip62
 
-loop56:
+loop63:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop56
+	JLT      loop63
 
-skip55:
+skip62:
 	VZEROUPPER
 	RET
 
@@ -3534,192 +3818,232 @@ loop4:
 	VBROADCASTSS (R10)(R8*1), Y0
 	MOVQ         lows+48(FP), R10
 	VBROADCASTSS (R10)(R8*1), Y1
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x02, R11
-	MOVQ         R11, R12
-	SUBQ         $+128, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+32
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+32, R12
+	VMOVUPS      (DX)(R12*1), Y2
+	MOVQ         R10, R13
+	SUBQ         $+128, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+128, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Y3
+	VMOVUPS    32(DX)(R11*1), Y4
+	VMOVUPS    64(DX)(R11*1), Y5
+	VMOVUPS    96(DX)(R11*1), Y6
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+128, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Y7
+	VMOVNTPS   Y7, (AX)
+	VMOVUPS    32(CX), Y7
+	VMOVNTPS   Y7, 32(AX)
+	VMOVUPS    64(CX), Y7
+	VMOVNTPS   Y7, 64(AX)
+	VMOVUPS    96(CX), Y7
+	VMOVNTPS   Y7, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
+loop12:
+	VMOVUPS  (CX), Y7
+	VMOVNTPS Y7, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Y2
-	VMOVUPS 32(DX)(R10*1), Y3
-	VMOVUPS 64(DX)(R10*1), Y4
-	VMOVUPS 96(DX)(R10*1), Y5
-	VSUBPS  Y0, Y2, Y2
+skip11:
+done9:
 	VSUBPS  Y0, Y3, Y3
 	VSUBPS  Y0, Y4, Y4
 	VSUBPS  Y0, Y5, Y5
-	VSUBPS  Y1, Y2, Y2
+	VSUBPS  Y0, Y6, Y6
 	VSUBPS  Y1, Y3, Y3
 	VSUBPS  Y1, Y4, Y4
 	VSUBPS  Y1, Y5, Y5
-	VMOVUPS Y2, (SI)(R10*1)
-	VMOVUPS Y3, 32(SI)(R10*1)
-	VMOVUPS Y4, 64(SI)(R10*1)
-	VMOVUPS Y5, 96(SI)(R10*1)
-	ADDQ    $+128, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VSUBPS  Y1, Y6, Y6
+	VMOVUPS Y3, (SI)(R11*1)
+	VMOVUPS Y4, 32(SI)(R11*1)
+	VMOVUPS Y5, 64(SI)(R11*1)
+	VMOVUPS Y6, 96(SI)(R11*1)
+	ADDQ    $+128, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+32, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+32, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Y3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+32, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
+loop18:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop16
+	JLT      loop18
 
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Y2
-	VSUBPS  Y0, Y2, Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, (SI)(R10*1)
-	ADDQ    $+32, R10
-	CMPQ    R10, R12
-	JLE     loop12
+skip17:
+done15:
+	VSUBPS  Y0, Y3, Y3
+	VSUBPS  Y1, Y3, Y3
+	VMOVUPS Y3, (SI)(R11*1)
+	ADDQ    $+32, R11
+	CMPQ    R11, R13
+	JLE     loop14
 
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	LEAQ       constants<>+480(SB), R12
-	SUBQ       R11, R12
-	VMOVUPS    (R12), Y2
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip19
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip21
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done20
 
-skip19:
+skip21:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip22
 
-loop21:
+loop23:
 	VMOVUPS  (CX), Y3
 	VMOVNTPS Y3, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop23
 
-skip20:
-done18:
-	VMASKMOVPS (DX)(R10*1), Y2, Y3
-	VSUBPS     Y0, Y3, Y0
-	VSUBPS     Y1, Y0, Y0
-	VMOVMSKPS  Y2, R11
-	CMPQ       R11, $+255
-	JLT        skip23
-	VMOVUPS    Y0, (SI)(R10*1)
-	JMP        done22
+skip22:
+done20:
+	VSUBPS  Y0, Y2, Y0
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y0, (SI)(R12*1)
 
-skip23:
-	CMPQ         R11, $+15
-	JLT          skip25
-	VMOVUPS      X0, (SI)(R10*1)
-	CMPQ         R11, $+31
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y0, X0
-	CMPQ         R11, $+63
-	JLT          skip28
-	VMOVSD       X0, 16(SI)(R10*1)
-	CMPQ         R11, $+127
-	JLT          skip29
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(SI)(R10*1)
+skip19:
+	JMP done5
 
-skip29:
-	JMP done27
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	LEAQ       constants<>+480(SB), R12
+	SUBQ       R10, R12
+	VMOVUPS    (R12), Y2
+	VMASKMOVPS (DX)(R11*1), Y2, Y3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+32, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done25
 
-skip28:
-	VMOVSS X0, 16(SI)(R10*1)
-
-done27:
 skip26:
-	JMP done24
+	CMPQ AX, BX
+	JGE  skip27
 
-skip25:
-	CMPQ     R11, $+3
-	JLT      skip31
-	VMOVSD   X0, (SI)(R10*1)
-	CMPQ     R11, $+7
-	JLT      skip32
-	VMOVHLPS X0, X0, X0
-	VMOVSS   X0, 8(SI)(R10*1)
+loop28:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VSUBPS    Y0, Y3, Y0
+	VSUBPS    Y1, Y0, Y0
+	VMOVMSKPS Y2, R10
+	CMPQ      R10, $+255
+	JLT       skip30
+	VMOVUPS   Y0, (SI)(R11*1)
+	JMP       done29
+
+skip30:
+	CMPQ         R10, $+15
+	JLT          skip32
+	VMOVUPS      X0, (SI)(R11*1)
+	CMPQ         R10, $+31
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y0, X0
+	CMPQ         R10, $+63
+	JLT          skip35
+	VMOVSD       X0, 16(SI)(R11*1)
+	CMPQ         R10, $+127
+	JLT          skip36
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(SI)(R11*1)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSS X0, 16(SI)(R11*1)
+
+done34:
+skip33:
+	JMP done31
 
 skip32:
-	JMP done30
+	CMPQ     R10, $+3
+	JLT      skip38
+	VMOVSD   X0, (SI)(R11*1)
+	CMPQ     R10, $+7
+	JLT      skip39
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(SI)(R11*1)
 
-skip31:
-	VMOVSS X0, (SI)(R10*1)
+skip39:
+	JMP done37
 
-done30:
-done24:
-done22:
-skip17:
+skip38:
+	VMOVSS X0, (SI)(R11*1)
+
+done37:
+done31:
+done29:
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -3744,9 +4068,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip33
+	JGT  skip40
 
-loop34:
+loop41:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
@@ -3764,45 +4088,45 @@ loop34:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip35
+	JGE     skip42
 
-loop36:
+loop43:
+	VMOVUPS    (DX)(R8*1), Y8
+	VMOVUPS    32(DX)(R8*1), Y9
+	VMOVUPS    64(DX)(R8*1), Y10
+	VMOVUPS    96(DX)(R8*1), Y11
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip38
-	VMOVUPS    (CX), Y8
-	VMOVNTPS   Y8, (AX)
-	VMOVUPS    32(CX), Y8
-	VMOVNTPS   Y8, 32(AX)
-	VMOVUPS    64(CX), Y8
-	VMOVNTPS   Y8, 64(AX)
-	VMOVUPS    96(CX), Y8
-	VMOVNTPS   Y8, 96(AX)
+	JGT        skip45
+	VMOVUPS    (CX), Y12
+	VMOVNTPS   Y12, (AX)
+	VMOVUPS    32(CX), Y12
+	VMOVNTPS   Y12, 32(AX)
+	VMOVUPS    64(CX), Y12
+	VMOVNTPS   Y12, 64(AX)
+	VMOVUPS    96(CX), Y12
+	VMOVNTPS   Y12, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done37
+	JMP        done44
 
-skip38:
+skip45:
 	CMPQ AX, BX
-	JGE  skip39
+	JGE  skip46
 
-loop40:
-	VMOVUPS  (CX), Y8
-	VMOVNTPS Y8, (AX)
+loop47:
+	VMOVUPS  (CX), Y12
+	VMOVNTPS Y12, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop40
+	JLT      loop47
 
-skip39:
-done37:
-	VMOVUPS (DX)(R8*1), Y8
-	VMOVUPS 32(DX)(R8*1), Y9
-	VMOVUPS 64(DX)(R8*1), Y10
-	VMOVUPS 96(DX)(R8*1), Y11
+skip46:
+done44:
 	VSUBPS  Y0, Y8, Y8
 	VSUBPS  Y1, Y9, Y9
 	VSUBPS  Y2, Y10, Y10
@@ -3826,20 +4150,20 @@ done37:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop36
+	JLT     loop43
 
-skip35:
+skip42:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop34
+	JLE  loop41
 
-skip33:
+skip40:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip41
+	JGT  skip48
 
-loop42:
+loop49:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	MOVQ    lows+48(FP), DX
@@ -3851,81 +4175,14 @@ loop42:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip43
+	JGE     skip50
 
-loop44:
+loop51:
+	VMOVUPS    (DX)(R8*1), Y2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+32, R13
 	CMPQ       R13, BX
-	JGT        skip46
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	ADDQ       $+32, AX
-	ADDQ       $+32, CX
-	JMP        done45
-
-skip46:
-	CMPQ AX, BX
-	JGE  skip47
-
-loop48:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop48
-
-skip47:
-done45:
-	VMOVUPS (DX)(R8*1), Y2
-	VSUBPS  Y0, Y2, Y2
-	VSUBPS  Y1, Y2, Y2
-	VMOVUPS Y2, (SI)(R8*1)
-	MOVQ    srcStride+16(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, DX
-	MOVQ    dstStride+64(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, SI
-	MOVQ    aheadStride+80(FP), R13
-	SHLQ    $0x02, R13
-	ADDQ    R13, DI
-	ADDQ    $+4, R11
-	CMPQ    R11, R12
-	JLT     loop44
-
-skip43:
-	ADDQ $+32, R8
-	CMPQ R8, R10
-	JLE  loop42
-
-skip41:
-	CMPQ       R8, R9
-	JGE        skip49
-	SUBQ       R8, R9
-	LEAQ       constants<>+480(SB), DX
-	SUBQ       R9, DX
-	VMOVUPS    (DX), Y0
-	MOVQ       highs+40(FP), DX
-	VMASKMOVPS (DX)(R8*1), Y0, Y1
-	MOVQ       lows+48(FP), DX
-	VMASKMOVPS (DX)(R8*1), Y0, Y2
-	MOVQ       src+8(FP), DX
-	MOVQ       dst+56(FP), SI
-	MOVQ       ahead+72(FP), DI
-	MOVQ       $+0, R9
-	MOVQ       m+24(FP), R10
-	SHLQ       $0x02, R10
-	CMPQ       R9, R10
-	JGE        skip50
-
-loop51:
-	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
 	JGT        skip53
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
@@ -3947,58 +4204,125 @@ loop55:
 
 skip54:
 done52:
-	VMASKMOVPS (DX)(R8*1), Y0, Y3
-	VSUBPS     Y1, Y3, Y3
-	VSUBPS     Y2, Y3, Y3
-	VMOVMSKPS  Y0, R11
-	CMPQ       R11, $+255
-	JLT        skip57
-	VMOVUPS    Y3, (SI)(R8*1)
-	JMP        done56
+	VSUBPS  Y0, Y2, Y2
+	VSUBPS  Y1, Y2, Y2
+	VMOVUPS Y2, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DX
+	MOVQ    dstStride+64(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, SI
+	MOVQ    aheadStride+80(FP), R13
+	SHLQ    $0x02, R13
+	ADDQ    R13, DI
+	ADDQ    $+4, R11
+	CMPQ    R11, R12
+	JLT     loop51
 
-skip57:
+skip50:
+	ADDQ $+32, R8
+	CMPQ R8, R10
+	JLE  loop49
+
+skip48:
+	CMPQ       R8, R9
+	JGE        skip56
+	SUBQ       R8, R9
+	LEAQ       constants<>+480(SB), DX
+	SUBQ       R9, DX
+	VMOVUPS    (DX), Y0
+	MOVQ       highs+40(FP), DX
+	VMASKMOVPS (DX)(R8*1), Y0, Y1
+	MOVQ       lows+48(FP), DX
+	VMASKMOVPS (DX)(R8*1), Y0, Y2
+	MOVQ       src+8(FP), DX
+	MOVQ       dst+56(FP), SI
+	MOVQ       ahead+72(FP), DI
+	MOVQ       $+0, R9
+	MOVQ       m+24(FP), R10
+	SHLQ       $0x02, R10
+	CMPQ       R9, R10
+	JGE        skip57
+
+loop58:
+	VMASKMOVPS (DX)(R8*1), Y0, Y3
+	PREFETCHT0 (DI)(R8*1)
+	MOVQ       AX, R11
+	ADDQ       $+32, R11
+	CMPQ       R11, BX
+	JGT        skip60
+	VMOVUPS    (CX), Y4
+	VMOVNTPS   Y4, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done59
+
+skip60:
+	CMPQ AX, BX
+	JGE  skip61
+
+loop62:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop62
+
+skip61:
+done59:
+	VSUBPS    Y1, Y3, Y3
+	VSUBPS    Y2, Y3, Y3
+	VMOVMSKPS Y0, R11
+	CMPQ      R11, $+255
+	JLT       skip64
+	VMOVUPS   Y3, (SI)(R8*1)
+	JMP       done63
+
+skip64:
 	CMPQ         R11, $+15
-	JLT          skip59
+	JLT          skip66
 	VMOVUPS      X3, (SI)(R8*1)
 	CMPQ         R11, $+31
-	JLT          skip60
+	JLT          skip67
 	VEXTRACTF128 $0x01, Y3, X3
 	CMPQ         R11, $+63
-	JLT          skip62
+	JLT          skip69
 	VMOVSD       X3, 16(SI)(R8*1)
 	CMPQ         R11, $+127
-	JLT          skip63
+	JLT          skip70
 	VMOVHLPS     X3, X3, X3
 	VMOVSS       X3, 24(SI)(R8*1)
 
-skip63:
-	JMP done61
+skip70:
+	JMP done68
 
-skip62:
+skip69:
 	VMOVSS X3, 16(SI)(R8*1)
 
-done61:
-skip60:
-	JMP done58
+done68:
+skip67:
+	JMP done65
 
-skip59:
+skip66:
 	CMPQ     R11, $+3
-	JLT      skip65
+	JLT      skip72
 	VMOVSD   X3, (SI)(R8*1)
 	CMPQ     R11, $+7
-	JLT      skip66
+	JLT      skip73
 	VMOVHLPS X3, X3, X3
 	VMOVSS   X3, 8(SI)(R8*1)
 
-skip66:
-	JMP done64
+skip73:
+	JMP done71
 
-skip65:
+skip72:
 	VMOVSS X3, (SI)(R8*1)
 
-done64:
-done58:
-done56:
+done71:
+done65:
+done63:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, DX
@@ -4010,23 +4334,23 @@ done56:
 	ADDQ R11, DI
 	ADDQ $+4, R9
 	CMPQ R9, R10
-	JLT  loop51
+	JLT  loop58
 
-skip50:
-skip49:
+skip57:
+skip56:
 done1:
 	CMPQ AX, BX
-	JGE  skip67
+	JGE  skip74
 
-loop68:
+loop75:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop68
+	JLT      loop75
 
-skip67:
+skip74:
 	VZEROUPPER
 	RET
 
@@ -4052,21 +4376,25 @@ TEXT ·fillLinesAVX2F64(SB), NOSPLIT, $0-88
 loop4:
 	MOVQ         values+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Y0
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         R10, R11
-	SUBQ         $+128, R11
-	CMPQ         R9, R11
-	JGT          skip5
+	MOVQ         n+32(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         $+0, R10
+	CMPQ         R9, $+32
+	JLT          skip6
+	MOVQ         R9, R11
+	SUBQ         $+32, R11
+	MOVQ         R9, R12
+	SUBQ         $+128, R12
+	CMPQ         R10, R12
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+128, R12
-	CMPQ       R12, BX
-	JGT        skip8
+loop8:
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip10
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	VMOVUPS    32(CX), Y1
@@ -4077,123 +4405,156 @@ loop6:
 	VMOVNTPS   Y1, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
+loop12:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS Y0, (DX)(R9*1)
-	VMOVUPS Y0, 32(DX)(R9*1)
-	VMOVUPS Y0, 64(DX)(R9*1)
-	VMOVUPS Y0, 96(DX)(R9*1)
-	ADDQ    $+128, R9
-	CMPQ    R9, R11
-	JLE     loop6
+skip11:
+done9:
+	VMOVUPS Y0, (DX)(R10*1)
+	VMOVUPS Y0, 32(DX)(R10*1)
+	VMOVUPS Y0, 64(DX)(R10*1)
+	VMOVUPS Y0, 96(DX)(R10*1)
+	ADDQ    $+128, R10
+	CMPQ    R10, R12
+	JLE     loop8
 
-skip5:
-	MOVQ R10, R11
-	SUBQ $+32, R11
-	CMPQ R9, R11
-	JGT  skip11
+skip7:
+	MOVQ R9, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip14
+loop14:
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip16
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
+loop18:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop16
+	JLT      loop18
 
-skip15:
-done13:
-	VMOVUPS Y0, (DX)(R9*1)
-	ADDQ    $+32, R9
-	CMPQ    R9, R11
-	JLE     loop12
+skip17:
+done15:
+	VMOVUPS Y0, (DX)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, R12
+	JLE     loop14
 
-skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
+skip13:
+	CMPQ       R10, R9
+	JGE        skip19
+	PREFETCHT0 (SI)(R11*1)
+	MOVQ       AX, R9
+	ADDQ       $+32, R9
+	CMPQ       R9, BX
+	JGT        skip21
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VMOVUPS Y0, (DX)(R11*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R10, R9
+	JGE        skip24
 	LEAQ       constants<>+224(SB), R11
-	SUBQ       R10, R11
+	SUBQ       R9, R11
 	VMOVUPS    (R11), Y1
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip19
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+32, R9
+	CMPQ       R9, BX
+	JGT        skip26
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done25
 
-skip19:
+skip26:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip27
 
-loop21:
+loop28:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop28
 
-skip20:
-done18:
-	VMOVMSKPD Y1, R10
-	CMPQ      R10, $+15
-	JLT       skip23
-	VMOVUPS   Y0, (DX)(R9*1)
-	JMP       done22
+skip27:
+done25:
+	VMOVMSKPD Y1, R9
+	CMPQ      R9, $+15
+	JLT       skip30
+	VMOVUPS   Y0, (DX)(R10*1)
+	JMP       done29
 
-skip23:
-	CMPQ         R10, $+3
-	JLT          skip25
-	VMOVUPS      X0, (DX)(R9*1)
-	CMPQ         R10, $+7
-	JLT          skip26
+skip30:
+	CMPQ         R9, $+3
+	JLT          skip32
+	VMOVUPS      X0, (DX)(R10*1)
+	CMPQ         R9, $+7
+	JLT          skip33
 	VEXTRACTF128 $0x01, Y0, X0
-	VMOVSD       X0, 16(DX)(R9*1)
+	VMOVSD       X0, 16(DX)(R10*1)
 
-skip26:
-	JMP done24
+skip33:
+	JMP done31
 
-skip25:
-	VMOVSD X0, (DX)(R9*1)
+skip32:
+	VMOVSD X0, (DX)(R10*1)
 
-done24:
-done22:
-skip17:
+done31:
+done29:
+skip24:
+done5:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x03, R9
 	ADDQ R9, DX
@@ -4215,9 +4576,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip27
+	JGT  skip34
 
-loop28:
+loop35:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
@@ -4229,15 +4590,15 @@ loop28:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip29
+	JGE     skip36
 
-loop30:
+loop37:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+128, R12
 	CMPQ       R12, BX
-	JGT        skip32
+	JGT        skip39
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	VMOVUPS    32(CX), Y4
@@ -4248,22 +4609,22 @@ loop30:
 	VMOVNTPS   Y4, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done31
+	JMP        done38
 
-skip32:
+skip39:
 	CMPQ AX, BX
-	JGE  skip33
+	JGE  skip40
 
-loop34:
+loop41:
 	VMOVUPS  (CX), Y4
 	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop34
+	JLT      loop41
 
-skip33:
-done31:
+skip40:
+done38:
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
@@ -4276,20 +4637,20 @@ done31:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop30
+	JLT     loop37
 
-skip29:
+skip36:
 	ADDQ $+128, DI
 	CMPQ DI, R9
-	JLE  loop28
+	JLE  loop35
 
-skip27:
+skip34:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip35
+	JGT  skip42
 
-loop36:
+loop43:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	MOVQ    dst+8(FP), DX
@@ -4298,34 +4659,34 @@ loop36:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip37
+	JGE     skip44
 
-loop38:
+loop45:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip40
+	JGT        skip47
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done39
+	JMP        done46
 
-skip40:
+skip47:
 	CMPQ AX, BX
-	JGE  skip41
+	JGE  skip48
 
-loop42:
+loop49:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop42
+	JLT      loop49
 
-skip41:
-done39:
+skip48:
+done46:
 	VMOVUPS Y0, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R12
 	SHLQ    $0x03, R12
@@ -4335,16 +4696,16 @@ done39:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop38
+	JLT     loop45
 
-skip37:
+skip44:
 	ADDQ $+32, DI
 	CMPQ DI, R9
-	JLE  loop36
+	JLE  loop43
 
-skip35:
+skip42:
 	CMPQ       DI, R8
-	JGE        skip43
+	JGE        skip50
 	SUBQ       DI, R8
 	LEAQ       constants<>+224(SB), DX
 	SUBQ       R8, DX
@@ -4357,57 +4718,57 @@ skip35:
 	MOVQ       m+24(FP), R9
 	SHLQ       $0x03, R9
 	CMPQ       R8, R9
-	JGE        skip44
+	JGE        skip51
 
-loop45:
+loop52:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R10
 	ADDQ       $+32, R10
 	CMPQ       R10, BX
-	JGT        skip47
+	JGT        skip54
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done46
+	JMP        done53
 
-skip47:
+skip54:
 	CMPQ AX, BX
-	JGE  skip48
+	JGE  skip55
 
-loop49:
+loop56:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop49
+	JLT      loop56
 
-skip48:
-done46:
+skip55:
+done53:
 	VMOVMSKPD Y0, R10
 	CMPQ      R10, $+15
-	JLT       skip51
+	JLT       skip58
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done50
+	JMP       done57
 
-skip51:
+skip58:
 	CMPQ         R10, $+3
-	JLT          skip53
+	JLT          skip60
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         R10, $+7
-	JLT          skip54
+	JLT          skip61
 	VEXTRACTF128 $0x01, Y1, X2
 	VMOVSD       X2, 16(DX)(DI*1)
 
-skip54:
-	JMP done52
+skip61:
+	JMP done59
 
-skip53:
+skip60:
 	VMOVSD X1, (DX)(DI*1)
 
-done52:
-done50:
+done59:
+done57:
 	MOVQ dstStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
@@ -4416,23 +4777,23 @@ done50:
 	ADDQ R10, SI
 	ADDQ $+8, R8
 	CMPQ R8, R9
-	JLT  loop45
+	JLT  loop52
 
-skip44:
-skip43:
+skip51:
+skip50:
 done1:
 	CMPQ AX, BX
-	JGE  skip55
+	JGE  skip62
 
-loop56:
+loop63:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop56
+	JLT      loop63
 
-skip55:
+skip62:
 	VZEROUPPER
 	RET
 
@@ -4458,21 +4819,25 @@ TEXT ·fillLinesAVX2F32(SB), NOSPLIT, $0-88
 loop4:
 	MOVQ         values+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Y0
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x02, R10
-	MOVQ         R10, R11
-	SUBQ         $+128, R11
-	CMPQ         R9, R11
-	JGT          skip5
+	MOVQ         n+32(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         $+0, R10
+	CMPQ         R9, $+32
+	JLT          skip6
+	MOVQ         R9, R11
+	SUBQ         $+32, R11
+	MOVQ         R9, R12
+	SUBQ         $+128, R12
+	CMPQ         R10, R12
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+128, R12
-	CMPQ       R12, BX
-	JGT        skip8
+loop8:
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+128, R13
+	CMPQ       R13, BX
+	JGT        skip10
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	VMOVUPS    32(CX), Y1
@@ -4483,149 +4848,182 @@ loop6:
 	VMOVNTPS   Y1, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
+loop12:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS Y0, (DX)(R9*1)
-	VMOVUPS Y0, 32(DX)(R9*1)
-	VMOVUPS Y0, 64(DX)(R9*1)
-	VMOVUPS Y0, 96(DX)(R9*1)
-	ADDQ    $+128, R9
-	CMPQ    R9, R11
-	JLE     loop6
+skip11:
+done9:
+	VMOVUPS Y0, (DX)(R10*1)
+	VMOVUPS Y0, 32(DX)(R10*1)
+	VMOVUPS Y0, 64(DX)(R10*1)
+	VMOVUPS Y0, 96(DX)(R10*1)
+	ADDQ    $+128, R10
+	CMPQ    R10, R12
+	JLE     loop8
 
-skip5:
-	MOVQ R10, R11
-	SUBQ $+32, R11
-	CMPQ R9, R11
-	JGT  skip11
+skip7:
+	MOVQ R9, R12
+	SUBQ $+32, R12
+	CMPQ R10, R12
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip14
+loop14:
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+32, R13
+	CMPQ       R13, BX
+	JGT        skip16
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
+loop18:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop16
+	JLT      loop18
 
-skip15:
-done13:
-	VMOVUPS Y0, (DX)(R9*1)
-	ADDQ    $+32, R9
-	CMPQ    R9, R11
-	JLE     loop12
+skip17:
+done15:
+	VMOVUPS Y0, (DX)(R10*1)
+	ADDQ    $+32, R10
+	CMPQ    R10, R12
+	JLE     loop14
 
-skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
+skip13:
+	CMPQ       R10, R9
+	JGE        skip19
+	PREFETCHT0 (SI)(R11*1)
+	MOVQ       AX, R9
+	ADDQ       $+32, R9
+	CMPQ       R9, BX
+	JGT        skip21
+	VMOVUPS    (CX), Y1
+	VMOVNTPS   Y1, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	ADDQ     $+32, AX
+	ADDQ     $+32, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VMOVUPS Y0, (DX)(R11*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R10, R9
+	JGE        skip24
 	LEAQ       constants<>+480(SB), R11
-	SUBQ       R10, R11
+	SUBQ       R9, R11
 	VMOVUPS    (R11), Y1
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip19
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+32, R9
+	CMPQ       R9, BX
+	JGT        skip26
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done18
+	JMP        done25
 
-skip19:
+skip26:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip27
 
-loop21:
+loop28:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop21
+	JLT      loop28
 
-skip20:
-done18:
-	VMOVMSKPS Y1, R10
-	CMPQ      R10, $+255
-	JLT       skip23
-	VMOVUPS   Y0, (DX)(R9*1)
-	JMP       done22
+skip27:
+done25:
+	VMOVMSKPS Y1, R9
+	CMPQ      R9, $+255
+	JLT       skip30
+	VMOVUPS   Y0, (DX)(R10*1)
+	JMP       done29
 
-skip23:
-	CMPQ         R10, $+15
-	JLT          skip25
-	VMOVUPS      X0, (DX)(R9*1)
-	CMPQ         R10, $+31
-	JLT          skip26
+skip30:
+	CMPQ         R9, $+15
+	JLT          skip32
+	VMOVUPS      X0, (DX)(R10*1)
+	CMPQ         R9, $+31
+	JLT          skip33
 	VEXTRACTF128 $0x01, Y0, X0
-	CMPQ         R10, $+63
-	JLT          skip28
-	VMOVSD       X0, 16(DX)(R9*1)
-	CMPQ         R10, $+127
-	JLT          skip29
+	CMPQ         R9, $+63
+	JLT          skip35
+	VMOVSD       X0, 16(DX)(R10*1)
+	CMPQ         R9, $+127
+	JLT          skip36
 	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)(R9*1)
+	VMOVSS       X0, 24(DX)(R10*1)
 
-skip29:
-	JMP done27
+skip36:
+	JMP done34
 
-skip28:
-	VMOVSS X0, 16(DX)(R9*1)
+skip35:
+	VMOVSS X0, 16(DX)(R10*1)
 
-done27:
-skip26:
-	JMP done24
-
-skip25:
-	CMPQ     R10, $+3
-	JLT      skip31
-	VMOVSD   X0, (DX)(R9*1)
-	CMPQ     R10, $+7
-	JLT      skip32
-	VMOVHLPS X0, X0, X0
-	VMOVSS   X0, 8(DX)(R9*1)
+done34:
+skip33:
+	JMP done31
 
 skip32:
-	JMP done30
+	CMPQ     R9, $+3
+	JLT      skip38
+	VMOVSD   X0, (DX)(R10*1)
+	CMPQ     R9, $+7
+	JLT      skip39
+	VMOVHLPS X0, X0, X0
+	VMOVSS   X0, 8(DX)(R10*1)
 
-skip31:
-	VMOVSS X0, (DX)(R9*1)
+skip39:
+	JMP done37
 
-done30:
-done24:
-done22:
-skip17:
+skip38:
+	VMOVSS X0, (DX)(R10*1)
+
+done37:
+done31:
+done29:
+skip24:
+done5:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R9, DX
@@ -4647,9 +5045,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip33
+	JGT  skip40
 
-loop34:
+loop41:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
@@ -4661,15 +5059,15 @@ loop34:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip35
+	JGE     skip42
 
-loop36:
+loop43:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+128, R12
 	CMPQ       R12, BX
-	JGT        skip38
+	JGT        skip45
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	VMOVUPS    32(CX), Y4
@@ -4680,22 +5078,22 @@ loop36:
 	VMOVNTPS   Y4, 96(AX)
 	ADDQ       $+128, AX
 	ADDQ       $+128, CX
-	JMP        done37
+	JMP        done44
 
-skip38:
+skip45:
 	CMPQ AX, BX
-	JGE  skip39
+	JGE  skip46
 
-loop40:
+loop47:
 	VMOVUPS  (CX), Y4
 	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop40
+	JLT      loop47
 
-skip39:
-done37:
+skip46:
+done44:
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
@@ -4708,20 +5106,20 @@ done37:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop36
+	JLT     loop43
 
-skip35:
+skip42:
 	ADDQ $+128, DI
 	CMPQ DI, R9
-	JLE  loop34
+	JLE  loop41
 
-skip33:
+skip40:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip41
+	JGT  skip48
 
-loop42:
+loop49:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	MOVQ    dst+8(FP), DX
@@ -4730,34 +5128,34 @@ loop42:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip43
+	JGE     skip50
 
-loop44:
+loop51:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+32, R12
 	CMPQ       R12, BX
-	JGT        skip46
+	JGT        skip53
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done45
+	JMP        done52
 
-skip46:
+skip53:
 	CMPQ AX, BX
-	JGE  skip47
+	JGE  skip54
 
-loop48:
+loop55:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop48
+	JLT      loop55
 
-skip47:
-done45:
+skip54:
+done52:
 	VMOVUPS Y0, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R12
 	SHLQ    $0x02, R12
@@ -4767,16 +5165,16 @@ done45:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop44
+	JLT     loop51
 
-skip43:
+skip50:
 	ADDQ $+32, DI
 	CMPQ DI, R9
-	JLE  loop42
+	JLE  loop49
 
-skip41:
+skip48:
 	CMPQ       DI, R8
-	JGE        skip49
+	JGE        skip56
 	SUBQ       DI, R8
 	LEAQ       constants<>+480(SB), DX
 	SUBQ       R8, DX
@@ -4789,83 +5187,83 @@ skip41:
 	MOVQ       m+24(FP), R9
 	SHLQ       $0x02, R9
 	CMPQ       R8, R9
-	JGE        skip50
+	JGE        skip57
 
-loop51:
+loop58:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R10
 	ADDQ       $+32, R10
 	CMPQ       R10, BX
-	JGT        skip53
+	JGT        skip60
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done52
+	JMP        done59
 
-skip53:
+skip60:
 	CMPQ AX, BX
-	JGE  skip54
+	JGE  skip61
 
-loop55:
+loop62:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop55
+	JLT      loop62
 
-skip54:
-done52:
+skip61:
+done59:
 	VMOVMSKPS Y0, R10
 	CMPQ      R10, $+255
-	JLT       skip57
+	JLT       skip64
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done56
+	JMP       done63
 
-skip57:
+skip64:
 	CMPQ         R10, $+15
-	JLT          skip59
+	JLT          skip66
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         R10, $+31
-	JLT          skip60
+	JLT          skip67
 	VEXTRACTF128 $0x01, Y1, X2
 	CMPQ         R10, $+63
-	JLT          skip62
+	JLT          skip69
 	VMOVSD       X2, 16(DX)(DI*1)
 	CMPQ         R10, $+127
-	JLT          skip63
+	JLT          skip70
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(DX)(DI*1)
 
-skip63:
-	JMP done61
+skip70:
+	JMP done68
 
-skip62:
+skip69:
 	VMOVSS X2, 16(DX)(DI*1)
 
-done61:
-skip60:
-	JMP done58
+done68:
+skip67:
+	JMP done65
 
-skip59:
+skip66:
 	CMPQ     R10, $+3
-	JLT      skip65
+	JLT      skip72
 	VMOVSD   X1, (DX)(DI*1)
 	CMPQ     R10, $+7
-	JLT      skip66
+	JLT      skip73
 	VMOVHLPS X1, X1, X2
 	VMOVSS   X2, 8(DX)(DI*1)
 
-skip66:
-	JMP done64
+skip73:
+	JMP done71
 
-skip65:
+skip72:
 	VMOVSS X1, (DX)(DI*1)
 
-done64:
-done58:
-done56:
+done71:
+done65:
+done63:
 	MOVQ dstStride+16(FP), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -4874,23 +5272,23 @@ done56:
 	ADDQ R10, SI
 	ADDQ $+4, R8
 	CMPQ R8, R9
-	JLT  loop51
+	JLT  loop58
 
-skip50:
-skip49:
+skip57:
+skip56:
 done1:
 	CMPQ AX, BX
-	JGE  skip67
+	JGE  skip74
 
-loop68:
+loop75:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop68
+	JLT      loop75
 
-skip67:
+skip74:
 	VZEROUPPER
 	RET
 

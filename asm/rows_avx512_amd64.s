@@ -25,18 +25,61 @@ loop4:
 	VMOVUPS      constants<>+64(SB), Z4
 	VMOVUPS      constants<>+128(SB), Z5
 	VMOVUPS      constants<>+192(SB), Z6
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x03, SI
-	MOVQ         SI, DI
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+1536
+	JLE          skip5
+	MOVQ         BX, DI
 	SUBQ         $+192, DI
-	CMPQ         BX, DI
-	JGT          skip5
+	CMPQ         SI, DI
+	JGT          skip6
 
-loop6:
-	VMOVUPS      (AX)(BX*1), Z7
-	VMOVUPS      64(AX)(BX*1), Z8
-	VMOVUPS      128(AX)(BX*1), Z9
+loop7:
+	VMOVUPS (AX)(SI*1), Z7
+	VMOVUPS 64(AX)(SI*1), Z8
+	VMOVUPS 128(AX)(SI*1), Z9
+	VCMPPD  $0x00, Z0, Z7, K1
+	VCMPPD  $0x00, Z0, Z8, K2
+	VCMPPD  $0x00, Z0, Z9, K3
+	VCMPPD  $0x04, Z7, Z7, K4
+	VCMPPD  $0x04, Z8, Z8, K5
+	VCMPPD  $0x04, Z9, Z9, K6
+	KORW    K4, K1, K1
+	KORW    K5, K2, K2
+	KORW    K6, K3, K3
+	KORW    K2, K1, K1
+	KORW    K3, K1, K1
+	KMOVW   K1, R8
+	CMPQ    R8, $+0
+	JEQ     skip9
+	MOVQ    SI, BX
+	ADDQ    $+192, BX
+	MOVQ    $-1, DI
+	JMP     done8
+
+skip9:
+	VBROADCASTSD constants<>+344(SB), Z7
+	VADDPD       Z7, Z4, Z4
+	VADDPD       Z7, Z5, Z5
+	VADDPD       Z7, Z6, Z6
+	ADDQ         $+192, SI
+
+done8:
+	CMPQ SI, DI
+	JLE  loop7
+
+skip6:
+skip5:
+	MOVQ BX, DI
+	SUBQ $+192, DI
+	CMPQ SI, DI
+	JGT  skip10
+
+loop11:
+	VMOVUPS      (AX)(SI*1), Z7
+	VMOVUPS      64(AX)(SI*1), Z8
+	VMOVUPS      128(AX)(SI*1), Z9
 	VCMPPD       $0x00, Z0, Z7, K1
 	VCMPPD       $0x00, Z0, Z8, K2
 	VCMPPD       $0x00, Z0, Z9, K3
@@ -57,18 +100,18 @@ loop6:
 	VADDPD       Z7, Z4, Z4
 	VADDPD       Z7, Z5, Z5
 	VADDPD       Z7, Z6, Z6
-	ADDQ         $+192, BX
-	CMPQ         BX, DI
-	JLE          loop6
+	ADDQ         $+192, SI
+	CMPQ         SI, DI
+	JLE          loop11
 
-skip5:
-	MOVQ SI, DI
+skip10:
+	MOVQ BX, DI
 	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
+	CMPQ SI, DI
+	JGT  skip12
 
-loop8:
-	VMOVUPS      (AX)(BX*1), Z5
+loop13:
+	VMOVUPS      (AX)(SI*1), Z5
 	VCMPPD       $0x00, Z0, Z5, K1
 	VCMPPD       $0x04, Z5, Z5, K2
 	KORW         K2, K1, K1
@@ -77,19 +120,19 @@ loop8:
 	VMINPD       Z2, Z5, Z2
 	VBROADCASTSD constants<>+328(SB), Z5
 	VADDPD       Z5, Z4, Z4
-	ADDQ         $+64, BX
-	CMPQ         BX, DI
-	JLE          loop8
+	ADDQ         $+64, SI
+	CMPQ         SI, DI
+	JLE          loop13
 
-skip7:
-	CMPQ         BX, SI
-	JGE          skip9
-	SUBQ         BX, SI
-	SHRQ         $0x03, SI
+skip12:
+	CMPQ         SI, BX
+	JGE          skip14
+	SUBQ         SI, BX
+	SHRQ         $0x03, BX
 	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
+	BZHIQ        BX, DI, DI
 	KMOVW        DI, K1
-	VMOVUPD.Z    (AX)(BX*1), K1, Z5
+	VMOVUPD.Z    (AX)(SI*1), K1, Z5
 	VCMPPD       $0x00, Z0, Z5, K2
 	VCMPPD       $0x04, Z5, Z5, K3
 	KORW         K3, K2, K2
@@ -100,7 +143,7 @@ skip7:
 	VBROADCASTSD constants<>+328(SB), Z0
 	VADDPD       Z0, Z4, Z4
 
-skip9:
+skip14:
 	VMINPD     Z2, Z1, Z0
 	VMINPD     Z0, Z3, Z0
 	VUNPCKLPD  Z0, Z0, Z1
@@ -132,9 +175,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+192, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	MOVQ         targets+40(FP), AX
 	VMOVUPS      (AX)(CX*1), Z0
 	VMOVUPS      64(AX)(CX*1), Z1
@@ -148,9 +191,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS      (AX)(CX*1), Z7
 	VMOVUPS      64(AX)(CX*1), Z8
 	VMOVUPS      128(AX)(CX*1), Z9
@@ -177,24 +220,24 @@ loop13:
 	ADDQ         R8, AX
 	ADDQ         $+8, SI
 	CMPQ         SI, DI
-	JLT          loop13
+	JLT          loop18
 
-skip12:
+skip17:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Z4, (AX)(CX*1)
 	VMOVUPS Z5, 64(AX)(CX*1)
 	VMOVUPS Z3, 128(AX)(CX*1)
 	ADDQ    $+192, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	MOVQ         targets+40(FP), AX
 	VMOVUPS      (AX)(CX*1), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
@@ -204,9 +247,9 @@ loop15:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x03, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS      (AX)(CX*1), Z3
 	VCMPPD       $0x00, Z0, Z3, K1
 	VCMPPD       $0x04, Z3, Z3, K2
@@ -221,18 +264,18 @@ loop17:
 	ADDQ         R8, AX
 	ADDQ         $+8, SI
 	CMPQ         SI, DI
-	JLT          loop17
+	JLT          loop22
 
-skip16:
+skip21:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Z1, (AX)(CX*1)
 	ADDQ    $+64, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	SHRQ         $0x03, DX
 	MOVQ         $-1, AX
@@ -247,9 +290,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x03, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMOVUPD.Z    (AX)(CX*1), K1, Z3
 	VCMPPD       $0x00, Z0, Z3, K2
 	VCMPPD       $0x04, Z3, Z3, K3
@@ -264,13 +307,13 @@ loop20:
 	ADDQ         SI, AX
 	ADDQ         $+8, DX
 	CMPQ         DX, BX
-	JLT          loop20
+	JLT          loop25
 
-skip19:
+skip24:
 	MOVQ    places+48(FP), AX
 	VMOVUPD Z1, K1, (AX)(CX*1)
 
-skip18:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -296,18 +339,61 @@ loop4:
 	VMOVUPS      constants<>+384(SB), Z4
 	VMOVUPS      constants<>+448(SB), Z5
 	VMOVUPS      constants<>+512(SB), Z6
-	MOVQ         $+0, BX
-	MOVQ         n+32(FP), SI
-	SHLQ         $0x02, SI
-	MOVQ         SI, DI
+	MOVQ         n+32(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+1536
+	JLE          skip5
+	MOVQ         BX, DI
 	SUBQ         $+192, DI
-	CMPQ         BX, DI
-	JGT          skip5
+	CMPQ         SI, DI
+	JGT          skip6
 
-loop6:
-	VMOVUPS      (AX)(BX*1), Z7
-	VMOVUPS      64(AX)(BX*1), Z8
-	VMOVUPS      128(AX)(BX*1), Z9
+loop7:
+	VMOVUPS (AX)(SI*1), Z7
+	VMOVUPS 64(AX)(SI*1), Z8
+	VMOVUPS 128(AX)(SI*1), Z9
+	VCMPPS  $0x00, Z0, Z7, K1
+	VCMPPS  $0x00, Z0, Z8, K2
+	VCMPPS  $0x00, Z0, Z9, K3
+	VCMPPS  $0x04, Z7, Z7, K4
+	VCMPPS  $0x04, Z8, Z8, K5
+	VCMPPS  $0x04, Z9, Z9, K6
+	KORW    K4, K1, K1
+	KORW    K5, K2, K2
+	KORW    K6, K3, K3
+	KORW    K2, K1, K1
+	KORW    K3, K1, K1
+	KMOVW   K1, R8
+	CMPQ    R8, $+0
+	JEQ     skip9
+	MOVQ    SI, BX
+	ADDQ    $+192, BX
+	MOVQ    $-1, DI
+	JMP     done8
+
+skip9:
+	VBROADCASTSS constants<>+652(SB), Z7
+	VADDPS       Z7, Z4, Z4
+	VADDPS       Z7, Z5, Z5
+	VADDPS       Z7, Z6, Z6
+	ADDQ         $+192, SI
+
+done8:
+	CMPQ SI, DI
+	JLE  loop7
+
+skip6:
+skip5:
+	MOVQ BX, DI
+	SUBQ $+192, DI
+	CMPQ SI, DI
+	JGT  skip10
+
+loop11:
+	VMOVUPS      (AX)(SI*1), Z7
+	VMOVUPS      64(AX)(SI*1), Z8
+	VMOVUPS      128(AX)(SI*1), Z9
 	VCMPPS       $0x00, Z0, Z7, K1
 	VCMPPS       $0x00, Z0, Z8, K2
 	VCMPPS       $0x00, Z0, Z9, K3
@@ -328,18 +414,18 @@ loop6:
 	VADDPS       Z7, Z4, Z4
 	VADDPS       Z7, Z5, Z5
 	VADDPS       Z7, Z6, Z6
-	ADDQ         $+192, BX
-	CMPQ         BX, DI
-	JLE          loop6
+	ADDQ         $+192, SI
+	CMPQ         SI, DI
+	JLE          loop11
 
-skip5:
-	MOVQ SI, DI
+skip10:
+	MOVQ BX, DI
 	SUBQ $+64, DI
-	CMPQ BX, DI
-	JGT  skip7
+	CMPQ SI, DI
+	JGT  skip12
 
-loop8:
-	VMOVUPS      (AX)(BX*1), Z5
+loop13:
+	VMOVUPS      (AX)(SI*1), Z5
 	VCMPPS       $0x00, Z0, Z5, K1
 	VCMPPS       $0x04, Z5, Z5, K2
 	KORW         K2, K1, K1
@@ -348,19 +434,19 @@ loop8:
 	VMINPS       Z2, Z5, Z2
 	VBROADCASTSS constants<>+644(SB), Z5
 	VADDPS       Z5, Z4, Z4
-	ADDQ         $+64, BX
-	CMPQ         BX, DI
-	JLE          loop8
+	ADDQ         $+64, SI
+	CMPQ         SI, DI
+	JLE          loop13
 
-skip7:
-	CMPQ         BX, SI
-	JGE          skip9
-	SUBQ         BX, SI
-	SHRQ         $0x02, SI
+skip12:
+	CMPQ         SI, BX
+	JGE          skip14
+	SUBQ         SI, BX
+	SHRQ         $0x02, BX
 	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
+	BZHIQ        BX, DI, DI
 	KMOVW        DI, K1
-	VMOVUPS.Z    (AX)(BX*1), K1, Z5
+	VMOVUPS.Z    (AX)(SI*1), K1, Z5
 	VCMPPS       $0x00, Z0, Z5, K2
 	VCMPPS       $0x04, Z5, Z5, K3
 	KORW         K3, K2, K2
@@ -371,7 +457,7 @@ skip7:
 	VBROADCASTSS constants<>+644(SB), Z0
 	VADDPS       Z0, Z4, Z4
 
-skip9:
+skip14:
 	VMINPS     Z2, Z1, Z0
 	VMINPS     Z0, Z3, Z0
 	VSHUFPS    $0x88, Z0, Z0, Z1
@@ -406,9 +492,9 @@ skip2:
 	MOVQ DX, BX
 	SUBQ $+192, BX
 	CMPQ CX, BX
-	JGT  skip10
+	JGT  skip15
 
-loop11:
+loop16:
 	MOVQ         targets+40(FP), AX
 	VMOVUPS      (AX)(CX*1), Z0
 	VMOVUPS      64(AX)(CX*1), Z1
@@ -422,9 +508,9 @@ loop11:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip12
+	JGE          skip17
 
-loop13:
+loop18:
 	VMOVUPS      (AX)(CX*1), Z7
 	VMOVUPS      64(AX)(CX*1), Z8
 	VMOVUPS      128(AX)(CX*1), Z9
@@ -451,24 +537,24 @@ loop13:
 	ADDQ         R8, AX
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JLT          loop13
+	JLT          loop18
 
-skip12:
+skip17:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Z4, (AX)(CX*1)
 	VMOVUPS Z5, 64(AX)(CX*1)
 	VMOVUPS Z3, 128(AX)(CX*1)
 	ADDQ    $+192, CX
 	CMPQ    CX, BX
-	JLE     loop11
+	JLE     loop16
 
-skip10:
+skip15:
 	MOVQ DX, BX
 	SUBQ $+64, BX
 	CMPQ CX, BX
-	JGT  skip14
+	JGT  skip19
 
-loop15:
+loop20:
 	MOVQ         targets+40(FP), AX
 	VMOVUPS      (AX)(CX*1), Z0
 	VBROADCASTSS constants<>+352(SB), Z1
@@ -478,9 +564,9 @@ loop15:
 	MOVQ         m+24(FP), DI
 	SHLQ         $0x02, DI
 	CMPQ         SI, DI
-	JGE          skip16
+	JGE          skip21
 
-loop17:
+loop22:
 	VMOVUPS      (AX)(CX*1), Z3
 	VCMPPS       $0x00, Z0, Z3, K1
 	VCMPPS       $0x04, Z3, Z3, K2
@@ -495,18 +581,18 @@ loop17:
 	ADDQ         R8, AX
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JLT          loop17
+	JLT          loop22
 
-skip16:
+skip21:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Z1, (AX)(CX*1)
 	ADDQ    $+64, CX
 	CMPQ    CX, BX
-	JLE     loop15
+	JLE     loop20
 
-skip14:
+skip19:
 	CMPQ         CX, DX
-	JGE          skip18
+	JGE          skip23
 	SUBQ         CX, DX
 	SHRQ         $0x02, DX
 	MOVQ         $-1, AX
@@ -521,9 +607,9 @@ skip14:
 	MOVQ         m+24(FP), BX
 	SHLQ         $0x02, BX
 	CMPQ         DX, BX
-	JGE          skip19
+	JGE          skip24
 
-loop20:
+loop25:
 	VMOVUPS.Z    (AX)(CX*1), K1, Z3
 	VCMPPS       $0x00, Z0, Z3, K2
 	VCMPPS       $0x04, Z3, Z3, K3
@@ -538,13 +624,13 @@ loop20:
 	ADDQ         SI, AX
 	ADDQ         $+4, DX
 	CMPQ         DX, BX
-	JLT          loop20
+	JLT          loop25
 
-skip19:
+skip24:
 	MOVQ    places+48(FP), AX
 	VMOVUPS Z1, K1, (AX)(CX*1)
 
-skip18:
+skip23:
 done1:
 	VZEROUPPER
 	RET
@@ -1007,142 +1093,181 @@ loop4:
 	MOVQ         divisors+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Z1
 	VDIVPD       Z1, Z0, Z0
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x03, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+64
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+64, R12
+	VMOVUPS      (DX)(R12*1), Z1
+	MOVQ         R10, R13
+	SUBQ         $+256, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+256, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	VMOVUPS    192(CX), Z1
-	VMOVNTPS   Z1, 192(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Z2
+	VMOVUPS    64(DX)(R11*1), Z3
+	VMOVUPS    128(DX)(R11*1), Z4
+	VMOVUPS    192(DX)(R11*1), Z5
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+256, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Z6
+	VMOVNTPS   Z6, (AX)
+	VMOVUPS    64(CX), Z6
+	VMOVNTPS   Z6, 64(AX)
+	VMOVUPS    128(CX), Z6
+	VMOVNTPS   Z6, 128(AX)
+	VMOVUPS    192(CX), Z6
+	VMOVNTPS   Z6, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
+loop12:
+	VMOVUPS  (CX), Z6
+	VMOVNTPS Z6, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Z1
-	VMOVUPS 64(DX)(R10*1), Z2
-	VMOVUPS 128(DX)(R10*1), Z3
-	VMOVUPS 192(DX)(R10*1), Z4
-	VMULPD  Z0, Z1, Z1
+skip11:
+done9:
 	VMULPD  Z0, Z2, Z2
 	VMULPD  Z0, Z3, Z3
 	VMULPD  Z0, Z4, Z4
-	VMOVUPS Z1, (SI)(R10*1)
-	VMOVUPS Z2, 64(SI)(R10*1)
-	VMOVUPS Z3, 128(SI)(R10*1)
-	VMOVUPS Z4, 192(SI)(R10*1)
-	ADDQ    $+256, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VMULPD  Z0, Z5, Z5
+	VMOVUPS Z2, (SI)(R11*1)
+	VMOVUPS Z3, 64(SI)(R11*1)
+	VMOVUPS Z4, 128(SI)(R11*1)
+	VMOVUPS Z5, 192(SI)(R11*1)
+	ADDQ    $+256, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+64, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Z2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+64, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
+loop18:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Z1
-	VMULPD  Z0, Z1, Z1
-	VMOVUPS Z1, (SI)(R10*1)
-	ADDQ    $+64, R10
-	CMPQ    R10, R12
-	JLE     loop12
-
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x03, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
-	CMPQ AX, BX
-	JGE  skip20
-
-loop21:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPD.Z (DX)(R10*1), K1, Z1
-	VMULPD    Z0, Z1, Z0
-	VMOVUPD   Z0, K1, (SI)(R10*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VMULPD  Z0, Z2, Z2
+	VMOVUPS Z2, (SI)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, R13
+	JLE     loop14
+
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip21
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VMULPD  Z0, Z1, Z0
+	VMOVUPS Z0, (SI)(R12*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	VMOVUPD.Z  (DX)(R11*1), K1, Z1
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done25
+
+skip26:
+	CMPQ AX, BX
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VMULPD  Z0, Z1, Z0
+	VMOVUPD Z0, K1, (SI)(R11*1)
+
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
@@ -1167,9 +1292,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	VBROADCASTSD constants<>+336(SB), Z0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z1
@@ -1187,9 +1312,13 @@ loop23:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip24
+	JGE          skip31
 
-loop25:
+loop32:
+	VMOVUPS    (DX)(R8*1), Z4
+	VMOVUPS    64(DX)(R8*1), Z5
+	VMOVUPS    128(DX)(R8*1), Z6
+	VMOVUPS    192(DX)(R8*1), Z7
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
@@ -1197,37 +1326,33 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip27
-	VMOVUPS    (CX), Z4
-	VMOVNTPS   Z4, (AX)
-	VMOVUPS    64(CX), Z4
-	VMOVNTPS   Z4, 64(AX)
-	VMOVUPS    128(CX), Z4
-	VMOVNTPS   Z4, 128(AX)
-	VMOVUPS    192(CX), Z4
-	VMOVNTPS   Z4, 192(AX)
+	JGT        skip34
+	VMOVUPS    (CX), Z8
+	VMOVNTPS   Z8, (AX)
+	VMOVUPS    64(CX), Z8
+	VMOVNTPS   Z8, 64(AX)
+	VMOVUPS    128(CX), Z8
+	VMOVNTPS   Z8, 128(AX)
+	VMOVUPS    192(CX), Z8
+	VMOVNTPS   Z8, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip35
 
-loop29:
-	VMOVUPS  (CX), Z4
-	VMOVNTPS Z4, (AX)
+loop36:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
-	VMOVUPS (DX)(R8*1), Z4
-	VMOVUPS 64(DX)(R8*1), Z5
-	VMOVUPS 128(DX)(R8*1), Z6
-	VMOVUPS 192(DX)(R8*1), Z7
+skip35:
+done33:
 	VMULPD  Z1, Z4, Z4
 	VMULPD  Z2, Z5, Z5
 	VMULPD  Z3, Z6, Z6
@@ -1247,20 +1372,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop32
 
-skip24:
+skip31:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	VBROADCASTSD constants<>+336(SB), Z0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z1
@@ -1272,35 +1397,35 @@ loop31:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip32
+	JGE          skip39
 
-loop33:
+loop40:
+	VMOVUPS    (DX)(R8*1), Z1
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done41
 
-skip35:
+skip42:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip43
 
-loop37:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop44
 
-skip36:
-done34:
-	VMOVUPS (DX)(R8*1), Z1
+skip43:
+done41:
 	VMULPD  Z0, Z1, Z1
 	VMOVUPS Z1, (SI)(R8*1)
 	MOVQ    srcStride+16(FP), R13
@@ -1314,16 +1439,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop40
 
-skip32:
+skip39:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop38
 
-skip30:
+skip37:
 	CMPQ         R8, R9
-	JGE          skip38
+	JGE          skip45
 	SUBQ         R8, R9
 	SHRQ         $0x03, R9
 	MOVQ         $-1, DX
@@ -1340,65 +1465,65 @@ skip30:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip39
+	JGE          skip46
 
-loop40:
+loop47:
+	VMOVUPD.Z  (DX)(R8*1), K1, Z1
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
-	JGT        skip42
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
+	JGT        skip49
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done48
 
-skip42:
+skip49:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip50
 
-loop44:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
+loop51:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop51
 
-skip43:
-done41:
-	VMOVUPD.Z (DX)(R8*1), K1, Z1
-	VMULPD    Z0, Z1, Z1
-	VMOVUPD   Z1, K1, (SI)(R8*1)
-	MOVQ      srcStride+16(FP), R11
-	SHLQ      $0x03, R11
-	ADDQ      R11, DX
-	MOVQ      dstStride+56(FP), R11
-	SHLQ      $0x03, R11
-	ADDQ      R11, SI
-	MOVQ      aheadStride+72(FP), R11
-	SHLQ      $0x03, R11
-	ADDQ      R11, DI
-	ADDQ      $+8, R9
-	CMPQ      R9, R10
-	JLT       loop40
+skip50:
+done48:
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, K1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R11, DX
+	MOVQ    dstStride+56(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R11, SI
+	MOVQ    aheadStride+72(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R11, DI
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLT     loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 
@@ -1427,142 +1552,181 @@ loop4:
 	MOVQ         divisors+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Z1
 	VDIVPS       Z1, Z0, Z0
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x02, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+64
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+64, R12
+	VMOVUPS      (DX)(R12*1), Z1
+	MOVQ         R10, R13
+	SUBQ         $+256, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+256, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	VMOVUPS    192(CX), Z1
-	VMOVNTPS   Z1, 192(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Z2
+	VMOVUPS    64(DX)(R11*1), Z3
+	VMOVUPS    128(DX)(R11*1), Z4
+	VMOVUPS    192(DX)(R11*1), Z5
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+256, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Z6
+	VMOVNTPS   Z6, (AX)
+	VMOVUPS    64(CX), Z6
+	VMOVNTPS   Z6, 64(AX)
+	VMOVUPS    128(CX), Z6
+	VMOVNTPS   Z6, 128(AX)
+	VMOVUPS    192(CX), Z6
+	VMOVNTPS   Z6, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
+loop12:
+	VMOVUPS  (CX), Z6
+	VMOVNTPS Z6, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Z1
-	VMOVUPS 64(DX)(R10*1), Z2
-	VMOVUPS 128(DX)(R10*1), Z3
-	VMOVUPS 192(DX)(R10*1), Z4
-	VMULPS  Z0, Z1, Z1
+skip11:
+done9:
 	VMULPS  Z0, Z2, Z2
 	VMULPS  Z0, Z3, Z3
 	VMULPS  Z0, Z4, Z4
-	VMOVUPS Z1, (SI)(R10*1)
-	VMOVUPS Z2, 64(SI)(R10*1)
-	VMOVUPS Z3, 128(SI)(R10*1)
-	VMOVUPS Z4, 192(SI)(R10*1)
-	ADDQ    $+256, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VMULPS  Z0, Z5, Z5
+	VMOVUPS Z2, (SI)(R11*1)
+	VMOVUPS Z3, 64(SI)(R11*1)
+	VMOVUPS Z4, 128(SI)(R11*1)
+	VMOVUPS Z5, 192(SI)(R11*1)
+	ADDQ    $+256, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+64, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Z2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+64, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
+loop18:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Z1
-	VMULPS  Z0, Z1, Z1
-	VMOVUPS Z1, (SI)(R10*1)
-	ADDQ    $+64, R10
-	CMPQ    R10, R12
-	JLE     loop12
-
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x02, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
-	CMPQ AX, BX
-	JGE  skip20
-
-loop21:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPS.Z (DX)(R10*1), K1, Z1
-	VMULPS    Z0, Z1, Z0
-	VMOVUPS   Z0, K1, (SI)(R10*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VMULPS  Z0, Z2, Z2
+	VMOVUPS Z2, (SI)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, R13
+	JLE     loop14
+
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip21
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VMULPS  Z0, Z1, Z0
+	VMOVUPS Z0, (SI)(R12*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	VMOVUPS.Z  (DX)(R11*1), K1, Z1
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done25
+
+skip26:
+	CMPQ AX, BX
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VMULPS  Z0, Z1, Z0
+	VMOVUPS Z0, K1, (SI)(R11*1)
+
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -1587,9 +1751,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	VBROADCASTSS constants<>+648(SB), Z0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z1
@@ -1607,9 +1771,13 @@ loop23:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip24
+	JGE          skip31
 
-loop25:
+loop32:
+	VMOVUPS    (DX)(R8*1), Z4
+	VMOVUPS    64(DX)(R8*1), Z5
+	VMOVUPS    128(DX)(R8*1), Z6
+	VMOVUPS    192(DX)(R8*1), Z7
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
@@ -1617,37 +1785,33 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip27
-	VMOVUPS    (CX), Z4
-	VMOVNTPS   Z4, (AX)
-	VMOVUPS    64(CX), Z4
-	VMOVNTPS   Z4, 64(AX)
-	VMOVUPS    128(CX), Z4
-	VMOVNTPS   Z4, 128(AX)
-	VMOVUPS    192(CX), Z4
-	VMOVNTPS   Z4, 192(AX)
+	JGT        skip34
+	VMOVUPS    (CX), Z8
+	VMOVNTPS   Z8, (AX)
+	VMOVUPS    64(CX), Z8
+	VMOVNTPS   Z8, 64(AX)
+	VMOVUPS    128(CX), Z8
+	VMOVNTPS   Z8, 128(AX)
+	VMOVUPS    192(CX), Z8
+	VMOVNTPS   Z8, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip35
 
-loop29:
-	VMOVUPS  (CX), Z4
-	VMOVNTPS Z4, (AX)
+loop36:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
-	VMOVUPS (DX)(R8*1), Z4
-	VMOVUPS 64(DX)(R8*1), Z5
-	VMOVUPS 128(DX)(R8*1), Z6
-	VMOVUPS 192(DX)(R8*1), Z7
+skip35:
+done33:
 	VMULPS  Z1, Z4, Z4
 	VMULPS  Z2, Z5, Z5
 	VMULPS  Z3, Z6, Z6
@@ -1667,20 +1831,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop32
 
-skip24:
+skip31:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	VBROADCASTSS constants<>+648(SB), Z0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z1
@@ -1692,35 +1856,35 @@ loop31:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip32
+	JGE          skip39
 
-loop33:
+loop40:
+	VMOVUPS    (DX)(R8*1), Z1
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
+	JGT        skip42
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done41
 
-skip35:
+skip42:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip43
 
-loop37:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
+loop44:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop44
 
-skip36:
-done34:
-	VMOVUPS (DX)(R8*1), Z1
+skip43:
+done41:
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (SI)(R8*1)
 	MOVQ    srcStride+16(FP), R13
@@ -1734,16 +1898,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop40
 
-skip32:
+skip39:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop38
 
-skip30:
+skip37:
 	CMPQ         R8, R9
-	JGE          skip38
+	JGE          skip45
 	SUBQ         R8, R9
 	SHRQ         $0x02, R9
 	MOVQ         $-1, DX
@@ -1760,65 +1924,65 @@ skip30:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip39
+	JGE          skip46
 
-loop40:
+loop47:
+	VMOVUPS.Z  (DX)(R8*1), K1, Z1
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
-	JGT        skip42
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
+	JGT        skip49
+	VMOVUPS    (CX), Z2
+	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done48
 
-skip42:
+skip49:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip50
 
-loop44:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
+loop51:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop51
 
-skip43:
-done41:
-	VMOVUPS.Z (DX)(R8*1), K1, Z1
-	VMULPS    Z0, Z1, Z1
-	VMOVUPS   Z1, K1, (SI)(R8*1)
-	MOVQ      srcStride+16(FP), R11
-	SHLQ      $0x02, R11
-	ADDQ      R11, DX
-	MOVQ      dstStride+56(FP), R11
-	SHLQ      $0x02, R11
-	ADDQ      R11, SI
-	MOVQ      aheadStride+72(FP), R11
-	SHLQ      $0x02, R11
-	ADDQ      R11, DI
-	ADDQ      $+4, R9
-	CMPQ      R9, R10
-	JLT       loop40
+skip50:
+done48:
+	VMULPS  Z0, Z1, Z1
+	VMOVUPS Z1, K1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R11, DX
+	MOVQ    dstStride+56(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R11, SI
+	MOVQ    aheadStride+72(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R11, DI
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 
@@ -1846,148 +2010,188 @@ loop4:
 	MOVQ         targets+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Z0
 	VBROADCASTSD constants<>+336(SB), Z1
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x03, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+64
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+64, R12
+	VMOVUPS      (DX)(R12*1), Z2
+	MOVQ         R10, R13
+	SUBQ         $+256, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+256, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	VMOVUPS    192(CX), Z2
-	VMOVNTPS   Z2, 192(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Z3
+	VMOVUPS    64(DX)(R11*1), Z4
+	VMOVUPS    128(DX)(R11*1), Z5
+	VMOVUPS    192(DX)(R11*1), Z6
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+256, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	VMOVUPS    64(CX), Z7
+	VMOVNTPS   Z7, 64(AX)
+	VMOVUPS    128(CX), Z7
+	VMOVNTPS   Z7, 128(AX)
+	VMOVUPS    192(CX), Z7
+	VMOVNTPS   Z7, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS   (DX)(R10*1), Z2
-	VMOVUPS   64(DX)(R10*1), Z3
-	VMOVUPS   128(DX)(R10*1), Z4
-	VMOVUPS   192(DX)(R10*1), Z5
-	VCMPPD    $0x00, Z0, Z2, K1
-	VCMPPD    $0x00, Z0, Z3, K2
-	VCMPPD    $0x00, Z0, Z4, K3
-	VCMPPD    $0x00, Z0, Z5, K4
-	VMOVUPD.Z Z1, K1, Z2
-	VMOVUPD.Z Z1, K2, Z3
-	VMOVUPD.Z Z1, K3, Z4
-	VMOVUPD.Z Z1, K4, Z5
-	VMOVUPS   Z2, (SI)(R10*1)
-	VMOVUPS   Z3, 64(SI)(R10*1)
-	VMOVUPS   Z4, 128(SI)(R10*1)
-	VMOVUPS   Z5, 192(SI)(R10*1)
-	ADDQ      $+256, R10
-	CMPQ      R10, R12
-	JLE       loop6
-
-skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
-	JGT  skip11
+	JGE  skip11
 
 loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS   (DX)(R10*1), Z2
-	VCMPPD    $0x00, Z0, Z2, K1
-	VMOVUPD.Z Z1, K1, Z2
-	VMOVUPS   Z2, (SI)(R10*1)
-	ADDQ      $+64, R10
-	CMPQ      R10, R12
-	JLE       loop12
+	JLT      loop12
 
 skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x03, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+done9:
+	VCMPPD    $0x00, Z0, Z3, K1
+	VCMPPD    $0x00, Z0, Z4, K2
+	VCMPPD    $0x00, Z0, Z5, K3
+	VCMPPD    $0x00, Z0, Z6, K4
+	VMOVUPD.Z Z1, K1, Z3
+	VMOVUPD.Z Z1, K2, Z4
+	VMOVUPD.Z Z1, K3, Z5
+	VMOVUPD.Z Z1, K4, Z6
+	VMOVUPS   Z3, (SI)(R11*1)
+	VMOVUPS   Z4, 64(SI)(R11*1)
+	VMOVUPS   Z5, 128(SI)(R11*1)
+	VMOVUPS   Z6, 192(SI)(R11*1)
+	ADDQ      $+256, R11
+	CMPQ      R11, R13
+	JLE       loop8
+
+skip7:
+	MOVQ R10, R13
+	SUBQ $+64, R13
+	CMPQ R11, R13
+	JGT  skip13
+
+loop14:
+	VMOVUPS    (DX)(R11*1), Z3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+64, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done18
+	JMP        done15
 
-skip19:
+skip16:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip17
 
-loop21:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop18:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPD.Z (DX)(R10*1), K1, Z2
-	VCMPPD    $0x00, Z0, Z2, K2
-	VMOVUPD.Z Z1, K2, Z0
-	VMOVUPD   Z0, K1, (SI)(R10*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VCMPPD    $0x00, Z0, Z3, K1
+	VMOVUPD.Z Z1, K1, Z3
+	VMOVUPS   Z3, (SI)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, R13
+	JLE       loop14
+
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip21
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VCMPPD    $0x00, Z0, Z2, K1
+	VMOVUPD.Z Z1, K1, Z0
+	VMOVUPS   Z0, (SI)(R12*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	VMOVUPD.Z  (DX)(R11*1), K1, Z2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done25
+
+skip26:
+	CMPQ AX, BX
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VCMPPD    $0x00, Z0, Z2, K2
+	VMOVUPD.Z Z1, K2, Z0
+	VMOVUPD   Z0, K1, (SI)(R11*1)
+
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
@@ -2012,9 +2216,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z0
 	VMOVUPS      64(DX)(R8*1), Z1
@@ -2028,9 +2232,13 @@ loop23:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip24
+	JGE          skip31
 
-loop25:
+loop32:
+	VMOVUPS    (DX)(R8*1), Z5
+	VMOVUPS    64(DX)(R8*1), Z6
+	VMOVUPS    128(DX)(R8*1), Z7
+	VMOVUPS    192(DX)(R8*1), Z8
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
@@ -2038,37 +2246,33 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip27
-	VMOVUPS    (CX), Z5
-	VMOVNTPS   Z5, (AX)
-	VMOVUPS    64(CX), Z5
-	VMOVNTPS   Z5, 64(AX)
-	VMOVUPS    128(CX), Z5
-	VMOVNTPS   Z5, 128(AX)
-	VMOVUPS    192(CX), Z5
-	VMOVNTPS   Z5, 192(AX)
+	JGT        skip34
+	VMOVUPS    (CX), Z9
+	VMOVNTPS   Z9, (AX)
+	VMOVUPS    64(CX), Z9
+	VMOVNTPS   Z9, 64(AX)
+	VMOVUPS    128(CX), Z9
+	VMOVNTPS   Z9, 128(AX)
+	VMOVUPS    192(CX), Z9
+	VMOVNTPS   Z9, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip35
 
-loop29:
-	VMOVUPS  (CX), Z5
-	VMOVNTPS Z5, (AX)
+loop36:
+	VMOVUPS  (CX), Z9
+	VMOVNTPS Z9, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
-	VMOVUPS   (DX)(R8*1), Z5
-	VMOVUPS   64(DX)(R8*1), Z6
-	VMOVUPS   128(DX)(R8*1), Z7
-	VMOVUPS   192(DX)(R8*1), Z8
+skip35:
+done33:
 	VCMPPD    $0x00, Z0, Z5, K1
 	VCMPPD    $0x00, Z1, Z6, K2
 	VCMPPD    $0x00, Z2, Z7, K3
@@ -2092,20 +2296,20 @@ done26:
 	ADDQ      R13, DI
 	ADDQ      $+8, R11
 	CMPQ      R11, R12
-	JLT       loop25
+	JLT       loop32
 
-skip24:
+skip31:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z0
 	VBROADCASTSD constants<>+336(SB), Z1
@@ -2116,35 +2320,35 @@ loop31:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip32
+	JGE          skip39
 
-loop33:
+loop40:
+	VMOVUPS    (DX)(R8*1), Z2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+	JGT        skip42
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done41
 
-skip35:
+skip42:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip43
 
-loop37:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop44:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop44
 
-skip36:
-done34:
-	VMOVUPS   (DX)(R8*1), Z2
+skip43:
+done41:
 	VCMPPD    $0x00, Z0, Z2, K1
 	VMOVUPD.Z Z1, K1, Z2
 	VMOVUPS   Z2, (SI)(R8*1)
@@ -2159,16 +2363,16 @@ done34:
 	ADDQ      R13, DI
 	ADDQ      $+8, R11
 	CMPQ      R11, R12
-	JLT       loop33
+	JLT       loop40
 
-skip32:
+skip39:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop38
 
-skip30:
+skip37:
 	CMPQ         R8, R9
-	JGE          skip38
+	JGE          skip45
 	SUBQ         R8, R9
 	SHRQ         $0x03, R9
 	MOVQ         $-1, DX
@@ -2184,35 +2388,35 @@ skip30:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip39
+	JGE          skip46
 
-loop40:
+loop47:
+	VMOVUPD.Z  (DX)(R8*1), K1, Z2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
-	JGT        skip42
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+	JGT        skip49
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done48
 
-skip42:
+skip49:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip50
 
-loop44:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop51:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop51
 
-skip43:
-done41:
-	VMOVUPD.Z (DX)(R8*1), K1, Z2
+skip50:
+done48:
 	VCMPPD    $0x00, Z0, Z2, K2
 	VMOVUPD.Z Z1, K2, Z2
 	VMOVUPD   Z2, K1, (SI)(R8*1)
@@ -2227,23 +2431,23 @@ done41:
 	ADDQ      R11, DI
 	ADDQ      $+8, R9
 	CMPQ      R9, R10
-	JLT       loop40
+	JLT       loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 
@@ -2271,148 +2475,188 @@ loop4:
 	MOVQ         targets+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Z0
 	VBROADCASTSS constants<>+648(SB), Z1
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x02, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+64
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+64, R12
+	VMOVUPS      (DX)(R12*1), Z2
+	MOVQ         R10, R13
+	SUBQ         $+256, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+256, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	VMOVUPS    192(CX), Z2
-	VMOVNTPS   Z2, 192(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Z3
+	VMOVUPS    64(DX)(R11*1), Z4
+	VMOVUPS    128(DX)(R11*1), Z5
+	VMOVUPS    192(DX)(R11*1), Z6
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+256, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	VMOVUPS    64(CX), Z7
+	VMOVNTPS   Z7, 64(AX)
+	VMOVUPS    128(CX), Z7
+	VMOVNTPS   Z7, 128(AX)
+	VMOVUPS    192(CX), Z7
+	VMOVNTPS   Z7, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS   (DX)(R10*1), Z2
-	VMOVUPS   64(DX)(R10*1), Z3
-	VMOVUPS   128(DX)(R10*1), Z4
-	VMOVUPS   192(DX)(R10*1), Z5
-	VCMPPS    $0x00, Z0, Z2, K1
-	VCMPPS    $0x00, Z0, Z3, K2
-	VCMPPS    $0x00, Z0, Z4, K3
-	VCMPPS    $0x00, Z0, Z5, K4
-	VMOVUPS.Z Z1, K1, Z2
-	VMOVUPS.Z Z1, K2, Z3
-	VMOVUPS.Z Z1, K3, Z4
-	VMOVUPS.Z Z1, K4, Z5
-	VMOVUPS   Z2, (SI)(R10*1)
-	VMOVUPS   Z3, 64(SI)(R10*1)
-	VMOVUPS   Z4, 128(SI)(R10*1)
-	VMOVUPS   Z5, 192(SI)(R10*1)
-	ADDQ      $+256, R10
-	CMPQ      R10, R12
-	JLE       loop6
-
-skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
-	JGT  skip11
+	JGE  skip11
 
 loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS   (DX)(R10*1), Z2
-	VCMPPS    $0x00, Z0, Z2, K1
-	VMOVUPS.Z Z1, K1, Z2
-	VMOVUPS   Z2, (SI)(R10*1)
-	ADDQ      $+64, R10
-	CMPQ      R10, R12
-	JLE       loop12
+	JLT      loop12
 
 skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x02, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+done9:
+	VCMPPS    $0x00, Z0, Z3, K1
+	VCMPPS    $0x00, Z0, Z4, K2
+	VCMPPS    $0x00, Z0, Z5, K3
+	VCMPPS    $0x00, Z0, Z6, K4
+	VMOVUPS.Z Z1, K1, Z3
+	VMOVUPS.Z Z1, K2, Z4
+	VMOVUPS.Z Z1, K3, Z5
+	VMOVUPS.Z Z1, K4, Z6
+	VMOVUPS   Z3, (SI)(R11*1)
+	VMOVUPS   Z4, 64(SI)(R11*1)
+	VMOVUPS   Z5, 128(SI)(R11*1)
+	VMOVUPS   Z6, 192(SI)(R11*1)
+	ADDQ      $+256, R11
+	CMPQ      R11, R13
+	JLE       loop8
+
+skip7:
+	MOVQ R10, R13
+	SUBQ $+64, R13
+	CMPQ R11, R13
+	JGT  skip13
+
+loop14:
+	VMOVUPS    (DX)(R11*1), Z3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+64, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done18
+	JMP        done15
 
-skip19:
+skip16:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip17
 
-loop21:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop18:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPS.Z (DX)(R10*1), K1, Z2
-	VCMPPS    $0x00, Z0, Z2, K2
-	VMOVUPS.Z Z1, K2, Z0
-	VMOVUPS   Z0, K1, (SI)(R10*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VCMPPS    $0x00, Z0, Z3, K1
+	VMOVUPS.Z Z1, K1, Z3
+	VMOVUPS   Z3, (SI)(R11*1)
+	ADDQ      $+64, R11
+	CMPQ      R11, R13
+	JLE       loop14
+
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip21
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VCMPPS    $0x00, Z0, Z2, K1
+	VMOVUPS.Z Z1, K1, Z0
+	VMOVUPS   Z0, (SI)(R12*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	VMOVUPS.Z  (DX)(R11*1), K1, Z2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done25
+
+skip26:
+	CMPQ AX, BX
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VCMPPS    $0x00, Z0, Z2, K2
+	VMOVUPS.Z Z1, K2, Z0
+	VMOVUPS   Z0, K1, (SI)(R11*1)
+
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -2437,9 +2681,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z0
 	VMOVUPS      64(DX)(R8*1), Z1
@@ -2453,9 +2697,13 @@ loop23:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip24
+	JGE          skip31
 
-loop25:
+loop32:
+	VMOVUPS    (DX)(R8*1), Z5
+	VMOVUPS    64(DX)(R8*1), Z6
+	VMOVUPS    128(DX)(R8*1), Z7
+	VMOVUPS    192(DX)(R8*1), Z8
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
@@ -2463,37 +2711,33 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip27
-	VMOVUPS    (CX), Z5
-	VMOVNTPS   Z5, (AX)
-	VMOVUPS    64(CX), Z5
-	VMOVNTPS   Z5, 64(AX)
-	VMOVUPS    128(CX), Z5
-	VMOVNTPS   Z5, 128(AX)
-	VMOVUPS    192(CX), Z5
-	VMOVNTPS   Z5, 192(AX)
+	JGT        skip34
+	VMOVUPS    (CX), Z9
+	VMOVNTPS   Z9, (AX)
+	VMOVUPS    64(CX), Z9
+	VMOVNTPS   Z9, 64(AX)
+	VMOVUPS    128(CX), Z9
+	VMOVNTPS   Z9, 128(AX)
+	VMOVUPS    192(CX), Z9
+	VMOVNTPS   Z9, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip35
 
-loop29:
-	VMOVUPS  (CX), Z5
-	VMOVNTPS Z5, (AX)
+loop36:
+	VMOVUPS  (CX), Z9
+	VMOVNTPS Z9, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
-	VMOVUPS   (DX)(R8*1), Z5
-	VMOVUPS   64(DX)(R8*1), Z6
-	VMOVUPS   128(DX)(R8*1), Z7
-	VMOVUPS   192(DX)(R8*1), Z8
+skip35:
+done33:
 	VCMPPS    $0x00, Z0, Z5, K1
 	VCMPPS    $0x00, Z1, Z6, K2
 	VCMPPS    $0x00, Z2, Z7, K3
@@ -2517,20 +2761,20 @@ done26:
 	ADDQ      R13, DI
 	ADDQ      $+4, R11
 	CMPQ      R11, R12
-	JLT       loop25
+	JLT       loop32
 
-skip24:
+skip31:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z0
 	VBROADCASTSS constants<>+648(SB), Z1
@@ -2541,35 +2785,35 @@ loop31:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip32
+	JGE          skip39
 
-loop33:
+loop40:
+	VMOVUPS    (DX)(R8*1), Z2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+	JGT        skip42
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done41
 
-skip35:
+skip42:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip43
 
-loop37:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop44:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop44
 
-skip36:
-done34:
-	VMOVUPS   (DX)(R8*1), Z2
+skip43:
+done41:
 	VCMPPS    $0x00, Z0, Z2, K1
 	VMOVUPS.Z Z1, K1, Z2
 	VMOVUPS   Z2, (SI)(R8*1)
@@ -2584,16 +2828,16 @@ done34:
 	ADDQ      R13, DI
 	ADDQ      $+4, R11
 	CMPQ      R11, R12
-	JLT       loop33
+	JLT       loop40
 
-skip32:
+skip39:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop38
 
-skip30:
+skip37:
 	CMPQ         R8, R9
-	JGE          skip38
+	JGE          skip45
 	SUBQ         R8, R9
 	SHRQ         $0x02, R9
 	MOVQ         $-1, DX
@@ -2609,35 +2853,35 @@ skip30:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip39
+	JGE          skip46
 
-loop40:
+loop47:
+	VMOVUPS.Z  (DX)(R8*1), K1, Z2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
-	JGT        skip42
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+	JGT        skip49
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done48
 
-skip42:
+skip49:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip50
 
-loop44:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop51:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop51
 
-skip43:
-done41:
-	VMOVUPS.Z (DX)(R8*1), K1, Z2
+skip50:
+done48:
 	VCMPPS    $0x00, Z0, Z2, K2
 	VMOVUPS.Z Z1, K2, Z2
 	VMOVUPS   Z2, K1, (SI)(R8*1)
@@ -2652,23 +2896,23 @@ done41:
 	ADDQ      R11, DI
 	ADDQ      $+4, R9
 	CMPQ      R9, R10
-	JLT       loop40
+	JLT       loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 
@@ -2697,148 +2941,188 @@ loop4:
 	VBROADCASTSD (R10)(R8*1), Z0
 	MOVQ         lows+48(FP), R10
 	VBROADCASTSD (R10)(R8*1), Z1
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x03, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x03, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+64
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+64, R12
+	VMOVUPS      (DX)(R12*1), Z2
+	MOVQ         R10, R13
+	SUBQ         $+256, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+256, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	VMOVUPS    192(CX), Z2
-	VMOVNTPS   Z2, 192(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Z3
+	VMOVUPS    64(DX)(R11*1), Z4
+	VMOVUPS    128(DX)(R11*1), Z5
+	VMOVUPS    192(DX)(R11*1), Z6
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+256, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	VMOVUPS    64(CX), Z7
+	VMOVNTPS   Z7, 64(AX)
+	VMOVUPS    128(CX), Z7
+	VMOVNTPS   Z7, 128(AX)
+	VMOVUPS    192(CX), Z7
+	VMOVNTPS   Z7, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop12:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Z2
-	VMOVUPS 64(DX)(R10*1), Z3
-	VMOVUPS 128(DX)(R10*1), Z4
-	VMOVUPS 192(DX)(R10*1), Z5
-	VSUBPD  Z0, Z2, Z2
+skip11:
+done9:
 	VSUBPD  Z0, Z3, Z3
 	VSUBPD  Z0, Z4, Z4
 	VSUBPD  Z0, Z5, Z5
-	VSUBPD  Z1, Z2, Z2
+	VSUBPD  Z0, Z6, Z6
 	VSUBPD  Z1, Z3, Z3
 	VSUBPD  Z1, Z4, Z4
 	VSUBPD  Z1, Z5, Z5
-	VMOVUPS Z2, (SI)(R10*1)
-	VMOVUPS Z3, 64(SI)(R10*1)
-	VMOVUPS Z4, 128(SI)(R10*1)
-	VMOVUPS Z5, 192(SI)(R10*1)
-	ADDQ    $+256, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VSUBPD  Z1, Z6, Z6
+	VMOVUPS Z3, (SI)(R11*1)
+	VMOVUPS Z4, 64(SI)(R11*1)
+	VMOVUPS Z5, 128(SI)(R11*1)
+	VMOVUPS Z6, 192(SI)(R11*1)
+	ADDQ    $+256, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+64, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Z3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+64, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop18:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Z2
-	VSUBPD  Z0, Z2, Z2
-	VSUBPD  Z1, Z2, Z2
-	VMOVUPS Z2, (SI)(R10*1)
-	ADDQ    $+64, R10
-	CMPQ    R10, R12
-	JLE     loop12
-
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x03, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
-	CMPQ AX, BX
-	JGE  skip20
-
-loop21:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPD.Z (DX)(R10*1), K1, Z2
-	VSUBPD    Z0, Z2, Z0
-	VSUBPD    Z1, Z0, Z0
-	VMOVUPD   Z0, K1, (SI)(R10*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VSUBPD  Z0, Z3, Z3
+	VSUBPD  Z1, Z3, Z3
+	VMOVUPS Z3, (SI)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, R13
+	JLE     loop14
+
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip21
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VSUBPD  Z0, Z2, Z0
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPS Z0, (SI)(R12*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	SHRQ       $0x03, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	VMOVUPD.Z  (DX)(R11*1), K1, Z2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done25
+
+skip26:
+	CMPQ AX, BX
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VSUBPD  Z0, Z2, Z0
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, K1, (SI)(R11*1)
+
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
@@ -2863,9 +3147,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS 64(DX)(R8*1), Z1
@@ -2883,9 +3167,13 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip24
+	JGE     skip31
 
-loop25:
+loop32:
+	VMOVUPS    (DX)(R8*1), Z8
+	VMOVUPS    64(DX)(R8*1), Z9
+	VMOVUPS    128(DX)(R8*1), Z10
+	VMOVUPS    192(DX)(R8*1), Z11
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
@@ -2893,37 +3181,33 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip27
-	VMOVUPS    (CX), Z8
-	VMOVNTPS   Z8, (AX)
-	VMOVUPS    64(CX), Z8
-	VMOVNTPS   Z8, 64(AX)
-	VMOVUPS    128(CX), Z8
-	VMOVNTPS   Z8, 128(AX)
-	VMOVUPS    192(CX), Z8
-	VMOVNTPS   Z8, 192(AX)
+	JGT        skip34
+	VMOVUPS    (CX), Z12
+	VMOVNTPS   Z12, (AX)
+	VMOVUPS    64(CX), Z12
+	VMOVNTPS   Z12, 64(AX)
+	VMOVUPS    128(CX), Z12
+	VMOVNTPS   Z12, 128(AX)
+	VMOVUPS    192(CX), Z12
+	VMOVNTPS   Z12, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip35
 
-loop29:
-	VMOVUPS  (CX), Z8
-	VMOVNTPS Z8, (AX)
+loop36:
+	VMOVUPS  (CX), Z12
+	VMOVNTPS Z12, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
-	VMOVUPS (DX)(R8*1), Z8
-	VMOVUPS 64(DX)(R8*1), Z9
-	VMOVUPS 128(DX)(R8*1), Z10
-	VMOVUPS 192(DX)(R8*1), Z11
+skip35:
+done33:
 	VSUBPD  Z0, Z8, Z8
 	VSUBPD  Z1, Z9, Z9
 	VSUBPD  Z2, Z10, Z10
@@ -2947,20 +3231,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop32
 
-skip24:
+skip31:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Z0
 	MOVQ    lows+48(FP), DX
@@ -2972,35 +3256,35 @@ loop31:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip32
+	JGE     skip39
 
-loop33:
+loop40:
+	VMOVUPS    (DX)(R8*1), Z2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+	JGT        skip42
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done41
 
-skip35:
+skip42:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip43
 
-loop37:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop44:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop44
 
-skip36:
-done34:
-	VMOVUPS (DX)(R8*1), Z2
+skip43:
+done41:
 	VSUBPD  Z0, Z2, Z2
 	VSUBPD  Z1, Z2, Z2
 	VMOVUPS Z2, (SI)(R8*1)
@@ -3015,16 +3299,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop40
 
-skip32:
+skip39:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop38
 
-skip30:
+skip37:
 	CMPQ      R8, R9
-	JGE       skip38
+	JGE       skip45
 	SUBQ      R8, R9
 	SHRQ      $0x03, R9
 	MOVQ      $-1, DX
@@ -3041,66 +3325,66 @@ skip30:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x03, R10
 	CMPQ      R9, R10
-	JGE       skip39
+	JGE       skip46
 
-loop40:
+loop47:
+	VMOVUPD.Z  (DX)(R8*1), K1, Z2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
-	JGT        skip42
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+	JGT        skip49
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done48
 
-skip42:
+skip49:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip50
 
-loop44:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop51:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop51
 
-skip43:
-done41:
-	VMOVUPD.Z (DX)(R8*1), K1, Z2
-	VSUBPD    Z0, Z2, Z2
-	VSUBPD    Z1, Z2, Z2
-	VMOVUPD   Z2, K1, (SI)(R8*1)
-	MOVQ      srcStride+16(FP), R11
-	SHLQ      $0x03, R11
-	ADDQ      R11, DX
-	MOVQ      dstStride+64(FP), R11
-	SHLQ      $0x03, R11
-	ADDQ      R11, SI
-	MOVQ      aheadStride+80(FP), R11
-	SHLQ      $0x03, R11
-	ADDQ      R11, DI
-	ADDQ      $+8, R9
-	CMPQ      R9, R10
-	JLT       loop40
+skip50:
+done48:
+	VSUBPD  Z0, Z2, Z2
+	VSUBPD  Z1, Z2, Z2
+	VMOVUPD Z2, K1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R11, DX
+	MOVQ    dstStride+64(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R11, SI
+	MOVQ    aheadStride+80(FP), R11
+	SHLQ    $0x03, R11
+	ADDQ    R11, DI
+	ADDQ    $+8, R9
+	CMPQ    R9, R10
+	JLT     loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 
@@ -3129,148 +3413,188 @@ loop4:
 	VBROADCASTSS (R10)(R8*1), Z0
 	MOVQ         lows+48(FP), R10
 	VBROADCASTSS (R10)(R8*1), Z1
-	MOVQ         $+0, R10
-	MOVQ         n+32(FP), R11
-	SHLQ         $0x02, R11
-	MOVQ         R11, R12
-	SUBQ         $+256, R12
-	CMPQ         R10, R12
-	JGT          skip5
+	MOVQ         n+32(FP), R10
+	SHLQ         $0x02, R10
+	MOVQ         $+0, R11
+	CMPQ         R10, $+64
+	JLT          skip6
+	MOVQ         R10, R12
+	SUBQ         $+64, R12
+	VMOVUPS      (DX)(R12*1), Z2
+	MOVQ         R10, R13
+	SUBQ         $+256, R13
+	CMPQ         R11, R13
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (DI)(R10*1)
-	PREFETCHT0 64(DI)(R10*1)
-	PREFETCHT0 128(DI)(R10*1)
-	PREFETCHT0 192(DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+256, R13
-	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	VMOVUPS    192(CX), Z2
-	VMOVNTPS   Z2, 192(AX)
+loop8:
+	VMOVUPS    (DX)(R11*1), Z3
+	VMOVUPS    64(DX)(R11*1), Z4
+	VMOVUPS    128(DX)(R11*1), Z5
+	VMOVUPS    192(DX)(R11*1), Z6
+	PREFETCHT0 (DI)(R11*1)
+	PREFETCHT0 64(DI)(R11*1)
+	PREFETCHT0 128(DI)(R11*1)
+	PREFETCHT0 192(DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+256, R14
+	CMPQ       R14, BX
+	JGT        skip10
+	VMOVUPS    (CX), Z7
+	VMOVNTPS   Z7, (AX)
+	VMOVUPS    64(CX), Z7
+	VMOVNTPS   Z7, 64(AX)
+	VMOVUPS    128(CX), Z7
+	VMOVNTPS   Z7, 128(AX)
+	VMOVUPS    192(CX), Z7
+	VMOVNTPS   Z7, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
+	JGE  skip11
 
-loop10:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop12:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop12
 
-skip9:
-done7:
-	VMOVUPS (DX)(R10*1), Z2
-	VMOVUPS 64(DX)(R10*1), Z3
-	VMOVUPS 128(DX)(R10*1), Z4
-	VMOVUPS 192(DX)(R10*1), Z5
-	VSUBPS  Z0, Z2, Z2
+skip11:
+done9:
 	VSUBPS  Z0, Z3, Z3
 	VSUBPS  Z0, Z4, Z4
 	VSUBPS  Z0, Z5, Z5
-	VSUBPS  Z1, Z2, Z2
+	VSUBPS  Z0, Z6, Z6
 	VSUBPS  Z1, Z3, Z3
 	VSUBPS  Z1, Z4, Z4
 	VSUBPS  Z1, Z5, Z5
-	VMOVUPS Z2, (SI)(R10*1)
-	VMOVUPS Z3, 64(SI)(R10*1)
-	VMOVUPS Z4, 128(SI)(R10*1)
-	VMOVUPS Z5, 192(SI)(R10*1)
-	ADDQ    $+256, R10
-	CMPQ    R10, R12
-	JLE     loop6
+	VSUBPS  Z1, Z6, Z6
+	VMOVUPS Z3, (SI)(R11*1)
+	VMOVUPS Z4, 64(SI)(R11*1)
+	VMOVUPS Z5, 128(SI)(R11*1)
+	VMOVUPS Z6, 192(SI)(R11*1)
+	ADDQ    $+256, R11
+	CMPQ    R11, R13
+	JLE     loop8
 
-skip5:
-	MOVQ R11, R12
-	SUBQ $+64, R12
-	CMPQ R10, R12
-	JGT  skip11
+skip7:
+	MOVQ R10, R13
+	SUBQ $+64, R13
+	CMPQ R11, R13
+	JGT  skip13
 
-loop12:
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+loop14:
+	VMOVUPS    (DX)(R11*1), Z3
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R14
+	ADDQ       $+64, R14
+	CMPQ       R14, BX
+	JGT        skip16
+	VMOVUPS    (CX), Z4
+	VMOVNTPS   Z4, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done13
+	JMP        done15
 
-skip14:
+skip16:
 	CMPQ AX, BX
-	JGE  skip15
+	JGE  skip17
 
-loop16:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop18:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS (DX)(R10*1), Z2
-	VSUBPS  Z0, Z2, Z2
-	VSUBPS  Z1, Z2, Z2
-	VMOVUPS Z2, (SI)(R10*1)
-	ADDQ    $+64, R10
-	CMPQ    R10, R12
-	JLE     loop12
-
-skip11:
-	CMPQ       R10, R11
-	JGE        skip17
-	SUBQ       R10, R11
-	SHRQ       $0x02, R11
-	MOVQ       $-1, R12
-	BZHIQ      R11, R12, R12
-	KMOVW      R12, K1
-	PREFETCHT0 (DI)(R10*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip19
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done18
-
-skip19:
-	CMPQ AX, BX
-	JGE  skip20
-
-loop21:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPS.Z (DX)(R10*1), K1, Z2
-	VSUBPS    Z0, Z2, Z0
-	VSUBPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (SI)(R10*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VSUBPS  Z0, Z3, Z3
+	VSUBPS  Z1, Z3, Z3
+	VMOVUPS Z3, (SI)(R11*1)
+	ADDQ    $+64, R11
+	CMPQ    R11, R13
+	JLE     loop14
+
+skip13:
+	CMPQ       R11, R10
+	JGE        skip19
+	PREFETCHT0 (DI)(R12*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip21
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VSUBPS  Z0, Z2, Z0
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z0, (SI)(R12*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R11, R10
+	JGE        skip24
+	SHRQ       $0x02, R10
+	MOVQ       $-1, R12
+	BZHIQ      R10, R12, R12
+	KMOVW      R12, K1
+	VMOVUPS.Z  (DX)(R11*1), K1, Z2
+	PREFETCHT0 (DI)(R11*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip26
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done25
+
+skip26:
+	CMPQ AX, BX
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VSUBPS  Z0, Z2, Z0
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z0, K1, (SI)(R11*1)
+
+skip24:
+done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -3295,9 +3619,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS 64(DX)(R8*1), Z1
@@ -3315,9 +3639,13 @@ loop23:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip24
+	JGE     skip31
 
-loop25:
+loop32:
+	VMOVUPS    (DX)(R8*1), Z8
+	VMOVUPS    64(DX)(R8*1), Z9
+	VMOVUPS    128(DX)(R8*1), Z10
+	VMOVUPS    192(DX)(R8*1), Z11
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
@@ -3325,37 +3653,33 @@ loop25:
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip27
-	VMOVUPS    (CX), Z8
-	VMOVNTPS   Z8, (AX)
-	VMOVUPS    64(CX), Z8
-	VMOVNTPS   Z8, 64(AX)
-	VMOVUPS    128(CX), Z8
-	VMOVNTPS   Z8, 128(AX)
-	VMOVUPS    192(CX), Z8
-	VMOVNTPS   Z8, 192(AX)
+	JGT        skip34
+	VMOVUPS    (CX), Z12
+	VMOVNTPS   Z12, (AX)
+	VMOVUPS    64(CX), Z12
+	VMOVNTPS   Z12, 64(AX)
+	VMOVUPS    128(CX), Z12
+	VMOVNTPS   Z12, 128(AX)
+	VMOVUPS    192(CX), Z12
+	VMOVNTPS   Z12, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip35
 
-loop29:
-	VMOVUPS  (CX), Z8
-	VMOVNTPS Z8, (AX)
+loop36:
+	VMOVUPS  (CX), Z12
+	VMOVNTPS Z12, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
-	VMOVUPS (DX)(R8*1), Z8
-	VMOVUPS 64(DX)(R8*1), Z9
-	VMOVUPS 128(DX)(R8*1), Z10
-	VMOVUPS 192(DX)(R8*1), Z11
+skip35:
+done33:
 	VSUBPS  Z0, Z8, Z8
 	VSUBPS  Z1, Z9, Z9
 	VSUBPS  Z2, Z10, Z10
@@ -3379,20 +3703,20 @@ done26:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop25
+	JLT     loop32
 
-skip24:
+skip31:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Z0
 	MOVQ    lows+48(FP), DX
@@ -3404,35 +3728,35 @@ loop31:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip32
+	JGE     skip39
 
-loop33:
+loop40:
+	VMOVUPS    (DX)(R8*1), Z2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R13
 	ADDQ       $+64, R13
 	CMPQ       R13, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+	JGT        skip42
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done34
+	JMP        done41
 
-skip35:
+skip42:
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip43
 
-loop37:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop44:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop37
+	JLT      loop44
 
-skip36:
-done34:
-	VMOVUPS (DX)(R8*1), Z2
+skip43:
+done41:
 	VSUBPS  Z0, Z2, Z2
 	VSUBPS  Z1, Z2, Z2
 	VMOVUPS Z2, (SI)(R8*1)
@@ -3447,16 +3771,16 @@ done34:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop33
+	JLT     loop40
 
-skip32:
+skip39:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop31
+	JLE  loop38
 
-skip30:
+skip37:
 	CMPQ      R8, R9
-	JGE       skip38
+	JGE       skip45
 	SUBQ      R8, R9
 	SHRQ      $0x02, R9
 	MOVQ      $-1, DX
@@ -3473,66 +3797,66 @@ skip30:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x02, R10
 	CMPQ      R9, R10
-	JGE       skip39
+	JGE       skip46
 
-loop40:
+loop47:
+	VMOVUPS.Z  (DX)(R8*1), K1, Z2
 	PREFETCHT0 (DI)(R8*1)
 	MOVQ       AX, R11
 	ADDQ       $+64, R11
 	CMPQ       R11, BX
-	JGT        skip42
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
+	JGT        skip49
+	VMOVUPS    (CX), Z3
+	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
+	JMP        done48
 
-skip42:
+skip49:
 	CMPQ AX, BX
-	JGE  skip43
+	JGE  skip50
 
-loop44:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
+loop51:
+	VMOVUPS  (CX), Z3
+	VMOVNTPS Z3, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop44
+	JLT      loop51
 
-skip43:
-done41:
-	VMOVUPS.Z (DX)(R8*1), K1, Z2
-	VSUBPS    Z0, Z2, Z2
-	VSUBPS    Z1, Z2, Z2
-	VMOVUPS   Z2, K1, (SI)(R8*1)
-	MOVQ      srcStride+16(FP), R11
-	SHLQ      $0x02, R11
-	ADDQ      R11, DX
-	MOVQ      dstStride+64(FP), R11
-	SHLQ      $0x02, R11
-	ADDQ      R11, SI
-	MOVQ      aheadStride+80(FP), R11
-	SHLQ      $0x02, R11
-	ADDQ      R11, DI
-	ADDQ      $+4, R9
-	CMPQ      R9, R10
-	JLT       loop40
+skip50:
+done48:
+	VSUBPS  Z0, Z2, Z2
+	VSUBPS  Z1, Z2, Z2
+	VMOVUPS Z2, K1, (SI)(R8*1)
+	MOVQ    srcStride+16(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R11, DX
+	MOVQ    dstStride+64(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R11, SI
+	MOVQ    aheadStride+80(FP), R11
+	SHLQ    $0x02, R11
+	ADDQ    R11, DI
+	ADDQ    $+4, R9
+	CMPQ    R9, R10
+	JLT     loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 
@@ -3558,23 +3882,27 @@ TEXT ·fillLinesAVX512F64(SB), NOSPLIT, $0-88
 loop4:
 	MOVQ         values+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Z0
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x03, R10
-	MOVQ         R10, R11
-	SUBQ         $+256, R11
-	CMPQ         R9, R11
-	JGT          skip5
+	MOVQ         n+32(FP), R9
+	SHLQ         $0x03, R9
+	MOVQ         $+0, R10
+	CMPQ         R9, $+64
+	JLT          skip6
+	MOVQ         R9, R11
+	SUBQ         $+64, R11
+	MOVQ         R9, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	PREFETCHT0 128(SI)(R9*1)
-	PREFETCHT0 192(SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+256, R12
-	CMPQ       R12, BX
-	JGT        skip8
+loop8:
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	PREFETCHT0 128(SI)(R10*1)
+	PREFETCHT0 192(SI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip10
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	VMOVUPS    64(CX), Z1
@@ -3585,103 +3913,136 @@ loop6:
 	VMOVNTPS   Z1, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS Z0, (DX)(R9*1)
-	VMOVUPS Z0, 64(DX)(R9*1)
-	VMOVUPS Z0, 128(DX)(R9*1)
-	VMOVUPS Z0, 192(DX)(R9*1)
-	ADDQ    $+256, R9
-	CMPQ    R9, R11
-	JLE     loop6
-
-skip5:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip11
+	JGE  skip11
 
 loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS Z0, (DX)(R9*1)
-	ADDQ    $+64, R9
-	CMPQ    R9, R11
-	JLE     loop12
+	JLT      loop12
 
 skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip19
+done9:
+	VMOVUPS Z0, (DX)(R10*1)
+	VMOVUPS Z0, 64(DX)(R10*1)
+	VMOVUPS Z0, 128(DX)(R10*1)
+	VMOVUPS Z0, 192(DX)(R10*1)
+	ADDQ    $+256, R10
+	CMPQ    R10, R12
+	JLE     loop8
+
+skip7:
+	MOVQ R9, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip13
+
+loop14:
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip16
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done18
+	JMP        done15
 
-skip19:
+skip16:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip17
 
-loop21:
+loop18:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPD Z0, K1, (DX)(R9*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VMOVUPS Z0, (DX)(R10*1)
+	ADDQ    $+64, R10
+	CMPQ    R10, R12
+	JLE     loop14
+
+skip13:
+	CMPQ       R10, R9
+	JGE        skip19
+	PREFETCHT0 (SI)(R11*1)
+	MOVQ       AX, R9
+	ADDQ       $+64, R9
+	CMPQ       R9, BX
+	JGT        skip21
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VMOVUPS Z0, (DX)(R11*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R10, R9
+	JGE        skip24
+	SHRQ       $0x03, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+64, R9
+	CMPQ       R9, BX
+	JGT        skip26
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done25
+
+skip26:
+	CMPQ AX, BX
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VMOVUPD Z0, K1, (DX)(R10*1)
+
+skip24:
+done5:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x03, R9
 	ADDQ R9, DX
@@ -3703,9 +4064,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+256, R9
 	CMPQ DI, R9
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Z0
 	VMOVUPS 64(DX)(DI*1), Z1
@@ -3717,9 +4078,9 @@ loop23:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip24
+	JGE     skip31
 
-loop25:
+loop32:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	PREFETCHT0 128(SI)(DI*1)
@@ -3727,7 +4088,7 @@ loop25:
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip27
+	JGT        skip34
 	VMOVUPS    (CX), Z4
 	VMOVNTPS   Z4, (AX)
 	VMOVUPS    64(CX), Z4
@@ -3738,22 +4099,22 @@ loop25:
 	VMOVNTPS   Z4, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip35
 
-loop29:
+loop36:
 	VMOVUPS  (CX), Z4
 	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
+skip35:
+done33:
 	VMOVUPS Z0, (DX)(DI*1)
 	VMOVUPS Z1, 64(DX)(DI*1)
 	VMOVUPS Z2, 128(DX)(DI*1)
@@ -3766,20 +4127,20 @@ done26:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop25
+	JLT     loop32
 
-skip24:
+skip31:
 	ADDQ $+256, DI
 	CMPQ DI, R9
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Z0
 	MOVQ    dst+8(FP), DX
@@ -3788,73 +4149,13 @@ loop31:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip32
+	JGE     skip39
 
-loop33:
+loop40:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+64, R12
 	CMPQ       R12, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done34
-
-skip35:
-	CMPQ AX, BX
-	JGE  skip36
-
-loop37:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop37
-
-skip36:
-done34:
-	VMOVUPS Z0, (DX)(DI*1)
-	MOVQ    dstStride+16(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R12, DX
-	MOVQ    aheadStride+56(FP), R12
-	SHLQ    $0x03, R12
-	ADDQ    R12, SI
-	ADDQ    $+8, R10
-	CMPQ    R10, R11
-	JLT     loop33
-
-skip32:
-	ADDQ $+64, DI
-	CMPQ DI, R9
-	JLE  loop31
-
-skip30:
-	CMPQ      DI, R8
-	JGE       skip38
-	SUBQ      DI, R8
-	SHRQ      $0x03, R8
-	MOVQ      $-1, DX
-	BZHIQ     R8, DX, DX
-	KMOVW     DX, K1
-	MOVQ      values+40(FP), DX
-	VMOVUPD.Z (DX)(DI*1), K1, Z0
-	MOVQ      dst+8(FP), DX
-	MOVQ      ahead+48(FP), SI
-	MOVQ      $+0, R8
-	MOVQ      m+24(FP), R9
-	SHLQ      $0x03, R9
-	CMPQ      R8, R9
-	JGE       skip39
-
-loop40:
-	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
 	JGT        skip42
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
@@ -3876,6 +4177,66 @@ loop44:
 
 skip43:
 done41:
+	VMOVUPS Z0, (DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x03, R12
+	ADDQ    R12, SI
+	ADDQ    $+8, R10
+	CMPQ    R10, R11
+	JLT     loop40
+
+skip39:
+	ADDQ $+64, DI
+	CMPQ DI, R9
+	JLE  loop38
+
+skip37:
+	CMPQ      DI, R8
+	JGE       skip45
+	SUBQ      DI, R8
+	SHRQ      $0x03, R8
+	MOVQ      $-1, DX
+	BZHIQ     R8, DX, DX
+	KMOVW     DX, K1
+	MOVQ      values+40(FP), DX
+	VMOVUPD.Z (DX)(DI*1), K1, Z0
+	MOVQ      dst+8(FP), DX
+	MOVQ      ahead+48(FP), SI
+	MOVQ      $+0, R8
+	MOVQ      m+24(FP), R9
+	SHLQ      $0x03, R9
+	CMPQ      R8, R9
+	JGE       skip46
+
+loop47:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip49
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done48
+
+skip49:
+	CMPQ AX, BX
+	JGE  skip50
+
+loop51:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop51
+
+skip50:
+done48:
 	VMOVUPD Z0, K1, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R10
 	SHLQ    $0x03, R10
@@ -3885,23 +4246,23 @@ done41:
 	ADDQ    R10, SI
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLT     loop40
+	JLT     loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 
@@ -3927,23 +4288,27 @@ TEXT ·fillLinesAVX512F32(SB), NOSPLIT, $0-88
 loop4:
 	MOVQ         values+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Z0
-	MOVQ         $+0, R9
-	MOVQ         n+32(FP), R10
-	SHLQ         $0x02, R10
-	MOVQ         R10, R11
-	SUBQ         $+256, R11
-	CMPQ         R9, R11
-	JGT          skip5
+	MOVQ         n+32(FP), R9
+	SHLQ         $0x02, R9
+	MOVQ         $+0, R10
+	CMPQ         R9, $+64
+	JLT          skip6
+	MOVQ         R9, R11
+	SUBQ         $+64, R11
+	MOVQ         R9, R12
+	SUBQ         $+256, R12
+	CMPQ         R10, R12
+	JGT          skip7
 
-loop6:
-	PREFETCHT0 (SI)(R9*1)
-	PREFETCHT0 64(SI)(R9*1)
-	PREFETCHT0 128(SI)(R9*1)
-	PREFETCHT0 192(SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+256, R12
-	CMPQ       R12, BX
-	JGT        skip8
+loop8:
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 64(SI)(R10*1)
+	PREFETCHT0 128(SI)(R10*1)
+	PREFETCHT0 192(SI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+256, R13
+	CMPQ       R13, BX
+	JGT        skip10
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	VMOVUPS    64(CX), Z1
@@ -3954,103 +4319,136 @@ loop6:
 	VMOVNTPS   Z1, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done7
+	JMP        done9
 
-skip8:
+skip10:
 	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop10
-
-skip9:
-done7:
-	VMOVUPS Z0, (DX)(R9*1)
-	VMOVUPS Z0, 64(DX)(R9*1)
-	VMOVUPS Z0, 128(DX)(R9*1)
-	VMOVUPS Z0, 192(DX)(R9*1)
-	ADDQ    $+256, R9
-	CMPQ    R9, R11
-	JLE     loop6
-
-skip5:
-	MOVQ R10, R11
-	SUBQ $+64, R11
-	CMPQ R9, R11
-	JGT  skip11
+	JGE  skip11
 
 loop12:
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip14
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done13
-
-skip14:
-	CMPQ AX, BX
-	JGE  skip15
-
-loop16:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop16
-
-skip15:
-done13:
-	VMOVUPS Z0, (DX)(R9*1)
-	ADDQ    $+64, R9
-	CMPQ    R9, R11
-	JLE     loop12
+	JLT      loop12
 
 skip11:
-	CMPQ       R9, R10
-	JGE        skip17
-	SUBQ       R9, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	PREFETCHT0 (SI)(R9*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip19
+done9:
+	VMOVUPS Z0, (DX)(R10*1)
+	VMOVUPS Z0, 64(DX)(R10*1)
+	VMOVUPS Z0, 128(DX)(R10*1)
+	VMOVUPS Z0, 192(DX)(R10*1)
+	ADDQ    $+256, R10
+	CMPQ    R10, R12
+	JLE     loop8
+
+skip7:
+	MOVQ R9, R12
+	SUBQ $+64, R12
+	CMPQ R10, R12
+	JGT  skip13
+
+loop14:
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R13
+	ADDQ       $+64, R13
+	CMPQ       R13, BX
+	JGT        skip16
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done18
+	JMP        done15
 
-skip19:
+skip16:
 	CMPQ AX, BX
-	JGE  skip20
+	JGE  skip17
 
-loop21:
+loop18:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop21
-
-skip20:
-done18:
-	VMOVUPS Z0, K1, (DX)(R9*1)
+	JLT      loop18
 
 skip17:
+done15:
+	VMOVUPS Z0, (DX)(R10*1)
+	ADDQ    $+64, R10
+	CMPQ    R10, R12
+	JLE     loop14
+
+skip13:
+	CMPQ       R10, R9
+	JGE        skip19
+	PREFETCHT0 (SI)(R11*1)
+	MOVQ       AX, R9
+	ADDQ       $+64, R9
+	CMPQ       R9, BX
+	JGT        skip21
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done20
+
+skip21:
+	CMPQ AX, BX
+	JGE  skip22
+
+loop23:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop23
+
+skip22:
+done20:
+	VMOVUPS Z0, (DX)(R11*1)
+
+skip19:
+	JMP done5
+
+skip6:
+	CMPQ       R10, R9
+	JGE        skip24
+	SHRQ       $0x02, R9
+	MOVQ       $-1, R11
+	BZHIQ      R9, R11, R11
+	KMOVW      R11, K1
+	PREFETCHT0 (SI)(R10*1)
+	MOVQ       AX, R9
+	ADDQ       $+64, R9
+	CMPQ       R9, BX
+	JGT        skip26
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done25
+
+skip26:
+	CMPQ AX, BX
+	JGE  skip27
+
+loop28:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop28
+
+skip27:
+done25:
+	VMOVUPS Z0, K1, (DX)(R10*1)
+
+skip24:
+done5:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x02, R9
 	ADDQ R9, DX
@@ -4072,9 +4470,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+256, R9
 	CMPQ DI, R9
-	JGT  skip22
+	JGT  skip29
 
-loop23:
+loop30:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Z0
 	VMOVUPS 64(DX)(DI*1), Z1
@@ -4086,9 +4484,9 @@ loop23:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip24
+	JGE     skip31
 
-loop25:
+loop32:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	PREFETCHT0 128(SI)(DI*1)
@@ -4096,7 +4494,7 @@ loop25:
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip27
+	JGT        skip34
 	VMOVUPS    (CX), Z4
 	VMOVNTPS   Z4, (AX)
 	VMOVUPS    64(CX), Z4
@@ -4107,22 +4505,22 @@ loop25:
 	VMOVNTPS   Z4, 192(AX)
 	ADDQ       $+256, AX
 	ADDQ       $+256, CX
-	JMP        done26
+	JMP        done33
 
-skip27:
+skip34:
 	CMPQ AX, BX
-	JGE  skip28
+	JGE  skip35
 
-loop29:
+loop36:
 	VMOVUPS  (CX), Z4
 	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop29
+	JLT      loop36
 
-skip28:
-done26:
+skip35:
+done33:
 	VMOVUPS Z0, (DX)(DI*1)
 	VMOVUPS Z1, 64(DX)(DI*1)
 	VMOVUPS Z2, 128(DX)(DI*1)
@@ -4135,20 +4533,20 @@ done26:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop25
+	JLT     loop32
 
-skip24:
+skip31:
 	ADDQ $+256, DI
 	CMPQ DI, R9
-	JLE  loop23
+	JLE  loop30
 
-skip22:
+skip29:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip30
+	JGT  skip37
 
-loop31:
+loop38:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Z0
 	MOVQ    dst+8(FP), DX
@@ -4157,73 +4555,13 @@ loop31:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip32
+	JGE     skip39
 
-loop33:
+loop40:
 	PREFETCHT0 (SI)(DI*1)
 	MOVQ       AX, R12
 	ADDQ       $+64, R12
 	CMPQ       R12, BX
-	JGT        skip35
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done34
-
-skip35:
-	CMPQ AX, BX
-	JGE  skip36
-
-loop37:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop37
-
-skip36:
-done34:
-	VMOVUPS Z0, (DX)(DI*1)
-	MOVQ    dstStride+16(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R12, DX
-	MOVQ    aheadStride+56(FP), R12
-	SHLQ    $0x02, R12
-	ADDQ    R12, SI
-	ADDQ    $+4, R10
-	CMPQ    R10, R11
-	JLT     loop33
-
-skip32:
-	ADDQ $+64, DI
-	CMPQ DI, R9
-	JLE  loop31
-
-skip30:
-	CMPQ      DI, R8
-	JGE       skip38
-	SUBQ      DI, R8
-	SHRQ      $0x02, R8
-	MOVQ      $-1, DX
-	BZHIQ     R8, DX, DX
-	KMOVW     DX, K1
-	MOVQ      values+40(FP), DX
-	VMOVUPS.Z (DX)(DI*1), K1, Z0
-	MOVQ      dst+8(FP), DX
-	MOVQ      ahead+48(FP), SI
-	MOVQ      $+0, R8
-	MOVQ      m+24(FP), R9
-	SHLQ      $0x02, R9
-	CMPQ      R8, R9
-	JGE       skip39
-
-loop40:
-	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
 	JGT        skip42
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
@@ -4245,6 +4583,66 @@ loop44:
 
 skip43:
 done41:
+	VMOVUPS Z0, (DX)(DI*1)
+	MOVQ    dstStride+16(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, DX
+	MOVQ    aheadStride+56(FP), R12
+	SHLQ    $0x02, R12
+	ADDQ    R12, SI
+	ADDQ    $+4, R10
+	CMPQ    R10, R11
+	JLT     loop40
+
+skip39:
+	ADDQ $+64, DI
+	CMPQ DI, R9
+	JLE  loop38
+
+skip37:
+	CMPQ      DI, R8
+	JGE       skip45
+	SUBQ      DI, R8
+	SHRQ      $0x02, R8
+	MOVQ      $-1, DX
+	BZHIQ     R8, DX, DX
+	KMOVW     DX, K1
+	MOVQ      values+40(FP), DX
+	VMOVUPS.Z (DX)(DI*1), K1, Z0
+	MOVQ      dst+8(FP), DX
+	MOVQ      ahead+48(FP), SI
+	MOVQ      $+0, R8
+	MOVQ      m+24(FP), R9
+	SHLQ      $0x02, R9
+	CMPQ      R8, R9
+	JGE       skip46
+
+loop47:
+	PREFETCHT0 (SI)(DI*1)
+	MOVQ       AX, R10
+	ADDQ       $+64, R10
+	CMPQ       R10, BX
+	JGT        skip49
+	VMOVUPS    (CX), Z1
+	VMOVNTPS   Z1, (AX)
+	ADDQ       $+64, AX
+	ADDQ       $+64, CX
+	JMP        done48
+
+skip49:
+	CMPQ AX, BX
+	JGE  skip50
+
+loop51:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+	CMPQ     AX, BX
+	JLT      loop51
+
+skip50:
+done48:
 	VMOVUPS Z0, K1, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R10
 	SHLQ    $0x02, R10
@@ -4254,23 +4652,23 @@ done41:
 	ADDQ    R10, SI
 	ADDQ    $+4, R8
 	CMPQ    R8, R9
-	JLT     loop40
+	JLT     loop47
 
-skip39:
-skip38:
+skip46:
+skip45:
 done1:
 	CMPQ AX, BX
-	JGE  skip45
+	JGE  skip52
 
-loop46:
+loop53:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop53
 
-skip45:
+skip52:
 	VZEROUPPER
 	RET
 

@@ -29,15 +29,68 @@ loop4:
 	FMOVQ 32(R26), F6
 	FMOVQ 48(R26), F7
 	FMOVQ 64(R26), F8
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $3, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
-	BGT   skip5
+	MOVD  n+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  $0, R4
+	CMP   $384, R3
+	BLE   skip5
+	SUB   $64, R3, R5
+	CMP   R5, R4
+	BGT   skip6
 
-loop6:
-	ADD   R3, R0, R6
+loop7:
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F9, F10)
+	FLDPQ 32(R6), (F11, F12)
+	WORD  $0x4e60e52d // fcmeq v13.2d, v9.2d, v0.2d
+	WORD  $0x4e60e54e // fcmeq v14.2d, v10.2d, v0.2d
+	WORD  $0x4e60e56f // fcmeq v15.2d, v11.2d, v0.2d
+	WORD  $0x4e60e590 // fcmeq v16.2d, v12.2d, v0.2d
+	WORD  $0x4e69e529 // fcmeq v9.2d, v9.2d, v9.2d
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e6ae54a // fcmeq v10.2d, v10.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e6be56b // fcmeq v11.2d, v11.2d, v11.2d
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e6ce58c // fcmeq v12.2d, v12.2d, v12.2d
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD  $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD  $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD  $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	WORD  $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD  $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	FMOVQ 80(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R6
+	CMP   $0, R6
+	BEQ   skip9
+	ADD   $64, R4, R3
+	MOVD  $-1, R5
+	B     done8
+
+skip9:
+	FMOVQ 96(R26), F9
+	WORD  $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD  $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
+	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD  $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	ADD   $64, R4, R4
+
+done8:
+	CMP R5, R4
+	BLE loop7
+
+skip6:
+skip5:
+	SUB $64, R3, R5
+	CMP R5, R4
+	BGT skip10
+
+loop11:
+	ADD   R4, R0, R6
 	FLDPQ 0(R6), (F9, F10)
 	FLDPQ 32(R6), (F11, F12)
 	WORD  $0x4e60e52d // fcmeq v13.2d, v9.2d, v0.2d
@@ -65,22 +118,22 @@ loop6:
 	WORD  $0x4ee3f543 // fmin v3.2d, v10.2d, v3.2d
 	WORD  $0x4ee4f564 // fmin v4.2d, v11.2d, v4.2d
 	WORD  $0x4ee1f581 // fmin v1.2d, v12.2d, v1.2d
-	FMOVQ 80(R26), F9
+	FMOVQ 96(R26), F9
 	WORD  $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
 	WORD  $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
 	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	WORD  $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop6
+	ADD   $64, R4, R4
+	CMP   R5, R4
+	BLE   loop11
 
-skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
+skip10:
+	SUB $16, R3, R5
+	CMP R5, R4
+	BGT skip12
 
-loop8:
-	WORD  $0x3ce36806 // ldr q6, [x0,x3]
+loop13:
+	WORD  $0x3ce46806 // ldr q6, [x0,x4]
 	WORD  $0x4e60e4c7 // fcmeq v7.2d, v6.2d, v0.2d
 	WORD  $0x4e66e4c6 // fcmeq v6.2d, v6.2d, v6.2d
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
@@ -88,23 +141,23 @@ loop8:
 	FMOVQ 0(R26), F7
 	WORD  $0x6e671ca6 // bsl v6.16b, v5.16b, v7.16b
 	WORD  $0x4ee2f4c2 // fmin v2.2d, v6.2d, v2.2d
-	FMOVQ 96(R26), F6
+	FMOVQ 112(R26), F6
 	WORD  $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	ADD   $16, R4, R4
+	CMP   R5, R4
+	BLE   loop13
 
-skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVD (R3), F6
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ (R3), F6
+skip12:
+	CMP   R3, R4
+	BGE   skip14
+	SUB   R4, R3, R3
+	ADD   R4, R0, R4
+	FMOVD (R4), F6
+	CMP   $16, R3
+	BLT   moved15
+	FMOVQ (R4), F6
 
-moved10:
+moved15:
 	WORD  $0x4e60e4c0 // fcmeq v0.2d, v6.2d, v0.2d
 	WORD  $0x4e66e4c6 // fcmeq v6.2d, v6.2d, v6.2d
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
@@ -112,15 +165,15 @@ moved10:
 	FMOVQ 0(R26), F6
 	WORD  $0x6e661ca0 // bsl v0.16b, v5.16b, v6.16b
 	WORD  $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
-	VDUP  R4, V6.D2
-	FMOVQ 112(R26), F7
+	VDUP  R3, V6.D2
+	FMOVQ 128(R26), F7
 	WORD  $0x6ee73cc6 // cmhs v6.2d, v6.2d, v7.2d
 	WORD  $0x6e621c06 // bsl v6.16b, v0.16b, v2.16b
 	VMOV  V6.B16, V2.B16
-	FMOVQ 96(R26), F0
+	FMOVQ 112(R26), F0
 	WORD  $0x4e60d4a5 // fadd v5.2d, v5.2d, v0.2d
 
-skip9:
+skip14:
 	WORD  $0x4ee2f480 // fmin v0.2d, v4.2d, v2.2d
 	WORD  $0x4ee3f421 // fmin v1.2d, v1.2d, v3.2d
 	WORD  $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
@@ -145,9 +198,9 @@ skip2:
 	LSL  $3, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip11
+	BGT  skip16
 
-loop12:
+loop17:
 	MOVD  targets+40(FP), R0
 	ADD   R1, R0, R0
 	FLDPQ 0(R0), (F0, F1)
@@ -162,9 +215,9 @@ loop12:
 	MOVD  m+24(FP), R5
 	LSL   $3, R5, R5
 	CMP   R5, R4
-	BGE   skip13
+	BGE   skip18
 
-loop14:
+loop19:
 	ADD   R1, R0, R6
 	FLDPQ 0(R6), (F9, F10)
 	FLDPQ 32(R6), (F11, F12)
@@ -193,30 +246,30 @@ loop14:
 	WORD  $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
 	WORD  $0x4ee7f567 // fmin v7.2d, v11.2d, v7.2d
 	WORD  $0x4ee4f584 // fmin v4.2d, v12.2d, v4.2d
-	FMOVQ 128(R26), F9
+	FMOVQ 144(R26), F9
 	WORD  $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
 	MOVD  srcStride+16(FP), R6
 	LSL   $3, R6, R6
 	ADD   R6, R0, R0
 	ADD   $8, R4, R4
 	CMP   R5, R4
-	BLT   loop14
+	BLT   loop19
 
-skip13:
+skip18:
 	MOVD  places+48(FP), R0
 	ADD   R1, R0, R0
 	FSTPQ (F5, F6), 0(R0)
 	FSTPQ (F7, F4), 32(R0)
 	ADD   $64, R1, R1
 	CMP   R3, R1
-	BLE   loop12
+	BLE   loop17
 
-skip11:
+skip16:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip15
+	BGT skip20
 
-loop16:
+loop21:
 	MOVD  targets+40(FP), R0
 	WORD  $0x3ce16800 // ldr q0, [x0,x1]
 	FMOVQ 0(R26), F1
@@ -226,9 +279,9 @@ loop16:
 	MOVD  m+24(FP), R5
 	LSL   $3, R5, R5
 	CMP   R5, R4
-	BGE   skip17
+	BGE   skip22
 
-loop18:
+loop23:
 	WORD  $0x3ce16803 // ldr q3, [x0,x1]
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
 	WORD  $0x4e63e463 // fcmeq v3.2d, v3.2d, v3.2d
@@ -237,36 +290,36 @@ loop18:
 	FMOVQ 0(R26), F4
 	WORD  $0x6e641c43 // bsl v3.16b, v2.16b, v4.16b
 	WORD  $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	FMOVQ 128(R26), F3
+	FMOVQ 144(R26), F3
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	MOVD  srcStride+16(FP), R6
 	LSL   $3, R6, R6
 	ADD   R6, R0, R0
 	ADD   $8, R4, R4
 	CMP   R5, R4
-	BLT   loop18
+	BLT   loop23
 
-skip17:
+skip22:
 	MOVD  places+48(FP), R0
 	ADD   R1, R0, R0
 	FMOVQ F1, 0(R0)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop16
+	BLE   loop21
 
-skip15:
+skip20:
 	CMP   R2, R1
-	BGE   skip19
+	BGE   skip24
 	SUB   R1, R2, R0
 	MOVD  R0, R2
 	MOVD  targets+40(FP), R0
 	ADD   R1, R0, R0
 	FMOVD (R0), F0
 	CMP   $16, R2
-	BLT   moved20
+	BLT   moved25
 	FMOVQ (R0), F0
 
-moved20:
+moved25:
 	FMOVQ 0(R26), F1
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	MOVD  src+8(FP), R0
@@ -274,16 +327,16 @@ moved20:
 	MOVD  m+24(FP), R4
 	LSL   $3, R4, R4
 	CMP   R4, R3
-	BGE   skip21
+	BGE   skip26
 
-loop22:
+loop27:
 	ADD   R1, R0, R5
 	FMOVD (R5), F3
 	CMP   $16, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVQ (R5), F3
 
-moved23:
+moved28:
 	WORD  $0x4e60e464 // fcmeq v4.2d, v3.2d, v0.2d
 	WORD  $0x4e63e463 // fcmeq v3.2d, v3.2d, v3.2d
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
@@ -291,25 +344,25 @@ moved23:
 	FMOVQ 0(R26), F4
 	WORD  $0x6e641c43 // bsl v3.16b, v2.16b, v4.16b
 	WORD  $0x4ee1f461 // fmin v1.2d, v3.2d, v1.2d
-	FMOVQ 128(R26), F3
+	FMOVQ 144(R26), F3
 	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	MOVD  srcStride+16(FP), R5
 	LSL   $3, R5, R5
 	ADD   R5, R0, R0
 	ADD   $8, R3, R3
 	CMP   R4, R3
-	BLT   loop22
+	BLT   loop27
 
-skip21:
+skip26:
 	MOVD  places+48(FP), R0
 	ADD   R1, R0, R0
 	FMOVD F1, (R0)
 	CMP   $16, R2
-	BLT   moved24
+	BLT   moved29
 	FMOVQ F1, (R0)
 
-moved24:
-skip19:
+moved29:
+skip24:
 done1:
 	RET
 
@@ -330,23 +383,25 @@ loop4:
 	MOVD  targets+40(FP), R3
 	ADD   R1, R3, R3
 	VLD1R (R3), [V0.S4]
-	FMOVQ 144(R26), F1
+	FMOVQ 160(R26), F1
 	VMOV  V1.B16, V2.B16
 	VMOV  V1.B16, V3.B16
 	VMOV  V1.B16, V4.B16
-	FMOVQ 160(R26), F5
-	FMOVQ 176(R26), F6
-	FMOVQ 192(R26), F7
-	FMOVQ 208(R26), F8
-	MOVD  $0, R3
-	MOVD  n+32(FP), R4
-	LSL   $2, R4, R4
-	SUB   $64, R4, R5
-	CMP   R5, R3
-	BGT   skip5
+	FMOVQ 176(R26), F5
+	FMOVQ 192(R26), F6
+	FMOVQ 208(R26), F7
+	FMOVQ 224(R26), F8
+	MOVD  n+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  $0, R4
+	CMP   $384, R3
+	BLE   skip5
+	SUB   $64, R3, R5
+	CMP   R5, R4
+	BGT   skip6
 
-loop6:
-	ADD   R3, R0, R6
+loop7:
+	ADD   R4, R0, R6
 	FLDPQ 0(R6), (F9, F10)
 	FLDPQ 32(R6), (F11, F12)
 	WORD  $0x4e20e52d // fcmeq v13.4s, v9.4s, v0.4s
@@ -365,7 +420,58 @@ loop6:
 	WORD  $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
 	WORD  $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
 	WORD  $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
-	FMOVQ 144(R26), F13
+	WORD  $0x4eaa1d29 // orr v9.16b, v9.16b, v10.16b
+	WORD  $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD  $0x4eac1d29 // orr v9.16b, v9.16b, v12.16b
+	FMOVQ 240(R26), F10
+	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
+	VADDV V9.S4, V9
+	VMOV  V9.S[0], R6
+	CMP   $0, R6
+	BEQ   skip9
+	ADD   $64, R4, R3
+	MOVD  $-1, R5
+	B     done8
+
+skip9:
+	FMOVQ 256(R26), F9
+	WORD  $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD  $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD  $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	ADD   $64, R4, R4
+
+done8:
+	CMP R5, R4
+	BLE loop7
+
+skip6:
+skip5:
+	SUB $64, R3, R5
+	CMP R5, R4
+	BGT skip10
+
+loop11:
+	ADD   R4, R0, R6
+	FLDPQ 0(R6), (F9, F10)
+	FLDPQ 32(R6), (F11, F12)
+	WORD  $0x4e20e52d // fcmeq v13.4s, v9.4s, v0.4s
+	WORD  $0x4e20e54e // fcmeq v14.4s, v10.4s, v0.4s
+	WORD  $0x4e20e56f // fcmeq v15.4s, v11.4s, v0.4s
+	WORD  $0x4e20e590 // fcmeq v16.4s, v12.4s, v0.4s
+	WORD  $0x4e29e529 // fcmeq v9.4s, v9.4s, v9.4s
+	WORD  $0x6e205929 // mvn v9.16b, v9.16b
+	WORD  $0x4e2ae54a // fcmeq v10.4s, v10.4s, v10.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
+	WORD  $0x4e2be56b // fcmeq v11.4s, v11.4s, v11.4s
+	WORD  $0x6e20596b // mvn v11.16b, v11.16b
+	WORD  $0x4e2ce58c // fcmeq v12.4s, v12.4s, v12.4s
+	WORD  $0x6e20598c // mvn v12.16b, v12.16b
+	WORD  $0x4ea91da9 // orr v9.16b, v13.16b, v9.16b
+	WORD  $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
+	WORD  $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
+	WORD  $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
+	FMOVQ 160(R26), F13
 	WORD  $0x6e6d1ca9 // bsl v9.16b, v5.16b, v13.16b
 	WORD  $0x6e6d1cca // bsl v10.16b, v6.16b, v13.16b
 	WORD  $0x6e6d1ceb // bsl v11.16b, v7.16b, v13.16b
@@ -374,69 +480,69 @@ loop6:
 	WORD  $0x4ea3f543 // fmin v3.4s, v10.4s, v3.4s
 	WORD  $0x4ea4f564 // fmin v4.4s, v11.4s, v4.4s
 	WORD  $0x4ea1f581 // fmin v1.4s, v12.4s, v1.4s
-	FMOVQ 224(R26), F9
+	FMOVQ 256(R26), F9
 	WORD  $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	WORD  $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
 	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD  $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	ADD   $64, R3, R3
-	CMP   R5, R3
-	BLE   loop6
+	ADD   $64, R4, R4
+	CMP   R5, R4
+	BLE   loop11
 
-skip5:
-	SUB $16, R4, R5
-	CMP R5, R3
-	BGT skip7
+skip10:
+	SUB $16, R3, R5
+	CMP R5, R4
+	BGT skip12
 
-loop8:
-	WORD  $0x3ce36806 // ldr q6, [x0,x3]
+loop13:
+	WORD  $0x3ce46806 // ldr q6, [x0,x4]
 	WORD  $0x4e20e4c7 // fcmeq v7.4s, v6.4s, v0.4s
 	WORD  $0x4e26e4c6 // fcmeq v6.4s, v6.4s, v6.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
 	WORD  $0x4ea61ce6 // orr v6.16b, v7.16b, v6.16b
-	FMOVQ 144(R26), F7
+	FMOVQ 160(R26), F7
 	WORD  $0x6e671ca6 // bsl v6.16b, v5.16b, v7.16b
 	WORD  $0x4ea2f4c2 // fmin v2.4s, v6.4s, v2.4s
-	FMOVQ 240(R26), F6
+	FMOVQ 272(R26), F6
 	WORD  $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	ADD   $16, R3, R3
-	CMP   R5, R3
-	BLE   loop8
+	ADD   $16, R4, R4
+	CMP   R5, R4
+	BLE   loop13
 
-skip7:
-	CMP   R4, R3
-	BGE   skip9
-	SUB   R3, R4, R4
-	ADD   R3, R0, R3
-	FMOVS (R3), F6
-	CMP   $8, R4
-	BLT   moved10
-	FMOVD (R3), F6
-	CMP   $12, R4
-	BLT   moved10
-	ADD   $8, R3, R5
+skip12:
+	CMP   R3, R4
+	BGE   skip14
+	SUB   R4, R3, R3
+	ADD   R4, R0, R4
+	FMOVS (R4), F6
+	CMP   $8, R3
+	BLT   moved15
+	FMOVD (R4), F6
+	CMP   $12, R3
+	BLT   moved15
+	ADD   $8, R4, R5
 	VLD1  (R5), V6.S[2]
-	CMP   $16, R4
-	BLT   moved10
-	FMOVQ (R3), F6
+	CMP   $16, R3
+	BLT   moved15
+	FMOVQ (R4), F6
 
-moved10:
+moved15:
 	WORD  $0x4e20e4c0 // fcmeq v0.4s, v6.4s, v0.4s
 	WORD  $0x4e26e4c6 // fcmeq v6.4s, v6.4s, v6.4s
 	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
 	WORD  $0x4ea61c00 // orr v0.16b, v0.16b, v6.16b
-	FMOVQ 144(R26), F6
+	FMOVQ 160(R26), F6
 	WORD  $0x6e661ca0 // bsl v0.16b, v5.16b, v6.16b
 	WORD  $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
-	VDUP  R4, V6.S4
-	FMOVQ 256(R26), F7
+	VDUP  R3, V6.S4
+	FMOVQ 288(R26), F7
 	WORD  $0x6ea73cc6 // cmhs v6.4s, v6.4s, v7.4s
 	WORD  $0x6e621c06 // bsl v6.16b, v0.16b, v2.16b
 	VMOV  V6.B16, V2.B16
-	FMOVQ 240(R26), F0
+	FMOVQ 272(R26), F0
 	WORD  $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
 
-skip9:
+skip14:
 	WORD  $0x4ea2f480 // fmin v0.4s, v4.4s, v2.4s
 	WORD  $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD  $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
@@ -464,14 +570,14 @@ skip2:
 	LSL  $2, R0, R2
 	SUB  $64, R2, R3
 	CMP  R3, R1
-	BGT  skip11
+	BGT  skip16
 
-loop12:
+loop17:
 	MOVD  targets+40(FP), R0
 	ADD   R1, R0, R0
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
-	FMOVQ 144(R26), F4
+	FMOVQ 160(R26), F4
 	VMOV  V4.B16, V5.B16
 	VMOV  V4.B16, V6.B16
 	VMOV  V4.B16, V7.B16
@@ -481,9 +587,9 @@ loop12:
 	MOVD  m+24(FP), R5
 	LSL   $2, R5, R5
 	CMP   R5, R4
-	BGE   skip13
+	BGE   skip18
 
-loop14:
+loop19:
 	ADD   R1, R0, R6
 	FLDPQ 0(R6), (F9, F10)
 	FLDPQ 32(R6), (F11, F12)
@@ -503,7 +609,7 @@ loop14:
 	WORD  $0x4eaa1dca // orr v10.16b, v14.16b, v10.16b
 	WORD  $0x4eab1deb // orr v11.16b, v15.16b, v11.16b
 	WORD  $0x4eac1e0c // orr v12.16b, v16.16b, v12.16b
-	FMOVQ 144(R26), F13
+	FMOVQ 160(R26), F13
 	WORD  $0x6e6d1d09 // bsl v9.16b, v8.16b, v13.16b
 	WORD  $0x6e6d1d0a // bsl v10.16b, v8.16b, v13.16b
 	WORD  $0x6e6d1d0b // bsl v11.16b, v8.16b, v13.16b
@@ -512,144 +618,144 @@ loop14:
 	WORD  $0x4ea6f546 // fmin v6.4s, v10.4s, v6.4s
 	WORD  $0x4ea7f567 // fmin v7.4s, v11.4s, v7.4s
 	WORD  $0x4ea4f584 // fmin v4.4s, v12.4s, v4.4s
-	FMOVQ 272(R26), F9
+	FMOVQ 304(R26), F9
 	WORD  $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	MOVD  srcStride+16(FP), R6
 	LSL   $2, R6, R6
 	ADD   R6, R0, R0
 	ADD   $4, R4, R4
 	CMP   R5, R4
-	BLT   loop14
+	BLT   loop19
 
-skip13:
+skip18:
 	MOVD  places+48(FP), R0
 	ADD   R1, R0, R0
 	FSTPQ (F5, F6), 0(R0)
 	FSTPQ (F7, F4), 32(R0)
 	ADD   $64, R1, R1
 	CMP   R3, R1
-	BLE   loop12
+	BLE   loop17
 
-skip11:
+skip16:
 	SUB $16, R2, R3
 	CMP R3, R1
-	BGT skip15
+	BGT skip20
 
-loop16:
+loop21:
 	MOVD  targets+40(FP), R0
 	WORD  $0x3ce16800 // ldr q0, [x0,x1]
-	FMOVQ 144(R26), F1
+	FMOVQ 160(R26), F1
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
 	LSL   $2, R5, R5
 	CMP   R5, R4
-	BGE   skip17
+	BGE   skip22
 
-loop18:
+loop23:
 	WORD  $0x3ce16803 // ldr q3, [x0,x1]
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
 	WORD  $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
 	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	FMOVQ 144(R26), F4
+	FMOVQ 160(R26), F4
 	WORD  $0x6e641c43 // bsl v3.16b, v2.16b, v4.16b
 	WORD  $0x4ea1f461 // fmin v1.4s, v3.4s, v1.4s
-	FMOVQ 272(R26), F3
+	FMOVQ 304(R26), F3
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	MOVD  srcStride+16(FP), R6
 	LSL   $2, R6, R6
 	ADD   R6, R0, R0
 	ADD   $4, R4, R4
 	CMP   R5, R4
-	BLT   loop18
+	BLT   loop23
 
-skip17:
+skip22:
 	MOVD  places+48(FP), R0
 	ADD   R1, R0, R0
 	FMOVQ F1, 0(R0)
 	ADD   $16, R1, R1
 	CMP   R3, R1
-	BLE   loop16
+	BLE   loop21
 
-skip15:
+skip20:
 	CMP   R2, R1
-	BGE   skip19
+	BGE   skip24
 	SUB   R1, R2, R0
 	MOVD  R0, R2
 	MOVD  targets+40(FP), R0
 	ADD   R1, R0, R0
 	FMOVS (R0), F0
 	CMP   $8, R2
-	BLT   moved20
+	BLT   moved25
 	FMOVD (R0), F0
 	CMP   $12, R2
-	BLT   moved20
+	BLT   moved25
 	ADD   $8, R0, R3
 	VLD1  (R3), V0.S[2]
 	CMP   $16, R2
-	BLT   moved20
+	BLT   moved25
 	FMOVQ (R0), F0
 
-moved20:
-	FMOVQ 144(R26), F1
+moved25:
+	FMOVQ 160(R26), F1
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R3
 	MOVD  m+24(FP), R4
 	LSL   $2, R4, R4
 	CMP   R4, R3
-	BGE   skip21
+	BGE   skip26
 
-loop22:
+loop27:
 	ADD   R1, R0, R5
 	FMOVS (R5), F3
 	CMP   $8, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVD (R5), F3
 	CMP   $12, R2
-	BLT   moved23
+	BLT   moved28
 	ADD   $8, R5, R6
 	VLD1  (R6), V3.S[2]
 	CMP   $16, R2
-	BLT   moved23
+	BLT   moved28
 	FMOVQ (R5), F3
 
-moved23:
+moved28:
 	WORD  $0x4e20e464 // fcmeq v4.4s, v3.4s, v0.4s
 	WORD  $0x4e23e463 // fcmeq v3.4s, v3.4s, v3.4s
 	WORD  $0x6e205863 // mvn v3.16b, v3.16b
 	WORD  $0x4ea31c83 // orr v3.16b, v4.16b, v3.16b
-	FMOVQ 144(R26), F4
+	FMOVQ 160(R26), F4
 	WORD  $0x6e641c43 // bsl v3.16b, v2.16b, v4.16b
 	WORD  $0x4ea1f461 // fmin v1.4s, v3.4s, v1.4s
-	FMOVQ 272(R26), F3
+	FMOVQ 304(R26), F3
 	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	MOVD  srcStride+16(FP), R5
 	LSL   $2, R5, R5
 	ADD   R5, R0, R0
 	ADD   $4, R3, R3
 	CMP   R4, R3
-	BLT   loop22
+	BLT   loop27
 
-skip21:
+skip26:
 	MOVD  places+48(FP), R0
 	ADD   R1, R0, R0
 	FMOVS F1, (R0)
 	CMP   $8, R2
-	BLT   moved24
+	BLT   moved29
 	FMOVD F1, (R0)
 	CMP   $12, R2
-	BLT   moved24
+	BLT   moved29
 	ADD   $8, R0, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved24
+	BLT   moved29
 	FMOVQ F1, (R0)
 
-moved24:
-skip19:
+moved29:
+skip24:
 done1:
 	RET
 
@@ -667,7 +773,7 @@ TEXT ·sumSquaresNEONF64(SB), NOSPLIT, $0-48
 	BGE  skip3
 
 loop4:
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
@@ -735,7 +841,7 @@ moved10:
 	WORD  $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
 	WORD  $0x4e68d428 // fadd v8.2d, v1.2d, v8.2d
 	VDUP  R4, V9.D2
-	FMOVQ 112(R26), F10
+	FMOVQ 128(R26), F10
 	WORD  $0x6eea3d29 // cmhs v9.2d, v9.2d, v10.2d
 	WORD  $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
 	VMOV  V9.B16, V1.B16
@@ -772,7 +878,7 @@ skip2:
 	BGT  skip11
 
 loop12:
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
@@ -833,7 +939,7 @@ skip11:
 	BGT skip15
 
 loop16:
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -865,7 +971,7 @@ skip15:
 	BGE   skip19
 	SUB   R1, R2, R0
 	MOVD  R0, R2
-	FMOVQ 288(R26), F0
+	FMOVQ 320(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R3
 	MOVD  m+24(FP), R4
@@ -917,7 +1023,7 @@ TEXT ·sumSquaresNEONF32(SB), NOSPLIT, $0-48
 	BGE  skip3
 
 loop4:
-	FMOVQ 304(R26), F0
+	FMOVQ 336(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
@@ -992,7 +1098,7 @@ moved10:
 	WORD  $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
 	WORD  $0x4e28d428 // fadd v8.4s, v1.4s, v8.4s
 	VDUP  R4, V9.S4
-	FMOVQ 256(R26), F10
+	FMOVQ 288(R26), F10
 	WORD  $0x6eaa3d29 // cmhs v9.4s, v9.4s, v10.4s
 	WORD  $0x6e611d09 // bsl v9.16b, v8.16b, v1.16b
 	VMOV  V9.B16, V1.B16
@@ -1032,7 +1138,7 @@ skip2:
 	BGT  skip11
 
 loop12:
-	FMOVQ 304(R26), F0
+	FMOVQ 336(R26), F0
 	VMOV  V0.B16, V1.B16
 	VMOV  V0.B16, V2.B16
 	VMOV  V0.B16, V3.B16
@@ -1093,7 +1199,7 @@ skip11:
 	BGT skip15
 
 loop16:
-	FMOVQ 304(R26), F0
+	FMOVQ 336(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R4
 	MOVD  m+24(FP), R5
@@ -1125,7 +1231,7 @@ skip15:
 	BGE   skip19
 	SUB   R1, R2, R0
 	MOVD  R0, R2
-	FMOVQ 304(R26), F0
+	FMOVQ 336(R26), F0
 	MOVD  src+8(FP), R0
 	MOVD  $0, R3
 	MOVD  m+24(FP), R4
@@ -1198,148 +1304,187 @@ TEXT ·divideLinesNEONF64(SB), NOSPLIT, $0-104
 	BGE  skip3
 
 loop4:
-	FMOVQ 128(R26), F0
+	FMOVQ 144(R26), F0
 	MOVD  divisors+40(FP), R8
 	ADD   R6, R8, R8
 	VLD1R (R8), [V1.D2]
 	WORD  $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	MOVD  $0, R8
-	MOVD  n+32(FP), R9
-	LSL   $3, R9, R9
-	SUB   $64, R9, R10
-	CMP   R10, R8
-	BGT   skip5
+	MOVD  n+32(FP), R8
+	LSL   $3, R8, R8
+	MOVD  $0, R9
+	CMP   $16, R8
+	BLT   skip6
+	SUB   $16, R8, R10
+	WORD  $0x3cea6861 // ldr q1, [x3,x10]
+	SUB   $64, R8, R11
+	CMP   R11, R9
+	BGT   skip7
 
-loop6:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip8
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	FMOVQ 16(R1), F1
-	FMOVQ F1, 16(R0)
-	FMOVQ 32(R1), F1
-	FMOVQ F1, 32(R0)
-	FMOVQ 48(R1), F1
-	FMOVQ F1, 48(R0)
+loop8:
+	ADD   R9, R3, R12
+	FLDPQ 0(R12), (F2, F3)
+	FLDPQ 32(R12), (F4, F5)
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $64, R0, R12
+	CMP   R2, R12
+	BGT   skip10
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
+	FMOVQ 16(R1), F6
+	FMOVQ F6, 16(R0)
+	FMOVQ 32(R1), F6
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R1), F6
+	FMOVQ F6, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R2, R0
-	BGE skip9
+	BGE skip11
 
-loop10:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop12:
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop10
+	BLT   loop12
 
-skip9:
-done7:
-	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F1, F2)
-	FLDPQ 32(R11), (F3, F4)
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+skip11:
+done9:
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	ADD   R8, R4, R11
-	FSTPQ (F1, F2), 0(R11)
-	FSTPQ (F3, F4), 32(R11)
-	ADD   $64, R8, R8
-	CMP   R10, R8
-	BLE   loop6
+	WORD  $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	ADD   R9, R4, R12
+	FSTPQ (F2, F3), 0(R12)
+	FSTPQ (F4, F5), 32(R12)
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop8
 
-skip5:
-	SUB $16, R9, R10
-	CMP R10, R8
-	BGT skip11
+skip7:
+	SUB $16, R8, R11
+	CMP R11, R9
+	BGT skip13
 
-loop12:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip14
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop14:
+	WORD  $0x3ce96862 // ldr q2, [x3,x9]
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $16, R0, R12
+	CMP   R2, R12
+	BGT   skip16
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done13
+	B     done15
 
-skip14:
+skip16:
 	CMP R2, R0
-	BGE skip15
+	BGE skip17
 
-loop16:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop18:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop16
+	BLT   loop18
 
-skip15:
-done13:
-	WORD  $0x3ce86861 // ldr q1, [x3,x8]
-	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	ADD   R8, R4, R11
-	FMOVQ F1, 0(R11)
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop12
+skip17:
+done15:
+	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	ADD   R9, R4, R12
+	FMOVQ F2, 0(R12)
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop14
 
-skip11:
-	CMP   R9, R8
-	BGE   skip17
-	SUB   R8, R9, R9
-	ADD   R8, R5, R10
+skip13:
+	CMP   R8, R9
+	BGE   skip19
+	ADD   R10, R5, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   $16, R0, R8
+	CMP   R2, R8
+	BGT   skip21
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	ADD   R10, R4, R8
+	FMOVQ F0, 0(R8)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R8, R9
+	BGE   skip24
+	ADD   R9, R3, R10
+	FMOVD (R10), F1
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R10), F1
+
+moved25:
+	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip19
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+	BGT   skip27
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done26
 
-skip19:
+skip27:
 	CMP R2, R0
-	BGE skip20
+	BGE skip28
 
-loop21:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop29:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop29
 
-skip20:
-done18:
-	ADD   R8, R3, R10
-	FMOVD (R10), F1
-	CMP   $16, R9
-	BLT   moved22
-	FMOVQ (R10), F1
-
-moved22:
+skip28:
+done26:
 	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	ADD   R8, R4, R8
-	FMOVD F0, (R8)
-	CMP   $16, R9
-	BLT   moved23
-	FMOVQ F0, (R8)
+	ADD   R9, R4, R9
+	FMOVD F0, (R9)
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ F0, (R9)
 
-moved23:
-skip17:
+moved30:
+skip24:
+done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $3, R8, R8
 	ADD  R8, R3, R3
@@ -1362,10 +1507,10 @@ skip2:
 	LSL  $3, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip24
+	BGT  skip31
 
-loop25:
-	FMOVQ 128(R26), F0
+loop32:
+	FMOVQ 144(R26), F0
 	MOVD  divisors+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F1, F2)
@@ -1381,43 +1526,43 @@ loop25:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip26
+	BGE   skip33
 
-loop27:
+loop34:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F4, F5)
+	FLDPQ 32(R11), (F6, F7)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip29
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	FMOVQ 16(R1), F4
-	FMOVQ F4, 16(R0)
-	FMOVQ 32(R1), F4
-	FMOVQ F4, 32(R0)
-	FMOVQ 48(R1), F4
-	FMOVQ F4, 48(R0)
+	BGT   skip36
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done28
+	B     done35
 
-skip29:
+skip36:
 	CMP R2, R0
-	BGE skip30
+	BGE skip37
 
-loop31:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
+loop38:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop31
+	BLT   loop38
 
-skip30:
-done28:
-	ADD   R6, R3, R11
-	FLDPQ 0(R11), (F4, F5)
-	FLDPQ 32(R11), (F6, F7)
+skip37:
+done35:
 	WORD  $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD  $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
 	WORD  $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
@@ -1436,20 +1581,20 @@ done28:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop27
+	BLT   loop34
 
-skip26:
+skip33:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop25
+	BLE loop32
 
-skip24:
+skip31:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip32
+	BGT skip39
 
-loop33:
-	FMOVQ 128(R26), F0
+loop40:
+	FMOVQ 144(R26), F0
 	MOVD  divisors+40(FP), R3
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
@@ -1460,35 +1605,35 @@ loop33:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip34
+	BGE   skip41
 
-loop35:
+loop42:
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R0, R11
 	CMP   R2, R11
-	BGT   skip37
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+	BGT   skip44
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done36
+	B     done43
 
-skip37:
+skip44:
 	CMP R2, R0
-	BGE skip38
+	BGE skip45
 
-loop39:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop46:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop39
+	BLT   loop46
 
-skip38:
-done36:
-	WORD  $0x3ce66861 // ldr q1, [x3,x6]
+skip45:
+done43:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R6, R4, R11
 	FMOVQ F1, 0(R11)
@@ -1503,27 +1648,27 @@ done36:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop42
 
-skip34:
+skip41:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop33
+	BLE loop40
 
-skip32:
+skip39:
 	CMP   R7, R6
-	BGE   skip40
+	BGE   skip47
 	SUB   R6, R7, R3
 	MOVD  R3, R7
-	FMOVQ 128(R26), F0
+	FMOVQ 144(R26), F0
 	MOVD  divisors+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVD (R3), F1
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVQ (R3), F1
 
-moved41:
+moved48:
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	MOVD src+8(FP), R3
 	MOVD dst+48(FP), R4
@@ -1532,49 +1677,49 @@ moved41:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip42
+	BGE  skip49
 
-loop43:
+loop50:
+	ADD   R6, R3, R10
+	FMOVD (R10), F1
+	CMP   $16, R7
+	BLT   moved51
+	FMOVQ (R10), F1
+
+moved51:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip45
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+	BGT   skip53
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done44
+	B     done52
 
-skip45:
+skip53:
 	CMP R2, R0
-	BGE skip46
+	BGE skip54
 
-loop47:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop55:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop47
+	BLT   loop55
 
-skip46:
-done44:
-	ADD   R6, R3, R10
-	FMOVD (R10), F1
-	CMP   $16, R7
-	BLT   moved48
-	FMOVQ (R10), F1
-
-moved48:
+skip54:
+done52:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R6, R4, R10
 	FMOVD F1, (R10)
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved56
 	FMOVQ F1, (R10)
 
-moved49:
+moved56:
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R3, R3
@@ -1586,23 +1731,23 @@ moved49:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop43
+	BLT  loop50
 
-skip42:
-skip40:
+skip49:
+skip47:
 done1:
 	CMP R2, R0
-	BGE skip50
+	BGE skip57
 
-loop51:
+loop58:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop51
+	BLT   loop58
 
-skip50:
+skip57:
 	RET
 
 // func divideLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -1626,162 +1771,201 @@ TEXT ·divideLinesNEONF32(SB), NOSPLIT, $0-104
 	BGE  skip3
 
 loop4:
-	FMOVQ 272(R26), F0
+	FMOVQ 304(R26), F0
 	MOVD  divisors+40(FP), R8
 	ADD   R6, R8, R8
 	VLD1R (R8), [V1.S4]
 	WORD  $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	MOVD  $0, R8
-	MOVD  n+32(FP), R9
-	LSL   $2, R9, R9
-	SUB   $64, R9, R10
-	CMP   R10, R8
-	BGT   skip5
+	MOVD  n+32(FP), R8
+	LSL   $2, R8, R8
+	MOVD  $0, R9
+	CMP   $16, R8
+	BLT   skip6
+	SUB   $16, R8, R10
+	WORD  $0x3cea6861 // ldr q1, [x3,x10]
+	SUB   $64, R8, R11
+	CMP   R11, R9
+	BGT   skip7
 
-loop6:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip8
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	FMOVQ 16(R1), F1
-	FMOVQ F1, 16(R0)
-	FMOVQ 32(R1), F1
-	FMOVQ F1, 32(R0)
-	FMOVQ 48(R1), F1
-	FMOVQ F1, 48(R0)
+loop8:
+	ADD   R9, R3, R12
+	FLDPQ 0(R12), (F2, F3)
+	FLDPQ 32(R12), (F4, F5)
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $64, R0, R12
+	CMP   R2, R12
+	BGT   skip10
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
+	FMOVQ 16(R1), F6
+	FMOVQ F6, 16(R0)
+	FMOVQ 32(R1), F6
+	FMOVQ F6, 32(R0)
+	FMOVQ 48(R1), F6
+	FMOVQ F6, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R2, R0
-	BGE skip9
+	BGE skip11
 
-loop10:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop12:
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop10
+	BLT   loop12
 
-skip9:
-done7:
-	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F1, F2)
-	FLDPQ 32(R11), (F3, F4)
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+skip11:
+done9:
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	ADD   R8, R4, R11
-	FSTPQ (F1, F2), 0(R11)
-	FSTPQ (F3, F4), 32(R11)
-	ADD   $64, R8, R8
-	CMP   R10, R8
-	BLE   loop6
+	WORD  $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	ADD   R9, R4, R12
+	FSTPQ (F2, F3), 0(R12)
+	FSTPQ (F4, F5), 32(R12)
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop8
 
-skip5:
-	SUB $16, R9, R10
-	CMP R10, R8
-	BGT skip11
+skip7:
+	SUB $16, R8, R11
+	CMP R11, R9
+	BGT skip13
 
-loop12:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip14
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop14:
+	WORD  $0x3ce96862 // ldr q2, [x3,x9]
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $16, R0, R12
+	CMP   R2, R12
+	BGT   skip16
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done13
+	B     done15
 
-skip14:
+skip16:
 	CMP R2, R0
-	BGE skip15
+	BGE skip17
 
-loop16:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop18:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop16
+	BLT   loop18
 
-skip15:
-done13:
-	WORD  $0x3ce86861 // ldr q1, [x3,x8]
-	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	ADD   R8, R4, R11
-	FMOVQ F1, 0(R11)
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop12
+skip17:
+done15:
+	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	ADD   R9, R4, R12
+	FMOVQ F2, 0(R12)
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop14
 
-skip11:
-	CMP   R9, R8
-	BGE   skip17
-	SUB   R8, R9, R9
-	ADD   R8, R5, R10
+skip13:
+	CMP   R8, R9
+	BGE   skip19
+	ADD   R10, R5, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   $16, R0, R8
+	CMP   R2, R8
+	BGT   skip21
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	ADD   R10, R4, R8
+	FMOVQ F0, 0(R8)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R8, R9
+	BGE   skip24
+	ADD   R9, R3, R10
+	FMOVS (R10), F1
+	CMP   $8, R8
+	BLT   moved25
+	FMOVD (R10), F1
+	CMP   $12, R8
+	BLT   moved25
+	ADD   $8, R10, R11
+	VLD1  (R11), V1.S[2]
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R10), F1
+
+moved25:
+	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip19
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+	BGT   skip27
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done26
 
-skip19:
+skip27:
 	CMP R2, R0
-	BGE skip20
+	BGE skip28
 
-loop21:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop29:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop29
 
-skip20:
-done18:
-	ADD   R8, R3, R10
-	FMOVS (R10), F1
-	CMP   $8, R9
-	BLT   moved22
-	FMOVD (R10), F1
-	CMP   $12, R9
-	BLT   moved22
-	ADD   $8, R10, R11
-	VLD1  (R11), V1.S[2]
-	CMP   $16, R9
-	BLT   moved22
-	FMOVQ (R10), F1
-
-moved22:
+skip28:
+done26:
 	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	ADD   R8, R4, R8
-	FMOVS F0, (R8)
-	CMP   $8, R9
-	BLT   moved23
-	FMOVD F0, (R8)
-	CMP   $12, R9
-	BLT   moved23
-	ADD   $8, R8, R10
+	ADD   R9, R4, R9
+	FMOVS F0, (R9)
+	CMP   $8, R8
+	BLT   moved30
+	FMOVD F0, (R9)
+	CMP   $12, R8
+	BLT   moved30
+	ADD   $8, R9, R10
 	VST1  V0.S[2], (R10)
-	CMP   $16, R9
-	BLT   moved23
-	FMOVQ F0, (R8)
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ F0, (R9)
 
-moved23:
-skip17:
+moved30:
+skip24:
+done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $2, R8, R8
 	ADD  R8, R3, R3
@@ -1804,10 +1988,10 @@ skip2:
 	LSL  $2, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip24
+	BGT  skip31
 
-loop25:
-	FMOVQ 272(R26), F0
+loop32:
+	FMOVQ 304(R26), F0
 	MOVD  divisors+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F1, F2)
@@ -1823,43 +2007,43 @@ loop25:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip26
+	BGE   skip33
 
-loop27:
+loop34:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F4, F5)
+	FLDPQ 32(R11), (F6, F7)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip29
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	FMOVQ 16(R1), F4
-	FMOVQ F4, 16(R0)
-	FMOVQ 32(R1), F4
-	FMOVQ F4, 32(R0)
-	FMOVQ 48(R1), F4
-	FMOVQ F4, 48(R0)
+	BGT   skip36
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	FMOVQ 16(R1), F8
+	FMOVQ F8, 16(R0)
+	FMOVQ 32(R1), F8
+	FMOVQ F8, 32(R0)
+	FMOVQ 48(R1), F8
+	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done28
+	B     done35
 
-skip29:
+skip36:
 	CMP R2, R0
-	BGE skip30
+	BGE skip37
 
-loop31:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
+loop38:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop31
+	BLT   loop38
 
-skip30:
-done28:
-	ADD   R6, R3, R11
-	FLDPQ 0(R11), (F4, F5)
-	FLDPQ 32(R11), (F6, F7)
+skip37:
+done35:
 	WORD  $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD  $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
 	WORD  $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
@@ -1878,20 +2062,20 @@ done28:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop27
+	BLT   loop34
 
-skip26:
+skip33:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop25
+	BLE loop32
 
-skip24:
+skip31:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip32
+	BGT skip39
 
-loop33:
-	FMOVQ 272(R26), F0
+loop40:
+	FMOVQ 304(R26), F0
 	MOVD  divisors+40(FP), R3
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -1902,35 +2086,35 @@ loop33:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip34
+	BGE   skip41
 
-loop35:
+loop42:
+	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R0, R11
 	CMP   R2, R11
-	BGT   skip37
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+	BGT   skip44
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done36
+	B     done43
 
-skip37:
+skip44:
 	CMP R2, R0
-	BGE skip38
+	BGE skip45
 
-loop39:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop46:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop39
+	BLT   loop46
 
-skip38:
-done36:
-	WORD  $0x3ce66861 // ldr q1, [x3,x6]
+skip45:
+done43:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R6, R4, R11
 	FMOVQ F1, 0(R11)
@@ -1945,34 +2129,34 @@ done36:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop42
 
-skip34:
+skip41:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop33
+	BLE loop40
 
-skip32:
+skip39:
 	CMP   R7, R6
-	BGE   skip40
+	BGE   skip47
 	SUB   R6, R7, R3
 	MOVD  R3, R7
-	FMOVQ 272(R26), F0
+	FMOVQ 304(R26), F0
 	MOVD  divisors+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVS (R3), F1
 	CMP   $8, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVD (R3), F1
 	CMP   $12, R7
-	BLT   moved41
+	BLT   moved48
 	ADD   $8, R3, R4
 	VLD1  (R4), V1.S[2]
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVQ (R3), F1
 
-moved41:
+moved48:
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	MOVD src+8(FP), R3
 	MOVD dst+48(FP), R4
@@ -1981,63 +2165,63 @@ moved41:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip42
+	BGE  skip49
 
-loop43:
+loop50:
+	ADD   R6, R3, R10
+	FMOVS (R10), F1
+	CMP   $8, R7
+	BLT   moved51
+	FMOVD (R10), F1
+	CMP   $12, R7
+	BLT   moved51
+	ADD   $8, R10, R11
+	VLD1  (R11), V1.S[2]
+	CMP   $16, R7
+	BLT   moved51
+	FMOVQ (R10), F1
+
+moved51:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip45
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+	BGT   skip53
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done44
+	B     done52
 
-skip45:
+skip53:
 	CMP R2, R0
-	BGE skip46
+	BGE skip54
 
-loop47:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
+loop55:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop47
+	BLT   loop55
 
-skip46:
-done44:
-	ADD   R6, R3, R10
-	FMOVS (R10), F1
-	CMP   $8, R7
-	BLT   moved48
-	FMOVD (R10), F1
-	CMP   $12, R7
-	BLT   moved48
-	ADD   $8, R10, R11
-	VLD1  (R11), V1.S[2]
-	CMP   $16, R7
-	BLT   moved48
-	FMOVQ (R10), F1
-
-moved48:
+skip54:
+done52:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R6, R4, R10
 	FMOVS F1, (R10)
 	CMP   $8, R7
-	BLT   moved49
+	BLT   moved56
 	FMOVD F1, (R10)
 	CMP   $12, R7
-	BLT   moved49
+	BLT   moved56
 	ADD   $8, R10, R11
 	VST1  V1.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved56
 	FMOVQ F1, (R10)
 
-moved49:
+moved56:
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R3, R3
@@ -2049,23 +2233,23 @@ moved49:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop43
+	BLT  loop50
 
-skip42:
-skip40:
+skip49:
+skip47:
 done1:
 	CMP R2, R0
-	BGE skip50
+	BGE skip57
 
-loop51:
+loop58:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop51
+	BLT   loop58
 
-skip50:
+skip57:
 	RET
 
 // func markLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -2092,150 +2276,190 @@ loop4:
 	MOVD  targets+40(FP), R8
 	ADD   R6, R8, R8
 	VLD1R (R8), [V0.D2]
-	FMOVQ 128(R26), F1
-	MOVD  $0, R8
-	MOVD  n+32(FP), R9
-	LSL   $3, R9, R9
-	SUB   $64, R9, R10
-	CMP   R10, R8
-	BGT   skip5
+	FMOVQ 144(R26), F1
+	MOVD  n+32(FP), R8
+	LSL   $3, R8, R8
+	MOVD  $0, R9
+	CMP   $16, R8
+	BLT   skip6
+	SUB   $16, R8, R10
+	WORD  $0x3cea6862 // ldr q2, [x3,x10]
+	SUB   $64, R8, R11
+	CMP   R11, R9
+	BGT   skip7
 
-loop6:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip8
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	FMOVQ 16(R1), F2
-	FMOVQ F2, 16(R0)
-	FMOVQ 32(R1), F2
-	FMOVQ F2, 32(R0)
-	FMOVQ 48(R1), F2
-	FMOVQ F2, 48(R0)
+loop8:
+	ADD   R9, R3, R12
+	FLDPQ 0(R12), (F3, F4)
+	FLDPQ 32(R12), (F5, F6)
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $64, R0, R12
+	CMP   R2, R12
+	BGT   skip10
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	FMOVQ 16(R1), F7
+	FMOVQ F7, 16(R0)
+	FMOVQ 32(R1), F7
+	FMOVQ F7, 32(R0)
+	FMOVQ 48(R1), F7
+	FMOVQ F7, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R2, R0
-	BGE skip9
+	BGE skip11
 
-loop10:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop12:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop10
+	BLT   loop12
 
-skip9:
-done7:
-	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F2, F3)
-	FLDPQ 32(R11), (F4, F5)
-	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
+skip11:
+done9:
 	WORD  $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
 	WORD  $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
 	WORD  $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
-	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD  $0x4e60e4c6 // fcmeq v6.2d, v6.2d, v0.2d
 	WORD  $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	ADD   R8, R4, R11
-	FSTPQ (F2, F3), 0(R11)
-	FSTPQ (F4, F5), 32(R11)
-	ADD   $64, R8, R8
-	CMP   R10, R8
-	BLE   loop6
+	WORD  $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	ADD   R9, R4, R12
+	FSTPQ (F3, F4), 0(R12)
+	FSTPQ (F5, F6), 32(R12)
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop8
 
-skip5:
-	SUB $16, R9, R10
-	CMP R10, R8
-	BGT skip11
+skip7:
+	SUB $16, R8, R11
+	CMP R11, R9
+	BGT skip13
 
-loop12:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip14
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop14:
+	WORD  $0x3ce96863 // ldr q3, [x3,x9]
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $16, R0, R12
+	CMP   R2, R12
+	BGT   skip16
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done13
+	B     done15
 
-skip14:
+skip16:
 	CMP R2, R0
-	BGE skip15
+	BGE skip17
 
-loop16:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop18:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop16
+	BLT   loop18
 
-skip15:
-done13:
-	WORD  $0x3ce86862 // ldr q2, [x3,x8]
-	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
-	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	ADD   R8, R4, R11
-	FMOVQ F2, 0(R11)
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop12
+skip17:
+done15:
+	WORD  $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
+	WORD  $0x4e211c63 // and v3.16b, v3.16b, v1.16b
+	ADD   R9, R4, R12
+	FMOVQ F3, 0(R12)
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop14
 
-skip11:
-	CMP   R9, R8
-	BGE   skip17
-	SUB   R8, R9, R9
-	ADD   R8, R5, R10
+skip13:
+	CMP   R8, R9
+	BGE   skip19
+	ADD   R10, R5, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   $16, R0, R8
+	CMP   R2, R8
+	BGT   skip21
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD   R10, R4, R8
+	FMOVQ F0, 0(R8)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R8, R9
+	BGE   skip24
+	ADD   R9, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R10), F2
+
+moved25:
+	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip19
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip27
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done26
 
-skip19:
+skip27:
 	CMP R2, R0
-	BGE skip20
+	BGE skip28
 
-loop21:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop29:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop29
 
-skip20:
-done18:
-	ADD   R8, R3, R10
-	FMOVD (R10), F2
-	CMP   $16, R9
-	BLT   moved22
-	FMOVQ (R10), F2
-
-moved22:
+skip28:
+done26:
 	WORD  $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	ADD   R8, R4, R8
-	FMOVD F0, (R8)
-	CMP   $16, R9
-	BLT   moved23
-	FMOVQ F0, (R8)
+	ADD   R9, R4, R9
+	FMOVD F0, (R9)
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ F0, (R9)
 
-moved23:
-skip17:
+moved30:
+skip24:
+done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $3, R8, R8
 	ADD  R8, R3, R3
@@ -2258,14 +2482,14 @@ skip2:
 	LSL  $3, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip24
+	BGT  skip31
 
-loop25:
+loop32:
 	MOVD  targets+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
-	FMOVQ 128(R26), F4
+	FMOVQ 144(R26), F4
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
 	MOVD  ahead+64(FP), R5
@@ -2273,43 +2497,43 @@ loop25:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip26
+	BGE   skip33
 
-loop27:
+loop34:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F5, F6)
+	FLDPQ 32(R11), (F7, F8)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip29
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
-	FMOVQ 16(R1), F5
-	FMOVQ F5, 16(R0)
-	FMOVQ 32(R1), F5
-	FMOVQ F5, 32(R0)
-	FMOVQ 48(R1), F5
-	FMOVQ F5, 48(R0)
+	BGT   skip36
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	FMOVQ 16(R1), F9
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R1), F9
+	FMOVQ F9, 32(R0)
+	FMOVQ 48(R1), F9
+	FMOVQ F9, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done28
+	B     done35
 
-skip29:
+skip36:
 	CMP R2, R0
-	BGE skip30
+	BGE skip37
 
-loop31:
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+loop38:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop31
+	BLT   loop38
 
-skip30:
-done28:
-	ADD   R6, R3, R11
-	FLDPQ 0(R11), (F5, F6)
-	FLDPQ 32(R11), (F7, F8)
+skip37:
+done35:
 	WORD  $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
 	WORD  $0x4e61e4c6 // fcmeq v6.2d, v6.2d, v1.2d
 	WORD  $0x4e62e4e7 // fcmeq v7.2d, v7.2d, v2.2d
@@ -2332,22 +2556,22 @@ done28:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop27
+	BLT   loop34
 
-skip26:
+skip33:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop25
+	BLE loop32
 
-skip24:
+skip31:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip32
+	BGT skip39
 
-loop33:
+loop40:
 	MOVD  targets+40(FP), R3
 	WORD  $0x3ce66860 // ldr q0, [x3,x6]
-	FMOVQ 128(R26), F1
+	FMOVQ 144(R26), F1
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
 	MOVD  ahead+64(FP), R5
@@ -2355,35 +2579,35 @@ loop33:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip34
+	BGE   skip41
 
-loop35:
+loop42:
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R0, R11
 	CMP   R2, R11
-	BGT   skip37
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip44
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done36
+	B     done43
 
-skip37:
+skip44:
 	CMP R2, R0
-	BGE skip38
+	BGE skip45
 
-loop39:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop46:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop39
+	BLT   loop46
 
-skip38:
-done36:
-	WORD  $0x3ce66862 // ldr q2, [x3,x6]
+skip45:
+done43:
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R11
@@ -2399,27 +2623,27 @@ done36:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop42
 
-skip34:
+skip41:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop33
+	BLE loop40
 
-skip32:
+skip39:
 	CMP   R7, R6
-	BGE   skip40
+	BGE   skip47
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	MOVD  targets+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVD (R3), F0
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVQ (R3), F0
 
-moved41:
-	FMOVQ 128(R26), F1
+moved48:
+	FMOVQ 144(R26), F1
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
 	MOVD  ahead+64(FP), R5
@@ -2427,50 +2651,50 @@ moved41:
 	MOVD  m+24(FP), R9
 	LSL   $3, R9, R9
 	CMP   R9, R8
-	BGE   skip42
+	BGE   skip49
 
-loop43:
+loop50:
+	ADD   R6, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R7
+	BLT   moved51
+	FMOVQ (R10), F2
+
+moved51:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip45
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip53
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done44
+	B     done52
 
-skip45:
+skip53:
 	CMP R2, R0
-	BGE skip46
+	BGE skip54
 
-loop47:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop55:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop47
+	BLT   loop55
 
-skip46:
-done44:
-	ADD   R6, R3, R10
-	FMOVD (R10), F2
-	CMP   $16, R7
-	BLT   moved48
-	FMOVQ (R10), F2
-
-moved48:
+skip54:
+done52:
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R10
 	FMOVD F2, (R10)
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved56
 	FMOVQ F2, (R10)
 
-moved49:
+moved56:
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R3, R3
@@ -2482,23 +2706,23 @@ moved49:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop43
+	BLT  loop50
 
-skip42:
-skip40:
+skip49:
+skip47:
 done1:
 	CMP R2, R0
-	BGE skip50
+	BGE skip57
 
-loop51:
+loop58:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop51
+	BLT   loop58
 
-skip50:
+skip57:
 	RET
 
 // func markLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -2525,164 +2749,204 @@ loop4:
 	MOVD  targets+40(FP), R8
 	ADD   R6, R8, R8
 	VLD1R (R8), [V0.S4]
-	FMOVQ 272(R26), F1
-	MOVD  $0, R8
-	MOVD  n+32(FP), R9
-	LSL   $2, R9, R9
-	SUB   $64, R9, R10
-	CMP   R10, R8
-	BGT   skip5
+	FMOVQ 304(R26), F1
+	MOVD  n+32(FP), R8
+	LSL   $2, R8, R8
+	MOVD  $0, R9
+	CMP   $16, R8
+	BLT   skip6
+	SUB   $16, R8, R10
+	WORD  $0x3cea6862 // ldr q2, [x3,x10]
+	SUB   $64, R8, R11
+	CMP   R11, R9
+	BGT   skip7
 
-loop6:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip8
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	FMOVQ 16(R1), F2
-	FMOVQ F2, 16(R0)
-	FMOVQ 32(R1), F2
-	FMOVQ F2, 32(R0)
-	FMOVQ 48(R1), F2
-	FMOVQ F2, 48(R0)
+loop8:
+	ADD   R9, R3, R12
+	FLDPQ 0(R12), (F3, F4)
+	FLDPQ 32(R12), (F5, F6)
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $64, R0, R12
+	CMP   R2, R12
+	BGT   skip10
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	FMOVQ 16(R1), F7
+	FMOVQ F7, 16(R0)
+	FMOVQ 32(R1), F7
+	FMOVQ F7, 32(R0)
+	FMOVQ 48(R1), F7
+	FMOVQ F7, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R2, R0
-	BGE skip9
+	BGE skip11
 
-loop10:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop12:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop10
+	BLT   loop12
 
-skip9:
-done7:
-	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F2, F3)
-	FLDPQ 32(R11), (F4, F5)
-	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
+skip11:
+done9:
 	WORD  $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
 	WORD  $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
 	WORD  $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
-	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
+	WORD  $0x4e20e4c6 // fcmeq v6.4s, v6.4s, v0.4s
 	WORD  $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD  $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD  $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
-	ADD   R8, R4, R11
-	FSTPQ (F2, F3), 0(R11)
-	FSTPQ (F4, F5), 32(R11)
-	ADD   $64, R8, R8
-	CMP   R10, R8
-	BLE   loop6
+	WORD  $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	ADD   R9, R4, R12
+	FSTPQ (F3, F4), 0(R12)
+	FSTPQ (F5, F6), 32(R12)
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop8
 
-skip5:
-	SUB $16, R9, R10
-	CMP R10, R8
-	BGT skip11
+skip7:
+	SUB $16, R8, R11
+	CMP R11, R9
+	BGT skip13
 
-loop12:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip14
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop14:
+	WORD  $0x3ce96863 // ldr q3, [x3,x9]
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $16, R0, R12
+	CMP   R2, R12
+	BGT   skip16
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done13
+	B     done15
 
-skip14:
+skip16:
 	CMP R2, R0
-	BGE skip15
+	BGE skip17
 
-loop16:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop18:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop16
+	BLT   loop18
 
-skip15:
-done13:
-	WORD  $0x3ce86862 // ldr q2, [x3,x8]
-	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
-	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	ADD   R8, R4, R11
-	FMOVQ F2, 0(R11)
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop12
+skip17:
+done15:
+	WORD  $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
+	WORD  $0x4e211c63 // and v3.16b, v3.16b, v1.16b
+	ADD   R9, R4, R12
+	FMOVQ F3, 0(R12)
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop14
 
-skip11:
-	CMP   R9, R8
-	BGE   skip17
-	SUB   R8, R9, R9
-	ADD   R8, R5, R10
+skip13:
+	CMP   R8, R9
+	BGE   skip19
+	ADD   R10, R5, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   $16, R0, R8
+	CMP   R2, R8
+	BGT   skip21
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
+	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	ADD   R10, R4, R8
+	FMOVQ F0, 0(R8)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R8, R9
+	BGE   skip24
+	ADD   R9, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R8
+	BLT   moved25
+	FMOVD (R10), F2
+	CMP   $12, R8
+	BLT   moved25
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R10), F2
+
+moved25:
+	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip19
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip27
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done26
 
-skip19:
+skip27:
 	CMP R2, R0
-	BGE skip20
+	BGE skip28
 
-loop21:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop29:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop29
 
-skip20:
-done18:
-	ADD   R8, R3, R10
-	FMOVS (R10), F2
-	CMP   $8, R9
-	BLT   moved22
-	FMOVD (R10), F2
-	CMP   $12, R9
-	BLT   moved22
-	ADD   $8, R10, R11
-	VLD1  (R11), V2.S[2]
-	CMP   $16, R9
-	BLT   moved22
-	FMOVQ (R10), F2
-
-moved22:
+skip28:
+done26:
 	WORD  $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	ADD   R8, R4, R8
-	FMOVS F0, (R8)
-	CMP   $8, R9
-	BLT   moved23
-	FMOVD F0, (R8)
-	CMP   $12, R9
-	BLT   moved23
-	ADD   $8, R8, R10
+	ADD   R9, R4, R9
+	FMOVS F0, (R9)
+	CMP   $8, R8
+	BLT   moved30
+	FMOVD F0, (R9)
+	CMP   $12, R8
+	BLT   moved30
+	ADD   $8, R9, R10
 	VST1  V0.S[2], (R10)
-	CMP   $16, R9
-	BLT   moved23
-	FMOVQ F0, (R8)
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ F0, (R9)
 
-moved23:
-skip17:
+moved30:
+skip24:
+done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $2, R8, R8
 	ADD  R8, R3, R3
@@ -2705,14 +2969,14 @@ skip2:
 	LSL  $2, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip24
+	BGT  skip31
 
-loop25:
+loop32:
 	MOVD  targets+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
 	FLDPQ 32(R3), (F2, F3)
-	FMOVQ 272(R26), F4
+	FMOVQ 304(R26), F4
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
 	MOVD  ahead+64(FP), R5
@@ -2720,43 +2984,43 @@ loop25:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip26
+	BGE   skip33
 
-loop27:
+loop34:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F5, F6)
+	FLDPQ 32(R11), (F7, F8)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip29
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
-	FMOVQ 16(R1), F5
-	FMOVQ F5, 16(R0)
-	FMOVQ 32(R1), F5
-	FMOVQ F5, 32(R0)
-	FMOVQ 48(R1), F5
-	FMOVQ F5, 48(R0)
+	BGT   skip36
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	FMOVQ 16(R1), F9
+	FMOVQ F9, 16(R0)
+	FMOVQ 32(R1), F9
+	FMOVQ F9, 32(R0)
+	FMOVQ 48(R1), F9
+	FMOVQ F9, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done28
+	B     done35
 
-skip29:
+skip36:
 	CMP R2, R0
-	BGE skip30
+	BGE skip37
 
-loop31:
-	FMOVQ 0(R1), F5
-	FMOVQ F5, 0(R0)
+loop38:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop31
+	BLT   loop38
 
-skip30:
-done28:
-	ADD   R6, R3, R11
-	FLDPQ 0(R11), (F5, F6)
-	FLDPQ 32(R11), (F7, F8)
+skip37:
+done35:
 	WORD  $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
 	WORD  $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
 	WORD  $0x4e22e4e7 // fcmeq v7.4s, v7.4s, v2.4s
@@ -2779,22 +3043,22 @@ done28:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop27
+	BLT   loop34
 
-skip26:
+skip33:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop25
+	BLE loop32
 
-skip24:
+skip31:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip32
+	BGT skip39
 
-loop33:
+loop40:
 	MOVD  targets+40(FP), R3
 	WORD  $0x3ce66860 // ldr q0, [x3,x6]
-	FMOVQ 272(R26), F1
+	FMOVQ 304(R26), F1
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
 	MOVD  ahead+64(FP), R5
@@ -2802,35 +3066,35 @@ loop33:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip34
+	BGE   skip41
 
-loop35:
+loop42:
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R0, R11
 	CMP   R2, R11
-	BGT   skip37
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip44
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done36
+	B     done43
 
-skip37:
+skip44:
 	CMP R2, R0
-	BGE skip38
+	BGE skip45
 
-loop39:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop46:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop39
+	BLT   loop46
 
-skip38:
-done36:
-	WORD  $0x3ce66862 // ldr q2, [x3,x6]
+skip45:
+done43:
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R11
@@ -2846,34 +3110,34 @@ done36:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop42
 
-skip34:
+skip41:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop33
+	BLE loop40
 
-skip32:
+skip39:
 	CMP   R7, R6
-	BGE   skip40
+	BGE   skip47
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	MOVD  targets+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVS (R3), F0
 	CMP   $8, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVD (R3), F0
 	CMP   $12, R7
-	BLT   moved41
+	BLT   moved48
 	ADD   $8, R3, R4
 	VLD1  (R4), V0.S[2]
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVQ (R3), F0
 
-moved41:
-	FMOVQ 272(R26), F1
+moved48:
+	FMOVQ 304(R26), F1
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
 	MOVD  ahead+64(FP), R5
@@ -2881,64 +3145,64 @@ moved41:
 	MOVD  m+24(FP), R9
 	LSL   $2, R9, R9
 	CMP   R9, R8
-	BGE   skip42
+	BGE   skip49
 
-loop43:
+loop50:
+	ADD   R6, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R7
+	BLT   moved51
+	FMOVD (R10), F2
+	CMP   $12, R7
+	BLT   moved51
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R7
+	BLT   moved51
+	FMOVQ (R10), F2
+
+moved51:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip45
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip53
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done44
+	B     done52
 
-skip45:
+skip53:
 	CMP R2, R0
-	BGE skip46
+	BGE skip54
 
-loop47:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop55:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop47
+	BLT   loop55
 
-skip46:
-done44:
-	ADD   R6, R3, R10
-	FMOVS (R10), F2
-	CMP   $8, R7
-	BLT   moved48
-	FMOVD (R10), F2
-	CMP   $12, R7
-	BLT   moved48
-	ADD   $8, R10, R11
-	VLD1  (R11), V2.S[2]
-	CMP   $16, R7
-	BLT   moved48
-	FMOVQ (R10), F2
-
-moved48:
+skip54:
+done52:
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R10
 	FMOVS F2, (R10)
 	CMP   $8, R7
-	BLT   moved49
+	BLT   moved56
 	FMOVD F2, (R10)
 	CMP   $12, R7
-	BLT   moved49
+	BLT   moved56
 	ADD   $8, R10, R11
 	VST1  V2.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved56
 	FMOVQ F2, (R10)
 
-moved49:
+moved56:
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R3, R3
@@ -2950,23 +3214,23 @@ moved49:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop43
+	BLT  loop50
 
-skip42:
-skip40:
+skip49:
+skip47:
 done1:
 	CMP R2, R0
-	BGE skip50
+	BGE skip57
 
-loop51:
+loop58:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop51
+	BLT   loop58
 
-skip50:
+skip57:
 	RET
 
 // func shiftLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -2996,149 +3260,189 @@ loop4:
 	MOVD  lows+48(FP), R8
 	ADD   R6, R8, R8
 	VLD1R (R8), [V1.D2]
-	MOVD  $0, R8
-	MOVD  n+32(FP), R9
-	LSL   $3, R9, R9
-	SUB   $64, R9, R10
-	CMP   R10, R8
-	BGT   skip5
+	MOVD  n+32(FP), R8
+	LSL   $3, R8, R8
+	MOVD  $0, R9
+	CMP   $16, R8
+	BLT   skip6
+	SUB   $16, R8, R10
+	WORD  $0x3cea6862 // ldr q2, [x3,x10]
+	SUB   $64, R8, R11
+	CMP   R11, R9
+	BGT   skip7
 
-loop6:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip8
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	FMOVQ 16(R1), F2
-	FMOVQ F2, 16(R0)
-	FMOVQ 32(R1), F2
-	FMOVQ F2, 32(R0)
-	FMOVQ 48(R1), F2
-	FMOVQ F2, 48(R0)
+loop8:
+	ADD   R9, R3, R12
+	FLDPQ 0(R12), (F3, F4)
+	FLDPQ 32(R12), (F5, F6)
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $64, R0, R12
+	CMP   R2, R12
+	BGT   skip10
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	FMOVQ 16(R1), F7
+	FMOVQ F7, 16(R0)
+	FMOVQ 32(R1), F7
+	FMOVQ F7, 32(R0)
+	FMOVQ 48(R1), F7
+	FMOVQ F7, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R2, R0
-	BGE skip9
+	BGE skip11
 
-loop10:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop12:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop10
+	BLT   loop12
 
-skip9:
-done7:
-	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F2, F3)
-	FLDPQ 32(R11), (F4, F5)
-	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+skip11:
+done9:
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
-	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD  $0x4ee0d4c6 // fsub v6.2d, v6.2d, v0.2d
 	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
 	WORD  $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	ADD   R8, R4, R11
-	FSTPQ (F2, F3), 0(R11)
-	FSTPQ (F4, F5), 32(R11)
-	ADD   $64, R8, R8
-	CMP   R10, R8
-	BLE   loop6
+	WORD  $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	ADD   R9, R4, R12
+	FSTPQ (F3, F4), 0(R12)
+	FSTPQ (F5, F6), 32(R12)
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop8
 
-skip5:
-	SUB $16, R9, R10
-	CMP R10, R8
-	BGT skip11
+skip7:
+	SUB $16, R8, R11
+	CMP R11, R9
+	BGT skip13
 
-loop12:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip14
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop14:
+	WORD  $0x3ce96863 // ldr q3, [x3,x9]
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $16, R0, R12
+	CMP   R2, R12
+	BGT   skip16
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done13
+	B     done15
 
-skip14:
+skip16:
 	CMP R2, R0
-	BGE skip15
+	BGE skip17
 
-loop16:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop18:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop16
+	BLT   loop18
 
-skip15:
-done13:
-	WORD  $0x3ce86862 // ldr q2, [x3,x8]
-	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
-	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	ADD   R8, R4, R11
-	FMOVQ F2, 0(R11)
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop12
+skip17:
+done15:
+	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	ADD   R9, R4, R12
+	FMOVQ F3, 0(R12)
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop14
 
-skip11:
-	CMP   R9, R8
-	BGE   skip17
-	SUB   R8, R9, R9
-	ADD   R8, R5, R10
+skip13:
+	CMP   R8, R9
+	BGE   skip19
+	ADD   R10, R5, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   $16, R0, R8
+	CMP   R2, R8
+	BGT   skip21
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
+	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD   R10, R4, R8
+	FMOVQ F0, 0(R8)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R8, R9
+	BGE   skip24
+	ADD   R9, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R10), F2
+
+moved25:
+	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip19
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip27
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done26
 
-skip19:
+skip27:
 	CMP R2, R0
-	BGE skip20
+	BGE skip28
 
-loop21:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop29:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop29
 
-skip20:
-done18:
-	ADD   R8, R3, R10
-	FMOVD (R10), F2
-	CMP   $16, R9
-	BLT   moved22
-	FMOVQ (R10), F2
-
-moved22:
+skip28:
+done26:
 	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	ADD   R8, R4, R8
-	FMOVD F0, (R8)
-	CMP   $16, R9
-	BLT   moved23
-	FMOVQ F0, (R8)
+	ADD   R9, R4, R9
+	FMOVD F0, (R9)
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ F0, (R9)
 
-moved23:
-skip17:
+moved30:
+skip24:
+done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $3, R8, R8
 	ADD  R8, R3, R3
@@ -3161,9 +3465,9 @@ skip2:
 	LSL  $3, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip24
+	BGT  skip31
 
-loop25:
+loop32:
 	MOVD  highs+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -3179,43 +3483,43 @@ loop25:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip26
+	BGE   skip33
 
-loop27:
+loop34:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip29
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
-	FMOVQ 16(R1), F8
-	FMOVQ F8, 16(R0)
-	FMOVQ 32(R1), F8
-	FMOVQ F8, 32(R0)
-	FMOVQ 48(R1), F8
-	FMOVQ F8, 48(R0)
+	BGT   skip36
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	FMOVQ 16(R1), F12
+	FMOVQ F12, 16(R0)
+	FMOVQ 32(R1), F12
+	FMOVQ F12, 32(R0)
+	FMOVQ 48(R1), F12
+	FMOVQ F12, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done28
+	B     done35
 
-skip29:
+skip36:
 	CMP R2, R0
-	BGE skip30
+	BGE skip37
 
-loop31:
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
+loop38:
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop31
+	BLT   loop38
 
-skip30:
-done28:
-	ADD   R6, R3, R11
-	FLDPQ 0(R11), (F8, F9)
-	FLDPQ 32(R11), (F10, F11)
+skip37:
+done35:
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
 	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
@@ -3238,19 +3542,19 @@ done28:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop27
+	BLT   loop34
 
-skip26:
+skip33:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop25
+	BLE loop32
 
-skip24:
+skip31:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip32
+	BGT skip39
 
-loop33:
+loop40:
 	MOVD highs+40(FP), R3
 	WORD $0x3ce66860 // ldr q0, [x3,x6]
 	MOVD lows+48(FP), R3
@@ -3262,35 +3566,35 @@ loop33:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip34
+	BGE  skip41
 
-loop35:
+loop42:
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R0, R11
 	CMP   R2, R11
-	BGT   skip37
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip44
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done36
+	B     done43
 
-skip37:
+skip44:
 	CMP R2, R0
-	BGE skip38
+	BGE skip45
 
-loop39:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop46:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop39
+	BLT   loop46
 
-skip38:
-done36:
-	WORD  $0x3ce66862 // ldr q2, [x3,x6]
+skip45:
+done43:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	ADD   R6, R4, R11
@@ -3306,34 +3610,34 @@ done36:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop42
 
-skip34:
+skip41:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop33
+	BLE loop40
 
-skip32:
+skip39:
 	CMP   R7, R6
-	BGE   skip40
+	BGE   skip47
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	MOVD  highs+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVD (R3), F0
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVQ (R3), F0
 
-moved41:
+moved48:
 	MOVD  lows+48(FP), R3
 	ADD   R6, R3, R3
 	FMOVD (R3), F1
 	CMP   $16, R7
-	BLT   moved42
+	BLT   moved49
 	FMOVQ (R3), F1
 
-moved42:
+moved49:
 	MOVD src+8(FP), R3
 	MOVD dst+56(FP), R4
 	MOVD ahead+72(FP), R5
@@ -3341,50 +3645,50 @@ moved42:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip43
+	BGE  skip50
 
-loop44:
+loop51:
+	ADD   R6, R3, R10
+	FMOVD (R10), F2
+	CMP   $16, R7
+	BLT   moved52
+	FMOVQ (R10), F2
+
+moved52:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip46
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip54
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done45
+	B     done53
 
-skip46:
+skip54:
 	CMP R2, R0
-	BGE skip47
+	BGE skip55
 
-loop48:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop56:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop48
+	BLT   loop56
 
-skip47:
-done45:
-	ADD   R6, R3, R10
-	FMOVD (R10), F2
-	CMP   $16, R7
-	BLT   moved49
-	FMOVQ (R10), F2
-
-moved49:
+skip55:
+done53:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	ADD   R6, R4, R10
 	FMOVD F2, (R10)
 	CMP   $16, R7
-	BLT   moved50
+	BLT   moved57
 	FMOVQ F2, (R10)
 
-moved50:
+moved57:
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R3, R3
@@ -3396,23 +3700,23 @@ moved50:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop44
+	BLT  loop51
 
-skip43:
-skip40:
+skip50:
+skip47:
 done1:
 	CMP R2, R0
-	BGE skip51
+	BGE skip58
 
-loop52:
+loop59:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop52
+	BLT   loop59
 
-skip51:
+skip58:
 	RET
 
 // func shiftLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -3442,163 +3746,203 @@ loop4:
 	MOVD  lows+48(FP), R8
 	ADD   R6, R8, R8
 	VLD1R (R8), [V1.S4]
-	MOVD  $0, R8
-	MOVD  n+32(FP), R9
-	LSL   $2, R9, R9
-	SUB   $64, R9, R10
-	CMP   R10, R8
-	BGT   skip5
+	MOVD  n+32(FP), R8
+	LSL   $2, R8, R8
+	MOVD  $0, R9
+	CMP   $16, R8
+	BLT   skip6
+	SUB   $16, R8, R10
+	WORD  $0x3cea6862 // ldr q2, [x3,x10]
+	SUB   $64, R8, R11
+	CMP   R11, R9
+	BGT   skip7
 
-loop6:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip8
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	FMOVQ 16(R1), F2
-	FMOVQ F2, 16(R0)
-	FMOVQ 32(R1), F2
-	FMOVQ F2, 32(R0)
-	FMOVQ 48(R1), F2
-	FMOVQ F2, 48(R0)
+loop8:
+	ADD   R9, R3, R12
+	FLDPQ 0(R12), (F3, F4)
+	FLDPQ 32(R12), (F5, F6)
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $64, R0, R12
+	CMP   R2, R12
+	BGT   skip10
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	FMOVQ 16(R1), F7
+	FMOVQ F7, 16(R0)
+	FMOVQ 32(R1), F7
+	FMOVQ F7, 32(R0)
+	FMOVQ 48(R1), F7
+	FMOVQ F7, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R2, R0
-	BGE skip9
+	BGE skip11
 
-loop10:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop12:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop10
+	BLT   loop12
 
-skip9:
-done7:
-	ADD   R8, R3, R11
-	FLDPQ 0(R11), (F2, F3)
-	FLDPQ 32(R11), (F4, F5)
-	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+skip11:
+done9:
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD  $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD  $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
 	WORD  $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	ADD   R8, R4, R11
-	FSTPQ (F2, F3), 0(R11)
-	FSTPQ (F4, F5), 32(R11)
-	ADD   $64, R8, R8
-	CMP   R10, R8
-	BLE   loop6
+	WORD  $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	ADD   R9, R4, R12
+	FSTPQ (F3, F4), 0(R12)
+	FSTPQ (F5, F6), 32(R12)
+	ADD   $64, R9, R9
+	CMP   R11, R9
+	BLE   loop8
 
-skip5:
-	SUB $16, R9, R10
-	CMP R10, R8
-	BGT skip11
+skip7:
+	SUB $16, R8, R11
+	CMP R11, R9
+	BGT skip13
 
-loop12:
-	ADD   R8, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip14
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop14:
+	WORD  $0x3ce96863 // ldr q3, [x3,x9]
+	ADD   R9, R5, R12
+	PRFM  0(R12), PLDL1KEEP
+	ADD   $16, R0, R12
+	CMP   R2, R12
+	BGT   skip16
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done13
+	B     done15
 
-skip14:
+skip16:
 	CMP R2, R0
-	BGE skip15
+	BGE skip17
 
-loop16:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop18:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop16
+	BLT   loop18
 
-skip15:
-done13:
-	WORD  $0x3ce86862 // ldr q2, [x3,x8]
-	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
-	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	ADD   R8, R4, R11
-	FMOVQ F2, 0(R11)
-	ADD   $16, R8, R8
-	CMP   R10, R8
-	BLE   loop12
+skip17:
+done15:
+	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	ADD   R9, R4, R12
+	FMOVQ F3, 0(R12)
+	ADD   $16, R9, R9
+	CMP   R11, R9
+	BLE   loop14
 
-skip11:
-	CMP   R9, R8
-	BGE   skip17
-	SUB   R8, R9, R9
-	ADD   R8, R5, R10
+skip13:
+	CMP   R8, R9
+	BGE   skip19
+	ADD   R10, R5, R8
+	PRFM  0(R8), PLDL1KEEP
+	ADD   $16, R0, R8
+	CMP   R2, R8
+	BGT   skip21
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
+	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	ADD   R10, R4, R8
+	FMOVQ F0, 0(R8)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R8, R9
+	BGE   skip24
+	ADD   R9, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R8
+	BLT   moved25
+	FMOVD (R10), F2
+	CMP   $12, R8
+	BLT   moved25
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R10), F2
+
+moved25:
+	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip19
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip27
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done26
 
-skip19:
+skip27:
 	CMP R2, R0
-	BGE skip20
+	BGE skip28
 
-loop21:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop29:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop29
 
-skip20:
-done18:
-	ADD   R8, R3, R10
-	FMOVS (R10), F2
-	CMP   $8, R9
-	BLT   moved22
-	FMOVD (R10), F2
-	CMP   $12, R9
-	BLT   moved22
-	ADD   $8, R10, R11
-	VLD1  (R11), V2.S[2]
-	CMP   $16, R9
-	BLT   moved22
-	FMOVQ (R10), F2
-
-moved22:
+skip28:
+done26:
 	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	ADD   R8, R4, R8
-	FMOVS F0, (R8)
-	CMP   $8, R9
-	BLT   moved23
-	FMOVD F0, (R8)
-	CMP   $12, R9
-	BLT   moved23
-	ADD   $8, R8, R10
+	ADD   R9, R4, R9
+	FMOVS F0, (R9)
+	CMP   $8, R8
+	BLT   moved30
+	FMOVD F0, (R9)
+	CMP   $12, R8
+	BLT   moved30
+	ADD   $8, R9, R10
 	VST1  V0.S[2], (R10)
-	CMP   $16, R9
-	BLT   moved23
-	FMOVQ F0, (R8)
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ F0, (R9)
 
-moved23:
-skip17:
+moved30:
+skip24:
+done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $2, R8, R8
 	ADD  R8, R3, R3
@@ -3621,9 +3965,9 @@ skip2:
 	LSL  $2, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip24
+	BGT  skip31
 
-loop25:
+loop32:
 	MOVD  highs+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -3639,43 +3983,43 @@ loop25:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip26
+	BGE   skip33
 
-loop27:
+loop34:
+	ADD   R6, R3, R11
+	FLDPQ 0(R11), (F8, F9)
+	FLDPQ 32(R11), (F10, F11)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip29
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
-	FMOVQ 16(R1), F8
-	FMOVQ F8, 16(R0)
-	FMOVQ 32(R1), F8
-	FMOVQ F8, 32(R0)
-	FMOVQ 48(R1), F8
-	FMOVQ F8, 48(R0)
+	BGT   skip36
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	FMOVQ 16(R1), F12
+	FMOVQ F12, 16(R0)
+	FMOVQ 32(R1), F12
+	FMOVQ F12, 32(R0)
+	FMOVQ 48(R1), F12
+	FMOVQ F12, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done28
+	B     done35
 
-skip29:
+skip36:
 	CMP R2, R0
-	BGE skip30
+	BGE skip37
 
-loop31:
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
+loop38:
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop31
+	BLT   loop38
 
-skip30:
-done28:
-	ADD   R6, R3, R11
-	FLDPQ 0(R11), (F8, F9)
-	FLDPQ 32(R11), (F10, F11)
+skip37:
+done35:
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
@@ -3698,19 +4042,19 @@ done28:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop27
+	BLT   loop34
 
-skip26:
+skip33:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop25
+	BLE loop32
 
-skip24:
+skip31:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip32
+	BGT skip39
 
-loop33:
+loop40:
 	MOVD highs+40(FP), R3
 	WORD $0x3ce66860 // ldr q0, [x3,x6]
 	MOVD lows+48(FP), R3
@@ -3722,35 +4066,35 @@ loop33:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip34
+	BGE  skip41
 
-loop35:
+loop42:
+	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
 	ADD   $16, R0, R11
 	CMP   R2, R11
-	BGT   skip37
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip44
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done36
+	B     done43
 
-skip37:
+skip44:
 	CMP R2, R0
-	BGE skip38
+	BGE skip45
 
-loop39:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop46:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop39
+	BLT   loop46
 
-skip38:
-done36:
-	WORD  $0x3ce66862 // ldr q2, [x3,x6]
+skip45:
+done43:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	ADD   R6, R4, R11
@@ -3766,48 +4110,48 @@ done36:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop42
 
-skip34:
+skip41:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop33
+	BLE loop40
 
-skip32:
+skip39:
 	CMP   R7, R6
-	BGE   skip40
+	BGE   skip47
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	MOVD  highs+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVS (R3), F0
 	CMP   $8, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVD (R3), F0
 	CMP   $12, R7
-	BLT   moved41
+	BLT   moved48
 	ADD   $8, R3, R4
 	VLD1  (R4), V0.S[2]
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved48
 	FMOVQ (R3), F0
 
-moved41:
+moved48:
 	MOVD  lows+48(FP), R3
 	ADD   R6, R3, R3
 	FMOVS (R3), F1
 	CMP   $8, R7
-	BLT   moved42
+	BLT   moved49
 	FMOVD (R3), F1
 	CMP   $12, R7
-	BLT   moved42
+	BLT   moved49
 	ADD   $8, R3, R4
 	VLD1  (R4), V1.S[2]
 	CMP   $16, R7
-	BLT   moved42
+	BLT   moved49
 	FMOVQ (R3), F1
 
-moved42:
+moved49:
 	MOVD src+8(FP), R3
 	MOVD dst+56(FP), R4
 	MOVD ahead+72(FP), R5
@@ -3815,64 +4159,64 @@ moved42:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip43
+	BGE  skip50
 
-loop44:
+loop51:
+	ADD   R6, R3, R10
+	FMOVS (R10), F2
+	CMP   $8, R7
+	BLT   moved52
+	FMOVD (R10), F2
+	CMP   $12, R7
+	BLT   moved52
+	ADD   $8, R10, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R7
+	BLT   moved52
+	FMOVQ (R10), F2
+
+moved52:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip46
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+	BGT   skip54
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done45
+	B     done53
 
-skip46:
+skip54:
 	CMP R2, R0
-	BGE skip47
+	BGE skip55
 
-loop48:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
+loop56:
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop48
+	BLT   loop56
 
-skip47:
-done45:
-	ADD   R6, R3, R10
-	FMOVS (R10), F2
-	CMP   $8, R7
-	BLT   moved49
-	FMOVD (R10), F2
-	CMP   $12, R7
-	BLT   moved49
-	ADD   $8, R10, R11
-	VLD1  (R11), V2.S[2]
-	CMP   $16, R7
-	BLT   moved49
-	FMOVQ (R10), F2
-
-moved49:
+skip55:
+done53:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	ADD   R6, R4, R10
 	FMOVS F2, (R10)
 	CMP   $8, R7
-	BLT   moved50
+	BLT   moved57
 	FMOVD F2, (R10)
 	CMP   $12, R7
-	BLT   moved50
+	BLT   moved57
 	ADD   $8, R10, R11
 	VST1  V2.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved50
+	BLT   moved57
 	FMOVQ F2, (R10)
 
-moved50:
+moved57:
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R3, R3
@@ -3884,23 +4228,23 @@ moved50:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop44
+	BLT  loop51
 
-skip43:
-skip40:
+skip50:
+skip47:
 done1:
 	CMP R2, R0
-	BGE skip51
+	BGE skip58
 
-loop52:
+loop59:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop52
+	BLT   loop59
 
-skip51:
+skip58:
 	RET
 
 // func fillLinesNEONF64(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -3926,19 +4270,22 @@ loop4:
 	MOVD  values+40(FP), R7
 	ADD   R5, R7, R7
 	VLD1R (R7), [V0.D2]
-	MOVD  $0, R7
-	MOVD  n+32(FP), R8
-	LSL   $3, R8, R8
-	SUB   $64, R8, R9
-	CMP   R9, R7
-	BGT   skip5
+	MOVD  n+32(FP), R7
+	LSL   $3, R7, R7
+	MOVD  $0, R8
+	CMP   $16, R7
+	BLT   skip6
+	SUB   $16, R7, R9
+	SUB   $64, R7, R10
+	CMP   R10, R8
+	BGT   skip7
 
-loop6:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip8
+loop8:
+	ADD   R8, R4, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip10
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
@@ -3949,103 +4296,137 @@ loop6:
 	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R2, R0
-	BGE skip9
-
-loop10:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop10
-
-skip9:
-done7:
-	ADD   R7, R3, R10
-	FSTPQ (F0, F0), 0(R10)
-	FSTPQ (F0, F0), 32(R10)
-	ADD   $64, R7, R7
-	CMP   R9, R7
-	BLE   loop6
-
-skip5:
-	SUB $16, R8, R9
-	CMP R9, R7
-	BGT skip11
+	BGE skip11
 
 loop12:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip14
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done13
-
-skip14:
-	CMP R2, R0
-	BGE skip15
-
-loop16:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop16
-
-skip15:
-done13:
-	ADD   R7, R3, R10
-	FMOVQ F0, 0(R10)
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop12
+	BLT   loop12
 
 skip11:
-	CMP   R8, R7
-	BGE   skip17
-	SUB   R7, R8, R8
-	ADD   R7, R4, R9
+done9:
+	ADD   R8, R3, R11
+	FSTPQ (F0, F0), 0(R11)
+	FSTPQ (F0, F0), 32(R11)
+	ADD   $64, R8, R8
+	CMP   R10, R8
+	BLE   loop8
+
+skip7:
+	SUB $16, R7, R10
+	CMP R10, R8
+	BGT skip13
+
+loop14:
+	ADD   R8, R4, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip16
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done15
+
+skip16:
+	CMP R2, R0
+	BGE skip17
+
+loop18:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop18
+
+skip17:
+done15:
+	ADD   R8, R3, R11
+	FMOVQ F0, 0(R11)
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop14
+
+skip13:
+	CMP   R7, R8
+	BGE   skip19
+	ADD   R9, R4, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   $16, R0, R7
+	CMP   R2, R7
+	BGT   skip21
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	ADD   R9, R3, R7
+	FMOVQ F0, 0(R7)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R7, R8
+	BGE   skip24
+	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip19
+	BGT   skip26
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done25
 
-skip19:
+skip26:
 	CMP R2, R0
-	BGE skip20
+	BGE skip27
 
-loop21:
+loop28:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop28
 
-skip20:
-done18:
-	ADD   R7, R3, R7
-	FMOVD F0, (R7)
-	CMP   $16, R8
-	BLT   moved22
-	FMOVQ F0, (R7)
+skip27:
+done25:
+	ADD   R8, R3, R8
+	FMOVD F0, (R8)
+	CMP   $16, R7
+	BLT   moved29
+	FMOVQ F0, (R8)
 
-moved22:
-skip17:
+moved29:
+skip24:
+done5:
 	MOVD dstStride+16(FP), R7
 	LSL  $3, R7, R7
 	ADD  R7, R3, R3
@@ -4065,9 +4446,9 @@ skip2:
 	LSL  $3, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip23
+	BGT  skip30
 
-loop24:
+loop31:
 	MOVD  values+40(FP), R3
 	ADD   R5, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -4078,14 +4459,14 @@ loop24:
 	MOVD  m+24(FP), R9
 	LSL   $3, R9, R9
 	CMP   R9, R8
-	BGE   skip25
+	BGE   skip32
 
-loop26:
+loop33:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $64, R0, R10
 	CMP   R2, R10
-	BGT   skip28
+	BGT   skip35
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	FMOVQ 16(R1), F4
@@ -4096,22 +4477,22 @@ loop26:
 	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done27
+	B     done34
 
-skip28:
+skip35:
 	CMP R2, R0
-	BGE skip29
+	BGE skip36
 
-loop30:
+loop37:
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop30
+	BLT   loop37
 
-skip29:
-done27:
+skip36:
+done34:
 	ADD   R5, R3, R10
 	FSTPQ (F0, F1), 0(R10)
 	FSTPQ (F2, F3), 32(R10)
@@ -4123,19 +4504,19 @@ done27:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop26
+	BLT   loop33
 
-skip25:
+skip32:
 	ADD $64, R5, R5
 	CMP R7, R5
-	BLE loop24
+	BLE loop31
 
-skip23:
+skip30:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip31
+	BGT skip38
 
-loop32:
+loop39:
 	MOVD values+40(FP), R3
 	WORD $0x3ce56860 // ldr q0, [x3,x5]
 	MOVD dst+8(FP), R3
@@ -4144,34 +4525,34 @@ loop32:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip33
+	BGE  skip40
 
-loop34:
+loop41:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip36
+	BGT   skip43
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done35
+	B     done42
 
-skip36:
+skip43:
 	CMP R2, R0
-	BGE skip37
+	BGE skip44
 
-loop38:
+loop45:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop38
+	BLT   loop45
 
-skip37:
-done35:
+skip44:
+done42:
 	ADD   R5, R3, R10
 	FMOVQ F0, 0(R10)
 	MOVD  dstStride+16(FP), R10
@@ -4182,67 +4563,67 @@ done35:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop34
+	BLT   loop41
 
-skip33:
+skip40:
 	ADD $16, R5, R5
 	CMP R7, R5
-	BLE loop32
+	BLE loop39
 
-skip31:
+skip38:
 	CMP   R6, R5
-	BGE   skip39
+	BGE   skip46
 	SUB   R5, R6, R3
 	MOVD  R3, R6
 	MOVD  values+40(FP), R3
 	ADD   R5, R3, R3
 	FMOVD (R3), F0
 	CMP   $16, R6
-	BLT   moved40
+	BLT   moved47
 	FMOVQ (R3), F0
 
-moved40:
+moved47:
 	MOVD dst+8(FP), R3
 	MOVD ahead+48(FP), R4
 	MOVD $0, R7
 	MOVD m+24(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R7
-	BGE  skip41
+	BGE  skip48
 
-loop42:
+loop49:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip44
+	BGT   skip51
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done43
+	B     done50
 
-skip44:
+skip51:
 	CMP R2, R0
-	BGE skip45
+	BGE skip52
 
-loop46:
+loop53:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BLT   loop53
 
-skip45:
-done43:
+skip52:
+done50:
 	ADD   R5, R3, R9
 	FMOVD F0, (R9)
 	CMP   $16, R6
-	BLT   moved47
+	BLT   moved54
 	FMOVQ F0, (R9)
 
-moved47:
+moved54:
 	MOVD dstStride+16(FP), R9
 	LSL  $3, R9, R9
 	ADD  R9, R3, R3
@@ -4251,23 +4632,23 @@ moved47:
 	ADD  R9, R4, R4
 	ADD  $8, R7, R7
 	CMP  R8, R7
-	BLT  loop42
+	BLT  loop49
 
-skip41:
-skip39:
+skip48:
+skip46:
 done1:
 	CMP R2, R0
-	BGE skip48
+	BGE skip55
 
-loop49:
+loop56:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop49
+	BLT   loop56
 
-skip48:
+skip55:
 	RET
 
 // func fillLinesNEONF32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -4293,19 +4674,22 @@ loop4:
 	MOVD  values+40(FP), R7
 	ADD   R5, R7, R7
 	VLD1R (R7), [V0.S4]
-	MOVD  $0, R7
-	MOVD  n+32(FP), R8
-	LSL   $2, R8, R8
-	SUB   $64, R8, R9
-	CMP   R9, R7
-	BGT   skip5
+	MOVD  n+32(FP), R7
+	LSL   $2, R7, R7
+	MOVD  $0, R8
+	CMP   $16, R7
+	BLT   skip6
+	SUB   $16, R7, R9
+	SUB   $64, R7, R10
+	CMP   R10, R8
+	BGT   skip7
 
-loop6:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip8
+loop8:
+	ADD   R8, R4, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $64, R0, R11
+	CMP   R2, R11
+	BGT   skip10
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
@@ -4316,110 +4700,144 @@ loop6:
 	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
+	B     done9
 
-skip8:
+skip10:
 	CMP R2, R0
-	BGE skip9
-
-loop10:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop10
-
-skip9:
-done7:
-	ADD   R7, R3, R10
-	FSTPQ (F0, F0), 0(R10)
-	FSTPQ (F0, F0), 32(R10)
-	ADD   $64, R7, R7
-	CMP   R9, R7
-	BLE   loop6
-
-skip5:
-	SUB $16, R8, R9
-	CMP R9, R7
-	BGT skip11
+	BGE skip11
 
 loop12:
-	ADD   R7, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip14
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done13
-
-skip14:
-	CMP R2, R0
-	BGE skip15
-
-loop16:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop16
-
-skip15:
-done13:
-	ADD   R7, R3, R10
-	FMOVQ F0, 0(R10)
-	ADD   $16, R7, R7
-	CMP   R9, R7
-	BLE   loop12
+	BLT   loop12
 
 skip11:
-	CMP   R8, R7
-	BGE   skip17
-	SUB   R7, R8, R8
-	ADD   R7, R4, R9
+done9:
+	ADD   R8, R3, R11
+	FSTPQ (F0, F0), 0(R11)
+	FSTPQ (F0, F0), 32(R11)
+	ADD   $64, R8, R8
+	CMP   R10, R8
+	BLE   loop8
+
+skip7:
+	SUB $16, R7, R10
+	CMP R10, R8
+	BGT skip13
+
+loop14:
+	ADD   R8, R4, R11
+	PRFM  0(R11), PLDL1KEEP
+	ADD   $16, R0, R11
+	CMP   R2, R11
+	BGT   skip16
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done15
+
+skip16:
+	CMP R2, R0
+	BGE skip17
+
+loop18:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop18
+
+skip17:
+done15:
+	ADD   R8, R3, R11
+	FMOVQ F0, 0(R11)
+	ADD   $16, R8, R8
+	CMP   R10, R8
+	BLE   loop14
+
+skip13:
+	CMP   R7, R8
+	BGE   skip19
+	ADD   R9, R4, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   $16, R0, R7
+	CMP   R2, R7
+	BGT   skip21
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	B     done20
+
+skip21:
+	CMP R2, R0
+	BGE skip22
+
+loop23:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+done20:
+	ADD   R9, R3, R7
+	FMOVQ F0, 0(R7)
+
+skip19:
+	B done5
+
+skip6:
+	CMP   R7, R8
+	BGE   skip24
+	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip19
+	BGT   skip26
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done18
+	B     done25
 
-skip19:
+skip26:
 	CMP R2, R0
-	BGE skip20
+	BGE skip27
 
-loop21:
+loop28:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop21
+	BLT   loop28
 
-skip20:
-done18:
-	ADD   R7, R3, R7
-	FMOVS F0, (R7)
-	CMP   $8, R8
-	BLT   moved22
-	FMOVD F0, (R7)
-	CMP   $12, R8
-	BLT   moved22
-	ADD   $8, R7, R9
+skip27:
+done25:
+	ADD   R8, R3, R8
+	FMOVS F0, (R8)
+	CMP   $8, R7
+	BLT   moved29
+	FMOVD F0, (R8)
+	CMP   $12, R7
+	BLT   moved29
+	ADD   $8, R8, R9
 	VST1  V0.S[2], (R9)
-	CMP   $16, R8
-	BLT   moved22
-	FMOVQ F0, (R7)
+	CMP   $16, R7
+	BLT   moved29
+	FMOVQ F0, (R8)
 
-moved22:
-skip17:
+moved29:
+skip24:
+done5:
 	MOVD dstStride+16(FP), R7
 	LSL  $2, R7, R7
 	ADD  R7, R3, R3
@@ -4439,9 +4857,9 @@ skip2:
 	LSL  $2, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip23
+	BGT  skip30
 
-loop24:
+loop31:
 	MOVD  values+40(FP), R3
 	ADD   R5, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -4452,14 +4870,14 @@ loop24:
 	MOVD  m+24(FP), R9
 	LSL   $2, R9, R9
 	CMP   R9, R8
-	BGE   skip25
+	BGE   skip32
 
-loop26:
+loop33:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $64, R0, R10
 	CMP   R2, R10
-	BGT   skip28
+	BGT   skip35
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	FMOVQ 16(R1), F4
@@ -4470,22 +4888,22 @@ loop26:
 	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done27
+	B     done34
 
-skip28:
+skip35:
 	CMP R2, R0
-	BGE skip29
+	BGE skip36
 
-loop30:
+loop37:
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop30
+	BLT   loop37
 
-skip29:
-done27:
+skip36:
+done34:
 	ADD   R5, R3, R10
 	FSTPQ (F0, F1), 0(R10)
 	FSTPQ (F2, F3), 32(R10)
@@ -4497,19 +4915,19 @@ done27:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop26
+	BLT   loop33
 
-skip25:
+skip32:
 	ADD $64, R5, R5
 	CMP R7, R5
-	BLE loop24
+	BLE loop31
 
-skip23:
+skip30:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip31
+	BGT skip38
 
-loop32:
+loop39:
 	MOVD values+40(FP), R3
 	WORD $0x3ce56860 // ldr q0, [x3,x5]
 	MOVD dst+8(FP), R3
@@ -4518,34 +4936,34 @@ loop32:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip33
+	BGE  skip40
 
-loop34:
+loop41:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
 	ADD   $16, R0, R10
 	CMP   R2, R10
-	BGT   skip36
+	BGT   skip43
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done35
+	B     done42
 
-skip36:
+skip43:
 	CMP R2, R0
-	BGE skip37
+	BGE skip44
 
-loop38:
+loop45:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop38
+	BLT   loop45
 
-skip37:
-done35:
+skip44:
+done42:
 	ADD   R5, R3, R10
 	FMOVQ F0, 0(R10)
 	MOVD  dstStride+16(FP), R10
@@ -4556,81 +4974,81 @@ done35:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop34
+	BLT   loop41
 
-skip33:
+skip40:
 	ADD $16, R5, R5
 	CMP R7, R5
-	BLE loop32
+	BLE loop39
 
-skip31:
+skip38:
 	CMP   R6, R5
-	BGE   skip39
+	BGE   skip46
 	SUB   R5, R6, R3
 	MOVD  R3, R6
 	MOVD  values+40(FP), R3
 	ADD   R5, R3, R3
 	FMOVS (R3), F0
 	CMP   $8, R6
-	BLT   moved40
+	BLT   moved47
 	FMOVD (R3), F0
 	CMP   $12, R6
-	BLT   moved40
+	BLT   moved47
 	ADD   $8, R3, R4
 	VLD1  (R4), V0.S[2]
 	CMP   $16, R6
-	BLT   moved40
+	BLT   moved47
 	FMOVQ (R3), F0
 
-moved40:
+moved47:
 	MOVD dst+8(FP), R3
 	MOVD ahead+48(FP), R4
 	MOVD $0, R7
 	MOVD m+24(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R7
-	BGE  skip41
+	BGE  skip48
 
-loop42:
+loop49:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
 	ADD   $16, R0, R9
 	CMP   R2, R9
-	BGT   skip44
+	BGT   skip51
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done43
+	B     done50
 
-skip44:
+skip51:
 	CMP R2, R0
-	BGE skip45
+	BGE skip52
 
-loop46:
+loop53:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BLT   loop53
 
-skip45:
-done43:
+skip52:
+done50:
 	ADD   R5, R3, R9
 	FMOVS F0, (R9)
 	CMP   $8, R6
-	BLT   moved47
+	BLT   moved54
 	FMOVD F0, (R9)
 	CMP   $12, R6
-	BLT   moved47
+	BLT   moved54
 	ADD   $8, R9, R10
 	VST1  V0.S[2], (R10)
 	CMP   $16, R6
-	BLT   moved47
+	BLT   moved54
 	FMOVQ F0, (R9)
 
-moved47:
+moved54:
 	MOVD dstStride+16(FP), R9
 	LSL  $2, R9, R9
 	ADD  R9, R3, R3
@@ -4639,23 +5057,23 @@ moved47:
 	ADD  R9, R4, R4
 	ADD  $4, R7, R7
 	CMP  R8, R7
-	BLT  loop42
+	BLT  loop49
 
-skip41:
-skip39:
+skip48:
+skip46:
 done1:
 	CMP R2, R0
-	BGE skip48
+	BGE skip55
 
-loop49:
+loop56:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop49
+	BLT   loop56
 
-skip48:
+skip55:
 	RET
 
 // func panelSquaresNEONF64(out *byte, panels *byte, k int, outLen int)
@@ -4752,54 +5170,60 @@ DATA constants<>+48(SB)/8, $0x4010000000000000
 DATA constants<>+56(SB)/8, $0x4014000000000000
 DATA constants<>+64(SB)/8, $0x4018000000000000
 DATA constants<>+72(SB)/8, $0x401c000000000000
-DATA constants<>+80(SB)/8, $0x4020000000000000
-DATA constants<>+88(SB)/8, $0x4020000000000000
-DATA constants<>+96(SB)/8, $0x4000000000000000
-DATA constants<>+104(SB)/8, $0x4000000000000000
-DATA constants<>+112(SB)/8, $0x0000000000000008
-DATA constants<>+120(SB)/8, $0x0000000000000010
-DATA constants<>+128(SB)/8, $0x3ff0000000000000
-DATA constants<>+136(SB)/8, $0x3ff0000000000000
-DATA constants<>+144(SB)/4, $0x7f800000
-DATA constants<>+148(SB)/4, $0x7f800000
-DATA constants<>+152(SB)/4, $0x7f800000
-DATA constants<>+156(SB)/4, $0x7f800000
-DATA constants<>+160(SB)/4, $0x00000000
-DATA constants<>+164(SB)/4, $0x3f800000
-DATA constants<>+168(SB)/4, $0x40000000
-DATA constants<>+172(SB)/4, $0x40400000
-DATA constants<>+176(SB)/4, $0x40800000
-DATA constants<>+180(SB)/4, $0x40a00000
-DATA constants<>+184(SB)/4, $0x40c00000
-DATA constants<>+188(SB)/4, $0x40e00000
-DATA constants<>+192(SB)/4, $0x41000000
-DATA constants<>+196(SB)/4, $0x41100000
-DATA constants<>+200(SB)/4, $0x41200000
-DATA constants<>+204(SB)/4, $0x41300000
-DATA constants<>+208(SB)/4, $0x41400000
-DATA constants<>+212(SB)/4, $0x41500000
-DATA constants<>+216(SB)/4, $0x41600000
-DATA constants<>+220(SB)/4, $0x41700000
-DATA constants<>+224(SB)/4, $0x41800000
-DATA constants<>+228(SB)/4, $0x41800000
-DATA constants<>+232(SB)/4, $0x41800000
-DATA constants<>+236(SB)/4, $0x41800000
-DATA constants<>+240(SB)/4, $0x40800000
-DATA constants<>+244(SB)/4, $0x40800000
-DATA constants<>+248(SB)/4, $0x40800000
-DATA constants<>+252(SB)/4, $0x40800000
-DATA constants<>+256(SB)/4, $0x00000004
-DATA constants<>+260(SB)/4, $0x00000008
-DATA constants<>+264(SB)/4, $0x0000000c
-DATA constants<>+268(SB)/4, $0x00000010
-DATA constants<>+272(SB)/4, $0x3f800000
-DATA constants<>+276(SB)/4, $0x3f800000
-DATA constants<>+280(SB)/4, $0x3f800000
-DATA constants<>+284(SB)/4, $0x3f800000
-DATA constants<>+288(SB)/8, $0x0000000000000000
-DATA constants<>+296(SB)/8, $0x0000000000000000
-DATA constants<>+304(SB)/4, $0x00000000
-DATA constants<>+308(SB)/4, $0x00000000
-DATA constants<>+312(SB)/4, $0x00000000
-DATA constants<>+316(SB)/4, $0x00000000
-GLOBL constants<>(SB), RODATA|NOPTR, $320
+DATA constants<>+80(SB)/8, $0x0000000000000001
+DATA constants<>+88(SB)/8, $0x0000000000000002
+DATA constants<>+96(SB)/8, $0x4020000000000000
+DATA constants<>+104(SB)/8, $0x4020000000000000
+DATA constants<>+112(SB)/8, $0x4000000000000000
+DATA constants<>+120(SB)/8, $0x4000000000000000
+DATA constants<>+128(SB)/8, $0x0000000000000008
+DATA constants<>+136(SB)/8, $0x0000000000000010
+DATA constants<>+144(SB)/8, $0x3ff0000000000000
+DATA constants<>+152(SB)/8, $0x3ff0000000000000
+DATA constants<>+160(SB)/4, $0x7f800000
+DATA constants<>+164(SB)/4, $0x7f800000
+DATA constants<>+168(SB)/4, $0x7f800000
+DATA constants<>+172(SB)/4, $0x7f800000
+DATA constants<>+176(SB)/4, $0x00000000
+DATA constants<>+180(SB)/4, $0x3f800000
+DATA constants<>+184(SB)/4, $0x40000000
+DATA constants<>+188(SB)/4, $0x40400000
+DATA constants<>+192(SB)/4, $0x40800000
+DATA constants<>+196(SB)/4, $0x40a00000
+DATA constants<>+200(SB)/4, $0x40c00000
+DATA constants<>+204(SB)/4, $0x40e00000
+DATA constants<>+208(SB)/4, $0x41000000
+DATA constants<>+212(SB)/4, $0x41100000
+DATA constants<>+216(SB)/4, $0x41200000
+DATA constants<>+220(SB)/4, $0x41300000
+DATA constants<>+224(SB)/4, $0x41400000
+DATA constants<>+228(SB)/4, $0x41500000
+DATA constants<>+232(SB)/4, $0x41600000
+DATA constants<>+236(SB)/4, $0x41700000
+DATA constants<>+240(SB)/4, $0x00000001
+DATA constants<>+244(SB)/4, $0x00000002
+DATA constants<>+248(SB)/4, $0x00000004
+DATA constants<>+252(SB)/4, $0x00000008
+DATA constants<>+256(SB)/4, $0x41800000
+DATA constants<>+260(SB)/4, $0x41800000
+DATA constants<>+264(SB)/4, $0x41800000
+DATA constants<>+268(SB)/4, $0x41800000
+DATA constants<>+272(SB)/4, $0x40800000
+DATA constants<>+276(SB)/4, $0x40800000
+DATA constants<>+280(SB)/4, $0x40800000
+DATA constants<>+284(SB)/4, $0x40800000
+DATA constants<>+288(SB)/4, $0x00000004
+DATA constants<>+292(SB)/4, $0x00000008
+DATA constants<>+296(SB)/4, $0x0000000c
+DATA constants<>+300(SB)/4, $0x00000010
+DATA constants<>+304(SB)/4, $0x3f800000
+DATA constants<>+308(SB)/4, $0x3f800000
+DATA constants<>+312(SB)/4, $0x3f800000
+DATA constants<>+316(SB)/4, $0x3f800000
+DATA constants<>+320(SB)/8, $0x0000000000000000
+DATA constants<>+328(SB)/8, $0x0000000000000000
+DATA constants<>+336(SB)/4, $0x00000000
+DATA constants<>+340(SB)/4, $0x00000000
+DATA constants<>+344(SB)/4, $0x00000000
+DATA constants<>+348(SB)/4, $0x00000000
+GLOBL constants<>(SB), RODATA|NOPTR, $352

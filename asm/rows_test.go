@@ -60,6 +60,36 @@ func testRows[T asm.Float](t *testing.T) {
 	})
 }
 
+func TestDeviations(t *testing.T) {
+	backends.Both(t, testDeviations[float64], testDeviations[float32])
+}
+
+func testDeviations[T asm.Float](t *testing.T) {
+	b, lanes := newBench[T](t), asm.ShapeOf[T]().Lanes
+	b.eachAxis(func(axis asm.Axis, src asm.Strided[T], m, n int, each func(func(i, j, line int, x T))) {
+		lines := axis.Lines(m, n)
+		centers, sums, totals := b.slice(lines), b.slice(lines), b.slice((n+lanes-1)/lanes*lanes)
+		want, wantTotals := make([]T, lines), slices.Clone(totals[:n])
+		each(func(_, j, l int, x T) {
+			want[l] += x - centers[l]
+			wantTotals[j] += x - centers[l]
+		})
+		for l, sum := range want {
+			if math.IsNaN(float64(sum - sum)) {
+				want[l] = 0
+			}
+		}
+		asm.Deviations(axis, src, m, n, centers, sums)
+		b.equal("Deviations", m, n, sums, want)
+		if axis == asm.Rows {
+			clear(sums)
+			asm.TotalDeviations(src, m, n, centers, sums, totals, 1<<20)
+			b.equal("TotalDeviations", m, n, sums, want)
+			b.equal("TotalDeviations' totals", m, n, totals[:n], wantTotals)
+		}
+	})
+}
+
 func TestPanelSquares(t *testing.T) {
 	backends.Both(t, testPanelSquares[float64], testPanelSquares[float32])
 }

@@ -34,6 +34,7 @@ func overLines(signature string, body func(f *simd.Func, b block)) simd.Routine 
 }
 
 func (b block) lines(body func(l simd.Line)) { b.f.Lines(b.axis, b.m, b.n, body) }
+func (b block) load(at simd.Step) simd.Vec   { return at.Load(b.src) }
 
 // signFlip returns the bits that multiply by the parameter sign, which is 1 or −1.
 func signFlip(f *simd.Func) simd.Vec { return f.And(f.Splat("sign"), f.SignBit()) }
@@ -41,9 +42,8 @@ func signFlip(f *simd.Func) simd.Vec { return f.And(f.Splat("sign"), f.SignBit()
 func least(f *simd.Func, b block) {
 	flip, out := signFlip(f), f.Array("out")
 	b.lines(func(l simd.Line) {
-		best := l.Reduce(math.Inf(1), f.Min)
-		l.Each(func(at simd.Step) { at.Include(best, f.Xor(at.Load(b.src), flip)) })
-		l.Put(out, f.Xor(best.Total(), flip))
+		best := l.Extreme(math.Inf(1), f.Min, func(at simd.Step) simd.Vec { return f.Xor(at.Load(b.src), flip) })
+		l.Put(out, f.Xor(best, flip))
 	})
 }
 
@@ -51,9 +51,7 @@ func least(f *simd.Func, b block) {
 func peak(f *simd.Func, b block) {
 	peaks := f.Array("peaks")
 	b.lines(func(l simd.Line) {
-		best := l.Reduce(math.Inf(-1), f.AtLeast)
-		l.Each(func(at simd.Step) { at.Include(best, at.Load(b.src)) })
-		l.Put(peaks, best.Total())
+		l.Put(peaks, l.Extreme(math.Inf(-1), f.AtLeast, b.load))
 	})
 }
 
@@ -88,13 +86,14 @@ func expSum(f *simd.Func, b block) {
 func expTail(f *simd.Func, b block) {
 	peaks, tieCounts, tails, errand := f.Array("peaks"), f.Array("ties"), f.Array("tails"), f.Errand()
 	b.lines(func(l simd.Line) {
-		ties, tail := l.Tally(), l.Tally()
+		ties, tail := l.ParkedTally(), l.Tally()
 		l.EachInBundles(func(at simd.Step) {
 			errand.Step(at)
-			x, peak := at.Load(b.src), l.Get(peaks)
-			tied, gap := f.Equal(x, peak), f.Sub(x, peak)
+			e := expOfNegative(f, f.Sub(at.Load(b.src), l.Get(peaks)))
+			// Ties are taken out afterwards, where the exponential does not wait for them.
+			tied := f.Equal(at.Load(b.src), l.Get(peaks))
+			at.Add(tail, f.Select(tied, f.Zeros(1), e))
 			at.Add(ties, f.Keep(tied, f.Const(1)))
-			at.Add(tail, expOfNegative(f, f.Select(tied, f.Const(math.Inf(-1)), gap)))
 		})
 		l.Put(tieCounts, ties.Total())
 		l.Put(tails, tail.Total())
@@ -116,6 +115,6 @@ func scaleLines(f *simd.Func, b block) {
 	factors, dst := f.Array("factors"), f.Array("dst")
 	b.lines(func(l simd.Line) {
 		factor := l.Get(factors)
-		l.Each(func(at simd.Step) { at.Store(dst, f.Mul(at.Load(b.src), factor)) })
+		l.Cover(b.load, func(at simd.Step, x simd.Vec) { at.Store(dst, f.Mul(x, factor)) })
 	})
 }

@@ -10,6 +10,8 @@ import (
 var meanRoutines = simd.Group{Name: "means", Routines: []simd.Routine{
 	overLines("AddUp(block, highs, lows perLine, ahead []T)", addUp),
 	overLines("AddUpMarked(block, mask [m][n]T, highs, lows, counts perLine)", addUpMarked),
+	overLines("Deviations(block, centers, sums perLine)", deviations),
+	{Signature: "TotalDeviations(src [m][n]T, m, n int, centers, sums [m]T, totals [(n+lanes-1)/lanes*lanes]T, ahead int)", Body: totalDeviations},
 	{Signature: "Divide(highs []T, lows, counts [len(highs)]T)", Body: divide},
 	rewriting("CenterLines", "highs, lows perLine, offsets [axis.Length(m, n)]T", centerLine),
 }}
@@ -73,12 +75,19 @@ func foldExactly(f *simd.Func, highs, lows simd.Vec) (high, low simd.Vec) {
 }
 
 // addUp prefetches in the order of the addresses, which memory serves
-// faster than the order in which columns are read.
+// faster than the order in which columns are read. It skips wide gaps between the rows.
 func addUp(f *simd.Func, b block) {
 	highs, lows, ahead := f.Array("highs"), f.Array("lows"), f.Array("ahead").Start()
+	gap := f.Minus(b.src.Stride(), b.n.Bytes())
+	rowEnd := f.Plus(ahead, b.n.Bytes())
+	f.If(gap.Less(simd.Imm(simd.CacheLine)), func() { f.SetInt(rowEnd, f.Shifted(f.Int(simd.Imm(-1)), -1)) })
 	b.lines(func(l simd.Line) {
 		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec {
 			at.PrefetchNext(ahead)
+			f.If(ahead.AtLeast(rowEnd), func() {
+				f.Advance(ahead, gap)
+				f.Advance(rowEnd, b.src.Stride())
+			})
 			return at.Load(b.src)
 		})
 	})
@@ -97,6 +106,34 @@ func addUpMarked(f *simd.Func, b block) {
 	})
 }
 
+func deviations(f *simd.Func, b block) {
+	b.lines(sumDeviations(f, b.src, func(simd.Step, simd.Vec) {}))
+}
+
+func totalDeviations(f *simd.Func) {
+	src, totals, ahead := f.Array("src"), f.Array("totals").Pin(), f.Arg("ahead").Bytes()
+	f.Rows(f.Arg("m"), f.Arg("n"), sumDeviations(f, src, func(at simd.Step, d simd.Vec) {
+		later := at.Lanes
+		later.Offset = f.Plus(at.Offset, ahead)
+		later.Prefetch(src, 0)
+		at.Whole().Store(totals, f.Add(at.Whole().Load(totals), d))
+	}))
+}
+
+// sumDeviations returns what sums a line's differences from its centre, and shows each to also.
+func sumDeviations(f *simd.Func, src simd.Array, also func(at simd.Step, d simd.Vec)) func(simd.Line) {
+	centers, sums, subtract := f.Array("centers"), f.Array("sums"), f.SubtractsByFMA()
+	return func(l simd.Line) {
+		center, total := l.Get(centers), l.Reduce(0, f.Add)
+		l.Each(func(at simd.Step) {
+			d := subtract(at.Load(src), center)
+			at.Include(total, d)
+			also(at, d)
+		})
+		l.Put(sums, ifFinite(f, total.Total()))
+	}
+}
+
 func divide(f *simd.Func) {
 	highs, lows, counts := f.Array("highs"), f.Array("lows"), f.Array("counts")
 	f.ForEach(f.Len(highs), func(at simd.Lanes) {
@@ -109,9 +146,9 @@ func divide(f *simd.Func) {
 }
 
 func centerLine(b block) func(simd.Line) stepMapper {
-	shifted, offsets := shiftLine(b), b.f.Array("offsets").Pin()
+	shifted, offsets, subtract := shiftLine(b), b.f.Array("offsets").Pin(), b.f.SubtractsByFMA()
 	return func(l simd.Line) stepMapper {
 		shift := shifted(l)
-		return func(at simd.Step, x simd.Vec) simd.Vec { return b.f.Sub(shift(at, x), at.Across(offsets)) }
+		return func(at simd.Step, x simd.Vec) simd.Vec { return subtract(shift(at, x), at.Across(offsets)) }
 	}
 }

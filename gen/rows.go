@@ -21,9 +21,12 @@ func find(f *simd.Func, b block) {
 	targets, places := f.Array("targets"), f.Array("places")
 	b.lines(func(l simd.Line) {
 		target, first := l.Get(targets), l.Reduce(math.Inf(1), f.AtMost)
-		l.EachPlace(func(at simd.Step, place simd.Vec) {
+		found := func(at simd.Step) simd.Mask {
 			x := at.Load(b.src)
-			at.Include(first, f.Select(f.Either(f.Equal(x, target), f.NotEqual(x, x)), place, f.Const(math.Inf(1))))
+			return f.Either(f.Equal(x, target), f.NotEqual(x, x))
+		}
+		l.Seek(found, func(at simd.Step, place simd.Vec) {
+			at.Include(first, f.Select(found(at), place, f.Const(math.Inf(1))))
 		})
 		l.Put(places, first.Total())
 	})
@@ -73,9 +76,9 @@ func rewriting(name, params string, prepare lineMapper) simd.Routine {
 		dst, errand := f.Array("dst"), f.Errand()
 		b.lines(func(l simd.Line) {
 			g := forLine(l)
-			l.Each(func(at simd.Step) {
+			l.Cover(b.load, func(at simd.Step, x simd.Vec) {
 				errand.Step(at)
-				at.Store(dst, g(at, at.Load(b.src)))
+				at.Store(dst, g(at, x))
 			})
 		})
 		errand.Finish()
@@ -114,7 +117,7 @@ func fillLines(f *simd.Func) {
 	values, errand := f.Array("values"), f.Errand()
 	f.Lines(axis, m, n, func(l simd.Line) {
 		v := l.Get(values)
-		l.Each(func(at simd.Step) {
+		l.Cover(func(simd.Step) simd.Vec { return v }, func(at simd.Step, v simd.Vec) {
 			errand.Step(at)
 			at.Store(dst, v)
 		})

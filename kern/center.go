@@ -17,7 +17,8 @@ func Center[T Float](dst *Matrix[T], m Matrix[T]) Matrix[T] {
 	if m.Rows > 0 {
 		arena := scratch.Get()
 		defer arena.Free()
-		newCenterer(m, scratch.Take[T](arena, m.Cols)).center(out, m)
+		c := Centerer[T]{scratch.Take[T](arena, m.Cols)}
+		c.center(out, m, rows.ColumnOffsets(c.offsets, m.strided(), m.Rows, arena))
 	}
 	return out
 }
@@ -36,12 +37,10 @@ func NewCenterer[T Float](train Matrix[T]) Centerer[T] {
 	if train.Rows != train.Cols {
 		panic(fmt.Errorf("%s: train is %d×%d, want a square matrix", function, train.Rows, train.Cols))
 	}
-	return newCenterer(train, make([]T, train.Cols))
-}
-
-func newCenterer[T Float](train Matrix[T], offsets []T) Centerer[T] {
-	rows.ColumnOffsets(offsets, train.strided(), train.Rows)
-	return Centerer[T]{offsets}
+	c, arena := Centerer[T]{make([]T, train.Cols)}, scratch.Get()
+	defer arena.Free()
+	rows.ColumnOffsets(c.offsets, train.strided(), train.Rows, arena)
+	return c
 }
 
 // Apply sets dst to the centred form of test, and returns it. test has a row
@@ -54,11 +53,11 @@ func (c Centerer[T]) Apply(dst *Matrix[T], test Matrix[T]) Matrix[T] {
 		panic(fmt.Errorf("%s: test is %d×%d, want a column for each of %d training points", function, test.Rows, test.Cols, n))
 	}
 	out := matrixResult(function, dst, test.Rows, test.Cols, in)
-	c.center(out, test)
+	c.center(out, test, rows.Centers[T]{})
 	return out
 }
 
-func (c Centerer[T]) center(dst, m Matrix[T]) {
-	job := rows.Job[T]{Op: rows.Center, Rows: m.Rows, Cols: m.Cols, Src: m.strided(), Dst: dst.strided(), Offsets: c.offsets}
+func (c Centerer[T]) center(dst, m Matrix[T], known rows.Centers[T]) {
+	job := rows.Job[T]{Op: rows.Center, Rows: m.Rows, Cols: m.Cols, Src: m.strided(), Dst: dst.strided(), Offsets: c.offsets, Centers: known}
 	job.Run()
 }

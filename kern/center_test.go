@@ -33,9 +33,9 @@ func TestCenter(t *testing.T) { backends.Both(t, testCenter[float64], testCenter
 
 // The error stays at the scale of the spread, which is 1, however large the offset.
 func testCenter[T kern.Float](t *testing.T) {
-	shapes := [][2]int{{0, 0}, {0, 3}, {3, 0}, {1, 1}, {1, 9}, {9, 1}, {19, 19}, {70, 70}, {1003, 3}, {2, 4100}}
+	shapes := [][2]int{{0, 0}, {0, 3}, {3, 0}, {1, 1}, {1, 9}, {9, 1}, {19, 19}, {70, 70}, {97, 97}, {1003, 3}, {2, 4100}}
 	if !testing.Short() {
-		shapes = append(shapes, [][2]int{{300, 130}, {9001, 10}, {9001, 5}, {1, 66_000}, {130, 70}}...)
+		shapes = append(shapes, [][2]int{{300, 130}, {9001, 10}, {9001, 5}, {1, 66_000}, {130, 70}, {345, 345}, {2200, 37}}...)
 	}
 	in, out := guard.New(t, 1<<20), guard.New(t, 1<<20)
 	for variant, shape := range shapes {
@@ -65,6 +65,28 @@ func testCenter[T kern.Float](t *testing.T) {
 		}
 		if kern.Center(&m, m); !slices.Equal(m.Clone().Data, dst.Clone().Data) || !paddingIsIntact(m) || !paddingIsIntact(dst) {
 			t.Errorf("%v: differs in place, or wrote between the rows", shape)
+		}
+	}
+}
+
+func TestCenterOfRowsThatLieFarApart(t *testing.T) {
+	backends.Both(t, testCenterFarRows[float64], testCenterFarRows[float32])
+}
+
+// The rows differ only by their own large offsets, so nothing is left. With no spread that is exact.
+func testCenterFarRows[T kern.Float](t *testing.T) {
+	for _, shape := range [][2]int{{90, 7}, {130, 67}, {3, 4100}} {
+		for _, spread := range []T{0, 1} {
+			m := kern.New[T](shape[0], shape[1])
+			for k := range m.Data {
+				i, j := k/m.Cols, k%m.Cols
+				m.Data[k] = T(i*i%101)*1001 + spread*T(j*j%61)/64 + (1-spread)*0.1
+			}
+			for k, v := range kern.Center(nil, m).Data {
+				if !closeTo(v, 0, 2*float64(spread)) {
+					t.Fatalf("%v with a spread of %v: entry %d is %v", shape, spread, k, v)
+				}
+			}
 		}
 	}
 }

@@ -20,6 +20,9 @@ func TestHardRows(t *testing.T) { backends.Both(t, testHardRows[float64], testHa
 
 func testHardRows[T kern.Float](t *testing.T) {
 	inf, nan := T(math.Inf(1)), T(math.NaN())
+	// A long row goes in chunks, of which the second has no minimum here, and the first no score that counts.
+	long, longMask, masked := make([]T, 9000), make([]float64, 9000), slices.Repeat([]T{-inf}, 9000)
+	long[7], long[8999], longMask[7], longMask[8999], masked[5000], masked[8999] = -1, -1, 1, 1, -50, 0
 	for _, rows := range []int{1, 19} {
 		of := func(row ...T) kern.Matrix[T] { return stacked(rows, row...) }
 		copies := func(n int, v T) kern.Matrix[T] { return of(slices.Repeat([]T{v}, n)...) }
@@ -47,6 +50,8 @@ func testHardRows[T kern.Float](t *testing.T) {
 		expect("no mark and a NaN", kern.RowMarked(nil, of(2, nan), of(0, 0)), 0, math.NaN())
 		expect("mean of equal entries", kern.RowMeans(nil, copies(4999, 0.1)), 0, float64(T(0.1)))
 		expect("mean that cancels", kern.RowMeans(nil, of(1e18, 3, -1e18)), 0, 1)
+		expect("mask of a long row", kern.MinMask(nil, kern.View(1, len(long), long)).Data, 0, longMask...)
+		expect("log-sum-exp of a long row", kern.RowLogSumExp(nil, kern.View(1, len(masked), masked)), 3, 1.9287498479639178e-22)
 		for place := range 35 {
 			row := make([]T, 35)
 			for j := range row {

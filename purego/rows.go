@@ -30,6 +30,35 @@ func SumSquares[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	}
 }
 
+// Deviations sets sums to each line's sum of differences from its centre, or to 0 if that is not finite.
+func Deviations[T Float](axis Axis, src Strided[T], m, n int, centers, sums []T) {
+	for l := range axis.Lines(m, n) {
+		x, step := lineOf(axis, src, m, n, l)
+		var s0, s1, s2, s3 float64
+		c := float64(centers[l])
+		for ; step == 1 && len(x) >= 4; x = x[4:] {
+			s0, s1, s2, s3 = s0+(float64(x[0])-c), s1+(float64(x[1])-c), s2+(float64(x[2])-c), s3+(float64(x[3])-c)
+		}
+		for at := uint(0); at < uint(len(x)); at += step {
+			s0 += float64(x[at]) - c
+		}
+		if sums[l] = T((s0 + s1) + (s2 + s3)); sums[l]-sums[l] != 0 {
+			sums[l] = 0
+		}
+	}
+}
+
+// TotalDeviations is [Deviations] along the rows, with the same bits. It also adds each row's differences
+// to totals, whose last register it may fill, and asks the caches for what lies so many numbers ahead of each.
+func TotalDeviations[T Float](src Strided[T], m, n int, centers, sums, totals []T, _ int) {
+	Deviations(Rows, src, m, n, centers, sums)
+	for i, center := range centers[:m] {
+		for j, x := range src.Row(i, n) {
+			totals[j] += x - center
+		}
+	}
+}
+
 // PanelSquares sets out to the sums of squares down the columns of contiguous panels of k rows,
 // with the bits that a [Tile] gives them. It leaves out a last panel that is not whole.
 func PanelSquares[T Float](out, panels []T, k int) {

@@ -1,5 +1,7 @@
 package simd
 
+import "slices"
+
 // A Line is a row of a matrix, or a bundle of its columns. A routine that is
 // written over lines reduces or rescales along either axis, and so fills its
 // registers whichever side is the long one.
@@ -83,6 +85,53 @@ func (l Line) EachInBundles(body func(at Step)) {
 	})
 }
 
+// Cover is [Line.Each] for work that may be done twice. It ends a row with a whole register
+// that overlaps the one before, and reads that first, so that use may overwrite what read reads.
+func (l Line) Cover(read func(at Step) Vec, use func(at Step, v Vec)) {
+	l.cover([]int{l.f.Unroll, 1}, read, use)
+}
+
+// cover is [Line.Cover] in bundles of the given widths.
+func (l Line) cover(widths []int, read func(at Step) Vec, use func(at Step, v Vec)) {
+	body := func(at Step) { use(at, read(at)) }
+	if !l.IsRow() {
+		l.Each(body)
+		return
+	}
+	f, end := l.f, l.n.Bytes()
+	at := Lanes{f: f, Offset: f.Int(Imm(0)), Width: 1}
+	f.IfElse(end.AtLeast(Imm(f.VectorBytes)), func() {
+		last := Step{Lanes{f: f, Offset: f.Minus(end, Imm(f.VectorBytes)), Width: 1}, l.row, l}
+		v := read(last)
+		for _, width := range slices.Compact(widths) {
+			step := Imm(width * f.VectorBytes)
+			f.While(at.Offset.AtMost(f.Minus(end, step)), func() {
+				body(Step{Lanes{f: f, Offset: at.Offset, Width: width}, l.row, l})
+				f.Advance(at.Offset, step)
+			})
+		}
+		f.If(at.Offset.Less(end), func() { use(last, v) })
+	}, func() {
+		f.If(at.Offset.Less(end), func() {
+			at.part = f.Part(end)
+			body(Step{at, l.row, l})
+		})
+	})
+}
+
+// Extreme is a reduction that may meet a number twice, and in any order. Along a
+// row it folds each bundle first, so that the chain has one link for many registers.
+func (l Line) Extreme(identity float64, combine func(a, b Vec) Vec, read func(at Step) Vec) Vec {
+	r := Reduction{l, l.f.Var(l.foldedWidth(), l.f.Const(identity)), combine}
+	l.cover([]int{8, 2, 1}, read, func(at Step, v Vec) {
+		if l.IsRow() {
+			at.Width, v = 1, foldBundle(v, combine)
+		}
+		at.Include(r, v)
+	})
+	return r.Total()
+}
+
 // A Reduction combines the numbers of a line.
 type Reduction struct {
 	line    Line
@@ -117,52 +166,69 @@ func (r Reduction) Total() Vec {
 // a row it takes one. Down the columns it lies in the frame, where they are few.
 type Tally struct {
 	line    Line
+	width   int
 	partial Vec
 	frame   *Addr
 }
 
 // Tally starts a sum.
 func (l Line) Tally() Tally {
-	f := l.f
-	switch {
-	case l.IsRow():
-		return Tally{line: l, partial: f.Zeros(1)}
-	case !f.Cramped():
-		return Tally{line: l, partial: f.Zeros(l.Width())}
+	if l.IsRow() {
+		return Tally{line: l, width: 1, partial: l.f.Zeros(1)}
 	}
-	frame := f.Local(l.Width() * f.VectorBytes)
-	f.Store(frame, f.Zeros(l.Width()), nil)
-	return Tally{line: l, frame: &frame}
+	return l.ParkedTally()
+}
+
+// ParkedTally is a [Line.Tally] that lies in the frame along a row too.
+func (l Line) ParkedTally() Tally {
+	f, t := l.f, Tally{line: l, width: l.foldedWidth()}
+	if !f.Cramped() {
+		t.partial = f.Zeros(t.width)
+		return t
+	}
+	frame := f.Local(t.width * f.VectorBytes)
+	f.Store(frame, f.Zeros(t.width), nil)
+	t.frame = &frame
+	return t
 }
 
 // Add adds v to t.
 func (at Step) Add(t Tally, v Vec) {
 	f := at.f
-	if t.frame != nil {
-		for i := range v {
-			own := t.frame.Plus(i * f.VectorBytes)
-			f.Store(own, f.Add(f.Load(own, 1, nil), v[i:i+1]), nil)
-		}
-		return
-	}
 	if t.line.IsRow() {
 		if whole := len(v) - 1; at.part != nil {
 			v = append(v[:whole:whole], f.Keep(f.Inside(at.part), v[whole:])...)
 		}
 		v = foldBundle(v, f.Add)
 	}
-	f.Set(t.partial, f.Add(t.partial, v))
+	if t.frame == nil {
+		f.Set(t.partial, f.Add(t.partial, v))
+		return
+	}
+	for i := range v {
+		own := t.frame.Plus(i * f.VectorBytes)
+		f.Store(own, f.Add(f.Load(own, 1, nil), v[i:i+1]), nil)
+	}
 }
 
 // Total is the sum of the line.
 func (t Tally) Total() Vec {
-	switch f := t.line.f; {
-	case t.frame != nil:
-		return f.Load(*t.frame, t.line.Width(), nil)
-	case t.line.IsRow():
-		return f.Fold(t.partial, f.Add)
+	f, sum := t.line.f, t.partial
+	if t.frame != nil {
+		sum = f.Load(*t.frame, t.width, nil)
 	}
-	return t.partial
+	if t.line.IsRow() {
+		return f.Fold(sum, f.Add)
+	}
+	return sum
+}
+
+// foldedWidth is the width of a step, once a row's bundle is folded into one register.
+func (l Line) foldedWidth() int {
+	if l.IsRow() {
+		return 1
+	}
+	return l.cols.Width
 }
 
 // Width is how many registers the widest step along the line spans.
@@ -184,8 +250,9 @@ func (at Step) Across(a Array) Vec {
 	return at.f.Broadcast(At(a.Start()).Index(at.Row))
 }
 
-// EachPlace is [Line.Each] with the place of each number along the line.
-func (l Line) EachPlace(body func(at Step, place Vec)) {
+// Seek is [Line.Each] with the place of each number along the line, for a search for the first place
+// where found is true. Along a row that is long enough to pay for a missed branch, it visits only that bundle.
+func (l Line) Seek(found func(at Step) Mask, body func(at Step, place Vec)) {
 	f := l.f
 	if !l.IsRow() {
 		place := f.Zeros(1)
@@ -199,10 +266,25 @@ func (l Line) EachPlace(body func(at Step, place Vec)) {
 	for i := range firsts {
 		firsts[i] = float64(i)
 	}
-	places := f.Table(firsts)
-	l.Each(func(at Step) {
-		place := places[:at.Width]
-		body(at, place)
-		f.Set(place, f.Add(place, f.Const(float64(at.Width*f.Lanes()))))
+	places, end := f.Table(firsts), l.n.Bytes()
+	pass := func(at Lanes) {
+		f.Set(places[:at.Width], f.Add(places[:at.Width], f.Const(float64(at.Width*f.Lanes()))))
+	}
+	at, step := Lanes{f: f, Offset: f.Int(Imm(0)), Width: f.Unroll}, Imm(f.Unroll*f.VectorBytes)
+	f.If(end.Greater(Imm(24*f.VectorBytes)), func() {
+		last := f.Minus(end, step)
+		f.While(at.Offset.AtMost(last), func() {
+			f.IfElse(f.Any(found(Step{at, l.row, l})), func() {
+				f.SetInt(end, f.Plus(at.Offset, step))
+				f.SetInt(last, Imm(-1))
+			}, func() {
+				pass(at)
+				f.Advance(at.Offset, step)
+			})
+		})
+	})
+	f.sweep(at, end, func(at Lanes) {
+		body(Step{at, l.row, l}, places[:at.Width])
+		pass(at)
 	})
 }

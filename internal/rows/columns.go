@@ -8,7 +8,6 @@ import (
 	"github.com/simdkern/simdkern/internal/pool"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/tune"
-	"github.com/simdkern/simdkern/internal/vector"
 )
 
 // ColumnMeans sets means to those of the columns of a rows×len(means) matrix.
@@ -16,34 +15,21 @@ func ColumnMeans[T asm.Float](means []T, src asm.Strided[T], rows int) {
 	columnMeans(means, nil, src, rows)
 }
 
-// ColumnOffsets is [ColumnMeans] less the overall mean, without the digits
-// that the subtraction would lose.
-func ColumnOffsets[T asm.Float](offsets []T, src asm.Strided[T], rows int) {
-	arena := scratch.Get()
-	defer arena.Free()
-	lows := scratch.Take[T](arena, len(offsets))
-	columnMeans(offsets, lows, src, rows)
-	// The first round leaves small numbers, to which the lows can be added.
-	center := func() {
-		vector.Run(vector.Shift, -Reduce(Mean, offsets), offsets, offsets)
-	}
-	center()
-	vector.Run(vector.Axpy, 1, lows, offsets)
-	center()
-}
-
 // columnMeans gives each mean as high + low. lows may be nil.
 func columnMeans[T asm.Float](highs, lows []T, src asm.Strided[T], rows int) {
 	if rows == 0 { // the data may be missing
 		src = asm.Strided[T]{}
 	}
-	job := strips[T]{src: src, rows: rows, highs: highs, lows: lows, bands: min(rows/(8*tune.Active.Rows.StepRows), tune.Active.Rows.MaxBands)}
+	job := strips[T]{src: src, rows: rows, highs: highs, lows: lows, bands: bandsOf(rows)}
 	tasks, workers := dense.CeilDiv(len(highs), tune.Active.Rows.StripCols), 1
 	if tasks > max(job.bands/2, 1) {
 		job.bands, workers = 0, pool.WorkersFor(cycles[T](Mean, rows+1, len(highs)))
 	}
 	_ = pool.Run(context.Background(), workers, tasks, job)
 }
+
+// bandsOf returns how many bands so many rows are worth.
+func bandsOf(rows int) int { return min(rows/(4*tune.Active.Rows.StepRows), tune.Active.Rows.MaxBands) }
 
 // strips has a task for each strip of columns. If there are few, the workers
 // share each strip's bands of rows instead.
@@ -77,10 +63,14 @@ func (s strips[T]) Do(task int) error {
 
 // addRows adds the rows of src to highs + lows.
 func addRows[T asm.Float](src asm.Strided[T], rows int, highs, lows []T) {
-	step := min(max(tune.Active.L1/(len(highs)*asm.SizeOf[T]()), tune.Active.Rows.StepRows), 16*tune.Active.Rows.StepRows)
+	t, rowBytes := &tune.Active, len(highs)*asm.SizeOf[T]()
+	step := min(max(t.L1/rowBytes, t.Rows.StepRows), 8*t.Rows.StepRows, max(t.PackedBytes()/2/rowBytes, t.Rows.StepRows/2))
 	for i := 0; i < rows; i += step {
-		ahead := src.From(min(i+step, rows-1), 0)
-		asm.AddUp(asm.Columns, src.From(i, 0), min(step, rows-i), len(highs), highs, lows, ahead.Data)
+		ahead := src.Data[len(highs):] // the next strip
+		if i+step < rows {
+			ahead = src.From(i+step, 0).Data
+		}
+		asm.AddUp(asm.Columns, src.From(i, 0), min(step, rows-i), len(highs), highs, lows, ahead)
 	}
 }
 

@@ -51,12 +51,29 @@ func (op Op) sign() int {
 	return -1
 }
 
+func (op Op) takesExp() bool { return op == LogSumExp || op == Softmax || op == LogSoftmax }
+
 // cost is the cycles that a cache line of the source takes.
 func (op Op) cost() float64 {
-	if op == LogSumExp || op == Softmax || op == LogSoftmax {
+	if op.takesExp() {
 		return tune.Active.Cycles.RowExp
 	}
 	return tune.Active.Cycles.RowPass
+}
+
+// findsShort reports whether rows of a length are quicker transposed.
+func (op Op) findsShort(cols, lanes int) bool {
+	short := &tune.Active.Rows.Short
+	registers := short.Plain
+	switch op {
+	case Softmax, LogSoftmax, Center:
+		registers = short.Scaled
+	case LogSumExp, Marked, ArgMin, ArgMax:
+		registers = short.Twice
+	case Mean:
+		registers = short.Exact
+	}
+	return cols < registers*lanes
 }
 
 // reduce returns a number for each line.
@@ -72,7 +89,7 @@ func (b *block[T]) reduce(op Op) []T {
 	case Marked:
 		return b.markedMeans()
 	case LogSumExp:
-		logs, _ := b.logSums(b.gather(peak))
+		_, logs, _ := b.logSums()
 		return logs
 	}
 	return b.extremes(op.sign())
@@ -82,7 +99,9 @@ func (b *block[T]) reduce(op Op) []T {
 func (b *block[T]) rewrite(op Op) {
 	switch op {
 	case MinMask, MaxMask:
-		b.write(mark, b.extremes(op.sign()), nil)
+		p := pass[T]{routine: least, sign: T(op.sign()), out: [3][]T{b.perLine()}}
+		ofChunks := b.run(&p)[0]
+		b.write(mark, p.out[0], ofChunks)
 	case SubMax:
 		b.write(shift, b.extremes(-1), b.filled(0))
 	case Softmax:
@@ -90,12 +109,11 @@ func (b *block[T]) rewrite(op Op) {
 		b.run(&p)
 		b.write(divide, p.out[0], nil)
 	case LogSoftmax:
-		peaks := b.gather(peak)
-		_, excess := b.logSums(peaks)
+		peaks, _, excess := b.logSums()
 		b.write(shift, peaks, excess)
 	case Center:
-		highs, lows := b.means()
-		b.write(center, highs, lows)
+		c := b.centers()
+		b.write(center, c.highs, c.lows)
 	}
 }
 
@@ -114,12 +132,12 @@ func (b *block[T]) extremes(sign int) []T {
 	return p.out[0]
 }
 
-// logSums returns each line's log-sum-exp, and its excess over the peak.
-func (b *block[T]) logSums(peaks []T) (logs, excess []T) {
-	ties, tails := b.perLine(), b.perLine()
-	b.run(&pass[T]{routine: expTail, in: [2][]T{peaks}, out: [3][]T{ties, tails}})
+// logSums returns each line's peak, its log-sum-exp, and the excess of that over the peak.
+func (b *block[T]) logSums() (peaks, logs, excess []T) {
+	peaks, ties, tails := b.perLine(), b.perLine(), b.perLine()
+	b.run(&pass[T]{routine: expTail, out: [3][]T{peaks, ties, tails}})
 	asm.LogSums(peaks, ties, tails)
-	return ties, tails
+	return peaks, ties, tails
 }
 
 func (b *block[T]) markedMeans() []T {

@@ -2,6 +2,7 @@ package rows
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/simdkern/simdkern/asm"
@@ -47,15 +48,16 @@ const (
 	peak
 	sum
 	sumSquares
+	deviations
 	addUp
 	addUpMarked
 
 	// These run the errand.
 	expSum
-	expTail
+	expTail // with its own peaks, so that a long row is read once
 	center
 	divide // of dst, in place
-	mark
+	mark   // of a long row, given also each chunk's extreme
 	shift
 	fill
 )
@@ -82,6 +84,8 @@ func (p *pass[T]) over(l *lines[T]) {
 		asm.Sum(l.axis, l.src, l.m, l.n, p.out[0])
 	case sumSquares:
 		asm.SumSquares(l.axis, l.src, l.m, l.n, p.out[0])
+	case deviations:
+		asm.Deviations(l.axis, l.src, l.m, l.n, p.in[0], p.out[0])
 	case addUp:
 		asm.AddUp(l.axis, l.src, l.m, l.n, p.out[0], p.out[1], l.errand.Ahead.Data)
 	case addUpMarked:
@@ -89,7 +93,8 @@ func (p *pass[T]) over(l *lines[T]) {
 	case expSum:
 		asm.ExpSum(l.axis, l.src, l.m, l.n, p.in[0], l.dst, p.out[0], errand)
 	case expTail:
-		asm.ExpTail(l.axis, l.src, l.m, l.n, p.in[0], p.out[0], p.out[1], errand)
+		asm.Peak(l.axis, l.src, l.m, l.n, p.out[0])
+		asm.ExpTail(l.axis, l.src, l.m, l.n, p.out[0], p.out[1], p.out[2], errand)
 	case center:
 		asm.CenterLines(l.axis, l.src, l.m, l.n, p.in[0], p.in[1], l.offsets, l.dst, errand)
 	case divide:
@@ -171,6 +176,12 @@ func (p *pass[T]) overChunks(row *lines[T], first, end int) {
 				one.out[i] = out[c:]
 			}
 		}
+		switch {
+		case p.routine == expTail:
+			chunk.errand.Ahead.Data = chunk.src.Data[chunk.n:]
+		case p.routine == mark && p.in[1][c] != p.in[0][0]: // the chunk has no mark, and need not be read
+			one.routine, one.in[0] = fill, []T{0}
+		}
 		one.over(&chunk)
 	}
 }
@@ -202,6 +213,15 @@ func (p *pass[T]) merge(partials [3][]T) {
 		}
 		p.out[0][0] = p.sign * best
 		return
+	case expTail:
+		top := slices.Max(partials[0])
+		for c, own := range partials[0] {
+			if own != top {
+				sum := float64(partials[1][c]) + float64(partials[2][c])
+				partials[1][c], partials[2][c] = 0, T(sum*math.Exp(float64(own)-float64(top)))
+			}
+		}
+		p.out[0][0], partials[0] = top, nil
 	case addUp, addUpMarked:
 		for i := range 2 {
 			for sums := range slices.Chunk(partials[i], vector.Chunk) {

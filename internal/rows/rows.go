@@ -25,9 +25,10 @@ type Job[T asm.Float] struct {
 	Op             Op
 	Rows, Cols     int
 	Src, Mask, Dst asm.Strided[T]
-	Values         []T   // a number for each row
-	Index          []int // likewise
-	Offsets        []T   // a number for each column; see [ColumnOffsets]
+	Values         []T        // a number for each row
+	Index          []int      // likewise
+	Offsets        []T        // a number for each column; see [ColumnOffsets]
+	Centers        Centers[T] // if that has found them
 }
 
 // A plan is how a job is cut up. The results depend only on transposed, which follows from the shape.
@@ -35,6 +36,7 @@ type plan[T asm.Float] struct {
 	Job[T]
 	transposed   bool
 	stream       bool
+	lookAhead    bool // each block prefetches the next
 	blockRows    int
 	rounds       int // of a task for each worker; see [plan.firstRow]
 	workers      int // that share the blocks
@@ -73,20 +75,22 @@ func (j *Job[T]) Run() {
 	_ = pool.Run(context.Background(), p.workers, p.rounds*p.workers, p)
 }
 
+// blockBytes leaves half of the first-level cache to the results and the next block.
+func blockBytes() int { return tune.Active.L1 / 2 }
+
 // cut sizes the blocks and the tasks of a job with several rows.
 func (p *plan[T]) cut() {
 	lanes, rowBytes := asm.ShapeOf[T]().Lanes, max(p.Cols, 1)*asm.SizeOf[T]()
 	bundle := 4 * lanes // of columns that a routine takes at once
 	if p.Cols <= vector.Chunk {
-		p.blockRows = max(tune.Active.L1/rowBytes, 1)
+		p.blockRows = max(blockBytes()/rowBytes, 1)
 	}
-	short := max(tune.Active.Rows.ShortRow, bundle)
-	if p.Op == Mean || p.Op == Center {
-		short = max(short, tune.Active.Rows.ShortMeanRegisters*lanes)
+	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Op.findsShort(p.Cols, lanes) && p.Rows >= lanes; p.transposed {
+		p.blockRows = max(blockBytes()/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // for the copy and the sums too
 	}
-	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Cols < short && p.Rows >= lanes; p.transposed {
-		p.blockRows = max(tune.Active.L1/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // room for the copy and the sums
-	}
+	// Without arithmetic to hide behind, prefetching pays only from memory, and for a block that will stay in the cache.
+	fromMemory := p.Rows > tune.Active.Rows.StreamBytes/rowBytes || p.Src.Stride != p.Cols
+	p.lookAhead = p.Op.takesExp() || p.Op == Mean || p.transposed || fromMemory && rowBytes <= tune.Active.PackedBytes()
 	if p.workers > 1 {
 		p.rounds = max(bits.Len(uint(p.Rows/p.workers/dense.CeilDiv(tune.Active.Rows.TaskBytes, rowBytes))), 1)
 	}
@@ -142,7 +146,7 @@ func (p *plan[T]) doBlock(arena *scratch.Arena, out *outbox[T], top, rows int) {
 	b.errand = asm.Errand[T]{Ahead: b.src, To: out.to, From: out.from}
 	if p.Op == Lift {
 		b.errand.Ahead = b.dst
-	} else if top+rows < p.Rows && p.Cols > 0 {
+	} else if p.lookAhead && top+rows < p.Rows && p.Cols > 0 {
 		b.errand.Ahead = p.Src.From(top+rows, 0)
 	}
 	dst := b.dst
@@ -156,6 +160,8 @@ func (p *plan[T]) doBlock(arena *scratch.Arena, out *outbox[T], top, rows int) {
 	switch {
 	case p.Op == Lift:
 		b.write(fill, p.Values[top:], nil)
+	case p.Centers.highs != nil:
+		b.write(center, p.Centers.highs[top:], p.Centers.lows[top:])
 	case p.Op.rewrites():
 		b.rewrite(p.Op)
 	case p.Op == ArgMin || p.Op == ArgMax:
