@@ -156,6 +156,36 @@ func scanTwoAVX2F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yS
 //go:noescape
 func scanTwoAVX2F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
 
+// ScanCrossed is [purego.ScanCrossed] on the best instruction set.
+//
+//go:noinline
+func ScanCrossed[T Float](out []T, x []T, y Strided[T]) {
+	switch {
+	case is[T](avx512, 64):
+		scanCrossedAVX512F64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+	case is[T](avx512, 32):
+		scanCrossedAVX512F32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+	case is[T](avx2, 64):
+		scanCrossedAVX2F64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+	case is[T](avx2, 32):
+		scanCrossedAVX2F32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+	default:
+		purego.ScanCrossed[T](out, x, y)
+	}
+}
+
+//go:noescape
+func scanCrossedAVX512F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+
+//go:noescape
+func scanCrossedAVX512F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+
+//go:noescape
+func scanCrossedAVX2F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+
+//go:noescape
+func scanCrossedAVX2F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+
 // Paired is [purego.Paired] on the best instruction set.
 //
 //go:noinline

@@ -106,6 +106,26 @@ func scanTwoNEONF64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yS
 //go:noescape
 func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
 
+// ScanCrossed is [purego.ScanCrossed] on the best instruction set.
+//
+//go:noinline
+func ScanCrossed[T Float](out []T, x []T, y Strided[T]) {
+	switch {
+	case is[T](neon, 64):
+		scanCrossedNEONF64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+	case is[T](neon, 32):
+		scanCrossedNEONF32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+	default:
+		purego.ScanCrossed[T](out, x, y)
+	}
+}
+
+//go:noescape
+func scanCrossedNEONF64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+
+//go:noescape
+func scanCrossedNEONF32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+
 // Paired is [purego.Paired] on the best instruction set.
 //
 //go:noinline

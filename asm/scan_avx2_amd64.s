@@ -4296,6 +4296,437 @@ skip10:
 	VZEROUPPER
 	RET
 
+// func scanCrossedAVX2F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+TEXT ·scanCrossedAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ yStride+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ $+0, BX
+
+loop1:
+	MOVQ   BX, SI
+	ADDQ   $+32, SI
+	MOVQ   outLen+40(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   SI, DI
+	JGT    skip2
+	MOVQ   CX, SI
+	ADDQ   DX, CX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R8
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R10
+	MOVQ   xLen+32(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+32, R12
+	CMPQ   R10, R12
+	JGT    skip3
+
+loop4:
+	VMOVUPS     (AX)(R10*1), Y4
+	VMOVUPS     (SI)(R10*1), Y5
+	VMULPD      Y5, Y4, Y5
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Y6
+	VFMADD231PD Y6, Y5, Y0
+	VMOVUPS     (DI)(R10*1), Y5
+	VMULPD      Y5, Y4, Y5
+	MOVQ        DI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Y6
+	VFMADD231PD Y6, Y5, Y1
+	VMOVUPS     (R8)(R10*1), Y5
+	VMULPD      Y5, Y4, Y5
+	MOVQ        R8, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Y6
+	VFMADD231PD Y6, Y5, Y2
+	VMOVUPS     (R9)(R10*1), Y5
+	VMULPD      Y5, Y4, Y4
+	MOVQ        R9, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Y5
+	VFMADD231PD Y5, Y4, Y3
+	ADDQ        $+32, R10
+	CMPQ        R10, R12
+	JLE         loop4
+
+skip3:
+	CMPQ        R10, R11
+	JGE         skip5
+	SUBQ        R10, R11
+	LEAQ        constants<>+32(SB), R12
+	SUBQ        R11, R12
+	VMOVUPS     (R12), Y4
+	VMASKMOVPD  (AX)(R10*1), Y4, Y5
+	VMASKMOVPD  (SI)(R10*1), Y4, Y6
+	VMULPD      Y6, Y5, Y6
+	ADDQ        $+8, SI
+	VMASKMOVPD  (SI)(R10*1), Y4, Y7
+	VFMADD231PD Y7, Y6, Y0
+	VMASKMOVPD  (DI)(R10*1), Y4, Y6
+	VMULPD      Y6, Y5, Y6
+	ADDQ        $+8, DI
+	VMASKMOVPD  (DI)(R10*1), Y4, Y7
+	VFMADD231PD Y7, Y6, Y1
+	VMASKMOVPD  (R8)(R10*1), Y4, Y6
+	VMULPD      Y6, Y5, Y6
+	ADDQ        $+8, R8
+	VMASKMOVPD  (R8)(R10*1), Y4, Y7
+	VFMADD231PD Y7, Y6, Y2
+	VMASKMOVPD  (R9)(R10*1), Y4, Y6
+	VMULPD      Y6, Y5, Y5
+	ADDQ        $+8, R9
+	VMASKMOVPD  (R9)(R10*1), Y4, Y4
+	VFMADD231PD Y4, Y5, Y3
+
+skip5:
+	VUNPCKLPD  Y1, Y0, Y4
+	VUNPCKHPD  Y1, Y0, Y0
+	VADDPD     Y0, Y4, Y0
+	VUNPCKLPD  Y3, Y2, Y1
+	VUNPCKHPD  Y3, Y2, Y2
+	VADDPD     Y2, Y1, Y1
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	MOVQ       out+0(FP), SI
+	VMOVUPS    Y0, (SI)(BX*1)
+	ADDQ       $+32, BX
+	JMP        loop1
+
+skip2:
+loop6:
+	MOVQ   outLen+40(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGE    skip7
+	MOVQ   CX, SI
+	ADDQ   DX, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	MOVQ   xLen+32(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   DI, R9
+	JGT    skip8
+
+loop9:
+	VMOVUPS     (AX)(DI*1), Y1
+	VMOVUPS     (SI)(DI*1), Y2
+	VMULPD      Y2, Y1, Y1
+	MOVQ        SI, R10
+	ADDQ        $+8, R10
+	VMOVUPS     (R10)(DI*1), Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        $+32, DI
+	CMPQ        DI, R9
+	JLE         loop9
+
+skip8:
+	CMPQ        DI, R8
+	JGE         skip10
+	SUBQ        DI, R8
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPD  (AX)(DI*1), Y1, Y2
+	VMASKMOVPD  (SI)(DI*1), Y1, Y3
+	VMULPD      Y3, Y2, Y2
+	ADDQ        $+8, SI
+	VMASKMOVPD  (SI)(DI*1), Y1, Y1
+	VFMADD231PD Y1, Y2, Y0
+
+skip10:
+	MOVQ       out+0(FP), SI
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (SI)(BX*1)
+	ADDQ       $+8, BX
+	JMP        loop6
+
+skip7:
+	VZEROUPPER
+	RET
+
+// func scanCrossedAVX2F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+TEXT ·scanCrossedAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ yStride+24(FP), DX
+	SHLQ $0x02, DX
+	MOVQ $+0, BX
+
+loop1:
+	MOVQ   BX, SI
+	ADDQ   $+32, SI
+	MOVQ   outLen+40(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   SI, DI
+	JGT    skip2
+	MOVQ   CX, SI
+	ADDQ   DX, CX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R8
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R10
+	MOVQ   xLen+32(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   R11, R12
+	SUBQ   $+32, R12
+	CMPQ   R10, R12
+	JGT    skip3
+
+loop4:
+	VMOVUPS     (AX)(R10*1), Y4
+	VMOVUPS     (SI)(R10*1), Y5
+	VMULPS      Y5, Y4, Y5
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VMOVUPS     (DI)(R10*1), Y5
+	VMULPS      Y5, Y4, Y5
+	MOVQ        DI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMOVUPS     (R8)(R10*1), Y5
+	VMULPS      Y5, Y4, Y5
+	MOVQ        R8, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Y6
+	VFMADD231PS Y6, Y5, Y2
+	VMOVUPS     (R9)(R10*1), Y5
+	VMULPS      Y5, Y4, Y4
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	ADDQ        $+32, R10
+	CMPQ        R10, R12
+	JLE         loop4
+
+skip3:
+	CMPQ        R10, R11
+	JGE         skip5
+	SUBQ        R10, R11
+	LEAQ        constants<>+160(SB), R12
+	SUBQ        R11, R12
+	VMOVUPS     (R12), Y4
+	VMASKMOVPS  (AX)(R10*1), Y4, Y5
+	VMASKMOVPS  (SI)(R10*1), Y4, Y6
+	VMULPS      Y6, Y5, Y6
+	ADDQ        $+4, SI
+	VMASKMOVPS  (SI)(R10*1), Y4, Y7
+	VFMADD231PS Y7, Y6, Y0
+	VMASKMOVPS  (DI)(R10*1), Y4, Y6
+	VMULPS      Y6, Y5, Y6
+	ADDQ        $+4, DI
+	VMASKMOVPS  (DI)(R10*1), Y4, Y7
+	VFMADD231PS Y7, Y6, Y1
+	VMASKMOVPS  (R8)(R10*1), Y4, Y6
+	VMULPS      Y6, Y5, Y6
+	ADDQ        $+4, R8
+	VMASKMOVPS  (R8)(R10*1), Y4, Y7
+	VFMADD231PS Y7, Y6, Y2
+	VMASKMOVPS  (R9)(R10*1), Y4, Y6
+	VMULPS      Y6, Y5, Y5
+	ADDQ        $+4, R9
+	VMASKMOVPS  (R9)(R10*1), Y4, Y4
+	VFMADD231PS Y4, Y5, Y3
+
+skip5:
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    CX, SI
+	ADDQ    DX, CX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R8
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R10
+	MOVQ    xLen+32(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+32, R12
+	CMPQ    R10, R12
+	JGT     skip6
+
+loop7:
+	VMOVUPS     (AX)(R10*1), Y5
+	VMOVUPS     (SI)(R10*1), Y6
+	VMULPS      Y6, Y5, Y6
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Y7
+	VFMADD231PS Y7, Y6, Y1
+	VMOVUPS     (DI)(R10*1), Y6
+	VMULPS      Y6, Y5, Y6
+	MOVQ        DI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Y7
+	VFMADD231PS Y7, Y6, Y2
+	VMOVUPS     (R8)(R10*1), Y6
+	VMULPS      Y6, Y5, Y6
+	MOVQ        R8, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Y7
+	VFMADD231PS Y7, Y6, Y3
+	VMOVUPS     (R9)(R10*1), Y6
+	VMULPS      Y6, Y5, Y5
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Y6
+	VFMADD231PS Y6, Y5, Y4
+	ADDQ        $+32, R10
+	CMPQ        R10, R12
+	JLE         loop7
+
+skip6:
+	CMPQ        R10, R11
+	JGE         skip8
+	SUBQ        R10, R11
+	LEAQ        constants<>+160(SB), R12
+	SUBQ        R11, R12
+	VMOVUPS     (R12), Y5
+	VMASKMOVPS  (AX)(R10*1), Y5, Y6
+	VMASKMOVPS  (SI)(R10*1), Y5, Y7
+	VMULPS      Y7, Y6, Y7
+	ADDQ        $+4, SI
+	VMASKMOVPS  (SI)(R10*1), Y5, Y8
+	VFMADD231PS Y8, Y7, Y1
+	VMASKMOVPS  (DI)(R10*1), Y5, Y7
+	VMULPS      Y7, Y6, Y7
+	ADDQ        $+4, DI
+	VMASKMOVPS  (DI)(R10*1), Y5, Y8
+	VFMADD231PS Y8, Y7, Y2
+	VMASKMOVPS  (R8)(R10*1), Y5, Y7
+	VMULPS      Y7, Y6, Y7
+	ADDQ        $+4, R8
+	VMASKMOVPS  (R8)(R10*1), Y5, Y8
+	VFMADD231PS Y8, Y7, Y3
+	VMASKMOVPS  (R9)(R10*1), Y5, Y7
+	VMULPS      Y7, Y6, Y6
+	ADDQ        $+4, R9
+	VMASKMOVPS  (R9)(R10*1), Y5, Y5
+	VFMADD231PS Y5, Y6, Y4
+
+skip8:
+	VSHUFPS    $0x88, Y2, Y1, Y5
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y5, Y1
+	VSHUFPS    $0x88, Y4, Y3, Y2
+	VSHUFPS    $0xdd, Y4, Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VADDPS     Y1, Y3, Y1
+	MOVQ       out+0(FP), SI
+	VPERM2F128 $0x20, Y1, Y0, Y2
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VADDPS     Y0, Y2, Y0
+	VMOVUPS    Y0, (SI)(BX*1)
+	ADDQ       $+32, BX
+	JMP        loop1
+
+skip2:
+loop9:
+	MOVQ   outLen+40(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGE    skip10
+	MOVQ   CX, SI
+	ADDQ   DX, CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	MOVQ   xLen+32(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   DI, R9
+	JGT    skip11
+
+loop12:
+	VMOVUPS     (AX)(DI*1), Y1
+	VMOVUPS     (SI)(DI*1), Y2
+	VMULPS      Y2, Y1, Y1
+	MOVQ        SI, R10
+	ADDQ        $+4, R10
+	VMOVUPS     (R10)(DI*1), Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ        $+32, DI
+	CMPQ        DI, R9
+	JLE         loop12
+
+skip11:
+	CMPQ        DI, R8
+	JGE         skip13
+	SUBQ        DI, R8
+	LEAQ        constants<>+160(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPS  (AX)(DI*1), Y1, Y2
+	VMASKMOVPS  (SI)(DI*1), Y1, Y3
+	VMULPS      Y3, Y2, Y2
+	ADDQ        $+4, SI
+	VMASKMOVPS  (SI)(DI*1), Y1, Y1
+	VFMADD231PS Y1, Y2, Y0
+
+skip13:
+	MOVQ       out+0(FP), SI
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (SI)(BX*1)
+	ADDQ       $+4, BX
+	JMP        loop9
+
+skip10:
+	VZEROUPPER
+	RET
+
 // func pairedAVX2F64(term int, out *byte, x *byte, xStride int, y *byte, yStride int, k int, weights *byte, outLen int)
 TEXT ·pairedAVX2F64(SB), NOSPLIT, $0-72
 	MOVQ weights+56(FP), AX

@@ -7114,6 +7114,727 @@ skip16:
 	VZEROUPPER
 	RET
 
+// func scanCrossedAVX512F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+TEXT ·scanCrossedAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ yStride+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ $+0, BX
+
+loop1:
+	MOVQ   BX, SI
+	ADDQ   $+64, SI
+	MOVQ   outLen+40(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   SI, DI
+	JGT    skip2
+	MOVQ   CX, SI
+	ADDQ   DX, CX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R8
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R10
+	MOVQ   xLen+32(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+64, R12
+	CMPQ   R10, R12
+	JGT    skip3
+
+loop4:
+	VMOVUPS     (AX)(R10*1), Z4
+	VMOVUPS     (SI)(R10*1), Z5
+	VMULPD      Z5, Z4, Z5
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Z6
+	VFMADD231PD Z6, Z5, Z0
+	VMOVUPS     (DI)(R10*1), Z5
+	VMULPD      Z5, Z4, Z5
+	MOVQ        DI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Z6
+	VFMADD231PD Z6, Z5, Z1
+	VMOVUPS     (R8)(R10*1), Z5
+	VMULPD      Z5, Z4, Z5
+	MOVQ        R8, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Z6
+	VFMADD231PD Z6, Z5, Z2
+	VMOVUPS     (R9)(R10*1), Z5
+	VMULPD      Z5, Z4, Z4
+	MOVQ        R9, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Z5
+	VFMADD231PD Z5, Z4, Z3
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop4
+
+skip3:
+	CMPQ        R10, R11
+	JGE         skip5
+	SUBQ        R10, R11
+	SHRQ        $0x03, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (AX)(R10*1), K1, Z4
+	VMOVUPD.Z   (SI)(R10*1), K1, Z5
+	VMULPD      Z5, Z4, Z5
+	ADDQ        $+8, SI
+	VMOVUPD.Z   (SI)(R10*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z0
+	VMOVUPD.Z   (DI)(R10*1), K1, Z5
+	VMULPD      Z5, Z4, Z5
+	ADDQ        $+8, DI
+	VMOVUPD.Z   (DI)(R10*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z1
+	VMOVUPD.Z   (R8)(R10*1), K1, Z5
+	VMULPD      Z5, Z4, Z5
+	ADDQ        $+8, R8
+	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z2
+	VMOVUPD.Z   (R9)(R10*1), K1, Z5
+	VMULPD      Z5, Z4, Z4
+	ADDQ        $+8, R9
+	VMOVUPD.Z   (R9)(R10*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z3
+
+skip5:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       CX, SI
+	ADDQ       DX, CX
+	MOVQ       CX, DI
+	ADDQ       DX, CX
+	MOVQ       CX, R8
+	ADDQ       DX, CX
+	MOVQ       CX, R9
+	ADDQ       DX, CX
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R10
+	MOVQ       xLen+32(FP), R11
+	SHLQ       $0x03, R11
+	MOVQ       R11, R12
+	SUBQ       $+64, R12
+	CMPQ       R10, R12
+	JGT        skip6
+
+loop7:
+	VMOVUPS     (AX)(R10*1), Z5
+	VMOVUPS     (SI)(R10*1), Z6
+	VMULPD      Z6, Z5, Z6
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Z7
+	VFMADD231PD Z7, Z6, Z1
+	VMOVUPS     (DI)(R10*1), Z6
+	VMULPD      Z6, Z5, Z6
+	MOVQ        DI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Z7
+	VFMADD231PD Z7, Z6, Z2
+	VMOVUPS     (R8)(R10*1), Z6
+	VMULPD      Z6, Z5, Z6
+	MOVQ        R8, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Z7
+	VFMADD231PD Z7, Z6, Z3
+	VMOVUPS     (R9)(R10*1), Z6
+	VMULPD      Z6, Z5, Z5
+	MOVQ        R9, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R10*1), Z6
+	VFMADD231PD Z6, Z5, Z4
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop7
+
+skip6:
+	CMPQ        R10, R11
+	JGE         skip8
+	SUBQ        R10, R11
+	SHRQ        $0x03, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (AX)(R10*1), K1, Z5
+	VMOVUPD.Z   (SI)(R10*1), K1, Z6
+	VMULPD      Z6, Z5, Z6
+	ADDQ        $+8, SI
+	VMOVUPD.Z   (SI)(R10*1), K1, Z7
+	VFMADD231PD Z7, Z6, Z1
+	VMOVUPD.Z   (DI)(R10*1), K1, Z6
+	VMULPD      Z6, Z5, Z6
+	ADDQ        $+8, DI
+	VMOVUPD.Z   (DI)(R10*1), K1, Z7
+	VFMADD231PD Z7, Z6, Z2
+	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VMULPD      Z6, Z5, Z6
+	ADDQ        $+8, R8
+	VMOVUPD.Z   (R8)(R10*1), K1, Z7
+	VFMADD231PD Z7, Z6, Z3
+	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	VMULPD      Z6, Z5, Z5
+	ADDQ        $+8, R9
+	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z4
+
+skip8:
+	VUNPCKLPD  Z2, Z1, Z5
+	VUNPCKHPD  Z2, Z1, Z1
+	VADDPD     Z1, Z5, Z1
+	VUNPCKLPD  Z4, Z3, Z2
+	VUNPCKHPD  Z4, Z3, Z3
+	VADDPD     Z3, Z2, Z2
+	VSHUFF32X4 $0x88, Z2, Z1, Z3
+	VSHUFF32X4 $0xdd, Z2, Z1, Z1
+	VADDPD     Z1, Z3, Z1
+	MOVQ       out+0(FP), SI
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	VMOVUPS    Z0, (SI)(BX*1)
+	ADDQ       $+64, BX
+	JMP        loop1
+
+skip2:
+loop9:
+	MOVQ   outLen+40(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGE    skip10
+	MOVQ   CX, SI
+	ADDQ   DX, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	MOVQ   xLen+32(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   DI, R9
+	JGT    skip11
+
+loop12:
+	VMOVUPS     (AX)(DI*1), Z1
+	VMOVUPS     (SI)(DI*1), Z2
+	VMULPD      Z2, Z1, Z1
+	MOVQ        SI, R10
+	ADDQ        $+8, R10
+	VMOVUPS     (R10)(DI*1), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $+64, DI
+	CMPQ        DI, R9
+	JLE         loop12
+
+skip11:
+	CMPQ        DI, R8
+	JGE         skip13
+	SUBQ        DI, R8
+	SHRQ        $0x03, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (AX)(DI*1), K1, Z1
+	VMOVUPD.Z   (SI)(DI*1), K1, Z2
+	VMULPD      Z2, Z1, Z1
+	ADDQ        $+8, SI
+	VMOVUPD.Z   (SI)(DI*1), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+
+skip13:
+	MOVQ       out+0(FP), SI
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (SI)(BX*1)
+	ADDQ       $+8, BX
+	JMP        loop9
+
+skip10:
+	VZEROUPPER
+	RET
+
+// func scanCrossedAVX512F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+TEXT ·scanCrossedAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ x+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ yStride+24(FP), DX
+	SHLQ $0x02, DX
+	MOVQ $+0, BX
+
+loop1:
+	MOVQ   BX, SI
+	ADDQ   $+64, SI
+	MOVQ   outLen+40(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   SI, DI
+	JGT    skip2
+	MOVQ   CX, SI
+	ADDQ   DX, CX
+	MOVQ   CX, DI
+	ADDQ   DX, CX
+	MOVQ   CX, R8
+	ADDQ   DX, CX
+	MOVQ   CX, R9
+	ADDQ   DX, CX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R10
+	MOVQ   xLen+32(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   R11, R12
+	SUBQ   $+64, R12
+	CMPQ   R10, R12
+	JGT    skip3
+
+loop4:
+	VMOVUPS     (AX)(R10*1), Z4
+	VMOVUPS     (SI)(R10*1), Z5
+	VMULPS      Z5, Z4, Z5
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z6
+	VFMADD231PS Z6, Z5, Z0
+	VMOVUPS     (DI)(R10*1), Z5
+	VMULPS      Z5, Z4, Z5
+	MOVQ        DI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z6
+	VFMADD231PS Z6, Z5, Z1
+	VMOVUPS     (R8)(R10*1), Z5
+	VMULPS      Z5, Z4, Z5
+	MOVQ        R8, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z6
+	VFMADD231PS Z6, Z5, Z2
+	VMOVUPS     (R9)(R10*1), Z5
+	VMULPS      Z5, Z4, Z4
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z5
+	VFMADD231PS Z5, Z4, Z3
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop4
+
+skip3:
+	CMPQ        R10, R11
+	JGE         skip5
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (AX)(R10*1), K1, Z4
+	VMOVUPS.Z   (SI)(R10*1), K1, Z5
+	VMULPS      Z5, Z4, Z5
+	ADDQ        $+4, SI
+	VMOVUPS.Z   (SI)(R10*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z0
+	VMOVUPS.Z   (DI)(R10*1), K1, Z5
+	VMULPS      Z5, Z4, Z5
+	ADDQ        $+4, DI
+	VMOVUPS.Z   (DI)(R10*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z1
+	VMOVUPS.Z   (R8)(R10*1), K1, Z5
+	VMULPS      Z5, Z4, Z5
+	ADDQ        $+4, R8
+	VMOVUPS.Z   (R8)(R10*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z2
+	VMOVUPS.Z   (R9)(R10*1), K1, Z5
+	VMULPS      Z5, Z4, Z4
+	ADDQ        $+4, R9
+	VMOVUPS.Z   (R9)(R10*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z3
+
+skip5:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    CX, SI
+	ADDQ    DX, CX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R8
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R10
+	MOVQ    xLen+32(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip6
+
+loop7:
+	VMOVUPS     (AX)(R10*1), Z5
+	VMOVUPS     (SI)(R10*1), Z6
+	VMULPS      Z6, Z5, Z6
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z7
+	VFMADD231PS Z7, Z6, Z1
+	VMOVUPS     (DI)(R10*1), Z6
+	VMULPS      Z6, Z5, Z6
+	MOVQ        DI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z7
+	VFMADD231PS Z7, Z6, Z2
+	VMOVUPS     (R8)(R10*1), Z6
+	VMULPS      Z6, Z5, Z6
+	MOVQ        R8, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z7
+	VFMADD231PS Z7, Z6, Z3
+	VMOVUPS     (R9)(R10*1), Z6
+	VMULPS      Z6, Z5, Z5
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z6
+	VFMADD231PS Z6, Z5, Z4
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop7
+
+skip6:
+	CMPQ        R10, R11
+	JGE         skip8
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (AX)(R10*1), K1, Z5
+	VMOVUPS.Z   (SI)(R10*1), K1, Z6
+	VMULPS      Z6, Z5, Z6
+	ADDQ        $+4, SI
+	VMOVUPS.Z   (SI)(R10*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z1
+	VMOVUPS.Z   (DI)(R10*1), K1, Z6
+	VMULPS      Z6, Z5, Z6
+	ADDQ        $+4, DI
+	VMOVUPS.Z   (DI)(R10*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z2
+	VMOVUPS.Z   (R8)(R10*1), K1, Z6
+	VMULPS      Z6, Z5, Z6
+	ADDQ        $+4, R8
+	VMOVUPS.Z   (R8)(R10*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z3
+	VMOVUPS.Z   (R9)(R10*1), K1, Z6
+	VMULPS      Z6, Z5, Z5
+	ADDQ        $+4, R9
+	VMOVUPS.Z   (R9)(R10*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z4
+
+skip8:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    CX, SI
+	ADDQ    DX, CX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R8
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R10
+	MOVQ    xLen+32(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip9
+
+loop10:
+	VMOVUPS     (AX)(R10*1), Z6
+	VMOVUPS     (SI)(R10*1), Z7
+	VMULPS      Z7, Z6, Z7
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z8
+	VFMADD231PS Z8, Z7, Z2
+	VMOVUPS     (DI)(R10*1), Z7
+	VMULPS      Z7, Z6, Z7
+	MOVQ        DI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z8
+	VFMADD231PS Z8, Z7, Z3
+	VMOVUPS     (R8)(R10*1), Z7
+	VMULPS      Z7, Z6, Z7
+	MOVQ        R8, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z8
+	VFMADD231PS Z8, Z7, Z4
+	VMOVUPS     (R9)(R10*1), Z7
+	VMULPS      Z7, Z6, Z6
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z7
+	VFMADD231PS Z7, Z6, Z5
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop10
+
+skip9:
+	CMPQ        R10, R11
+	JGE         skip11
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (AX)(R10*1), K1, Z6
+	VMOVUPS.Z   (SI)(R10*1), K1, Z7
+	VMULPS      Z7, Z6, Z7
+	ADDQ        $+4, SI
+	VMOVUPS.Z   (SI)(R10*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z2
+	VMOVUPS.Z   (DI)(R10*1), K1, Z7
+	VMULPS      Z7, Z6, Z7
+	ADDQ        $+4, DI
+	VMOVUPS.Z   (DI)(R10*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z3
+	VMOVUPS.Z   (R8)(R10*1), K1, Z7
+	VMULPS      Z7, Z6, Z7
+	ADDQ        $+4, R8
+	VMOVUPS.Z   (R8)(R10*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z4
+	VMOVUPS.Z   (R9)(R10*1), K1, Z7
+	VMULPS      Z7, Z6, Z6
+	ADDQ        $+4, R9
+	VMOVUPS.Z   (R9)(R10*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z5
+
+skip11:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    CX, SI
+	ADDQ    DX, CX
+	MOVQ    CX, DI
+	ADDQ    DX, CX
+	MOVQ    CX, R8
+	ADDQ    DX, CX
+	MOVQ    CX, R9
+	ADDQ    DX, CX
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R10
+	MOVQ    xLen+32(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip12
+
+loop13:
+	VMOVUPS     (AX)(R10*1), Z7
+	VMOVUPS     (SI)(R10*1), Z8
+	VMULPS      Z8, Z7, Z8
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z9
+	VFMADD231PS Z9, Z8, Z3
+	VMOVUPS     (DI)(R10*1), Z8
+	VMULPS      Z8, Z7, Z8
+	MOVQ        DI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z9
+	VFMADD231PS Z9, Z8, Z4
+	VMOVUPS     (R8)(R10*1), Z8
+	VMULPS      Z8, Z7, Z8
+	MOVQ        R8, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z9
+	VFMADD231PS Z9, Z8, Z5
+	VMOVUPS     (R9)(R10*1), Z8
+	VMULPS      Z8, Z7, Z7
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R10*1), Z8
+	VFMADD231PS Z8, Z7, Z6
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop13
+
+skip12:
+	CMPQ        R10, R11
+	JGE         skip14
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (AX)(R10*1), K1, Z7
+	VMOVUPS.Z   (SI)(R10*1), K1, Z8
+	VMULPS      Z8, Z7, Z8
+	ADDQ        $+4, SI
+	VMOVUPS.Z   (SI)(R10*1), K1, Z9
+	VFMADD231PS Z9, Z8, Z3
+	VMOVUPS.Z   (DI)(R10*1), K1, Z8
+	VMULPS      Z8, Z7, Z8
+	ADDQ        $+4, DI
+	VMOVUPS.Z   (DI)(R10*1), K1, Z9
+	VFMADD231PS Z9, Z8, Z4
+	VMOVUPS.Z   (R8)(R10*1), K1, Z8
+	VMULPS      Z8, Z7, Z8
+	ADDQ        $+4, R8
+	VMOVUPS.Z   (R8)(R10*1), K1, Z9
+	VFMADD231PS Z9, Z8, Z5
+	VMOVUPS.Z   (R9)(R10*1), K1, Z8
+	VMULPS      Z8, Z7, Z7
+	ADDQ        $+4, R9
+	VMOVUPS.Z   (R9)(R10*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z6
+
+skip14:
+	VSHUFPS    $0x88, Z4, Z3, Z7
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z7, Z3
+	VSHUFPS    $0x88, Z6, Z5, Z4
+	VSHUFPS    $0xdd, Z6, Z5, Z5
+	VADDPS     Z5, Z4, Z4
+	VSHUFPS    $0x88, Z4, Z3, Z5
+	VSHUFPS    $0xdd, Z4, Z3, Z3
+	VADDPS     Z3, Z5, Z3
+	MOVQ       out+0(FP), SI
+	VSHUFF32X4 $0x88, Z1, Z0, Z4
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z4, Z0
+	VSHUFF32X4 $0x88, Z3, Z2, Z1
+	VSHUFF32X4 $0xdd, Z3, Z2, Z2
+	VADDPS     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPS     Z0, Z2, Z0
+	VMOVUPS    Z0, (SI)(BX*1)
+	ADDQ       $+64, BX
+	JMP        loop1
+
+skip2:
+loop15:
+	MOVQ   outLen+40(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGE    skip16
+	MOVQ   CX, SI
+	ADDQ   DX, CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	MOVQ   xLen+32(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   DI, R9
+	JGT    skip17
+
+loop18:
+	VMOVUPS     (AX)(DI*1), Z1
+	VMOVUPS     (SI)(DI*1), Z2
+	VMULPS      Z2, Z1, Z1
+	MOVQ        SI, R10
+	ADDQ        $+4, R10
+	VMOVUPS     (R10)(DI*1), Z2
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ        $+64, DI
+	CMPQ        DI, R9
+	JLE         loop18
+
+skip17:
+	CMPQ        DI, R8
+	JGE         skip19
+	SUBQ        DI, R8
+	SHRQ        $0x02, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (AX)(DI*1), K1, Z1
+	VMOVUPS.Z   (SI)(DI*1), K1, Z2
+	VMULPS      Z2, Z1, Z1
+	ADDQ        $+4, SI
+	VMOVUPS.Z   (SI)(DI*1), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+
+skip19:
+	MOVQ       out+0(FP), SI
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (SI)(BX*1)
+	ADDQ       $+4, BX
+	JMP        loop15
+
+skip16:
+	VZEROUPPER
+	RET
+
 // func pairedAVX512F64(term int, out *byte, x *byte, xStride int, y *byte, yStride int, k int, weights *byte, outLen int)
 TEXT ·pairedAVX512F64(SB), NOSPLIT, $0-72
 	MOVQ weights+56(FP), AX

@@ -4313,6 +4313,485 @@ skip16:
 skip13:
 	RET
 
+// func scanCrossedNEONF64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+TEXT ·scanCrossedNEONF64(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD x+8(FP), R0
+	MOVD y+16(FP), R1
+	MOVD yStride+24(FP), R2
+	LSL  $3, R2, R2
+	MOVD $0, R3
+
+loop1:
+	ADD  $16, R3, R4
+	MOVD outLen+40(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGT  skip2
+	MOVD R1, R4
+	ADD  R2, R1, R1
+	MOVD R1, R5
+	ADD  R2, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+32(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip3
+
+loop4:
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce66883 // ldr q3, [x4,x6]
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	ADD  $8, R4, R9
+	WORD $0x3ce66924 // ldr q4, [x9,x6]
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	ADD  $8, R5, R9
+	WORD $0x3ce66923 // ldr q3, [x9,x6]
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop4
+
+skip3:
+	CMP   R7, R6
+	BGE   skip5
+	SUB   R6, R7, R7
+	ADD   R6, R0, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
+	BLT   moved6
+	FMOVQ (R8), F2
+
+moved6:
+	ADD   R6, R4, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
+	BLT   moved7
+	FMOVQ (R8), F3
+
+moved7:
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	ADD   $8, R4, R4
+	ADD   R6, R4, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved8
+	FMOVQ (R4), F4
+
+moved8:
+	WORD  $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	ADD   R6, R5, R4
+	FMOVD (R4), F3
+	CMP   $16, R7
+	BLT   moved9
+	FMOVQ (R4), F3
+
+moved9:
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	ADD   $8, R5, R4
+	ADD   R6, R4, R4
+	FMOVD (R4), F3
+	CMP   $16, R7
+	BLT   moved10
+	FMOVQ (R4), F3
+
+moved10:
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+
+skip5:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  out+0(FP), R4
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   $16, R3, R3
+	B     loop1
+
+skip2:
+loop11:
+	MOVD outLen+40(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGE  skip12
+	MOVD R1, R4
+	ADD  R2, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+32(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip13
+
+loop14:
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56882 // ldr q2, [x4,x5]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD  $8, R4, R8
+	WORD $0x3ce56902 // ldr q2, [x8,x5]
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop14
+
+skip13:
+	CMP   R6, R5
+	BGE   skip15
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
+	BLT   moved16
+	FMOVQ (R7), F1
+
+moved16:
+	ADD   R5, R4, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved17
+	FMOVQ (R7), F2
+
+moved17:
+	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD   $8, R4, R4
+	ADD   R5, R4, R4
+	FMOVD (R4), F2
+	CMP   $16, R6
+	BLT   moved18
+	FMOVQ (R4), F2
+
+moved18:
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+
+skip15:
+	MOVD  out+0(FP), R4
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R4)(R3)
+	ADD   $8, R3, R3
+	B     loop11
+
+skip12:
+	RET
+
+// func scanCrossedNEONF32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+TEXT ·scanCrossedNEONF32(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R26
+	MOVD x+8(FP), R0
+	MOVD y+16(FP), R1
+	MOVD yStride+24(FP), R2
+	LSL  $2, R2, R2
+	MOVD $0, R3
+
+loop1:
+	ADD  $16, R3, R4
+	MOVD outLen+40(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGT  skip2
+	MOVD R1, R4
+	ADD  R2, R1, R1
+	MOVD R1, R5
+	ADD  R2, R1, R1
+	MOVD R1, R6
+	ADD  R2, R1, R1
+	MOVD R1, R7
+	ADD  R2, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R8
+	MOVD xLen+32(FP), R9
+	LSL  $2, R9, R9
+	SUB  $16, R9, R10
+	CMP  R10, R8
+	BGT  skip3
+
+loop4:
+	WORD $0x3ce86804 // ldr q4, [x0,x8]
+	WORD $0x3ce86885 // ldr q5, [x4,x8]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD  $4, R4, R11
+	WORD $0x3ce86966 // ldr q6, [x11,x8]
+	WORD $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
+	WORD $0x3ce868a5 // ldr q5, [x5,x8]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD  $4, R5, R11
+	WORD $0x3ce86966 // ldr q6, [x11,x8]
+	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	WORD $0x3ce868c5 // ldr q5, [x6,x8]
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD  $4, R6, R11
+	WORD $0x3ce86966 // ldr q6, [x11,x8]
+	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	WORD $0x3ce868e5 // ldr q5, [x7,x8]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	ADD  $4, R7, R11
+	WORD $0x3ce86965 // ldr q5, [x11,x8]
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop4
+
+skip3:
+	CMP   R9, R8
+	BGE   skip5
+	SUB   R8, R9, R9
+	ADD   R8, R0, R10
+	FMOVS (R10), F4
+	CMP   $8, R9
+	BLT   moved6
+	FMOVD (R10), F4
+	CMP   $12, R9
+	BLT   moved6
+	ADD   $8, R10, R11
+	VLD1  (R11), V4.S[2]
+	CMP   $16, R9
+	BLT   moved6
+	FMOVQ (R10), F4
+
+moved6:
+	ADD   R8, R4, R10
+	FMOVS (R10), F5
+	CMP   $8, R9
+	BLT   moved7
+	FMOVD (R10), F5
+	CMP   $12, R9
+	BLT   moved7
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R9
+	BLT   moved7
+	FMOVQ (R10), F5
+
+moved7:
+	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD   $4, R4, R4
+	ADD   R8, R4, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved8
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved8
+	ADD   $8, R4, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R9
+	BLT   moved8
+	FMOVQ (R4), F6
+
+moved8:
+	WORD  $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
+	ADD   R8, R5, R4
+	FMOVS (R4), F5
+	CMP   $8, R9
+	BLT   moved9
+	FMOVD (R4), F5
+	CMP   $12, R9
+	BLT   moved9
+	ADD   $8, R4, R10
+	VLD1  (R10), V5.S[2]
+	CMP   $16, R9
+	BLT   moved9
+	FMOVQ (R4), F5
+
+moved9:
+	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD   $4, R5, R4
+	ADD   R8, R4, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved10
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved10
+	ADD   $8, R4, R5
+	VLD1  (R5), V6.S[2]
+	CMP   $16, R9
+	BLT   moved10
+	FMOVQ (R4), F6
+
+moved10:
+	WORD  $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	ADD   R8, R6, R4
+	FMOVS (R4), F5
+	CMP   $8, R9
+	BLT   moved11
+	FMOVD (R4), F5
+	CMP   $12, R9
+	BLT   moved11
+	ADD   $8, R4, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R9
+	BLT   moved11
+	FMOVQ (R4), F5
+
+moved11:
+	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD   $4, R6, R4
+	ADD   R8, R4, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved12
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved12
+	ADD   $8, R4, R5
+	VLD1  (R5), V6.S[2]
+	CMP   $16, R9
+	BLT   moved12
+	FMOVQ (R4), F6
+
+moved12:
+	WORD  $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	ADD   R8, R7, R4
+	FMOVS (R4), F5
+	CMP   $8, R9
+	BLT   moved13
+	FMOVD (R4), F5
+	CMP   $12, R9
+	BLT   moved13
+	ADD   $8, R4, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R9
+	BLT   moved13
+	FMOVQ (R4), F5
+
+moved13:
+	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	ADD   $4, R7, R4
+	ADD   R8, R4, R4
+	FMOVS (R4), F5
+	CMP   $8, R9
+	BLT   moved14
+	FMOVD (R4), F5
+	CMP   $12, R9
+	BLT   moved14
+	ADD   $8, R4, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R9
+	BLT   moved14
+	FMOVQ (R4), F5
+
+moved14:
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+
+skip5:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  out+0(FP), R4
+	ADD   R3, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   $16, R3, R3
+	B     loop1
+
+skip2:
+loop15:
+	MOVD outLen+40(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGE  skip16
+	MOVD R1, R4
+	ADD  R2, R1, R1
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+32(FP), R6
+	LSL  $2, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip17
+
+loop18:
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56882 // ldr q2, [x4,x5]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD  $4, R4, R8
+	WORD $0x3ce56902 // ldr q2, [x8,x5]
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop18
+
+skip17:
+	CMP   R6, R5
+	BGE   skip19
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
+	BLT   moved20
+	FMOVD (R7), F1
+	CMP   $12, R6
+	BLT   moved20
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
+	BLT   moved20
+	FMOVQ (R7), F1
+
+moved20:
+	ADD   R5, R4, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved21
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved21
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved21
+	FMOVQ (R7), F2
+
+moved21:
+	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD   $4, R4, R4
+	ADD   R5, R4, R4
+	FMOVS (R4), F2
+	CMP   $8, R6
+	BLT   moved22
+	FMOVD (R4), F2
+	CMP   $12, R6
+	BLT   moved22
+	ADD   $8, R4, R5
+	VLD1  (R5), V2.S[2]
+	CMP   $16, R6
+	BLT   moved22
+	FMOVQ (R4), F2
+
+moved22:
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+
+skip19:
+	MOVD  out+0(FP), R4
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R4)(R3)
+	ADD   $4, R3, R3
+	B     loop15
+
+skip16:
+	RET
+
 // func pairedNEONF64(term int, out *byte, x *byte, xStride int, y *byte, yStride int, k int, weights *byte, outLen int)
 TEXT ·pairedNEONF64(SB), NOSPLIT, $0-72
 	MOVD $constants<>(SB), R26

@@ -41,6 +41,13 @@ func ScanTwo[T Float](out []T, otherOut []T, x []T, other []T, y Strided[T]) {
 	purego.ScanTwo[T](out, otherOut, x, other, y)
 }
 
+// ScanCrossed is [purego.ScanCrossed] on the best instruction set.
+//
+//go:noinline
+func ScanCrossed[T Float](out []T, x []T, y Strided[T]) {
+	purego.ScanCrossed[T](out, x, y)
+}
+
 // Paired is [purego.Paired] on the best instruction set.
 //
 //go:noinline

@@ -68,6 +68,37 @@ func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aS
 //go:noescape
 func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
+// TileCrossed is [purego.TileCrossed] on the best instruction set.
+//
+//go:noinline
+func TileCrossed[T Float](args *Tile[T]) T {
+	C, M, N, K, A, AStep, B, BPanel, Beta, Stream, RowNorms, ColNorms, Partial, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.B, args.BPanel, args.Beta, args.Stream, args.RowNorms, args.ColNorms, args.Partial, args.Ahead
+	switch {
+	case is[T](avx512, 64):
+		return T(tileCrossedAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 32)))
+	case is[T](avx512, 32):
+		return T(tileCrossedAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 64)))
+	case is[T](avx2, 64):
+		return T(tileCrossedAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 8)))
+	case is[T](avx2, 32):
+		return T(tileCrossedAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1), A.Stride, AStep, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 16)))
+	default:
+		return T(purego.TileCrossed[T](args))
+	}
+}
+
+//go:noescape
+func tileCrossedAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+
+//go:noescape
+func tileCrossedAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+
+//go:noescape
+func tileCrossedAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+
+//go:noescape
+func tileCrossedAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+
 // TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
 //go:noinline

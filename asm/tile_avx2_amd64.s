@@ -10901,6 +10901,4729 @@ skip222:
 	VZEROUPPER
 	RET
 
+// func tileCrossedAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileCrossedAVX2F64(SB), NOSPLIT, $144-160
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+144(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+128(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+64(FP), AX
+
+skip1:
+	LEAQ         local-112(SP), CX
+	ANDQ         $-32, CX
+	VBROADCASTSD constants<>+128(SB), Y0
+	VMOVUPS      Y0, (CX)
+
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R8
+	MOVQ  R8, local-64(SP)
+
+loop4:
+	MOVQ CX, R8
+	ADDQ $+64, R8
+	MOVQ local-8(SP), R9
+	CMPQ R8, R9
+	JGT  skip5
+
+	// product, 4 rows of 2 registers
+	MOVBQZX    fetches+137(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip6
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip6:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip7
+
+loop8:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	ADDQ         R9, R8
+	VBROADCASTSD (DX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y10
+	VMOVUPS      32(R8), Y11
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSD (DX)(R10*1), Y12
+	VBROADCASTSD (DX)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y0
+	VFMADD231PD  Y13, Y12, Y1
+	VBROADCASTSD (BX)(R10*1), Y12
+	VBROADCASTSD (BX)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y2
+	VFMADD231PD  Y13, Y12, Y3
+	VBROADCASTSD (SI)(R10*1), Y12
+	VBROADCASTSD (SI)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y4
+	VFMADD231PD  Y13, Y12, Y5
+	VBROADCASTSD (DI)(R10*1), Y12
+	VBROADCASTSD (DI)(R14*1), Y13
+	VADDPD       Y10, Y12, Y10
+	VADDPD       Y11, Y12, Y11
+	VADDPD       Y8, Y13, Y8
+	VADDPD       Y9, Y13, Y9
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y11, Y7
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop8
+
+skip7:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip9
+
+loop10:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSD (DX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop10
+
+skip9:
+	MOVBQZX      accumulates+136(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip11
+	VBROADCASTSD beta+88(FP), Y8
+	MOVQ         local-56(SP), R8
+	ADDQ         CX, R8
+	MOVQ         local-48(SP), R9
+	VMOVUPS      (R8), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip11:
+	MOVBQZX      partial+120(FP), R8
+	CMPQ         R8, $+0
+	JNE          skip12
+	MOVQ         rowNorms+104(FP), R8
+	MOVQ         local-72(SP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, R8
+	MOVQ         colNorms+112(FP), R9
+	ADDQ         CX, R9
+	VBROADCASTSD constants<>+144(SB), Y8
+	VMOVUPS      (R9), Y9
+	VBROADCASTSD (R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y0
+	VBROADCASTSD 8(R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y2
+	VBROADCASTSD 16(R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y4
+	VBROADCASTSD 24(R8), Y10
+	VADDPD       Y9, Y10, Y9
+	VFNMADD213PD Y9, Y8, Y6
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSD (R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y1
+	VBROADCASTSD 8(R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y3
+	VBROADCASTSD 16(R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y5
+	VBROADCASTSD 24(R8), Y10
+	VADDPD       Y9, Y10, Y9
+	VFNMADD213PD Y9, Y8, Y7
+	VMINPD       Y0, Y2, Y8
+	VMINPD       Y8, Y4, Y8
+	VMINPD       Y8, Y6, Y8
+	LEAQ         local-112(SP), R8
+	ANDQ         $-32, R8
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (R8)
+	VMINPD       Y1, Y3, Y8
+	VMINPD       Y8, Y5, Y8
+	VMINPD       Y8, Y7, Y8
+	LEAQ         local-112(SP), R8
+	ANDQ         $-32, R8
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (R8)
+
+skip12:
+	MOVBQZX  stream+96(FP), R8
+	CMPQ     R8, $+0
+	JEQ      skip14
+	MOVQ     local-56(SP), R8
+	ADDQ     CX, R8
+	MOVQ     local-48(SP), R9
+	VMOVNTPS Y0, (R8)
+	VMOVNTPS Y1, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y2, (R8)
+	VMOVNTPS Y3, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y4, (R8)
+	VMOVNTPS Y5, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y6, (R8)
+	VMOVNTPS Y7, 32(R8)
+	JMP      done13
+
+skip14:
+	MOVQ    local-56(SP), R8
+	ADDQ    CX, R8
+	MOVQ    local-48(SP), R9
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
+
+done13:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R8
+	MOVQ local-64(SP), R9
+	ADDQ R8, R9
+	MOVQ R9, local-64(SP)
+	JMP  loop4
+
+skip5:
+	MOVQ local-8(SP), R8
+	CMPQ CX, R8
+	JGE  skip15
+	MOVQ local-8(SP), R8
+	SUBQ CX, R8
+	ADDQ $-1, R8
+	SHRQ $0x05, R8
+	CMPQ R8, $+0
+	JNE  skip17
+
+	// product, 4 rows of 1 registers
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+0, R8
+	LEAQ       constants<>+32(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+137(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip18
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip18:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip19
+
+loop20:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMASKMOVPD   (R8), Y0, Y5
+	ADDQ         R9, R8
+	VBROADCASTSD (DX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VBROADCASTSD (SI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD (DI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         R11, R10
+	VMASKMOVPD   (R8), Y0, Y5
+	ADDQ         R9, R8
+	VMASKMOVPD   (R8), Y0, Y6
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSD (DX)(R10*1), Y7
+	VBROADCASTSD (DX)(R14*1), Y8
+	VADDPD       Y6, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VBROADCASTSD (BX)(R10*1), Y7
+	VBROADCASTSD (BX)(R14*1), Y8
+	VADDPD       Y6, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VBROADCASTSD (SI)(R10*1), Y7
+	VBROADCASTSD (SI)(R14*1), Y8
+	VADDPD       Y6, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD (DI)(R10*1), Y7
+	VBROADCASTSD (DI)(R14*1), Y8
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y5, Y8, Y5
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop20
+
+skip19:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip21
+
+loop22:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMASKMOVPD   (R8), Y0, Y5
+	VBROADCASTSD (DX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VBROADCASTSD (SI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD (DI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop22
+
+skip21:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip23
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip23:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip24
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y5
+	VMASKMOVPD   (BX), Y0, Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y1
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y2
+	VBROADCASTSD 16(DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y3
+	VBROADCASTSD 24(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y4
+	VMINPD       Y1, Y2, Y5
+	VMINPD       Y5, Y3, Y5
+	VMINPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip24:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip26
+	VMOVUPS   Y1, (DX)
+	JMP       done25
+
+skip26:
+	CMPQ         BX, $+3
+	JLT          skip28
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip29
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip29:
+	JMP done27
+
+skip28:
+	VMOVSD X1, (DX)
+
+done27:
+done25:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip31
+	VMOVUPS   Y2, (DX)
+	JMP       done30
+
+skip31:
+	CMPQ         BX, $+3
+	JLT          skip33
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+7
+	JLT          skip34
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)
+
+skip34:
+	JMP done32
+
+skip33:
+	VMOVSD X2, (DX)
+
+done32:
+done30:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip36
+	VMOVUPS   Y3, (DX)
+	JMP       done35
+
+skip36:
+	CMPQ         BX, $+3
+	JLT          skip38
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+7
+	JLT          skip39
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(DX)
+
+skip39:
+	JMP done37
+
+skip38:
+	VMOVSD X3, (DX)
+
+done37:
+done35:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip41
+	VMOVUPS   Y4, (DX)
+	JMP       done40
+
+skip41:
+	CMPQ         CX, $+3
+	JLT          skip43
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+7
+	JLT          skip44
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 16(DX)
+
+skip44:
+	JMP done42
+
+skip43:
+	VMOVSD X4, (DX)
+
+done42:
+done40:
+	JMP done16
+
+skip17:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+32, R8
+	LEAQ       constants<>+32(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+137(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip45
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip45:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip46
+
+loop47:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y5
+	VMASKMOVPD   32(R8), Y0, Y6
+	ADDQ         R9, R8
+	VBROADCASTSD (DX)(R10*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R10*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         R11, R10
+	VMOVUPS      (R8), Y5
+	VMASKMOVPD   32(R8), Y0, Y6
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y7
+	VMASKMOVPD   32(R8), Y0, Y8
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSD (DX)(R10*1), Y9
+	VBROADCASTSD (DX)(R14*1), Y10
+	VADDPD       Y7, Y9, Y11
+	VADDPD       Y8, Y9, Y9
+	VADDPD       Y5, Y10, Y12
+	VADDPD       Y6, Y10, Y10
+	VFMADD231PD  Y12, Y11, Y1
+	VFMADD231PD  Y10, Y9, Y2
+	VBROADCASTSD (BX)(R10*1), Y9
+	VBROADCASTSD (BX)(R14*1), Y10
+	VADDPD       Y7, Y9, Y7
+	VADDPD       Y8, Y9, Y8
+	VADDPD       Y5, Y10, Y5
+	VADDPD       Y6, Y10, Y6
+	VFMADD231PD  Y5, Y7, Y3
+	VFMADD231PD  Y6, Y8, Y4
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop47
+
+skip46:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip48
+
+loop49:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y5
+	VMASKMOVPD   32(R8), Y0, Y6
+	VBROADCASTSD (DX)(R10*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R10*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop49
+
+skip48:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip50
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip50:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip51
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y1
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y3
+	VMASKMOVPD   32(BX), Y0, Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y2
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y4
+	VMINPD       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip51:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), BX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, R8
+	CMPQ      R8, $+15
+	JLT       skip53
+	VMOVUPS   Y2, 32(DX)
+	JMP       done52
+
+skip53:
+	CMPQ         R8, $+3
+	JLT          skip55
+	VMOVUPS      X2, 32(DX)
+	CMPQ         R8, $+7
+	JLT          skip56
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip56:
+	JMP done54
+
+skip55:
+	VMOVSD X2, 32(DX)
+
+done54:
+done52:
+	ADDQ      BX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip58
+	VMOVUPS   Y4, 32(DX)
+	JMP       done57
+
+skip58:
+	CMPQ         BX, $+3
+	JLT          skip60
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip61
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip61:
+	JMP done59
+
+skip60:
+	VMOVSD X4, 32(DX)
+
+done59:
+done57:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+137(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip62
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+
+skip62:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip63
+
+loop64:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (DX), Y5
+	VMASKMOVPD   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VBROADCASTSD (SI)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (DI)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Y5
+	VMASKMOVPD   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VMASKMOVPD   32(DX), Y0, Y8
+	ADDQ         BX, DX
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (SI)(R8*1), Y9
+	VBROADCASTSD (SI)(R12*1), Y10
+	VADDPD       Y7, Y9, Y11
+	VADDPD       Y8, Y9, Y9
+	VADDPD       Y5, Y10, Y12
+	VADDPD       Y6, Y10, Y10
+	VFMADD231PD  Y12, Y11, Y1
+	VFMADD231PD  Y10, Y9, Y2
+	VBROADCASTSD (DI)(R8*1), Y9
+	VBROADCASTSD (DI)(R12*1), Y10
+	VADDPD       Y7, Y9, Y7
+	VADDPD       Y8, Y9, Y8
+	VADDPD       Y5, Y10, Y5
+	VADDPD       Y6, Y10, Y6
+	VFMADD231PD  Y5, Y7, Y3
+	VFMADD231PD  Y6, Y8, Y4
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop64
+
+skip63:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip65
+
+loop66:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (DX), Y5
+	VMASKMOVPD   32(DX), Y0, Y6
+	VBROADCASTSD (SI)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (DI)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop66
+
+skip65:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip67
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip67:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip68
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSD 16(DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y1
+	VBROADCASTSD 24(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y3
+	VMASKMOVPD   32(BX), Y0, Y6
+	VBROADCASTSD 16(DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y2
+	VBROADCASTSD 24(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y4
+	VMINPD       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip68:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip70
+	VMOVUPS   Y2, 32(DX)
+	JMP       done69
+
+skip70:
+	CMPQ         BX, $+3
+	JLT          skip72
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip73
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip73:
+	JMP done71
+
+skip72:
+	VMOVSD X2, 32(DX)
+
+done71:
+done69:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip75
+	VMOVUPS   Y4, 32(DX)
+	JMP       done74
+
+skip75:
+	CMPQ         CX, $+3
+	JLT          skip77
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip78
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip78:
+	JMP done76
+
+skip77:
+	VMOVSD X4, 32(DX)
+
+done76:
+done74:
+done16:
+skip15:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+4, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
+
+skip3:
+loop79:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip80
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), SI
+	MOVQ  SI, local-64(SP)
+
+loop81:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip82
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+137(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip83
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip83:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip84
+
+loop85:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	ADDQ         DI, SI
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (DX)(R8*1), Y8
+	VBROADCASTSD (DX)(R12*1), Y9
+	VADDPD       Y6, Y8, Y10
+	VADDPD       Y7, Y8, Y8
+	VADDPD       Y4, Y9, Y11
+	VADDPD       Y5, Y9, Y9
+	VFMADD231PD  Y11, Y10, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VBROADCASTSD (BX)(R8*1), Y8
+	VBROADCASTSD (BX)(R12*1), Y9
+	VADDPD       Y6, Y8, Y6
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y4, Y9, Y4
+	VADDPD       Y5, Y9, Y5
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y7, Y3
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop85
+
+skip84:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip86
+
+loop87:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop87
+
+skip86:
+	MOVBQZX      accumulates+136(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip88
+	VBROADCASTSD beta+88(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y3
+
+skip88:
+	MOVBQZX      partial+120(FP), SI
+	CMPQ         SI, $+0
+	JNE          skip89
+	MOVQ         rowNorms+104(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+112(FP), DI
+	ADDQ         CX, DI
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMOVUPS      (DI), Y5
+	VBROADCASTSD (SI), Y6
+	VADDPD       Y5, Y6, Y6
+	VFNMADD213PD Y6, Y4, Y0
+	VBROADCASTSD 8(SI), Y6
+	VADDPD       Y5, Y6, Y5
+	VFNMADD213PD Y5, Y4, Y2
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSD (SI), Y6
+	VADDPD       Y5, Y6, Y6
+	VFNMADD213PD Y6, Y4, Y1
+	VBROADCASTSD 8(SI), Y6
+	VADDPD       Y5, Y6, Y5
+	VFNMADD213PD Y5, Y4, Y3
+	VMINPD       Y0, Y2, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMINPD       Y1, Y3, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+
+skip89:
+	MOVBQZX  stream+96(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip91
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done90
+
+skip91:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done90:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop81
+
+skip82:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip92
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip94
+
+	// product, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+137(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip95
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip95:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip96
+
+loop97:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPD   (SI), Y0, Y3
+	ADDQ         DI, SI
+	VBROADCASTSD (DX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD (BX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         R9, R8
+	VMASKMOVPD   (SI), Y0, Y3
+	ADDQ         DI, SI
+	VMASKMOVPD   (SI), Y0, Y4
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (DX)(R8*1), Y5
+	VBROADCASTSD (DX)(R12*1), Y6
+	VADDPD       Y4, Y5, Y5
+	VADDPD       Y3, Y6, Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y5
+	VBROADCASTSD (BX)(R12*1), Y6
+	VADDPD       Y4, Y5, Y4
+	VADDPD       Y3, Y6, Y3
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop97
+
+skip96:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip98
+
+loop99:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPD   (SI), Y0, Y3
+	VBROADCASTSD (DX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD (BX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop99
+
+skip98:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip100
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip100:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip101
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMASKMOVPD   (BX), Y0, Y4
+	VBROADCASTSD (DX), Y5
+	VADDPD       Y4, Y5, Y5
+	VFNMADD213PD Y5, Y3, Y1
+	VBROADCASTSD 8(DX), Y5
+	VADDPD       Y4, Y5, Y4
+	VFNMADD213PD Y4, Y3, Y2
+	VMINPD       Y1, Y2, Y3
+	VBROADCASTSD constants<>+128(SB), Y4
+	VBLENDVPD    Y0, Y3, Y4, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+
+skip101:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip103
+	VMOVUPS   Y1, (DX)
+	JMP       done102
+
+skip103:
+	CMPQ         BX, $+3
+	JLT          skip105
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip106
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip106:
+	JMP done104
+
+skip105:
+	VMOVSD X1, (DX)
+
+done104:
+done102:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip108
+	VMOVUPS   Y2, (DX)
+	JMP       done107
+
+skip108:
+	CMPQ         CX, $+3
+	JLT          skip110
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+7
+	JLT          skip111
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(DX)
+
+skip111:
+	JMP done109
+
+skip110:
+	VMOVSD X2, (DX)
+
+done109:
+done107:
+	JMP done93
+
+skip94:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+137(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip112
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip112:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip113
+
+loop114:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	ADDQ         DI, SI
+	VBROADCASTSD (DX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         R9, R8
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y7
+	VMASKMOVPD   32(SI), Y0, Y8
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (DX)(R8*1), Y9
+	VBROADCASTSD (DX)(R12*1), Y10
+	VADDPD       Y7, Y9, Y11
+	VADDPD       Y8, Y9, Y9
+	VADDPD       Y5, Y10, Y12
+	VADDPD       Y6, Y10, Y10
+	VFMADD231PD  Y12, Y11, Y1
+	VFMADD231PD  Y10, Y9, Y2
+	VBROADCASTSD (BX)(R8*1), Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VADDPD       Y7, Y9, Y7
+	VADDPD       Y8, Y9, Y8
+	VADDPD       Y5, Y10, Y5
+	VADDPD       Y6, Y10, Y6
+	VFMADD231PD  Y5, Y7, Y3
+	VFMADD231PD  Y6, Y8, Y4
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop114
+
+skip113:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip115
+
+loop116:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	VBROADCASTSD (DX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop116
+
+skip115:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip117
+	VBROADCASTSD beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip117:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip118
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y1
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y3
+	VMASKMOVPD   32(BX), Y0, Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y2
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y4
+	VMINPD       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip118:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip120
+	VMOVUPS   Y2, 32(DX)
+	JMP       done119
+
+skip120:
+	CMPQ         BX, $+3
+	JLT          skip122
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip123
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip123:
+	JMP done121
+
+skip122:
+	VMOVSD X2, 32(DX)
+
+done121:
+done119:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip125
+	VMOVUPS   Y4, 32(DX)
+	JMP       done124
+
+skip125:
+	CMPQ         CX, $+3
+	JLT          skip127
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip128
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip128:
+	JMP done126
+
+skip127:
+	VMOVSD X4, 32(DX)
+
+done126:
+done124:
+done93:
+skip92:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop79
+
+skip80:
+loop129:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip130
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
+
+loop131:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip132
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+137(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip133
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip133:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip134
+
+loop135:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	ADDQ         SI, BX
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         R8, DI
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Y6
+	VBROADCASTSD (DX)(R11*1), Y7
+	VADDPD       Y4, Y6, Y4
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y3, Y7, Y3
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y5, Y1
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop135
+
+skip134:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip136
+
+loop137:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop137
+
+skip136:
+	MOVBQZX      accumulates+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip138
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip138:
+	MOVBQZX      partial+120(FP), BX
+	CMPQ         BX, $+0
+	JNE          skip139
+	MOVQ         rowNorms+104(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+112(FP), SI
+	ADDQ         CX, SI
+	VBROADCASTSD constants<>+144(SB), Y2
+	VMOVUPS      (SI), Y3
+	VBROADCASTSD (BX), Y4
+	VADDPD       Y3, Y4, Y3
+	VFNMADD213PD Y3, Y2, Y0
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSD (BX), Y4
+	VADDPD       Y3, Y4, Y3
+	VFNMADD213PD Y3, Y2, Y1
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y0, Y2
+	VMOVUPS      Y2, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y1, Y2
+	VMOVUPS      Y2, (BX)
+
+skip139:
+	MOVBQZX  stream+96(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip141
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done140
+
+skip141:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done140:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop131
+
+skip132:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip142
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip144
+
+	// product, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+137(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip145
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip145:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y1, Y1, Y1
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip146
+
+loop147:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMASKMOVPD   (BX), Y0, Y2
+	ADDQ         SI, BX
+	VBROADCASTSD (DX)(DI*1), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         R8, DI
+	VMASKMOVPD   (BX), Y0, Y2
+	ADDQ         SI, BX
+	VMASKMOVPD   (BX), Y0, Y3
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Y4
+	VBROADCASTSD (DX)(R11*1), Y5
+	VADDPD       Y3, Y4, Y3
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop147
+
+skip146:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip148
+
+loop149:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DX)(DI*1), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop149
+
+skip148:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip150
+	VBROADCASTSD beta+88(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip150:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip151
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y2
+	VMASKMOVPD   (BX), Y0, Y3
+	VBROADCASTSD (DX), Y4
+	VADDPD       Y3, Y4, Y3
+	VFNMADD213PD Y3, Y2, Y1
+	VBROADCASTSD constants<>+128(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPD       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)
+
+skip151:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip153
+	VMOVUPS   Y1, (DX)
+	JMP       done152
+
+skip153:
+	CMPQ         CX, $+3
+	JLT          skip155
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+7
+	JLT          skip156
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip156:
+	JMP done154
+
+skip155:
+	VMOVSD X1, (DX)
+
+done154:
+done152:
+	JMP done143
+
+skip144:
+	// product, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+137(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip157
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip157:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip158
+
+loop159:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	ADDQ         SI, BX
+	VBROADCASTSD (DX)(DI*1), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VFMADD231PD  Y5, Y4, Y2
+	ADDQ         R8, DI
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPD   32(BX), Y0, Y6
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Y7
+	VBROADCASTSD (DX)(R11*1), Y8
+	VADDPD       Y5, Y7, Y5
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y3, Y8, Y3
+	VADDPD       Y4, Y8, Y4
+	VFMADD231PD  Y3, Y5, Y1
+	VFMADD231PD  Y4, Y6, Y2
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop159
+
+skip158:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip160
+
+loop161:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DX)(DI*1), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VFMADD231PD  Y5, Y4, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop161
+
+skip160:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip162
+	VBROADCASTSD beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMASKMOVPD   32(DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip162:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip163
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMOVUPS      (BX), Y4
+	VBROADCASTSD (DX), Y5
+	VADDPD       Y4, Y5, Y4
+	VFNMADD213PD Y4, Y3, Y1
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DX), Y5
+	VADDPD       Y4, Y5, Y4
+	VFNMADD213PD Y4, Y3, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPD       Y3, Y1, Y3
+	VMOVUPS      Y3, (DX)
+	VBROADCASTSD constants<>+128(SB), Y3
+	VBLENDVPD    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+
+skip163:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip165
+	VMOVUPS   Y2, 32(DX)
+	JMP       done164
+
+skip165:
+	CMPQ         CX, $+3
+	JLT          skip167
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip168
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(DX)
+
+skip168:
+	JMP done166
+
+skip167:
+	VMOVSD X2, 32(DX)
+
+done166:
+done164:
+done143:
+skip142:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop129
+
+skip130:
+	LEAQ       local-112(SP), AX
+	ANDQ       $-32, AX
+	VMOVUPS    (AX), Y0
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VMOVSD     X0, ret+152(FP)
+	VZEROUPPER
+	RET
+
+// func tileCrossedAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileCrossedAVX2F32(SB), NOSPLIT, $144-148
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+72(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+64(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+136(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+120(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+64(FP), AX
+
+skip1:
+	LEAQ         local-112(SP), CX
+	ANDQ         $-32, CX
+	VBROADCASTSS constants<>+136(SB), Y0
+	VMOVUPS      Y0, (CX)
+
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), R8
+	MOVQ  R8, local-64(SP)
+
+loop4:
+	MOVQ CX, R8
+	ADDQ $+64, R8
+	MOVQ local-8(SP), R9
+	CMPQ R8, R9
+	JGT  skip5
+
+	// product, 4 rows of 2 registers
+	MOVBQZX    fetches+129(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip6
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip6:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip7
+
+loop8:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	ADDQ         R9, R8
+	VBROADCASTSS (DX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y10
+	VMOVUPS      32(R8), Y11
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSS (DX)(R10*1), Y12
+	VBROADCASTSS (DX)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y0
+	VFMADD231PS  Y13, Y12, Y1
+	VBROADCASTSS (BX)(R10*1), Y12
+	VBROADCASTSS (BX)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y2
+	VFMADD231PS  Y13, Y12, Y3
+	VBROADCASTSS (SI)(R10*1), Y12
+	VBROADCASTSS (SI)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y4
+	VFMADD231PS  Y13, Y12, Y5
+	VBROADCASTSS (DI)(R10*1), Y12
+	VBROADCASTSS (DI)(R14*1), Y13
+	VADDPS       Y10, Y12, Y10
+	VADDPS       Y11, Y12, Y11
+	VADDPS       Y8, Y13, Y8
+	VADDPS       Y9, Y13, Y9
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop8
+
+skip7:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip9
+
+loop10:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSS (DX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop10
+
+skip9:
+	MOVBQZX      accumulates+128(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip11
+	VBROADCASTSS beta+88(FP), Y8
+	MOVQ         local-56(SP), R8
+	ADDQ         CX, R8
+	MOVQ         local-48(SP), R9
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip11:
+	MOVBQZX      partial+112(FP), R8
+	CMPQ         R8, $+0
+	JNE          skip12
+	MOVQ         rowNorms+96(FP), R8
+	MOVQ         local-72(SP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, R8
+	MOVQ         colNorms+104(FP), R9
+	ADDQ         CX, R9
+	VBROADCASTSS constants<>+152(SB), Y8
+	VMOVUPS      (R9), Y9
+	VBROADCASTSS (R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y0
+	VBROADCASTSS 4(R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y2
+	VBROADCASTSS 8(R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y4
+	VBROADCASTSS 12(R8), Y10
+	VADDPS       Y9, Y10, Y9
+	VFNMADD213PS Y9, Y8, Y6
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSS (R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y1
+	VBROADCASTSS 4(R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y3
+	VBROADCASTSS 8(R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y5
+	VBROADCASTSS 12(R8), Y10
+	VADDPS       Y9, Y10, Y9
+	VFNMADD213PS Y9, Y8, Y7
+	VMINPS       Y0, Y2, Y8
+	VMINPS       Y8, Y4, Y8
+	VMINPS       Y8, Y6, Y8
+	LEAQ         local-112(SP), R8
+	ANDQ         $-32, R8
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (R8)
+	VMINPS       Y1, Y3, Y8
+	VMINPS       Y8, Y5, Y8
+	VMINPS       Y8, Y7, Y8
+	LEAQ         local-112(SP), R8
+	ANDQ         $-32, R8
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (R8)
+
+skip12:
+	MOVBQZX  stream+92(FP), R8
+	CMPQ     R8, $+0
+	JEQ      skip14
+	MOVQ     local-56(SP), R8
+	ADDQ     CX, R8
+	MOVQ     local-48(SP), R9
+	VMOVNTPS Y0, (R8)
+	VMOVNTPS Y1, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y2, (R8)
+	VMOVNTPS Y3, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y4, (R8)
+	VMOVNTPS Y5, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y6, (R8)
+	VMOVNTPS Y7, 32(R8)
+	JMP      done13
+
+skip14:
+	MOVQ    local-56(SP), R8
+	ADDQ    CX, R8
+	MOVQ    local-48(SP), R9
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
+
+done13:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R8
+	MOVQ local-64(SP), R9
+	ADDQ R8, R9
+	MOVQ R9, local-64(SP)
+	JMP  loop4
+
+skip5:
+	MOVQ local-8(SP), R8
+	CMPQ CX, R8
+	JGE  skip15
+	MOVQ local-8(SP), R8
+	SUBQ CX, R8
+	ADDQ $-1, R8
+	SHRQ $0x05, R8
+	CMPQ R8, $+0
+	JNE  skip17
+
+	// product, 4 rows of 1 registers
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+0, R8
+	LEAQ       constants<>+96(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+129(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip18
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip18:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip19
+
+loop20:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMASKMOVPS   (R8), Y0, Y5
+	ADDQ         R9, R8
+	VBROADCASTSS (DX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (SI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (DI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R11, R10
+	VMASKMOVPS   (R8), Y0, Y5
+	ADDQ         R9, R8
+	VMASKMOVPS   (R8), Y0, Y6
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSS (DX)(R10*1), Y7
+	VBROADCASTSS (DX)(R14*1), Y8
+	VADDPS       Y6, Y7, Y7
+	VADDPS       Y5, Y8, Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (BX)(R10*1), Y7
+	VBROADCASTSS (BX)(R14*1), Y8
+	VADDPS       Y6, Y7, Y7
+	VADDPS       Y5, Y8, Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS (SI)(R10*1), Y7
+	VBROADCASTSS (SI)(R14*1), Y8
+	VADDPS       Y6, Y7, Y7
+	VADDPS       Y5, Y8, Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (DI)(R10*1), Y7
+	VBROADCASTSS (DI)(R14*1), Y8
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y5, Y8, Y5
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop20
+
+skip19:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip21
+
+loop22:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMASKMOVPS   (R8), Y0, Y5
+	VBROADCASTSS (DX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (SI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (DI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop22
+
+skip21:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip23
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip23:
+	MOVBQZX      partial+112(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip24
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMASKMOVPS   (BX), Y0, Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y1
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y2
+	VBROADCASTSS 8(DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y3
+	VBROADCASTSS 12(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y4
+	VMINPS       Y1, Y2, Y5
+	VMINPS       Y5, Y3, Y5
+	VMINPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip24:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip26
+	VMOVUPS   Y1, (DX)
+	JMP       done25
+
+skip26:
+	CMPQ         BX, $+15
+	JLT          skip28
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip29
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip31
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip32
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSS X1, 16(DX)
+
+done30:
+skip29:
+	JMP done27
+
+skip28:
+	CMPQ     BX, $+3
+	JLT      skip34
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip35
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSS X1, (DX)
+
+done33:
+done27:
+done25:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip37
+	VMOVUPS   Y2, (DX)
+	JMP       done36
+
+skip37:
+	CMPQ         BX, $+15
+	JLT          skip39
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+31
+	JLT          skip40
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip42
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip43
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip43:
+	JMP done41
+
+skip42:
+	VMOVSS X1, 16(DX)
+
+done41:
+skip40:
+	JMP done38
+
+skip39:
+	CMPQ     BX, $+3
+	JLT      skip45
+	VMOVSD   X2, (DX)
+	CMPQ     BX, $+7
+	JLT      skip46
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)
+
+skip46:
+	JMP done44
+
+skip45:
+	VMOVSS X2, (DX)
+
+done44:
+done38:
+done36:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip48
+	VMOVUPS   Y3, (DX)
+	JMP       done47
+
+skip48:
+	CMPQ         BX, $+15
+	JLT          skip50
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+31
+	JLT          skip51
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         BX, $+63
+	JLT          skip53
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip54
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip54:
+	JMP done52
+
+skip53:
+	VMOVSS X1, 16(DX)
+
+done52:
+skip51:
+	JMP done49
+
+skip50:
+	CMPQ     BX, $+3
+	JLT      skip56
+	VMOVSD   X3, (DX)
+	CMPQ     BX, $+7
+	JLT      skip57
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(DX)
+
+skip57:
+	JMP done55
+
+skip56:
+	VMOVSS X3, (DX)
+
+done55:
+done49:
+done47:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip59
+	VMOVUPS   Y4, (DX)
+	JMP       done58
+
+skip59:
+	CMPQ         CX, $+15
+	JLT          skip61
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+31
+	JLT          skip62
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip64
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip65
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip65:
+	JMP done63
+
+skip64:
+	VMOVSS X0, 16(DX)
+
+done63:
+skip62:
+	JMP done60
+
+skip61:
+	CMPQ     CX, $+3
+	JLT      skip67
+	VMOVSD   X4, (DX)
+	CMPQ     CX, $+7
+	JLT      skip68
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 8(DX)
+
+skip68:
+	JMP done66
+
+skip67:
+	VMOVSS X4, (DX)
+
+done66:
+done60:
+done58:
+	JMP done16
+
+skip17:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+32, R8
+	LEAQ       constants<>+96(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+129(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip69
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip69:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip70
+
+loop71:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y5
+	VMASKMOVPS   32(R8), Y0, Y6
+	ADDQ         R9, R8
+	VBROADCASTSS (DX)(R10*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R10*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R11, R10
+	VMOVUPS      (R8), Y5
+	VMASKMOVPS   32(R8), Y0, Y6
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y7
+	VMASKMOVPS   32(R8), Y0, Y8
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSS (DX)(R10*1), Y9
+	VBROADCASTSS (DX)(R14*1), Y10
+	VADDPS       Y7, Y9, Y11
+	VADDPS       Y8, Y9, Y9
+	VADDPS       Y5, Y10, Y12
+	VADDPS       Y6, Y10, Y10
+	VFMADD231PS  Y12, Y11, Y1
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS (BX)(R10*1), Y9
+	VBROADCASTSS (BX)(R14*1), Y10
+	VADDPS       Y7, Y9, Y7
+	VADDPS       Y8, Y9, Y8
+	VADDPS       Y5, Y10, Y5
+	VADDPS       Y6, Y10, Y6
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD231PS  Y6, Y8, Y4
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop71
+
+skip70:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip72
+
+loop73:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y5
+	VMASKMOVPS   32(R8), Y0, Y6
+	VBROADCASTSS (DX)(R10*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R10*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop73
+
+skip72:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip74
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip74:
+	MOVBQZX      partial+112(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip75
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y1
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y3
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y2
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y4
+	VMINPS       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip75:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), BX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, R8
+	CMPQ      R8, $+255
+	JLT       skip77
+	VMOVUPS   Y2, 32(DX)
+	JMP       done76
+
+skip77:
+	CMPQ         R8, $+15
+	JLT          skip79
+	VMOVUPS      X2, 32(DX)
+	CMPQ         R8, $+31
+	JLT          skip80
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         R8, $+63
+	JLT          skip82
+	VMOVSD       X1, 48(DX)
+	CMPQ         R8, $+127
+	JLT          skip83
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip83:
+	JMP done81
+
+skip82:
+	VMOVSS X1, 48(DX)
+
+done81:
+skip80:
+	JMP done78
+
+skip79:
+	CMPQ     R8, $+3
+	JLT      skip85
+	VMOVSD   X2, 32(DX)
+	CMPQ     R8, $+7
+	JLT      skip86
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip86:
+	JMP done84
+
+skip85:
+	VMOVSS X2, 32(DX)
+
+done84:
+done78:
+done76:
+	ADDQ      BX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip88
+	VMOVUPS   Y4, 32(DX)
+	JMP       done87
+
+skip88:
+	CMPQ         BX, $+15
+	JLT          skip90
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip91
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         BX, $+63
+	JLT          skip93
+	VMOVSD       X0, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip94
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip94:
+	JMP done92
+
+skip93:
+	VMOVSS X0, 48(DX)
+
+done92:
+skip91:
+	JMP done89
+
+skip90:
+	CMPQ     BX, $+3
+	JLT      skip96
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip97
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip97:
+	JMP done95
+
+skip96:
+	VMOVSS X4, 32(DX)
+
+done95:
+done89:
+done87:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+129(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip98
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+
+skip98:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip99
+
+loop100:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (DX), Y5
+	VMASKMOVPS   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VBROADCASTSS (SI)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (DI)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Y5
+	VMASKMOVPS   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VMASKMOVPS   32(DX), Y0, Y8
+	ADDQ         BX, DX
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (SI)(R8*1), Y9
+	VBROADCASTSS (SI)(R12*1), Y10
+	VADDPS       Y7, Y9, Y11
+	VADDPS       Y8, Y9, Y9
+	VADDPS       Y5, Y10, Y12
+	VADDPS       Y6, Y10, Y10
+	VFMADD231PS  Y12, Y11, Y1
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS (DI)(R8*1), Y9
+	VBROADCASTSS (DI)(R12*1), Y10
+	VADDPS       Y7, Y9, Y7
+	VADDPS       Y8, Y9, Y8
+	VADDPS       Y5, Y10, Y5
+	VADDPS       Y6, Y10, Y6
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD231PS  Y6, Y8, Y4
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop100
+
+skip99:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip101
+
+loop102:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (DX), Y5
+	VMASKMOVPS   32(DX), Y0, Y6
+	VBROADCASTSS (SI)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (DI)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop102
+
+skip101:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip103
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip103:
+	MOVBQZX      partial+112(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip104
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSS 8(DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y1
+	VBROADCASTSS 12(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y3
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS 8(DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y2
+	VBROADCASTSS 12(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y4
+	VMINPS       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip104:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip106
+	VMOVUPS   Y2, 32(DX)
+	JMP       done105
+
+skip106:
+	CMPQ         BX, $+15
+	JLT          skip108
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip109
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip111
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip112
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip112:
+	JMP done110
+
+skip111:
+	VMOVSS X1, 48(DX)
+
+done110:
+skip109:
+	JMP done107
+
+skip108:
+	CMPQ     BX, $+3
+	JLT      skip114
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip115
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip115:
+	JMP done113
+
+skip114:
+	VMOVSS X2, 32(DX)
+
+done113:
+done107:
+done105:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip117
+	VMOVUPS   Y4, 32(DX)
+	JMP       done116
+
+skip117:
+	CMPQ         CX, $+15
+	JLT          skip119
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip120
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip122
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip123
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip123:
+	JMP done121
+
+skip122:
+	VMOVSS X0, 48(DX)
+
+done121:
+skip120:
+	JMP done118
+
+skip119:
+	CMPQ     CX, $+3
+	JLT      skip125
+	VMOVSD   X4, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip126
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip126:
+	JMP done124
+
+skip125:
+	VMOVSS X4, 32(DX)
+
+done124:
+done118:
+done116:
+done16:
+skip15:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+4, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
+
+skip3:
+loop127:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip128
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), SI
+	MOVQ  SI, local-64(SP)
+
+loop129:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip130
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+129(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip131
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip131:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip132
+
+loop133:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	ADDQ         DI, SI
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (DX)(R8*1), Y8
+	VBROADCASTSS (DX)(R12*1), Y9
+	VADDPS       Y6, Y8, Y10
+	VADDPS       Y7, Y8, Y8
+	VADDPS       Y4, Y9, Y11
+	VADDPS       Y5, Y9, Y9
+	VFMADD231PS  Y11, Y10, Y0
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS (BX)(R8*1), Y8
+	VBROADCASTSS (BX)(R12*1), Y9
+	VADDPS       Y6, Y8, Y6
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y4, Y9, Y4
+	VADDPS       Y5, Y9, Y5
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y7, Y3
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop133
+
+skip132:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip134
+
+loop135:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop135
+
+skip134:
+	MOVBQZX      accumulates+128(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip136
+	VBROADCASTSS beta+88(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y3
+
+skip136:
+	MOVBQZX      partial+112(FP), SI
+	CMPQ         SI, $+0
+	JNE          skip137
+	MOVQ         rowNorms+96(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+104(FP), DI
+	ADDQ         CX, DI
+	VBROADCASTSS constants<>+152(SB), Y4
+	VMOVUPS      (DI), Y5
+	VBROADCASTSS (SI), Y6
+	VADDPS       Y5, Y6, Y6
+	VFNMADD213PS Y6, Y4, Y0
+	VBROADCASTSS 4(SI), Y6
+	VADDPS       Y5, Y6, Y5
+	VFNMADD213PS Y5, Y4, Y2
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (SI), Y6
+	VADDPS       Y5, Y6, Y6
+	VFNMADD213PS Y6, Y4, Y1
+	VBROADCASTSS 4(SI), Y6
+	VADDPS       Y5, Y6, Y5
+	VFNMADD213PS Y5, Y4, Y3
+	VMINPS       Y0, Y2, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMINPS       Y1, Y3, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+
+skip137:
+	MOVBQZX  stream+92(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip139
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done138
+
+skip139:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done138:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop129
+
+skip130:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip140
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip142
+
+	// product, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+129(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip143
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip143:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip144
+
+loop145:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (SI), Y0, Y3
+	ADDQ         DI, SI
+	VBROADCASTSS (DX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (BX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         R9, R8
+	VMASKMOVPS   (SI), Y0, Y3
+	ADDQ         DI, SI
+	VMASKMOVPS   (SI), Y0, Y4
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (DX)(R8*1), Y5
+	VBROADCASTSS (DX)(R12*1), Y6
+	VADDPS       Y4, Y5, Y5
+	VADDPS       Y3, Y6, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y5
+	VBROADCASTSS (BX)(R12*1), Y6
+	VADDPS       Y4, Y5, Y4
+	VADDPS       Y3, Y6, Y3
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop145
+
+skip144:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip146
+
+loop147:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (SI), Y0, Y3
+	VBROADCASTSS (DX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (BX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop147
+
+skip146:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip148
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip148:
+	MOVBQZX      partial+112(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip149
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y3
+	VMASKMOVPS   (BX), Y0, Y4
+	VBROADCASTSS (DX), Y5
+	VADDPS       Y4, Y5, Y5
+	VFNMADD213PS Y5, Y3, Y1
+	VBROADCASTSS 4(DX), Y5
+	VADDPS       Y4, Y5, Y4
+	VFNMADD213PS Y4, Y3, Y2
+	VMINPS       Y1, Y2, Y3
+	VBROADCASTSS constants<>+136(SB), Y4
+	VBLENDVPS    Y0, Y3, Y4, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+
+skip149:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip151
+	VMOVUPS   Y1, (DX)
+	JMP       done150
+
+skip151:
+	CMPQ         BX, $+15
+	JLT          skip153
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip154
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip156
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip157
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip157:
+	JMP done155
+
+skip156:
+	VMOVSS X1, 16(DX)
+
+done155:
+skip154:
+	JMP done152
+
+skip153:
+	CMPQ     BX, $+3
+	JLT      skip159
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip160
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip160:
+	JMP done158
+
+skip159:
+	VMOVSS X1, (DX)
+
+done158:
+done152:
+done150:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip162
+	VMOVUPS   Y2, (DX)
+	JMP       done161
+
+skip162:
+	CMPQ         CX, $+15
+	JLT          skip164
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+31
+	JLT          skip165
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip167
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip168
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip168:
+	JMP done166
+
+skip167:
+	VMOVSS X0, 16(DX)
+
+done166:
+skip165:
+	JMP done163
+
+skip164:
+	CMPQ     CX, $+3
+	JLT      skip170
+	VMOVSD   X2, (DX)
+	CMPQ     CX, $+7
+	JLT      skip171
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(DX)
+
+skip171:
+	JMP done169
+
+skip170:
+	VMOVSS X2, (DX)
+
+done169:
+done163:
+done161:
+	JMP done141
+
+skip142:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+129(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip172
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip172:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip173
+
+loop174:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	ADDQ         DI, SI
+	VBROADCASTSS (DX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R9, R8
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y7
+	VMASKMOVPS   32(SI), Y0, Y8
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (DX)(R8*1), Y9
+	VBROADCASTSS (DX)(R12*1), Y10
+	VADDPS       Y7, Y9, Y11
+	VADDPS       Y8, Y9, Y9
+	VADDPS       Y5, Y10, Y12
+	VADDPS       Y6, Y10, Y10
+	VFMADD231PS  Y12, Y11, Y1
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS (BX)(R8*1), Y9
+	VBROADCASTSS (BX)(R12*1), Y10
+	VADDPS       Y7, Y9, Y7
+	VADDPS       Y8, Y9, Y8
+	VADDPS       Y5, Y10, Y5
+	VADDPS       Y6, Y10, Y6
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD231PS  Y6, Y8, Y4
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop174
+
+skip173:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip175
+
+loop176:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	VBROADCASTSS (DX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop176
+
+skip175:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip177
+	VBROADCASTSS beta+88(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip177:
+	MOVBQZX      partial+112(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip178
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y1
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y3
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y2
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y4
+	VMINPS       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip178:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip180
+	VMOVUPS   Y2, 32(DX)
+	JMP       done179
+
+skip180:
+	CMPQ         BX, $+15
+	JLT          skip182
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip183
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip185
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip186
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip186:
+	JMP done184
+
+skip185:
+	VMOVSS X1, 48(DX)
+
+done184:
+skip183:
+	JMP done181
+
+skip182:
+	CMPQ     BX, $+3
+	JLT      skip188
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip189
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip189:
+	JMP done187
+
+skip188:
+	VMOVSS X2, 32(DX)
+
+done187:
+done181:
+done179:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip191
+	VMOVUPS   Y4, 32(DX)
+	JMP       done190
+
+skip191:
+	CMPQ         CX, $+15
+	JLT          skip193
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip194
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip196
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip197
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip197:
+	JMP done195
+
+skip196:
+	VMOVSS X0, 48(DX)
+
+done195:
+skip194:
+	JMP done192
+
+skip193:
+	CMPQ     CX, $+3
+	JLT      skip199
+	VMOVSD   X4, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip200
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip200:
+	JMP done198
+
+skip199:
+	VMOVSS X4, 32(DX)
+
+done198:
+done192:
+done190:
+done141:
+skip140:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop127
+
+skip128:
+loop201:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip202
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  $+0, CX
+	MOVQ  b+64(FP), BX
+	MOVQ  BX, local-64(SP)
+
+loop203:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip204
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+129(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip205
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip205:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip206
+
+loop207:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	ADDQ         SI, BX
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         R8, DI
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Y6
+	VBROADCASTSS (DX)(R11*1), Y7
+	VADDPS       Y4, Y6, Y4
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y2, Y7, Y2
+	VADDPS       Y3, Y7, Y3
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y5, Y1
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop207
+
+skip206:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip208
+
+loop209:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop209
+
+skip208:
+	MOVBQZX      accumulates+128(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip210
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip210:
+	MOVBQZX      partial+112(FP), BX
+	CMPQ         BX, $+0
+	JNE          skip211
+	MOVQ         rowNorms+96(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+104(FP), SI
+	ADDQ         CX, SI
+	VBROADCASTSS constants<>+152(SB), Y2
+	VMOVUPS      (SI), Y3
+	VBROADCASTSS (BX), Y4
+	VADDPS       Y3, Y4, Y3
+	VFNMADD213PS Y3, Y2, Y0
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSS (BX), Y4
+	VADDPS       Y3, Y4, Y3
+	VFNMADD213PS Y3, Y2, Y1
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y0, Y2
+	VMOVUPS      Y2, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (BX)
+
+skip211:
+	MOVBQZX  stream+92(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip213
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done212
+
+skip213:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done212:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop203
+
+skip204:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip214
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip216
+
+	// product, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+129(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip217
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip217:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y1, Y1, Y1
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip218
+
+loop219:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	ADDQ         SI, BX
+	VBROADCASTSS (DX)(DI*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         R8, DI
+	VMASKMOVPS   (BX), Y0, Y2
+	ADDQ         SI, BX
+	VMASKMOVPS   (BX), Y0, Y3
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Y4
+	VBROADCASTSS (DX)(R11*1), Y5
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop219
+
+skip218:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip220
+
+loop221:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DX)(DI*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop221
+
+skip220:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip222
+	VBROADCASTSS beta+88(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip222:
+	MOVBQZX      partial+112(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip223
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y2
+	VMASKMOVPS   (BX), Y0, Y3
+	VBROADCASTSS (DX), Y4
+	VADDPS       Y3, Y4, Y3
+	VFNMADD213PS Y3, Y2, Y1
+	VBROADCASTSS constants<>+136(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)
+
+skip223:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip225
+	VMOVUPS   Y1, (DX)
+	JMP       done224
+
+skip225:
+	CMPQ         CX, $+15
+	JLT          skip227
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+31
+	JLT          skip228
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         CX, $+63
+	JLT          skip230
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip231
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip231:
+	JMP done229
+
+skip230:
+	VMOVSS X0, 16(DX)
+
+done229:
+skip228:
+	JMP done226
+
+skip227:
+	CMPQ     CX, $+3
+	JLT      skip233
+	VMOVSD   X1, (DX)
+	CMPQ     CX, $+7
+	JLT      skip234
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)
+
+skip234:
+	JMP done232
+
+skip233:
+	VMOVSS X1, (DX)
+
+done232:
+done226:
+done224:
+	JMP done215
+
+skip216:
+	// product, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+129(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip235
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip235:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip236
+
+loop237:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	ADDQ         SI, BX
+	VBROADCASTSS (DX)(DI*1), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	ADDQ         R8, DI
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPS   32(BX), Y0, Y6
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Y7
+	VBROADCASTSS (DX)(R11*1), Y8
+	VADDPS       Y5, Y7, Y5
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y3, Y8, Y3
+	VADDPS       Y4, Y8, Y4
+	VFMADD231PS  Y3, Y5, Y1
+	VFMADD231PS  Y4, Y6, Y2
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop237
+
+skip236:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip238
+
+loop239:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DX)(DI*1), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop239
+
+skip238:
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip240
+	VBROADCASTSS beta+88(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VMASKMOVPS   32(DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip240:
+	MOVBQZX      partial+112(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip241
+	MOVQ         rowNorms+96(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+104(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y3
+	VMOVUPS      (BX), Y4
+	VBROADCASTSS (DX), Y5
+	VADDPS       Y4, Y5, Y4
+	VFNMADD213PS Y4, Y3, Y1
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DX), Y5
+	VADDPS       Y4, Y5, Y4
+	VFNMADD213PS Y4, Y3, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPS       Y3, Y1, Y3
+	VMOVUPS      Y3, (DX)
+	VBROADCASTSS constants<>+136(SB), Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+
+skip241:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip243
+	VMOVUPS   Y2, 32(DX)
+	JMP       done242
+
+skip243:
+	CMPQ         CX, $+15
+	JLT          skip245
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip246
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip248
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip249
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip249:
+	JMP done247
+
+skip248:
+	VMOVSS X0, 48(DX)
+
+done247:
+skip246:
+	JMP done244
+
+skip245:
+	CMPQ     CX, $+3
+	JLT      skip251
+	VMOVSD   X2, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip252
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(DX)
+
+skip252:
+	JMP done250
+
+skip251:
+	VMOVSS X2, 32(DX)
+
+done250:
+done244:
+done242:
+done215:
+skip214:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop201
+
+skip202:
+	LEAQ       local-112(SP), AX
+	ANDQ       $-32, AX
+	VMOVUPS    (AX), Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VMOVSS     X0, ret+144(FP)
+	VZEROUPPER
+	RET
+
 // func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
 TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $80-128
 	MOVQ  n+24(FP), AX
@@ -19190,29 +23913,29 @@ loop6:
 	VMOVUPS      32(R9), Y8
 	VBROADCASTSD (CX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y6, Y10, Y0
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y1
 	VBROADCASTSD (DX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y6, Y10, Y2
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y3
 	VBROADCASTSD (BX)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
-	VBROADCASTSD constants<>+144(SB), Y8
+	VBROADCASTSD constants<>+160(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y5
 	ADDQ         R10, R9
@@ -19310,29 +24033,29 @@ loop11:
 	VMOVUPS      32(R9), Y8
 	VBROADCASTSD (SI)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y6, Y10, Y0
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y1
 	VBROADCASTSD (DI)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y6, Y10, Y2
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y6, Y9, Y3
 	VBROADCASTSD (R8)(R11*1), Y9
 	VSUBPD       Y9, Y7, Y7
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y4
 	VSUBPD       Y9, Y8, Y7
-	VBROADCASTSD constants<>+144(SB), Y8
+	VBROADCASTSD constants<>+160(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y6, Y7, Y5
 	ADDQ         R10, R9
@@ -19465,32 +24188,32 @@ loop19:
 	VMASKMOVPD   (R9), Y0, Y8
 	VBROADCASTSD (CX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y1
 	VBROADCASTSD (DX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y2
 	VBROADCASTSD (BX)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y3
 	VBROADCASTSD (SI)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y4
 	VBROADCASTSD (DI)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y5
 	VBROADCASTSD (R8)(R11*1), Y9
 	VSUBPD       Y9, Y8, Y8
-	VBROADCASTSD constants<>+144(SB), Y9
+	VBROADCASTSD constants<>+160(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
 	ADDQ         R10, R9
@@ -19713,29 +24436,29 @@ loop52:
 	VMASKMOVPD   32(R9), Y0, Y9
 	VBROADCASTSD (CX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+144(SB), Y12
+	VBROADCASTSD constants<>+160(SB), Y12
 	VANDPD       Y12, Y11, Y11
 	VFMADD231PD  Y7, Y11, Y1
 	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y2
 	VBROADCASTSD (DX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+144(SB), Y12
+	VBROADCASTSD constants<>+160(SB), Y12
 	VANDPD       Y12, Y11, Y11
 	VFMADD231PD  Y7, Y11, Y3
 	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y4
 	VBROADCASTSD (BX)(R11*1), Y10
 	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y5
 	VSUBPD       Y10, Y9, Y8
-	VBROADCASTSD constants<>+144(SB), Y9
+	VBROADCASTSD constants<>+160(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
 	ADDQ         R10, R9
@@ -19886,29 +24609,29 @@ loop70:
 	VMASKMOVPD   32(CX), Y0, Y9
 	VBROADCASTSD (SI)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+144(SB), Y12
+	VBROADCASTSD constants<>+160(SB), Y12
 	VANDPD       Y12, Y11, Y11
 	VFMADD231PD  Y7, Y11, Y1
 	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y2
 	VBROADCASTSD (DI)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+144(SB), Y12
+	VBROADCASTSD constants<>+160(SB), Y12
 	VANDPD       Y12, Y11, Y11
 	VFMADD231PD  Y7, Y11, Y3
 	VSUBPD       Y10, Y9, Y10
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
 	VFMADD231PD  Y7, Y10, Y4
 	VBROADCASTSD (R8)(BX*1), Y10
 	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y5
 	VSUBPD       Y10, Y9, Y8
-	VBROADCASTSD constants<>+144(SB), Y9
+	VBROADCASTSD constants<>+160(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
 	ADDQ         DX, CX
@@ -20100,38 +24823,38 @@ loop92:
 	VMOVUPS      32(BX), Y10
 	VBROADCASTSD (CX)(DI*1), Y11
 	VSUBPD       Y11, Y9, Y12
-	VBROADCASTSD constants<>+144(SB), Y13
+	VBROADCASTSD constants<>+160(SB), Y13
 	VANDPD       Y13, Y12, Y12
 	VFMADD231PD  Y8, Y12, Y0
 	VSUBPD       Y11, Y10, Y12
-	VBROADCASTSD constants<>+144(SB), Y13
+	VBROADCASTSD constants<>+160(SB), Y13
 	VANDPD       Y13, Y12, Y12
 	VFMADD231PD  Y8, Y12, Y1
 	VBROADCASTSD (DX)(DI*1), Y12
 	VSUBPD       Y12, Y9, Y9
-	VBROADCASTSD constants<>+144(SB), Y13
+	VBROADCASTSD constants<>+160(SB), Y13
 	VANDPD       Y13, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y4
 	VSUBPD       Y12, Y10, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y5
 	VMOVUPS      (BX)(R10*1), Y9
 	VMOVUPS      32(BX)(R10*1), Y10
 	VSUBPD       Y11, Y9, Y13
-	VBROADCASTSD constants<>+144(SB), Y14
+	VBROADCASTSD constants<>+160(SB), Y14
 	VANDPD       Y14, Y13, Y13
 	VFMADD231PD  Y8, Y13, Y2
 	VSUBPD       Y11, Y10, Y11
-	VBROADCASTSD constants<>+144(SB), Y13
+	VBROADCASTSD constants<>+160(SB), Y13
 	VANDPD       Y13, Y11, Y11
 	VFMADD231PD  Y8, Y11, Y3
 	VSUBPD       Y12, Y9, Y9
-	VBROADCASTSD constants<>+144(SB), Y11
+	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y6
 	VSUBPD       Y12, Y10, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y7
 	ADDQ         SI, BX
@@ -20243,20 +24966,20 @@ loop99:
 	VMOVUPS      32(BX), Y6
 	VBROADCASTSD (CX)(DI*1), Y7
 	VSUBPD       Y7, Y5, Y8
-	VBROADCASTSD constants<>+144(SB), Y9
+	VBROADCASTSD constants<>+160(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y4, Y8, Y0
 	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+144(SB), Y8
+	VBROADCASTSD constants<>+160(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y4, Y7, Y1
 	VBROADCASTSD (DX)(DI*1), Y7
 	VSUBPD       Y7, Y5, Y5
-	VBROADCASTSD constants<>+144(SB), Y8
+	VBROADCASTSD constants<>+160(SB), Y8
 	VANDPD       Y8, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y2
 	VSUBPD       Y7, Y6, Y5
-	VBROADCASTSD constants<>+144(SB), Y6
+	VBROADCASTSD constants<>+160(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y3
 	ADDQ         SI, BX
@@ -20357,12 +25080,12 @@ loop107:
 	VMASKMOVPD   (BX), Y0, Y4
 	VBROADCASTSD (CX)(DI*1), Y5
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+144(SB), Y6
+	VBROADCASTSD constants<>+160(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y3, Y5, Y1
 	VBROADCASTSD (DX)(DI*1), Y5
 	VSUBPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+144(SB), Y5
+	VBROADCASTSD constants<>+160(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         SI, BX
@@ -20473,20 +25196,20 @@ loop120:
 	VMASKMOVPD   32(BX), Y0, Y7
 	VBROADCASTSD (CX)(DI*1), Y8
 	VSUBPD       Y8, Y6, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y5, Y9, Y1
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+144(SB), Y9
+	VBROADCASTSD constants<>+160(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y5, Y8, Y2
 	VBROADCASTSD (DX)(DI*1), Y8
 	VSUBPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+144(SB), Y9
+	VBROADCASTSD constants<>+160(SB), Y9
 	VANDPD       Y9, Y6, Y6
 	VFMADD231PD  Y5, Y6, Y3
 	VSUBPD       Y8, Y7, Y6
-	VBROADCASTSD constants<>+144(SB), Y7
+	VBROADCASTSD constants<>+160(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y5, Y6, Y4
 	ADDQ         SI, BX
@@ -20645,41 +25368,41 @@ loop137:
 	VMOVUPS      32(DX), Y10
 	VBROADCASTSD (CX)(SI*1), Y11
 	VSUBPD       Y11, Y9, Y9
-	VBROADCASTSD constants<>+144(SB), Y12
+	VBROADCASTSD constants<>+160(SB), Y12
 	VANDPD       Y12, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y0
 	VSUBPD       Y11, Y10, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y1
 	VMOVUPS      (DX)(R9*1), Y9
 	VMOVUPS      32(DX)(R9*1), Y10
 	VSUBPD       Y11, Y9, Y9
-	VBROADCASTSD constants<>+144(SB), Y12
+	VBROADCASTSD constants<>+160(SB), Y12
 	VANDPD       Y12, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y2
 	VSUBPD       Y11, Y10, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y3
 	VMOVUPS      (DX)(R10*1), Y9
 	VMOVUPS      32(DX)(R10*1), Y10
 	VSUBPD       Y11, Y9, Y9
-	VBROADCASTSD constants<>+144(SB), Y12
+	VBROADCASTSD constants<>+160(SB), Y12
 	VANDPD       Y12, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y4
 	VSUBPD       Y11, Y10, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y5
 	VMOVUPS      (DX)(R11*1), Y9
 	VMOVUPS      32(DX)(R11*1), Y10
 	VSUBPD       Y11, Y9, Y9
-	VBROADCASTSD constants<>+144(SB), Y12
+	VBROADCASTSD constants<>+160(SB), Y12
 	VANDPD       Y12, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y6
 	VSUBPD       Y11, Y10, Y9
-	VBROADCASTSD constants<>+144(SB), Y10
+	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y8, Y9, Y7
 	ADDQ         BX, DX
@@ -20784,11 +25507,11 @@ loop144:
 	VMOVUPS      32(DX), Y4
 	VBROADCASTSD (CX)(SI*1), Y5
 	VSUBPD       Y5, Y3, Y3
-	VBROADCASTSD constants<>+144(SB), Y6
+	VBROADCASTSD constants<>+160(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y0
 	VSUBPD       Y5, Y4, Y3
-	VBROADCASTSD constants<>+144(SB), Y4
+	VBROADCASTSD constants<>+160(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         BX, DX
@@ -20875,7 +25598,7 @@ loop152:
 	VMASKMOVPD   (DX), Y0, Y3
 	VBROADCASTSD (CX)(SI*1), Y4
 	VSUBPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+144(SB), Y4
+	VBROADCASTSD constants<>+160(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y1
 	ADDQ         BX, DX
@@ -20955,11 +25678,11 @@ loop160:
 	VMASKMOVPD   32(DX), Y0, Y5
 	VBROADCASTSD (CX)(SI*1), Y6
 	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+144(SB), Y7
+	VBROADCASTSD constants<>+160(SB), Y7
 	VANDPD       Y7, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y1
 	VSUBPD       Y6, Y5, Y4
-	VBROADCASTSD constants<>+144(SB), Y5
+	VBROADCASTSD constants<>+160(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y2
 	ADDQ         BX, DX
@@ -21120,29 +25843,29 @@ loop6:
 	VMOVUPS      32(R9), Y8
 	VBROADCASTSS (CX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y6, Y10, Y0
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y1
 	VBROADCASTSS (DX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y6, Y10, Y2
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y3
 	VBROADCASTSS (BX)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
-	VBROADCASTSS constants<>+152(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y5
 	ADDQ         R10, R9
@@ -21240,29 +25963,29 @@ loop11:
 	VMOVUPS      32(R9), Y8
 	VBROADCASTSS (SI)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y6, Y10, Y0
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y1
 	VBROADCASTSS (DI)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y6, Y10, Y2
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y6, Y9, Y3
 	VBROADCASTSS (R8)(R11*1), Y9
 	VSUBPS       Y9, Y7, Y7
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y4
 	VSUBPS       Y9, Y8, Y7
-	VBROADCASTSS constants<>+152(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y6, Y7, Y5
 	ADDQ         R10, R9
@@ -21395,32 +26118,32 @@ loop19:
 	VMASKMOVPS   (R9), Y0, Y8
 	VBROADCASTSS (CX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y1
 	VBROADCASTSS (DX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y2
 	VBROADCASTSS (BX)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y3
 	VBROADCASTSS (SI)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y4
 	VBROADCASTSS (DI)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y5
 	VBROADCASTSS (R8)(R11*1), Y9
 	VSUBPS       Y9, Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
 	ADDQ         R10, R9
@@ -21799,29 +26522,29 @@ loop88:
 	VMASKMOVPS   32(R9), Y0, Y9
 	VBROADCASTSS (CX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+168(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y2
 	VBROADCASTSS (DX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+168(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y4
 	VBROADCASTSS (BX)(R11*1), Y10
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
 	ADDQ         R10, R9
@@ -22050,29 +26773,29 @@ loop124:
 	VMASKMOVPS   32(CX), Y0, Y9
 	VBROADCASTSS (SI)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+168(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y1
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y2
 	VBROADCASTSS (DI)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+168(SB), Y12
 	VANDPS       Y12, Y11, Y11
 	VFMADD231PS  Y7, Y11, Y3
 	VSUBPS       Y10, Y9, Y10
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
 	VFMADD231PS  Y7, Y10, Y4
 	VBROADCASTSS (R8)(BX*1), Y10
 	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y5
 	VSUBPS       Y10, Y9, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
 	ADDQ         DX, CX
@@ -22342,38 +27065,38 @@ loop164:
 	VMOVUPS      32(BX), Y10
 	VBROADCASTSS (CX)(DI*1), Y11
 	VSUBPS       Y11, Y9, Y12
-	VBROADCASTSS constants<>+152(SB), Y13
+	VBROADCASTSS constants<>+168(SB), Y13
 	VANDPS       Y13, Y12, Y12
 	VFMADD231PS  Y8, Y12, Y0
 	VSUBPS       Y11, Y10, Y12
-	VBROADCASTSS constants<>+152(SB), Y13
+	VBROADCASTSS constants<>+168(SB), Y13
 	VANDPS       Y13, Y12, Y12
 	VFMADD231PS  Y8, Y12, Y1
 	VBROADCASTSS (DX)(DI*1), Y12
 	VSUBPS       Y12, Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y13
+	VBROADCASTSS constants<>+168(SB), Y13
 	VANDPS       Y13, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y4
 	VSUBPS       Y12, Y10, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y5
 	VMOVUPS      (BX)(R10*1), Y9
 	VMOVUPS      32(BX)(R10*1), Y10
 	VSUBPS       Y11, Y9, Y13
-	VBROADCASTSS constants<>+152(SB), Y14
+	VBROADCASTSS constants<>+168(SB), Y14
 	VANDPS       Y14, Y13, Y13
 	VFMADD231PS  Y8, Y13, Y2
 	VSUBPS       Y11, Y10, Y11
-	VBROADCASTSS constants<>+152(SB), Y13
+	VBROADCASTSS constants<>+168(SB), Y13
 	VANDPS       Y13, Y11, Y11
 	VFMADD231PS  Y8, Y11, Y3
 	VSUBPS       Y12, Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y11
+	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y6
 	VSUBPS       Y12, Y10, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y7
 	ADDQ         SI, BX
@@ -22485,20 +27208,20 @@ loop171:
 	VMOVUPS      32(BX), Y6
 	VBROADCASTSS (CX)(DI*1), Y7
 	VSUBPS       Y7, Y5, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y4, Y8, Y0
 	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+152(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y4, Y7, Y1
 	VBROADCASTSS (DX)(DI*1), Y7
 	VSUBPS       Y7, Y5, Y5
-	VBROADCASTSS constants<>+152(SB), Y8
+	VBROADCASTSS constants<>+168(SB), Y8
 	VANDPS       Y8, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y2
 	VSUBPS       Y7, Y6, Y5
-	VBROADCASTSS constants<>+152(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y3
 	ADDQ         SI, BX
@@ -22599,12 +27322,12 @@ loop179:
 	VMASKMOVPS   (BX), Y0, Y4
 	VBROADCASTSS (CX)(DI*1), Y5
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+152(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y3, Y5, Y1
 	VBROADCASTSS (DX)(DI*1), Y5
 	VSUBPS       Y5, Y4, Y4
-	VBROADCASTSS constants<>+152(SB), Y5
+	VBROADCASTSS constants<>+168(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         SI, BX
@@ -22767,20 +27490,20 @@ loop204:
 	VMASKMOVPS   32(BX), Y0, Y7
 	VBROADCASTSS (CX)(DI*1), Y8
 	VSUBPS       Y8, Y6, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y5, Y9, Y1
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+152(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y5, Y8, Y2
 	VBROADCASTSS (DX)(DI*1), Y8
 	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+152(SB), Y9
+	VBROADCASTSS constants<>+168(SB), Y9
 	VANDPS       Y9, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y3
 	VSUBPS       Y8, Y7, Y6
-	VBROADCASTSS constants<>+152(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y4
 	ADDQ         SI, BX
@@ -22991,41 +27714,41 @@ loop233:
 	VMOVUPS      32(DX), Y10
 	VBROADCASTSS (CX)(SI*1), Y11
 	VSUBPS       Y11, Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+168(SB), Y12
 	VANDPS       Y12, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y0
 	VSUBPS       Y11, Y10, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y1
 	VMOVUPS      (DX)(R9*1), Y9
 	VMOVUPS      32(DX)(R9*1), Y10
 	VSUBPS       Y11, Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+168(SB), Y12
 	VANDPS       Y12, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y2
 	VSUBPS       Y11, Y10, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y3
 	VMOVUPS      (DX)(R10*1), Y9
 	VMOVUPS      32(DX)(R10*1), Y10
 	VSUBPS       Y11, Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+168(SB), Y12
 	VANDPS       Y12, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y4
 	VSUBPS       Y11, Y10, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y5
 	VMOVUPS      (DX)(R11*1), Y9
 	VMOVUPS      32(DX)(R11*1), Y10
 	VSUBPS       Y11, Y9, Y9
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+168(SB), Y12
 	VANDPS       Y12, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y6
 	VSUBPS       Y11, Y10, Y9
-	VBROADCASTSS constants<>+152(SB), Y10
+	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y8, Y9, Y7
 	ADDQ         BX, DX
@@ -23130,11 +27853,11 @@ loop240:
 	VMOVUPS      32(DX), Y4
 	VBROADCASTSS (CX)(SI*1), Y5
 	VSUBPS       Y5, Y3, Y3
-	VBROADCASTSS constants<>+152(SB), Y6
+	VBROADCASTSS constants<>+168(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y0
 	VSUBPS       Y5, Y4, Y3
-	VBROADCASTSS constants<>+152(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
 	ADDQ         BX, DX
@@ -23221,7 +27944,7 @@ loop248:
 	VMASKMOVPS   (DX), Y0, Y3
 	VBROADCASTSS (CX)(SI*1), Y4
 	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS constants<>+152(SB), Y4
+	VBROADCASTSS constants<>+168(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
 	ADDQ         BX, DX
@@ -23327,11 +28050,11 @@ loop262:
 	VMASKMOVPS   32(DX), Y0, Y5
 	VBROADCASTSS (CX)(SI*1), Y6
 	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+152(SB), Y7
+	VBROADCASTSS constants<>+168(SB), Y7
 	VANDPS       Y7, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y1
 	VSUBPS       Y6, Y5, Y4
-	VBROADCASTSS constants<>+152(SB), Y5
+	VBROADCASTSS constants<>+168(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
 	ADDQ         BX, DX
@@ -23447,6 +28170,8 @@ DATA constants<>+120(SB)/4, $0x00000000
 DATA constants<>+124(SB)/4, $0x00000000
 DATA constants<>+128(SB)/8, $0x7ff0000000000000
 DATA constants<>+136(SB)/4, $0x7f800000
-DATA constants<>+144(SB)/8, $0x7fffffffffffffff
-DATA constants<>+152(SB)/4, $0x7fffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $156
+DATA constants<>+144(SB)/8, $0x4000000000000000
+DATA constants<>+152(SB)/4, $0x40000000
+DATA constants<>+160(SB)/8, $0x7fffffffffffffff
+DATA constants<>+168(SB)/4, $0x7fffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $172

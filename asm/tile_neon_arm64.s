@@ -16843,6 +16843,9303 @@ skip134:
 	FMOVS F0, 0(R0)
 	RET
 
+// func tileCrossedNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileCrossedNEONF64(SB), NOSPLIT, $112-160
+	MOVD $constants<>(SB), R26
+	MOVD n+24(FP), R0
+	LSL  $3, R0, R0
+	MOVD R0, local-8(SP)
+	MOVD k+32(FP), R0
+	MOVD aStep+56(FP), R1
+	LSL  $3, R1, R1
+	MUL  R1, R0, R0
+	MOVD R0, local-16(SP)
+	MOVD aStep+56(FP), R0
+	LSL  $3, R0, R0
+	MOVD R0, local-24(SP)
+	MOVD bStride+72(FP), R0
+	LSL  $3, R0, R0
+	MOVD R0, local-32(SP)
+	MOVD bPanel+80(FP), R0
+	LSL  $3, R0, R0
+	MOVD R0, local-40(SP)
+	MOVD cStride+8(FP), R0
+	LSL  $3, R0, R0
+	MOVD R0, local-48(SP)
+	MOVD c+0(FP), R0
+	MOVD R0, local-56(SP)
+	MOVD b+64(FP), R0
+	MOVD R0, local-64(SP)
+	MOVD $0, R0
+	MOVD R0, local-72(SP)
+	MOVD pace+144(FP), R0
+	MOVD R0, local-80(SP)
+	MOVD ahead+128(FP), R0
+	MOVD local-80(SP), R1
+	CMP  $0, R1
+	BNE  skip1
+	MOVD b+64(FP), R0
+
+skip1:
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	FMOVQ 0(R26), F0
+	FMOVQ F0, 0(R1)
+
+loop2:
+	MOVD local-72(SP), R1
+	ADD  $4, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip3
+	MOVD aStride+48(FP), R1
+	LSL  $3, R1, R1
+	MOVD a+40(FP), R2
+	MOVD local-72(SP), R3
+	MUL  R1, R3, R3
+	ADD  R3, R2, R2
+	ADD  R1, R2, R3
+	ADD  R1, R3, R4
+	ADD  R1, R4, R1
+	MOVD $0, R5
+	MOVD b+64(FP), R6
+	MOVD R6, local-64(SP)
+
+loop4:
+	ADD  $64, R5, R6
+	MOVD local-8(SP), R7
+	CMP  R7, R6
+	BGT  skip5
+
+	// product, 4 rows of 4 registers
+	MOVBU fetches+137(FP), R6
+	CMP   $0, R6
+	BEQ   skip6
+	MOVD  local-56(SP), R6
+	ADD   R5, R6, R6
+	MOVD  local-48(SP), R7
+	PRFM  0(R6), PLDL1KEEP
+	ADD   R7, R6, R6
+	PRFM  0(R6), PLDL1KEEP
+	ADD   R7, R6, R6
+	PRFM  0(R6), PLDL1KEEP
+	ADD   R7, R6, R6
+	PRFM  0(R6), PLDL1KEEP
+
+skip6:
+	MOVD    local-64(SP), R6
+	MOVD    local-32(SP), R7
+	MOVD    $0, R8
+	MOVD    local-24(SP), R9
+	MOVD    local-16(SP), R10
+	MOVD    local-80(SP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	MOVD    local-16(SP), R11
+	SUB     R9, R11, R11
+	SUB     R9, R11, R11
+	PCALIGN $16
+	CMP     R11, R8
+	BGE     skip7
+
+loop8:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	ADD   R7, R6, R6
+	FMOVD (R2)(R8), F20
+	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R3)(R8), F20
+	WORD  $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
+	FMOVD (R4)(R8), F20
+	WORD  $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
+	FMOVD (R1)(R8), F20
+	WORD  $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
+	ADD   R9, R8, R8
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	ADD   R7, R6, R6
+	FLDPQ 0(R6), (F20, F21)
+	FLDPQ 32(R6), (F22, F23)
+	ADD   R7, R6, R6
+	ADD   R9, R8, R12
+	ADD   R8, R2, R13
+	VLD1R (R13), [V24.D2]
+	ADD   R12, R2, R13
+	VLD1R (R13), [V25.D2]
+	WORD  $0x4e74d71a // fadd v26.2d, v24.2d, v20.2d
+	WORD  $0x4e75d71b // fadd v27.2d, v24.2d, v21.2d
+	WORD  $0x4e70d73c // fadd v28.2d, v25.2d, v16.2d
+	WORD  $0x4e71d73d // fadd v29.2d, v25.2d, v17.2d
+	WORD  $0x4e7ccf40 // fmla v0.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcf61 // fmla v1.2d, v27.2d, v29.2d
+	WORD  $0x4e76d71a // fadd v26.2d, v24.2d, v22.2d
+	WORD  $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD  $0x4e72d73b // fadd v27.2d, v25.2d, v18.2d
+	WORD  $0x4e73d739 // fadd v25.2d, v25.2d, v19.2d
+	WORD  $0x4e7bcf42 // fmla v2.2d, v26.2d, v27.2d
+	WORD  $0x4e79cf03 // fmla v3.2d, v24.2d, v25.2d
+	ADD   R8, R3, R13
+	VLD1R (R13), [V24.D2]
+	ADD   R12, R3, R13
+	VLD1R (R13), [V25.D2]
+	WORD  $0x4e74d71a // fadd v26.2d, v24.2d, v20.2d
+	WORD  $0x4e75d71b // fadd v27.2d, v24.2d, v21.2d
+	WORD  $0x4e70d73c // fadd v28.2d, v25.2d, v16.2d
+	WORD  $0x4e71d73d // fadd v29.2d, v25.2d, v17.2d
+	WORD  $0x4e7ccf44 // fmla v4.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcf65 // fmla v5.2d, v27.2d, v29.2d
+	WORD  $0x4e76d71a // fadd v26.2d, v24.2d, v22.2d
+	WORD  $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD  $0x4e72d73b // fadd v27.2d, v25.2d, v18.2d
+	WORD  $0x4e73d739 // fadd v25.2d, v25.2d, v19.2d
+	WORD  $0x4e7bcf46 // fmla v6.2d, v26.2d, v27.2d
+	WORD  $0x4e79cf07 // fmla v7.2d, v24.2d, v25.2d
+	ADD   R8, R4, R13
+	VLD1R (R13), [V24.D2]
+	ADD   R12, R4, R13
+	VLD1R (R13), [V25.D2]
+	WORD  $0x4e74d71a // fadd v26.2d, v24.2d, v20.2d
+	WORD  $0x4e75d71b // fadd v27.2d, v24.2d, v21.2d
+	WORD  $0x4e70d73c // fadd v28.2d, v25.2d, v16.2d
+	WORD  $0x4e71d73d // fadd v29.2d, v25.2d, v17.2d
+	WORD  $0x4e7ccf48 // fmla v8.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcf69 // fmla v9.2d, v27.2d, v29.2d
+	WORD  $0x4e76d71a // fadd v26.2d, v24.2d, v22.2d
+	WORD  $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD  $0x4e72d73b // fadd v27.2d, v25.2d, v18.2d
+	WORD  $0x4e73d739 // fadd v25.2d, v25.2d, v19.2d
+	WORD  $0x4e7bcf4a // fmla v10.2d, v26.2d, v27.2d
+	WORD  $0x4e79cf0b // fmla v11.2d, v24.2d, v25.2d
+	ADD   R8, R1, R8
+	VLD1R (R8), [V24.D2]
+	ADD   R12, R1, R8
+	VLD1R (R8), [V25.D2]
+	WORD  $0x4e74d714 // fadd v20.2d, v24.2d, v20.2d
+	WORD  $0x4e75d715 // fadd v21.2d, v24.2d, v21.2d
+	WORD  $0x4e70d730 // fadd v16.2d, v25.2d, v16.2d
+	WORD  $0x4e71d731 // fadd v17.2d, v25.2d, v17.2d
+	WORD  $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
+	WORD  $0x4e71cead // fmla v13.2d, v21.2d, v17.2d
+	WORD  $0x4e76d710 // fadd v16.2d, v24.2d, v22.2d
+	WORD  $0x4e77d711 // fadd v17.2d, v24.2d, v23.2d
+	WORD  $0x4e72d732 // fadd v18.2d, v25.2d, v18.2d
+	WORD  $0x4e73d733 // fadd v19.2d, v25.2d, v19.2d
+	WORD  $0x4e72ce0e // fmla v14.2d, v16.2d, v18.2d
+	WORD  $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
+	ADD   R9, R12, R8
+	CMP   R11, R8
+	BLT   loop8
+
+skip7:
+	MOVD local-16(SP), R11
+	CMP  R11, R8
+	BGE  skip9
+
+loop10:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVD (R2)(R8), F20
+	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R3)(R8), F20
+	WORD  $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
+	FMOVD (R4)(R8), F20
+	WORD  $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
+	FMOVD (R1)(R8), F20
+	WORD  $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
+	ADD   R7, R6, R6
+	ADD   R9, R8, R8
+	CMP   R11, R8
+	BLT   loop10
+
+skip9:
+	MOVBU accumulates+136(FP), R6
+	CMP   $0, R6
+	BEQ   skip11
+	MOVD  $beta+88(FP), R6
+	VLD1R (R6), [V16.D2]
+	MOVD  local-56(SP), R6
+	ADD   R5, R6, R6
+	MOVD  local-48(SP), R7
+	FMOVQ 0(R6), F17
+	WORD  $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
+	FMOVQ 16(R6), F17
+	WORD  $0x4e70ce21 // fmla v1.2d, v17.2d, v16.2d
+	FMOVQ 32(R6), F17
+	WORD  $0x4e70ce22 // fmla v2.2d, v17.2d, v16.2d
+	FMOVQ 48(R6), F17
+	WORD  $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
+	ADD   R7, R6, R6
+	FMOVQ 0(R6), F17
+	WORD  $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
+	FMOVQ 16(R6), F17
+	WORD  $0x4e70ce25 // fmla v5.2d, v17.2d, v16.2d
+	FMOVQ 32(R6), F17
+	WORD  $0x4e70ce26 // fmla v6.2d, v17.2d, v16.2d
+	FMOVQ 48(R6), F17
+	WORD  $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
+	ADD   R7, R6, R6
+	FMOVQ 0(R6), F17
+	WORD  $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
+	FMOVQ 16(R6), F17
+	WORD  $0x4e70ce29 // fmla v9.2d, v17.2d, v16.2d
+	FMOVQ 32(R6), F17
+	WORD  $0x4e70ce2a // fmla v10.2d, v17.2d, v16.2d
+	FMOVQ 48(R6), F17
+	WORD  $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
+	ADD   R7, R6, R6
+	FMOVQ 0(R6), F17
+	WORD  $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
+	FMOVQ 16(R6), F17
+	WORD  $0x4e70ce2d // fmla v13.2d, v17.2d, v16.2d
+	FMOVQ 32(R6), F17
+	WORD  $0x4e70ce2e // fmla v14.2d, v17.2d, v16.2d
+	FMOVQ 48(R6), F17
+	WORD  $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
+
+skip11:
+	MOVBU partial+120(FP), R6
+	CMP   $0, R6
+	BNE   skip12
+	MOVD  rowNorms+104(FP), R6
+	MOVD  local-72(SP), R7
+	LSL   $3, R7, R7
+	ADD   R7, R6, R6
+	MOVD  colNorms+112(FP), R7
+	ADD   R5, R7, R7
+	FMOVQ 64(R26), F16
+	FMOVQ 0(R7), F17
+	VLD1R (R6), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc12 // fmls v18.2d, v0.2d, v16.2d
+	VMOV  V18.B16, V0.B16
+	ADD   $8, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc92 // fmls v18.2d, v4.2d, v16.2d
+	VMOV  V18.B16, V4.B16
+	ADD   $16, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd12 // fmls v18.2d, v8.2d, v16.2d
+	VMOV  V18.B16, V8.B16
+	ADD   $24, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d651 // fadd v17.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd91 // fmls v17.2d, v12.2d, v16.2d
+	VMOV  V17.B16, V12.B16
+	FMOVQ 16(R7), F17
+	VLD1R (R6), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc32 // fmls v18.2d, v1.2d, v16.2d
+	VMOV  V18.B16, V1.B16
+	ADD   $8, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0ccb2 // fmls v18.2d, v5.2d, v16.2d
+	VMOV  V18.B16, V5.B16
+	ADD   $16, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd32 // fmls v18.2d, v9.2d, v16.2d
+	VMOV  V18.B16, V9.B16
+	ADD   $24, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d651 // fadd v17.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cdb1 // fmls v17.2d, v13.2d, v16.2d
+	VMOV  V17.B16, V13.B16
+	FMOVQ 32(R7), F17
+	VLD1R (R6), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc52 // fmls v18.2d, v2.2d, v16.2d
+	VMOV  V18.B16, V2.B16
+	ADD   $8, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0ccd2 // fmls v18.2d, v6.2d, v16.2d
+	VMOV  V18.B16, V6.B16
+	ADD   $16, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd52 // fmls v18.2d, v10.2d, v16.2d
+	VMOV  V18.B16, V10.B16
+	ADD   $24, R6, R8
+	VLD1R (R8), [V18.D2]
+	WORD  $0x4e71d651 // fadd v17.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cdd1 // fmls v17.2d, v14.2d, v16.2d
+	VMOV  V17.B16, V14.B16
+	FMOVQ 48(R7), F17
+	VLD1R (R6), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc72 // fmls v18.2d, v3.2d, v16.2d
+	VMOV  V18.B16, V3.B16
+	ADD   $8, R6, R7
+	VLD1R (R7), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0ccf2 // fmls v18.2d, v7.2d, v16.2d
+	VMOV  V18.B16, V7.B16
+	ADD   $16, R6, R7
+	VLD1R (R7), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd72 // fmls v18.2d, v11.2d, v16.2d
+	VMOV  V18.B16, V11.B16
+	ADD   $24, R6, R6
+	VLD1R (R6), [V18.D2]
+	WORD  $0x4e71d651 // fadd v17.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cdf1 // fmls v17.2d, v15.2d, v16.2d
+	VMOV  V17.B16, V15.B16
+	WORD  $0x4ee0c490 // fminnm v16.2d, v4.2d, v0.2d
+	WORD  $0x4ef0c510 // fminnm v16.2d, v8.2d, v16.2d
+	WORD  $0x4ef0c590 // fminnm v16.2d, v12.2d, v16.2d
+	MOVD  $local-96(SP), R6
+	AND   $-16, R6, R6
+	MOVD  $local-96(SP), R7
+	AND   $-16, R7, R7
+	FMOVQ 0(R7), F17
+	WORD  $0x4ef1c610 // fminnm v16.2d, v16.2d, v17.2d
+	FMOVQ F16, 0(R6)
+	WORD  $0x4ee1c4b0 // fminnm v16.2d, v5.2d, v1.2d
+	WORD  $0x4ef0c530 // fminnm v16.2d, v9.2d, v16.2d
+	WORD  $0x4ef0c5b0 // fminnm v16.2d, v13.2d, v16.2d
+	MOVD  $local-96(SP), R6
+	AND   $-16, R6, R6
+	MOVD  $local-96(SP), R7
+	AND   $-16, R7, R7
+	FMOVQ 0(R7), F17
+	WORD  $0x4ef1c610 // fminnm v16.2d, v16.2d, v17.2d
+	FMOVQ F16, 0(R6)
+	WORD  $0x4ee2c4d0 // fminnm v16.2d, v6.2d, v2.2d
+	WORD  $0x4ef0c550 // fminnm v16.2d, v10.2d, v16.2d
+	WORD  $0x4ef0c5d0 // fminnm v16.2d, v14.2d, v16.2d
+	MOVD  $local-96(SP), R6
+	AND   $-16, R6, R6
+	MOVD  $local-96(SP), R7
+	AND   $-16, R7, R7
+	FMOVQ 0(R7), F17
+	WORD  $0x4ef1c610 // fminnm v16.2d, v16.2d, v17.2d
+	FMOVQ F16, 0(R6)
+	WORD  $0x4ee3c4f0 // fminnm v16.2d, v7.2d, v3.2d
+	WORD  $0x4ef0c570 // fminnm v16.2d, v11.2d, v16.2d
+	WORD  $0x4ef0c5f0 // fminnm v16.2d, v15.2d, v16.2d
+	MOVD  $local-96(SP), R6
+	AND   $-16, R6, R6
+	MOVD  $local-96(SP), R7
+	AND   $-16, R7, R7
+	FMOVQ 0(R7), F17
+	WORD  $0x4ef1c610 // fminnm v16.2d, v16.2d, v17.2d
+	FMOVQ F16, 0(R6)
+
+skip12:
+	MOVD  local-56(SP), R6
+	ADD   R5, R6, R6
+	MOVD  local-48(SP), R7
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	ADD   R7, R6, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	ADD   R7, R6, R6
+	FSTPQ (F8, F9), 0(R6)
+	FSTPQ (F10, F11), 32(R6)
+	ADD   R7, R6, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	ADD   $64, R5, R5
+	MOVD  local-40(SP), R6
+	MOVD  local-64(SP), R7
+	ADD   R6, R7, R6
+	MOVD  R6, local-64(SP)
+	B     loop4
+
+skip5:
+	MOVD local-8(SP), R6
+	CMP  R6, R5
+	BGE  skip13
+	MOVD local-8(SP), R6
+	SUB  R5, R6, R6
+	SUB  $1, R6, R6
+	LSR  $4, R6, R6
+	CMP  $0, R6
+	BNE  skip15
+
+	// product, 4 rows of 1 registers
+	MOVD  local-8(SP), R6
+	SUB   R5, R6, R6
+	SUB   $0, R6, R6
+	MOVBU fetches+137(FP), R7
+	CMP   $0, R7
+	BEQ   skip16
+	MOVD  local-56(SP), R7
+	ADD   R5, R7, R7
+	MOVD  local-48(SP), R8
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+
+skip16:
+	MOVD    local-64(SP), R7
+	MOVD    local-32(SP), R8
+	MOVD    $0, R9
+	MOVD    local-24(SP), R10
+	MOVD    local-16(SP), R11
+	MOVD    local-80(SP), R11
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	MOVD    local-16(SP), R12
+	SUB     R10, R12, R12
+	SUB     R10, R12, R12
+	PCALIGN $16
+	CMP     R12, R9
+	BGE     skip17
+
+loop18:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FMOVD (R7), F4
+	CMP   $16, R6
+	BLT   moved19
+	FMOVQ (R7), F4
+
+moved19:
+	ADD   R8, R7, R7
+	FMOVD (R2)(R9), F5
+	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
+	FMOVD (R3)(R9), F5
+	WORD  $0x4fc51081 // fmla v1.2d, v4.2d, v5.d[0]
+	FMOVD (R4)(R9), F5
+	WORD  $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
+	FMOVD (R1)(R9), F5
+	WORD  $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
+	ADD   R10, R9, R9
+	FMOVD (R7), F4
+	CMP   $16, R6
+	BLT   moved20
+	FMOVQ (R7), F4
+
+moved20:
+	ADD   R8, R7, R7
+	FMOVD (R7), F5
+	CMP   $16, R6
+	BLT   moved21
+	FMOVQ (R7), F5
+
+moved21:
+	ADD   R8, R7, R7
+	ADD   R10, R9, R13
+	ADD   R9, R2, R14
+	VLD1R (R14), [V6.D2]
+	ADD   R13, R2, R14
+	VLD1R (R14), [V7.D2]
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
+	WORD  $0x4e67ccc0 // fmla v0.2d, v6.2d, v7.2d
+	ADD   R9, R3, R14
+	VLD1R (R14), [V6.D2]
+	ADD   R13, R3, R14
+	VLD1R (R14), [V7.D2]
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
+	WORD  $0x4e67ccc1 // fmla v1.2d, v6.2d, v7.2d
+	ADD   R9, R4, R14
+	VLD1R (R14), [V6.D2]
+	ADD   R13, R4, R14
+	VLD1R (R14), [V7.D2]
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4e64d4e7 // fadd v7.2d, v7.2d, v4.2d
+	WORD  $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
+	ADD   R9, R1, R9
+	VLD1R (R9), [V6.D2]
+	ADD   R13, R1, R9
+	VLD1R (R9), [V7.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4e64d4e4 // fadd v4.2d, v7.2d, v4.2d
+	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	ADD   R10, R13, R9
+	CMP   R12, R9
+	BLT   loop18
+
+skip17:
+	MOVD local-16(SP), R12
+	CMP  R12, R9
+	BGE  skip22
+
+loop23:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FMOVD (R7), F4
+	CMP   $16, R6
+	BLT   moved24
+	FMOVQ (R7), F4
+
+moved24:
+	FMOVD (R2)(R9), F5
+	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
+	FMOVD (R3)(R9), F5
+	WORD  $0x4fc51081 // fmla v1.2d, v4.2d, v5.d[0]
+	FMOVD (R4)(R9), F5
+	WORD  $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
+	FMOVD (R1)(R9), F5
+	WORD  $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
+	ADD   R8, R7, R7
+	ADD   R10, R9, R9
+	CMP   R12, R9
+	BLT   loop23
+
+skip22:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip25
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V4.D2]
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVD (R1), F5
+	CMP   $16, R6
+	BLT   moved26
+	FMOVQ (R1), F5
+
+moved26:
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F5
+	CMP   $16, R6
+	BLT   moved27
+	FMOVQ (R1), F5
+
+moved27:
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F5
+	CMP   $16, R6
+	BLT   moved28
+	FMOVQ (R1), F5
+
+moved28:
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F5
+	CMP   $16, R6
+	BLT   moved29
+	FMOVQ (R1), F5
+
+moved29:
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+
+skip25:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip30
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+112(FP), R2
+	ADD   R5, R2, R2
+	FMOVQ 64(R26), F4
+	FMOVD (R2), F5
+	CMP   $16, R6
+	BLT   moved31
+	FMOVQ (R2), F5
+
+moved31:
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc06 // fmls v6.2d, v0.2d, v4.2d
+	VMOV  V6.B16, V0.B16
+	ADD   $8, R1, R2
+	VLD1R (R2), [V6.D2]
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc26 // fmls v6.2d, v1.2d, v4.2d
+	VMOV  V6.B16, V1.B16
+	ADD   $16, R1, R2
+	VLD1R (R2), [V6.D2]
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc46 // fmls v6.2d, v2.2d, v4.2d
+	VMOV  V6.B16, V2.B16
+	ADD   $24, R1, R1
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc65 // fmls v5.2d, v3.2d, v4.2d
+	VMOV  V5.B16, V3.B16
+	WORD  $0x4ee0c424 // fminnm v4.2d, v1.2d, v0.2d
+	WORD  $0x4ee4c444 // fminnm v4.2d, v2.2d, v4.2d
+	WORD  $0x4ee4c464 // fminnm v4.2d, v3.2d, v4.2d
+	VDUP  R6, V5.D2
+	FMOVQ 16(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	FMOVQ 0(R26), F6
+	WORD  $0x6e661c85 // bsl v5.16b, v4.16b, v6.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F4
+	WORD  $0x4ee4c4a4 // fminnm v4.2d, v5.2d, v4.2d
+	FMOVQ F4, 0(R1)
+
+skip30:
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVD F0, (R1)
+	CMP   $16, R6
+	BLT   moved32
+	FMOVQ F0, (R1)
+
+moved32:
+	ADD   R2, R1, R1
+	FMOVD F1, (R1)
+	CMP   $16, R6
+	BLT   moved33
+	FMOVQ F1, (R1)
+
+moved33:
+	ADD   R2, R1, R1
+	FMOVD F2, (R1)
+	CMP   $16, R6
+	BLT   moved34
+	FMOVQ F2, (R1)
+
+moved34:
+	ADD   R2, R1, R1
+	FMOVD F3, (R1)
+	CMP   $16, R6
+	BLT   moved35
+	FMOVQ F3, (R1)
+
+moved35:
+	B done14
+
+skip15:
+	CMP $1, R6
+	BNE skip36
+
+	// product, 4 rows of 2 registers
+	MOVD  local-8(SP), R6
+	SUB   R5, R6, R6
+	SUB   $16, R6, R6
+	MOVBU fetches+137(FP), R7
+	CMP   $0, R7
+	BEQ   skip37
+	MOVD  local-56(SP), R7
+	ADD   R5, R7, R7
+	MOVD  local-48(SP), R8
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+
+skip37:
+	MOVD    local-64(SP), R7
+	MOVD    local-32(SP), R8
+	MOVD    $0, R9
+	MOVD    local-24(SP), R10
+	MOVD    local-16(SP), R11
+	MOVD    local-80(SP), R11
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	MOVD    local-16(SP), R12
+	SUB     R10, R12, R12
+	SUB     R10, R12, R12
+	PCALIGN $16
+	CMP     R12, R9
+	BGE     skip38
+
+loop39:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FMOVQ 0(R7), F8
+	ADD   $16, R7, R13
+	FMOVD (R13), F9
+	CMP   $16, R6
+	BLT   moved40
+	FMOVQ (R13), F9
+
+moved40:
+	ADD   R8, R7, R7
+	FMOVD (R2)(R9), F10
+	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
+	WORD  $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
+	FMOVD (R3)(R9), F10
+	WORD  $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
+	WORD  $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
+	FMOVD (R4)(R9), F10
+	WORD  $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
+	WORD  $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
+	FMOVD (R1)(R9), F10
+	WORD  $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
+	WORD  $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
+	ADD   R10, R9, R9
+	FMOVQ 0(R7), F8
+	ADD   $16, R7, R13
+	FMOVD (R13), F9
+	CMP   $16, R6
+	BLT   moved41
+	FMOVQ (R13), F9
+
+moved41:
+	ADD   R8, R7, R7
+	FMOVQ 0(R7), F10
+	ADD   $16, R7, R13
+	FMOVD (R13), F11
+	CMP   $16, R6
+	BLT   moved42
+	FMOVQ (R13), F11
+
+moved42:
+	ADD   R8, R7, R7
+	ADD   R10, R9, R13
+	ADD   R9, R2, R14
+	VLD1R (R14), [V12.D2]
+	ADD   R13, R2, R14
+	VLD1R (R14), [V13.D2]
+	WORD  $0x4e6ad58e // fadd v14.2d, v12.2d, v10.2d
+	WORD  $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
+	WORD  $0x4e68d5af // fadd v15.2d, v13.2d, v8.2d
+	WORD  $0x4e69d5ad // fadd v13.2d, v13.2d, v9.2d
+	WORD  $0x4e6fcdc0 // fmla v0.2d, v14.2d, v15.2d
+	WORD  $0x4e6dcd81 // fmla v1.2d, v12.2d, v13.2d
+	ADD   R9, R3, R14
+	VLD1R (R14), [V12.D2]
+	ADD   R13, R3, R14
+	VLD1R (R14), [V13.D2]
+	WORD  $0x4e6ad58e // fadd v14.2d, v12.2d, v10.2d
+	WORD  $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
+	WORD  $0x4e68d5af // fadd v15.2d, v13.2d, v8.2d
+	WORD  $0x4e69d5ad // fadd v13.2d, v13.2d, v9.2d
+	WORD  $0x4e6fcdc2 // fmla v2.2d, v14.2d, v15.2d
+	WORD  $0x4e6dcd83 // fmla v3.2d, v12.2d, v13.2d
+	ADD   R9, R4, R14
+	VLD1R (R14), [V12.D2]
+	ADD   R13, R4, R14
+	VLD1R (R14), [V13.D2]
+	WORD  $0x4e6ad58e // fadd v14.2d, v12.2d, v10.2d
+	WORD  $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
+	WORD  $0x4e68d5af // fadd v15.2d, v13.2d, v8.2d
+	WORD  $0x4e69d5ad // fadd v13.2d, v13.2d, v9.2d
+	WORD  $0x4e6fcdc4 // fmla v4.2d, v14.2d, v15.2d
+	WORD  $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
+	ADD   R9, R1, R9
+	VLD1R (R9), [V12.D2]
+	ADD   R13, R1, R9
+	VLD1R (R9), [V13.D2]
+	WORD  $0x4e6ad58a // fadd v10.2d, v12.2d, v10.2d
+	WORD  $0x4e6bd58b // fadd v11.2d, v12.2d, v11.2d
+	WORD  $0x4e68d5a8 // fadd v8.2d, v13.2d, v8.2d
+	WORD  $0x4e69d5a9 // fadd v9.2d, v13.2d, v9.2d
+	WORD  $0x4e68cd46 // fmla v6.2d, v10.2d, v8.2d
+	WORD  $0x4e69cd67 // fmla v7.2d, v11.2d, v9.2d
+	ADD   R10, R13, R9
+	CMP   R12, R9
+	BLT   loop39
+
+skip38:
+	MOVD local-16(SP), R12
+	CMP  R12, R9
+	BGE  skip43
+
+loop44:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FMOVQ 0(R7), F8
+	ADD   $16, R7, R13
+	FMOVD (R13), F9
+	CMP   $16, R6
+	BLT   moved45
+	FMOVQ (R13), F9
+
+moved45:
+	FMOVD (R2)(R9), F10
+	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
+	WORD  $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
+	FMOVD (R3)(R9), F10
+	WORD  $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
+	WORD  $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
+	FMOVD (R4)(R9), F10
+	WORD  $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
+	WORD  $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
+	FMOVD (R1)(R9), F10
+	WORD  $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
+	WORD  $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
+	ADD   R8, R7, R7
+	ADD   R10, R9, R9
+	CMP   R12, R9
+	BLT   loop44
+
+skip43:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip46
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V8.D2]
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F9
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	ADD   $16, R1, R3
+	FMOVD (R3), F9
+	CMP   $16, R6
+	BLT   moved47
+	FMOVQ (R3), F9
+
+moved47:
+	WORD  $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	ADD   $16, R1, R3
+	FMOVD (R3), F9
+	CMP   $16, R6
+	BLT   moved48
+	FMOVQ (R3), F9
+
+moved48:
+	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	ADD   $16, R1, R3
+	FMOVD (R3), F9
+	CMP   $16, R6
+	BLT   moved49
+	FMOVQ (R3), F9
+
+moved49:
+	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	ADD   $16, R1, R1
+	FMOVD (R1), F9
+	CMP   $16, R6
+	BLT   moved50
+	FMOVQ (R1), F9
+
+moved50:
+	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+
+skip46:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip51
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+112(FP), R2
+	ADD   R5, R2, R2
+	FMOVQ 64(R26), F8
+	FMOVQ 0(R2), F9
+	VLD1R (R1), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc0a // fmls v10.2d, v0.2d, v8.2d
+	VMOV  V10.B16, V0.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc4a // fmls v10.2d, v2.2d, v8.2d
+	VMOV  V10.B16, V2.B16
+	ADD   $16, R1, R3
+	VLD1R (R3), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc8a // fmls v10.2d, v4.2d, v8.2d
+	VMOV  V10.B16, V4.B16
+	ADD   $24, R1, R3
+	VLD1R (R3), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8ccc9 // fmls v9.2d, v6.2d, v8.2d
+	VMOV  V9.B16, V6.B16
+	ADD   $16, R2, R2
+	FMOVD (R2), F9
+	CMP   $16, R6
+	BLT   moved52
+	FMOVQ (R2), F9
+
+moved52:
+	VLD1R (R1), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc2a // fmls v10.2d, v1.2d, v8.2d
+	VMOV  V10.B16, V1.B16
+	ADD   $8, R1, R2
+	VLD1R (R2), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc6a // fmls v10.2d, v3.2d, v8.2d
+	VMOV  V10.B16, V3.B16
+	ADD   $16, R1, R2
+	VLD1R (R2), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8ccaa // fmls v10.2d, v5.2d, v8.2d
+	VMOV  V10.B16, V5.B16
+	ADD   $24, R1, R1
+	VLD1R (R1), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cce9 // fmls v9.2d, v7.2d, v8.2d
+	VMOV  V9.B16, V7.B16
+	WORD  $0x4ee0c448 // fminnm v8.2d, v2.2d, v0.2d
+	WORD  $0x4ee8c488 // fminnm v8.2d, v4.2d, v8.2d
+	WORD  $0x4ee8c4c8 // fminnm v8.2d, v6.2d, v8.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F9
+	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
+	FMOVQ F8, 0(R1)
+	WORD  $0x4ee1c468 // fminnm v8.2d, v3.2d, v1.2d
+	WORD  $0x4ee8c4a8 // fminnm v8.2d, v5.2d, v8.2d
+	WORD  $0x4ee8c4e8 // fminnm v8.2d, v7.2d, v8.2d
+	VDUP  R6, V9.D2
+	FMOVQ 16(R26), F10
+	WORD  $0x6eea3d29 // cmhs v9.2d, v9.2d, v10.2d
+	FMOVQ 0(R26), F10
+	WORD  $0x6e6a1d09 // bsl v9.16b, v8.16b, v10.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F8
+	WORD  $0x4ee8c528 // fminnm v8.2d, v9.2d, v8.2d
+	FMOVQ F8, 0(R1)
+
+skip51:
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ F0, 0(R1)
+	ADD   $16, R1, R3
+	FMOVD F1, (R3)
+	CMP   $16, R6
+	BLT   moved53
+	FMOVQ F1, (R3)
+
+moved53:
+	ADD   R2, R1, R1
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R3
+	FMOVD F3, (R3)
+	CMP   $16, R6
+	BLT   moved54
+	FMOVQ F3, (R3)
+
+moved54:
+	ADD   R2, R1, R1
+	FMOVQ F4, 0(R1)
+	ADD   $16, R1, R3
+	FMOVD F5, (R3)
+	CMP   $16, R6
+	BLT   moved55
+	FMOVQ F5, (R3)
+
+moved55:
+	ADD   R2, R1, R1
+	FMOVQ F6, 0(R1)
+	ADD   $16, R1, R1
+	FMOVD F7, (R1)
+	CMP   $16, R6
+	BLT   moved56
+	FMOVQ F7, (R1)
+
+moved56:
+	B done14
+
+skip36:
+	CMP $2, R6
+	BNE skip57
+
+	// product, 4 rows of 3 registers
+	MOVD  local-8(SP), R6
+	SUB   R5, R6, R6
+	SUB   $32, R6, R6
+	MOVBU fetches+137(FP), R7
+	CMP   $0, R7
+	BEQ   skip58
+	MOVD  local-56(SP), R7
+	ADD   R5, R7, R7
+	MOVD  local-48(SP), R8
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+
+skip58:
+	MOVD    local-64(SP), R7
+	MOVD    local-32(SP), R8
+	MOVD    $0, R9
+	MOVD    local-24(SP), R10
+	MOVD    local-16(SP), R11
+	MOVD    local-80(SP), R11
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	MOVD    local-16(SP), R12
+	SUB     R10, R12, R12
+	SUB     R10, R12, R12
+	PCALIGN $16
+	CMP     R12, R9
+	BGE     skip59
+
+loop60:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R7), (F12, F13)
+	ADD   $32, R7, R13
+	FMOVD (R13), F14
+	CMP   $16, R6
+	BLT   moved61
+	FMOVQ (R13), F14
+
+moved61:
+	ADD   R8, R7, R7
+	FMOVD (R2)(R9), F15
+	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
+	WORD  $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
+	WORD  $0x4fcf11c2 // fmla v2.2d, v14.2d, v15.d[0]
+	FMOVD (R3)(R9), F15
+	WORD  $0x4fcf1183 // fmla v3.2d, v12.2d, v15.d[0]
+	WORD  $0x4fcf11a4 // fmla v4.2d, v13.2d, v15.d[0]
+	WORD  $0x4fcf11c5 // fmla v5.2d, v14.2d, v15.d[0]
+	FMOVD (R4)(R9), F15
+	WORD  $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
+	WORD  $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
+	WORD  $0x4fcf11c8 // fmla v8.2d, v14.2d, v15.d[0]
+	FMOVD (R1)(R9), F15
+	WORD  $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
+	WORD  $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
+	WORD  $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
+	ADD   R10, R9, R9
+	FLDPQ 0(R7), (F12, F13)
+	ADD   $32, R7, R13
+	FMOVD (R13), F14
+	CMP   $16, R6
+	BLT   moved62
+	FMOVQ (R13), F14
+
+moved62:
+	ADD   R8, R7, R7
+	FLDPQ 0(R7), (F15, F16)
+	ADD   $32, R7, R13
+	FMOVD (R13), F17
+	CMP   $16, R6
+	BLT   moved63
+	FMOVQ (R13), F17
+
+moved63:
+	ADD   R8, R7, R7
+	ADD   R10, R9, R13
+	ADD   R9, R2, R14
+	VLD1R (R14), [V18.D2]
+	ADD   R13, R2, R14
+	VLD1R (R14), [V19.D2]
+	WORD  $0x4e6fd654 // fadd v20.2d, v18.2d, v15.2d
+	WORD  $0x4e70d655 // fadd v21.2d, v18.2d, v16.2d
+	WORD  $0x4e6cd676 // fadd v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dd677 // fadd v23.2d, v19.2d, v13.2d
+	WORD  $0x4e76ce80 // fmla v0.2d, v20.2d, v22.2d
+	WORD  $0x4e77cea1 // fmla v1.2d, v21.2d, v23.2d
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4e6ed673 // fadd v19.2d, v19.2d, v14.2d
+	WORD  $0x4e73ce42 // fmla v2.2d, v18.2d, v19.2d
+	ADD   R9, R3, R14
+	VLD1R (R14), [V18.D2]
+	ADD   R13, R3, R14
+	VLD1R (R14), [V19.D2]
+	WORD  $0x4e6fd654 // fadd v20.2d, v18.2d, v15.2d
+	WORD  $0x4e70d655 // fadd v21.2d, v18.2d, v16.2d
+	WORD  $0x4e6cd676 // fadd v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dd677 // fadd v23.2d, v19.2d, v13.2d
+	WORD  $0x4e76ce83 // fmla v3.2d, v20.2d, v22.2d
+	WORD  $0x4e77cea4 // fmla v4.2d, v21.2d, v23.2d
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4e6ed673 // fadd v19.2d, v19.2d, v14.2d
+	WORD  $0x4e73ce45 // fmla v5.2d, v18.2d, v19.2d
+	ADD   R9, R4, R14
+	VLD1R (R14), [V18.D2]
+	ADD   R13, R4, R14
+	VLD1R (R14), [V19.D2]
+	WORD  $0x4e6fd654 // fadd v20.2d, v18.2d, v15.2d
+	WORD  $0x4e70d655 // fadd v21.2d, v18.2d, v16.2d
+	WORD  $0x4e6cd676 // fadd v22.2d, v19.2d, v12.2d
+	WORD  $0x4e6dd677 // fadd v23.2d, v19.2d, v13.2d
+	WORD  $0x4e76ce86 // fmla v6.2d, v20.2d, v22.2d
+	WORD  $0x4e77cea7 // fmla v7.2d, v21.2d, v23.2d
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4e6ed673 // fadd v19.2d, v19.2d, v14.2d
+	WORD  $0x4e73ce48 // fmla v8.2d, v18.2d, v19.2d
+	ADD   R9, R1, R9
+	VLD1R (R9), [V18.D2]
+	ADD   R13, R1, R9
+	VLD1R (R9), [V19.D2]
+	WORD  $0x4e6fd64f // fadd v15.2d, v18.2d, v15.2d
+	WORD  $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	WORD  $0x4e6cd66c // fadd v12.2d, v19.2d, v12.2d
+	WORD  $0x4e6dd66d // fadd v13.2d, v19.2d, v13.2d
+	WORD  $0x4e6ccde9 // fmla v9.2d, v15.2d, v12.2d
+	WORD  $0x4e6dce0a // fmla v10.2d, v16.2d, v13.2d
+	WORD  $0x4e71d64c // fadd v12.2d, v18.2d, v17.2d
+	WORD  $0x4e6ed66d // fadd v13.2d, v19.2d, v14.2d
+	WORD  $0x4e6dcd8b // fmla v11.2d, v12.2d, v13.2d
+	ADD   R10, R13, R9
+	CMP   R12, R9
+	BLT   loop60
+
+skip59:
+	MOVD local-16(SP), R12
+	CMP  R12, R9
+	BGE  skip64
+
+loop65:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R7), (F12, F13)
+	ADD   $32, R7, R13
+	FMOVD (R13), F14
+	CMP   $16, R6
+	BLT   moved66
+	FMOVQ (R13), F14
+
+moved66:
+	FMOVD (R2)(R9), F15
+	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
+	WORD  $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
+	WORD  $0x4fcf11c2 // fmla v2.2d, v14.2d, v15.d[0]
+	FMOVD (R3)(R9), F15
+	WORD  $0x4fcf1183 // fmla v3.2d, v12.2d, v15.d[0]
+	WORD  $0x4fcf11a4 // fmla v4.2d, v13.2d, v15.d[0]
+	WORD  $0x4fcf11c5 // fmla v5.2d, v14.2d, v15.d[0]
+	FMOVD (R4)(R9), F15
+	WORD  $0x4fcf1186 // fmla v6.2d, v12.2d, v15.d[0]
+	WORD  $0x4fcf11a7 // fmla v7.2d, v13.2d, v15.d[0]
+	WORD  $0x4fcf11c8 // fmla v8.2d, v14.2d, v15.d[0]
+	FMOVD (R1)(R9), F15
+	WORD  $0x4fcf1189 // fmla v9.2d, v12.2d, v15.d[0]
+	WORD  $0x4fcf11aa // fmla v10.2d, v13.2d, v15.d[0]
+	WORD  $0x4fcf11cb // fmla v11.2d, v14.2d, v15.d[0]
+	ADD   R8, R7, R7
+	ADD   R10, R9, R9
+	CMP   R12, R9
+	BLT   loop65
+
+skip64:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip67
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V12.D2]
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F13
+	WORD  $0x4e6ccda0 // fmla v0.2d, v13.2d, v12.2d
+	FMOVQ 16(R1), F13
+	WORD  $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
+	ADD   $32, R1, R3
+	FMOVD (R3), F13
+	CMP   $16, R6
+	BLT   moved68
+	FMOVQ (R3), F13
+
+moved68:
+	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
+	FMOVQ 16(R1), F13
+	WORD  $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	ADD   $32, R1, R3
+	FMOVD (R3), F13
+	CMP   $16, R6
+	BLT   moved69
+	FMOVQ (R3), F13
+
+moved69:
+	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
+	FMOVQ 16(R1), F13
+	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
+	ADD   $32, R1, R3
+	FMOVD (R3), F13
+	CMP   $16, R6
+	BLT   moved70
+	FMOVQ (R3), F13
+
+moved70:
+	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
+	FMOVQ 16(R1), F13
+	WORD  $0x4e6ccdaa // fmla v10.2d, v13.2d, v12.2d
+	ADD   $32, R1, R1
+	FMOVD (R1), F13
+	CMP   $16, R6
+	BLT   moved71
+	FMOVQ (R1), F13
+
+moved71:
+	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+
+skip67:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip72
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+112(FP), R2
+	ADD   R5, R2, R2
+	FMOVQ 64(R26), F12
+	FMOVQ 0(R2), F13
+	VLD1R (R1), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eeccc0e // fmls v14.2d, v0.2d, v12.2d
+	VMOV  V14.B16, V0.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eeccc6e // fmls v14.2d, v3.2d, v12.2d
+	VMOV  V14.B16, V3.B16
+	ADD   $16, R1, R3
+	VLD1R (R3), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eecccce // fmls v14.2d, v6.2d, v12.2d
+	VMOV  V14.B16, V6.B16
+	ADD   $24, R1, R3
+	VLD1R (R3), [V14.D2]
+	WORD  $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
+	WORD  $0x4eeccd2d // fmls v13.2d, v9.2d, v12.2d
+	VMOV  V13.B16, V9.B16
+	FMOVQ 16(R2), F13
+	VLD1R (R1), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eeccc2e // fmls v14.2d, v1.2d, v12.2d
+	VMOV  V14.B16, V1.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eeccc8e // fmls v14.2d, v4.2d, v12.2d
+	VMOV  V14.B16, V4.B16
+	ADD   $16, R1, R3
+	VLD1R (R3), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eecccee // fmls v14.2d, v7.2d, v12.2d
+	VMOV  V14.B16, V7.B16
+	ADD   $24, R1, R3
+	VLD1R (R3), [V14.D2]
+	WORD  $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
+	WORD  $0x4eeccd4d // fmls v13.2d, v10.2d, v12.2d
+	VMOV  V13.B16, V10.B16
+	ADD   $32, R2, R2
+	FMOVD (R2), F13
+	CMP   $16, R6
+	BLT   moved73
+	FMOVQ (R2), F13
+
+moved73:
+	VLD1R (R1), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eeccc4e // fmls v14.2d, v2.2d, v12.2d
+	VMOV  V14.B16, V2.B16
+	ADD   $8, R1, R2
+	VLD1R (R2), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eecccae // fmls v14.2d, v5.2d, v12.2d
+	VMOV  V14.B16, V5.B16
+	ADD   $16, R1, R2
+	VLD1R (R2), [V14.D2]
+	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD  $0x4eeccd0e // fmls v14.2d, v8.2d, v12.2d
+	VMOV  V14.B16, V8.B16
+	ADD   $24, R1, R1
+	VLD1R (R1), [V14.D2]
+	WORD  $0x4e6dd5cd // fadd v13.2d, v14.2d, v13.2d
+	WORD  $0x4eeccd6d // fmls v13.2d, v11.2d, v12.2d
+	VMOV  V13.B16, V11.B16
+	WORD  $0x4ee0c46c // fminnm v12.2d, v3.2d, v0.2d
+	WORD  $0x4eecc4cc // fminnm v12.2d, v6.2d, v12.2d
+	WORD  $0x4eecc52c // fminnm v12.2d, v9.2d, v12.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F13
+	WORD  $0x4eedc58c // fminnm v12.2d, v12.2d, v13.2d
+	FMOVQ F12, 0(R1)
+	WORD  $0x4ee1c48c // fminnm v12.2d, v4.2d, v1.2d
+	WORD  $0x4eecc4ec // fminnm v12.2d, v7.2d, v12.2d
+	WORD  $0x4eecc54c // fminnm v12.2d, v10.2d, v12.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F13
+	WORD  $0x4eedc58c // fminnm v12.2d, v12.2d, v13.2d
+	FMOVQ F12, 0(R1)
+	WORD  $0x4ee2c4ac // fminnm v12.2d, v5.2d, v2.2d
+	WORD  $0x4eecc50c // fminnm v12.2d, v8.2d, v12.2d
+	WORD  $0x4eecc56c // fminnm v12.2d, v11.2d, v12.2d
+	VDUP  R6, V13.D2
+	FMOVQ 16(R26), F14
+	WORD  $0x6eee3dad // cmhs v13.2d, v13.2d, v14.2d
+	FMOVQ 0(R26), F14
+	WORD  $0x6e6e1d8d // bsl v13.16b, v12.16b, v14.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F12
+	WORD  $0x4eecc5ac // fminnm v12.2d, v13.2d, v12.2d
+	FMOVQ F12, 0(R1)
+
+skip72:
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	ADD   $32, R1, R3
+	FMOVD F2, (R3)
+	CMP   $16, R6
+	BLT   moved74
+	FMOVQ F2, (R3)
+
+moved74:
+	ADD   R2, R1, R1
+	FSTPQ (F3, F4), 0(R1)
+	ADD   $32, R1, R3
+	FMOVD F5, (R3)
+	CMP   $16, R6
+	BLT   moved75
+	FMOVQ F5, (R3)
+
+moved75:
+	ADD   R2, R1, R1
+	FSTPQ (F6, F7), 0(R1)
+	ADD   $32, R1, R3
+	FMOVD F8, (R3)
+	CMP   $16, R6
+	BLT   moved76
+	FMOVQ F8, (R3)
+
+moved76:
+	ADD   R2, R1, R1
+	FSTPQ (F9, F10), 0(R1)
+	ADD   $32, R1, R1
+	FMOVD F11, (R1)
+	CMP   $16, R6
+	BLT   moved77
+	FMOVQ F11, (R1)
+
+moved77:
+	B done14
+
+skip57:
+	// product, 4 rows of 4 registers
+	MOVD  local-8(SP), R6
+	SUB   R5, R6, R6
+	SUB   $48, R6, R6
+	MOVBU fetches+137(FP), R7
+	CMP   $0, R7
+	BEQ   skip78
+	MOVD  local-56(SP), R7
+	ADD   R5, R7, R7
+	MOVD  local-48(SP), R8
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+
+skip78:
+	MOVD    local-64(SP), R7
+	MOVD    local-32(SP), R8
+	MOVD    $0, R9
+	MOVD    local-24(SP), R10
+	MOVD    local-16(SP), R11
+	MOVD    local-80(SP), R11
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	MOVD    local-16(SP), R12
+	SUB     R10, R12, R12
+	SUB     R10, R12, R12
+	PCALIGN $16
+	CMP     R12, R9
+	BGE     skip79
+
+loop80:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R7), (F16, F17)
+	FMOVQ 32(R7), F18
+	ADD   $48, R7, R13
+	FMOVD (R13), F19
+	CMP   $16, R6
+	BLT   moved81
+	FMOVQ (R13), F19
+
+moved81:
+	ADD   R8, R7, R7
+	FMOVD (R2)(R9), F20
+	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R3)(R9), F20
+	WORD  $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
+	FMOVD (R4)(R9), F20
+	WORD  $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
+	FMOVD (R1)(R9), F20
+	WORD  $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
+	ADD   R10, R9, R9
+	FLDPQ 0(R7), (F16, F17)
+	FMOVQ 32(R7), F18
+	ADD   $48, R7, R13
+	FMOVD (R13), F19
+	CMP   $16, R6
+	BLT   moved82
+	FMOVQ (R13), F19
+
+moved82:
+	ADD   R8, R7, R7
+	FLDPQ 0(R7), (F20, F21)
+	FMOVQ 32(R7), F22
+	ADD   $48, R7, R13
+	FMOVD (R13), F23
+	CMP   $16, R6
+	BLT   moved83
+	FMOVQ (R13), F23
+
+moved83:
+	ADD   R8, R7, R7
+	ADD   R10, R9, R13
+	ADD   R9, R2, R14
+	VLD1R (R14), [V24.D2]
+	ADD   R13, R2, R14
+	VLD1R (R14), [V25.D2]
+	WORD  $0x4e74d71a // fadd v26.2d, v24.2d, v20.2d
+	WORD  $0x4e75d71b // fadd v27.2d, v24.2d, v21.2d
+	WORD  $0x4e70d73c // fadd v28.2d, v25.2d, v16.2d
+	WORD  $0x4e71d73d // fadd v29.2d, v25.2d, v17.2d
+	WORD  $0x4e7ccf40 // fmla v0.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcf61 // fmla v1.2d, v27.2d, v29.2d
+	WORD  $0x4e76d71a // fadd v26.2d, v24.2d, v22.2d
+	WORD  $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD  $0x4e72d73b // fadd v27.2d, v25.2d, v18.2d
+	WORD  $0x4e73d739 // fadd v25.2d, v25.2d, v19.2d
+	WORD  $0x4e7bcf42 // fmla v2.2d, v26.2d, v27.2d
+	WORD  $0x4e79cf03 // fmla v3.2d, v24.2d, v25.2d
+	ADD   R9, R3, R14
+	VLD1R (R14), [V24.D2]
+	ADD   R13, R3, R14
+	VLD1R (R14), [V25.D2]
+	WORD  $0x4e74d71a // fadd v26.2d, v24.2d, v20.2d
+	WORD  $0x4e75d71b // fadd v27.2d, v24.2d, v21.2d
+	WORD  $0x4e70d73c // fadd v28.2d, v25.2d, v16.2d
+	WORD  $0x4e71d73d // fadd v29.2d, v25.2d, v17.2d
+	WORD  $0x4e7ccf44 // fmla v4.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcf65 // fmla v5.2d, v27.2d, v29.2d
+	WORD  $0x4e76d71a // fadd v26.2d, v24.2d, v22.2d
+	WORD  $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD  $0x4e72d73b // fadd v27.2d, v25.2d, v18.2d
+	WORD  $0x4e73d739 // fadd v25.2d, v25.2d, v19.2d
+	WORD  $0x4e7bcf46 // fmla v6.2d, v26.2d, v27.2d
+	WORD  $0x4e79cf07 // fmla v7.2d, v24.2d, v25.2d
+	ADD   R9, R4, R14
+	VLD1R (R14), [V24.D2]
+	ADD   R13, R4, R14
+	VLD1R (R14), [V25.D2]
+	WORD  $0x4e74d71a // fadd v26.2d, v24.2d, v20.2d
+	WORD  $0x4e75d71b // fadd v27.2d, v24.2d, v21.2d
+	WORD  $0x4e70d73c // fadd v28.2d, v25.2d, v16.2d
+	WORD  $0x4e71d73d // fadd v29.2d, v25.2d, v17.2d
+	WORD  $0x4e7ccf48 // fmla v8.2d, v26.2d, v28.2d
+	WORD  $0x4e7dcf69 // fmla v9.2d, v27.2d, v29.2d
+	WORD  $0x4e76d71a // fadd v26.2d, v24.2d, v22.2d
+	WORD  $0x4e77d718 // fadd v24.2d, v24.2d, v23.2d
+	WORD  $0x4e72d73b // fadd v27.2d, v25.2d, v18.2d
+	WORD  $0x4e73d739 // fadd v25.2d, v25.2d, v19.2d
+	WORD  $0x4e7bcf4a // fmla v10.2d, v26.2d, v27.2d
+	WORD  $0x4e79cf0b // fmla v11.2d, v24.2d, v25.2d
+	ADD   R9, R1, R9
+	VLD1R (R9), [V24.D2]
+	ADD   R13, R1, R9
+	VLD1R (R9), [V25.D2]
+	WORD  $0x4e74d714 // fadd v20.2d, v24.2d, v20.2d
+	WORD  $0x4e75d715 // fadd v21.2d, v24.2d, v21.2d
+	WORD  $0x4e70d730 // fadd v16.2d, v25.2d, v16.2d
+	WORD  $0x4e71d731 // fadd v17.2d, v25.2d, v17.2d
+	WORD  $0x4e70ce8c // fmla v12.2d, v20.2d, v16.2d
+	WORD  $0x4e71cead // fmla v13.2d, v21.2d, v17.2d
+	WORD  $0x4e76d710 // fadd v16.2d, v24.2d, v22.2d
+	WORD  $0x4e77d711 // fadd v17.2d, v24.2d, v23.2d
+	WORD  $0x4e72d732 // fadd v18.2d, v25.2d, v18.2d
+	WORD  $0x4e73d733 // fadd v19.2d, v25.2d, v19.2d
+	WORD  $0x4e72ce0e // fmla v14.2d, v16.2d, v18.2d
+	WORD  $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
+	ADD   R10, R13, R9
+	CMP   R12, R9
+	BLT   loop80
+
+skip79:
+	MOVD local-16(SP), R12
+	CMP  R12, R9
+	BGE  skip84
+
+loop85:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R7), (F16, F17)
+	FMOVQ 32(R7), F18
+	ADD   $48, R7, R13
+	FMOVD (R13), F19
+	CMP   $16, R6
+	BLT   moved86
+	FMOVQ (R13), F19
+
+moved86:
+	FMOVD (R2)(R9), F20
+	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
+	FMOVD (R3)(R9), F20
+	WORD  $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
+	FMOVD (R4)(R9), F20
+	WORD  $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
+	FMOVD (R1)(R9), F20
+	WORD  $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
+	WORD  $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
+	WORD  $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
+	WORD  $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
+	ADD   R8, R7, R7
+	ADD   R10, R9, R9
+	CMP   R12, R9
+	BLT   loop85
+
+skip84:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip87
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V16.D2]
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F17
+	WORD  $0x4e70ce20 // fmla v0.2d, v17.2d, v16.2d
+	FMOVQ 16(R1), F17
+	WORD  $0x4e70ce21 // fmla v1.2d, v17.2d, v16.2d
+	FMOVQ 32(R1), F17
+	WORD  $0x4e70ce22 // fmla v2.2d, v17.2d, v16.2d
+	ADD   $48, R1, R3
+	FMOVD (R3), F17
+	CMP   $16, R6
+	BLT   moved88
+	FMOVQ (R3), F17
+
+moved88:
+	WORD  $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
+	FMOVQ 16(R1), F17
+	WORD  $0x4e70ce25 // fmla v5.2d, v17.2d, v16.2d
+	FMOVQ 32(R1), F17
+	WORD  $0x4e70ce26 // fmla v6.2d, v17.2d, v16.2d
+	ADD   $48, R1, R3
+	FMOVD (R3), F17
+	CMP   $16, R6
+	BLT   moved89
+	FMOVQ (R3), F17
+
+moved89:
+	WORD  $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e70ce28 // fmla v8.2d, v17.2d, v16.2d
+	FMOVQ 16(R1), F17
+	WORD  $0x4e70ce29 // fmla v9.2d, v17.2d, v16.2d
+	FMOVQ 32(R1), F17
+	WORD  $0x4e70ce2a // fmla v10.2d, v17.2d, v16.2d
+	ADD   $48, R1, R3
+	FMOVD (R3), F17
+	CMP   $16, R6
+	BLT   moved90
+	FMOVQ (R3), F17
+
+moved90:
+	WORD  $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e70ce2c // fmla v12.2d, v17.2d, v16.2d
+	FMOVQ 16(R1), F17
+	WORD  $0x4e70ce2d // fmla v13.2d, v17.2d, v16.2d
+	FMOVQ 32(R1), F17
+	WORD  $0x4e70ce2e // fmla v14.2d, v17.2d, v16.2d
+	ADD   $48, R1, R1
+	FMOVD (R1), F17
+	CMP   $16, R6
+	BLT   moved91
+	FMOVQ (R1), F17
+
+moved91:
+	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
+
+skip87:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip92
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+112(FP), R2
+	ADD   R5, R2, R2
+	FMOVQ 64(R26), F16
+	FMOVQ 0(R2), F17
+	VLD1R (R1), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc12 // fmls v18.2d, v0.2d, v16.2d
+	VMOV  V18.B16, V0.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc92 // fmls v18.2d, v4.2d, v16.2d
+	VMOV  V18.B16, V4.B16
+	ADD   $16, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd12 // fmls v18.2d, v8.2d, v16.2d
+	VMOV  V18.B16, V8.B16
+	ADD   $24, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d651 // fadd v17.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd91 // fmls v17.2d, v12.2d, v16.2d
+	VMOV  V17.B16, V12.B16
+	FMOVQ 16(R2), F17
+	VLD1R (R1), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc32 // fmls v18.2d, v1.2d, v16.2d
+	VMOV  V18.B16, V1.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0ccb2 // fmls v18.2d, v5.2d, v16.2d
+	VMOV  V18.B16, V5.B16
+	ADD   $16, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd32 // fmls v18.2d, v9.2d, v16.2d
+	VMOV  V18.B16, V9.B16
+	ADD   $24, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d651 // fadd v17.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cdb1 // fmls v17.2d, v13.2d, v16.2d
+	VMOV  V17.B16, V13.B16
+	FMOVQ 32(R2), F17
+	VLD1R (R1), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc52 // fmls v18.2d, v2.2d, v16.2d
+	VMOV  V18.B16, V2.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0ccd2 // fmls v18.2d, v6.2d, v16.2d
+	VMOV  V18.B16, V6.B16
+	ADD   $16, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd52 // fmls v18.2d, v10.2d, v16.2d
+	VMOV  V18.B16, V10.B16
+	ADD   $24, R1, R3
+	VLD1R (R3), [V18.D2]
+	WORD  $0x4e71d651 // fadd v17.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cdd1 // fmls v17.2d, v14.2d, v16.2d
+	VMOV  V17.B16, V14.B16
+	ADD   $48, R2, R2
+	FMOVD (R2), F17
+	CMP   $16, R6
+	BLT   moved93
+	FMOVQ (R2), F17
+
+moved93:
+	VLD1R (R1), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cc72 // fmls v18.2d, v3.2d, v16.2d
+	VMOV  V18.B16, V3.B16
+	ADD   $8, R1, R2
+	VLD1R (R2), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0ccf2 // fmls v18.2d, v7.2d, v16.2d
+	VMOV  V18.B16, V7.B16
+	ADD   $16, R1, R2
+	VLD1R (R2), [V18.D2]
+	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cd72 // fmls v18.2d, v11.2d, v16.2d
+	VMOV  V18.B16, V11.B16
+	ADD   $24, R1, R1
+	VLD1R (R1), [V18.D2]
+	WORD  $0x4e71d651 // fadd v17.2d, v18.2d, v17.2d
+	WORD  $0x4ef0cdf1 // fmls v17.2d, v15.2d, v16.2d
+	VMOV  V17.B16, V15.B16
+	WORD  $0x4ee0c490 // fminnm v16.2d, v4.2d, v0.2d
+	WORD  $0x4ef0c510 // fminnm v16.2d, v8.2d, v16.2d
+	WORD  $0x4ef0c590 // fminnm v16.2d, v12.2d, v16.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F17
+	WORD  $0x4ef1c610 // fminnm v16.2d, v16.2d, v17.2d
+	FMOVQ F16, 0(R1)
+	WORD  $0x4ee1c4b0 // fminnm v16.2d, v5.2d, v1.2d
+	WORD  $0x4ef0c530 // fminnm v16.2d, v9.2d, v16.2d
+	WORD  $0x4ef0c5b0 // fminnm v16.2d, v13.2d, v16.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F17
+	WORD  $0x4ef1c610 // fminnm v16.2d, v16.2d, v17.2d
+	FMOVQ F16, 0(R1)
+	WORD  $0x4ee2c4d0 // fminnm v16.2d, v6.2d, v2.2d
+	WORD  $0x4ef0c550 // fminnm v16.2d, v10.2d, v16.2d
+	WORD  $0x4ef0c5d0 // fminnm v16.2d, v14.2d, v16.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F17
+	WORD  $0x4ef1c610 // fminnm v16.2d, v16.2d, v17.2d
+	FMOVQ F16, 0(R1)
+	WORD  $0x4ee3c4f0 // fminnm v16.2d, v7.2d, v3.2d
+	WORD  $0x4ef0c570 // fminnm v16.2d, v11.2d, v16.2d
+	WORD  $0x4ef0c5f0 // fminnm v16.2d, v15.2d, v16.2d
+	VDUP  R6, V17.D2
+	FMOVQ 16(R26), F18
+	WORD  $0x6ef23e31 // cmhs v17.2d, v17.2d, v18.2d
+	FMOVQ 0(R26), F18
+	WORD  $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F16
+	WORD  $0x4ef0c630 // fminnm v16.2d, v17.2d, v16.2d
+	FMOVQ F16, 0(R1)
+
+skip92:
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	FMOVQ F2, 32(R1)
+	ADD   $48, R1, R3
+	FMOVD F3, (R3)
+	CMP   $16, R6
+	BLT   moved94
+	FMOVQ F3, (R3)
+
+moved94:
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FMOVQ F6, 32(R1)
+	ADD   $48, R1, R3
+	FMOVD F7, (R3)
+	CMP   $16, R6
+	BLT   moved95
+	FMOVQ F7, (R3)
+
+moved95:
+	ADD   R2, R1, R1
+	FSTPQ (F8, F9), 0(R1)
+	FMOVQ F10, 32(R1)
+	ADD   $48, R1, R3
+	FMOVD F11, (R3)
+	CMP   $16, R6
+	BLT   moved96
+	FMOVQ F11, (R3)
+
+moved96:
+	ADD   R2, R1, R1
+	FSTPQ (F12, F13), 0(R1)
+	FMOVQ F14, 32(R1)
+	ADD   $48, R1, R1
+	FMOVD F15, (R1)
+	CMP   $16, R6
+	BLT   moved97
+	FMOVQ F15, (R1)
+
+moved97:
+done14:
+skip13:
+	MOVD local-72(SP), R1
+	ADD  $4, R1, R1
+	MOVD R1, local-72(SP)
+	MOVD local-48(SP), R1
+	MOVD $4, R2
+	MUL  R2, R1, R1
+	MOVD local-56(SP), R2
+	ADD  R1, R2, R1
+	MOVD R1, local-56(SP)
+	B    loop2
+
+skip3:
+loop98:
+	MOVD local-72(SP), R1
+	ADD  $2, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip99
+	MOVD aStride+48(FP), R1
+	LSL  $3, R1, R1
+	MOVD a+40(FP), R2
+	MOVD local-72(SP), R3
+	MUL  R1, R3, R3
+	ADD  R3, R2, R2
+	ADD  R1, R2, R1
+	MOVD $0, R3
+	MOVD b+64(FP), R4
+	MOVD R4, local-64(SP)
+
+loop100:
+	ADD  $64, R3, R4
+	MOVD local-8(SP), R5
+	CMP  R5, R4
+	BGT  skip101
+
+	// product, 2 rows of 4 registers
+	MOVBU fetches+137(FP), R4
+	CMP   $0, R4
+	BEQ   skip102
+	MOVD  local-56(SP), R4
+	ADD   R3, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R5, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip102:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip103
+
+loop104:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	ADD   R5, R4, R4
+	FMOVD (R2)(R6), F12
+	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD  $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD  $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R1)(R6), F12
+	WORD  $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
+	WORD  $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
+	WORD  $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
+	WORD  $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
+	ADD   R7, R6, R6
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	ADD   R5, R4, R4
+	FLDPQ 0(R4), (F12, F13)
+	FLDPQ 32(R4), (F14, F15)
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R2, R11
+	VLD1R (R11), [V16.D2]
+	ADD   R10, R2, R11
+	VLD1R (R11), [V17.D2]
+	WORD  $0x4e6cd612 // fadd v18.2d, v16.2d, v12.2d
+	WORD  $0x4e6dd613 // fadd v19.2d, v16.2d, v13.2d
+	WORD  $0x4e68d634 // fadd v20.2d, v17.2d, v8.2d
+	WORD  $0x4e69d635 // fadd v21.2d, v17.2d, v9.2d
+	WORD  $0x4e74ce40 // fmla v0.2d, v18.2d, v20.2d
+	WORD  $0x4e75ce61 // fmla v1.2d, v19.2d, v21.2d
+	WORD  $0x4e6ed612 // fadd v18.2d, v16.2d, v14.2d
+	WORD  $0x4e6fd610 // fadd v16.2d, v16.2d, v15.2d
+	WORD  $0x4e6ad633 // fadd v19.2d, v17.2d, v10.2d
+	WORD  $0x4e6bd631 // fadd v17.2d, v17.2d, v11.2d
+	WORD  $0x4e73ce42 // fmla v2.2d, v18.2d, v19.2d
+	WORD  $0x4e71ce03 // fmla v3.2d, v16.2d, v17.2d
+	ADD   R6, R1, R6
+	VLD1R (R6), [V16.D2]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V17.D2]
+	WORD  $0x4e6cd60c // fadd v12.2d, v16.2d, v12.2d
+	WORD  $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
+	WORD  $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
+	WORD  $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	WORD  $0x4e68cd84 // fmla v4.2d, v12.2d, v8.2d
+	WORD  $0x4e69cda5 // fmla v5.2d, v13.2d, v9.2d
+	WORD  $0x4e6ed608 // fadd v8.2d, v16.2d, v14.2d
+	WORD  $0x4e6fd609 // fadd v9.2d, v16.2d, v15.2d
+	WORD  $0x4e6ad62a // fadd v10.2d, v17.2d, v10.2d
+	WORD  $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD  $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD  $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop104
+
+skip103:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip105
+
+loop106:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	FMOVD (R2)(R6), F12
+	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD  $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD  $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R1)(R6), F12
+	WORD  $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
+	WORD  $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
+	WORD  $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
+	WORD  $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop106
+
+skip105:
+	MOVBU accumulates+136(FP), R4
+	CMP   $0, R4
+	BEQ   skip107
+	MOVD  $beta+88(FP), R4
+	VLD1R (R4), [V8.D2]
+	MOVD  local-56(SP), R4
+	ADD   R3, R4, R4
+	MOVD  local-48(SP), R5
+	FMOVQ 0(R4), F9
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	FMOVQ 16(R4), F9
+	WORD  $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	FMOVQ 32(R4), F9
+	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	FMOVQ 48(R4), F9
+	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F9
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	FMOVQ 16(R4), F9
+	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	FMOVQ 32(R4), F9
+	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	FMOVQ 48(R4), F9
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+
+skip107:
+	MOVBU partial+120(FP), R4
+	CMP   $0, R4
+	BNE   skip108
+	MOVD  rowNorms+104(FP), R4
+	MOVD  local-72(SP), R5
+	LSL   $3, R5, R5
+	ADD   R5, R4, R4
+	MOVD  colNorms+112(FP), R5
+	ADD   R3, R5, R5
+	FMOVQ 64(R26), F8
+	FMOVQ 0(R5), F9
+	VLD1R (R4), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc0a // fmls v10.2d, v0.2d, v8.2d
+	VMOV  V10.B16, V0.B16
+	ADD   $8, R4, R6
+	VLD1R (R6), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc89 // fmls v9.2d, v4.2d, v8.2d
+	VMOV  V9.B16, V4.B16
+	FMOVQ 16(R5), F9
+	VLD1R (R4), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc2a // fmls v10.2d, v1.2d, v8.2d
+	VMOV  V10.B16, V1.B16
+	ADD   $8, R4, R6
+	VLD1R (R6), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cca9 // fmls v9.2d, v5.2d, v8.2d
+	VMOV  V9.B16, V5.B16
+	FMOVQ 32(R5), F9
+	VLD1R (R4), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc4a // fmls v10.2d, v2.2d, v8.2d
+	VMOV  V10.B16, V2.B16
+	ADD   $8, R4, R6
+	VLD1R (R6), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8ccc9 // fmls v9.2d, v6.2d, v8.2d
+	VMOV  V9.B16, V6.B16
+	FMOVQ 48(R5), F9
+	VLD1R (R4), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc6a // fmls v10.2d, v3.2d, v8.2d
+	VMOV  V10.B16, V3.B16
+	ADD   $8, R4, R4
+	VLD1R (R4), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cce9 // fmls v9.2d, v7.2d, v8.2d
+	VMOV  V9.B16, V7.B16
+	WORD  $0x4ee0c488 // fminnm v8.2d, v4.2d, v0.2d
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	MOVD  $local-96(SP), R5
+	AND   $-16, R5, R5
+	FMOVQ 0(R5), F9
+	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
+	FMOVQ F8, 0(R4)
+	WORD  $0x4ee1c4a8 // fminnm v8.2d, v5.2d, v1.2d
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	MOVD  $local-96(SP), R5
+	AND   $-16, R5, R5
+	FMOVQ 0(R5), F9
+	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
+	FMOVQ F8, 0(R4)
+	WORD  $0x4ee2c4c8 // fminnm v8.2d, v6.2d, v2.2d
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	MOVD  $local-96(SP), R5
+	AND   $-16, R5, R5
+	FMOVQ 0(R5), F9
+	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
+	FMOVQ F8, 0(R4)
+	WORD  $0x4ee3c4e8 // fminnm v8.2d, v7.2d, v3.2d
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	MOVD  $local-96(SP), R5
+	AND   $-16, R5, R5
+	FMOVQ 0(R5), F9
+	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
+	FMOVQ F8, 0(R4)
+
+skip108:
+	MOVD  local-56(SP), R4
+	ADD   R3, R4, R4
+	MOVD  local-48(SP), R5
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R5, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   $64, R3, R3
+	MOVD  local-40(SP), R4
+	MOVD  local-64(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-64(SP)
+	B     loop100
+
+skip101:
+	MOVD local-8(SP), R4
+	CMP  R4, R3
+	BGE  skip109
+	MOVD local-8(SP), R4
+	SUB  R3, R4, R4
+	SUB  $1, R4, R4
+	LSR  $4, R4, R4
+	CMP  $0, R4
+	BNE  skip111
+
+	// product, 2 rows of 1 registers
+	MOVD  local-8(SP), R4
+	SUB   R3, R4, R4
+	SUB   $0, R4, R4
+	MOVBU fetches+137(FP), R5
+	CMP   $0, R5
+	BEQ   skip112
+	MOVD  local-56(SP), R5
+	ADD   R3, R5, R5
+	MOVD  local-48(SP), R6
+	PRFM  0(R5), PLDL1KEEP
+	ADD   R6, R5, R5
+	PRFM  0(R5), PLDL1KEEP
+
+skip112:
+	MOVD    local-64(SP), R5
+	MOVD    local-32(SP), R6
+	MOVD    $0, R7
+	MOVD    local-24(SP), R8
+	MOVD    local-16(SP), R9
+	MOVD    local-80(SP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	MOVD    local-16(SP), R10
+	SUB     R8, R10, R10
+	SUB     R8, R10, R10
+	PCALIGN $16
+	CMP     R10, R7
+	BGE     skip113
+
+loop114:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVD (R5), F2
+	CMP   $16, R4
+	BLT   moved115
+	FMOVQ (R5), F2
+
+moved115:
+	ADD   R6, R5, R5
+	FMOVD (R2)(R7), F3
+	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
+	FMOVD (R1)(R7), F3
+	WORD  $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
+	ADD   R8, R7, R7
+	FMOVD (R5), F2
+	CMP   $16, R4
+	BLT   moved116
+	FMOVQ (R5), F2
+
+moved116:
+	ADD   R6, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R4
+	BLT   moved117
+	FMOVQ (R5), F3
+
+moved117:
+	ADD   R6, R5, R5
+	ADD   R8, R7, R11
+	ADD   R7, R2, R12
+	VLD1R (R12), [V4.D2]
+	ADD   R11, R2, R12
+	VLD1R (R12), [V5.D2]
+	WORD  $0x4e63d484 // fadd v4.2d, v4.2d, v3.2d
+	WORD  $0x4e62d4a5 // fadd v5.2d, v5.2d, v2.2d
+	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	ADD   R7, R1, R7
+	VLD1R (R7), [V4.D2]
+	ADD   R11, R1, R7
+	VLD1R (R7), [V5.D2]
+	WORD  $0x4e63d483 // fadd v3.2d, v4.2d, v3.2d
+	WORD  $0x4e62d4a2 // fadd v2.2d, v5.2d, v2.2d
+	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD   R8, R11, R7
+	CMP   R10, R7
+	BLT   loop114
+
+skip113:
+	MOVD local-16(SP), R10
+	CMP  R10, R7
+	BGE  skip118
+
+loop119:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVD (R5), F2
+	CMP   $16, R4
+	BLT   moved120
+	FMOVQ (R5), F2
+
+moved120:
+	FMOVD (R2)(R7), F3
+	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
+	FMOVD (R1)(R7), F3
+	WORD  $0x4fc31041 // fmla v1.2d, v2.2d, v3.d[0]
+	ADD   R6, R5, R5
+	ADD   R8, R7, R7
+	CMP   R10, R7
+	BLT   loop119
+
+skip118:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip121
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V2.D2]
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVD (R1), F3
+	CMP   $16, R4
+	BLT   moved122
+	FMOVQ (R1), F3
+
+moved122:
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F3
+	CMP   $16, R4
+	BLT   moved123
+	FMOVQ (R1), F3
+
+moved123:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip121:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip124
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+112(FP), R2
+	ADD   R3, R2, R2
+	FMOVQ 64(R26), F2
+	FMOVD (R2), F3
+	CMP   $16, R4
+	BLT   moved125
+	FMOVQ (R2), F3
+
+moved125:
+	VLD1R (R1), [V4.D2]
+	WORD  $0x4e63d484 // fadd v4.2d, v4.2d, v3.2d
+	WORD  $0x4ee2cc04 // fmls v4.2d, v0.2d, v2.2d
+	VMOV  V4.B16, V0.B16
+	ADD   $8, R1, R1
+	VLD1R (R1), [V4.D2]
+	WORD  $0x4e63d483 // fadd v3.2d, v4.2d, v3.2d
+	WORD  $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
+	VMOV  V3.B16, V1.B16
+	WORD  $0x4ee0c422 // fminnm v2.2d, v1.2d, v0.2d
+	VDUP  R4, V3.D2
+	FMOVQ 16(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	FMOVQ 0(R26), F4
+	WORD  $0x6e641c43 // bsl v3.16b, v2.16b, v4.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F2
+	WORD  $0x4ee2c462 // fminnm v2.2d, v3.2d, v2.2d
+	FMOVQ F2, 0(R1)
+
+skip124:
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVD F0, (R1)
+	CMP   $16, R4
+	BLT   moved126
+	FMOVQ F0, (R1)
+
+moved126:
+	ADD   R2, R1, R1
+	FMOVD F1, (R1)
+	CMP   $16, R4
+	BLT   moved127
+	FMOVQ F1, (R1)
+
+moved127:
+	B done110
+
+skip111:
+	CMP $1, R4
+	BNE skip128
+
+	// product, 2 rows of 2 registers
+	MOVD  local-8(SP), R4
+	SUB   R3, R4, R4
+	SUB   $16, R4, R4
+	MOVBU fetches+137(FP), R5
+	CMP   $0, R5
+	BEQ   skip129
+	MOVD  local-56(SP), R5
+	ADD   R3, R5, R5
+	MOVD  local-48(SP), R6
+	PRFM  0(R5), PLDL1KEEP
+	ADD   R6, R5, R5
+	PRFM  0(R5), PLDL1KEEP
+
+skip129:
+	MOVD    local-64(SP), R5
+	MOVD    local-32(SP), R6
+	MOVD    $0, R7
+	MOVD    local-24(SP), R8
+	MOVD    local-16(SP), R9
+	MOVD    local-80(SP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	MOVD    local-16(SP), R10
+	SUB     R8, R10, R10
+	SUB     R8, R10, R10
+	PCALIGN $16
+	CMP     R10, R7
+	BGE     skip130
+
+loop131:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R5), F4
+	ADD   $16, R5, R11
+	FMOVD (R11), F5
+	CMP   $16, R4
+	BLT   moved132
+	FMOVQ (R11), F5
+
+moved132:
+	ADD   R6, R5, R5
+	FMOVD (R2)(R7), F6
+	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
+	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
+	FMOVD (R1)(R7), F6
+	WORD  $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
+	WORD  $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
+	ADD   R8, R7, R7
+	FMOVQ 0(R5), F4
+	ADD   $16, R5, R11
+	FMOVD (R11), F5
+	CMP   $16, R4
+	BLT   moved133
+	FMOVQ (R11), F5
+
+moved133:
+	ADD   R6, R5, R5
+	FMOVQ 0(R5), F6
+	ADD   $16, R5, R11
+	FMOVD (R11), F7
+	CMP   $16, R4
+	BLT   moved134
+	FMOVQ (R11), F7
+
+moved134:
+	ADD   R6, R5, R5
+	ADD   R8, R7, R11
+	ADD   R7, R2, R12
+	VLD1R (R12), [V8.D2]
+	ADD   R11, R2, R12
+	VLD1R (R12), [V9.D2]
+	WORD  $0x4e66d50a // fadd v10.2d, v8.2d, v6.2d
+	WORD  $0x4e67d508 // fadd v8.2d, v8.2d, v7.2d
+	WORD  $0x4e64d52b // fadd v11.2d, v9.2d, v4.2d
+	WORD  $0x4e65d529 // fadd v9.2d, v9.2d, v5.2d
+	WORD  $0x4e6bcd40 // fmla v0.2d, v10.2d, v11.2d
+	WORD  $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	ADD   R7, R1, R7
+	VLD1R (R7), [V8.D2]
+	ADD   R11, R1, R7
+	VLD1R (R7), [V9.D2]
+	WORD  $0x4e66d506 // fadd v6.2d, v8.2d, v6.2d
+	WORD  $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
+	WORD  $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
+	WORD  $0x4e65d525 // fadd v5.2d, v9.2d, v5.2d
+	WORD  $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
+	WORD  $0x4e65cce3 // fmla v3.2d, v7.2d, v5.2d
+	ADD   R8, R11, R7
+	CMP   R10, R7
+	BLT   loop131
+
+skip130:
+	MOVD local-16(SP), R10
+	CMP  R10, R7
+	BGE  skip135
+
+loop136:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R5), F4
+	ADD   $16, R5, R11
+	FMOVD (R11), F5
+	CMP   $16, R4
+	BLT   moved137
+	FMOVQ (R11), F5
+
+moved137:
+	FMOVD (R2)(R7), F6
+	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
+	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
+	FMOVD (R1)(R7), F6
+	WORD  $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
+	WORD  $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
+	ADD   R6, R5, R5
+	ADD   R8, R7, R7
+	CMP   R10, R7
+	BLT   loop136
+
+skip135:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip138
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V4.D2]
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F5
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	ADD   $16, R1, R5
+	FMOVD (R5), F5
+	CMP   $16, R4
+	BLT   moved139
+	FMOVQ (R5), F5
+
+moved139:
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	ADD   $16, R1, R1
+	FMOVD (R1), F5
+	CMP   $16, R4
+	BLT   moved140
+	FMOVQ (R1), F5
+
+moved140:
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+
+skip138:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip141
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+112(FP), R2
+	ADD   R3, R2, R2
+	FMOVQ 64(R26), F4
+	FMOVQ 0(R2), F5
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc06 // fmls v6.2d, v0.2d, v4.2d
+	VMOV  V6.B16, V0.B16
+	ADD   $8, R1, R5
+	VLD1R (R5), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
+	VMOV  V5.B16, V2.B16
+	ADD   $16, R2, R2
+	FMOVD (R2), F5
+	CMP   $16, R4
+	BLT   moved142
+	FMOVQ (R2), F5
+
+moved142:
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc26 // fmls v6.2d, v1.2d, v4.2d
+	VMOV  V6.B16, V1.B16
+	ADD   $8, R1, R1
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc65 // fmls v5.2d, v3.2d, v4.2d
+	VMOV  V5.B16, V3.B16
+	WORD  $0x4ee0c444 // fminnm v4.2d, v2.2d, v0.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F5
+	WORD  $0x4ee5c484 // fminnm v4.2d, v4.2d, v5.2d
+	FMOVQ F4, 0(R1)
+	WORD  $0x4ee1c464 // fminnm v4.2d, v3.2d, v1.2d
+	VDUP  R4, V5.D2
+	FMOVQ 16(R26), F6
+	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
+	FMOVQ 0(R26), F6
+	WORD  $0x6e661c85 // bsl v5.16b, v4.16b, v6.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F4
+	WORD  $0x4ee4c4a4 // fminnm v4.2d, v5.2d, v4.2d
+	FMOVQ F4, 0(R1)
+
+skip141:
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ F0, 0(R1)
+	ADD   $16, R1, R3
+	FMOVD F1, (R3)
+	CMP   $16, R4
+	BLT   moved143
+	FMOVQ F1, (R3)
+
+moved143:
+	ADD   R2, R1, R1
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	FMOVD F3, (R1)
+	CMP   $16, R4
+	BLT   moved144
+	FMOVQ F3, (R1)
+
+moved144:
+	B done110
+
+skip128:
+	CMP $2, R4
+	BNE skip145
+
+	// product, 2 rows of 3 registers
+	MOVD  local-8(SP), R4
+	SUB   R3, R4, R4
+	SUB   $32, R4, R4
+	MOVBU fetches+137(FP), R5
+	CMP   $0, R5
+	BEQ   skip146
+	MOVD  local-56(SP), R5
+	ADD   R3, R5, R5
+	MOVD  local-48(SP), R6
+	PRFM  0(R5), PLDL1KEEP
+	ADD   R6, R5, R5
+	PRFM  0(R5), PLDL1KEEP
+
+skip146:
+	MOVD    local-64(SP), R5
+	MOVD    local-32(SP), R6
+	MOVD    $0, R7
+	MOVD    local-24(SP), R8
+	MOVD    local-16(SP), R9
+	MOVD    local-80(SP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	MOVD    local-16(SP), R10
+	SUB     R8, R10, R10
+	SUB     R8, R10, R10
+	PCALIGN $16
+	CMP     R10, R7
+	BGE     skip147
+
+loop148:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R5), (F6, F7)
+	ADD   $32, R5, R11
+	FMOVD (R11), F8
+	CMP   $16, R4
+	BLT   moved149
+	FMOVQ (R11), F8
+
+moved149:
+	ADD   R6, R5, R5
+	FMOVD (R2)(R7), F9
+	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
+	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
+	WORD  $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
+	FMOVD (R1)(R7), F9
+	WORD  $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
+	WORD  $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
+	WORD  $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
+	ADD   R8, R7, R7
+	FLDPQ 0(R5), (F6, F7)
+	ADD   $32, R5, R11
+	FMOVD (R11), F8
+	CMP   $16, R4
+	BLT   moved150
+	FMOVQ (R11), F8
+
+moved150:
+	ADD   R6, R5, R5
+	FLDPQ 0(R5), (F9, F10)
+	ADD   $32, R5, R11
+	FMOVD (R11), F11
+	CMP   $16, R4
+	BLT   moved151
+	FMOVQ (R11), F11
+
+moved151:
+	ADD   R6, R5, R5
+	ADD   R8, R7, R11
+	ADD   R7, R2, R12
+	VLD1R (R12), [V12.D2]
+	ADD   R11, R2, R12
+	VLD1R (R12), [V13.D2]
+	WORD  $0x4e69d58e // fadd v14.2d, v12.2d, v9.2d
+	WORD  $0x4e6ad58f // fadd v15.2d, v12.2d, v10.2d
+	WORD  $0x4e66d5b0 // fadd v16.2d, v13.2d, v6.2d
+	WORD  $0x4e67d5b1 // fadd v17.2d, v13.2d, v7.2d
+	WORD  $0x4e70cdc0 // fmla v0.2d, v14.2d, v16.2d
+	WORD  $0x4e71cde1 // fmla v1.2d, v15.2d, v17.2d
+	WORD  $0x4e6bd58c // fadd v12.2d, v12.2d, v11.2d
+	WORD  $0x4e68d5ad // fadd v13.2d, v13.2d, v8.2d
+	WORD  $0x4e6dcd82 // fmla v2.2d, v12.2d, v13.2d
+	ADD   R7, R1, R7
+	VLD1R (R7), [V12.D2]
+	ADD   R11, R1, R7
+	VLD1R (R7), [V13.D2]
+	WORD  $0x4e69d589 // fadd v9.2d, v12.2d, v9.2d
+	WORD  $0x4e6ad58a // fadd v10.2d, v12.2d, v10.2d
+	WORD  $0x4e66d5a6 // fadd v6.2d, v13.2d, v6.2d
+	WORD  $0x4e67d5a7 // fadd v7.2d, v13.2d, v7.2d
+	WORD  $0x4e66cd23 // fmla v3.2d, v9.2d, v6.2d
+	WORD  $0x4e67cd44 // fmla v4.2d, v10.2d, v7.2d
+	WORD  $0x4e6bd586 // fadd v6.2d, v12.2d, v11.2d
+	WORD  $0x4e68d5a7 // fadd v7.2d, v13.2d, v8.2d
+	WORD  $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
+	ADD   R8, R11, R7
+	CMP   R10, R7
+	BLT   loop148
+
+skip147:
+	MOVD local-16(SP), R10
+	CMP  R10, R7
+	BGE  skip152
+
+loop153:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R5), (F6, F7)
+	ADD   $32, R5, R11
+	FMOVD (R11), F8
+	CMP   $16, R4
+	BLT   moved154
+	FMOVQ (R11), F8
+
+moved154:
+	FMOVD (R2)(R7), F9
+	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
+	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
+	WORD  $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
+	FMOVD (R1)(R7), F9
+	WORD  $0x4fc910c3 // fmla v3.2d, v6.2d, v9.d[0]
+	WORD  $0x4fc910e4 // fmla v4.2d, v7.2d, v9.d[0]
+	WORD  $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
+	ADD   R6, R5, R5
+	ADD   R8, R7, R7
+	CMP   R10, R7
+	BLT   loop153
+
+skip152:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip155
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V6.D2]
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F7
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
+	FMOVQ 16(R1), F7
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	ADD   $32, R1, R5
+	FMOVD (R5), F7
+	CMP   $16, R4
+	BLT   moved156
+	FMOVQ (R5), F7
+
+moved156:
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	FMOVQ 16(R1), F7
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   $32, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R4
+	BLT   moved157
+	FMOVQ (R1), F7
+
+moved157:
+	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
+
+skip155:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip158
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+112(FP), R2
+	ADD   R3, R2, R2
+	FMOVQ 64(R26), F6
+	FMOVQ 0(R2), F7
+	VLD1R (R1), [V8.D2]
+	WORD  $0x4e67d508 // fadd v8.2d, v8.2d, v7.2d
+	WORD  $0x4ee6cc08 // fmls v8.2d, v0.2d, v6.2d
+	VMOV  V8.B16, V0.B16
+	ADD   $8, R1, R5
+	VLD1R (R5), [V8.D2]
+	WORD  $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
+	WORD  $0x4ee6cc67 // fmls v7.2d, v3.2d, v6.2d
+	VMOV  V7.B16, V3.B16
+	FMOVQ 16(R2), F7
+	VLD1R (R1), [V8.D2]
+	WORD  $0x4e67d508 // fadd v8.2d, v8.2d, v7.2d
+	WORD  $0x4ee6cc28 // fmls v8.2d, v1.2d, v6.2d
+	VMOV  V8.B16, V1.B16
+	ADD   $8, R1, R5
+	VLD1R (R5), [V8.D2]
+	WORD  $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
+	WORD  $0x4ee6cc87 // fmls v7.2d, v4.2d, v6.2d
+	VMOV  V7.B16, V4.B16
+	ADD   $32, R2, R2
+	FMOVD (R2), F7
+	CMP   $16, R4
+	BLT   moved159
+	FMOVQ (R2), F7
+
+moved159:
+	VLD1R (R1), [V8.D2]
+	WORD  $0x4e67d508 // fadd v8.2d, v8.2d, v7.2d
+	WORD  $0x4ee6cc48 // fmls v8.2d, v2.2d, v6.2d
+	VMOV  V8.B16, V2.B16
+	ADD   $8, R1, R1
+	VLD1R (R1), [V8.D2]
+	WORD  $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
+	WORD  $0x4ee6cca7 // fmls v7.2d, v5.2d, v6.2d
+	VMOV  V7.B16, V5.B16
+	WORD  $0x4ee0c466 // fminnm v6.2d, v3.2d, v0.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F7
+	WORD  $0x4ee7c4c6 // fminnm v6.2d, v6.2d, v7.2d
+	FMOVQ F6, 0(R1)
+	WORD  $0x4ee1c486 // fminnm v6.2d, v4.2d, v1.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F7
+	WORD  $0x4ee7c4c6 // fminnm v6.2d, v6.2d, v7.2d
+	FMOVQ F6, 0(R1)
+	WORD  $0x4ee2c4a6 // fminnm v6.2d, v5.2d, v2.2d
+	VDUP  R4, V7.D2
+	FMOVQ 16(R26), F8
+	WORD  $0x6ee83ce7 // cmhs v7.2d, v7.2d, v8.2d
+	FMOVQ 0(R26), F8
+	WORD  $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F6
+	WORD  $0x4ee6c4e6 // fminnm v6.2d, v7.2d, v6.2d
+	FMOVQ F6, 0(R1)
+
+skip158:
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	ADD   $32, R1, R3
+	FMOVD F2, (R3)
+	CMP   $16, R4
+	BLT   moved160
+	FMOVQ F2, (R3)
+
+moved160:
+	ADD   R2, R1, R1
+	FSTPQ (F3, F4), 0(R1)
+	ADD   $32, R1, R1
+	FMOVD F5, (R1)
+	CMP   $16, R4
+	BLT   moved161
+	FMOVQ F5, (R1)
+
+moved161:
+	B done110
+
+skip145:
+	// product, 2 rows of 4 registers
+	MOVD  local-8(SP), R4
+	SUB   R3, R4, R4
+	SUB   $48, R4, R4
+	MOVBU fetches+137(FP), R5
+	CMP   $0, R5
+	BEQ   skip162
+	MOVD  local-56(SP), R5
+	ADD   R3, R5, R5
+	MOVD  local-48(SP), R6
+	PRFM  0(R5), PLDL1KEEP
+	ADD   R6, R5, R5
+	PRFM  0(R5), PLDL1KEEP
+
+skip162:
+	MOVD    local-64(SP), R5
+	MOVD    local-32(SP), R6
+	MOVD    $0, R7
+	MOVD    local-24(SP), R8
+	MOVD    local-16(SP), R9
+	MOVD    local-80(SP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	MOVD    local-16(SP), R10
+	SUB     R8, R10, R10
+	SUB     R8, R10, R10
+	PCALIGN $16
+	CMP     R10, R7
+	BGE     skip163
+
+loop164:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R5), (F8, F9)
+	FMOVQ 32(R5), F10
+	ADD   $48, R5, R11
+	FMOVD (R11), F11
+	CMP   $16, R4
+	BLT   moved165
+	FMOVQ (R11), F11
+
+moved165:
+	ADD   R6, R5, R5
+	FMOVD (R2)(R7), F12
+	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD  $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD  $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R1)(R7), F12
+	WORD  $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
+	WORD  $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
+	WORD  $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
+	WORD  $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
+	ADD   R8, R7, R7
+	FLDPQ 0(R5), (F8, F9)
+	FMOVQ 32(R5), F10
+	ADD   $48, R5, R11
+	FMOVD (R11), F11
+	CMP   $16, R4
+	BLT   moved166
+	FMOVQ (R11), F11
+
+moved166:
+	ADD   R6, R5, R5
+	FLDPQ 0(R5), (F12, F13)
+	FMOVQ 32(R5), F14
+	ADD   $48, R5, R11
+	FMOVD (R11), F15
+	CMP   $16, R4
+	BLT   moved167
+	FMOVQ (R11), F15
+
+moved167:
+	ADD   R6, R5, R5
+	ADD   R8, R7, R11
+	ADD   R7, R2, R12
+	VLD1R (R12), [V16.D2]
+	ADD   R11, R2, R12
+	VLD1R (R12), [V17.D2]
+	WORD  $0x4e6cd612 // fadd v18.2d, v16.2d, v12.2d
+	WORD  $0x4e6dd613 // fadd v19.2d, v16.2d, v13.2d
+	WORD  $0x4e68d634 // fadd v20.2d, v17.2d, v8.2d
+	WORD  $0x4e69d635 // fadd v21.2d, v17.2d, v9.2d
+	WORD  $0x4e74ce40 // fmla v0.2d, v18.2d, v20.2d
+	WORD  $0x4e75ce61 // fmla v1.2d, v19.2d, v21.2d
+	WORD  $0x4e6ed612 // fadd v18.2d, v16.2d, v14.2d
+	WORD  $0x4e6fd610 // fadd v16.2d, v16.2d, v15.2d
+	WORD  $0x4e6ad633 // fadd v19.2d, v17.2d, v10.2d
+	WORD  $0x4e6bd631 // fadd v17.2d, v17.2d, v11.2d
+	WORD  $0x4e73ce42 // fmla v2.2d, v18.2d, v19.2d
+	WORD  $0x4e71ce03 // fmla v3.2d, v16.2d, v17.2d
+	ADD   R7, R1, R7
+	VLD1R (R7), [V16.D2]
+	ADD   R11, R1, R7
+	VLD1R (R7), [V17.D2]
+	WORD  $0x4e6cd60c // fadd v12.2d, v16.2d, v12.2d
+	WORD  $0x4e6dd60d // fadd v13.2d, v16.2d, v13.2d
+	WORD  $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
+	WORD  $0x4e69d629 // fadd v9.2d, v17.2d, v9.2d
+	WORD  $0x4e68cd84 // fmla v4.2d, v12.2d, v8.2d
+	WORD  $0x4e69cda5 // fmla v5.2d, v13.2d, v9.2d
+	WORD  $0x4e6ed608 // fadd v8.2d, v16.2d, v14.2d
+	WORD  $0x4e6fd609 // fadd v9.2d, v16.2d, v15.2d
+	WORD  $0x4e6ad62a // fadd v10.2d, v17.2d, v10.2d
+	WORD  $0x4e6bd62b // fadd v11.2d, v17.2d, v11.2d
+	WORD  $0x4e6acd06 // fmla v6.2d, v8.2d, v10.2d
+	WORD  $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
+	ADD   R8, R11, R7
+	CMP   R10, R7
+	BLT   loop164
+
+skip163:
+	MOVD local-16(SP), R10
+	CMP  R10, R7
+	BGE  skip168
+
+loop169:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R5), (F8, F9)
+	FMOVQ 32(R5), F10
+	ADD   $48, R5, R11
+	FMOVD (R11), F11
+	CMP   $16, R4
+	BLT   moved170
+	FMOVQ (R11), F11
+
+moved170:
+	FMOVD (R2)(R7), F12
+	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
+	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
+	WORD  $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD  $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	FMOVD (R1)(R7), F12
+	WORD  $0x4fcc1104 // fmla v4.2d, v8.2d, v12.d[0]
+	WORD  $0x4fcc1125 // fmla v5.2d, v9.2d, v12.d[0]
+	WORD  $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
+	WORD  $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
+	ADD   R6, R5, R5
+	ADD   R8, R7, R7
+	CMP   R10, R7
+	BLT   loop169
+
+skip168:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip171
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V8.D2]
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F9
+	WORD  $0x4e68cd20 // fmla v0.2d, v9.2d, v8.2d
+	FMOVQ 16(R1), F9
+	WORD  $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
+	FMOVQ 32(R1), F9
+	WORD  $0x4e68cd22 // fmla v2.2d, v9.2d, v8.2d
+	ADD   $48, R1, R5
+	FMOVD (R5), F9
+	CMP   $16, R4
+	BLT   moved172
+	FMOVQ (R5), F9
+
+moved172:
+	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e68cd24 // fmla v4.2d, v9.2d, v8.2d
+	FMOVQ 16(R1), F9
+	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
+	FMOVQ 32(R1), F9
+	WORD  $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	ADD   $48, R1, R1
+	FMOVD (R1), F9
+	CMP   $16, R4
+	BLT   moved173
+	FMOVQ (R1), F9
+
+moved173:
+	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+
+skip171:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip174
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $3, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+112(FP), R2
+	ADD   R3, R2, R2
+	FMOVQ 64(R26), F8
+	FMOVQ 0(R2), F9
+	VLD1R (R1), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc0a // fmls v10.2d, v0.2d, v8.2d
+	VMOV  V10.B16, V0.B16
+	ADD   $8, R1, R5
+	VLD1R (R5), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc89 // fmls v9.2d, v4.2d, v8.2d
+	VMOV  V9.B16, V4.B16
+	FMOVQ 16(R2), F9
+	VLD1R (R1), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc2a // fmls v10.2d, v1.2d, v8.2d
+	VMOV  V10.B16, V1.B16
+	ADD   $8, R1, R5
+	VLD1R (R5), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cca9 // fmls v9.2d, v5.2d, v8.2d
+	VMOV  V9.B16, V5.B16
+	FMOVQ 32(R2), F9
+	VLD1R (R1), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc4a // fmls v10.2d, v2.2d, v8.2d
+	VMOV  V10.B16, V2.B16
+	ADD   $8, R1, R5
+	VLD1R (R5), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8ccc9 // fmls v9.2d, v6.2d, v8.2d
+	VMOV  V9.B16, V6.B16
+	ADD   $48, R2, R2
+	FMOVD (R2), F9
+	CMP   $16, R4
+	BLT   moved175
+	FMOVQ (R2), F9
+
+moved175:
+	VLD1R (R1), [V10.D2]
+	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cc6a // fmls v10.2d, v3.2d, v8.2d
+	VMOV  V10.B16, V3.B16
+	ADD   $8, R1, R1
+	VLD1R (R1), [V10.D2]
+	WORD  $0x4e69d549 // fadd v9.2d, v10.2d, v9.2d
+	WORD  $0x4ee8cce9 // fmls v9.2d, v7.2d, v8.2d
+	VMOV  V9.B16, V7.B16
+	WORD  $0x4ee0c488 // fminnm v8.2d, v4.2d, v0.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F9
+	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
+	FMOVQ F8, 0(R1)
+	WORD  $0x4ee1c4a8 // fminnm v8.2d, v5.2d, v1.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F9
+	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
+	FMOVQ F8, 0(R1)
+	WORD  $0x4ee2c4c8 // fminnm v8.2d, v6.2d, v2.2d
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F9
+	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
+	FMOVQ F8, 0(R1)
+	WORD  $0x4ee3c4e8 // fminnm v8.2d, v7.2d, v3.2d
+	VDUP  R4, V9.D2
+	FMOVQ 16(R26), F10
+	WORD  $0x6eea3d29 // cmhs v9.2d, v9.2d, v10.2d
+	FMOVQ 0(R26), F10
+	WORD  $0x6e6a1d09 // bsl v9.16b, v8.16b, v10.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F8
+	WORD  $0x4ee8c528 // fminnm v8.2d, v9.2d, v8.2d
+	FMOVQ F8, 0(R1)
+
+skip174:
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	FMOVQ F2, 32(R1)
+	ADD   $48, R1, R3
+	FMOVD F3, (R3)
+	CMP   $16, R4
+	BLT   moved176
+	FMOVQ F3, (R3)
+
+moved176:
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FMOVQ F6, 32(R1)
+	ADD   $48, R1, R1
+	FMOVD F7, (R1)
+	CMP   $16, R4
+	BLT   moved177
+	FMOVQ F7, (R1)
+
+moved177:
+done110:
+skip109:
+	MOVD local-72(SP), R1
+	ADD  $2, R1, R1
+	MOVD R1, local-72(SP)
+	MOVD local-48(SP), R1
+	MOVD $2, R2
+	MUL  R2, R1, R1
+	MOVD local-56(SP), R2
+	ADD  R1, R2, R1
+	MOVD R1, local-56(SP)
+	B    loop98
+
+skip99:
+loop178:
+	MOVD local-72(SP), R1
+	ADD  $1, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip179
+	MOVD aStride+48(FP), R1
+	LSL  $3, R1, R1
+	MOVD a+40(FP), R2
+	MOVD local-72(SP), R3
+	MUL  R1, R3, R1
+	ADD  R1, R2, R1
+	MOVD $0, R2
+	MOVD b+64(FP), R3
+	MOVD R3, local-64(SP)
+
+loop180:
+	ADD  $64, R2, R3
+	MOVD local-8(SP), R4
+	CMP  R4, R3
+	BGT  skip181
+
+	// product, 1 rows of 4 registers
+	MOVBU fetches+137(FP), R3
+	CMP   $0, R3
+	BEQ   skip182
+	MOVD  local-56(SP), R3
+	ADD   R2, R3, R3
+	MOVD  local-48(SP), R4
+	PRFM  0(R3), PLDL1KEEP
+
+skip182:
+	MOVD    local-64(SP), R3
+	MOVD    local-32(SP), R4
+	MOVD    $0, R5
+	MOVD    local-24(SP), R6
+	MOVD    local-16(SP), R7
+	MOVD    local-80(SP), R7
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	MOVD    local-16(SP), R8
+	SUB     R6, R8, R8
+	SUB     R6, R8, R8
+	PCALIGN $16
+	CMP     R8, R5
+	BGE     skip183
+
+loop184:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	ADD   R4, R3, R3
+	FMOVD (R1)(R5), F8
+	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
+	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
+	WORD  $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
+	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	ADD   R6, R5, R5
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F8, F9)
+	FLDPQ 32(R3), (F10, F11)
+	ADD   R4, R3, R3
+	ADD   R6, R5, R9
+	ADD   R5, R1, R5
+	VLD1R (R5), [V12.D2]
+	ADD   R9, R1, R5
+	VLD1R (R5), [V13.D2]
+	WORD  $0x4e68d588 // fadd v8.2d, v12.2d, v8.2d
+	WORD  $0x4e69d589 // fadd v9.2d, v12.2d, v9.2d
+	WORD  $0x4e64d5a4 // fadd v4.2d, v13.2d, v4.2d
+	WORD  $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
+	WORD  $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
+	WORD  $0x4e65cd21 // fmla v1.2d, v9.2d, v5.2d
+	WORD  $0x4e6ad584 // fadd v4.2d, v12.2d, v10.2d
+	WORD  $0x4e6bd585 // fadd v5.2d, v12.2d, v11.2d
+	WORD  $0x4e66d5a6 // fadd v6.2d, v13.2d, v6.2d
+	WORD  $0x4e67d5a7 // fadd v7.2d, v13.2d, v7.2d
+	WORD  $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD  $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	ADD   R6, R9, R5
+	CMP   R8, R5
+	BLT   loop184
+
+skip183:
+	MOVD local-16(SP), R8
+	CMP  R8, R5
+	BGE  skip185
+
+loop186:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	FMOVD (R1)(R5), F8
+	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
+	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
+	WORD  $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
+	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	ADD   R4, R3, R3
+	ADD   R6, R5, R5
+	CMP   R8, R5
+	BLT   loop186
+
+skip185:
+	MOVBU accumulates+136(FP), R3
+	CMP   $0, R3
+	BEQ   skip187
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V4.D2]
+	MOVD  local-56(SP), R3
+	ADD   R2, R3, R3
+	MOVD  local-48(SP), R4
+	FMOVQ 0(R3), F5
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	FMOVQ 16(R3), F5
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	FMOVQ 32(R3), F5
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	FMOVQ 48(R3), F5
+	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+
+skip187:
+	MOVBU partial+120(FP), R3
+	CMP   $0, R3
+	BNE   skip188
+	MOVD  rowNorms+104(FP), R3
+	MOVD  local-72(SP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R3, R3
+	MOVD  colNorms+112(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 64(R26), F4
+	FMOVQ 0(R4), F5
+	VLD1R (R3), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc05 // fmls v5.2d, v0.2d, v4.2d
+	VMOV  V5.B16, V0.B16
+	FMOVQ 16(R4), F5
+	VLD1R (R3), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc25 // fmls v5.2d, v1.2d, v4.2d
+	VMOV  V5.B16, V1.B16
+	FMOVQ 32(R4), F5
+	VLD1R (R3), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
+	VMOV  V5.B16, V2.B16
+	FMOVQ 48(R4), F5
+	VLD1R (R3), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc65 // fmls v5.2d, v3.2d, v4.2d
+	VMOV  V5.B16, V3.B16
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ee4c404 // fminnm v4.2d, v0.2d, v4.2d
+	FMOVQ F4, 0(R3)
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ee4c424 // fminnm v4.2d, v1.2d, v4.2d
+	FMOVQ F4, 0(R3)
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ee4c444 // fminnm v4.2d, v2.2d, v4.2d
+	FMOVQ F4, 0(R3)
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ee4c464 // fminnm v4.2d, v3.2d, v4.2d
+	FMOVQ F4, 0(R3)
+
+skip188:
+	MOVD  local-56(SP), R3
+	ADD   R2, R3, R3
+	MOVD  local-48(SP), R4
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD   $64, R2, R2
+	MOVD  local-40(SP), R3
+	MOVD  local-64(SP), R4
+	ADD   R3, R4, R3
+	MOVD  R3, local-64(SP)
+	B     loop180
+
+skip181:
+	MOVD local-8(SP), R3
+	CMP  R3, R2
+	BGE  skip189
+	MOVD local-8(SP), R3
+	SUB  R2, R3, R3
+	SUB  $1, R3, R3
+	LSR  $4, R3, R3
+	CMP  $0, R3
+	BNE  skip191
+
+	// product, 1 rows of 1 registers
+	MOVD  local-8(SP), R3
+	SUB   R2, R3, R3
+	SUB   $0, R3, R3
+	MOVBU fetches+137(FP), R4
+	CMP   $0, R4
+	BEQ   skip192
+	MOVD  local-56(SP), R4
+	ADD   R2, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+
+skip192:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip193
+
+loop194:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FMOVD (R4), F1
+	CMP   $16, R3
+	BLT   moved195
+	FMOVQ (R4), F1
+
+moved195:
+	ADD   R5, R4, R4
+	FMOVD (R1)(R6), F2
+	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
+	ADD   R7, R6, R6
+	FMOVD (R4), F1
+	CMP   $16, R3
+	BLT   moved196
+	FMOVQ (R4), F1
+
+moved196:
+	ADD   R5, R4, R4
+	FMOVD (R4), F2
+	CMP   $16, R3
+	BLT   moved197
+	FMOVQ (R4), F2
+
+moved197:
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R1, R6
+	VLD1R (R6), [V3.D2]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V4.D2]
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD  $0x4e61d481 // fadd v1.2d, v4.2d, v1.2d
+	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop194
+
+skip193:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip198
+
+loop199:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FMOVD (R4), F1
+	CMP   $16, R3
+	BLT   moved200
+	FMOVQ (R4), F1
+
+moved200:
+	FMOVD (R1)(R6), F2
+	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop199
+
+skip198:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip201
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V1.D2]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVD (R1), F2
+	CMP   $16, R3
+	BLT   moved202
+	FMOVQ (R1), F2
+
+moved202:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip201:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip203
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+112(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 64(R26), F1
+	FMOVD (R4), F2
+	CMP   $16, R3
+	BLT   moved204
+	FMOVQ (R4), F2
+
+moved204:
+	VLD1R (R1), [V3.D2]
+	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD  $0x4ee1cc02 // fmls v2.2d, v0.2d, v1.2d
+	VMOV  V2.B16, V0.B16
+	VDUP  R3, V1.D2
+	FMOVQ 16(R26), F2
+	WORD  $0x6ee23c21 // cmhs v1.2d, v1.2d, v2.2d
+	FMOVQ 0(R26), F2
+	WORD  $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F2
+	WORD  $0x4ee2c421 // fminnm v1.2d, v1.2d, v2.2d
+	FMOVQ F1, 0(R1)
+
+skip203:
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVD F0, (R1)
+	CMP   $16, R3
+	BLT   moved205
+	FMOVQ F0, (R1)
+
+moved205:
+	B done190
+
+skip191:
+	CMP $1, R3
+	BNE skip206
+
+	// product, 1 rows of 2 registers
+	MOVD  local-8(SP), R3
+	SUB   R2, R3, R3
+	SUB   $16, R3, R3
+	MOVBU fetches+137(FP), R4
+	CMP   $0, R4
+	BEQ   skip207
+	MOVD  local-56(SP), R4
+	ADD   R2, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+
+skip207:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip208
+
+loop209:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FMOVQ 0(R4), F2
+	ADD   $16, R4, R10
+	FMOVD (R10), F3
+	CMP   $16, R3
+	BLT   moved210
+	FMOVQ (R10), F3
+
+moved210:
+	ADD   R5, R4, R4
+	FMOVD (R1)(R6), F4
+	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
+	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
+	ADD   R7, R6, R6
+	FMOVQ 0(R4), F2
+	ADD   $16, R4, R10
+	FMOVD (R10), F3
+	CMP   $16, R3
+	BLT   moved211
+	FMOVQ (R10), F3
+
+moved211:
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F4
+	ADD   $16, R4, R10
+	FMOVD (R10), F5
+	CMP   $16, R3
+	BLT   moved212
+	FMOVQ (R10), F5
+
+moved212:
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R1, R6
+	VLD1R (R6), [V6.D2]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V7.D2]
+	WORD  $0x4e64d4c4 // fadd v4.2d, v6.2d, v4.2d
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4e62d4e2 // fadd v2.2d, v7.2d, v2.2d
+	WORD  $0x4e63d4e3 // fadd v3.2d, v7.2d, v3.2d
+	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	WORD  $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop209
+
+skip208:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip213
+
+loop214:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FMOVQ 0(R4), F2
+	ADD   $16, R4, R10
+	FMOVD (R10), F3
+	CMP   $16, R3
+	BLT   moved215
+	FMOVQ (R10), F3
+
+moved215:
+	FMOVD (R1)(R6), F4
+	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
+	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop214
+
+skip213:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip216
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V2.D2]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVQ 0(R1), F3
+	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	ADD   $16, R1, R1
+	FMOVD (R1), F3
+	CMP   $16, R3
+	BLT   moved217
+	FMOVQ (R1), F3
+
+moved217:
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip216:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip218
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+112(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 64(R26), F2
+	FMOVQ 0(R4), F3
+	VLD1R (R1), [V4.D2]
+	WORD  $0x4e63d483 // fadd v3.2d, v4.2d, v3.2d
+	WORD  $0x4ee2cc03 // fmls v3.2d, v0.2d, v2.2d
+	VMOV  V3.B16, V0.B16
+	ADD   $16, R4, R4
+	FMOVD (R4), F3
+	CMP   $16, R3
+	BLT   moved219
+	FMOVQ (R4), F3
+
+moved219:
+	VLD1R (R1), [V4.D2]
+	WORD  $0x4e63d483 // fadd v3.2d, v4.2d, v3.2d
+	WORD  $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
+	VMOV  V3.B16, V1.B16
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F2
+	WORD  $0x4ee2c402 // fminnm v2.2d, v0.2d, v2.2d
+	FMOVQ F2, 0(R1)
+	VDUP  R3, V2.D2
+	FMOVQ 16(R26), F3
+	WORD  $0x6ee33c42 // cmhs v2.2d, v2.2d, v3.2d
+	FMOVQ 0(R26), F3
+	WORD  $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F3
+	WORD  $0x4ee3c442 // fminnm v2.2d, v2.2d, v3.2d
+	FMOVQ F2, 0(R1)
+
+skip218:
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ F0, 0(R1)
+	ADD   $16, R1, R1
+	FMOVD F1, (R1)
+	CMP   $16, R3
+	BLT   moved220
+	FMOVQ F1, (R1)
+
+moved220:
+	B done190
+
+skip206:
+	CMP $2, R3
+	BNE skip221
+
+	// product, 1 rows of 3 registers
+	MOVD  local-8(SP), R3
+	SUB   R2, R3, R3
+	SUB   $32, R3, R3
+	MOVBU fetches+137(FP), R4
+	CMP   $0, R4
+	BEQ   skip222
+	MOVD  local-56(SP), R4
+	ADD   R2, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+
+skip222:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip223
+
+loop224:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F3, F4)
+	ADD   $32, R4, R10
+	FMOVD (R10), F5
+	CMP   $16, R3
+	BLT   moved225
+	FMOVQ (R10), F5
+
+moved225:
+	ADD   R5, R4, R4
+	FMOVD (R1)(R6), F6
+	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
+	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
+	WORD  $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
+	ADD   R7, R6, R6
+	FLDPQ 0(R4), (F3, F4)
+	ADD   $32, R4, R10
+	FMOVD (R10), F5
+	CMP   $16, R3
+	BLT   moved226
+	FMOVQ (R10), F5
+
+moved226:
+	ADD   R5, R4, R4
+	FLDPQ 0(R4), (F6, F7)
+	ADD   $32, R4, R10
+	FMOVD (R10), F8
+	CMP   $16, R3
+	BLT   moved227
+	FMOVQ (R10), F8
+
+moved227:
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R1, R6
+	VLD1R (R6), [V9.D2]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V10.D2]
+	WORD  $0x4e66d526 // fadd v6.2d, v9.2d, v6.2d
+	WORD  $0x4e67d527 // fadd v7.2d, v9.2d, v7.2d
+	WORD  $0x4e63d543 // fadd v3.2d, v10.2d, v3.2d
+	WORD  $0x4e64d544 // fadd v4.2d, v10.2d, v4.2d
+	WORD  $0x4e63ccc0 // fmla v0.2d, v6.2d, v3.2d
+	WORD  $0x4e64cce1 // fmla v1.2d, v7.2d, v4.2d
+	WORD  $0x4e68d523 // fadd v3.2d, v9.2d, v8.2d
+	WORD  $0x4e65d544 // fadd v4.2d, v10.2d, v5.2d
+	WORD  $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop224
+
+skip223:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip228
+
+loop229:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F3, F4)
+	ADD   $32, R4, R10
+	FMOVD (R10), F5
+	CMP   $16, R3
+	BLT   moved230
+	FMOVQ (R10), F5
+
+moved230:
+	FMOVD (R1)(R6), F6
+	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
+	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
+	WORD  $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop229
+
+skip228:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip231
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V3.D2]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVQ 0(R1), F4
+	WORD  $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	FMOVQ 16(R1), F4
+	WORD  $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	ADD   $32, R1, R1
+	FMOVD (R1), F4
+	CMP   $16, R3
+	BLT   moved232
+	FMOVQ (R1), F4
+
+moved232:
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+
+skip231:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip233
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+112(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 64(R26), F3
+	FMOVQ 0(R4), F4
+	VLD1R (R1), [V5.D2]
+	WORD  $0x4e64d4a4 // fadd v4.2d, v5.2d, v4.2d
+	WORD  $0x4ee3cc04 // fmls v4.2d, v0.2d, v3.2d
+	VMOV  V4.B16, V0.B16
+	FMOVQ 16(R4), F4
+	VLD1R (R1), [V5.D2]
+	WORD  $0x4e64d4a4 // fadd v4.2d, v5.2d, v4.2d
+	WORD  $0x4ee3cc24 // fmls v4.2d, v1.2d, v3.2d
+	VMOV  V4.B16, V1.B16
+	ADD   $32, R4, R4
+	FMOVD (R4), F4
+	CMP   $16, R3
+	BLT   moved234
+	FMOVQ (R4), F4
+
+moved234:
+	VLD1R (R1), [V5.D2]
+	WORD  $0x4e64d4a4 // fadd v4.2d, v5.2d, v4.2d
+	WORD  $0x4ee3cc44 // fmls v4.2d, v2.2d, v3.2d
+	VMOV  V4.B16, V2.B16
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F3
+	WORD  $0x4ee3c403 // fminnm v3.2d, v0.2d, v3.2d
+	FMOVQ F3, 0(R1)
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F3
+	WORD  $0x4ee3c423 // fminnm v3.2d, v1.2d, v3.2d
+	FMOVQ F3, 0(R1)
+	VDUP  R3, V3.D2
+	FMOVQ 16(R26), F4
+	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
+	FMOVQ 0(R26), F4
+	WORD  $0x6e641c43 // bsl v3.16b, v2.16b, v4.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ee4c463 // fminnm v3.2d, v3.2d, v4.2d
+	FMOVQ F3, 0(R1)
+
+skip233:
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	ADD   $32, R1, R1
+	FMOVD F2, (R1)
+	CMP   $16, R3
+	BLT   moved235
+	FMOVQ F2, (R1)
+
+moved235:
+	B done190
+
+skip221:
+	// product, 1 rows of 4 registers
+	MOVD  local-8(SP), R3
+	SUB   R2, R3, R3
+	SUB   $48, R3, R3
+	MOVBU fetches+137(FP), R4
+	CMP   $0, R4
+	BEQ   skip236
+	MOVD  local-56(SP), R4
+	ADD   R2, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+
+skip236:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip237
+
+loop238:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F4, F5)
+	FMOVQ 32(R4), F6
+	ADD   $48, R4, R10
+	FMOVD (R10), F7
+	CMP   $16, R3
+	BLT   moved239
+	FMOVQ (R10), F7
+
+moved239:
+	ADD   R5, R4, R4
+	FMOVD (R1)(R6), F8
+	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
+	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
+	WORD  $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
+	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	ADD   R7, R6, R6
+	FLDPQ 0(R4), (F4, F5)
+	FMOVQ 32(R4), F6
+	ADD   $48, R4, R10
+	FMOVD (R10), F7
+	CMP   $16, R3
+	BLT   moved240
+	FMOVQ (R10), F7
+
+moved240:
+	ADD   R5, R4, R4
+	FLDPQ 0(R4), (F8, F9)
+	FMOVQ 32(R4), F10
+	ADD   $48, R4, R10
+	FMOVD (R10), F11
+	CMP   $16, R3
+	BLT   moved241
+	FMOVQ (R10), F11
+
+moved241:
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R1, R6
+	VLD1R (R6), [V12.D2]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V13.D2]
+	WORD  $0x4e68d588 // fadd v8.2d, v12.2d, v8.2d
+	WORD  $0x4e69d589 // fadd v9.2d, v12.2d, v9.2d
+	WORD  $0x4e64d5a4 // fadd v4.2d, v13.2d, v4.2d
+	WORD  $0x4e65d5a5 // fadd v5.2d, v13.2d, v5.2d
+	WORD  $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
+	WORD  $0x4e65cd21 // fmla v1.2d, v9.2d, v5.2d
+	WORD  $0x4e6ad584 // fadd v4.2d, v12.2d, v10.2d
+	WORD  $0x4e6bd585 // fadd v5.2d, v12.2d, v11.2d
+	WORD  $0x4e66d5a6 // fadd v6.2d, v13.2d, v6.2d
+	WORD  $0x4e67d5a7 // fadd v7.2d, v13.2d, v7.2d
+	WORD  $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	WORD  $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop238
+
+skip237:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip242
+
+loop243:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F4, F5)
+	FMOVQ 32(R4), F6
+	ADD   $48, R4, R10
+	FMOVD (R10), F7
+	CMP   $16, R3
+	BLT   moved244
+	FMOVQ (R10), F7
+
+moved244:
+	FMOVD (R1)(R6), F8
+	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
+	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
+	WORD  $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
+	WORD  $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop243
+
+skip242:
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip245
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V4.D2]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVQ 0(R1), F5
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
+	FMOVQ 16(R1), F5
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	FMOVQ 32(R1), F5
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	ADD   $48, R1, R1
+	FMOVD (R1), F5
+	CMP   $16, R3
+	BLT   moved246
+	FMOVQ (R1), F5
+
+moved246:
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+
+skip245:
+	MOVBU partial+120(FP), R1
+	CMP   $0, R1
+	BNE   skip247
+	MOVD  rowNorms+104(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+112(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 64(R26), F4
+	FMOVQ 0(R4), F5
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc05 // fmls v5.2d, v0.2d, v4.2d
+	VMOV  V5.B16, V0.B16
+	FMOVQ 16(R4), F5
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc25 // fmls v5.2d, v1.2d, v4.2d
+	VMOV  V5.B16, V1.B16
+	FMOVQ 32(R4), F5
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
+	VMOV  V5.B16, V2.B16
+	ADD   $48, R4, R4
+	FMOVD (R4), F5
+	CMP   $16, R3
+	BLT   moved248
+	FMOVQ (R4), F5
+
+moved248:
+	VLD1R (R1), [V6.D2]
+	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
+	WORD  $0x4ee4cc65 // fmls v5.2d, v3.2d, v4.2d
+	VMOV  V5.B16, V3.B16
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ee4c404 // fminnm v4.2d, v0.2d, v4.2d
+	FMOVQ F4, 0(R1)
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ee4c424 // fminnm v4.2d, v1.2d, v4.2d
+	FMOVQ F4, 0(R1)
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ee4c444 // fminnm v4.2d, v2.2d, v4.2d
+	FMOVQ F4, 0(R1)
+	VDUP  R3, V4.D2
+	FMOVQ 16(R26), F5
+	WORD  $0x6ee53c84 // cmhs v4.2d, v4.2d, v5.2d
+	FMOVQ 0(R26), F5
+	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F5
+	WORD  $0x4ee5c484 // fminnm v4.2d, v4.2d, v5.2d
+	FMOVQ F4, 0(R1)
+
+skip247:
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	FMOVQ F2, 32(R1)
+	ADD   $48, R1, R1
+	FMOVD F3, (R1)
+	CMP   $16, R3
+	BLT   moved249
+	FMOVQ F3, (R1)
+
+moved249:
+done190:
+skip189:
+	MOVD local-72(SP), R1
+	ADD  $1, R1, R1
+	MOVD R1, local-72(SP)
+	MOVD local-48(SP), R1
+	MOVD $1, R2
+	MUL  R2, R1, R1
+	MOVD local-56(SP), R2
+	ADD  R1, R2, R1
+	MOVD R1, local-56(SP)
+	B    loop178
+
+skip179:
+	MOVD  $local-96(SP), R0
+	AND   $-16, R0, R0
+	FMOVQ 0(R0), F0
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4ee1c400 // fminnm v0.2d, v0.2d, v1.2d
+	MOVD  $ret+152(FP), R0
+	FMOVD F0, 0(R0)
+	RET
+
+// func tileCrossedNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileCrossedNEONF32(SB), NOSPLIT, $112-148
+	MOVD $constants<>(SB), R26
+	MOVD n+24(FP), R0
+	LSL  $2, R0, R0
+	MOVD R0, local-8(SP)
+	MOVD k+32(FP), R0
+	MOVD aStep+56(FP), R1
+	LSL  $2, R1, R1
+	MUL  R1, R0, R0
+	MOVD R0, local-16(SP)
+	MOVD aStep+56(FP), R0
+	LSL  $2, R0, R0
+	MOVD R0, local-24(SP)
+	MOVD bStride+72(FP), R0
+	LSL  $2, R0, R0
+	MOVD R0, local-32(SP)
+	MOVD bPanel+80(FP), R0
+	LSL  $2, R0, R0
+	MOVD R0, local-40(SP)
+	MOVD cStride+8(FP), R0
+	LSL  $2, R0, R0
+	MOVD R0, local-48(SP)
+	MOVD c+0(FP), R0
+	MOVD R0, local-56(SP)
+	MOVD b+64(FP), R0
+	MOVD R0, local-64(SP)
+	MOVD $0, R0
+	MOVD R0, local-72(SP)
+	MOVD pace+136(FP), R0
+	MOVD R0, local-80(SP)
+	MOVD ahead+120(FP), R0
+	MOVD local-80(SP), R1
+	CMP  $0, R1
+	BNE  skip1
+	MOVD b+64(FP), R0
+
+skip1:
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	FMOVQ 32(R26), F0
+	FMOVQ F0, 0(R1)
+
+loop2:
+	MOVD local-72(SP), R1
+	ADD  $4, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip3
+	MOVD aStride+48(FP), R1
+	LSL  $2, R1, R1
+	MOVD a+40(FP), R2
+	MOVD local-72(SP), R3
+	MUL  R1, R3, R3
+	ADD  R3, R2, R2
+	ADD  R1, R2, R3
+	ADD  R1, R3, R4
+	ADD  R1, R4, R1
+	MOVD $0, R5
+	MOVD b+64(FP), R6
+	MOVD R6, local-64(SP)
+
+loop4:
+	ADD  $64, R5, R6
+	MOVD local-8(SP), R7
+	CMP  R7, R6
+	BGT  skip5
+
+	// product, 4 rows of 4 registers
+	MOVBU fetches+129(FP), R6
+	CMP   $0, R6
+	BEQ   skip6
+	MOVD  local-56(SP), R6
+	ADD   R5, R6, R6
+	MOVD  local-48(SP), R7
+	PRFM  0(R6), PLDL1KEEP
+	ADD   R7, R6, R6
+	PRFM  0(R6), PLDL1KEEP
+	ADD   R7, R6, R6
+	PRFM  0(R6), PLDL1KEEP
+	ADD   R7, R6, R6
+	PRFM  0(R6), PLDL1KEEP
+
+skip6:
+	MOVD    local-64(SP), R6
+	MOVD    local-32(SP), R7
+	MOVD    $0, R8
+	MOVD    local-24(SP), R9
+	MOVD    local-16(SP), R10
+	MOVD    local-80(SP), R10
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	MOVD    local-16(SP), R11
+	SUB     R9, R11, R11
+	SUB     R9, R11, R11
+	PCALIGN $16
+	CMP     R11, R8
+	BGE     skip7
+
+loop8:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	ADD   R7, R6, R6
+	FMOVS (R2)(R8), F20
+	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD  $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD  $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R3)(R8), F20
+	WORD  $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
+	WORD  $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
+	WORD  $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
+	FMOVS (R4)(R8), F20
+	WORD  $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
+	WORD  $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
+	WORD  $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
+	FMOVS (R1)(R8), F20
+	WORD  $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
+	WORD  $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
+	WORD  $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
+	WORD  $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
+	ADD   R9, R8, R8
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	ADD   R7, R6, R6
+	FLDPQ 0(R6), (F20, F21)
+	FLDPQ 32(R6), (F22, F23)
+	ADD   R7, R6, R6
+	ADD   R9, R8, R12
+	ADD   R8, R2, R13
+	VLD1R (R13), [V24.S4]
+	ADD   R12, R2, R13
+	VLD1R (R13), [V25.S4]
+	WORD  $0x4e34d71a // fadd v26.4s, v24.4s, v20.4s
+	WORD  $0x4e35d71b // fadd v27.4s, v24.4s, v21.4s
+	WORD  $0x4e30d73c // fadd v28.4s, v25.4s, v16.4s
+	WORD  $0x4e31d73d // fadd v29.4s, v25.4s, v17.4s
+	WORD  $0x4e3ccf40 // fmla v0.4s, v26.4s, v28.4s
+	WORD  $0x4e3dcf61 // fmla v1.4s, v27.4s, v29.4s
+	WORD  $0x4e36d71a // fadd v26.4s, v24.4s, v22.4s
+	WORD  $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
+	WORD  $0x4e32d73b // fadd v27.4s, v25.4s, v18.4s
+	WORD  $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD  $0x4e3bcf42 // fmla v2.4s, v26.4s, v27.4s
+	WORD  $0x4e39cf03 // fmla v3.4s, v24.4s, v25.4s
+	ADD   R8, R3, R13
+	VLD1R (R13), [V24.S4]
+	ADD   R12, R3, R13
+	VLD1R (R13), [V25.S4]
+	WORD  $0x4e34d71a // fadd v26.4s, v24.4s, v20.4s
+	WORD  $0x4e35d71b // fadd v27.4s, v24.4s, v21.4s
+	WORD  $0x4e30d73c // fadd v28.4s, v25.4s, v16.4s
+	WORD  $0x4e31d73d // fadd v29.4s, v25.4s, v17.4s
+	WORD  $0x4e3ccf44 // fmla v4.4s, v26.4s, v28.4s
+	WORD  $0x4e3dcf65 // fmla v5.4s, v27.4s, v29.4s
+	WORD  $0x4e36d71a // fadd v26.4s, v24.4s, v22.4s
+	WORD  $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
+	WORD  $0x4e32d73b // fadd v27.4s, v25.4s, v18.4s
+	WORD  $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD  $0x4e3bcf46 // fmla v6.4s, v26.4s, v27.4s
+	WORD  $0x4e39cf07 // fmla v7.4s, v24.4s, v25.4s
+	ADD   R8, R4, R13
+	VLD1R (R13), [V24.S4]
+	ADD   R12, R4, R13
+	VLD1R (R13), [V25.S4]
+	WORD  $0x4e34d71a // fadd v26.4s, v24.4s, v20.4s
+	WORD  $0x4e35d71b // fadd v27.4s, v24.4s, v21.4s
+	WORD  $0x4e30d73c // fadd v28.4s, v25.4s, v16.4s
+	WORD  $0x4e31d73d // fadd v29.4s, v25.4s, v17.4s
+	WORD  $0x4e3ccf48 // fmla v8.4s, v26.4s, v28.4s
+	WORD  $0x4e3dcf69 // fmla v9.4s, v27.4s, v29.4s
+	WORD  $0x4e36d71a // fadd v26.4s, v24.4s, v22.4s
+	WORD  $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
+	WORD  $0x4e32d73b // fadd v27.4s, v25.4s, v18.4s
+	WORD  $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD  $0x4e3bcf4a // fmla v10.4s, v26.4s, v27.4s
+	WORD  $0x4e39cf0b // fmla v11.4s, v24.4s, v25.4s
+	ADD   R8, R1, R8
+	VLD1R (R8), [V24.S4]
+	ADD   R12, R1, R8
+	VLD1R (R8), [V25.S4]
+	WORD  $0x4e34d714 // fadd v20.4s, v24.4s, v20.4s
+	WORD  $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
+	WORD  $0x4e30d730 // fadd v16.4s, v25.4s, v16.4s
+	WORD  $0x4e31d731 // fadd v17.4s, v25.4s, v17.4s
+	WORD  $0x4e30ce8c // fmla v12.4s, v20.4s, v16.4s
+	WORD  $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
+	WORD  $0x4e36d710 // fadd v16.4s, v24.4s, v22.4s
+	WORD  $0x4e37d711 // fadd v17.4s, v24.4s, v23.4s
+	WORD  $0x4e32d732 // fadd v18.4s, v25.4s, v18.4s
+	WORD  $0x4e33d733 // fadd v19.4s, v25.4s, v19.4s
+	WORD  $0x4e32ce0e // fmla v14.4s, v16.4s, v18.4s
+	WORD  $0x4e33ce2f // fmla v15.4s, v17.4s, v19.4s
+	ADD   R9, R12, R8
+	CMP   R11, R8
+	BLT   loop8
+
+skip7:
+	MOVD local-16(SP), R11
+	CMP  R11, R8
+	BGE  skip9
+
+loop10:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R10, R0, R0
+	FLDPQ 0(R6), (F16, F17)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVS (R2)(R8), F20
+	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD  $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD  $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R3)(R8), F20
+	WORD  $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
+	WORD  $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
+	WORD  $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
+	FMOVS (R4)(R8), F20
+	WORD  $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
+	WORD  $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
+	WORD  $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
+	FMOVS (R1)(R8), F20
+	WORD  $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
+	WORD  $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
+	WORD  $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
+	WORD  $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
+	ADD   R7, R6, R6
+	ADD   R9, R8, R8
+	CMP   R11, R8
+	BLT   loop10
+
+skip9:
+	MOVBU accumulates+128(FP), R6
+	CMP   $0, R6
+	BEQ   skip11
+	MOVD  $beta+88(FP), R6
+	VLD1R (R6), [V16.S4]
+	MOVD  local-56(SP), R6
+	ADD   R5, R6, R6
+	MOVD  local-48(SP), R7
+	FMOVQ 0(R6), F17
+	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
+	FMOVQ 16(R6), F17
+	WORD  $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
+	FMOVQ 32(R6), F17
+	WORD  $0x4e30ce22 // fmla v2.4s, v17.4s, v16.4s
+	FMOVQ 48(R6), F17
+	WORD  $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
+	ADD   R7, R6, R6
+	FMOVQ 0(R6), F17
+	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	FMOVQ 16(R6), F17
+	WORD  $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
+	FMOVQ 32(R6), F17
+	WORD  $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
+	FMOVQ 48(R6), F17
+	WORD  $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	ADD   R7, R6, R6
+	FMOVQ 0(R6), F17
+	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	FMOVQ 16(R6), F17
+	WORD  $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	FMOVQ 32(R6), F17
+	WORD  $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	FMOVQ 48(R6), F17
+	WORD  $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
+	ADD   R7, R6, R6
+	FMOVQ 0(R6), F17
+	WORD  $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
+	FMOVQ 16(R6), F17
+	WORD  $0x4e30ce2d // fmla v13.4s, v17.4s, v16.4s
+	FMOVQ 32(R6), F17
+	WORD  $0x4e30ce2e // fmla v14.4s, v17.4s, v16.4s
+	FMOVQ 48(R6), F17
+	WORD  $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
+
+skip11:
+	MOVBU partial+112(FP), R6
+	CMP   $0, R6
+	BNE   skip12
+	MOVD  rowNorms+96(FP), R6
+	MOVD  local-72(SP), R7
+	LSL   $2, R7, R7
+	ADD   R7, R6, R6
+	MOVD  colNorms+104(FP), R7
+	ADD   R5, R7, R7
+	FMOVQ 80(R26), F16
+	FMOVQ 0(R7), F17
+	VLD1R (R6), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc12 // fmls v18.4s, v0.4s, v16.4s
+	VMOV  V18.B16, V0.B16
+	ADD   $4, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc92 // fmls v18.4s, v4.4s, v16.4s
+	VMOV  V18.B16, V4.B16
+	ADD   $8, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd12 // fmls v18.4s, v8.4s, v16.4s
+	VMOV  V18.B16, V8.B16
+	ADD   $12, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd91 // fmls v17.4s, v12.4s, v16.4s
+	VMOV  V17.B16, V12.B16
+	FMOVQ 16(R7), F17
+	VLD1R (R6), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc32 // fmls v18.4s, v1.4s, v16.4s
+	VMOV  V18.B16, V1.B16
+	ADD   $4, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0ccb2 // fmls v18.4s, v5.4s, v16.4s
+	VMOV  V18.B16, V5.B16
+	ADD   $8, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd32 // fmls v18.4s, v9.4s, v16.4s
+	VMOV  V18.B16, V9.B16
+	ADD   $12, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cdb1 // fmls v17.4s, v13.4s, v16.4s
+	VMOV  V17.B16, V13.B16
+	FMOVQ 32(R7), F17
+	VLD1R (R6), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc52 // fmls v18.4s, v2.4s, v16.4s
+	VMOV  V18.B16, V2.B16
+	ADD   $4, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0ccd2 // fmls v18.4s, v6.4s, v16.4s
+	VMOV  V18.B16, V6.B16
+	ADD   $8, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd52 // fmls v18.4s, v10.4s, v16.4s
+	VMOV  V18.B16, V10.B16
+	ADD   $12, R6, R8
+	VLD1R (R8), [V18.S4]
+	WORD  $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cdd1 // fmls v17.4s, v14.4s, v16.4s
+	VMOV  V17.B16, V14.B16
+	FMOVQ 48(R7), F17
+	VLD1R (R6), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc72 // fmls v18.4s, v3.4s, v16.4s
+	VMOV  V18.B16, V3.B16
+	ADD   $4, R6, R7
+	VLD1R (R7), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0ccf2 // fmls v18.4s, v7.4s, v16.4s
+	VMOV  V18.B16, V7.B16
+	ADD   $8, R6, R7
+	VLD1R (R7), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd72 // fmls v18.4s, v11.4s, v16.4s
+	VMOV  V18.B16, V11.B16
+	ADD   $12, R6, R6
+	VLD1R (R6), [V18.S4]
+	WORD  $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cdf1 // fmls v17.4s, v15.4s, v16.4s
+	VMOV  V17.B16, V15.B16
+	WORD  $0x4ea0c490 // fminnm v16.4s, v4.4s, v0.4s
+	WORD  $0x4eb0c510 // fminnm v16.4s, v8.4s, v16.4s
+	WORD  $0x4eb0c590 // fminnm v16.4s, v12.4s, v16.4s
+	MOVD  $local-96(SP), R6
+	AND   $-16, R6, R6
+	MOVD  $local-96(SP), R7
+	AND   $-16, R7, R7
+	FMOVQ 0(R7), F17
+	WORD  $0x4eb1c610 // fminnm v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 0(R6)
+	WORD  $0x4ea1c4b0 // fminnm v16.4s, v5.4s, v1.4s
+	WORD  $0x4eb0c530 // fminnm v16.4s, v9.4s, v16.4s
+	WORD  $0x4eb0c5b0 // fminnm v16.4s, v13.4s, v16.4s
+	MOVD  $local-96(SP), R6
+	AND   $-16, R6, R6
+	MOVD  $local-96(SP), R7
+	AND   $-16, R7, R7
+	FMOVQ 0(R7), F17
+	WORD  $0x4eb1c610 // fminnm v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 0(R6)
+	WORD  $0x4ea2c4d0 // fminnm v16.4s, v6.4s, v2.4s
+	WORD  $0x4eb0c550 // fminnm v16.4s, v10.4s, v16.4s
+	WORD  $0x4eb0c5d0 // fminnm v16.4s, v14.4s, v16.4s
+	MOVD  $local-96(SP), R6
+	AND   $-16, R6, R6
+	MOVD  $local-96(SP), R7
+	AND   $-16, R7, R7
+	FMOVQ 0(R7), F17
+	WORD  $0x4eb1c610 // fminnm v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 0(R6)
+	WORD  $0x4ea3c4f0 // fminnm v16.4s, v7.4s, v3.4s
+	WORD  $0x4eb0c570 // fminnm v16.4s, v11.4s, v16.4s
+	WORD  $0x4eb0c5f0 // fminnm v16.4s, v15.4s, v16.4s
+	MOVD  $local-96(SP), R6
+	AND   $-16, R6, R6
+	MOVD  $local-96(SP), R7
+	AND   $-16, R7, R7
+	FMOVQ 0(R7), F17
+	WORD  $0x4eb1c610 // fminnm v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 0(R6)
+
+skip12:
+	MOVD  local-56(SP), R6
+	ADD   R5, R6, R6
+	MOVD  local-48(SP), R7
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	ADD   R7, R6, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	ADD   R7, R6, R6
+	FSTPQ (F8, F9), 0(R6)
+	FSTPQ (F10, F11), 32(R6)
+	ADD   R7, R6, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	ADD   $64, R5, R5
+	MOVD  local-40(SP), R6
+	MOVD  local-64(SP), R7
+	ADD   R6, R7, R6
+	MOVD  R6, local-64(SP)
+	B     loop4
+
+skip5:
+	MOVD local-8(SP), R6
+	CMP  R6, R5
+	BGE  skip13
+	MOVD local-8(SP), R6
+	SUB  R5, R6, R6
+	SUB  $1, R6, R6
+	LSR  $4, R6, R6
+	CMP  $0, R6
+	BNE  skip15
+
+	// product, 4 rows of 1 registers
+	MOVD  local-8(SP), R6
+	SUB   R5, R6, R6
+	SUB   $0, R6, R6
+	MOVBU fetches+129(FP), R7
+	CMP   $0, R7
+	BEQ   skip16
+	MOVD  local-56(SP), R7
+	ADD   R5, R7, R7
+	MOVD  local-48(SP), R8
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+
+skip16:
+	MOVD    local-64(SP), R7
+	MOVD    local-32(SP), R8
+	MOVD    $0, R9
+	MOVD    local-24(SP), R10
+	MOVD    local-16(SP), R11
+	MOVD    local-80(SP), R11
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	MOVD    local-16(SP), R12
+	SUB     R10, R12, R12
+	SUB     R10, R12, R12
+	PCALIGN $16
+	CMP     R12, R9
+	BGE     skip17
+
+loop18:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FMOVS (R7), F4
+	CMP   $8, R6
+	BLT   moved19
+	FMOVD (R7), F4
+	CMP   $12, R6
+	BLT   moved19
+	ADD   $8, R7, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R6
+	BLT   moved19
+	FMOVQ (R7), F4
+
+moved19:
+	ADD   R8, R7, R7
+	FMOVS (R2)(R9), F5
+	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
+	FMOVS (R3)(R9), F5
+	WORD  $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
+	FMOVS (R4)(R9), F5
+	WORD  $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS (R1)(R9), F5
+	WORD  $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	ADD   R10, R9, R9
+	FMOVS (R7), F4
+	CMP   $8, R6
+	BLT   moved20
+	FMOVD (R7), F4
+	CMP   $12, R6
+	BLT   moved20
+	ADD   $8, R7, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R6
+	BLT   moved20
+	FMOVQ (R7), F4
+
+moved20:
+	ADD   R8, R7, R7
+	FMOVS (R7), F5
+	CMP   $8, R6
+	BLT   moved21
+	FMOVD (R7), F5
+	CMP   $12, R6
+	BLT   moved21
+	ADD   $8, R7, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R6
+	BLT   moved21
+	FMOVQ (R7), F5
+
+moved21:
+	ADD   R8, R7, R7
+	ADD   R10, R9, R13
+	ADD   R9, R2, R14
+	VLD1R (R14), [V6.S4]
+	ADD   R13, R2, R14
+	VLD1R (R14), [V7.S4]
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD  $0x4e27ccc0 // fmla v0.4s, v6.4s, v7.4s
+	ADD   R9, R3, R14
+	VLD1R (R14), [V6.S4]
+	ADD   R13, R3, R14
+	VLD1R (R14), [V7.S4]
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD  $0x4e27ccc1 // fmla v1.4s, v6.4s, v7.4s
+	ADD   R9, R4, R14
+	VLD1R (R14), [V6.S4]
+	ADD   R13, R4, R14
+	VLD1R (R14), [V7.S4]
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD  $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	ADD   R9, R1, R9
+	VLD1R (R9), [V6.S4]
+	ADD   R13, R1, R9
+	VLD1R (R9), [V7.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
+	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	ADD   R10, R13, R9
+	CMP   R12, R9
+	BLT   loop18
+
+skip17:
+	MOVD local-16(SP), R12
+	CMP  R12, R9
+	BGE  skip22
+
+loop23:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FMOVS (R7), F4
+	CMP   $8, R6
+	BLT   moved24
+	FMOVD (R7), F4
+	CMP   $12, R6
+	BLT   moved24
+	ADD   $8, R7, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R6
+	BLT   moved24
+	FMOVQ (R7), F4
+
+moved24:
+	FMOVS (R2)(R9), F5
+	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
+	FMOVS (R3)(R9), F5
+	WORD  $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
+	FMOVS (R4)(R9), F5
+	WORD  $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS (R1)(R9), F5
+	WORD  $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	ADD   R8, R7, R7
+	ADD   R10, R9, R9
+	CMP   R12, R9
+	BLT   loop23
+
+skip22:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip25
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V4.S4]
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVS (R1), F5
+	CMP   $8, R6
+	BLT   moved26
+	FMOVD (R1), F5
+	CMP   $12, R6
+	BLT   moved26
+	ADD   $8, R1, R3
+	VLD1  (R3), V5.S[2]
+	CMP   $16, R6
+	BLT   moved26
+	FMOVQ (R1), F5
+
+moved26:
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F5
+	CMP   $8, R6
+	BLT   moved27
+	FMOVD (R1), F5
+	CMP   $12, R6
+	BLT   moved27
+	ADD   $8, R1, R3
+	VLD1  (R3), V5.S[2]
+	CMP   $16, R6
+	BLT   moved27
+	FMOVQ (R1), F5
+
+moved27:
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F5
+	CMP   $8, R6
+	BLT   moved28
+	FMOVD (R1), F5
+	CMP   $12, R6
+	BLT   moved28
+	ADD   $8, R1, R3
+	VLD1  (R3), V5.S[2]
+	CMP   $16, R6
+	BLT   moved28
+	FMOVQ (R1), F5
+
+moved28:
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F5
+	CMP   $8, R6
+	BLT   moved29
+	FMOVD (R1), F5
+	CMP   $12, R6
+	BLT   moved29
+	ADD   $8, R1, R2
+	VLD1  (R2), V5.S[2]
+	CMP   $16, R6
+	BLT   moved29
+	FMOVQ (R1), F5
+
+moved29:
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+
+skip25:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip30
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $2, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+104(FP), R2
+	ADD   R5, R2, R2
+	FMOVQ 80(R26), F4
+	FMOVS (R2), F5
+	CMP   $8, R6
+	BLT   moved31
+	FMOVD (R2), F5
+	CMP   $12, R6
+	BLT   moved31
+	ADD   $8, R2, R3
+	VLD1  (R3), V5.S[2]
+	CMP   $16, R6
+	BLT   moved31
+	FMOVQ (R2), F5
+
+moved31:
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc06 // fmls v6.4s, v0.4s, v4.4s
+	VMOV  V6.B16, V0.B16
+	ADD   $4, R1, R2
+	VLD1R (R2), [V6.S4]
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc26 // fmls v6.4s, v1.4s, v4.4s
+	VMOV  V6.B16, V1.B16
+	ADD   $8, R1, R2
+	VLD1R (R2), [V6.S4]
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc46 // fmls v6.4s, v2.4s, v4.4s
+	VMOV  V6.B16, V2.B16
+	ADD   $12, R1, R1
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc65 // fmls v5.4s, v3.4s, v4.4s
+	VMOV  V5.B16, V3.B16
+	WORD  $0x4ea0c424 // fminnm v4.4s, v1.4s, v0.4s
+	WORD  $0x4ea4c444 // fminnm v4.4s, v2.4s, v4.4s
+	WORD  $0x4ea4c464 // fminnm v4.4s, v3.4s, v4.4s
+	VDUP  R6, V5.S4
+	FMOVQ 48(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	FMOVQ 32(R26), F6
+	WORD  $0x6e661c85 // bsl v5.16b, v4.16b, v6.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F4
+	WORD  $0x4ea4c4a4 // fminnm v4.4s, v5.4s, v4.4s
+	FMOVQ F4, 0(R1)
+
+skip30:
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVS F0, (R1)
+	CMP   $8, R6
+	BLT   moved32
+	FMOVD F0, (R1)
+	CMP   $12, R6
+	BLT   moved32
+	ADD   $8, R1, R3
+	VST1  V0.S[2], (R3)
+	CMP   $16, R6
+	BLT   moved32
+	FMOVQ F0, (R1)
+
+moved32:
+	ADD   R2, R1, R1
+	FMOVS F1, (R1)
+	CMP   $8, R6
+	BLT   moved33
+	FMOVD F1, (R1)
+	CMP   $12, R6
+	BLT   moved33
+	ADD   $8, R1, R3
+	VST1  V1.S[2], (R3)
+	CMP   $16, R6
+	BLT   moved33
+	FMOVQ F1, (R1)
+
+moved33:
+	ADD   R2, R1, R1
+	FMOVS F2, (R1)
+	CMP   $8, R6
+	BLT   moved34
+	FMOVD F2, (R1)
+	CMP   $12, R6
+	BLT   moved34
+	ADD   $8, R1, R3
+	VST1  V2.S[2], (R3)
+	CMP   $16, R6
+	BLT   moved34
+	FMOVQ F2, (R1)
+
+moved34:
+	ADD   R2, R1, R1
+	FMOVS F3, (R1)
+	CMP   $8, R6
+	BLT   moved35
+	FMOVD F3, (R1)
+	CMP   $12, R6
+	BLT   moved35
+	ADD   $8, R1, R2
+	VST1  V3.S[2], (R2)
+	CMP   $16, R6
+	BLT   moved35
+	FMOVQ F3, (R1)
+
+moved35:
+	B done14
+
+skip15:
+	CMP $1, R6
+	BNE skip36
+
+	// product, 4 rows of 2 registers
+	MOVD  local-8(SP), R6
+	SUB   R5, R6, R6
+	SUB   $16, R6, R6
+	MOVBU fetches+129(FP), R7
+	CMP   $0, R7
+	BEQ   skip37
+	MOVD  local-56(SP), R7
+	ADD   R5, R7, R7
+	MOVD  local-48(SP), R8
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+
+skip37:
+	MOVD    local-64(SP), R7
+	MOVD    local-32(SP), R8
+	MOVD    $0, R9
+	MOVD    local-24(SP), R10
+	MOVD    local-16(SP), R11
+	MOVD    local-80(SP), R11
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	MOVD    local-16(SP), R12
+	SUB     R10, R12, R12
+	SUB     R10, R12, R12
+	PCALIGN $16
+	CMP     R12, R9
+	BGE     skip38
+
+loop39:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FMOVQ 0(R7), F8
+	ADD   $16, R7, R13
+	FMOVS (R13), F9
+	CMP   $8, R6
+	BLT   moved40
+	FMOVD (R13), F9
+	CMP   $12, R6
+	BLT   moved40
+	ADD   $8, R13, R14
+	VLD1  (R14), V9.S[2]
+	CMP   $16, R6
+	BLT   moved40
+	FMOVQ (R13), F9
+
+moved40:
+	ADD   R8, R7, R7
+	FMOVS (R2)(R9), F10
+	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
+	WORD  $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
+	FMOVS (R3)(R9), F10
+	WORD  $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
+	WORD  $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
+	FMOVS (R4)(R9), F10
+	WORD  $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
+	WORD  $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	FMOVS (R1)(R9), F10
+	WORD  $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
+	WORD  $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
+	ADD   R10, R9, R9
+	FMOVQ 0(R7), F8
+	ADD   $16, R7, R13
+	FMOVS (R13), F9
+	CMP   $8, R6
+	BLT   moved41
+	FMOVD (R13), F9
+	CMP   $12, R6
+	BLT   moved41
+	ADD   $8, R13, R14
+	VLD1  (R14), V9.S[2]
+	CMP   $16, R6
+	BLT   moved41
+	FMOVQ (R13), F9
+
+moved41:
+	ADD   R8, R7, R7
+	FMOVQ 0(R7), F10
+	ADD   $16, R7, R13
+	FMOVS (R13), F11
+	CMP   $8, R6
+	BLT   moved42
+	FMOVD (R13), F11
+	CMP   $12, R6
+	BLT   moved42
+	ADD   $8, R13, R14
+	VLD1  (R14), V11.S[2]
+	CMP   $16, R6
+	BLT   moved42
+	FMOVQ (R13), F11
+
+moved42:
+	ADD   R8, R7, R7
+	ADD   R10, R9, R13
+	ADD   R9, R2, R14
+	VLD1R (R14), [V12.S4]
+	ADD   R13, R2, R14
+	VLD1R (R14), [V13.S4]
+	WORD  $0x4e2ad58e // fadd v14.4s, v12.4s, v10.4s
+	WORD  $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD  $0x4e28d5af // fadd v15.4s, v13.4s, v8.4s
+	WORD  $0x4e29d5ad // fadd v13.4s, v13.4s, v9.4s
+	WORD  $0x4e2fcdc0 // fmla v0.4s, v14.4s, v15.4s
+	WORD  $0x4e2dcd81 // fmla v1.4s, v12.4s, v13.4s
+	ADD   R9, R3, R14
+	VLD1R (R14), [V12.S4]
+	ADD   R13, R3, R14
+	VLD1R (R14), [V13.S4]
+	WORD  $0x4e2ad58e // fadd v14.4s, v12.4s, v10.4s
+	WORD  $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD  $0x4e28d5af // fadd v15.4s, v13.4s, v8.4s
+	WORD  $0x4e29d5ad // fadd v13.4s, v13.4s, v9.4s
+	WORD  $0x4e2fcdc2 // fmla v2.4s, v14.4s, v15.4s
+	WORD  $0x4e2dcd83 // fmla v3.4s, v12.4s, v13.4s
+	ADD   R9, R4, R14
+	VLD1R (R14), [V12.S4]
+	ADD   R13, R4, R14
+	VLD1R (R14), [V13.S4]
+	WORD  $0x4e2ad58e // fadd v14.4s, v12.4s, v10.4s
+	WORD  $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD  $0x4e28d5af // fadd v15.4s, v13.4s, v8.4s
+	WORD  $0x4e29d5ad // fadd v13.4s, v13.4s, v9.4s
+	WORD  $0x4e2fcdc4 // fmla v4.4s, v14.4s, v15.4s
+	WORD  $0x4e2dcd85 // fmla v5.4s, v12.4s, v13.4s
+	ADD   R9, R1, R9
+	VLD1R (R9), [V12.S4]
+	ADD   R13, R1, R9
+	VLD1R (R9), [V13.S4]
+	WORD  $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
+	WORD  $0x4e2bd58b // fadd v11.4s, v12.4s, v11.4s
+	WORD  $0x4e28d5a8 // fadd v8.4s, v13.4s, v8.4s
+	WORD  $0x4e29d5a9 // fadd v9.4s, v13.4s, v9.4s
+	WORD  $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
+	WORD  $0x4e29cd67 // fmla v7.4s, v11.4s, v9.4s
+	ADD   R10, R13, R9
+	CMP   R12, R9
+	BLT   loop39
+
+skip38:
+	MOVD local-16(SP), R12
+	CMP  R12, R9
+	BGE  skip43
+
+loop44:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FMOVQ 0(R7), F8
+	ADD   $16, R7, R13
+	FMOVS (R13), F9
+	CMP   $8, R6
+	BLT   moved45
+	FMOVD (R13), F9
+	CMP   $12, R6
+	BLT   moved45
+	ADD   $8, R13, R14
+	VLD1  (R14), V9.S[2]
+	CMP   $16, R6
+	BLT   moved45
+	FMOVQ (R13), F9
+
+moved45:
+	FMOVS (R2)(R9), F10
+	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
+	WORD  $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
+	FMOVS (R3)(R9), F10
+	WORD  $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
+	WORD  $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
+	FMOVS (R4)(R9), F10
+	WORD  $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
+	WORD  $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	FMOVS (R1)(R9), F10
+	WORD  $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
+	WORD  $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
+	ADD   R8, R7, R7
+	ADD   R10, R9, R9
+	CMP   R12, R9
+	BLT   loop44
+
+skip43:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip46
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V8.S4]
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F9
+	CMP   $8, R6
+	BLT   moved47
+	FMOVD (R3), F9
+	CMP   $12, R6
+	BLT   moved47
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R6
+	BLT   moved47
+	FMOVQ (R3), F9
+
+moved47:
+	WORD  $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F9
+	CMP   $8, R6
+	BLT   moved48
+	FMOVD (R3), F9
+	CMP   $12, R6
+	BLT   moved48
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R6
+	BLT   moved48
+	FMOVQ (R3), F9
+
+moved48:
+	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F9
+	CMP   $8, R6
+	BLT   moved49
+	FMOVD (R3), F9
+	CMP   $12, R6
+	BLT   moved49
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R6
+	BLT   moved49
+	FMOVQ (R3), F9
+
+moved49:
+	WORD  $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	ADD   $16, R1, R1
+	FMOVS (R1), F9
+	CMP   $8, R6
+	BLT   moved50
+	FMOVD (R1), F9
+	CMP   $12, R6
+	BLT   moved50
+	ADD   $8, R1, R2
+	VLD1  (R2), V9.S[2]
+	CMP   $16, R6
+	BLT   moved50
+	FMOVQ (R1), F9
+
+moved50:
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+
+skip46:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip51
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $2, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+104(FP), R2
+	ADD   R5, R2, R2
+	FMOVQ 80(R26), F8
+	FMOVQ 0(R2), F9
+	VLD1R (R1), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc0a // fmls v10.4s, v0.4s, v8.4s
+	VMOV  V10.B16, V0.B16
+	ADD   $4, R1, R3
+	VLD1R (R3), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc4a // fmls v10.4s, v2.4s, v8.4s
+	VMOV  V10.B16, V2.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc8a // fmls v10.4s, v4.4s, v8.4s
+	VMOV  V10.B16, V4.B16
+	ADD   $12, R1, R3
+	VLD1R (R3), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8ccc9 // fmls v9.4s, v6.4s, v8.4s
+	VMOV  V9.B16, V6.B16
+	ADD   $16, R2, R2
+	FMOVS (R2), F9
+	CMP   $8, R6
+	BLT   moved52
+	FMOVD (R2), F9
+	CMP   $12, R6
+	BLT   moved52
+	ADD   $8, R2, R3
+	VLD1  (R3), V9.S[2]
+	CMP   $16, R6
+	BLT   moved52
+	FMOVQ (R2), F9
+
+moved52:
+	VLD1R (R1), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc2a // fmls v10.4s, v1.4s, v8.4s
+	VMOV  V10.B16, V1.B16
+	ADD   $4, R1, R2
+	VLD1R (R2), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc6a // fmls v10.4s, v3.4s, v8.4s
+	VMOV  V10.B16, V3.B16
+	ADD   $8, R1, R2
+	VLD1R (R2), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8ccaa // fmls v10.4s, v5.4s, v8.4s
+	VMOV  V10.B16, V5.B16
+	ADD   $12, R1, R1
+	VLD1R (R1), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cce9 // fmls v9.4s, v7.4s, v8.4s
+	VMOV  V9.B16, V7.B16
+	WORD  $0x4ea0c448 // fminnm v8.4s, v2.4s, v0.4s
+	WORD  $0x4ea8c488 // fminnm v8.4s, v4.4s, v8.4s
+	WORD  $0x4ea8c4c8 // fminnm v8.4s, v6.4s, v8.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F9
+	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 0(R1)
+	WORD  $0x4ea1c468 // fminnm v8.4s, v3.4s, v1.4s
+	WORD  $0x4ea8c4a8 // fminnm v8.4s, v5.4s, v8.4s
+	WORD  $0x4ea8c4e8 // fminnm v8.4s, v7.4s, v8.4s
+	VDUP  R6, V9.S4
+	FMOVQ 48(R26), F10
+	WORD  $0x6eaa3d29 // cmhs v9.4s, v9.4s, v10.4s
+	FMOVQ 32(R26), F10
+	WORD  $0x6e6a1d09 // bsl v9.16b, v8.16b, v10.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F8
+	WORD  $0x4ea8c528 // fminnm v8.4s, v9.4s, v8.4s
+	FMOVQ F8, 0(R1)
+
+skip51:
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ F0, 0(R1)
+	ADD   $16, R1, R3
+	FMOVS F1, (R3)
+	CMP   $8, R6
+	BLT   moved53
+	FMOVD F1, (R3)
+	CMP   $12, R6
+	BLT   moved53
+	ADD   $8, R3, R4
+	VST1  V1.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved53
+	FMOVQ F1, (R3)
+
+moved53:
+	ADD   R2, R1, R1
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R3
+	FMOVS F3, (R3)
+	CMP   $8, R6
+	BLT   moved54
+	FMOVD F3, (R3)
+	CMP   $12, R6
+	BLT   moved54
+	ADD   $8, R3, R4
+	VST1  V3.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved54
+	FMOVQ F3, (R3)
+
+moved54:
+	ADD   R2, R1, R1
+	FMOVQ F4, 0(R1)
+	ADD   $16, R1, R3
+	FMOVS F5, (R3)
+	CMP   $8, R6
+	BLT   moved55
+	FMOVD F5, (R3)
+	CMP   $12, R6
+	BLT   moved55
+	ADD   $8, R3, R4
+	VST1  V5.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved55
+	FMOVQ F5, (R3)
+
+moved55:
+	ADD   R2, R1, R1
+	FMOVQ F6, 0(R1)
+	ADD   $16, R1, R1
+	FMOVS F7, (R1)
+	CMP   $8, R6
+	BLT   moved56
+	FMOVD F7, (R1)
+	CMP   $12, R6
+	BLT   moved56
+	ADD   $8, R1, R2
+	VST1  V7.S[2], (R2)
+	CMP   $16, R6
+	BLT   moved56
+	FMOVQ F7, (R1)
+
+moved56:
+	B done14
+
+skip36:
+	CMP $2, R6
+	BNE skip57
+
+	// product, 4 rows of 3 registers
+	MOVD  local-8(SP), R6
+	SUB   R5, R6, R6
+	SUB   $32, R6, R6
+	MOVBU fetches+129(FP), R7
+	CMP   $0, R7
+	BEQ   skip58
+	MOVD  local-56(SP), R7
+	ADD   R5, R7, R7
+	MOVD  local-48(SP), R8
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+
+skip58:
+	MOVD    local-64(SP), R7
+	MOVD    local-32(SP), R8
+	MOVD    $0, R9
+	MOVD    local-24(SP), R10
+	MOVD    local-16(SP), R11
+	MOVD    local-80(SP), R11
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	MOVD    local-16(SP), R12
+	SUB     R10, R12, R12
+	SUB     R10, R12, R12
+	PCALIGN $16
+	CMP     R12, R9
+	BGE     skip59
+
+loop60:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R7), (F12, F13)
+	ADD   $32, R7, R13
+	FMOVS (R13), F14
+	CMP   $8, R6
+	BLT   moved61
+	FMOVD (R13), F14
+	CMP   $12, R6
+	BLT   moved61
+	ADD   $8, R13, R14
+	VLD1  (R14), V14.S[2]
+	CMP   $16, R6
+	BLT   moved61
+	FMOVQ (R13), F14
+
+moved61:
+	ADD   R8, R7, R7
+	FMOVS (R2)(R9), F15
+	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
+	WORD  $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
+	WORD  $0x4f8f11c2 // fmla v2.4s, v14.4s, v15.s[0]
+	FMOVS (R3)(R9), F15
+	WORD  $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD  $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD  $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS (R4)(R9), F15
+	WORD  $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD  $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
+	WORD  $0x4f8f11c8 // fmla v8.4s, v14.4s, v15.s[0]
+	FMOVS (R1)(R9), F15
+	WORD  $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD  $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
+	WORD  $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
+	ADD   R10, R9, R9
+	FLDPQ 0(R7), (F12, F13)
+	ADD   $32, R7, R13
+	FMOVS (R13), F14
+	CMP   $8, R6
+	BLT   moved62
+	FMOVD (R13), F14
+	CMP   $12, R6
+	BLT   moved62
+	ADD   $8, R13, R14
+	VLD1  (R14), V14.S[2]
+	CMP   $16, R6
+	BLT   moved62
+	FMOVQ (R13), F14
+
+moved62:
+	ADD   R8, R7, R7
+	FLDPQ 0(R7), (F15, F16)
+	ADD   $32, R7, R13
+	FMOVS (R13), F17
+	CMP   $8, R6
+	BLT   moved63
+	FMOVD (R13), F17
+	CMP   $12, R6
+	BLT   moved63
+	ADD   $8, R13, R14
+	VLD1  (R14), V17.S[2]
+	CMP   $16, R6
+	BLT   moved63
+	FMOVQ (R13), F17
+
+moved63:
+	ADD   R8, R7, R7
+	ADD   R10, R9, R13
+	ADD   R9, R2, R14
+	VLD1R (R14), [V18.S4]
+	ADD   R13, R2, R14
+	VLD1R (R14), [V19.S4]
+	WORD  $0x4e2fd654 // fadd v20.4s, v18.4s, v15.4s
+	WORD  $0x4e30d655 // fadd v21.4s, v18.4s, v16.4s
+	WORD  $0x4e2cd676 // fadd v22.4s, v19.4s, v12.4s
+	WORD  $0x4e2dd677 // fadd v23.4s, v19.4s, v13.4s
+	WORD  $0x4e36ce80 // fmla v0.4s, v20.4s, v22.4s
+	WORD  $0x4e37cea1 // fmla v1.4s, v21.4s, v23.4s
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4e2ed673 // fadd v19.4s, v19.4s, v14.4s
+	WORD  $0x4e33ce42 // fmla v2.4s, v18.4s, v19.4s
+	ADD   R9, R3, R14
+	VLD1R (R14), [V18.S4]
+	ADD   R13, R3, R14
+	VLD1R (R14), [V19.S4]
+	WORD  $0x4e2fd654 // fadd v20.4s, v18.4s, v15.4s
+	WORD  $0x4e30d655 // fadd v21.4s, v18.4s, v16.4s
+	WORD  $0x4e2cd676 // fadd v22.4s, v19.4s, v12.4s
+	WORD  $0x4e2dd677 // fadd v23.4s, v19.4s, v13.4s
+	WORD  $0x4e36ce83 // fmla v3.4s, v20.4s, v22.4s
+	WORD  $0x4e37cea4 // fmla v4.4s, v21.4s, v23.4s
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4e2ed673 // fadd v19.4s, v19.4s, v14.4s
+	WORD  $0x4e33ce45 // fmla v5.4s, v18.4s, v19.4s
+	ADD   R9, R4, R14
+	VLD1R (R14), [V18.S4]
+	ADD   R13, R4, R14
+	VLD1R (R14), [V19.S4]
+	WORD  $0x4e2fd654 // fadd v20.4s, v18.4s, v15.4s
+	WORD  $0x4e30d655 // fadd v21.4s, v18.4s, v16.4s
+	WORD  $0x4e2cd676 // fadd v22.4s, v19.4s, v12.4s
+	WORD  $0x4e2dd677 // fadd v23.4s, v19.4s, v13.4s
+	WORD  $0x4e36ce86 // fmla v6.4s, v20.4s, v22.4s
+	WORD  $0x4e37cea7 // fmla v7.4s, v21.4s, v23.4s
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4e2ed673 // fadd v19.4s, v19.4s, v14.4s
+	WORD  $0x4e33ce48 // fmla v8.4s, v18.4s, v19.4s
+	ADD   R9, R1, R9
+	VLD1R (R9), [V18.S4]
+	ADD   R13, R1, R9
+	VLD1R (R9), [V19.S4]
+	WORD  $0x4e2fd64f // fadd v15.4s, v18.4s, v15.4s
+	WORD  $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	WORD  $0x4e2cd66c // fadd v12.4s, v19.4s, v12.4s
+	WORD  $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
+	WORD  $0x4e2ccde9 // fmla v9.4s, v15.4s, v12.4s
+	WORD  $0x4e2dce0a // fmla v10.4s, v16.4s, v13.4s
+	WORD  $0x4e31d64c // fadd v12.4s, v18.4s, v17.4s
+	WORD  $0x4e2ed66d // fadd v13.4s, v19.4s, v14.4s
+	WORD  $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
+	ADD   R10, R13, R9
+	CMP   R12, R9
+	BLT   loop60
+
+skip59:
+	MOVD local-16(SP), R12
+	CMP  R12, R9
+	BGE  skip64
+
+loop65:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R7), (F12, F13)
+	ADD   $32, R7, R13
+	FMOVS (R13), F14
+	CMP   $8, R6
+	BLT   moved66
+	FMOVD (R13), F14
+	CMP   $12, R6
+	BLT   moved66
+	ADD   $8, R13, R14
+	VLD1  (R14), V14.S[2]
+	CMP   $16, R6
+	BLT   moved66
+	FMOVQ (R13), F14
+
+moved66:
+	FMOVS (R2)(R9), F15
+	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
+	WORD  $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
+	WORD  $0x4f8f11c2 // fmla v2.4s, v14.4s, v15.s[0]
+	FMOVS (R3)(R9), F15
+	WORD  $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD  $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD  $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS (R4)(R9), F15
+	WORD  $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD  $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
+	WORD  $0x4f8f11c8 // fmla v8.4s, v14.4s, v15.s[0]
+	FMOVS (R1)(R9), F15
+	WORD  $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD  $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
+	WORD  $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
+	ADD   R8, R7, R7
+	ADD   R10, R9, R9
+	CMP   R12, R9
+	BLT   loop65
+
+skip64:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip67
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V12.S4]
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R6
+	BLT   moved68
+	FMOVD (R3), F13
+	CMP   $12, R6
+	BLT   moved68
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R6
+	BLT   moved68
+	FMOVQ (R3), F13
+
+moved68:
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R6
+	BLT   moved69
+	FMOVD (R3), F13
+	CMP   $12, R6
+	BLT   moved69
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R6
+	BLT   moved69
+	FMOVQ (R3), F13
+
+moved69:
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R6
+	BLT   moved70
+	FMOVD (R3), F13
+	CMP   $12, R6
+	BLT   moved70
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R6
+	BLT   moved70
+	FMOVQ (R3), F13
+
+moved70:
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2ccdaa // fmla v10.4s, v13.4s, v12.4s
+	ADD   $32, R1, R1
+	FMOVS (R1), F13
+	CMP   $8, R6
+	BLT   moved71
+	FMOVD (R1), F13
+	CMP   $12, R6
+	BLT   moved71
+	ADD   $8, R1, R2
+	VLD1  (R2), V13.S[2]
+	CMP   $16, R6
+	BLT   moved71
+	FMOVQ (R1), F13
+
+moved71:
+	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
+
+skip67:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip72
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $2, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+104(FP), R2
+	ADD   R5, R2, R2
+	FMOVQ 80(R26), F12
+	FMOVQ 0(R2), F13
+	VLD1R (R1), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eaccc0e // fmls v14.4s, v0.4s, v12.4s
+	VMOV  V14.B16, V0.B16
+	ADD   $4, R1, R3
+	VLD1R (R3), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eaccc6e // fmls v14.4s, v3.4s, v12.4s
+	VMOV  V14.B16, V3.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eacccce // fmls v14.4s, v6.4s, v12.4s
+	VMOV  V14.B16, V6.B16
+	ADD   $12, R1, R3
+	VLD1R (R3), [V14.S4]
+	WORD  $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
+	WORD  $0x4eaccd2d // fmls v13.4s, v9.4s, v12.4s
+	VMOV  V13.B16, V9.B16
+	FMOVQ 16(R2), F13
+	VLD1R (R1), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eaccc2e // fmls v14.4s, v1.4s, v12.4s
+	VMOV  V14.B16, V1.B16
+	ADD   $4, R1, R3
+	VLD1R (R3), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eaccc8e // fmls v14.4s, v4.4s, v12.4s
+	VMOV  V14.B16, V4.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eacccee // fmls v14.4s, v7.4s, v12.4s
+	VMOV  V14.B16, V7.B16
+	ADD   $12, R1, R3
+	VLD1R (R3), [V14.S4]
+	WORD  $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
+	WORD  $0x4eaccd4d // fmls v13.4s, v10.4s, v12.4s
+	VMOV  V13.B16, V10.B16
+	ADD   $32, R2, R2
+	FMOVS (R2), F13
+	CMP   $8, R6
+	BLT   moved73
+	FMOVD (R2), F13
+	CMP   $12, R6
+	BLT   moved73
+	ADD   $8, R2, R3
+	VLD1  (R3), V13.S[2]
+	CMP   $16, R6
+	BLT   moved73
+	FMOVQ (R2), F13
+
+moved73:
+	VLD1R (R1), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eaccc4e // fmls v14.4s, v2.4s, v12.4s
+	VMOV  V14.B16, V2.B16
+	ADD   $4, R1, R2
+	VLD1R (R2), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eacccae // fmls v14.4s, v5.4s, v12.4s
+	VMOV  V14.B16, V5.B16
+	ADD   $8, R1, R2
+	VLD1R (R2), [V14.S4]
+	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
+	WORD  $0x4eaccd0e // fmls v14.4s, v8.4s, v12.4s
+	VMOV  V14.B16, V8.B16
+	ADD   $12, R1, R1
+	VLD1R (R1), [V14.S4]
+	WORD  $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
+	WORD  $0x4eaccd6d // fmls v13.4s, v11.4s, v12.4s
+	VMOV  V13.B16, V11.B16
+	WORD  $0x4ea0c46c // fminnm v12.4s, v3.4s, v0.4s
+	WORD  $0x4eacc4cc // fminnm v12.4s, v6.4s, v12.4s
+	WORD  $0x4eacc52c // fminnm v12.4s, v9.4s, v12.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F13
+	WORD  $0x4eadc58c // fminnm v12.4s, v12.4s, v13.4s
+	FMOVQ F12, 0(R1)
+	WORD  $0x4ea1c48c // fminnm v12.4s, v4.4s, v1.4s
+	WORD  $0x4eacc4ec // fminnm v12.4s, v7.4s, v12.4s
+	WORD  $0x4eacc54c // fminnm v12.4s, v10.4s, v12.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F13
+	WORD  $0x4eadc58c // fminnm v12.4s, v12.4s, v13.4s
+	FMOVQ F12, 0(R1)
+	WORD  $0x4ea2c4ac // fminnm v12.4s, v5.4s, v2.4s
+	WORD  $0x4eacc50c // fminnm v12.4s, v8.4s, v12.4s
+	WORD  $0x4eacc56c // fminnm v12.4s, v11.4s, v12.4s
+	VDUP  R6, V13.S4
+	FMOVQ 48(R26), F14
+	WORD  $0x6eae3dad // cmhs v13.4s, v13.4s, v14.4s
+	FMOVQ 32(R26), F14
+	WORD  $0x6e6e1d8d // bsl v13.16b, v12.16b, v14.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F12
+	WORD  $0x4eacc5ac // fminnm v12.4s, v13.4s, v12.4s
+	FMOVQ F12, 0(R1)
+
+skip72:
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	ADD   $32, R1, R3
+	FMOVS F2, (R3)
+	CMP   $8, R6
+	BLT   moved74
+	FMOVD F2, (R3)
+	CMP   $12, R6
+	BLT   moved74
+	ADD   $8, R3, R4
+	VST1  V2.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved74
+	FMOVQ F2, (R3)
+
+moved74:
+	ADD   R2, R1, R1
+	FSTPQ (F3, F4), 0(R1)
+	ADD   $32, R1, R3
+	FMOVS F5, (R3)
+	CMP   $8, R6
+	BLT   moved75
+	FMOVD F5, (R3)
+	CMP   $12, R6
+	BLT   moved75
+	ADD   $8, R3, R4
+	VST1  V5.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved75
+	FMOVQ F5, (R3)
+
+moved75:
+	ADD   R2, R1, R1
+	FSTPQ (F6, F7), 0(R1)
+	ADD   $32, R1, R3
+	FMOVS F8, (R3)
+	CMP   $8, R6
+	BLT   moved76
+	FMOVD F8, (R3)
+	CMP   $12, R6
+	BLT   moved76
+	ADD   $8, R3, R4
+	VST1  V8.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved76
+	FMOVQ F8, (R3)
+
+moved76:
+	ADD   R2, R1, R1
+	FSTPQ (F9, F10), 0(R1)
+	ADD   $32, R1, R1
+	FMOVS F11, (R1)
+	CMP   $8, R6
+	BLT   moved77
+	FMOVD F11, (R1)
+	CMP   $12, R6
+	BLT   moved77
+	ADD   $8, R1, R2
+	VST1  V11.S[2], (R2)
+	CMP   $16, R6
+	BLT   moved77
+	FMOVQ F11, (R1)
+
+moved77:
+	B done14
+
+skip57:
+	// product, 4 rows of 4 registers
+	MOVD  local-8(SP), R6
+	SUB   R5, R6, R6
+	SUB   $48, R6, R6
+	MOVBU fetches+129(FP), R7
+	CMP   $0, R7
+	BEQ   skip78
+	MOVD  local-56(SP), R7
+	ADD   R5, R7, R7
+	MOVD  local-48(SP), R8
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+	ADD   R8, R7, R7
+	PRFM  0(R7), PLDL1KEEP
+
+skip78:
+	MOVD    local-64(SP), R7
+	MOVD    local-32(SP), R8
+	MOVD    $0, R9
+	MOVD    local-24(SP), R10
+	MOVD    local-16(SP), R11
+	MOVD    local-80(SP), R11
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	WORD    $0x6f00e408 // movi v8.2d, #0x0
+	WORD    $0x6f00e409 // movi v9.2d, #0x0
+	WORD    $0x6f00e40a // movi v10.2d, #0x0
+	WORD    $0x6f00e40b // movi v11.2d, #0x0
+	WORD    $0x6f00e40c // movi v12.2d, #0x0
+	WORD    $0x6f00e40d // movi v13.2d, #0x0
+	WORD    $0x6f00e40e // movi v14.2d, #0x0
+	WORD    $0x6f00e40f // movi v15.2d, #0x0
+	MOVD    local-16(SP), R12
+	SUB     R10, R12, R12
+	SUB     R10, R12, R12
+	PCALIGN $16
+	CMP     R12, R9
+	BGE     skip79
+
+loop80:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R7), (F16, F17)
+	FMOVQ 32(R7), F18
+	ADD   $48, R7, R13
+	FMOVS (R13), F19
+	CMP   $8, R6
+	BLT   moved81
+	FMOVD (R13), F19
+	CMP   $12, R6
+	BLT   moved81
+	ADD   $8, R13, R14
+	VLD1  (R14), V19.S[2]
+	CMP   $16, R6
+	BLT   moved81
+	FMOVQ (R13), F19
+
+moved81:
+	ADD   R8, R7, R7
+	FMOVS (R2)(R9), F20
+	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD  $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD  $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R3)(R9), F20
+	WORD  $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
+	WORD  $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
+	WORD  $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
+	FMOVS (R4)(R9), F20
+	WORD  $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
+	WORD  $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
+	WORD  $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
+	FMOVS (R1)(R9), F20
+	WORD  $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
+	WORD  $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
+	WORD  $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
+	WORD  $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
+	ADD   R10, R9, R9
+	FLDPQ 0(R7), (F16, F17)
+	FMOVQ 32(R7), F18
+	ADD   $48, R7, R13
+	FMOVS (R13), F19
+	CMP   $8, R6
+	BLT   moved82
+	FMOVD (R13), F19
+	CMP   $12, R6
+	BLT   moved82
+	ADD   $8, R13, R14
+	VLD1  (R14), V19.S[2]
+	CMP   $16, R6
+	BLT   moved82
+	FMOVQ (R13), F19
+
+moved82:
+	ADD   R8, R7, R7
+	FLDPQ 0(R7), (F20, F21)
+	FMOVQ 32(R7), F22
+	ADD   $48, R7, R13
+	FMOVS (R13), F23
+	CMP   $8, R6
+	BLT   moved83
+	FMOVD (R13), F23
+	CMP   $12, R6
+	BLT   moved83
+	ADD   $8, R13, R14
+	VLD1  (R14), V23.S[2]
+	CMP   $16, R6
+	BLT   moved83
+	FMOVQ (R13), F23
+
+moved83:
+	ADD   R8, R7, R7
+	ADD   R10, R9, R13
+	ADD   R9, R2, R14
+	VLD1R (R14), [V24.S4]
+	ADD   R13, R2, R14
+	VLD1R (R14), [V25.S4]
+	WORD  $0x4e34d71a // fadd v26.4s, v24.4s, v20.4s
+	WORD  $0x4e35d71b // fadd v27.4s, v24.4s, v21.4s
+	WORD  $0x4e30d73c // fadd v28.4s, v25.4s, v16.4s
+	WORD  $0x4e31d73d // fadd v29.4s, v25.4s, v17.4s
+	WORD  $0x4e3ccf40 // fmla v0.4s, v26.4s, v28.4s
+	WORD  $0x4e3dcf61 // fmla v1.4s, v27.4s, v29.4s
+	WORD  $0x4e36d71a // fadd v26.4s, v24.4s, v22.4s
+	WORD  $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
+	WORD  $0x4e32d73b // fadd v27.4s, v25.4s, v18.4s
+	WORD  $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD  $0x4e3bcf42 // fmla v2.4s, v26.4s, v27.4s
+	WORD  $0x4e39cf03 // fmla v3.4s, v24.4s, v25.4s
+	ADD   R9, R3, R14
+	VLD1R (R14), [V24.S4]
+	ADD   R13, R3, R14
+	VLD1R (R14), [V25.S4]
+	WORD  $0x4e34d71a // fadd v26.4s, v24.4s, v20.4s
+	WORD  $0x4e35d71b // fadd v27.4s, v24.4s, v21.4s
+	WORD  $0x4e30d73c // fadd v28.4s, v25.4s, v16.4s
+	WORD  $0x4e31d73d // fadd v29.4s, v25.4s, v17.4s
+	WORD  $0x4e3ccf44 // fmla v4.4s, v26.4s, v28.4s
+	WORD  $0x4e3dcf65 // fmla v5.4s, v27.4s, v29.4s
+	WORD  $0x4e36d71a // fadd v26.4s, v24.4s, v22.4s
+	WORD  $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
+	WORD  $0x4e32d73b // fadd v27.4s, v25.4s, v18.4s
+	WORD  $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD  $0x4e3bcf46 // fmla v6.4s, v26.4s, v27.4s
+	WORD  $0x4e39cf07 // fmla v7.4s, v24.4s, v25.4s
+	ADD   R9, R4, R14
+	VLD1R (R14), [V24.S4]
+	ADD   R13, R4, R14
+	VLD1R (R14), [V25.S4]
+	WORD  $0x4e34d71a // fadd v26.4s, v24.4s, v20.4s
+	WORD  $0x4e35d71b // fadd v27.4s, v24.4s, v21.4s
+	WORD  $0x4e30d73c // fadd v28.4s, v25.4s, v16.4s
+	WORD  $0x4e31d73d // fadd v29.4s, v25.4s, v17.4s
+	WORD  $0x4e3ccf48 // fmla v8.4s, v26.4s, v28.4s
+	WORD  $0x4e3dcf69 // fmla v9.4s, v27.4s, v29.4s
+	WORD  $0x4e36d71a // fadd v26.4s, v24.4s, v22.4s
+	WORD  $0x4e37d718 // fadd v24.4s, v24.4s, v23.4s
+	WORD  $0x4e32d73b // fadd v27.4s, v25.4s, v18.4s
+	WORD  $0x4e33d739 // fadd v25.4s, v25.4s, v19.4s
+	WORD  $0x4e3bcf4a // fmla v10.4s, v26.4s, v27.4s
+	WORD  $0x4e39cf0b // fmla v11.4s, v24.4s, v25.4s
+	ADD   R9, R1, R9
+	VLD1R (R9), [V24.S4]
+	ADD   R13, R1, R9
+	VLD1R (R9), [V25.S4]
+	WORD  $0x4e34d714 // fadd v20.4s, v24.4s, v20.4s
+	WORD  $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
+	WORD  $0x4e30d730 // fadd v16.4s, v25.4s, v16.4s
+	WORD  $0x4e31d731 // fadd v17.4s, v25.4s, v17.4s
+	WORD  $0x4e30ce8c // fmla v12.4s, v20.4s, v16.4s
+	WORD  $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
+	WORD  $0x4e36d710 // fadd v16.4s, v24.4s, v22.4s
+	WORD  $0x4e37d711 // fadd v17.4s, v24.4s, v23.4s
+	WORD  $0x4e32d732 // fadd v18.4s, v25.4s, v18.4s
+	WORD  $0x4e33d733 // fadd v19.4s, v25.4s, v19.4s
+	WORD  $0x4e32ce0e // fmla v14.4s, v16.4s, v18.4s
+	WORD  $0x4e33ce2f // fmla v15.4s, v17.4s, v19.4s
+	ADD   R10, R13, R9
+	CMP   R12, R9
+	BLT   loop80
+
+skip79:
+	MOVD local-16(SP), R12
+	CMP  R12, R9
+	BGE  skip84
+
+loop85:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R11, R0, R0
+	FLDPQ 0(R7), (F16, F17)
+	FMOVQ 32(R7), F18
+	ADD   $48, R7, R13
+	FMOVS (R13), F19
+	CMP   $8, R6
+	BLT   moved86
+	FMOVD (R13), F19
+	CMP   $12, R6
+	BLT   moved86
+	ADD   $8, R13, R14
+	VLD1  (R14), V19.S[2]
+	CMP   $16, R6
+	BLT   moved86
+	FMOVQ (R13), F19
+
+moved86:
+	FMOVS (R2)(R9), F20
+	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
+	WORD  $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
+	WORD  $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
+	FMOVS (R3)(R9), F20
+	WORD  $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
+	WORD  $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
+	WORD  $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
+	FMOVS (R4)(R9), F20
+	WORD  $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
+	WORD  $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
+	WORD  $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
+	WORD  $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
+	FMOVS (R1)(R9), F20
+	WORD  $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
+	WORD  $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
+	WORD  $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
+	WORD  $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
+	ADD   R8, R7, R7
+	ADD   R10, R9, R9
+	CMP   R12, R9
+	BLT   loop85
+
+skip84:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip87
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V16.S4]
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F17
+	WORD  $0x4e30ce20 // fmla v0.4s, v17.4s, v16.4s
+	FMOVQ 16(R1), F17
+	WORD  $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
+	FMOVQ 32(R1), F17
+	WORD  $0x4e30ce22 // fmla v2.4s, v17.4s, v16.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F17
+	CMP   $8, R6
+	BLT   moved88
+	FMOVD (R3), F17
+	CMP   $12, R6
+	BLT   moved88
+	ADD   $8, R3, R4
+	VLD1  (R4), V17.S[2]
+	CMP   $16, R6
+	BLT   moved88
+	FMOVQ (R3), F17
+
+moved88:
+	WORD  $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	FMOVQ 16(R1), F17
+	WORD  $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
+	FMOVQ 32(R1), F17
+	WORD  $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F17
+	CMP   $8, R6
+	BLT   moved89
+	FMOVD (R3), F17
+	CMP   $12, R6
+	BLT   moved89
+	ADD   $8, R3, R4
+	VLD1  (R4), V17.S[2]
+	CMP   $16, R6
+	BLT   moved89
+	FMOVQ (R3), F17
+
+moved89:
+	WORD  $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	FMOVQ 16(R1), F17
+	WORD  $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	FMOVQ 32(R1), F17
+	WORD  $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F17
+	CMP   $8, R6
+	BLT   moved90
+	FMOVD (R3), F17
+	CMP   $12, R6
+	BLT   moved90
+	ADD   $8, R3, R4
+	VLD1  (R4), V17.S[2]
+	CMP   $16, R6
+	BLT   moved90
+	FMOVQ (R3), F17
+
+moved90:
+	WORD  $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e30ce2c // fmla v12.4s, v17.4s, v16.4s
+	FMOVQ 16(R1), F17
+	WORD  $0x4e30ce2d // fmla v13.4s, v17.4s, v16.4s
+	FMOVQ 32(R1), F17
+	WORD  $0x4e30ce2e // fmla v14.4s, v17.4s, v16.4s
+	ADD   $48, R1, R1
+	FMOVS (R1), F17
+	CMP   $8, R6
+	BLT   moved91
+	FMOVD (R1), F17
+	CMP   $12, R6
+	BLT   moved91
+	ADD   $8, R1, R2
+	VLD1  (R2), V17.S[2]
+	CMP   $16, R6
+	BLT   moved91
+	FMOVQ (R1), F17
+
+moved91:
+	WORD $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
+
+skip87:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip92
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $2, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+104(FP), R2
+	ADD   R5, R2, R2
+	FMOVQ 80(R26), F16
+	FMOVQ 0(R2), F17
+	VLD1R (R1), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc12 // fmls v18.4s, v0.4s, v16.4s
+	VMOV  V18.B16, V0.B16
+	ADD   $4, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc92 // fmls v18.4s, v4.4s, v16.4s
+	VMOV  V18.B16, V4.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd12 // fmls v18.4s, v8.4s, v16.4s
+	VMOV  V18.B16, V8.B16
+	ADD   $12, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd91 // fmls v17.4s, v12.4s, v16.4s
+	VMOV  V17.B16, V12.B16
+	FMOVQ 16(R2), F17
+	VLD1R (R1), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc32 // fmls v18.4s, v1.4s, v16.4s
+	VMOV  V18.B16, V1.B16
+	ADD   $4, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0ccb2 // fmls v18.4s, v5.4s, v16.4s
+	VMOV  V18.B16, V5.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd32 // fmls v18.4s, v9.4s, v16.4s
+	VMOV  V18.B16, V9.B16
+	ADD   $12, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cdb1 // fmls v17.4s, v13.4s, v16.4s
+	VMOV  V17.B16, V13.B16
+	FMOVQ 32(R2), F17
+	VLD1R (R1), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc52 // fmls v18.4s, v2.4s, v16.4s
+	VMOV  V18.B16, V2.B16
+	ADD   $4, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0ccd2 // fmls v18.4s, v6.4s, v16.4s
+	VMOV  V18.B16, V6.B16
+	ADD   $8, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd52 // fmls v18.4s, v10.4s, v16.4s
+	VMOV  V18.B16, V10.B16
+	ADD   $12, R1, R3
+	VLD1R (R3), [V18.S4]
+	WORD  $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cdd1 // fmls v17.4s, v14.4s, v16.4s
+	VMOV  V17.B16, V14.B16
+	ADD   $48, R2, R2
+	FMOVS (R2), F17
+	CMP   $8, R6
+	BLT   moved93
+	FMOVD (R2), F17
+	CMP   $12, R6
+	BLT   moved93
+	ADD   $8, R2, R3
+	VLD1  (R3), V17.S[2]
+	CMP   $16, R6
+	BLT   moved93
+	FMOVQ (R2), F17
+
+moved93:
+	VLD1R (R1), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cc72 // fmls v18.4s, v3.4s, v16.4s
+	VMOV  V18.B16, V3.B16
+	ADD   $4, R1, R2
+	VLD1R (R2), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0ccf2 // fmls v18.4s, v7.4s, v16.4s
+	VMOV  V18.B16, V7.B16
+	ADD   $8, R1, R2
+	VLD1R (R2), [V18.S4]
+	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cd72 // fmls v18.4s, v11.4s, v16.4s
+	VMOV  V18.B16, V11.B16
+	ADD   $12, R1, R1
+	VLD1R (R1), [V18.S4]
+	WORD  $0x4e31d651 // fadd v17.4s, v18.4s, v17.4s
+	WORD  $0x4eb0cdf1 // fmls v17.4s, v15.4s, v16.4s
+	VMOV  V17.B16, V15.B16
+	WORD  $0x4ea0c490 // fminnm v16.4s, v4.4s, v0.4s
+	WORD  $0x4eb0c510 // fminnm v16.4s, v8.4s, v16.4s
+	WORD  $0x4eb0c590 // fminnm v16.4s, v12.4s, v16.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F17
+	WORD  $0x4eb1c610 // fminnm v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 0(R1)
+	WORD  $0x4ea1c4b0 // fminnm v16.4s, v5.4s, v1.4s
+	WORD  $0x4eb0c530 // fminnm v16.4s, v9.4s, v16.4s
+	WORD  $0x4eb0c5b0 // fminnm v16.4s, v13.4s, v16.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F17
+	WORD  $0x4eb1c610 // fminnm v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 0(R1)
+	WORD  $0x4ea2c4d0 // fminnm v16.4s, v6.4s, v2.4s
+	WORD  $0x4eb0c550 // fminnm v16.4s, v10.4s, v16.4s
+	WORD  $0x4eb0c5d0 // fminnm v16.4s, v14.4s, v16.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F17
+	WORD  $0x4eb1c610 // fminnm v16.4s, v16.4s, v17.4s
+	FMOVQ F16, 0(R1)
+	WORD  $0x4ea3c4f0 // fminnm v16.4s, v7.4s, v3.4s
+	WORD  $0x4eb0c570 // fminnm v16.4s, v11.4s, v16.4s
+	WORD  $0x4eb0c5f0 // fminnm v16.4s, v15.4s, v16.4s
+	VDUP  R6, V17.S4
+	FMOVQ 48(R26), F18
+	WORD  $0x6eb23e31 // cmhs v17.4s, v17.4s, v18.4s
+	FMOVQ 32(R26), F18
+	WORD  $0x6e721e11 // bsl v17.16b, v16.16b, v18.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F16
+	WORD  $0x4eb0c630 // fminnm v16.4s, v17.4s, v16.4s
+	FMOVQ F16, 0(R1)
+
+skip92:
+	MOVD  local-56(SP), R1
+	ADD   R5, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	FMOVQ F2, 32(R1)
+	ADD   $48, R1, R3
+	FMOVS F3, (R3)
+	CMP   $8, R6
+	BLT   moved94
+	FMOVD F3, (R3)
+	CMP   $12, R6
+	BLT   moved94
+	ADD   $8, R3, R4
+	VST1  V3.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved94
+	FMOVQ F3, (R3)
+
+moved94:
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FMOVQ F6, 32(R1)
+	ADD   $48, R1, R3
+	FMOVS F7, (R3)
+	CMP   $8, R6
+	BLT   moved95
+	FMOVD F7, (R3)
+	CMP   $12, R6
+	BLT   moved95
+	ADD   $8, R3, R4
+	VST1  V7.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved95
+	FMOVQ F7, (R3)
+
+moved95:
+	ADD   R2, R1, R1
+	FSTPQ (F8, F9), 0(R1)
+	FMOVQ F10, 32(R1)
+	ADD   $48, R1, R3
+	FMOVS F11, (R3)
+	CMP   $8, R6
+	BLT   moved96
+	FMOVD F11, (R3)
+	CMP   $12, R6
+	BLT   moved96
+	ADD   $8, R3, R4
+	VST1  V11.S[2], (R4)
+	CMP   $16, R6
+	BLT   moved96
+	FMOVQ F11, (R3)
+
+moved96:
+	ADD   R2, R1, R1
+	FSTPQ (F12, F13), 0(R1)
+	FMOVQ F14, 32(R1)
+	ADD   $48, R1, R1
+	FMOVS F15, (R1)
+	CMP   $8, R6
+	BLT   moved97
+	FMOVD F15, (R1)
+	CMP   $12, R6
+	BLT   moved97
+	ADD   $8, R1, R2
+	VST1  V15.S[2], (R2)
+	CMP   $16, R6
+	BLT   moved97
+	FMOVQ F15, (R1)
+
+moved97:
+done14:
+skip13:
+	MOVD local-72(SP), R1
+	ADD  $4, R1, R1
+	MOVD R1, local-72(SP)
+	MOVD local-48(SP), R1
+	MOVD $4, R2
+	MUL  R2, R1, R1
+	MOVD local-56(SP), R2
+	ADD  R1, R2, R1
+	MOVD R1, local-56(SP)
+	B    loop2
+
+skip3:
+loop98:
+	MOVD local-72(SP), R1
+	ADD  $2, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip99
+	MOVD aStride+48(FP), R1
+	LSL  $2, R1, R1
+	MOVD a+40(FP), R2
+	MOVD local-72(SP), R3
+	MUL  R1, R3, R3
+	ADD  R3, R2, R2
+	ADD  R1, R2, R1
+	MOVD $0, R3
+	MOVD b+64(FP), R4
+	MOVD R4, local-64(SP)
+
+loop100:
+	ADD  $64, R3, R4
+	MOVD local-8(SP), R5
+	CMP  R5, R4
+	BGT  skip101
+
+	// product, 2 rows of 4 registers
+	MOVBU fetches+129(FP), R4
+	CMP   $0, R4
+	BEQ   skip102
+	MOVD  local-56(SP), R4
+	ADD   R3, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+	ADD   R5, R4, R4
+	PRFM  0(R4), PLDL1KEEP
+
+skip102:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip103
+
+loop104:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	ADD   R5, R4, R4
+	FMOVS (R2)(R6), F12
+	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD  $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD  $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R1)(R6), F12
+	WORD  $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
+	WORD  $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
+	WORD  $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD  $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD   R7, R6, R6
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	ADD   R5, R4, R4
+	FLDPQ 0(R4), (F12, F13)
+	FLDPQ 32(R4), (F14, F15)
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R2, R11
+	VLD1R (R11), [V16.S4]
+	ADD   R10, R2, R11
+	VLD1R (R11), [V17.S4]
+	WORD  $0x4e2cd612 // fadd v18.4s, v16.4s, v12.4s
+	WORD  $0x4e2dd613 // fadd v19.4s, v16.4s, v13.4s
+	WORD  $0x4e28d634 // fadd v20.4s, v17.4s, v8.4s
+	WORD  $0x4e29d635 // fadd v21.4s, v17.4s, v9.4s
+	WORD  $0x4e34ce40 // fmla v0.4s, v18.4s, v20.4s
+	WORD  $0x4e35ce61 // fmla v1.4s, v19.4s, v21.4s
+	WORD  $0x4e2ed612 // fadd v18.4s, v16.4s, v14.4s
+	WORD  $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
+	WORD  $0x4e2ad633 // fadd v19.4s, v17.4s, v10.4s
+	WORD  $0x4e2bd631 // fadd v17.4s, v17.4s, v11.4s
+	WORD  $0x4e33ce42 // fmla v2.4s, v18.4s, v19.4s
+	WORD  $0x4e31ce03 // fmla v3.4s, v16.4s, v17.4s
+	ADD   R6, R1, R6
+	VLD1R (R6), [V16.S4]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V17.S4]
+	WORD  $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD  $0x4e2dd60d // fadd v13.4s, v16.4s, v13.4s
+	WORD  $0x4e28d628 // fadd v8.4s, v17.4s, v8.4s
+	WORD  $0x4e29d629 // fadd v9.4s, v17.4s, v9.4s
+	WORD  $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
+	WORD  $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
+	WORD  $0x4e2ed608 // fadd v8.4s, v16.4s, v14.4s
+	WORD  $0x4e2fd609 // fadd v9.4s, v16.4s, v15.4s
+	WORD  $0x4e2ad62a // fadd v10.4s, v17.4s, v10.4s
+	WORD  $0x4e2bd62b // fadd v11.4s, v17.4s, v11.4s
+	WORD  $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD  $0x4e2bcd27 // fmla v7.4s, v9.4s, v11.4s
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop104
+
+skip103:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip105
+
+loop106:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F8, F9)
+	FLDPQ 32(R4), (F10, F11)
+	FMOVS (R2)(R6), F12
+	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD  $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD  $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R1)(R6), F12
+	WORD  $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
+	WORD  $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
+	WORD  $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD  $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop106
+
+skip105:
+	MOVBU accumulates+128(FP), R4
+	CMP   $0, R4
+	BEQ   skip107
+	MOVD  $beta+88(FP), R4
+	VLD1R (R4), [V8.S4]
+	MOVD  local-56(SP), R4
+	ADD   R3, R4, R4
+	MOVD  local-48(SP), R5
+	FMOVQ 0(R4), F9
+	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	FMOVQ 16(R4), F9
+	WORD  $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	FMOVQ 32(R4), F9
+	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	FMOVQ 48(R4), F9
+	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F9
+	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	FMOVQ 16(R4), F9
+	WORD  $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 32(R4), F9
+	WORD  $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	FMOVQ 48(R4), F9
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+
+skip107:
+	MOVBU partial+112(FP), R4
+	CMP   $0, R4
+	BNE   skip108
+	MOVD  rowNorms+96(FP), R4
+	MOVD  local-72(SP), R5
+	LSL   $2, R5, R5
+	ADD   R5, R4, R4
+	MOVD  colNorms+104(FP), R5
+	ADD   R3, R5, R5
+	FMOVQ 80(R26), F8
+	FMOVQ 0(R5), F9
+	VLD1R (R4), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc0a // fmls v10.4s, v0.4s, v8.4s
+	VMOV  V10.B16, V0.B16
+	ADD   $4, R4, R6
+	VLD1R (R6), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc89 // fmls v9.4s, v4.4s, v8.4s
+	VMOV  V9.B16, V4.B16
+	FMOVQ 16(R5), F9
+	VLD1R (R4), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc2a // fmls v10.4s, v1.4s, v8.4s
+	VMOV  V10.B16, V1.B16
+	ADD   $4, R4, R6
+	VLD1R (R6), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cca9 // fmls v9.4s, v5.4s, v8.4s
+	VMOV  V9.B16, V5.B16
+	FMOVQ 32(R5), F9
+	VLD1R (R4), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc4a // fmls v10.4s, v2.4s, v8.4s
+	VMOV  V10.B16, V2.B16
+	ADD   $4, R4, R6
+	VLD1R (R6), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8ccc9 // fmls v9.4s, v6.4s, v8.4s
+	VMOV  V9.B16, V6.B16
+	FMOVQ 48(R5), F9
+	VLD1R (R4), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc6a // fmls v10.4s, v3.4s, v8.4s
+	VMOV  V10.B16, V3.B16
+	ADD   $4, R4, R4
+	VLD1R (R4), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cce9 // fmls v9.4s, v7.4s, v8.4s
+	VMOV  V9.B16, V7.B16
+	WORD  $0x4ea0c488 // fminnm v8.4s, v4.4s, v0.4s
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	MOVD  $local-96(SP), R5
+	AND   $-16, R5, R5
+	FMOVQ 0(R5), F9
+	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 0(R4)
+	WORD  $0x4ea1c4a8 // fminnm v8.4s, v5.4s, v1.4s
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	MOVD  $local-96(SP), R5
+	AND   $-16, R5, R5
+	FMOVQ 0(R5), F9
+	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 0(R4)
+	WORD  $0x4ea2c4c8 // fminnm v8.4s, v6.4s, v2.4s
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	MOVD  $local-96(SP), R5
+	AND   $-16, R5, R5
+	FMOVQ 0(R5), F9
+	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 0(R4)
+	WORD  $0x4ea3c4e8 // fminnm v8.4s, v7.4s, v3.4s
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	MOVD  $local-96(SP), R5
+	AND   $-16, R5, R5
+	FMOVQ 0(R5), F9
+	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 0(R4)
+
+skip108:
+	MOVD  local-56(SP), R4
+	ADD   R3, R4, R4
+	MOVD  local-48(SP), R5
+	FSTPQ (F0, F1), 0(R4)
+	FSTPQ (F2, F3), 32(R4)
+	ADD   R5, R4, R4
+	FSTPQ (F4, F5), 0(R4)
+	FSTPQ (F6, F7), 32(R4)
+	ADD   $64, R3, R3
+	MOVD  local-40(SP), R4
+	MOVD  local-64(SP), R5
+	ADD   R4, R5, R4
+	MOVD  R4, local-64(SP)
+	B     loop100
+
+skip101:
+	MOVD local-8(SP), R4
+	CMP  R4, R3
+	BGE  skip109
+	MOVD local-8(SP), R4
+	SUB  R3, R4, R4
+	SUB  $1, R4, R4
+	LSR  $4, R4, R4
+	CMP  $0, R4
+	BNE  skip111
+
+	// product, 2 rows of 1 registers
+	MOVD  local-8(SP), R4
+	SUB   R3, R4, R4
+	SUB   $0, R4, R4
+	MOVBU fetches+129(FP), R5
+	CMP   $0, R5
+	BEQ   skip112
+	MOVD  local-56(SP), R5
+	ADD   R3, R5, R5
+	MOVD  local-48(SP), R6
+	PRFM  0(R5), PLDL1KEEP
+	ADD   R6, R5, R5
+	PRFM  0(R5), PLDL1KEEP
+
+skip112:
+	MOVD    local-64(SP), R5
+	MOVD    local-32(SP), R6
+	MOVD    $0, R7
+	MOVD    local-24(SP), R8
+	MOVD    local-16(SP), R9
+	MOVD    local-80(SP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	MOVD    local-16(SP), R10
+	SUB     R8, R10, R10
+	SUB     R8, R10, R10
+	PCALIGN $16
+	CMP     R10, R7
+	BGE     skip113
+
+loop114:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVS (R5), F2
+	CMP   $8, R4
+	BLT   moved115
+	FMOVD (R5), F2
+	CMP   $12, R4
+	BLT   moved115
+	ADD   $8, R5, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R4
+	BLT   moved115
+	FMOVQ (R5), F2
+
+moved115:
+	ADD   R6, R5, R5
+	FMOVS (R2)(R7), F3
+	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
+	FMOVS (R1)(R7), F3
+	WORD  $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
+	ADD   R8, R7, R7
+	FMOVS (R5), F2
+	CMP   $8, R4
+	BLT   moved116
+	FMOVD (R5), F2
+	CMP   $12, R4
+	BLT   moved116
+	ADD   $8, R5, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R4
+	BLT   moved116
+	FMOVQ (R5), F2
+
+moved116:
+	ADD   R6, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R4
+	BLT   moved117
+	FMOVD (R5), F3
+	CMP   $12, R4
+	BLT   moved117
+	ADD   $8, R5, R11
+	VLD1  (R11), V3.S[2]
+	CMP   $16, R4
+	BLT   moved117
+	FMOVQ (R5), F3
+
+moved117:
+	ADD   R6, R5, R5
+	ADD   R8, R7, R11
+	ADD   R7, R2, R12
+	VLD1R (R12), [V4.S4]
+	ADD   R11, R2, R12
+	VLD1R (R12), [V5.S4]
+	WORD  $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD  $0x4e22d4a5 // fadd v5.4s, v5.4s, v2.4s
+	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	ADD   R7, R1, R7
+	VLD1R (R7), [V4.S4]
+	ADD   R11, R1, R7
+	VLD1R (R7), [V5.S4]
+	WORD  $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD  $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
+	WORD  $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	ADD   R8, R11, R7
+	CMP   R10, R7
+	BLT   loop114
+
+skip113:
+	MOVD local-16(SP), R10
+	CMP  R10, R7
+	BGE  skip118
+
+loop119:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVS (R5), F2
+	CMP   $8, R4
+	BLT   moved120
+	FMOVD (R5), F2
+	CMP   $12, R4
+	BLT   moved120
+	ADD   $8, R5, R11
+	VLD1  (R11), V2.S[2]
+	CMP   $16, R4
+	BLT   moved120
+	FMOVQ (R5), F2
+
+moved120:
+	FMOVS (R2)(R7), F3
+	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
+	FMOVS (R1)(R7), F3
+	WORD  $0x4f831041 // fmla v1.4s, v2.4s, v3.s[0]
+	ADD   R6, R5, R5
+	ADD   R8, R7, R7
+	CMP   R10, R7
+	BLT   loop119
+
+skip118:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip121
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V2.S4]
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVS (R1), F3
+	CMP   $8, R4
+	BLT   moved122
+	FMOVD (R1), F3
+	CMP   $12, R4
+	BLT   moved122
+	ADD   $8, R1, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R4
+	BLT   moved122
+	FMOVQ (R1), F3
+
+moved122:
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F3
+	CMP   $8, R4
+	BLT   moved123
+	FMOVD (R1), F3
+	CMP   $12, R4
+	BLT   moved123
+	ADD   $8, R1, R2
+	VLD1  (R2), V3.S[2]
+	CMP   $16, R4
+	BLT   moved123
+	FMOVQ (R1), F3
+
+moved123:
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+
+skip121:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip124
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $2, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+104(FP), R2
+	ADD   R3, R2, R2
+	FMOVQ 80(R26), F2
+	FMOVS (R2), F3
+	CMP   $8, R4
+	BLT   moved125
+	FMOVD (R2), F3
+	CMP   $12, R4
+	BLT   moved125
+	ADD   $8, R2, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R4
+	BLT   moved125
+	FMOVQ (R2), F3
+
+moved125:
+	VLD1R (R1), [V4.S4]
+	WORD  $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	WORD  $0x4ea2cc04 // fmls v4.4s, v0.4s, v2.4s
+	VMOV  V4.B16, V0.B16
+	ADD   $4, R1, R1
+	VLD1R (R1), [V4.S4]
+	WORD  $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
+	VMOV  V3.B16, V1.B16
+	WORD  $0x4ea0c422 // fminnm v2.4s, v1.4s, v0.4s
+	VDUP  R4, V3.S4
+	FMOVQ 48(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	FMOVQ 32(R26), F4
+	WORD  $0x6e641c43 // bsl v3.16b, v2.16b, v4.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F2
+	WORD  $0x4ea2c462 // fminnm v2.4s, v3.4s, v2.4s
+	FMOVQ F2, 0(R1)
+
+skip124:
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVS F0, (R1)
+	CMP   $8, R4
+	BLT   moved126
+	FMOVD F0, (R1)
+	CMP   $12, R4
+	BLT   moved126
+	ADD   $8, R1, R3
+	VST1  V0.S[2], (R3)
+	CMP   $16, R4
+	BLT   moved126
+	FMOVQ F0, (R1)
+
+moved126:
+	ADD   R2, R1, R1
+	FMOVS F1, (R1)
+	CMP   $8, R4
+	BLT   moved127
+	FMOVD F1, (R1)
+	CMP   $12, R4
+	BLT   moved127
+	ADD   $8, R1, R2
+	VST1  V1.S[2], (R2)
+	CMP   $16, R4
+	BLT   moved127
+	FMOVQ F1, (R1)
+
+moved127:
+	B done110
+
+skip111:
+	CMP $1, R4
+	BNE skip128
+
+	// product, 2 rows of 2 registers
+	MOVD  local-8(SP), R4
+	SUB   R3, R4, R4
+	SUB   $16, R4, R4
+	MOVBU fetches+129(FP), R5
+	CMP   $0, R5
+	BEQ   skip129
+	MOVD  local-56(SP), R5
+	ADD   R3, R5, R5
+	MOVD  local-48(SP), R6
+	PRFM  0(R5), PLDL1KEEP
+	ADD   R6, R5, R5
+	PRFM  0(R5), PLDL1KEEP
+
+skip129:
+	MOVD    local-64(SP), R5
+	MOVD    local-32(SP), R6
+	MOVD    $0, R7
+	MOVD    local-24(SP), R8
+	MOVD    local-16(SP), R9
+	MOVD    local-80(SP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	MOVD    local-16(SP), R10
+	SUB     R8, R10, R10
+	SUB     R8, R10, R10
+	PCALIGN $16
+	CMP     R10, R7
+	BGE     skip130
+
+loop131:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R5), F4
+	ADD   $16, R5, R11
+	FMOVS (R11), F5
+	CMP   $8, R4
+	BLT   moved132
+	FMOVD (R11), F5
+	CMP   $12, R4
+	BLT   moved132
+	ADD   $8, R11, R12
+	VLD1  (R12), V5.S[2]
+	CMP   $16, R4
+	BLT   moved132
+	FMOVQ (R11), F5
+
+moved132:
+	ADD   R6, R5, R5
+	FMOVS (R2)(R7), F6
+	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
+	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
+	FMOVS (R1)(R7), F6
+	WORD  $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
+	WORD  $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	ADD   R8, R7, R7
+	FMOVQ 0(R5), F4
+	ADD   $16, R5, R11
+	FMOVS (R11), F5
+	CMP   $8, R4
+	BLT   moved133
+	FMOVD (R11), F5
+	CMP   $12, R4
+	BLT   moved133
+	ADD   $8, R11, R12
+	VLD1  (R12), V5.S[2]
+	CMP   $16, R4
+	BLT   moved133
+	FMOVQ (R11), F5
+
+moved133:
+	ADD   R6, R5, R5
+	FMOVQ 0(R5), F6
+	ADD   $16, R5, R11
+	FMOVS (R11), F7
+	CMP   $8, R4
+	BLT   moved134
+	FMOVD (R11), F7
+	CMP   $12, R4
+	BLT   moved134
+	ADD   $8, R11, R12
+	VLD1  (R12), V7.S[2]
+	CMP   $16, R4
+	BLT   moved134
+	FMOVQ (R11), F7
+
+moved134:
+	ADD   R6, R5, R5
+	ADD   R8, R7, R11
+	ADD   R7, R2, R12
+	VLD1R (R12), [V8.S4]
+	ADD   R11, R2, R12
+	VLD1R (R12), [V9.S4]
+	WORD  $0x4e26d50a // fadd v10.4s, v8.4s, v6.4s
+	WORD  $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD  $0x4e24d52b // fadd v11.4s, v9.4s, v4.4s
+	WORD  $0x4e25d529 // fadd v9.4s, v9.4s, v5.4s
+	WORD  $0x4e2bcd40 // fmla v0.4s, v10.4s, v11.4s
+	WORD  $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	ADD   R7, R1, R7
+	VLD1R (R7), [V8.S4]
+	ADD   R11, R1, R7
+	VLD1R (R7), [V9.S4]
+	WORD  $0x4e26d506 // fadd v6.4s, v8.4s, v6.4s
+	WORD  $0x4e27d507 // fadd v7.4s, v8.4s, v7.4s
+	WORD  $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	WORD  $0x4e25d525 // fadd v5.4s, v9.4s, v5.4s
+	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	WORD  $0x4e25cce3 // fmla v3.4s, v7.4s, v5.4s
+	ADD   R8, R11, R7
+	CMP   R10, R7
+	BLT   loop131
+
+skip130:
+	MOVD local-16(SP), R10
+	CMP  R10, R7
+	BGE  skip135
+
+loop136:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FMOVQ 0(R5), F4
+	ADD   $16, R5, R11
+	FMOVS (R11), F5
+	CMP   $8, R4
+	BLT   moved137
+	FMOVD (R11), F5
+	CMP   $12, R4
+	BLT   moved137
+	ADD   $8, R11, R12
+	VLD1  (R12), V5.S[2]
+	CMP   $16, R4
+	BLT   moved137
+	FMOVQ (R11), F5
+
+moved137:
+	FMOVS (R2)(R7), F6
+	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
+	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
+	FMOVS (R1)(R7), F6
+	WORD  $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
+	WORD  $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	ADD   R6, R5, R5
+	ADD   R8, R7, R7
+	CMP   R10, R7
+	BLT   loop136
+
+skip135:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip138
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V4.S4]
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F5
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	ADD   $16, R1, R5
+	FMOVS (R5), F5
+	CMP   $8, R4
+	BLT   moved139
+	FMOVD (R5), F5
+	CMP   $12, R4
+	BLT   moved139
+	ADD   $8, R5, R6
+	VLD1  (R6), V5.S[2]
+	CMP   $16, R4
+	BLT   moved139
+	FMOVQ (R5), F5
+
+moved139:
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F5
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	ADD   $16, R1, R1
+	FMOVS (R1), F5
+	CMP   $8, R4
+	BLT   moved140
+	FMOVD (R1), F5
+	CMP   $12, R4
+	BLT   moved140
+	ADD   $8, R1, R2
+	VLD1  (R2), V5.S[2]
+	CMP   $16, R4
+	BLT   moved140
+	FMOVQ (R1), F5
+
+moved140:
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+
+skip138:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip141
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $2, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+104(FP), R2
+	ADD   R3, R2, R2
+	FMOVQ 80(R26), F4
+	FMOVQ 0(R2), F5
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc06 // fmls v6.4s, v0.4s, v4.4s
+	VMOV  V6.B16, V0.B16
+	ADD   $4, R1, R5
+	VLD1R (R5), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
+	VMOV  V5.B16, V2.B16
+	ADD   $16, R2, R2
+	FMOVS (R2), F5
+	CMP   $8, R4
+	BLT   moved142
+	FMOVD (R2), F5
+	CMP   $12, R4
+	BLT   moved142
+	ADD   $8, R2, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R4
+	BLT   moved142
+	FMOVQ (R2), F5
+
+moved142:
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc26 // fmls v6.4s, v1.4s, v4.4s
+	VMOV  V6.B16, V1.B16
+	ADD   $4, R1, R1
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc65 // fmls v5.4s, v3.4s, v4.4s
+	VMOV  V5.B16, V3.B16
+	WORD  $0x4ea0c444 // fminnm v4.4s, v2.4s, v0.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F5
+	WORD  $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 0(R1)
+	WORD  $0x4ea1c464 // fminnm v4.4s, v3.4s, v1.4s
+	VDUP  R4, V5.S4
+	FMOVQ 48(R26), F6
+	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
+	FMOVQ 32(R26), F6
+	WORD  $0x6e661c85 // bsl v5.16b, v4.16b, v6.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F4
+	WORD  $0x4ea4c4a4 // fminnm v4.4s, v5.4s, v4.4s
+	FMOVQ F4, 0(R1)
+
+skip141:
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ F0, 0(R1)
+	ADD   $16, R1, R3
+	FMOVS F1, (R3)
+	CMP   $8, R4
+	BLT   moved143
+	FMOVD F1, (R3)
+	CMP   $12, R4
+	BLT   moved143
+	ADD   $8, R3, R5
+	VST1  V1.S[2], (R5)
+	CMP   $16, R4
+	BLT   moved143
+	FMOVQ F1, (R3)
+
+moved143:
+	ADD   R2, R1, R1
+	FMOVQ F2, 0(R1)
+	ADD   $16, R1, R1
+	FMOVS F3, (R1)
+	CMP   $8, R4
+	BLT   moved144
+	FMOVD F3, (R1)
+	CMP   $12, R4
+	BLT   moved144
+	ADD   $8, R1, R2
+	VST1  V3.S[2], (R2)
+	CMP   $16, R4
+	BLT   moved144
+	FMOVQ F3, (R1)
+
+moved144:
+	B done110
+
+skip128:
+	CMP $2, R4
+	BNE skip145
+
+	// product, 2 rows of 3 registers
+	MOVD  local-8(SP), R4
+	SUB   R3, R4, R4
+	SUB   $32, R4, R4
+	MOVBU fetches+129(FP), R5
+	CMP   $0, R5
+	BEQ   skip146
+	MOVD  local-56(SP), R5
+	ADD   R3, R5, R5
+	MOVD  local-48(SP), R6
+	PRFM  0(R5), PLDL1KEEP
+	ADD   R6, R5, R5
+	PRFM  0(R5), PLDL1KEEP
+
+skip146:
+	MOVD    local-64(SP), R5
+	MOVD    local-32(SP), R6
+	MOVD    $0, R7
+	MOVD    local-24(SP), R8
+	MOVD    local-16(SP), R9
+	MOVD    local-80(SP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	MOVD    local-16(SP), R10
+	SUB     R8, R10, R10
+	SUB     R8, R10, R10
+	PCALIGN $16
+	CMP     R10, R7
+	BGE     skip147
+
+loop148:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R5), (F6, F7)
+	ADD   $32, R5, R11
+	FMOVS (R11), F8
+	CMP   $8, R4
+	BLT   moved149
+	FMOVD (R11), F8
+	CMP   $12, R4
+	BLT   moved149
+	ADD   $8, R11, R12
+	VLD1  (R12), V8.S[2]
+	CMP   $16, R4
+	BLT   moved149
+	FMOVQ (R11), F8
+
+moved149:
+	ADD   R6, R5, R5
+	FMOVS (R2)(R7), F9
+	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
+	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
+	WORD  $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS (R1)(R7), F9
+	WORD  $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD  $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
+	WORD  $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	ADD   R8, R7, R7
+	FLDPQ 0(R5), (F6, F7)
+	ADD   $32, R5, R11
+	FMOVS (R11), F8
+	CMP   $8, R4
+	BLT   moved150
+	FMOVD (R11), F8
+	CMP   $12, R4
+	BLT   moved150
+	ADD   $8, R11, R12
+	VLD1  (R12), V8.S[2]
+	CMP   $16, R4
+	BLT   moved150
+	FMOVQ (R11), F8
+
+moved150:
+	ADD   R6, R5, R5
+	FLDPQ 0(R5), (F9, F10)
+	ADD   $32, R5, R11
+	FMOVS (R11), F11
+	CMP   $8, R4
+	BLT   moved151
+	FMOVD (R11), F11
+	CMP   $12, R4
+	BLT   moved151
+	ADD   $8, R11, R12
+	VLD1  (R12), V11.S[2]
+	CMP   $16, R4
+	BLT   moved151
+	FMOVQ (R11), F11
+
+moved151:
+	ADD   R6, R5, R5
+	ADD   R8, R7, R11
+	ADD   R7, R2, R12
+	VLD1R (R12), [V12.S4]
+	ADD   R11, R2, R12
+	VLD1R (R12), [V13.S4]
+	WORD  $0x4e29d58e // fadd v14.4s, v12.4s, v9.4s
+	WORD  $0x4e2ad58f // fadd v15.4s, v12.4s, v10.4s
+	WORD  $0x4e26d5b0 // fadd v16.4s, v13.4s, v6.4s
+	WORD  $0x4e27d5b1 // fadd v17.4s, v13.4s, v7.4s
+	WORD  $0x4e30cdc0 // fmla v0.4s, v14.4s, v16.4s
+	WORD  $0x4e31cde1 // fmla v1.4s, v15.4s, v17.4s
+	WORD  $0x4e2bd58c // fadd v12.4s, v12.4s, v11.4s
+	WORD  $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
+	WORD  $0x4e2dcd82 // fmla v2.4s, v12.4s, v13.4s
+	ADD   R7, R1, R7
+	VLD1R (R7), [V12.S4]
+	ADD   R11, R1, R7
+	VLD1R (R7), [V13.S4]
+	WORD  $0x4e29d589 // fadd v9.4s, v12.4s, v9.4s
+	WORD  $0x4e2ad58a // fadd v10.4s, v12.4s, v10.4s
+	WORD  $0x4e26d5a6 // fadd v6.4s, v13.4s, v6.4s
+	WORD  $0x4e27d5a7 // fadd v7.4s, v13.4s, v7.4s
+	WORD  $0x4e26cd23 // fmla v3.4s, v9.4s, v6.4s
+	WORD  $0x4e27cd44 // fmla v4.4s, v10.4s, v7.4s
+	WORD  $0x4e2bd586 // fadd v6.4s, v12.4s, v11.4s
+	WORD  $0x4e28d5a7 // fadd v7.4s, v13.4s, v8.4s
+	WORD  $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	ADD   R8, R11, R7
+	CMP   R10, R7
+	BLT   loop148
+
+skip147:
+	MOVD local-16(SP), R10
+	CMP  R10, R7
+	BGE  skip152
+
+loop153:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R5), (F6, F7)
+	ADD   $32, R5, R11
+	FMOVS (R11), F8
+	CMP   $8, R4
+	BLT   moved154
+	FMOVD (R11), F8
+	CMP   $12, R4
+	BLT   moved154
+	ADD   $8, R11, R12
+	VLD1  (R12), V8.S[2]
+	CMP   $16, R4
+	BLT   moved154
+	FMOVQ (R11), F8
+
+moved154:
+	FMOVS (R2)(R7), F9
+	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
+	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
+	WORD  $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS (R1)(R7), F9
+	WORD  $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD  $0x4f8910e4 // fmla v4.4s, v7.4s, v9.s[0]
+	WORD  $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	ADD   R6, R5, R5
+	ADD   R8, R7, R7
+	CMP   R10, R7
+	BLT   loop153
+
+skip152:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip155
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V6.S4]
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F7
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
+	FMOVQ 16(R1), F7
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	ADD   $32, R1, R5
+	FMOVS (R5), F7
+	CMP   $8, R4
+	BLT   moved156
+	FMOVD (R5), F7
+	CMP   $12, R4
+	BLT   moved156
+	ADD   $8, R5, R6
+	VLD1  (R6), V7.S[2]
+	CMP   $16, R4
+	BLT   moved156
+	FMOVQ (R5), F7
+
+moved156:
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F7
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	FMOVQ 16(R1), F7
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   $32, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R4
+	BLT   moved157
+	FMOVD (R1), F7
+	CMP   $12, R4
+	BLT   moved157
+	ADD   $8, R1, R2
+	VLD1  (R2), V7.S[2]
+	CMP   $16, R4
+	BLT   moved157
+	FMOVQ (R1), F7
+
+moved157:
+	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
+
+skip155:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip158
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $2, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+104(FP), R2
+	ADD   R3, R2, R2
+	FMOVQ 80(R26), F6
+	FMOVQ 0(R2), F7
+	VLD1R (R1), [V8.S4]
+	WORD  $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD  $0x4ea6cc08 // fmls v8.4s, v0.4s, v6.4s
+	VMOV  V8.B16, V0.B16
+	ADD   $4, R1, R5
+	VLD1R (R5), [V8.S4]
+	WORD  $0x4e27d507 // fadd v7.4s, v8.4s, v7.4s
+	WORD  $0x4ea6cc67 // fmls v7.4s, v3.4s, v6.4s
+	VMOV  V7.B16, V3.B16
+	FMOVQ 16(R2), F7
+	VLD1R (R1), [V8.S4]
+	WORD  $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD  $0x4ea6cc28 // fmls v8.4s, v1.4s, v6.4s
+	VMOV  V8.B16, V1.B16
+	ADD   $4, R1, R5
+	VLD1R (R5), [V8.S4]
+	WORD  $0x4e27d507 // fadd v7.4s, v8.4s, v7.4s
+	WORD  $0x4ea6cc87 // fmls v7.4s, v4.4s, v6.4s
+	VMOV  V7.B16, V4.B16
+	ADD   $32, R2, R2
+	FMOVS (R2), F7
+	CMP   $8, R4
+	BLT   moved159
+	FMOVD (R2), F7
+	CMP   $12, R4
+	BLT   moved159
+	ADD   $8, R2, R5
+	VLD1  (R5), V7.S[2]
+	CMP   $16, R4
+	BLT   moved159
+	FMOVQ (R2), F7
+
+moved159:
+	VLD1R (R1), [V8.S4]
+	WORD  $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
+	WORD  $0x4ea6cc48 // fmls v8.4s, v2.4s, v6.4s
+	VMOV  V8.B16, V2.B16
+	ADD   $4, R1, R1
+	VLD1R (R1), [V8.S4]
+	WORD  $0x4e27d507 // fadd v7.4s, v8.4s, v7.4s
+	WORD  $0x4ea6cca7 // fmls v7.4s, v5.4s, v6.4s
+	VMOV  V7.B16, V5.B16
+	WORD  $0x4ea0c466 // fminnm v6.4s, v3.4s, v0.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F7
+	WORD  $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 0(R1)
+	WORD  $0x4ea1c486 // fminnm v6.4s, v4.4s, v1.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F7
+	WORD  $0x4ea7c4c6 // fminnm v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 0(R1)
+	WORD  $0x4ea2c4a6 // fminnm v6.4s, v5.4s, v2.4s
+	VDUP  R4, V7.S4
+	FMOVQ 48(R26), F8
+	WORD  $0x6ea83ce7 // cmhs v7.4s, v7.4s, v8.4s
+	FMOVQ 32(R26), F8
+	WORD  $0x6e681cc7 // bsl v7.16b, v6.16b, v8.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F6
+	WORD  $0x4ea6c4e6 // fminnm v6.4s, v7.4s, v6.4s
+	FMOVQ F6, 0(R1)
+
+skip158:
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	ADD   $32, R1, R3
+	FMOVS F2, (R3)
+	CMP   $8, R4
+	BLT   moved160
+	FMOVD F2, (R3)
+	CMP   $12, R4
+	BLT   moved160
+	ADD   $8, R3, R5
+	VST1  V2.S[2], (R5)
+	CMP   $16, R4
+	BLT   moved160
+	FMOVQ F2, (R3)
+
+moved160:
+	ADD   R2, R1, R1
+	FSTPQ (F3, F4), 0(R1)
+	ADD   $32, R1, R1
+	FMOVS F5, (R1)
+	CMP   $8, R4
+	BLT   moved161
+	FMOVD F5, (R1)
+	CMP   $12, R4
+	BLT   moved161
+	ADD   $8, R1, R2
+	VST1  V5.S[2], (R2)
+	CMP   $16, R4
+	BLT   moved161
+	FMOVQ F5, (R1)
+
+moved161:
+	B done110
+
+skip145:
+	// product, 2 rows of 4 registers
+	MOVD  local-8(SP), R4
+	SUB   R3, R4, R4
+	SUB   $48, R4, R4
+	MOVBU fetches+129(FP), R5
+	CMP   $0, R5
+	BEQ   skip162
+	MOVD  local-56(SP), R5
+	ADD   R3, R5, R5
+	MOVD  local-48(SP), R6
+	PRFM  0(R5), PLDL1KEEP
+	ADD   R6, R5, R5
+	PRFM  0(R5), PLDL1KEEP
+
+skip162:
+	MOVD    local-64(SP), R5
+	MOVD    local-32(SP), R6
+	MOVD    $0, R7
+	MOVD    local-24(SP), R8
+	MOVD    local-16(SP), R9
+	MOVD    local-80(SP), R9
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	WORD    $0x6f00e404 // movi v4.2d, #0x0
+	WORD    $0x6f00e405 // movi v5.2d, #0x0
+	WORD    $0x6f00e406 // movi v6.2d, #0x0
+	WORD    $0x6f00e407 // movi v7.2d, #0x0
+	MOVD    local-16(SP), R10
+	SUB     R8, R10, R10
+	SUB     R8, R10, R10
+	PCALIGN $16
+	CMP     R10, R7
+	BGE     skip163
+
+loop164:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R5), (F8, F9)
+	FMOVQ 32(R5), F10
+	ADD   $48, R5, R11
+	FMOVS (R11), F11
+	CMP   $8, R4
+	BLT   moved165
+	FMOVD (R11), F11
+	CMP   $12, R4
+	BLT   moved165
+	ADD   $8, R11, R12
+	VLD1  (R12), V11.S[2]
+	CMP   $16, R4
+	BLT   moved165
+	FMOVQ (R11), F11
+
+moved165:
+	ADD   R6, R5, R5
+	FMOVS (R2)(R7), F12
+	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD  $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD  $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R1)(R7), F12
+	WORD  $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
+	WORD  $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
+	WORD  $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD  $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD   R8, R7, R7
+	FLDPQ 0(R5), (F8, F9)
+	FMOVQ 32(R5), F10
+	ADD   $48, R5, R11
+	FMOVS (R11), F11
+	CMP   $8, R4
+	BLT   moved166
+	FMOVD (R11), F11
+	CMP   $12, R4
+	BLT   moved166
+	ADD   $8, R11, R12
+	VLD1  (R12), V11.S[2]
+	CMP   $16, R4
+	BLT   moved166
+	FMOVQ (R11), F11
+
+moved166:
+	ADD   R6, R5, R5
+	FLDPQ 0(R5), (F12, F13)
+	FMOVQ 32(R5), F14
+	ADD   $48, R5, R11
+	FMOVS (R11), F15
+	CMP   $8, R4
+	BLT   moved167
+	FMOVD (R11), F15
+	CMP   $12, R4
+	BLT   moved167
+	ADD   $8, R11, R12
+	VLD1  (R12), V15.S[2]
+	CMP   $16, R4
+	BLT   moved167
+	FMOVQ (R11), F15
+
+moved167:
+	ADD   R6, R5, R5
+	ADD   R8, R7, R11
+	ADD   R7, R2, R12
+	VLD1R (R12), [V16.S4]
+	ADD   R11, R2, R12
+	VLD1R (R12), [V17.S4]
+	WORD  $0x4e2cd612 // fadd v18.4s, v16.4s, v12.4s
+	WORD  $0x4e2dd613 // fadd v19.4s, v16.4s, v13.4s
+	WORD  $0x4e28d634 // fadd v20.4s, v17.4s, v8.4s
+	WORD  $0x4e29d635 // fadd v21.4s, v17.4s, v9.4s
+	WORD  $0x4e34ce40 // fmla v0.4s, v18.4s, v20.4s
+	WORD  $0x4e35ce61 // fmla v1.4s, v19.4s, v21.4s
+	WORD  $0x4e2ed612 // fadd v18.4s, v16.4s, v14.4s
+	WORD  $0x4e2fd610 // fadd v16.4s, v16.4s, v15.4s
+	WORD  $0x4e2ad633 // fadd v19.4s, v17.4s, v10.4s
+	WORD  $0x4e2bd631 // fadd v17.4s, v17.4s, v11.4s
+	WORD  $0x4e33ce42 // fmla v2.4s, v18.4s, v19.4s
+	WORD  $0x4e31ce03 // fmla v3.4s, v16.4s, v17.4s
+	ADD   R7, R1, R7
+	VLD1R (R7), [V16.S4]
+	ADD   R11, R1, R7
+	VLD1R (R7), [V17.S4]
+	WORD  $0x4e2cd60c // fadd v12.4s, v16.4s, v12.4s
+	WORD  $0x4e2dd60d // fadd v13.4s, v16.4s, v13.4s
+	WORD  $0x4e28d628 // fadd v8.4s, v17.4s, v8.4s
+	WORD  $0x4e29d629 // fadd v9.4s, v17.4s, v9.4s
+	WORD  $0x4e28cd84 // fmla v4.4s, v12.4s, v8.4s
+	WORD  $0x4e29cda5 // fmla v5.4s, v13.4s, v9.4s
+	WORD  $0x4e2ed608 // fadd v8.4s, v16.4s, v14.4s
+	WORD  $0x4e2fd609 // fadd v9.4s, v16.4s, v15.4s
+	WORD  $0x4e2ad62a // fadd v10.4s, v17.4s, v10.4s
+	WORD  $0x4e2bd62b // fadd v11.4s, v17.4s, v11.4s
+	WORD  $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	WORD  $0x4e2bcd27 // fmla v7.4s, v9.4s, v11.4s
+	ADD   R8, R11, R7
+	CMP   R10, R7
+	BLT   loop164
+
+skip163:
+	MOVD local-16(SP), R10
+	CMP  R10, R7
+	BGE  skip168
+
+loop169:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R9, R0, R0
+	FLDPQ 0(R5), (F8, F9)
+	FMOVQ 32(R5), F10
+	ADD   $48, R5, R11
+	FMOVS (R11), F11
+	CMP   $8, R4
+	BLT   moved170
+	FMOVD (R11), F11
+	CMP   $12, R4
+	BLT   moved170
+	ADD   $8, R11, R12
+	VLD1  (R12), V11.S[2]
+	CMP   $16, R4
+	BLT   moved170
+	FMOVQ (R11), F11
+
+moved170:
+	FMOVS (R2)(R7), F12
+	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
+	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
+	WORD  $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD  $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	FMOVS (R1)(R7), F12
+	WORD  $0x4f8c1104 // fmla v4.4s, v8.4s, v12.s[0]
+	WORD  $0x4f8c1125 // fmla v5.4s, v9.4s, v12.s[0]
+	WORD  $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD  $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	ADD   R6, R5, R5
+	ADD   R8, R7, R7
+	CMP   R10, R7
+	BLT   loop169
+
+skip168:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip171
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V8.S4]
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
+	FMOVQ 16(R1), F9
+	WORD  $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	FMOVQ 32(R1), F9
+	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	ADD   $48, R1, R5
+	FMOVS (R5), F9
+	CMP   $8, R4
+	BLT   moved172
+	FMOVD (R5), F9
+	CMP   $12, R4
+	BLT   moved172
+	ADD   $8, R5, R6
+	VLD1  (R6), V9.S[2]
+	CMP   $16, R4
+	BLT   moved172
+	FMOVQ (R5), F9
+
+moved172:
+	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	FMOVQ 16(R1), F9
+	WORD  $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 32(R1), F9
+	WORD  $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	ADD   $48, R1, R1
+	FMOVS (R1), F9
+	CMP   $8, R4
+	BLT   moved173
+	FMOVD (R1), F9
+	CMP   $12, R4
+	BLT   moved173
+	ADD   $8, R1, R2
+	VLD1  (R2), V9.S[2]
+	CMP   $16, R4
+	BLT   moved173
+	FMOVQ (R1), F9
+
+moved173:
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+
+skip171:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip174
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R2
+	LSL   $2, R2, R2
+	ADD   R2, R1, R1
+	MOVD  colNorms+104(FP), R2
+	ADD   R3, R2, R2
+	FMOVQ 80(R26), F8
+	FMOVQ 0(R2), F9
+	VLD1R (R1), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc0a // fmls v10.4s, v0.4s, v8.4s
+	VMOV  V10.B16, V0.B16
+	ADD   $4, R1, R5
+	VLD1R (R5), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc89 // fmls v9.4s, v4.4s, v8.4s
+	VMOV  V9.B16, V4.B16
+	FMOVQ 16(R2), F9
+	VLD1R (R1), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc2a // fmls v10.4s, v1.4s, v8.4s
+	VMOV  V10.B16, V1.B16
+	ADD   $4, R1, R5
+	VLD1R (R5), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cca9 // fmls v9.4s, v5.4s, v8.4s
+	VMOV  V9.B16, V5.B16
+	FMOVQ 32(R2), F9
+	VLD1R (R1), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc4a // fmls v10.4s, v2.4s, v8.4s
+	VMOV  V10.B16, V2.B16
+	ADD   $4, R1, R5
+	VLD1R (R5), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8ccc9 // fmls v9.4s, v6.4s, v8.4s
+	VMOV  V9.B16, V6.B16
+	ADD   $48, R2, R2
+	FMOVS (R2), F9
+	CMP   $8, R4
+	BLT   moved175
+	FMOVD (R2), F9
+	CMP   $12, R4
+	BLT   moved175
+	ADD   $8, R2, R5
+	VLD1  (R5), V9.S[2]
+	CMP   $16, R4
+	BLT   moved175
+	FMOVQ (R2), F9
+
+moved175:
+	VLD1R (R1), [V10.S4]
+	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cc6a // fmls v10.4s, v3.4s, v8.4s
+	VMOV  V10.B16, V3.B16
+	ADD   $4, R1, R1
+	VLD1R (R1), [V10.S4]
+	WORD  $0x4e29d549 // fadd v9.4s, v10.4s, v9.4s
+	WORD  $0x4ea8cce9 // fmls v9.4s, v7.4s, v8.4s
+	VMOV  V9.B16, V7.B16
+	WORD  $0x4ea0c488 // fminnm v8.4s, v4.4s, v0.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F9
+	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 0(R1)
+	WORD  $0x4ea1c4a8 // fminnm v8.4s, v5.4s, v1.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F9
+	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 0(R1)
+	WORD  $0x4ea2c4c8 // fminnm v8.4s, v6.4s, v2.4s
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F9
+	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 0(R1)
+	WORD  $0x4ea3c4e8 // fminnm v8.4s, v7.4s, v3.4s
+	VDUP  R4, V9.S4
+	FMOVQ 48(R26), F10
+	WORD  $0x6eaa3d29 // cmhs v9.4s, v9.4s, v10.4s
+	FMOVQ 32(R26), F10
+	WORD  $0x6e6a1d09 // bsl v9.16b, v8.16b, v10.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R2
+	AND   $-16, R2, R2
+	FMOVQ 0(R2), F8
+	WORD  $0x4ea8c528 // fminnm v8.4s, v9.4s, v8.4s
+	FMOVQ F8, 0(R1)
+
+skip174:
+	MOVD  local-56(SP), R1
+	ADD   R3, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	FMOVQ F2, 32(R1)
+	ADD   $48, R1, R3
+	FMOVS F3, (R3)
+	CMP   $8, R4
+	BLT   moved176
+	FMOVD F3, (R3)
+	CMP   $12, R4
+	BLT   moved176
+	ADD   $8, R3, R5
+	VST1  V3.S[2], (R5)
+	CMP   $16, R4
+	BLT   moved176
+	FMOVQ F3, (R3)
+
+moved176:
+	ADD   R2, R1, R1
+	FSTPQ (F4, F5), 0(R1)
+	FMOVQ F6, 32(R1)
+	ADD   $48, R1, R1
+	FMOVS F7, (R1)
+	CMP   $8, R4
+	BLT   moved177
+	FMOVD F7, (R1)
+	CMP   $12, R4
+	BLT   moved177
+	ADD   $8, R1, R2
+	VST1  V7.S[2], (R2)
+	CMP   $16, R4
+	BLT   moved177
+	FMOVQ F7, (R1)
+
+moved177:
+done110:
+skip109:
+	MOVD local-72(SP), R1
+	ADD  $2, R1, R1
+	MOVD R1, local-72(SP)
+	MOVD local-48(SP), R1
+	MOVD $2, R2
+	MUL  R2, R1, R1
+	MOVD local-56(SP), R2
+	ADD  R1, R2, R1
+	MOVD R1, local-56(SP)
+	B    loop98
+
+skip99:
+loop178:
+	MOVD local-72(SP), R1
+	ADD  $1, R1, R1
+	MOVD m+16(FP), R2
+	CMP  R2, R1
+	BGT  skip179
+	MOVD aStride+48(FP), R1
+	LSL  $2, R1, R1
+	MOVD a+40(FP), R2
+	MOVD local-72(SP), R3
+	MUL  R1, R3, R1
+	ADD  R1, R2, R1
+	MOVD $0, R2
+	MOVD b+64(FP), R3
+	MOVD R3, local-64(SP)
+
+loop180:
+	ADD  $64, R2, R3
+	MOVD local-8(SP), R4
+	CMP  R4, R3
+	BGT  skip181
+
+	// product, 1 rows of 4 registers
+	MOVBU fetches+129(FP), R3
+	CMP   $0, R3
+	BEQ   skip182
+	MOVD  local-56(SP), R3
+	ADD   R2, R3, R3
+	MOVD  local-48(SP), R4
+	PRFM  0(R3), PLDL1KEEP
+
+skip182:
+	MOVD    local-64(SP), R3
+	MOVD    local-32(SP), R4
+	MOVD    $0, R5
+	MOVD    local-24(SP), R6
+	MOVD    local-16(SP), R7
+	MOVD    local-80(SP), R7
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	MOVD    local-16(SP), R8
+	SUB     R6, R8, R8
+	SUB     R6, R8, R8
+	PCALIGN $16
+	CMP     R8, R5
+	BGE     skip183
+
+loop184:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	ADD   R4, R3, R3
+	FMOVS (R1)(R5), F8
+	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD  $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD   R6, R5, R5
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	ADD   R4, R3, R3
+	FLDPQ 0(R3), (F8, F9)
+	FLDPQ 32(R3), (F10, F11)
+	ADD   R4, R3, R3
+	ADD   R6, R5, R9
+	ADD   R5, R1, R5
+	VLD1R (R5), [V12.S4]
+	ADD   R9, R1, R5
+	VLD1R (R5), [V13.S4]
+	WORD  $0x4e28d588 // fadd v8.4s, v12.4s, v8.4s
+	WORD  $0x4e29d589 // fadd v9.4s, v12.4s, v9.4s
+	WORD  $0x4e24d5a4 // fadd v4.4s, v13.4s, v4.4s
+	WORD  $0x4e25d5a5 // fadd v5.4s, v13.4s, v5.4s
+	WORD  $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
+	WORD  $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD  $0x4e2ad584 // fadd v4.4s, v12.4s, v10.4s
+	WORD  $0x4e2bd585 // fadd v5.4s, v12.4s, v11.4s
+	WORD  $0x4e26d5a6 // fadd v6.4s, v13.4s, v6.4s
+	WORD  $0x4e27d5a7 // fadd v7.4s, v13.4s, v7.4s
+	WORD  $0x4e26cc82 // fmla v2.4s, v4.4s, v6.4s
+	WORD  $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD   R6, R9, R5
+	CMP   R8, R5
+	BLT   loop184
+
+skip183:
+	MOVD local-16(SP), R8
+	CMP  R8, R5
+	BGE  skip185
+
+loop186:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R7, R0, R0
+	FLDPQ 0(R3), (F4, F5)
+	FLDPQ 32(R3), (F6, F7)
+	FMOVS (R1)(R5), F8
+	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD  $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD   R4, R3, R3
+	ADD   R6, R5, R5
+	CMP   R8, R5
+	BLT   loop186
+
+skip185:
+	MOVBU accumulates+128(FP), R3
+	CMP   $0, R3
+	BEQ   skip187
+	MOVD  $beta+88(FP), R3
+	VLD1R (R3), [V4.S4]
+	MOVD  local-56(SP), R3
+	ADD   R2, R3, R3
+	MOVD  local-48(SP), R4
+	FMOVQ 0(R3), F5
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	FMOVQ 16(R3), F5
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	FMOVQ 32(R3), F5
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	FMOVQ 48(R3), F5
+	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+
+skip187:
+	MOVBU partial+112(FP), R3
+	CMP   $0, R3
+	BNE   skip188
+	MOVD  rowNorms+96(FP), R3
+	MOVD  local-72(SP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R3, R3
+	MOVD  colNorms+104(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 80(R26), F4
+	FMOVQ 0(R4), F5
+	VLD1R (R3), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc05 // fmls v5.4s, v0.4s, v4.4s
+	VMOV  V5.B16, V0.B16
+	FMOVQ 16(R4), F5
+	VLD1R (R3), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
+	VMOV  V5.B16, V1.B16
+	FMOVQ 32(R4), F5
+	VLD1R (R3), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
+	VMOV  V5.B16, V2.B16
+	FMOVQ 48(R4), F5
+	VLD1R (R3), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc65 // fmls v5.4s, v3.4s, v4.4s
+	VMOV  V5.B16, V3.B16
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ea4c404 // fminnm v4.4s, v0.4s, v4.4s
+	FMOVQ F4, 0(R3)
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ea4c424 // fminnm v4.4s, v1.4s, v4.4s
+	FMOVQ F4, 0(R3)
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ea4c444 // fminnm v4.4s, v2.4s, v4.4s
+	FMOVQ F4, 0(R3)
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ea4c464 // fminnm v4.4s, v3.4s, v4.4s
+	FMOVQ F4, 0(R3)
+
+skip188:
+	MOVD  local-56(SP), R3
+	ADD   R2, R3, R3
+	MOVD  local-48(SP), R4
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	ADD   $64, R2, R2
+	MOVD  local-40(SP), R3
+	MOVD  local-64(SP), R4
+	ADD   R3, R4, R3
+	MOVD  R3, local-64(SP)
+	B     loop180
+
+skip181:
+	MOVD local-8(SP), R3
+	CMP  R3, R2
+	BGE  skip189
+	MOVD local-8(SP), R3
+	SUB  R2, R3, R3
+	SUB  $1, R3, R3
+	LSR  $4, R3, R3
+	CMP  $0, R3
+	BNE  skip191
+
+	// product, 1 rows of 1 registers
+	MOVD  local-8(SP), R3
+	SUB   R2, R3, R3
+	SUB   $0, R3, R3
+	MOVBU fetches+129(FP), R4
+	CMP   $0, R4
+	BEQ   skip192
+	MOVD  local-56(SP), R4
+	ADD   R2, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+
+skip192:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip193
+
+loop194:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FMOVS (R4), F1
+	CMP   $8, R3
+	BLT   moved195
+	FMOVD (R4), F1
+	CMP   $12, R3
+	BLT   moved195
+	ADD   $8, R4, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R3
+	BLT   moved195
+	FMOVQ (R4), F1
+
+moved195:
+	ADD   R5, R4, R4
+	FMOVS (R1)(R6), F2
+	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	ADD   R7, R6, R6
+	FMOVS (R4), F1
+	CMP   $8, R3
+	BLT   moved196
+	FMOVD (R4), F1
+	CMP   $12, R3
+	BLT   moved196
+	ADD   $8, R4, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R3
+	BLT   moved196
+	FMOVQ (R4), F1
+
+moved196:
+	ADD   R5, R4, R4
+	FMOVS (R4), F2
+	CMP   $8, R3
+	BLT   moved197
+	FMOVD (R4), F2
+	CMP   $12, R3
+	BLT   moved197
+	ADD   $8, R4, R10
+	VLD1  (R10), V2.S[2]
+	CMP   $16, R3
+	BLT   moved197
+	FMOVQ (R4), F2
+
+moved197:
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R1, R6
+	VLD1R (R6), [V3.S4]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V4.S4]
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD  $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop194
+
+skip193:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip198
+
+loop199:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FMOVS (R4), F1
+	CMP   $8, R3
+	BLT   moved200
+	FMOVD (R4), F1
+	CMP   $12, R3
+	BLT   moved200
+	ADD   $8, R4, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R3
+	BLT   moved200
+	FMOVQ (R4), F1
+
+moved200:
+	FMOVS (R1)(R6), F2
+	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop199
+
+skip198:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip201
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V1.S4]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVS (R1), F2
+	CMP   $8, R3
+	BLT   moved202
+	FMOVD (R1), F2
+	CMP   $12, R3
+	BLT   moved202
+	ADD   $8, R1, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R3
+	BLT   moved202
+	FMOVQ (R1), F2
+
+moved202:
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+
+skip201:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip203
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+104(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 80(R26), F1
+	FMOVS (R4), F2
+	CMP   $8, R3
+	BLT   moved204
+	FMOVD (R4), F2
+	CMP   $12, R3
+	BLT   moved204
+	ADD   $8, R4, R5
+	VLD1  (R5), V2.S[2]
+	CMP   $16, R3
+	BLT   moved204
+	FMOVQ (R4), F2
+
+moved204:
+	VLD1R (R1), [V3.S4]
+	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD  $0x4ea1cc02 // fmls v2.4s, v0.4s, v1.4s
+	VMOV  V2.B16, V0.B16
+	VDUP  R3, V1.S4
+	FMOVQ 48(R26), F2
+	WORD  $0x6ea23c21 // cmhs v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R26), F2
+	WORD  $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F2
+	WORD  $0x4ea2c421 // fminnm v1.4s, v1.4s, v2.4s
+	FMOVQ F1, 0(R1)
+
+skip203:
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVS F0, (R1)
+	CMP   $8, R3
+	BLT   moved205
+	FMOVD F0, (R1)
+	CMP   $12, R3
+	BLT   moved205
+	ADD   $8, R1, R2
+	VST1  V0.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved205
+	FMOVQ F0, (R1)
+
+moved205:
+	B done190
+
+skip191:
+	CMP $1, R3
+	BNE skip206
+
+	// product, 1 rows of 2 registers
+	MOVD  local-8(SP), R3
+	SUB   R2, R3, R3
+	SUB   $16, R3, R3
+	MOVBU fetches+129(FP), R4
+	CMP   $0, R4
+	BEQ   skip207
+	MOVD  local-56(SP), R4
+	ADD   R2, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+
+skip207:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip208
+
+loop209:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FMOVQ 0(R4), F2
+	ADD   $16, R4, R10
+	FMOVS (R10), F3
+	CMP   $8, R3
+	BLT   moved210
+	FMOVD (R10), F3
+	CMP   $12, R3
+	BLT   moved210
+	ADD   $8, R10, R11
+	VLD1  (R11), V3.S[2]
+	CMP   $16, R3
+	BLT   moved210
+	FMOVQ (R10), F3
+
+moved210:
+	ADD   R5, R4, R4
+	FMOVS (R1)(R6), F4
+	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
+	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	ADD   R7, R6, R6
+	FMOVQ 0(R4), F2
+	ADD   $16, R4, R10
+	FMOVS (R10), F3
+	CMP   $8, R3
+	BLT   moved211
+	FMOVD (R10), F3
+	CMP   $12, R3
+	BLT   moved211
+	ADD   $8, R10, R11
+	VLD1  (R11), V3.S[2]
+	CMP   $16, R3
+	BLT   moved211
+	FMOVQ (R10), F3
+
+moved211:
+	ADD   R5, R4, R4
+	FMOVQ 0(R4), F4
+	ADD   $16, R4, R10
+	FMOVS (R10), F5
+	CMP   $8, R3
+	BLT   moved212
+	FMOVD (R10), F5
+	CMP   $12, R3
+	BLT   moved212
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R3
+	BLT   moved212
+	FMOVQ (R10), F5
+
+moved212:
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R1, R6
+	VLD1R (R6), [V6.S4]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V7.S4]
+	WORD  $0x4e24d4c4 // fadd v4.4s, v6.4s, v4.4s
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4e22d4e2 // fadd v2.4s, v7.4s, v2.4s
+	WORD  $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
+	WORD  $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
+	WORD  $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop209
+
+skip208:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip213
+
+loop214:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FMOVQ 0(R4), F2
+	ADD   $16, R4, R10
+	FMOVS (R10), F3
+	CMP   $8, R3
+	BLT   moved215
+	FMOVD (R10), F3
+	CMP   $12, R3
+	BLT   moved215
+	ADD   $8, R10, R11
+	VLD1  (R11), V3.S[2]
+	CMP   $16, R3
+	BLT   moved215
+	FMOVQ (R10), F3
+
+moved215:
+	FMOVS (R1)(R6), F4
+	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
+	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop214
+
+skip213:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip216
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V2.S4]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVQ 0(R1), F3
+	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	ADD   $16, R1, R1
+	FMOVS (R1), F3
+	CMP   $8, R3
+	BLT   moved217
+	FMOVD (R1), F3
+	CMP   $12, R3
+	BLT   moved217
+	ADD   $8, R1, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R3
+	BLT   moved217
+	FMOVQ (R1), F3
+
+moved217:
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+
+skip216:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip218
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+104(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 80(R26), F2
+	FMOVQ 0(R4), F3
+	VLD1R (R1), [V4.S4]
+	WORD  $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD  $0x4ea2cc03 // fmls v3.4s, v0.4s, v2.4s
+	VMOV  V3.B16, V0.B16
+	ADD   $16, R4, R4
+	FMOVS (R4), F3
+	CMP   $8, R3
+	BLT   moved219
+	FMOVD (R4), F3
+	CMP   $12, R3
+	BLT   moved219
+	ADD   $8, R4, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R3
+	BLT   moved219
+	FMOVQ (R4), F3
+
+moved219:
+	VLD1R (R1), [V4.S4]
+	WORD  $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
+	VMOV  V3.B16, V1.B16
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F2
+	WORD  $0x4ea2c402 // fminnm v2.4s, v0.4s, v2.4s
+	FMOVQ F2, 0(R1)
+	VDUP  R3, V2.S4
+	FMOVQ 48(R26), F3
+	WORD  $0x6ea33c42 // cmhs v2.4s, v2.4s, v3.4s
+	FMOVQ 32(R26), F3
+	WORD  $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F3
+	WORD  $0x4ea3c442 // fminnm v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 0(R1)
+
+skip218:
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R2
+	FMOVQ F0, 0(R1)
+	ADD   $16, R1, R1
+	FMOVS F1, (R1)
+	CMP   $8, R3
+	BLT   moved220
+	FMOVD F1, (R1)
+	CMP   $12, R3
+	BLT   moved220
+	ADD   $8, R1, R2
+	VST1  V1.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved220
+	FMOVQ F1, (R1)
+
+moved220:
+	B done190
+
+skip206:
+	CMP $2, R3
+	BNE skip221
+
+	// product, 1 rows of 3 registers
+	MOVD  local-8(SP), R3
+	SUB   R2, R3, R3
+	SUB   $32, R3, R3
+	MOVBU fetches+129(FP), R4
+	CMP   $0, R4
+	BEQ   skip222
+	MOVD  local-56(SP), R4
+	ADD   R2, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+
+skip222:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip223
+
+loop224:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F3, F4)
+	ADD   $32, R4, R10
+	FMOVS (R10), F5
+	CMP   $8, R3
+	BLT   moved225
+	FMOVD (R10), F5
+	CMP   $12, R3
+	BLT   moved225
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R3
+	BLT   moved225
+	FMOVQ (R10), F5
+
+moved225:
+	ADD   R5, R4, R4
+	FMOVS (R1)(R6), F6
+	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
+	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
+	WORD  $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	ADD   R7, R6, R6
+	FLDPQ 0(R4), (F3, F4)
+	ADD   $32, R4, R10
+	FMOVS (R10), F5
+	CMP   $8, R3
+	BLT   moved226
+	FMOVD (R10), F5
+	CMP   $12, R3
+	BLT   moved226
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R3
+	BLT   moved226
+	FMOVQ (R10), F5
+
+moved226:
+	ADD   R5, R4, R4
+	FLDPQ 0(R4), (F6, F7)
+	ADD   $32, R4, R10
+	FMOVS (R10), F8
+	CMP   $8, R3
+	BLT   moved227
+	FMOVD (R10), F8
+	CMP   $12, R3
+	BLT   moved227
+	ADD   $8, R10, R11
+	VLD1  (R11), V8.S[2]
+	CMP   $16, R3
+	BLT   moved227
+	FMOVQ (R10), F8
+
+moved227:
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R1, R6
+	VLD1R (R6), [V9.S4]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V10.S4]
+	WORD  $0x4e26d526 // fadd v6.4s, v9.4s, v6.4s
+	WORD  $0x4e27d527 // fadd v7.4s, v9.4s, v7.4s
+	WORD  $0x4e23d543 // fadd v3.4s, v10.4s, v3.4s
+	WORD  $0x4e24d544 // fadd v4.4s, v10.4s, v4.4s
+	WORD  $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
+	WORD  $0x4e24cce1 // fmla v1.4s, v7.4s, v4.4s
+	WORD  $0x4e28d523 // fadd v3.4s, v9.4s, v8.4s
+	WORD  $0x4e25d544 // fadd v4.4s, v10.4s, v5.4s
+	WORD  $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop224
+
+skip223:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip228
+
+loop229:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F3, F4)
+	ADD   $32, R4, R10
+	FMOVS (R10), F5
+	CMP   $8, R3
+	BLT   moved230
+	FMOVD (R10), F5
+	CMP   $12, R3
+	BLT   moved230
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R3
+	BLT   moved230
+	FMOVQ (R10), F5
+
+moved230:
+	FMOVS (R1)(R6), F6
+	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
+	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
+	WORD  $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop229
+
+skip228:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip231
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V3.S4]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVQ 0(R1), F4
+	WORD  $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	FMOVQ 16(R1), F4
+	WORD  $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	ADD   $32, R1, R1
+	FMOVS (R1), F4
+	CMP   $8, R3
+	BLT   moved232
+	FMOVD (R1), F4
+	CMP   $12, R3
+	BLT   moved232
+	ADD   $8, R1, R4
+	VLD1  (R4), V4.S[2]
+	CMP   $16, R3
+	BLT   moved232
+	FMOVQ (R1), F4
+
+moved232:
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+
+skip231:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip233
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+104(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 80(R26), F3
+	FMOVQ 0(R4), F4
+	VLD1R (R1), [V5.S4]
+	WORD  $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD  $0x4ea3cc04 // fmls v4.4s, v0.4s, v3.4s
+	VMOV  V4.B16, V0.B16
+	FMOVQ 16(R4), F4
+	VLD1R (R1), [V5.S4]
+	WORD  $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD  $0x4ea3cc24 // fmls v4.4s, v1.4s, v3.4s
+	VMOV  V4.B16, V1.B16
+	ADD   $32, R4, R4
+	FMOVS (R4), F4
+	CMP   $8, R3
+	BLT   moved234
+	FMOVD (R4), F4
+	CMP   $12, R3
+	BLT   moved234
+	ADD   $8, R4, R5
+	VLD1  (R5), V4.S[2]
+	CMP   $16, R3
+	BLT   moved234
+	FMOVQ (R4), F4
+
+moved234:
+	VLD1R (R1), [V5.S4]
+	WORD  $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD  $0x4ea3cc44 // fmls v4.4s, v2.4s, v3.4s
+	VMOV  V4.B16, V2.B16
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F3
+	WORD  $0x4ea3c403 // fminnm v3.4s, v0.4s, v3.4s
+	FMOVQ F3, 0(R1)
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F3
+	WORD  $0x4ea3c423 // fminnm v3.4s, v1.4s, v3.4s
+	FMOVQ F3, 0(R1)
+	VDUP  R3, V3.S4
+	FMOVQ 48(R26), F4
+	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
+	FMOVQ 32(R26), F4
+	WORD  $0x6e641c43 // bsl v3.16b, v2.16b, v4.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 0(R1)
+
+skip233:
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	ADD   $32, R1, R1
+	FMOVS F2, (R1)
+	CMP   $8, R3
+	BLT   moved235
+	FMOVD F2, (R1)
+	CMP   $12, R3
+	BLT   moved235
+	ADD   $8, R1, R2
+	VST1  V2.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved235
+	FMOVQ F2, (R1)
+
+moved235:
+	B done190
+
+skip221:
+	// product, 1 rows of 4 registers
+	MOVD  local-8(SP), R3
+	SUB   R2, R3, R3
+	SUB   $48, R3, R3
+	MOVBU fetches+129(FP), R4
+	CMP   $0, R4
+	BEQ   skip236
+	MOVD  local-56(SP), R4
+	ADD   R2, R4, R4
+	MOVD  local-48(SP), R5
+	PRFM  0(R4), PLDL1KEEP
+
+skip236:
+	MOVD    local-64(SP), R4
+	MOVD    local-32(SP), R5
+	MOVD    $0, R6
+	MOVD    local-24(SP), R7
+	MOVD    local-16(SP), R8
+	MOVD    local-80(SP), R8
+	WORD    $0x6f00e400 // movi v0.2d, #0x0
+	WORD    $0x6f00e401 // movi v1.2d, #0x0
+	WORD    $0x6f00e402 // movi v2.2d, #0x0
+	WORD    $0x6f00e403 // movi v3.2d, #0x0
+	MOVD    local-16(SP), R9
+	SUB     R7, R9, R9
+	SUB     R7, R9, R9
+	PCALIGN $16
+	CMP     R9, R6
+	BGE     skip237
+
+loop238:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F4, F5)
+	FMOVQ 32(R4), F6
+	ADD   $48, R4, R10
+	FMOVS (R10), F7
+	CMP   $8, R3
+	BLT   moved239
+	FMOVD (R10), F7
+	CMP   $12, R3
+	BLT   moved239
+	ADD   $8, R10, R11
+	VLD1  (R11), V7.S[2]
+	CMP   $16, R3
+	BLT   moved239
+	FMOVQ (R10), F7
+
+moved239:
+	ADD   R5, R4, R4
+	FMOVS (R1)(R6), F8
+	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD  $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD   R7, R6, R6
+	FLDPQ 0(R4), (F4, F5)
+	FMOVQ 32(R4), F6
+	ADD   $48, R4, R10
+	FMOVS (R10), F7
+	CMP   $8, R3
+	BLT   moved240
+	FMOVD (R10), F7
+	CMP   $12, R3
+	BLT   moved240
+	ADD   $8, R10, R11
+	VLD1  (R11), V7.S[2]
+	CMP   $16, R3
+	BLT   moved240
+	FMOVQ (R10), F7
+
+moved240:
+	ADD   R5, R4, R4
+	FLDPQ 0(R4), (F8, F9)
+	FMOVQ 32(R4), F10
+	ADD   $48, R4, R10
+	FMOVS (R10), F11
+	CMP   $8, R3
+	BLT   moved241
+	FMOVD (R10), F11
+	CMP   $12, R3
+	BLT   moved241
+	ADD   $8, R10, R11
+	VLD1  (R11), V11.S[2]
+	CMP   $16, R3
+	BLT   moved241
+	FMOVQ (R10), F11
+
+moved241:
+	ADD   R5, R4, R4
+	ADD   R7, R6, R10
+	ADD   R6, R1, R6
+	VLD1R (R6), [V12.S4]
+	ADD   R10, R1, R6
+	VLD1R (R6), [V13.S4]
+	WORD  $0x4e28d588 // fadd v8.4s, v12.4s, v8.4s
+	WORD  $0x4e29d589 // fadd v9.4s, v12.4s, v9.4s
+	WORD  $0x4e24d5a4 // fadd v4.4s, v13.4s, v4.4s
+	WORD  $0x4e25d5a5 // fadd v5.4s, v13.4s, v5.4s
+	WORD  $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
+	WORD  $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
+	WORD  $0x4e2ad584 // fadd v4.4s, v12.4s, v10.4s
+	WORD  $0x4e2bd585 // fadd v5.4s, v12.4s, v11.4s
+	WORD  $0x4e26d5a6 // fadd v6.4s, v13.4s, v6.4s
+	WORD  $0x4e27d5a7 // fadd v7.4s, v13.4s, v7.4s
+	WORD  $0x4e26cc82 // fmla v2.4s, v4.4s, v6.4s
+	WORD  $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD   R7, R10, R6
+	CMP   R9, R6
+	BLT   loop238
+
+skip237:
+	MOVD local-16(SP), R9
+	CMP  R9, R6
+	BGE  skip242
+
+loop243:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   R8, R0, R0
+	FLDPQ 0(R4), (F4, F5)
+	FMOVQ 32(R4), F6
+	ADD   $48, R4, R10
+	FMOVS (R10), F7
+	CMP   $8, R3
+	BLT   moved244
+	FMOVD (R10), F7
+	CMP   $12, R3
+	BLT   moved244
+	ADD   $8, R10, R11
+	VLD1  (R11), V7.S[2]
+	CMP   $16, R3
+	BLT   moved244
+	FMOVQ (R10), F7
+
+moved244:
+	FMOVS (R1)(R6), F8
+	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
+	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
+	WORD  $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD  $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R9, R6
+	BLT   loop243
+
+skip242:
+	MOVBU accumulates+128(FP), R1
+	CMP   $0, R1
+	BEQ   skip245
+	MOVD  $beta+88(FP), R1
+	VLD1R (R1), [V4.S4]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVQ 0(R1), F5
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
+	FMOVQ 16(R1), F5
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	FMOVQ 32(R1), F5
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	ADD   $48, R1, R1
+	FMOVS (R1), F5
+	CMP   $8, R3
+	BLT   moved246
+	FMOVD (R1), F5
+	CMP   $12, R3
+	BLT   moved246
+	ADD   $8, R1, R4
+	VLD1  (R4), V5.S[2]
+	CMP   $16, R3
+	BLT   moved246
+	FMOVQ (R1), F5
+
+moved246:
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+
+skip245:
+	MOVBU partial+112(FP), R1
+	CMP   $0, R1
+	BNE   skip247
+	MOVD  rowNorms+96(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+104(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ 80(R26), F4
+	FMOVQ 0(R4), F5
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc05 // fmls v5.4s, v0.4s, v4.4s
+	VMOV  V5.B16, V0.B16
+	FMOVQ 16(R4), F5
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc25 // fmls v5.4s, v1.4s, v4.4s
+	VMOV  V5.B16, V1.B16
+	FMOVQ 32(R4), F5
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
+	VMOV  V5.B16, V2.B16
+	ADD   $48, R4, R4
+	FMOVS (R4), F5
+	CMP   $8, R3
+	BLT   moved248
+	FMOVD (R4), F5
+	CMP   $12, R3
+	BLT   moved248
+	ADD   $8, R4, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R3
+	BLT   moved248
+	FMOVQ (R4), F5
+
+moved248:
+	VLD1R (R1), [V6.S4]
+	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea4cc65 // fmls v5.4s, v3.4s, v4.4s
+	VMOV  V5.B16, V3.B16
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ea4c404 // fminnm v4.4s, v0.4s, v4.4s
+	FMOVQ F4, 0(R1)
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ea4c424 // fminnm v4.4s, v1.4s, v4.4s
+	FMOVQ F4, 0(R1)
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F4
+	WORD  $0x4ea4c444 // fminnm v4.4s, v2.4s, v4.4s
+	FMOVQ F4, 0(R1)
+	VDUP  R3, V4.S4
+	FMOVQ 48(R26), F5
+	WORD  $0x6ea53c84 // cmhs v4.4s, v4.4s, v5.4s
+	FMOVQ 32(R26), F5
+	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
+	MOVD  $local-96(SP), R1
+	AND   $-16, R1, R1
+	MOVD  $local-96(SP), R4
+	AND   $-16, R4, R4
+	FMOVQ 0(R4), F5
+	WORD  $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 0(R1)
+
+skip247:
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R2
+	FSTPQ (F0, F1), 0(R1)
+	FMOVQ F2, 32(R1)
+	ADD   $48, R1, R1
+	FMOVS F3, (R1)
+	CMP   $8, R3
+	BLT   moved249
+	FMOVD F3, (R1)
+	CMP   $12, R3
+	BLT   moved249
+	ADD   $8, R1, R2
+	VST1  V3.S[2], (R2)
+	CMP   $16, R3
+	BLT   moved249
+	FMOVQ F3, (R1)
+
+moved249:
+done190:
+skip189:
+	MOVD local-72(SP), R1
+	ADD  $1, R1, R1
+	MOVD R1, local-72(SP)
+	MOVD local-48(SP), R1
+	MOVD $1, R2
+	MUL  R2, R1, R1
+	MOVD local-56(SP), R2
+	ADD  R1, R2, R1
+	MOVD R1, local-56(SP)
+	B    loop178
+
+skip179:
+	MOVD  $local-96(SP), R0
+	AND   $-16, R0, R0
+	FMOVQ 0(R0), F0
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4ea1c400 // fminnm v0.4s, v0.4s, v1.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4ea1c400 // fminnm v0.4s, v0.4s, v1.4s
+	MOVD  $ret+144(FP), R0
+	FMOVS F0, 0(R0)
+	RET
+
 // func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
 TEXT ·tileSquaredDifferenceNEONF64(SB), NOSPLIT, $80-128
 	MOVD $constants<>(SB), R26
@@ -33432,4 +42729,10 @@ DATA constants<>+48(SB)/4, $0x00000004
 DATA constants<>+52(SB)/4, $0x00000008
 DATA constants<>+56(SB)/4, $0x0000000c
 DATA constants<>+60(SB)/4, $0x00000010
-GLOBL constants<>(SB), RODATA|NOPTR, $64
+DATA constants<>+64(SB)/8, $0x4000000000000000
+DATA constants<>+72(SB)/8, $0x4000000000000000
+DATA constants<>+80(SB)/4, $0x40000000
+DATA constants<>+84(SB)/4, $0x40000000
+DATA constants<>+88(SB)/4, $0x40000000
+DATA constants<>+92(SB)/4, $0x40000000
+GLOBL constants<>(SB), RODATA|NOPTR, $96

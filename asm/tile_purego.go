@@ -20,6 +20,13 @@ func TileExpansion[T Float](args *Tile[T]) T {
 	return T(purego.TileExpansion[T](args))
 }
 
+// TileCrossed is [purego.TileCrossed] on the best instruction set.
+//
+//go:noinline
+func TileCrossed[T Float](args *Tile[T]) T {
+	return T(purego.TileCrossed[T](args))
+}
+
 // TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
 //go:noinline

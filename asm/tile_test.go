@@ -74,6 +74,49 @@ func testTile[T asm.Float](t *testing.T) {
 	}
 }
 
+func TestTileCrossed(t *testing.T) {
+	backends.Both(t, testTileCrossed[float64], testTileCrossed[float32])
+}
+
+// With the norms that ScanCrossed corrects, the tile must give the distances themselves, also in two steps.
+func testTileCrossed[T asm.Float](t *testing.T) {
+	b, width := newBench[T](t), asm.ShapeOf[T]().Panel
+	b.shapes([]int{3, 9}, func(m, n int) {
+		if n == 0 {
+			return
+		}
+		k := 1 + b.rng.IntN(20)
+		c, x, y, columns, weights := b.matrix(m, n), b.matrix(m, k), b.matrix(n, k), b.matrix(k, n), b.slice(k-1)
+		asm.Transpose(columns, y, n, k)
+		for l := range weights {
+			weights[l] = T(2 * (l % 3 % 2))
+		}
+		addends := func(points asm.Strided[T], count int) []T {
+			out := b.slice(count)
+			asm.ScanCrossed(out, weights, points)
+			for i := range out {
+				out[i] += T(oracle.Dot(points.Row(i, k), points.Row(i, k)))
+			}
+			return out
+		}
+		want, least := clone(c), T(math.Inf(1))
+		for i := range m {
+			for j := range n {
+				*want.At(i, j) = T(oracle.SqDist(x.Row(i, k), y.Row(j, k)))
+				least = min(least, *want.At(i, j))
+			}
+		}
+		tile := asm.Tile[T]{C: c, M: m, N: n, K: k, A: x, AStep: 1, B: columns, BPanel: width, RowNorms: addends(x, m), ColNorms: addends(y, n)}
+		if first := 3 * b.rng.IntN(3); 0 < first && first < k {
+			tile.K, tile.Partial = first, true
+			asm.TileCrossed(&tile)
+			tile.K, tile.Partial, tile.Beta, tile.A, tile.B = k-first, false, 1, x.From(0, first), columns.From(first, 0)
+		}
+		b.equal("the least of TileCrossed", m, n, []T{asm.TileCrossed(&tile)}, []T{least})
+		b.equal("TileCrossed", m, n, c.Data, want.Data)
+	})
+}
+
 func TestScan(t *testing.T) { backends.Both(t, testScan[float64], testScan[float32]) }
 
 func testScan[T asm.Float](t *testing.T) {

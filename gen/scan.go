@@ -9,6 +9,7 @@ var scanRoutines = simd.Group{Name: "scan", Routines: []simd.Routine{
 	{Signature: "ScanNorms(out []T, norms [len(out)]T, x []T, y [len(out)][len(x)]T)", Body: scanNorms(matrixRows)},
 	{Signature: "ScanSlicesNorms(out []T, norms [len(out)]T, x []T, y [len(out)]*[len(x)]T)", Body: scanNorms(sliceRows)},
 	{Signature: "ScanTwo(out []T, otherOut [len(out)]T, x []T, other [len(x)]T, y [len(out)][len(x)]T)", Body: scanTwo},
+	{Signature: "ScanCrossed(out, x []T, y [len(out)][len(x)+1]T)", Body: scanCrossed},
 	{Signature: "Paired(term Term, out []T, x, y [k][len(out)]T, k int, weights [weightCount(term, k)]T)", Body: paired},
 }}
 
@@ -38,8 +39,11 @@ type scanner struct {
 	k, count   simd.Arg
 	nextRow    func() simd.Int
 	outputs    []simd.Array
-	accumulate func(at simd.Lanes) func(sums []simd.Vec, x, y simd.Vec)
+	accumulate func(at simd.Lanes) scanStep
 }
+
+// A scanStep adds a register of x and of a row of y, which starts at the given address, to the row's sums.
+type scanStep func(sums []simd.Vec, x, y simd.Vec, row simd.Int)
 
 func newScanner(f *simd.Func, find rowFinder) scanner {
 	x, out := f.Array("x").Pin(), f.Array("out")
@@ -50,12 +54,12 @@ func scan(find rowFinder) func(*simd.Func) {
 	return func(f *simd.Func) {
 		s, weights := newScanner(f, find), f.Array("weights").Pin()
 		eachTerm(f, func(t term) {
-			s.accumulate = func(at simd.Lanes) func([]simd.Vec, simd.Vec, simd.Vec) {
+			s.accumulate = func(at simd.Lanes) scanStep {
 				var weight simd.Vec
 				if t.weighted {
 					weight = at.Load(weights)
 				}
-				return func(sums []simd.Vec, x, y simd.Vec) { t.add(f, sums[0], x, y, weight) }
+				return func(sums []simd.Vec, x, y simd.Vec, _ simd.Int) { t.add(f, sums[0], x, y, weight) }
 			}
 			s.run()
 		})
@@ -66,8 +70,8 @@ func scanNorms(find rowFinder) func(*simd.Func) {
 	return func(f *simd.Func) {
 		s := newScanner(f, find)
 		s.outputs = append(s.outputs, f.Array("norms"))
-		s.accumulate = func(simd.Lanes) func([]simd.Vec, simd.Vec, simd.Vec) {
-			return func(sums []simd.Vec, x, y simd.Vec) {
+		s.accumulate = func(simd.Lanes) scanStep {
+			return func(sums []simd.Vec, x, y simd.Vec, _ simd.Int) {
 				f.AddProduct(sums[0], x, y)
 				f.AddProduct(sums[1], y, y)
 			}
@@ -79,9 +83,9 @@ func scanNorms(find rowFinder) func(*simd.Func) {
 func scanTwo(f *simd.Func) {
 	s, other := newScanner(f, matrixRows), f.Array("other").Pin()
 	s.outputs = append(s.outputs, f.Array("otherOut"))
-	s.accumulate = func(at simd.Lanes) func([]simd.Vec, simd.Vec, simd.Vec) {
+	s.accumulate = func(at simd.Lanes) scanStep {
 		second := at.Load(other)
-		return func(sums []simd.Vec, first, y simd.Vec) {
+		return func(sums []simd.Vec, first, y simd.Vec, _ simd.Int) {
 			f.AddProduct(sums[0], first, y)
 			f.AddProduct(sums[1], second, y)
 		}
@@ -130,7 +134,7 @@ func (s *scanner) rows(n int) []simd.Vec {
 			for _, sum := range sums {
 				own = append(own, sum[i:i+1])
 			}
-			add(own, x, at.LoadFrom(row))
+			add(own, x, at.LoadFrom(row), row)
 		}
 	})
 	return sums

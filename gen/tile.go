@@ -13,6 +13,7 @@ import (
 var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
 	tileOf("TileProduct", "Alpha T, Ahead []T, Next [0][0]T, NextRows, NextCols, NextPace int)", tiler{term: product}),
 	tileOf("TileExpansion", "RowNorms [M]T, ColNorms [N]T, Ahead []T) T", tiler{term: product, expands: true}),
+	tileOf("TileCrossed", "RowNorms [M]T, ColNorms [N]T, Partial bool, Ahead []T) T", tiler{term: product, expands: true, crosses: true}),
 	tileOf("TileSquaredDifference", "Ahead []T)", tiler{term: squaredDifference}),
 	tileOf("TileScaledDifference", "Weights [K]T)", tiler{term: scaledDifference}),
 	tileOf("TileAbsoluteDifference", "Weights [K]T)", tiler{term: absoluteDifference}),
@@ -55,6 +56,7 @@ type tiler struct {
 	*simd.Func
 	term    term
 	expands bool
+	crosses bool
 
 	m, stream, accumulates, fetches simd.Arg
 	a, b, c                         simd.Array
@@ -84,6 +86,9 @@ func (t tiler) emit(f *simd.Func) {
 	heights := []int{tileRows, 2, 1}
 	switch {
 	case t.expands:
+		if t.crosses {
+			heights[0] = crossedRows
+		}
 		t.least = f.Slot(1)
 		f.Store(t.least(), f.Const(math.Inf(1)), nil)
 	case t.isProduct():
@@ -113,7 +118,11 @@ func (t *tiler) strips(height int) {
 		t.col = t.Int(simd.Imm(0))
 		t.panel.Store(t.b.Start())
 		// A low tile takes several panels at once, or its few sums would wait for each other.
-		for _, panels := range slices.Compact([]int{max(busySums/(height*full), 1), 1}) {
+		together := max(busySums/(height*full), 1)
+		if t.crosses {
+			together = 1 // its blocks are cut to whole tiles
+		}
+		for _, panels := range slices.Compact([]int{together, 1}) {
 			step := simd.Imm(panels * full * t.VectorBytes)
 			t.Repeat(func() simd.Cond { return t.Plus(t.col, step).AtMost(t.width.Load()) }, func() {
 				t.fit(0, height, panels*full, false)
@@ -133,6 +142,9 @@ func (t *tiler) strips(height int) {
 // fit emits a tile, in halves if it would not fit the registers.
 func (t *tiler) fit(top, height, width int, edge bool) {
 	needed := height*width + min(width, tileRegisters(t.Variant)) + 1 + t.term.spare
+	if t.crosses {
+		needed += width + 3
+	}
 	if edge {
 		needed++ // AVX2's mask
 	}
@@ -196,6 +208,11 @@ func (t *tiler) accumulate(a []simd.Int, width int, last *simd.Part) []simd.Vec 
 	if t.isProduct() {
 		load = t.Factor
 	}
+	loop := t.DoWhile
+	if t.crosses {
+		t.crossedSteps(sums, a, along, b, bStride, aStep, pace, last)
+		end, loop = t.depth.Load(), t.While
+	}
 	if t.LaneProducts && t.isProduct() && height == tileRows && last == nil {
 		// Where a row's numbers lie side by side, one load serves several steps.
 		t.If(aStep.Equal(simd.Imm(t.ElemBytes())), func() {
@@ -210,8 +227,10 @@ func (t *tiler) accumulate(a []simd.Int, width int, last *simd.Part) []simd.Vec 
 			})
 		})
 	}
-	t.AlignLoop()
-	t.DoWhile(along.Less(end), func() {
+	if !t.crosses {
+		t.AlignLoop()
+	}
+	loop(along.Less(end), func() {
 		var weight simd.Vec
 		if t.term.weighted {
 			weight = t.Broadcast(simd.At(weights))

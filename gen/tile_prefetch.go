@@ -8,7 +8,11 @@ import (
 
 // startPrefetching sets what the inner loop asks for at each step.
 func (t *tiler) startPrefetching() {
-	t.pace = t.Variable(t.DerivedInt("pace", fmt.Sprintf("pace(Ahead, M, N, K, %d, %d)", tileRows, panelWidth(t.Variant))).Load())
+	steps := fmt.Sprint("K, ", tileRows)
+	if t.crosses {
+		steps = fmt.Sprint("K/3, ", crossedRows)
+	}
+	t.pace = t.Variable(t.DerivedInt("pace", fmt.Sprintf("pace(Ahead, M, N, %s, %d)", steps, panelWidth(t.Variant))).Load())
 	t.ahead = t.Array("Ahead").Start()
 	// With nothing to fetch, any address that is in the cache will do.
 	t.If(t.pace.Load().Equal(simd.Imm(0)), func() { t.SetInt(t.ahead, t.b.Start()) })

@@ -26,9 +26,14 @@ func (t *tiler) write(top int, sums []simd.Vec, last *simd.Part) {
 			}
 		})
 	})
-	if t.expands {
+	expand := func() {
 		t.addNorms(top, sums, last)
 		t.noteLeast(sums, last)
+	}
+	if t.crosses {
+		t.If(t.Arg("Partial").Load().Equal(simd.Imm(0)), expand)
+	} else if t.expands {
+		expand()
 	}
 	store := func() {
 		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.Store(at, sums[i], last) })
@@ -50,16 +55,23 @@ func (t *tiler) loadRegister(row simd.Addr, j, width int, last *simd.Part) simd.
 	return t.Load(row.Plus(j*t.VectorBytes), 1, last)
 }
 
-// addNorms turns products into squared distances. Each norm meets the product by
-// itself, so that whole numbers stay exact and swapping two points changes no bit.
+// addNorms turns products into squared distances, so that swapping two points changes no bit. Each norm meets
+// the product by itself, which keeps the largest whole numbers exact, unless the adders are too busy for that.
 func (t *tiler) addNorms(top int, sums []simd.Vec, last *simd.Part) {
 	rows := simd.At(t.Plus(t.Array("RowNorms").Start(), t.ToBytes(t.row.Load())))
 	cols := simd.At(t.Plus(t.Array("ColNorms").Start(), t.col))
+	var two simd.Vec
+	if t.crosses {
+		two = t.Const(2)
+	}
 	for j := range sums[0] {
 		norms := t.loadRegister(cols, j, len(sums[0]), last)
 		for i, sum := range sums {
-			s := sum[j : j+1]
-			t.Set(s, t.Add(t.Sub(t.Broadcast(rows.Plus((top+i)*t.ElemBytes())), s), t.Sub(norms, s)))
+			if s, norm := sum[j:j+1], t.Broadcast(rows.Plus((top+i)*t.ElemBytes())); t.crosses {
+				t.Set(s, t.MulSub(s, two, t.Add(norm, norms)))
+			} else {
+				t.Set(s, t.Add(t.Sub(norm, s), t.Sub(norms, s)))
+			}
 		}
 	}
 }

@@ -64,7 +64,7 @@ func TestDistancesAreAccurateWhereverTheDataSit(t *testing.T) {
 func testAccurateDistances[T kern.Float](t *testing.T) {
 	shapes, far := []pairShape{{130, 131, 130}}, T(0.01/oracle.Eps[T]())
 	if !testing.Short() {
-		shapes = append(shapes, pairShape{500, 400, 13}, pairShape{70, 66, 4096}, pairShape{2, 300, 4096})
+		shapes = append(shapes, pairShape{500, 400, 13}, pairShape{70, 66, 4096}, pairShape{2, 300, 4096}, pairShape{40, 900, 601})
 	}
 	for _, s := range shapes {
 		for name, place := range map[string]func(i int, v T) T{
@@ -85,6 +85,29 @@ func testAccurateDistances[T kern.Float](t *testing.T) {
 					t.Fatalf("%v %s: (%d, %d) is %v, want %v", s, name, i, j, got.At(i, j), want)
 				}
 			})
+		}
+	}
+}
+
+func TestWholeDistancesAreExactUpToTheMantissa(t *testing.T) {
+	onEveryPath(t, testWholeDistances[float64], testWholeDistances[float32])
+}
+
+// Among small points, a few have nearly all that the mantissa holds in two neighbouring features.
+func testWholeDistances[T kern.Float](t *testing.T) {
+	const large, p = 12, 16
+	x, y, limit := lattice[T](1, 4000, p), lattice[T](2, 40, p), 2/oracle.Eps[T]()
+	for i := range large {
+		size := T(math.Floor(math.Sqrt(limit / 2 * math.Pow(0.85, float64(i+1)))))
+		x.Set(i, i, size)
+		x.Set(i, i+1, size-1)
+	}
+	got := kern.Pairwise(kern.SqDist(), x, y).Matrix()
+	for i := range 2 * large {
+		for j := range y.Rows {
+			if want := oracle.SqDist(x.Row(i), y.Row(j)); float64(got.At(i, j)) != want {
+				t.Fatalf("(%d, %d) is %v, want %v", i, j, got.At(i, j), want)
+			}
 		}
 	}
 }

@@ -37,8 +37,9 @@ type Tile[T Float] struct {
 
 	Weights []T // of each l, for a weighted term
 	Alpha   T   // multiplies S, for Product alone
-	// RowNorms and ColNorms are the points' squared norms, for [TileExpansion] alone.
+	// RowNorms and ColNorms are the points' squared norms, for [TileExpansion] and [TileCrossed] alone.
 	RowNorms, ColNorms []T
+	Partial            bool // for TileCrossed: more features are to come
 
 	Beta   T
 	Stream bool // needs each row of C to start a cache line
@@ -56,6 +57,10 @@ func TileProduct[T Float](t *Tile[T]) { t.compute(Product, t.Alpha) }
 // It returns the least entry, which means nothing if any is NaN.
 func TileExpansion[T Float](t *Tile[T]) T {
 	t.compute(Product, 1)
+	return t.addNorms()
+}
+
+func (t *Tile[T]) addNorms() T {
 	least := T(math.Inf(1))
 	for i, norm := range t.RowNorms[:t.M] {
 		row := t.C.Row(i, t.N)

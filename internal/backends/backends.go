@@ -2,6 +2,7 @@
 package backends
 
 import (
+	"math"
 	"testing"
 
 	"github.com/simdkern/simdkern/internal/cpu"
@@ -35,15 +36,19 @@ func Both(t *testing.T, float64s, float32s func(*testing.T)) {
 	})
 }
 
-// Routes runs test as a core that takes distances directly, and as one that expands them.
+// Routes runs test as a core that takes distances directly, and as those that expand them in either way.
 func Routes(t *testing.T, test func(*testing.T)) {
 	t.Helper()
-	from := &tune.Active.Pairs.ExpandFeatures
-	defer func(own int) { *from = own }(*from)
-	*from = tune.For(cpu.Core{Kind: cpu.Zen5}).Pairs.ExpandFeatures
+	table := &tune.Active.Pairs
+	defer func(own tune.Pairs) { *table = own }(*table)
+	table.ExpandFeatures = math.MaxInt
 	t.Run("direct", test)
-	*from = tune.For(cpu.Core{Kind: cpu.Intel}).Pairs.ExpandFeatures
+	*table = tune.For(cpu.Core{Kind: cpu.Intel}).Pairs
 	t.Run("expanded", test)
+	// Emulators, which the short tests are for, stand for no core that crosses.
+	if table.Crosses = true; !testing.Short() {
+		t.Run("crossed", test)
+	}
 }
 
 // WithWorkers runs body under a cap on the workers.

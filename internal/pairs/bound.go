@@ -95,8 +95,7 @@ func (w *walker[T]) bound(r *region, dst asm.Strided[T]) slack[T] {
 	underflow := T(float64(p) * limits.SmallestNormal)
 	switch {
 	case w.call.route.Bound == ExpansionBound:
-		norms, _ := w.expansionNorms(m, tall)
-		w.expand(m, tall, norms, wide, dst, false)
+		w.expand(m, tall, w.expansionOf(m, tall).addends, wide, dst, false)
 	case m.Base == formula.Dot:
 		w.boundProducts(tall, wide.group, dst, apart, underflow)
 		return slack[T]{absolute: underflow}

@@ -12,9 +12,9 @@ import (
 // A stripe is what one measure keeps of the wide side while the tall side passes by.
 type stripe[T asm.Float] struct {
 	group[T]
-	panels       dense.Panels[T] // nil where each block reads the points itself
-	norms        []T             // for a cosine or an expansion
-	greatestNorm T               // for an expansion
+	panels    dense.Panels[T] // nil where each block reads the points itself
+	norms     []T             // for a cosine
+	expansion expansion[T]
 }
 
 // prepareStripe readies the wide side of a region for each measure.
@@ -45,7 +45,7 @@ func (w *walker[T]) prepareStripe(r *region) {
 				pack()
 			}
 		case m.margin != 0:
-			s.norms, s.greatestNorm = w.expansionNorms(m, s.group)
+			s.expansion = w.expansionOf(m, s.group)
 		}
 	}
 }
@@ -63,7 +63,7 @@ func (w *walker[T]) sides(which int, r *region) (tall group[T], wide *stripe[T])
 		if wide.at = r.wide; wide.panels.Data != nil {
 			wide.panels = wide.panels.From(0, skipped)
 		}
-		wide.norms = wide.norms[min(skipped, len(wide.norms)):]
+		wide.norms, wide.expansion = wide.norms[min(skipped, len(wide.norms)):], wide.expansion.from(skipped)
 	}
 	return side.group(r.tall), wide
 }
@@ -150,9 +150,12 @@ func (w *walker[T]) tiles(m *measure[T], term asm.Term, tall group[T], wide *str
 			if t.K < features-l {
 				t.Ahead = ahead[:len(ahead)/(features-l)*t.K]
 			}
-			if t.RowNorms != nil && l+t.K == features {
+			switch t.Partial = l+t.K < features; {
+			case t.RowNorms != nil && m.crossing != nil:
+				least = asm.TileCrossed(t)
+			case t.RowNorms != nil && !t.Partial:
 				least = asm.TileExpansion(t)
-			} else {
+			default:
 				asm.TileOf(term, t)
 			}
 			if ahead, l = ahead[len(t.Ahead):], l+t.K; l == slab.End {

@@ -19,6 +19,8 @@ type measure[T asm.Float] struct {
 	tame bool
 	// margin, if it is not 0, is the most that an expanded distance can be off, as a share of the squared norms.
 	margin T
+	// crossing, if it is not nil, has an expansion use [asm.TileCrossed]. See [crossingWeights].
+	crossing []T
 }
 
 func (m *measure[T]) prepare(c *Call[T], which int) {

@@ -48,18 +48,21 @@ func (c *Call[T]) surveyNorms(m *measure[T]) error {
 		return nil
 	}
 	cycles := 8 + float64(tall.features*asm.SizeOf[T]())/8 // for a point
-	job := normsJob[T]{c, m, tall, scratch.Take[T](c.arena, tall.N), dense.RoundUp(int(tune.Active.Grain/cycles)+1, asm.ShapeOf[T]().Panel)}
+	job := normsJob[T]{c, m, tall, scratch.Take[T](c.arena, tall.N), nil, dense.RoundUp(int(tune.Active.Grain/cycles)+1, asm.ShapeOf[T]().Panel)}
+	if m.crossing != nil {
+		job.crossings = scratch.Take[T](c.arena, tall.N)
+	}
 	err := pool.Run(c.ctx, pool.WorkersFor(cycles*float64(tall.N)), dense.CeilDiv(tall.N, job.size), job)
-	tall.norms = job.norms
+	tall.norms, tall.crossings = job.norms, job.crossings
 	return err
 }
 
 type normsJob[T asm.Float] struct {
-	call    *Call[T]
-	measure *measure[T]
-	side    *side[T]
-	norms   []T
-	size    int // points in a task
+	call             *Call[T]
+	measure          *measure[T]
+	side             *side[T]
+	norms, crossings []T
+	size             int // points in a task
 }
 
 // Do implements [pool.Job].
@@ -67,5 +70,8 @@ func (j normsJob[T]) Do(task int) error {
 	w, at := newWalker(j.call), dense.Upto(len(j.norms)).Piece(task*j.size, j.size)
 	defer w.free()
 	copy(j.norms[at.Start:], w.squaredNorms(j.measure, j.side.group(dense.Run(at)), dense.Panels[T]{}))
+	if j.crossings != nil {
+		copy(j.crossings[at.Start:], w.crossings(j.measure, j.side.group(dense.Run(at))))
+	}
 	return nil
 }

@@ -93,8 +93,11 @@ func Choose(s *Shape, need *Needs) (r Route) {
 		r.Bound = CodeBound
 	}
 	r.Slab, r.Chunk = precision.Slab, precision.ChunkOf(s.Features, s.Size)
-	if r.Method == InPlace {
+	switch tall, _ := tallAndWide(r.Axis, s.N, s.K); {
+	case r.Method == InPlace:
 		r.Slab, r.Chunk = s.Table.Streams, s.Table.Streams
+	case s.Features > r.Slab && tall >= s.Table.Pairs.DeepRows && !r.Coding.Pays():
+		r.Slab = precision.Chunk // each block packs for itself, and shallow panels let it be wide
 	}
 	s.sizeBlocks(&r, need)
 
@@ -109,6 +112,10 @@ func Choose(s *Shape, need *Needs) (r Route) {
 		s.cutCoded(&r, need)
 	} else {
 		s.cut(&r, need, cycles)
+		if r.Axis == asm.Columns && r.Band < r.Cols {
+			r.Cols = r.Band
+			s.sizeRows(&r)
+		}
 	}
 	return r
 }
@@ -148,7 +155,7 @@ func (s *Shape) method(need *Needs, axis asm.Axis) (Method, Bound) {
 		return Scanned, NoBound
 	case scans && s.filterPays(need, t.Search.GatherCycles/4):
 		return Packed, ScanBound
-	case expands && (!searching || s.filterPays(need, 0.5)):
+	case expands && (!searching || s.filterPays(need, t.Pairs.ExpandSaving)):
 		return Packed, ExpansionBound
 	case tall <= 2*s.Tile.Rows && storage == points.InColumns && (!searching || s.Features <= t.Streams):
 		return InPlace, NoBound
@@ -169,7 +176,7 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 	t, features := s.Table, max(s.Features, 1)
 	tall, wide := tallAndWide(r.Axis, s.N, s.K)
 	scans := r.Method == Scanned || r.Bound == ScanBound
-	r.Rows = max(need.Rows, s.Tile.Rows)
+	r.Rows = max(need.Rows, s.tileRows(r))
 	if features > precision.Slab {
 		r.Rows = max(r.Rows, t.Pairs.DeepRows)
 	}
@@ -194,15 +201,34 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 	case r.Coding.Pays() && r.Axis == asm.Rows:
 		// The first stripe goes plainly, so it is no longer than it need be.
 		stripeBytes, unit, cols = t.PackedBytes(), asm.CodeGroup, min(cols, max(r.Coding.Lead, s.K/t.Search.Codes.Stripes, 2*asm.CodeGroup))
+	case r.Axis == asm.Columns && !r.Coding.Pays() && min(wide, stripeBytes/s.Size/min(features, r.Slab)/s.Packs, cols) >= 2*s.busyWidth():
+		unit = s.busyWidth()
 	}
 	depth, room := min(features, r.Slab), t.Pairs.ScratchBytes/s.Size
 	r.Cols = dense.EvenSize(wide, min(cols, stripeBytes/s.Size/depth/s.Packs, room/s.Slots/r.Rows), unit)
-	r.Rows = max(r.Rows, entries/r.Cols/s.Tile.Rows*s.Tile.Rows)
-	r.Rows = max(min(r.Rows, tall, max(room/max(s.Slots*r.Cols, depth), s.Tile.Rows)), 1)
+	s.sizeRows(r)
 	if r.Coding.Pays() && r.Axis == asm.Columns {
 		r.Rows = dense.RoundUp(r.Rows, 3*asm.CodeGroup) // whole groups, and whole tiles
 	}
 }
+
+// sizeRows makes the blocks as high as the cache allows at their width.
+func (s *Shape) sizeRows(r *Route) {
+	tall, _ := tallAndWide(r.Axis, s.N, s.K)
+	t, height, depth := s.Table, s.tileRows(r), min(max(s.Features, 1), r.Slab)
+	r.Rows = max(r.Rows, min(t.BlockBytes()/r.Cols, t.PassingBytes()/depth)/s.Size/height*height)
+	r.Rows = max(min(r.Rows, tall, max(t.Pairs.ScratchBytes/s.Size/max(s.Slots*r.Cols, depth), s.Tile.Rows)), 1)
+}
+
+func (s *Shape) tileRows(r *Route) int {
+	if r.Bound == ExpansionBound && s.Table.Pairs.Crosses {
+		return crossedRows
+	}
+	return s.Tile.Rows
+}
+
+// busyWidth is how many lines a sink needs side by side, for their chains of sums to keep the core busy.
+func (s *Shape) busyWidth() int { return 8 * s.Tile.Lanes }
 
 // cut halves the tasks until there are enough, by the cheapest cuts first.
 func (s *Shape) cut(r *Route, need *Needs, cycles float64) {
@@ -235,10 +261,10 @@ func (s *Shape) cut(r *Route, need *Needs, cycles float64) {
 	case float64(s.K)*float64(s.Features) > float64(t.L3/s.Size):
 		narrowest = min(r.Cols, 8*s.Tile.Panel) // each band reads all of Y, so narrow ones are cheap only while Y stays in the cache
 	default:
-		narrowest = min(r.Cols, 2*s.Tile.Panel)
+		narrowest = min(r.Cols, s.busyWidth())
 	}
 	halve(wide, 8*r.Cols, r.Cols)
-	halve(wide, narrowest, s.Tile.Panel)
+	halve(wide, narrowest, min(s.busyWidth(), dense.RoundUp(narrowest, s.Tile.Panel)))
 	if r.Axis == asm.Columns && need.MaxParts > 0 {
 		wanted = min(wanted, 2*min(workers, tune.ManyCores/2)) // each further part starts afresh, and must be merged
 	}

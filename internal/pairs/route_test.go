@@ -45,8 +45,9 @@ func TestRoutes(t *testing.T) {
 		method Method
 		bound  Bound
 	}{
-		{"a matrix", 4000, 4000, 32, points.InRows, &zen, storing, rows, Packed, NoBound},
-		{"a matrix where subtractions are dear", 4000, 4000, 32, points.InRows, &intel, storing, rows, Packed, ExpansionBound},
+		{"a matrix", 4000, 4000, 20, points.InRows, &zen, storing, rows, Packed, NoBound},
+		{"one that repays Winograd's product", 4000, 4000, 32, points.InRows, &zen, storing, rows, Packed, ExpansionBound},
+		{"a matrix where subtractions are dear", 4000, 4000, 20, points.InRows, &intel, storing, rows, Packed, ExpansionBound},
 		{"few features", 4000, 4000, 3, points.InRows, &intel, storing, rows, Packed, NoBound},
 		{"a small matrix", 50, 50, 32, points.InRows, &intel, storing, rows, Packed, NoBound},
 		{"one row", 1, 10000, 64, points.InRows, &zen, storing, rows, Scanned, NoBound},

@@ -13,7 +13,8 @@ type side[T asm.Float] struct {
 	features int
 	factors  []T // multiply the features, if not nil
 	circle   circle[T]
-	norms    []T // squared, if the call has worked them out beforehand
+	// The squared norms and the [walker.crossings], if the call has worked them out beforehand.
+	norms, crossings []T
 	// boosts, if not nil, multiply the points of one group, which starts at firstBoosted. See [walker.boost].
 	boosts       []T
 	firstBoosted int

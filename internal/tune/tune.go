@@ -5,7 +5,6 @@ package tune
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/simdkern/simdkern/internal/cpu"
 )
@@ -43,6 +42,9 @@ func (t *Table) BlockBytes() int { return t.L1 }
 
 // PackedBytes is the size of the packed points that stay in the second-level cache while others pass by.
 func (t *Table) PackedBytes() int { return t.L2 / 2 }
+
+// PassingBytes is the size of the points that pass by at once, while as many more are prefetched.
+func (t *Table) PassingBytes() int { return t.L2 / 16 }
 
 // Cycles are rough costs of 64 bytes of values. They decide how many workers a call gets, and which route.
 type Cycles struct {
@@ -83,6 +85,10 @@ type Pairs struct {
 	// The norm expansion pays from this many features, points on each side, and multiply-adds in all.
 	ExpandFeatures, ExpandPoints int
 	ExpandProducts               float64
+	// ExpandSaving is the cycles that it saves on each 64 bytes of a pair's features.
+	ExpandSaving float64
+	// Crosses says that the core can keep its adders and its multipliers full at once, so that Winograd's product pays.
+	Crosses bool
 }
 
 // Linalg tunes the triangular routines.
@@ -103,7 +109,9 @@ func For(core cpu.Core) Table {
 	case cpu.Zen:
 		t.Pairs.ExpandFeatures = 24 // subtractions have pipes of their own, but the core cannot issue enough to fill all four
 	case cpu.Zen5:
-		t.Pairs.ExpandFeatures = math.MaxInt // (x−y)² costs no more than x·y
+		// (x−y)² costs no more than x·y, so only Winograd's product gains anything.
+		p := &t.Pairs
+		p.Crosses, p.ExpandFeatures, p.ExpandPoints, p.ExpandProducts, p.ExpandSaving = true, 28, 128, 1<<26, 0.1
 	case cpu.Arm:
 		t.L1 = 64 << 10
 	}
@@ -128,7 +136,7 @@ var common = Table{
 		RunBytes: 4 << 10, ShortRowBytes: 1 << 10, ScratchBytes: 2 << 20,
 		LineRows: 48, DeepRows: 192, LongRun: 1024, IdleLanes: 4, StripCols: 4096, MergeLimit: 1 << 18,
 		StreamBytes: 24 << 20, HiddenCycles: 16, MirrorCycles: 24, MirrorRows: 96,
-		ExpandFeatures: 12, ExpandPoints: 16, ExpandProducts: 1 << 21,
+		ExpandFeatures: 12, ExpandPoints: 16, ExpandProducts: 1 << 21, ExpandSaving: 0.5,
 	},
 	Search: commonSearch, Tree: commonTree, Where: commonWhere, Symmetric: commonSymmetric, Gradient: commonGradient,
 	Gemm:   commonGemm,
