@@ -22,12 +22,14 @@ type Matrix[T Float] struct {
 }
 
 // New returns a matrix of zeros.
-func New[T Float](rows, cols int) Matrix[T] { return allocate[T]("kern.New", rows, cols) }
+func New[T Float](rows, cols int) Matrix[T] {
+	return allocate("kern.New", rows, cols, scratch.Result[T])
+}
 
-// allocate is New on behalf of another public function.
-func allocate[T Float](function string, rows, cols int) Matrix[T] {
+// allocate returns a matrix in the given kind of memory, on behalf of a public function.
+func allocate[T Float](function string, rows, cols int, memory func(n int) []T) Matrix[T] {
 	check.Must(function, check.Allocation(rows, cols, asm.SizeOf[T]()))
-	return Matrix[T]{rows, cols, scratch.Result[T](rows * cols), cols}
+	return Matrix[T]{rows, cols, memory(rows * cols), cols}
 }
 
 // View returns the matrix whose rows lie one after another at the start of data. It does not copy.
@@ -46,7 +48,7 @@ func FromRows[T Float](rows [][]T) Matrix[T] {
 	if i := slices.IndexFunc(rows, func(row []T) bool { return len(row) != cols }); i >= 0 {
 		panic(fmt.Errorf("kern.FromRows: row %d has length %d, but row 0 has %d", i, len(rows[i]), cols))
 	}
-	m := allocate[T]("kern.FromRows", len(rows), cols)
+	m := allocate("kern.FromRows", len(rows), cols, scratch.Unwritten[T])
 	for i, row := range rows {
 		scratch.Copy(m.Row(i), row)
 	}
@@ -117,7 +119,7 @@ func (m Matrix[T]) Slice(i0, i1, j0, j1 int) Matrix[T] {
 // Clone returns a copy whose stride is its width.
 func (m Matrix[T]) Clone() Matrix[T] {
 	check.Must("kern.Matrix.Clone", m.checked().Valid("the matrix"))
-	clone := allocate[T]("kern.Matrix.Clone", m.Rows, m.Cols)
+	clone := allocate("kern.Matrix.Clone", m.Rows, m.Cols, scratch.Unwritten[T])
 	if m.Cols > 0 {
 		for i := range m.Rows {
 			scratch.Copy(clone.Row(i), m.Row(i))

@@ -2,6 +2,7 @@ package kern_test
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -47,6 +48,32 @@ func TestCopyPoint(t *testing.T) {
 		}
 		if got := points.CopyPoint(room, 3); &got[0] != &room[0] || !slices.Equal(got, m.Row(3)) {
 			t.Errorf("kind %d gives %v, or does not use the room given", kind, got)
+		}
+	}
+}
+
+// Results come in memory that Go has not cleared, so nothing of what it held may show.
+func TestNewResultsShowNothingOfOldMemory(t *testing.T) {
+	const n = 70
+	x, none := cloud[float64](1, n, n), kern.New[float64](0, n)
+	gram := kern.Gram(kern.RBF(0.01), x)
+	for name, call := range map[string]func() kern.Matrix[float64]{
+		"Matrix": gram.Matrix, "Upper": gram.Upper().Matrix, "OffDiagonal": gram.OffDiagonal().Matrix, "Clone": x.Clone,
+		"no features":  kern.Gram(kern.Linear(), x.Slice(0, n, 0, 0)).Matrix,
+		"Mul of none":  func() kern.Matrix[float64] { return kern.Pairwise(kern.Dist(), x, none).Mul(none) },
+		"Mul of masks": func() kern.Matrix[float64] { return gram.Where(make([]bool, n)).Mul(x) },
+		"SoftmaxMul":   func() kern.Matrix[float64] { return gram.SoftmaxMul(x) },
+		"MinMask":      func() kern.Matrix[float64] { return kern.MinMask(nil, x) },
+	} {
+		const junk = 12345.0
+		var old [200][]float64
+		for i := range old {
+			old[i] = slices.Repeat([]float64{junk}, n*n)
+		}
+		runtime.KeepAlive(old)
+		runtime.GC()
+		if slices.Contains(call().Data, junk) {
+			t.Errorf("%s leaves some entries unwritten", name)
 		}
 	}
 }

@@ -72,7 +72,11 @@ func (p Pairs[T]) Dims() (rows, cols int) { return p.request().X.N, p.request().
 func (p Pairs[T]) Matrix() Matrix[T] {
 	const name = "kern.Pairs.Matrix"
 	check.Must(name, cmp.Or(p.request().Valid(context.Background()), p.whole()))
-	dst := allocate[T](name, p.request().X.N, p.request().Y.N)
+	memory := scratch.Unwritten[T]
+	if p.request().Upper {
+		memory = scratch.Result[T]
+	}
+	dst := allocate(name, p.request().X.N, p.request().Y.N, memory)
 	check.Must(name, reduce.Store(context.Background(), p.request(), dst.strided()))
 	return dst
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/reduce"
+	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 // GradParams returns Σᵢⱼ w[i][j]·∂k(xᵢ, yⱼ)/∂θ for each θ of [Kernel.Params]: θ itself, not its
@@ -49,7 +50,7 @@ func (p *Pairs[T]) gradParams(ctx context.Context, dst []float64, w Matrix[T]) e
 func (p Pairs[T]) GradX(v []T) Matrix[T] {
 	const name = "kern.Pairs.GradX"
 	check.Must(name, p.validGradX(context.Background(), v))
-	dst := allocate[T](name, p.request().X.N, p.features())
+	dst := allocate(name, p.request().X.N, p.features(), scratch.Result[T])
 	check.Must(name, reduce.GradX(context.Background(), p.request(), dst.strided(), v))
 	return dst
 }

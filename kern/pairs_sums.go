@@ -5,6 +5,7 @@ import (
 
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/reduce"
+	"github.com/simdkern/simdkern/internal/scratch"
 )
 
 // MulVec returns K·v, where v has an element for each point of y.
@@ -58,7 +59,7 @@ func asColumn[T Float](v []T) Matrix[T] { return Matrix[T]{len(v), 1, v, 1} }
 func (p *Pairs[T]) product(function string, v Matrix[T], softmax bool) Matrix[T] {
 	check.Must(function, p.request().Valid(context.Background()))
 	check.Must(function, v.checked().Shaped("v", p.request().Y.N, v.Cols))
-	dst := allocate[T](function, p.request().X.N, v.Cols)
+	dst := allocate(function, p.request().X.N, v.Cols, scratch.Unwritten[T])
 	check.Must(function, reduce.Multiply(context.Background(), p.request(), dst.strided(), v.checked(), softmax))
 	return dst
 }

@@ -42,7 +42,7 @@ func vectorResult[E Float | int](function string, dst []E, n int, inputs ...rowI
 // matrixResult is vectorResult for a matrix.
 func matrixResult[T Float](function string, dst *Matrix[T], rows, cols int, in rowInput) Matrix[T] {
 	if dst == nil {
-		return allocate[T](function, rows, cols)
+		return allocate(function, rows, cols, scratch.Unwritten[T])
 	}
 	check.Must(function, dst.checked().Shaped("dst", rows, cols))
 	mustBeSameOrApart(function, dst.checked().Region(), in)

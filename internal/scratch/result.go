@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"strings"
 	"unsafe"
 
 	"github.com/simdkern/simdkern/asm"
@@ -10,9 +11,25 @@ import (
 const hugePage = 2 << 20
 
 // Result allocates zeroed memory that goes to the user.
-func Result[E Plain](n int) []E {
-	s := make([]E, n)
-	if size := n * int(unsafe.Sizeof(*new(E))); size >= 4*hugePage {
+func Result[E Plain](n int) []E { return onHugePages(make([]E, n)) }
+
+// Unwritten is Result for a caller that writes every element before anyone else can see one.
+// Go would clear the memory first, on one core, which can cost as much as computing it.
+func Unwritten[T asm.Float](n int) []T {
+	const worthwhile = 4 << 10 // bytes; and the allocator aligns so many to any number
+	size := n * asm.SizeOf[T]()
+	if size < worthwhile {
+		return make([]T, n)
+	}
+	// Only a builder allocates without clearing. Nothing else holds its string, so its bytes can change.
+	var b strings.Builder
+	b.Grow(size)
+	b.WriteByte(0)
+	return onHugePages(unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(b.String()))), n))
+}
+
+func onHugePages[E Plain](s []E) []E {
+	if size := len(s) * int(unsafe.Sizeof(*new(E))); size >= 4*hugePage {
 		memory := unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), size)
 		memory = memory[-uintptr(unsafe.Pointer(&s[0]))%hugePage:]
 		useHugePages(memory[:len(memory)/hugePage*hugePage])

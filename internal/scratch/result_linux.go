@@ -6,7 +6,7 @@ import (
 	"github.com/simdkern/simdkern/internal/pool"
 )
 
-// useHugePages backs zeroed memory with huge pages now, since faulting it in a
+// useHugePages backs new memory with huge pages now, since faulting it in a
 // small page at a time costs more than computing a result. MADV_COLLAPSE acts
 // once. MADV_HUGEPAGE would stay on the heap after the result had gone, and
 // have the kernel fill in whatever the program kept there next.
