@@ -135,25 +135,25 @@ loop1:
 	CMPQ         SI, DI
 	JGT          skip2
 	MOVQ         CX, SI
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), DI
 	ADDQ         BX, DI
 	VBROADCASTSD (DI), Y0
-	MOVQ         CX, DI
 	ADDQ         DX, CX
+	MOVQ         CX, DI
 	MOVQ         factors+8(FP), R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R8), Y1
-	MOVQ         CX, R8
 	ADDQ         DX, CX
+	MOVQ         CX, R8
 	MOVQ         factors+8(FP), R9
 	ADDQ         BX, R9
 	VBROADCASTSD 16(R9), Y2
-	MOVQ         CX, R9
 	ADDQ         DX, CX
+	MOVQ         CX, R9
 	MOVQ         factors+8(FP), R10
 	ADDQ         BX, R10
 	VBROADCASTSD 24(R10), Y3
+	ADDQ         DX, CX
 	MOVQ         $+0, R10
 	MOVQ         sumsLen+40(FP), R11
 	SHLQ         $0x03, R11
@@ -260,10 +260,10 @@ loop13:
 	CMPQ         SI, DI
 	JGT          skip14
 	MOVQ         CX, SI
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), DI
 	ADDQ         BX, DI
 	VBROADCASTSD (DI), Y0
+	ADDQ         DX, CX
 	MOVQ         $+0, DI
 	MOVQ         sumsLen+40(FP), R8
 	SHLQ         $0x03, R8
@@ -358,28 +358,28 @@ loop1:
 	CMPQ         DI, R8
 	JGT          skip2
 	MOVQ         CX, DI
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R8
 	ADDQ         BX, R8
 	VBROADCASTSD (R8), Y0
+	ADDQ         DX, CX
 	VXORPS       Y1, Y1, Y1
 	MOVQ         CX, R8
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R9
 	ADDQ         BX, R9
 	VBROADCASTSD 8(R9), Y2
+	ADDQ         DX, CX
 	VXORPS       Y3, Y3, Y3
 	MOVQ         CX, R9
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R10
 	ADDQ         BX, R10
 	VBROADCASTSD 16(R10), Y4
+	ADDQ         DX, CX
 	VXORPS       Y5, Y5, Y5
 	MOVQ         CX, R10
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R11
 	ADDQ         BX, R11
 	VBROADCASTSD 24(R11), Y6
+	ADDQ         DX, CX
 	VXORPS       Y7, Y7, Y7
 	MOVQ         $+0, R11
 	MOVQ         sumsLen+56(FP), R12
@@ -502,10 +502,10 @@ loop11:
 	CMPQ         DI, R8
 	JGT          skip12
 	MOVQ         CX, DI
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R8
 	ADDQ         BX, R8
 	VBROADCASTSD (R8), Y0
+	ADDQ         DX, CX
 	VXORPS       Y1, Y1, Y1
 	MOVQ         $+0, R8
 	MOVQ         sumsLen+56(FP), R9

@@ -117,25 +117,25 @@ loop1:
 	CMPQ         SI, DI
 	JGT          skip2
 	MOVQ         CX, SI
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), DI
 	ADDQ         BX, DI
 	VBROADCASTSD (DI), Z0
-	MOVQ         CX, DI
 	ADDQ         DX, CX
+	MOVQ         CX, DI
 	MOVQ         factors+8(FP), R8
 	ADDQ         BX, R8
 	VBROADCASTSD 8(R8), Z1
-	MOVQ         CX, R8
 	ADDQ         DX, CX
+	MOVQ         CX, R8
 	MOVQ         factors+8(FP), R9
 	ADDQ         BX, R9
 	VBROADCASTSD 16(R9), Z2
-	MOVQ         CX, R9
 	ADDQ         DX, CX
+	MOVQ         CX, R9
 	MOVQ         factors+8(FP), R10
 	ADDQ         BX, R10
 	VBROADCASTSD 24(R10), Z3
+	ADDQ         DX, CX
 	MOVQ         $+0, R10
 	MOVQ         sumsLen+40(FP), R11
 	SHLQ         $0x03, R11
@@ -222,10 +222,10 @@ loop8:
 	CMPQ         SI, DI
 	JGT          skip9
 	MOVQ         CX, SI
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), DI
 	ADDQ         BX, DI
 	VBROADCASTSD (DI), Z0
+	ADDQ         DX, CX
 	MOVQ         $+0, DI
 	MOVQ         sumsLen+40(FP), R8
 	SHLQ         $0x03, R8
@@ -300,31 +300,31 @@ loop1:
 	CMPQ         DI, R8
 	JGT          skip2
 	MOVQ         CX, DI
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R8
 	ADDQ         BX, R8
 	VBROADCASTSD (R8), Z0
+	ADDQ         DX, CX
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	MOVQ         CX, R8
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R9
 	ADDQ         BX, R9
 	VBROADCASTSD 8(R9), Z3
+	ADDQ         DX, CX
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
 	MOVQ         CX, R9
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R10
 	ADDQ         BX, R10
 	VBROADCASTSD 16(R10), Z6
+	ADDQ         DX, CX
 	VXORPS       Z7, Z7, Z7
 	VXORPS       Z8, Z8, Z8
 	MOVQ         CX, R10
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R11
 	ADDQ         BX, R11
 	VBROADCASTSD 24(R11), Z9
+	ADDQ         DX, CX
 	VXORPS       Z10, Z10, Z10
 	VXORPS       Z11, Z11, Z11
 	MOVQ         $+0, R11
@@ -485,10 +485,10 @@ loop8:
 	CMPQ         DI, R8
 	JGT          skip9
 	MOVQ         CX, DI
-	ADDQ         DX, CX
 	MOVQ         factors+8(FP), R8
 	ADDQ         BX, R8
 	VBROADCASTSD (R8), Z0
+	ADDQ         DX, CX
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	MOVQ         $+0, R8

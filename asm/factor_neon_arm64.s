@@ -122,28 +122,28 @@ loop1:
 	CMP   R5, R4
 	BGT   skip2
 	MOVD  R1, R4
-	ADD   R2, R1, R1
 	MOVD  factors+8(FP), R5
 	ADD   R3, R5, R5
 	VLD1R (R5), [V0.D2]
-	MOVD  R1, R5
 	ADD   R2, R1, R1
+	MOVD  R1, R5
 	MOVD  factors+8(FP), R6
 	ADD   R3, R6, R6
 	ADD   $8, R6, R6
 	VLD1R (R6), [V1.D2]
-	MOVD  R1, R6
 	ADD   R2, R1, R1
+	MOVD  R1, R6
 	MOVD  factors+8(FP), R7
 	ADD   R3, R7, R7
 	ADD   $16, R7, R7
 	VLD1R (R7), [V2.D2]
-	MOVD  R1, R7
 	ADD   R2, R1, R1
+	MOVD  R1, R7
 	MOVD  factors+8(FP), R8
 	ADD   R3, R8, R8
 	ADD   $24, R8, R8
 	VLD1R (R8), [V3.D2]
+	ADD   R2, R1, R1
 	MOVD  $0, R8
 	MOVD  sumsLen+40(FP), R9
 	LSL   $3, R9, R9
@@ -259,10 +259,10 @@ loop14:
 	CMP   R5, R4
 	BGT   skip15
 	MOVD  R1, R4
-	ADD   R2, R1, R1
 	MOVD  factors+8(FP), R5
 	ADD   R3, R5, R5
 	VLD1R (R5), [V0.D2]
+	ADD   R2, R1, R1
 	MOVD  $0, R5
 	MOVD  sumsLen+40(FP), R6
 	LSL   $3, R6, R6
@@ -348,34 +348,34 @@ loop1:
 	CMP   R6, R5
 	BGT   skip2
 	MOVD  R1, R5
-	ADD   R2, R1, R1
 	MOVD  factors+8(FP), R6
 	ADD   R3, R6, R6
 	VLD1R (R6), [V0.D2]
+	ADD   R2, R1, R1
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	MOVD  R1, R6
-	ADD   R2, R1, R1
 	MOVD  factors+8(FP), R7
 	ADD   R3, R7, R7
 	ADD   $8, R7, R7
 	VLD1R (R7), [V3.D2]
+	ADD   R2, R1, R1
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x6f00e405 // movi v5.2d, #0x0
 	MOVD  R1, R7
-	ADD   R2, R1, R1
 	MOVD  factors+8(FP), R8
 	ADD   R3, R8, R8
 	ADD   $16, R8, R8
 	VLD1R (R8), [V6.D2]
+	ADD   R2, R1, R1
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
 	WORD  $0x6f00e408 // movi v8.2d, #0x0
 	MOVD  R1, R8
-	ADD   R2, R1, R1
 	MOVD  factors+8(FP), R9
 	ADD   R3, R9, R9
 	ADD   $24, R9, R9
 	VLD1R (R9), [V9.D2]
+	ADD   R2, R1, R1
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
 	WORD  $0x6f00e40b // movi v11.2d, #0x0
 	MOVD  $0, R9
@@ -547,10 +547,10 @@ loop15:
 	CMP   R6, R5
 	BGT   skip16
 	MOVD  R1, R5
-	ADD   R2, R1, R1
 	MOVD  factors+8(FP), R6
 	ADD   R3, R6, R6
 	VLD1R (R6), [V0.D2]
+	ADD   R2, R1, R1
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	MOVD  $0, R6

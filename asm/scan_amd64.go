@@ -12,29 +12,29 @@ import "github.com/simdkern/simdkern/purego"
 func Scan[T Float](term Term, out []T, x []T, y Strided[T], weights []T) {
 	switch {
 	case is[T](avx512, 64):
-		scanAVX512F64(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanAVX512F64(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx512, 32):
-		scanAVX512F32(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanAVX512F32(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	case is[T](avx2, 64):
-		scanAVX2F64(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanAVX2F64(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx2, 32):
-		scanAVX2F32(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanAVX2F32(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.Scan[T](term, out, x, y, weights)
 	}
 }
 
 //go:noescape
-func scanAVX512F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+func scanAVX512F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanAVX512F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+func scanAVX512F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanAVX2F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+func scanAVX2F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
 
 // ScanSlices is [purego.ScanSlices] on the best instruction set.
 //
@@ -42,29 +42,29 @@ func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *by
 func ScanSlices[T Float](term Term, out []T, x []T, y [][]T, weights []T) {
 	switch {
 	case is[T](avx512, 64):
-		scanSlicesAVX512F64(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanSlicesAVX512F64(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx512, 32):
-		scanSlicesAVX512F32(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanSlicesAVX512F32(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	case is[T](avx2, 64):
-		scanSlicesAVX2F64(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanSlicesAVX2F64(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx2, 32):
-		scanSlicesAVX2F32(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanSlicesAVX2F32(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanSlices[T](term, out, x, y, weights)
 	}
 }
 
 //go:noescape
-func scanSlicesAVX512F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+func scanSlicesAVX512F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanSlicesAVX512F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+func scanSlicesAVX512F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanSlicesAVX2F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+func scanSlicesAVX2F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
 
 // ScanNorms is [purego.ScanNorms] on the best instruction set.
 //
@@ -72,29 +72,29 @@ func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLe
 func ScanNorms[T Float](out []T, norms []T, x []T, y Strided[T]) {
 	switch {
 	case is[T](avx512, 64):
-		scanNormsAVX512F64(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanNormsAVX512F64(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx512, 32):
-		scanNormsAVX512F32(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanNormsAVX512F32(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	case is[T](avx2, 64):
-		scanNormsAVX2F64(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanNormsAVX2F64(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx2, 32):
-		scanNormsAVX2F32(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanNormsAVX2F32(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanNorms[T](out, norms, x, y)
 	}
 }
 
 //go:noescape
-func scanNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 // ScanSlicesNorms is [purego.ScanSlicesNorms] on the best instruction set.
 //
@@ -102,29 +102,29 @@ func scanNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLe
 func ScanSlicesNorms[T Float](out []T, norms []T, x []T, y [][]T) {
 	switch {
 	case is[T](avx512, 64):
-		scanSlicesNormsAVX512F64(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out))
+		scanSlicesNormsAVX512F64(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx512, 32):
-		scanSlicesNormsAVX512F32(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out))
+		scanSlicesNormsAVX512F32(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	case is[T](avx2, 64):
-		scanSlicesNormsAVX2F64(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out))
+		scanSlicesNormsAVX2F64(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx2, 32):
-		scanSlicesNormsAVX2F32(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out))
+		scanSlicesNormsAVX2F32(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanSlicesNorms[T](out, norms, x, y)
 	}
 }
 
 //go:noescape
-func scanSlicesNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
+func scanSlicesNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanSlicesNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
+func scanSlicesNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanSlicesNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
+func scanSlicesNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanSlicesNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
+func scanSlicesNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
 
 // ScanTwo is [purego.ScanTwo] on the best instruction set.
 //
@@ -132,29 +132,29 @@ func scanSlicesNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, xLen int, 
 func ScanTwo[T Float](out []T, otherOut []T, x []T, other []T, y Strided[T]) {
 	switch {
 	case is[T](avx512, 64):
-		scanTwoAVX512F64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanTwoAVX512F64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx512, 32):
-		scanTwoAVX512F32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanTwoAVX512F32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	case is[T](avx2, 64):
-		scanTwoAVX2F64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanTwoAVX2F64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx2, 32):
-		scanTwoAVX2F32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanTwoAVX2F32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanTwo[T](out, otherOut, x, other, y)
 	}
 }
 
 //go:noescape
-func scanTwoAVX512F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+func scanTwoAVX512F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanTwoAVX512F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+func scanTwoAVX512F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanTwoAVX2F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+func scanTwoAVX2F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanTwoAVX2F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+func scanTwoAVX2F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 // ScanCrossed is [purego.ScanCrossed] on the best instruction set.
 //
@@ -162,29 +162,29 @@ func scanTwoAVX2F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yS
 func ScanCrossed[T Float](out []T, x []T, y Strided[T]) {
 	switch {
 	case is[T](avx512, 64):
-		scanCrossedAVX512F64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+		scanCrossedAVX512F64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx512, 32):
-		scanCrossedAVX512F32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+		scanCrossedAVX512F32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	case is[T](avx2, 64):
-		scanCrossedAVX2F64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+		scanCrossedAVX2F64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](avx2, 32):
-		scanCrossedAVX2F32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+		scanCrossedAVX2F32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanCrossed[T](out, x, y)
 	}
 }
 
 //go:noescape
-func scanCrossedAVX512F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanCrossedAVX512F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanCrossedAVX512F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanCrossedAVX512F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanCrossedAVX2F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanCrossedAVX2F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanCrossedAVX2F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanCrossedAVX2F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 // Paired is [purego.Paired] on the best instruction set.
 //

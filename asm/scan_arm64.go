@@ -12,19 +12,19 @@ import "github.com/simdkern/simdkern/purego"
 func Scan[T Float](term Term, out []T, x []T, y Strided[T], weights []T) {
 	switch {
 	case is[T](neon, 64):
-		scanNEONF64(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanNEONF64(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](neon, 32):
-		scanNEONF32(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanNEONF32(int(term), span(out, 0), span(x, 0), area(y, len(out), len(x)), y.Stride, span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.Scan[T](term, out, x, y, weights)
 	}
 }
 
 //go:noescape
-func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
+func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
 
 // ScanSlices is [purego.ScanSlices] on the best instruction set.
 //
@@ -32,19 +32,19 @@ func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *by
 func ScanSlices[T Float](term Term, out []T, x []T, y [][]T, weights []T) {
 	switch {
 	case is[T](neon, 64):
-		scanSlicesNEONF64(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanSlicesNEONF64(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](neon, 32):
-		scanSlicesNEONF32(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out))
+		scanSlicesNEONF32(int(term), span(out, 0), span(x, 0), span(y, rowCount(y, len(out), len(x))), span(weights, weightCount(term, len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanSlices[T](term, out, x, y, weights)
 	}
 }
 
 //go:noescape
-func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
+func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
 
 // ScanNorms is [purego.ScanNorms] on the best instruction set.
 //
@@ -52,19 +52,19 @@ func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLe
 func ScanNorms[T Float](out []T, norms []T, x []T, y Strided[T]) {
 	switch {
 	case is[T](neon, 64):
-		scanNormsNEONF64(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanNormsNEONF64(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](neon, 32):
-		scanNormsNEONF32(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanNormsNEONF32(span(out, 0), span(norms, len(out)), span(x, 0), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanNorms[T](out, norms, x, y)
 	}
 }
 
 //go:noescape
-func scanNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 // ScanSlicesNorms is [purego.ScanSlicesNorms] on the best instruction set.
 //
@@ -72,19 +72,19 @@ func scanNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLe
 func ScanSlicesNorms[T Float](out []T, norms []T, x []T, y [][]T) {
 	switch {
 	case is[T](neon, 64):
-		scanSlicesNormsNEONF64(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out))
+		scanSlicesNormsNEONF64(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](neon, 32):
-		scanSlicesNormsNEONF32(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out))
+		scanSlicesNormsNEONF32(span(out, 0), span(norms, len(out)), span(x, 0), span(y, rowCount(y, len(out), len(x))), len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanSlicesNorms[T](out, norms, x, y)
 	}
 }
 
 //go:noescape
-func scanSlicesNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
+func scanSlicesNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanSlicesNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
+func scanSlicesNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
 
 // ScanTwo is [purego.ScanTwo] on the best instruction set.
 //
@@ -92,19 +92,19 @@ func scanSlicesNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, xLen int, 
 func ScanTwo[T Float](out []T, otherOut []T, x []T, other []T, y Strided[T]) {
 	switch {
 	case is[T](neon, 64):
-		scanTwoNEONF64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanTwoNEONF64(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](neon, 32):
-		scanTwoNEONF32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out))
+		scanTwoNEONF32(span(out, 0), span(otherOut, len(out)), span(x, 0), span(other, len(x)), area(y, len(out), len(x)), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanTwo[T](out, otherOut, x, other, y)
 	}
 }
 
 //go:noescape
-func scanTwoNEONF64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+func scanTwoNEONF64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
+func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 // ScanCrossed is [purego.ScanCrossed] on the best instruction set.
 //
@@ -112,19 +112,19 @@ func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yS
 func ScanCrossed[T Float](out []T, x []T, y Strided[T]) {
 	switch {
 	case is[T](neon, 64):
-		scanCrossedNEONF64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+		scanCrossedNEONF64(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out), len(x) >= 32 && len(out)*len(x) >= 16384)
 	case is[T](neon, 32):
-		scanCrossedNEONF32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out))
+		scanCrossedNEONF32(span(out, 0), span(x, 0), area(y, len(out), len(x)+1), y.Stride, len(x), len(out), len(x) >= 64 && len(out)*len(x) >= 32768)
 	default:
 		purego.ScanCrossed[T](out, x, y)
 	}
 }
 
 //go:noescape
-func scanCrossedNEONF64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanCrossedNEONF64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 //go:noescape
-func scanCrossedNEONF32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
+func scanCrossedNEONF32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
 
 // Paired is [purego.Paired] on the best instruction set.
 //

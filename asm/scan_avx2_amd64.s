@@ -4,1675 +4,271 @@
 
 #include "textflag.h"
 
-// func scanAVX2F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanAVX2F64(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x03, DX
-	MOVQ weights+40(FP), BX
-	MOVQ term+0(FP), SI
-	CMPQ SI, $+0
-	JNE  skip2
-	MOVQ $+0, BX
+// func scanAVX2F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanAVX2F64(SB), NOSPLIT, $352-65
+	MOVQ    x+16(FP), AX
+	MOVQ    weights+40(FP), CX
+	MOVQ    term+0(FP), DX
+	CMPQ    DX, $+0
+	JNE     skip2
+	MOVQ    outLen+56(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+64(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip3
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-24(SP)
 
-loop3:
-	MOVQ   BX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGT    skip4
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip3:
+loop4:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+56(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip5
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip5
+	MOVQ   $+0, R9
+	MOVQ   xLen+48(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip6
 
-loop6:
-	VMOVUPS     (AX)(R10*1), Y4
-	VMOVUPS     (SI)(R10*1), Y5
+loop7:
+	VMOVUPS     (AX)(R9*1), Y4
+	VMOVUPS     (BX)(R9*1), Y5
 	VFMADD231PD Y5, Y4, Y0
-	VMOVUPS     (DI)(R10*1), Y5
+	VMOVUPS     (SI)(R9*1), Y5
 	VFMADD231PD Y5, Y4, Y1
-	VMOVUPS     (R8)(R10*1), Y5
+	VMOVUPS     (R8)(R9*1), Y5
 	VFMADD231PD Y5, Y4, Y2
-	VMOVUPS     (R9)(R10*1), Y5
+	VMOVUPS     (DI)(R9*1), Y5
 	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop6
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop7
 
-skip5:
-	CMPQ        R10, R11
-	JGE         skip7
+skip6:
+	CMPQ        R9, R10
+	JGE         skip8
+	SUBQ        R9, R10
+	LEAQ        constants<>+32(SB), R11
 	SUBQ        R10, R11
-	LEAQ        constants<>+32(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPD  (AX)(R10*1), Y4, Y5
-	VMASKMOVPD  (SI)(R10*1), Y4, Y6
+	VMOVUPS     (R11), Y4
+	VMASKMOVPD  (AX)(R9*1), Y4, Y5
+	VMASKMOVPD  (BX)(R9*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y0
-	VMASKMOVPD  (DI)(R10*1), Y4, Y6
+	VMASKMOVPD  (SI)(R9*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y1
-	VMASKMOVPD  (R8)(R10*1), Y4, Y6
+	VMASKMOVPD  (R8)(R9*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y2
-	VMASKMOVPD  (R9)(R10*1), Y4, Y4
+	VMASKMOVPD  (DI)(R9*1), Y4, Y4
 	VFMADD231PD Y4, Y5, Y3
 
-skip7:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+8(FP), SI
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop3
-
-skip4:
-loop8:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip9
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip10
-
-loop11:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (SI)(DI*1), Y2
-	VFMADD231PD Y2, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop11
+skip8:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	MOVBQZX      large+64(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip10
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done9
 
 skip10:
-	CMPQ        DI, R8
-	JGE         skip12
-	SUBQ        DI, R8
-	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (AX)(DI*1), Y1, Y2
-	VMASKMOVPD  (SI)(DI*1), Y1, Y1
-	VFMADD231PD Y1, Y2, Y0
+	MOVQ    out+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
 
-skip12:
-	MOVQ       out+8(FP), SI
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop8
-
-skip9:
-	JMP done1
-
-skip2:
-	CMPQ SI, $+1
-	JNE  skip13
-	MOVQ $+0, BX
-
-loop14:
-	MOVQ   BX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGT    skip15
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip16
-
-loop17:
-	VMOVUPS     (AX)(R10*1), Y4
-	VMOVUPS     (SI)(R10*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y0
-	VMOVUPS     (DI)(R10*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y1
-	VMOVUPS     (R8)(R10*1), Y5
-	VSUBPD      Y5, Y4, Y5
-	VFMADD231PD Y5, Y5, Y2
-	VMOVUPS     (R9)(R10*1), Y5
-	VSUBPD      Y5, Y4, Y4
-	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop17
-
-skip16:
-	CMPQ        R10, R11
-	JGE         skip18
-	SUBQ        R10, R11
-	LEAQ        constants<>+32(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPD  (AX)(R10*1), Y4, Y5
-	VMASKMOVPD  (SI)(R10*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y0
-	VMASKMOVPD  (DI)(R10*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y1
-	VMASKMOVPD  (R8)(R10*1), Y4, Y6
-	VSUBPD      Y6, Y5, Y6
-	VFMADD231PD Y6, Y6, Y2
-	VMASKMOVPD  (R9)(R10*1), Y4, Y4
-	VSUBPD      Y4, Y5, Y4
-	VFMADD231PD Y4, Y4, Y3
-
-skip18:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+8(FP), SI
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop14
-
-skip15:
-loop19:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip20
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip21
-
-loop22:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (SI)(DI*1), Y2
-	VSUBPD      Y2, Y1, Y1
-	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop22
-
-skip21:
-	CMPQ        DI, R8
-	JGE         skip23
-	SUBQ        DI, R8
-	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (AX)(DI*1), Y1, Y2
-	VMASKMOVPD  (SI)(DI*1), Y1, Y1
-	VSUBPD      Y1, Y2, Y1
-	VFMADD231PD Y1, Y1, Y0
-
-skip23:
-	MOVQ       out+8(FP), SI
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop19
-
-skip20:
-	JMP done1
-
-skip13:
-	CMPQ SI, $+2
-	JNE  skip24
-	MOVQ $+0, SI
-
-loop25:
-	MOVQ   SI, DI
-	ADDQ   $+32, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGT    skip26
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (BX)(R11*1), Y4
-	VMOVUPS     (AX)(R11*1), Y5
-	VMOVUPS     (DI)(R11*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y0
-	VMOVUPS     (R8)(R11*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y1
-	VMOVUPS     (R9)(R11*1), Y6
-	VSUBPD      Y6, Y5, Y6
-	VMULPD      Y4, Y6, Y6
-	VFMADD231PD Y6, Y6, Y2
-	VMOVUPS     (R10)(R11*1), Y6
-	VSUBPD      Y6, Y5, Y5
-	VMULPD      Y4, Y5, Y4
-	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop28
-
-skip27:
-	CMPQ        R11, R12
-	JGE         skip29
-	SUBQ        R11, R12
-	LEAQ        constants<>+32(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y4
-	VMASKMOVPD  (BX)(R11*1), Y4, Y5
-	VMASKMOVPD  (AX)(R11*1), Y4, Y6
-	VMASKMOVPD  (DI)(R11*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y0
-	VMASKMOVPD  (R8)(R11*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y1
-	VMASKMOVPD  (R9)(R11*1), Y4, Y7
-	VSUBPD      Y7, Y6, Y7
-	VMULPD      Y5, Y7, Y7
-	VFMADD231PD Y7, Y7, Y2
-	VMASKMOVPD  (R10)(R11*1), Y4, Y4
-	VSUBPD      Y4, Y6, Y4
-	VMULPD      Y5, Y4, Y4
-	VFMADD231PD Y4, Y4, Y3
-
-skip29:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+8(FP), DI
-	VMOVUPS    Y0, (DI)(SI*1)
-	ADDQ       $+32, SI
-	JMP        loop25
-
-skip26:
-loop30:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGE    skip31
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip32
-
-loop33:
-	VMOVUPS     (BX)(R8*1), Y1
-	VMOVUPS     (AX)(R8*1), Y2
-	VMOVUPS     (DI)(R8*1), Y3
-	VSUBPD      Y3, Y2, Y2
-	VMULPD      Y1, Y2, Y1
-	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, R8
-	CMPQ        R8, R10
-	JLE         loop33
-
-skip32:
-	CMPQ        R8, R9
-	JGE         skip34
-	SUBQ        R8, R9
-	LEAQ        constants<>+32(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y1
-	VMASKMOVPD  (BX)(R8*1), Y1, Y2
-	VMASKMOVPD  (AX)(R8*1), Y1, Y3
-	VMASKMOVPD  (DI)(R8*1), Y1, Y1
-	VSUBPD      Y1, Y3, Y1
-	VMULPD      Y2, Y1, Y1
-	VFMADD231PD Y1, Y1, Y0
-
-skip34:
-	MOVQ       out+8(FP), DI
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (DI)(SI*1)
-	ADDQ       $+8, SI
-	JMP        loop30
-
-skip31:
-	JMP done1
-
-skip24:
-	MOVQ $+0, SI
-
-loop35:
-	MOVQ   SI, DI
-	ADDQ   $+32, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGT    skip36
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip37
-
-loop38:
-	VMOVUPS      (BX)(R11*1), Y4
-	VMOVUPS      (AX)(R11*1), Y5
-	VMOVUPS      (DI)(R11*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      (R8)(R11*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPS      (R9)(R11*1), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      (R10)(R11*1), Y6
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y5, Y5
-	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         $+32, R11
-	CMPQ         R11, R13
-	JLE          loop38
-
-skip37:
-	CMPQ         R11, R12
-	JGE          skip39
-	SUBQ         R11, R12
-	LEAQ         constants<>+32(SB), R13
-	SUBQ         R12, R13
-	VMOVUPS      (R13), Y4
-	VMASKMOVPD   (BX)(R11*1), Y4, Y5
-	VMASKMOVPD   (AX)(R11*1), Y4, Y6
-	VMASKMOVPD   (DI)(R11*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y0
-	VMASKMOVPD   (R8)(R11*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y1
-	VMASKMOVPD   (R9)(R11*1), Y4, Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VFMADD231PD  Y5, Y7, Y2
-	VMASKMOVPD   (R10)(R11*1), Y4, Y4
-	VSUBPD       Y4, Y6, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
-	VANDPD       Y6, Y4, Y4
-	VFMADD231PD  Y5, Y4, Y3
-
-skip39:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+8(FP), DI
-	VMOVUPS    Y0, (DI)(SI*1)
-	ADDQ       $+32, SI
-	JMP        loop35
-
-skip36:
-loop40:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGE    skip41
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip42
-
-loop43:
-	VMOVUPS      (BX)(R8*1), Y1
-	VMOVUPS      (AX)(R8*1), Y2
-	VMOVUPS      (DI)(R8*1), Y3
-	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+64(SB), Y3
-	VANDPD       Y3, Y2, Y2
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $+32, R8
-	CMPQ         R8, R10
-	JLE          loop43
-
-skip42:
-	CMPQ         R8, R9
-	JGE          skip44
-	SUBQ         R8, R9
-	LEAQ         constants<>+32(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPD   (BX)(R8*1), Y1, Y2
-	VMASKMOVPD   (AX)(R8*1), Y1, Y3
-	VMASKMOVPD   (DI)(R8*1), Y1, Y1
-	VSUBPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+64(SB), Y3
-	VANDPD       Y3, Y1, Y1
-	VFMADD231PD  Y2, Y1, Y0
-
-skip44:
-	MOVQ       out+8(FP), DI
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (DI)(SI*1)
-	ADDQ       $+8, SI
-	JMP        loop40
-
-skip41:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanAVX2F32(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x02, DX
-	MOVQ weights+40(FP), BX
-	MOVQ term+0(FP), SI
-	CMPQ SI, $+0
-	JNE  skip2
-	MOVQ $+0, BX
-
-loop3:
-	MOVQ   BX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGT    skip4
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R10*1), Y4
-	VMOVUPS     (SI)(R10*1), Y5
-	VFMADD231PS Y5, Y4, Y0
-	VMOVUPS     (DI)(R10*1), Y5
-	VFMADD231PS Y5, Y4, Y1
-	VMOVUPS     (R8)(R10*1), Y5
-	VFMADD231PS Y5, Y4, Y2
-	VMOVUPS     (R9)(R10*1), Y5
-	VFMADD231PS Y5, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop6
+done9:
+	ADDQ $+32, CX
+	JMP  loop4
 
 skip5:
-	CMPQ        R10, R11
-	JGE         skip7
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPS  (AX)(R10*1), Y4, Y5
-	VMASKMOVPS  (SI)(R10*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y0
-	VMASKMOVPS  (DI)(R10*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y1
-	VMASKMOVPS  (R8)(R10*1), Y4, Y6
-	VFMADD231PS Y6, Y5, Y2
-	VMASKMOVPS  (R9)(R10*1), Y4, Y4
-	VFMADD231PS Y4, Y5, Y3
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
 
-skip7:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip8
-
-loop9:
-	VMOVUPS     (AX)(R10*1), Y5
-	VMOVUPS     (SI)(R10*1), Y6
-	VFMADD231PS Y6, Y5, Y1
-	VMOVUPS     (DI)(R10*1), Y6
-	VFMADD231PS Y6, Y5, Y2
-	VMOVUPS     (R8)(R10*1), Y6
-	VFMADD231PS Y6, Y5, Y3
-	VMOVUPS     (R9)(R10*1), Y6
-	VFMADD231PS Y6, Y5, Y4
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop9
-
-skip8:
-	CMPQ        R10, R11
-	JGE         skip10
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y5
-	VMASKMOVPS  (AX)(R10*1), Y5, Y6
-	VMASKMOVPS  (SI)(R10*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y1
-	VMASKMOVPS  (DI)(R10*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y2
-	VMASKMOVPS  (R8)(R10*1), Y5, Y7
-	VFMADD231PS Y7, Y6, Y3
-	VMASKMOVPS  (R9)(R10*1), Y5, Y5
-	VFMADD231PS Y5, Y6, Y4
-
-skip10:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+8(FP), SI
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop3
-
-skip4:
 loop11:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   outLen+56(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
 	JGE    skip12
-	MOVQ   CX, SI
-	ADDQ   DX, CX
+	MOVQ   DX, BX
 	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
+	MOVQ   $+0, SI
+	MOVQ   xLen+48(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
 	JGT    skip13
 
 loop14:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (SI)(DI*1), Y2
-	VFMADD231PS Y2, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (BX)(SI*1), Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
 	JLE         loop14
 
 skip13:
-	CMPQ        DI, R8
+	CMPQ        SI, DI
 	JGE         skip15
+	SUBQ        SI, DI
+	LEAQ        constants<>+32(SB), R8
 	SUBQ        DI, R8
-	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (AX)(DI*1), Y1, Y2
-	VMASKMOVPS  (SI)(DI*1), Y1, Y1
-	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     (R8), Y1
+	VMASKMOVPD  (AX)(SI*1), Y1, Y2
+	VMASKMOVPD  (BX)(SI*1), Y1, Y1
+	VFMADD231PD Y1, Y2, Y0
 
 skip15:
-	MOVQ       out+8(FP), SI
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
+	MOVQ       out+8(FP), BX
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
 	JMP        loop11
 
 skip12:
 	JMP done1
 
 skip2:
-	CMPQ SI, $+1
-	JNE  skip16
-	MOVQ $+0, BX
+	CMPQ    DX, $+1
+	JNE     skip16
+	MOVQ    outLen+56(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-96(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-104(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-112(SP)
+	MOVBQZX large+64(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip17
+	MOVQ    local-96(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-104(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-112(SP)
 
-loop17:
-	MOVQ   BX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGT    skip18
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(R10*1), Y4
-	VMOVUPS     (SI)(R10*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y0
-	VMOVUPS     (DI)(R10*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y1
-	VMOVUPS     (R8)(R10*1), Y5
-	VSUBPS      Y5, Y4, Y5
-	VFMADD231PS Y5, Y5, Y2
-	VMOVUPS     (R9)(R10*1), Y5
-	VSUBPS      Y5, Y4, Y4
-	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop20
-
-skip19:
-	CMPQ        R10, R11
-	JGE         skip21
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPS  (AX)(R10*1), Y4, Y5
-	VMASKMOVPS  (SI)(R10*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y0
-	VMASKMOVPS  (DI)(R10*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMASKMOVPS  (R8)(R10*1), Y4, Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMASKMOVPS  (R9)(R10*1), Y4, Y4
-	VSUBPS      Y4, Y5, Y4
-	VFMADD231PS Y4, Y4, Y3
-
-skip21:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip22
-
-loop23:
-	VMOVUPS     (AX)(R10*1), Y5
-	VMOVUPS     (SI)(R10*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (DI)(R10*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R8)(R10*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VFMADD231PS Y6, Y6, Y3
-	VMOVUPS     (R9)(R10*1), Y6
-	VSUBPS      Y6, Y5, Y5
-	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop23
-
-skip22:
-	CMPQ        R10, R11
-	JGE         skip24
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y5
-	VMASKMOVPS  (AX)(R10*1), Y5, Y6
-	VMASKMOVPS  (SI)(R10*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (DI)(R10*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R8)(R10*1), Y5, Y7
-	VSUBPS      Y7, Y6, Y7
-	VFMADD231PS Y7, Y7, Y3
-	VMASKMOVPS  (R9)(R10*1), Y5, Y5
-	VSUBPS      Y5, Y6, Y5
-	VFMADD231PS Y5, Y5, Y4
-
-skip24:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+8(FP), SI
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop17
-
-skip18:
-loop25:
+skip17:
+loop18:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
 	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip26
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (SI)(DI*1), Y2
-	VSUBPS      Y2, Y1, Y1
-	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop28
-
-skip27:
-	CMPQ        DI, R8
-	JGE         skip29
-	SUBQ        DI, R8
-	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (AX)(DI*1), Y1, Y2
-	VMASKMOVPS  (SI)(DI*1), Y1, Y1
-	VSUBPS      Y1, Y2, Y1
-	VFMADD231PS Y1, Y1, Y0
-
-skip29:
-	MOVQ       out+8(FP), SI
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop25
-
-skip26:
-	JMP done1
-
-skip16:
-	CMPQ SI, $+2
-	JNE  skip30
-	MOVQ $+0, SI
-
-loop31:
-	MOVQ   SI, DI
-	ADDQ   $+32, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGT    skip32
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip33
-
-loop34:
-	VMOVUPS     (BX)(R11*1), Y4
-	VMOVUPS     (AX)(R11*1), Y5
-	VMOVUPS     (DI)(R11*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y0
-	VMOVUPS     (R8)(R11*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (R9)(R11*1), Y6
-	VSUBPS      Y6, Y5, Y6
-	VMULPS      Y4, Y6, Y6
-	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R10)(R11*1), Y6
-	VSUBPS      Y6, Y5, Y5
-	VMULPS      Y4, Y5, Y4
-	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop34
-
-skip33:
-	CMPQ        R11, R12
-	JGE         skip35
-	SUBQ        R11, R12
-	LEAQ        constants<>+160(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y4
-	VMASKMOVPS  (BX)(R11*1), Y4, Y5
-	VMASKMOVPS  (AX)(R11*1), Y4, Y6
-	VMASKMOVPS  (DI)(R11*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y0
-	VMASKMOVPS  (R8)(R11*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (R9)(R11*1), Y4, Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R10)(R11*1), Y4, Y4
-	VSUBPS      Y4, Y6, Y4
-	VMULPS      Y5, Y4, Y4
-	VFMADD231PS Y4, Y4, Y3
-
-skip35:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+32, R13
-	CMPQ    R11, R13
-	JGT     skip36
-
-loop37:
-	VMOVUPS     (BX)(R11*1), Y5
-	VMOVUPS     (AX)(R11*1), Y6
-	VMOVUPS     (DI)(R11*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y1
-	VMOVUPS     (R8)(R11*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y2
-	VMOVUPS     (R9)(R11*1), Y7
-	VSUBPS      Y7, Y6, Y7
-	VMULPS      Y5, Y7, Y7
-	VFMADD231PS Y7, Y7, Y3
-	VMOVUPS     (R10)(R11*1), Y7
-	VSUBPS      Y7, Y6, Y6
-	VMULPS      Y5, Y6, Y5
-	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop37
-
-skip36:
-	CMPQ        R11, R12
-	JGE         skip38
-	SUBQ        R11, R12
-	LEAQ        constants<>+160(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y5
-	VMASKMOVPS  (BX)(R11*1), Y5, Y6
-	VMASKMOVPS  (AX)(R11*1), Y5, Y7
-	VMASKMOVPS  (DI)(R11*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y1
-	VMASKMOVPS  (R8)(R11*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y2
-	VMASKMOVPS  (R9)(R11*1), Y5, Y8
-	VSUBPS      Y8, Y7, Y8
-	VMULPS      Y6, Y8, Y8
-	VFMADD231PS Y8, Y8, Y3
-	VMASKMOVPS  (R10)(R11*1), Y5, Y5
-	VSUBPS      Y5, Y7, Y5
-	VMULPS      Y6, Y5, Y5
-	VFMADD231PS Y5, Y5, Y4
-
-skip38:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+8(FP), DI
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (DI)(SI*1)
-	ADDQ       $+32, SI
-	JMP        loop31
-
-skip32:
-loop39:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGE    skip40
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip41
-
-loop42:
-	VMOVUPS     (BX)(R8*1), Y1
-	VMOVUPS     (AX)(R8*1), Y2
-	VMOVUPS     (DI)(R8*1), Y3
-	VSUBPS      Y3, Y2, Y2
-	VMULPS      Y1, Y2, Y1
-	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, R8
-	CMPQ        R8, R10
-	JLE         loop42
-
-skip41:
-	CMPQ        R8, R9
-	JGE         skip43
-	SUBQ        R8, R9
-	LEAQ        constants<>+160(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y1
-	VMASKMOVPS  (BX)(R8*1), Y1, Y2
-	VMASKMOVPS  (AX)(R8*1), Y1, Y3
-	VMASKMOVPS  (DI)(R8*1), Y1, Y1
-	VSUBPS      Y1, Y3, Y1
-	VMULPS      Y2, Y1, Y1
-	VFMADD231PS Y1, Y1, Y0
-
-skip43:
-	MOVQ       out+8(FP), DI
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (DI)(SI*1)
-	ADDQ       $+4, SI
-	JMP        loop39
-
-skip40:
-	JMP done1
-
-skip30:
-	MOVQ $+0, SI
-
-loop44:
-	MOVQ   SI, DI
-	ADDQ   $+32, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGT    skip45
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip46
-
-loop47:
-	VMOVUPS      (BX)(R11*1), Y4
-	VMOVUPS      (AX)(R11*1), Y5
-	VMOVUPS      (DI)(R11*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VMOVUPS      (R8)(R11*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y1
-	VMOVUPS      (R9)(R11*1), Y6
-	VSUBPS       Y6, Y5, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y4, Y6, Y2
-	VMOVUPS      (R10)(R11*1), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS constants<>+192(SB), Y6
-	VANDPS       Y6, Y5, Y5
-	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         $+32, R11
-	CMPQ         R11, R13
-	JLE          loop47
-
-skip46:
-	CMPQ         R11, R12
-	JGE          skip48
-	SUBQ         R11, R12
-	LEAQ         constants<>+160(SB), R13
-	SUBQ         R12, R13
-	VMOVUPS      (R13), Y4
-	VMASKMOVPS   (BX)(R11*1), Y4, Y5
-	VMASKMOVPS   (AX)(R11*1), Y4, Y6
-	VMASKMOVPS   (DI)(R11*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y0
-	VMASKMOVPS   (R8)(R11*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VMASKMOVPS   (R9)(R11*1), Y4, Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y2
-	VMASKMOVPS   (R10)(R11*1), Y4, Y4
-	VSUBPS       Y4, Y6, Y4
-	VBROADCASTSS constants<>+192(SB), Y6
-	VANDPS       Y6, Y4, Y4
-	VFMADD231PS  Y5, Y4, Y3
-
-skip48:
-	VSHUFPS $0x88, Y1, Y0, Y4
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y4, Y0
-	VSHUFPS $0x88, Y3, Y2, Y1
-	VSHUFPS $0xdd, Y3, Y2, Y2
-	VADDPS  Y2, Y1, Y1
-	VSHUFPS $0x88, Y1, Y0, Y2
-	VSHUFPS $0xdd, Y1, Y0, Y0
-	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+32, R13
-	CMPQ    R11, R13
-	JGT     skip49
-
-loop50:
-	VMOVUPS      (BX)(R11*1), Y5
-	VMOVUPS      (AX)(R11*1), Y6
-	VMOVUPS      (DI)(R11*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y1
-	VMOVUPS      (R8)(R11*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y2
-	VMOVUPS      (R9)(R11*1), Y7
-	VSUBPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+192(SB), Y8
-	VANDPS       Y8, Y7, Y7
-	VFMADD231PS  Y5, Y7, Y3
-	VMOVUPS      (R10)(R11*1), Y7
-	VSUBPS       Y7, Y6, Y6
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         $+32, R11
-	CMPQ         R11, R13
-	JLE          loop50
-
-skip49:
-	CMPQ         R11, R12
-	JGE          skip51
-	SUBQ         R11, R12
-	LEAQ         constants<>+160(SB), R13
-	SUBQ         R12, R13
-	VMOVUPS      (R13), Y5
-	VMASKMOVPS   (BX)(R11*1), Y5, Y6
-	VMASKMOVPS   (AX)(R11*1), Y5, Y7
-	VMASKMOVPS   (DI)(R11*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y1
-	VMASKMOVPS   (R8)(R11*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y2
-	VMASKMOVPS   (R9)(R11*1), Y5, Y8
-	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+192(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y6, Y8, Y3
-	VMASKMOVPS   (R10)(R11*1), Y5, Y5
-	VSUBPS       Y5, Y7, Y5
-	VBROADCASTSS constants<>+192(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VFMADD231PS  Y6, Y5, Y4
-
-skip51:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+8(FP), DI
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (DI)(SI*1)
-	ADDQ       $+32, SI
-	JMP        loop44
-
-skip45:
-loop52:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGE    skip53
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip54
-
-loop55:
-	VMOVUPS      (BX)(R8*1), Y1
-	VMOVUPS      (AX)(R8*1), Y2
-	VMOVUPS      (DI)(R8*1), Y3
-	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y3
-	VANDPS       Y3, Y2, Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         $+32, R8
-	CMPQ         R8, R10
-	JLE          loop55
-
-skip54:
-	CMPQ         R8, R9
-	JGE          skip56
-	SUBQ         R8, R9
-	LEAQ         constants<>+160(SB), R10
-	SUBQ         R9, R10
-	VMOVUPS      (R10), Y1
-	VMASKMOVPS   (BX)(R8*1), Y1, Y2
-	VMASKMOVPS   (AX)(R8*1), Y1, Y3
-	VMASKMOVPS   (DI)(R8*1), Y1, Y1
-	VSUBPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+192(SB), Y3
-	VANDPS       Y3, Y1, Y1
-	VFMADD231PS  Y2, Y1, Y0
-
-skip56:
-	MOVQ       out+8(FP), DI
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (DI)(SI*1)
-	ADDQ       $+4, SI
-	JMP        loop52
-
-skip53:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanSlicesAVX2F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesAVX2F64(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ weights+32(FP), DX
-	MOVQ term+0(FP), BX
-	CMPQ BX, $+0
-	JNE  skip2
-	MOVQ $+0, DX
-
-loop3:
-	MOVQ   DX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
 	SHLQ   $0x03, SI
 	CMPQ   BX, SI
-	JGT    skip4
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
-	VFMADD231PD Y5, Y4, Y0
-	VMOVUPS     (SI)(R9*1), Y5
-	VFMADD231PD Y5, Y4, Y1
-	VMOVUPS     (DI)(R9*1), Y5
-	VFMADD231PD Y5, Y4, Y2
-	VMOVUPS     (R8)(R9*1), Y5
-	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop6
-
-skip5:
-	CMPQ        R9, R10
-	JGE         skip7
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPD  (AX)(R9*1), Y4, Y5
-	VMASKMOVPD  (BX)(R9*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y0
-	VMASKMOVPD  (SI)(R9*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y1
-	VMASKMOVPD  (DI)(R9*1), Y4, Y6
-	VFMADD231PD Y6, Y5, Y2
-	VMASKMOVPD  (R8)(R9*1), Y4, Y4
-	VFMADD231PD Y4, Y5, Y3
-
-skip7:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+8(FP), BX
-	VMOVUPS    Y0, (BX)(DX*1)
-	ADDQ       $+32, DX
-	JMP        loop3
-
-skip4:
-loop8:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   DX, BX
-	JGE    skip9
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
-	SHLQ   $0x03, DI
+	JGT    skip19
+	MOVQ   DX, BX
+	MOVQ   local-104(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-104(SP), R8
+	ADDQ   R8, DI
 	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip10
-
-loop11:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
-	VFMADD231PD Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop11
-
-skip10:
-	CMPQ        SI, DI
-	JGE         skip12
-	SUBQ        SI, DI
-	LEAQ        constants<>+32(SB), R8
-	SUBQ        DI, R8
-	VMOVUPS     (R8), Y1
-	VMASKMOVPD  (AX)(SI*1), Y1, Y2
-	VMASKMOVPD  (BX)(SI*1), Y1, Y1
-	VFMADD231PD Y1, Y2, Y0
-
-skip12:
-	MOVQ       out+8(FP), BX
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(DX*1)
-	ADDQ       $+8, DX
-	JMP        loop8
-
-skip9:
-	JMP done1
-
-skip2:
-	CMPQ BX, $+1
-	JNE  skip13
-	MOVQ $+0, DX
-
-loop14:
-	MOVQ   DX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGT    skip15
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	MOVQ   local-104(SP), R9
+	ADDQ   R9, DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
+	MOVQ   xLen+48(FP), R10
 	SHLQ   $0x03, R10
 	MOVQ   R10, R11
 	SUBQ   $+32, R11
 	CMPQ   R9, R11
-	JGT    skip16
+	JGT    skip20
 
-loop17:
+loop21:
 	VMOVUPS     (AX)(R9*1), Y4
 	VMOVUPS     (BX)(R9*1), Y5
 	VSUBPD      Y5, Y4, Y5
@@ -1680,19 +276,19 @@ loop17:
 	VMOVUPS     (SI)(R9*1), Y5
 	VSUBPD      Y5, Y4, Y5
 	VFMADD231PD Y5, Y5, Y1
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R8)(R9*1), Y5
 	VSUBPD      Y5, Y4, Y5
 	VFMADD231PD Y5, Y5, Y2
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (DI)(R9*1), Y5
 	VSUBPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y3
 	ADDQ        $+32, R9
 	CMPQ        R9, R11
-	JLE         loop17
+	JLE         loop21
 
-skip16:
+skip20:
 	CMPQ        R9, R10
-	JGE         skip18
+	JGE         skip22
 	SUBQ        R9, R10
 	LEAQ        constants<>+32(SB), R11
 	SUBQ        R10, R11
@@ -1704,57 +300,97 @@ skip16:
 	VMASKMOVPD  (SI)(R9*1), Y4, Y6
 	VSUBPD      Y6, Y5, Y6
 	VFMADD231PD Y6, Y6, Y1
-	VMASKMOVPD  (DI)(R9*1), Y4, Y6
+	VMASKMOVPD  (R8)(R9*1), Y4, Y6
 	VSUBPD      Y6, Y5, Y6
 	VFMADD231PD Y6, Y6, Y2
-	VMASKMOVPD  (R8)(R9*1), Y4, Y4
+	VMASKMOVPD  (DI)(R9*1), Y4, Y4
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y3
 
-skip18:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+8(FP), BX
-	VMOVUPS    Y0, (BX)(DX*1)
-	ADDQ       $+32, DX
-	JMP        loop14
+skip22:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-112(SP), BX
+	ADDQ         BX, DX
+	MOVBQZX      large+64(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip24
+	LEAQ         local-144(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-96(SP), BX
+	ADDQ         BX, SI
+	JMP          done23
 
-skip15:
-loop19:
-	MOVQ   outLen+48(FP), BX
+skip24:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done23:
+	ADDQ $+32, CX
+	JMP  loop18
+
+skip19:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop25:
+	MOVQ   outLen+56(FP), BX
 	SHLQ   $0x03, BX
-	CMPQ   DX, BX
-	JGE    skip20
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip26
+	MOVQ   DX, BX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   xLen+48(FP), DI
 	SHLQ   $0x03, DI
 	MOVQ   DI, R8
 	SUBQ   $+32, R8
 	CMPQ   SI, R8
-	JGT    skip21
+	JGT    skip27
 
-loop22:
+loop28:
 	VMOVUPS     (AX)(SI*1), Y1
 	VMOVUPS     (BX)(SI*1), Y2
 	VSUBPD      Y2, Y1, Y1
 	VFMADD231PD Y1, Y1, Y0
 	ADDQ        $+32, SI
 	CMPQ        SI, R8
-	JLE         loop22
+	JLE         loop28
 
-skip21:
+skip27:
 	CMPQ        SI, DI
-	JGE         skip23
+	JGE         skip29
 	SUBQ        SI, DI
 	LEAQ        constants<>+32(SB), R8
 	SUBQ        DI, R8
@@ -1764,7 +400,7 @@ skip21:
 	VSUBPD      Y1, Y2, Y1
 	VFMADD231PD Y1, Y1, Y0
 
-skip23:
+skip29:
 	MOVQ       out+8(FP), BX
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -1772,47 +408,78 @@ skip23:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(DX*1)
-	ADDQ       $+8, DX
-	JMP        loop19
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop25
 
-skip20:
+skip26:
 	JMP done1
 
-skip13:
-	CMPQ BX, $+2
-	JNE  skip24
-	MOVQ $+0, BX
+skip16:
+	CMPQ    DX, $+2
+	JNE     skip30
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-184(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-192(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-200(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip31
+	MOVQ    local-184(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-192(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-200(SP)
 
-loop25:
-	MOVQ   BX, SI
+skip31:
+loop32:
+	MOVQ   DX, SI
 	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x03, DI
 	CMPQ   SI, DI
-	JGT    skip26
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
+	JGT    skip33
+	MOVQ   BX, SI
+	MOVQ   local-192(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-192(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-192(SP), R10
+	ADDQ   R10, R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
+	MOVQ   xLen+48(FP), R11
 	SHLQ   $0x03, R11
 	MOVQ   R11, R12
 	SUBQ   $+32, R12
 	CMPQ   R10, R12
-	JGT    skip27
+	JGT    skip34
 
-loop28:
-	VMOVUPS     (DX)(R10*1), Y4
+loop35:
+	VMOVUPS     (CX)(R10*1), Y4
 	VMOVUPS     (AX)(R10*1), Y5
 	VMOVUPS     (SI)(R10*1), Y6
 	VSUBPD      Y6, Y5, Y6
@@ -1822,26 +489,26 @@ loop28:
 	VSUBPD      Y6, Y5, Y6
 	VMULPD      Y4, Y6, Y6
 	VFMADD231PD Y6, Y6, Y1
-	VMOVUPS     (R8)(R10*1), Y6
+	VMOVUPS     (R9)(R10*1), Y6
 	VSUBPD      Y6, Y5, Y6
 	VMULPD      Y4, Y6, Y6
 	VFMADD231PD Y6, Y6, Y2
-	VMOVUPS     (R9)(R10*1), Y6
+	VMOVUPS     (R8)(R10*1), Y6
 	VSUBPD      Y6, Y5, Y5
 	VMULPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y3
 	ADDQ        $+32, R10
 	CMPQ        R10, R12
-	JLE         loop28
+	JLE         loop35
 
-skip27:
+skip34:
 	CMPQ        R10, R11
-	JGE         skip29
+	JGE         skip36
 	SUBQ        R10, R11
 	LEAQ        constants<>+32(SB), R12
 	SUBQ        R11, R12
 	VMOVUPS     (R12), Y4
-	VMASKMOVPD  (DX)(R10*1), Y4, Y5
+	VMASKMOVPD  (CX)(R10*1), Y4, Y5
 	VMASKMOVPD  (AX)(R10*1), Y4, Y6
 	VMASKMOVPD  (SI)(R10*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
@@ -1851,49 +518,89 @@ skip27:
 	VSUBPD      Y7, Y6, Y7
 	VMULPD      Y5, Y7, Y7
 	VFMADD231PD Y7, Y7, Y1
-	VMASKMOVPD  (R8)(R10*1), Y4, Y7
+	VMASKMOVPD  (R9)(R10*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
 	VMULPD      Y5, Y7, Y7
 	VFMADD231PD Y7, Y7, Y2
-	VMASKMOVPD  (R9)(R10*1), Y4, Y4
+	VMASKMOVPD  (R8)(R10*1), Y4, Y4
 	VSUBPD      Y4, Y6, Y4
 	VMULPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y3
 
-skip29:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+8(FP), SI
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop25
+skip36:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-200(SP), SI
+	ADDQ         SI, BX
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip38
+	LEAQ         local-232(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSD (SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-184(SP), SI
+	ADDQ         SI, DI
+	JMP          done37
 
-skip26:
-loop30:
-	MOVQ   outLen+48(FP), SI
+skip38:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done37:
+	ADDQ $+32, DX
+	JMP  loop32
+
+skip33:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  yStride+32(FP), DI
+	SHLQ  $0x03, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop39:
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip31
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
+	CMPQ   DX, SI
+	JGE    skip40
+	MOVQ   BX, SI
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   xLen+48(FP), R8
 	SHLQ   $0x03, R8
 	MOVQ   R8, R9
 	SUBQ   $+32, R9
 	CMPQ   DI, R9
-	JGT    skip32
+	JGT    skip41
 
-loop33:
-	VMOVUPS     (DX)(DI*1), Y1
+loop42:
+	VMOVUPS     (CX)(DI*1), Y1
 	VMOVUPS     (AX)(DI*1), Y2
 	VMOVUPS     (SI)(DI*1), Y3
 	VSUBPD      Y3, Y2, Y2
@@ -1901,23 +608,23 @@ loop33:
 	VFMADD231PD Y1, Y1, Y0
 	ADDQ        $+32, DI
 	CMPQ        DI, R9
-	JLE         loop33
+	JLE         loop42
 
-skip32:
+skip41:
 	CMPQ        DI, R8
-	JGE         skip34
+	JGE         skip43
 	SUBQ        DI, R8
 	LEAQ        constants<>+32(SB), R9
 	SUBQ        R8, R9
 	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (DX)(DI*1), Y1, Y2
+	VMASKMOVPD  (CX)(DI*1), Y1, Y2
 	VMASKMOVPD  (AX)(DI*1), Y1, Y3
 	VMASKMOVPD  (SI)(DI*1), Y1, Y1
 	VSUBPD      Y1, Y3, Y1
 	VMULPD      Y2, Y1, Y1
 	VFMADD231PD Y1, Y1, Y0
 
-skip34:
+skip43:
 	MOVQ       out+8(FP), SI
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -1925,45 +632,76 @@ skip34:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop30
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       yStride+32(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop39
 
-skip31:
+skip40:
 	JMP done1
 
-skip24:
-	MOVQ $+0, BX
+skip30:
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-272(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-288(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip44
+	MOVQ    local-272(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-288(SP)
 
-loop35:
-	MOVQ   BX, SI
+skip44:
+loop45:
+	MOVQ   DX, SI
 	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x03, DI
 	CMPQ   SI, DI
-	JGT    skip36
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
+	JGT    skip46
+	MOVQ   BX, SI
+	MOVQ   local-280(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-280(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-280(SP), R10
+	ADDQ   R10, R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
+	MOVQ   xLen+48(FP), R11
 	SHLQ   $0x03, R11
 	MOVQ   R11, R12
 	SUBQ   $+32, R12
 	CMPQ   R10, R12
-	JGT    skip37
+	JGT    skip47
 
-loop38:
-	VMOVUPS      (DX)(R10*1), Y4
+loop48:
+	VMOVUPS      (CX)(R10*1), Y4
 	VMOVUPS      (AX)(R10*1), Y5
 	VMOVUPS      (SI)(R10*1), Y6
 	VSUBPD       Y6, Y5, Y6
@@ -1975,28 +713,28 @@ loop38:
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPS      (R8)(R10*1), Y6
+	VMOVUPS      (R9)(R10*1), Y6
 	VSUBPD       Y6, Y5, Y6
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      (R9)(R10*1), Y6
+	VMOVUPS      (R8)(R10*1), Y6
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y3
 	ADDQ         $+32, R10
 	CMPQ         R10, R12
-	JLE          loop38
+	JLE          loop48
 
-skip37:
+skip47:
 	CMPQ         R10, R11
-	JGE          skip39
+	JGE          skip49
 	SUBQ         R10, R11
 	LEAQ         constants<>+32(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y4
-	VMASKMOVPD   (DX)(R10*1), Y4, Y5
+	VMASKMOVPD   (CX)(R10*1), Y4, Y5
 	VMASKMOVPD   (AX)(R10*1), Y4, Y6
 	VMASKMOVPD   (SI)(R10*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
@@ -2008,51 +746,91 @@ skip37:
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y5, Y7, Y1
-	VMASKMOVPD   (R8)(R10*1), Y4, Y7
+	VMASKMOVPD   (R9)(R10*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y5, Y7, Y2
-	VMASKMOVPD   (R9)(R10*1), Y4, Y4
+	VMASKMOVPD   (R8)(R10*1), Y4, Y4
 	VSUBPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y4, Y4
 	VFMADD231PD  Y5, Y4, Y3
 
-skip39:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+8(FP), SI
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop35
+skip49:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-288(SP), SI
+	ADDQ         SI, BX
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip51
+	LEAQ         local-320(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSD (SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-272(SP), SI
+	ADDQ         SI, DI
+	JMP          done50
 
-skip36:
-loop40:
-	MOVQ   outLen+48(FP), SI
+skip51:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done50:
+	ADDQ $+32, DX
+	JMP  loop45
+
+skip46:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  yStride+32(FP), DI
+	SHLQ  $0x03, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop52:
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip41
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
+	CMPQ   DX, SI
+	JGE    skip53
+	MOVQ   BX, SI
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   xLen+48(FP), R8
 	SHLQ   $0x03, R8
 	MOVQ   R8, R9
 	SUBQ   $+32, R9
 	CMPQ   DI, R9
-	JGT    skip42
+	JGT    skip54
 
-loop43:
-	VMOVUPS      (DX)(DI*1), Y1
+loop55:
+	VMOVUPS      (CX)(DI*1), Y1
 	VMOVUPS      (AX)(DI*1), Y2
 	VMOVUPS      (SI)(DI*1), Y3
 	VSUBPD       Y3, Y2, Y2
@@ -2061,16 +839,16 @@ loop43:
 	VFMADD231PD  Y1, Y2, Y0
 	ADDQ         $+32, DI
 	CMPQ         DI, R9
-	JLE          loop43
+	JLE          loop55
 
-skip42:
+skip54:
 	CMPQ         DI, R8
-	JGE          skip44
+	JGE          skip56
 	SUBQ         DI, R8
 	LEAQ         constants<>+32(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
-	VMASKMOVPD   (DX)(DI*1), Y1, Y2
+	VMASKMOVPD   (CX)(DI*1), Y1, Y2
 	VMASKMOVPD   (AX)(DI*1), Y1, Y3
 	VMASKMOVPD   (SI)(DI*1), Y1, Y1
 	VSUBPD       Y1, Y3, Y1
@@ -2078,7 +856,7 @@ skip42:
 	VANDPD       Y3, Y1, Y1
 	VFMADD231PD  Y2, Y1, Y0
 
-skip44:
+skip56:
 	MOVQ       out+8(FP), SI
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
@@ -2086,69 +864,99 @@ skip44:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop40
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       yStride+32(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop52
 
-skip41:
+skip53:
 done1:
 	VZEROUPPER
 	RET
 
-// func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesAVX2F32(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ weights+32(FP), DX
-	MOVQ term+0(FP), BX
-	CMPQ BX, $+0
-	JNE  skip2
-	MOVQ $+0, DX
+// func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanAVX2F32(SB), NOSPLIT, $352-65
+	MOVQ    x+16(FP), AX
+	MOVQ    weights+40(FP), CX
+	MOVQ    term+0(FP), DX
+	CMPQ    DX, $+0
+	JNE     skip2
+	MOVQ    outLen+56(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+64(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip3
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
 
-loop3:
-	MOVQ   DX, BX
+skip3:
+loop4:
+	MOVQ   CX, BX
 	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x02, SI
 	CMPQ   BX, SI
-	JGT    skip4
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	JGT    skip5
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
+	MOVQ   xLen+48(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   R10, R11
 	SUBQ   $+32, R11
 	CMPQ   R9, R11
-	JGT    skip5
+	JGT    skip6
 
-loop6:
+loop7:
 	VMOVUPS     (AX)(R9*1), Y4
 	VMOVUPS     (BX)(R9*1), Y5
 	VFMADD231PS Y5, Y4, Y0
 	VMOVUPS     (SI)(R9*1), Y5
 	VFMADD231PS Y5, Y4, Y1
-	VMOVUPS     (DI)(R9*1), Y5
-	VFMADD231PS Y5, Y4, Y2
 	VMOVUPS     (R8)(R9*1), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPS     (DI)(R9*1), Y5
 	VFMADD231PS Y5, Y4, Y3
 	ADDQ        $+32, R9
 	CMPQ        R9, R11
-	JLE         loop6
+	JLE         loop7
 
-skip5:
+skip6:
 	CMPQ        R9, R10
-	JGE         skip7
+	JGE         skip8
 	SUBQ        R9, R10
 	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
@@ -2158,12 +966,12 @@ skip5:
 	VFMADD231PS Y6, Y5, Y0
 	VMASKMOVPS  (SI)(R9*1), Y4, Y6
 	VFMADD231PS Y6, Y5, Y1
-	VMASKMOVPS  (DI)(R9*1), Y4, Y6
+	VMASKMOVPS  (R8)(R9*1), Y4, Y6
 	VFMADD231PS Y6, Y5, Y2
-	VMASKMOVPS  (R8)(R9*1), Y4, Y4
+	VMASKMOVPS  (DI)(R9*1), Y4, Y4
 	VFMADD231PS Y4, Y5, Y3
 
-skip7:
+skip8:
 	VSHUFPS $0x88, Y1, Y0, Y4
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y4, Y0
@@ -2173,43 +981,47 @@ skip7:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
+	MOVQ    xLen+48(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    R10, R11
 	SUBQ    $+32, R11
 	CMPQ    R9, R11
-	JGT     skip8
+	JGT     skip9
 
-loop9:
+loop10:
 	VMOVUPS     (AX)(R9*1), Y5
 	VMOVUPS     (BX)(R9*1), Y6
 	VFMADD231PS Y6, Y5, Y1
 	VMOVUPS     (SI)(R9*1), Y6
 	VFMADD231PS Y6, Y5, Y2
-	VMOVUPS     (DI)(R9*1), Y6
-	VFMADD231PS Y6, Y5, Y3
 	VMOVUPS     (R8)(R9*1), Y6
+	VFMADD231PS Y6, Y5, Y3
+	VMOVUPS     (DI)(R9*1), Y6
 	VFMADD231PS Y6, Y5, Y4
 	ADDQ        $+32, R9
 	CMPQ        R9, R11
-	JLE         loop9
+	JLE         loop10
 
-skip8:
+skip9:
 	CMPQ        R9, R10
-	JGE         skip10
+	JGE         skip11
 	SUBQ        R9, R10
 	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
@@ -2219,57 +1031,105 @@ skip8:
 	VFMADD231PS Y7, Y6, Y1
 	VMASKMOVPS  (SI)(R9*1), Y5, Y7
 	VFMADD231PS Y7, Y6, Y2
-	VMASKMOVPS  (DI)(R9*1), Y5, Y7
+	VMASKMOVPS  (R8)(R9*1), Y5, Y7
 	VFMADD231PS Y7, Y6, Y3
-	VMASKMOVPS  (R8)(R9*1), Y5, Y5
+	VMASKMOVPS  (DI)(R9*1), Y5, Y5
 	VFMADD231PS Y5, Y6, Y4
 
-skip10:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+8(FP), BX
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)(DX*1)
-	ADDQ       $+32, DX
-	JMP        loop3
+skip11:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+64(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip13
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done12
 
-skip4:
-loop11:
-	MOVQ   outLen+48(FP), BX
+skip13:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done12:
+	ADDQ $+32, CX
+	JMP  loop4
+
+skip5:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop14:
+	MOVQ   outLen+56(FP), BX
 	SHLQ   $0x02, BX
-	CMPQ   DX, BX
-	JGE    skip12
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip15
+	MOVQ   DX, BX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   xLen+48(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   DI, R8
 	SUBQ   $+32, R8
 	CMPQ   SI, R8
-	JGT    skip13
+	JGT    skip16
 
-loop14:
+loop17:
 	VMOVUPS     (AX)(SI*1), Y1
 	VMOVUPS     (BX)(SI*1), Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, SI
 	CMPQ        SI, R8
-	JLE         loop14
+	JLE         loop17
 
-skip13:
+skip16:
 	CMPQ        SI, DI
-	JGE         skip15
+	JGE         skip18
 	SUBQ        SI, DI
 	LEAQ        constants<>+160(SB), R8
 	SUBQ        DI, R8
@@ -2278,7 +1138,7 @@ skip13:
 	VMASKMOVPS  (BX)(SI*1), Y1, Y1
 	VFMADD231PS Y1, Y2, Y0
 
-skip15:
+skip18:
 	MOVQ       out+8(FP), BX
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -2289,46 +1149,77 @@ skip15:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(DX*1)
-	ADDQ       $+4, DX
-	JMP        loop11
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop14
 
-skip12:
+skip15:
 	JMP done1
 
 skip2:
-	CMPQ BX, $+1
-	JNE  skip16
-	MOVQ $+0, DX
+	CMPQ    DX, $+1
+	JNE     skip19
+	MOVQ    outLen+56(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-96(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-104(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-112(SP)
+	MOVBQZX large+64(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip20
+	MOVQ    local-96(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-104(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-112(SP)
 
-loop17:
-	MOVQ   DX, BX
+skip20:
+loop21:
+	MOVQ   CX, BX
 	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x02, SI
 	CMPQ   BX, SI
-	JGT    skip18
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	JGT    skip22
+	MOVQ   DX, BX
+	MOVQ   local-104(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-104(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-104(SP), R9
+	ADDQ   R9, DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
+	MOVQ   xLen+48(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   R10, R11
 	SUBQ   $+32, R11
 	CMPQ   R9, R11
-	JGT    skip19
+	JGT    skip23
 
-loop20:
+loop24:
 	VMOVUPS     (AX)(R9*1), Y4
 	VMOVUPS     (BX)(R9*1), Y5
 	VSUBPS      Y5, Y4, Y5
@@ -2336,19 +1227,19 @@ loop20:
 	VMOVUPS     (SI)(R9*1), Y5
 	VSUBPS      Y5, Y4, Y5
 	VFMADD231PS Y5, Y5, Y1
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R8)(R9*1), Y5
 	VSUBPS      Y5, Y4, Y5
 	VFMADD231PS Y5, Y5, Y2
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (DI)(R9*1), Y5
 	VSUBPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y3
 	ADDQ        $+32, R9
 	CMPQ        R9, R11
-	JLE         loop20
+	JLE         loop24
 
-skip19:
+skip23:
 	CMPQ        R9, R10
-	JGE         skip21
+	JGE         skip25
 	SUBQ        R9, R10
 	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
@@ -2360,14 +1251,14 @@ skip19:
 	VMASKMOVPS  (SI)(R9*1), Y4, Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y1
-	VMASKMOVPS  (DI)(R9*1), Y4, Y6
+	VMASKMOVPS  (R8)(R9*1), Y4, Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMASKMOVPS  (R8)(R9*1), Y4, Y4
+	VMASKMOVPS  (DI)(R9*1), Y4, Y4
 	VSUBPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y3
 
-skip21:
+skip25:
 	VSHUFPS $0x88, Y1, Y0, Y4
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y4, Y0
@@ -2377,27 +1268,31 @@ skip21:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-112(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-104(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-104(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-104(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
+	MOVQ    xLen+48(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    R10, R11
 	SUBQ    $+32, R11
 	CMPQ    R9, R11
-	JGT     skip22
+	JGT     skip26
 
-loop23:
+loop27:
 	VMOVUPS     (AX)(R9*1), Y5
 	VMOVUPS     (BX)(R9*1), Y6
 	VSUBPS      Y6, Y5, Y6
@@ -2405,19 +1300,19 @@ loop23:
 	VMOVUPS     (SI)(R9*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (DI)(R9*1), Y6
+	VMOVUPS     (R8)(R9*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y3
-	VMOVUPS     (R8)(R9*1), Y6
+	VMOVUPS     (DI)(R9*1), Y6
 	VSUBPS      Y6, Y5, Y5
 	VFMADD231PS Y5, Y5, Y4
 	ADDQ        $+32, R9
 	CMPQ        R9, R11
-	JLE         loop23
+	JLE         loop27
 
-skip22:
+skip26:
 	CMPQ        R9, R10
-	JGE         skip24
+	JGE         skip28
 	SUBQ        R9, R10
 	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
@@ -2429,60 +1324,108 @@ skip22:
 	VMASKMOVPS  (SI)(R9*1), Y5, Y7
 	VSUBPS      Y7, Y6, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (DI)(R9*1), Y5, Y7
+	VMASKMOVPS  (R8)(R9*1), Y5, Y7
 	VSUBPS      Y7, Y6, Y7
 	VFMADD231PS Y7, Y7, Y3
-	VMASKMOVPS  (R8)(R9*1), Y5, Y5
+	VMASKMOVPS  (DI)(R9*1), Y5, Y5
 	VSUBPS      Y5, Y6, Y5
 	VFMADD231PS Y5, Y5, Y4
 
-skip24:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+8(FP), BX
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (BX)(DX*1)
-	ADDQ       $+32, DX
-	JMP        loop17
+skip28:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-112(SP), BX
+	ADDQ         BX, DX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+64(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip30
+	LEAQ         local-144(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-96(SP), BX
+	ADDQ         BX, SI
+	JMP          done29
 
-skip18:
-loop25:
-	MOVQ   outLen+48(FP), BX
+skip30:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done29:
+	ADDQ $+32, CX
+	JMP  loop21
+
+skip22:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop31:
+	MOVQ   outLen+56(FP), BX
 	SHLQ   $0x02, BX
-	CMPQ   DX, BX
-	JGE    skip26
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip32
+	MOVQ   DX, BX
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   xLen+48(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   DI, R8
 	SUBQ   $+32, R8
 	CMPQ   SI, R8
-	JGT    skip27
+	JGT    skip33
 
-loop28:
+loop34:
 	VMOVUPS     (AX)(SI*1), Y1
 	VMOVUPS     (BX)(SI*1), Y2
 	VSUBPS      Y2, Y1, Y1
 	VFMADD231PS Y1, Y1, Y0
 	ADDQ        $+32, SI
 	CMPQ        SI, R8
-	JLE         loop28
+	JLE         loop34
 
-skip27:
+skip33:
 	CMPQ        SI, DI
-	JGE         skip29
+	JGE         skip35
 	SUBQ        SI, DI
 	LEAQ        constants<>+160(SB), R8
 	SUBQ        DI, R8
@@ -2492,7 +1435,7 @@ skip27:
 	VSUBPS      Y1, Y2, Y1
 	VFMADD231PS Y1, Y1, Y0
 
-skip29:
+skip35:
 	MOVQ       out+8(FP), BX
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -2503,47 +1446,78 @@ skip29:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(DX*1)
-	ADDQ       $+4, DX
-	JMP        loop25
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop31
 
-skip26:
+skip32:
 	JMP done1
 
-skip16:
-	CMPQ BX, $+2
-	JNE  skip30
-	MOVQ $+0, BX
+skip19:
+	CMPQ    DX, $+2
+	JNE     skip36
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-184(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-192(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-200(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip37
+	MOVQ    local-184(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-192(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-200(SP)
 
-loop31:
-	MOVQ   BX, SI
+skip37:
+loop38:
+	MOVQ   DX, SI
 	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x02, DI
 	CMPQ   SI, DI
-	JGT    skip32
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
+	JGT    skip39
+	MOVQ   BX, SI
+	MOVQ   local-192(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-192(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-192(SP), R10
+	ADDQ   R10, R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
+	MOVQ   xLen+48(FP), R11
 	SHLQ   $0x02, R11
 	MOVQ   R11, R12
 	SUBQ   $+32, R12
 	CMPQ   R10, R12
-	JGT    skip33
+	JGT    skip40
 
-loop34:
-	VMOVUPS     (DX)(R10*1), Y4
+loop41:
+	VMOVUPS     (CX)(R10*1), Y4
 	VMOVUPS     (AX)(R10*1), Y5
 	VMOVUPS     (SI)(R10*1), Y6
 	VSUBPS      Y6, Y5, Y6
@@ -2553,26 +1527,26 @@ loop34:
 	VSUBPS      Y6, Y5, Y6
 	VMULPS      Y4, Y6, Y6
 	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (R8)(R10*1), Y6
+	VMOVUPS     (R9)(R10*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VMULPS      Y4, Y6, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R9)(R10*1), Y6
+	VMOVUPS     (R8)(R10*1), Y6
 	VSUBPS      Y6, Y5, Y5
 	VMULPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y3
 	ADDQ        $+32, R10
 	CMPQ        R10, R12
-	JLE         loop34
+	JLE         loop41
 
-skip33:
+skip40:
 	CMPQ        R10, R11
-	JGE         skip35
+	JGE         skip42
 	SUBQ        R10, R11
 	LEAQ        constants<>+160(SB), R12
 	SUBQ        R11, R12
 	VMOVUPS     (R12), Y4
-	VMASKMOVPS  (DX)(R10*1), Y4, Y5
+	VMASKMOVPS  (CX)(R10*1), Y4, Y5
 	VMASKMOVPS  (AX)(R10*1), Y4, Y6
 	VMASKMOVPS  (SI)(R10*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
@@ -2582,16 +1556,16 @@ skip33:
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (R8)(R10*1), Y4, Y7
+	VMASKMOVPS  (R9)(R10*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R9)(R10*1), Y4, Y4
+	VMASKMOVPS  (R8)(R10*1), Y4, Y4
 	VSUBPS      Y4, Y6, Y4
 	VMULPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y3
 
-skip35:
+skip42:
 	VSHUFPS $0x88, Y1, Y0, Y4
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y4, Y0
@@ -2601,28 +1575,32 @@ skip35:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
+	MOVQ    local-200(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-192(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-192(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-192(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
+	MOVQ    xLen+48(FP), R11
 	SHLQ    $0x02, R11
 	MOVQ    R11, R12
 	SUBQ    $+32, R12
 	CMPQ    R10, R12
-	JGT     skip36
+	JGT     skip43
 
-loop37:
-	VMOVUPS     (DX)(R10*1), Y5
+loop44:
+	VMOVUPS     (CX)(R10*1), Y5
 	VMOVUPS     (AX)(R10*1), Y6
 	VMOVUPS     (SI)(R10*1), Y7
 	VSUBPS      Y7, Y6, Y7
@@ -2632,26 +1610,26 @@ loop37:
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMOVUPS     (R8)(R10*1), Y7
+	VMOVUPS     (R9)(R10*1), Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
-	VMOVUPS     (R9)(R10*1), Y7
+	VMOVUPS     (R8)(R10*1), Y7
 	VSUBPS      Y7, Y6, Y6
 	VMULPS      Y5, Y6, Y5
 	VFMADD231PS Y5, Y5, Y4
 	ADDQ        $+32, R10
 	CMPQ        R10, R12
-	JLE         loop37
+	JLE         loop44
 
-skip36:
+skip43:
 	CMPQ        R10, R11
-	JGE         skip38
+	JGE         skip45
 	SUBQ        R10, R11
 	LEAQ        constants<>+160(SB), R12
 	SUBQ        R11, R12
 	VMOVUPS     (R12), Y5
-	VMASKMOVPS  (DX)(R10*1), Y5, Y6
+	VMASKMOVPS  (CX)(R10*1), Y5, Y6
 	VMASKMOVPS  (AX)(R10*1), Y5, Y7
 	VMASKMOVPS  (SI)(R10*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
@@ -2661,52 +1639,100 @@ skip36:
 	VSUBPS      Y8, Y7, Y8
 	VMULPS      Y6, Y8, Y8
 	VFMADD231PS Y8, Y8, Y2
-	VMASKMOVPS  (R8)(R10*1), Y5, Y8
+	VMASKMOVPS  (R9)(R10*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
 	VMULPS      Y6, Y8, Y8
 	VFMADD231PS Y8, Y8, Y3
-	VMASKMOVPS  (R9)(R10*1), Y5, Y5
+	VMASKMOVPS  (R8)(R10*1), Y5, Y5
 	VSUBPS      Y5, Y7, Y5
 	VMULPS      Y6, Y5, Y5
 	VFMADD231PS Y5, Y5, Y4
 
-skip38:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+8(FP), SI
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop31
+skip45:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-200(SP), SI
+	ADDQ         SI, BX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip47
+	LEAQ         local-232(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSS (SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-184(SP), SI
+	ADDQ         SI, DI
+	JMP          done46
 
-skip32:
-loop39:
-	MOVQ   outLen+48(FP), SI
+skip47:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done46:
+	ADDQ $+32, DX
+	JMP  loop38
+
+skip39:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  yStride+32(FP), DI
+	SHLQ  $0x02, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop48:
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip40
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
+	CMPQ   DX, SI
+	JGE    skip49
+	MOVQ   BX, SI
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   xLen+48(FP), R8
 	SHLQ   $0x02, R8
 	MOVQ   R8, R9
 	SUBQ   $+32, R9
 	CMPQ   DI, R9
-	JGT    skip41
+	JGT    skip50
 
-loop42:
-	VMOVUPS     (DX)(DI*1), Y1
+loop51:
+	VMOVUPS     (CX)(DI*1), Y1
 	VMOVUPS     (AX)(DI*1), Y2
 	VMOVUPS     (SI)(DI*1), Y3
 	VSUBPS      Y3, Y2, Y2
@@ -2714,23 +1740,23 @@ loop42:
 	VFMADD231PS Y1, Y1, Y0
 	ADDQ        $+32, DI
 	CMPQ        DI, R9
-	JLE         loop42
+	JLE         loop51
 
-skip41:
+skip50:
 	CMPQ        DI, R8
-	JGE         skip43
+	JGE         skip52
 	SUBQ        DI, R8
 	LEAQ        constants<>+160(SB), R9
 	SUBQ        R8, R9
 	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (DX)(DI*1), Y1, Y2
+	VMASKMOVPS  (CX)(DI*1), Y1, Y2
 	VMASKMOVPS  (AX)(DI*1), Y1, Y3
 	VMASKMOVPS  (SI)(DI*1), Y1, Y1
 	VSUBPS      Y1, Y3, Y1
 	VMULPS      Y2, Y1, Y1
 	VFMADD231PS Y1, Y1, Y0
 
-skip43:
+skip52:
 	MOVQ       out+8(FP), SI
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -2741,45 +1767,76 @@ skip43:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop39
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       yStride+32(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop48
 
-skip40:
+skip49:
 	JMP done1
 
-skip30:
-	MOVQ $+0, BX
+skip36:
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-272(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-288(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip53
+	MOVQ    local-272(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-288(SP)
 
-loop44:
-	MOVQ   BX, SI
+skip53:
+loop54:
+	MOVQ   DX, SI
 	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x02, DI
 	CMPQ   SI, DI
-	JGT    skip45
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
+	JGT    skip55
+	MOVQ   BX, SI
+	MOVQ   local-280(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-280(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-280(SP), R10
+	ADDQ   R10, R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
+	MOVQ   xLen+48(FP), R11
 	SHLQ   $0x02, R11
 	MOVQ   R11, R12
 	SUBQ   $+32, R12
 	CMPQ   R10, R12
-	JGT    skip46
+	JGT    skip56
 
-loop47:
-	VMOVUPS      (DX)(R10*1), Y4
+loop57:
+	VMOVUPS      (CX)(R10*1), Y4
 	VMOVUPS      (AX)(R10*1), Y5
 	VMOVUPS      (SI)(R10*1), Y6
 	VSUBPS       Y6, Y5, Y6
@@ -2791,28 +1848,28 @@ loop47:
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y1
-	VMOVUPS      (R8)(R10*1), Y6
+	VMOVUPS      (R9)(R10*1), Y6
 	VSUBPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y2
-	VMOVUPS      (R9)(R10*1), Y6
+	VMOVUPS      (R8)(R10*1), Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y3
 	ADDQ         $+32, R10
 	CMPQ         R10, R12
-	JLE          loop47
+	JLE          loop57
 
-skip46:
+skip56:
 	CMPQ         R10, R11
-	JGE          skip48
+	JGE          skip58
 	SUBQ         R10, R11
 	LEAQ         constants<>+160(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y4
-	VMASKMOVPS   (DX)(R10*1), Y4, Y5
+	VMASKMOVPS   (CX)(R10*1), Y4, Y5
 	VMASKMOVPS   (AX)(R10*1), Y4, Y6
 	VMASKMOVPS   (SI)(R10*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
@@ -2824,18 +1881,18 @@ skip46:
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y1
-	VMASKMOVPS   (R8)(R10*1), Y4, Y7
+	VMASKMOVPS   (R9)(R10*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y2
-	VMASKMOVPS   (R9)(R10*1), Y4, Y4
+	VMASKMOVPS   (R8)(R10*1), Y4, Y4
 	VSUBPS       Y4, Y6, Y4
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y4, Y4
 	VFMADD231PS  Y5, Y4, Y3
 
-skip48:
+skip58:
 	VSHUFPS $0x88, Y1, Y0, Y4
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y4, Y0
@@ -2845,28 +1902,32 @@ skip48:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
+	MOVQ    local-288(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-280(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-280(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-280(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
+	MOVQ    xLen+48(FP), R11
 	SHLQ    $0x02, R11
 	MOVQ    R11, R12
 	SUBQ    $+32, R12
 	CMPQ    R10, R12
-	JGT     skip49
+	JGT     skip59
 
-loop50:
-	VMOVUPS      (DX)(R10*1), Y5
+loop60:
+	VMOVUPS      (CX)(R10*1), Y5
 	VMOVUPS      (AX)(R10*1), Y6
 	VMOVUPS      (SI)(R10*1), Y7
 	VSUBPS       Y7, Y6, Y7
@@ -2878,28 +1939,28 @@ loop50:
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y2
-	VMOVUPS      (R8)(R10*1), Y7
+	VMOVUPS      (R9)(R10*1), Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y3
-	VMOVUPS      (R9)(R10*1), Y7
+	VMOVUPS      (R8)(R10*1), Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y4
 	ADDQ         $+32, R10
 	CMPQ         R10, R12
-	JLE          loop50
+	JLE          loop60
 
-skip49:
+skip59:
 	CMPQ         R10, R11
-	JGE          skip51
+	JGE          skip61
 	SUBQ         R10, R11
 	LEAQ         constants<>+160(SB), R12
 	SUBQ         R11, R12
 	VMOVUPS      (R12), Y5
-	VMASKMOVPS   (DX)(R10*1), Y5, Y6
+	VMASKMOVPS   (CX)(R10*1), Y5, Y6
 	VMASKMOVPS   (AX)(R10*1), Y5, Y7
 	VMASKMOVPS   (SI)(R10*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
@@ -2911,54 +1972,102 @@ skip49:
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y6, Y8, Y2
-	VMASKMOVPS   (R8)(R10*1), Y5, Y8
+	VMASKMOVPS   (R9)(R10*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y6, Y8, Y3
-	VMASKMOVPS   (R9)(R10*1), Y5, Y5
+	VMASKMOVPS   (R8)(R10*1), Y5, Y5
 	VSUBPS       Y5, Y7, Y5
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y5, Y5
 	VFMADD231PS  Y6, Y5, Y4
 
-skip51:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+8(FP), SI
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop44
+skip61:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-288(SP), SI
+	ADDQ         SI, BX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip63
+	LEAQ         local-320(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSS (SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-272(SP), SI
+	ADDQ         SI, DI
+	JMP          done62
 
-skip45:
-loop52:
-	MOVQ   outLen+48(FP), SI
+skip63:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done62:
+	ADDQ $+32, DX
+	JMP  loop54
+
+skip55:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  yStride+32(FP), DI
+	SHLQ  $0x02, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop64:
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip53
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
+	CMPQ   DX, SI
+	JGE    skip65
+	MOVQ   BX, SI
 	VXORPS Y0, Y0, Y0
 	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   xLen+48(FP), R8
 	SHLQ   $0x02, R8
 	MOVQ   R8, R9
 	SUBQ   $+32, R9
 	CMPQ   DI, R9
-	JGT    skip54
+	JGT    skip66
 
-loop55:
-	VMOVUPS      (DX)(DI*1), Y1
+loop67:
+	VMOVUPS      (CX)(DI*1), Y1
 	VMOVUPS      (AX)(DI*1), Y2
 	VMOVUPS      (SI)(DI*1), Y3
 	VSUBPS       Y3, Y2, Y2
@@ -2967,16 +2076,16 @@ loop55:
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+32, DI
 	CMPQ         DI, R9
-	JLE          loop55
+	JLE          loop67
 
-skip54:
+skip66:
 	CMPQ         DI, R8
-	JGE          skip56
+	JGE          skip68
 	SUBQ         DI, R8
 	LEAQ         constants<>+160(SB), R9
 	SUBQ         R8, R9
 	VMOVUPS      (R9), Y1
-	VMASKMOVPS   (DX)(DI*1), Y1, Y2
+	VMASKMOVPS   (CX)(DI*1), Y1, Y2
 	VMASKMOVPS   (AX)(DI*1), Y1, Y3
 	VMASKMOVPS   (SI)(DI*1), Y1, Y1
 	VSUBPS       Y1, Y3, Y1
@@ -2984,7 +2093,7 @@ skip54:
 	VANDPS       Y3, Y1, Y1
 	VFMADD231PS  Y2, Y1, Y0
 
-skip56:
+skip68:
 	MOVQ       out+8(FP), SI
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -2995,8 +2104,863 @@ skip56:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       yStride+32(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop64
+
+skip65:
+done1:
+	VZEROUPPER
+	RET
+
+// func scanSlicesAVX2F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesAVX2F64(SB), NOSPLIT, $352-57
+	MOVQ    x+16(FP), AX
+	MOVQ    weights+32(FP), CX
+	MOVQ    term+0(FP), DX
+	CMPQ    DX, $+0
+	JNE     skip2
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip3
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-24(SP)
+
+skip3:
+loop4:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip5
+	MOVQ   (DX), BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip6
+
+loop7:
+	VMOVUPS     (AX)(R9*1), Y4
+	VMOVUPS     (BX)(R9*1), Y5
+	VFMADD231PD Y5, Y4, Y0
+	VMOVUPS     (SI)(R9*1), Y5
+	VFMADD231PD Y5, Y4, Y1
+	VMOVUPS     (R8)(R9*1), Y5
+	VFMADD231PD Y5, Y4, Y2
+	VMOVUPS     (DI)(R9*1), Y5
+	VFMADD231PD Y5, Y4, Y3
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop7
+
+skip6:
+	CMPQ        R9, R10
+	JGE         skip8
+	SUBQ        R9, R10
+	LEAQ        constants<>+32(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y4
+	VMASKMOVPD  (AX)(R9*1), Y4, Y5
+	VMASKMOVPD  (BX)(R9*1), Y4, Y6
+	VFMADD231PD Y6, Y5, Y0
+	VMASKMOVPD  (SI)(R9*1), Y4, Y6
+	VFMADD231PD Y6, Y5, Y1
+	VMASKMOVPD  (R8)(R9*1), Y4, Y6
+	VFMADD231PD Y6, Y5, Y2
+	VMASKMOVPD  (DI)(R9*1), Y4, Y4
+	VFMADD231PD Y4, Y5, Y3
+
+skip8:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip10
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done9
+
+skip10:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done9:
+	ADDQ $+32, CX
+	JMP  loop4
+
+skip5:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop11:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip12
+	MOVQ   (DX), BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
+	JGT    skip13
+
+loop14:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (BX)(SI*1), Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
+	JLE         loop14
+
+skip13:
+	CMPQ        SI, DI
+	JGE         skip15
+	SUBQ        SI, DI
+	LEAQ        constants<>+32(SB), R8
+	SUBQ        DI, R8
+	VMOVUPS     (R8), Y1
+	VMASKMOVPD  (AX)(SI*1), Y1, Y2
+	VMASKMOVPD  (BX)(SI*1), Y1, Y1
+	VFMADD231PD Y1, Y2, Y0
+
+skip15:
+	MOVQ       out+8(FP), BX
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop11
+
+skip12:
+	JMP done1
+
+skip2:
+	CMPQ    DX, $+1
+	JNE     skip16
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-96(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-104(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-112(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip17
+	MOVQ    local-96(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-104(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-112(SP)
+
+skip17:
+loop18:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip19
+	MOVQ   (DX), BX
+	MOVQ   local-104(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-104(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-104(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip20
+
+loop21:
+	VMOVUPS     (AX)(R9*1), Y4
+	VMOVUPS     (BX)(R9*1), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VMOVUPS     (SI)(R9*1), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VMOVUPS     (R8)(R9*1), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y5, Y5, Y2
+	VMOVUPS     (DI)(R9*1), Y5
+	VSUBPD      Y5, Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop21
+
+skip20:
+	CMPQ        R9, R10
+	JGE         skip22
+	SUBQ        R9, R10
+	LEAQ        constants<>+32(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y4
+	VMASKMOVPD  (AX)(R9*1), Y4, Y5
+	VMASKMOVPD  (BX)(R9*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y6
+	VFMADD231PD Y6, Y6, Y0
+	VMASKMOVPD  (SI)(R9*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y6
+	VFMADD231PD Y6, Y6, Y1
+	VMASKMOVPD  (R8)(R9*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y6
+	VFMADD231PD Y6, Y6, Y2
+	VMASKMOVPD  (DI)(R9*1), Y4, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD Y4, Y4, Y3
+
+skip22:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-112(SP), BX
+	ADDQ         BX, DX
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip24
+	LEAQ         local-144(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-96(SP), BX
+	ADDQ         BX, SI
+	JMP          done23
+
+skip24:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done23:
+	ADDQ $+32, CX
+	JMP  loop18
+
+skip19:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop25:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip26
+	MOVQ   (DX), BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
+	JGT    skip27
+
+loop28:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (BX)(SI*1), Y2
+	VSUBPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
+	JLE         loop28
+
+skip27:
+	CMPQ        SI, DI
+	JGE         skip29
+	SUBQ        SI, DI
+	LEAQ        constants<>+32(SB), R8
+	SUBQ        DI, R8
+	VMOVUPS     (R8), Y1
+	VMASKMOVPD  (AX)(SI*1), Y1, Y2
+	VMASKMOVPD  (BX)(SI*1), Y1, Y1
+	VSUBPD      Y1, Y2, Y1
+	VFMADD231PD Y1, Y1, Y0
+
+skip29:
+	MOVQ       out+8(FP), BX
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop25
+
+skip26:
+	JMP done1
+
+skip16:
+	CMPQ    DX, $+2
+	JNE     skip30
+	MOVQ    outLen+48(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-184(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    $+24, SI
+	MOVQ    SI, local-192(SP)
+	MOVQ    $+24, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-200(SP)
+	MOVBQZX large+56(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip31
+	MOVQ    local-184(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    $+24, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-192(SP)
+	MOVQ    $+24, SI
+	MOVQ    SI, local-200(SP)
+
+skip31:
+loop32:
+	MOVQ   DX, SI
+	ADDQ   $+32, SI
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   SI, DI
+	JGT    skip33
+	MOVQ   (BX), SI
+	MOVQ   local-192(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   (R8), DI
+	MOVQ   local-192(SP), R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   local-192(SP), R10
+	ADDQ   R10, R8
+	MOVQ   (R8), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R10
+	MOVQ   xLen+40(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+32, R12
+	CMPQ   R10, R12
+	JGT    skip34
+
+loop35:
+	VMOVUPS     (CX)(R10*1), Y4
+	VMOVUPS     (AX)(R10*1), Y5
+	VMOVUPS     (SI)(R10*1), Y6
+	VSUBPD      Y6, Y5, Y6
+	VMULPD      Y4, Y6, Y6
+	VFMADD231PD Y6, Y6, Y0
+	VMOVUPS     (DI)(R10*1), Y6
+	VSUBPD      Y6, Y5, Y6
+	VMULPD      Y4, Y6, Y6
+	VFMADD231PD Y6, Y6, Y1
+	VMOVUPS     (R9)(R10*1), Y6
+	VSUBPD      Y6, Y5, Y6
+	VMULPD      Y4, Y6, Y6
+	VFMADD231PD Y6, Y6, Y2
+	VMOVUPS     (R8)(R10*1), Y6
+	VSUBPD      Y6, Y5, Y5
+	VMULPD      Y4, Y5, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $+32, R10
+	CMPQ        R10, R12
+	JLE         loop35
+
+skip34:
+	CMPQ        R10, R11
+	JGE         skip36
+	SUBQ        R10, R11
+	LEAQ        constants<>+32(SB), R12
+	SUBQ        R11, R12
+	VMOVUPS     (R12), Y4
+	VMASKMOVPD  (CX)(R10*1), Y4, Y5
+	VMASKMOVPD  (AX)(R10*1), Y4, Y6
+	VMASKMOVPD  (SI)(R10*1), Y4, Y7
+	VSUBPD      Y7, Y6, Y7
+	VMULPD      Y5, Y7, Y7
+	VFMADD231PD Y7, Y7, Y0
+	VMASKMOVPD  (DI)(R10*1), Y4, Y7
+	VSUBPD      Y7, Y6, Y7
+	VMULPD      Y5, Y7, Y7
+	VFMADD231PD Y7, Y7, Y1
+	VMASKMOVPD  (R9)(R10*1), Y4, Y7
+	VSUBPD      Y7, Y6, Y7
+	VMULPD      Y5, Y7, Y7
+	VFMADD231PD Y7, Y7, Y2
+	VMASKMOVPD  (R8)(R10*1), Y4, Y4
+	VSUBPD      Y4, Y6, Y4
+	VMULPD      Y5, Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+
+skip36:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-200(SP), SI
+	ADDQ         SI, BX
+	MOVBQZX      large+56(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip38
+	LEAQ         local-232(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSD (SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-184(SP), SI
+	ADDQ         SI, DI
+	JMP          done37
+
+skip38:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done37:
+	ADDQ $+32, DX
+	JMP  loop32
+
+skip33:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  $+24, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop39:
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   DX, SI
+	JGE    skip40
+	MOVQ   (BX), SI
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   DI, R9
+	JGT    skip41
+
+loop42:
+	VMOVUPS     (CX)(DI*1), Y1
+	VMOVUPS     (AX)(DI*1), Y2
+	VMOVUPS     (SI)(DI*1), Y3
+	VSUBPD      Y3, Y2, Y2
+	VMULPD      Y1, Y2, Y1
+	VFMADD231PD Y1, Y1, Y0
+	ADDQ        $+32, DI
+	CMPQ        DI, R9
+	JLE         loop42
+
+skip41:
+	CMPQ        DI, R8
+	JGE         skip43
+	SUBQ        DI, R8
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPD  (CX)(DI*1), Y1, Y2
+	VMASKMOVPD  (AX)(DI*1), Y1, Y3
+	VMASKMOVPD  (SI)(DI*1), Y1, Y1
+	VSUBPD      Y1, Y3, Y1
+	VMULPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y1, Y0
+
+skip43:
+	MOVQ       out+8(FP), SI
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       $+24, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop39
+
+skip40:
+	JMP done1
+
+skip30:
+	MOVQ    outLen+48(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-272(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    $+24, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    $+24, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-288(SP)
+	MOVBQZX large+56(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip44
+	MOVQ    local-272(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    $+24, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    $+24, SI
+	MOVQ    SI, local-288(SP)
+
+skip44:
+loop45:
+	MOVQ   DX, SI
+	ADDQ   $+32, SI
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   SI, DI
+	JGT    skip46
+	MOVQ   (BX), SI
+	MOVQ   local-280(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   (R8), DI
+	MOVQ   local-280(SP), R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   local-280(SP), R10
+	ADDQ   R10, R8
+	MOVQ   (R8), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R10
+	MOVQ   xLen+40(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+32, R12
+	CMPQ   R10, R12
+	JGT    skip47
+
+loop48:
+	VMOVUPS      (CX)(R10*1), Y4
+	VMOVUPS      (AX)(R10*1), Y5
+	VMOVUPS      (SI)(R10*1), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VMOVUPS      (DI)(R10*1), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y1
+	VMOVUPS      (R9)(R10*1), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constants<>+64(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VMOVUPS      (R8)(R10*1), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         $+32, R10
+	CMPQ         R10, R12
+	JLE          loop48
+
+skip47:
+	CMPQ         R10, R11
+	JGE          skip49
+	SUBQ         R10, R11
+	LEAQ         constants<>+32(SB), R12
+	SUBQ         R11, R12
+	VMOVUPS      (R12), Y4
+	VMASKMOVPD   (CX)(R10*1), Y4, Y5
+	VMASKMOVPD   (AX)(R10*1), Y4, Y6
+	VMASKMOVPD   (SI)(R10*1), Y4, Y7
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y0
+	VMASKMOVPD   (DI)(R10*1), Y4, Y7
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y1
+	VMASKMOVPD   (R9)(R10*1), Y4, Y7
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y5, Y7, Y2
+	VMASKMOVPD   (R8)(R10*1), Y4, Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD constants<>+64(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VFMADD231PD  Y5, Y4, Y3
+
+skip49:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-288(SP), SI
+	ADDQ         SI, BX
+	MOVBQZX      large+56(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip51
+	LEAQ         local-320(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSD (SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-272(SP), SI
+	ADDQ         SI, DI
+	JMP          done50
+
+skip51:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done50:
+	ADDQ $+32, DX
+	JMP  loop45
+
+skip46:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  $+24, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop52:
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   DX, SI
+	JGE    skip53
+	MOVQ   (BX), SI
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   DI, R9
+	JGT    skip54
+
+loop55:
+	VMOVUPS      (CX)(DI*1), Y1
+	VMOVUPS      (AX)(DI*1), Y2
+	VMOVUPS      (SI)(DI*1), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         $+32, DI
+	CMPQ         DI, R9
+	JLE          loop55
+
+skip54:
+	CMPQ         DI, R8
+	JGE          skip56
+	SUBQ         DI, R8
+	LEAQ         constants<>+32(SB), R9
+	SUBQ         R8, R9
+	VMOVUPS      (R9), Y1
+	VMASKMOVPD   (CX)(DI*1), Y1, Y2
+	VMASKMOVPD   (AX)(DI*1), Y1, Y3
+	VMASKMOVPD   (SI)(DI*1), Y1, Y1
+	VSUBPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+64(SB), Y3
+	VANDPD       Y3, Y1, Y1
+	VFMADD231PD  Y2, Y1, Y0
+
+skip56:
+	MOVQ       out+8(FP), SI
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       $+24, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
 	JMP        loop52
 
 skip53:
@@ -3004,252 +2968,1600 @@ done1:
 	VZEROUPPER
 	RET
 
-// func scanNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanNormsAVX2F64(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x03, DX
-	MOVQ $+0, BX
+// func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesAVX2F32(SB), NOSPLIT, $352-57
+	MOVQ    x+16(FP), AX
+	MOVQ    weights+32(FP), CX
+	MOVQ    term+0(FP), DX
+	CMPQ    DX, $+0
+	JNE     skip2
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip3
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   BX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGT    skip2
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip3:
+loop4:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGT    skip5
+	MOVQ   (DX), BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip6
 
-loop4:
-	VMOVUPS     (AX)(R10*1), Y8
-	VMOVUPS     (SI)(R10*1), Y9
-	VFMADD231PD Y9, Y8, Y0
-	VFMADD231PD Y9, Y9, Y4
-	VMOVUPS     (DI)(R10*1), Y9
-	VFMADD231PD Y9, Y8, Y1
-	VFMADD231PD Y9, Y9, Y5
-	VMOVUPS     (R8)(R10*1), Y9
-	VFMADD231PD Y9, Y8, Y2
-	VFMADD231PD Y9, Y9, Y6
-	VMOVUPS     (R9)(R10*1), Y9
-	VFMADD231PD Y9, Y8, Y3
-	VFMADD231PD Y9, Y9, Y7
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop4
+loop7:
+	VMOVUPS     (AX)(R9*1), Y4
+	VMOVUPS     (BX)(R9*1), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMOVUPS     (SI)(R9*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPS     (R8)(R9*1), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPS     (DI)(R9*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop7
 
-skip3:
-	CMPQ        R10, R11
-	JGE         skip5
+skip6:
+	CMPQ        R9, R10
+	JGE         skip8
+	SUBQ        R9, R10
+	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
-	LEAQ        constants<>+32(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y8
-	VMASKMOVPD  (AX)(R10*1), Y8, Y9
-	VMASKMOVPD  (SI)(R10*1), Y8, Y10
-	VFMADD231PD Y10, Y9, Y0
-	VFMADD231PD Y10, Y10, Y4
-	VMASKMOVPD  (DI)(R10*1), Y8, Y10
-	VFMADD231PD Y10, Y9, Y1
-	VFMADD231PD Y10, Y10, Y5
-	VMASKMOVPD  (R8)(R10*1), Y8, Y10
-	VFMADD231PD Y10, Y9, Y2
-	VFMADD231PD Y10, Y10, Y6
-	VMASKMOVPD  (R9)(R10*1), Y8, Y8
-	VFMADD231PD Y8, Y9, Y3
-	VFMADD231PD Y8, Y8, Y7
-
-skip5:
-	VUNPCKLPD  Y1, Y0, Y8
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y8, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VUNPCKLPD  Y5, Y4, Y1
-	VUNPCKHPD  Y5, Y4, Y2
-	VADDPD     Y2, Y1, Y1
-	VUNPCKLPD  Y7, Y6, Y2
-	VUNPCKHPD  Y7, Y6, Y3
-	VADDPD     Y3, Y2, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPD     Y1, Y3, Y1
-	MOVQ       out+0(FP), SI
-	VMOVUPS    Y0, (SI)(BX*1)
-	MOVQ       norms+8(FP), SI
-	VMOVUPS    Y1, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop1
-
-skip2:
-loop6:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip7
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip8
-
-loop9:
-	VMOVUPS     (AX)(DI*1), Y2
-	VMOVUPS     (SI)(DI*1), Y3
-	VFMADD231PD Y3, Y2, Y0
-	VFMADD231PD Y3, Y3, Y1
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop9
+	VMOVUPS     (R11), Y4
+	VMASKMOVPS  (AX)(R9*1), Y4, Y5
+	VMASKMOVPS  (BX)(R9*1), Y4, Y6
+	VFMADD231PS Y6, Y5, Y0
+	VMASKMOVPS  (SI)(R9*1), Y4, Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMASKMOVPS  (R8)(R9*1), Y4, Y6
+	VFMADD231PS Y6, Y5, Y2
+	VMASKMOVPS  (DI)(R9*1), Y4, Y4
+	VFMADD231PS Y4, Y5, Y3
 
 skip8:
-	CMPQ        DI, R8
-	JGE         skip10
-	SUBQ        DI, R8
-	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y2
-	VMASKMOVPD  (AX)(DI*1), Y2, Y3
-	VMASKMOVPD  (SI)(DI*1), Y2, Y2
-	VFMADD231PD Y2, Y3, Y0
-	VFMADD231PD Y2, Y2, Y1
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+32, R11
+	CMPQ    R9, R11
+	JGT     skip9
 
-skip10:
-	MOVQ       out+0(FP), SI
-	VUNPCKLPD  Y0, Y0, Y2
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y2
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VMOVSD     X0, (SI)(BX*1)
-	MOVQ       norms+8(FP), SI
-	VUNPCKLPD  Y1, Y1, Y0
-	VUNPCKHPD  Y1, Y1, Y1
-	VADDPD     Y1, Y0, Y0
+loop10:
+	VMOVUPS     (AX)(R9*1), Y5
+	VMOVUPS     (BX)(R9*1), Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMOVUPS     (SI)(R9*1), Y6
+	VFMADD231PS Y6, Y5, Y2
+	VMOVUPS     (R8)(R9*1), Y6
+	VFMADD231PS Y6, Y5, Y3
+	VMOVUPS     (DI)(R9*1), Y6
+	VFMADD231PS Y6, Y5, Y4
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop10
+
+skip9:
+	CMPQ        R9, R10
+	JGE         skip11
+	SUBQ        R9, R10
+	LEAQ        constants<>+160(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y5
+	VMASKMOVPS  (AX)(R9*1), Y5, Y6
+	VMASKMOVPS  (BX)(R9*1), Y5, Y7
+	VFMADD231PS Y7, Y6, Y1
+	VMASKMOVPS  (SI)(R9*1), Y5, Y7
+	VFMADD231PS Y7, Y6, Y2
+	VMASKMOVPS  (R8)(R9*1), Y5, Y7
+	VFMADD231PS Y7, Y6, Y3
+	VMASKMOVPS  (DI)(R9*1), Y5, Y5
+	VFMADD231PS Y5, Y6, Y4
+
+skip11:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip13
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done12
+
+skip13:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done12:
+	ADDQ $+32, CX
+	JMP  loop4
+
+skip5:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop14:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   CX, BX
+	JGE    skip15
+	MOVQ   (DX), BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
+	JGT    skip16
+
+loop17:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (BX)(SI*1), Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
+	JLE         loop17
+
+skip16:
+	CMPQ        SI, DI
+	JGE         skip18
+	SUBQ        SI, DI
+	LEAQ        constants<>+160(SB), R8
+	SUBQ        DI, R8
+	VMOVUPS     (R8), Y1
+	VMASKMOVPS  (AX)(SI*1), Y1, Y2
+	VMASKMOVPS  (BX)(SI*1), Y1, Y1
+	VFMADD231PS Y1, Y2, Y0
+
+skip18:
+	MOVQ       out+8(FP), BX
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop6
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop14
 
-skip7:
-	VZEROUPPER
-	RET
+skip15:
+	JMP done1
 
-// func scanNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanNormsAVX2F32(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x02, DX
-	MOVQ $+0, BX
+skip2:
+	CMPQ    DX, $+1
+	JNE     skip19
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-96(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-104(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-112(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip20
+	MOVQ    local-96(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-104(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-112(SP)
 
-loop1:
-	MOVQ   BX, SI
+skip20:
+loop21:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGT    skip22
+	MOVQ   (DX), BX
+	MOVQ   local-104(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-104(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-104(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip23
+
+loop24:
+	VMOVUPS     (AX)(R9*1), Y4
+	VMOVUPS     (BX)(R9*1), Y5
+	VSUBPS      Y5, Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VMOVUPS     (SI)(R9*1), Y5
+	VSUBPS      Y5, Y4, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VMOVUPS     (R8)(R9*1), Y5
+	VSUBPS      Y5, Y4, Y5
+	VFMADD231PS Y5, Y5, Y2
+	VMOVUPS     (DI)(R9*1), Y5
+	VSUBPS      Y5, Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop24
+
+skip23:
+	CMPQ        R9, R10
+	JGE         skip25
+	SUBQ        R9, R10
+	LEAQ        constants<>+160(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y4
+	VMASKMOVPS  (AX)(R9*1), Y4, Y5
+	VMASKMOVPS  (BX)(R9*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y0
+	VMASKMOVPS  (SI)(R9*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y1
+	VMASKMOVPS  (R8)(R9*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y2
+	VMASKMOVPS  (DI)(R9*1), Y4, Y4
+	VSUBPS      Y4, Y5, Y4
+	VFMADD231PS Y4, Y4, Y3
+
+skip25:
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    local-112(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-104(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-104(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-104(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+32, R11
+	CMPQ    R9, R11
+	JGT     skip26
+
+loop27:
+	VMOVUPS     (AX)(R9*1), Y5
+	VMOVUPS     (BX)(R9*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y1
+	VMOVUPS     (SI)(R9*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y2
+	VMOVUPS     (R8)(R9*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y3
+	VMOVUPS     (DI)(R9*1), Y6
+	VSUBPS      Y6, Y5, Y5
+	VFMADD231PS Y5, Y5, Y4
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop27
+
+skip26:
+	CMPQ        R9, R10
+	JGE         skip28
+	SUBQ        R9, R10
+	LEAQ        constants<>+160(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y5
+	VMASKMOVPS  (AX)(R9*1), Y5, Y6
+	VMASKMOVPS  (BX)(R9*1), Y5, Y7
+	VSUBPS      Y7, Y6, Y7
+	VFMADD231PS Y7, Y7, Y1
+	VMASKMOVPS  (SI)(R9*1), Y5, Y7
+	VSUBPS      Y7, Y6, Y7
+	VFMADD231PS Y7, Y7, Y2
+	VMASKMOVPS  (R8)(R9*1), Y5, Y7
+	VSUBPS      Y7, Y6, Y7
+	VFMADD231PS Y7, Y7, Y3
+	VMASKMOVPS  (DI)(R9*1), Y5, Y5
+	VSUBPS      Y5, Y6, Y5
+	VFMADD231PS Y5, Y5, Y4
+
+skip28:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-112(SP), BX
+	ADDQ         BX, DX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip30
+	LEAQ         local-144(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-96(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-96(SP), BX
+	ADDQ         BX, SI
+	JMP          done29
+
+skip30:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done29:
+	ADDQ $+32, CX
+	JMP  loop21
+
+skip22:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop31:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   CX, BX
+	JGE    skip32
+	MOVQ   (DX), BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
+	JGT    skip33
+
+loop34:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (BX)(SI*1), Y2
+	VSUBPS      Y2, Y1, Y1
+	VFMADD231PS Y1, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
+	JLE         loop34
+
+skip33:
+	CMPQ        SI, DI
+	JGE         skip35
+	SUBQ        SI, DI
+	LEAQ        constants<>+160(SB), R8
+	SUBQ        DI, R8
+	VMOVUPS     (R8), Y1
+	VMASKMOVPS  (AX)(SI*1), Y1, Y2
+	VMASKMOVPS  (BX)(SI*1), Y1, Y1
+	VSUBPS      Y1, Y2, Y1
+	VFMADD231PS Y1, Y1, Y0
+
+skip35:
+	MOVQ       out+8(FP), BX
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop31
+
+skip32:
+	JMP done1
+
+skip19:
+	CMPQ    DX, $+2
+	JNE     skip36
+	MOVQ    outLen+48(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-184(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    $+24, SI
+	MOVQ    SI, local-192(SP)
+	MOVQ    $+24, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-200(SP)
+	MOVBQZX large+56(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip37
+	MOVQ    local-184(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    $+24, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-192(SP)
+	MOVQ    $+24, SI
+	MOVQ    SI, local-200(SP)
+
+skip37:
+loop38:
+	MOVQ   DX, SI
 	ADDQ   $+32, SI
 	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x02, DI
 	CMPQ   SI, DI
-	JGT    skip2
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+	JGT    skip39
+	MOVQ   (BX), SI
+	MOVQ   local-192(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   (R8), DI
+	MOVQ   local-192(SP), R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   local-192(SP), R10
+	ADDQ   R10, R8
+	MOVQ   (R8), R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
 	MOVQ   $+0, R10
 	MOVQ   xLen+40(FP), R11
 	SHLQ   $0x02, R11
 	MOVQ   R11, R12
 	SUBQ   $+32, R12
 	CMPQ   R10, R12
-	JGT    skip3
+	JGT    skip40
 
-loop4:
-	VMOVUPS     (AX)(R10*1), Y8
-	VMOVUPS     (SI)(R10*1), Y9
-	VFMADD231PS Y9, Y8, Y0
-	VFMADD231PS Y9, Y9, Y4
-	VMOVUPS     (DI)(R10*1), Y9
-	VFMADD231PS Y9, Y8, Y1
-	VFMADD231PS Y9, Y9, Y5
-	VMOVUPS     (R8)(R10*1), Y9
-	VFMADD231PS Y9, Y8, Y2
-	VFMADD231PS Y9, Y9, Y6
-	VMOVUPS     (R9)(R10*1), Y9
-	VFMADD231PS Y9, Y8, Y3
-	VFMADD231PS Y9, Y9, Y7
+loop41:
+	VMOVUPS     (CX)(R10*1), Y4
+	VMOVUPS     (AX)(R10*1), Y5
+	VMOVUPS     (SI)(R10*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VMULPS      Y4, Y6, Y6
+	VFMADD231PS Y6, Y6, Y0
+	VMOVUPS     (DI)(R10*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VMULPS      Y4, Y6, Y6
+	VFMADD231PS Y6, Y6, Y1
+	VMOVUPS     (R9)(R10*1), Y6
+	VSUBPS      Y6, Y5, Y6
+	VMULPS      Y4, Y6, Y6
+	VFMADD231PS Y6, Y6, Y2
+	VMOVUPS     (R8)(R10*1), Y6
+	VSUBPS      Y6, Y5, Y5
+	VMULPS      Y4, Y5, Y4
+	VFMADD231PS Y4, Y4, Y3
 	ADDQ        $+32, R10
 	CMPQ        R10, R12
-	JLE         loop4
+	JLE         loop41
 
-skip3:
+skip40:
 	CMPQ        R10, R11
-	JGE         skip5
+	JGE         skip42
 	SUBQ        R10, R11
 	LEAQ        constants<>+160(SB), R12
 	SUBQ        R11, R12
-	VMOVUPS     (R12), Y8
-	VMASKMOVPS  (AX)(R10*1), Y8, Y9
-	VMASKMOVPS  (SI)(R10*1), Y8, Y10
+	VMOVUPS     (R12), Y4
+	VMASKMOVPS  (CX)(R10*1), Y4, Y5
+	VMASKMOVPS  (AX)(R10*1), Y4, Y6
+	VMASKMOVPS  (SI)(R10*1), Y4, Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y0
+	VMASKMOVPS  (DI)(R10*1), Y4, Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y1
+	VMASKMOVPS  (R9)(R10*1), Y4, Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y2
+	VMASKMOVPS  (R8)(R10*1), Y4, Y4
+	VSUBPS      Y4, Y6, Y4
+	VMULPS      Y5, Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+
+skip42:
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    local-200(SP), SI
+	ADDQ    SI, BX
+	MOVQ    (BX), SI
+	MOVQ    local-192(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    (R8), DI
+	MOVQ    local-192(SP), R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    local-192(SP), R10
+	ADDQ    R10, R8
+	MOVQ    (R8), R8
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R10
+	MOVQ    xLen+40(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+32, R12
+	CMPQ    R10, R12
+	JGT     skip43
+
+loop44:
+	VMOVUPS     (CX)(R10*1), Y5
+	VMOVUPS     (AX)(R10*1), Y6
+	VMOVUPS     (SI)(R10*1), Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y1
+	VMOVUPS     (DI)(R10*1), Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y2
+	VMOVUPS     (R9)(R10*1), Y7
+	VSUBPS      Y7, Y6, Y7
+	VMULPS      Y5, Y7, Y7
+	VFMADD231PS Y7, Y7, Y3
+	VMOVUPS     (R8)(R10*1), Y7
+	VSUBPS      Y7, Y6, Y6
+	VMULPS      Y5, Y6, Y5
+	VFMADD231PS Y5, Y5, Y4
+	ADDQ        $+32, R10
+	CMPQ        R10, R12
+	JLE         loop44
+
+skip43:
+	CMPQ        R10, R11
+	JGE         skip45
+	SUBQ        R10, R11
+	LEAQ        constants<>+160(SB), R12
+	SUBQ        R11, R12
+	VMOVUPS     (R12), Y5
+	VMASKMOVPS  (CX)(R10*1), Y5, Y6
+	VMASKMOVPS  (AX)(R10*1), Y5, Y7
+	VMASKMOVPS  (SI)(R10*1), Y5, Y8
+	VSUBPS      Y8, Y7, Y8
+	VMULPS      Y6, Y8, Y8
+	VFMADD231PS Y8, Y8, Y1
+	VMASKMOVPS  (DI)(R10*1), Y5, Y8
+	VSUBPS      Y8, Y7, Y8
+	VMULPS      Y6, Y8, Y8
+	VFMADD231PS Y8, Y8, Y2
+	VMASKMOVPS  (R9)(R10*1), Y5, Y8
+	VSUBPS      Y8, Y7, Y8
+	VMULPS      Y6, Y8, Y8
+	VFMADD231PS Y8, Y8, Y3
+	VMASKMOVPS  (R8)(R10*1), Y5, Y5
+	VSUBPS      Y5, Y7, Y5
+	VMULPS      Y6, Y5, Y5
+	VFMADD231PS Y5, Y5, Y4
+
+skip45:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-200(SP), SI
+	ADDQ         SI, BX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+56(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip47
+	LEAQ         local-232(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSS (SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-184(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-184(SP), SI
+	ADDQ         SI, DI
+	JMP          done46
+
+skip47:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done46:
+	ADDQ $+32, DX
+	JMP  loop38
+
+skip39:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  $+24, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop48:
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   DX, SI
+	JGE    skip49
+	MOVQ   (BX), SI
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   DI, R9
+	JGT    skip50
+
+loop51:
+	VMOVUPS     (CX)(DI*1), Y1
+	VMOVUPS     (AX)(DI*1), Y2
+	VMOVUPS     (SI)(DI*1), Y3
+	VSUBPS      Y3, Y2, Y2
+	VMULPS      Y1, Y2, Y1
+	VFMADD231PS Y1, Y1, Y0
+	ADDQ        $+32, DI
+	CMPQ        DI, R9
+	JLE         loop51
+
+skip50:
+	CMPQ        DI, R8
+	JGE         skip52
+	SUBQ        DI, R8
+	LEAQ        constants<>+160(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPS  (CX)(DI*1), Y1, Y2
+	VMASKMOVPS  (AX)(DI*1), Y1, Y3
+	VMASKMOVPS  (SI)(DI*1), Y1, Y1
+	VSUBPS      Y1, Y3, Y1
+	VMULPS      Y2, Y1, Y1
+	VFMADD231PS Y1, Y1, Y0
+
+skip52:
+	MOVQ       out+8(FP), SI
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       $+24, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop48
+
+skip49:
+	JMP done1
+
+skip36:
+	MOVQ    outLen+48(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-272(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    $+24, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    $+24, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-288(SP)
+	MOVBQZX large+56(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip53
+	MOVQ    local-272(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    $+24, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    $+24, SI
+	MOVQ    SI, local-288(SP)
+
+skip53:
+loop54:
+	MOVQ   DX, SI
+	ADDQ   $+32, SI
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   SI, DI
+	JGT    skip55
+	MOVQ   (BX), SI
+	MOVQ   local-280(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   (R8), DI
+	MOVQ   local-280(SP), R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   local-280(SP), R10
+	ADDQ   R10, R8
+	MOVQ   (R8), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   $+0, R10
+	MOVQ   xLen+40(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   R11, R12
+	SUBQ   $+32, R12
+	CMPQ   R10, R12
+	JGT    skip56
+
+loop57:
+	VMOVUPS      (CX)(R10*1), Y4
+	VMOVUPS      (AX)(R10*1), Y5
+	VMOVUPS      (SI)(R10*1), Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VMOVUPS      (DI)(R10*1), Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VFMADD231PS  Y4, Y6, Y1
+	VMOVUPS      (R9)(R10*1), Y6
+	VSUBPS       Y6, Y5, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VMOVUPS      (R8)(R10*1), Y6
+	VSUBPS       Y6, Y5, Y5
+	VBROADCASTSS constants<>+192(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         $+32, R10
+	CMPQ         R10, R12
+	JLE          loop57
+
+skip56:
+	CMPQ         R10, R11
+	JGE          skip58
+	SUBQ         R10, R11
+	LEAQ         constants<>+160(SB), R12
+	SUBQ         R11, R12
+	VMOVUPS      (R12), Y4
+	VMASKMOVPS   (CX)(R10*1), Y4, Y5
+	VMASKMOVPS   (AX)(R10*1), Y4, Y6
+	VMASKMOVPS   (SI)(R10*1), Y4, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y0
+	VMASKMOVPS   (DI)(R10*1), Y4, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VMASKMOVPS   (R9)(R10*1), Y4, Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y2
+	VMASKMOVPS   (R8)(R10*1), Y4, Y4
+	VSUBPS       Y4, Y6, Y4
+	VBROADCASTSS constants<>+192(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VFMADD231PS  Y5, Y4, Y3
+
+skip58:
+	VSHUFPS $0x88, Y1, Y0, Y4
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y4, Y0
+	VSHUFPS $0x88, Y3, Y2, Y1
+	VSHUFPS $0xdd, Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VSHUFPS $0x88, Y1, Y0, Y2
+	VSHUFPS $0xdd, Y1, Y0, Y0
+	VADDPS  Y0, Y2, Y0
+	MOVQ    local-288(SP), SI
+	ADDQ    SI, BX
+	MOVQ    (BX), SI
+	MOVQ    local-280(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    (R8), DI
+	MOVQ    local-280(SP), R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    local-280(SP), R10
+	ADDQ    R10, R8
+	MOVQ    (R8), R8
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    $+0, R10
+	MOVQ    xLen+40(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+32, R12
+	CMPQ    R10, R12
+	JGT     skip59
+
+loop60:
+	VMOVUPS      (CX)(R10*1), Y5
+	VMOVUPS      (AX)(R10*1), Y6
+	VMOVUPS      (SI)(R10*1), Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VMOVUPS      (DI)(R10*1), Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y2
+	VMOVUPS      (R9)(R10*1), Y7
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+192(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VMOVUPS      (R8)(R10*1), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y6, Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         $+32, R10
+	CMPQ         R10, R12
+	JLE          loop60
+
+skip59:
+	CMPQ         R10, R11
+	JGE          skip61
+	SUBQ         R10, R11
+	LEAQ         constants<>+160(SB), R12
+	SUBQ         R11, R12
+	VMOVUPS      (R12), Y5
+	VMASKMOVPS   (CX)(R10*1), Y5, Y6
+	VMASKMOVPS   (AX)(R10*1), Y5, Y7
+	VMASKMOVPS   (SI)(R10*1), Y5, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VFMADD231PS  Y6, Y8, Y1
+	VMASKMOVPS   (DI)(R10*1), Y5, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VMASKMOVPS   (R9)(R10*1), Y5, Y8
+	VSUBPS       Y8, Y7, Y8
+	VBROADCASTSS constants<>+192(SB), Y9
+	VANDPS       Y9, Y8, Y8
+	VFMADD231PS  Y6, Y8, Y3
+	VMASKMOVPS   (R8)(R10*1), Y5, Y5
+	VSUBPS       Y5, Y7, Y5
+	VBROADCASTSS constants<>+192(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VFMADD231PS  Y6, Y5, Y4
+
+skip61:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-288(SP), SI
+	ADDQ         SI, BX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+56(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip63
+	LEAQ         local-320(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSS (SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-272(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-272(SP), SI
+	ADDQ         SI, DI
+	JMP          done62
+
+skip63:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done62:
+	ADDQ $+32, DX
+	JMP  loop54
+
+skip55:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  $+24, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop64:
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   DX, SI
+	JGE    skip65
+	MOVQ   (BX), SI
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   DI, R9
+	JGT    skip66
+
+loop67:
+	VMOVUPS      (CX)(DI*1), Y1
+	VMOVUPS      (AX)(DI*1), Y2
+	VMOVUPS      (SI)(DI*1), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS constants<>+192(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         $+32, DI
+	CMPQ         DI, R9
+	JLE          loop67
+
+skip66:
+	CMPQ         DI, R8
+	JGE          skip68
+	SUBQ         DI, R8
+	LEAQ         constants<>+160(SB), R9
+	SUBQ         R8, R9
+	VMOVUPS      (R9), Y1
+	VMASKMOVPS   (CX)(DI*1), Y1, Y2
+	VMASKMOVPS   (AX)(DI*1), Y1, Y3
+	VMASKMOVPS   (SI)(DI*1), Y1, Y1
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+192(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VFMADD231PS  Y2, Y1, Y0
+
+skip68:
+	MOVQ       out+8(FP), SI
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPS     Y0, Y1, Y0
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       $+24, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop64
+
+skip65:
+done1:
+	VZEROUPPER
+	RET
+
+// func scanNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanNormsAVX2F64(SB), NOSPLIT, $88-57
+	MOVQ    x+16(FP), AX
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-24(SP)
+
+skip1:
+loop2:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip3
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip4
+
+loop5:
+	VMOVUPS     (AX)(R9*1), Y8
+	VMOVUPS     (BX)(R9*1), Y9
+	VFMADD231PD Y9, Y8, Y0
+	VFMADD231PD Y9, Y9, Y4
+	VMOVUPS     (SI)(R9*1), Y9
+	VFMADD231PD Y9, Y8, Y1
+	VFMADD231PD Y9, Y9, Y5
+	VMOVUPS     (R8)(R9*1), Y9
+	VFMADD231PD Y9, Y8, Y2
+	VFMADD231PD Y9, Y9, Y6
+	VMOVUPS     (DI)(R9*1), Y9
+	VFMADD231PD Y9, Y8, Y3
+	VFMADD231PD Y9, Y9, Y7
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop5
+
+skip4:
+	CMPQ        R9, R10
+	JGE         skip6
+	SUBQ        R9, R10
+	LEAQ        constants<>+32(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y8
+	VMASKMOVPD  (AX)(R9*1), Y8, Y9
+	VMASKMOVPD  (BX)(R9*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y0
+	VFMADD231PD Y10, Y10, Y4
+	VMASKMOVPD  (SI)(R9*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y1
+	VFMADD231PD Y10, Y10, Y5
+	VMASKMOVPD  (R8)(R9*1), Y8, Y10
+	VFMADD231PD Y10, Y9, Y2
+	VFMADD231PD Y10, Y10, Y6
+	VMASKMOVPD  (DI)(R9*1), Y8, Y8
+	VFMADD231PD Y8, Y9, Y3
+	VFMADD231PD Y8, Y8, Y7
+
+skip6:
+	VUNPCKLPD    Y1, Y0, Y8
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y8, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	VUNPCKLPD    Y5, Y4, Y1
+	VUNPCKHPD    Y5, Y4, Y2
+	VADDPD       Y2, Y1, Y1
+	VUNPCKLPD    Y7, Y6, Y2
+	VUNPCKHPD    Y7, Y6, Y3
+	VADDPD       Y3, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y1, Y3
+	VPERM2F128   $0x31, Y2, Y1, Y1
+	VADDPD       Y1, Y3, Y1
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip8
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done7
+
+skip8:
+	MOVQ    out+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done7:
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip10
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         norms+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y1, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done9
+
+skip10:
+	MOVQ    norms+8(FP), BX
+	VMOVUPS Y1, (BX)(CX*1)
+
+done9:
+	ADDQ $+32, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop11:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip12
+	MOVQ   DX, BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
+	JGT    skip13
+
+loop14:
+	VMOVUPS     (AX)(SI*1), Y2
+	VMOVUPS     (BX)(SI*1), Y3
+	VFMADD231PD Y3, Y2, Y0
+	VFMADD231PD Y3, Y3, Y1
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
+	JLE         loop14
+
+skip13:
+	CMPQ        SI, DI
+	JGE         skip15
+	SUBQ        SI, DI
+	LEAQ        constants<>+32(SB), R8
+	SUBQ        DI, R8
+	VMOVUPS     (R8), Y2
+	VMASKMOVPD  (AX)(SI*1), Y2, Y3
+	VMASKMOVPD  (BX)(SI*1), Y2, Y2
+	VFMADD231PD Y2, Y3, Y0
+	VFMADD231PD Y2, Y2, Y1
+
+skip15:
+	MOVQ       out+0(FP), BX
+	VUNPCKLPD  Y0, Y0, Y2
+	VUNPCKHPD  Y0, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y2
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y2, Y0
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       norms+8(FP), BX
+	VUNPCKLPD  Y1, Y1, Y0
+	VUNPCKHPD  Y1, Y1, Y1
+	VADDPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VADDPD     Y0, Y1, Y0
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop11
+
+skip12:
+	VZEROUPPER
+	RET
+
+// func scanNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanNormsAVX2F32(SB), NOSPLIT, $88-57
+	MOVQ    x+16(FP), AX
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+
+skip1:
+loop2:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGT    skip3
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip4
+
+loop5:
+	VMOVUPS     (AX)(R9*1), Y8
+	VMOVUPS     (BX)(R9*1), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VFMADD231PS Y9, Y9, Y4
+	VMOVUPS     (SI)(R9*1), Y9
+	VFMADD231PS Y9, Y8, Y1
+	VFMADD231PS Y9, Y9, Y5
+	VMOVUPS     (R8)(R9*1), Y9
+	VFMADD231PS Y9, Y8, Y2
+	VFMADD231PS Y9, Y9, Y6
+	VMOVUPS     (DI)(R9*1), Y9
+	VFMADD231PS Y9, Y8, Y3
+	VFMADD231PS Y9, Y9, Y7
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop5
+
+skip4:
+	CMPQ        R9, R10
+	JGE         skip6
+	SUBQ        R9, R10
+	LEAQ        constants<>+160(SB), R11
+	SUBQ        R10, R11
+	VMOVUPS     (R11), Y8
+	VMASKMOVPS  (AX)(R9*1), Y8, Y9
+	VMASKMOVPS  (BX)(R9*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y0
 	VFMADD231PS Y10, Y10, Y4
-	VMASKMOVPS  (DI)(R10*1), Y8, Y10
+	VMASKMOVPS  (SI)(R9*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y1
 	VFMADD231PS Y10, Y10, Y5
-	VMASKMOVPS  (R8)(R10*1), Y8, Y10
+	VMASKMOVPS  (R8)(R9*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y2
 	VFMADD231PS Y10, Y10, Y6
-	VMASKMOVPS  (R9)(R10*1), Y8, Y8
+	VMASKMOVPS  (DI)(R9*1), Y8, Y8
 	VFMADD231PS Y8, Y9, Y3
 	VFMADD231PS Y8, Y8, Y7
 
-skip5:
+skip6:
 	VSHUFPS $0x88, Y1, Y0, Y8
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y8, Y0
@@ -3268,14 +4580,18 @@ skip5:
 	VSHUFPS $0x88, Y2, Y1, Y3
 	VSHUFPS $0xdd, Y2, Y1, Y1
 	VADDPS  Y1, Y3, Y1
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -3284,126 +4600,213 @@ skip5:
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip6
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+32, R11
+	CMPQ    R9, R11
+	JGT     skip7
 
-loop7:
-	VMOVUPS     (AX)(R10*1), Y10
-	VMOVUPS     (SI)(R10*1), Y11
+loop8:
+	VMOVUPS     (AX)(R9*1), Y10
+	VMOVUPS     (BX)(R9*1), Y11
 	VFMADD231PS Y11, Y10, Y2
 	VFMADD231PS Y11, Y11, Y6
-	VMOVUPS     (DI)(R10*1), Y11
+	VMOVUPS     (SI)(R9*1), Y11
 	VFMADD231PS Y11, Y10, Y3
 	VFMADD231PS Y11, Y11, Y7
-	VMOVUPS     (R8)(R10*1), Y11
+	VMOVUPS     (R8)(R9*1), Y11
 	VFMADD231PS Y11, Y10, Y4
 	VFMADD231PS Y11, Y11, Y8
-	VMOVUPS     (R9)(R10*1), Y11
+	VMOVUPS     (DI)(R9*1), Y11
 	VFMADD231PS Y11, Y10, Y5
 	VFMADD231PS Y11, Y11, Y9
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop7
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop8
 
-skip6:
-	CMPQ        R10, R11
-	JGE         skip8
+skip7:
+	CMPQ        R9, R10
+	JGE         skip9
+	SUBQ        R9, R10
+	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y10
-	VMASKMOVPS  (AX)(R10*1), Y10, Y11
-	VMASKMOVPS  (SI)(R10*1), Y10, Y12
+	VMOVUPS     (R11), Y10
+	VMASKMOVPS  (AX)(R9*1), Y10, Y11
+	VMASKMOVPS  (BX)(R9*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD231PS Y12, Y12, Y6
-	VMASKMOVPS  (DI)(R10*1), Y10, Y12
+	VMASKMOVPS  (SI)(R9*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y3
 	VFMADD231PS Y12, Y12, Y7
-	VMASKMOVPS  (R8)(R10*1), Y10, Y12
+	VMASKMOVPS  (R8)(R9*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y4
 	VFMADD231PS Y12, Y12, Y8
-	VMASKMOVPS  (R9)(R10*1), Y10, Y10
+	VMASKMOVPS  (DI)(R9*1), Y10, Y10
 	VFMADD231PS Y10, Y11, Y5
 	VFMADD231PS Y10, Y10, Y9
 
-skip8:
-	VSHUFPS    $0x88, Y3, Y2, Y10
-	VSHUFPS    $0xdd, Y3, Y2, Y2
-	VADDPS     Y2, Y10, Y2
-	VSHUFPS    $0x88, Y5, Y4, Y3
-	VSHUFPS    $0xdd, Y5, Y4, Y4
-	VADDPS     Y4, Y3, Y3
-	VSHUFPS    $0x88, Y3, Y2, Y4
-	VSHUFPS    $0xdd, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VSHUFPS    $0x88, Y7, Y6, Y3
-	VSHUFPS    $0xdd, Y7, Y6, Y4
-	VADDPS     Y4, Y3, Y3
-	VSHUFPS    $0x88, Y9, Y8, Y4
-	VSHUFPS    $0xdd, Y9, Y8, Y5
-	VADDPS     Y5, Y4, Y4
-	VSHUFPS    $0x88, Y4, Y3, Y5
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y5, Y3
-	MOVQ       out+0(FP), SI
-	VPERM2F128 $0x20, Y2, Y0, Y4
-	VPERM2F128 $0x31, Y2, Y0, Y0
-	VADDPS     Y0, Y4, Y0
-	VMOVUPS    Y0, (SI)(BX*1)
-	MOVQ       norms+8(FP), SI
-	VPERM2F128 $0x20, Y3, Y1, Y0
-	VPERM2F128 $0x31, Y3, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop1
-
-skip2:
-loop9:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip10
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip11
-
-loop12:
-	VMOVUPS     (AX)(DI*1), Y2
-	VMOVUPS     (SI)(DI*1), Y3
-	VFMADD231PS Y3, Y2, Y0
-	VFMADD231PS Y3, Y3, Y1
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop12
+skip9:
+	VSHUFPS      $0x88, Y3, Y2, Y10
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y2, Y10, Y2
+	VSHUFPS      $0x88, Y5, Y4, Y3
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSHUFPS      $0x88, Y7, Y6, Y3
+	VSHUFPS      $0xdd, Y7, Y6, Y4
+	VADDPS       Y4, Y3, Y3
+	VSHUFPS      $0x88, Y9, Y8, Y4
+	VSHUFPS      $0xdd, Y9, Y8, Y5
+	VADDPS       Y5, Y4, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y5, Y3
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VPERM2F128   $0x20, Y2, Y0, Y4
+	VPERM2F128   $0x31, Y2, Y0, Y0
+	VADDPS       Y0, Y4, Y0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done10
 
 skip11:
-	CMPQ        DI, R8
-	JGE         skip13
+	MOVQ    out+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done10:
+	VPERM2F128   $0x20, Y3, Y1, Y0
+	VPERM2F128   $0x31, Y3, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip13
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         norms+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done12
+
+skip13:
+	MOVQ    norms+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done12:
+	ADDQ $+32, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop14:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   CX, BX
+	JGE    skip15
+	MOVQ   DX, BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
+	JGT    skip16
+
+loop17:
+	VMOVUPS     (AX)(SI*1), Y2
+	VMOVUPS     (BX)(SI*1), Y3
+	VFMADD231PS Y3, Y2, Y0
+	VFMADD231PS Y3, Y3, Y1
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
+	JLE         loop17
+
+skip16:
+	CMPQ        SI, DI
+	JGE         skip18
+	SUBQ        SI, DI
+	LEAQ        constants<>+160(SB), R8
 	SUBQ        DI, R8
-	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y2
-	VMASKMOVPS  (AX)(DI*1), Y2, Y3
-	VMASKMOVPS  (SI)(DI*1), Y2, Y2
+	VMOVUPS     (R8), Y2
+	VMASKMOVPS  (AX)(SI*1), Y2, Y3
+	VMASKMOVPS  (BX)(SI*1), Y2, Y2
 	VFMADD231PS Y2, Y3, Y0
 	VFMADD231PS Y2, Y2, Y1
 
-skip13:
-	MOVQ       out+0(FP), SI
+skip18:
+	MOVQ       out+0(FP), BX
 	VSHUFPS    $0x88, Y0, Y0, Y2
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -3413,8 +4816,8 @@ skip13:
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
-	VMOVSS     X0, (SI)(BX*1)
-	MOVQ       norms+8(FP), SI
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       norms+8(FP), BX
 	VSHUFPS    $0x88, Y1, Y1, Y0
 	VSHUFPS    $0xdd, Y1, Y1, Y1
 	VADDPS     Y1, Y0, Y0
@@ -3424,35 +4827,62 @@ skip13:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop9
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop14
 
-skip10:
+skip15:
 	VZEROUPPER
 	RET
 
-// func scanSlicesNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
-TEXT ·scanSlicesNormsAVX2F64(SB), NOSPLIT, $0-48
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ $+0, DX
+// func scanSlicesNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesNormsAVX2F64(SB), NOSPLIT, $88-49
+	MOVQ    x+16(FP), AX
+	MOVQ    outLen+40(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+48(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   DX, BX
+skip1:
+loop2:
+	MOVQ   CX, BX
 	ADDQ   $+32, BX
 	MOVQ   outLen+40(FP), SI
 	SHLQ   $0x03, SI
 	CMPQ   BX, SI
-	JGT    skip2
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	JGT    skip3
+	MOVQ   (DX), BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3467,9 +4897,9 @@ loop1:
 	MOVQ   R10, R11
 	SUBQ   $+32, R11
 	CMPQ   R9, R11
-	JGT    skip3
+	JGT    skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(R9*1), Y8
 	VMOVUPS     (BX)(R9*1), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -3477,19 +4907,19 @@ loop4:
 	VMOVUPS     (SI)(R9*1), Y9
 	VFMADD231PD Y9, Y8, Y1
 	VFMADD231PD Y9, Y9, Y5
-	VMOVUPS     (DI)(R9*1), Y9
+	VMOVUPS     (R8)(R9*1), Y9
 	VFMADD231PD Y9, Y8, Y2
 	VFMADD231PD Y9, Y9, Y6
-	VMOVUPS     (R8)(R9*1), Y9
+	VMOVUPS     (DI)(R9*1), Y9
 	VFMADD231PD Y9, Y8, Y3
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $+32, R9
 	CMPQ        R9, R11
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        R9, R10
-	JGE         skip5
+	JGE         skip6
 	SUBQ        R9, R10
 	LEAQ        constants<>+32(SB), R11
 	SUBQ        R10, R11
@@ -3501,47 +4931,117 @@ skip3:
 	VMASKMOVPD  (SI)(R9*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y1
 	VFMADD231PD Y10, Y10, Y5
-	VMASKMOVPD  (DI)(R9*1), Y8, Y10
+	VMASKMOVPD  (R8)(R9*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y2
 	VFMADD231PD Y10, Y10, Y6
-	VMASKMOVPD  (R8)(R9*1), Y8, Y8
+	VMASKMOVPD  (DI)(R9*1), Y8, Y8
 	VFMADD231PD Y8, Y9, Y3
 	VFMADD231PD Y8, Y8, Y7
 
-skip5:
-	VUNPCKLPD  Y1, Y0, Y8
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y8, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VUNPCKLPD  Y5, Y4, Y1
-	VUNPCKHPD  Y5, Y4, Y2
-	VADDPD     Y2, Y1, Y1
-	VUNPCKLPD  Y7, Y6, Y2
-	VUNPCKHPD  Y7, Y6, Y3
-	VADDPD     Y3, Y2, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPD     Y1, Y3, Y1
-	MOVQ       out+0(FP), BX
-	VMOVUPS    Y0, (BX)(DX*1)
-	MOVQ       norms+8(FP), BX
-	VMOVUPS    Y1, (BX)(DX*1)
-	ADDQ       $+32, DX
-	JMP        loop1
+skip6:
+	VUNPCKLPD    Y1, Y0, Y8
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y8, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	VUNPCKLPD    Y5, Y4, Y1
+	VUNPCKHPD    Y5, Y4, Y2
+	VADDPD       Y2, Y1, Y1
+	VUNPCKLPD    Y7, Y6, Y2
+	VUNPCKHPD    Y7, Y6, Y3
+	VADDPD       Y3, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y1, Y3
+	VPERM2F128   $0x31, Y2, Y1, Y1
+	VADDPD       Y1, Y3, Y1
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip8
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done7
 
-skip2:
-loop6:
+skip8:
+	MOVQ    out+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done7:
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip10
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         norms+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y1, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done9
+
+skip10:
+	MOVQ    norms+8(FP), BX
+	VMOVUPS Y1, (BX)(CX*1)
+
+done9:
+	ADDQ $+32, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop11:
 	MOVQ   outLen+40(FP), BX
 	SHLQ   $0x03, BX
-	CMPQ   DX, BX
-	JGE    skip7
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip12
+	MOVQ   (DX), BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   $+0, SI
@@ -3550,20 +5050,20 @@ loop6:
 	MOVQ   DI, R8
 	SUBQ   $+32, R8
 	CMPQ   SI, R8
-	JGT    skip8
+	JGT    skip13
 
-loop9:
+loop14:
 	VMOVUPS     (AX)(SI*1), Y2
 	VMOVUPS     (BX)(SI*1), Y3
 	VFMADD231PD Y3, Y2, Y0
 	VFMADD231PD Y3, Y3, Y1
 	ADDQ        $+32, SI
 	CMPQ        SI, R8
-	JLE         loop9
+	JLE         loop14
 
-skip8:
+skip13:
 	CMPQ        SI, DI
-	JGE         skip10
+	JGE         skip15
 	SUBQ        SI, DI
 	LEAQ        constants<>+32(SB), R8
 	SUBQ        DI, R8
@@ -3573,7 +5073,7 @@ skip8:
 	VFMADD231PD Y2, Y3, Y0
 	VFMADD231PD Y2, Y2, Y1
 
-skip10:
+skip15:
 	MOVQ       out+0(FP), BX
 	VUNPCKLPD  Y0, Y0, Y2
 	VUNPCKHPD  Y0, Y0, Y0
@@ -3581,7 +5081,7 @@ skip10:
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
-	VMOVSD     X0, (BX)(DX*1)
+	VMOVSD     X0, (BX)(CX*1)
 	MOVQ       norms+8(FP), BX
 	VUNPCKLPD  Y1, Y1, Y0
 	VUNPCKHPD  Y1, Y1, Y1
@@ -3589,35 +5089,61 @@ skip10:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(DX*1)
-	ADDQ       $+8, DX
-	JMP        loop6
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop11
 
-skip7:
+skip12:
 	VZEROUPPER
 	RET
 
-// func scanSlicesNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
-TEXT ·scanSlicesNormsAVX2F32(SB), NOSPLIT, $0-48
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ $+0, DX
+// func scanSlicesNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesNormsAVX2F32(SB), NOSPLIT, $88-49
+	MOVQ    x+16(FP), AX
+	MOVQ    outLen+40(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+48(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   DX, BX
+skip1:
+loop2:
+	MOVQ   CX, BX
 	ADDQ   $+32, BX
 	MOVQ   outLen+40(FP), SI
 	SHLQ   $0x02, SI
 	CMPQ   BX, SI
-	JGT    skip2
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	JGT    skip3
+	MOVQ   (DX), BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3632,9 +5158,9 @@ loop1:
 	MOVQ   R10, R11
 	SUBQ   $+32, R11
 	CMPQ   R9, R11
-	JGT    skip3
+	JGT    skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(R9*1), Y8
 	VMOVUPS     (BX)(R9*1), Y9
 	VFMADD231PS Y9, Y8, Y0
@@ -3642,19 +5168,19 @@ loop4:
 	VMOVUPS     (SI)(R9*1), Y9
 	VFMADD231PS Y9, Y8, Y1
 	VFMADD231PS Y9, Y9, Y5
-	VMOVUPS     (DI)(R9*1), Y9
+	VMOVUPS     (R8)(R9*1), Y9
 	VFMADD231PS Y9, Y8, Y2
 	VFMADD231PS Y9, Y9, Y6
-	VMOVUPS     (R8)(R9*1), Y9
+	VMOVUPS     (DI)(R9*1), Y9
 	VFMADD231PS Y9, Y8, Y3
 	VFMADD231PS Y9, Y9, Y7
 	ADDQ        $+32, R9
 	CMPQ        R9, R11
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        R9, R10
-	JGE         skip5
+	JGE         skip6
 	SUBQ        R9, R10
 	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
@@ -3666,14 +5192,14 @@ skip3:
 	VMASKMOVPS  (SI)(R9*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y1
 	VFMADD231PS Y10, Y10, Y5
-	VMASKMOVPS  (DI)(R9*1), Y8, Y10
+	VMASKMOVPS  (R8)(R9*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y2
 	VFMADD231PS Y10, Y10, Y6
-	VMASKMOVPS  (R8)(R9*1), Y8, Y8
+	VMASKMOVPS  (DI)(R9*1), Y8, Y8
 	VFMADD231PS Y8, Y9, Y3
 	VFMADD231PS Y8, Y8, Y7
 
-skip5:
+skip6:
 	VSHUFPS $0x88, Y1, Y0, Y8
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y8, Y0
@@ -3692,14 +5218,19 @@ skip5:
 	VSHUFPS $0x88, Y2, Y1, Y3
 	VSHUFPS $0xdd, Y2, Y1, Y1
 	VADDPS  Y1, Y3, Y1
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -3714,9 +5245,9 @@ skip5:
 	MOVQ    R10, R11
 	SUBQ    $+32, R11
 	CMPQ    R9, R11
-	JGT     skip6
+	JGT     skip7
 
-loop7:
+loop8:
 	VMOVUPS     (AX)(R9*1), Y10
 	VMOVUPS     (BX)(R9*1), Y11
 	VFMADD231PS Y11, Y10, Y2
@@ -3724,19 +5255,19 @@ loop7:
 	VMOVUPS     (SI)(R9*1), Y11
 	VFMADD231PS Y11, Y10, Y3
 	VFMADD231PS Y11, Y11, Y7
-	VMOVUPS     (DI)(R9*1), Y11
+	VMOVUPS     (R8)(R9*1), Y11
 	VFMADD231PS Y11, Y10, Y4
 	VFMADD231PS Y11, Y11, Y8
-	VMOVUPS     (R8)(R9*1), Y11
+	VMOVUPS     (DI)(R9*1), Y11
 	VFMADD231PS Y11, Y10, Y5
 	VFMADD231PS Y11, Y11, Y9
 	ADDQ        $+32, R9
 	CMPQ        R9, R11
-	JLE         loop7
+	JLE         loop8
 
-skip6:
+skip7:
 	CMPQ        R9, R10
-	JGE         skip8
+	JGE         skip9
 	SUBQ        R9, R10
 	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
@@ -3748,53 +5279,139 @@ skip6:
 	VMASKMOVPS  (SI)(R9*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y3
 	VFMADD231PS Y12, Y12, Y7
-	VMASKMOVPS  (DI)(R9*1), Y10, Y12
+	VMASKMOVPS  (R8)(R9*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y4
 	VFMADD231PS Y12, Y12, Y8
-	VMASKMOVPS  (R8)(R9*1), Y10, Y10
+	VMASKMOVPS  (DI)(R9*1), Y10, Y10
 	VFMADD231PS Y10, Y11, Y5
 	VFMADD231PS Y10, Y10, Y9
 
-skip8:
-	VSHUFPS    $0x88, Y3, Y2, Y10
-	VSHUFPS    $0xdd, Y3, Y2, Y2
-	VADDPS     Y2, Y10, Y2
-	VSHUFPS    $0x88, Y5, Y4, Y3
-	VSHUFPS    $0xdd, Y5, Y4, Y4
-	VADDPS     Y4, Y3, Y3
-	VSHUFPS    $0x88, Y3, Y2, Y4
-	VSHUFPS    $0xdd, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VSHUFPS    $0x88, Y7, Y6, Y3
-	VSHUFPS    $0xdd, Y7, Y6, Y4
-	VADDPS     Y4, Y3, Y3
-	VSHUFPS    $0x88, Y9, Y8, Y4
-	VSHUFPS    $0xdd, Y9, Y8, Y5
-	VADDPS     Y5, Y4, Y4
-	VSHUFPS    $0x88, Y4, Y3, Y5
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y5, Y3
-	MOVQ       out+0(FP), BX
-	VPERM2F128 $0x20, Y2, Y0, Y4
-	VPERM2F128 $0x31, Y2, Y0, Y0
-	VADDPS     Y0, Y4, Y0
-	VMOVUPS    Y0, (BX)(DX*1)
-	MOVQ       norms+8(FP), BX
-	VPERM2F128 $0x20, Y3, Y1, Y0
-	VPERM2F128 $0x31, Y3, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    Y0, (BX)(DX*1)
-	ADDQ       $+32, DX
-	JMP        loop1
+skip9:
+	VSHUFPS      $0x88, Y3, Y2, Y10
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y2, Y10, Y2
+	VSHUFPS      $0x88, Y5, Y4, Y3
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSHUFPS      $0x88, Y7, Y6, Y3
+	VSHUFPS      $0xdd, Y7, Y6, Y4
+	VADDPS       Y4, Y3, Y3
+	VSHUFPS      $0x88, Y9, Y8, Y4
+	VSHUFPS      $0xdd, Y9, Y8, Y5
+	VADDPS       Y5, Y4, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y5, Y3
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VPERM2F128   $0x20, Y2, Y0, Y4
+	VPERM2F128   $0x31, Y2, Y0, Y0
+	VADDPS       Y0, Y4, Y0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done10
 
-skip2:
-loop9:
+skip11:
+	MOVQ    out+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done10:
+	VPERM2F128   $0x20, Y3, Y1, Y0
+	VPERM2F128   $0x31, Y3, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip13
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         norms+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done12
+
+skip13:
+	MOVQ    norms+8(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done12:
+	ADDQ $+32, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop14:
 	MOVQ   outLen+40(FP), BX
 	SHLQ   $0x02, BX
-	CMPQ   DX, BX
-	JGE    skip10
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip15
+	MOVQ   (DX), BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   $+0, SI
@@ -3803,20 +5420,20 @@ loop9:
 	MOVQ   DI, R8
 	SUBQ   $+32, R8
 	CMPQ   SI, R8
-	JGT    skip11
+	JGT    skip16
 
-loop12:
+loop17:
 	VMOVUPS     (AX)(SI*1), Y2
 	VMOVUPS     (BX)(SI*1), Y3
 	VFMADD231PS Y3, Y2, Y0
 	VFMADD231PS Y3, Y3, Y1
 	ADDQ        $+32, SI
 	CMPQ        SI, R8
-	JLE         loop12
+	JLE         loop17
 
-skip11:
+skip16:
 	CMPQ        SI, DI
-	JGE         skip13
+	JGE         skip18
 	SUBQ        SI, DI
 	LEAQ        constants<>+160(SB), R8
 	SUBQ        DI, R8
@@ -3826,7 +5443,7 @@ skip11:
 	VFMADD231PS Y2, Y3, Y0
 	VFMADD231PS Y2, Y2, Y1
 
-skip13:
+skip18:
 	MOVQ       out+0(FP), BX
 	VSHUFPS    $0x88, Y0, Y0, Y2
 	VSHUFPS    $0xdd, Y0, Y0, Y0
@@ -3837,7 +5454,7 @@ skip13:
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
-	VMOVSS     X0, (BX)(DX*1)
+	VMOVSS     X0, (BX)(CX*1)
 	MOVQ       norms+8(FP), BX
 	VSHUFPS    $0x88, Y1, Y1, Y0
 	VSHUFPS    $0xdd, Y1, Y1, Y1
@@ -3848,38 +5465,65 @@ skip13:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(DX*1)
-	ADDQ       $+4, DX
-	JMP        loop9
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop14
 
-skip10:
+skip15:
 	VZEROUPPER
 	RET
 
-// func scanTwoAVX2F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanTwoAVX2F64(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+32(FP), CX
-	MOVQ yStride+40(FP), DX
-	SHLQ $0x03, DX
-	MOVQ other+24(FP), BX
-	MOVQ $+0, SI
+// func scanTwoAVX2F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanTwoAVX2F64(SB), NOSPLIT, $88-65
+	MOVQ    x+16(FP), AX
+	MOVQ    other+24(FP), CX
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-8(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+32(FP), BX
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-16(SP)
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x03, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-24(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    yStride+40(FP), DI
+	SHLQ    $0x03, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-16(SP)
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-24(SP)
 
-loop1:
-	MOVQ   SI, DI
-	ADDQ   $+32, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGT    skip2
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   DX, SI
+	ADDQ   $+32, SI
+	MOVQ   outLen+56(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   SI, DI
+	JGT    skip3
+	MOVQ   BX, SI
+	MOVQ   local-16(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-16(SP), R10
+	ADDQ   R10, R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3888,170 +5532,269 @@ loop1:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip3
+	MOVQ   $+0, R10
+	MOVQ   xLen+48(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+32, R12
+	CMPQ   R10, R12
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (BX)(R11*1), Y8
-	VMOVUPS     (AX)(R11*1), Y9
-	VMOVUPS     (DI)(R11*1), Y10
+loop5:
+	VMOVUPS     (CX)(R10*1), Y8
+	VMOVUPS     (AX)(R10*1), Y9
+	VMOVUPS     (SI)(R10*1), Y10
 	VFMADD231PD Y10, Y9, Y0
 	VFMADD231PD Y10, Y8, Y4
-	VMOVUPS     (R8)(R11*1), Y10
+	VMOVUPS     (DI)(R10*1), Y10
 	VFMADD231PD Y10, Y9, Y1
 	VFMADD231PD Y10, Y8, Y5
-	VMOVUPS     (R9)(R11*1), Y10
+	VMOVUPS     (R9)(R10*1), Y10
 	VFMADD231PD Y10, Y9, Y2
 	VFMADD231PD Y10, Y8, Y6
-	VMOVUPS     (R10)(R11*1), Y10
+	VMOVUPS     (R8)(R10*1), Y10
 	VFMADD231PD Y10, Y9, Y3
 	VFMADD231PD Y10, Y8, Y7
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop4
+	ADDQ        $+32, R10
+	CMPQ        R10, R12
+	JLE         loop5
 
-skip3:
-	CMPQ        R11, R12
-	JGE         skip5
+skip4:
+	CMPQ        R10, R11
+	JGE         skip6
+	SUBQ        R10, R11
+	LEAQ        constants<>+32(SB), R12
 	SUBQ        R11, R12
-	LEAQ        constants<>+32(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y8
-	VMASKMOVPD  (BX)(R11*1), Y8, Y9
-	VMASKMOVPD  (AX)(R11*1), Y8, Y10
-	VMASKMOVPD  (DI)(R11*1), Y8, Y11
+	VMOVUPS     (R12), Y8
+	VMASKMOVPD  (CX)(R10*1), Y8, Y9
+	VMASKMOVPD  (AX)(R10*1), Y8, Y10
+	VMASKMOVPD  (SI)(R10*1), Y8, Y11
 	VFMADD231PD Y11, Y10, Y0
 	VFMADD231PD Y11, Y9, Y4
-	VMASKMOVPD  (R8)(R11*1), Y8, Y11
+	VMASKMOVPD  (DI)(R10*1), Y8, Y11
 	VFMADD231PD Y11, Y10, Y1
 	VFMADD231PD Y11, Y9, Y5
-	VMASKMOVPD  (R9)(R11*1), Y8, Y11
+	VMASKMOVPD  (R9)(R10*1), Y8, Y11
 	VFMADD231PD Y11, Y10, Y2
 	VFMADD231PD Y11, Y9, Y6
-	VMASKMOVPD  (R10)(R11*1), Y8, Y8
+	VMASKMOVPD  (R8)(R10*1), Y8, Y8
 	VFMADD231PD Y8, Y10, Y3
 	VFMADD231PD Y8, Y9, Y7
 
-skip5:
-	VUNPCKLPD  Y1, Y0, Y8
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y8, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	VUNPCKLPD  Y5, Y4, Y1
-	VUNPCKHPD  Y5, Y4, Y2
-	VADDPD     Y2, Y1, Y1
-	VUNPCKLPD  Y7, Y6, Y2
-	VUNPCKHPD  Y7, Y6, Y3
-	VADDPD     Y3, Y2, Y2
-	VPERM2F128 $0x20, Y2, Y1, Y3
-	VPERM2F128 $0x31, Y2, Y1, Y1
-	VADDPD     Y1, Y3, Y1
-	MOVQ       out+0(FP), DI
-	VMOVUPS    Y0, (DI)(SI*1)
-	MOVQ       otherOut+8(FP), DI
-	VMOVUPS    Y1, (DI)(SI*1)
-	ADDQ       $+32, SI
-	JMP        loop1
-
-skip2:
-loop6:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGE    skip7
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip8
-
-loop9:
-	VMOVUPS     (BX)(R8*1), Y2
-	VMOVUPS     (AX)(R8*1), Y3
-	VMOVUPS     (DI)(R8*1), Y4
-	VFMADD231PD Y4, Y3, Y0
-	VFMADD231PD Y4, Y2, Y1
-	ADDQ        $+32, R8
-	CMPQ        R8, R10
-	JLE         loop9
+skip6:
+	VUNPCKLPD    Y1, Y0, Y8
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y8, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	VUNPCKLPD    Y5, Y4, Y1
+	VUNPCKHPD    Y5, Y4, Y2
+	VADDPD       Y2, Y1, Y1
+	VUNPCKLPD    Y7, Y6, Y2
+	VUNPCKHPD    Y7, Y6, Y3
+	VADDPD       Y3, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y1, Y3
+	VPERM2F128   $0x31, Y2, Y1, Y1
+	VADDPD       Y1, Y3, Y1
+	MOVQ         local-24(SP), SI
+	ADDQ         SI, BX
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip8
+	LEAQ         local-56(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+0(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSD (SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-8(SP), SI
+	ADDQ         SI, DI
+	JMP          done7
 
 skip8:
-	CMPQ        R8, R9
-	JGE         skip10
+	MOVQ    out+0(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done7:
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip10
+	LEAQ         local-56(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         otherOut+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y1, (SI)
+	VBROADCASTSD (SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Y0
+	VMOVSD       X0, (DI)
+	MOVQ         local-8(SP), SI
+	ADDQ         SI, DI
+	JMP          done9
+
+skip10:
+	MOVQ    otherOut+8(FP), SI
+	VMOVUPS Y1, (SI)(DX*1)
+
+done9:
+	ADDQ $+32, DX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+32(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  yStride+40(FP), DI
+	SHLQ  $0x03, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop11:
+	MOVQ   outLen+56(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   DX, SI
+	JGE    skip12
+	MOVQ   BX, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   $+0, DI
+	MOVQ   xLen+48(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   DI, R9
+	JGT    skip13
+
+loop14:
+	VMOVUPS     (CX)(DI*1), Y2
+	VMOVUPS     (AX)(DI*1), Y3
+	VMOVUPS     (SI)(DI*1), Y4
+	VFMADD231PD Y4, Y3, Y0
+	VFMADD231PD Y4, Y2, Y1
+	ADDQ        $+32, DI
+	CMPQ        DI, R9
+	JLE         loop14
+
+skip13:
+	CMPQ        DI, R8
+	JGE         skip15
+	SUBQ        DI, R8
+	LEAQ        constants<>+32(SB), R9
 	SUBQ        R8, R9
-	LEAQ        constants<>+32(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y2
-	VMASKMOVPD  (BX)(R8*1), Y2, Y3
-	VMASKMOVPD  (AX)(R8*1), Y2, Y4
-	VMASKMOVPD  (DI)(R8*1), Y2, Y2
+	VMOVUPS     (R9), Y2
+	VMASKMOVPD  (CX)(DI*1), Y2, Y3
+	VMASKMOVPD  (AX)(DI*1), Y2, Y4
+	VMASKMOVPD  (SI)(DI*1), Y2, Y2
 	VFMADD231PD Y2, Y4, Y0
 	VFMADD231PD Y2, Y3, Y1
 
-skip10:
-	MOVQ       out+0(FP), DI
+skip15:
+	MOVQ       out+0(FP), SI
 	VUNPCKLPD  Y0, Y0, Y2
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
-	VMOVSD     X0, (DI)(SI*1)
-	MOVQ       otherOut+8(FP), DI
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       otherOut+8(FP), SI
 	VUNPCKLPD  Y1, Y1, Y0
 	VUNPCKHPD  Y1, Y1, Y1
 	VADDPD     Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (DI)(SI*1)
-	ADDQ       $+8, SI
-	JMP        loop6
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       yStride+40(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop11
 
-skip7:
+skip12:
 	VZEROUPPER
 	RET
 
-// func scanTwoAVX2F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanTwoAVX2F32(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+32(FP), CX
-	MOVQ yStride+40(FP), DX
-	SHLQ $0x02, DX
-	MOVQ other+24(FP), BX
-	MOVQ $+0, SI
+// func scanTwoAVX2F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanTwoAVX2F32(SB), NOSPLIT, $88-65
+	MOVQ    x+16(FP), AX
+	MOVQ    other+24(FP), CX
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-32, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-8(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+32(FP), BX
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-16(SP)
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x02, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-24(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    yStride+40(FP), DI
+	SHLQ    $0x02, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-16(SP)
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-24(SP)
 
-loop1:
-	MOVQ   SI, DI
-	ADDQ   $+32, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGT    skip2
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   DX, SI
+	ADDQ   $+32, SI
+	MOVQ   outLen+56(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   SI, DI
+	JGT    skip3
+	MOVQ   BX, SI
+	MOVQ   local-16(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-16(SP), R10
+	ADDQ   R10, R8
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4060,56 +5803,56 @@ loop1:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+32, R13
-	CMPQ   R11, R13
-	JGT    skip3
+	MOVQ   $+0, R10
+	MOVQ   xLen+48(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   R11, R12
+	SUBQ   $+32, R12
+	CMPQ   R10, R12
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (BX)(R11*1), Y8
-	VMOVUPS     (AX)(R11*1), Y9
-	VMOVUPS     (DI)(R11*1), Y10
+loop5:
+	VMOVUPS     (CX)(R10*1), Y8
+	VMOVUPS     (AX)(R10*1), Y9
+	VMOVUPS     (SI)(R10*1), Y10
 	VFMADD231PS Y10, Y9, Y0
 	VFMADD231PS Y10, Y8, Y4
-	VMOVUPS     (R8)(R11*1), Y10
+	VMOVUPS     (DI)(R10*1), Y10
 	VFMADD231PS Y10, Y9, Y1
 	VFMADD231PS Y10, Y8, Y5
-	VMOVUPS     (R9)(R11*1), Y10
+	VMOVUPS     (R9)(R10*1), Y10
 	VFMADD231PS Y10, Y9, Y2
 	VFMADD231PS Y10, Y8, Y6
-	VMOVUPS     (R10)(R11*1), Y10
+	VMOVUPS     (R8)(R10*1), Y10
 	VFMADD231PS Y10, Y9, Y3
 	VFMADD231PS Y10, Y8, Y7
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop4
+	ADDQ        $+32, R10
+	CMPQ        R10, R12
+	JLE         loop5
 
-skip3:
-	CMPQ        R11, R12
-	JGE         skip5
+skip4:
+	CMPQ        R10, R11
+	JGE         skip6
+	SUBQ        R10, R11
+	LEAQ        constants<>+160(SB), R12
 	SUBQ        R11, R12
-	LEAQ        constants<>+160(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y8
-	VMASKMOVPS  (BX)(R11*1), Y8, Y9
-	VMASKMOVPS  (AX)(R11*1), Y8, Y10
-	VMASKMOVPS  (DI)(R11*1), Y8, Y11
+	VMOVUPS     (R12), Y8
+	VMASKMOVPS  (CX)(R10*1), Y8, Y9
+	VMASKMOVPS  (AX)(R10*1), Y8, Y10
+	VMASKMOVPS  (SI)(R10*1), Y8, Y11
 	VFMADD231PS Y11, Y10, Y0
 	VFMADD231PS Y11, Y9, Y4
-	VMASKMOVPS  (R8)(R11*1), Y8, Y11
+	VMASKMOVPS  (DI)(R10*1), Y8, Y11
 	VFMADD231PS Y11, Y10, Y1
 	VFMADD231PS Y11, Y9, Y5
-	VMASKMOVPS  (R9)(R11*1), Y8, Y11
+	VMASKMOVPS  (R9)(R10*1), Y8, Y11
 	VFMADD231PS Y11, Y10, Y2
 	VFMADD231PS Y11, Y9, Y6
-	VMASKMOVPS  (R10)(R11*1), Y8, Y8
+	VMASKMOVPS  (R8)(R10*1), Y8, Y8
 	VFMADD231PS Y8, Y10, Y3
 	VFMADD231PS Y8, Y9, Y7
 
-skip5:
+skip6:
 	VSHUFPS $0x88, Y1, Y0, Y8
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y8, Y0
@@ -4128,14 +5871,18 @@ skip5:
 	VSHUFPS $0x88, Y2, Y1, Y3
 	VSHUFPS $0xdd, Y2, Y1, Y1
 	VADDPS  Y1, Y3, Y1
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-16(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-16(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -4144,130 +5891,217 @@ skip5:
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+32, R13
-	CMPQ    R11, R13
-	JGT     skip6
+	MOVQ    $+0, R10
+	MOVQ    xLen+48(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+32, R12
+	CMPQ    R10, R12
+	JGT     skip7
 
-loop7:
-	VMOVUPS     (BX)(R11*1), Y10
-	VMOVUPS     (AX)(R11*1), Y11
-	VMOVUPS     (DI)(R11*1), Y12
+loop8:
+	VMOVUPS     (CX)(R10*1), Y10
+	VMOVUPS     (AX)(R10*1), Y11
+	VMOVUPS     (SI)(R10*1), Y12
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD231PS Y12, Y10, Y6
-	VMOVUPS     (R8)(R11*1), Y12
+	VMOVUPS     (DI)(R10*1), Y12
 	VFMADD231PS Y12, Y11, Y3
 	VFMADD231PS Y12, Y10, Y7
-	VMOVUPS     (R9)(R11*1), Y12
+	VMOVUPS     (R9)(R10*1), Y12
 	VFMADD231PS Y12, Y11, Y4
 	VFMADD231PS Y12, Y10, Y8
-	VMOVUPS     (R10)(R11*1), Y12
+	VMOVUPS     (R8)(R10*1), Y12
 	VFMADD231PS Y12, Y11, Y5
 	VFMADD231PS Y12, Y10, Y9
-	ADDQ        $+32, R11
-	CMPQ        R11, R13
-	JLE         loop7
+	ADDQ        $+32, R10
+	CMPQ        R10, R12
+	JLE         loop8
 
-skip6:
-	CMPQ        R11, R12
-	JGE         skip8
+skip7:
+	CMPQ        R10, R11
+	JGE         skip9
+	SUBQ        R10, R11
+	LEAQ        constants<>+160(SB), R12
 	SUBQ        R11, R12
-	LEAQ        constants<>+160(SB), R13
-	SUBQ        R12, R13
-	VMOVUPS     (R13), Y10
-	VMASKMOVPS  (BX)(R11*1), Y10, Y11
-	VMASKMOVPS  (AX)(R11*1), Y10, Y12
-	VMASKMOVPS  (DI)(R11*1), Y10, Y13
+	VMOVUPS     (R12), Y10
+	VMASKMOVPS  (CX)(R10*1), Y10, Y11
+	VMASKMOVPS  (AX)(R10*1), Y10, Y12
+	VMASKMOVPS  (SI)(R10*1), Y10, Y13
 	VFMADD231PS Y13, Y12, Y2
 	VFMADD231PS Y13, Y11, Y6
-	VMASKMOVPS  (R8)(R11*1), Y10, Y13
+	VMASKMOVPS  (DI)(R10*1), Y10, Y13
 	VFMADD231PS Y13, Y12, Y3
 	VFMADD231PS Y13, Y11, Y7
-	VMASKMOVPS  (R9)(R11*1), Y10, Y13
+	VMASKMOVPS  (R9)(R10*1), Y10, Y13
 	VFMADD231PS Y13, Y12, Y4
 	VFMADD231PS Y13, Y11, Y8
-	VMASKMOVPS  (R10)(R11*1), Y10, Y10
+	VMASKMOVPS  (R8)(R10*1), Y10, Y10
 	VFMADD231PS Y10, Y12, Y5
 	VFMADD231PS Y10, Y11, Y9
 
-skip8:
-	VSHUFPS    $0x88, Y3, Y2, Y10
-	VSHUFPS    $0xdd, Y3, Y2, Y2
-	VADDPS     Y2, Y10, Y2
-	VSHUFPS    $0x88, Y5, Y4, Y3
-	VSHUFPS    $0xdd, Y5, Y4, Y4
-	VADDPS     Y4, Y3, Y3
-	VSHUFPS    $0x88, Y3, Y2, Y4
-	VSHUFPS    $0xdd, Y3, Y2, Y2
-	VADDPS     Y2, Y4, Y2
-	VSHUFPS    $0x88, Y7, Y6, Y3
-	VSHUFPS    $0xdd, Y7, Y6, Y4
-	VADDPS     Y4, Y3, Y3
-	VSHUFPS    $0x88, Y9, Y8, Y4
-	VSHUFPS    $0xdd, Y9, Y8, Y5
-	VADDPS     Y5, Y4, Y4
-	VSHUFPS    $0x88, Y4, Y3, Y5
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y5, Y3
-	MOVQ       out+0(FP), DI
-	VPERM2F128 $0x20, Y2, Y0, Y4
-	VPERM2F128 $0x31, Y2, Y0, Y0
-	VADDPS     Y0, Y4, Y0
-	VMOVUPS    Y0, (DI)(SI*1)
-	MOVQ       otherOut+8(FP), DI
-	VPERM2F128 $0x20, Y3, Y1, Y0
-	VPERM2F128 $0x31, Y3, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VMOVUPS    Y0, (DI)(SI*1)
-	ADDQ       $+32, SI
-	JMP        loop1
-
-skip2:
-loop9:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGE    skip10
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+32, R10
-	CMPQ   R8, R10
-	JGT    skip11
-
-loop12:
-	VMOVUPS     (BX)(R8*1), Y2
-	VMOVUPS     (AX)(R8*1), Y3
-	VMOVUPS     (DI)(R8*1), Y4
-	VFMADD231PS Y4, Y3, Y0
-	VFMADD231PS Y4, Y2, Y1
-	ADDQ        $+32, R8
-	CMPQ        R8, R10
-	JLE         loop12
+skip9:
+	VSHUFPS      $0x88, Y3, Y2, Y10
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y2, Y10, Y2
+	VSHUFPS      $0x88, Y5, Y4, Y3
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VSHUFPS      $0x88, Y7, Y6, Y3
+	VSHUFPS      $0xdd, Y7, Y6, Y4
+	VADDPS       Y4, Y3, Y3
+	VSHUFPS      $0x88, Y9, Y8, Y4
+	VSHUFPS      $0xdd, Y9, Y8, Y5
+	VADDPS       Y5, Y4, Y4
+	VSHUFPS      $0x88, Y4, Y3, Y5
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y5, Y3
+	MOVQ         local-24(SP), SI
+	ADDQ         SI, BX
+	VPERM2F128   $0x20, Y2, Y0, Y4
+	VPERM2F128   $0x31, Y2, Y0, Y0
+	VADDPS       Y0, Y4, Y0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip11
+	LEAQ         local-56(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         out+0(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSS (SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-8(SP), SI
+	ADDQ         SI, DI
+	JMP          done10
 
 skip11:
-	CMPQ        R8, R9
-	JGE         skip13
+	MOVQ    out+0(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done10:
+	VPERM2F128   $0x20, Y3, Y1, Y0
+	VPERM2F128   $0x31, Y3, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip13
+	LEAQ         local-56(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         otherOut+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSS (SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Y0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Y0
+	VMOVSS       X0, 4(DI)
+	MOVQ         local-8(SP), SI
+	ADDQ         SI, DI
+	JMP          done12
+
+skip13:
+	MOVQ    otherOut+8(FP), SI
+	VMOVUPS Y0, (SI)(DX*1)
+
+done12:
+	ADDQ $+32, DX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+32(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  yStride+40(FP), DI
+	SHLQ  $0x02, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop14:
+	MOVQ   outLen+56(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   DX, SI
+	JGE    skip15
+	MOVQ   BX, SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   $+0, DI
+	MOVQ   xLen+48(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+32, R9
+	CMPQ   DI, R9
+	JGT    skip16
+
+loop17:
+	VMOVUPS     (CX)(DI*1), Y2
+	VMOVUPS     (AX)(DI*1), Y3
+	VMOVUPS     (SI)(DI*1), Y4
+	VFMADD231PS Y4, Y3, Y0
+	VFMADD231PS Y4, Y2, Y1
+	ADDQ        $+32, DI
+	CMPQ        DI, R9
+	JLE         loop17
+
+skip16:
+	CMPQ        DI, R8
+	JGE         skip18
+	SUBQ        DI, R8
+	LEAQ        constants<>+160(SB), R9
 	SUBQ        R8, R9
-	LEAQ        constants<>+160(SB), R10
-	SUBQ        R9, R10
-	VMOVUPS     (R10), Y2
-	VMASKMOVPS  (BX)(R8*1), Y2, Y3
-	VMASKMOVPS  (AX)(R8*1), Y2, Y4
-	VMASKMOVPS  (DI)(R8*1), Y2, Y2
+	VMOVUPS     (R9), Y2
+	VMASKMOVPS  (CX)(DI*1), Y2, Y3
+	VMASKMOVPS  (AX)(DI*1), Y2, Y4
+	VMASKMOVPS  (SI)(DI*1), Y2, Y2
 	VFMADD231PS Y2, Y4, Y0
 	VFMADD231PS Y2, Y3, Y1
 
-skip13:
-	MOVQ       out+0(FP), DI
+skip18:
+	MOVQ       out+0(FP), SI
 	VSHUFPS    $0x88, Y0, Y0, Y2
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -4277,8 +6111,8 @@ skip13:
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
-	VMOVSS     X0, (DI)(SI*1)
-	MOVQ       otherOut+8(FP), DI
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       otherOut+8(FP), SI
 	VSHUFPS    $0x88, Y1, Y1, Y0
 	VSHUFPS    $0xdd, Y1, Y1, Y1
 	VADDPS     Y1, Y0, Y0
@@ -4288,277 +6122,373 @@ skip13:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (DI)(SI*1)
-	ADDQ       $+4, SI
-	JMP        loop9
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       yStride+40(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop14
 
-skip10:
+skip15:
 	VZEROUPPER
 	RET
 
-// func scanCrossedAVX2F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanCrossedAVX2F64(SB), NOSPLIT, $0-48
-	MOVQ x+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ yStride+24(FP), DX
-	SHLQ $0x03, DX
-	MOVQ $+0, BX
+// func scanCrossedAVX2F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanCrossedAVX2F64(SB), NOSPLIT, $88-49
+	MOVQ    x+8(FP), AX
+	MOVQ    outLen+40(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+16(FP), DX
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x03, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+48(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    yStride+24(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   BX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+40(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGT    skip2
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+40(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip3
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+32(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip3
+	MOVQ   $+0, R9
+	MOVQ   xLen+32(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (AX)(R10*1), Y4
-	VMOVUPS     (SI)(R10*1), Y5
+loop5:
+	VMOVUPS     (AX)(R9*1), Y4
+	VMOVUPS     (BX)(R9*1), Y5
 	VMULPD      Y5, Y4, Y5
-	MOVQ        SI, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Y6
+	MOVQ        BX, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Y6
 	VFMADD231PD Y6, Y5, Y0
-	VMOVUPS     (DI)(R10*1), Y5
+	VMOVUPS     (SI)(R9*1), Y5
 	VMULPD      Y5, Y4, Y5
-	MOVQ        DI, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Y6
+	MOVQ        SI, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Y6
 	VFMADD231PD Y6, Y5, Y1
-	VMOVUPS     (R8)(R10*1), Y5
+	VMOVUPS     (R8)(R9*1), Y5
 	VMULPD      Y5, Y4, Y5
-	MOVQ        R8, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Y6
+	MOVQ        R8, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Y6
 	VFMADD231PD Y6, Y5, Y2
-	VMOVUPS     (R9)(R10*1), Y5
+	VMOVUPS     (DI)(R9*1), Y5
 	VMULPD      Y5, Y4, Y4
-	MOVQ        R9, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Y5
+	MOVQ        DI, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Y5
 	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop4
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop5
 
-skip3:
-	CMPQ        R10, R11
-	JGE         skip5
+skip4:
+	CMPQ        R9, R10
+	JGE         skip6
+	SUBQ        R9, R10
+	LEAQ        constants<>+32(SB), R11
 	SUBQ        R10, R11
-	LEAQ        constants<>+32(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPD  (AX)(R10*1), Y4, Y5
-	VMASKMOVPD  (SI)(R10*1), Y4, Y6
+	VMOVUPS     (R11), Y4
+	VMASKMOVPD  (AX)(R9*1), Y4, Y5
+	VMASKMOVPD  (BX)(R9*1), Y4, Y6
+	VMULPD      Y6, Y5, Y6
+	ADDQ        $+8, BX
+	VMASKMOVPD  (BX)(R9*1), Y4, Y7
+	VFMADD231PD Y7, Y6, Y0
+	VMASKMOVPD  (SI)(R9*1), Y4, Y6
 	VMULPD      Y6, Y5, Y6
 	ADDQ        $+8, SI
-	VMASKMOVPD  (SI)(R10*1), Y4, Y7
-	VFMADD231PD Y7, Y6, Y0
-	VMASKMOVPD  (DI)(R10*1), Y4, Y6
-	VMULPD      Y6, Y5, Y6
-	ADDQ        $+8, DI
-	VMASKMOVPD  (DI)(R10*1), Y4, Y7
+	VMASKMOVPD  (SI)(R9*1), Y4, Y7
 	VFMADD231PD Y7, Y6, Y1
-	VMASKMOVPD  (R8)(R10*1), Y4, Y6
+	VMASKMOVPD  (R8)(R9*1), Y4, Y6
 	VMULPD      Y6, Y5, Y6
 	ADDQ        $+8, R8
-	VMASKMOVPD  (R8)(R10*1), Y4, Y7
+	VMASKMOVPD  (R8)(R9*1), Y4, Y7
 	VFMADD231PD Y7, Y6, Y2
-	VMASKMOVPD  (R9)(R10*1), Y4, Y6
+	VMASKMOVPD  (DI)(R9*1), Y4, Y6
 	VMULPD      Y6, Y5, Y5
-	ADDQ        $+8, R9
-	VMASKMOVPD  (R9)(R10*1), Y4, Y4
+	ADDQ        $+8, DI
+	VMASKMOVPD  (DI)(R9*1), Y4, Y4
 	VFMADD231PD Y4, Y5, Y3
 
-skip5:
-	VUNPCKLPD  Y1, Y0, Y4
-	VUNPCKHPD  Y1, Y0, Y0
-	VADDPD     Y0, Y4, Y0
-	VUNPCKLPD  Y3, Y2, Y1
-	VUNPCKHPD  Y3, Y2, Y2
-	VADDPD     Y2, Y1, Y1
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
-	MOVQ       out+0(FP), SI
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop1
-
-skip2:
-loop6:
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip7
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+32(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip8
-
-loop9:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (SI)(DI*1), Y2
-	VMULPD      Y2, Y1, Y1
-	MOVQ        SI, R10
-	ADDQ        $+8, R10
-	VMOVUPS     (R10)(DI*1), Y2
-	VFMADD231PD Y2, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop9
+skip6:
+	VUNPCKLPD    Y1, Y0, Y4
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPD       Y0, Y4, Y0
+	VUNPCKLPD    Y3, Y2, Y1
+	VUNPCKHPD    Y3, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPD       Y0, Y2, Y0
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip8
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSD (BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Y0
+	VMOVSD       X0, (SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done7
 
 skip8:
-	CMPQ        DI, R8
-	JGE         skip10
+	MOVQ    out+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done7:
+	ADDQ $+32, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+16(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  yStride+24(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop9:
+	MOVQ   outLen+40(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip10
+	MOVQ   DX, BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+32(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
+	JGT    skip11
+
+loop12:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (BX)(SI*1), Y2
+	VMULPD      Y2, Y1, Y1
+	MOVQ        BX, R9
+	ADDQ        $+8, R9
+	VMOVUPS     (R9)(SI*1), Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
+	JLE         loop12
+
+skip11:
+	CMPQ        SI, DI
+	JGE         skip13
+	SUBQ        SI, DI
+	LEAQ        constants<>+32(SB), R8
 	SUBQ        DI, R8
-	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (AX)(DI*1), Y1, Y2
-	VMASKMOVPD  (SI)(DI*1), Y1, Y3
+	VMOVUPS     (R8), Y1
+	VMASKMOVPD  (AX)(SI*1), Y1, Y2
+	VMASKMOVPD  (BX)(SI*1), Y1, Y3
 	VMULPD      Y3, Y2, Y2
-	ADDQ        $+8, SI
-	VMASKMOVPD  (SI)(DI*1), Y1, Y1
+	ADDQ        $+8, BX
+	VMASKMOVPD  (BX)(SI*1), Y1, Y1
 	VFMADD231PD Y1, Y2, Y0
 
-skip10:
-	MOVQ       out+0(FP), SI
+skip13:
+	MOVQ       out+0(FP), BX
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop6
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       yStride+24(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop9
 
-skip7:
+skip10:
 	VZEROUPPER
 	RET
 
-// func scanCrossedAVX2F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanCrossedAVX2F32(SB), NOSPLIT, $0-48
-	MOVQ x+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ yStride+24(FP), DX
-	SHLQ $0x02, DX
-	MOVQ $+0, BX
+// func scanCrossedAVX2F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanCrossedAVX2F32(SB), NOSPLIT, $88-49
+	MOVQ    x+8(FP), AX
+	MOVQ    outLen+40(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-32, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+16(FP), DX
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x02, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+48(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    yStride+24(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   BX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+40(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGT    skip2
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   CX, BX
+	ADDQ   $+32, BX
+	MOVQ   outLen+40(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGT    skip3
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+32(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip3
+	MOVQ   $+0, R9
+	MOVQ   xLen+32(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+32, R11
+	CMPQ   R9, R11
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (AX)(R10*1), Y4
-	VMOVUPS     (SI)(R10*1), Y5
+loop5:
+	VMOVUPS     (AX)(R9*1), Y4
+	VMOVUPS     (BX)(R9*1), Y5
 	VMULPS      Y5, Y4, Y5
-	MOVQ        SI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Y6
+	MOVQ        BX, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Y6
 	VFMADD231PS Y6, Y5, Y0
-	VMOVUPS     (DI)(R10*1), Y5
+	VMOVUPS     (SI)(R9*1), Y5
 	VMULPS      Y5, Y4, Y5
-	MOVQ        DI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Y6
+	MOVQ        SI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Y6
 	VFMADD231PS Y6, Y5, Y1
-	VMOVUPS     (R8)(R10*1), Y5
+	VMOVUPS     (R8)(R9*1), Y5
 	VMULPS      Y5, Y4, Y5
-	MOVQ        R8, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Y6
+	MOVQ        R8, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Y6
 	VFMADD231PS Y6, Y5, Y2
-	VMOVUPS     (R9)(R10*1), Y5
+	VMOVUPS     (DI)(R9*1), Y5
 	VMULPS      Y5, Y4, Y4
-	MOVQ        R9, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Y5
+	MOVQ        DI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Y5
 	VFMADD231PS Y5, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop4
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop5
 
-skip3:
-	CMPQ        R10, R11
-	JGE         skip5
+skip4:
+	CMPQ        R9, R10
+	JGE         skip6
+	SUBQ        R9, R10
+	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPS  (AX)(R10*1), Y4, Y5
-	VMASKMOVPS  (SI)(R10*1), Y4, Y6
+	VMOVUPS     (R11), Y4
+	VMASKMOVPS  (AX)(R9*1), Y4, Y5
+	VMASKMOVPS  (BX)(R9*1), Y4, Y6
+	VMULPS      Y6, Y5, Y6
+	ADDQ        $+4, BX
+	VMASKMOVPS  (BX)(R9*1), Y4, Y7
+	VFMADD231PS Y7, Y6, Y0
+	VMASKMOVPS  (SI)(R9*1), Y4, Y6
 	VMULPS      Y6, Y5, Y6
 	ADDQ        $+4, SI
-	VMASKMOVPS  (SI)(R10*1), Y4, Y7
-	VFMADD231PS Y7, Y6, Y0
-	VMASKMOVPS  (DI)(R10*1), Y4, Y6
-	VMULPS      Y6, Y5, Y6
-	ADDQ        $+4, DI
-	VMASKMOVPS  (DI)(R10*1), Y4, Y7
+	VMASKMOVPS  (SI)(R9*1), Y4, Y7
 	VFMADD231PS Y7, Y6, Y1
-	VMASKMOVPS  (R8)(R10*1), Y4, Y6
+	VMASKMOVPS  (R8)(R9*1), Y4, Y6
 	VMULPS      Y6, Y5, Y6
 	ADDQ        $+4, R8
-	VMASKMOVPS  (R8)(R10*1), Y4, Y7
+	VMASKMOVPS  (R8)(R9*1), Y4, Y7
 	VFMADD231PS Y7, Y6, Y2
-	VMASKMOVPS  (R9)(R10*1), Y4, Y6
+	VMASKMOVPS  (DI)(R9*1), Y4, Y6
 	VMULPS      Y6, Y5, Y5
-	ADDQ        $+4, R9
-	VMASKMOVPS  (R9)(R10*1), Y4, Y4
+	ADDQ        $+4, DI
+	VMASKMOVPS  (DI)(R9*1), Y4, Y4
 	VFMADD231PS Y4, Y5, Y3
 
-skip5:
+skip6:
 	VSHUFPS $0x88, Y1, Y0, Y4
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y4, Y0
@@ -4568,148 +6498,200 @@ skip5:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R10
-	MOVQ    xLen+32(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip6
+	MOVQ    $+0, R9
+	MOVQ    xLen+32(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+32, R11
+	CMPQ    R9, R11
+	JGT     skip7
 
-loop7:
-	VMOVUPS     (AX)(R10*1), Y5
-	VMOVUPS     (SI)(R10*1), Y6
+loop8:
+	VMOVUPS     (AX)(R9*1), Y5
+	VMOVUPS     (BX)(R9*1), Y6
 	VMULPS      Y6, Y5, Y6
-	MOVQ        SI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Y7
+	MOVQ        BX, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Y7
 	VFMADD231PS Y7, Y6, Y1
-	VMOVUPS     (DI)(R10*1), Y6
+	VMOVUPS     (SI)(R9*1), Y6
 	VMULPS      Y6, Y5, Y6
-	MOVQ        DI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Y7
+	MOVQ        SI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Y7
 	VFMADD231PS Y7, Y6, Y2
-	VMOVUPS     (R8)(R10*1), Y6
+	VMOVUPS     (R8)(R9*1), Y6
 	VMULPS      Y6, Y5, Y6
-	MOVQ        R8, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Y7
+	MOVQ        R8, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Y7
 	VFMADD231PS Y7, Y6, Y3
-	VMOVUPS     (R9)(R10*1), Y6
+	VMOVUPS     (DI)(R9*1), Y6
 	VMULPS      Y6, Y5, Y5
-	MOVQ        R9, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Y6
+	MOVQ        DI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Y6
 	VFMADD231PS Y6, Y5, Y4
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop7
+	ADDQ        $+32, R9
+	CMPQ        R9, R11
+	JLE         loop8
 
-skip6:
-	CMPQ        R10, R11
-	JGE         skip8
+skip7:
+	CMPQ        R9, R10
+	JGE         skip9
+	SUBQ        R9, R10
+	LEAQ        constants<>+160(SB), R11
 	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y5
-	VMASKMOVPS  (AX)(R10*1), Y5, Y6
-	VMASKMOVPS  (SI)(R10*1), Y5, Y7
+	VMOVUPS     (R11), Y5
+	VMASKMOVPS  (AX)(R9*1), Y5, Y6
+	VMASKMOVPS  (BX)(R9*1), Y5, Y7
+	VMULPS      Y7, Y6, Y7
+	ADDQ        $+4, BX
+	VMASKMOVPS  (BX)(R9*1), Y5, Y8
+	VFMADD231PS Y8, Y7, Y1
+	VMASKMOVPS  (SI)(R9*1), Y5, Y7
 	VMULPS      Y7, Y6, Y7
 	ADDQ        $+4, SI
-	VMASKMOVPS  (SI)(R10*1), Y5, Y8
-	VFMADD231PS Y8, Y7, Y1
-	VMASKMOVPS  (DI)(R10*1), Y5, Y7
-	VMULPS      Y7, Y6, Y7
-	ADDQ        $+4, DI
-	VMASKMOVPS  (DI)(R10*1), Y5, Y8
+	VMASKMOVPS  (SI)(R9*1), Y5, Y8
 	VFMADD231PS Y8, Y7, Y2
-	VMASKMOVPS  (R8)(R10*1), Y5, Y7
+	VMASKMOVPS  (R8)(R9*1), Y5, Y7
 	VMULPS      Y7, Y6, Y7
 	ADDQ        $+4, R8
-	VMASKMOVPS  (R8)(R10*1), Y5, Y8
+	VMASKMOVPS  (R8)(R9*1), Y5, Y8
 	VFMADD231PS Y8, Y7, Y3
-	VMASKMOVPS  (R9)(R10*1), Y5, Y7
+	VMASKMOVPS  (DI)(R9*1), Y5, Y7
 	VMULPS      Y7, Y6, Y6
-	ADDQ        $+4, R9
-	VMASKMOVPS  (R9)(R10*1), Y5, Y5
+	ADDQ        $+4, DI
+	VMASKMOVPS  (DI)(R9*1), Y5, Y5
 	VFMADD231PS Y5, Y6, Y4
 
-skip8:
-	VSHUFPS    $0x88, Y2, Y1, Y5
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y5, Y1
-	VSHUFPS    $0x88, Y4, Y3, Y2
-	VSHUFPS    $0xdd, Y4, Y3, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y1, Y3
-	VSHUFPS    $0xdd, Y2, Y1, Y1
-	VADDPS     Y1, Y3, Y1
-	MOVQ       out+0(FP), SI
-	VPERM2F128 $0x20, Y1, Y0, Y2
-	VPERM2F128 $0x31, Y1, Y0, Y0
-	VADDPS     Y0, Y2, Y0
-	VMOVUPS    Y0, (SI)(BX*1)
-	ADDQ       $+32, BX
-	JMP        loop1
-
-skip2:
-loop9:
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip10
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+32(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip11
-
-loop12:
-	VMOVUPS     (AX)(DI*1), Y1
-	VMOVUPS     (SI)(DI*1), Y2
-	VMULPS      Y2, Y1, Y1
-	MOVQ        SI, R10
-	ADDQ        $+4, R10
-	VMOVUPS     (R10)(DI*1), Y2
-	VFMADD231PS Y2, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop12
+skip9:
+	VSHUFPS      $0x88, Y2, Y1, Y5
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y5, Y1
+	VSHUFPS      $0x88, Y4, Y3, Y2
+	VSHUFPS      $0xdd, Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VPERM2F128   $0x20, Y1, Y0, Y2
+	VPERM2F128   $0x31, Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
+	LEAQ         local-56(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Y0, (BX)
+	VBROADCASTSS (BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Y0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Y0
+	VMOVSS       X0, 4(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done10
 
 skip11:
-	CMPQ        DI, R8
-	JGE         skip13
+	MOVQ    out+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*1)
+
+done10:
+	ADDQ $+32, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+16(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  yStride+24(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop12:
+	MOVQ   outLen+40(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   CX, BX
+	JGE    skip13
+	MOVQ   DX, BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, SI
+	MOVQ   xLen+32(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+32, R8
+	CMPQ   SI, R8
+	JGT    skip14
+
+loop15:
+	VMOVUPS     (AX)(SI*1), Y1
+	VMOVUPS     (BX)(SI*1), Y2
+	VMULPS      Y2, Y1, Y1
+	MOVQ        BX, R9
+	ADDQ        $+4, R9
+	VMOVUPS     (R9)(SI*1), Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, R8
+	JLE         loop15
+
+skip14:
+	CMPQ        SI, DI
+	JGE         skip16
+	SUBQ        SI, DI
+	LEAQ        constants<>+160(SB), R8
 	SUBQ        DI, R8
-	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (AX)(DI*1), Y1, Y2
-	VMASKMOVPS  (SI)(DI*1), Y1, Y3
+	VMOVUPS     (R8), Y1
+	VMASKMOVPS  (AX)(SI*1), Y1, Y2
+	VMASKMOVPS  (BX)(SI*1), Y1, Y3
 	VMULPS      Y3, Y2, Y2
-	ADDQ        $+4, SI
-	VMASKMOVPS  (SI)(DI*1), Y1, Y1
+	ADDQ        $+4, BX
+	VMASKMOVPS  (BX)(SI*1), Y1, Y1
 	VFMADD231PS Y1, Y2, Y0
 
-skip13:
-	MOVQ       out+0(FP), SI
+skip16:
+	MOVQ       out+0(FP), BX
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -4719,11 +6701,14 @@ skip13:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop9
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       yStride+24(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop12
 
-skip10:
+skip13:
 	VZEROUPPER
 	RET
 

@@ -4,78 +4,103 @@
 
 #include "textflag.h"
 
-// func scanAVX512F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanAVX512F64(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x03, DX
-	MOVQ weights+40(FP), BX
-	MOVQ term+0(FP), SI
-	CMPQ SI, $+0
-	JNE  skip2
-	MOVQ $+0, BX
+// func scanAVX512F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanAVX512F64(SB), NOSPLIT, $608-65
+	MOVQ    x+16(FP), AX
+	MOVQ    weights+40(FP), CX
+	MOVQ    term+0(FP), DX
+	CMPQ    DX, $+0
+	JNE     skip2
+	MOVQ    outLen+56(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+64(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip3
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-24(SP)
 
-loop3:
-	MOVQ   BX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGT    skip4
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip3:
+loop4:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+56(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip5
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip5
+	MOVQ   $+0, R9
+	MOVQ   xLen+48(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip6
 
-loop6:
-	VMOVUPS     (AX)(R10*1), Z4
-	VMOVUPS     (SI)(R10*1), Z5
+loop7:
+	VMOVUPS     (AX)(R9*1), Z4
+	VMOVUPS     (BX)(R9*1), Z5
 	VFMADD231PD Z5, Z4, Z0
-	VMOVUPS     (DI)(R10*1), Z5
+	VMOVUPS     (SI)(R9*1), Z5
 	VFMADD231PD Z5, Z4, Z1
-	VMOVUPS     (R8)(R10*1), Z5
+	VMOVUPS     (R8)(R9*1), Z5
 	VFMADD231PD Z5, Z4, Z2
-	VMOVUPS     (R9)(R10*1), Z5
+	VMOVUPS     (DI)(R9*1), Z5
 	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop6
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop7
 
-skip5:
-	CMPQ        R10, R11
-	JGE         skip7
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (AX)(R10*1), K1, Z4
-	VMOVUPD.Z   (SI)(R10*1), K1, Z5
+skip6:
+	CMPQ        R9, R10
+	JGE         skip8
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z4
+	VMOVUPD.Z   (BX)(R9*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
-	VMOVUPD.Z   (DI)(R10*1), K1, Z5
+	VMOVUPD.Z   (SI)(R9*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z1
-	VMOVUPD.Z   (R8)(R10*1), K1, Z5
+	VMOVUPD.Z   (R8)(R9*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z2
-	VMOVUPD.Z   (R9)(R10*1), K1, Z5
+	VMOVUPD.Z   (DI)(R9*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z3
 
-skip7:
+skip8:
 	VUNPCKLPD  Z1, Z0, Z4
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z0, Z4, Z0
@@ -85,115 +110,167 @@ skip7:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, SI
-	ADDQ       DX, CX
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R8
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
+	MOVQ       local-24(SP), BX
+	ADDQ       BX, DX
+	MOVQ       DX, BX
+	MOVQ       local-16(SP), SI
+	MOVQ       DX, DI
+	ADDQ       SI, DI
+	MOVQ       DI, SI
+	MOVQ       local-16(SP), R8
+	ADDQ       R8, DI
+	MOVQ       DI, R8
+	MOVQ       local-16(SP), R9
+	ADDQ       R9, DI
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R10
-	MOVQ       xLen+48(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip8
+	MOVQ       $+0, R9
+	MOVQ       xLen+48(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R10, R11
+	SUBQ       $+64, R11
+	CMPQ       R9, R11
+	JGT        skip9
 
-loop9:
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
+loop10:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (BX)(R9*1), Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPS     (DI)(R10*1), Z6
+	VMOVUPS     (SI)(R9*1), Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R8)(R9*1), Z6
 	VFMADD231PD Z6, Z5, Z3
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (DI)(R9*1), Z6
 	VFMADD231PD Z6, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop9
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop10
 
-skip8:
-	CMPQ        R10, R11
-	JGE         skip10
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (AX)(R10*1), K1, Z5
-	VMOVUPD.Z   (SI)(R10*1), K1, Z6
+skip9:
+	CMPQ        R9, R10
+	JGE         skip11
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z5
+	VMOVUPD.Z   (BX)(R9*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPD.Z   (DI)(R10*1), K1, Z6
+	VMOVUPD.Z   (SI)(R9*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VMOVUPD.Z   (R8)(R9*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z3
-	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	VMOVUPD.Z   (DI)(R9*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z4
 
-skip10:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+8(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop3
-
-skip4:
-loop11:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip12
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip13
-
-loop14:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (SI)(DI*1), Z2
-	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop14
+skip11:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip13
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done12
 
 skip13:
-	CMPQ        DI, R8
-	JGE         skip15
-	SUBQ        DI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (AX)(DI*1), K1, Z1
-	VMOVUPD.Z   (SI)(DI*1), K1, Z2
+	MOVQ    out+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done12:
+	ADDQ $+64, CX
+	JMP  loop4
+
+skip5:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop14:
+	MOVQ   outLen+56(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip15
+	MOVQ   DX, BX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+48(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip16
+
+loop17:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (BX)(SI*1), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop17
+
+skip16:
+	CMPQ        SI, DI
+	JGE         skip18
+	SUBQ        SI, DI
+	SHRQ        $0x03, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z1
+	VMOVUPD.Z   (BX)(SI*1), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 
-skip15:
-	MOVQ       out+8(FP), SI
+skip18:
+	MOVQ       out+8(FP), BX
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -203,86 +280,117 @@ skip15:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop11
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop14
 
-skip12:
+skip15:
 	JMP done1
 
 skip2:
-	CMPQ SI, $+1
-	JNE  skip16
-	MOVQ $+0, BX
+	CMPQ    DX, $+1
+	JNE     skip19
+	MOVQ    outLen+56(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-160(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-168(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-176(SP)
+	MOVBQZX large+64(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip20
+	MOVQ    local-160(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-168(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-176(SP)
 
-loop17:
-	MOVQ   BX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGT    skip18
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip20:
+loop21:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+56(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip22
+	MOVQ   DX, BX
+	MOVQ   local-168(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-168(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-168(SP), R9
+	ADDQ   R9, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip19
+	MOVQ   $+0, R9
+	MOVQ   xLen+48(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip23
 
-loop20:
-	VMOVUPS     (AX)(R10*1), Z4
-	VMOVUPS     (SI)(R10*1), Z5
+loop24:
+	VMOVUPS     (AX)(R9*1), Z4
+	VMOVUPS     (BX)(R9*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z0
-	VMOVUPS     (DI)(R10*1), Z5
+	VMOVUPS     (SI)(R9*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z1
-	VMOVUPS     (R8)(R10*1), Z5
+	VMOVUPS     (R8)(R9*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z2
-	VMOVUPS     (R9)(R10*1), Z5
+	VMOVUPS     (DI)(R9*1), Z5
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop20
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop24
 
-skip19:
-	CMPQ        R10, R11
-	JGE         skip21
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (AX)(R10*1), K1, Z4
-	VMOVUPD.Z   (SI)(R10*1), K1, Z5
+skip23:
+	CMPQ        R9, R10
+	JGE         skip25
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z4
+	VMOVUPD.Z   (BX)(R9*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z0
-	VMOVUPD.Z   (DI)(R10*1), K1, Z5
+	VMOVUPD.Z   (SI)(R9*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z1
-	VMOVUPD.Z   (R8)(R10*1), K1, Z5
+	VMOVUPD.Z   (R8)(R9*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z2
-	VMOVUPD.Z   (R9)(R10*1), K1, Z5
+	VMOVUPD.Z   (DI)(R9*1), K1, Z5
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z3
 
-skip21:
+skip25:
 	VUNPCKLPD  Z1, Z0, Z4
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z0, Z4, Z0
@@ -292,125 +400,177 @@ skip21:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, SI
-	ADDQ       DX, CX
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R8
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
+	MOVQ       local-176(SP), BX
+	ADDQ       BX, DX
+	MOVQ       DX, BX
+	MOVQ       local-168(SP), SI
+	MOVQ       DX, DI
+	ADDQ       SI, DI
+	MOVQ       DI, SI
+	MOVQ       local-168(SP), R8
+	ADDQ       R8, DI
+	MOVQ       DI, R8
+	MOVQ       local-168(SP), R9
+	ADDQ       R9, DI
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R10
-	MOVQ       xLen+48(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip22
+	MOVQ       $+0, R9
+	MOVQ       xLen+48(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R10, R11
+	SUBQ       $+64, R11
+	CMPQ       R9, R11
+	JGT        skip26
 
-loop23:
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
+loop27:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (BX)(R9*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (DI)(R10*1), Z6
+	VMOVUPS     (SI)(R9*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R8)(R9*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z3
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (DI)(R9*1), Z6
 	VSUBPD      Z6, Z5, Z5
 	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop23
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop27
+
+skip26:
+	CMPQ        R9, R10
+	JGE         skip28
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z5
+	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z3
+	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z5, Z5, Z4
+
+skip28:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-176(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip30
+	LEAQ         local-240(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-160(SP), BX
+	ADDQ         BX, SI
+	JMP          done29
+
+skip30:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done29:
+	ADDQ $+64, CX
+	JMP  loop21
 
 skip22:
-	CMPQ        R10, R11
-	JGE         skip24
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (AX)(R10*1), K1, Z5
-	VMOVUPD.Z   (SI)(R10*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (DI)(R10*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R8)(R10*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z3
-	VMOVUPD.Z   (R9)(R10*1), K1, Z6
-	VSUBPD      Z6, Z5, Z5
-	VFMADD231PD Z5, Z5, Z4
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
 
-skip24:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+8(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop17
-
-skip18:
-loop25:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip26
-	MOVQ   CX, SI
-	ADDQ   DX, CX
+loop31:
+	MOVQ   outLen+56(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip32
+	MOVQ   DX, BX
 	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip27
+	MOVQ   $+0, SI
+	MOVQ   xLen+48(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip33
 
-loop28:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (SI)(DI*1), Z2
+loop34:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (BX)(SI*1), Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop28
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop34
 
-skip27:
-	CMPQ        DI, R8
-	JGE         skip29
-	SUBQ        DI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (AX)(DI*1), K1, Z1
-	VMOVUPD.Z   (SI)(DI*1), K1, Z2
+skip33:
+	CMPQ        SI, DI
+	JGE         skip35
+	SUBQ        SI, DI
+	SHRQ        $0x03, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z1
+	VMOVUPD.Z   (BX)(SI*1), K1, Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
 
-skip29:
-	MOVQ       out+8(FP), SI
+skip35:
+	MOVQ       out+8(FP), BX
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -420,2527 +580,78 @@ skip29:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop25
-
-skip26:
-	JMP done1
-
-skip16:
-	CMPQ SI, $+2
-	JNE  skip30
-	MOVQ $+0, SI
-
-loop31:
-	MOVQ   SI, DI
-	ADDQ   $+64, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGT    skip32
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip33
-
-loop34:
-	VMOVUPS     (BX)(R11*1), Z4
-	VMOVUPS     (AX)(R11*1), Z5
-	VMOVUPS     (DI)(R11*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z0
-	VMOVUPS     (R8)(R11*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (R9)(R11*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R10)(R11*1), Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z4, Z5, Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop34
-
-skip33:
-	CMPQ        R11, R12
-	JGE         skip35
-	SUBQ        R11, R12
-	SHRQ        $0x03, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (BX)(R11*1), K1, Z4
-	VMOVUPD.Z   (AX)(R11*1), K1, Z5
-	VMOVUPD.Z   (DI)(R11*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z0
-	VMOVUPD.Z   (R8)(R11*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (R9)(R11*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VMULPD      Z4, Z6, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R10)(R11*1), K1, Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z4, Z5, Z4
-	VFMADD231PD Z4, Z4, Z3
-
-skip35:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R8
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
-	MOVQ       CX, R10
-	ADDQ       DX, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R11
-	MOVQ       xLen+48(FP), R12
-	SHLQ       $0x03, R12
-	MOVQ       R12, R13
-	SUBQ       $+64, R13
-	CMPQ       R11, R13
-	JGT        skip36
-
-loop37:
-	VMOVUPS     (BX)(R11*1), Z5
-	VMOVUPS     (AX)(R11*1), Z6
-	VMOVUPS     (DI)(R11*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z1
-	VMOVUPS     (R8)(R11*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z2
-	VMOVUPS     (R9)(R11*1), Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z3
-	VMOVUPS     (R10)(R11*1), Z7
-	VSUBPD      Z7, Z6, Z6
-	VMULPD      Z5, Z6, Z5
-	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop37
-
-skip36:
-	CMPQ        R11, R12
-	JGE         skip38
-	SUBQ        R11, R12
-	SHRQ        $0x03, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (BX)(R11*1), K1, Z5
-	VMOVUPD.Z   (AX)(R11*1), K1, Z6
-	VMOVUPD.Z   (DI)(R11*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z1
-	VMOVUPD.Z   (R8)(R11*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z2
-	VMOVUPD.Z   (R9)(R11*1), K1, Z7
-	VSUBPD      Z7, Z6, Z7
-	VMULPD      Z5, Z7, Z7
-	VFMADD231PD Z7, Z7, Z3
-	VMOVUPD.Z   (R10)(R11*1), K1, Z7
-	VSUBPD      Z7, Z6, Z6
-	VMULPD      Z5, Z6, Z5
-	VFMADD231PD Z5, Z5, Z4
-
-skip38:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+8(FP), DI
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (DI)(SI*1)
-	ADDQ       $+64, SI
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
 	JMP        loop31
 
 skip32:
-loop39:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGE    skip40
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip41
-
-loop42:
-	VMOVUPS     (BX)(R8*1), Z1
-	VMOVUPS     (AX)(R8*1), Z2
-	VMOVUPS     (DI)(R8*1), Z3
-	VSUBPD      Z3, Z2, Z2
-	VMULPD      Z1, Z2, Z1
-	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, R8
-	CMPQ        R8, R10
-	JLE         loop42
-
-skip41:
-	CMPQ        R8, R9
-	JGE         skip43
-	SUBQ        R8, R9
-	SHRQ        $0x03, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPD.Z   (BX)(R8*1), K1, Z1
-	VMOVUPD.Z   (AX)(R8*1), K1, Z2
-	VMOVUPD.Z   (DI)(R8*1), K1, Z3
-	VSUBPD      Z3, Z2, Z2
-	VMULPD      Z1, Z2, Z1
-	VFMADD231PD Z1, Z1, Z0
-
-skip43:
-	MOVQ       out+8(FP), DI
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (DI)(SI*1)
-	ADDQ       $+8, SI
-	JMP        loop39
-
-skip40:
 	JMP done1
-
-skip30:
-	MOVQ $+0, SI
-
-loop44:
-	MOVQ   SI, DI
-	ADDQ   $+64, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGT    skip45
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip46
-
-loop47:
-	VMOVUPS      (BX)(R11*1), Z4
-	VMOVUPS      (AX)(R11*1), Z5
-	VMOVUPS      (DI)(R11*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      (R8)(R11*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPS      (R9)(R11*1), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      (R10)(R11*1), Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         $+64, R11
-	CMPQ         R11, R13
-	JLE          loop47
-
-skip46:
-	CMPQ         R11, R12
-	JGE          skip48
-	SUBQ         R11, R12
-	SHRQ         $0x03, R12
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVW        R13, K1
-	VMOVUPD.Z    (BX)(R11*1), K1, Z4
-	VMOVUPD.Z    (AX)(R11*1), K1, Z5
-	VMOVUPD.Z    (DI)(R11*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPD.Z    (R8)(R11*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPD.Z    (R9)(R11*1), K1, Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPD.Z    (R10)(R11*1), K1, Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VFMADD231PD  Z4, Z5, Z3
-
-skip48:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R8
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
-	MOVQ       CX, R10
-	ADDQ       DX, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R11
-	MOVQ       xLen+48(FP), R12
-	SHLQ       $0x03, R12
-	MOVQ       R12, R13
-	SUBQ       $+64, R13
-	CMPQ       R11, R13
-	JGT        skip49
-
-loop50:
-	VMOVUPS      (BX)(R11*1), Z5
-	VMOVUPS      (AX)(R11*1), Z6
-	VMOVUPS      (DI)(R11*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPS      (R8)(R11*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPS      (R9)(R11*1), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPS      (R10)(R11*1), Z7
-	VSUBPD       Z7, Z6, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z5, Z6, Z4
-	ADDQ         $+64, R11
-	CMPQ         R11, R13
-	JLE          loop50
-
-skip49:
-	CMPQ         R11, R12
-	JGE          skip51
-	SUBQ         R11, R12
-	SHRQ         $0x03, R12
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVW        R13, K1
-	VMOVUPD.Z    (BX)(R11*1), K1, Z5
-	VMOVUPD.Z    (AX)(R11*1), K1, Z6
-	VMOVUPD.Z    (DI)(R11*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPD.Z    (R8)(R11*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPD.Z    (R9)(R11*1), K1, Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constants<>+0(SB), Z8
-	VANDPD       Z8, Z7, Z7
-	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPD.Z    (R10)(R11*1), K1, Z7
-	VSUBPD       Z7, Z6, Z6
-	VBROADCASTSD constants<>+0(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VFMADD231PD  Z5, Z6, Z4
-
-skip51:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+8(FP), DI
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (DI)(SI*1)
-	ADDQ       $+64, SI
-	JMP        loop44
-
-skip45:
-loop52:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGE    skip53
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip54
-
-loop55:
-	VMOVUPS      (BX)(R8*1), Z1
-	VMOVUPS      (AX)(R8*1), Z2
-	VMOVUPS      (DI)(R8*1), Z3
-	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $+64, R8
-	CMPQ         R8, R10
-	JLE          loop55
-
-skip54:
-	CMPQ         R8, R9
-	JGE          skip56
-	SUBQ         R8, R9
-	SHRQ         $0x03, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPD.Z    (BX)(R8*1), K1, Z1
-	VMOVUPD.Z    (AX)(R8*1), K1, Z2
-	VMOVUPD.Z    (DI)(R8*1), K1, Z3
-	VSUBPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	VANDPD       Z3, Z2, Z2
-	VFMADD231PD  Z1, Z2, Z0
-
-skip56:
-	MOVQ       out+8(FP), DI
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (DI)(SI*1)
-	ADDQ       $+8, SI
-	JMP        loop52
-
-skip53:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanAVX512F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanAVX512F32(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x02, DX
-	MOVQ weights+40(FP), BX
-	MOVQ term+0(FP), SI
-	CMPQ SI, $+0
-	JNE  skip2
-	MOVQ $+0, BX
-
-loop3:
-	MOVQ   BX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGT    skip4
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R10*1), Z4
-	VMOVUPS     (SI)(R10*1), Z5
-	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS     (DI)(R10*1), Z5
-	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS     (R8)(R10*1), Z5
-	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS     (R9)(R10*1), Z5
-	VFMADD231PS Z5, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop6
-
-skip5:
-	CMPQ        R10, R11
-	JGE         skip7
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z4
-	VMOVUPS.Z   (SI)(R10*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS.Z   (DI)(R10*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS.Z   (R8)(R10*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS.Z   (R9)(R10*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z3
-
-skip7:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip8
-
-loop9:
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
-	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS     (DI)(R10*1), Z6
-	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS     (R8)(R10*1), Z6
-	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS     (R9)(R10*1), Z6
-	VFMADD231PS Z6, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop9
-
-skip8:
-	CMPQ        R10, R11
-	JGE         skip10
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z5
-	VMOVUPS.Z   (SI)(R10*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS.Z   (DI)(R10*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS.Z   (R8)(R10*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS.Z   (R9)(R10*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z4
-
-skip10:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip11
-
-loop12:
-	VMOVUPS     (AX)(R10*1), Z6
-	VMOVUPS     (SI)(R10*1), Z7
-	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS     (DI)(R10*1), Z7
-	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS     (R8)(R10*1), Z7
-	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS     (R9)(R10*1), Z7
-	VFMADD231PS Z7, Z6, Z5
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop12
-
-skip11:
-	CMPQ        R10, R11
-	JGE         skip13
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z6
-	VMOVUPS.Z   (SI)(R10*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS.Z   (DI)(R10*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS.Z   (R8)(R10*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS.Z   (R9)(R10*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z5
-
-skip13:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip14
-
-loop15:
-	VMOVUPS     (AX)(R10*1), Z7
-	VMOVUPS     (SI)(R10*1), Z8
-	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS     (DI)(R10*1), Z8
-	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS     (R8)(R10*1), Z8
-	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS     (R9)(R10*1), Z8
-	VFMADD231PS Z8, Z7, Z6
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop15
-
-skip14:
-	CMPQ        R10, R11
-	JGE         skip16
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z7
-	VMOVUPS.Z   (SI)(R10*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS.Z   (DI)(R10*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS.Z   (R8)(R10*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS.Z   (R9)(R10*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z6
-
-skip16:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+8(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop3
-
-skip4:
-loop17:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip18
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (SI)(DI*1), Z2
-	VFMADD231PS Z2, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop20
 
 skip19:
-	CMPQ        DI, R8
-	JGE         skip21
-	SUBQ        DI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z1
-	VMOVUPS.Z   (SI)(DI*1), K1, Z2
-	VFMADD231PS Z2, Z1, Z0
+	CMPQ    DX, $+2
+	JNE     skip36
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-312(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-320(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-328(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip37
+	MOVQ    local-312(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-320(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-328(SP)
 
-skip21:
-	MOVQ       out+8(FP), SI
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop17
-
-skip18:
-	JMP done1
-
-skip2:
-	CMPQ SI, $+1
-	JNE  skip22
-	MOVQ $+0, BX
-
-loop23:
-	MOVQ   BX, SI
+skip37:
+loop38:
+	MOVQ   DX, SI
 	ADDQ   $+64, SI
 	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
+	SHLQ   $0x03, DI
 	CMPQ   SI, DI
-	JGT    skip24
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip25
-
-loop26:
-	VMOVUPS     (AX)(R10*1), Z4
-	VMOVUPS     (SI)(R10*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS     (DI)(R10*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS     (R8)(R10*1), Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS     (R9)(R10*1), Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop26
-
-skip25:
-	CMPQ        R10, R11
-	JGE         skip27
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z4
-	VMOVUPS.Z   (SI)(R10*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS.Z   (DI)(R10*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS.Z   (R8)(R10*1), K1, Z5
-	VSUBPS      Z5, Z4, Z5
-	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS.Z   (R9)(R10*1), K1, Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z3
-
-skip27:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip28
-
-loop29:
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (DI)(R10*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R8)(R10*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS     (R9)(R10*1), Z6
-	VSUBPS      Z6, Z5, Z5
-	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop29
-
-skip28:
-	CMPQ        R10, R11
-	JGE         skip30
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z5
-	VMOVUPS.Z   (SI)(R10*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (DI)(R10*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R8)(R10*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS.Z   (R9)(R10*1), K1, Z6
-	VSUBPS      Z6, Z5, Z5
-	VFMADD231PS Z5, Z5, Z4
-
-skip30:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip31
-
-loop32:
-	VMOVUPS     (AX)(R10*1), Z6
-	VMOVUPS     (SI)(R10*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (DI)(R10*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R8)(R10*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS     (R9)(R10*1), Z7
-	VSUBPS      Z7, Z6, Z6
-	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop32
-
-skip31:
-	CMPQ        R10, R11
-	JGE         skip33
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z6
-	VMOVUPS.Z   (SI)(R10*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (DI)(R10*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R8)(R10*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS.Z   (R9)(R10*1), K1, Z7
-	VSUBPS      Z7, Z6, Z6
-	VFMADD231PS Z6, Z6, Z5
-
-skip33:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip34
-
-loop35:
-	VMOVUPS     (AX)(R10*1), Z7
-	VMOVUPS     (SI)(R10*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (DI)(R10*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R8)(R10*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS     (R9)(R10*1), Z8
-	VSUBPS      Z8, Z7, Z7
-	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop35
-
-skip34:
-	CMPQ        R10, R11
-	JGE         skip36
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z7
-	VMOVUPS.Z   (SI)(R10*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (DI)(R10*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R8)(R10*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS.Z   (R9)(R10*1), K1, Z8
-	VSUBPS      Z8, Z7, Z7
-	VFMADD231PS Z7, Z7, Z6
-
-skip36:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+8(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop23
-
-skip24:
-loop37:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip38
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
 	JGT    skip39
-
-loop40:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (SI)(DI*1), Z2
-	VSUBPS      Z2, Z1, Z1
-	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop40
-
-skip39:
-	CMPQ        DI, R8
-	JGE         skip41
-	SUBQ        DI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z1
-	VMOVUPS.Z   (SI)(DI*1), K1, Z2
-	VSUBPS      Z2, Z1, Z1
-	VFMADD231PS Z1, Z1, Z0
-
-skip41:
-	MOVQ       out+8(FP), SI
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop37
-
-skip38:
-	JMP done1
-
-skip22:
-	CMPQ SI, $+2
-	JNE  skip42
-	MOVQ $+0, SI
-
-loop43:
-	MOVQ   SI, DI
-	ADDQ   $+64, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGT    skip44
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip45
-
-loop46:
-	VMOVUPS     (BX)(R11*1), Z4
-	VMOVUPS     (AX)(R11*1), Z5
-	VMOVUPS     (DI)(R11*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS     (R8)(R11*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (R9)(R11*1), Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R10)(R11*1), Z6
-	VSUBPS      Z6, Z5, Z5
-	VMULPS      Z4, Z5, Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop46
-
-skip45:
-	CMPQ        R11, R12
-	JGE         skip47
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (BX)(R11*1), K1, Z4
-	VMOVUPS.Z   (AX)(R11*1), K1, Z5
-	VMOVUPS.Z   (DI)(R11*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS.Z   (R8)(R11*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (R9)(R11*1), K1, Z6
-	VSUBPS      Z6, Z5, Z6
-	VMULPS      Z4, Z6, Z6
-	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R10)(R11*1), K1, Z6
-	VSUBPS      Z6, Z5, Z5
-	VMULPS      Z4, Z5, Z4
-	VFMADD231PS Z4, Z4, Z3
-
-skip47:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip48
-
-loop49:
-	VMOVUPS     (BX)(R11*1), Z5
-	VMOVUPS     (AX)(R11*1), Z6
-	VMOVUPS     (DI)(R11*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS     (R8)(R11*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (R9)(R11*1), Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R10)(R11*1), Z7
-	VSUBPS      Z7, Z6, Z6
-	VMULPS      Z5, Z6, Z5
-	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop49
-
-skip48:
-	CMPQ        R11, R12
-	JGE         skip50
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (BX)(R11*1), K1, Z5
-	VMOVUPS.Z   (AX)(R11*1), K1, Z6
-	VMOVUPS.Z   (DI)(R11*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS.Z   (R8)(R11*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (R9)(R11*1), K1, Z7
-	VSUBPS      Z7, Z6, Z7
-	VMULPS      Z5, Z7, Z7
-	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R10)(R11*1), K1, Z7
-	VSUBPS      Z7, Z6, Z6
-	VMULPS      Z5, Z6, Z5
-	VFMADD231PS Z5, Z5, Z4
-
-skip50:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip51
-
-loop52:
-	VMOVUPS     (BX)(R11*1), Z6
-	VMOVUPS     (AX)(R11*1), Z7
-	VMOVUPS     (DI)(R11*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS     (R8)(R11*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (R9)(R11*1), Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R10)(R11*1), Z8
-	VSUBPS      Z8, Z7, Z7
-	VMULPS      Z6, Z7, Z6
-	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop52
-
-skip51:
-	CMPQ        R11, R12
-	JGE         skip53
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (BX)(R11*1), K1, Z6
-	VMOVUPS.Z   (AX)(R11*1), K1, Z7
-	VMOVUPS.Z   (DI)(R11*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS.Z   (R8)(R11*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (R9)(R11*1), K1, Z8
-	VSUBPS      Z8, Z7, Z8
-	VMULPS      Z6, Z8, Z8
-	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R10)(R11*1), K1, Z8
-	VSUBPS      Z8, Z7, Z7
-	VMULPS      Z6, Z7, Z6
-	VFMADD231PS Z6, Z6, Z5
-
-skip53:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip54
-
-loop55:
-	VMOVUPS     (BX)(R11*1), Z7
-	VMOVUPS     (AX)(R11*1), Z8
-	VMOVUPS     (DI)(R11*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS     (R8)(R11*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (R9)(R11*1), Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R10)(R11*1), Z9
-	VSUBPS      Z9, Z8, Z8
-	VMULPS      Z7, Z8, Z7
-	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop55
-
-skip54:
-	CMPQ        R11, R12
-	JGE         skip56
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (BX)(R11*1), K1, Z7
-	VMOVUPS.Z   (AX)(R11*1), K1, Z8
-	VMOVUPS.Z   (DI)(R11*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS.Z   (R8)(R11*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (R9)(R11*1), K1, Z9
-	VSUBPS      Z9, Z8, Z9
-	VMULPS      Z7, Z9, Z9
-	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R10)(R11*1), K1, Z9
-	VSUBPS      Z9, Z8, Z8
-	VMULPS      Z7, Z8, Z7
-	VFMADD231PS Z7, Z7, Z6
-
-skip56:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+8(FP), DI
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (DI)(SI*1)
-	ADDQ       $+64, SI
-	JMP        loop43
-
-skip44:
-loop57:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGE    skip58
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip59
-
-loop60:
-	VMOVUPS     (BX)(R8*1), Z1
-	VMOVUPS     (AX)(R8*1), Z2
-	VMOVUPS     (DI)(R8*1), Z3
-	VSUBPS      Z3, Z2, Z2
-	VMULPS      Z1, Z2, Z1
-	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, R8
-	CMPQ        R8, R10
-	JLE         loop60
-
-skip59:
-	CMPQ        R8, R9
-	JGE         skip61
-	SUBQ        R8, R9
-	SHRQ        $0x02, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPS.Z   (BX)(R8*1), K1, Z1
-	VMOVUPS.Z   (AX)(R8*1), K1, Z2
-	VMOVUPS.Z   (DI)(R8*1), K1, Z3
-	VSUBPS      Z3, Z2, Z2
-	VMULPS      Z1, Z2, Z1
-	VFMADD231PS Z1, Z1, Z0
-
-skip61:
-	MOVQ       out+8(FP), DI
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (DI)(SI*1)
-	ADDQ       $+4, SI
-	JMP        loop57
-
-skip58:
-	JMP done1
-
-skip42:
-	MOVQ $+0, SI
-
-loop62:
-	MOVQ   SI, DI
-	ADDQ   $+64, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGT    skip63
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip64
-
-loop65:
-	VMOVUPS      (BX)(R11*1), Z4
-	VMOVUPS      (AX)(R11*1), Z5
-	VMOVUPS      (DI)(R11*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS      (R8)(R11*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS      (R9)(R11*1), Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS      (R10)(R11*1), Z6
-	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+8(SB), Z6
-	VANDPS       Z6, Z5, Z5
-	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         $+64, R11
-	CMPQ         R11, R13
-	JLE          loop65
-
-skip64:
-	CMPQ         R11, R12
-	JGE          skip66
-	SUBQ         R11, R12
-	SHRQ         $0x02, R12
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVW        R13, K1
-	VMOVUPS.Z    (BX)(R11*1), K1, Z4
-	VMOVUPS.Z    (AX)(R11*1), K1, Z5
-	VMOVUPS.Z    (DI)(R11*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS.Z    (R8)(R11*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS.Z    (R9)(R11*1), K1, Z6
-	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS.Z    (R10)(R11*1), K1, Z6
-	VSUBPS       Z6, Z5, Z5
-	VBROADCASTSS constants<>+8(SB), Z6
-	VANDPS       Z6, Z5, Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip66:
-	VSHUFPS $0x88, Z1, Z0, Z4
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z4, Z0
-	VSHUFPS $0x88, Z3, Z2, Z1
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z1, Z1
-	VSHUFPS $0x88, Z1, Z0, Z2
-	VSHUFPS $0xdd, Z1, Z0, Z0
-	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip67
-
-loop68:
-	VMOVUPS      (BX)(R11*1), Z5
-	VMOVUPS      (AX)(R11*1), Z6
-	VMOVUPS      (DI)(R11*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS      (R8)(R11*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS      (R9)(R11*1), Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS      (R10)(R11*1), Z7
-	VSUBPS       Z7, Z6, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         $+64, R11
-	CMPQ         R11, R13
-	JLE          loop68
-
-skip67:
-	CMPQ         R11, R12
-	JGE          skip69
-	SUBQ         R11, R12
-	SHRQ         $0x02, R12
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVW        R13, K1
-	VMOVUPS.Z    (BX)(R11*1), K1, Z5
-	VMOVUPS.Z    (AX)(R11*1), K1, Z6
-	VMOVUPS.Z    (DI)(R11*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS.Z    (R8)(R11*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS.Z    (R9)(R11*1), K1, Z7
-	VSUBPS       Z7, Z6, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS.Z    (R10)(R11*1), K1, Z7
-	VSUBPS       Z7, Z6, Z6
-	VBROADCASTSS constants<>+8(SB), Z7
-	VANDPS       Z7, Z6, Z6
-	VFMADD231PS  Z5, Z6, Z4
-
-skip69:
-	VSHUFPS $0x88, Z2, Z1, Z5
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z5, Z1
-	VSHUFPS $0x88, Z4, Z3, Z2
-	VSHUFPS $0xdd, Z4, Z3, Z3
-	VADDPS  Z3, Z2, Z2
-	VSHUFPS $0x88, Z2, Z1, Z3
-	VSHUFPS $0xdd, Z2, Z1, Z1
-	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip70
-
-loop71:
-	VMOVUPS      (BX)(R11*1), Z6
-	VMOVUPS      (AX)(R11*1), Z7
-	VMOVUPS      (DI)(R11*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS      (R8)(R11*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS      (R9)(R11*1), Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS      (R10)(R11*1), Z8
-	VSUBPS       Z8, Z7, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         $+64, R11
-	CMPQ         R11, R13
-	JLE          loop71
-
-skip70:
-	CMPQ         R11, R12
-	JGE          skip72
-	SUBQ         R11, R12
-	SHRQ         $0x02, R12
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVW        R13, K1
-	VMOVUPS.Z    (BX)(R11*1), K1, Z6
-	VMOVUPS.Z    (AX)(R11*1), K1, Z7
-	VMOVUPS.Z    (DI)(R11*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS.Z    (R8)(R11*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS.Z    (R9)(R11*1), K1, Z8
-	VSUBPS       Z8, Z7, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS.Z    (R10)(R11*1), K1, Z8
-	VSUBPS       Z8, Z7, Z7
-	VBROADCASTSS constants<>+8(SB), Z8
-	VANDPS       Z8, Z7, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip72:
-	VSHUFPS $0x88, Z3, Z2, Z6
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z6, Z2
-	VSHUFPS $0x88, Z5, Z4, Z3
-	VSHUFPS $0xdd, Z5, Z4, Z4
-	VADDPS  Z4, Z3, Z3
-	VSHUFPS $0x88, Z3, Z2, Z4
-	VSHUFPS $0xdd, Z3, Z2, Z2
-	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip73
-
-loop74:
-	VMOVUPS      (BX)(R11*1), Z7
-	VMOVUPS      (AX)(R11*1), Z8
-	VMOVUPS      (DI)(R11*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS      (R8)(R11*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS      (R9)(R11*1), Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS      (R10)(R11*1), Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z7, Z8, Z6
-	ADDQ         $+64, R11
-	CMPQ         R11, R13
-	JLE          loop74
-
-skip73:
-	CMPQ         R11, R12
-	JGE          skip75
-	SUBQ         R11, R12
-	SHRQ         $0x02, R12
-	MOVQ         $-1, R13
-	BZHIQ        R12, R13, R13
-	KMOVW        R13, K1
-	VMOVUPS.Z    (BX)(R11*1), K1, Z7
-	VMOVUPS.Z    (AX)(R11*1), K1, Z8
-	VMOVUPS.Z    (DI)(R11*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS.Z    (R8)(R11*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS.Z    (R9)(R11*1), K1, Z9
-	VSUBPS       Z9, Z8, Z9
-	VBROADCASTSS constants<>+8(SB), Z10
-	VANDPS       Z10, Z9, Z9
-	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS.Z    (R10)(R11*1), K1, Z9
-	VSUBPS       Z9, Z8, Z8
-	VBROADCASTSS constants<>+8(SB), Z9
-	VANDPS       Z9, Z8, Z8
-	VFMADD231PS  Z7, Z8, Z6
-
-skip75:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+8(FP), DI
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (DI)(SI*1)
-	ADDQ       $+64, SI
-	JMP        loop62
-
-skip63:
-loop76:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGE    skip77
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip78
-
-loop79:
-	VMOVUPS      (BX)(R8*1), Z1
-	VMOVUPS      (AX)(R8*1), Z2
-	VMOVUPS      (DI)(R8*1), Z3
-	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+8(SB), Z3
-	VANDPS       Z3, Z2, Z2
-	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         $+64, R8
-	CMPQ         R8, R10
-	JLE          loop79
-
-skip78:
-	CMPQ         R8, R9
-	JGE          skip80
-	SUBQ         R8, R9
-	SHRQ         $0x02, R9
-	MOVQ         $-1, R10
-	BZHIQ        R9, R10, R10
-	KMOVW        R10, K1
-	VMOVUPS.Z    (BX)(R8*1), K1, Z1
-	VMOVUPS.Z    (AX)(R8*1), K1, Z2
-	VMOVUPS.Z    (DI)(R8*1), K1, Z3
-	VSUBPS       Z3, Z2, Z2
-	VBROADCASTSS constants<>+8(SB), Z3
-	VANDPS       Z3, Z2, Z2
-	VFMADD231PS  Z1, Z2, Z0
-
-skip80:
-	MOVQ       out+8(FP), DI
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (DI)(SI*1)
-	ADDQ       $+4, SI
-	JMP        loop76
-
-skip77:
-done1:
-	VZEROUPPER
-	RET
-
-// func scanSlicesAVX512F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesAVX512F64(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ weights+32(FP), DX
-	MOVQ term+0(FP), BX
-	CMPQ BX, $+0
-	JNE  skip2
-	MOVQ $+0, DX
-
-loop3:
-	MOVQ   DX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGT    skip4
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip5
-
-loop6:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
-	VFMADD231PD Z5, Z4, Z0
-	VMOVUPS     (SI)(R9*1), Z5
-	VFMADD231PD Z5, Z4, Z1
-	VMOVUPS     (DI)(R9*1), Z5
-	VFMADD231PD Z5, Z4, Z2
-	VMOVUPS     (R8)(R9*1), Z5
-	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop6
-
-skip5:
-	CMPQ        R9, R10
-	JGE         skip7
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z4
-	VMOVUPD.Z   (BX)(R9*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z0
-	VMOVUPD.Z   (SI)(R9*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z1
-	VMOVUPD.Z   (DI)(R9*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z2
-	VMOVUPD.Z   (R8)(R9*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z3
-
-skip7:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       (CX), BX
-	ADDQ       $+24, CX
-	MOVQ       (CX), SI
-	ADDQ       $+24, CX
-	MOVQ       (CX), DI
-	ADDQ       $+24, CX
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R9
-	MOVQ       xLen+40(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip8
-
-loop9:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
-	VFMADD231PD Z6, Z5, Z1
-	VMOVUPS     (SI)(R9*1), Z6
-	VFMADD231PD Z6, Z5, Z2
-	VMOVUPS     (DI)(R9*1), Z6
-	VFMADD231PD Z6, Z5, Z3
-	VMOVUPS     (R8)(R9*1), Z6
-	VFMADD231PD Z6, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop9
-
-skip8:
-	CMPQ        R9, R10
-	JGE         skip10
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z5
-	VMOVUPD.Z   (BX)(R9*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z1
-	VMOVUPD.Z   (SI)(R9*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z2
-	VMOVUPD.Z   (DI)(R9*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z3
-	VMOVUPD.Z   (R8)(R9*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z4
-
-skip10:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+8(FP), BX
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)(DX*1)
-	ADDQ       $+64, DX
-	JMP        loop3
-
-skip4:
-loop11:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   DX, BX
-	JGE    skip12
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip13
-
-loop14:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
-	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop14
-
-skip13:
-	CMPQ        SI, DI
-	JGE         skip15
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (BX)(SI*1), K1, Z2
-	VFMADD231PD Z2, Z1, Z0
-
-skip15:
-	MOVQ       out+8(FP), BX
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(DX*1)
-	ADDQ       $+8, DX
-	JMP        loop11
-
-skip12:
-	JMP done1
-
-skip2:
-	CMPQ BX, $+1
-	JNE  skip16
-	MOVQ $+0, DX
-
-loop17:
-	MOVQ   DX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGT    skip18
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip19
-
-loop20:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z0
-	VMOVUPS     (SI)(R9*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z1
-	VMOVUPS     (DI)(R9*1), Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z2
-	VMOVUPS     (R8)(R9*1), Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop20
-
-skip19:
-	CMPQ        R9, R10
-	JGE         skip21
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z4
-	VMOVUPD.Z   (BX)(R9*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z0
-	VMOVUPD.Z   (SI)(R9*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z1
-	VMOVUPD.Z   (DI)(R9*1), K1, Z5
-	VSUBPD      Z5, Z4, Z5
-	VFMADD231PD Z5, Z5, Z2
-	VMOVUPD.Z   (R8)(R9*1), K1, Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z3
-
-skip21:
-	VUNPCKLPD  Z1, Z0, Z4
-	VUNPCKHPD  Z1, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VUNPCKLPD  Z3, Z2, Z1
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	MOVQ       (CX), BX
-	ADDQ       $+24, CX
-	MOVQ       (CX), SI
-	ADDQ       $+24, CX
-	MOVQ       (CX), DI
-	ADDQ       $+24, CX
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
-	VXORPS     Z1, Z1, Z1
-	VXORPS     Z2, Z2, Z2
-	VXORPS     Z3, Z3, Z3
-	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R9
-	MOVQ       xLen+40(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip22
-
-loop23:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (SI)(R9*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (DI)(R9*1), Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z3
-	VMOVUPS     (R8)(R9*1), Z6
-	VSUBPD      Z6, Z5, Z5
-	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop23
-
-skip22:
-	CMPQ        R9, R10
-	JGE         skip24
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z5
-	VMOVUPD.Z   (BX)(R9*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (SI)(R9*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (DI)(R9*1), K1, Z6
-	VSUBPD      Z6, Z5, Z6
-	VFMADD231PD Z6, Z6, Z3
-	VMOVUPD.Z   (R8)(R9*1), K1, Z6
-	VSUBPD      Z6, Z5, Z5
-	VFMADD231PD Z5, Z5, Z4
-
-skip24:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+8(FP), BX
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)(DX*1)
-	ADDQ       $+64, DX
-	JMP        loop17
-
-skip18:
-loop25:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   DX, BX
-	JGE    skip26
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip27
-
-loop28:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
-	VSUBPD      Z2, Z1, Z1
-	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop28
-
-skip27:
-	CMPQ        SI, DI
-	JGE         skip29
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (BX)(SI*1), K1, Z2
-	VSUBPD      Z2, Z1, Z1
-	VFMADD231PD Z1, Z1, Z0
-
-skip29:
-	MOVQ       out+8(FP), BX
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(DX*1)
-	ADDQ       $+8, DX
-	JMP        loop25
-
-skip26:
-	JMP done1
-
-skip16:
-	CMPQ BX, $+2
-	JNE  skip30
-	MOVQ $+0, BX
-
-loop31:
 	MOVQ   BX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGT    skip32
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
+	MOVQ   local-320(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-320(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-320(SP), R10
+	ADDQ   R10, R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
+	MOVQ   xLen+48(FP), R11
 	SHLQ   $0x03, R11
 	MOVQ   R11, R12
 	SUBQ   $+64, R12
 	CMPQ   R10, R12
-	JGT    skip33
+	JGT    skip40
 
-loop34:
-	VMOVUPS     (DX)(R10*1), Z4
+loop41:
+	VMOVUPS     (CX)(R10*1), Z4
 	VMOVUPS     (AX)(R10*1), Z5
 	VMOVUPS     (SI)(R10*1), Z6
 	VSUBPD      Z6, Z5, Z6
@@ -2950,27 +661,27 @@ loop34:
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R9)(R10*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (R8)(R10*1), Z6
 	VSUBPD      Z6, Z5, Z5
 	VMULPD      Z4, Z5, Z4
 	VFMADD231PD Z4, Z4, Z3
 	ADDQ        $+64, R10
 	CMPQ        R10, R12
-	JLE         loop34
+	JLE         loop41
 
-skip33:
+skip40:
 	CMPQ        R10, R11
-	JGE         skip35
+	JGE         skip42
 	SUBQ        R10, R11
 	SHRQ        $0x03, R11
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
-	VMOVUPD.Z   (DX)(R10*1), K1, Z4
+	VMOVUPD.Z   (CX)(R10*1), K1, Z4
 	VMOVUPD.Z   (AX)(R10*1), K1, Z5
 	VMOVUPD.Z   (SI)(R10*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
@@ -2980,16 +691,16 @@ skip33:
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VMOVUPD.Z   (R9)(R10*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	VMOVUPD.Z   (R8)(R10*1), K1, Z6
 	VSUBPD      Z6, Z5, Z5
 	VMULPD      Z4, Z5, Z4
 	VFMADD231PD Z4, Z4, Z3
 
-skip35:
+skip42:
 	VUNPCKLPD  Z1, Z0, Z4
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z0, Z4, Z0
@@ -2999,28 +710,32 @@ skip35:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       (CX), SI
-	ADDQ       $+24, CX
-	MOVQ       (CX), DI
-	ADDQ       $+24, CX
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
-	MOVQ       (CX), R9
-	ADDQ       $+24, CX
+	MOVQ       local-328(SP), SI
+	ADDQ       SI, BX
+	MOVQ       BX, SI
+	MOVQ       local-320(SP), DI
+	MOVQ       BX, R8
+	ADDQ       DI, R8
+	MOVQ       R8, DI
+	MOVQ       local-320(SP), R9
+	ADDQ       R9, R8
+	MOVQ       R8, R9
+	MOVQ       local-320(SP), R10
+	ADDQ       R10, R8
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
 	MOVQ       $+0, R10
-	MOVQ       xLen+40(FP), R11
+	MOVQ       xLen+48(FP), R11
 	SHLQ       $0x03, R11
 	MOVQ       R11, R12
 	SUBQ       $+64, R12
 	CMPQ       R10, R12
-	JGT        skip36
+	JGT        skip43
 
-loop37:
-	VMOVUPS     (DX)(R10*1), Z5
+loop44:
+	VMOVUPS     (CX)(R10*1), Z5
 	VMOVUPS     (AX)(R10*1), Z6
 	VMOVUPS     (SI)(R10*1), Z7
 	VSUBPD      Z7, Z6, Z7
@@ -3030,27 +745,27 @@ loop37:
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z2
-	VMOVUPS     (R8)(R10*1), Z7
+	VMOVUPS     (R9)(R10*1), Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z3
-	VMOVUPS     (R9)(R10*1), Z7
+	VMOVUPS     (R8)(R10*1), Z7
 	VSUBPD      Z7, Z6, Z6
 	VMULPD      Z5, Z6, Z5
 	VFMADD231PD Z5, Z5, Z4
 	ADDQ        $+64, R10
 	CMPQ        R10, R12
-	JLE         loop37
+	JLE         loop44
 
-skip36:
+skip43:
 	CMPQ        R10, R11
-	JGE         skip38
+	JGE         skip45
 	SUBQ        R10, R11
 	SHRQ        $0x03, R11
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
-	VMOVUPD.Z   (DX)(R10*1), K1, Z5
+	VMOVUPD.Z   (CX)(R10*1), K1, Z5
 	VMOVUPD.Z   (AX)(R10*1), K1, Z6
 	VMOVUPD.Z   (SI)(R10*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
@@ -3060,52 +775,100 @@ skip36:
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z2
-	VMOVUPD.Z   (R8)(R10*1), K1, Z7
+	VMOVUPD.Z   (R9)(R10*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z3
-	VMOVUPD.Z   (R9)(R10*1), K1, Z7
+	VMOVUPD.Z   (R8)(R10*1), K1, Z7
 	VSUBPD      Z7, Z6, Z6
 	VMULPD      Z5, Z6, Z5
 	VFMADD231PD Z5, Z5, Z4
 
-skip38:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+8(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop31
+skip45:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-328(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip47
+	LEAQ         local-392(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSD (SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 32(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 40(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 48(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 56(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-312(SP), SI
+	ADDQ         SI, DI
+	JMP          done46
 
-skip32:
-loop39:
-	MOVQ   outLen+48(FP), SI
+skip47:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done46:
+	ADDQ $+64, DX
+	JMP  loop38
+
+skip39:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  yStride+32(FP), DI
+	SHLQ  $0x03, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop48:
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip40
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
+	CMPQ   DX, SI
+	JGE    skip49
+	MOVQ   BX, SI
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   xLen+48(FP), R8
 	SHLQ   $0x03, R8
 	MOVQ   R8, R9
 	SUBQ   $+64, R9
 	CMPQ   DI, R9
-	JGT    skip41
+	JGT    skip50
 
-loop42:
-	VMOVUPS     (DX)(DI*1), Z1
+loop51:
+	VMOVUPS     (CX)(DI*1), Z1
 	VMOVUPS     (AX)(DI*1), Z2
 	VMOVUPS     (SI)(DI*1), Z3
 	VSUBPD      Z3, Z2, Z2
@@ -3113,24 +876,24 @@ loop42:
 	VFMADD231PD Z1, Z1, Z0
 	ADDQ        $+64, DI
 	CMPQ        DI, R9
-	JLE         loop42
+	JLE         loop51
 
-skip41:
+skip50:
 	CMPQ        DI, R8
-	JGE         skip43
+	JGE         skip52
 	SUBQ        DI, R8
 	SHRQ        $0x03, R8
 	MOVQ        $-1, R9
 	BZHIQ       R8, R9, R9
 	KMOVW       R9, K1
-	VMOVUPD.Z   (DX)(DI*1), K1, Z1
+	VMOVUPD.Z   (CX)(DI*1), K1, Z1
 	VMOVUPD.Z   (AX)(DI*1), K1, Z2
 	VMOVUPD.Z   (SI)(DI*1), K1, Z3
 	VSUBPD      Z3, Z2, Z2
 	VMULPD      Z1, Z2, Z1
 	VFMADD231PD Z1, Z1, Z0
 
-skip43:
+skip52:
 	MOVQ       out+8(FP), SI
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
@@ -3141,45 +904,76 @@ skip43:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop39
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       yStride+32(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop48
 
-skip40:
+skip49:
 	JMP done1
 
-skip30:
-	MOVQ $+0, BX
+skip36:
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-464(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-472(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-480(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip53
+	MOVQ    local-464(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-472(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-480(SP)
 
-loop44:
-	MOVQ   BX, SI
+skip53:
+loop54:
+	MOVQ   DX, SI
 	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x03, DI
 	CMPQ   SI, DI
-	JGT    skip45
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
+	JGT    skip55
+	MOVQ   BX, SI
+	MOVQ   local-472(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-472(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-472(SP), R10
+	ADDQ   R10, R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
+	MOVQ   xLen+48(FP), R11
 	SHLQ   $0x03, R11
 	MOVQ   R11, R12
 	SUBQ   $+64, R12
 	CMPQ   R10, R12
-	JGT    skip46
+	JGT    skip56
 
-loop47:
-	VMOVUPS      (DX)(R10*1), Z4
+loop57:
+	VMOVUPS      (CX)(R10*1), Z4
 	VMOVUPS      (AX)(R10*1), Z5
 	VMOVUPS      (SI)(R10*1), Z6
 	VSUBPD       Z6, Z5, Z6
@@ -3191,29 +985,29 @@ loop47:
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPS      (R8)(R10*1), Z6
+	VMOVUPS      (R9)(R10*1), Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      (R9)(R10*1), Z6
+	VMOVUPS      (R8)(R10*1), Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
 	ADDQ         $+64, R10
 	CMPQ         R10, R12
-	JLE          loop47
+	JLE          loop57
 
-skip46:
+skip56:
 	CMPQ         R10, R11
-	JGE          skip48
+	JGE          skip58
 	SUBQ         R10, R11
 	SHRQ         $0x03, R11
 	MOVQ         $-1, R12
 	BZHIQ        R11, R12, R12
 	KMOVW        R12, K1
-	VMOVUPD.Z    (DX)(R10*1), K1, Z4
+	VMOVUPD.Z    (CX)(R10*1), K1, Z4
 	VMOVUPD.Z    (AX)(R10*1), K1, Z5
 	VMOVUPD.Z    (SI)(R10*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
@@ -3225,18 +1019,18 @@ skip46:
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPD.Z    (R8)(R10*1), K1, Z6
+	VMOVUPD.Z    (R9)(R10*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPD.Z    (R9)(R10*1), K1, Z6
+	VMOVUPD.Z    (R8)(R10*1), K1, Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip48:
+skip58:
 	VUNPCKLPD  Z1, Z0, Z4
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z0, Z4, Z0
@@ -3246,28 +1040,32 @@ skip48:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       (CX), SI
-	ADDQ       $+24, CX
-	MOVQ       (CX), DI
-	ADDQ       $+24, CX
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
-	MOVQ       (CX), R9
-	ADDQ       $+24, CX
+	MOVQ       local-480(SP), SI
+	ADDQ       SI, BX
+	MOVQ       BX, SI
+	MOVQ       local-472(SP), DI
+	MOVQ       BX, R8
+	ADDQ       DI, R8
+	MOVQ       R8, DI
+	MOVQ       local-472(SP), R9
+	ADDQ       R9, R8
+	MOVQ       R8, R9
+	MOVQ       local-472(SP), R10
+	ADDQ       R10, R8
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
 	MOVQ       $+0, R10
-	MOVQ       xLen+40(FP), R11
+	MOVQ       xLen+48(FP), R11
 	SHLQ       $0x03, R11
 	MOVQ       R11, R12
 	SUBQ       $+64, R12
 	CMPQ       R10, R12
-	JGT        skip49
+	JGT        skip59
 
-loop50:
-	VMOVUPS      (DX)(R10*1), Z5
+loop60:
+	VMOVUPS      (CX)(R10*1), Z5
 	VMOVUPS      (AX)(R10*1), Z6
 	VMOVUPS      (SI)(R10*1), Z7
 	VSUBPD       Z7, Z6, Z7
@@ -3279,29 +1077,29 @@ loop50:
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPS      (R8)(R10*1), Z7
+	VMOVUPS      (R9)(R10*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPS      (R9)(R10*1), Z7
+	VMOVUPS      (R8)(R10*1), Z7
 	VSUBPD       Z7, Z6, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z5, Z6, Z4
 	ADDQ         $+64, R10
 	CMPQ         R10, R12
-	JLE          loop50
+	JLE          loop60
 
-skip49:
+skip59:
 	CMPQ         R10, R11
-	JGE          skip51
+	JGE          skip61
 	SUBQ         R10, R11
 	SHRQ         $0x03, R11
 	MOVQ         $-1, R12
 	BZHIQ        R11, R12, R12
 	KMOVW        R12, K1
-	VMOVUPD.Z    (DX)(R10*1), K1, Z5
+	VMOVUPD.Z    (CX)(R10*1), K1, Z5
 	VMOVUPD.Z    (AX)(R10*1), K1, Z6
 	VMOVUPD.Z    (SI)(R10*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
@@ -3313,54 +1111,102 @@ skip49:
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPD.Z    (R8)(R10*1), K1, Z7
+	VMOVUPD.Z    (R9)(R10*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPD.Z    (R9)(R10*1), K1, Z7
+	VMOVUPD.Z    (R8)(R10*1), K1, Z7
 	VSUBPD       Z7, Z6, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z5, Z6, Z4
 
-skip51:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+8(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop44
+skip61:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-480(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip63
+	LEAQ         local-544(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSD (SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 32(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 40(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 48(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 56(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-464(SP), SI
+	ADDQ         SI, DI
+	JMP          done62
 
-skip45:
-loop52:
-	MOVQ   outLen+48(FP), SI
+skip63:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done62:
+	ADDQ $+64, DX
+	JMP  loop54
+
+skip55:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  yStride+32(FP), DI
+	SHLQ  $0x03, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop64:
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip53
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
+	CMPQ   DX, SI
+	JGE    skip65
+	MOVQ   BX, SI
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   xLen+48(FP), R8
 	SHLQ   $0x03, R8
 	MOVQ   R8, R9
 	SUBQ   $+64, R9
 	CMPQ   DI, R9
-	JGT    skip54
+	JGT    skip66
 
-loop55:
-	VMOVUPS      (DX)(DI*1), Z1
+loop67:
+	VMOVUPS      (CX)(DI*1), Z1
 	VMOVUPS      (AX)(DI*1), Z2
 	VMOVUPS      (SI)(DI*1), Z3
 	VSUBPD       Z3, Z2, Z2
@@ -3369,17 +1215,17 @@ loop55:
 	VFMADD231PD  Z1, Z2, Z0
 	ADDQ         $+64, DI
 	CMPQ         DI, R9
-	JLE          loop55
+	JLE          loop67
 
-skip54:
+skip66:
 	CMPQ         DI, R8
-	JGE          skip56
+	JGE          skip68
 	SUBQ         DI, R8
 	SHRQ         $0x03, R8
 	MOVQ         $-1, R9
 	BZHIQ        R8, R9, R9
 	KMOVW        R9, K1
-	VMOVUPD.Z    (DX)(DI*1), K1, Z1
+	VMOVUPD.Z    (CX)(DI*1), K1, Z1
 	VMOVUPD.Z    (AX)(DI*1), K1, Z2
 	VMOVUPD.Z    (SI)(DI*1), K1, Z3
 	VSUBPD       Z3, Z2, Z2
@@ -3387,7 +1233,7 @@ skip54:
 	VANDPD       Z3, Z2, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip56:
+skip68:
 	MOVQ       out+8(FP), SI
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
@@ -3398,69 +1244,99 @@ skip56:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop52
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       yStride+32(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop64
 
-skip53:
+skip65:
 done1:
 	VZEROUPPER
 	RET
 
-// func scanSlicesAVX512F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesAVX512F32(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ weights+32(FP), DX
-	MOVQ term+0(FP), BX
-	CMPQ BX, $+0
-	JNE  skip2
-	MOVQ $+0, DX
+// func scanAVX512F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanAVX512F32(SB), NOSPLIT, $608-65
+	MOVQ    x+16(FP), AX
+	MOVQ    weights+40(FP), CX
+	MOVQ    term+0(FP), DX
+	CMPQ    DX, $+0
+	JNE     skip2
+	MOVQ    outLen+56(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+64(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip3
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
 
-loop3:
-	MOVQ   DX, BX
+skip3:
+loop4:
+	MOVQ   CX, BX
 	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x02, SI
 	CMPQ   BX, SI
-	JGT    skip4
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	JGT    skip5
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
+	MOVQ   xLen+48(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   R10, R11
 	SUBQ   $+64, R11
 	CMPQ   R9, R11
-	JGT    skip5
+	JGT    skip6
 
-loop6:
+loop7:
 	VMOVUPS     (AX)(R9*1), Z4
 	VMOVUPS     (BX)(R9*1), Z5
 	VFMADD231PS Z5, Z4, Z0
 	VMOVUPS     (SI)(R9*1), Z5
 	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS     (DI)(R9*1), Z5
-	VFMADD231PS Z5, Z4, Z2
 	VMOVUPS     (R8)(R9*1), Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS     (DI)(R9*1), Z5
 	VFMADD231PS Z5, Z4, Z3
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop6
+	JLE         loop7
 
-skip5:
+skip6:
 	CMPQ        R9, R10
-	JGE         skip7
+	JGE         skip8
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -3471,12 +1347,12 @@ skip5:
 	VFMADD231PS Z5, Z4, Z0
 	VMOVUPS.Z   (SI)(R9*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS.Z   (DI)(R9*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z2
 	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS.Z   (DI)(R9*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z3
 
-skip7:
+skip8:
 	VSHUFPS $0x88, Z1, Z0, Z4
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z4, Z0
@@ -3486,43 +1362,47 @@ skip7:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
+	MOVQ    xLen+48(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip8
+	JGT     skip9
 
-loop9:
+loop10:
 	VMOVUPS     (AX)(R9*1), Z5
 	VMOVUPS     (BX)(R9*1), Z6
 	VFMADD231PS Z6, Z5, Z1
 	VMOVUPS     (SI)(R9*1), Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS     (DI)(R9*1), Z6
-	VFMADD231PS Z6, Z5, Z3
 	VMOVUPS     (R8)(R9*1), Z6
+	VFMADD231PS Z6, Z5, Z3
+	VMOVUPS     (DI)(R9*1), Z6
 	VFMADD231PS Z6, Z5, Z4
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop9
+	JLE         loop10
 
-skip8:
+skip9:
 	CMPQ        R9, R10
-	JGE         skip10
+	JGE         skip11
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -3533,12 +1413,12 @@ skip8:
 	VFMADD231PS Z6, Z5, Z1
 	VMOVUPS.Z   (SI)(R9*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS.Z   (DI)(R9*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z3
 	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z3
+	VMOVUPS.Z   (DI)(R9*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z4
 
-skip10:
+skip11:
 	VSHUFPS $0x88, Z2, Z1, Z5
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z5, Z1
@@ -3548,43 +1428,47 @@ skip10:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
+	MOVQ    xLen+48(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip11
+	JGT     skip12
 
-loop12:
+loop13:
 	VMOVUPS     (AX)(R9*1), Z6
 	VMOVUPS     (BX)(R9*1), Z7
 	VFMADD231PS Z7, Z6, Z2
 	VMOVUPS     (SI)(R9*1), Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS     (DI)(R9*1), Z7
-	VFMADD231PS Z7, Z6, Z4
 	VMOVUPS     (R8)(R9*1), Z7
+	VFMADD231PS Z7, Z6, Z4
+	VMOVUPS     (DI)(R9*1), Z7
 	VFMADD231PS Z7, Z6, Z5
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop12
+	JLE         loop13
 
-skip11:
+skip12:
 	CMPQ        R9, R10
-	JGE         skip13
+	JGE         skip14
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -3595,12 +1479,12 @@ skip11:
 	VFMADD231PS Z7, Z6, Z2
 	VMOVUPS.Z   (SI)(R9*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS.Z   (DI)(R9*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z4
 	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z4
+	VMOVUPS.Z   (DI)(R9*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z5
 
-skip13:
+skip14:
 	VSHUFPS $0x88, Z3, Z2, Z6
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z6, Z2
@@ -3610,43 +1494,47 @@ skip13:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
+	MOVQ    xLen+48(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip14
+	JGT     skip15
 
-loop15:
+loop16:
 	VMOVUPS     (AX)(R9*1), Z7
 	VMOVUPS     (BX)(R9*1), Z8
 	VFMADD231PS Z8, Z7, Z3
 	VMOVUPS     (SI)(R9*1), Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS     (DI)(R9*1), Z8
-	VFMADD231PS Z8, Z7, Z5
 	VMOVUPS     (R8)(R9*1), Z8
+	VFMADD231PS Z8, Z7, Z5
+	VMOVUPS     (DI)(R9*1), Z8
 	VFMADD231PS Z8, Z7, Z6
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop15
+	JLE         loop16
 
-skip14:
+skip15:
 	CMPQ        R9, R10
-	JGE         skip16
+	JGE         skip17
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -3657,63 +1545,127 @@ skip14:
 	VFMADD231PS Z8, Z7, Z3
 	VMOVUPS.Z   (SI)(R9*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS.Z   (DI)(R9*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z5
 	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z5
+	VMOVUPS.Z   (DI)(R9*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z6
 
-skip16:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+8(FP), BX
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)(DX*1)
-	ADDQ       $+64, DX
-	JMP        loop3
+skip17:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip19
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done18
 
-skip4:
-loop17:
-	MOVQ   outLen+48(FP), BX
+skip19:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done18:
+	ADDQ $+64, CX
+	JMP  loop4
+
+skip5:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop20:
+	MOVQ   outLen+56(FP), BX
 	SHLQ   $0x02, BX
-	CMPQ   DX, BX
-	JGE    skip18
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip21
+	MOVQ   DX, BX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   xLen+48(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   DI, R8
 	SUBQ   $+64, R8
 	CMPQ   SI, R8
-	JGT    skip19
+	JGT    skip22
 
-loop20:
+loop23:
 	VMOVUPS     (AX)(SI*1), Z1
 	VMOVUPS     (BX)(SI*1), Z2
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, SI
 	CMPQ        SI, R8
-	JLE         loop20
+	JLE         loop23
 
-skip19:
+skip22:
 	CMPQ        SI, DI
-	JGE         skip21
+	JGE         skip24
 	SUBQ        SI, DI
 	SHRQ        $0x02, DI
 	MOVQ        $-1, R8
@@ -3723,7 +1675,7 @@ skip19:
 	VMOVUPS.Z   (BX)(SI*1), K1, Z2
 	VFMADD231PS Z2, Z1, Z0
 
-skip21:
+skip24:
 	MOVQ       out+8(FP), BX
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
@@ -3737,46 +1689,77 @@ skip21:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(DX*1)
-	ADDQ       $+4, DX
-	JMP        loop17
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop20
 
-skip18:
+skip21:
 	JMP done1
 
 skip2:
-	CMPQ BX, $+1
-	JNE  skip22
-	MOVQ $+0, DX
+	CMPQ    DX, $+1
+	JNE     skip25
+	MOVQ    outLen+56(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-160(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-168(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-176(SP)
+	MOVBQZX large+64(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip26
+	MOVQ    local-160(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-168(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-176(SP)
 
-loop23:
-	MOVQ   DX, BX
+skip26:
+loop27:
+	MOVQ   CX, BX
 	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x02, SI
 	CMPQ   BX, SI
-	JGT    skip24
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	JGT    skip28
+	MOVQ   DX, BX
+	MOVQ   local-168(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-168(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-168(SP), R9
+	ADDQ   R9, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
+	MOVQ   xLen+48(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   R10, R11
 	SUBQ   $+64, R11
 	CMPQ   R9, R11
-	JGT    skip25
+	JGT    skip29
 
-loop26:
+loop30:
 	VMOVUPS     (AX)(R9*1), Z4
 	VMOVUPS     (BX)(R9*1), Z5
 	VSUBPS      Z5, Z4, Z5
@@ -3784,19 +1767,19 @@ loop26:
 	VMOVUPS     (SI)(R9*1), Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R8)(R9*1), Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (DI)(R9*1), Z5
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z3
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop26
+	JLE         loop30
 
-skip25:
+skip29:
 	CMPQ        R9, R10
-	JGE         skip27
+	JGE         skip31
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -3809,14 +1792,14 @@ skip25:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R8)(R9*1), K1, Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VMOVUPS.Z   (DI)(R9*1), K1, Z5
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z3
 
-skip27:
+skip31:
 	VSHUFPS $0x88, Z1, Z0, Z4
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z4, Z0
@@ -3826,27 +1809,31 @@ skip27:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-176(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-168(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-168(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-168(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
+	MOVQ    xLen+48(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip28
+	JGT     skip32
 
-loop29:
+loop33:
 	VMOVUPS     (AX)(R9*1), Z5
 	VMOVUPS     (BX)(R9*1), Z6
 	VSUBPS      Z6, Z5, Z6
@@ -3854,19 +1841,19 @@ loop29:
 	VMOVUPS     (SI)(R9*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R8)(R9*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (DI)(R9*1), Z6
 	VSUBPS      Z6, Z5, Z5
 	VFMADD231PS Z5, Z5, Z4
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop29
+	JLE         loop33
 
-skip28:
+skip32:
 	CMPQ        R9, R10
-	JGE         skip30
+	JGE         skip34
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -3879,14 +1866,14 @@ skip28:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R8)(R9*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VMOVUPS.Z   (DI)(R9*1), K1, Z6
 	VSUBPS      Z6, Z5, Z5
 	VFMADD231PS Z5, Z5, Z4
 
-skip30:
+skip34:
 	VSHUFPS $0x88, Z2, Z1, Z5
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z5, Z1
@@ -3896,27 +1883,31 @@ skip30:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-176(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-168(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-168(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-168(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
+	MOVQ    xLen+48(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip31
+	JGT     skip35
 
-loop32:
+loop36:
 	VMOVUPS     (AX)(R9*1), Z6
 	VMOVUPS     (BX)(R9*1), Z7
 	VSUBPS      Z7, Z6, Z7
@@ -3924,19 +1915,19 @@ loop32:
 	VMOVUPS     (SI)(R9*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (DI)(R9*1), Z7
+	VMOVUPS     (R8)(R9*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS     (R8)(R9*1), Z7
+	VMOVUPS     (DI)(R9*1), Z7
 	VSUBPS      Z7, Z6, Z6
 	VFMADD231PS Z6, Z6, Z5
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop32
+	JLE         loop36
 
-skip31:
+skip35:
 	CMPQ        R9, R10
-	JGE         skip33
+	JGE         skip37
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -3949,14 +1940,14 @@ skip31:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R8)(R9*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VMOVUPS.Z   (DI)(R9*1), K1, Z7
 	VSUBPS      Z7, Z6, Z6
 	VFMADD231PS Z6, Z6, Z5
 
-skip33:
+skip37:
 	VSHUFPS $0x88, Z3, Z2, Z6
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z6, Z2
@@ -3966,27 +1957,31 @@ skip33:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-176(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-168(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-168(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-168(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
+	MOVQ    xLen+48(FP), R10
 	SHLQ    $0x02, R10
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip34
+	JGT     skip38
 
-loop35:
+loop39:
 	VMOVUPS     (AX)(R9*1), Z7
 	VMOVUPS     (BX)(R9*1), Z8
 	VSUBPS      Z8, Z7, Z8
@@ -3994,19 +1989,19 @@ loop35:
 	VMOVUPS     (SI)(R9*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (DI)(R9*1), Z8
+	VMOVUPS     (R8)(R9*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS     (R8)(R9*1), Z8
+	VMOVUPS     (DI)(R9*1), Z8
 	VSUBPS      Z8, Z7, Z7
 	VFMADD231PS Z7, Z7, Z6
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop35
+	JLE         loop39
 
-skip34:
+skip38:
 	CMPQ        R9, R10
-	JGE         skip36
+	JGE         skip40
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -4019,66 +2014,130 @@ skip34:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R8)(R9*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VMOVUPS.Z   (DI)(R9*1), K1, Z8
 	VSUBPS      Z8, Z7, Z7
 	VFMADD231PS Z7, Z7, Z6
 
-skip36:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+8(FP), BX
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)(DX*1)
-	ADDQ       $+64, DX
-	JMP        loop23
+skip40:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-176(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip42
+	LEAQ         local-240(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-160(SP), BX
+	ADDQ         BX, SI
+	JMP          done41
 
-skip24:
-loop37:
-	MOVQ   outLen+48(FP), BX
+skip42:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done41:
+	ADDQ $+64, CX
+	JMP  loop27
+
+skip28:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop43:
+	MOVQ   outLen+56(FP), BX
 	SHLQ   $0x02, BX
-	CMPQ   DX, BX
-	JGE    skip38
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip44
+	MOVQ   DX, BX
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   xLen+48(FP), DI
 	SHLQ   $0x02, DI
 	MOVQ   DI, R8
 	SUBQ   $+64, R8
 	CMPQ   SI, R8
-	JGT    skip39
+	JGT    skip45
 
-loop40:
+loop46:
 	VMOVUPS     (AX)(SI*1), Z1
 	VMOVUPS     (BX)(SI*1), Z2
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
 	ADDQ        $+64, SI
 	CMPQ        SI, R8
-	JLE         loop40
+	JLE         loop46
 
-skip39:
+skip45:
 	CMPQ        SI, DI
-	JGE         skip41
+	JGE         skip47
 	SUBQ        SI, DI
 	SHRQ        $0x02, DI
 	MOVQ        $-1, R8
@@ -4089,7 +2148,7 @@ skip39:
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
 
-skip41:
+skip47:
 	MOVQ       out+8(FP), BX
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
@@ -4103,47 +2162,78 @@ skip41:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(DX*1)
-	ADDQ       $+4, DX
-	JMP        loop37
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop43
 
-skip38:
+skip44:
 	JMP done1
 
-skip22:
-	CMPQ BX, $+2
-	JNE  skip42
-	MOVQ $+0, BX
+skip25:
+	CMPQ    DX, $+2
+	JNE     skip48
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-312(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-320(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-328(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip49
+	MOVQ    local-312(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-320(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-328(SP)
 
-loop43:
-	MOVQ   BX, SI
+skip49:
+loop50:
+	MOVQ   DX, SI
 	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x02, DI
 	CMPQ   SI, DI
-	JGT    skip44
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
+	JGT    skip51
+	MOVQ   BX, SI
+	MOVQ   local-320(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-320(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-320(SP), R10
+	ADDQ   R10, R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
+	MOVQ   xLen+48(FP), R11
 	SHLQ   $0x02, R11
 	MOVQ   R11, R12
 	SUBQ   $+64, R12
 	CMPQ   R10, R12
-	JGT    skip45
+	JGT    skip52
 
-loop46:
-	VMOVUPS     (DX)(R10*1), Z4
+loop53:
+	VMOVUPS     (CX)(R10*1), Z4
 	VMOVUPS     (AX)(R10*1), Z5
 	VMOVUPS     (SI)(R10*1), Z6
 	VSUBPS      Z6, Z5, Z6
@@ -4153,27 +2243,27 @@ loop46:
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R9)(R10*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (R8)(R10*1), Z6
 	VSUBPS      Z6, Z5, Z5
 	VMULPS      Z4, Z5, Z4
 	VFMADD231PS Z4, Z4, Z3
 	ADDQ        $+64, R10
 	CMPQ        R10, R12
-	JLE         loop46
+	JLE         loop53
 
-skip45:
+skip52:
 	CMPQ        R10, R11
-	JGE         skip47
+	JGE         skip54
 	SUBQ        R10, R11
 	SHRQ        $0x02, R11
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
-	VMOVUPS.Z   (DX)(R10*1), K1, Z4
+	VMOVUPS.Z   (CX)(R10*1), K1, Z4
 	VMOVUPS.Z   (AX)(R10*1), K1, Z5
 	VMOVUPS.Z   (SI)(R10*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
@@ -4183,16 +2273,16 @@ skip45:
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (R8)(R10*1), K1, Z6
+	VMOVUPS.Z   (R9)(R10*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R9)(R10*1), K1, Z6
+	VMOVUPS.Z   (R8)(R10*1), K1, Z6
 	VSUBPS      Z6, Z5, Z5
 	VMULPS      Z4, Z5, Z4
 	VFMADD231PS Z4, Z4, Z3
 
-skip47:
+skip54:
 	VSHUFPS $0x88, Z1, Z0, Z4
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z4, Z0
@@ -4202,28 +2292,32 @@ skip47:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
+	MOVQ    local-328(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-320(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-320(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-320(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
+	MOVQ    xLen+48(FP), R11
 	SHLQ    $0x02, R11
 	MOVQ    R11, R12
 	SUBQ    $+64, R12
 	CMPQ    R10, R12
-	JGT     skip48
+	JGT     skip55
 
-loop49:
-	VMOVUPS     (DX)(R10*1), Z5
+loop56:
+	VMOVUPS     (CX)(R10*1), Z5
 	VMOVUPS     (AX)(R10*1), Z6
 	VMOVUPS     (SI)(R10*1), Z7
 	VSUBPS      Z7, Z6, Z7
@@ -4233,27 +2327,27 @@ loop49:
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (R8)(R10*1), Z7
+	VMOVUPS     (R9)(R10*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R9)(R10*1), Z7
+	VMOVUPS     (R8)(R10*1), Z7
 	VSUBPS      Z7, Z6, Z6
 	VMULPS      Z5, Z6, Z5
 	VFMADD231PS Z5, Z5, Z4
 	ADDQ        $+64, R10
 	CMPQ        R10, R12
-	JLE         loop49
+	JLE         loop56
 
-skip48:
+skip55:
 	CMPQ        R10, R11
-	JGE         skip50
+	JGE         skip57
 	SUBQ        R10, R11
 	SHRQ        $0x02, R11
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
-	VMOVUPS.Z   (DX)(R10*1), K1, Z5
+	VMOVUPS.Z   (CX)(R10*1), K1, Z5
 	VMOVUPS.Z   (AX)(R10*1), K1, Z6
 	VMOVUPS.Z   (SI)(R10*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
@@ -4263,16 +2357,16 @@ skip48:
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (R8)(R10*1), K1, Z7
+	VMOVUPS.Z   (R9)(R10*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R9)(R10*1), K1, Z7
+	VMOVUPS.Z   (R8)(R10*1), K1, Z7
 	VSUBPS      Z7, Z6, Z6
 	VMULPS      Z5, Z6, Z5
 	VFMADD231PS Z5, Z5, Z4
 
-skip50:
+skip57:
 	VSHUFPS $0x88, Z2, Z1, Z5
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z5, Z1
@@ -4282,28 +2376,32 @@ skip50:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
+	MOVQ    local-328(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-320(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-320(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-320(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
+	MOVQ    xLen+48(FP), R11
 	SHLQ    $0x02, R11
 	MOVQ    R11, R12
 	SUBQ    $+64, R12
 	CMPQ    R10, R12
-	JGT     skip51
+	JGT     skip58
 
-loop52:
-	VMOVUPS     (DX)(R10*1), Z6
+loop59:
+	VMOVUPS     (CX)(R10*1), Z6
 	VMOVUPS     (AX)(R10*1), Z7
 	VMOVUPS     (SI)(R10*1), Z8
 	VSUBPS      Z8, Z7, Z8
@@ -4313,27 +2411,27 @@ loop52:
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (R8)(R10*1), Z8
+	VMOVUPS     (R9)(R10*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R9)(R10*1), Z8
+	VMOVUPS     (R8)(R10*1), Z8
 	VSUBPS      Z8, Z7, Z7
 	VMULPS      Z6, Z7, Z6
 	VFMADD231PS Z6, Z6, Z5
 	ADDQ        $+64, R10
 	CMPQ        R10, R12
-	JLE         loop52
+	JLE         loop59
 
-skip51:
+skip58:
 	CMPQ        R10, R11
-	JGE         skip53
+	JGE         skip60
 	SUBQ        R10, R11
 	SHRQ        $0x02, R11
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
-	VMOVUPS.Z   (DX)(R10*1), K1, Z6
+	VMOVUPS.Z   (CX)(R10*1), K1, Z6
 	VMOVUPS.Z   (AX)(R10*1), K1, Z7
 	VMOVUPS.Z   (SI)(R10*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
@@ -4343,16 +2441,16 @@ skip51:
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (R8)(R10*1), K1, Z8
+	VMOVUPS.Z   (R9)(R10*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R9)(R10*1), K1, Z8
+	VMOVUPS.Z   (R8)(R10*1), K1, Z8
 	VSUBPS      Z8, Z7, Z7
 	VMULPS      Z6, Z7, Z6
 	VFMADD231PS Z6, Z6, Z5
 
-skip53:
+skip60:
 	VSHUFPS $0x88, Z3, Z2, Z6
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z6, Z2
@@ -4362,28 +2460,32 @@ skip53:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
+	MOVQ    local-328(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-320(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-320(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-320(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
+	MOVQ    xLen+48(FP), R11
 	SHLQ    $0x02, R11
 	MOVQ    R11, R12
 	SUBQ    $+64, R12
 	CMPQ    R10, R12
-	JGT     skip54
+	JGT     skip61
 
-loop55:
-	VMOVUPS     (DX)(R10*1), Z7
+loop62:
+	VMOVUPS     (CX)(R10*1), Z7
 	VMOVUPS     (AX)(R10*1), Z8
 	VMOVUPS     (SI)(R10*1), Z9
 	VSUBPS      Z9, Z8, Z9
@@ -4393,27 +2495,27 @@ loop55:
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (R8)(R10*1), Z9
+	VMOVUPS     (R9)(R10*1), Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R9)(R10*1), Z9
+	VMOVUPS     (R8)(R10*1), Z9
 	VSUBPS      Z9, Z8, Z8
 	VMULPS      Z7, Z8, Z7
 	VFMADD231PS Z7, Z7, Z6
 	ADDQ        $+64, R10
 	CMPQ        R10, R12
-	JLE         loop55
+	JLE         loop62
 
-skip54:
+skip61:
 	CMPQ        R10, R11
-	JGE         skip56
+	JGE         skip63
 	SUBQ        R10, R11
 	SHRQ        $0x02, R11
 	MOVQ        $-1, R12
 	BZHIQ       R11, R12, R12
 	KMOVW       R12, K1
-	VMOVUPS.Z   (DX)(R10*1), K1, Z7
+	VMOVUPS.Z   (CX)(R10*1), K1, Z7
 	VMOVUPS.Z   (AX)(R10*1), K1, Z8
 	VMOVUPS.Z   (SI)(R10*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
@@ -4423,58 +2525,122 @@ skip54:
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (R8)(R10*1), K1, Z9
+	VMOVUPS.Z   (R9)(R10*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R9)(R10*1), K1, Z9
+	VMOVUPS.Z   (R8)(R10*1), K1, Z9
 	VSUBPS      Z9, Z8, Z8
 	VMULPS      Z7, Z8, Z7
 	VFMADD231PS Z7, Z7, Z6
 
-skip56:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+8(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop43
+skip63:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-328(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip65
+	LEAQ         local-392(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSS (SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 32(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 48(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 36(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 52(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 40(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 56(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 44(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 60(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-312(SP), SI
+	ADDQ         SI, DI
+	JMP          done64
 
-skip44:
-loop57:
-	MOVQ   outLen+48(FP), SI
+skip65:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done64:
+	ADDQ $+64, DX
+	JMP  loop50
+
+skip51:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  yStride+32(FP), DI
+	SHLQ  $0x02, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop66:
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip58
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
+	CMPQ   DX, SI
+	JGE    skip67
+	MOVQ   BX, SI
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   xLen+48(FP), R8
 	SHLQ   $0x02, R8
 	MOVQ   R8, R9
 	SUBQ   $+64, R9
 	CMPQ   DI, R9
-	JGT    skip59
+	JGT    skip68
 
-loop60:
-	VMOVUPS     (DX)(DI*1), Z1
+loop69:
+	VMOVUPS     (CX)(DI*1), Z1
 	VMOVUPS     (AX)(DI*1), Z2
 	VMOVUPS     (SI)(DI*1), Z3
 	VSUBPS      Z3, Z2, Z2
@@ -4482,24 +2648,24 @@ loop60:
 	VFMADD231PS Z1, Z1, Z0
 	ADDQ        $+64, DI
 	CMPQ        DI, R9
-	JLE         loop60
+	JLE         loop69
 
-skip59:
+skip68:
 	CMPQ        DI, R8
-	JGE         skip61
+	JGE         skip70
 	SUBQ        DI, R8
 	SHRQ        $0x02, R8
 	MOVQ        $-1, R9
 	BZHIQ       R8, R9, R9
 	KMOVW       R9, K1
-	VMOVUPS.Z   (DX)(DI*1), K1, Z1
+	VMOVUPS.Z   (CX)(DI*1), K1, Z1
 	VMOVUPS.Z   (AX)(DI*1), K1, Z2
 	VMOVUPS.Z   (SI)(DI*1), K1, Z3
 	VSUBPS      Z3, Z2, Z2
 	VMULPS      Z1, Z2, Z1
 	VFMADD231PS Z1, Z1, Z0
 
-skip61:
+skip70:
 	MOVQ       out+8(FP), SI
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
@@ -4513,45 +2679,76 @@ skip61:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop57
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       yStride+32(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop66
 
-skip58:
+skip67:
 	JMP done1
 
-skip42:
-	MOVQ $+0, BX
+skip48:
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-464(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-472(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-480(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip71
+	MOVQ    local-464(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-472(SP)
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-480(SP)
 
-loop62:
-	MOVQ   BX, SI
+skip71:
+loop72:
+	MOVQ   DX, SI
 	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x02, DI
 	CMPQ   SI, DI
-	JGT    skip63
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
-	MOVQ   (CX), R9
-	ADDQ   $+24, CX
+	JGT    skip73
+	MOVQ   BX, SI
+	MOVQ   local-472(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-472(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-472(SP), R10
+	ADDQ   R10, R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
+	MOVQ   xLen+48(FP), R11
 	SHLQ   $0x02, R11
 	MOVQ   R11, R12
 	SUBQ   $+64, R12
 	CMPQ   R10, R12
-	JGT    skip64
+	JGT    skip74
 
-loop65:
-	VMOVUPS      (DX)(R10*1), Z4
+loop75:
+	VMOVUPS      (CX)(R10*1), Z4
 	VMOVUPS      (AX)(R10*1), Z5
 	VMOVUPS      (SI)(R10*1), Z6
 	VSUBPS       Z6, Z5, Z6
@@ -4563,29 +2760,29 @@ loop65:
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS      (R8)(R10*1), Z6
+	VMOVUPS      (R9)(R10*1), Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS      (R9)(R10*1), Z6
+	VMOVUPS      (R8)(R10*1), Z6
 	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
 	ADDQ         $+64, R10
 	CMPQ         R10, R12
-	JLE          loop65
+	JLE          loop75
 
-skip64:
+skip74:
 	CMPQ         R10, R11
-	JGE          skip66
+	JGE          skip76
 	SUBQ         R10, R11
 	SHRQ         $0x02, R11
 	MOVQ         $-1, R12
 	BZHIQ        R11, R12, R12
 	KMOVW        R12, K1
-	VMOVUPS.Z    (DX)(R10*1), K1, Z4
+	VMOVUPS.Z    (CX)(R10*1), K1, Z4
 	VMOVUPS.Z    (AX)(R10*1), K1, Z5
 	VMOVUPS.Z    (SI)(R10*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
@@ -4597,18 +2794,18 @@ skip64:
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS.Z    (R8)(R10*1), K1, Z6
+	VMOVUPS.Z    (R9)(R10*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS.Z    (R9)(R10*1), K1, Z6
+	VMOVUPS.Z    (R8)(R10*1), K1, Z6
 	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip66:
+skip76:
 	VSHUFPS $0x88, Z1, Z0, Z4
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z4, Z0
@@ -4618,28 +2815,32 @@ skip66:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
+	MOVQ    local-480(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-472(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-472(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-472(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
+	MOVQ    xLen+48(FP), R11
 	SHLQ    $0x02, R11
 	MOVQ    R11, R12
 	SUBQ    $+64, R12
 	CMPQ    R10, R12
-	JGT     skip67
+	JGT     skip77
 
-loop68:
-	VMOVUPS      (DX)(R10*1), Z5
+loop78:
+	VMOVUPS      (CX)(R10*1), Z5
 	VMOVUPS      (AX)(R10*1), Z6
 	VMOVUPS      (SI)(R10*1), Z7
 	VSUBPS       Z7, Z6, Z7
@@ -4651,29 +2852,29 @@ loop68:
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS      (R8)(R10*1), Z7
+	VMOVUPS      (R9)(R10*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS      (R9)(R10*1), Z7
+	VMOVUPS      (R8)(R10*1), Z7
 	VSUBPS       Z7, Z6, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z5, Z6, Z4
 	ADDQ         $+64, R10
 	CMPQ         R10, R12
-	JLE          loop68
+	JLE          loop78
 
-skip67:
+skip77:
 	CMPQ         R10, R11
-	JGE          skip69
+	JGE          skip79
 	SUBQ         R10, R11
 	SHRQ         $0x02, R11
 	MOVQ         $-1, R12
 	BZHIQ        R11, R12, R12
 	KMOVW        R12, K1
-	VMOVUPS.Z    (DX)(R10*1), K1, Z5
+	VMOVUPS.Z    (CX)(R10*1), K1, Z5
 	VMOVUPS.Z    (AX)(R10*1), K1, Z6
 	VMOVUPS.Z    (SI)(R10*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
@@ -4685,18 +2886,18 @@ skip67:
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS.Z    (R8)(R10*1), K1, Z7
+	VMOVUPS.Z    (R9)(R10*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS.Z    (R9)(R10*1), K1, Z7
+	VMOVUPS.Z    (R8)(R10*1), K1, Z7
 	VSUBPS       Z7, Z6, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z5, Z6, Z4
 
-skip69:
+skip79:
 	VSHUFPS $0x88, Z2, Z1, Z5
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z5, Z1
@@ -4706,28 +2907,32 @@ skip69:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
+	MOVQ    local-480(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-472(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-472(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-472(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
+	MOVQ    xLen+48(FP), R11
 	SHLQ    $0x02, R11
 	MOVQ    R11, R12
 	SUBQ    $+64, R12
 	CMPQ    R10, R12
-	JGT     skip70
+	JGT     skip80
 
-loop71:
-	VMOVUPS      (DX)(R10*1), Z6
+loop81:
+	VMOVUPS      (CX)(R10*1), Z6
 	VMOVUPS      (AX)(R10*1), Z7
 	VMOVUPS      (SI)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
@@ -4739,29 +2944,29 @@ loop71:
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS      (R8)(R10*1), Z8
+	VMOVUPS      (R9)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS      (R9)(R10*1), Z8
+	VMOVUPS      (R8)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z6, Z7, Z5
 	ADDQ         $+64, R10
 	CMPQ         R10, R12
-	JLE          loop71
+	JLE          loop81
 
-skip70:
+skip80:
 	CMPQ         R10, R11
-	JGE          skip72
+	JGE          skip82
 	SUBQ         R10, R11
 	SHRQ         $0x02, R11
 	MOVQ         $-1, R12
 	BZHIQ        R11, R12, R12
 	KMOVW        R12, K1
-	VMOVUPS.Z    (DX)(R10*1), K1, Z6
+	VMOVUPS.Z    (CX)(R10*1), K1, Z6
 	VMOVUPS.Z    (AX)(R10*1), K1, Z7
 	VMOVUPS.Z    (SI)(R10*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
@@ -4773,18 +2978,18 @@ skip70:
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS.Z    (R8)(R10*1), K1, Z8
+	VMOVUPS.Z    (R9)(R10*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS.Z    (R9)(R10*1), K1, Z8
+	VMOVUPS.Z    (R8)(R10*1), K1, Z8
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip72:
+skip82:
 	VSHUFPS $0x88, Z3, Z2, Z6
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z6, Z2
@@ -4794,28 +2999,32 @@ skip72:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
-	MOVQ    (CX), R9
-	ADDQ    $+24, CX
+	MOVQ    local-480(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-472(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-472(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-472(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
+	MOVQ    xLen+48(FP), R11
 	SHLQ    $0x02, R11
 	MOVQ    R11, R12
 	SUBQ    $+64, R12
 	CMPQ    R10, R12
-	JGT     skip73
+	JGT     skip83
 
-loop74:
-	VMOVUPS      (DX)(R10*1), Z7
+loop84:
+	VMOVUPS      (CX)(R10*1), Z7
 	VMOVUPS      (AX)(R10*1), Z8
 	VMOVUPS      (SI)(R10*1), Z9
 	VSUBPS       Z9, Z8, Z9
@@ -4827,29 +3036,29 @@ loop74:
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS      (R8)(R10*1), Z9
+	VMOVUPS      (R9)(R10*1), Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS      (R9)(R10*1), Z9
+	VMOVUPS      (R8)(R10*1), Z9
 	VSUBPS       Z9, Z8, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z7, Z8, Z6
 	ADDQ         $+64, R10
 	CMPQ         R10, R12
-	JLE          loop74
+	JLE          loop84
 
-skip73:
+skip83:
 	CMPQ         R10, R11
-	JGE          skip75
+	JGE          skip85
 	SUBQ         R10, R11
 	SHRQ         $0x02, R11
 	MOVQ         $-1, R12
 	BZHIQ        R11, R12, R12
 	KMOVW        R12, K1
-	VMOVUPS.Z    (DX)(R10*1), K1, Z7
+	VMOVUPS.Z    (CX)(R10*1), K1, Z7
 	VMOVUPS.Z    (AX)(R10*1), K1, Z8
 	VMOVUPS.Z    (SI)(R10*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
@@ -4861,60 +3070,124 @@ skip73:
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS.Z    (R8)(R10*1), K1, Z9
+	VMOVUPS.Z    (R9)(R10*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS.Z    (R9)(R10*1), K1, Z9
+	VMOVUPS.Z    (R8)(R10*1), K1, Z9
 	VSUBPS       Z9, Z8, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z7, Z8, Z6
 
-skip75:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+8(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop62
+skip85:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-480(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip87
+	LEAQ         local-544(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSS (SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 32(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 48(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 36(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 52(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 40(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 56(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 44(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 60(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-464(SP), SI
+	ADDQ         SI, DI
+	JMP          done86
 
-skip63:
-loop76:
-	MOVQ   outLen+48(FP), SI
+skip87:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done86:
+	ADDQ $+64, DX
+	JMP  loop72
+
+skip73:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  yStride+32(FP), DI
+	SHLQ  $0x02, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop88:
+	MOVQ   outLen+56(FP), SI
 	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip77
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
+	CMPQ   DX, SI
+	JGE    skip89
+	MOVQ   BX, SI
 	VXORPS Z0, Z0, Z0
 	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   xLen+48(FP), R8
 	SHLQ   $0x02, R8
 	MOVQ   R8, R9
 	SUBQ   $+64, R9
 	CMPQ   DI, R9
-	JGT    skip78
+	JGT    skip90
 
-loop79:
-	VMOVUPS      (DX)(DI*1), Z1
+loop91:
+	VMOVUPS      (CX)(DI*1), Z1
 	VMOVUPS      (AX)(DI*1), Z2
 	VMOVUPS      (SI)(DI*1), Z3
 	VSUBPS       Z3, Z2, Z2
@@ -4923,17 +3196,17 @@ loop79:
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         $+64, DI
 	CMPQ         DI, R9
-	JLE          loop79
+	JLE          loop91
 
-skip78:
+skip90:
 	CMPQ         DI, R8
-	JGE          skip80
+	JGE          skip92
 	SUBQ         DI, R8
 	SHRQ         $0x02, R8
 	MOVQ         $-1, R9
 	BZHIQ        R8, R9, R9
 	KMOVW        R9, K1
-	VMOVUPS.Z    (DX)(DI*1), K1, Z1
+	VMOVUPS.Z    (CX)(DI*1), K1, Z1
 	VMOVUPS.Z    (AX)(DI*1), K1, Z2
 	VMOVUPS.Z    (SI)(DI*1), K1, Z3
 	VSUBPS       Z3, Z2, Z2
@@ -4941,7 +3214,7 @@ skip78:
 	VANDPS       Z3, Z2, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip80:
+skip92:
 	MOVQ       out+8(FP), SI
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
@@ -4955,38 +3228,3278 @@ skip80:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop76
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       yStride+32(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop88
 
-skip77:
+skip89:
 done1:
 	VZEROUPPER
 	RET
 
-// func scanNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanNormsAVX512F64(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x03, DX
-	MOVQ $+0, BX
+// func scanSlicesAVX512F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesAVX512F64(SB), NOSPLIT, $608-57
+	MOVQ    x+16(FP), AX
+	MOVQ    weights+32(FP), CX
+	MOVQ    term+0(FP), DX
+	CMPQ    DX, $+0
+	JNE     skip2
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip3
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   BX, SI
+skip3:
+loop4:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip5
+	MOVQ   (DX), BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip6
+
+loop7:
+	VMOVUPS     (AX)(R9*1), Z4
+	VMOVUPS     (BX)(R9*1), Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPS     (SI)(R9*1), Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPS     (R8)(R9*1), Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPS     (DI)(R9*1), Z5
+	VFMADD231PD Z5, Z4, Z3
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop7
+
+skip6:
+	CMPQ        R9, R10
+	JGE         skip8
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z4
+	VMOVUPD.Z   (BX)(R9*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPD.Z   (SI)(R9*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPD.Z   (R8)(R9*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPD.Z   (DI)(R9*1), K1, Z5
+	VFMADD231PD Z5, Z4, Z3
+
+skip8:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       local-24(SP), BX
+	ADDQ       BX, DX
+	MOVQ       (DX), BX
+	MOVQ       local-16(SP), SI
+	MOVQ       DX, DI
+	ADDQ       SI, DI
+	MOVQ       (DI), SI
+	MOVQ       local-16(SP), R8
+	ADDQ       R8, DI
+	MOVQ       (DI), R8
+	MOVQ       local-16(SP), R9
+	ADDQ       R9, DI
+	MOVQ       (DI), DI
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R9
+	MOVQ       xLen+40(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R10, R11
+	SUBQ       $+64, R11
+	CMPQ       R9, R11
+	JGT        skip9
+
+loop10:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (BX)(R9*1), Z6
+	VFMADD231PD Z6, Z5, Z1
+	VMOVUPS     (SI)(R9*1), Z6
+	VFMADD231PD Z6, Z5, Z2
+	VMOVUPS     (R8)(R9*1), Z6
+	VFMADD231PD Z6, Z5, Z3
+	VMOVUPS     (DI)(R9*1), Z6
+	VFMADD231PD Z6, Z5, Z4
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop10
+
+skip9:
+	CMPQ        R9, R10
+	JGE         skip11
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z5
+	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z1
+	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z2
+	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z3
+	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z4
+
+skip11:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip13
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done12
+
+skip13:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done12:
+	ADDQ $+64, CX
+	JMP  loop4
+
+skip5:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop14:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip15
+	MOVQ   (DX), BX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip16
+
+loop17:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (BX)(SI*1), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop17
+
+skip16:
+	CMPQ        SI, DI
+	JGE         skip18
+	SUBQ        SI, DI
+	SHRQ        $0x03, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z1
+	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	VFMADD231PD Z2, Z1, Z0
+
+skip18:
+	MOVQ       out+8(FP), BX
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop14
+
+skip15:
+	JMP done1
+
+skip2:
+	CMPQ    DX, $+1
+	JNE     skip19
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-160(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-168(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-176(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip20
+	MOVQ    local-160(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-168(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-176(SP)
+
+skip20:
+loop21:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip22
+	MOVQ   (DX), BX
+	MOVQ   local-168(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-168(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-168(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip23
+
+loop24:
+	VMOVUPS     (AX)(R9*1), Z4
+	VMOVUPS     (BX)(R9*1), Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z0
+	VMOVUPS     (SI)(R9*1), Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z1
+	VMOVUPS     (R8)(R9*1), Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z2
+	VMOVUPS     (DI)(R9*1), Z5
+	VSUBPD      Z5, Z4, Z4
+	VFMADD231PD Z4, Z4, Z3
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop24
+
+skip23:
+	CMPQ        R9, R10
+	JGE         skip25
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z4
+	VMOVUPD.Z   (BX)(R9*1), K1, Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z0
+	VMOVUPD.Z   (SI)(R9*1), K1, Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z1
+	VMOVUPD.Z   (R8)(R9*1), K1, Z5
+	VSUBPD      Z5, Z4, Z5
+	VFMADD231PD Z5, Z5, Z2
+	VMOVUPD.Z   (DI)(R9*1), K1, Z5
+	VSUBPD      Z5, Z4, Z4
+	VFMADD231PD Z4, Z4, Z3
+
+skip25:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       local-176(SP), BX
+	ADDQ       BX, DX
+	MOVQ       (DX), BX
+	MOVQ       local-168(SP), SI
+	MOVQ       DX, DI
+	ADDQ       SI, DI
+	MOVQ       (DI), SI
+	MOVQ       local-168(SP), R8
+	ADDQ       R8, DI
+	MOVQ       (DI), R8
+	MOVQ       local-168(SP), R9
+	ADDQ       R9, DI
+	MOVQ       (DI), DI
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R9
+	MOVQ       xLen+40(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R10, R11
+	SUBQ       $+64, R11
+	CMPQ       R9, R11
+	JGT        skip26
+
+loop27:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (BX)(R9*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPS     (SI)(R9*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPS     (R8)(R9*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z3
+	VMOVUPS     (DI)(R9*1), Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z5, Z5, Z4
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop27
+
+skip26:
+	CMPQ        R9, R10
+	JGE         skip28
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z5
+	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VFMADD231PD Z6, Z6, Z3
+	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z5, Z5, Z4
+
+skip28:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-176(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip30
+	LEAQ         local-240(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-160(SP), BX
+	ADDQ         BX, SI
+	JMP          done29
+
+skip30:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done29:
+	ADDQ $+64, CX
+	JMP  loop21
+
+skip22:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop31:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip32
+	MOVQ   (DX), BX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip33
+
+loop34:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (BX)(SI*1), Z2
+	VSUBPD      Z2, Z1, Z1
+	VFMADD231PD Z1, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop34
+
+skip33:
+	CMPQ        SI, DI
+	JGE         skip35
+	SUBQ        SI, DI
+	SHRQ        $0x03, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z1
+	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	VSUBPD      Z2, Z1, Z1
+	VFMADD231PD Z1, Z1, Z0
+
+skip35:
+	MOVQ       out+8(FP), BX
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop31
+
+skip32:
+	JMP done1
+
+skip19:
+	CMPQ    DX, $+2
+	JNE     skip36
+	MOVQ    outLen+48(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-312(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    $+24, SI
+	MOVQ    SI, local-320(SP)
+	MOVQ    $+24, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-328(SP)
+	MOVBQZX large+56(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip37
+	MOVQ    local-312(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    $+24, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-320(SP)
+	MOVQ    $+24, SI
+	MOVQ    SI, local-328(SP)
+
+skip37:
+loop38:
+	MOVQ   DX, SI
 	ADDQ   $+64, SI
 	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x03, DI
 	CMPQ   SI, DI
-	JGT    skip2
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+	JGT    skip39
+	MOVQ   (BX), SI
+	MOVQ   local-320(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   (R8), DI
+	MOVQ   local-320(SP), R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   local-320(SP), R10
+	ADDQ   R10, R8
+	MOVQ   (R8), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R10
+	MOVQ   xLen+40(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+64, R12
+	CMPQ   R10, R12
+	JGT    skip40
+
+loop41:
+	VMOVUPS     (CX)(R10*1), Z4
+	VMOVUPS     (AX)(R10*1), Z5
+	VMOVUPS     (SI)(R10*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z0
+	VMOVUPS     (DI)(R10*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPS     (R9)(R10*1), Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPS     (R8)(R10*1), Z6
+	VSUBPD      Z6, Z5, Z5
+	VMULPD      Z4, Z5, Z4
+	VFMADD231PD Z4, Z4, Z3
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop41
+
+skip40:
+	CMPQ        R10, R11
+	JGE         skip42
+	SUBQ        R10, R11
+	SHRQ        $0x03, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (CX)(R10*1), K1, Z4
+	VMOVUPD.Z   (AX)(R10*1), K1, Z5
+	VMOVUPD.Z   (SI)(R10*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z0
+	VMOVUPD.Z   (DI)(R10*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z1
+	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	VSUBPD      Z6, Z5, Z6
+	VMULPD      Z4, Z6, Z6
+	VFMADD231PD Z6, Z6, Z2
+	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VSUBPD      Z6, Z5, Z5
+	VMULPD      Z4, Z5, Z4
+	VFMADD231PD Z4, Z4, Z3
+
+skip42:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       local-328(SP), SI
+	ADDQ       SI, BX
+	MOVQ       (BX), SI
+	MOVQ       local-320(SP), DI
+	MOVQ       BX, R8
+	ADDQ       DI, R8
+	MOVQ       (R8), DI
+	MOVQ       local-320(SP), R9
+	ADDQ       R9, R8
+	MOVQ       (R8), R9
+	MOVQ       local-320(SP), R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R8
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R10
+	MOVQ       xLen+40(FP), R11
+	SHLQ       $0x03, R11
+	MOVQ       R11, R12
+	SUBQ       $+64, R12
+	CMPQ       R10, R12
+	JGT        skip43
+
+loop44:
+	VMOVUPS     (CX)(R10*1), Z5
+	VMOVUPS     (AX)(R10*1), Z6
+	VMOVUPS     (SI)(R10*1), Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z1
+	VMOVUPS     (DI)(R10*1), Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z2
+	VMOVUPS     (R9)(R10*1), Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z3
+	VMOVUPS     (R8)(R10*1), Z7
+	VSUBPD      Z7, Z6, Z6
+	VMULPD      Z5, Z6, Z5
+	VFMADD231PD Z5, Z5, Z4
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop44
+
+skip43:
+	CMPQ        R10, R11
+	JGE         skip45
+	SUBQ        R10, R11
+	SHRQ        $0x03, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (CX)(R10*1), K1, Z5
+	VMOVUPD.Z   (AX)(R10*1), K1, Z6
+	VMOVUPD.Z   (SI)(R10*1), K1, Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z1
+	VMOVUPD.Z   (DI)(R10*1), K1, Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z2
+	VMOVUPD.Z   (R9)(R10*1), K1, Z7
+	VSUBPD      Z7, Z6, Z7
+	VMULPD      Z5, Z7, Z7
+	VFMADD231PD Z7, Z7, Z3
+	VMOVUPD.Z   (R8)(R10*1), K1, Z7
+	VSUBPD      Z7, Z6, Z6
+	VMULPD      Z5, Z6, Z5
+	VFMADD231PD Z5, Z5, Z4
+
+skip45:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-328(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip47
+	LEAQ         local-392(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSD (SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 32(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 40(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 48(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 56(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-312(SP), SI
+	ADDQ         SI, DI
+	JMP          done46
+
+skip47:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done46:
+	ADDQ $+64, DX
+	JMP  loop38
+
+skip39:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  $+24, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop48:
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   DX, SI
+	JGE    skip49
+	MOVQ   (BX), SI
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   DI, R9
+	JGT    skip50
+
+loop51:
+	VMOVUPS     (CX)(DI*1), Z1
+	VMOVUPS     (AX)(DI*1), Z2
+	VMOVUPS     (SI)(DI*1), Z3
+	VSUBPD      Z3, Z2, Z2
+	VMULPD      Z1, Z2, Z1
+	VFMADD231PD Z1, Z1, Z0
+	ADDQ        $+64, DI
+	CMPQ        DI, R9
+	JLE         loop51
+
+skip50:
+	CMPQ        DI, R8
+	JGE         skip52
+	SUBQ        DI, R8
+	SHRQ        $0x03, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (CX)(DI*1), K1, Z1
+	VMOVUPD.Z   (AX)(DI*1), K1, Z2
+	VMOVUPD.Z   (SI)(DI*1), K1, Z3
+	VSUBPD      Z3, Z2, Z2
+	VMULPD      Z1, Z2, Z1
+	VFMADD231PD Z1, Z1, Z0
+
+skip52:
+	MOVQ       out+8(FP), SI
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       $+24, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop48
+
+skip49:
+	JMP done1
+
+skip36:
+	MOVQ    outLen+48(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-464(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    $+24, SI
+	MOVQ    SI, local-472(SP)
+	MOVQ    $+24, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-480(SP)
+	MOVBQZX large+56(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip53
+	MOVQ    local-464(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    $+24, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-472(SP)
+	MOVQ    $+24, SI
+	MOVQ    SI, local-480(SP)
+
+skip53:
+loop54:
+	MOVQ   DX, SI
+	ADDQ   $+64, SI
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   SI, DI
+	JGT    skip55
+	MOVQ   (BX), SI
+	MOVQ   local-472(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   (R8), DI
+	MOVQ   local-472(SP), R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   local-472(SP), R10
+	ADDQ   R10, R8
+	MOVQ   (R8), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R10
+	MOVQ   xLen+40(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+64, R12
+	CMPQ   R10, R12
+	JGT    skip56
+
+loop57:
+	VMOVUPS      (CX)(R10*1), Z4
+	VMOVUPS      (AX)(R10*1), Z5
+	VMOVUPS      (SI)(R10*1), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPS      (DI)(R10*1), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPS      (R9)(R10*1), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPS      (R8)(R10*1), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop57
+
+skip56:
+	CMPQ         R10, R11
+	JGE          skip58
+	SUBQ         R10, R11
+	SHRQ         $0x03, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPD.Z    (CX)(R10*1), K1, Z4
+	VMOVUPD.Z    (AX)(R10*1), K1, Z5
+	VMOVUPD.Z    (SI)(R10*1), K1, Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD.Z    (DI)(R10*1), K1, Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPD.Z    (R9)(R10*1), K1, Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPD.Z    (R8)(R10*1), K1, Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z4, Z5, Z3
+
+skip58:
+	VUNPCKLPD  Z1, Z0, Z4
+	VUNPCKHPD  Z1, Z0, Z0
+	VADDPD     Z0, Z4, Z0
+	VUNPCKLPD  Z3, Z2, Z1
+	VUNPCKHPD  Z3, Z2, Z2
+	VADDPD     Z2, Z1, Z1
+	VSHUFF32X4 $0x88, Z1, Z0, Z2
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VADDPD     Z0, Z2, Z0
+	MOVQ       local-480(SP), SI
+	ADDQ       SI, BX
+	MOVQ       (BX), SI
+	MOVQ       local-472(SP), DI
+	MOVQ       BX, R8
+	ADDQ       DI, R8
+	MOVQ       (R8), DI
+	MOVQ       local-472(SP), R9
+	ADDQ       R9, R8
+	MOVQ       (R8), R9
+	MOVQ       local-472(SP), R10
+	ADDQ       R10, R8
+	MOVQ       (R8), R8
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVQ       $+0, R10
+	MOVQ       xLen+40(FP), R11
+	SHLQ       $0x03, R11
+	MOVQ       R11, R12
+	SUBQ       $+64, R12
+	CMPQ       R10, R12
+	JGT        skip59
+
+loop60:
+	VMOVUPS      (CX)(R10*1), Z5
+	VMOVUPS      (AX)(R10*1), Z6
+	VMOVUPS      (SI)(R10*1), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z1
+	VMOVUPS      (DI)(R10*1), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z2
+	VMOVUPS      (R9)(R10*1), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z3
+	VMOVUPS      (R8)(R10*1), Z7
+	VSUBPD       Z7, Z6, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop60
+
+skip59:
+	CMPQ         R10, R11
+	JGE          skip61
+	SUBQ         R10, R11
+	SHRQ         $0x03, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPD.Z    (CX)(R10*1), K1, Z5
+	VMOVUPD.Z    (AX)(R10*1), K1, Z6
+	VMOVUPD.Z    (SI)(R10*1), K1, Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z1
+	VMOVUPD.Z    (DI)(R10*1), K1, Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z2
+	VMOVUPD.Z    (R9)(R10*1), K1, Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VANDPD       Z8, Z7, Z7
+	VFMADD231PD  Z5, Z7, Z3
+	VMOVUPD.Z    (R8)(R10*1), K1, Z7
+	VSUBPD       Z7, Z6, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+
+skip61:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-480(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip63
+	LEAQ         local-544(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSD (SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 32(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 40(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 48(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 56(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-464(SP), SI
+	ADDQ         SI, DI
+	JMP          done62
+
+skip63:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done62:
+	ADDQ $+64, DX
+	JMP  loop54
+
+skip55:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  $+24, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop64:
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   DX, SI
+	JGE    skip65
+	MOVQ   (BX), SI
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   DI, R9
+	JGT    skip66
+
+loop67:
+	VMOVUPS      (CX)(DI*1), Z1
+	VMOVUPS      (AX)(DI*1), Z2
+	VMOVUPS      (SI)(DI*1), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         $+64, DI
+	CMPQ         DI, R9
+	JLE          loop67
+
+skip66:
+	CMPQ         DI, R8
+	JGE          skip68
+	SUBQ         DI, R8
+	SHRQ         $0x03, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPD.Z    (CX)(DI*1), K1, Z1
+	VMOVUPD.Z    (AX)(DI*1), K1, Z2
+	VMOVUPD.Z    (SI)(DI*1), K1, Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  Z1, Z2, Z0
+
+skip68:
+	MOVQ       out+8(FP), SI
+	VUNPCKLPD  Z0, Z0, Z1
+	VUNPCKHPD  Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPD     Z0, Z1, Z0
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       $+24, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop64
+
+skip65:
+done1:
+	VZEROUPPER
+	RET
+
+// func scanSlicesAVX512F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesAVX512F32(SB), NOSPLIT, $608-57
+	MOVQ    x+16(FP), AX
+	MOVQ    weights+32(FP), CX
+	MOVQ    term+0(FP), DX
+	CMPQ    DX, $+0
+	JNE     skip2
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip3
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-24(SP)
+
+skip3:
+loop4:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGT    skip5
+	MOVQ   (DX), BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip6
+
+loop7:
+	VMOVUPS     (AX)(R9*1), Z4
+	VMOVUPS     (BX)(R9*1), Z5
+	VFMADD231PS Z5, Z4, Z0
+	VMOVUPS     (SI)(R9*1), Z5
+	VFMADD231PS Z5, Z4, Z1
+	VMOVUPS     (R8)(R9*1), Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS     (DI)(R9*1), Z5
+	VFMADD231PS Z5, Z4, Z3
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop7
+
+skip6:
+	CMPQ        R9, R10
+	JGE         skip8
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z4
+	VMOVUPS.Z   (BX)(R9*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z0
+	VMOVUPS.Z   (SI)(R9*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z1
+	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	VFMADD231PS Z5, Z4, Z3
+
+skip8:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip9
+
+loop10:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (BX)(R9*1), Z6
+	VFMADD231PS Z6, Z5, Z1
+	VMOVUPS     (SI)(R9*1), Z6
+	VFMADD231PS Z6, Z5, Z2
+	VMOVUPS     (R8)(R9*1), Z6
+	VFMADD231PS Z6, Z5, Z3
+	VMOVUPS     (DI)(R9*1), Z6
+	VFMADD231PS Z6, Z5, Z4
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop10
+
+skip9:
+	CMPQ        R9, R10
+	JGE         skip11
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z5
+	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z1
+	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z2
+	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z3
+	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z4
+
+skip11:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip12
+
+loop13:
+	VMOVUPS     (AX)(R9*1), Z6
+	VMOVUPS     (BX)(R9*1), Z7
+	VFMADD231PS Z7, Z6, Z2
+	VMOVUPS     (SI)(R9*1), Z7
+	VFMADD231PS Z7, Z6, Z3
+	VMOVUPS     (R8)(R9*1), Z7
+	VFMADD231PS Z7, Z6, Z4
+	VMOVUPS     (DI)(R9*1), Z7
+	VFMADD231PS Z7, Z6, Z5
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop13
+
+skip12:
+	CMPQ        R9, R10
+	JGE         skip14
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z6
+	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z2
+	VMOVUPS.Z   (SI)(R9*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z3
+	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z4
+	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z5
+
+skip14:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip15
+
+loop16:
+	VMOVUPS     (AX)(R9*1), Z7
+	VMOVUPS     (BX)(R9*1), Z8
+	VFMADD231PS Z8, Z7, Z3
+	VMOVUPS     (SI)(R9*1), Z8
+	VFMADD231PS Z8, Z7, Z4
+	VMOVUPS     (R8)(R9*1), Z8
+	VFMADD231PS Z8, Z7, Z5
+	VMOVUPS     (DI)(R9*1), Z8
+	VFMADD231PS Z8, Z7, Z6
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop16
+
+skip15:
+	CMPQ        R9, R10
+	JGE         skip17
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z7
+	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z3
+	VMOVUPS.Z   (SI)(R9*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z4
+	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z5
+	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z6
+
+skip17:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip19
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done18
+
+skip19:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done18:
+	ADDQ $+64, CX
+	JMP  loop4
+
+skip5:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop20:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   CX, BX
+	JGE    skip21
+	MOVQ   (DX), BX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip22
+
+loop23:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (BX)(SI*1), Z2
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop23
+
+skip22:
+	CMPQ        SI, DI
+	JGE         skip24
+	SUBQ        SI, DI
+	SHRQ        $0x02, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPS.Z   (AX)(SI*1), K1, Z1
+	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+
+skip24:
+	MOVQ       out+8(FP), BX
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop20
+
+skip21:
+	JMP done1
+
+skip2:
+	CMPQ    DX, $+1
+	JNE     skip25
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-160(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-168(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-176(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip26
+	MOVQ    local-160(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-168(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-176(SP)
+
+skip26:
+loop27:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGT    skip28
+	MOVQ   (DX), BX
+	MOVQ   local-168(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-168(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-168(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip29
+
+loop30:
+	VMOVUPS     (AX)(R9*1), Z4
+	VMOVUPS     (BX)(R9*1), Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z0
+	VMOVUPS     (SI)(R9*1), Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z1
+	VMOVUPS     (R8)(R9*1), Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMOVUPS     (DI)(R9*1), Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z4, Z3
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop30
+
+skip29:
+	CMPQ        R9, R10
+	JGE         skip31
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z4
+	VMOVUPS.Z   (BX)(R9*1), K1, Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z0
+	VMOVUPS.Z   (SI)(R9*1), K1, Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z1
+	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VSUBPS      Z5, Z4, Z5
+	VFMADD231PS Z5, Z5, Z2
+	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z4, Z3
+
+skip31:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    local-176(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-168(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-168(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-168(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip32
+
+loop33:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (BX)(R9*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z1
+	VMOVUPS     (SI)(R9*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z2
+	VMOVUPS     (R8)(R9*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z3
+	VMOVUPS     (DI)(R9*1), Z6
+	VSUBPS      Z6, Z5, Z5
+	VFMADD231PS Z5, Z5, Z4
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop33
+
+skip32:
+	CMPQ        R9, R10
+	JGE         skip34
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z5
+	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z1
+	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z2
+	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VFMADD231PS Z6, Z6, Z3
+	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	VSUBPS      Z6, Z5, Z5
+	VFMADD231PS Z5, Z5, Z4
+
+skip34:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    local-176(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-168(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-168(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-168(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip35
+
+loop36:
+	VMOVUPS     (AX)(R9*1), Z6
+	VMOVUPS     (BX)(R9*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS     (SI)(R9*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMOVUPS     (R8)(R9*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z4
+	VMOVUPS     (DI)(R9*1), Z7
+	VSUBPS      Z7, Z6, Z6
+	VFMADD231PS Z6, Z6, Z5
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop36
+
+skip35:
+	CMPQ        R9, R10
+	JGE         skip37
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z6
+	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS.Z   (SI)(R9*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VFMADD231PS Z7, Z7, Z4
+	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	VSUBPS      Z7, Z6, Z6
+	VFMADD231PS Z6, Z6, Z5
+
+skip37:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    local-176(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-168(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-168(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-168(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip38
+
+loop39:
+	VMOVUPS     (AX)(R9*1), Z7
+	VMOVUPS     (BX)(R9*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS     (SI)(R9*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS     (R8)(R9*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z5
+	VMOVUPS     (DI)(R9*1), Z8
+	VSUBPS      Z8, Z7, Z7
+	VFMADD231PS Z7, Z7, Z6
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop39
+
+skip38:
+	CMPQ        R9, R10
+	JGE         skip40
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z7
+	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS.Z   (SI)(R9*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VFMADD231PS Z8, Z8, Z5
+	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	VSUBPS      Z8, Z7, Z7
+	VFMADD231PS Z7, Z7, Z6
+
+skip40:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-176(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip42
+	LEAQ         local-240(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-160(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-160(SP), BX
+	ADDQ         BX, SI
+	JMP          done41
+
+skip42:
+	MOVQ    out+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done41:
+	ADDQ $+64, CX
+	JMP  loop27
+
+skip28:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop43:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   CX, BX
+	JGE    skip44
+	MOVQ   (DX), BX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip45
+
+loop46:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (BX)(SI*1), Z2
+	VSUBPS      Z2, Z1, Z1
+	VFMADD231PS Z1, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop46
+
+skip45:
+	CMPQ        SI, DI
+	JGE         skip47
+	SUBQ        SI, DI
+	SHRQ        $0x02, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPS.Z   (AX)(SI*1), K1, Z1
+	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	VSUBPS      Z2, Z1, Z1
+	VFMADD231PS Z1, Z1, Z0
+
+skip47:
+	MOVQ       out+8(FP), BX
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop43
+
+skip44:
+	JMP done1
+
+skip25:
+	CMPQ    DX, $+2
+	JNE     skip48
+	MOVQ    outLen+48(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-312(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    $+24, SI
+	MOVQ    SI, local-320(SP)
+	MOVQ    $+24, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-328(SP)
+	MOVBQZX large+56(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip49
+	MOVQ    local-312(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    $+24, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-320(SP)
+	MOVQ    $+24, SI
+	MOVQ    SI, local-328(SP)
+
+skip49:
+loop50:
+	MOVQ   DX, SI
+	ADDQ   $+64, SI
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   SI, DI
+	JGT    skip51
+	MOVQ   (BX), SI
+	MOVQ   local-320(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   (R8), DI
+	MOVQ   local-320(SP), R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   local-320(SP), R10
+	ADDQ   R10, R8
+	MOVQ   (R8), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R10
+	MOVQ   xLen+40(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   R11, R12
+	SUBQ   $+64, R12
+	CMPQ   R10, R12
+	JGT    skip52
+
+loop53:
+	VMOVUPS     (CX)(R10*1), Z4
+	VMOVUPS     (AX)(R10*1), Z5
+	VMOVUPS     (SI)(R10*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z0
+	VMOVUPS     (DI)(R10*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z1
+	VMOVUPS     (R9)(R10*1), Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z2
+	VMOVUPS     (R8)(R10*1), Z6
+	VSUBPS      Z6, Z5, Z5
+	VMULPS      Z4, Z5, Z4
+	VFMADD231PS Z4, Z4, Z3
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop53
+
+skip52:
+	CMPQ        R10, R11
+	JGE         skip54
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z4
+	VMOVUPS.Z   (AX)(R10*1), K1, Z5
+	VMOVUPS.Z   (SI)(R10*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z0
+	VMOVUPS.Z   (DI)(R10*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z1
+	VMOVUPS.Z   (R9)(R10*1), K1, Z6
+	VSUBPS      Z6, Z5, Z6
+	VMULPS      Z4, Z6, Z6
+	VFMADD231PS Z6, Z6, Z2
+	VMOVUPS.Z   (R8)(R10*1), K1, Z6
+	VSUBPS      Z6, Z5, Z5
+	VMULPS      Z4, Z5, Z4
+	VFMADD231PS Z4, Z4, Z3
+
+skip54:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    local-328(SP), SI
+	ADDQ    SI, BX
+	MOVQ    (BX), SI
+	MOVQ    local-320(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    (R8), DI
+	MOVQ    local-320(SP), R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    local-320(SP), R10
+	ADDQ    R10, R8
+	MOVQ    (R8), R8
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R10
+	MOVQ    xLen+40(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip55
+
+loop56:
+	VMOVUPS     (CX)(R10*1), Z5
+	VMOVUPS     (AX)(R10*1), Z6
+	VMOVUPS     (SI)(R10*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z1
+	VMOVUPS     (DI)(R10*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS     (R9)(R10*1), Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMOVUPS     (R8)(R10*1), Z7
+	VSUBPS      Z7, Z6, Z6
+	VMULPS      Z5, Z6, Z5
+	VFMADD231PS Z5, Z5, Z4
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop56
+
+skip55:
+	CMPQ        R10, R11
+	JGE         skip57
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z5
+	VMOVUPS.Z   (AX)(R10*1), K1, Z6
+	VMOVUPS.Z   (SI)(R10*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z1
+	VMOVUPS.Z   (DI)(R10*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS.Z   (R9)(R10*1), K1, Z7
+	VSUBPS      Z7, Z6, Z7
+	VMULPS      Z5, Z7, Z7
+	VFMADD231PS Z7, Z7, Z3
+	VMOVUPS.Z   (R8)(R10*1), K1, Z7
+	VSUBPS      Z7, Z6, Z6
+	VMULPS      Z5, Z6, Z5
+	VFMADD231PS Z5, Z5, Z4
+
+skip57:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    local-328(SP), SI
+	ADDQ    SI, BX
+	MOVQ    (BX), SI
+	MOVQ    local-320(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    (R8), DI
+	MOVQ    local-320(SP), R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    local-320(SP), R10
+	ADDQ    R10, R8
+	MOVQ    (R8), R8
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R10
+	MOVQ    xLen+40(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip58
+
+loop59:
+	VMOVUPS     (CX)(R10*1), Z6
+	VMOVUPS     (AX)(R10*1), Z7
+	VMOVUPS     (SI)(R10*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z2
+	VMOVUPS     (DI)(R10*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS     (R9)(R10*1), Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS     (R8)(R10*1), Z8
+	VSUBPS      Z8, Z7, Z7
+	VMULPS      Z6, Z7, Z6
+	VFMADD231PS Z6, Z6, Z5
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop59
+
+skip58:
+	CMPQ        R10, R11
+	JGE         skip60
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z6
+	VMOVUPS.Z   (AX)(R10*1), K1, Z7
+	VMOVUPS.Z   (SI)(R10*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z2
+	VMOVUPS.Z   (DI)(R10*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS.Z   (R9)(R10*1), K1, Z8
+	VSUBPS      Z8, Z7, Z8
+	VMULPS      Z6, Z8, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS.Z   (R8)(R10*1), K1, Z8
+	VSUBPS      Z8, Z7, Z7
+	VMULPS      Z6, Z7, Z6
+	VFMADD231PS Z6, Z6, Z5
+
+skip60:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    local-328(SP), SI
+	ADDQ    SI, BX
+	MOVQ    (BX), SI
+	MOVQ    local-320(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    (R8), DI
+	MOVQ    local-320(SP), R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    local-320(SP), R10
+	ADDQ    R10, R8
+	MOVQ    (R8), R8
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R10
+	MOVQ    xLen+40(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip61
+
+loop62:
+	VMOVUPS     (CX)(R10*1), Z7
+	VMOVUPS     (AX)(R10*1), Z8
+	VMOVUPS     (SI)(R10*1), Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z3
+	VMOVUPS     (DI)(R10*1), Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z4
+	VMOVUPS     (R9)(R10*1), Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z5
+	VMOVUPS     (R8)(R10*1), Z9
+	VSUBPS      Z9, Z8, Z8
+	VMULPS      Z7, Z8, Z7
+	VFMADD231PS Z7, Z7, Z6
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop62
+
+skip61:
+	CMPQ        R10, R11
+	JGE         skip63
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z7
+	VMOVUPS.Z   (AX)(R10*1), K1, Z8
+	VMOVUPS.Z   (SI)(R10*1), K1, Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z3
+	VMOVUPS.Z   (DI)(R10*1), K1, Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z4
+	VMOVUPS.Z   (R9)(R10*1), K1, Z9
+	VSUBPS      Z9, Z8, Z9
+	VMULPS      Z7, Z9, Z9
+	VFMADD231PS Z9, Z9, Z5
+	VMOVUPS.Z   (R8)(R10*1), K1, Z9
+	VSUBPS      Z9, Z8, Z8
+	VMULPS      Z7, Z8, Z7
+	VFMADD231PS Z7, Z7, Z6
+
+skip63:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-328(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip65
+	LEAQ         local-392(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSS (SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 32(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 48(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 36(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 52(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 40(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 56(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-312(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 44(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 60(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-312(SP), SI
+	ADDQ         SI, DI
+	JMP          done64
+
+skip65:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done64:
+	ADDQ $+64, DX
+	JMP  loop50
+
+skip51:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  $+24, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop66:
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   DX, SI
+	JGE    skip67
+	MOVQ   (BX), SI
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   DI, R9
+	JGT    skip68
+
+loop69:
+	VMOVUPS     (CX)(DI*1), Z1
+	VMOVUPS     (AX)(DI*1), Z2
+	VMOVUPS     (SI)(DI*1), Z3
+	VSUBPS      Z3, Z2, Z2
+	VMULPS      Z1, Z2, Z1
+	VFMADD231PS Z1, Z1, Z0
+	ADDQ        $+64, DI
+	CMPQ        DI, R9
+	JLE         loop69
+
+skip68:
+	CMPQ        DI, R8
+	JGE         skip70
+	SUBQ        DI, R8
+	SHRQ        $0x02, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (CX)(DI*1), K1, Z1
+	VMOVUPS.Z   (AX)(DI*1), K1, Z2
+	VMOVUPS.Z   (SI)(DI*1), K1, Z3
+	VSUBPS      Z3, Z2, Z2
+	VMULPS      Z1, Z2, Z1
+	VFMADD231PS Z1, Z1, Z0
+
+skip70:
+	MOVQ       out+8(FP), SI
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       $+24, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop66
+
+skip67:
+	JMP done1
+
+skip48:
+	MOVQ    outLen+48(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-464(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+24(FP), BX
+	MOVQ    $+24, SI
+	MOVQ    SI, local-472(SP)
+	MOVQ    $+24, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-480(SP)
+	MOVBQZX large+56(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip71
+	MOVQ    local-464(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    $+24, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-472(SP)
+	MOVQ    $+24, SI
+	MOVQ    SI, local-480(SP)
+
+skip71:
+loop72:
+	MOVQ   DX, SI
+	ADDQ   $+64, SI
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   SI, DI
+	JGT    skip73
+	MOVQ   (BX), SI
+	MOVQ   local-472(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   (R8), DI
+	MOVQ   local-472(SP), R9
+	ADDQ   R9, R8
+	MOVQ   (R8), R9
+	MOVQ   local-472(SP), R10
+	ADDQ   R10, R8
+	MOVQ   (R8), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   $+0, R10
+	MOVQ   xLen+40(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   R11, R12
+	SUBQ   $+64, R12
+	CMPQ   R10, R12
+	JGT    skip74
+
+loop75:
+	VMOVUPS      (CX)(R10*1), Z4
+	VMOVUPS      (AX)(R10*1), Z5
+	VMOVUPS      (SI)(R10*1), Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VMOVUPS      (DI)(R10*1), Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z1
+	VMOVUPS      (R9)(R10*1), Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VMOVUPS      (R8)(R10*1), Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+8(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop75
+
+skip74:
+	CMPQ         R10, R11
+	JGE          skip76
+	SUBQ         R10, R11
+	SHRQ         $0x02, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPS.Z    (CX)(R10*1), K1, Z4
+	VMOVUPS.Z    (AX)(R10*1), K1, Z5
+	VMOVUPS.Z    (SI)(R10*1), K1, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VMOVUPS.Z    (DI)(R10*1), K1, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z1
+	VMOVUPS.Z    (R9)(R10*1), K1, Z6
+	VSUBPS       Z6, Z5, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VMOVUPS.Z    (R8)(R10*1), K1, Z6
+	VSUBPS       Z6, Z5, Z5
+	VBROADCASTSS constants<>+8(SB), Z6
+	VANDPS       Z6, Z5, Z5
+	VFMADD231PS  Z4, Z5, Z3
+
+skip76:
+	VSHUFPS $0x88, Z1, Z0, Z4
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z4, Z0
+	VSHUFPS $0x88, Z3, Z2, Z1
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VSHUFPS $0x88, Z1, Z0, Z2
+	VSHUFPS $0xdd, Z1, Z0, Z0
+	VADDPS  Z0, Z2, Z0
+	MOVQ    local-480(SP), SI
+	ADDQ    SI, BX
+	MOVQ    (BX), SI
+	MOVQ    local-472(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    (R8), DI
+	MOVQ    local-472(SP), R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    local-472(SP), R10
+	ADDQ    R10, R8
+	MOVQ    (R8), R8
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	MOVQ    $+0, R10
+	MOVQ    xLen+40(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip77
+
+loop78:
+	VMOVUPS      (CX)(R10*1), Z5
+	VMOVUPS      (AX)(R10*1), Z6
+	VMOVUPS      (SI)(R10*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z1
+	VMOVUPS      (DI)(R10*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z2
+	VMOVUPS      (R9)(R10*1), Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z3
+	VMOVUPS      (R8)(R10*1), Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop78
+
+skip77:
+	CMPQ         R10, R11
+	JGE          skip79
+	SUBQ         R10, R11
+	SHRQ         $0x02, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPS.Z    (CX)(R10*1), K1, Z5
+	VMOVUPS.Z    (AX)(R10*1), K1, Z6
+	VMOVUPS.Z    (SI)(R10*1), K1, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z1
+	VMOVUPS.Z    (DI)(R10*1), K1, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z2
+	VMOVUPS.Z    (R9)(R10*1), K1, Z7
+	VSUBPS       Z7, Z6, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z5, Z7, Z3
+	VMOVUPS.Z    (R8)(R10*1), K1, Z7
+	VSUBPS       Z7, Z6, Z6
+	VBROADCASTSS constants<>+8(SB), Z7
+	VANDPS       Z7, Z6, Z6
+	VFMADD231PS  Z5, Z6, Z4
+
+skip79:
+	VSHUFPS $0x88, Z2, Z1, Z5
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z5, Z1
+	VSHUFPS $0x88, Z4, Z3, Z2
+	VSHUFPS $0xdd, Z4, Z3, Z3
+	VADDPS  Z3, Z2, Z2
+	VSHUFPS $0x88, Z2, Z1, Z3
+	VSHUFPS $0xdd, Z2, Z1, Z1
+	VADDPS  Z1, Z3, Z1
+	MOVQ    local-480(SP), SI
+	ADDQ    SI, BX
+	MOVQ    (BX), SI
+	MOVQ    local-472(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    (R8), DI
+	MOVQ    local-472(SP), R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    local-472(SP), R10
+	ADDQ    R10, R8
+	MOVQ    (R8), R8
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVQ    $+0, R10
+	MOVQ    xLen+40(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip80
+
+loop81:
+	VMOVUPS      (CX)(R10*1), Z6
+	VMOVUPS      (AX)(R10*1), Z7
+	VMOVUPS      (SI)(R10*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VMOVUPS      (DI)(R10*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z3
+	VMOVUPS      (R9)(R10*1), Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VMOVUPS      (R8)(R10*1), Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop81
+
+skip80:
+	CMPQ         R10, R11
+	JGE          skip82
+	SUBQ         R10, R11
+	SHRQ         $0x02, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPS.Z    (CX)(R10*1), K1, Z6
+	VMOVUPS.Z    (AX)(R10*1), K1, Z7
+	VMOVUPS.Z    (SI)(R10*1), K1, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VMOVUPS.Z    (DI)(R10*1), K1, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z3
+	VMOVUPS.Z    (R9)(R10*1), K1, Z8
+	VSUBPS       Z8, Z7, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VMOVUPS.Z    (R8)(R10*1), K1, Z8
+	VSUBPS       Z8, Z7, Z7
+	VBROADCASTSS constants<>+8(SB), Z8
+	VANDPS       Z8, Z7, Z7
+	VFMADD231PS  Z6, Z7, Z5
+
+skip82:
+	VSHUFPS $0x88, Z3, Z2, Z6
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z6, Z2
+	VSHUFPS $0x88, Z5, Z4, Z3
+	VSHUFPS $0xdd, Z5, Z4, Z4
+	VADDPS  Z4, Z3, Z3
+	VSHUFPS $0x88, Z3, Z2, Z4
+	VSHUFPS $0xdd, Z3, Z2, Z2
+	VADDPS  Z2, Z4, Z2
+	MOVQ    local-480(SP), SI
+	ADDQ    SI, BX
+	MOVQ    (BX), SI
+	MOVQ    local-472(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    (R8), DI
+	MOVQ    local-472(SP), R9
+	ADDQ    R9, R8
+	MOVQ    (R8), R9
+	MOVQ    local-472(SP), R10
+	ADDQ    R10, R8
+	MOVQ    (R8), R8
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	MOVQ    $+0, R10
+	MOVQ    xLen+40(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip83
+
+loop84:
+	VMOVUPS      (CX)(R10*1), Z7
+	VMOVUPS      (AX)(R10*1), Z8
+	VMOVUPS      (SI)(R10*1), Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z3
+	VMOVUPS      (DI)(R10*1), Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z4
+	VMOVUPS      (R9)(R10*1), Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z5
+	VMOVUPS      (R8)(R10*1), Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z7, Z8, Z6
+	ADDQ         $+64, R10
+	CMPQ         R10, R12
+	JLE          loop84
+
+skip83:
+	CMPQ         R10, R11
+	JGE          skip85
+	SUBQ         R10, R11
+	SHRQ         $0x02, R11
+	MOVQ         $-1, R12
+	BZHIQ        R11, R12, R12
+	KMOVW        R12, K1
+	VMOVUPS.Z    (CX)(R10*1), K1, Z7
+	VMOVUPS.Z    (AX)(R10*1), K1, Z8
+	VMOVUPS.Z    (SI)(R10*1), K1, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z3
+	VMOVUPS.Z    (DI)(R10*1), K1, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z4
+	VMOVUPS.Z    (R9)(R10*1), K1, Z9
+	VSUBPS       Z9, Z8, Z9
+	VBROADCASTSS constants<>+8(SB), Z10
+	VANDPS       Z10, Z9, Z9
+	VFMADD231PS  Z7, Z9, Z5
+	VMOVUPS.Z    (R8)(R10*1), K1, Z9
+	VSUBPS       Z9, Z8, Z8
+	VBROADCASTSS constants<>+8(SB), Z9
+	VANDPS       Z9, Z8, Z8
+	VFMADD231PS  Z7, Z8, Z6
+
+skip85:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-480(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip87
+	LEAQ         local-544(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSS (SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 32(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 48(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 36(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 52(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 40(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 56(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-464(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 44(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 60(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-464(SP), SI
+	ADDQ         SI, DI
+	JMP          done86
+
+skip87:
+	MOVQ    out+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done86:
+	ADDQ $+64, DX
+	JMP  loop72
+
+skip73:
+	MOVQ  y+24(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  $+24, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop88:
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   DX, SI
+	JGE    skip89
+	MOVQ   (BX), SI
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	MOVQ   xLen+40(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   DI, R9
+	JGT    skip90
+
+loop91:
+	VMOVUPS      (CX)(DI*1), Z1
+	VMOVUPS      (AX)(DI*1), Z2
+	VMOVUPS      (SI)(DI*1), Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+8(SB), Z3
+	VANDPS       Z3, Z2, Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $+64, DI
+	CMPQ         DI, R9
+	JLE          loop91
+
+skip90:
+	CMPQ         DI, R8
+	JGE          skip92
+	SUBQ         DI, R8
+	SHRQ         $0x02, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPS.Z    (CX)(DI*1), K1, Z1
+	VMOVUPS.Z    (AX)(DI*1), K1, Z2
+	VMOVUPS.Z    (SI)(DI*1), K1, Z3
+	VSUBPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+8(SB), Z3
+	VANDPS       Z3, Z2, Z2
+	VFMADD231PS  Z1, Z2, Z0
+
+skip92:
+	MOVQ       out+8(FP), SI
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFPS    $0x88, Z0, Z0, Z1
+	VSHUFPS    $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VSHUFF32X4 $0x88, Z0, Z0, Z1
+	VSHUFF32X4 $0xdd, Z0, Z0, Z0
+	VADDPS     Z0, Z1, Z0
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       $+24, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop88
+
+skip89:
+done1:
+	VZEROUPPER
+	RET
+
+// func scanNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanNormsAVX512F64(SB), NOSPLIT, $152-57
+	MOVQ    x+16(FP), AX
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-24(SP)
+
+skip1:
+loop2:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip3
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4995,55 +6508,55 @@ loop1:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (AX)(R10*1), Z8
-	VMOVUPS     (SI)(R10*1), Z9
+loop5:
+	VMOVUPS     (AX)(R9*1), Z8
+	VMOVUPS     (BX)(R9*1), Z9
 	VFMADD231PD Z9, Z8, Z0
 	VFMADD231PD Z9, Z9, Z4
-	VMOVUPS     (DI)(R10*1), Z9
+	VMOVUPS     (SI)(R9*1), Z9
 	VFMADD231PD Z9, Z8, Z1
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPS     (R8)(R10*1), Z9
+	VMOVUPS     (R8)(R9*1), Z9
 	VFMADD231PD Z9, Z8, Z2
 	VFMADD231PD Z9, Z9, Z6
-	VMOVUPS     (R9)(R10*1), Z9
+	VMOVUPS     (DI)(R9*1), Z9
 	VFMADD231PD Z9, Z8, Z3
 	VFMADD231PD Z9, Z9, Z7
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop4
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop5
 
-skip3:
-	CMPQ        R10, R11
-	JGE         skip5
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (AX)(R10*1), K1, Z8
-	VMOVUPD.Z   (SI)(R10*1), K1, Z9
+skip4:
+	CMPQ        R9, R10
+	JGE         skip6
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z8
+	VMOVUPD.Z   (BX)(R9*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
 	VFMADD231PD Z9, Z9, Z4
-	VMOVUPD.Z   (DI)(R10*1), K1, Z9
+	VMOVUPD.Z   (SI)(R9*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z1
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPD.Z   (R8)(R10*1), K1, Z9
+	VMOVUPD.Z   (R8)(R9*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z2
 	VFMADD231PD Z9, Z9, Z6
-	VMOVUPD.Z   (R9)(R10*1), K1, Z9
+	VMOVUPD.Z   (DI)(R9*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z3
 	VFMADD231PD Z9, Z9, Z7
 
-skip5:
+skip6:
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z0, Z8, Z0
@@ -5062,14 +6575,18 @@ skip5:
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
 	VSHUFF32X4 $0xdd, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z1
-	MOVQ       CX, SI
-	ADDQ       DX, CX
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R8
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
+	MOVQ       local-24(SP), BX
+	ADDQ       BX, DX
+	MOVQ       DX, BX
+	MOVQ       local-16(SP), SI
+	MOVQ       DX, DI
+	ADDQ       SI, DI
+	MOVQ       DI, SI
+	MOVQ       local-16(SP), R8
+	ADDQ       R8, DI
+	MOVQ       DI, R8
+	MOVQ       local-16(SP), R9
+	ADDQ       R9, DI
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
@@ -5078,128 +6595,215 @@ skip5:
 	VXORPS     Z7, Z7, Z7
 	VXORPS     Z8, Z8, Z8
 	VXORPS     Z9, Z9, Z9
-	MOVQ       $+0, R10
-	MOVQ       xLen+40(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip6
+	MOVQ       $+0, R9
+	MOVQ       xLen+40(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R10, R11
+	SUBQ       $+64, R11
+	CMPQ       R9, R11
+	JGT        skip7
 
-loop7:
-	VMOVUPS     (AX)(R10*1), Z10
-	VMOVUPS     (SI)(R10*1), Z11
+loop8:
+	VMOVUPS     (AX)(R9*1), Z10
+	VMOVUPS     (BX)(R9*1), Z11
 	VFMADD231PD Z11, Z10, Z2
 	VFMADD231PD Z11, Z11, Z6
-	VMOVUPS     (DI)(R10*1), Z11
+	VMOVUPS     (SI)(R9*1), Z11
 	VFMADD231PD Z11, Z10, Z3
 	VFMADD231PD Z11, Z11, Z7
-	VMOVUPS     (R8)(R10*1), Z11
+	VMOVUPS     (R8)(R9*1), Z11
 	VFMADD231PD Z11, Z10, Z4
 	VFMADD231PD Z11, Z11, Z8
-	VMOVUPS     (R9)(R10*1), Z11
+	VMOVUPS     (DI)(R9*1), Z11
 	VFMADD231PD Z11, Z10, Z5
 	VFMADD231PD Z11, Z11, Z9
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop7
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop8
 
-skip6:
-	CMPQ        R10, R11
-	JGE         skip8
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (AX)(R10*1), K1, Z10
-	VMOVUPD.Z   (SI)(R10*1), K1, Z11
+skip7:
+	CMPQ        R9, R10
+	JGE         skip9
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z10
+	VMOVUPD.Z   (BX)(R9*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z2
 	VFMADD231PD Z11, Z11, Z6
-	VMOVUPD.Z   (DI)(R10*1), K1, Z11
+	VMOVUPD.Z   (SI)(R9*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z3
 	VFMADD231PD Z11, Z11, Z7
-	VMOVUPD.Z   (R8)(R10*1), K1, Z11
+	VMOVUPD.Z   (R8)(R9*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z4
 	VFMADD231PD Z11, Z11, Z8
-	VMOVUPD.Z   (R9)(R10*1), K1, Z11
+	VMOVUPD.Z   (DI)(R9*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z5
 	VFMADD231PD Z11, Z11, Z9
 
-skip8:
-	VUNPCKLPD  Z3, Z2, Z10
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z10, Z2
-	VUNPCKLPD  Z5, Z4, Z3
-	VUNPCKHPD  Z5, Z4, Z4
-	VADDPD     Z4, Z3, Z3
-	VSHUFF32X4 $0x88, Z3, Z2, Z4
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPD     Z2, Z4, Z2
-	VUNPCKLPD  Z7, Z6, Z3
-	VUNPCKHPD  Z7, Z6, Z4
-	VADDPD     Z4, Z3, Z3
-	VUNPCKLPD  Z9, Z8, Z4
-	VUNPCKHPD  Z9, Z8, Z5
-	VADDPD     Z5, Z4, Z4
-	VSHUFF32X4 $0x88, Z4, Z3, Z5
-	VSHUFF32X4 $0xdd, Z4, Z3, Z3
-	VADDPD     Z3, Z5, Z3
-	MOVQ       out+0(FP), SI
-	VSHUFF32X4 $0x88, Z2, Z0, Z4
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	MOVQ       norms+8(FP), SI
-	VSHUFF32X4 $0x88, Z3, Z1, Z0
-	VSHUFF32X4 $0xdd, Z3, Z1, Z1
-	VADDPD     Z1, Z0, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop1
-
-skip2:
-loop9:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip10
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip11
-
-loop12:
-	VMOVUPS     (AX)(DI*1), Z2
-	VMOVUPS     (SI)(DI*1), Z3
-	VFMADD231PD Z3, Z2, Z0
-	VFMADD231PD Z3, Z3, Z1
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop12
+skip9:
+	VUNPCKLPD    Z3, Z2, Z10
+	VUNPCKHPD    Z3, Z2, Z2
+	VADDPD       Z2, Z10, Z2
+	VUNPCKLPD    Z5, Z4, Z3
+	VUNPCKHPD    Z5, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VSHUFF32X4   $0x88, Z3, Z2, Z4
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPD       Z2, Z4, Z2
+	VUNPCKLPD    Z7, Z6, Z3
+	VUNPCKHPD    Z7, Z6, Z4
+	VADDPD       Z4, Z3, Z3
+	VUNPCKLPD    Z9, Z8, Z4
+	VUNPCKHPD    Z9, Z8, Z5
+	VADDPD       Z5, Z4, Z4
+	VSHUFF32X4   $0x88, Z4, Z3, Z5
+	VSHUFF32X4   $0xdd, Z4, Z3, Z3
+	VADDPD       Z3, Z5, Z3
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z2, Z0, Z4
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPD       Z0, Z4, Z0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done10
 
 skip11:
-	CMPQ        DI, R8
-	JGE         skip13
-	SUBQ        DI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (AX)(DI*1), K1, Z2
-	VMOVUPD.Z   (SI)(DI*1), K1, Z3
+	MOVQ    out+0(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done10:
+	VSHUFF32X4   $0x88, Z3, Z1, Z0
+	VSHUFF32X4   $0xdd, Z3, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip13
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         norms+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done12
+
+skip13:
+	MOVQ    norms+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done12:
+	ADDQ $+64, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop14:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip15
+	MOVQ   DX, BX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip16
+
+loop17:
+	VMOVUPS     (AX)(SI*1), Z2
+	VMOVUPS     (BX)(SI*1), Z3
+	VFMADD231PD Z3, Z2, Z0
+	VFMADD231PD Z3, Z3, Z1
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop17
+
+skip16:
+	CMPQ        SI, DI
+	JGE         skip18
+	SUBQ        SI, DI
+	SHRQ        $0x03, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z2
+	VMOVUPD.Z   (BX)(SI*1), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 	VFMADD231PD Z3, Z3, Z1
 
-skip13:
-	MOVQ       out+0(FP), SI
+skip18:
+	MOVQ       out+0(FP), BX
 	VUNPCKLPD  Z0, Z0, Z2
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
@@ -5209,8 +6813,8 @@ skip13:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	VMOVSD     X0, (SI)(BX*1)
-	MOVQ       norms+8(FP), SI
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       norms+8(FP), BX
 	VUNPCKLPD  Z1, Z1, Z0
 	VUNPCKHPD  Z1, Z1, Z1
 	VADDPD     Z1, Z0, Z0
@@ -5220,37 +6824,65 @@ skip13:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop9
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop14
 
-skip10:
+skip15:
 	VZEROUPPER
 	RET
 
-// func scanNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanNormsAVX512F32(SB), NOSPLIT, $0-56
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ yStride+32(FP), DX
-	SHLQ $0x02, DX
-	MOVQ $+0, BX
+// func scanNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanNormsAVX512F32(SB), NOSPLIT, $152-57
+	MOVQ    x+16(FP), AX
+	MOVQ    outLen+48(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+56(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    yStride+32(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+32(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   BX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGT    skip2
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+48(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGT    skip3
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5259,55 +6891,55 @@ loop1:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip3
+	MOVQ   $+0, R9
+	MOVQ   xLen+40(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (AX)(R10*1), Z8
-	VMOVUPS     (SI)(R10*1), Z9
+loop5:
+	VMOVUPS     (AX)(R9*1), Z8
+	VMOVUPS     (BX)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z0
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (DI)(R10*1), Z9
+	VMOVUPS     (SI)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z1
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R8)(R10*1), Z9
+	VMOVUPS     (R8)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z2
 	VFMADD231PS Z9, Z9, Z6
-	VMOVUPS     (R9)(R10*1), Z9
+	VMOVUPS     (DI)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z3
 	VFMADD231PS Z9, Z9, Z7
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop4
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop5
 
-skip3:
-	CMPQ        R10, R11
-	JGE         skip5
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z8
-	VMOVUPS.Z   (SI)(R10*1), K1, Z9
+skip4:
+	CMPQ        R9, R10
+	JGE         skip6
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z8
+	VMOVUPS.Z   (BX)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z0
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (DI)(R10*1), K1, Z9
+	VMOVUPS.Z   (SI)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z1
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R8)(R10*1), K1, Z9
+	VMOVUPS.Z   (R8)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z2
 	VFMADD231PS Z9, Z9, Z6
-	VMOVUPS.Z   (R9)(R10*1), K1, Z9
+	VMOVUPS.Z   (DI)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z3
 	VFMADD231PS Z9, Z9, Z7
 
-skip5:
+skip6:
 	VSHUFPS $0x88, Z1, Z0, Z8
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z8, Z0
@@ -5326,14 +6958,18 @@ skip5:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -5342,55 +6978,55 @@ skip5:
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip6
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip7
 
-loop7:
-	VMOVUPS     (AX)(R10*1), Z10
-	VMOVUPS     (SI)(R10*1), Z11
+loop8:
+	VMOVUPS     (AX)(R9*1), Z10
+	VMOVUPS     (BX)(R9*1), Z11
 	VFMADD231PS Z11, Z10, Z2
 	VFMADD231PS Z11, Z11, Z6
-	VMOVUPS     (DI)(R10*1), Z11
+	VMOVUPS     (SI)(R9*1), Z11
 	VFMADD231PS Z11, Z10, Z3
 	VFMADD231PS Z11, Z11, Z7
-	VMOVUPS     (R8)(R10*1), Z11
+	VMOVUPS     (R8)(R9*1), Z11
 	VFMADD231PS Z11, Z10, Z4
 	VFMADD231PS Z11, Z11, Z8
-	VMOVUPS     (R9)(R10*1), Z11
+	VMOVUPS     (DI)(R9*1), Z11
 	VFMADD231PS Z11, Z10, Z5
 	VFMADD231PS Z11, Z11, Z9
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop7
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop8
 
-skip6:
-	CMPQ        R10, R11
-	JGE         skip8
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z10
-	VMOVUPS.Z   (SI)(R10*1), K1, Z11
+skip7:
+	CMPQ        R9, R10
+	JGE         skip9
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z10
+	VMOVUPS.Z   (BX)(R9*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z2
 	VFMADD231PS Z11, Z11, Z6
-	VMOVUPS.Z   (DI)(R10*1), K1, Z11
+	VMOVUPS.Z   (SI)(R9*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z3
 	VFMADD231PS Z11, Z11, Z7
-	VMOVUPS.Z   (R8)(R10*1), K1, Z11
+	VMOVUPS.Z   (R8)(R9*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z4
 	VFMADD231PS Z11, Z11, Z8
-	VMOVUPS.Z   (R9)(R10*1), K1, Z11
+	VMOVUPS.Z   (DI)(R9*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z5
 	VFMADD231PS Z11, Z11, Z9
 
-skip8:
+skip9:
 	VSHUFPS $0x88, Z3, Z2, Z10
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z10, Z2
@@ -5409,14 +7045,18 @@ skip8:
 	VSHUFPS $0x88, Z4, Z3, Z5
 	VSHUFPS $0xdd, Z4, Z3, Z3
 	VADDPS  Z3, Z5, Z3
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
@@ -5425,55 +7065,55 @@ skip8:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip9
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip10
 
-loop10:
-	VMOVUPS     (AX)(R10*1), Z12
-	VMOVUPS     (SI)(R10*1), Z13
+loop11:
+	VMOVUPS     (AX)(R9*1), Z12
+	VMOVUPS     (BX)(R9*1), Z13
 	VFMADD231PS Z13, Z12, Z4
 	VFMADD231PS Z13, Z13, Z8
-	VMOVUPS     (DI)(R10*1), Z13
+	VMOVUPS     (SI)(R9*1), Z13
 	VFMADD231PS Z13, Z12, Z5
 	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS     (R8)(R10*1), Z13
+	VMOVUPS     (R8)(R9*1), Z13
 	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS     (R9)(R10*1), Z13
+	VMOVUPS     (DI)(R9*1), Z13
 	VFMADD231PS Z13, Z12, Z7
 	VFMADD231PS Z13, Z13, Z11
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop10
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop11
 
-skip9:
-	CMPQ        R10, R11
-	JGE         skip11
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z12
-	VMOVUPS.Z   (SI)(R10*1), K1, Z13
+skip10:
+	CMPQ        R9, R10
+	JGE         skip12
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z12
+	VMOVUPS.Z   (BX)(R9*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z4
 	VFMADD231PS Z13, Z13, Z8
-	VMOVUPS.Z   (DI)(R10*1), K1, Z13
+	VMOVUPS.Z   (SI)(R9*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z5
 	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS.Z   (R8)(R10*1), K1, Z13
+	VMOVUPS.Z   (R8)(R9*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS.Z   (R9)(R10*1), K1, Z13
+	VMOVUPS.Z   (DI)(R9*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z7
 	VFMADD231PS Z13, Z13, Z11
 
-skip11:
+skip12:
 	VSHUFPS $0x88, Z5, Z4, Z12
 	VSHUFPS $0xdd, Z5, Z4, Z4
 	VADDPS  Z4, Z12, Z4
@@ -5492,14 +7132,18 @@ skip11:
 	VSHUFPS $0x88, Z6, Z5, Z7
 	VSHUFPS $0xdd, Z6, Z5, Z5
 	VADDPS  Z5, Z7, Z5
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
@@ -5508,140 +7152,259 @@ skip11:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip12
+	MOVQ    $+0, R9
+	MOVQ    xLen+40(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip13
 
-loop13:
-	VMOVUPS     (AX)(R10*1), Z14
-	VMOVUPS     (SI)(R10*1), Z15
+loop14:
+	VMOVUPS     (AX)(R9*1), Z14
+	VMOVUPS     (BX)(R9*1), Z15
 	VFMADD231PS Z15, Z14, Z6
 	VFMADD231PS Z15, Z15, Z10
-	VMOVUPS     (DI)(R10*1), Z15
+	VMOVUPS     (SI)(R9*1), Z15
 	VFMADD231PS Z15, Z14, Z7
 	VFMADD231PS Z15, Z15, Z11
-	VMOVUPS     (R8)(R10*1), Z15
+	VMOVUPS     (R8)(R9*1), Z15
 	VFMADD231PS Z15, Z14, Z8
 	VFMADD231PS Z15, Z15, Z12
-	VMOVUPS     (R9)(R10*1), Z15
+	VMOVUPS     (DI)(R9*1), Z15
 	VFMADD231PS Z15, Z14, Z9
 	VFMADD231PS Z15, Z15, Z13
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop13
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop14
 
-skip12:
-	CMPQ        R10, R11
-	JGE         skip14
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z14
-	VMOVUPS.Z   (SI)(R10*1), K1, Z15
+skip13:
+	CMPQ        R9, R10
+	JGE         skip15
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z14
+	VMOVUPS.Z   (BX)(R9*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z6
 	VFMADD231PS Z15, Z15, Z10
-	VMOVUPS.Z   (DI)(R10*1), K1, Z15
+	VMOVUPS.Z   (SI)(R9*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z7
 	VFMADD231PS Z15, Z15, Z11
-	VMOVUPS.Z   (R8)(R10*1), K1, Z15
+	VMOVUPS.Z   (R8)(R9*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z8
 	VFMADD231PS Z15, Z15, Z12
-	VMOVUPS.Z   (R9)(R10*1), K1, Z15
+	VMOVUPS.Z   (DI)(R9*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z9
 	VFMADD231PS Z15, Z15, Z13
 
-skip14:
-	VSHUFPS    $0x88, Z7, Z6, Z14
-	VSHUFPS    $0xdd, Z7, Z6, Z6
-	VADDPS     Z6, Z14, Z6
-	VSHUFPS    $0x88, Z9, Z8, Z7
-	VSHUFPS    $0xdd, Z9, Z8, Z8
-	VADDPS     Z8, Z7, Z7
-	VSHUFPS    $0x88, Z7, Z6, Z8
-	VSHUFPS    $0xdd, Z7, Z6, Z6
-	VADDPS     Z6, Z8, Z6
-	VSHUFPS    $0x88, Z11, Z10, Z7
-	VSHUFPS    $0xdd, Z11, Z10, Z8
-	VADDPS     Z8, Z7, Z7
-	VSHUFPS    $0x88, Z13, Z12, Z8
-	VSHUFPS    $0xdd, Z13, Z12, Z9
-	VADDPS     Z9, Z8, Z8
-	VSHUFPS    $0x88, Z8, Z7, Z9
-	VSHUFPS    $0xdd, Z8, Z7, Z7
-	VADDPS     Z7, Z9, Z7
-	MOVQ       out+0(FP), SI
-	VSHUFF32X4 $0x88, Z2, Z0, Z8
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPS     Z0, Z8, Z0
-	VSHUFF32X4 $0x88, Z6, Z4, Z2
-	VSHUFF32X4 $0xdd, Z6, Z4, Z4
-	VADDPS     Z4, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z0, Z4
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	MOVQ       norms+8(FP), SI
-	VSHUFF32X4 $0x88, Z3, Z1, Z0
-	VSHUFF32X4 $0xdd, Z3, Z1, Z1
-	VADDPS     Z1, Z0, Z0
-	VSHUFF32X4 $0x88, Z7, Z5, Z1
-	VSHUFF32X4 $0xdd, Z7, Z5, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop1
-
-skip2:
-loop15:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip16
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip17
-
-loop18:
-	VMOVUPS     (AX)(DI*1), Z2
-	VMOVUPS     (SI)(DI*1), Z3
-	VFMADD231PS Z3, Z2, Z0
-	VFMADD231PS Z3, Z3, Z1
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop18
+skip15:
+	VSHUFPS      $0x88, Z7, Z6, Z14
+	VSHUFPS      $0xdd, Z7, Z6, Z6
+	VADDPS       Z6, Z14, Z6
+	VSHUFPS      $0x88, Z9, Z8, Z7
+	VSHUFPS      $0xdd, Z9, Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VSHUFPS      $0x88, Z7, Z6, Z8
+	VSHUFPS      $0xdd, Z7, Z6, Z6
+	VADDPS       Z6, Z8, Z6
+	VSHUFPS      $0x88, Z11, Z10, Z7
+	VSHUFPS      $0xdd, Z11, Z10, Z8
+	VADDPS       Z8, Z7, Z7
+	VSHUFPS      $0x88, Z13, Z12, Z8
+	VSHUFPS      $0xdd, Z13, Z12, Z9
+	VADDPS       Z9, Z8, Z8
+	VSHUFPS      $0x88, Z8, Z7, Z9
+	VSHUFPS      $0xdd, Z8, Z7, Z7
+	VADDPS       Z7, Z9, Z7
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z2, Z0, Z8
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPS       Z0, Z8, Z0
+	VSHUFF32X4   $0x88, Z6, Z4, Z2
+	VSHUFF32X4   $0xdd, Z6, Z4, Z4
+	VADDPS       Z4, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z0, Z4
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip17
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done16
 
 skip17:
-	CMPQ        DI, R8
-	JGE         skip19
-	SUBQ        DI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z2
-	VMOVUPS.Z   (SI)(DI*1), K1, Z3
+	MOVQ    out+0(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done16:
+	VSHUFF32X4   $0x88, Z3, Z1, Z0
+	VSHUFF32X4   $0xdd, Z3, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VSHUFF32X4   $0x88, Z7, Z5, Z1
+	VSHUFF32X4   $0xdd, Z7, Z5, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+56(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip19
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         norms+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done18
+
+skip19:
+	MOVQ    norms+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done18:
+	ADDQ $+64, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  yStride+32(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop20:
+	MOVQ   outLen+48(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   CX, BX
+	JGE    skip21
+	MOVQ   DX, BX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   $+0, SI
+	MOVQ   xLen+40(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip22
+
+loop23:
+	VMOVUPS     (AX)(SI*1), Z2
+	VMOVUPS     (BX)(SI*1), Z3
+	VFMADD231PS Z3, Z2, Z0
+	VFMADD231PS Z3, Z3, Z1
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop23
+
+skip22:
+	CMPQ        SI, DI
+	JGE         skip24
+	SUBQ        SI, DI
+	SHRQ        $0x02, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPS.Z   (AX)(SI*1), K1, Z2
+	VMOVUPS.Z   (BX)(SI*1), K1, Z3
 	VFMADD231PS Z3, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
 
-skip19:
-	MOVQ       out+0(FP), SI
+skip24:
+	MOVQ       out+0(FP), BX
 	VSHUFPS    $0x88, Z0, Z0, Z2
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
@@ -5654,8 +7417,8 @@ skip19:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
-	VMOVSS     X0, (SI)(BX*1)
-	MOVQ       norms+8(FP), SI
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       norms+8(FP), BX
 	VSHUFPS    $0x88, Z1, Z1, Z0
 	VSHUFPS    $0xdd, Z1, Z1, Z1
 	VADDPS     Z1, Z0, Z0
@@ -5668,35 +7431,62 @@ skip19:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop15
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       yStride+32(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop20
 
-skip16:
+skip21:
 	VZEROUPPER
 	RET
 
-// func scanSlicesNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
-TEXT ·scanSlicesNormsAVX512F64(SB), NOSPLIT, $0-48
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ $+0, DX
+// func scanSlicesNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesNormsAVX512F64(SB), NOSPLIT, $152-49
+	MOVQ    x+16(FP), AX
+	MOVQ    outLen+40(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+48(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   DX, BX
+skip1:
+loop2:
+	MOVQ   CX, BX
 	ADDQ   $+64, BX
 	MOVQ   outLen+40(FP), SI
 	SHLQ   $0x03, SI
 	CMPQ   BX, SI
-	JGT    skip2
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	JGT    skip3
+	MOVQ   (DX), BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5711,9 +7501,9 @@ loop1:
 	MOVQ   R10, R11
 	SUBQ   $+64, R11
 	CMPQ   R9, R11
-	JGT    skip3
+	JGT    skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(R9*1), Z8
 	VMOVUPS     (BX)(R9*1), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -5721,19 +7511,19 @@ loop4:
 	VMOVUPS     (SI)(R9*1), Z9
 	VFMADD231PD Z9, Z8, Z1
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPS     (DI)(R9*1), Z9
+	VMOVUPS     (R8)(R9*1), Z9
 	VFMADD231PD Z9, Z8, Z2
 	VFMADD231PD Z9, Z9, Z6
-	VMOVUPS     (R8)(R9*1), Z9
+	VMOVUPS     (DI)(R9*1), Z9
 	VFMADD231PD Z9, Z8, Z3
 	VFMADD231PD Z9, Z9, Z7
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        R9, R10
-	JGE         skip5
+	JGE         skip6
 	SUBQ        R9, R10
 	SHRQ        $0x03, R10
 	MOVQ        $-1, R11
@@ -5746,14 +7536,14 @@ skip3:
 	VMOVUPD.Z   (SI)(R9*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z1
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPD.Z   (DI)(R9*1), K1, Z9
+	VMOVUPD.Z   (R8)(R9*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z2
 	VFMADD231PD Z9, Z9, Z6
-	VMOVUPD.Z   (R8)(R9*1), K1, Z9
+	VMOVUPD.Z   (DI)(R9*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z3
 	VFMADD231PD Z9, Z9, Z7
 
-skip5:
+skip6:
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z0, Z8, Z0
@@ -5772,14 +7562,19 @@ skip5:
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
 	VSHUFF32X4 $0xdd, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z1
-	MOVQ       (CX), BX
-	ADDQ       $+24, CX
-	MOVQ       (CX), SI
-	ADDQ       $+24, CX
-	MOVQ       (CX), DI
-	ADDQ       $+24, CX
-	MOVQ       (CX), R8
-	ADDQ       $+24, CX
+	MOVQ       local-24(SP), BX
+	ADDQ       BX, DX
+	MOVQ       (DX), BX
+	MOVQ       local-16(SP), SI
+	MOVQ       DX, DI
+	ADDQ       SI, DI
+	MOVQ       (DI), SI
+	MOVQ       local-16(SP), R8
+	ADDQ       R8, DI
+	MOVQ       (DI), R8
+	MOVQ       local-16(SP), R9
+	ADDQ       R9, DI
+	MOVQ       (DI), DI
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
@@ -5794,9 +7589,9 @@ skip5:
 	MOVQ       R10, R11
 	SUBQ       $+64, R11
 	CMPQ       R9, R11
-	JGT        skip6
+	JGT        skip7
 
-loop7:
+loop8:
 	VMOVUPS     (AX)(R9*1), Z10
 	VMOVUPS     (BX)(R9*1), Z11
 	VFMADD231PD Z11, Z10, Z2
@@ -5804,19 +7599,19 @@ loop7:
 	VMOVUPS     (SI)(R9*1), Z11
 	VFMADD231PD Z11, Z10, Z3
 	VFMADD231PD Z11, Z11, Z7
-	VMOVUPS     (DI)(R9*1), Z11
+	VMOVUPS     (R8)(R9*1), Z11
 	VFMADD231PD Z11, Z10, Z4
 	VFMADD231PD Z11, Z11, Z8
-	VMOVUPS     (R8)(R9*1), Z11
+	VMOVUPS     (DI)(R9*1), Z11
 	VFMADD231PD Z11, Z10, Z5
 	VFMADD231PD Z11, Z11, Z9
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop7
+	JLE         loop8
 
-skip6:
+skip7:
 	CMPQ        R9, R10
-	JGE         skip8
+	JGE         skip9
 	SUBQ        R9, R10
 	SHRQ        $0x03, R10
 	MOVQ        $-1, R11
@@ -5829,53 +7624,139 @@ skip6:
 	VMOVUPD.Z   (SI)(R9*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z3
 	VFMADD231PD Z11, Z11, Z7
-	VMOVUPD.Z   (DI)(R9*1), K1, Z11
+	VMOVUPD.Z   (R8)(R9*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z4
 	VFMADD231PD Z11, Z11, Z8
-	VMOVUPD.Z   (R8)(R9*1), K1, Z11
+	VMOVUPD.Z   (DI)(R9*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z5
 	VFMADD231PD Z11, Z11, Z9
 
-skip8:
-	VUNPCKLPD  Z3, Z2, Z10
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z10, Z2
-	VUNPCKLPD  Z5, Z4, Z3
-	VUNPCKHPD  Z5, Z4, Z4
-	VADDPD     Z4, Z3, Z3
-	VSHUFF32X4 $0x88, Z3, Z2, Z4
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPD     Z2, Z4, Z2
-	VUNPCKLPD  Z7, Z6, Z3
-	VUNPCKHPD  Z7, Z6, Z4
-	VADDPD     Z4, Z3, Z3
-	VUNPCKLPD  Z9, Z8, Z4
-	VUNPCKHPD  Z9, Z8, Z5
-	VADDPD     Z5, Z4, Z4
-	VSHUFF32X4 $0x88, Z4, Z3, Z5
-	VSHUFF32X4 $0xdd, Z4, Z3, Z3
-	VADDPD     Z3, Z5, Z3
-	MOVQ       out+0(FP), BX
-	VSHUFF32X4 $0x88, Z2, Z0, Z4
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VMOVUPS    Z0, (BX)(DX*1)
-	MOVQ       norms+8(FP), BX
-	VSHUFF32X4 $0x88, Z3, Z1, Z0
-	VSHUFF32X4 $0xdd, Z3, Z1, Z1
-	VADDPD     Z1, Z0, Z0
-	VMOVUPS    Z0, (BX)(DX*1)
-	ADDQ       $+64, DX
-	JMP        loop1
+skip9:
+	VUNPCKLPD    Z3, Z2, Z10
+	VUNPCKHPD    Z3, Z2, Z2
+	VADDPD       Z2, Z10, Z2
+	VUNPCKLPD    Z5, Z4, Z3
+	VUNPCKHPD    Z5, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VSHUFF32X4   $0x88, Z3, Z2, Z4
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPD       Z2, Z4, Z2
+	VUNPCKLPD    Z7, Z6, Z3
+	VUNPCKHPD    Z7, Z6, Z4
+	VADDPD       Z4, Z3, Z3
+	VUNPCKLPD    Z9, Z8, Z4
+	VUNPCKHPD    Z9, Z8, Z5
+	VADDPD       Z5, Z4, Z4
+	VSHUFF32X4   $0x88, Z4, Z3, Z5
+	VSHUFF32X4   $0xdd, Z4, Z3, Z3
+	VADDPD       Z3, Z5, Z3
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z2, Z0, Z4
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPD       Z0, Z4, Z0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done10
 
-skip2:
-loop9:
+skip11:
+	MOVQ    out+0(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done10:
+	VSHUFF32X4   $0x88, Z3, Z1, Z0
+	VSHUFF32X4   $0xdd, Z3, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip13
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         norms+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done12
+
+skip13:
+	MOVQ    norms+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done12:
+	ADDQ $+64, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop14:
 	MOVQ   outLen+40(FP), BX
 	SHLQ   $0x03, BX
-	CMPQ   DX, BX
-	JGE    skip10
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip15
+	MOVQ   (DX), BX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   $+0, SI
@@ -5884,20 +7765,20 @@ loop9:
 	MOVQ   DI, R8
 	SUBQ   $+64, R8
 	CMPQ   SI, R8
-	JGT    skip11
+	JGT    skip16
 
-loop12:
+loop17:
 	VMOVUPS     (AX)(SI*1), Z2
 	VMOVUPS     (BX)(SI*1), Z3
 	VFMADD231PD Z3, Z2, Z0
 	VFMADD231PD Z3, Z3, Z1
 	ADDQ        $+64, SI
 	CMPQ        SI, R8
-	JLE         loop12
+	JLE         loop17
 
-skip11:
+skip16:
 	CMPQ        SI, DI
-	JGE         skip13
+	JGE         skip18
 	SUBQ        SI, DI
 	SHRQ        $0x03, DI
 	MOVQ        $-1, R8
@@ -5908,7 +7789,7 @@ skip11:
 	VFMADD231PD Z3, Z2, Z0
 	VFMADD231PD Z3, Z3, Z1
 
-skip13:
+skip18:
 	MOVQ       out+0(FP), BX
 	VUNPCKLPD  Z0, Z0, Z2
 	VUNPCKHPD  Z0, Z0, Z0
@@ -5919,7 +7800,7 @@ skip13:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	VMOVSD     X0, (BX)(DX*1)
+	VMOVSD     X0, (BX)(CX*1)
 	MOVQ       norms+8(FP), BX
 	VUNPCKLPD  Z1, Z1, Z0
 	VUNPCKHPD  Z1, Z1, Z1
@@ -5930,35 +7811,61 @@ skip13:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(DX*1)
-	ADDQ       $+8, DX
-	JMP        loop9
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop14
 
-skip10:
+skip15:
 	VZEROUPPER
 	RET
 
-// func scanSlicesNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
-TEXT ·scanSlicesNormsAVX512F32(SB), NOSPLIT, $0-48
-	MOVQ x+16(FP), AX
-	MOVQ y+24(FP), CX
-	MOVQ $+0, DX
+// func scanSlicesNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesNormsAVX512F32(SB), NOSPLIT, $152-49
+	MOVQ    x+16(FP), AX
+	MOVQ    outLen+40(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+24(FP), DX
+	MOVQ    $+24, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+48(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    $+24, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    $+24, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   DX, BX
+skip1:
+loop2:
+	MOVQ   CX, BX
 	ADDQ   $+64, BX
 	MOVQ   outLen+40(FP), SI
 	SHLQ   $0x02, SI
 	CMPQ   BX, SI
-	JGT    skip2
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
-	MOVQ   (CX), SI
-	ADDQ   $+24, CX
-	MOVQ   (CX), DI
-	ADDQ   $+24, CX
-	MOVQ   (CX), R8
-	ADDQ   $+24, CX
+	JGT    skip3
+	MOVQ   (DX), BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   (DI), SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   (DI), R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
+	MOVQ   (DI), DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5973,9 +7880,9 @@ loop1:
 	MOVQ   R10, R11
 	SUBQ   $+64, R11
 	CMPQ   R9, R11
-	JGT    skip3
+	JGT    skip4
 
-loop4:
+loop5:
 	VMOVUPS     (AX)(R9*1), Z8
 	VMOVUPS     (BX)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z0
@@ -5983,19 +7890,19 @@ loop4:
 	VMOVUPS     (SI)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z1
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (DI)(R9*1), Z9
+	VMOVUPS     (R8)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z2
 	VFMADD231PS Z9, Z9, Z6
-	VMOVUPS     (R8)(R9*1), Z9
+	VMOVUPS     (DI)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z3
 	VFMADD231PS Z9, Z9, Z7
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop4
+	JLE         loop5
 
-skip3:
+skip4:
 	CMPQ        R9, R10
-	JGE         skip5
+	JGE         skip6
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -6008,14 +7915,14 @@ skip3:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z1
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (DI)(R9*1), K1, Z9
+	VMOVUPS.Z   (R8)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z2
 	VFMADD231PS Z9, Z9, Z6
-	VMOVUPS.Z   (R8)(R9*1), K1, Z9
+	VMOVUPS.Z   (DI)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z3
 	VFMADD231PS Z9, Z9, Z7
 
-skip5:
+skip6:
 	VSHUFPS $0x88, Z1, Z0, Z8
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z8, Z0
@@ -6034,14 +7941,19 @@ skip5:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -6056,9 +7968,9 @@ skip5:
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip6
+	JGT     skip7
 
-loop7:
+loop8:
 	VMOVUPS     (AX)(R9*1), Z10
 	VMOVUPS     (BX)(R9*1), Z11
 	VFMADD231PS Z11, Z10, Z2
@@ -6066,19 +7978,19 @@ loop7:
 	VMOVUPS     (SI)(R9*1), Z11
 	VFMADD231PS Z11, Z10, Z3
 	VFMADD231PS Z11, Z11, Z7
-	VMOVUPS     (DI)(R9*1), Z11
+	VMOVUPS     (R8)(R9*1), Z11
 	VFMADD231PS Z11, Z10, Z4
 	VFMADD231PS Z11, Z11, Z8
-	VMOVUPS     (R8)(R9*1), Z11
+	VMOVUPS     (DI)(R9*1), Z11
 	VFMADD231PS Z11, Z10, Z5
 	VFMADD231PS Z11, Z11, Z9
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop7
+	JLE         loop8
 
-skip6:
+skip7:
 	CMPQ        R9, R10
-	JGE         skip8
+	JGE         skip9
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -6091,14 +8003,14 @@ skip6:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z3
 	VFMADD231PS Z11, Z11, Z7
-	VMOVUPS.Z   (DI)(R9*1), K1, Z11
+	VMOVUPS.Z   (R8)(R9*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z4
 	VFMADD231PS Z11, Z11, Z8
-	VMOVUPS.Z   (R8)(R9*1), K1, Z11
+	VMOVUPS.Z   (DI)(R9*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z5
 	VFMADD231PS Z11, Z11, Z9
 
-skip8:
+skip9:
 	VSHUFPS $0x88, Z3, Z2, Z10
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z10, Z2
@@ -6117,14 +8029,19 @@ skip8:
 	VSHUFPS $0x88, Z4, Z3, Z5
 	VSHUFPS $0xdd, Z4, Z3, Z3
 	VADDPS  Z3, Z5, Z3
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
@@ -6139,9 +8056,9 @@ skip8:
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip9
+	JGT     skip10
 
-loop10:
+loop11:
 	VMOVUPS     (AX)(R9*1), Z12
 	VMOVUPS     (BX)(R9*1), Z13
 	VFMADD231PS Z13, Z12, Z4
@@ -6149,19 +8066,19 @@ loop10:
 	VMOVUPS     (SI)(R9*1), Z13
 	VFMADD231PS Z13, Z12, Z5
 	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS     (DI)(R9*1), Z13
+	VMOVUPS     (R8)(R9*1), Z13
 	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS     (R8)(R9*1), Z13
+	VMOVUPS     (DI)(R9*1), Z13
 	VFMADD231PS Z13, Z12, Z7
 	VFMADD231PS Z13, Z13, Z11
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop10
+	JLE         loop11
 
-skip9:
+skip10:
 	CMPQ        R9, R10
-	JGE         skip11
+	JGE         skip12
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -6174,14 +8091,14 @@ skip9:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z5
 	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS.Z   (DI)(R9*1), K1, Z13
+	VMOVUPS.Z   (R8)(R9*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS.Z   (R8)(R9*1), K1, Z13
+	VMOVUPS.Z   (DI)(R9*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z7
 	VFMADD231PS Z13, Z13, Z11
 
-skip11:
+skip12:
 	VSHUFPS $0x88, Z5, Z4, Z12
 	VSHUFPS $0xdd, Z5, Z4, Z4
 	VADDPS  Z4, Z12, Z4
@@ -6200,14 +8117,19 @@ skip11:
 	VSHUFPS $0x88, Z6, Z5, Z7
 	VSHUFPS $0xdd, Z6, Z5, Z5
 	VADDPS  Z5, Z7, Z5
-	MOVQ    (CX), BX
-	ADDQ    $+24, CX
-	MOVQ    (CX), SI
-	ADDQ    $+24, CX
-	MOVQ    (CX), DI
-	ADDQ    $+24, CX
-	MOVQ    (CX), R8
-	ADDQ    $+24, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    (DX), BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    (DI), SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    (DI), R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
+	MOVQ    (DI), DI
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
@@ -6222,9 +8144,9 @@ skip11:
 	MOVQ    R10, R11
 	SUBQ    $+64, R11
 	CMPQ    R9, R11
-	JGT     skip12
+	JGT     skip13
 
-loop13:
+loop14:
 	VMOVUPS     (AX)(R9*1), Z14
 	VMOVUPS     (BX)(R9*1), Z15
 	VFMADD231PS Z15, Z14, Z6
@@ -6232,19 +8154,19 @@ loop13:
 	VMOVUPS     (SI)(R9*1), Z15
 	VFMADD231PS Z15, Z14, Z7
 	VFMADD231PS Z15, Z15, Z11
-	VMOVUPS     (DI)(R9*1), Z15
+	VMOVUPS     (R8)(R9*1), Z15
 	VFMADD231PS Z15, Z14, Z8
 	VFMADD231PS Z15, Z15, Z12
-	VMOVUPS     (R8)(R9*1), Z15
+	VMOVUPS     (DI)(R9*1), Z15
 	VFMADD231PS Z15, Z14, Z9
 	VFMADD231PS Z15, Z15, Z13
 	ADDQ        $+64, R9
 	CMPQ        R9, R11
-	JLE         loop13
+	JLE         loop14
 
-skip12:
+skip13:
 	CMPQ        R9, R10
-	JGE         skip14
+	JGE         skip15
 	SUBQ        R9, R10
 	SHRQ        $0x02, R10
 	MOVQ        $-1, R11
@@ -6257,65 +8179,183 @@ skip12:
 	VMOVUPS.Z   (SI)(R9*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z7
 	VFMADD231PS Z15, Z15, Z11
-	VMOVUPS.Z   (DI)(R9*1), K1, Z15
+	VMOVUPS.Z   (R8)(R9*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z8
 	VFMADD231PS Z15, Z15, Z12
-	VMOVUPS.Z   (R8)(R9*1), K1, Z15
+	VMOVUPS.Z   (DI)(R9*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z9
 	VFMADD231PS Z15, Z15, Z13
 
-skip14:
-	VSHUFPS    $0x88, Z7, Z6, Z14
-	VSHUFPS    $0xdd, Z7, Z6, Z6
-	VADDPS     Z6, Z14, Z6
-	VSHUFPS    $0x88, Z9, Z8, Z7
-	VSHUFPS    $0xdd, Z9, Z8, Z8
-	VADDPS     Z8, Z7, Z7
-	VSHUFPS    $0x88, Z7, Z6, Z8
-	VSHUFPS    $0xdd, Z7, Z6, Z6
-	VADDPS     Z6, Z8, Z6
-	VSHUFPS    $0x88, Z11, Z10, Z7
-	VSHUFPS    $0xdd, Z11, Z10, Z8
-	VADDPS     Z8, Z7, Z7
-	VSHUFPS    $0x88, Z13, Z12, Z8
-	VSHUFPS    $0xdd, Z13, Z12, Z9
-	VADDPS     Z9, Z8, Z8
-	VSHUFPS    $0x88, Z8, Z7, Z9
-	VSHUFPS    $0xdd, Z8, Z7, Z7
-	VADDPS     Z7, Z9, Z7
-	MOVQ       out+0(FP), BX
-	VSHUFF32X4 $0x88, Z2, Z0, Z8
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPS     Z0, Z8, Z0
-	VSHUFF32X4 $0x88, Z6, Z4, Z2
-	VSHUFF32X4 $0xdd, Z6, Z4, Z4
-	VADDPS     Z4, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z0, Z4
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VMOVUPS    Z0, (BX)(DX*1)
-	MOVQ       norms+8(FP), BX
-	VSHUFF32X4 $0x88, Z3, Z1, Z0
-	VSHUFF32X4 $0xdd, Z3, Z1, Z1
-	VADDPS     Z1, Z0, Z0
-	VSHUFF32X4 $0x88, Z7, Z5, Z1
-	VSHUFF32X4 $0xdd, Z7, Z5, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (BX)(DX*1)
-	ADDQ       $+64, DX
-	JMP        loop1
+skip15:
+	VSHUFPS      $0x88, Z7, Z6, Z14
+	VSHUFPS      $0xdd, Z7, Z6, Z6
+	VADDPS       Z6, Z14, Z6
+	VSHUFPS      $0x88, Z9, Z8, Z7
+	VSHUFPS      $0xdd, Z9, Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VSHUFPS      $0x88, Z7, Z6, Z8
+	VSHUFPS      $0xdd, Z7, Z6, Z6
+	VADDPS       Z6, Z8, Z6
+	VSHUFPS      $0x88, Z11, Z10, Z7
+	VSHUFPS      $0xdd, Z11, Z10, Z8
+	VADDPS       Z8, Z7, Z7
+	VSHUFPS      $0x88, Z13, Z12, Z8
+	VSHUFPS      $0xdd, Z13, Z12, Z9
+	VADDPS       Z9, Z8, Z8
+	VSHUFPS      $0x88, Z8, Z7, Z9
+	VSHUFPS      $0xdd, Z8, Z7, Z7
+	VADDPS       Z7, Z9, Z7
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z2, Z0, Z8
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPS       Z0, Z8, Z0
+	VSHUFF32X4   $0x88, Z6, Z4, Z2
+	VSHUFF32X4   $0xdd, Z6, Z4, Z4
+	VADDPS       Z4, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z0, Z4
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip17
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done16
 
-skip2:
-loop15:
+skip17:
+	MOVQ    out+0(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done16:
+	VSHUFF32X4   $0x88, Z3, Z1, Z0
+	VSHUFF32X4   $0xdd, Z3, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VSHUFF32X4   $0x88, Z7, Z5, Z1
+	VSHUFF32X4   $0xdd, Z7, Z5, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip19
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         norms+8(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done18
+
+skip19:
+	MOVQ    norms+8(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done18:
+	ADDQ $+64, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+24(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  $+24, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop20:
 	MOVQ   outLen+40(FP), BX
 	SHLQ   $0x02, BX
-	CMPQ   DX, BX
-	JGE    skip16
-	MOVQ   (CX), BX
-	ADDQ   $+24, CX
+	CMPQ   CX, BX
+	JGE    skip21
+	MOVQ   (DX), BX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   $+0, SI
@@ -6324,20 +8364,20 @@ loop15:
 	MOVQ   DI, R8
 	SUBQ   $+64, R8
 	CMPQ   SI, R8
-	JGT    skip17
+	JGT    skip22
 
-loop18:
+loop23:
 	VMOVUPS     (AX)(SI*1), Z2
 	VMOVUPS     (BX)(SI*1), Z3
 	VFMADD231PS Z3, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
 	ADDQ        $+64, SI
 	CMPQ        SI, R8
-	JLE         loop18
+	JLE         loop23
 
-skip17:
+skip22:
 	CMPQ        SI, DI
-	JGE         skip19
+	JGE         skip24
 	SUBQ        SI, DI
 	SHRQ        $0x02, DI
 	MOVQ        $-1, R8
@@ -6348,7 +8388,7 @@ skip17:
 	VFMADD231PS Z3, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
 
-skip19:
+skip24:
 	MOVQ       out+0(FP), BX
 	VSHUFPS    $0x88, Z0, Z0, Z2
 	VSHUFPS    $0xdd, Z0, Z0, Z0
@@ -6362,7 +8402,7 @@ skip19:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
-	VMOVSS     X0, (BX)(DX*1)
+	VMOVSS     X0, (BX)(CX*1)
 	MOVQ       norms+8(FP), BX
 	VSHUFPS    $0x88, Z1, Z1, Z0
 	VSHUFPS    $0xdd, Z1, Z1, Z1
@@ -6376,38 +8416,65 @@ skip19:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(DX*1)
-	ADDQ       $+4, DX
-	JMP        loop15
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       $+24, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop20
 
-skip16:
+skip21:
 	VZEROUPPER
 	RET
 
-// func scanTwoAVX512F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanTwoAVX512F64(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+32(FP), CX
-	MOVQ yStride+40(FP), DX
-	SHLQ $0x03, DX
-	MOVQ other+24(FP), BX
-	MOVQ $+0, SI
+// func scanTwoAVX512F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanTwoAVX512F64(SB), NOSPLIT, $152-65
+	MOVQ    x+16(FP), AX
+	MOVQ    other+24(FP), CX
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-8(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+32(FP), BX
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-16(SP)
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x03, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-24(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), SI
+	SHRQ    $0x03, SI
+	MOVQ    yStride+40(FP), DI
+	SHLQ    $0x03, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-16(SP)
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    SI, local-24(SP)
 
-loop1:
-	MOVQ   SI, DI
-	ADDQ   $+64, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x03, R8
-	CMPQ   DI, R8
-	JGT    skip2
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   DX, SI
+	ADDQ   $+64, SI
+	MOVQ   outLen+56(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   SI, DI
+	JGT    skip3
+	MOVQ   BX, SI
+	MOVQ   local-16(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-16(SP), R10
+	ADDQ   R10, R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6416,57 +8483,57 @@ loop1:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip3
+	MOVQ   $+0, R10
+	MOVQ   xLen+48(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   R11, R12
+	SUBQ   $+64, R12
+	CMPQ   R10, R12
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (BX)(R11*1), Z8
-	VMOVUPS     (AX)(R11*1), Z9
-	VMOVUPS     (DI)(R11*1), Z10
+loop5:
+	VMOVUPS     (CX)(R10*1), Z8
+	VMOVUPS     (AX)(R10*1), Z9
+	VMOVUPS     (SI)(R10*1), Z10
 	VFMADD231PD Z10, Z9, Z0
 	VFMADD231PD Z10, Z8, Z4
-	VMOVUPS     (R8)(R11*1), Z10
+	VMOVUPS     (DI)(R10*1), Z10
 	VFMADD231PD Z10, Z9, Z1
 	VFMADD231PD Z10, Z8, Z5
-	VMOVUPS     (R9)(R11*1), Z10
+	VMOVUPS     (R9)(R10*1), Z10
 	VFMADD231PD Z10, Z9, Z2
 	VFMADD231PD Z10, Z8, Z6
-	VMOVUPS     (R10)(R11*1), Z10
+	VMOVUPS     (R8)(R10*1), Z10
 	VFMADD231PD Z10, Z9, Z3
 	VFMADD231PD Z10, Z8, Z7
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop4
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop5
 
-skip3:
-	CMPQ        R11, R12
-	JGE         skip5
-	SUBQ        R11, R12
-	SHRQ        $0x03, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (BX)(R11*1), K1, Z8
-	VMOVUPD.Z   (AX)(R11*1), K1, Z9
-	VMOVUPD.Z   (DI)(R11*1), K1, Z10
+skip4:
+	CMPQ        R10, R11
+	JGE         skip6
+	SUBQ        R10, R11
+	SHRQ        $0x03, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (CX)(R10*1), K1, Z8
+	VMOVUPD.Z   (AX)(R10*1), K1, Z9
+	VMOVUPD.Z   (SI)(R10*1), K1, Z10
 	VFMADD231PD Z10, Z9, Z0
 	VFMADD231PD Z10, Z8, Z4
-	VMOVUPD.Z   (R8)(R11*1), K1, Z10
+	VMOVUPD.Z   (DI)(R10*1), K1, Z10
 	VFMADD231PD Z10, Z9, Z1
 	VFMADD231PD Z10, Z8, Z5
-	VMOVUPD.Z   (R9)(R11*1), K1, Z10
+	VMOVUPD.Z   (R9)(R10*1), K1, Z10
 	VFMADD231PD Z10, Z9, Z2
 	VFMADD231PD Z10, Z8, Z6
-	VMOVUPD.Z   (R10)(R11*1), K1, Z10
+	VMOVUPD.Z   (R8)(R10*1), K1, Z10
 	VFMADD231PD Z10, Z9, Z3
 	VFMADD231PD Z10, Z8, Z7
 
-skip5:
+skip6:
 	VUNPCKLPD  Z1, Z0, Z8
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z0, Z8, Z0
@@ -6485,14 +8552,18 @@ skip5:
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
 	VSHUFF32X4 $0xdd, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z1
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R8
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
-	MOVQ       CX, R10
-	ADDQ       DX, CX
+	MOVQ       local-24(SP), SI
+	ADDQ       SI, BX
+	MOVQ       BX, SI
+	MOVQ       local-16(SP), DI
+	MOVQ       BX, R8
+	ADDQ       DI, R8
+	MOVQ       R8, DI
+	MOVQ       local-16(SP), R9
+	ADDQ       R9, R8
+	MOVQ       R8, R9
+	MOVQ       local-16(SP), R10
+	ADDQ       R10, R8
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
@@ -6501,132 +8572,219 @@ skip5:
 	VXORPS     Z7, Z7, Z7
 	VXORPS     Z8, Z8, Z8
 	VXORPS     Z9, Z9, Z9
-	MOVQ       $+0, R11
-	MOVQ       xLen+48(FP), R12
-	SHLQ       $0x03, R12
-	MOVQ       R12, R13
-	SUBQ       $+64, R13
-	CMPQ       R11, R13
-	JGT        skip6
+	MOVQ       $+0, R10
+	MOVQ       xLen+48(FP), R11
+	SHLQ       $0x03, R11
+	MOVQ       R11, R12
+	SUBQ       $+64, R12
+	CMPQ       R10, R12
+	JGT        skip7
 
-loop7:
-	VMOVUPS     (BX)(R11*1), Z10
-	VMOVUPS     (AX)(R11*1), Z11
-	VMOVUPS     (DI)(R11*1), Z12
+loop8:
+	VMOVUPS     (CX)(R10*1), Z10
+	VMOVUPS     (AX)(R10*1), Z11
+	VMOVUPS     (SI)(R10*1), Z12
 	VFMADD231PD Z12, Z11, Z2
 	VFMADD231PD Z12, Z10, Z6
-	VMOVUPS     (R8)(R11*1), Z12
+	VMOVUPS     (DI)(R10*1), Z12
 	VFMADD231PD Z12, Z11, Z3
 	VFMADD231PD Z12, Z10, Z7
-	VMOVUPS     (R9)(R11*1), Z12
+	VMOVUPS     (R9)(R10*1), Z12
 	VFMADD231PD Z12, Z11, Z4
 	VFMADD231PD Z12, Z10, Z8
-	VMOVUPS     (R10)(R11*1), Z12
+	VMOVUPS     (R8)(R10*1), Z12
 	VFMADD231PD Z12, Z11, Z5
 	VFMADD231PD Z12, Z10, Z9
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop7
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop8
 
-skip6:
-	CMPQ        R11, R12
-	JGE         skip8
-	SUBQ        R11, R12
-	SHRQ        $0x03, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (BX)(R11*1), K1, Z10
-	VMOVUPD.Z   (AX)(R11*1), K1, Z11
-	VMOVUPD.Z   (DI)(R11*1), K1, Z12
+skip7:
+	CMPQ        R10, R11
+	JGE         skip9
+	SUBQ        R10, R11
+	SHRQ        $0x03, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPD.Z   (CX)(R10*1), K1, Z10
+	VMOVUPD.Z   (AX)(R10*1), K1, Z11
+	VMOVUPD.Z   (SI)(R10*1), K1, Z12
 	VFMADD231PD Z12, Z11, Z2
 	VFMADD231PD Z12, Z10, Z6
-	VMOVUPD.Z   (R8)(R11*1), K1, Z12
+	VMOVUPD.Z   (DI)(R10*1), K1, Z12
 	VFMADD231PD Z12, Z11, Z3
 	VFMADD231PD Z12, Z10, Z7
-	VMOVUPD.Z   (R9)(R11*1), K1, Z12
+	VMOVUPD.Z   (R9)(R10*1), K1, Z12
 	VFMADD231PD Z12, Z11, Z4
 	VFMADD231PD Z12, Z10, Z8
-	VMOVUPD.Z   (R10)(R11*1), K1, Z12
+	VMOVUPD.Z   (R8)(R10*1), K1, Z12
 	VFMADD231PD Z12, Z11, Z5
 	VFMADD231PD Z12, Z10, Z9
 
-skip8:
-	VUNPCKLPD  Z3, Z2, Z10
-	VUNPCKHPD  Z3, Z2, Z2
-	VADDPD     Z2, Z10, Z2
-	VUNPCKLPD  Z5, Z4, Z3
-	VUNPCKHPD  Z5, Z4, Z4
-	VADDPD     Z4, Z3, Z3
-	VSHUFF32X4 $0x88, Z3, Z2, Z4
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPD     Z2, Z4, Z2
-	VUNPCKLPD  Z7, Z6, Z3
-	VUNPCKHPD  Z7, Z6, Z4
-	VADDPD     Z4, Z3, Z3
-	VUNPCKLPD  Z9, Z8, Z4
-	VUNPCKHPD  Z9, Z8, Z5
-	VADDPD     Z5, Z4, Z4
-	VSHUFF32X4 $0x88, Z4, Z3, Z5
-	VSHUFF32X4 $0xdd, Z4, Z3, Z3
-	VADDPD     Z3, Z5, Z3
-	MOVQ       out+0(FP), DI
-	VSHUFF32X4 $0x88, Z2, Z0, Z4
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPD     Z0, Z4, Z0
-	VMOVUPS    Z0, (DI)(SI*1)
-	MOVQ       otherOut+8(FP), DI
-	VSHUFF32X4 $0x88, Z3, Z1, Z0
-	VSHUFF32X4 $0xdd, Z3, Z1, Z1
-	VADDPD     Z1, Z0, Z0
-	VMOVUPS    Z0, (DI)(SI*1)
-	ADDQ       $+64, SI
-	JMP        loop1
-
-skip2:
-loop9:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGE    skip10
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip11
-
-loop12:
-	VMOVUPS     (BX)(R8*1), Z2
-	VMOVUPS     (AX)(R8*1), Z3
-	VMOVUPS     (DI)(R8*1), Z4
-	VFMADD231PD Z4, Z3, Z0
-	VFMADD231PD Z4, Z2, Z1
-	ADDQ        $+64, R8
-	CMPQ        R8, R10
-	JLE         loop12
+skip9:
+	VUNPCKLPD    Z3, Z2, Z10
+	VUNPCKHPD    Z3, Z2, Z2
+	VADDPD       Z2, Z10, Z2
+	VUNPCKLPD    Z5, Z4, Z3
+	VUNPCKHPD    Z5, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VSHUFF32X4   $0x88, Z3, Z2, Z4
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPD       Z2, Z4, Z2
+	VUNPCKLPD    Z7, Z6, Z3
+	VUNPCKHPD    Z7, Z6, Z4
+	VADDPD       Z4, Z3, Z3
+	VUNPCKLPD    Z9, Z8, Z4
+	VUNPCKHPD    Z9, Z8, Z5
+	VADDPD       Z5, Z4, Z4
+	VSHUFF32X4   $0x88, Z4, Z3, Z5
+	VSHUFF32X4   $0xdd, Z4, Z3, Z3
+	VADDPD       Z3, Z5, Z3
+	MOVQ         local-24(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z2, Z0, Z4
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPD       Z0, Z4, Z0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip11
+	LEAQ         local-88(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+0(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSD (SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 32(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 40(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 48(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 56(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-8(SP), SI
+	ADDQ         SI, DI
+	JMP          done10
 
 skip11:
-	CMPQ        R8, R9
-	JGE         skip13
-	SUBQ        R8, R9
-	SHRQ        $0x03, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPD.Z   (BX)(R8*1), K1, Z2
-	VMOVUPD.Z   (AX)(R8*1), K1, Z3
-	VMOVUPD.Z   (DI)(R8*1), K1, Z4
+	MOVQ    out+0(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done10:
+	VSHUFF32X4   $0x88, Z3, Z1, Z0
+	VSHUFF32X4   $0xdd, Z3, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip13
+	LEAQ         local-88(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         otherOut+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSD (SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 32(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 8(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 40(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 16(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 48(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSD 24(SI), Z0
+	VMOVSD       X0, (DI)
+	VBROADCASTSD 56(SI), Z0
+	VMOVSD       X0, 8(DI)
+	MOVQ         local-8(SP), SI
+	ADDQ         SI, DI
+	JMP          done12
+
+skip13:
+	MOVQ    otherOut+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done12:
+	ADDQ $+64, DX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+32(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x03, SI
+	MOVQ  yStride+40(FP), DI
+	SHLQ  $0x03, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop14:
+	MOVQ   outLen+56(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   DX, SI
+	JGE    skip15
+	MOVQ   BX, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   $+0, DI
+	MOVQ   xLen+48(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   DI, R9
+	JGT    skip16
+
+loop17:
+	VMOVUPS     (CX)(DI*1), Z2
+	VMOVUPS     (AX)(DI*1), Z3
+	VMOVUPS     (SI)(DI*1), Z4
+	VFMADD231PD Z4, Z3, Z0
+	VFMADD231PD Z4, Z2, Z1
+	ADDQ        $+64, DI
+	CMPQ        DI, R9
+	JLE         loop17
+
+skip16:
+	CMPQ        DI, R8
+	JGE         skip18
+	SUBQ        DI, R8
+	SHRQ        $0x03, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (CX)(DI*1), K1, Z2
+	VMOVUPD.Z   (AX)(DI*1), K1, Z3
+	VMOVUPD.Z   (SI)(DI*1), K1, Z4
 	VFMADD231PD Z4, Z3, Z0
 	VFMADD231PD Z4, Z2, Z1
 
-skip13:
-	MOVQ       out+0(FP), DI
+skip18:
+	MOVQ       out+0(FP), SI
 	VUNPCKLPD  Z0, Z0, Z2
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
@@ -6636,8 +8794,8 @@ skip13:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	VMOVSD     X0, (DI)(SI*1)
-	MOVQ       otherOut+8(FP), DI
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       otherOut+8(FP), SI
 	VUNPCKLPD  Z1, Z1, Z0
 	VUNPCKHPD  Z1, Z1, Z1
 	VADDPD     Z1, Z0, Z0
@@ -6647,38 +8805,66 @@ skip13:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (DI)(SI*1)
-	ADDQ       $+8, SI
-	JMP        loop9
+	VMOVSD     X0, (SI)(DX*1)
+	MOVQ       yStride+40(FP), SI
+	SHLQ       $0x03, SI
+	ADDQ       SI, BX
+	ADDQ       $+8, DX
+	JMP        loop14
 
-skip10:
+skip15:
 	VZEROUPPER
 	RET
 
-// func scanTwoAVX512F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanTwoAVX512F32(SB), NOSPLIT, $0-64
-	MOVQ x+16(FP), AX
-	MOVQ y+32(FP), CX
-	MOVQ yStride+40(FP), DX
-	SHLQ $0x02, DX
-	MOVQ other+24(FP), BX
-	MOVQ $+0, SI
+// func scanTwoAVX512F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanTwoAVX512F32(SB), NOSPLIT, $152-65
+	MOVQ    x+16(FP), AX
+	MOVQ    other+24(FP), CX
+	MOVQ    outLen+56(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $-64, DX
+	SHRQ    $0x02, DX
+	MOVQ    DX, local-8(SP)
+	MOVQ    $+0, DX
+	MOVQ    y+32(FP), BX
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-16(SP)
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x02, SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-24(SP)
+	MOVBQZX large+64(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), SI
+	SHRQ    $0x02, SI
+	MOVQ    yStride+40(FP), DI
+	SHLQ    $0x02, DI
+	IMULQ   DI, SI
+	MOVQ    SI, local-16(SP)
+	MOVQ    yStride+40(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    SI, local-24(SP)
 
-loop1:
-	MOVQ   SI, DI
-	ADDQ   $+64, DI
-	MOVQ   outLen+56(FP), R8
-	SHLQ   $0x02, R8
-	CMPQ   DI, R8
-	JGT    skip2
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
-	MOVQ   CX, R10
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   DX, SI
+	ADDQ   $+64, SI
+	MOVQ   outLen+56(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   SI, DI
+	JGT    skip3
+	MOVQ   BX, SI
+	MOVQ   local-16(SP), DI
+	MOVQ   BX, R8
+	ADDQ   DI, R8
+	MOVQ   R8, DI
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, R8
+	MOVQ   R8, R9
+	MOVQ   local-16(SP), R10
+	ADDQ   R10, R8
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6687,57 +8873,57 @@ loop1:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R11
-	MOVQ   xLen+48(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   R12, R13
-	SUBQ   $+64, R13
-	CMPQ   R11, R13
-	JGT    skip3
+	MOVQ   $+0, R10
+	MOVQ   xLen+48(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   R11, R12
+	SUBQ   $+64, R12
+	CMPQ   R10, R12
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (BX)(R11*1), Z8
-	VMOVUPS     (AX)(R11*1), Z9
-	VMOVUPS     (DI)(R11*1), Z10
+loop5:
+	VMOVUPS     (CX)(R10*1), Z8
+	VMOVUPS     (AX)(R10*1), Z9
+	VMOVUPS     (SI)(R10*1), Z10
 	VFMADD231PS Z10, Z9, Z0
 	VFMADD231PS Z10, Z8, Z4
-	VMOVUPS     (R8)(R11*1), Z10
+	VMOVUPS     (DI)(R10*1), Z10
 	VFMADD231PS Z10, Z9, Z1
 	VFMADD231PS Z10, Z8, Z5
-	VMOVUPS     (R9)(R11*1), Z10
+	VMOVUPS     (R9)(R10*1), Z10
 	VFMADD231PS Z10, Z9, Z2
 	VFMADD231PS Z10, Z8, Z6
-	VMOVUPS     (R10)(R11*1), Z10
+	VMOVUPS     (R8)(R10*1), Z10
 	VFMADD231PS Z10, Z9, Z3
 	VFMADD231PS Z10, Z8, Z7
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop4
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop5
 
-skip3:
-	CMPQ        R11, R12
-	JGE         skip5
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (BX)(R11*1), K1, Z8
-	VMOVUPS.Z   (AX)(R11*1), K1, Z9
-	VMOVUPS.Z   (DI)(R11*1), K1, Z10
+skip4:
+	CMPQ        R10, R11
+	JGE         skip6
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z8
+	VMOVUPS.Z   (AX)(R10*1), K1, Z9
+	VMOVUPS.Z   (SI)(R10*1), K1, Z10
 	VFMADD231PS Z10, Z9, Z0
 	VFMADD231PS Z10, Z8, Z4
-	VMOVUPS.Z   (R8)(R11*1), K1, Z10
+	VMOVUPS.Z   (DI)(R10*1), K1, Z10
 	VFMADD231PS Z10, Z9, Z1
 	VFMADD231PS Z10, Z8, Z5
-	VMOVUPS.Z   (R9)(R11*1), K1, Z10
+	VMOVUPS.Z   (R9)(R10*1), K1, Z10
 	VFMADD231PS Z10, Z9, Z2
 	VFMADD231PS Z10, Z8, Z6
-	VMOVUPS.Z   (R10)(R11*1), K1, Z10
+	VMOVUPS.Z   (R8)(R10*1), K1, Z10
 	VFMADD231PS Z10, Z9, Z3
 	VFMADD231PS Z10, Z8, Z7
 
-skip5:
+skip6:
 	VSHUFPS $0x88, Z1, Z0, Z8
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z8, Z0
@@ -6756,14 +8942,18 @@ skip5:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-16(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-16(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -6772,57 +8962,57 @@ skip5:
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip6
+	MOVQ    $+0, R10
+	MOVQ    xLen+48(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip7
 
-loop7:
-	VMOVUPS     (BX)(R11*1), Z10
-	VMOVUPS     (AX)(R11*1), Z11
-	VMOVUPS     (DI)(R11*1), Z12
+loop8:
+	VMOVUPS     (CX)(R10*1), Z10
+	VMOVUPS     (AX)(R10*1), Z11
+	VMOVUPS     (SI)(R10*1), Z12
 	VFMADD231PS Z12, Z11, Z2
 	VFMADD231PS Z12, Z10, Z6
-	VMOVUPS     (R8)(R11*1), Z12
+	VMOVUPS     (DI)(R10*1), Z12
 	VFMADD231PS Z12, Z11, Z3
 	VFMADD231PS Z12, Z10, Z7
-	VMOVUPS     (R9)(R11*1), Z12
+	VMOVUPS     (R9)(R10*1), Z12
 	VFMADD231PS Z12, Z11, Z4
 	VFMADD231PS Z12, Z10, Z8
-	VMOVUPS     (R10)(R11*1), Z12
+	VMOVUPS     (R8)(R10*1), Z12
 	VFMADD231PS Z12, Z11, Z5
 	VFMADD231PS Z12, Z10, Z9
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop7
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop8
 
-skip6:
-	CMPQ        R11, R12
-	JGE         skip8
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (BX)(R11*1), K1, Z10
-	VMOVUPS.Z   (AX)(R11*1), K1, Z11
-	VMOVUPS.Z   (DI)(R11*1), K1, Z12
+skip7:
+	CMPQ        R10, R11
+	JGE         skip9
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z10
+	VMOVUPS.Z   (AX)(R10*1), K1, Z11
+	VMOVUPS.Z   (SI)(R10*1), K1, Z12
 	VFMADD231PS Z12, Z11, Z2
 	VFMADD231PS Z12, Z10, Z6
-	VMOVUPS.Z   (R8)(R11*1), K1, Z12
+	VMOVUPS.Z   (DI)(R10*1), K1, Z12
 	VFMADD231PS Z12, Z11, Z3
 	VFMADD231PS Z12, Z10, Z7
-	VMOVUPS.Z   (R9)(R11*1), K1, Z12
+	VMOVUPS.Z   (R9)(R10*1), K1, Z12
 	VFMADD231PS Z12, Z11, Z4
 	VFMADD231PS Z12, Z10, Z8
-	VMOVUPS.Z   (R10)(R11*1), K1, Z12
+	VMOVUPS.Z   (R8)(R10*1), K1, Z12
 	VFMADD231PS Z12, Z11, Z5
 	VFMADD231PS Z12, Z10, Z9
 
-skip8:
+skip9:
 	VSHUFPS $0x88, Z3, Z2, Z10
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z10, Z2
@@ -6841,14 +9031,18 @@ skip8:
 	VSHUFPS $0x88, Z4, Z3, Z5
 	VSHUFPS $0xdd, Z4, Z3, Z3
 	VADDPS  Z3, Z5, Z3
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-16(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-16(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
@@ -6857,57 +9051,57 @@ skip8:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip9
+	MOVQ    $+0, R10
+	MOVQ    xLen+48(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip10
 
-loop10:
-	VMOVUPS     (BX)(R11*1), Z12
-	VMOVUPS     (AX)(R11*1), Z13
-	VMOVUPS     (DI)(R11*1), Z14
+loop11:
+	VMOVUPS     (CX)(R10*1), Z12
+	VMOVUPS     (AX)(R10*1), Z13
+	VMOVUPS     (SI)(R10*1), Z14
 	VFMADD231PS Z14, Z13, Z4
 	VFMADD231PS Z14, Z12, Z8
-	VMOVUPS     (R8)(R11*1), Z14
+	VMOVUPS     (DI)(R10*1), Z14
 	VFMADD231PS Z14, Z13, Z5
 	VFMADD231PS Z14, Z12, Z9
-	VMOVUPS     (R9)(R11*1), Z14
+	VMOVUPS     (R9)(R10*1), Z14
 	VFMADD231PS Z14, Z13, Z6
 	VFMADD231PS Z14, Z12, Z10
-	VMOVUPS     (R10)(R11*1), Z14
+	VMOVUPS     (R8)(R10*1), Z14
 	VFMADD231PS Z14, Z13, Z7
 	VFMADD231PS Z14, Z12, Z11
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop10
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop11
 
-skip9:
-	CMPQ        R11, R12
-	JGE         skip11
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (BX)(R11*1), K1, Z12
-	VMOVUPS.Z   (AX)(R11*1), K1, Z13
-	VMOVUPS.Z   (DI)(R11*1), K1, Z14
+skip10:
+	CMPQ        R10, R11
+	JGE         skip12
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z12
+	VMOVUPS.Z   (AX)(R10*1), K1, Z13
+	VMOVUPS.Z   (SI)(R10*1), K1, Z14
 	VFMADD231PS Z14, Z13, Z4
 	VFMADD231PS Z14, Z12, Z8
-	VMOVUPS.Z   (R8)(R11*1), K1, Z14
+	VMOVUPS.Z   (DI)(R10*1), K1, Z14
 	VFMADD231PS Z14, Z13, Z5
 	VFMADD231PS Z14, Z12, Z9
-	VMOVUPS.Z   (R9)(R11*1), K1, Z14
+	VMOVUPS.Z   (R9)(R10*1), K1, Z14
 	VFMADD231PS Z14, Z13, Z6
 	VFMADD231PS Z14, Z12, Z10
-	VMOVUPS.Z   (R10)(R11*1), K1, Z14
+	VMOVUPS.Z   (R8)(R10*1), K1, Z14
 	VFMADD231PS Z14, Z13, Z7
 	VFMADD231PS Z14, Z12, Z11
 
-skip11:
+skip12:
 	VSHUFPS $0x88, Z5, Z4, Z12
 	VSHUFPS $0xdd, Z5, Z4, Z4
 	VADDPS  Z4, Z12, Z4
@@ -6926,14 +9120,18 @@ skip11:
 	VSHUFPS $0x88, Z6, Z5, Z7
 	VSHUFPS $0xdd, Z6, Z5, Z5
 	VADDPS  Z5, Z7, Z5
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
-	MOVQ    CX, R10
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), SI
+	ADDQ    SI, BX
+	MOVQ    BX, SI
+	MOVQ    local-16(SP), DI
+	MOVQ    BX, R8
+	ADDQ    DI, R8
+	MOVQ    R8, DI
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, R8
+	MOVQ    R8, R9
+	MOVQ    local-16(SP), R10
+	ADDQ    R10, R8
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
@@ -6942,144 +9140,263 @@ skip11:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    $+0, R11
-	MOVQ    xLen+48(FP), R12
-	SHLQ    $0x02, R12
-	MOVQ    R12, R13
-	SUBQ    $+64, R13
-	CMPQ    R11, R13
-	JGT     skip12
+	MOVQ    $+0, R10
+	MOVQ    xLen+48(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    R11, R12
+	SUBQ    $+64, R12
+	CMPQ    R10, R12
+	JGT     skip13
 
-loop13:
-	VMOVUPS     (BX)(R11*1), Z14
-	VMOVUPS     (AX)(R11*1), Z15
-	VMOVUPS     (DI)(R11*1), Z16
+loop14:
+	VMOVUPS     (CX)(R10*1), Z14
+	VMOVUPS     (AX)(R10*1), Z15
+	VMOVUPS     (SI)(R10*1), Z16
 	VFMADD231PS Z16, Z15, Z6
 	VFMADD231PS Z16, Z14, Z10
-	VMOVUPS     (R8)(R11*1), Z16
+	VMOVUPS     (DI)(R10*1), Z16
 	VFMADD231PS Z16, Z15, Z7
 	VFMADD231PS Z16, Z14, Z11
-	VMOVUPS     (R9)(R11*1), Z16
+	VMOVUPS     (R9)(R10*1), Z16
 	VFMADD231PS Z16, Z15, Z8
 	VFMADD231PS Z16, Z14, Z12
-	VMOVUPS     (R10)(R11*1), Z16
+	VMOVUPS     (R8)(R10*1), Z16
 	VFMADD231PS Z16, Z15, Z9
 	VFMADD231PS Z16, Z14, Z13
-	ADDQ        $+64, R11
-	CMPQ        R11, R13
-	JLE         loop13
+	ADDQ        $+64, R10
+	CMPQ        R10, R12
+	JLE         loop14
 
-skip12:
-	CMPQ        R11, R12
-	JGE         skip14
-	SUBQ        R11, R12
-	SHRQ        $0x02, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPS.Z   (BX)(R11*1), K1, Z14
-	VMOVUPS.Z   (AX)(R11*1), K1, Z15
-	VMOVUPS.Z   (DI)(R11*1), K1, Z16
+skip13:
+	CMPQ        R10, R11
+	JGE         skip15
+	SUBQ        R10, R11
+	SHRQ        $0x02, R11
+	MOVQ        $-1, R12
+	BZHIQ       R11, R12, R12
+	KMOVW       R12, K1
+	VMOVUPS.Z   (CX)(R10*1), K1, Z14
+	VMOVUPS.Z   (AX)(R10*1), K1, Z15
+	VMOVUPS.Z   (SI)(R10*1), K1, Z16
 	VFMADD231PS Z16, Z15, Z6
 	VFMADD231PS Z16, Z14, Z10
-	VMOVUPS.Z   (R8)(R11*1), K1, Z16
+	VMOVUPS.Z   (DI)(R10*1), K1, Z16
 	VFMADD231PS Z16, Z15, Z7
 	VFMADD231PS Z16, Z14, Z11
-	VMOVUPS.Z   (R9)(R11*1), K1, Z16
+	VMOVUPS.Z   (R9)(R10*1), K1, Z16
 	VFMADD231PS Z16, Z15, Z8
 	VFMADD231PS Z16, Z14, Z12
-	VMOVUPS.Z   (R10)(R11*1), K1, Z16
+	VMOVUPS.Z   (R8)(R10*1), K1, Z16
 	VFMADD231PS Z16, Z15, Z9
 	VFMADD231PS Z16, Z14, Z13
 
-skip14:
-	VSHUFPS    $0x88, Z7, Z6, Z14
-	VSHUFPS    $0xdd, Z7, Z6, Z6
-	VADDPS     Z6, Z14, Z6
-	VSHUFPS    $0x88, Z9, Z8, Z7
-	VSHUFPS    $0xdd, Z9, Z8, Z8
-	VADDPS     Z8, Z7, Z7
-	VSHUFPS    $0x88, Z7, Z6, Z8
-	VSHUFPS    $0xdd, Z7, Z6, Z6
-	VADDPS     Z6, Z8, Z6
-	VSHUFPS    $0x88, Z11, Z10, Z7
-	VSHUFPS    $0xdd, Z11, Z10, Z8
-	VADDPS     Z8, Z7, Z7
-	VSHUFPS    $0x88, Z13, Z12, Z8
-	VSHUFPS    $0xdd, Z13, Z12, Z9
-	VADDPS     Z9, Z8, Z8
-	VSHUFPS    $0x88, Z8, Z7, Z9
-	VSHUFPS    $0xdd, Z8, Z7, Z7
-	VADDPS     Z7, Z9, Z7
-	MOVQ       out+0(FP), DI
-	VSHUFF32X4 $0x88, Z2, Z0, Z8
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPS     Z0, Z8, Z0
-	VSHUFF32X4 $0x88, Z6, Z4, Z2
-	VSHUFF32X4 $0xdd, Z6, Z4, Z4
-	VADDPS     Z4, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z0, Z4
-	VSHUFF32X4 $0xdd, Z2, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VMOVUPS    Z0, (DI)(SI*1)
-	MOVQ       otherOut+8(FP), DI
-	VSHUFF32X4 $0x88, Z3, Z1, Z0
-	VSHUFF32X4 $0xdd, Z3, Z1, Z1
-	VADDPS     Z1, Z0, Z0
-	VSHUFF32X4 $0x88, Z7, Z5, Z1
-	VSHUFF32X4 $0xdd, Z7, Z5, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (DI)(SI*1)
-	ADDQ       $+64, SI
-	JMP        loop1
-
-skip2:
-loop15:
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGE    skip16
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, R8
-	MOVQ   xLen+48(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   R9, R10
-	SUBQ   $+64, R10
-	CMPQ   R8, R10
-	JGT    skip17
-
-loop18:
-	VMOVUPS     (BX)(R8*1), Z2
-	VMOVUPS     (AX)(R8*1), Z3
-	VMOVUPS     (DI)(R8*1), Z4
-	VFMADD231PS Z4, Z3, Z0
-	VFMADD231PS Z4, Z2, Z1
-	ADDQ        $+64, R8
-	CMPQ        R8, R10
-	JLE         loop18
+skip15:
+	VSHUFPS      $0x88, Z7, Z6, Z14
+	VSHUFPS      $0xdd, Z7, Z6, Z6
+	VADDPS       Z6, Z14, Z6
+	VSHUFPS      $0x88, Z9, Z8, Z7
+	VSHUFPS      $0xdd, Z9, Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VSHUFPS      $0x88, Z7, Z6, Z8
+	VSHUFPS      $0xdd, Z7, Z6, Z6
+	VADDPS       Z6, Z8, Z6
+	VSHUFPS      $0x88, Z11, Z10, Z7
+	VSHUFPS      $0xdd, Z11, Z10, Z8
+	VADDPS       Z8, Z7, Z7
+	VSHUFPS      $0x88, Z13, Z12, Z8
+	VSHUFPS      $0xdd, Z13, Z12, Z9
+	VADDPS       Z9, Z8, Z8
+	VSHUFPS      $0x88, Z8, Z7, Z9
+	VSHUFPS      $0xdd, Z8, Z7, Z7
+	VADDPS       Z7, Z9, Z7
+	MOVQ         local-24(SP), SI
+	ADDQ         SI, BX
+	VSHUFF32X4   $0x88, Z2, Z0, Z8
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPS       Z0, Z8, Z0
+	VSHUFF32X4   $0x88, Z6, Z4, Z2
+	VSHUFF32X4   $0xdd, Z6, Z4, Z4
+	VADDPS       Z4, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z0, Z4
+	VSHUFF32X4   $0xdd, Z2, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip17
+	LEAQ         local-88(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         out+0(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSS (SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 32(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 48(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 36(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 52(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 40(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 56(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 44(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 60(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-8(SP), SI
+	ADDQ         SI, DI
+	JMP          done16
 
 skip17:
-	CMPQ        R8, R9
-	JGE         skip19
-	SUBQ        R8, R9
-	SHRQ        $0x02, R9
-	MOVQ        $-1, R10
-	BZHIQ       R9, R10, R10
-	KMOVW       R10, K1
-	VMOVUPS.Z   (BX)(R8*1), K1, Z2
-	VMOVUPS.Z   (AX)(R8*1), K1, Z3
-	VMOVUPS.Z   (DI)(R8*1), K1, Z4
+	MOVQ    out+0(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done16:
+	VSHUFF32X4   $0x88, Z3, Z1, Z0
+	VSHUFF32X4   $0xdd, Z3, Z1, Z1
+	VADDPS       Z1, Z0, Z0
+	VSHUFF32X4   $0x88, Z7, Z5, Z1
+	VSHUFF32X4   $0xdd, Z7, Z5, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+64(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip19
+	LEAQ         local-88(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         otherOut+8(FP), DI
+	MOVQ         DX, R8
+	SHRQ         $0x02, R8
+	ADDQ         R8, DI
+	VMOVUPS      Z0, (SI)
+	VBROADCASTSS (SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 16(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 32(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 48(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 4(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 20(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 36(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 52(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 8(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 24(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 40(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 56(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-8(SP), R8
+	ADDQ         R8, DI
+	VBROADCASTSS 12(SI), Z0
+	VMOVSS       X0, (DI)
+	VBROADCASTSS 28(SI), Z0
+	VMOVSS       X0, 4(DI)
+	VBROADCASTSS 44(SI), Z0
+	VMOVSS       X0, 8(DI)
+	VBROADCASTSS 60(SI), Z0
+	VMOVSS       X0, 12(DI)
+	MOVQ         local-8(SP), SI
+	ADDQ         SI, DI
+	JMP          done18
+
+skip19:
+	MOVQ    otherOut+8(FP), SI
+	VMOVUPS Z0, (SI)(DX*1)
+
+done18:
+	ADDQ $+64, DX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+32(FP), BX
+	MOVQ  DX, SI
+	SHRQ  $0x02, SI
+	MOVQ  yStride+40(FP), DI
+	SHLQ  $0x02, DI
+	IMULQ DI, SI
+	ADDQ  SI, BX
+
+loop20:
+	MOVQ   outLen+56(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   DX, SI
+	JGE    skip21
+	MOVQ   BX, SI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   $+0, DI
+	MOVQ   xLen+48(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   R8, R9
+	SUBQ   $+64, R9
+	CMPQ   DI, R9
+	JGT    skip22
+
+loop23:
+	VMOVUPS     (CX)(DI*1), Z2
+	VMOVUPS     (AX)(DI*1), Z3
+	VMOVUPS     (SI)(DI*1), Z4
+	VFMADD231PS Z4, Z3, Z0
+	VFMADD231PS Z4, Z2, Z1
+	ADDQ        $+64, DI
+	CMPQ        DI, R9
+	JLE         loop23
+
+skip22:
+	CMPQ        DI, R8
+	JGE         skip24
+	SUBQ        DI, R8
+	SHRQ        $0x02, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (CX)(DI*1), K1, Z2
+	VMOVUPS.Z   (AX)(DI*1), K1, Z3
+	VMOVUPS.Z   (SI)(DI*1), K1, Z4
 	VFMADD231PS Z4, Z3, Z0
 	VFMADD231PS Z4, Z2, Z1
 
-skip19:
-	MOVQ       out+0(FP), DI
+skip24:
+	MOVQ       out+0(FP), SI
 	VSHUFPS    $0x88, Z0, Z0, Z2
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
@@ -7092,8 +9409,8 @@ skip19:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
-	VMOVSS     X0, (DI)(SI*1)
-	MOVQ       otherOut+8(FP), DI
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       otherOut+8(FP), SI
 	VSHUFPS    $0x88, Z1, Z1, Z0
 	VSHUFPS    $0xdd, Z1, Z1, Z1
 	VADDPS     Z1, Z0, Z0
@@ -7106,110 +9423,138 @@ skip19:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (DI)(SI*1)
-	ADDQ       $+4, SI
-	JMP        loop15
+	VMOVSS     X0, (SI)(DX*1)
+	MOVQ       yStride+40(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, BX
+	ADDQ       $+4, DX
+	JMP        loop20
 
-skip16:
+skip21:
 	VZEROUPPER
 	RET
 
-// func scanCrossedAVX512F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanCrossedAVX512F64(SB), NOSPLIT, $0-48
-	MOVQ x+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ yStride+24(FP), DX
-	SHLQ $0x03, DX
-	MOVQ $+0, BX
+// func scanCrossedAVX512F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanCrossedAVX512F64(SB), NOSPLIT, $152-49
+	MOVQ    x+8(FP), AX
+	MOVQ    outLen+40(FP), CX
+	SHLQ    $0x03, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+16(FP), DX
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x03, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+48(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x03, BX
+	MOVQ    yStride+24(FP), SI
+	SHLQ    $0x03, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   BX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+40(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
-	JGT    skip2
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+40(FP), SI
+	SHLQ   $0x03, SI
+	CMPQ   BX, SI
+	JGT    skip3
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+32(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip3
+	MOVQ   $+0, R9
+	MOVQ   xLen+32(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (AX)(R10*1), Z4
-	VMOVUPS     (SI)(R10*1), Z5
+loop5:
+	VMOVUPS     (AX)(R9*1), Z4
+	VMOVUPS     (BX)(R9*1), Z5
 	VMULPD      Z5, Z4, Z5
-	MOVQ        SI, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Z6
+	MOVQ        BX, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Z6
 	VFMADD231PD Z6, Z5, Z0
-	VMOVUPS     (DI)(R10*1), Z5
+	VMOVUPS     (SI)(R9*1), Z5
 	VMULPD      Z5, Z4, Z5
-	MOVQ        DI, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Z6
+	MOVQ        SI, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPS     (R8)(R10*1), Z5
+	VMOVUPS     (R8)(R9*1), Z5
 	VMULPD      Z5, Z4, Z5
-	MOVQ        R8, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Z6
+	MOVQ        R8, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPS     (R9)(R10*1), Z5
+	VMOVUPS     (DI)(R9*1), Z5
 	VMULPD      Z5, Z4, Z4
-	MOVQ        R9, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Z5
+	MOVQ        DI, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Z5
 	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop4
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop5
 
-skip3:
-	CMPQ        R10, R11
-	JGE         skip5
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (AX)(R10*1), K1, Z4
-	VMOVUPD.Z   (SI)(R10*1), K1, Z5
+skip4:
+	CMPQ        R9, R10
+	JGE         skip6
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z4
+	VMOVUPD.Z   (BX)(R9*1), K1, Z5
+	VMULPD      Z5, Z4, Z5
+	ADDQ        $+8, BX
+	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	VFMADD231PD Z6, Z5, Z0
+	VMOVUPD.Z   (SI)(R9*1), K1, Z5
 	VMULPD      Z5, Z4, Z5
 	ADDQ        $+8, SI
-	VMOVUPD.Z   (SI)(R10*1), K1, Z6
-	VFMADD231PD Z6, Z5, Z0
-	VMOVUPD.Z   (DI)(R10*1), K1, Z5
-	VMULPD      Z5, Z4, Z5
-	ADDQ        $+8, DI
-	VMOVUPD.Z   (DI)(R10*1), K1, Z6
+	VMOVUPD.Z   (SI)(R9*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPD.Z   (R8)(R10*1), K1, Z5
+	VMOVUPD.Z   (R8)(R9*1), K1, Z5
 	VMULPD      Z5, Z4, Z5
 	ADDQ        $+8, R8
-	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VMOVUPD.Z   (R8)(R9*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPD.Z   (R9)(R10*1), K1, Z5
+	VMOVUPD.Z   (DI)(R9*1), K1, Z5
 	VMULPD      Z5, Z4, Z4
-	ADDQ        $+8, R9
-	VMOVUPD.Z   (R9)(R10*1), K1, Z5
+	ADDQ        $+8, DI
+	VMOVUPD.Z   (DI)(R9*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z3
 
-skip5:
+skip6:
 	VUNPCKLPD  Z1, Z0, Z4
 	VUNPCKHPD  Z1, Z0, Z0
 	VADDPD     Z0, Z4, Z0
@@ -7219,150 +9564,202 @@ skip5:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       CX, SI
-	ADDQ       DX, CX
-	MOVQ       CX, DI
-	ADDQ       DX, CX
-	MOVQ       CX, R8
-	ADDQ       DX, CX
-	MOVQ       CX, R9
-	ADDQ       DX, CX
+	MOVQ       local-24(SP), BX
+	ADDQ       BX, DX
+	MOVQ       DX, BX
+	MOVQ       local-16(SP), SI
+	MOVQ       DX, DI
+	ADDQ       SI, DI
+	MOVQ       DI, SI
+	MOVQ       local-16(SP), R8
+	ADDQ       R8, DI
+	MOVQ       DI, R8
+	MOVQ       local-16(SP), R9
+	ADDQ       R9, DI
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R10
-	MOVQ       xLen+32(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip6
+	MOVQ       $+0, R9
+	MOVQ       xLen+32(FP), R10
+	SHLQ       $0x03, R10
+	MOVQ       R10, R11
+	SUBQ       $+64, R11
+	CMPQ       R9, R11
+	JGT        skip7
 
-loop7:
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
+loop8:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (BX)(R9*1), Z6
 	VMULPD      Z6, Z5, Z6
-	MOVQ        SI, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Z7
+	MOVQ        BX, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Z7
 	VFMADD231PD Z7, Z6, Z1
-	VMOVUPS     (DI)(R10*1), Z6
+	VMOVUPS     (SI)(R9*1), Z6
 	VMULPD      Z6, Z5, Z6
-	MOVQ        DI, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Z7
+	MOVQ        SI, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Z7
 	VFMADD231PD Z7, Z6, Z2
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R8)(R9*1), Z6
 	VMULPD      Z6, Z5, Z6
-	MOVQ        R8, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Z7
+	MOVQ        R8, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Z7
 	VFMADD231PD Z7, Z6, Z3
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (DI)(R9*1), Z6
 	VMULPD      Z6, Z5, Z5
-	MOVQ        R9, R13
-	ADDQ        $+8, R13
-	VMOVUPS     (R13)(R10*1), Z6
+	MOVQ        DI, R12
+	ADDQ        $+8, R12
+	VMOVUPS     (R12)(R9*1), Z6
 	VFMADD231PD Z6, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop7
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop8
 
-skip6:
-	CMPQ        R10, R11
-	JGE         skip8
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (AX)(R10*1), K1, Z5
-	VMOVUPD.Z   (SI)(R10*1), K1, Z6
+skip7:
+	CMPQ        R9, R10
+	JGE         skip9
+	SUBQ        R9, R10
+	SHRQ        $0x03, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z5
+	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	VMULPD      Z6, Z5, Z6
+	ADDQ        $+8, BX
+	VMOVUPD.Z   (BX)(R9*1), K1, Z7
+	VFMADD231PD Z7, Z6, Z1
+	VMOVUPD.Z   (SI)(R9*1), K1, Z6
 	VMULPD      Z6, Z5, Z6
 	ADDQ        $+8, SI
-	VMOVUPD.Z   (SI)(R10*1), K1, Z7
-	VFMADD231PD Z7, Z6, Z1
-	VMOVUPD.Z   (DI)(R10*1), K1, Z6
-	VMULPD      Z6, Z5, Z6
-	ADDQ        $+8, DI
-	VMOVUPD.Z   (DI)(R10*1), K1, Z7
+	VMOVUPD.Z   (SI)(R9*1), K1, Z7
 	VFMADD231PD Z7, Z6, Z2
-	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VMOVUPD.Z   (R8)(R9*1), K1, Z6
 	VMULPD      Z6, Z5, Z6
 	ADDQ        $+8, R8
-	VMOVUPD.Z   (R8)(R10*1), K1, Z7
+	VMOVUPD.Z   (R8)(R9*1), K1, Z7
 	VFMADD231PD Z7, Z6, Z3
-	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	VMOVUPD.Z   (DI)(R9*1), K1, Z6
 	VMULPD      Z6, Z5, Z5
-	ADDQ        $+8, R9
-	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	ADDQ        $+8, DI
+	VMOVUPD.Z   (DI)(R9*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z4
 
-skip8:
-	VUNPCKLPD  Z2, Z1, Z5
-	VUNPCKHPD  Z2, Z1, Z1
-	VADDPD     Z1, Z5, Z1
-	VUNPCKLPD  Z4, Z3, Z2
-	VUNPCKHPD  Z4, Z3, Z3
-	VADDPD     Z3, Z2, Z2
-	VSHUFF32X4 $0x88, Z2, Z1, Z3
-	VSHUFF32X4 $0xdd, Z2, Z1, Z1
-	VADDPD     Z1, Z3, Z1
-	MOVQ       out+0(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop1
-
-skip2:
-loop9:
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
-	JGE    skip10
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+32(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip11
-
-loop12:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (SI)(DI*1), Z2
-	VMULPD      Z2, Z1, Z1
-	MOVQ        SI, R10
-	ADDQ        $+8, R10
-	VMOVUPS     (R10)(DI*1), Z2
-	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop12
+skip9:
+	VUNPCKLPD    Z2, Z1, Z5
+	VUNPCKHPD    Z2, Z1, Z1
+	VADDPD       Z1, Z5, Z1
+	VUNPCKLPD    Z4, Z3, Z2
+	VUNPCKHPD    Z4, Z3, Z3
+	VADDPD       Z3, Z2, Z2
+	VSHUFF32X4   $0x88, Z2, Z1, Z3
+	VSHUFF32X4   $0xdd, Z2, Z1, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPD       Z0, Z2, Z0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip11
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSD (BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 32(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 8(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 40(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 16(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 48(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSD 24(BX), Z0
+	VMOVSD       X0, (SI)
+	VBROADCASTSD 56(BX), Z0
+	VMOVSD       X0, 8(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done10
 
 skip11:
-	CMPQ        DI, R8
-	JGE         skip13
-	SUBQ        DI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (AX)(DI*1), K1, Z1
-	VMOVUPD.Z   (SI)(DI*1), K1, Z2
+	MOVQ    out+0(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done10:
+	ADDQ $+64, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+16(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x03, BX
+	MOVQ  yStride+24(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop12:
+	MOVQ   outLen+40(FP), BX
+	SHLQ   $0x03, BX
+	CMPQ   CX, BX
+	JGE    skip13
+	MOVQ   DX, BX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+32(FP), DI
+	SHLQ   $0x03, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip14
+
+loop15:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (BX)(SI*1), Z2
 	VMULPD      Z2, Z1, Z1
-	ADDQ        $+8, SI
-	VMOVUPD.Z   (SI)(DI*1), K1, Z2
+	MOVQ        BX, R9
+	ADDQ        $+8, R9
+	VMOVUPS     (R9)(SI*1), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop15
+
+skip14:
+	CMPQ        SI, DI
+	JGE         skip16
+	SUBQ        SI, DI
+	SHRQ        $0x03, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD.Z   (AX)(SI*1), K1, Z1
+	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	VMULPD      Z2, Z1, Z1
+	ADDQ        $+8, BX
+	VMOVUPD.Z   (BX)(SI*1), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 
-skip13:
-	MOVQ       out+0(FP), SI
+skip16:
+	MOVQ       out+0(FP), BX
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -7372,110 +9769,138 @@ skip13:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(BX*1)
-	ADDQ       $+8, BX
-	JMP        loop9
+	VMOVSD     X0, (BX)(CX*1)
+	MOVQ       yStride+24(FP), BX
+	SHLQ       $0x03, BX
+	ADDQ       BX, DX
+	ADDQ       $+8, CX
+	JMP        loop12
 
-skip10:
+skip13:
 	VZEROUPPER
 	RET
 
-// func scanCrossedAVX512F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanCrossedAVX512F32(SB), NOSPLIT, $0-48
-	MOVQ x+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ yStride+24(FP), DX
-	SHLQ $0x02, DX
-	MOVQ $+0, BX
+// func scanCrossedAVX512F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanCrossedAVX512F32(SB), NOSPLIT, $152-49
+	MOVQ    x+8(FP), AX
+	MOVQ    outLen+40(FP), CX
+	SHLQ    $0x02, CX
+	ANDQ    $-64, CX
+	SHRQ    $0x02, CX
+	MOVQ    CX, local-8(SP)
+	MOVQ    $+0, CX
+	MOVQ    y+16(FP), DX
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x02, BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
+	MOVBQZX large+48(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip1
+	MOVQ    local-8(SP), BX
+	SHRQ    $0x02, BX
+	MOVQ    yStride+24(FP), SI
+	SHLQ    $0x02, SI
+	IMULQ   SI, BX
+	MOVQ    BX, local-16(SP)
+	MOVQ    yStride+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    BX, local-24(SP)
 
-loop1:
-	MOVQ   BX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+40(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
-	JGT    skip2
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	MOVQ   CX, DI
-	ADDQ   DX, CX
-	MOVQ   CX, R8
-	ADDQ   DX, CX
-	MOVQ   CX, R9
-	ADDQ   DX, CX
+skip1:
+loop2:
+	MOVQ   CX, BX
+	ADDQ   $+64, BX
+	MOVQ   outLen+40(FP), SI
+	SHLQ   $0x02, SI
+	CMPQ   BX, SI
+	JGT    skip3
+	MOVQ   DX, BX
+	MOVQ   local-16(SP), SI
+	MOVQ   DX, DI
+	ADDQ   SI, DI
+	MOVQ   DI, SI
+	MOVQ   local-16(SP), R8
+	ADDQ   R8, DI
+	MOVQ   DI, R8
+	MOVQ   local-16(SP), R9
+	ADDQ   R9, DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+32(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip3
+	MOVQ   $+0, R9
+	MOVQ   xLen+32(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   R10, R11
+	SUBQ   $+64, R11
+	CMPQ   R9, R11
+	JGT    skip4
 
-loop4:
-	VMOVUPS     (AX)(R10*1), Z4
-	VMOVUPS     (SI)(R10*1), Z5
+loop5:
+	VMOVUPS     (AX)(R9*1), Z4
+	VMOVUPS     (BX)(R9*1), Z5
 	VMULPS      Z5, Z4, Z5
-	MOVQ        SI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z6
+	MOVQ        BX, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z6
 	VFMADD231PS Z6, Z5, Z0
-	VMOVUPS     (DI)(R10*1), Z5
+	VMOVUPS     (SI)(R9*1), Z5
 	VMULPS      Z5, Z4, Z5
-	MOVQ        DI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z6
+	MOVQ        SI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z6
 	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS     (R8)(R10*1), Z5
+	VMOVUPS     (R8)(R9*1), Z5
 	VMULPS      Z5, Z4, Z5
-	MOVQ        R8, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z6
+	MOVQ        R8, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS     (R9)(R10*1), Z5
+	VMOVUPS     (DI)(R9*1), Z5
 	VMULPS      Z5, Z4, Z4
-	MOVQ        R9, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z5
+	MOVQ        DI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z5
 	VFMADD231PS Z5, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop4
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop5
 
-skip3:
-	CMPQ        R10, R11
-	JGE         skip5
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z4
-	VMOVUPS.Z   (SI)(R10*1), K1, Z5
+skip4:
+	CMPQ        R9, R10
+	JGE         skip6
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z4
+	VMOVUPS.Z   (BX)(R9*1), K1, Z5
+	VMULPS      Z5, Z4, Z5
+	ADDQ        $+4, BX
+	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	VFMADD231PS Z6, Z5, Z0
+	VMOVUPS.Z   (SI)(R9*1), K1, Z5
 	VMULPS      Z5, Z4, Z5
 	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(R10*1), K1, Z6
-	VFMADD231PS Z6, Z5, Z0
-	VMOVUPS.Z   (DI)(R10*1), K1, Z5
-	VMULPS      Z5, Z4, Z5
-	ADDQ        $+4, DI
-	VMOVUPS.Z   (DI)(R10*1), K1, Z6
+	VMOVUPS.Z   (SI)(R9*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS.Z   (R8)(R10*1), K1, Z5
+	VMOVUPS.Z   (R8)(R9*1), K1, Z5
 	VMULPS      Z5, Z4, Z5
 	ADDQ        $+4, R8
-	VMOVUPS.Z   (R8)(R10*1), K1, Z6
+	VMOVUPS.Z   (R8)(R9*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS.Z   (R9)(R10*1), K1, Z5
+	VMOVUPS.Z   (DI)(R9*1), K1, Z5
 	VMULPS      Z5, Z4, Z4
-	ADDQ        $+4, R9
-	VMOVUPS.Z   (R9)(R10*1), K1, Z5
+	ADDQ        $+4, DI
+	VMOVUPS.Z   (DI)(R9*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z3
 
-skip5:
+skip6:
 	VSHUFPS $0x88, Z1, Z0, Z4
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z4, Z0
@@ -7485,87 +9910,91 @@ skip5:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R10
-	MOVQ    xLen+32(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip6
+	MOVQ    $+0, R9
+	MOVQ    xLen+32(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip7
 
-loop7:
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
+loop8:
+	VMOVUPS     (AX)(R9*1), Z5
+	VMOVUPS     (BX)(R9*1), Z6
 	VMULPS      Z6, Z5, Z6
-	MOVQ        SI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z7
+	MOVQ        BX, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z7
 	VFMADD231PS Z7, Z6, Z1
-	VMOVUPS     (DI)(R10*1), Z6
+	VMOVUPS     (SI)(R9*1), Z6
 	VMULPS      Z6, Z5, Z6
-	MOVQ        DI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z7
+	MOVQ        SI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z7
 	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R8)(R9*1), Z6
 	VMULPS      Z6, Z5, Z6
-	MOVQ        R8, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z7
+	MOVQ        R8, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (DI)(R9*1), Z6
 	VMULPS      Z6, Z5, Z5
-	MOVQ        R9, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z6
+	MOVQ        DI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z6
 	VFMADD231PS Z6, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop7
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop8
 
-skip6:
-	CMPQ        R10, R11
-	JGE         skip8
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z5
-	VMOVUPS.Z   (SI)(R10*1), K1, Z6
+skip7:
+	CMPQ        R9, R10
+	JGE         skip9
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z5
+	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	VMULPS      Z6, Z5, Z6
+	ADDQ        $+4, BX
+	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	VFMADD231PS Z7, Z6, Z1
+	VMOVUPS.Z   (SI)(R9*1), K1, Z6
 	VMULPS      Z6, Z5, Z6
 	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(R10*1), K1, Z7
-	VFMADD231PS Z7, Z6, Z1
-	VMOVUPS.Z   (DI)(R10*1), K1, Z6
-	VMULPS      Z6, Z5, Z6
-	ADDQ        $+4, DI
-	VMOVUPS.Z   (DI)(R10*1), K1, Z7
+	VMOVUPS.Z   (SI)(R9*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS.Z   (R8)(R10*1), K1, Z6
+	VMOVUPS.Z   (R8)(R9*1), K1, Z6
 	VMULPS      Z6, Z5, Z6
 	ADDQ        $+4, R8
-	VMOVUPS.Z   (R8)(R10*1), K1, Z7
+	VMOVUPS.Z   (R8)(R9*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS.Z   (R9)(R10*1), K1, Z6
+	VMOVUPS.Z   (DI)(R9*1), K1, Z6
 	VMULPS      Z6, Z5, Z5
-	ADDQ        $+4, R9
-	VMOVUPS.Z   (R9)(R10*1), K1, Z6
+	ADDQ        $+4, DI
+	VMOVUPS.Z   (DI)(R9*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z4
 
-skip8:
+skip9:
 	VSHUFPS $0x88, Z2, Z1, Z5
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z5, Z1
@@ -7575,87 +10004,91 @@ skip8:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R10
-	MOVQ    xLen+32(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip9
+	MOVQ    $+0, R9
+	MOVQ    xLen+32(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip10
 
-loop10:
-	VMOVUPS     (AX)(R10*1), Z6
-	VMOVUPS     (SI)(R10*1), Z7
+loop11:
+	VMOVUPS     (AX)(R9*1), Z6
+	VMOVUPS     (BX)(R9*1), Z7
 	VMULPS      Z7, Z6, Z7
-	MOVQ        SI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z8
+	MOVQ        BX, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z8
 	VFMADD231PS Z8, Z7, Z2
-	VMOVUPS     (DI)(R10*1), Z7
+	VMOVUPS     (SI)(R9*1), Z7
 	VMULPS      Z7, Z6, Z7
-	MOVQ        DI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z8
+	MOVQ        SI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z8
 	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS     (R8)(R10*1), Z7
+	VMOVUPS     (R8)(R9*1), Z7
 	VMULPS      Z7, Z6, Z7
-	MOVQ        R8, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z8
+	MOVQ        R8, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS     (R9)(R10*1), Z7
+	VMOVUPS     (DI)(R9*1), Z7
 	VMULPS      Z7, Z6, Z6
-	MOVQ        R9, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z7
+	MOVQ        DI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z7
 	VFMADD231PS Z7, Z6, Z5
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop10
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop11
 
-skip9:
-	CMPQ        R10, R11
-	JGE         skip11
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z6
-	VMOVUPS.Z   (SI)(R10*1), K1, Z7
+skip10:
+	CMPQ        R9, R10
+	JGE         skip12
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z6
+	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	VMULPS      Z7, Z6, Z7
+	ADDQ        $+4, BX
+	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	VFMADD231PS Z8, Z7, Z2
+	VMOVUPS.Z   (SI)(R9*1), K1, Z7
 	VMULPS      Z7, Z6, Z7
 	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(R10*1), K1, Z8
-	VFMADD231PS Z8, Z7, Z2
-	VMOVUPS.Z   (DI)(R10*1), K1, Z7
-	VMULPS      Z7, Z6, Z7
-	ADDQ        $+4, DI
-	VMOVUPS.Z   (DI)(R10*1), K1, Z8
+	VMOVUPS.Z   (SI)(R9*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS.Z   (R8)(R10*1), K1, Z7
+	VMOVUPS.Z   (R8)(R9*1), K1, Z7
 	VMULPS      Z7, Z6, Z7
 	ADDQ        $+4, R8
-	VMOVUPS.Z   (R8)(R10*1), K1, Z8
+	VMOVUPS.Z   (R8)(R9*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS.Z   (R9)(R10*1), K1, Z7
+	VMOVUPS.Z   (DI)(R9*1), K1, Z7
 	VMULPS      Z7, Z6, Z6
-	ADDQ        $+4, R9
-	VMOVUPS.Z   (R9)(R10*1), K1, Z7
+	ADDQ        $+4, DI
+	VMOVUPS.Z   (DI)(R9*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z5
 
-skip11:
+skip12:
 	VSHUFPS $0x88, Z3, Z2, Z6
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z6, Z2
@@ -7665,156 +10098,224 @@ skip11:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    CX, SI
-	ADDQ    DX, CX
-	MOVQ    CX, DI
-	ADDQ    DX, CX
-	MOVQ    CX, R8
-	ADDQ    DX, CX
-	MOVQ    CX, R9
-	ADDQ    DX, CX
+	MOVQ    local-24(SP), BX
+	ADDQ    BX, DX
+	MOVQ    DX, BX
+	MOVQ    local-16(SP), SI
+	MOVQ    DX, DI
+	ADDQ    SI, DI
+	MOVQ    DI, SI
+	MOVQ    local-16(SP), R8
+	ADDQ    R8, DI
+	MOVQ    DI, R8
+	MOVQ    local-16(SP), R9
+	ADDQ    R9, DI
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R10
-	MOVQ    xLen+32(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip12
+	MOVQ    $+0, R9
+	MOVQ    xLen+32(FP), R10
+	SHLQ    $0x02, R10
+	MOVQ    R10, R11
+	SUBQ    $+64, R11
+	CMPQ    R9, R11
+	JGT     skip13
 
-loop13:
-	VMOVUPS     (AX)(R10*1), Z7
-	VMOVUPS     (SI)(R10*1), Z8
+loop14:
+	VMOVUPS     (AX)(R9*1), Z7
+	VMOVUPS     (BX)(R9*1), Z8
 	VMULPS      Z8, Z7, Z8
-	MOVQ        SI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z9
+	MOVQ        BX, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z3
-	VMOVUPS     (DI)(R10*1), Z8
+	VMOVUPS     (SI)(R9*1), Z8
 	VMULPS      Z8, Z7, Z8
-	MOVQ        DI, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z9
+	MOVQ        SI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z4
-	VMOVUPS     (R8)(R10*1), Z8
+	VMOVUPS     (R8)(R9*1), Z8
 	VMULPS      Z8, Z7, Z8
-	MOVQ        R8, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z9
+	MOVQ        R8, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z9
 	VFMADD231PS Z9, Z8, Z5
-	VMOVUPS     (R9)(R10*1), Z8
+	VMOVUPS     (DI)(R9*1), Z8
 	VMULPS      Z8, Z7, Z7
-	MOVQ        R9, R13
-	ADDQ        $+4, R13
-	VMOVUPS     (R13)(R10*1), Z8
+	MOVQ        DI, R12
+	ADDQ        $+4, R12
+	VMOVUPS     (R12)(R9*1), Z8
 	VFMADD231PS Z8, Z7, Z6
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop13
+	ADDQ        $+64, R9
+	CMPQ        R9, R11
+	JLE         loop14
 
-skip12:
-	CMPQ        R10, R11
-	JGE         skip14
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (AX)(R10*1), K1, Z7
-	VMOVUPS.Z   (SI)(R10*1), K1, Z8
+skip13:
+	CMPQ        R9, R10
+	JGE         skip15
+	SUBQ        R9, R10
+	SHRQ        $0x02, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z7
+	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	VMULPS      Z8, Z7, Z8
+	ADDQ        $+4, BX
+	VMOVUPS.Z   (BX)(R9*1), K1, Z9
+	VFMADD231PS Z9, Z8, Z3
+	VMOVUPS.Z   (SI)(R9*1), K1, Z8
 	VMULPS      Z8, Z7, Z8
 	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(R10*1), K1, Z9
-	VFMADD231PS Z9, Z8, Z3
-	VMOVUPS.Z   (DI)(R10*1), K1, Z8
-	VMULPS      Z8, Z7, Z8
-	ADDQ        $+4, DI
-	VMOVUPS.Z   (DI)(R10*1), K1, Z9
+	VMOVUPS.Z   (SI)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z4
-	VMOVUPS.Z   (R8)(R10*1), K1, Z8
+	VMOVUPS.Z   (R8)(R9*1), K1, Z8
 	VMULPS      Z8, Z7, Z8
 	ADDQ        $+4, R8
-	VMOVUPS.Z   (R8)(R10*1), K1, Z9
+	VMOVUPS.Z   (R8)(R9*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z5
-	VMOVUPS.Z   (R9)(R10*1), K1, Z8
+	VMOVUPS.Z   (DI)(R9*1), K1, Z8
 	VMULPS      Z8, Z7, Z7
-	ADDQ        $+4, R9
-	VMOVUPS.Z   (R9)(R10*1), K1, Z8
+	ADDQ        $+4, DI
+	VMOVUPS.Z   (DI)(R9*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z6
 
-skip14:
-	VSHUFPS    $0x88, Z4, Z3, Z7
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z7, Z3
-	VSHUFPS    $0x88, Z6, Z5, Z4
-	VSHUFPS    $0xdd, Z6, Z5, Z5
-	VADDPS     Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VADDPS     Z3, Z5, Z3
-	MOVQ       out+0(FP), SI
-	VSHUFF32X4 $0x88, Z1, Z0, Z4
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z4, Z0
-	VSHUFF32X4 $0x88, Z3, Z2, Z1
-	VSHUFF32X4 $0xdd, Z3, Z2, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFF32X4 $0x88, Z1, Z0, Z2
-	VSHUFF32X4 $0xdd, Z1, Z0, Z0
-	VADDPS     Z0, Z2, Z0
-	VMOVUPS    Z0, (SI)(BX*1)
-	ADDQ       $+64, BX
-	JMP        loop1
-
-skip2:
-loop15:
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
-	JGE    skip16
-	MOVQ   CX, SI
-	ADDQ   DX, CX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+32(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip17
-
-loop18:
-	VMOVUPS     (AX)(DI*1), Z1
-	VMOVUPS     (SI)(DI*1), Z2
-	VMULPS      Z2, Z1, Z1
-	MOVQ        SI, R10
-	ADDQ        $+4, R10
-	VMOVUPS     (R10)(DI*1), Z2
-	VFMADD231PS Z2, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop18
+skip15:
+	VSHUFPS      $0x88, Z4, Z3, Z7
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z7, Z3
+	VSHUFPS      $0x88, Z6, Z5, Z4
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSHUFPS      $0x88, Z4, Z3, Z5
+	VSHUFPS      $0xdd, Z4, Z3, Z3
+	VADDPS       Z3, Z5, Z3
+	MOVQ         local-24(SP), BX
+	ADDQ         BX, DX
+	VSHUFF32X4   $0x88, Z1, Z0, Z4
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z4, Z0
+	VSHUFF32X4   $0x88, Z3, Z2, Z1
+	VSHUFF32X4   $0xdd, Z3, Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	VSHUFF32X4   $0x88, Z1, Z0, Z2
+	VSHUFF32X4   $0xdd, Z1, Z0, Z0
+	VADDPS       Z0, Z2, Z0
+	MOVBQZX      large+48(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip17
+	LEAQ         local-88(SP), BX
+	ANDQ         $-64, BX
+	MOVQ         out+0(FP), SI
+	MOVQ         CX, DI
+	SHRQ         $0x02, DI
+	ADDQ         DI, SI
+	VMOVUPS      Z0, (BX)
+	VBROADCASTSS (BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 16(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 32(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 48(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 4(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 20(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 36(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 52(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 8(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 24(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 40(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 56(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), DI
+	ADDQ         DI, SI
+	VBROADCASTSS 12(BX), Z0
+	VMOVSS       X0, (SI)
+	VBROADCASTSS 28(BX), Z0
+	VMOVSS       X0, 4(SI)
+	VBROADCASTSS 44(BX), Z0
+	VMOVSS       X0, 8(SI)
+	VBROADCASTSS 60(BX), Z0
+	VMOVSS       X0, 12(SI)
+	MOVQ         local-8(SP), BX
+	ADDQ         BX, SI
+	JMP          done16
 
 skip17:
-	CMPQ        DI, R8
-	JGE         skip19
-	SUBQ        DI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z1
-	VMOVUPS.Z   (SI)(DI*1), K1, Z2
+	MOVQ    out+0(FP), BX
+	VMOVUPS Z0, (BX)(CX*1)
+
+done16:
+	ADDQ $+64, CX
+	JMP  loop2
+
+skip3:
+	MOVQ  y+16(FP), DX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	MOVQ  yStride+24(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, BX
+	ADDQ  BX, DX
+
+loop18:
+	MOVQ   outLen+40(FP), BX
+	SHLQ   $0x02, BX
+	CMPQ   CX, BX
+	JGE    skip19
+	MOVQ   DX, BX
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, SI
+	MOVQ   xLen+32(FP), DI
+	SHLQ   $0x02, DI
+	MOVQ   DI, R8
+	SUBQ   $+64, R8
+	CMPQ   SI, R8
+	JGT    skip20
+
+loop21:
+	VMOVUPS     (AX)(SI*1), Z1
+	VMOVUPS     (BX)(SI*1), Z2
 	VMULPS      Z2, Z1, Z1
-	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(DI*1), K1, Z2
+	MOVQ        BX, R9
+	ADDQ        $+4, R9
+	VMOVUPS     (R9)(SI*1), Z2
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, R8
+	JLE         loop21
+
+skip20:
+	CMPQ        SI, DI
+	JGE         skip22
+	SUBQ        SI, DI
+	SHRQ        $0x02, DI
+	MOVQ        $-1, R8
+	BZHIQ       DI, R8, R8
+	KMOVW       R8, K1
+	VMOVUPS.Z   (AX)(SI*1), K1, Z1
+	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	VMULPS      Z2, Z1, Z1
+	ADDQ        $+4, BX
+	VMOVUPS.Z   (BX)(SI*1), K1, Z2
 	VFMADD231PS Z2, Z1, Z0
 
-skip19:
-	MOVQ       out+0(FP), SI
+skip22:
+	MOVQ       out+0(FP), BX
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -7827,11 +10328,14 @@ skip19:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(BX*1)
-	ADDQ       $+4, BX
-	JMP        loop15
+	VMOVSS     X0, (BX)(CX*1)
+	MOVQ       yStride+24(FP), BX
+	SHLQ       $0x02, BX
+	ADDQ       BX, DX
+	ADDQ       $+4, CX
+	JMP        loop18
 
-skip16:
+skip19:
 	VZEROUPPER
 	RET
 

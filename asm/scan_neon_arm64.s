@@ -4,3237 +4,4332 @@
 
 #include "textflag.h"
 
-// func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanNEONF64(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD yStride+32(FP), R2
-	LSL  $3, R2, R2
-	MOVD weights+40(FP), R3
-	MOVD term+0(FP), R4
-	CMP  $0, R4
-	BNE  skip2
-	MOVD $0, R3
-
-loop3:
-	ADD  $16, R3, R4
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGT  skip4
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip5
-
-loop6:
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce66883 // ldr q3, [x4,x6]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop6
-
-skip5:
-	CMP   R7, R6
-	BGE   skip7
-	SUB   R6, R7, R7
-	ADD   R6, R0, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved8
-	FMOVQ (R8), F2
-
-moved8:
-	ADD   R6, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R7
-	BLT   moved9
-	FMOVQ (R4), F3
-
-moved9:
-	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F3
-	CMP   $16, R7
-	BLT   moved10
-	FMOVQ (R4), F3
-
-moved10:
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-
-skip7:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop3
-
-skip4:
-loop11:
-	MOVD outLen+56(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGE  skip12
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip13
-
-loop14:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56882 // ldr q2, [x4,x5]
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop14
-
-skip13:
-	CMP   R6, R5
-	BGE   skip15
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
-	BLT   moved16
-	FMOVQ (R7), F1
-
-moved16:
-	ADD   R5, R4, R4
-	FMOVD (R4), F2
-	CMP   $16, R6
-	BLT   moved17
-	FMOVQ (R4), F2
-
-moved17:
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-
-skip15:
-	MOVD  out+8(FP), R4
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R3)
-	ADD   $8, R3, R3
-	B     loop11
-
-skip12:
-	B done1
-
-skip2:
-	CMP  $1, R4
-	BNE  skip18
-	MOVD $0, R3
-
-loop19:
-	ADD  $16, R3, R4
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGT  skip20
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip21
-
-loop22:
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce66883 // ldr q3, [x4,x6]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop22
-
-skip21:
-	CMP   R7, R6
-	BGE   skip23
-	SUB   R6, R7, R7
-	ADD   R6, R0, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved24
-	FMOVQ (R8), F2
-
-moved24:
-	ADD   R6, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R7
-	BLT   moved25
-	FMOVQ (R4), F3
-
-moved25:
-	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F3
-	CMP   $16, R7
-	BLT   moved26
-	FMOVQ (R4), F3
-
-moved26:
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-
-skip23:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop19
-
-skip20:
-loop27:
-	MOVD outLen+56(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGE  skip28
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip29
-
-loop30:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56882 // ldr q2, [x4,x5]
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop30
-
-skip29:
-	CMP   R6, R5
-	BGE   skip31
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
-	BLT   moved32
-	FMOVQ (R7), F1
-
-moved32:
-	ADD   R5, R4, R4
-	FMOVD (R4), F2
-	CMP   $16, R6
-	BLT   moved33
-	FMOVQ (R4), F2
-
-moved33:
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-
-skip31:
-	MOVD  out+8(FP), R4
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R3)
-	ADD   $8, R3, R3
-	B     loop27
-
-skip28:
-	B done1
-
-skip18:
-	CMP  $2, R4
-	BNE  skip34
-	MOVD $0, R4
-
-loop35:
-	ADD  $16, R4, R5
-	MOVD outLen+56(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
-	BGT  skip36
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $3, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip37
-
-loop38:
-	WORD $0x3ce76862 // ldr q2, [x3,x7]
-	WORD $0x3ce76803 // ldr q3, [x0,x7]
-	WORD $0x3ce768a4 // ldr q4, [x5,x7]
-	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD $0x3ce768c4 // ldr q4, [x6,x7]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop38
-
-skip37:
-	CMP   R8, R7
-	BGE   skip39
-	SUB   R7, R8, R8
-	ADD   R7, R3, R9
-	FMOVD (R9), F2
-	CMP   $16, R8
-	BLT   moved40
-	FMOVQ (R9), F2
-
-moved40:
-	ADD   R7, R0, R9
-	FMOVD (R9), F3
-	CMP   $16, R8
-	BLT   moved41
-	FMOVQ (R9), F3
-
-moved41:
-	ADD   R7, R5, R5
-	FMOVD (R5), F4
-	CMP   $16, R8
-	BLT   moved42
-	FMOVQ (R5), F4
-
-moved42:
-	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R7, R6, R5
-	FMOVD (R5), F4
-	CMP   $16, R8
-	BLT   moved43
-	FMOVQ (R5), F4
-
-moved43:
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-
-skip39:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+8(FP), R5
-	ADD   R4, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R4, R4
-	B     loop35
-
-skip36:
-loop44:
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGE  skip45
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip46
-
-loop47:
-	WORD $0x3ce66861 // ldr q1, [x3,x6]
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop47
-
-skip46:
-	CMP   R7, R6
-	BGE   skip48
-	SUB   R6, R7, R7
-	ADD   R6, R3, R8
-	FMOVD (R8), F1
-	CMP   $16, R7
-	BLT   moved49
-	FMOVQ (R8), F1
-
-moved49:
-	ADD   R6, R0, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved50
-	FMOVQ (R8), F2
-
-moved50:
-	ADD   R6, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R7
-	BLT   moved51
-	FMOVQ (R5), F3
-
-moved51:
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-
-skip48:
-	MOVD  out+8(FP), R5
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R5)(R4)
-	ADD   $8, R4, R4
-	B     loop44
-
-skip45:
-	B done1
-
-skip34:
-	MOVD $0, R4
-
-loop52:
-	ADD  $16, R4, R5
-	MOVD outLen+56(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
-	BGT  skip53
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $3, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip54
-
-loop55:
-	WORD $0x3ce76862 // ldr q2, [x3,x7]
-	WORD $0x3ce76803 // ldr q3, [x0,x7]
-	WORD $0x3ce768a4 // ldr q4, [x5,x7]
-	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	WORD $0x3ce768c4 // ldr q4, [x6,x7]
-	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop55
-
-skip54:
-	CMP   R8, R7
-	BGE   skip56
-	SUB   R7, R8, R8
-	ADD   R7, R3, R9
-	FMOVD (R9), F2
-	CMP   $16, R8
-	BLT   moved57
-	FMOVQ (R9), F2
-
-moved57:
-	ADD   R7, R0, R9
-	FMOVD (R9), F3
-	CMP   $16, R8
-	BLT   moved58
-	FMOVQ (R9), F3
-
-moved58:
-	ADD   R7, R5, R5
-	FMOVD (R5), F4
-	CMP   $16, R8
-	BLT   moved59
-	FMOVQ (R5), F4
-
-moved59:
-	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R7, R6, R5
-	FMOVD (R5), F4
-	CMP   $16, R8
-	BLT   moved60
-	FMOVQ (R5), F4
-
-moved60:
-	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip56:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+8(FP), R5
-	ADD   R4, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R4, R4
-	B     loop52
-
-skip53:
-loop61:
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGE  skip62
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip63
-
-loop64:
-	WORD $0x3ce66861 // ldr q1, [x3,x6]
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop64
-
-skip63:
-	CMP   R7, R6
-	BGE   skip65
-	SUB   R6, R7, R7
-	ADD   R6, R3, R8
-	FMOVD (R8), F1
-	CMP   $16, R7
-	BLT   moved66
-	FMOVQ (R8), F1
-
-moved66:
-	ADD   R6, R0, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved67
-	FMOVQ (R8), F2
-
-moved67:
-	ADD   R6, R5, R5
-	FMOVD (R5), F3
-	CMP   $16, R7
-	BLT   moved68
-	FMOVQ (R5), F3
-
-moved68:
-	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip65:
-	MOVD  out+8(FP), R5
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R5)(R4)
-	ADD   $8, R4, R4
-	B     loop61
-
-skip62:
-done1:
-	RET
-
-// func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int)
-TEXT ·scanNEONF32(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD yStride+32(FP), R2
-	LSL  $2, R2, R2
-	MOVD weights+40(FP), R3
-	MOVD term+0(FP), R4
-	CMP  $0, R4
-	BNE  skip2
-	MOVD $0, R3
-
-loop3:
-	ADD  $16, R3, R4
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGT  skip4
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+48(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip5
-
-loop6:
-	WORD $0x3ce86804 // ldr q4, [x0,x8]
-	WORD $0x3ce86885 // ldr q5, [x4,x8]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x3ce868a5 // ldr q5, [x5,x8]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3ce868c5 // ldr q5, [x6,x8]
-	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	WORD $0x3ce868e5 // ldr q5, [x7,x8]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop6
-
-skip5:
-	CMP   R9, R8
-	BGE   skip7
-	SUB   R8, R9, R9
-	ADD   R8, R0, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
-	BLT   moved8
-	FMOVD (R10), F4
-	CMP   $12, R9
-	BLT   moved8
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
-	BLT   moved8
-	FMOVQ (R10), F4
-
-moved8:
-	ADD   R8, R4, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
-	BLT   moved9
-	FMOVD (R4), F5
-	CMP   $12, R9
-	BLT   moved9
-	ADD   $8, R4, R10
-	VLD1  (R10), V5.S[2]
-	CMP   $16, R9
-	BLT   moved9
-	FMOVQ (R4), F5
-
-moved9:
-	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
-	BLT   moved10
-	FMOVD (R4), F5
-	CMP   $12, R9
-	BLT   moved10
-	ADD   $8, R4, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
-	BLT   moved10
-	FMOVQ (R4), F5
-
-moved10:
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
-	BLT   moved11
-	FMOVD (R4), F5
-	CMP   $12, R9
-	BLT   moved11
-	ADD   $8, R4, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
-	BLT   moved11
-	FMOVQ (R4), F5
-
-moved11:
-	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
-	BLT   moved12
-	FMOVD (R4), F5
-	CMP   $12, R9
-	BLT   moved12
-	ADD   $8, R4, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
-	BLT   moved12
-	FMOVQ (R4), F5
-
-moved12:
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-
-skip7:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  out+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop3
-
-skip4:
-loop13:
-	MOVD outLen+56(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGE  skip14
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip15
-
-loop16:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56882 // ldr q2, [x4,x5]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop16
-
-skip15:
-	CMP   R6, R5
-	BGE   skip17
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
-	BLT   moved18
-	FMOVD (R7), F1
-	CMP   $12, R6
-	BLT   moved18
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
-	BLT   moved18
-	FMOVQ (R7), F1
-
-moved18:
-	ADD   R5, R4, R4
-	FMOVS (R4), F2
-	CMP   $8, R6
-	BLT   moved19
-	FMOVD (R4), F2
-	CMP   $12, R6
-	BLT   moved19
-	ADD   $8, R4, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R6
-	BLT   moved19
-	FMOVQ (R4), F2
-
-moved19:
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-
-skip17:
-	MOVD  out+8(FP), R4
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R3)
-	ADD   $4, R3, R3
-	B     loop13
-
-skip14:
-	B done1
-
-skip2:
-	CMP  $1, R4
-	BNE  skip20
-	MOVD $0, R3
-
-loop21:
-	ADD  $16, R3, R4
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGT  skip22
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+48(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip23
-
-loop24:
-	WORD $0x3ce86804 // ldr q4, [x0,x8]
-	WORD $0x3ce86885 // ldr q5, [x4,x8]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	WORD $0x3ce868a5 // ldr q5, [x5,x8]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x3ce868c5 // ldr q5, [x6,x8]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3ce868e5 // ldr q5, [x7,x8]
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop24
-
-skip23:
-	CMP   R9, R8
-	BGE   skip25
-	SUB   R8, R9, R9
-	ADD   R8, R0, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
-	BLT   moved26
-	FMOVD (R10), F4
-	CMP   $12, R9
-	BLT   moved26
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
-	BLT   moved26
-	FMOVQ (R10), F4
-
-moved26:
-	ADD   R8, R4, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
-	BLT   moved27
-	FMOVD (R4), F5
-	CMP   $12, R9
-	BLT   moved27
-	ADD   $8, R4, R10
-	VLD1  (R10), V5.S[2]
-	CMP   $16, R9
-	BLT   moved27
-	FMOVQ (R4), F5
-
-moved27:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
-	BLT   moved28
-	FMOVD (R4), F5
-	CMP   $12, R9
-	BLT   moved28
-	ADD   $8, R4, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
-	BLT   moved28
-	FMOVQ (R4), F5
-
-moved28:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
-	BLT   moved29
-	FMOVD (R4), F5
-	CMP   $12, R9
-	BLT   moved29
-	ADD   $8, R4, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
-	BLT   moved29
-	FMOVQ (R4), F5
-
-moved29:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
-	BLT   moved30
-	FMOVD (R4), F5
-	CMP   $12, R9
-	BLT   moved30
-	ADD   $8, R4, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
-	BLT   moved30
-	FMOVQ (R4), F5
-
-moved30:
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-
-skip25:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  out+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop21
-
-skip22:
-loop31:
-	MOVD outLen+56(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGE  skip32
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip33
-
-loop34:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56882 // ldr q2, [x4,x5]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop34
-
-skip33:
-	CMP   R6, R5
-	BGE   skip35
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
-	BLT   moved36
-	FMOVD (R7), F1
-	CMP   $12, R6
-	BLT   moved36
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
-	BLT   moved36
-	FMOVQ (R7), F1
-
-moved36:
-	ADD   R5, R4, R4
-	FMOVS (R4), F2
-	CMP   $8, R6
-	BLT   moved37
-	FMOVD (R4), F2
-	CMP   $12, R6
-	BLT   moved37
-	ADD   $8, R4, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R6
-	BLT   moved37
-	FMOVQ (R4), F2
-
-moved37:
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-
-skip35:
-	MOVD  out+8(FP), R4
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R3)
-	ADD   $4, R3, R3
-	B     loop31
-
-skip32:
-	B done1
-
-skip20:
-	CMP  $2, R4
-	BNE  skip38
-	MOVD $0, R4
-
-loop39:
-	ADD  $16, R4, R5
-	MOVD outLen+56(FP), R6
-	LSL  $2, R6, R6
-	CMP  R6, R5
-	BGT  skip40
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R9
-	MOVD xLen+48(FP), R10
-	LSL  $2, R10, R10
-	SUB  $16, R10, R11
-	CMP  R11, R9
-	BGT  skip41
-
-loop42:
-	WORD $0x3ce96864 // ldr q4, [x3,x9]
-	WORD $0x3ce96805 // ldr q5, [x0,x9]
-	WORD $0x3ce968a6 // ldr q6, [x5,x9]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x3ce968c6 // ldr q6, [x6,x9]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	WORD $0x3ce968e6 // ldr q6, [x7,x9]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	WORD $0x3ce96906 // ldr q6, [x8,x9]
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R9, R9
-	CMP  R11, R9
-	BLE  loop42
-
-skip41:
-	CMP   R10, R9
-	BGE   skip43
-	SUB   R9, R10, R10
-	ADD   R9, R3, R11
-	FMOVS (R11), F4
-	CMP   $8, R10
-	BLT   moved44
-	FMOVD (R11), F4
-	CMP   $12, R10
-	BLT   moved44
-	ADD   $8, R11, R12
-	VLD1  (R12), V4.S[2]
-	CMP   $16, R10
-	BLT   moved44
-	FMOVQ (R11), F4
-
-moved44:
-	ADD   R9, R0, R11
-	FMOVS (R11), F5
-	CMP   $8, R10
-	BLT   moved45
-	FMOVD (R11), F5
-	CMP   $12, R10
-	BLT   moved45
-	ADD   $8, R11, R12
-	VLD1  (R12), V5.S[2]
-	CMP   $16, R10
-	BLT   moved45
-	FMOVQ (R11), F5
-
-moved45:
-	ADD   R9, R5, R5
-	FMOVS (R5), F6
-	CMP   $8, R10
-	BLT   moved46
-	FMOVD (R5), F6
-	CMP   $12, R10
-	BLT   moved46
-	ADD   $8, R5, R11
-	VLD1  (R11), V6.S[2]
-	CMP   $16, R10
-	BLT   moved46
-	FMOVQ (R5), F6
-
-moved46:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	ADD   R9, R6, R5
-	FMOVS (R5), F6
-	CMP   $8, R10
-	BLT   moved47
-	FMOVD (R5), F6
-	CMP   $12, R10
-	BLT   moved47
-	ADD   $8, R5, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R10
-	BLT   moved47
-	FMOVQ (R5), F6
-
-moved47:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R9, R7, R5
-	FMOVS (R5), F6
-	CMP   $8, R10
-	BLT   moved48
-	FMOVD (R5), F6
-	CMP   $12, R10
-	BLT   moved48
-	ADD   $8, R5, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R10
-	BLT   moved48
-	FMOVQ (R5), F6
-
-moved48:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	ADD   R9, R8, R5
-	FMOVS (R5), F6
-	CMP   $8, R10
-	BLT   moved49
-	FMOVD (R5), F6
-	CMP   $12, R10
-	BLT   moved49
-	ADD   $8, R5, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R10
-	BLT   moved49
-	FMOVQ (R5), F6
-
-moved49:
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-
-skip43:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  out+8(FP), R5
-	ADD   R4, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R4, R4
-	B     loop39
-
-skip40:
-loop50:
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGE  skip51
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $2, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip52
-
-loop53:
-	WORD $0x3ce66861 // ldr q1, [x3,x6]
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop53
-
-skip52:
-	CMP   R7, R6
-	BGE   skip54
-	SUB   R6, R7, R7
-	ADD   R6, R3, R8
-	FMOVS (R8), F1
-	CMP   $8, R7
-	BLT   moved55
-	FMOVD (R8), F1
-	CMP   $12, R7
-	BLT   moved55
-	ADD   $8, R8, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R7
-	BLT   moved55
-	FMOVQ (R8), F1
-
-moved55:
-	ADD   R6, R0, R8
-	FMOVS (R8), F2
-	CMP   $8, R7
-	BLT   moved56
-	FMOVD (R8), F2
-	CMP   $12, R7
-	BLT   moved56
-	ADD   $8, R8, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R7
-	BLT   moved56
-	FMOVQ (R8), F2
-
-moved56:
-	ADD   R6, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R7
-	BLT   moved57
-	FMOVD (R5), F3
-	CMP   $12, R7
-	BLT   moved57
-	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R7
-	BLT   moved57
-	FMOVQ (R5), F3
-
-moved57:
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-
-skip54:
-	MOVD  out+8(FP), R5
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R5)(R4)
-	ADD   $4, R4, R4
-	B     loop50
-
-skip51:
-	B done1
-
-skip38:
-	MOVD $0, R4
-
-loop58:
-	ADD  $16, R4, R5
-	MOVD outLen+56(FP), R6
-	LSL  $2, R6, R6
-	CMP  R6, R5
-	BGT  skip59
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R9
-	MOVD xLen+48(FP), R10
-	LSL  $2, R10, R10
-	SUB  $16, R10, R11
-	CMP  R11, R9
-	BGT  skip60
-
-loop61:
-	WORD $0x3ce96864 // ldr q4, [x3,x9]
-	WORD $0x3ce96805 // ldr q5, [x0,x9]
-	WORD $0x3ce968a6 // ldr q6, [x5,x9]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	WORD $0x3ce968c6 // ldr q6, [x6,x9]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	WORD $0x3ce968e6 // ldr q6, [x7,x9]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	WORD $0x3ce96906 // ldr q6, [x8,x9]
-	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD  $16, R9, R9
-	CMP  R11, R9
-	BLE  loop61
-
-skip60:
-	CMP   R10, R9
-	BGE   skip62
-	SUB   R9, R10, R10
-	ADD   R9, R3, R11
-	FMOVS (R11), F4
-	CMP   $8, R10
-	BLT   moved63
-	FMOVD (R11), F4
-	CMP   $12, R10
-	BLT   moved63
-	ADD   $8, R11, R12
-	VLD1  (R12), V4.S[2]
-	CMP   $16, R10
-	BLT   moved63
-	FMOVQ (R11), F4
-
-moved63:
-	ADD   R9, R0, R11
-	FMOVS (R11), F5
-	CMP   $8, R10
-	BLT   moved64
-	FMOVD (R11), F5
-	CMP   $12, R10
-	BLT   moved64
-	ADD   $8, R11, R12
-	VLD1  (R12), V5.S[2]
-	CMP   $16, R10
-	BLT   moved64
-	FMOVQ (R11), F5
-
-moved64:
-	ADD   R9, R5, R5
-	FMOVS (R5), F6
-	CMP   $8, R10
-	BLT   moved65
-	FMOVD (R5), F6
-	CMP   $12, R10
-	BLT   moved65
-	ADD   $8, R5, R11
-	VLD1  (R11), V6.S[2]
-	CMP   $16, R10
-	BLT   moved65
-	FMOVQ (R5), F6
-
-moved65:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	ADD   R9, R6, R5
-	FMOVS (R5), F6
-	CMP   $8, R10
-	BLT   moved66
-	FMOVD (R5), F6
-	CMP   $12, R10
-	BLT   moved66
-	ADD   $8, R5, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R10
-	BLT   moved66
-	FMOVQ (R5), F6
-
-moved66:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R9, R7, R5
-	FMOVS (R5), F6
-	CMP   $8, R10
-	BLT   moved67
-	FMOVD (R5), F6
-	CMP   $12, R10
-	BLT   moved67
-	ADD   $8, R5, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R10
-	BLT   moved67
-	FMOVQ (R5), F6
-
-moved67:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	ADD   R9, R8, R5
-	FMOVS (R5), F6
-	CMP   $8, R10
-	BLT   moved68
-	FMOVD (R5), F6
-	CMP   $12, R10
-	BLT   moved68
-	ADD   $8, R5, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R10
-	BLT   moved68
-	FMOVQ (R5), F6
-
-moved68:
-	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-
-skip62:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  out+8(FP), R5
-	ADD   R4, R5, R5
-	FMOVQ F0, 0(R5)
-	ADD   $16, R4, R4
-	B     loop58
-
-skip59:
-loop69:
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGE  skip70
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $2, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip71
-
-loop72:
-	WORD $0x3ce66861 // ldr q1, [x3,x6]
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop72
-
-skip71:
-	CMP   R7, R6
-	BGE   skip73
-	SUB   R6, R7, R7
-	ADD   R6, R3, R8
-	FMOVS (R8), F1
-	CMP   $8, R7
-	BLT   moved74
-	FMOVD (R8), F1
-	CMP   $12, R7
-	BLT   moved74
-	ADD   $8, R8, R9
-	VLD1  (R9), V1.S[2]
-	CMP   $16, R7
-	BLT   moved74
-	FMOVQ (R8), F1
-
-moved74:
-	ADD   R6, R0, R8
-	FMOVS (R8), F2
-	CMP   $8, R7
-	BLT   moved75
-	FMOVD (R8), F2
-	CMP   $12, R7
-	BLT   moved75
-	ADD   $8, R8, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R7
-	BLT   moved75
-	FMOVQ (R8), F2
-
-moved75:
-	ADD   R6, R5, R5
-	FMOVS (R5), F3
-	CMP   $8, R7
-	BLT   moved76
-	FMOVD (R5), F3
-	CMP   $12, R7
-	BLT   moved76
-	ADD   $8, R5, R6
-	VLD1  (R6), V3.S[2]
-	CMP   $16, R7
-	BLT   moved76
-	FMOVQ (R5), F3
-
-moved76:
-	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-
-skip73:
-	MOVD  out+8(FP), R5
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R5)(R4)
-	ADD   $4, R4, R4
-	B     loop69
-
-skip70:
-done1:
-	RET
-
-// func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesNEONF64(SB), NOSPLIT, $0-56
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD weights+32(FP), R2
-	MOVD term+0(FP), R3
-	CMP  $0, R3
-	BNE  skip2
-	MOVD $0, R2
-
-loop3:
-	ADD  $16, R2, R3
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip4
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip5
-
-loop6:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56863 // ldr q3, [x3,x5]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop6
-
-skip5:
-	CMP   R6, R5
-	BGE   skip7
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
-	BLT   moved8
-	FMOVQ (R7), F2
-
-moved8:
-	ADD   R5, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
-	BLT   moved9
-	FMOVQ (R3), F3
-
-moved9:
-	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
-	BLT   moved10
-	FMOVQ (R3), F3
-
-moved10:
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-
-skip7:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+8(FP), R3
-	ADD   R2, R3, R3
-	FMOVQ F0, 0(R3)
-	ADD   $16, R2, R2
-	B     loop3
-
-skip4:
-loop11:
-	MOVD outLen+48(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip12
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
-	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip13
-
-loop14:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop14
-
-skip13:
-	CMP   R5, R4
-	BGE   skip15
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
-	BLT   moved16
-	FMOVQ (R6), F1
-
-moved16:
-	ADD   R4, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R5
-	BLT   moved17
-	FMOVQ (R3), F2
-
-moved17:
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-
-skip15:
-	MOVD  out+8(FP), R3
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R3)(R2)
-	ADD   $8, R2, R2
-	B     loop11
-
-skip12:
-	B done1
-
-skip2:
-	CMP  $1, R3
-	BNE  skip18
-	MOVD $0, R2
-
-loop19:
-	ADD  $16, R2, R3
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGT  skip20
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip21
-
-loop22:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56863 // ldr q3, [x3,x5]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop22
-
-skip21:
-	CMP   R6, R5
-	BGE   skip23
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
-	BLT   moved24
-	FMOVQ (R7), F2
-
-moved24:
-	ADD   R5, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
-	BLT   moved25
-	FMOVQ (R3), F3
-
-moved25:
-	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
-	BLT   moved26
-	FMOVQ (R3), F3
-
-moved26:
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-
-skip23:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+8(FP), R3
-	ADD   R2, R3, R3
-	FMOVQ F0, 0(R3)
-	ADD   $16, R2, R2
-	B     loop19
-
-skip20:
-loop27:
-	MOVD outLen+48(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip28
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
-	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip29
-
-loop30:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop30
-
-skip29:
-	CMP   R5, R4
-	BGE   skip31
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
-	BLT   moved32
-	FMOVQ (R6), F1
-
-moved32:
-	ADD   R4, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R5
-	BLT   moved33
-	FMOVQ (R3), F2
-
-moved33:
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-
-skip31:
-	MOVD  out+8(FP), R3
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R3)(R2)
-	ADD   $8, R2, R2
-	B     loop27
-
-skip28:
-	B done1
-
-skip18:
-	CMP  $2, R3
-	BNE  skip34
-	MOVD $0, R3
-
-loop35:
-	ADD  $16, R3, R4
-	MOVD outLen+48(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGT  skip36
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip37
-
-loop38:
-	WORD $0x3ce66842 // ldr q2, [x2,x6]
-	WORD $0x3ce66803 // ldr q3, [x0,x6]
-	WORD $0x3ce66884 // ldr q4, [x4,x6]
-	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD $0x3ce668a4 // ldr q4, [x5,x6]
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop38
-
-skip37:
-	CMP   R7, R6
-	BGE   skip39
-	SUB   R6, R7, R7
-	ADD   R6, R2, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved40
-	FMOVQ (R8), F2
-
-moved40:
-	ADD   R6, R0, R8
-	FMOVD (R8), F3
-	CMP   $16, R7
-	BLT   moved41
-	FMOVQ (R8), F3
-
-moved41:
-	ADD   R6, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
-	BLT   moved42
-	FMOVQ (R4), F4
-
-moved42:
-	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
-	BLT   moved43
-	FMOVQ (R4), F4
-
-moved43:
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
-	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-
-skip39:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop35
-
-skip36:
-loop44:
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGE  skip45
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip46
-
-loop47:
-	WORD $0x3ce56841 // ldr q1, [x2,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop47
-
-skip46:
-	CMP   R6, R5
-	BGE   skip48
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
-	BLT   moved49
-	FMOVQ (R7), F1
-
-moved49:
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
-	BLT   moved50
-	FMOVQ (R7), F2
-
-moved50:
-	ADD   R5, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R6
-	BLT   moved51
-	FMOVQ (R4), F3
-
-moved51:
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-
-skip48:
-	MOVD  out+8(FP), R4
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R3)
-	ADD   $8, R3, R3
-	B     loop44
-
-skip45:
-	B done1
-
-skip34:
-	MOVD $0, R3
-
-loop52:
-	ADD  $16, R3, R4
-	MOVD outLen+48(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGT  skip53
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip54
-
-loop55:
-	WORD $0x3ce66842 // ldr q2, [x2,x6]
-	WORD $0x3ce66803 // ldr q3, [x0,x6]
-	WORD $0x3ce66884 // ldr q4, [x4,x6]
-	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	WORD $0x3ce668a4 // ldr q4, [x5,x6]
-	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop55
-
-skip54:
-	CMP   R7, R6
-	BGE   skip56
-	SUB   R6, R7, R7
-	ADD   R6, R2, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved57
-	FMOVQ (R8), F2
-
-moved57:
-	ADD   R6, R0, R8
-	FMOVD (R8), F3
-	CMP   $16, R7
-	BLT   moved58
-	FMOVQ (R8), F3
-
-moved58:
-	ADD   R6, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
-	BLT   moved59
-	FMOVQ (R4), F4
-
-moved59:
-	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
-	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
-	BLT   moved60
-	FMOVQ (R4), F4
-
-moved60:
-	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-
-skip56:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop52
-
-skip53:
-loop61:
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGE  skip62
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip63
-
-loop64:
-	WORD $0x3ce56841 // ldr q1, [x2,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
-	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop64
-
-skip63:
-	CMP   R6, R5
-	BGE   skip65
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
-	BLT   moved66
-	FMOVQ (R7), F1
-
-moved66:
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
-	BLT   moved67
-	FMOVQ (R7), F2
-
-moved67:
-	ADD   R5, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R6
-	BLT   moved68
-	FMOVQ (R4), F3
-
-moved68:
-	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip65:
-	MOVD  out+8(FP), R4
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R3)
-	ADD   $8, R3, R3
-	B     loop61
-
-skip62:
-done1:
-	RET
-
-// func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int)
-TEXT ·scanSlicesNEONF32(SB), NOSPLIT, $0-56
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD weights+32(FP), R2
-	MOVD term+0(FP), R3
-	CMP  $0, R3
-	BNE  skip2
-	MOVD $0, R2
-
-loop3:
-	ADD  $16, R2, R3
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip4
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+40(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip5
-
-loop6:
-	WORD $0x3ce76804 // ldr q4, [x0,x7]
-	WORD $0x3ce76865 // ldr q5, [x3,x7]
-	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x3ce76885 // ldr q5, [x4,x7]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3ce768a5 // ldr q5, [x5,x7]
-	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	WORD $0x3ce768c5 // ldr q5, [x6,x7]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop6
-
-skip5:
-	CMP   R8, R7
-	BGE   skip7
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F4
-	CMP   $8, R8
-	BLT   moved8
-	FMOVD (R9), F4
-	CMP   $12, R8
-	BLT   moved8
-	ADD   $8, R9, R10
-	VLD1  (R10), V4.S[2]
-	CMP   $16, R8
-	BLT   moved8
-	FMOVQ (R9), F4
-
-moved8:
-	ADD   R7, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
-	BLT   moved9
-	FMOVD (R3), F5
-	CMP   $12, R8
-	BLT   moved9
-	ADD   $8, R3, R9
-	VLD1  (R9), V5.S[2]
-	CMP   $16, R8
-	BLT   moved9
-	FMOVQ (R3), F5
-
-moved9:
-	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
-	BLT   moved10
-	FMOVD (R3), F5
-	CMP   $12, R8
-	BLT   moved10
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
-	BLT   moved10
-	FMOVQ (R3), F5
-
-moved10:
-	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
-	BLT   moved11
-	FMOVD (R3), F5
-	CMP   $12, R8
-	BLT   moved11
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
-	BLT   moved11
-	FMOVQ (R3), F5
-
-moved11:
-	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
-	BLT   moved12
-	FMOVD (R3), F5
-	CMP   $12, R8
-	BLT   moved12
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
-	BLT   moved12
-	FMOVQ (R3), F5
-
-moved12:
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-
-skip7:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  out+8(FP), R3
-	ADD   R2, R3, R3
-	FMOVQ F0, 0(R3)
-	ADD   $16, R2, R2
-	B     loop3
-
-skip4:
-loop13:
-	MOVD outLen+48(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip14
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
-	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip15
-
-loop16:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop16
-
-skip15:
-	CMP   R5, R4
-	BGE   skip17
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
-	BLT   moved18
-	FMOVD (R6), F1
-	CMP   $12, R5
-	BLT   moved18
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
-	BLT   moved18
-	FMOVQ (R6), F1
-
-moved18:
-	ADD   R4, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R5
-	BLT   moved19
-	FMOVD (R3), F2
-	CMP   $12, R5
-	BLT   moved19
-	ADD   $8, R3, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R5
-	BLT   moved19
-	FMOVQ (R3), F2
-
-moved19:
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-
-skip17:
-	MOVD  out+8(FP), R3
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R2)
-	ADD   $4, R2, R2
-	B     loop13
-
-skip14:
-	B done1
-
-skip2:
-	CMP  $1, R3
-	BNE  skip20
-	MOVD $0, R2
-
-loop21:
-	ADD  $16, R2, R3
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGT  skip22
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+40(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip23
-
-loop24:
-	WORD $0x3ce76804 // ldr q4, [x0,x7]
-	WORD $0x3ce76865 // ldr q5, [x3,x7]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	WORD $0x3ce76885 // ldr q5, [x4,x7]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x3ce768a5 // ldr q5, [x5,x7]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3ce768c5 // ldr q5, [x6,x7]
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop24
-
-skip23:
-	CMP   R8, R7
-	BGE   skip25
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F4
-	CMP   $8, R8
-	BLT   moved26
-	FMOVD (R9), F4
-	CMP   $12, R8
-	BLT   moved26
-	ADD   $8, R9, R10
-	VLD1  (R10), V4.S[2]
-	CMP   $16, R8
-	BLT   moved26
-	FMOVQ (R9), F4
-
-moved26:
-	ADD   R7, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
-	BLT   moved27
-	FMOVD (R3), F5
-	CMP   $12, R8
-	BLT   moved27
-	ADD   $8, R3, R9
-	VLD1  (R9), V5.S[2]
-	CMP   $16, R8
-	BLT   moved27
-	FMOVQ (R3), F5
-
-moved27:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
-	BLT   moved28
-	FMOVD (R3), F5
-	CMP   $12, R8
-	BLT   moved28
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
-	BLT   moved28
-	FMOVQ (R3), F5
-
-moved28:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
-	BLT   moved29
-	FMOVD (R3), F5
-	CMP   $12, R8
-	BLT   moved29
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
-	BLT   moved29
-	FMOVQ (R3), F5
-
-moved29:
-	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
-	BLT   moved30
-	FMOVD (R3), F5
-	CMP   $12, R8
-	BLT   moved30
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
-	BLT   moved30
-	FMOVQ (R3), F5
-
-moved30:
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-
-skip25:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  out+8(FP), R3
-	ADD   R2, R3, R3
-	FMOVQ F0, 0(R3)
-	ADD   $16, R2, R2
-	B     loop21
-
-skip22:
-loop31:
-	MOVD outLen+48(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip32
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
-	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip33
-
-loop34:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop34
-
-skip33:
-	CMP   R5, R4
-	BGE   skip35
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
-	BLT   moved36
-	FMOVD (R6), F1
-	CMP   $12, R5
-	BLT   moved36
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
-	BLT   moved36
-	FMOVQ (R6), F1
-
-moved36:
-	ADD   R4, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R5
-	BLT   moved37
-	FMOVD (R3), F2
-	CMP   $12, R5
-	BLT   moved37
-	ADD   $8, R3, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R5
-	BLT   moved37
-	FMOVQ (R3), F2
-
-moved37:
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-
-skip35:
-	MOVD  out+8(FP), R3
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R2)
-	ADD   $4, R2, R2
-	B     loop31
-
-skip32:
-	B done1
-
-skip20:
-	CMP  $2, R3
-	BNE  skip38
-	MOVD $0, R3
-
-loop39:
-	ADD  $16, R3, R4
-	MOVD outLen+48(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGT  skip40
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	MOVD 0(R1), R7
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+40(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip41
-
-loop42:
-	WORD $0x3ce86844 // ldr q4, [x2,x8]
-	WORD $0x3ce86805 // ldr q5, [x0,x8]
-	WORD $0x3ce86886 // ldr q6, [x4,x8]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x3ce868a6 // ldr q6, [x5,x8]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	WORD $0x3ce868c6 // ldr q6, [x6,x8]
-	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	WORD $0x3ce868e6 // ldr q6, [x7,x8]
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop42
-
-skip41:
-	CMP   R9, R8
-	BGE   skip43
-	SUB   R8, R9, R9
-	ADD   R8, R2, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
-	BLT   moved44
-	FMOVD (R10), F4
-	CMP   $12, R9
-	BLT   moved44
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
-	BLT   moved44
-	FMOVQ (R10), F4
-
-moved44:
-	ADD   R8, R0, R10
-	FMOVS (R10), F5
-	CMP   $8, R9
-	BLT   moved45
-	FMOVD (R10), F5
-	CMP   $12, R9
-	BLT   moved45
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R9
-	BLT   moved45
-	FMOVQ (R10), F5
-
-moved45:
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
-	BLT   moved46
-	FMOVD (R4), F6
-	CMP   $12, R9
-	BLT   moved46
-	ADD   $8, R4, R10
-	VLD1  (R10), V6.S[2]
-	CMP   $16, R9
-	BLT   moved46
-	FMOVQ (R4), F6
-
-moved46:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
-	BLT   moved47
-	FMOVD (R4), F6
-	CMP   $12, R9
-	BLT   moved47
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
-	BLT   moved47
-	FMOVQ (R4), F6
-
-moved47:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
-	BLT   moved48
-	FMOVD (R4), F6
-	CMP   $12, R9
-	BLT   moved48
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
-	BLT   moved48
-	FMOVQ (R4), F6
-
-moved48:
-	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
-	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
-	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
-	BLT   moved49
-	FMOVD (R4), F6
-	CMP   $12, R9
-	BLT   moved49
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
-	BLT   moved49
-	FMOVQ (R4), F6
-
-moved49:
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-
-skip43:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  out+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop39
-
-skip40:
-loop50:
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGE  skip51
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip52
-
-loop53:
-	WORD $0x3ce56841 // ldr q1, [x2,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop53
-
-skip52:
-	CMP   R6, R5
-	BGE   skip54
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
-	BLT   moved55
-	FMOVD (R7), F1
-	CMP   $12, R6
-	BLT   moved55
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
-	BLT   moved55
-	FMOVQ (R7), F1
-
-moved55:
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
-	BLT   moved56
-	FMOVD (R7), F2
-	CMP   $12, R6
-	BLT   moved56
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
-	BLT   moved56
-	FMOVQ (R7), F2
-
-moved56:
-	ADD   R5, R4, R4
-	FMOVS (R4), F3
-	CMP   $8, R6
-	BLT   moved57
-	FMOVD (R4), F3
-	CMP   $12, R6
-	BLT   moved57
-	ADD   $8, R4, R5
-	VLD1  (R5), V3.S[2]
-	CMP   $16, R6
-	BLT   moved57
-	FMOVQ (R4), F3
-
-moved57:
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-
-skip54:
-	MOVD  out+8(FP), R4
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R3)
-	ADD   $4, R3, R3
-	B     loop50
-
-skip51:
-	B done1
-
-skip38:
-	MOVD $0, R3
-
-loop58:
-	ADD  $16, R3, R4
-	MOVD outLen+48(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGT  skip59
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
-	MOVD 0(R1), R7
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+40(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip60
-
-loop61:
-	WORD $0x3ce86844 // ldr q4, [x2,x8]
-	WORD $0x3ce86805 // ldr q5, [x0,x8]
-	WORD $0x3ce86886 // ldr q6, [x4,x8]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	WORD $0x3ce868a6 // ldr q6, [x5,x8]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	WORD $0x3ce868c6 // ldr q6, [x6,x8]
-	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	WORD $0x3ce868e6 // ldr q6, [x7,x8]
-	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop61
-
-skip60:
-	CMP   R9, R8
-	BGE   skip62
-	SUB   R8, R9, R9
-	ADD   R8, R2, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
-	BLT   moved63
-	FMOVD (R10), F4
-	CMP   $12, R9
-	BLT   moved63
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
-	BLT   moved63
-	FMOVQ (R10), F4
-
-moved63:
-	ADD   R8, R0, R10
-	FMOVS (R10), F5
-	CMP   $8, R9
-	BLT   moved64
-	FMOVD (R10), F5
-	CMP   $12, R9
-	BLT   moved64
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R9
-	BLT   moved64
-	FMOVQ (R10), F5
-
-moved64:
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
-	BLT   moved65
-	FMOVD (R4), F6
-	CMP   $12, R9
-	BLT   moved65
-	ADD   $8, R4, R10
-	VLD1  (R10), V6.S[2]
-	CMP   $16, R9
-	BLT   moved65
-	FMOVQ (R4), F6
-
-moved65:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
-	BLT   moved66
-	FMOVD (R4), F6
-	CMP   $12, R9
-	BLT   moved66
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
-	BLT   moved66
-	FMOVQ (R4), F6
-
-moved66:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
-	BLT   moved67
-	FMOVD (R4), F6
-	CMP   $12, R9
-	BLT   moved67
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
-	BLT   moved67
-	FMOVQ (R4), F6
-
-moved67:
-	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
-	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
-	BLT   moved68
-	FMOVD (R4), F6
-	CMP   $12, R9
-	BLT   moved68
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
-	BLT   moved68
-	FMOVQ (R4), F6
-
-moved68:
-	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-
-skip62:
-	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
-	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  out+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop58
-
-skip59:
-loop69:
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGE  skip70
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip71
-
-loop72:
-	WORD $0x3ce56841 // ldr q1, [x2,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
-	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop72
-
-skip71:
-	CMP   R6, R5
-	BGE   skip73
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
-	BLT   moved74
-	FMOVD (R7), F1
-	CMP   $12, R6
-	BLT   moved74
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
-	BLT   moved74
-	FMOVQ (R7), F1
-
-moved74:
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
-	BLT   moved75
-	FMOVD (R7), F2
-	CMP   $12, R6
-	BLT   moved75
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
-	BLT   moved75
-	FMOVQ (R7), F2
-
-moved75:
-	ADD   R5, R4, R4
-	FMOVS (R4), F3
-	CMP   $8, R6
-	BLT   moved76
-	FMOVD (R4), F3
-	CMP   $12, R6
-	BLT   moved76
-	ADD   $8, R4, R5
-	VLD1  (R5), V3.S[2]
-	CMP   $16, R6
-	BLT   moved76
-	FMOVQ (R4), F3
-
-moved76:
-	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-
-skip73:
-	MOVD  out+8(FP), R4
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R3)
-	ADD   $4, R3, R3
-	B     loop69
-
-skip70:
-done1:
-	RET
-
-// func scanNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanNormsNEONF64(SB), NOSPLIT, $0-56
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD yStride+32(FP), R2
-	LSL  $3, R2, R2
-	MOVD $0, R3
-
-loop1:
-	ADD  $16, R3, R4
-	MOVD outLen+48(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGT  skip2
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip3
-
-loop4:
-	WORD $0x3ce66804 // ldr q4, [x0,x6]
-	WORD $0x3ce66885 // ldr q5, [x4,x6]
-	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
-	WORD $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	WORD $0x3ce668a5 // ldr q5, [x5,x6]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop4
+// func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanNEONF64(SB), NOSPLIT, $224-65
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  weights+40(FP), R1
+	MOVD  term+0(FP), R2
+	CMP   $0, R2
+	BNE   skip2
+	MOVD  outLen+56(FP), R1
+	LSL   $3, R1, R1
+	AND   $-16, R1, R1
+	LSR   $1, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	LSL   $1, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+64(FP), R3
+	CMP   $0, R3
+	BEQ   skip3
+	MOVD  local-8(SP), R3
+	LSR   $3, R3, R3
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  R3, local-24(SP)
 
 skip3:
-	CMP   R7, R6
-	BGE   skip5
-	SUB   R6, R7, R7
-	ADD   R6, R0, R8
-	FMOVD (R8), F4
-	CMP   $16, R7
-	BLT   moved6
-	FMOVQ (R8), F4
+loop4:
+	ADD  $16, R1, R3
+	MOVD outLen+56(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip5
+	MOVD R2, R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+48(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip6
 
-moved6:
-	ADD   R6, R4, R4
-	FMOVD (R4), F5
+loop7:
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop7
+
+skip6:
+	CMP   R6, R5
+	BGE   skip8
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved9
+	FMOVQ (R7), F2
+
+moved9:
+	ADD   R5, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved10
+	FMOVQ (R3), F3
+
+moved10:
+	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	ADD   R5, R4, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved11
+	FMOVQ (R3), F3
+
+moved11:
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+
+skip8:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+64(FP), R3
+	CMP   $0, R3
+	BEQ   skip13
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+8(FP), R4
+	LSR   $1, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done12
+
+skip13:
+	MOVD  out+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done12:
+	ADD $16, R1, R1
+	B   loop4
+
+skip5:
+	MOVD y+24(FP), R2
+	LSR  $3, R1, R3
+	MOVD yStride+32(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop14:
+	MOVD outLen+56(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R1
+	BGE  skip15
+	MOVD R2, R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+48(FP), R5
+	LSL  $3, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip16
+
+loop17:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop17
+
+skip16:
+	CMP   R5, R4
+	BGE   skip18
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVD (R6), F1
+	CMP   $16, R5
+	BLT   moved19
+	FMOVQ (R6), F1
+
+moved19:
+	ADD   R4, R3, R3
+	FMOVD (R3), F2
+	CMP   $16, R5
+	BLT   moved20
+	FMOVQ (R3), F2
+
+moved20:
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+
+skip18:
+	MOVD  out+8(FP), R3
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R3)(R1)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	ADD   R3, R2, R2
+	ADD   $8, R1, R1
+	B     loop14
+
+skip15:
+	B done1
+
+skip2:
+	CMP   $1, R2
+	BNE   skip21
+	MOVD  outLen+56(FP), R1
+	LSL   $3, R1, R1
+	AND   $-16, R1, R1
+	LSR   $1, R1, R1
+	MOVD  R1, local-64(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  R3, local-72(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	LSL   $1, R3, R3
+	MOVD  R3, local-80(SP)
+	MOVBU large+64(FP), R3
+	CMP   $0, R3
+	BEQ   skip22
+	MOVD  local-64(SP), R3
+	LSR   $3, R3, R3
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-72(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  R3, local-80(SP)
+
+skip22:
+loop23:
+	ADD  $16, R1, R3
+	MOVD outLen+56(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip24
+	MOVD R2, R3
+	MOVD local-72(SP), R4
+	ADD  R4, R2, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+48(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip25
+
+loop26:
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop26
+
+skip25:
+	CMP   R6, R5
+	BGE   skip27
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved28
+	FMOVQ (R7), F2
+
+moved28:
+	ADD   R5, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved29
+	FMOVQ (R3), F3
+
+moved29:
+	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	ADD   R5, R4, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved30
+	FMOVQ (R3), F3
+
+moved30:
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+
+skip27:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-80(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+64(FP), R3
+	CMP   $0, R3
+	BEQ   skip32
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+8(FP), R4
+	LSR   $1, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-64(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-64(SP), R3
+	ADD   R3, R4, R4
+	B     done31
+
+skip32:
+	MOVD  out+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done31:
+	ADD $16, R1, R1
+	B   loop23
+
+skip24:
+	MOVD y+24(FP), R2
+	LSR  $3, R1, R3
+	MOVD yStride+32(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop33:
+	MOVD outLen+56(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R1
+	BGE  skip34
+	MOVD R2, R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+48(FP), R5
+	LSL  $3, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip35
+
+loop36:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop36
+
+skip35:
+	CMP   R5, R4
+	BGE   skip37
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVD (R6), F1
+	CMP   $16, R5
+	BLT   moved38
+	FMOVQ (R6), F1
+
+moved38:
+	ADD   R4, R3, R3
+	FMOVD (R3), F2
+	CMP   $16, R5
+	BLT   moved39
+	FMOVQ (R3), F2
+
+moved39:
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+
+skip37:
+	MOVD  out+8(FP), R3
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R3)(R1)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	ADD   R3, R2, R2
+	ADD   $8, R1, R1
+	B     loop33
+
+skip34:
+	B done1
+
+skip21:
+	CMP   $2, R2
+	BNE   skip40
+	MOVD  outLen+56(FP), R2
+	LSL   $3, R2, R2
+	AND   $-16, R2, R2
+	LSR   $1, R2, R2
+	MOVD  R2, local-120(SP)
+	MOVD  $0, R2
+	MOVD  y+24(FP), R3
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	MOVD  R4, local-128(SP)
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	LSL   $1, R4, R4
+	MOVD  R4, local-136(SP)
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip41
+	MOVD  local-120(SP), R4
+	LSR   $3, R4, R4
+	MOVD  yStride+32(FP), R5
+	LSL   $3, R5, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-128(SP)
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	MOVD  R4, local-136(SP)
+
+skip41:
+loop42:
+	ADD  $16, R2, R4
+	MOVD outLen+56(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGT  skip43
+	MOVD R3, R4
+	MOVD local-128(SP), R5
+	ADD  R5, R3, R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+48(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip44
+
+loop45:
+	WORD $0x3ce66822 // ldr q2, [x1,x6]
+	WORD $0x3ce66803 // ldr q3, [x0,x6]
+	WORD $0x3ce66884 // ldr q4, [x4,x6]
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop45
+
+skip44:
+	CMP   R7, R6
+	BGE   skip46
+	SUB   R6, R7, R7
+	ADD   R6, R1, R8
+	FMOVD (R8), F2
 	CMP   $16, R7
+	BLT   moved47
+	FMOVQ (R8), F2
+
+moved47:
+	ADD   R6, R0, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R8), F3
+
+moved48:
+	ADD   R6, R4, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ (R4), F4
+
+moved49:
+	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	ADD   R6, R5, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ (R4), F4
+
+moved50:
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+
+skip46:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-136(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip52
+	MOVD  $local-152(SP), R4
+	AND   $-16, R4, R4
+	MOVD  out+8(FP), R5
+	LSR   $1, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-120(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-120(SP), R4
+	ADD   R4, R5, R5
+	B     done51
+
+skip52:
+	MOVD  out+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+
+done51:
+	ADD $16, R2, R2
+	B   loop42
+
+skip43:
+	MOVD y+24(FP), R3
+	LSR  $3, R2, R4
+	MOVD yStride+32(FP), R5
+	LSL  $3, R5, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop53:
+	MOVD outLen+56(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R2
+	BGE  skip54
+	MOVD R3, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+48(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip55
+
+loop56:
+	WORD $0x3ce56821 // ldr q1, [x1,x5]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop56
+
+skip55:
+	CMP   R6, R5
+	BGE   skip57
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
+	BLT   moved58
+	FMOVQ (R7), F1
+
+moved58:
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved59
+	FMOVQ (R7), F2
+
+moved59:
+	ADD   R5, R4, R4
+	FMOVD (R4), F3
+	CMP   $16, R6
+	BLT   moved60
+	FMOVQ (R4), F3
+
+moved60:
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+
+skip57:
+	MOVD  out+8(FP), R4
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R4)(R2)
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R3, R3
+	ADD   $8, R2, R2
+	B     loop53
+
+skip54:
+	B done1
+
+skip40:
+	MOVD  outLen+56(FP), R2
+	LSL   $3, R2, R2
+	AND   $-16, R2, R2
+	LSR   $1, R2, R2
+	MOVD  R2, local-176(SP)
+	MOVD  $0, R2
+	MOVD  y+24(FP), R3
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	MOVD  R4, local-184(SP)
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	LSL   $1, R4, R4
+	MOVD  R4, local-192(SP)
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip61
+	MOVD  local-176(SP), R4
+	LSR   $3, R4, R4
+	MOVD  yStride+32(FP), R5
+	LSL   $3, R5, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-184(SP)
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	MOVD  R4, local-192(SP)
+
+skip61:
+loop62:
+	ADD  $16, R2, R4
+	MOVD outLen+56(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGT  skip63
+	MOVD R3, R4
+	MOVD local-184(SP), R5
+	ADD  R5, R3, R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+48(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip64
+
+loop65:
+	WORD $0x3ce66822 // ldr q2, [x1,x6]
+	WORD $0x3ce66803 // ldr q3, [x0,x6]
+	WORD $0x3ce66884 // ldr q4, [x4,x6]
+	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop65
+
+skip64:
+	CMP   R7, R6
+	BGE   skip66
+	SUB   R6, R7, R7
+	ADD   R6, R1, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
+	BLT   moved67
+	FMOVQ (R8), F2
+
+moved67:
+	ADD   R6, R0, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
+	BLT   moved68
+	FMOVQ (R8), F3
+
+moved68:
+	ADD   R6, R4, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved69
+	FMOVQ (R4), F4
+
+moved69:
+	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	ADD   R6, R5, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved70
+	FMOVQ (R4), F4
+
+moved70:
+	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip66:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-192(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip72
+	MOVD  $local-208(SP), R4
+	AND   $-16, R4, R4
+	MOVD  out+8(FP), R5
+	LSR   $1, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-176(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-176(SP), R4
+	ADD   R4, R5, R5
+	B     done71
+
+skip72:
+	MOVD  out+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+
+done71:
+	ADD $16, R2, R2
+	B   loop62
+
+skip63:
+	MOVD y+24(FP), R3
+	LSR  $3, R2, R4
+	MOVD yStride+32(FP), R5
+	LSL  $3, R5, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop73:
+	MOVD outLen+56(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R2
+	BGE  skip74
+	MOVD R3, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+48(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip75
+
+loop76:
+	WORD $0x3ce56821 // ldr q1, [x1,x5]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop76
+
+skip75:
+	CMP   R6, R5
+	BGE   skip77
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
+	BLT   moved78
+	FMOVQ (R7), F1
+
+moved78:
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved79
+	FMOVQ (R7), F2
+
+moved79:
+	ADD   R5, R4, R4
+	FMOVD (R4), F3
+	CMP   $16, R6
+	BLT   moved80
+	FMOVQ (R4), F3
+
+moved80:
+	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip77:
+	MOVD  out+8(FP), R4
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R4)(R2)
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R3, R3
+	ADD   $8, R2, R2
+	B     loop73
+
+skip74:
+done1:
+	RET
+
+// func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanNEONF32(SB), NOSPLIT, $224-65
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  weights+40(FP), R1
+	MOVD  term+0(FP), R2
+	CMP   $0, R2
+	BNE   skip2
+	MOVD  outLen+56(FP), R1
+	LSL   $2, R1, R1
+	AND   $-16, R1, R1
+	LSR   $2, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+64(FP), R3
+	CMP   $0, R3
+	BEQ   skip3
+	MOVD  local-8(SP), R3
+	LSR   $2, R3, R3
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-24(SP)
+
+skip3:
+loop4:
+	ADD  $16, R1, R3
+	MOVD outLen+56(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip5
+	MOVD R2, R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	MOVD R4, R5
+	MOVD local-16(SP), R6
+	ADD  R6, R4, R4
+	MOVD R4, R6
+	MOVD local-16(SP), R7
+	ADD  R7, R4, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R7
+	MOVD xLen+48(FP), R8
+	LSL  $2, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip6
+
+loop7:
+	WORD $0x3ce76804 // ldr q4, [x0,x7]
+	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop7
+
+skip6:
+	CMP   R8, R7
+	BGE   skip8
+	SUB   R7, R8, R8
+	ADD   R7, R0, R9
+	FMOVS (R9), F4
+	CMP   $8, R8
+	BLT   moved9
+	FMOVD (R9), F4
+	CMP   $12, R8
+	BLT   moved9
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
+	CMP   $16, R8
+	BLT   moved9
+	FMOVQ (R9), F4
+
+moved9:
+	ADD   R7, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved10
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved10
+	ADD   $8, R3, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R8
+	BLT   moved10
+	FMOVQ (R3), F5
+
+moved10:
+	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	ADD   R7, R5, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved11
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved11
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
+	BLT   moved11
+	FMOVQ (R3), F5
+
+moved11:
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	ADD   R7, R6, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved12
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved12
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
+	BLT   moved12
+	FMOVQ (R3), F5
+
+moved12:
+	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	ADD   R7, R4, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved13
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved13
+	ADD   $8, R3, R4
+	VLD1  (R4), V5.S[2]
+	CMP   $16, R8
+	BLT   moved13
+	FMOVQ (R3), F5
+
+moved13:
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+
+skip8:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+64(FP), R3
+	CMP   $0, R3
+	BEQ   skip15
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+8(FP), R4
+	LSR   $2, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done14
+
+skip15:
+	MOVD  out+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done14:
+	ADD $16, R1, R1
+	B   loop4
+
+skip5:
+	MOVD y+24(FP), R2
+	LSR  $2, R1, R3
+	MOVD yStride+32(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop16:
+	MOVD outLen+56(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R1
+	BGE  skip17
+	MOVD R2, R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+48(FP), R5
+	LSL  $2, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip18
+
+loop19:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop19
+
+skip18:
+	CMP   R5, R4
+	BGE   skip20
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVS (R6), F1
+	CMP   $8, R5
+	BLT   moved21
+	FMOVD (R6), F1
+	CMP   $12, R5
+	BLT   moved21
+	ADD   $8, R6, R7
+	VLD1  (R7), V1.S[2]
+	CMP   $16, R5
+	BLT   moved21
+	FMOVQ (R6), F1
+
+moved21:
+	ADD   R4, R3, R3
+	FMOVS (R3), F2
+	CMP   $8, R5
+	BLT   moved22
+	FMOVD (R3), F2
+	CMP   $12, R5
+	BLT   moved22
+	ADD   $8, R3, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R5
+	BLT   moved22
+	FMOVQ (R3), F2
+
+moved22:
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+
+skip20:
+	MOVD  out+8(FP), R3
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R3)(R1)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	ADD   R3, R2, R2
+	ADD   $4, R1, R1
+	B     loop16
+
+skip17:
+	B done1
+
+skip2:
+	CMP   $1, R2
+	BNE   skip23
+	MOVD  outLen+56(FP), R1
+	LSL   $2, R1, R1
+	AND   $-16, R1, R1
+	LSR   $2, R1, R1
+	MOVD  R1, local-64(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-72(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-80(SP)
+	MOVBU large+64(FP), R3
+	CMP   $0, R3
+	BEQ   skip24
+	MOVD  local-64(SP), R3
+	LSR   $2, R3, R3
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-72(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-80(SP)
+
+skip24:
+loop25:
+	ADD  $16, R1, R3
+	MOVD outLen+56(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip26
+	MOVD R2, R3
+	MOVD local-72(SP), R4
+	ADD  R4, R2, R4
+	MOVD R4, R5
+	MOVD local-72(SP), R6
+	ADD  R6, R4, R4
+	MOVD R4, R6
+	MOVD local-72(SP), R7
+	ADD  R7, R4, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R7
+	MOVD xLen+48(FP), R8
+	LSL  $2, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip27
+
+loop28:
+	WORD $0x3ce76804 // ldr q4, [x0,x7]
+	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
+	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop28
+
+skip27:
+	CMP   R8, R7
+	BGE   skip29
+	SUB   R7, R8, R8
+	ADD   R7, R0, R9
+	FMOVS (R9), F4
+	CMP   $8, R8
+	BLT   moved30
+	FMOVD (R9), F4
+	CMP   $12, R8
+	BLT   moved30
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ (R9), F4
+
+moved30:
+	ADD   R7, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved31
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved31
+	ADD   $8, R3, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R8
+	BLT   moved31
+	FMOVQ (R3), F5
+
+moved31:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
+	ADD   R7, R5, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved32
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved32
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
+	BLT   moved32
+	FMOVQ (R3), F5
+
+moved32:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	ADD   R7, R6, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved33
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved33
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
+	BLT   moved33
+	FMOVQ (R3), F5
+
+moved33:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	ADD   R7, R4, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved34
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved34
+	ADD   $8, R3, R4
+	VLD1  (R4), V5.S[2]
+	CMP   $16, R8
+	BLT   moved34
+	FMOVQ (R3), F5
+
+moved34:
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+
+skip29:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-80(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+64(FP), R3
+	CMP   $0, R3
+	BEQ   skip36
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+8(FP), R4
+	LSR   $2, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-64(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-64(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-64(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-64(SP), R3
+	ADD   R3, R4, R4
+	B     done35
+
+skip36:
+	MOVD  out+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done35:
+	ADD $16, R1, R1
+	B   loop25
+
+skip26:
+	MOVD y+24(FP), R2
+	LSR  $2, R1, R3
+	MOVD yStride+32(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop37:
+	MOVD outLen+56(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R1
+	BGE  skip38
+	MOVD R2, R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+48(FP), R5
+	LSL  $2, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip39
+
+loop40:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop40
+
+skip39:
+	CMP   R5, R4
+	BGE   skip41
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVS (R6), F1
+	CMP   $8, R5
+	BLT   moved42
+	FMOVD (R6), F1
+	CMP   $12, R5
+	BLT   moved42
+	ADD   $8, R6, R7
+	VLD1  (R7), V1.S[2]
+	CMP   $16, R5
+	BLT   moved42
+	FMOVQ (R6), F1
+
+moved42:
+	ADD   R4, R3, R3
+	FMOVS (R3), F2
+	CMP   $8, R5
+	BLT   moved43
+	FMOVD (R3), F2
+	CMP   $12, R5
+	BLT   moved43
+	ADD   $8, R3, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R5
+	BLT   moved43
+	FMOVQ (R3), F2
+
+moved43:
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+
+skip41:
+	MOVD  out+8(FP), R3
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R3)(R1)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	ADD   R3, R2, R2
+	ADD   $4, R1, R1
+	B     loop37
+
+skip38:
+	B done1
+
+skip23:
+	CMP   $2, R2
+	BNE   skip44
+	MOVD  outLen+56(FP), R2
+	LSL   $2, R2, R2
+	AND   $-16, R2, R2
+	LSR   $2, R2, R2
+	MOVD  R2, local-120(SP)
+	MOVD  $0, R2
+	MOVD  y+24(FP), R3
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-128(SP)
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-136(SP)
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip45
+	MOVD  local-120(SP), R4
+	LSR   $2, R4, R4
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-128(SP)
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-136(SP)
+
+skip45:
+loop46:
+	ADD  $16, R2, R4
+	MOVD outLen+56(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGT  skip47
+	MOVD R3, R4
+	MOVD local-128(SP), R5
+	ADD  R5, R3, R5
+	MOVD R5, R6
+	MOVD local-128(SP), R7
+	ADD  R7, R5, R5
+	MOVD R5, R7
+	MOVD local-128(SP), R8
+	ADD  R8, R5, R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R8
+	MOVD xLen+48(FP), R9
+	LSL  $2, R9, R9
+	SUB  $16, R9, R10
+	CMP  R10, R8
+	BGT  skip48
+
+loop49:
+	WORD $0x3ce86824 // ldr q4, [x1,x8]
+	WORD $0x3ce86805 // ldr q5, [x0,x8]
+	WORD $0x3ce86886 // ldr q6, [x4,x8]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	WORD $0x3ce868c6 // ldr q6, [x6,x8]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	WORD $0x3ce868e6 // ldr q6, [x7,x8]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	WORD $0x3ce868a6 // ldr q6, [x5,x8]
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop49
+
+skip48:
+	CMP   R9, R8
+	BGE   skip50
+	SUB   R8, R9, R9
+	ADD   R8, R1, R10
+	FMOVS (R10), F4
+	CMP   $8, R9
+	BLT   moved51
+	FMOVD (R10), F4
+	CMP   $12, R9
+	BLT   moved51
+	ADD   $8, R10, R11
+	VLD1  (R11), V4.S[2]
+	CMP   $16, R9
+	BLT   moved51
+	FMOVQ (R10), F4
+
+moved51:
+	ADD   R8, R0, R10
+	FMOVS (R10), F5
+	CMP   $8, R9
+	BLT   moved52
+	FMOVD (R10), F5
+	CMP   $12, R9
+	BLT   moved52
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R9
+	BLT   moved52
+	FMOVQ (R10), F5
+
+moved52:
+	ADD   R8, R4, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved53
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved53
+	ADD   $8, R4, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R9
+	BLT   moved53
+	FMOVQ (R4), F6
+
+moved53:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	ADD   R8, R6, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved54
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved54
+	ADD   $8, R4, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R9
+	BLT   moved54
+	FMOVQ (R4), F6
+
+moved54:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	ADD   R8, R7, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved55
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved55
+	ADD   $8, R4, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R9
+	BLT   moved55
+	FMOVQ (R4), F6
+
+moved55:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	ADD   R8, R5, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved56
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved56
+	ADD   $8, R4, R5
+	VLD1  (R5), V6.S[2]
+	CMP   $16, R9
+	BLT   moved56
+	FMOVQ (R4), F6
+
+moved56:
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+
+skip50:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-136(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip58
+	MOVD  $local-152(SP), R4
+	AND   $-16, R4, R4
+	MOVD  out+8(FP), R5
+	LSR   $2, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-120(SP), R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-120(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-120(SP), R6
+	ADD   R6, R5, R5
+	ADD   $12, R4, R4
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-120(SP), R4
+	ADD   R4, R5, R5
+	B     done57
+
+skip58:
+	MOVD  out+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+
+done57:
+	ADD $16, R2, R2
+	B   loop46
+
+skip47:
+	MOVD y+24(FP), R3
+	LSR  $2, R2, R4
+	MOVD yStride+32(FP), R5
+	LSL  $2, R5, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop59:
+	MOVD outLen+56(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R2
+	BGE  skip60
+	MOVD R3, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+48(FP), R6
+	LSL  $2, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip61
+
+loop62:
+	WORD $0x3ce56821 // ldr q1, [x1,x5]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop62
+
+skip61:
+	CMP   R6, R5
+	BGE   skip63
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
+	BLT   moved64
+	FMOVD (R7), F1
+	CMP   $12, R6
+	BLT   moved64
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
+	BLT   moved64
+	FMOVQ (R7), F1
+
+moved64:
+	ADD   R5, R0, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved65
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved65
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved65
+	FMOVQ (R7), F2
+
+moved65:
+	ADD   R5, R4, R4
+	FMOVS (R4), F3
+	CMP   $8, R6
+	BLT   moved66
+	FMOVD (R4), F3
+	CMP   $12, R6
+	BLT   moved66
+	ADD   $8, R4, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R6
+	BLT   moved66
+	FMOVQ (R4), F3
+
+moved66:
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+
+skip63:
+	MOVD  out+8(FP), R4
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R4)(R2)
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R3, R3
+	ADD   $4, R2, R2
+	B     loop59
+
+skip60:
+	B done1
+
+skip44:
+	MOVD  outLen+56(FP), R2
+	LSL   $2, R2, R2
+	AND   $-16, R2, R2
+	LSR   $2, R2, R2
+	MOVD  R2, local-176(SP)
+	MOVD  $0, R2
+	MOVD  y+24(FP), R3
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-184(SP)
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-192(SP)
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip67
+	MOVD  local-176(SP), R4
+	LSR   $2, R4, R4
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-184(SP)
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-192(SP)
+
+skip67:
+loop68:
+	ADD  $16, R2, R4
+	MOVD outLen+56(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGT  skip69
+	MOVD R3, R4
+	MOVD local-184(SP), R5
+	ADD  R5, R3, R5
+	MOVD R5, R6
+	MOVD local-184(SP), R7
+	ADD  R7, R5, R5
+	MOVD R5, R7
+	MOVD local-184(SP), R8
+	ADD  R8, R5, R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R8
+	MOVD xLen+48(FP), R9
+	LSL  $2, R9, R9
+	SUB  $16, R9, R10
+	CMP  R10, R8
+	BGT  skip70
+
+loop71:
+	WORD $0x3ce86824 // ldr q4, [x1,x8]
+	WORD $0x3ce86805 // ldr q5, [x0,x8]
+	WORD $0x3ce86886 // ldr q6, [x4,x8]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	WORD $0x3ce868c6 // ldr q6, [x6,x8]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	WORD $0x3ce868e6 // ldr q6, [x7,x8]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	WORD $0x3ce868a6 // ldr q6, [x5,x8]
+	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop71
+
+skip70:
+	CMP   R9, R8
+	BGE   skip72
+	SUB   R8, R9, R9
+	ADD   R8, R1, R10
+	FMOVS (R10), F4
+	CMP   $8, R9
+	BLT   moved73
+	FMOVD (R10), F4
+	CMP   $12, R9
+	BLT   moved73
+	ADD   $8, R10, R11
+	VLD1  (R11), V4.S[2]
+	CMP   $16, R9
+	BLT   moved73
+	FMOVQ (R10), F4
+
+moved73:
+	ADD   R8, R0, R10
+	FMOVS (R10), F5
+	CMP   $8, R9
+	BLT   moved74
+	FMOVD (R10), F5
+	CMP   $12, R9
+	BLT   moved74
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R9
+	BLT   moved74
+	FMOVQ (R10), F5
+
+moved74:
+	ADD   R8, R4, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved75
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved75
+	ADD   $8, R4, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R9
+	BLT   moved75
+	FMOVQ (R4), F6
+
+moved75:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	ADD   R8, R6, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved76
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved76
+	ADD   $8, R4, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R9
+	BLT   moved76
+	FMOVQ (R4), F6
+
+moved76:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	ADD   R8, R7, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved77
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved77
+	ADD   $8, R4, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R9
+	BLT   moved77
+	FMOVQ (R4), F6
+
+moved77:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	ADD   R8, R5, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved78
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved78
+	ADD   $8, R4, R5
+	VLD1  (R5), V6.S[2]
+	CMP   $16, R9
+	BLT   moved78
+	FMOVQ (R4), F6
+
+moved78:
+	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+
+skip72:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-192(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip80
+	MOVD  $local-208(SP), R4
+	AND   $-16, R4, R4
+	MOVD  out+8(FP), R5
+	LSR   $2, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-176(SP), R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-176(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-176(SP), R6
+	ADD   R6, R5, R5
+	ADD   $12, R4, R4
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-176(SP), R4
+	ADD   R4, R5, R5
+	B     done79
+
+skip80:
+	MOVD  out+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+
+done79:
+	ADD $16, R2, R2
+	B   loop68
+
+skip69:
+	MOVD y+24(FP), R3
+	LSR  $2, R2, R4
+	MOVD yStride+32(FP), R5
+	LSL  $2, R5, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop81:
+	MOVD outLen+56(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R2
+	BGE  skip82
+	MOVD R3, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+48(FP), R6
+	LSL  $2, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip83
+
+loop84:
+	WORD $0x3ce56821 // ldr q1, [x1,x5]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop84
+
+skip83:
+	CMP   R6, R5
+	BGE   skip85
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
+	BLT   moved86
+	FMOVD (R7), F1
+	CMP   $12, R6
+	BLT   moved86
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
+	BLT   moved86
+	FMOVQ (R7), F1
+
+moved86:
+	ADD   R5, R0, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved87
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved87
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved87
+	FMOVQ (R7), F2
+
+moved87:
+	ADD   R5, R4, R4
+	FMOVS (R4), F3
+	CMP   $8, R6
+	BLT   moved88
+	FMOVD (R4), F3
+	CMP   $12, R6
+	BLT   moved88
+	ADD   $8, R4, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R6
+	BLT   moved88
+	FMOVQ (R4), F3
+
+moved88:
+	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+
+skip85:
+	MOVD  out+8(FP), R4
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R4)(R2)
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R3, R3
+	ADD   $4, R2, R2
+	B     loop81
+
+skip82:
+done1:
+	RET
+
+// func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesNEONF64(SB), NOSPLIT, $224-57
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  weights+32(FP), R1
+	MOVD  term+0(FP), R2
+	CMP   $0, R2
+	BNE   skip2
+	MOVD  outLen+48(FP), R1
+	LSL   $3, R1, R1
+	AND   $-16, R1, R1
+	LSR   $1, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  $24, R3
+	MOVD  R3, local-16(SP)
+	MOVD  $24, R3
+	LSL   $1, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip3
+	MOVD  local-8(SP), R3
+	LSR   $3, R3, R3
+	MOVD  $24, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  $24, R3
+	MOVD  R3, local-24(SP)
+
+skip3:
+loop4:
+	ADD  $16, R1, R3
+	MOVD outLen+48(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip5
+	MOVD 0(R2), R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	MOVD 0(R4), R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip6
+
+loop7:
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop7
+
+skip6:
+	CMP   R6, R5
+	BGE   skip8
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved9
+	FMOVQ (R7), F2
+
+moved9:
+	ADD   R5, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved10
+	FMOVQ (R3), F3
+
+moved10:
+	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	ADD   R5, R4, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved11
+	FMOVQ (R3), F3
+
+moved11:
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+
+skip8:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip13
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+8(FP), R4
+	LSR   $1, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done12
+
+skip13:
+	MOVD  out+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done12:
+	ADD $16, R1, R1
+	B   loop4
+
+skip5:
+	MOVD y+24(FP), R2
+	LSR  $3, R1, R3
+	MOVD $24, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop14:
+	MOVD outLen+48(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R1
+	BGE  skip15
+	MOVD 0(R2), R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip16
+
+loop17:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop17
+
+skip16:
+	CMP   R5, R4
+	BGE   skip18
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVD (R6), F1
+	CMP   $16, R5
+	BLT   moved19
+	FMOVQ (R6), F1
+
+moved19:
+	ADD   R4, R3, R3
+	FMOVD (R3), F2
+	CMP   $16, R5
+	BLT   moved20
+	FMOVQ (R3), F2
+
+moved20:
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+
+skip18:
+	MOVD  out+8(FP), R3
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R3)(R1)
+	MOVD  $24, R3
+	ADD   R3, R2, R2
+	ADD   $8, R1, R1
+	B     loop14
+
+skip15:
+	B done1
+
+skip2:
+	CMP   $1, R2
+	BNE   skip21
+	MOVD  outLen+48(FP), R1
+	LSL   $3, R1, R1
+	AND   $-16, R1, R1
+	LSR   $1, R1, R1
+	MOVD  R1, local-64(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  $24, R3
+	MOVD  R3, local-72(SP)
+	MOVD  $24, R3
+	LSL   $1, R3, R3
+	MOVD  R3, local-80(SP)
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip22
+	MOVD  local-64(SP), R3
+	LSR   $3, R3, R3
+	MOVD  $24, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-72(SP)
+	MOVD  $24, R3
+	MOVD  R3, local-80(SP)
+
+skip22:
+loop23:
+	ADD  $16, R1, R3
+	MOVD outLen+48(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip24
+	MOVD 0(R2), R3
+	MOVD local-72(SP), R4
+	ADD  R4, R2, R4
+	MOVD 0(R4), R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip25
+
+loop26:
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop26
+
+skip25:
+	CMP   R6, R5
+	BGE   skip27
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved28
+	FMOVQ (R7), F2
+
+moved28:
+	ADD   R5, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved29
+	FMOVQ (R3), F3
+
+moved29:
+	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
+	ADD   R5, R4, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved30
+	FMOVQ (R3), F3
+
+moved30:
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+
+skip27:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-80(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip32
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+8(FP), R4
+	LSR   $1, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-64(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-64(SP), R3
+	ADD   R3, R4, R4
+	B     done31
+
+skip32:
+	MOVD  out+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done31:
+	ADD $16, R1, R1
+	B   loop23
+
+skip24:
+	MOVD y+24(FP), R2
+	LSR  $3, R1, R3
+	MOVD $24, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop33:
+	MOVD outLen+48(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R1
+	BGE  skip34
+	MOVD 0(R2), R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip35
+
+loop36:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop36
+
+skip35:
+	CMP   R5, R4
+	BGE   skip37
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVD (R6), F1
+	CMP   $16, R5
+	BLT   moved38
+	FMOVQ (R6), F1
+
+moved38:
+	ADD   R4, R3, R3
+	FMOVD (R3), F2
+	CMP   $16, R5
+	BLT   moved39
+	FMOVQ (R3), F2
+
+moved39:
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+
+skip37:
+	MOVD  out+8(FP), R3
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R3)(R1)
+	MOVD  $24, R3
+	ADD   R3, R2, R2
+	ADD   $8, R1, R1
+	B     loop33
+
+skip34:
+	B done1
+
+skip21:
+	CMP   $2, R2
+	BNE   skip40
+	MOVD  outLen+48(FP), R2
+	LSL   $3, R2, R2
+	AND   $-16, R2, R2
+	LSR   $1, R2, R2
+	MOVD  R2, local-120(SP)
+	MOVD  $0, R2
+	MOVD  y+24(FP), R3
+	MOVD  $24, R4
+	MOVD  R4, local-128(SP)
+	MOVD  $24, R4
+	LSL   $1, R4, R4
+	MOVD  R4, local-136(SP)
+	MOVBU large+56(FP), R4
+	CMP   $0, R4
+	BEQ   skip41
+	MOVD  local-120(SP), R4
+	LSR   $3, R4, R4
+	MOVD  $24, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-128(SP)
+	MOVD  $24, R4
+	MOVD  R4, local-136(SP)
+
+skip41:
+loop42:
+	ADD  $16, R2, R4
+	MOVD outLen+48(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGT  skip43
+	MOVD 0(R3), R4
+	MOVD local-128(SP), R5
+	ADD  R5, R3, R5
+	MOVD 0(R5), R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+40(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip44
+
+loop45:
+	WORD $0x3ce66822 // ldr q2, [x1,x6]
+	WORD $0x3ce66803 // ldr q3, [x0,x6]
+	WORD $0x3ce66884 // ldr q4, [x4,x6]
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop45
+
+skip44:
+	CMP   R7, R6
+	BGE   skip46
+	SUB   R6, R7, R7
+	ADD   R6, R1, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
+	BLT   moved47
+	FMOVQ (R8), F2
+
+moved47:
+	ADD   R6, R0, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
+	BLT   moved48
+	FMOVQ (R8), F3
+
+moved48:
+	ADD   R6, R4, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved49
+	FMOVQ (R4), F4
+
+moved49:
+	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	ADD   R6, R5, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved50
+	FMOVQ (R4), F4
+
+moved50:
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+
+skip46:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-136(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+56(FP), R4
+	CMP   $0, R4
+	BEQ   skip52
+	MOVD  $local-152(SP), R4
+	AND   $-16, R4, R4
+	MOVD  out+8(FP), R5
+	LSR   $1, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-120(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-120(SP), R4
+	ADD   R4, R5, R5
+	B     done51
+
+skip52:
+	MOVD  out+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+
+done51:
+	ADD $16, R2, R2
+	B   loop42
+
+skip43:
+	MOVD y+24(FP), R3
+	LSR  $3, R2, R4
+	MOVD $24, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop53:
+	MOVD outLen+48(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R2
+	BGE  skip54
+	MOVD 0(R3), R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip55
+
+loop56:
+	WORD $0x3ce56821 // ldr q1, [x1,x5]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop56
+
+skip55:
+	CMP   R6, R5
+	BGE   skip57
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
+	BLT   moved58
+	FMOVQ (R7), F1
+
+moved58:
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved59
+	FMOVQ (R7), F2
+
+moved59:
+	ADD   R5, R4, R4
+	FMOVD (R4), F3
+	CMP   $16, R6
+	BLT   moved60
+	FMOVQ (R4), F3
+
+moved60:
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+
+skip57:
+	MOVD  out+8(FP), R4
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R4)(R2)
+	MOVD  $24, R4
+	ADD   R4, R3, R3
+	ADD   $8, R2, R2
+	B     loop53
+
+skip54:
+	B done1
+
+skip40:
+	MOVD  outLen+48(FP), R2
+	LSL   $3, R2, R2
+	AND   $-16, R2, R2
+	LSR   $1, R2, R2
+	MOVD  R2, local-176(SP)
+	MOVD  $0, R2
+	MOVD  y+24(FP), R3
+	MOVD  $24, R4
+	MOVD  R4, local-184(SP)
+	MOVD  $24, R4
+	LSL   $1, R4, R4
+	MOVD  R4, local-192(SP)
+	MOVBU large+56(FP), R4
+	CMP   $0, R4
+	BEQ   skip61
+	MOVD  local-176(SP), R4
+	LSR   $3, R4, R4
+	MOVD  $24, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-184(SP)
+	MOVD  $24, R4
+	MOVD  R4, local-192(SP)
+
+skip61:
+loop62:
+	ADD  $16, R2, R4
+	MOVD outLen+48(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGT  skip63
+	MOVD 0(R3), R4
+	MOVD local-184(SP), R5
+	ADD  R5, R3, R5
+	MOVD 0(R5), R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R6
+	MOVD xLen+40(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip64
+
+loop65:
+	WORD $0x3ce66822 // ldr q2, [x1,x6]
+	WORD $0x3ce66803 // ldr q3, [x0,x6]
+	WORD $0x3ce66884 // ldr q4, [x4,x6]
+	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop65
+
+skip64:
+	CMP   R7, R6
+	BGE   skip66
+	SUB   R6, R7, R7
+	ADD   R6, R1, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
+	BLT   moved67
+	FMOVQ (R8), F2
+
+moved67:
+	ADD   R6, R0, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
+	BLT   moved68
+	FMOVQ (R8), F3
+
+moved68:
+	ADD   R6, R4, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved69
+	FMOVQ (R4), F4
+
+moved69:
+	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
+	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
+	ADD   R6, R5, R4
+	FMOVD (R4), F4
+	CMP   $16, R7
+	BLT   moved70
+	FMOVQ (R4), F4
+
+moved70:
+	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+
+skip66:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-192(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+56(FP), R4
+	CMP   $0, R4
+	BEQ   skip72
+	MOVD  $local-208(SP), R4
+	AND   $-16, R4, R4
+	MOVD  out+8(FP), R5
+	LSR   $1, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-176(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-176(SP), R4
+	ADD   R4, R5, R5
+	B     done71
+
+skip72:
+	MOVD  out+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+
+done71:
+	ADD $16, R2, R2
+	B   loop62
+
+skip63:
+	MOVD y+24(FP), R3
+	LSR  $3, R2, R4
+	MOVD $24, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop73:
+	MOVD outLen+48(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R2
+	BGE  skip74
+	MOVD 0(R3), R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip75
+
+loop76:
+	WORD $0x3ce56821 // ldr q1, [x1,x5]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop76
+
+skip75:
+	CMP   R6, R5
+	BGE   skip77
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
+	BLT   moved78
+	FMOVQ (R7), F1
+
+moved78:
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved79
+	FMOVQ (R7), F2
+
+moved79:
+	ADD   R5, R4, R4
+	FMOVD (R4), F3
+	CMP   $16, R6
+	BLT   moved80
+	FMOVQ (R4), F3
+
+moved80:
+	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip77:
+	MOVD  out+8(FP), R4
+	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
+	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
+	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	FMOVD F0, (R4)(R2)
+	MOVD  $24, R4
+	ADD   R4, R3, R3
+	ADD   $8, R2, R2
+	B     loop73
+
+skip74:
+done1:
+	RET
+
+// func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesNEONF32(SB), NOSPLIT, $224-57
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  weights+32(FP), R1
+	MOVD  term+0(FP), R2
+	CMP   $0, R2
+	BNE   skip2
+	MOVD  outLen+48(FP), R1
+	LSL   $2, R1, R1
+	AND   $-16, R1, R1
+	LSR   $2, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  $24, R3
+	MOVD  R3, local-16(SP)
+	MOVD  $24, R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip3
+	MOVD  local-8(SP), R3
+	LSR   $2, R3, R3
+	MOVD  $24, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  $24, R3
+	MOVD  R3, local-24(SP)
+
+skip3:
+loop4:
+	ADD  $16, R1, R3
+	MOVD outLen+48(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip5
+	MOVD 0(R2), R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	MOVD 0(R4), R5
+	MOVD local-16(SP), R6
+	ADD  R6, R4, R4
+	MOVD 0(R4), R6
+	MOVD local-16(SP), R7
+	ADD  R7, R4, R4
+	MOVD 0(R4), R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R7
+	MOVD xLen+40(FP), R8
+	LSL  $2, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip6
+
+loop7:
+	WORD $0x3ce76804 // ldr q4, [x0,x7]
+	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop7
+
+skip6:
+	CMP   R8, R7
+	BGE   skip8
+	SUB   R7, R8, R8
+	ADD   R7, R0, R9
+	FMOVS (R9), F4
+	CMP   $8, R8
+	BLT   moved9
+	FMOVD (R9), F4
+	CMP   $12, R8
+	BLT   moved9
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
+	CMP   $16, R8
+	BLT   moved9
+	FMOVQ (R9), F4
+
+moved9:
+	ADD   R7, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved10
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved10
+	ADD   $8, R3, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R8
+	BLT   moved10
+	FMOVQ (R3), F5
+
+moved10:
+	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	ADD   R7, R5, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved11
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved11
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
+	BLT   moved11
+	FMOVQ (R3), F5
+
+moved11:
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	ADD   R7, R6, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved12
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved12
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
+	BLT   moved12
+	FMOVQ (R3), F5
+
+moved12:
+	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	ADD   R7, R4, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved13
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved13
+	ADD   $8, R3, R4
+	VLD1  (R4), V5.S[2]
+	CMP   $16, R8
+	BLT   moved13
+	FMOVQ (R3), F5
+
+moved13:
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+
+skip8:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip15
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+8(FP), R4
+	LSR   $2, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done14
+
+skip15:
+	MOVD  out+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done14:
+	ADD $16, R1, R1
+	B   loop4
+
+skip5:
+	MOVD y+24(FP), R2
+	LSR  $2, R1, R3
+	MOVD $24, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop16:
+	MOVD outLen+48(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R1
+	BGE  skip17
+	MOVD 0(R2), R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+40(FP), R5
+	LSL  $2, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip18
+
+loop19:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop19
+
+skip18:
+	CMP   R5, R4
+	BGE   skip20
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVS (R6), F1
+	CMP   $8, R5
+	BLT   moved21
+	FMOVD (R6), F1
+	CMP   $12, R5
+	BLT   moved21
+	ADD   $8, R6, R7
+	VLD1  (R7), V1.S[2]
+	CMP   $16, R5
+	BLT   moved21
+	FMOVQ (R6), F1
+
+moved21:
+	ADD   R4, R3, R3
+	FMOVS (R3), F2
+	CMP   $8, R5
+	BLT   moved22
+	FMOVD (R3), F2
+	CMP   $12, R5
+	BLT   moved22
+	ADD   $8, R3, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R5
+	BLT   moved22
+	FMOVQ (R3), F2
+
+moved22:
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+
+skip20:
+	MOVD  out+8(FP), R3
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R3)(R1)
+	MOVD  $24, R3
+	ADD   R3, R2, R2
+	ADD   $4, R1, R1
+	B     loop16
+
+skip17:
+	B done1
+
+skip2:
+	CMP   $1, R2
+	BNE   skip23
+	MOVD  outLen+48(FP), R1
+	LSL   $2, R1, R1
+	AND   $-16, R1, R1
+	LSR   $2, R1, R1
+	MOVD  R1, local-64(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  $24, R3
+	MOVD  R3, local-72(SP)
+	MOVD  $24, R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-80(SP)
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip24
+	MOVD  local-64(SP), R3
+	LSR   $2, R3, R3
+	MOVD  $24, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-72(SP)
+	MOVD  $24, R3
+	MOVD  R3, local-80(SP)
+
+skip24:
+loop25:
+	ADD  $16, R1, R3
+	MOVD outLen+48(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip26
+	MOVD 0(R2), R3
+	MOVD local-72(SP), R4
+	ADD  R4, R2, R4
+	MOVD 0(R4), R5
+	MOVD local-72(SP), R6
+	ADD  R6, R4, R4
+	MOVD 0(R4), R6
+	MOVD local-72(SP), R7
+	ADD  R7, R4, R4
+	MOVD 0(R4), R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R7
+	MOVD xLen+40(FP), R8
+	LSL  $2, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip27
+
+loop28:
+	WORD $0x3ce76804 // ldr q4, [x0,x7]
+	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
+	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop28
+
+skip27:
+	CMP   R8, R7
+	BGE   skip29
+	SUB   R7, R8, R8
+	ADD   R7, R0, R9
+	FMOVS (R9), F4
+	CMP   $8, R8
+	BLT   moved30
+	FMOVD (R9), F4
+	CMP   $12, R8
+	BLT   moved30
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
+	CMP   $16, R8
+	BLT   moved30
+	FMOVQ (R9), F4
+
+moved30:
+	ADD   R7, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved31
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved31
+	ADD   $8, R3, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R8
+	BLT   moved31
+	FMOVQ (R3), F5
+
+moved31:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
+	ADD   R7, R5, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved32
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved32
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
+	BLT   moved32
+	FMOVQ (R3), F5
+
+moved32:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	ADD   R7, R6, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved33
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved33
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
+	BLT   moved33
+	FMOVQ (R3), F5
+
+moved33:
+	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
+	ADD   R7, R4, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved34
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved34
+	ADD   $8, R3, R4
+	VLD1  (R4), V5.S[2]
+	CMP   $16, R8
+	BLT   moved34
+	FMOVQ (R3), F5
+
+moved34:
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+
+skip29:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-80(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip36
+	MOVD  $local-96(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+8(FP), R4
+	LSR   $2, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-64(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-64(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-64(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-64(SP), R3
+	ADD   R3, R4, R4
+	B     done35
+
+skip36:
+	MOVD  out+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done35:
+	ADD $16, R1, R1
+	B   loop25
+
+skip26:
+	MOVD y+24(FP), R2
+	LSR  $2, R1, R3
+	MOVD $24, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop37:
+	MOVD outLen+48(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R1
+	BGE  skip38
+	MOVD 0(R2), R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+40(FP), R5
+	LSL  $2, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip39
+
+loop40:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop40
+
+skip39:
+	CMP   R5, R4
+	BGE   skip41
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVS (R6), F1
+	CMP   $8, R5
+	BLT   moved42
+	FMOVD (R6), F1
+	CMP   $12, R5
+	BLT   moved42
+	ADD   $8, R6, R7
+	VLD1  (R7), V1.S[2]
+	CMP   $16, R5
+	BLT   moved42
+	FMOVQ (R6), F1
+
+moved42:
+	ADD   R4, R3, R3
+	FMOVS (R3), F2
+	CMP   $8, R5
+	BLT   moved43
+	FMOVD (R3), F2
+	CMP   $12, R5
+	BLT   moved43
+	ADD   $8, R3, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R5
+	BLT   moved43
+	FMOVQ (R3), F2
+
+moved43:
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+
+skip41:
+	MOVD  out+8(FP), R3
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R3)(R1)
+	MOVD  $24, R3
+	ADD   R3, R2, R2
+	ADD   $4, R1, R1
+	B     loop37
+
+skip38:
+	B done1
+
+skip23:
+	CMP   $2, R2
+	BNE   skip44
+	MOVD  outLen+48(FP), R2
+	LSL   $2, R2, R2
+	AND   $-16, R2, R2
+	LSR   $2, R2, R2
+	MOVD  R2, local-120(SP)
+	MOVD  $0, R2
+	MOVD  y+24(FP), R3
+	MOVD  $24, R4
+	MOVD  R4, local-128(SP)
+	MOVD  $24, R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-136(SP)
+	MOVBU large+56(FP), R4
+	CMP   $0, R4
+	BEQ   skip45
+	MOVD  local-120(SP), R4
+	LSR   $2, R4, R4
+	MOVD  $24, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-128(SP)
+	MOVD  $24, R4
+	MOVD  R4, local-136(SP)
+
+skip45:
+loop46:
+	ADD  $16, R2, R4
+	MOVD outLen+48(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGT  skip47
+	MOVD 0(R3), R4
+	MOVD local-128(SP), R5
+	ADD  R5, R3, R5
+	MOVD 0(R5), R6
+	MOVD local-128(SP), R7
+	ADD  R7, R5, R5
+	MOVD 0(R5), R7
+	MOVD local-128(SP), R8
+	ADD  R8, R5, R5
+	MOVD 0(R5), R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R8
+	MOVD xLen+40(FP), R9
+	LSL  $2, R9, R9
+	SUB  $16, R9, R10
+	CMP  R10, R8
+	BGT  skip48
+
+loop49:
+	WORD $0x3ce86824 // ldr q4, [x1,x8]
+	WORD $0x3ce86805 // ldr q5, [x0,x8]
+	WORD $0x3ce86886 // ldr q6, [x4,x8]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	WORD $0x3ce868c6 // ldr q6, [x6,x8]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	WORD $0x3ce868e6 // ldr q6, [x7,x8]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	WORD $0x3ce868a6 // ldr q6, [x5,x8]
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop49
+
+skip48:
+	CMP   R9, R8
+	BGE   skip50
+	SUB   R8, R9, R9
+	ADD   R8, R1, R10
+	FMOVS (R10), F4
+	CMP   $8, R9
+	BLT   moved51
+	FMOVD (R10), F4
+	CMP   $12, R9
+	BLT   moved51
+	ADD   $8, R10, R11
+	VLD1  (R11), V4.S[2]
+	CMP   $16, R9
+	BLT   moved51
+	FMOVQ (R10), F4
+
+moved51:
+	ADD   R8, R0, R10
+	FMOVS (R10), F5
+	CMP   $8, R9
+	BLT   moved52
+	FMOVD (R10), F5
+	CMP   $12, R9
+	BLT   moved52
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R9
+	BLT   moved52
+	FMOVQ (R10), F5
+
+moved52:
+	ADD   R8, R4, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved53
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved53
+	ADD   $8, R4, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R9
+	BLT   moved53
+	FMOVQ (R4), F6
+
+moved53:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
+	ADD   R8, R6, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved54
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved54
+	ADD   $8, R4, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R9
+	BLT   moved54
+	FMOVQ (R4), F6
+
+moved54:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	ADD   R8, R7, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved55
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved55
+	ADD   $8, R4, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R9
+	BLT   moved55
+	FMOVQ (R4), F6
+
+moved55:
+	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	ADD   R8, R5, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved56
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved56
+	ADD   $8, R4, R5
+	VLD1  (R5), V6.S[2]
+	CMP   $16, R9
+	BLT   moved56
+	FMOVQ (R4), F6
+
+moved56:
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+
+skip50:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-136(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+56(FP), R4
+	CMP   $0, R4
+	BEQ   skip58
+	MOVD  $local-152(SP), R4
+	AND   $-16, R4, R4
+	MOVD  out+8(FP), R5
+	LSR   $2, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-120(SP), R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-120(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-120(SP), R6
+	ADD   R6, R5, R5
+	ADD   $12, R4, R4
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-120(SP), R4
+	ADD   R4, R5, R5
+	B     done57
+
+skip58:
+	MOVD  out+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+
+done57:
+	ADD $16, R2, R2
+	B   loop46
+
+skip47:
+	MOVD y+24(FP), R3
+	LSR  $2, R2, R4
+	MOVD $24, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop59:
+	MOVD outLen+48(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R2
+	BGE  skip60
+	MOVD 0(R3), R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $2, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip61
+
+loop62:
+	WORD $0x3ce56821 // ldr q1, [x1,x5]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop62
+
+skip61:
+	CMP   R6, R5
+	BGE   skip63
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
+	BLT   moved64
+	FMOVD (R7), F1
+	CMP   $12, R6
+	BLT   moved64
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
+	BLT   moved64
+	FMOVQ (R7), F1
+
+moved64:
+	ADD   R5, R0, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved65
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved65
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved65
+	FMOVQ (R7), F2
+
+moved65:
+	ADD   R5, R4, R4
+	FMOVS (R4), F3
+	CMP   $8, R6
+	BLT   moved66
+	FMOVD (R4), F3
+	CMP   $12, R6
+	BLT   moved66
+	ADD   $8, R4, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R6
+	BLT   moved66
+	FMOVQ (R4), F3
+
+moved66:
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+
+skip63:
+	MOVD  out+8(FP), R4
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R4)(R2)
+	MOVD  $24, R4
+	ADD   R4, R3, R3
+	ADD   $4, R2, R2
+	B     loop59
+
+skip60:
+	B done1
+
+skip44:
+	MOVD  outLen+48(FP), R2
+	LSL   $2, R2, R2
+	AND   $-16, R2, R2
+	LSR   $2, R2, R2
+	MOVD  R2, local-176(SP)
+	MOVD  $0, R2
+	MOVD  y+24(FP), R3
+	MOVD  $24, R4
+	MOVD  R4, local-184(SP)
+	MOVD  $24, R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-192(SP)
+	MOVBU large+56(FP), R4
+	CMP   $0, R4
+	BEQ   skip67
+	MOVD  local-176(SP), R4
+	LSR   $2, R4, R4
+	MOVD  $24, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-184(SP)
+	MOVD  $24, R4
+	MOVD  R4, local-192(SP)
+
+skip67:
+loop68:
+	ADD  $16, R2, R4
+	MOVD outLen+48(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGT  skip69
+	MOVD 0(R3), R4
+	MOVD local-184(SP), R5
+	ADD  R5, R3, R5
+	MOVD 0(R5), R6
+	MOVD local-184(SP), R7
+	ADD  R7, R5, R5
+	MOVD 0(R5), R7
+	MOVD local-184(SP), R8
+	ADD  R8, R5, R5
+	MOVD 0(R5), R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R8
+	MOVD xLen+40(FP), R9
+	LSL  $2, R9, R9
+	SUB  $16, R9, R10
+	CMP  R10, R8
+	BGT  skip70
+
+loop71:
+	WORD $0x3ce86824 // ldr q4, [x1,x8]
+	WORD $0x3ce86805 // ldr q5, [x0,x8]
+	WORD $0x3ce86886 // ldr q6, [x4,x8]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	WORD $0x3ce868c6 // ldr q6, [x6,x8]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	WORD $0x3ce868e6 // ldr q6, [x7,x8]
+	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	WORD $0x3ce868a6 // ldr q6, [x5,x8]
+	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop71
+
+skip70:
+	CMP   R9, R8
+	BGE   skip72
+	SUB   R8, R9, R9
+	ADD   R8, R1, R10
+	FMOVS (R10), F4
+	CMP   $8, R9
+	BLT   moved73
+	FMOVD (R10), F4
+	CMP   $12, R9
+	BLT   moved73
+	ADD   $8, R10, R11
+	VLD1  (R11), V4.S[2]
+	CMP   $16, R9
+	BLT   moved73
+	FMOVQ (R10), F4
+
+moved73:
+	ADD   R8, R0, R10
+	FMOVS (R10), F5
+	CMP   $8, R9
+	BLT   moved74
+	FMOVD (R10), F5
+	CMP   $12, R9
+	BLT   moved74
+	ADD   $8, R10, R11
+	VLD1  (R11), V5.S[2]
+	CMP   $16, R9
+	BLT   moved74
+	FMOVQ (R10), F5
+
+moved74:
+	ADD   R8, R4, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved75
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved75
+	ADD   $8, R4, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R9
+	BLT   moved75
+	FMOVQ (R4), F6
+
+moved75:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
+	ADD   R8, R6, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved76
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved76
+	ADD   $8, R4, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R9
+	BLT   moved76
+	FMOVQ (R4), F6
+
+moved76:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
+	ADD   R8, R7, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved77
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved77
+	ADD   $8, R4, R6
+	VLD1  (R6), V6.S[2]
+	CMP   $16, R9
+	BLT   moved77
+	FMOVQ (R4), F6
+
+moved77:
+	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
+	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
+	ADD   R8, R5, R4
+	FMOVS (R4), F6
+	CMP   $8, R9
+	BLT   moved78
+	FMOVD (R4), F6
+	CMP   $12, R9
+	BLT   moved78
+	ADD   $8, R4, R5
+	VLD1  (R5), V6.S[2]
+	CMP   $16, R9
+	BLT   moved78
+	FMOVQ (R4), F6
+
+moved78:
+	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+
+skip72:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-192(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+56(FP), R4
+	CMP   $0, R4
+	BEQ   skip80
+	MOVD  $local-208(SP), R4
+	AND   $-16, R4, R4
+	MOVD  out+8(FP), R5
+	LSR   $2, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-176(SP), R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-176(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-176(SP), R6
+	ADD   R6, R5, R5
+	ADD   $12, R4, R4
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-176(SP), R4
+	ADD   R4, R5, R5
+	B     done79
+
+skip80:
+	MOVD  out+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+
+done79:
+	ADD $16, R2, R2
+	B   loop68
+
+skip69:
+	MOVD y+24(FP), R3
+	LSR  $2, R2, R4
+	MOVD $24, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop81:
+	MOVD outLen+48(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R2
+	BGE  skip82
+	MOVD 0(R3), R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $2, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip83
+
+loop84:
+	WORD $0x3ce56821 // ldr q1, [x1,x5]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop84
+
+skip83:
+	CMP   R6, R5
+	BGE   skip85
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
+	BLT   moved86
+	FMOVD (R7), F1
+	CMP   $12, R6
+	BLT   moved86
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
+	BLT   moved86
+	FMOVQ (R7), F1
+
+moved86:
+	ADD   R5, R0, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved87
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved87
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved87
+	FMOVQ (R7), F2
+
+moved87:
+	ADD   R5, R4, R4
+	FMOVS (R4), F3
+	CMP   $8, R6
+	BLT   moved88
+	FMOVD (R4), F3
+	CMP   $12, R6
+	BLT   moved88
+	ADD   $8, R4, R5
+	VLD1  (R5), V3.S[2]
+	CMP   $16, R6
+	BLT   moved88
+	FMOVQ (R4), F3
+
+moved88:
+	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+
+skip85:
+	MOVD  out+8(FP), R4
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
+	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	FMOVS F0, (R4)(R2)
+	MOVD  $24, R4
+	ADD   R4, R3, R3
+	ADD   $4, R2, R2
+	B     loop81
+
+skip82:
+done1:
+	RET
+
+// func scanNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanNormsNEONF64(SB), NOSPLIT, $56-57
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  outLen+48(FP), R1
+	LSL   $3, R1, R1
+	AND   $-16, R1, R1
+	LSR   $1, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	LSL   $1, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip1
+	MOVD  local-8(SP), R3
+	LSR   $3, R3, R3
+	MOVD  yStride+32(FP), R4
+	LSL   $3, R4, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	MOVD  R3, local-24(SP)
+
+skip1:
+loop2:
+	ADD  $16, R1, R3
+	MOVD outLen+48(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R3
+	BGT  skip3
+	MOVD R2, R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+40(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip4
+
+loop5:
+	WORD $0x3ce56804 // ldr q4, [x0,x5]
+	WORD $0x3ce56865 // ldr q5, [x3,x5]
+	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
+	WORD $0x3ce56885 // ldr q5, [x4,x5]
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop5
+
+skip4:
+	CMP   R6, R5
+	BGE   skip6
+	SUB   R5, R6, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F4
+	CMP   $16, R6
 	BLT   moved7
-	FMOVQ (R4), F5
+	FMOVQ (R7), F4
 
 moved7:
-	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
-	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F5
-	CMP   $16, R7
+	ADD   R5, R3, R3
+	FMOVD (R3), F5
+	CMP   $16, R6
 	BLT   moved8
-	FMOVQ (R4), F5
+	FMOVQ (R3), F5
 
 moved8:
+	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
+	ADD   R5, R4, R3
+	FMOVD (R3), F5
+	CMP   $16, R6
+	BLT   moved9
+	FMOVQ (R3), F5
+
+moved9:
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
 
-skip5:
+skip6:
 	WORD  $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD  $0x4ec31841 // uzp1 v1.2d, v2.2d, v3.2d
 	WORD  $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip11
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
 	MOVD  out+0(FP), R4
+	LSR   $1, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R3
 	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	MOVD  norms+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F1, 0(R4)
-	ADD   $16, R3, R3
-	B     loop1
-
-skip2:
-loop9:
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
-	BGE  skip10
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip11
-
-loop12:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop12
+	B     done10
 
 skip11:
-	CMP   R6, R5
-	BGE   skip13
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
-	BLT   moved14
-	FMOVQ (R7), F2
+	MOVD  out+0(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
 
-moved14:
+done10:
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip13
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  norms+8(FP), R4
+	LSR   $1, R1, R5
 	ADD   R5, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R6
-	BLT   moved15
-	FMOVQ (R4), F3
+	FMOVQ F1, 0(R3)
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done12
 
-moved15:
+skip13:
+	MOVD  norms+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F1, 0(R3)
+
+done12:
+	ADD $16, R1, R1
+	B   loop2
+
+skip3:
+	MOVD y+24(FP), R2
+	LSR  $3, R1, R3
+	MOVD yStride+32(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop14:
+	MOVD outLen+48(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R1
+	BGE  skip15
+	MOVD R2, R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+40(FP), R5
+	LSL  $3, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip16
+
+loop17:
+	WORD $0x3ce46802 // ldr q2, [x0,x4]
+	WORD $0x3ce46863 // ldr q3, [x3,x4]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop17
+
+skip16:
+	CMP   R5, R4
+	BGE   skip18
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVD (R6), F2
+	CMP   $16, R5
+	BLT   moved19
+	FMOVQ (R6), F2
+
+moved19:
+	ADD   R4, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R5
+	BLT   moved20
+	FMOVQ (R3), F3
+
+moved20:
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 
-skip13:
-	MOVD  out+0(FP), R4
+skip18:
+	MOVD  out+0(FP), R3
 	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVD F0, (R4)(R3)
-	MOVD  norms+8(FP), R4
+	FMOVD F0, (R3)(R1)
+	MOVD  norms+8(FP), R3
 	WORD  $0x4ec11820 // uzp1 v0.2d, v1.2d, v1.2d
 	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVD F0, (R4)(R3)
-	ADD   $8, R3, R3
-	B     loop9
+	FMOVD F0, (R3)(R1)
+	MOVD  yStride+32(FP), R3
+	LSL   $3, R3, R3
+	ADD   R3, R2, R2
+	ADD   $8, R1, R1
+	B     loop14
 
-skip10:
+skip15:
 	RET
 
-// func scanNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanNormsNEONF32(SB), NOSPLIT, $0-56
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD yStride+32(FP), R2
-	LSL  $2, R2, R2
-	MOVD $0, R3
+// func scanNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanNormsNEONF32(SB), NOSPLIT, $56-57
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  outLen+48(FP), R1
+	LSL   $2, R1, R1
+	AND   $-16, R1, R1
+	LSR   $2, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip1
+	MOVD  local-8(SP), R3
+	LSR   $2, R3, R3
+	MOVD  yStride+32(FP), R4
+	LSL   $2, R4, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-24(SP)
 
-loop1:
-	ADD  $16, R3, R4
-	MOVD outLen+48(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGT  skip2
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
+skip1:
+loop2:
+	ADD  $16, R1, R3
+	MOVD outLen+48(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip3
+	MOVD R2, R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	MOVD R4, R5
+	MOVD local-16(SP), R6
+	ADD  R6, R4, R4
+	MOVD R4, R6
+	MOVD local-16(SP), R7
+	ADD  R7, R4, R4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -3243,115 +4338,115 @@ loop1:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+40(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip3
+	MOVD $0, R7
+	MOVD xLen+40(FP), R8
+	LSL  $2, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip4
 
-loop4:
-	WORD $0x3ce86808 // ldr q8, [x0,x8]
-	WORD $0x3ce86889 // ldr q9, [x4,x8]
+loop5:
+	WORD $0x3ce76808 // ldr q8, [x0,x7]
+	WORD $0x3ce76869 // ldr q9, [x3,x7]
 	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	WORD $0x3ce868a9 // ldr q9, [x5,x8]
+	WORD $0x3ce768a9 // ldr q9, [x5,x7]
 	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
 	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x3ce868c9 // ldr q9, [x6,x8]
+	WORD $0x3ce768c9 // ldr q9, [x6,x7]
 	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
 	WORD $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
-	WORD $0x3ce868e9 // ldr q9, [x7,x8]
+	WORD $0x3ce76889 // ldr q9, [x4,x7]
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
 	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop4
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop5
 
-skip3:
-	CMP   R9, R8
-	BGE   skip5
-	SUB   R8, R9, R9
-	ADD   R8, R0, R10
-	FMOVS (R10), F8
-	CMP   $8, R9
-	BLT   moved6
-	FMOVD (R10), F8
-	CMP   $12, R9
-	BLT   moved6
-	ADD   $8, R10, R11
-	VLD1  (R11), V8.S[2]
-	CMP   $16, R9
-	BLT   moved6
-	FMOVQ (R10), F8
-
-moved6:
-	ADD   R8, R4, R4
-	FMOVS (R4), F9
-	CMP   $8, R9
+skip4:
+	CMP   R8, R7
+	BGE   skip6
+	SUB   R7, R8, R8
+	ADD   R7, R0, R9
+	FMOVS (R9), F8
+	CMP   $8, R8
 	BLT   moved7
-	FMOVD (R4), F9
-	CMP   $12, R9
+	FMOVD (R9), F8
+	CMP   $12, R8
 	BLT   moved7
-	ADD   $8, R4, R10
-	VLD1  (R10), V9.S[2]
-	CMP   $16, R9
+	ADD   $8, R9, R10
+	VLD1  (R10), V8.S[2]
+	CMP   $16, R8
 	BLT   moved7
-	FMOVQ (R4), F9
+	FMOVQ (R9), F8
 
 moved7:
-	WORD  $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
-	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F9
-	CMP   $8, R9
+	ADD   R7, R3, R3
+	FMOVS (R3), F9
+	CMP   $8, R8
 	BLT   moved8
-	FMOVD (R4), F9
-	CMP   $12, R9
+	FMOVD (R3), F9
+	CMP   $12, R8
 	BLT   moved8
-	ADD   $8, R4, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R9
+	ADD   $8, R3, R9
+	VLD1  (R9), V9.S[2]
+	CMP   $16, R8
 	BLT   moved8
-	FMOVQ (R4), F9
+	FMOVQ (R3), F9
 
 moved8:
-	WORD  $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD  $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F9
-	CMP   $8, R9
+	WORD  $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
+	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
+	ADD   R7, R5, R3
+	FMOVS (R3), F9
+	CMP   $8, R8
 	BLT   moved9
-	FMOVD (R4), F9
-	CMP   $12, R9
+	FMOVD (R3), F9
+	CMP   $12, R8
 	BLT   moved9
-	ADD   $8, R4, R5
+	ADD   $8, R3, R5
 	VLD1  (R5), V9.S[2]
-	CMP   $16, R9
+	CMP   $16, R8
 	BLT   moved9
-	FMOVQ (R4), F9
+	FMOVQ (R3), F9
 
 moved9:
-	WORD  $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
-	WORD  $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F9
-	CMP   $8, R9
+	WORD  $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD  $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	ADD   R7, R6, R3
+	FMOVS (R3), F9
+	CMP   $8, R8
 	BLT   moved10
-	FMOVD (R4), F9
-	CMP   $12, R9
+	FMOVD (R3), F9
+	CMP   $12, R8
 	BLT   moved10
-	ADD   $8, R4, R5
+	ADD   $8, R3, R5
 	VLD1  (R5), V9.S[2]
-	CMP   $16, R9
+	CMP   $16, R8
 	BLT   moved10
-	FMOVQ (R4), F9
+	FMOVQ (R3), F9
 
 moved10:
+	WORD  $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
+	WORD  $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
+	ADD   R7, R4, R3
+	FMOVS (R3), F9
+	CMP   $8, R8
+	BLT   moved11
+	FMOVD (R3), F9
+	CMP   $12, R8
+	BLT   moved11
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R8
+	BLT   moved11
+	FMOVQ (R3), F9
+
+moved11:
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
 	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
 
-skip5:
+skip6:
 	WORD  $0x4e811808 // uzp1 v8.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
@@ -3370,116 +4465,214 @@ skip5:
 	WORD  $0x4e821823 // uzp1 v3.4s, v1.4s, v2.4s
 	WORD  $0x4e825821 // uzp2 v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip13
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
 	MOVD  out+0(FP), R4
+	LSR   $2, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R3
 	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	MOVD  norms+8(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F1, 0(R4)
-	ADD   $16, R3, R3
-	B     loop1
-
-skip2:
-loop11:
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGE  skip12
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip13
-
-loop14:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
-	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop14
+	B     done12
 
 skip13:
-	CMP   R6, R5
-	BGE   skip15
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
-	BLT   moved16
-	FMOVD (R7), F2
-	CMP   $12, R6
-	BLT   moved16
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
-	BLT   moved16
-	FMOVQ (R7), F2
+	MOVD  out+0(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
 
-moved16:
+done12:
+	MOVBU large+56(FP), R3
+	CMP   $0, R3
+	BEQ   skip15
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  norms+8(FP), R4
+	LSR   $2, R1, R5
 	ADD   R5, R4, R4
-	FMOVS (R4), F3
-	CMP   $8, R6
-	BLT   moved17
-	FMOVD (R4), F3
-	CMP   $12, R6
-	BLT   moved17
-	ADD   $8, R4, R5
-	VLD1  (R5), V3.S[2]
-	CMP   $16, R6
-	BLT   moved17
-	FMOVQ (R4), F3
+	FMOVQ F1, 0(R3)
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done14
 
-moved17:
+skip15:
+	MOVD  norms+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F1, 0(R3)
+
+done14:
+	ADD $16, R1, R1
+	B   loop2
+
+skip3:
+	MOVD y+24(FP), R2
+	LSR  $2, R1, R3
+	MOVD yStride+32(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop16:
+	MOVD outLen+48(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R1
+	BGE  skip17
+	MOVD R2, R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+40(FP), R5
+	LSL  $2, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip18
+
+loop19:
+	WORD $0x3ce46802 // ldr q2, [x0,x4]
+	WORD $0x3ce46863 // ldr q3, [x3,x4]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop19
+
+skip18:
+	CMP   R5, R4
+	BGE   skip20
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVS (R6), F2
+	CMP   $8, R5
+	BLT   moved21
+	FMOVD (R6), F2
+	CMP   $12, R5
+	BLT   moved21
+	ADD   $8, R6, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R5
+	BLT   moved21
+	FMOVQ (R6), F2
+
+moved21:
+	ADD   R4, R3, R3
+	FMOVS (R3), F3
+	CMP   $8, R5
+	BLT   moved22
+	FMOVD (R3), F3
+	CMP   $12, R5
+	BLT   moved22
+	ADD   $8, R3, R4
+	VLD1  (R4), V3.S[2]
+	CMP   $16, R5
+	BLT   moved22
+	FMOVQ (R3), F3
+
+moved22:
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 
-skip15:
-	MOVD  out+0(FP), R4
+skip20:
+	MOVD  out+0(FP), R3
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVS F0, (R4)(R3)
-	MOVD  norms+8(FP), R4
+	FMOVS F0, (R3)(R1)
+	MOVD  norms+8(FP), R3
 	WORD  $0x4e811820 // uzp1 v0.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R3)
-	ADD   $4, R3, R3
-	B     loop11
+	FMOVS F0, (R3)(R1)
+	MOVD  yStride+32(FP), R3
+	LSL   $2, R3, R3
+	ADD   R3, R2, R2
+	ADD   $4, R1, R1
+	B     loop16
 
-skip12:
+skip17:
 	RET
 
-// func scanSlicesNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
-TEXT ·scanSlicesNormsNEONF64(SB), NOSPLIT, $0-48
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD $0, R2
+// func scanSlicesNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesNormsNEONF64(SB), NOSPLIT, $56-49
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  outLen+40(FP), R1
+	LSL   $3, R1, R1
+	AND   $-16, R1, R1
+	LSR   $1, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  $24, R3
+	MOVD  R3, local-16(SP)
+	MOVD  $24, R3
+	LSL   $1, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip1
+	MOVD  local-8(SP), R3
+	LSR   $3, R3, R3
+	MOVD  $24, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  $24, R3
+	MOVD  R3, local-24(SP)
 
-loop1:
-	ADD  $16, R2, R3
+skip1:
+loop2:
+	ADD  $16, R1, R3
 	MOVD outLen+40(FP), R4
 	LSL  $3, R4, R4
 	CMP  R4, R3
-	BGT  skip2
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
+	BGT  skip3
+	MOVD 0(R2), R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	MOVD 0(R4), R4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -3489,9 +4682,9 @@ loop1:
 	LSL  $3, R6, R6
 	SUB  $16, R6, R7
 	CMP  R7, R5
-	BGT  skip3
+	BGT  skip4
 
-loop4:
+loop5:
 	WORD $0x3ce56804 // ldr q4, [x0,x5]
 	WORD $0x3ce56865 // ldr q5, [x3,x5]
 	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
@@ -3501,62 +4694,115 @@ loop4:
 	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
 	ADD  $16, R5, R5
 	CMP  R7, R5
-	BLE  loop4
+	BLE  loop5
 
-skip3:
+skip4:
 	CMP   R6, R5
-	BGE   skip5
+	BGE   skip6
 	SUB   R5, R6, R6
 	ADD   R5, R0, R7
 	FMOVD (R7), F4
 	CMP   $16, R6
-	BLT   moved6
+	BLT   moved7
 	FMOVQ (R7), F4
 
-moved6:
-	ADD   R5, R3, R3
-	FMOVD (R3), F5
-	CMP   $16, R6
-	BLT   moved7
-	FMOVQ (R3), F5
-
 moved7:
-	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
-	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	ADD   R5, R4, R3
+	ADD   R5, R3, R3
 	FMOVD (R3), F5
 	CMP   $16, R6
 	BLT   moved8
 	FMOVQ (R3), F5
 
 moved8:
+	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
+	ADD   R5, R4, R3
+	FMOVD (R3), F5
+	CMP   $16, R6
+	BLT   moved9
+	FMOVQ (R3), F5
+
+moved9:
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
 
-skip5:
+skip6:
 	WORD  $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD  $0x4ec31841 // uzp1 v1.2d, v2.2d, v3.2d
 	WORD  $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD  out+0(FP), R3
-	ADD   R2, R3, R3
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip11
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+0(FP), R4
+	LSR   $1, R1, R5
+	ADD   R5, R4, R4
 	FMOVQ F0, 0(R3)
-	MOVD  norms+8(FP), R3
-	ADD   R2, R3, R3
-	FMOVQ F1, 0(R3)
-	ADD   $16, R2, R2
-	B     loop1
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done10
 
-skip2:
-loop9:
+skip11:
+	MOVD  out+0(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done10:
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip13
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  norms+8(FP), R4
+	LSR   $1, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F1, 0(R3)
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done12
+
+skip13:
+	MOVD  norms+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F1, 0(R3)
+
+done12:
+	ADD $16, R1, R1
+	B   loop2
+
+skip3:
+	MOVD y+24(FP), R2
+	LSR  $3, R1, R3
+	MOVD $24, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop14:
 	MOVD outLen+40(FP), R3
 	LSL  $3, R3, R3
-	CMP  R3, R2
-	BGE  skip10
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
+	CMP  R3, R1
+	BGE  skip15
+	MOVD 0(R2), R3
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD $0, R4
@@ -3564,76 +4810,101 @@ loop9:
 	LSL  $3, R5, R5
 	SUB  $16, R5, R6
 	CMP  R6, R4
-	BGT  skip11
+	BGT  skip16
 
-loop12:
+loop17:
 	WORD $0x3ce46802 // ldr q2, [x0,x4]
 	WORD $0x3ce46863 // ldr q3, [x3,x4]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 	ADD  $16, R4, R4
 	CMP  R6, R4
-	BLE  loop12
+	BLE  loop17
 
-skip11:
+skip16:
 	CMP   R5, R4
-	BGE   skip13
+	BGE   skip18
 	SUB   R4, R5, R5
 	ADD   R4, R0, R6
 	FMOVD (R6), F2
 	CMP   $16, R5
-	BLT   moved14
+	BLT   moved19
 	FMOVQ (R6), F2
 
-moved14:
+moved19:
 	ADD   R4, R3, R3
 	FMOVD (R3), F3
 	CMP   $16, R5
-	BLT   moved15
+	BLT   moved20
 	FMOVQ (R3), F3
 
-moved15:
+moved20:
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 
-skip13:
+skip18:
 	MOVD  out+0(FP), R3
 	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVD F0, (R3)(R2)
+	FMOVD F0, (R3)(R1)
 	MOVD  norms+8(FP), R3
 	WORD  $0x4ec11820 // uzp1 v0.2d, v1.2d, v1.2d
 	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVD F0, (R3)(R2)
-	ADD   $8, R2, R2
-	B     loop9
+	FMOVD F0, (R3)(R1)
+	MOVD  $24, R3
+	ADD   R3, R2, R2
+	ADD   $8, R1, R1
+	B     loop14
 
-skip10:
+skip15:
 	RET
 
-// func scanSlicesNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int)
-TEXT ·scanSlicesNormsNEONF32(SB), NOSPLIT, $0-48
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+24(FP), R1
-	MOVD $0, R2
+// func scanSlicesNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
+TEXT ·scanSlicesNormsNEONF32(SB), NOSPLIT, $56-49
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  outLen+40(FP), R1
+	LSL   $2, R1, R1
+	AND   $-16, R1, R1
+	LSR   $2, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+24(FP), R2
+	MOVD  $24, R3
+	MOVD  R3, local-16(SP)
+	MOVD  $24, R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip1
+	MOVD  local-8(SP), R3
+	LSR   $2, R3, R3
+	MOVD  $24, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  $24, R3
+	MOVD  R3, local-24(SP)
 
-loop1:
-	ADD  $16, R2, R3
+skip1:
+loop2:
+	ADD  $16, R1, R3
 	MOVD outLen+40(FP), R4
 	LSL  $2, R4, R4
 	CMP  R4, R3
-	BGT  skip2
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
-	MOVD 0(R1), R4
-	ADD  $24, R1, R1
-	MOVD 0(R1), R5
-	ADD  $24, R1, R1
-	MOVD 0(R1), R6
-	ADD  $24, R1, R1
+	BGT  skip3
+	MOVD 0(R2), R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	MOVD 0(R4), R5
+	MOVD local-16(SP), R6
+	ADD  R6, R4, R4
+	MOVD 0(R4), R6
+	MOVD local-16(SP), R7
+	ADD  R7, R4, R4
+	MOVD 0(R4), R4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -3647,76 +4918,60 @@ loop1:
 	LSL  $2, R8, R8
 	SUB  $16, R8, R9
 	CMP  R9, R7
-	BGT  skip3
+	BGT  skip4
 
-loop4:
+loop5:
 	WORD $0x3ce76808 // ldr q8, [x0,x7]
 	WORD $0x3ce76869 // ldr q9, [x3,x7]
 	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	WORD $0x3ce76889 // ldr q9, [x4,x7]
+	WORD $0x3ce768a9 // ldr q9, [x5,x7]
 	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
 	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x3ce768a9 // ldr q9, [x5,x7]
+	WORD $0x3ce768c9 // ldr q9, [x6,x7]
 	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
 	WORD $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
-	WORD $0x3ce768c9 // ldr q9, [x6,x7]
+	WORD $0x3ce76889 // ldr q9, [x4,x7]
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
 	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
 	ADD  $16, R7, R7
 	CMP  R9, R7
-	BLE  loop4
+	BLE  loop5
 
-skip3:
+skip4:
 	CMP   R8, R7
-	BGE   skip5
+	BGE   skip6
 	SUB   R7, R8, R8
 	ADD   R7, R0, R9
 	FMOVS (R9), F8
 	CMP   $8, R8
-	BLT   moved6
+	BLT   moved7
 	FMOVD (R9), F8
 	CMP   $12, R8
-	BLT   moved6
+	BLT   moved7
 	ADD   $8, R9, R10
 	VLD1  (R10), V8.S[2]
 	CMP   $16, R8
-	BLT   moved6
+	BLT   moved7
 	FMOVQ (R9), F8
 
-moved6:
+moved7:
 	ADD   R7, R3, R3
 	FMOVS (R3), F9
 	CMP   $8, R8
-	BLT   moved7
+	BLT   moved8
 	FMOVD (R3), F9
 	CMP   $12, R8
-	BLT   moved7
+	BLT   moved8
 	ADD   $8, R3, R9
 	VLD1  (R9), V9.S[2]
-	CMP   $16, R8
-	BLT   moved7
-	FMOVQ (R3), F9
-
-moved7:
-	WORD  $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
-	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
-	BLT   moved8
-	FMOVD (R3), F9
-	CMP   $12, R8
-	BLT   moved8
-	ADD   $8, R3, R4
-	VLD1  (R4), V9.S[2]
 	CMP   $16, R8
 	BLT   moved8
 	FMOVQ (R3), F9
 
 moved8:
-	WORD  $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD  $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	WORD  $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
+	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
 	ADD   R7, R5, R3
 	FMOVS (R3), F9
 	CMP   $8, R8
@@ -3724,15 +4979,15 @@ moved8:
 	FMOVD (R3), F9
 	CMP   $12, R8
 	BLT   moved9
-	ADD   $8, R3, R4
-	VLD1  (R4), V9.S[2]
+	ADD   $8, R3, R5
+	VLD1  (R5), V9.S[2]
 	CMP   $16, R8
 	BLT   moved9
 	FMOVQ (R3), F9
 
 moved9:
-	WORD  $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
-	WORD  $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
+	WORD  $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD  $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
 	ADD   R7, R6, R3
 	FMOVS (R3), F9
 	CMP   $8, R8
@@ -3740,17 +4995,33 @@ moved9:
 	FMOVD (R3), F9
 	CMP   $12, R8
 	BLT   moved10
-	ADD   $8, R3, R4
-	VLD1  (R4), V9.S[2]
+	ADD   $8, R3, R5
+	VLD1  (R5), V9.S[2]
 	CMP   $16, R8
 	BLT   moved10
 	FMOVQ (R3), F9
 
 moved10:
+	WORD  $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
+	WORD  $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
+	ADD   R7, R4, R3
+	FMOVS (R3), F9
+	CMP   $8, R8
+	BLT   moved11
+	FMOVD (R3), F9
+	CMP   $12, R8
+	BLT   moved11
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R8
+	BLT   moved11
+	FMOVQ (R3), F9
+
+moved11:
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
 	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
 
-skip5:
+skip6:
 	WORD  $0x4e811808 // uzp1 v8.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
@@ -3769,23 +5040,96 @@ skip5:
 	WORD  $0x4e821823 // uzp1 v3.4s, v1.4s, v2.4s
 	WORD  $0x4e825821 // uzp2 v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	MOVD  out+0(FP), R3
-	ADD   R2, R3, R3
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip13
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+0(FP), R4
+	LSR   $2, R1, R5
+	ADD   R5, R4, R4
 	FMOVQ F0, 0(R3)
-	MOVD  norms+8(FP), R3
-	ADD   R2, R3, R3
-	FMOVQ F1, 0(R3)
-	ADD   $16, R2, R2
-	B     loop1
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done12
 
-skip2:
-loop11:
+skip13:
+	MOVD  out+0(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done12:
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip15
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  norms+8(FP), R4
+	LSR   $2, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F1, 0(R3)
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done14
+
+skip15:
+	MOVD  norms+8(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F1, 0(R3)
+
+done14:
+	ADD $16, R1, R1
+	B   loop2
+
+skip3:
+	MOVD y+24(FP), R2
+	LSR  $2, R1, R3
+	MOVD $24, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop16:
 	MOVD outLen+40(FP), R3
 	LSL  $2, R3, R3
-	CMP  R3, R2
-	BGE  skip12
-	MOVD 0(R1), R3
-	ADD  $24, R1, R1
+	CMP  R3, R1
+	BGE  skip17
+	MOVD 0(R2), R3
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD $0, R4
@@ -3793,53 +5137,53 @@ loop11:
 	LSL  $2, R5, R5
 	SUB  $16, R5, R6
 	CMP  R6, R4
-	BGT  skip13
+	BGT  skip18
 
-loop14:
+loop19:
 	WORD $0x3ce46802 // ldr q2, [x0,x4]
 	WORD $0x3ce46863 // ldr q3, [x3,x4]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 	ADD  $16, R4, R4
 	CMP  R6, R4
-	BLE  loop14
+	BLE  loop19
 
-skip13:
+skip18:
 	CMP   R5, R4
-	BGE   skip15
+	BGE   skip20
 	SUB   R4, R5, R5
 	ADD   R4, R0, R6
 	FMOVS (R6), F2
 	CMP   $8, R5
-	BLT   moved16
+	BLT   moved21
 	FMOVD (R6), F2
 	CMP   $12, R5
-	BLT   moved16
+	BLT   moved21
 	ADD   $8, R6, R7
 	VLD1  (R7), V2.S[2]
 	CMP   $16, R5
-	BLT   moved16
+	BLT   moved21
 	FMOVQ (R6), F2
 
-moved16:
+moved21:
 	ADD   R4, R3, R3
 	FMOVS (R3), F3
 	CMP   $8, R5
-	BLT   moved17
+	BLT   moved22
 	FMOVD (R3), F3
 	CMP   $12, R5
-	BLT   moved17
+	BLT   moved22
 	ADD   $8, R3, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R5
-	BLT   moved17
+	BLT   moved22
 	FMOVQ (R3), F3
 
-moved17:
+moved22:
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 
-skip15:
+skip20:
 	MOVD  out+0(FP), R3
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
@@ -3847,7 +5191,7 @@ skip15:
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVS F0, (R3)(R2)
+	FMOVS F0, (R3)(R1)
 	MOVD  norms+8(FP), R3
 	WORD  $0x4e811820 // uzp1 v0.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
@@ -3855,206 +5199,311 @@ skip15:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R2)
-	ADD   $4, R2, R2
-	B     loop11
+	FMOVS F0, (R3)(R1)
+	MOVD  $24, R3
+	ADD   R3, R2, R2
+	ADD   $4, R1, R1
+	B     loop16
 
-skip12:
+skip17:
 	RET
 
-// func scanTwoNEONF64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanTwoNEONF64(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+32(FP), R1
-	MOVD yStride+40(FP), R2
-	LSL  $3, R2, R2
-	MOVD other+24(FP), R3
-	MOVD $0, R4
+// func scanTwoNEONF64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanTwoNEONF64(SB), NOSPLIT, $56-65
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  other+24(FP), R1
+	MOVD  outLen+56(FP), R2
+	LSL   $3, R2, R2
+	AND   $-16, R2, R2
+	LSR   $1, R2, R2
+	MOVD  R2, local-8(SP)
+	MOVD  $0, R2
+	MOVD  y+32(FP), R3
+	MOVD  yStride+40(FP), R4
+	LSL   $3, R4, R4
+	MOVD  R4, local-16(SP)
+	MOVD  yStride+40(FP), R4
+	LSL   $3, R4, R4
+	LSL   $1, R4, R4
+	MOVD  R4, local-24(SP)
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip1
+	MOVD  local-8(SP), R4
+	LSR   $3, R4, R4
+	MOVD  yStride+40(FP), R5
+	LSL   $3, R5, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-16(SP)
+	MOVD  yStride+40(FP), R4
+	LSL   $3, R4, R4
+	MOVD  R4, local-24(SP)
 
-loop1:
-	ADD  $16, R4, R5
-	MOVD outLen+56(FP), R6
-	LSL  $3, R6, R6
-	CMP  R6, R5
-	BGT  skip2
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
+skip1:
+loop2:
+	ADD  $16, R2, R4
+	MOVD outLen+56(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R4
+	BGT  skip3
+	MOVD R3, R4
+	MOVD local-16(SP), R5
+	ADD  R5, R3, R5
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $3, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip3
+	MOVD $0, R6
+	MOVD xLen+48(FP), R7
+	LSL  $3, R7, R7
+	SUB  $16, R7, R8
+	CMP  R8, R6
+	BGT  skip4
 
-loop4:
-	WORD $0x3ce76864 // ldr q4, [x3,x7]
-	WORD $0x3ce76805 // ldr q5, [x0,x7]
-	WORD $0x3ce768a6 // ldr q6, [x5,x7]
+loop5:
+	WORD $0x3ce66824 // ldr q4, [x1,x6]
+	WORD $0x3ce66805 // ldr q5, [x0,x6]
+	WORD $0x3ce66886 // ldr q6, [x4,x6]
 	WORD $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
 	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	WORD $0x3ce768c6 // ldr q6, [x6,x7]
+	WORD $0x3ce668a6 // ldr q6, [x5,x6]
 	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
 	WORD $0x4e66cc83 // fmla v3.2d, v4.2d, v6.2d
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop4
+	ADD  $16, R6, R6
+	CMP  R8, R6
+	BLE  loop5
 
-skip3:
-	CMP   R8, R7
-	BGE   skip5
-	SUB   R7, R8, R8
-	ADD   R7, R3, R9
-	FMOVD (R9), F4
-	CMP   $16, R8
-	BLT   moved6
-	FMOVQ (R9), F4
-
-moved6:
-	ADD   R7, R0, R9
-	FMOVD (R9), F5
-	CMP   $16, R8
+skip4:
+	CMP   R7, R6
+	BGE   skip6
+	SUB   R6, R7, R7
+	ADD   R6, R1, R8
+	FMOVD (R8), F4
+	CMP   $16, R7
 	BLT   moved7
-	FMOVQ (R9), F5
+	FMOVQ (R8), F4
 
 moved7:
-	ADD   R7, R5, R5
-	FMOVD (R5), F6
-	CMP   $16, R8
+	ADD   R6, R0, R8
+	FMOVD (R8), F5
+	CMP   $16, R7
 	BLT   moved8
-	FMOVQ (R5), F6
+	FMOVQ (R8), F5
 
 moved8:
-	WORD  $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
-	WORD  $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	ADD   R7, R6, R5
-	FMOVD (R5), F6
-	CMP   $16, R8
+	ADD   R6, R4, R4
+	FMOVD (R4), F6
+	CMP   $16, R7
 	BLT   moved9
-	FMOVQ (R5), F6
+	FMOVQ (R4), F6
 
 moved9:
+	WORD  $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
+	WORD  $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
+	ADD   R6, R5, R4
+	FMOVD (R4), F6
+	CMP   $16, R7
+	BLT   moved10
+	FMOVQ (R4), F6
+
+moved10:
 	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
 	WORD $0x4e66cc83 // fmla v3.2d, v4.2d, v6.2d
 
-skip5:
+skip6:
 	WORD  $0x4ec11804 // uzp1 v4.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD  $0x4ec31841 // uzp1 v1.2d, v2.2d, v3.2d
 	WORD  $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	MOVD  local-24(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip12
+	MOVD  $local-40(SP), R4
+	AND   $-16, R4, R4
 	MOVD  out+0(FP), R5
+	LSR   $1, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-8(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-8(SP), R4
 	ADD   R4, R5, R5
-	FMOVQ F0, 0(R5)
-	MOVD  otherOut+8(FP), R5
-	ADD   R4, R5, R5
-	FMOVQ F1, 0(R5)
-	ADD   $16, R4, R4
-	B     loop1
-
-skip2:
-loop10:
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGE  skip11
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip12
-
-loop13:
-	WORD $0x3ce66862 // ldr q2, [x3,x6]
-	WORD $0x3ce66803 // ldr q3, [x0,x6]
-	WORD $0x3ce668a4 // ldr q4, [x5,x6]
-	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop13
+	B     done11
 
 skip12:
-	CMP   R7, R6
-	BGE   skip14
-	SUB   R6, R7, R7
-	ADD   R6, R3, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved15
-	FMOVQ (R8), F2
+	MOVD  out+0(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
 
-moved15:
-	ADD   R6, R0, R8
-	FMOVD (R8), F3
-	CMP   $16, R7
-	BLT   moved16
-	FMOVQ (R8), F3
-
-moved16:
+done11:
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip14
+	MOVD  $local-40(SP), R4
+	AND   $-16, R4, R4
+	MOVD  otherOut+8(FP), R5
+	LSR   $1, R2, R6
 	ADD   R6, R5, R5
-	FMOVD (R5), F4
-	CMP   $16, R7
-	BLT   moved17
-	FMOVQ (R5), F4
+	FMOVQ F1, 0(R4)
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-8(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
+	VLD1R (R4), [V0.D2]
+	FMOVD F0, 0(R5)
+	MOVD  local-8(SP), R4
+	ADD   R4, R5, R5
+	B     done13
 
-moved17:
+skip14:
+	MOVD  otherOut+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F1, 0(R4)
+
+done13:
+	ADD $16, R2, R2
+	B   loop2
+
+skip3:
+	MOVD y+32(FP), R3
+	LSR  $3, R2, R4
+	MOVD yStride+40(FP), R5
+	LSL  $3, R5, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop15:
+	MOVD outLen+56(FP), R4
+	LSL  $3, R4, R4
+	CMP  R4, R2
+	BGE  skip16
+	MOVD R3, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+48(FP), R6
+	LSL  $3, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip17
+
+loop18:
+	WORD $0x3ce56822 // ldr q2, [x1,x5]
+	WORD $0x3ce56803 // ldr q3, [x0,x5]
+	WORD $0x3ce56884 // ldr q4, [x4,x5]
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop18
+
+skip17:
+	CMP   R6, R5
+	BGE   skip19
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved20
+	FMOVQ (R7), F2
+
+moved20:
+	ADD   R5, R0, R7
+	FMOVD (R7), F3
+	CMP   $16, R6
+	BLT   moved21
+	FMOVQ (R7), F3
+
+moved21:
+	ADD   R5, R4, R4
+	FMOVD (R4), F4
+	CMP   $16, R6
+	BLT   moved22
+	FMOVQ (R4), F4
+
+moved22:
 	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
 
-skip14:
-	MOVD  out+0(FP), R5
+skip19:
+	MOVD  out+0(FP), R4
 	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVD F0, (R5)(R4)
-	MOVD  otherOut+8(FP), R5
+	FMOVD F0, (R4)(R2)
+	MOVD  otherOut+8(FP), R4
 	WORD  $0x4ec11820 // uzp1 v0.2d, v1.2d, v1.2d
 	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVD F0, (R5)(R4)
-	ADD   $8, R4, R4
-	B     loop10
+	FMOVD F0, (R4)(R2)
+	MOVD  yStride+40(FP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R3, R3
+	ADD   $8, R2, R2
+	B     loop15
 
-skip11:
+skip16:
 	RET
 
-// func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanTwoNEONF32(SB), NOSPLIT, $0-64
-	MOVD $constants<>(SB), R26
-	MOVD x+16(FP), R0
-	MOVD y+32(FP), R1
-	MOVD yStride+40(FP), R2
-	LSL  $2, R2, R2
-	MOVD other+24(FP), R3
-	MOVD $0, R4
+// func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanTwoNEONF32(SB), NOSPLIT, $56-65
+	MOVD  $constants<>(SB), R26
+	MOVD  x+16(FP), R0
+	MOVD  other+24(FP), R1
+	MOVD  outLen+56(FP), R2
+	LSL   $2, R2, R2
+	AND   $-16, R2, R2
+	LSR   $2, R2, R2
+	MOVD  R2, local-8(SP)
+	MOVD  $0, R2
+	MOVD  y+32(FP), R3
+	MOVD  yStride+40(FP), R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-16(SP)
+	MOVD  yStride+40(FP), R4
+	LSL   $2, R4, R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-24(SP)
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip1
+	MOVD  local-8(SP), R4
+	LSR   $2, R4, R4
+	MOVD  yStride+40(FP), R5
+	LSL   $2, R5, R5
+	MUL   R5, R4, R4
+	MOVD  R4, local-16(SP)
+	MOVD  yStride+40(FP), R4
+	LSL   $2, R4, R4
+	MOVD  R4, local-24(SP)
 
-loop1:
-	ADD  $16, R4, R5
-	MOVD outLen+56(FP), R6
-	LSL  $2, R6, R6
-	CMP  R6, R5
-	BGT  skip2
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
-	MOVD R1, R8
-	ADD  R2, R1, R1
+skip1:
+loop2:
+	ADD  $16, R2, R4
+	MOVD outLen+56(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R4
+	BGT  skip3
+	MOVD R3, R4
+	MOVD local-16(SP), R5
+	ADD  R5, R3, R5
+	MOVD R5, R6
+	MOVD local-16(SP), R7
+	ADD  R7, R5, R5
+	MOVD R5, R7
+	MOVD local-16(SP), R8
+	ADD  R8, R5, R5
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -4063,130 +5512,130 @@ loop1:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R9
-	MOVD xLen+48(FP), R10
-	LSL  $2, R10, R10
-	SUB  $16, R10, R11
-	CMP  R11, R9
-	BGT  skip3
+	MOVD $0, R8
+	MOVD xLen+48(FP), R9
+	LSL  $2, R9, R9
+	SUB  $16, R9, R10
+	CMP  R10, R8
+	BGT  skip4
 
-loop4:
-	WORD $0x3ce96868 // ldr q8, [x3,x9]
-	WORD $0x3ce96809 // ldr q9, [x0,x9]
-	WORD $0x3ce968aa // ldr q10, [x5,x9]
+loop5:
+	WORD $0x3ce86828 // ldr q8, [x1,x8]
+	WORD $0x3ce86809 // ldr q9, [x0,x8]
+	WORD $0x3ce8688a // ldr q10, [x4,x8]
 	WORD $0x4e2acd20 // fmla v0.4s, v9.4s, v10.4s
 	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
-	WORD $0x3ce968ca // ldr q10, [x6,x9]
+	WORD $0x3ce868ca // ldr q10, [x6,x8]
 	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
 	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
-	WORD $0x3ce968ea // ldr q10, [x7,x9]
+	WORD $0x3ce868ea // ldr q10, [x7,x8]
 	WORD $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
 	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
-	WORD $0x3ce9690a // ldr q10, [x8,x9]
+	WORD $0x3ce868aa // ldr q10, [x5,x8]
 	WORD $0x4e2acd23 // fmla v3.4s, v9.4s, v10.4s
 	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD  $16, R9, R9
-	CMP  R11, R9
-	BLE  loop4
+	ADD  $16, R8, R8
+	CMP  R10, R8
+	BLE  loop5
 
-skip3:
-	CMP   R10, R9
-	BGE   skip5
-	SUB   R9, R10, R10
-	ADD   R9, R3, R11
-	FMOVS (R11), F8
-	CMP   $8, R10
-	BLT   moved6
-	FMOVD (R11), F8
-	CMP   $12, R10
-	BLT   moved6
-	ADD   $8, R11, R12
-	VLD1  (R12), V8.S[2]
-	CMP   $16, R10
-	BLT   moved6
-	FMOVQ (R11), F8
-
-moved6:
-	ADD   R9, R0, R11
-	FMOVS (R11), F9
-	CMP   $8, R10
+skip4:
+	CMP   R9, R8
+	BGE   skip6
+	SUB   R8, R9, R9
+	ADD   R8, R1, R10
+	FMOVS (R10), F8
+	CMP   $8, R9
 	BLT   moved7
-	FMOVD (R11), F9
-	CMP   $12, R10
+	FMOVD (R10), F8
+	CMP   $12, R9
 	BLT   moved7
-	ADD   $8, R11, R12
-	VLD1  (R12), V9.S[2]
-	CMP   $16, R10
+	ADD   $8, R10, R11
+	VLD1  (R11), V8.S[2]
+	CMP   $16, R9
 	BLT   moved7
-	FMOVQ (R11), F9
+	FMOVQ (R10), F8
 
 moved7:
-	ADD   R9, R5, R5
-	FMOVS (R5), F10
-	CMP   $8, R10
+	ADD   R8, R0, R10
+	FMOVS (R10), F9
+	CMP   $8, R9
 	BLT   moved8
-	FMOVD (R5), F10
-	CMP   $12, R10
+	FMOVD (R10), F9
+	CMP   $12, R9
 	BLT   moved8
-	ADD   $8, R5, R11
-	VLD1  (R11), V10.S[2]
-	CMP   $16, R10
+	ADD   $8, R10, R11
+	VLD1  (R11), V9.S[2]
+	CMP   $16, R9
 	BLT   moved8
-	FMOVQ (R5), F10
+	FMOVQ (R10), F9
 
 moved8:
-	WORD  $0x4e2acd20 // fmla v0.4s, v9.4s, v10.4s
-	WORD  $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
-	ADD   R9, R6, R5
-	FMOVS (R5), F10
-	CMP   $8, R10
+	ADD   R8, R4, R4
+	FMOVS (R4), F10
+	CMP   $8, R9
 	BLT   moved9
-	FMOVD (R5), F10
-	CMP   $12, R10
+	FMOVD (R4), F10
+	CMP   $12, R9
 	BLT   moved9
-	ADD   $8, R5, R6
-	VLD1  (R6), V10.S[2]
-	CMP   $16, R10
+	ADD   $8, R4, R10
+	VLD1  (R10), V10.S[2]
+	CMP   $16, R9
 	BLT   moved9
-	FMOVQ (R5), F10
+	FMOVQ (R4), F10
 
 moved9:
-	WORD  $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
-	WORD  $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
-	ADD   R9, R7, R5
-	FMOVS (R5), F10
-	CMP   $8, R10
+	WORD  $0x4e2acd20 // fmla v0.4s, v9.4s, v10.4s
+	WORD  $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD   R8, R6, R4
+	FMOVS (R4), F10
+	CMP   $8, R9
 	BLT   moved10
-	FMOVD (R5), F10
-	CMP   $12, R10
+	FMOVD (R4), F10
+	CMP   $12, R9
 	BLT   moved10
-	ADD   $8, R5, R6
+	ADD   $8, R4, R6
 	VLD1  (R6), V10.S[2]
-	CMP   $16, R10
+	CMP   $16, R9
 	BLT   moved10
-	FMOVQ (R5), F10
+	FMOVQ (R4), F10
 
 moved10:
-	WORD  $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
-	WORD  $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
-	ADD   R9, R8, R5
-	FMOVS (R5), F10
-	CMP   $8, R10
+	WORD  $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
+	WORD  $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	ADD   R8, R7, R4
+	FMOVS (R4), F10
+	CMP   $8, R9
 	BLT   moved11
-	FMOVD (R5), F10
-	CMP   $12, R10
+	FMOVD (R4), F10
+	CMP   $12, R9
 	BLT   moved11
-	ADD   $8, R5, R6
+	ADD   $8, R4, R6
 	VLD1  (R6), V10.S[2]
-	CMP   $16, R10
+	CMP   $16, R9
 	BLT   moved11
-	FMOVQ (R5), F10
+	FMOVQ (R4), F10
 
 moved11:
+	WORD  $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
+	WORD  $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
+	ADD   R8, R5, R4
+	FMOVS (R4), F10
+	CMP   $8, R9
+	BLT   moved12
+	FMOVD (R4), F10
+	CMP   $12, R9
+	BLT   moved12
+	ADD   $8, R4, R5
+	VLD1  (R5), V10.S[2]
+	CMP   $16, R9
+	BLT   moved12
+	FMOVQ (R4), F10
+
+moved12:
 	WORD $0x4e2acd23 // fmla v3.4s, v9.4s, v10.4s
 	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
 
-skip5:
+skip6:
 	WORD  $0x4e811808 // uzp1 v8.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
@@ -4205,486 +5654,643 @@ skip5:
 	WORD  $0x4e821823 // uzp1 v3.4s, v1.4s, v2.4s
 	WORD  $0x4e825821 // uzp2 v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	MOVD  local-24(SP), R4
+	ADD   R4, R3, R3
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip14
+	MOVD  $local-40(SP), R4
+	AND   $-16, R4, R4
 	MOVD  out+0(FP), R5
+	LSR   $2, R2, R6
+	ADD   R6, R5, R5
+	FMOVQ F0, 0(R4)
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-8(SP), R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-8(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-8(SP), R6
+	ADD   R6, R5, R5
+	ADD   $12, R4, R4
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-8(SP), R4
 	ADD   R4, R5, R5
-	FMOVQ F0, 0(R5)
-	MOVD  otherOut+8(FP), R5
-	ADD   R4, R5, R5
-	FMOVQ F1, 0(R5)
-	ADD   $16, R4, R4
-	B     loop1
-
-skip2:
-loop12:
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGE  skip13
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $2, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip14
-
-loop15:
-	WORD $0x3ce66862 // ldr q2, [x3,x6]
-	WORD $0x3ce66803 // ldr q3, [x0,x6]
-	WORD $0x3ce668a4 // ldr q4, [x5,x6]
-	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop15
+	B     done13
 
 skip14:
-	CMP   R7, R6
-	BGE   skip16
-	SUB   R6, R7, R7
-	ADD   R6, R3, R8
-	FMOVS (R8), F2
-	CMP   $8, R7
-	BLT   moved17
-	FMOVD (R8), F2
-	CMP   $12, R7
-	BLT   moved17
-	ADD   $8, R8, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R7
-	BLT   moved17
-	FMOVQ (R8), F2
+	MOVD  out+0(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
 
-moved17:
-	ADD   R6, R0, R8
-	FMOVS (R8), F3
-	CMP   $8, R7
-	BLT   moved18
-	FMOVD (R8), F3
-	CMP   $12, R7
-	BLT   moved18
-	ADD   $8, R8, R9
-	VLD1  (R9), V3.S[2]
-	CMP   $16, R7
-	BLT   moved18
-	FMOVQ (R8), F3
-
-moved18:
+done13:
+	MOVBU large+64(FP), R4
+	CMP   $0, R4
+	BEQ   skip16
+	MOVD  $local-40(SP), R4
+	AND   $-16, R4, R4
+	MOVD  otherOut+8(FP), R5
+	LSR   $2, R2, R6
 	ADD   R6, R5, R5
-	FMOVS (R5), F4
-	CMP   $8, R7
-	BLT   moved19
-	FMOVD (R5), F4
-	CMP   $12, R7
-	BLT   moved19
-	ADD   $8, R5, R6
-	VLD1  (R6), V4.S[2]
-	CMP   $16, R7
-	BLT   moved19
-	FMOVQ (R5), F4
+	FMOVQ F1, 0(R4)
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-8(SP), R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-8(SP), R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R6
+	VLD1R (R6), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-8(SP), R6
+	ADD   R6, R5, R5
+	ADD   $12, R4, R4
+	VLD1R (R4), [V0.S4]
+	FMOVS F0, 0(R5)
+	MOVD  local-8(SP), R4
+	ADD   R4, R5, R5
+	B     done15
 
-moved19:
+skip16:
+	MOVD  otherOut+8(FP), R4
+	ADD   R2, R4, R4
+	FMOVQ F1, 0(R4)
+
+done15:
+	ADD $16, R2, R2
+	B   loop2
+
+skip3:
+	MOVD y+32(FP), R3
+	LSR  $2, R2, R4
+	MOVD yStride+40(FP), R5
+	LSL  $2, R5, R5
+	MUL  R5, R4, R4
+	ADD  R4, R3, R3
+
+loop17:
+	MOVD outLen+56(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R2
+	BGE  skip18
+	MOVD R3, R4
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	MOVD $0, R5
+	MOVD xLen+48(FP), R6
+	LSL  $2, R6, R6
+	SUB  $16, R6, R7
+	CMP  R7, R5
+	BGT  skip19
+
+loop20:
+	WORD $0x3ce56822 // ldr q2, [x1,x5]
+	WORD $0x3ce56803 // ldr q3, [x0,x5]
+	WORD $0x3ce56884 // ldr q4, [x4,x5]
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	ADD  $16, R5, R5
+	CMP  R7, R5
+	BLE  loop20
+
+skip19:
+	CMP   R6, R5
+	BGE   skip21
+	SUB   R5, R6, R6
+	ADD   R5, R1, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved22
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved22
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved22
+	FMOVQ (R7), F2
+
+moved22:
+	ADD   R5, R0, R7
+	FMOVS (R7), F3
+	CMP   $8, R6
+	BLT   moved23
+	FMOVD (R7), F3
+	CMP   $12, R6
+	BLT   moved23
+	ADD   $8, R7, R8
+	VLD1  (R8), V3.S[2]
+	CMP   $16, R6
+	BLT   moved23
+	FMOVQ (R7), F3
+
+moved23:
+	ADD   R5, R4, R4
+	FMOVS (R4), F4
+	CMP   $8, R6
+	BLT   moved24
+	FMOVD (R4), F4
+	CMP   $12, R6
+	BLT   moved24
+	ADD   $8, R4, R5
+	VLD1  (R5), V4.S[2]
+	CMP   $16, R6
+	BLT   moved24
+	FMOVQ (R4), F4
+
+moved24:
 	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
 
-skip16:
-	MOVD  out+0(FP), R5
+skip21:
+	MOVD  out+0(FP), R4
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVS F0, (R5)(R4)
-	MOVD  otherOut+8(FP), R5
+	FMOVS F0, (R4)(R2)
+	MOVD  otherOut+8(FP), R4
 	WORD  $0x4e811820 // uzp1 v0.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R5)(R4)
-	ADD   $4, R4, R4
-	B     loop12
+	FMOVS F0, (R4)(R2)
+	MOVD  yStride+40(FP), R4
+	LSL   $2, R4, R4
+	ADD   R4, R3, R3
+	ADD   $4, R2, R2
+	B     loop17
 
-skip13:
+skip18:
 	RET
 
-// func scanCrossedNEONF64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanCrossedNEONF64(SB), NOSPLIT, $0-48
-	MOVD $constants<>(SB), R26
-	MOVD x+8(FP), R0
-	MOVD y+16(FP), R1
-	MOVD yStride+24(FP), R2
-	LSL  $3, R2, R2
-	MOVD $0, R3
+// func scanCrossedNEONF64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanCrossedNEONF64(SB), NOSPLIT, $56-49
+	MOVD  $constants<>(SB), R26
+	MOVD  x+8(FP), R0
+	MOVD  outLen+40(FP), R1
+	LSL   $3, R1, R1
+	AND   $-16, R1, R1
+	LSR   $1, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+16(FP), R2
+	MOVD  yStride+24(FP), R3
+	LSL   $3, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+24(FP), R3
+	LSL   $3, R3, R3
+	LSL   $1, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip1
+	MOVD  local-8(SP), R3
+	LSR   $3, R3, R3
+	MOVD  yStride+24(FP), R4
+	LSL   $3, R4, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+24(FP), R3
+	LSL   $3, R3, R3
+	MOVD  R3, local-24(SP)
 
-loop1:
-	ADD  $16, R3, R4
-	MOVD outLen+40(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
-	BGT  skip2
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+32(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip3
-
-loop4:
-	WORD $0x3ce66802 // ldr q2, [x0,x6]
-	WORD $0x3ce66883 // ldr q3, [x4,x6]
-	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	ADD  $8, R4, R9
-	WORD $0x3ce66924 // ldr q4, [x9,x6]
-	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
-	WORD $0x3ce668a3 // ldr q3, [x5,x6]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	ADD  $8, R5, R9
-	WORD $0x3ce66923 // ldr q3, [x9,x6]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop4
-
-skip3:
-	CMP   R7, R6
-	BGE   skip5
-	SUB   R6, R7, R7
-	ADD   R6, R0, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
-	BLT   moved6
-	FMOVQ (R8), F2
-
-moved6:
-	ADD   R6, R4, R8
-	FMOVD (R8), F3
-	CMP   $16, R7
-	BLT   moved7
-	FMOVQ (R8), F3
-
-moved7:
-	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	ADD   $8, R4, R4
-	ADD   R6, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
-	BLT   moved8
-	FMOVQ (R4), F4
-
-moved8:
-	WORD  $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F3
-	CMP   $16, R7
-	BLT   moved9
-	FMOVQ (R4), F3
-
-moved9:
-	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	ADD   $8, R5, R4
-	ADD   R6, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R7
-	BLT   moved10
-	FMOVQ (R4), F3
-
-moved10:
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-
-skip5:
-	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
-	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
-	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  out+0(FP), R4
-	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop1
-
-skip2:
-loop11:
+skip1:
+loop2:
+	ADD  $16, R1, R3
 	MOVD outLen+40(FP), R4
 	LSL  $3, R4, R4
 	CMP  R4, R3
-	BGE  skip12
-	MOVD R1, R4
-	ADD  R2, R1, R1
+	BGT  skip3
+	MOVD R2, R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD $0, R5
 	MOVD xLen+32(FP), R6
 	LSL  $3, R6, R6
 	SUB  $16, R6, R7
 	CMP  R7, R5
-	BGT  skip13
+	BGT  skip4
 
-loop14:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56882 // ldr q2, [x4,x5]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+loop5:
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	ADD  $8, R3, R8
+	WORD $0x3ce56904 // ldr q4, [x8,x5]
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	ADD  $8, R4, R8
-	WORD $0x3ce56902 // ldr q2, [x8,x5]
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	WORD $0x3ce56903 // ldr q3, [x8,x5]
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
 	ADD  $16, R5, R5
 	CMP  R7, R5
-	BLE  loop14
+	BLE  loop5
 
-skip13:
+skip4:
 	CMP   R6, R5
-	BGE   skip15
+	BGE   skip6
 	SUB   R5, R6, R6
 	ADD   R5, R0, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
-	BLT   moved16
-	FMOVQ (R7), F1
-
-moved16:
-	ADD   R5, R4, R7
 	FMOVD (R7), F2
 	CMP   $16, R6
-	BLT   moved17
+	BLT   moved7
 	FMOVQ (R7), F2
 
-moved17:
-	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	ADD   $8, R4, R4
-	ADD   R5, R4, R4
-	FMOVD (R4), F2
+moved7:
+	ADD   R5, R3, R7
+	FMOVD (R7), F3
 	CMP   $16, R6
-	BLT   moved18
-	FMOVQ (R4), F2
+	BLT   moved8
+	FMOVQ (R7), F3
 
-moved18:
+moved8:
+	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	ADD   $8, R3, R3
+	ADD   R5, R3, R3
+	FMOVD (R3), F4
+	CMP   $16, R6
+	BLT   moved9
+	FMOVQ (R3), F4
+
+moved9:
+	WORD  $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	ADD   R5, R4, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved10
+	FMOVQ (R3), F3
+
+moved10:
+	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	ADD   $8, R4, R3
+	ADD   R5, R3, R3
+	FMOVD (R3), F3
+	CMP   $16, R6
+	BLT   moved11
+	FMOVQ (R3), F3
+
+moved11:
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+
+skip6:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip13
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
+	MOVD  out+0(FP), R4
+	LSR   $1, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
+	VLD1R (R3), [V0.D2]
+	FMOVD F0, 0(R4)
+	MOVD  local-8(SP), R3
+	ADD   R3, R4, R4
+	B     done12
+
+skip13:
+	MOVD  out+0(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
+
+done12:
+	ADD $16, R1, R1
+	B   loop2
+
+skip3:
+	MOVD y+16(FP), R2
+	LSR  $3, R1, R3
+	MOVD yStride+24(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop14:
+	MOVD outLen+40(FP), R3
+	LSL  $3, R3, R3
+	CMP  R3, R1
+	BGE  skip15
+	MOVD R2, R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+32(FP), R5
+	LSL  $3, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip16
+
+loop17:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD  $8, R3, R7
+	WORD $0x3ce468e2 // ldr q2, [x7,x4]
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop17
+
+skip16:
+	CMP   R5, R4
+	BGE   skip18
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVD (R6), F1
+	CMP   $16, R5
+	BLT   moved19
+	FMOVQ (R6), F1
+
+moved19:
+	ADD   R4, R3, R6
+	FMOVD (R6), F2
+	CMP   $16, R5
+	BLT   moved20
+	FMOVQ (R6), F2
+
+moved20:
+	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	ADD   $8, R3, R3
+	ADD   R4, R3, R3
+	FMOVD (R3), F2
+	CMP   $16, R5
+	BLT   moved21
+	FMOVQ (R3), F2
+
+moved21:
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 
-skip15:
-	MOVD  out+0(FP), R4
+skip18:
+	MOVD  out+0(FP), R3
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R3)
-	ADD   $8, R3, R3
-	B     loop11
+	FMOVD F0, (R3)(R1)
+	MOVD  yStride+24(FP), R3
+	LSL   $3, R3, R3
+	ADD   R3, R2, R2
+	ADD   $8, R1, R1
+	B     loop14
 
-skip12:
+skip15:
 	RET
 
-// func scanCrossedNEONF32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int)
-TEXT ·scanCrossedNEONF32(SB), NOSPLIT, $0-48
-	MOVD $constants<>(SB), R26
-	MOVD x+8(FP), R0
-	MOVD y+16(FP), R1
-	MOVD yStride+24(FP), R2
-	LSL  $2, R2, R2
-	MOVD $0, R3
+// func scanCrossedNEONF32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
+TEXT ·scanCrossedNEONF32(SB), NOSPLIT, $56-49
+	MOVD  $constants<>(SB), R26
+	MOVD  x+8(FP), R0
+	MOVD  outLen+40(FP), R1
+	LSL   $2, R1, R1
+	AND   $-16, R1, R1
+	LSR   $2, R1, R1
+	MOVD  R1, local-8(SP)
+	MOVD  $0, R1
+	MOVD  y+16(FP), R2
+	MOVD  yStride+24(FP), R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+24(FP), R3
+	LSL   $2, R3, R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-24(SP)
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip1
+	MOVD  local-8(SP), R3
+	LSR   $2, R3, R3
+	MOVD  yStride+24(FP), R4
+	LSL   $2, R4, R4
+	MUL   R4, R3, R3
+	MOVD  R3, local-16(SP)
+	MOVD  yStride+24(FP), R3
+	LSL   $2, R3, R3
+	MOVD  R3, local-24(SP)
 
-loop1:
-	ADD  $16, R3, R4
-	MOVD outLen+40(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
-	BGT  skip2
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	MOVD R1, R5
-	ADD  R2, R1, R1
-	MOVD R1, R6
-	ADD  R2, R1, R1
-	MOVD R1, R7
-	ADD  R2, R1, R1
+skip1:
+loop2:
+	ADD  $16, R1, R3
+	MOVD outLen+40(FP), R4
+	LSL  $2, R4, R4
+	CMP  R4, R3
+	BGT  skip3
+	MOVD R2, R3
+	MOVD local-16(SP), R4
+	ADD  R4, R2, R4
+	MOVD R4, R5
+	MOVD local-16(SP), R6
+	ADD  R6, R4, R4
+	MOVD R4, R6
+	MOVD local-16(SP), R7
+	ADD  R7, R4, R4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+32(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip3
+	MOVD $0, R7
+	MOVD xLen+32(FP), R8
+	LSL  $2, R8, R8
+	SUB  $16, R8, R9
+	CMP  R9, R7
+	BGT  skip4
 
-loop4:
-	WORD $0x3ce86804 // ldr q4, [x0,x8]
-	WORD $0x3ce86885 // ldr q5, [x4,x8]
+loop5:
+	WORD $0x3ce76804 // ldr q4, [x0,x7]
+	WORD $0x3ce76865 // ldr q5, [x3,x7]
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD  $4, R4, R11
-	WORD $0x3ce86966 // ldr q6, [x11,x8]
+	ADD  $4, R3, R10
+	WORD $0x3ce76946 // ldr q6, [x10,x7]
 	WORD $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
-	WORD $0x3ce868a5 // ldr q5, [x5,x8]
+	WORD $0x3ce768a5 // ldr q5, [x5,x7]
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD  $4, R5, R11
-	WORD $0x3ce86966 // ldr q6, [x11,x8]
+	ADD  $4, R5, R10
+	WORD $0x3ce76946 // ldr q6, [x10,x7]
 	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
-	WORD $0x3ce868c5 // ldr q5, [x6,x8]
+	WORD $0x3ce768c5 // ldr q5, [x6,x7]
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD  $4, R6, R11
-	WORD $0x3ce86966 // ldr q6, [x11,x8]
+	ADD  $4, R6, R10
+	WORD $0x3ce76946 // ldr q6, [x10,x7]
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	WORD $0x3ce868e5 // ldr q5, [x7,x8]
+	WORD $0x3ce76885 // ldr q5, [x4,x7]
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	ADD  $4, R7, R11
-	WORD $0x3ce86965 // ldr q5, [x11,x8]
+	ADD  $4, R4, R10
+	WORD $0x3ce76945 // ldr q5, [x10,x7]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop4
+	ADD  $16, R7, R7
+	CMP  R9, R7
+	BLE  loop5
 
-skip3:
-	CMP   R9, R8
-	BGE   skip5
-	SUB   R8, R9, R9
-	ADD   R8, R0, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
-	BLT   moved6
-	FMOVD (R10), F4
-	CMP   $12, R9
-	BLT   moved6
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
-	BLT   moved6
-	FMOVQ (R10), F4
-
-moved6:
-	ADD   R8, R4, R10
-	FMOVS (R10), F5
-	CMP   $8, R9
+skip4:
+	CMP   R8, R7
+	BGE   skip6
+	SUB   R7, R8, R8
+	ADD   R7, R0, R9
+	FMOVS (R9), F4
+	CMP   $8, R8
 	BLT   moved7
-	FMOVD (R10), F5
-	CMP   $12, R9
+	FMOVD (R9), F4
+	CMP   $12, R8
 	BLT   moved7
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R9
+	ADD   $8, R9, R10
+	VLD1  (R10), V4.S[2]
+	CMP   $16, R8
 	BLT   moved7
-	FMOVQ (R10), F5
+	FMOVQ (R9), F4
 
 moved7:
-	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD   $4, R4, R4
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R7, R3, R9
+	FMOVS (R9), F5
+	CMP   $8, R8
 	BLT   moved8
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R9), F5
+	CMP   $12, R8
 	BLT   moved8
-	ADD   $8, R4, R10
-	VLD1  (R10), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R9, R10
+	VLD1  (R10), V5.S[2]
+	CMP   $16, R8
 	BLT   moved8
-	FMOVQ (R4), F6
+	FMOVQ (R9), F5
 
 moved8:
-	WORD  $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
+	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD   $4, R3, R3
+	ADD   R7, R3, R3
+	FMOVS (R3), F6
+	CMP   $8, R8
 	BLT   moved9
-	FMOVD (R4), F5
-	CMP   $12, R9
+	FMOVD (R3), F6
+	CMP   $12, R8
 	BLT   moved9
-	ADD   $8, R4, R10
-	VLD1  (R10), V5.S[2]
-	CMP   $16, R9
+	ADD   $8, R3, R9
+	VLD1  (R9), V6.S[2]
+	CMP   $16, R8
 	BLT   moved9
-	FMOVQ (R4), F5
+	FMOVQ (R3), F6
 
 moved9:
-	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD   $4, R5, R4
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	WORD  $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
+	ADD   R7, R5, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
 	BLT   moved10
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R3), F5
+	CMP   $12, R8
 	BLT   moved10
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R3, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R8
 	BLT   moved10
-	FMOVQ (R4), F6
+	FMOVQ (R3), F5
 
 moved10:
-	WORD  $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
+	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD   $4, R5, R3
+	ADD   R7, R3, R3
+	FMOVS (R3), F6
+	CMP   $8, R8
 	BLT   moved11
-	FMOVD (R4), F5
-	CMP   $12, R9
+	FMOVD (R3), F6
+	CMP   $12, R8
 	BLT   moved11
-	ADD   $8, R4, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
+	ADD   $8, R3, R5
+	VLD1  (R5), V6.S[2]
+	CMP   $16, R8
 	BLT   moved11
-	FMOVQ (R4), F5
+	FMOVQ (R3), F6
 
 moved11:
-	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD   $4, R6, R4
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	WORD  $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
+	ADD   R7, R6, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
 	BLT   moved12
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R3), F5
+	CMP   $12, R8
 	BLT   moved12
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R3, R5
+	VLD1  (R5), V5.S[2]
+	CMP   $16, R8
 	BLT   moved12
-	FMOVQ (R4), F6
+	FMOVQ (R3), F5
 
 moved12:
-	WORD  $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
+	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
+	ADD   $4, R6, R3
+	ADD   R7, R3, R3
+	FMOVS (R3), F6
+	CMP   $8, R8
 	BLT   moved13
-	FMOVD (R4), F5
-	CMP   $12, R9
+	FMOVD (R3), F6
+	CMP   $12, R8
 	BLT   moved13
-	ADD   $8, R4, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
+	ADD   $8, R3, R5
+	VLD1  (R5), V6.S[2]
+	CMP   $16, R8
 	BLT   moved13
-	FMOVQ (R4), F5
+	FMOVQ (R3), F6
 
 moved13:
-	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	ADD   $4, R7, R4
-	ADD   R8, R4, R4
-	FMOVS (R4), F5
-	CMP   $8, R9
+	WORD  $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	ADD   R7, R4, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
 	BLT   moved14
-	FMOVD (R4), F5
-	CMP   $12, R9
+	FMOVD (R3), F5
+	CMP   $12, R8
 	BLT   moved14
-	ADD   $8, R4, R5
+	ADD   $8, R3, R5
 	VLD1  (R5), V5.S[2]
-	CMP   $16, R9
+	CMP   $16, R8
 	BLT   moved14
-	FMOVQ (R4), F5
+	FMOVQ (R3), F5
 
 moved14:
+	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	ADD   $4, R4, R3
+	ADD   R7, R3, R3
+	FMOVS (R3), F5
+	CMP   $8, R8
+	BLT   moved15
+	FMOVD (R3), F5
+	CMP   $12, R8
+	BLT   moved15
+	ADD   $8, R3, R4
+	VLD1  (R4), V5.S[2]
+	CMP   $16, R8
+	BLT   moved15
+	FMOVQ (R3), F5
+
+moved15:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 
-skip5:
+skip6:
 	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
@@ -4694,102 +6300,146 @@ skip5:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	MOVD  local-24(SP), R3
+	ADD   R3, R2, R2
+	MOVBU large+48(FP), R3
+	CMP   $0, R3
+	BEQ   skip17
+	MOVD  $local-40(SP), R3
+	AND   $-16, R3, R3
 	MOVD  out+0(FP), R4
+	LSR   $2, R1, R5
+	ADD   R5, R4, R4
+	FMOVQ F0, 0(R3)
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R5
+	VLD1R (R5), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R5
+	ADD   R5, R4, R4
+	ADD   $12, R3, R3
+	VLD1R (R3), [V0.S4]
+	FMOVS F0, 0(R4)
+	MOVD  local-8(SP), R3
 	ADD   R3, R4, R4
-	FMOVQ F0, 0(R4)
-	ADD   $16, R3, R3
-	B     loop1
-
-skip2:
-loop15:
-	MOVD outLen+40(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
-	BGE  skip16
-	MOVD R1, R4
-	ADD  R2, R1, R1
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+32(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip17
-
-loop18:
-	WORD $0x3ce56801 // ldr q1, [x0,x5]
-	WORD $0x3ce56882 // ldr q2, [x4,x5]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	ADD  $4, R4, R8
-	WORD $0x3ce56902 // ldr q2, [x8,x5]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop18
+	B     done16
 
 skip17:
-	CMP   R6, R5
-	BGE   skip19
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
-	BLT   moved20
-	FMOVD (R7), F1
-	CMP   $12, R6
-	BLT   moved20
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
-	BLT   moved20
-	FMOVQ (R7), F1
+	MOVD  out+0(FP), R3
+	ADD   R1, R3, R3
+	FMOVQ F0, 0(R3)
 
-moved20:
-	ADD   R5, R4, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
-	BLT   moved21
-	FMOVD (R7), F2
-	CMP   $12, R6
-	BLT   moved21
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
-	BLT   moved21
-	FMOVQ (R7), F2
+done16:
+	ADD $16, R1, R1
+	B   loop2
 
-moved21:
+skip3:
+	MOVD y+16(FP), R2
+	LSR  $2, R1, R3
+	MOVD yStride+24(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+
+loop18:
+	MOVD outLen+40(FP), R3
+	LSL  $2, R3, R3
+	CMP  R3, R1
+	BGE  skip19
+	MOVD R2, R3
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R4
+	MOVD xLen+32(FP), R5
+	LSL  $2, R5, R5
+	SUB  $16, R5, R6
+	CMP  R6, R4
+	BGT  skip20
+
+loop21:
+	WORD $0x3ce46801 // ldr q1, [x0,x4]
+	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	ADD  $4, R3, R7
+	WORD $0x3ce468e2 // ldr q2, [x7,x4]
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD  $16, R4, R4
+	CMP  R6, R4
+	BLE  loop21
+
+skip20:
+	CMP   R5, R4
+	BGE   skip22
+	SUB   R4, R5, R5
+	ADD   R4, R0, R6
+	FMOVS (R6), F1
+	CMP   $8, R5
+	BLT   moved23
+	FMOVD (R6), F1
+	CMP   $12, R5
+	BLT   moved23
+	ADD   $8, R6, R7
+	VLD1  (R7), V1.S[2]
+	CMP   $16, R5
+	BLT   moved23
+	FMOVQ (R6), F1
+
+moved23:
+	ADD   R4, R3, R6
+	FMOVS (R6), F2
+	CMP   $8, R5
+	BLT   moved24
+	FMOVD (R6), F2
+	CMP   $12, R5
+	BLT   moved24
+	ADD   $8, R6, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R5
+	BLT   moved24
+	FMOVQ (R6), F2
+
+moved24:
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	ADD   $4, R4, R4
-	ADD   R5, R4, R4
-	FMOVS (R4), F2
-	CMP   $8, R6
-	BLT   moved22
-	FMOVD (R4), F2
-	CMP   $12, R6
-	BLT   moved22
-	ADD   $8, R4, R5
-	VLD1  (R5), V2.S[2]
-	CMP   $16, R6
-	BLT   moved22
-	FMOVQ (R4), F2
+	ADD   $4, R3, R3
+	ADD   R4, R3, R3
+	FMOVS (R3), F2
+	CMP   $8, R5
+	BLT   moved25
+	FMOVD (R3), F2
+	CMP   $12, R5
+	BLT   moved25
+	ADD   $8, R3, R4
+	VLD1  (R4), V2.S[2]
+	CMP   $16, R5
+	BLT   moved25
+	FMOVQ (R3), F2
 
-moved22:
+moved25:
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 
-skip19:
-	MOVD  out+0(FP), R4
+skip22:
+	MOVD  out+0(FP), R3
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R3)
-	ADD   $4, R3, R3
-	B     loop15
+	FMOVS F0, (R3)(R1)
+	MOVD  yStride+24(FP), R3
+	LSL   $2, R3, R3
+	ADD   R3, R2, R2
+	ADD   $4, R1, R1
+	B     loop18
 
-skip16:
+skip19:
 	RET
 
 // func pairedNEONF64(term int, out *byte, x *byte, xStride int, y *byte, yStride int, k int, weights *byte, outLen int)

@@ -167,6 +167,28 @@ func testScan[T asm.Float](t *testing.T) {
 	}
 }
 
+func TestLargeScan(t *testing.T) { backends.Both(t, testLargeScan[float64], testLargeScan[float32]) }
+
+// A large scan takes its rows in another order.
+func testLargeScan[T asm.Float](t *testing.T) {
+	const m, k = 613, 67
+	b := newBench[T](t)
+	out, norms, x, y := b.slice(m), b.slice(m), b.slice(k), asm.Strided[T]{Data: make([]T, m*k), Stride: k}
+	for i := range y.Data {
+		y.Data[i] = T(b.rng.IntN(9))
+	}
+	rows, want := make([][]T, m), make([]T, 2*m)
+	for j := range rows {
+		rows[j] = y.Row(j, k)
+		want[j], want[m+j] = T(oracle.Dot(x, rows[j])), T(oracle.Dot(rows[j], rows[j]))
+	}
+	asm.ScanSlices(asm.Product, out, x, rows, nil)
+	b.equal("ScanSlices", m, k, out, want[:m])
+	clear(out)
+	asm.ScanNorms(out, norms, x, y)
+	b.equal("ScanNorms", m, k, slices.Concat(out, norms), want)
+}
+
 func TestEqualPairsGiveEqualBits(t *testing.T) {
 	backends.Both(t, testEqualPairs[float64], testEqualPairs[float32])
 }

@@ -25,7 +25,8 @@ func addAbs(f *simd.Func) {
 // addRows takes several rows for each load and store of the sums.
 func addRows(scans bool) func(*simd.Func) {
 	return func(f *simd.Func) {
-		sums, factors, nextRow := f.Array("sums").Pin(), f.Array("factors"), matrixRows(f, f.Array("a"))
+		sums, factors, a := f.Array("sums").Pin(), f.Array("factors"), f.Array("a")
+		next, stride := a.Start(), a.Stride()
 		m, n, done := f.Len(factors), f.Len(sums), f.Int(simd.Imm(0))
 		var x simd.Array
 		if scans {
@@ -38,7 +39,8 @@ func addRows(scans bool) func(*simd.Func) {
 				rows, scales, dots := make([]simd.Int, height), make([]simd.Vec, height), make([]simd.Vec, height)
 				width := min(f.Unroll, 2)
 				for i := range rows {
-					rows[i], scales[i] = nextRow(), f.Broadcast(own(factors, i))
+					rows[i], scales[i] = f.Int(next), f.Broadcast(own(factors, i))
+					f.Advance(next, stride)
 					if scans {
 						dots[i] = f.Zeros(width)
 					}

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/simdkern/simdkern/gen/simd"
+import (
+	"fmt"
+
+	"github.com/simdkern/simdkern/gen/simd"
+)
 
 // scanRoutines measure pairs without the tile's panels.
 var scanRoutines = simd.Group{Name: "scan", Routines: []simd.Routine{
@@ -13,33 +17,26 @@ var scanRoutines = simd.Group{Name: "scan", Routines: []simd.Routine{
 	{Signature: "Paired(term Term, out []T, x, y [k][len(out)]T, k int, weights [weightCount(term, k)]T)", Body: paired},
 }}
 
-// A rowFinder returns what gives the address of each row of y in turn.
-type rowFinder func(f *simd.Func, y simd.Array) func() simd.Int
+// A rowFinder returns the bytes from one row of y to the next, and what gives a row's address from its place in y.
+type rowFinder func(f *simd.Func, y simd.Array) (step func() simd.Int, address func(place simd.Int) simd.Int)
 
-func matrixRows(f *simd.Func, y simd.Array) func() simd.Int {
-	next, stride := y.Start(), y.Stride()
-	return func() simd.Int {
-		defer f.Advance(next, stride)
-		return f.Int(next)
-	}
+func matrixRows(f *simd.Func, y simd.Array) (func() simd.Int, func(simd.Int) simd.Int) {
+	return y.Stride, func(place simd.Int) simd.Int { return f.Int(place) }
 }
 
-func sliceRows(f *simd.Func, y simd.Array) func() simd.Int {
-	next := y.Start()
-	return func() simd.Int {
-		defer f.Advance(next, simd.Imm(sliceBytes))
-		return f.LoadInt(simd.At(next))
-	}
+func sliceRows(f *simd.Func, _ simd.Array) (func() simd.Int, func(simd.Int) simd.Int) {
+	return func() simd.Int { return f.Int(simd.Imm(sliceBytes)) }, func(place simd.Int) simd.Int { return f.LoadInt(simd.At(place)) }
 }
 
 // A scanner runs along the features of x and of each row of y, and keeps a sum for each of its outputs.
 type scanner struct {
 	*simd.Func
-	x          simd.Array
-	k, count   simd.Arg
-	nextRow    func() simd.Int
-	outputs    []simd.Array
-	accumulate func(at simd.Lanes) scanStep
+	x, y            simd.Array
+	k, count, large simd.Arg
+	step            func() simd.Int
+	address         func(place simd.Int) simd.Int
+	outputs         []simd.Array
+	accumulate      func(at simd.Lanes) scanStep
 }
 
 // A scanStep adds a register of x and of a row of y, which starts at the given address, to the row's sums.
@@ -47,7 +44,10 @@ type scanStep func(sums []simd.Vec, x, y simd.Vec, row simd.Int)
 
 func newScanner(f *simd.Func, find rowFinder) scanner {
 	x, out := f.Array("x").Pin(), f.Array("out")
-	return scanner{Func: f, x: x, k: f.Len(x), count: f.Len(out), nextRow: find(f, f.Array("y")), outputs: []simd.Array{out}}
+	s := scanner{Func: f, x: x, y: f.Array("y"), k: f.Len(x), count: f.Len(out), outputs: []simd.Array{out}}
+	s.step, s.address = find(f, s.y)
+	s.large = f.Derived("large", fmt.Sprintf("len(x) >= %d && len(out)*len(x) >= %d", longRowBytes/f.ElemBytes(), largeScanBytes/f.ElemBytes()))
+	return s
 }
 
 func scan(find rowFinder) func(*simd.Func) {
@@ -93,36 +93,65 @@ func scanTwo(f *simd.Func) {
 	s.run()
 }
 
+// A scan is large if its streams are long enough for the hardware to follow, and its rows repay sorting out their sums.
+const largeScanBytes, longRowBytes = 128 << 10, 256
+
 // scanRows is how many rows share each load of x.
 const scanRows = 4
 
+// run takes a few rows at a time. A large y is cut into as many stretches, which each give one:
+// memory delivers long streams up to half as fast again as it does neighbouring rows side by side.
 func (s *scanner) run() {
-	done, together := s.Int(simd.Imm(0)), min(scanRows, s.Lanes())
+	together := min(scanRows, s.Lanes())
+	// These two count the bytes of an output.
+	stretch, done := s.Variable(s.Shifted(s.Masked(s.count.Bytes(), simd.Imm(-s.VectorBytes)), -simd.Log2(together))), s.Int(simd.Imm(0))
+	// The rows that go together lie a gap apart, and the next ones a hop further on.
+	place, gap, hop, results := s.y.Start(), s.Variable(s.step()), s.Variable(s.Shifted(s.step(), simd.Log2(together))), s.Slot(1)
+	s.If(s.large.IsSet(), func() {
+		gap.Store(s.Times(s.ToCount(stretch.Load()), s.step()))
+		hop.Store(s.step())
+	})
 	s.Repeat(func() simd.Cond { return s.Plus(done, simd.Imm(s.VectorBytes)).AtMost(s.count.Bytes()) }, func() {
 		groups := make([]simd.Vec, len(s.outputs))
 		for range s.Lanes() / together {
-			for o, sums := range s.rows(together) {
+			for o, sums := range s.rows(place, together, gap) {
 				groups[o] = append(groups[o], s.FoldUntil(sums, 1, together, s.Add)...)
 			}
+			s.Advance(place, hop.Load())
 		}
 		for o, out := range s.outputs {
-			s.Store(simd.At(out.Start()).Index(done), s.FoldEach(groups[o], together, s.Add), nil)
+			sums := s.FoldEach(groups[o], together, s.Add)
+			s.IfElse(s.large.IsSet(), func() {
+				from, to := results(), s.Plus(out.Start(), s.Shifted(done, -simd.Log2(together)))
+				s.Store(from, sums, nil)
+				for first := range together {
+					for i := range s.Lanes() / together {
+						s.StoreFirst(simd.At(to).Plus(i*s.ElemBytes()), s.Broadcast(from.Plus((i*together+first)*s.ElemBytes())))
+					}
+					s.Advance(to, stretch.Load())
+				}
+			}, func() { s.Store(simd.At(out.Start()).Index(done), sums, nil) })
 		}
 		s.Advance(done, simd.Imm(s.VectorBytes))
 	})
+	s.SetInt(place, s.Plus(s.y.Start(), s.Times(s.ToCount(done), s.step())))
 	s.Repeat(func() simd.Cond { return done.Less(s.count.Bytes()) }, func() {
-		for o, sums := range s.rows(1) {
+		for o, sums := range s.rows(place, 1, gap) {
 			s.StoreFirst(simd.At(s.outputs[o].Start()).Index(done), s.Fold(sums, s.Add))
 		}
+		s.Advance(place, s.step())
 		s.Advance(done, simd.Imm(s.ElemBytes()))
 	})
 }
 
-// rows returns, for each output, one register of partial sums for each of the next n rows.
-func (s *scanner) rows(n int) []simd.Vec {
+// rows returns, for each output, one register of partial sums for each of n rows that lie a gap apart.
+func (s *scanner) rows(place simd.Int, n int, gap simd.Variable) []simd.Vec {
 	rows, sums := make([]simd.Int, n), make([]simd.Vec, len(s.outputs))
 	for i := range rows {
-		rows[i] = s.nextRow()
+		if i > 0 {
+			place = s.Plus(place, gap.Load())
+		}
+		rows[i] = s.address(place)
 	}
 	for o := range sums {
 		sums[o] = s.Zeros(n)
