@@ -6,927 +6,989 @@
 
 // func dotAVX2F64(x *byte, y *byte, xLen int) float64
 TEXT ·dotAVX2F64(SB), NOSPLIT, $0-32
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x03, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-32, BX
-	CMPQ        BX, $+0
-	JNE         skip1
-	LEAQ        constants<>+32(SB), BX
-	SUBQ        DX, BX
-	VMOVUPS     (BX), Y0
-	VXORPS      Y1, Y1, Y1
-	VMASKMOVPD  (AX), Y0, Y2
-	VMASKMOVPD  (CX), Y0, Y0
-	VFMADD231PD Y0, Y2, Y1
-	VUNPCKLPD   Y1, Y1, Y0
-	VUNPCKHPD   Y1, Y1, Y1
-	VADDPD      Y1, Y0, Y0
-	VPERM2F128  $0x20, Y0, Y0, Y1
-	VPERM2F128  $0x31, Y0, Y0, Y0
-	VADDPD      Y0, Y1, Y0
-	VMOVSD      X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x03, DX
 	VXORPS Y0, Y0, Y0
+	CMPQ   DX, $+64
+	JLT    skip1
 	VXORPS Y1, Y1, Y1
+	CMPQ   DX, $+128
+	JLT    skip2
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   BX, SI
-	SUBQ   $+128, SI
-	CMPQ   DX, SI
-	JGT    skip2
+	CMPQ   DX, $+256
+	JLT    skip3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 
-loop3:
-	VMOVUPS     (AX)(DX*1), Y4
-	VMOVUPS     (CX)(DX*1), Y5
+loop4:
+	VMOVUPS     (AX), Y8
+	VMOVUPS     (CX), Y9
+	VFMADD231PD Y9, Y8, Y0
+	VMOVUPS     32(AX), Y8
+	VMOVUPS     32(CX), Y9
+	VFMADD231PD Y9, Y8, Y1
+	VMOVUPS     64(AX), Y8
+	VMOVUPS     64(CX), Y9
+	VFMADD231PD Y9, Y8, Y2
+	VMOVUPS     96(AX), Y8
+	VMOVUPS     96(CX), Y9
+	VFMADD231PD Y9, Y8, Y3
+	VMOVUPS     128(AX), Y8
+	VMOVUPS     128(CX), Y9
+	VFMADD231PD Y9, Y8, Y4
+	VMOVUPS     160(AX), Y8
+	VMOVUPS     160(CX), Y9
+	VFMADD231PD Y9, Y8, Y5
+	VMOVUPS     192(AX), Y8
+	VMOVUPS     192(CX), Y9
+	VFMADD231PD Y9, Y8, Y6
+	VMOVUPS     224(AX), Y8
+	VMOVUPS     224(CX), Y9
+	VFMADD231PD Y9, Y8, Y7
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+	CMPQ        DX, $+256
+	JGE         loop4
+	VADDPD      Y4, Y0, Y0
+	VADDPD      Y5, Y1, Y1
+	VADDPD      Y6, Y2, Y2
+	VADDPD      Y7, Y3, Y3
+
+skip3:
+	CMPQ        DX, $+128
+	JLT         skip5
+	VMOVUPS     (AX), Y4
+	VMOVUPS     (CX), Y5
 	VFMADD231PD Y5, Y4, Y0
-	VMOVUPS     32(AX)(DX*1), Y4
-	VMOVUPS     32(CX)(DX*1), Y5
+	VMOVUPS     32(AX), Y4
+	VMOVUPS     32(CX), Y5
 	VFMADD231PD Y5, Y4, Y1
-	VMOVUPS     64(AX)(DX*1), Y4
-	VMOVUPS     64(CX)(DX*1), Y5
+	VMOVUPS     64(AX), Y4
+	VMOVUPS     64(CX), Y5
 	VFMADD231PD Y5, Y4, Y2
-	VMOVUPS     96(AX)(DX*1), Y4
-	VMOVUPS     96(CX)(DX*1), Y5
+	VMOVUPS     96(AX), Y4
+	VMOVUPS     96(CX), Y5
 	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+128, DX
-	CMPQ        DX, SI
-	JLE         loop3
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip5:
+	VADDPD Y2, Y0, Y0
+	VADDPD Y3, Y1, Y1
 
 skip2:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Y4
-	VMOVUPS     (CX)(DX*1), Y5
-	VFMADD231PD Y5, Y4, Y0
-	ADDQ        $+32, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	LEAQ        constants<>+32(SB), SI
-	SUBQ        BX, SI
-	VMOVUPS     (SI), Y4
-	VMASKMOVPD  (AX)(DX*1), Y4, Y5
-	VMASKMOVPD  (CX)(DX*1), Y4, Y4
-	VFMADD231PD Y4, Y5, Y0
+	CMPQ        DX, $+64
+	JLT         skip6
+	VMOVUPS     (AX), Y2
+	VMOVUPS     (CX), Y3
+	VFMADD231PD Y3, Y2, Y0
+	VMOVUPS     32(AX), Y2
+	VMOVUPS     32(CX), Y3
+	VFMADD231PD Y3, Y2, Y1
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
 
 skip6:
-	VADDPD     Y2, Y0, Y0
-	VADDPD     Y3, Y1, Y1
-	VADDPD     Y1, Y0, Y0
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, ret+24(FP)
+	VADDPD Y1, Y0, Y0
+
+skip1:
+	CMPQ        DX, $+32
+	JLT         skip7
+	VMOVUPS     (AX), Y1
+	VMOVUPS     (CX), Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $-32, DX
+
+skip7:
+	CMPQ        DX, $+0
+	JLE         skip8
+	LEAQ        constants<>+32(SB), BX
+	SUBQ        DX, BX
+	VMOVUPS     (BX), Y1
+	VMASKMOVPD  (AX), Y1, Y2
+	VMASKMOVPD  (CX), Y1, Y1
+	VFMADD231PD Y1, Y2, Y0
+
+skip8:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
 // func dotAVX2F32(x *byte, y *byte, xLen int) float32
 TEXT ·dotAVX2F32(SB), NOSPLIT, $0-28
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x02, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-32, BX
-	CMPQ        BX, $+0
-	JNE         skip1
-	LEAQ        constants<>+96(SB), BX
-	SUBQ        DX, BX
-	VMOVUPS     (BX), Y0
-	VXORPS      Y1, Y1, Y1
-	VMASKMOVPS  (AX), Y0, Y2
-	VMASKMOVPS  (CX), Y0, Y0
-	VFMADD231PS Y0, Y2, Y1
-	VSHUFPS     $0x88, Y1, Y1, Y0
-	VSHUFPS     $0xdd, Y1, Y1, Y1
-	VADDPS      Y1, Y0, Y0
-	VSHUFPS     $0x88, Y0, Y0, Y1
-	VSHUFPS     $0xdd, Y0, Y0, Y0
-	VADDPS      Y0, Y1, Y0
-	VPERM2F128  $0x20, Y0, Y0, Y1
-	VPERM2F128  $0x31, Y0, Y0, Y0
-	VADDPS      Y0, Y1, Y0
-	VMOVSS      X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x02, DX
 	VXORPS Y0, Y0, Y0
+	CMPQ   DX, $+64
+	JLT    skip1
 	VXORPS Y1, Y1, Y1
+	CMPQ   DX, $+128
+	JLT    skip2
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   BX, SI
-	SUBQ   $+128, SI
-	CMPQ   DX, SI
-	JGT    skip2
+	CMPQ   DX, $+256
+	JLT    skip3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 
-loop3:
-	VMOVUPS     (AX)(DX*1), Y4
-	VMOVUPS     (CX)(DX*1), Y5
+loop4:
+	VMOVUPS     (AX), Y8
+	VMOVUPS     (CX), Y9
+	VFMADD231PS Y9, Y8, Y0
+	VMOVUPS     32(AX), Y8
+	VMOVUPS     32(CX), Y9
+	VFMADD231PS Y9, Y8, Y1
+	VMOVUPS     64(AX), Y8
+	VMOVUPS     64(CX), Y9
+	VFMADD231PS Y9, Y8, Y2
+	VMOVUPS     96(AX), Y8
+	VMOVUPS     96(CX), Y9
+	VFMADD231PS Y9, Y8, Y3
+	VMOVUPS     128(AX), Y8
+	VMOVUPS     128(CX), Y9
+	VFMADD231PS Y9, Y8, Y4
+	VMOVUPS     160(AX), Y8
+	VMOVUPS     160(CX), Y9
+	VFMADD231PS Y9, Y8, Y5
+	VMOVUPS     192(AX), Y8
+	VMOVUPS     192(CX), Y9
+	VFMADD231PS Y9, Y8, Y6
+	VMOVUPS     224(AX), Y8
+	VMOVUPS     224(CX), Y9
+	VFMADD231PS Y9, Y8, Y7
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+	CMPQ        DX, $+256
+	JGE         loop4
+	VADDPS      Y4, Y0, Y0
+	VADDPS      Y5, Y1, Y1
+	VADDPS      Y6, Y2, Y2
+	VADDPS      Y7, Y3, Y3
+
+skip3:
+	CMPQ        DX, $+128
+	JLT         skip5
+	VMOVUPS     (AX), Y4
+	VMOVUPS     (CX), Y5
 	VFMADD231PS Y5, Y4, Y0
-	VMOVUPS     32(AX)(DX*1), Y4
-	VMOVUPS     32(CX)(DX*1), Y5
+	VMOVUPS     32(AX), Y4
+	VMOVUPS     32(CX), Y5
 	VFMADD231PS Y5, Y4, Y1
-	VMOVUPS     64(AX)(DX*1), Y4
-	VMOVUPS     64(CX)(DX*1), Y5
+	VMOVUPS     64(AX), Y4
+	VMOVUPS     64(CX), Y5
 	VFMADD231PS Y5, Y4, Y2
-	VMOVUPS     96(AX)(DX*1), Y4
-	VMOVUPS     96(CX)(DX*1), Y5
+	VMOVUPS     96(AX), Y4
+	VMOVUPS     96(CX), Y5
 	VFMADD231PS Y5, Y4, Y3
-	ADDQ        $+128, DX
-	CMPQ        DX, SI
-	JLE         loop3
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip5:
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y1, Y1
 
 skip2:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Y4
-	VMOVUPS     (CX)(DX*1), Y5
-	VFMADD231PS Y5, Y4, Y0
-	ADDQ        $+32, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	LEAQ        constants<>+96(SB), SI
-	SUBQ        BX, SI
-	VMOVUPS     (SI), Y4
-	VMASKMOVPS  (AX)(DX*1), Y4, Y5
-	VMASKMOVPS  (CX)(DX*1), Y4, Y4
-	VFMADD231PS Y4, Y5, Y0
+	CMPQ        DX, $+64
+	JLT         skip6
+	VMOVUPS     (AX), Y2
+	VMOVUPS     (CX), Y3
+	VFMADD231PS Y3, Y2, Y0
+	VMOVUPS     32(AX), Y2
+	VMOVUPS     32(CX), Y3
+	VFMADD231PS Y3, Y2, Y1
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
 
 skip6:
-	VADDPS     Y2, Y0, Y0
-	VADDPS     Y3, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, ret+24(FP)
+	VADDPS Y1, Y0, Y0
+
+skip1:
+	CMPQ        DX, $+32
+	JLT         skip7
+	VMOVUPS     (AX), Y1
+	VMOVUPS     (CX), Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $-32, DX
+
+skip7:
+	CMPQ        DX, $+0
+	JLE         skip8
+	LEAQ        constants<>+96(SB), BX
+	SUBQ        DX, BX
+	VMOVUPS     (BX), Y1
+	VMASKMOVPS  (AX), Y1, Y2
+	VMASKMOVPS  (CX), Y1, Y1
+	VFMADD231PS Y1, Y2, Y0
+
+skip8:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
 // func sqDistAVX2F64(x *byte, y *byte, xLen int) float64
 TEXT ·sqDistAVX2F64(SB), NOSPLIT, $0-32
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x03, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-32, BX
-	CMPQ        BX, $+0
-	JNE         skip1
-	LEAQ        constants<>+32(SB), BX
-	SUBQ        DX, BX
-	VMOVUPS     (BX), Y0
-	VXORPS      Y1, Y1, Y1
-	VMASKMOVPD  (AX), Y0, Y2
-	VMASKMOVPD  (CX), Y0, Y0
-	VSUBPD      Y0, Y2, Y0
-	VFMADD231PD Y0, Y0, Y1
-	VUNPCKLPD   Y1, Y1, Y0
-	VUNPCKHPD   Y1, Y1, Y1
-	VADDPD      Y1, Y0, Y0
-	VPERM2F128  $0x20, Y0, Y0, Y1
-	VPERM2F128  $0x31, Y0, Y0, Y0
-	VADDPD      Y0, Y1, Y0
-	VMOVSD      X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x03, DX
 	VXORPS Y0, Y0, Y0
+	CMPQ   DX, $+64
+	JLT    skip1
 	VXORPS Y1, Y1, Y1
+	CMPQ   DX, $+128
+	JLT    skip2
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   BX, SI
-	SUBQ   $+128, SI
-	CMPQ   DX, SI
-	JGT    skip2
+	CMPQ   DX, $+256
+	JLT    skip3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 
-loop3:
-	VMOVUPS     (AX)(DX*1), Y4
-	VMOVUPS     (CX)(DX*1), Y5
+loop4:
+	VMOVUPS     (AX), Y8
+	VMOVUPS     (CX), Y9
+	VSUBPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y8, Y0
+	VMOVUPS     32(AX), Y8
+	VMOVUPS     32(CX), Y9
+	VSUBPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y8, Y1
+	VMOVUPS     64(AX), Y8
+	VMOVUPS     64(CX), Y9
+	VSUBPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y8, Y2
+	VMOVUPS     96(AX), Y8
+	VMOVUPS     96(CX), Y9
+	VSUBPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y8, Y3
+	VMOVUPS     128(AX), Y8
+	VMOVUPS     128(CX), Y9
+	VSUBPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y8, Y4
+	VMOVUPS     160(AX), Y8
+	VMOVUPS     160(CX), Y9
+	VSUBPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y8, Y5
+	VMOVUPS     192(AX), Y8
+	VMOVUPS     192(CX), Y9
+	VSUBPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y8, Y6
+	VMOVUPS     224(AX), Y8
+	VMOVUPS     224(CX), Y9
+	VSUBPD      Y9, Y8, Y8
+	VFMADD231PD Y8, Y8, Y7
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+	CMPQ        DX, $+256
+	JGE         loop4
+	VADDPD      Y4, Y0, Y0
+	VADDPD      Y5, Y1, Y1
+	VADDPD      Y6, Y2, Y2
+	VADDPD      Y7, Y3, Y3
+
+skip3:
+	CMPQ        DX, $+128
+	JLT         skip5
+	VMOVUPS     (AX), Y4
+	VMOVUPS     (CX), Y5
 	VSUBPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y0
-	VMOVUPS     32(AX)(DX*1), Y4
-	VMOVUPS     32(CX)(DX*1), Y5
+	VMOVUPS     32(AX), Y4
+	VMOVUPS     32(CX), Y5
 	VSUBPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y1
-	VMOVUPS     64(AX)(DX*1), Y4
-	VMOVUPS     64(CX)(DX*1), Y5
+	VMOVUPS     64(AX), Y4
+	VMOVUPS     64(CX), Y5
 	VSUBPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y2
-	VMOVUPS     96(AX)(DX*1), Y4
-	VMOVUPS     96(CX)(DX*1), Y5
+	VMOVUPS     96(AX), Y4
+	VMOVUPS     96(CX), Y5
 	VSUBPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+128, DX
-	CMPQ        DX, SI
-	JLE         loop3
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip5:
+	VADDPD Y2, Y0, Y0
+	VADDPD Y3, Y1, Y1
 
 skip2:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Y4
-	VMOVUPS     (CX)(DX*1), Y5
-	VSUBPD      Y5, Y4, Y4
-	VFMADD231PD Y4, Y4, Y0
-	ADDQ        $+32, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	LEAQ        constants<>+32(SB), SI
-	SUBQ        BX, SI
-	VMOVUPS     (SI), Y4
-	VMASKMOVPD  (AX)(DX*1), Y4, Y5
-	VMASKMOVPD  (CX)(DX*1), Y4, Y4
-	VSUBPD      Y4, Y5, Y4
-	VFMADD231PD Y4, Y4, Y0
+	CMPQ        DX, $+64
+	JLT         skip6
+	VMOVUPS     (AX), Y2
+	VMOVUPS     (CX), Y3
+	VSUBPD      Y3, Y2, Y2
+	VFMADD231PD Y2, Y2, Y0
+	VMOVUPS     32(AX), Y2
+	VMOVUPS     32(CX), Y3
+	VSUBPD      Y3, Y2, Y2
+	VFMADD231PD Y2, Y2, Y1
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
 
 skip6:
-	VADDPD     Y2, Y0, Y0
-	VADDPD     Y3, Y1, Y1
-	VADDPD     Y1, Y0, Y0
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, ret+24(FP)
+	VADDPD Y1, Y0, Y0
+
+skip1:
+	CMPQ        DX, $+32
+	JLT         skip7
+	VMOVUPS     (AX), Y1
+	VMOVUPS     (CX), Y2
+	VSUBPD      Y2, Y1, Y1
+	VFMADD231PD Y1, Y1, Y0
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $-32, DX
+
+skip7:
+	CMPQ        DX, $+0
+	JLE         skip8
+	LEAQ        constants<>+32(SB), BX
+	SUBQ        DX, BX
+	VMOVUPS     (BX), Y1
+	VMASKMOVPD  (AX), Y1, Y2
+	VMASKMOVPD  (CX), Y1, Y1
+	VSUBPD      Y1, Y2, Y1
+	VFMADD231PD Y1, Y1, Y0
+
+skip8:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
 // func sqDistAVX2F32(x *byte, y *byte, xLen int) float32
 TEXT ·sqDistAVX2F32(SB), NOSPLIT, $0-28
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x02, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-32, BX
-	CMPQ        BX, $+0
-	JNE         skip1
-	LEAQ        constants<>+96(SB), BX
-	SUBQ        DX, BX
-	VMOVUPS     (BX), Y0
-	VXORPS      Y1, Y1, Y1
-	VMASKMOVPS  (AX), Y0, Y2
-	VMASKMOVPS  (CX), Y0, Y0
-	VSUBPS      Y0, Y2, Y0
-	VFMADD231PS Y0, Y0, Y1
-	VSHUFPS     $0x88, Y1, Y1, Y0
-	VSHUFPS     $0xdd, Y1, Y1, Y1
-	VADDPS      Y1, Y0, Y0
-	VSHUFPS     $0x88, Y0, Y0, Y1
-	VSHUFPS     $0xdd, Y0, Y0, Y0
-	VADDPS      Y0, Y1, Y0
-	VPERM2F128  $0x20, Y0, Y0, Y1
-	VPERM2F128  $0x31, Y0, Y0, Y0
-	VADDPS      Y0, Y1, Y0
-	VMOVSS      X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x02, DX
 	VXORPS Y0, Y0, Y0
+	CMPQ   DX, $+64
+	JLT    skip1
 	VXORPS Y1, Y1, Y1
+	CMPQ   DX, $+128
+	JLT    skip2
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   BX, SI
-	SUBQ   $+128, SI
-	CMPQ   DX, SI
-	JGT    skip2
+	CMPQ   DX, $+256
+	JLT    skip3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 
-loop3:
-	VMOVUPS     (AX)(DX*1), Y4
-	VMOVUPS     (CX)(DX*1), Y5
+loop4:
+	VMOVUPS     (AX), Y8
+	VMOVUPS     (CX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VFMADD231PS Y8, Y8, Y0
+	VMOVUPS     32(AX), Y8
+	VMOVUPS     32(CX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VFMADD231PS Y8, Y8, Y1
+	VMOVUPS     64(AX), Y8
+	VMOVUPS     64(CX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VFMADD231PS Y8, Y8, Y2
+	VMOVUPS     96(AX), Y8
+	VMOVUPS     96(CX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VFMADD231PS Y8, Y8, Y3
+	VMOVUPS     128(AX), Y8
+	VMOVUPS     128(CX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VFMADD231PS Y8, Y8, Y4
+	VMOVUPS     160(AX), Y8
+	VMOVUPS     160(CX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VFMADD231PS Y8, Y8, Y5
+	VMOVUPS     192(AX), Y8
+	VMOVUPS     192(CX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VFMADD231PS Y8, Y8, Y6
+	VMOVUPS     224(AX), Y8
+	VMOVUPS     224(CX), Y9
+	VSUBPS      Y9, Y8, Y8
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+	CMPQ        DX, $+256
+	JGE         loop4
+	VADDPS      Y4, Y0, Y0
+	VADDPS      Y5, Y1, Y1
+	VADDPS      Y6, Y2, Y2
+	VADDPS      Y7, Y3, Y3
+
+skip3:
+	CMPQ        DX, $+128
+	JLT         skip5
+	VMOVUPS     (AX), Y4
+	VMOVUPS     (CX), Y5
 	VSUBPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
-	VMOVUPS     32(AX)(DX*1), Y4
-	VMOVUPS     32(CX)(DX*1), Y5
+	VMOVUPS     32(AX), Y4
+	VMOVUPS     32(CX), Y5
 	VSUBPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y1
-	VMOVUPS     64(AX)(DX*1), Y4
-	VMOVUPS     64(CX)(DX*1), Y5
+	VMOVUPS     64(AX), Y4
+	VMOVUPS     64(CX), Y5
 	VSUBPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y2
-	VMOVUPS     96(AX)(DX*1), Y4
-	VMOVUPS     96(CX)(DX*1), Y5
+	VMOVUPS     96(AX), Y4
+	VMOVUPS     96(CX), Y5
 	VSUBPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+128, DX
-	CMPQ        DX, SI
-	JLE         loop3
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip5:
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y1, Y1
 
 skip2:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Y4
-	VMOVUPS     (CX)(DX*1), Y5
-	VSUBPS      Y5, Y4, Y4
-	VFMADD231PS Y4, Y4, Y0
-	ADDQ        $+32, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	LEAQ        constants<>+96(SB), SI
-	SUBQ        BX, SI
-	VMOVUPS     (SI), Y4
-	VMASKMOVPS  (AX)(DX*1), Y4, Y5
-	VMASKMOVPS  (CX)(DX*1), Y4, Y4
-	VSUBPS      Y4, Y5, Y4
-	VFMADD231PS Y4, Y4, Y0
+	CMPQ        DX, $+64
+	JLT         skip6
+	VMOVUPS     (AX), Y2
+	VMOVUPS     (CX), Y3
+	VSUBPS      Y3, Y2, Y2
+	VFMADD231PS Y2, Y2, Y0
+	VMOVUPS     32(AX), Y2
+	VMOVUPS     32(CX), Y3
+	VSUBPS      Y3, Y2, Y2
+	VFMADD231PS Y2, Y2, Y1
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
 
 skip6:
-	VADDPS     Y2, Y0, Y0
-	VADDPS     Y3, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, ret+24(FP)
+	VADDPS Y1, Y0, Y0
+
+skip1:
+	CMPQ        DX, $+32
+	JLT         skip7
+	VMOVUPS     (AX), Y1
+	VMOVUPS     (CX), Y2
+	VSUBPS      Y2, Y1, Y1
+	VFMADD231PS Y1, Y1, Y0
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $-32, DX
+
+skip7:
+	CMPQ        DX, $+0
+	JLE         skip8
+	LEAQ        constants<>+96(SB), BX
+	SUBQ        DX, BX
+	VMOVUPS     (BX), Y1
+	VMASKMOVPS  (AX), Y1, Y2
+	VMASKMOVPS  (CX), Y1, Y1
+	VSUBPS      Y1, Y2, Y1
+	VFMADD231PS Y1, Y1, Y0
+
+skip8:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
 // func sqNormAVX2F64(x *byte, xLen int) float64
 TEXT ·sqNormAVX2F64(SB), NOSPLIT, $0-24
-	MOVQ        x+0(FP), AX
-	MOVQ        xLen+8(FP), CX
-	SHLQ        $0x03, CX
-	MOVQ        CX, DX
-	SUBQ        $+1, DX
-	ANDQ        $-32, DX
-	CMPQ        DX, $+0
-	JNE         skip1
-	LEAQ        constants<>+32(SB), DX
-	SUBQ        CX, DX
-	VMOVUPS     (DX), Y0
-	VXORPS      Y1, Y1, Y1
-	VMASKMOVPD  (AX), Y0, Y0
-	VFMADD231PD Y0, Y0, Y1
-	VUNPCKLPD   Y1, Y1, Y0
-	VUNPCKHPD   Y1, Y1, Y1
-	VADDPD      Y1, Y0, Y0
-	VPERM2F128  $0x20, Y0, Y0, Y1
-	VPERM2F128  $0x31, Y0, Y0, Y0
-	VADDPD      Y0, Y1, Y0
-	VMOVSD      X0, ret+16(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   xLen+8(FP), CX
+	SHLQ   $0x03, CX
 	VXORPS Y0, Y0, Y0
+	CMPQ   CX, $+64
+	JLT    skip1
 	VXORPS Y1, Y1, Y1
+	CMPQ   CX, $+128
+	JLT    skip2
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, CX
-	MOVQ   xLen+8(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   DX, BX
-	SUBQ   $+128, BX
-	CMPQ   CX, BX
-	JGT    skip2
+	CMPQ   CX, $+256
+	JLT    skip3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 
-loop3:
-	VMOVUPS     (AX)(CX*1), Y4
+loop4:
+	VMOVUPS     (AX), Y8
+	VFMADD231PD Y8, Y8, Y0
+	VMOVUPS     32(AX), Y8
+	VFMADD231PD Y8, Y8, Y1
+	VMOVUPS     64(AX), Y8
+	VFMADD231PD Y8, Y8, Y2
+	VMOVUPS     96(AX), Y8
+	VFMADD231PD Y8, Y8, Y3
+	VMOVUPS     128(AX), Y8
+	VFMADD231PD Y8, Y8, Y4
+	VMOVUPS     160(AX), Y8
+	VFMADD231PD Y8, Y8, Y5
+	VMOVUPS     192(AX), Y8
+	VFMADD231PD Y8, Y8, Y6
+	VMOVUPS     224(AX), Y8
+	VFMADD231PD Y8, Y8, Y7
+	ADDQ        $+256, AX
+	ADDQ        $-256, CX
+	CMPQ        CX, $+256
+	JGE         loop4
+	VADDPD      Y4, Y0, Y0
+	VADDPD      Y5, Y1, Y1
+	VADDPD      Y6, Y2, Y2
+	VADDPD      Y7, Y3, Y3
+
+skip3:
+	CMPQ        CX, $+128
+	JLT         skip5
+	VMOVUPS     (AX), Y4
 	VFMADD231PD Y4, Y4, Y0
-	VMOVUPS     32(AX)(CX*1), Y4
+	VMOVUPS     32(AX), Y4
 	VFMADD231PD Y4, Y4, Y1
-	VMOVUPS     64(AX)(CX*1), Y4
+	VMOVUPS     64(AX), Y4
 	VFMADD231PD Y4, Y4, Y2
-	VMOVUPS     96(AX)(CX*1), Y4
+	VMOVUPS     96(AX), Y4
 	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+128, CX
-	CMPQ        CX, BX
-	JLE         loop3
+	ADDQ        $+128, AX
+	ADDQ        $-128, CX
+
+skip5:
+	VADDPD Y2, Y0, Y0
+	VADDPD Y3, Y1, Y1
 
 skip2:
-	MOVQ DX, BX
-	SUBQ $+32, BX
-	CMPQ CX, BX
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(CX*1), Y4
-	VFMADD231PD Y4, Y4, Y0
-	ADDQ        $+32, CX
-	CMPQ        CX, BX
-	JLE         loop5
-
-skip4:
-	CMPQ        CX, DX
-	JGE         skip6
-	SUBQ        CX, DX
-	LEAQ        constants<>+32(SB), BX
-	SUBQ        DX, BX
-	VMOVUPS     (BX), Y4
-	VMASKMOVPD  (AX)(CX*1), Y4, Y4
-	VFMADD231PD Y4, Y4, Y0
+	CMPQ        CX, $+64
+	JLT         skip6
+	VMOVUPS     (AX), Y2
+	VFMADD231PD Y2, Y2, Y0
+	VMOVUPS     32(AX), Y2
+	VFMADD231PD Y2, Y2, Y1
+	ADDQ        $+64, AX
+	ADDQ        $-64, CX
 
 skip6:
-	VADDPD     Y2, Y0, Y0
-	VADDPD     Y3, Y1, Y1
-	VADDPD     Y1, Y0, Y0
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, ret+16(FP)
+	VADDPD Y1, Y0, Y0
+
+skip1:
+	CMPQ        CX, $+32
+	JLT         skip7
+	VMOVUPS     (AX), Y1
+	VFMADD231PD Y1, Y1, Y0
+	ADDQ        $+32, AX
+	ADDQ        $-32, CX
+
+skip7:
+	CMPQ        CX, $+0
+	JLE         skip8
+	LEAQ        constants<>+32(SB), DX
+	SUBQ        CX, DX
+	VMOVUPS     (DX), Y1
+	VMASKMOVPD  (AX), Y1, Y1
+	VFMADD231PD Y1, Y1, Y0
+
+skip8:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func sqNormAVX2F32(x *byte, xLen int) float32
 TEXT ·sqNormAVX2F32(SB), NOSPLIT, $0-20
-	MOVQ        x+0(FP), AX
-	MOVQ        xLen+8(FP), CX
-	SHLQ        $0x02, CX
-	MOVQ        CX, DX
-	SUBQ        $+1, DX
-	ANDQ        $-32, DX
-	CMPQ        DX, $+0
-	JNE         skip1
-	LEAQ        constants<>+96(SB), DX
-	SUBQ        CX, DX
-	VMOVUPS     (DX), Y0
-	VXORPS      Y1, Y1, Y1
-	VMASKMOVPS  (AX), Y0, Y0
-	VFMADD231PS Y0, Y0, Y1
-	VSHUFPS     $0x88, Y1, Y1, Y0
-	VSHUFPS     $0xdd, Y1, Y1, Y1
-	VADDPS      Y1, Y0, Y0
-	VSHUFPS     $0x88, Y0, Y0, Y1
-	VSHUFPS     $0xdd, Y0, Y0, Y0
-	VADDPS      Y0, Y1, Y0
-	VPERM2F128  $0x20, Y0, Y0, Y1
-	VPERM2F128  $0x31, Y0, Y0, Y0
-	VADDPS      Y0, Y1, Y0
-	VMOVSS      X0, ret+16(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   xLen+8(FP), CX
+	SHLQ   $0x02, CX
 	VXORPS Y0, Y0, Y0
+	CMPQ   CX, $+64
+	JLT    skip1
 	VXORPS Y1, Y1, Y1
+	CMPQ   CX, $+128
+	JLT    skip2
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, CX
-	MOVQ   xLen+8(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   DX, BX
-	SUBQ   $+128, BX
-	CMPQ   CX, BX
-	JGT    skip2
+	CMPQ   CX, $+256
+	JLT    skip3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 
-loop3:
-	VMOVUPS     (AX)(CX*1), Y4
+loop4:
+	VMOVUPS     (AX), Y8
+	VFMADD231PS Y8, Y8, Y0
+	VMOVUPS     32(AX), Y8
+	VFMADD231PS Y8, Y8, Y1
+	VMOVUPS     64(AX), Y8
+	VFMADD231PS Y8, Y8, Y2
+	VMOVUPS     96(AX), Y8
+	VFMADD231PS Y8, Y8, Y3
+	VMOVUPS     128(AX), Y8
+	VFMADD231PS Y8, Y8, Y4
+	VMOVUPS     160(AX), Y8
+	VFMADD231PS Y8, Y8, Y5
+	VMOVUPS     192(AX), Y8
+	VFMADD231PS Y8, Y8, Y6
+	VMOVUPS     224(AX), Y8
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $+256, AX
+	ADDQ        $-256, CX
+	CMPQ        CX, $+256
+	JGE         loop4
+	VADDPS      Y4, Y0, Y0
+	VADDPS      Y5, Y1, Y1
+	VADDPS      Y6, Y2, Y2
+	VADDPS      Y7, Y3, Y3
+
+skip3:
+	CMPQ        CX, $+128
+	JLT         skip5
+	VMOVUPS     (AX), Y4
 	VFMADD231PS Y4, Y4, Y0
-	VMOVUPS     32(AX)(CX*1), Y4
+	VMOVUPS     32(AX), Y4
 	VFMADD231PS Y4, Y4, Y1
-	VMOVUPS     64(AX)(CX*1), Y4
+	VMOVUPS     64(AX), Y4
 	VFMADD231PS Y4, Y4, Y2
-	VMOVUPS     96(AX)(CX*1), Y4
+	VMOVUPS     96(AX), Y4
 	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+128, CX
-	CMPQ        CX, BX
-	JLE         loop3
+	ADDQ        $+128, AX
+	ADDQ        $-128, CX
+
+skip5:
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y1, Y1
 
 skip2:
-	MOVQ DX, BX
-	SUBQ $+32, BX
-	CMPQ CX, BX
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(CX*1), Y4
-	VFMADD231PS Y4, Y4, Y0
-	ADDQ        $+32, CX
-	CMPQ        CX, BX
-	JLE         loop5
-
-skip4:
-	CMPQ        CX, DX
-	JGE         skip6
-	SUBQ        CX, DX
-	LEAQ        constants<>+96(SB), BX
-	SUBQ        DX, BX
-	VMOVUPS     (BX), Y4
-	VMASKMOVPS  (AX)(CX*1), Y4, Y4
-	VFMADD231PS Y4, Y4, Y0
+	CMPQ        CX, $+64
+	JLT         skip6
+	VMOVUPS     (AX), Y2
+	VFMADD231PS Y2, Y2, Y0
+	VMOVUPS     32(AX), Y2
+	VFMADD231PS Y2, Y2, Y1
+	ADDQ        $+64, AX
+	ADDQ        $-64, CX
 
 skip6:
-	VADDPS     Y2, Y0, Y0
-	VADDPS     Y3, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, ret+16(FP)
+	VADDPS Y1, Y0, Y0
+
+skip1:
+	CMPQ        CX, $+32
+	JLT         skip7
+	VMOVUPS     (AX), Y1
+	VFMADD231PS Y1, Y1, Y0
+	ADDQ        $+32, AX
+	ADDQ        $-32, CX
+
+skip7:
+	CMPQ        CX, $+0
+	JLE         skip8
+	LEAQ        constants<>+96(SB), DX
+	SUBQ        CX, DX
+	VMOVUPS     (DX), Y1
+	VMASKMOVPS  (AX), Y1, Y1
+	VFMADD231PS Y1, Y1, Y0
+
+skip8:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func dotsAVX2F64(x *byte, y *byte, xLen int) (float64, float64, float64)
 TEXT ·dotsAVX2F64(SB), NOSPLIT, $0-48
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x03, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-32, BX
-	CMPQ        BX, $+0
-	JNE         skip1
-	LEAQ        constants<>+32(SB), BX
-	SUBQ        DX, BX
-	VMOVUPS     (BX), Y0
-	VXORPS      Y1, Y1, Y1
-	VXORPS      Y2, Y2, Y2
-	VXORPS      Y3, Y3, Y3
-	VMASKMOVPD  (AX), Y0, Y4
-	VMASKMOVPD  (CX), Y0, Y0
-	VFMADD231PD Y0, Y4, Y1
-	VFMADD231PD Y4, Y4, Y2
-	VFMADD231PD Y0, Y0, Y3
-	VUNPCKLPD   Y1, Y1, Y0
-	VUNPCKHPD   Y1, Y1, Y1
-	VADDPD      Y1, Y0, Y0
-	VPERM2F128  $0x20, Y0, Y0, Y1
-	VPERM2F128  $0x31, Y0, Y0, Y0
-	VADDPD      Y0, Y1, Y0
-	VUNPCKLPD   Y2, Y2, Y1
-	VUNPCKHPD   Y2, Y2, Y2
-	VADDPD      Y2, Y1, Y1
-	VPERM2F128  $0x20, Y1, Y1, Y2
-	VPERM2F128  $0x31, Y1, Y1, Y1
-	VADDPD      Y1, Y2, Y1
-	VUNPCKLPD   Y3, Y3, Y2
-	VUNPCKHPD   Y3, Y3, Y3
-	VADDPD      Y3, Y2, Y2
-	VPERM2F128  $0x20, Y2, Y2, Y3
-	VPERM2F128  $0x31, Y2, Y2, Y2
-	VADDPD      Y2, Y3, Y2
-	VMOVSD      X0, ret+24(FP)
-	VMOVSD      X1, ret1+32(FP)
-	VMOVSD      X2, ret2+40(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x03, DX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
+	CMPQ   DX, $+64
+	JLT    skip1
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
+	CMPQ   DX, $+128
+	JLT    skip2
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   BX, SI
-	SUBQ   $+128, SI
-	CMPQ   DX, SI
-	JGT    skip2
 
 loop3:
-	VMOVUPS     (AX)(DX*1), Y12
-	VMOVUPS     (CX)(DX*1), Y13
+	VMOVUPS     (AX), Y12
+	VMOVUPS     (CX), Y13
 	VFMADD231PD Y13, Y12, Y0
-	VFMADD231PD Y12, Y12, Y4
-	VFMADD231PD Y13, Y13, Y8
-	VMOVUPS     32(AX)(DX*1), Y12
-	VMOVUPS     32(CX)(DX*1), Y13
-	VFMADD231PD Y13, Y12, Y1
-	VFMADD231PD Y12, Y12, Y5
-	VFMADD231PD Y13, Y13, Y9
-	VMOVUPS     64(AX)(DX*1), Y12
-	VMOVUPS     64(CX)(DX*1), Y13
-	VFMADD231PD Y13, Y12, Y2
-	VFMADD231PD Y12, Y12, Y6
-	VFMADD231PD Y13, Y13, Y10
-	VMOVUPS     96(AX)(DX*1), Y12
-	VMOVUPS     96(CX)(DX*1), Y13
+	VFMADD231PD Y12, Y12, Y1
+	VFMADD231PD Y13, Y13, Y2
+	VMOVUPS     32(AX), Y12
+	VMOVUPS     32(CX), Y13
 	VFMADD231PD Y13, Y12, Y3
+	VFMADD231PD Y12, Y12, Y4
+	VFMADD231PD Y13, Y13, Y5
+	VMOVUPS     64(AX), Y12
+	VMOVUPS     64(CX), Y13
+	VFMADD231PD Y13, Y12, Y6
 	VFMADD231PD Y12, Y12, Y7
+	VFMADD231PD Y13, Y13, Y8
+	VMOVUPS     96(AX), Y12
+	VMOVUPS     96(CX), Y13
+	VFMADD231PD Y13, Y12, Y9
+	VFMADD231PD Y12, Y12, Y10
 	VFMADD231PD Y13, Y13, Y11
-	ADDQ        $+128, DX
-	CMPQ        DX, SI
-	JLE         loop3
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+	CMPQ        DX, $+128
+	JGE         loop3
+	VADDPD      Y6, Y0, Y0
+	VADDPD      Y7, Y1, Y1
+	VADDPD      Y8, Y2, Y2
+	VADDPD      Y9, Y3, Y3
+	VADDPD      Y10, Y4, Y4
+	VADDPD      Y11, Y5, Y5
 
 skip2:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Y12
-	VMOVUPS     (CX)(DX*1), Y13
-	VFMADD231PD Y13, Y12, Y0
-	VFMADD231PD Y12, Y12, Y4
-	VFMADD231PD Y13, Y13, Y8
-	ADDQ        $+32, DX
-	CMPQ        DX, SI
-	JLE         loop5
+	CMPQ        DX, $+64
+	JLT         skip4
+	VMOVUPS     (AX), Y6
+	VMOVUPS     (CX), Y7
+	VFMADD231PD Y7, Y6, Y0
+	VFMADD231PD Y6, Y6, Y1
+	VFMADD231PD Y7, Y7, Y2
+	VMOVUPS     32(AX), Y6
+	VMOVUPS     32(CX), Y7
+	VFMADD231PD Y7, Y6, Y3
+	VFMADD231PD Y6, Y6, Y4
+	VFMADD231PD Y7, Y7, Y5
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
 
 skip4:
-	CMPQ        DX, BX
-	JGE         skip6
+	VADDPD Y3, Y0, Y0
+	VADDPD Y4, Y1, Y1
+	VADDPD Y5, Y2, Y2
+
+skip1:
+	CMPQ        DX, $+32
+	JLT         skip5
+	VMOVUPS     (AX), Y3
+	VMOVUPS     (CX), Y4
+	VFMADD231PD Y4, Y3, Y0
+	VFMADD231PD Y3, Y3, Y1
+	VFMADD231PD Y4, Y4, Y2
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $-32, DX
+
+skip5:
+	CMPQ        DX, $+0
+	JLE         skip6
+	LEAQ        constants<>+32(SB), BX
 	SUBQ        DX, BX
-	LEAQ        constants<>+32(SB), SI
-	SUBQ        BX, SI
-	VMOVUPS     (SI), Y12
-	VMASKMOVPD  (AX)(DX*1), Y12, Y13
-	VMASKMOVPD  (CX)(DX*1), Y12, Y12
-	VFMADD231PD Y12, Y13, Y0
-	VFMADD231PD Y13, Y13, Y4
-	VFMADD231PD Y12, Y12, Y8
+	VMOVUPS     (BX), Y3
+	VMASKMOVPD  (AX), Y3, Y4
+	VMASKMOVPD  (CX), Y3, Y3
+	VFMADD231PD Y3, Y4, Y0
+	VFMADD231PD Y4, Y4, Y1
+	VFMADD231PD Y3, Y3, Y2
 
 skip6:
-	VADDPD     Y2, Y0, Y0
-	VADDPD     Y3, Y1, Y1
-	VADDPD     Y1, Y0, Y0
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPD     Y0, Y1, Y0
-	VADDPD     Y6, Y4, Y1
-	VADDPD     Y7, Y5, Y2
-	VADDPD     Y2, Y1, Y1
-	VUNPCKLPD  Y1, Y1, Y2
-	VUNPCKHPD  Y1, Y1, Y1
-	VADDPD     Y1, Y2, Y1
-	VPERM2F128 $0x20, Y1, Y1, Y2
-	VPERM2F128 $0x31, Y1, Y1, Y1
-	VADDPD     Y1, Y2, Y1
-	VADDPD     Y10, Y8, Y2
-	VADDPD     Y11, Y9, Y3
-	VADDPD     Y3, Y2, Y2
-	VUNPCKLPD  Y2, Y2, Y3
-	VUNPCKHPD  Y2, Y2, Y2
-	VADDPD     Y2, Y3, Y2
-	VPERM2F128 $0x20, Y2, Y2, Y3
-	VPERM2F128 $0x31, Y2, Y2, Y2
-	VADDPD     Y2, Y3, Y2
-	VMOVSD     X0, ret+24(FP)
-	VMOVSD     X1, ret1+32(FP)
-	VMOVSD     X2, ret2+40(FP)
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPD       X3, X0, X0
+	VMOVHLPS     X0, X0, X3
+	VADDPD       X3, X0, X0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPD       X3, X1, X1
+	VMOVHLPS     X1, X1, X3
+	VADDPD       X3, X1, X1
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPD       X3, X2, X2
+	VMOVHLPS     X2, X2, X3
+	VADDPD       X3, X2, X2
+	VMOVSD       X0, ret+24(FP)
+	VMOVSD       X1, ret1+32(FP)
+	VMOVSD       X2, ret2+40(FP)
 	VZEROUPPER
 	RET
 
 // func dotsAVX2F32(x *byte, y *byte, xLen int) (float32, float32, float32)
 TEXT ·dotsAVX2F32(SB), NOSPLIT, $0-36
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x02, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-32, BX
-	CMPQ        BX, $+0
-	JNE         skip1
-	LEAQ        constants<>+96(SB), BX
-	SUBQ        DX, BX
-	VMOVUPS     (BX), Y0
-	VXORPS      Y1, Y1, Y1
-	VXORPS      Y2, Y2, Y2
-	VXORPS      Y3, Y3, Y3
-	VMASKMOVPS  (AX), Y0, Y4
-	VMASKMOVPS  (CX), Y0, Y0
-	VFMADD231PS Y0, Y4, Y1
-	VFMADD231PS Y4, Y4, Y2
-	VFMADD231PS Y0, Y0, Y3
-	VSHUFPS     $0x88, Y1, Y1, Y0
-	VSHUFPS     $0xdd, Y1, Y1, Y1
-	VADDPS      Y1, Y0, Y0
-	VSHUFPS     $0x88, Y0, Y0, Y1
-	VSHUFPS     $0xdd, Y0, Y0, Y0
-	VADDPS      Y0, Y1, Y0
-	VPERM2F128  $0x20, Y0, Y0, Y1
-	VPERM2F128  $0x31, Y0, Y0, Y0
-	VADDPS      Y0, Y1, Y0
-	VSHUFPS     $0x88, Y2, Y2, Y1
-	VSHUFPS     $0xdd, Y2, Y2, Y2
-	VADDPS      Y2, Y1, Y1
-	VSHUFPS     $0x88, Y1, Y1, Y2
-	VSHUFPS     $0xdd, Y1, Y1, Y1
-	VADDPS      Y1, Y2, Y1
-	VPERM2F128  $0x20, Y1, Y1, Y2
-	VPERM2F128  $0x31, Y1, Y1, Y1
-	VADDPS      Y1, Y2, Y1
-	VSHUFPS     $0x88, Y3, Y3, Y2
-	VSHUFPS     $0xdd, Y3, Y3, Y3
-	VADDPS      Y3, Y2, Y2
-	VSHUFPS     $0x88, Y2, Y2, Y3
-	VSHUFPS     $0xdd, Y2, Y2, Y2
-	VADDPS      Y2, Y3, Y2
-	VPERM2F128  $0x20, Y2, Y2, Y3
-	VPERM2F128  $0x31, Y2, Y2, Y2
-	VADDPS      Y2, Y3, Y2
-	VMOVSS      X0, ret+24(FP)
-	VMOVSS      X1, ret1+28(FP)
-	VMOVSS      X2, ret2+32(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x02, DX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
+	CMPQ   DX, $+64
+	JLT    skip1
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
+	CMPQ   DX, $+128
+	JLT    skip2
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	VXORPS Y8, Y8, Y8
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   BX, SI
-	SUBQ   $+128, SI
-	CMPQ   DX, SI
-	JGT    skip2
 
 loop3:
-	VMOVUPS     (AX)(DX*1), Y12
-	VMOVUPS     (CX)(DX*1), Y13
+	VMOVUPS     (AX), Y12
+	VMOVUPS     (CX), Y13
 	VFMADD231PS Y13, Y12, Y0
-	VFMADD231PS Y12, Y12, Y4
-	VFMADD231PS Y13, Y13, Y8
-	VMOVUPS     32(AX)(DX*1), Y12
-	VMOVUPS     32(CX)(DX*1), Y13
-	VFMADD231PS Y13, Y12, Y1
-	VFMADD231PS Y12, Y12, Y5
-	VFMADD231PS Y13, Y13, Y9
-	VMOVUPS     64(AX)(DX*1), Y12
-	VMOVUPS     64(CX)(DX*1), Y13
-	VFMADD231PS Y13, Y12, Y2
-	VFMADD231PS Y12, Y12, Y6
-	VFMADD231PS Y13, Y13, Y10
-	VMOVUPS     96(AX)(DX*1), Y12
-	VMOVUPS     96(CX)(DX*1), Y13
+	VFMADD231PS Y12, Y12, Y1
+	VFMADD231PS Y13, Y13, Y2
+	VMOVUPS     32(AX), Y12
+	VMOVUPS     32(CX), Y13
 	VFMADD231PS Y13, Y12, Y3
+	VFMADD231PS Y12, Y12, Y4
+	VFMADD231PS Y13, Y13, Y5
+	VMOVUPS     64(AX), Y12
+	VMOVUPS     64(CX), Y13
+	VFMADD231PS Y13, Y12, Y6
 	VFMADD231PS Y12, Y12, Y7
+	VFMADD231PS Y13, Y13, Y8
+	VMOVUPS     96(AX), Y12
+	VMOVUPS     96(CX), Y13
+	VFMADD231PS Y13, Y12, Y9
+	VFMADD231PS Y12, Y12, Y10
 	VFMADD231PS Y13, Y13, Y11
-	ADDQ        $+128, DX
-	CMPQ        DX, SI
-	JLE         loop3
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+	CMPQ        DX, $+128
+	JGE         loop3
+	VADDPS      Y6, Y0, Y0
+	VADDPS      Y7, Y1, Y1
+	VADDPS      Y8, Y2, Y2
+	VADDPS      Y9, Y3, Y3
+	VADDPS      Y10, Y4, Y4
+	VADDPS      Y11, Y5, Y5
 
 skip2:
-	MOVQ BX, SI
-	SUBQ $+32, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Y12
-	VMOVUPS     (CX)(DX*1), Y13
-	VFMADD231PS Y13, Y12, Y0
-	VFMADD231PS Y12, Y12, Y4
-	VFMADD231PS Y13, Y13, Y8
-	ADDQ        $+32, DX
-	CMPQ        DX, SI
-	JLE         loop5
+	CMPQ        DX, $+64
+	JLT         skip4
+	VMOVUPS     (AX), Y6
+	VMOVUPS     (CX), Y7
+	VFMADD231PS Y7, Y6, Y0
+	VFMADD231PS Y6, Y6, Y1
+	VFMADD231PS Y7, Y7, Y2
+	VMOVUPS     32(AX), Y6
+	VMOVUPS     32(CX), Y7
+	VFMADD231PS Y7, Y6, Y3
+	VFMADD231PS Y6, Y6, Y4
+	VFMADD231PS Y7, Y7, Y5
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
 
 skip4:
-	CMPQ        DX, BX
-	JGE         skip6
+	VADDPS Y3, Y0, Y0
+	VADDPS Y4, Y1, Y1
+	VADDPS Y5, Y2, Y2
+
+skip1:
+	CMPQ        DX, $+32
+	JLT         skip5
+	VMOVUPS     (AX), Y3
+	VMOVUPS     (CX), Y4
+	VFMADD231PS Y4, Y3, Y0
+	VFMADD231PS Y3, Y3, Y1
+	VFMADD231PS Y4, Y4, Y2
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $-32, DX
+
+skip5:
+	CMPQ        DX, $+0
+	JLE         skip6
+	LEAQ        constants<>+96(SB), BX
 	SUBQ        DX, BX
-	LEAQ        constants<>+96(SB), SI
-	SUBQ        BX, SI
-	VMOVUPS     (SI), Y12
-	VMASKMOVPS  (AX)(DX*1), Y12, Y13
-	VMASKMOVPS  (CX)(DX*1), Y12, Y12
-	VFMADD231PS Y12, Y13, Y0
-	VFMADD231PS Y13, Y13, Y4
-	VFMADD231PS Y12, Y12, Y8
+	VMOVUPS     (BX), Y3
+	VMASKMOVPS  (AX), Y3, Y4
+	VMASKMOVPS  (CX), Y3, Y3
+	VFMADD231PS Y3, Y4, Y0
+	VFMADD231PS Y4, Y4, Y1
+	VFMADD231PS Y3, Y3, Y2
 
 skip6:
-	VADDPS     Y2, Y0, Y0
-	VADDPS     Y3, Y1, Y1
-	VADDPS     Y1, Y0, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VADDPS     Y6, Y4, Y1
-	VADDPS     Y7, Y5, Y2
-	VADDPS     Y2, Y1, Y1
-	VSHUFPS    $0x88, Y1, Y1, Y2
-	VSHUFPS    $0xdd, Y1, Y1, Y1
-	VADDPS     Y1, Y2, Y1
-	VSHUFPS    $0x88, Y1, Y1, Y2
-	VSHUFPS    $0xdd, Y1, Y1, Y1
-	VADDPS     Y1, Y2, Y1
-	VPERM2F128 $0x20, Y1, Y1, Y2
-	VPERM2F128 $0x31, Y1, Y1, Y1
-	VADDPS     Y1, Y2, Y1
-	VADDPS     Y10, Y8, Y2
-	VADDPS     Y11, Y9, Y3
-	VADDPS     Y3, Y2, Y2
-	VSHUFPS    $0x88, Y2, Y2, Y3
-	VSHUFPS    $0xdd, Y2, Y2, Y2
-	VADDPS     Y2, Y3, Y2
-	VSHUFPS    $0x88, Y2, Y2, Y3
-	VSHUFPS    $0xdd, Y2, Y2, Y2
-	VADDPS     Y2, Y3, Y2
-	VPERM2F128 $0x20, Y2, Y2, Y3
-	VPERM2F128 $0x31, Y2, Y2, Y2
-	VADDPS     Y2, Y3, Y2
-	VMOVSS     X0, ret+24(FP)
-	VMOVSS     X1, ret1+28(FP)
-	VMOVSS     X2, ret2+32(FP)
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPS       X3, X0, X0
+	VMOVHLPS     X0, X0, X3
+	VADDPS       X3, X0, X0
+	VMOVSHDUP    X0, X3
+	VADDPS       X3, X0, X0
+	VEXTRACTF128 $0x01, Y1, X3
+	VADDPS       X3, X1, X1
+	VMOVHLPS     X1, X1, X3
+	VADDPS       X3, X1, X1
+	VMOVSHDUP    X1, X3
+	VADDPS       X3, X1, X1
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X3, X2, X2
+	VMOVHLPS     X2, X2, X3
+	VADDPS       X3, X2, X2
+	VMOVSHDUP    X2, X3
+	VADDPS       X3, X2, X2
+	VMOVSS       X0, ret+24(FP)
+	VMOVSS       X1, ret1+28(FP)
+	VMOVSS       X2, ret2+32(FP)
 	VZEROUPPER
 	RET
 

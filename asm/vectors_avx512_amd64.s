@@ -6,1015 +6,1021 @@
 
 // func dotAVX512F64(x *byte, y *byte, xLen int) float64
 TEXT ·dotAVX512F64(SB), NOSPLIT, $0-32
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x03, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-64, BX
-	CMPQ        BX, $+0
-	JNE         skip1
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x03, DX
+	VXORPS Z0, Z0, Z0
+	CMPQ   DX, $+128
+	JLT    skip1
+	VXORPS Z1, Z1, Z1
+	CMPQ   DX, $+256
+	JLT    skip2
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   DX, $+512
+	JLT    skip3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+loop4:
+	VMOVUPS     (AX), Z8
+	VMOVUPS     (CX), Z9
+	VFMADD231PD Z9, Z8, Z0
+	VMOVUPS     64(AX), Z8
+	VMOVUPS     64(CX), Z9
+	VFMADD231PD Z9, Z8, Z1
+	VMOVUPS     128(AX), Z8
+	VMOVUPS     128(CX), Z9
+	VFMADD231PD Z9, Z8, Z2
+	VMOVUPS     192(AX), Z8
+	VMOVUPS     192(CX), Z9
+	VFMADD231PD Z9, Z8, Z3
+	VMOVUPS     256(AX), Z8
+	VMOVUPS     256(CX), Z9
+	VFMADD231PD Z9, Z8, Z4
+	VMOVUPS     320(AX), Z8
+	VMOVUPS     320(CX), Z9
+	VFMADD231PD Z9, Z8, Z5
+	VMOVUPS     384(AX), Z8
+	VMOVUPS     384(CX), Z9
+	VFMADD231PD Z9, Z8, Z6
+	VMOVUPS     448(AX), Z8
+	VMOVUPS     448(CX), Z9
+	VFMADD231PD Z9, Z8, Z7
+	ADDQ        $+512, AX
+	ADDQ        $+512, CX
+	ADDQ        $-512, DX
+	CMPQ        DX, $+512
+	JGE         loop4
+	VADDPD      Z4, Z0, Z0
+	VADDPD      Z5, Z1, Z1
+	VADDPD      Z6, Z2, Z2
+	VADDPD      Z7, Z3, Z3
+
+skip3:
+	CMPQ        DX, $+256
+	JLT         skip5
+	VMOVUPS     (AX), Z4
+	VMOVUPS     (CX), Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPS     64(AX), Z4
+	VMOVUPS     64(CX), Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPS     128(AX), Z4
+	VMOVUPS     128(CX), Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPS     192(AX), Z4
+	VMOVUPS     192(CX), Z5
+	VFMADD231PD Z5, Z4, Z3
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+
+skip5:
+	VADDPD Z2, Z0, Z0
+	VADDPD Z3, Z1, Z1
+
+skip2:
+	CMPQ        DX, $+128
+	JLT         skip6
+	VMOVUPS     (AX), Z2
+	VMOVUPS     (CX), Z3
+	VFMADD231PD Z3, Z2, Z0
+	VMOVUPS     64(AX), Z2
+	VMOVUPS     64(CX), Z3
+	VFMADD231PD Z3, Z2, Z1
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip6:
+	VADDPD Z1, Z0, Z0
+
+skip1:
+	CMPQ        DX, $+64
+	JLT         skip7
+	VMOVUPS     (AX), Z1
+	VMOVUPS     (CX), Z2
+	VFMADD231PD Z2, Z1, Z0
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
+
+skip7:
+	CMPQ        DX, $+0
+	JLE         skip8
 	SHRQ        $0x03, DX
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
-	VXORPS      Z0, Z0, Z0
 	VMOVUPD.Z   (AX), K1, Z1
 	VMOVUPD.Z   (CX), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
-	VUNPCKLPD   Z0, Z0, Z1
-	VUNPCKHPD   Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VMOVSD      X0, ret+24(FP)
-	VZEROUPPER
-	RET
 
-skip1:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   BX, SI
-	SUBQ   $+256, SI
-	CMPQ   DX, SI
-	JGT    skip2
-
-loop3:
-	VMOVUPS     (AX)(DX*1), Z4
-	VMOVUPS     (CX)(DX*1), Z5
-	VFMADD231PD Z5, Z4, Z0
-	VMOVUPS     64(AX)(DX*1), Z4
-	VMOVUPS     64(CX)(DX*1), Z5
-	VFMADD231PD Z5, Z4, Z1
-	VMOVUPS     128(AX)(DX*1), Z4
-	VMOVUPS     128(CX)(DX*1), Z5
-	VFMADD231PD Z5, Z4, Z2
-	VMOVUPS     192(AX)(DX*1), Z4
-	VMOVUPS     192(CX)(DX*1), Z5
-	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+256, DX
-	CMPQ        DX, SI
-	JLE         loop3
-
-skip2:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Z4
-	VMOVUPS     (CX)(DX*1), Z5
-	VFMADD231PD Z5, Z4, Z0
-	ADDQ        $+64, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	SHRQ        $0x03, BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPD.Z   (AX)(DX*1), K1, Z4
-	VMOVUPD.Z   (CX)(DX*1), K1, Z5
-	VFMADD231PD Z5, Z4, Z0
-
-skip6:
-	VADDPD     Z2, Z0, Z0
-	VADDPD     Z3, Z1, Z1
-	VADDPD     Z1, Z0, Z0
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, ret+24(FP)
+skip8:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
 // func dotAVX512F32(x *byte, y *byte, xLen int) float32
 TEXT ·dotAVX512F32(SB), NOSPLIT, $0-28
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x02, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-64, BX
-	CMPQ        BX, $+0
-	JNE         skip1
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x02, DX
+	VXORPS Z0, Z0, Z0
+	CMPQ   DX, $+128
+	JLT    skip1
+	VXORPS Z1, Z1, Z1
+	CMPQ   DX, $+256
+	JLT    skip2
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   DX, $+512
+	JLT    skip3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+loop4:
+	VMOVUPS     (AX), Z8
+	VMOVUPS     (CX), Z9
+	VFMADD231PS Z9, Z8, Z0
+	VMOVUPS     64(AX), Z8
+	VMOVUPS     64(CX), Z9
+	VFMADD231PS Z9, Z8, Z1
+	VMOVUPS     128(AX), Z8
+	VMOVUPS     128(CX), Z9
+	VFMADD231PS Z9, Z8, Z2
+	VMOVUPS     192(AX), Z8
+	VMOVUPS     192(CX), Z9
+	VFMADD231PS Z9, Z8, Z3
+	VMOVUPS     256(AX), Z8
+	VMOVUPS     256(CX), Z9
+	VFMADD231PS Z9, Z8, Z4
+	VMOVUPS     320(AX), Z8
+	VMOVUPS     320(CX), Z9
+	VFMADD231PS Z9, Z8, Z5
+	VMOVUPS     384(AX), Z8
+	VMOVUPS     384(CX), Z9
+	VFMADD231PS Z9, Z8, Z6
+	VMOVUPS     448(AX), Z8
+	VMOVUPS     448(CX), Z9
+	VFMADD231PS Z9, Z8, Z7
+	ADDQ        $+512, AX
+	ADDQ        $+512, CX
+	ADDQ        $-512, DX
+	CMPQ        DX, $+512
+	JGE         loop4
+	VADDPS      Z4, Z0, Z0
+	VADDPS      Z5, Z1, Z1
+	VADDPS      Z6, Z2, Z2
+	VADDPS      Z7, Z3, Z3
+
+skip3:
+	CMPQ        DX, $+256
+	JLT         skip5
+	VMOVUPS     (AX), Z4
+	VMOVUPS     (CX), Z5
+	VFMADD231PS Z5, Z4, Z0
+	VMOVUPS     64(AX), Z4
+	VMOVUPS     64(CX), Z5
+	VFMADD231PS Z5, Z4, Z1
+	VMOVUPS     128(AX), Z4
+	VMOVUPS     128(CX), Z5
+	VFMADD231PS Z5, Z4, Z2
+	VMOVUPS     192(AX), Z4
+	VMOVUPS     192(CX), Z5
+	VFMADD231PS Z5, Z4, Z3
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+
+skip5:
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z1, Z1
+
+skip2:
+	CMPQ        DX, $+128
+	JLT         skip6
+	VMOVUPS     (AX), Z2
+	VMOVUPS     (CX), Z3
+	VFMADD231PS Z3, Z2, Z0
+	VMOVUPS     64(AX), Z2
+	VMOVUPS     64(CX), Z3
+	VFMADD231PS Z3, Z2, Z1
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip6:
+	VADDPS Z1, Z0, Z0
+
+skip1:
+	CMPQ        DX, $+64
+	JLT         skip7
+	VMOVUPS     (AX), Z1
+	VMOVUPS     (CX), Z2
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
+
+skip7:
+	CMPQ        DX, $+0
+	JLE         skip8
 	SHRQ        $0x02, DX
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
-	VXORPS      Z0, Z0, Z0
 	VMOVUPS.Z   (AX), K1, Z1
 	VMOVUPS.Z   (CX), K1, Z2
 	VFMADD231PS Z2, Z1, Z0
-	VSHUFPS     $0x88, Z0, Z0, Z1
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFPS     $0x88, Z0, Z0, Z1
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VMOVSS      X0, ret+24(FP)
-	VZEROUPPER
-	RET
 
-skip1:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   BX, SI
-	SUBQ   $+256, SI
-	CMPQ   DX, SI
-	JGT    skip2
-
-loop3:
-	VMOVUPS     (AX)(DX*1), Z4
-	VMOVUPS     (CX)(DX*1), Z5
-	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS     64(AX)(DX*1), Z4
-	VMOVUPS     64(CX)(DX*1), Z5
-	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS     128(AX)(DX*1), Z4
-	VMOVUPS     128(CX)(DX*1), Z5
-	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS     192(AX)(DX*1), Z4
-	VMOVUPS     192(CX)(DX*1), Z5
-	VFMADD231PS Z5, Z4, Z3
-	ADDQ        $+256, DX
-	CMPQ        DX, SI
-	JLE         loop3
-
-skip2:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Z4
-	VMOVUPS     (CX)(DX*1), Z5
-	VFMADD231PS Z5, Z4, Z0
-	ADDQ        $+64, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	SHRQ        $0x02, BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPS.Z   (AX)(DX*1), K1, Z4
-	VMOVUPS.Z   (CX)(DX*1), K1, Z5
-	VFMADD231PS Z5, Z4, Z0
-
-skip6:
-	VADDPS     Z2, Z0, Z0
-	VADDPS     Z3, Z1, Z1
-	VADDPS     Z1, Z0, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, ret+24(FP)
+skip8:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
 // func sqDistAVX512F64(x *byte, y *byte, xLen int) float64
 TEXT ·sqDistAVX512F64(SB), NOSPLIT, $0-32
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x03, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-64, BX
-	CMPQ        BX, $+0
-	JNE         skip1
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x03, DX
+	VXORPS Z0, Z0, Z0
+	CMPQ   DX, $+128
+	JLT    skip1
+	VXORPS Z1, Z1, Z1
+	CMPQ   DX, $+256
+	JLT    skip2
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   DX, $+512
+	JLT    skip3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+loop4:
+	VMOVUPS     (AX), Z8
+	VMOVUPS     (CX), Z9
+	VSUBPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z8, Z0
+	VMOVUPS     64(AX), Z8
+	VMOVUPS     64(CX), Z9
+	VSUBPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z8, Z1
+	VMOVUPS     128(AX), Z8
+	VMOVUPS     128(CX), Z9
+	VSUBPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z8, Z2
+	VMOVUPS     192(AX), Z8
+	VMOVUPS     192(CX), Z9
+	VSUBPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z8, Z3
+	VMOVUPS     256(AX), Z8
+	VMOVUPS     256(CX), Z9
+	VSUBPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z8, Z4
+	VMOVUPS     320(AX), Z8
+	VMOVUPS     320(CX), Z9
+	VSUBPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z8, Z5
+	VMOVUPS     384(AX), Z8
+	VMOVUPS     384(CX), Z9
+	VSUBPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z8, Z6
+	VMOVUPS     448(AX), Z8
+	VMOVUPS     448(CX), Z9
+	VSUBPD      Z9, Z8, Z8
+	VFMADD231PD Z8, Z8, Z7
+	ADDQ        $+512, AX
+	ADDQ        $+512, CX
+	ADDQ        $-512, DX
+	CMPQ        DX, $+512
+	JGE         loop4
+	VADDPD      Z4, Z0, Z0
+	VADDPD      Z5, Z1, Z1
+	VADDPD      Z6, Z2, Z2
+	VADDPD      Z7, Z3, Z3
+
+skip3:
+	CMPQ        DX, $+256
+	JLT         skip5
+	VMOVUPS     (AX), Z4
+	VMOVUPS     (CX), Z5
+	VSUBPD      Z5, Z4, Z4
+	VFMADD231PD Z4, Z4, Z0
+	VMOVUPS     64(AX), Z4
+	VMOVUPS     64(CX), Z5
+	VSUBPD      Z5, Z4, Z4
+	VFMADD231PD Z4, Z4, Z1
+	VMOVUPS     128(AX), Z4
+	VMOVUPS     128(CX), Z5
+	VSUBPD      Z5, Z4, Z4
+	VFMADD231PD Z4, Z4, Z2
+	VMOVUPS     192(AX), Z4
+	VMOVUPS     192(CX), Z5
+	VSUBPD      Z5, Z4, Z4
+	VFMADD231PD Z4, Z4, Z3
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+
+skip5:
+	VADDPD Z2, Z0, Z0
+	VADDPD Z3, Z1, Z1
+
+skip2:
+	CMPQ        DX, $+128
+	JLT         skip6
+	VMOVUPS     (AX), Z2
+	VMOVUPS     (CX), Z3
+	VSUBPD      Z3, Z2, Z2
+	VFMADD231PD Z2, Z2, Z0
+	VMOVUPS     64(AX), Z2
+	VMOVUPS     64(CX), Z3
+	VSUBPD      Z3, Z2, Z2
+	VFMADD231PD Z2, Z2, Z1
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip6:
+	VADDPD Z1, Z0, Z0
+
+skip1:
+	CMPQ        DX, $+64
+	JLT         skip7
+	VMOVUPS     (AX), Z1
+	VMOVUPS     (CX), Z2
+	VSUBPD      Z2, Z1, Z1
+	VFMADD231PD Z1, Z1, Z0
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
+
+skip7:
+	CMPQ        DX, $+0
+	JLE         skip8
 	SHRQ        $0x03, DX
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
-	VXORPS      Z0, Z0, Z0
 	VMOVUPD.Z   (AX), K1, Z1
 	VMOVUPD.Z   (CX), K1, Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
-	VUNPCKLPD   Z0, Z0, Z1
-	VUNPCKHPD   Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VMOVSD      X0, ret+24(FP)
-	VZEROUPPER
-	RET
 
-skip1:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   BX, SI
-	SUBQ   $+256, SI
-	CMPQ   DX, SI
-	JGT    skip2
-
-loop3:
-	VMOVUPS     (AX)(DX*1), Z4
-	VMOVUPS     (CX)(DX*1), Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z0
-	VMOVUPS     64(AX)(DX*1), Z4
-	VMOVUPS     64(CX)(DX*1), Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z1
-	VMOVUPS     128(AX)(DX*1), Z4
-	VMOVUPS     128(CX)(DX*1), Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z2
-	VMOVUPS     192(AX)(DX*1), Z4
-	VMOVUPS     192(CX)(DX*1), Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+256, DX
-	CMPQ        DX, SI
-	JLE         loop3
-
-skip2:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Z4
-	VMOVUPS     (CX)(DX*1), Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z0
-	ADDQ        $+64, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	SHRQ        $0x03, BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPD.Z   (AX)(DX*1), K1, Z4
-	VMOVUPD.Z   (CX)(DX*1), K1, Z5
-	VSUBPD      Z5, Z4, Z4
-	VFMADD231PD Z4, Z4, Z0
-
-skip6:
-	VADDPD     Z2, Z0, Z0
-	VADDPD     Z3, Z1, Z1
-	VADDPD     Z1, Z0, Z0
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, ret+24(FP)
+skip8:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
 // func sqDistAVX512F32(x *byte, y *byte, xLen int) float32
 TEXT ·sqDistAVX512F32(SB), NOSPLIT, $0-28
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x02, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-64, BX
-	CMPQ        BX, $+0
-	JNE         skip1
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x02, DX
+	VXORPS Z0, Z0, Z0
+	CMPQ   DX, $+128
+	JLT    skip1
+	VXORPS Z1, Z1, Z1
+	CMPQ   DX, $+256
+	JLT    skip2
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   DX, $+512
+	JLT    skip3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+loop4:
+	VMOVUPS     (AX), Z8
+	VMOVUPS     (CX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VFMADD231PS Z8, Z8, Z0
+	VMOVUPS     64(AX), Z8
+	VMOVUPS     64(CX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VFMADD231PS Z8, Z8, Z1
+	VMOVUPS     128(AX), Z8
+	VMOVUPS     128(CX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VFMADD231PS Z8, Z8, Z2
+	VMOVUPS     192(AX), Z8
+	VMOVUPS     192(CX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS     256(AX), Z8
+	VMOVUPS     256(CX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS     320(AX), Z8
+	VMOVUPS     320(CX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VFMADD231PS Z8, Z8, Z5
+	VMOVUPS     384(AX), Z8
+	VMOVUPS     384(CX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VFMADD231PS Z8, Z8, Z6
+	VMOVUPS     448(AX), Z8
+	VMOVUPS     448(CX), Z9
+	VSUBPS      Z9, Z8, Z8
+	VFMADD231PS Z8, Z8, Z7
+	ADDQ        $+512, AX
+	ADDQ        $+512, CX
+	ADDQ        $-512, DX
+	CMPQ        DX, $+512
+	JGE         loop4
+	VADDPS      Z4, Z0, Z0
+	VADDPS      Z5, Z1, Z1
+	VADDPS      Z6, Z2, Z2
+	VADDPS      Z7, Z3, Z3
+
+skip3:
+	CMPQ        DX, $+256
+	JLT         skip5
+	VMOVUPS     (AX), Z4
+	VMOVUPS     (CX), Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z4, Z0
+	VMOVUPS     64(AX), Z4
+	VMOVUPS     64(CX), Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z4, Z1
+	VMOVUPS     128(AX), Z4
+	VMOVUPS     128(CX), Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z4, Z2
+	VMOVUPS     192(AX), Z4
+	VMOVUPS     192(CX), Z5
+	VSUBPS      Z5, Z4, Z4
+	VFMADD231PS Z4, Z4, Z3
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+
+skip5:
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z1, Z1
+
+skip2:
+	CMPQ        DX, $+128
+	JLT         skip6
+	VMOVUPS     (AX), Z2
+	VMOVUPS     (CX), Z3
+	VSUBPS      Z3, Z2, Z2
+	VFMADD231PS Z2, Z2, Z0
+	VMOVUPS     64(AX), Z2
+	VMOVUPS     64(CX), Z3
+	VSUBPS      Z3, Z2, Z2
+	VFMADD231PS Z2, Z2, Z1
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip6:
+	VADDPS Z1, Z0, Z0
+
+skip1:
+	CMPQ        DX, $+64
+	JLT         skip7
+	VMOVUPS     (AX), Z1
+	VMOVUPS     (CX), Z2
+	VSUBPS      Z2, Z1, Z1
+	VFMADD231PS Z1, Z1, Z0
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
+
+skip7:
+	CMPQ        DX, $+0
+	JLE         skip8
 	SHRQ        $0x02, DX
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
-	VXORPS      Z0, Z0, Z0
 	VMOVUPS.Z   (AX), K1, Z1
 	VMOVUPS.Z   (CX), K1, Z2
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
-	VSHUFPS     $0x88, Z0, Z0, Z1
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFPS     $0x88, Z0, Z0, Z1
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VMOVSS      X0, ret+24(FP)
-	VZEROUPPER
-	RET
 
-skip1:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   BX, SI
-	SUBQ   $+256, SI
-	CMPQ   DX, SI
-	JGT    skip2
-
-loop3:
-	VMOVUPS     (AX)(DX*1), Z4
-	VMOVUPS     (CX)(DX*1), Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z0
-	VMOVUPS     64(AX)(DX*1), Z4
-	VMOVUPS     64(CX)(DX*1), Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z1
-	VMOVUPS     128(AX)(DX*1), Z4
-	VMOVUPS     128(CX)(DX*1), Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z2
-	VMOVUPS     192(AX)(DX*1), Z4
-	VMOVUPS     192(CX)(DX*1), Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+256, DX
-	CMPQ        DX, SI
-	JLE         loop3
-
-skip2:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Z4
-	VMOVUPS     (CX)(DX*1), Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z0
-	ADDQ        $+64, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	SHRQ        $0x02, BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPS.Z   (AX)(DX*1), K1, Z4
-	VMOVUPS.Z   (CX)(DX*1), K1, Z5
-	VSUBPS      Z5, Z4, Z4
-	VFMADD231PS Z4, Z4, Z0
-
-skip6:
-	VADDPS     Z2, Z0, Z0
-	VADDPS     Z3, Z1, Z1
-	VADDPS     Z1, Z0, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, ret+24(FP)
+skip8:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, ret+24(FP)
 	VZEROUPPER
 	RET
 
 // func sqNormAVX512F64(x *byte, xLen int) float64
 TEXT ·sqNormAVX512F64(SB), NOSPLIT, $0-24
-	MOVQ        x+0(FP), AX
-	MOVQ        xLen+8(FP), CX
-	SHLQ        $0x03, CX
-	MOVQ        CX, DX
-	SUBQ        $+1, DX
-	ANDQ        $-64, DX
-	CMPQ        DX, $+0
-	JNE         skip1
+	MOVQ   x+0(FP), AX
+	MOVQ   xLen+8(FP), CX
+	SHLQ   $0x03, CX
+	VXORPS Z0, Z0, Z0
+	CMPQ   CX, $+128
+	JLT    skip1
+	VXORPS Z1, Z1, Z1
+	CMPQ   CX, $+256
+	JLT    skip2
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   CX, $+512
+	JLT    skip3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+loop4:
+	VMOVUPS     (AX), Z8
+	VFMADD231PD Z8, Z8, Z0
+	VMOVUPS     64(AX), Z8
+	VFMADD231PD Z8, Z8, Z1
+	VMOVUPS     128(AX), Z8
+	VFMADD231PD Z8, Z8, Z2
+	VMOVUPS     192(AX), Z8
+	VFMADD231PD Z8, Z8, Z3
+	VMOVUPS     256(AX), Z8
+	VFMADD231PD Z8, Z8, Z4
+	VMOVUPS     320(AX), Z8
+	VFMADD231PD Z8, Z8, Z5
+	VMOVUPS     384(AX), Z8
+	VFMADD231PD Z8, Z8, Z6
+	VMOVUPS     448(AX), Z8
+	VFMADD231PD Z8, Z8, Z7
+	ADDQ        $+512, AX
+	ADDQ        $-512, CX
+	CMPQ        CX, $+512
+	JGE         loop4
+	VADDPD      Z4, Z0, Z0
+	VADDPD      Z5, Z1, Z1
+	VADDPD      Z6, Z2, Z2
+	VADDPD      Z7, Z3, Z3
+
+skip3:
+	CMPQ        CX, $+256
+	JLT         skip5
+	VMOVUPS     (AX), Z4
+	VFMADD231PD Z4, Z4, Z0
+	VMOVUPS     64(AX), Z4
+	VFMADD231PD Z4, Z4, Z1
+	VMOVUPS     128(AX), Z4
+	VFMADD231PD Z4, Z4, Z2
+	VMOVUPS     192(AX), Z4
+	VFMADD231PD Z4, Z4, Z3
+	ADDQ        $+256, AX
+	ADDQ        $-256, CX
+
+skip5:
+	VADDPD Z2, Z0, Z0
+	VADDPD Z3, Z1, Z1
+
+skip2:
+	CMPQ        CX, $+128
+	JLT         skip6
+	VMOVUPS     (AX), Z2
+	VFMADD231PD Z2, Z2, Z0
+	VMOVUPS     64(AX), Z2
+	VFMADD231PD Z2, Z2, Z1
+	ADDQ        $+128, AX
+	ADDQ        $-128, CX
+
+skip6:
+	VADDPD Z1, Z0, Z0
+
+skip1:
+	CMPQ        CX, $+64
+	JLT         skip7
+	VMOVUPS     (AX), Z1
+	VFMADD231PD Z1, Z1, Z0
+	ADDQ        $+64, AX
+	ADDQ        $-64, CX
+
+skip7:
+	CMPQ        CX, $+0
+	JLE         skip8
 	SHRQ        $0x03, CX
 	MOVQ        $-1, DX
 	BZHIQ       CX, DX, DX
 	KMOVW       DX, K1
-	VXORPS      Z0, Z0, Z0
 	VMOVUPD.Z   (AX), K1, Z1
 	VFMADD231PD Z1, Z1, Z0
-	VUNPCKLPD   Z0, Z0, Z1
-	VUNPCKHPD   Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPD      Z0, Z1, Z0
-	VMOVSD      X0, ret+16(FP)
-	VZEROUPPER
-	RET
 
-skip1:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, CX
-	MOVQ   xLen+8(FP), DX
-	SHLQ   $0x03, DX
-	MOVQ   DX, BX
-	SUBQ   $+256, BX
-	CMPQ   CX, BX
-	JGT    skip2
-
-loop3:
-	VMOVUPS     (AX)(CX*1), Z4
-	VFMADD231PD Z4, Z4, Z0
-	VMOVUPS     64(AX)(CX*1), Z4
-	VFMADD231PD Z4, Z4, Z1
-	VMOVUPS     128(AX)(CX*1), Z4
-	VFMADD231PD Z4, Z4, Z2
-	VMOVUPS     192(AX)(CX*1), Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+256, CX
-	CMPQ        CX, BX
-	JLE         loop3
-
-skip2:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(CX*1), Z4
-	VFMADD231PD Z4, Z4, Z0
-	ADDQ        $+64, CX
-	CMPQ        CX, BX
-	JLE         loop5
-
-skip4:
-	CMPQ        CX, DX
-	JGE         skip6
-	SUBQ        CX, DX
-	SHRQ        $0x03, DX
-	MOVQ        $-1, BX
-	BZHIQ       DX, BX, BX
-	KMOVW       BX, K1
-	VMOVUPD.Z   (AX)(CX*1), K1, Z4
-	VFMADD231PD Z4, Z4, Z0
-
-skip6:
-	VADDPD     Z2, Z0, Z0
-	VADDPD     Z3, Z1, Z1
-	VADDPD     Z1, Z0, Z0
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, ret+16(FP)
+skip8:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func sqNormAVX512F32(x *byte, xLen int) float32
 TEXT ·sqNormAVX512F32(SB), NOSPLIT, $0-20
-	MOVQ        x+0(FP), AX
-	MOVQ        xLen+8(FP), CX
-	SHLQ        $0x02, CX
-	MOVQ        CX, DX
-	SUBQ        $+1, DX
-	ANDQ        $-64, DX
-	CMPQ        DX, $+0
-	JNE         skip1
+	MOVQ   x+0(FP), AX
+	MOVQ   xLen+8(FP), CX
+	SHLQ   $0x02, CX
+	VXORPS Z0, Z0, Z0
+	CMPQ   CX, $+128
+	JLT    skip1
+	VXORPS Z1, Z1, Z1
+	CMPQ   CX, $+256
+	JLT    skip2
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	CMPQ   CX, $+512
+	JLT    skip3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+
+loop4:
+	VMOVUPS     (AX), Z8
+	VFMADD231PS Z8, Z8, Z0
+	VMOVUPS     64(AX), Z8
+	VFMADD231PS Z8, Z8, Z1
+	VMOVUPS     128(AX), Z8
+	VFMADD231PS Z8, Z8, Z2
+	VMOVUPS     192(AX), Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS     256(AX), Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS     320(AX), Z8
+	VFMADD231PS Z8, Z8, Z5
+	VMOVUPS     384(AX), Z8
+	VFMADD231PS Z8, Z8, Z6
+	VMOVUPS     448(AX), Z8
+	VFMADD231PS Z8, Z8, Z7
+	ADDQ        $+512, AX
+	ADDQ        $-512, CX
+	CMPQ        CX, $+512
+	JGE         loop4
+	VADDPS      Z4, Z0, Z0
+	VADDPS      Z5, Z1, Z1
+	VADDPS      Z6, Z2, Z2
+	VADDPS      Z7, Z3, Z3
+
+skip3:
+	CMPQ        CX, $+256
+	JLT         skip5
+	VMOVUPS     (AX), Z4
+	VFMADD231PS Z4, Z4, Z0
+	VMOVUPS     64(AX), Z4
+	VFMADD231PS Z4, Z4, Z1
+	VMOVUPS     128(AX), Z4
+	VFMADD231PS Z4, Z4, Z2
+	VMOVUPS     192(AX), Z4
+	VFMADD231PS Z4, Z4, Z3
+	ADDQ        $+256, AX
+	ADDQ        $-256, CX
+
+skip5:
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z1, Z1
+
+skip2:
+	CMPQ        CX, $+128
+	JLT         skip6
+	VMOVUPS     (AX), Z2
+	VFMADD231PS Z2, Z2, Z0
+	VMOVUPS     64(AX), Z2
+	VFMADD231PS Z2, Z2, Z1
+	ADDQ        $+128, AX
+	ADDQ        $-128, CX
+
+skip6:
+	VADDPS Z1, Z0, Z0
+
+skip1:
+	CMPQ        CX, $+64
+	JLT         skip7
+	VMOVUPS     (AX), Z1
+	VFMADD231PS Z1, Z1, Z0
+	ADDQ        $+64, AX
+	ADDQ        $-64, CX
+
+skip7:
+	CMPQ        CX, $+0
+	JLE         skip8
 	SHRQ        $0x02, CX
 	MOVQ        $-1, DX
 	BZHIQ       CX, DX, DX
 	KMOVW       DX, K1
-	VXORPS      Z0, Z0, Z0
 	VMOVUPS.Z   (AX), K1, Z1
 	VFMADD231PS Z1, Z1, Z0
-	VSHUFPS     $0x88, Z0, Z0, Z1
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFPS     $0x88, Z0, Z0, Z1
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z1
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z1, Z0
-	VMOVSS      X0, ret+16(FP)
-	VZEROUPPER
-	RET
 
-skip1:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, CX
-	MOVQ   xLen+8(FP), DX
-	SHLQ   $0x02, DX
-	MOVQ   DX, BX
-	SUBQ   $+256, BX
-	CMPQ   CX, BX
-	JGT    skip2
-
-loop3:
-	VMOVUPS     (AX)(CX*1), Z4
-	VFMADD231PS Z4, Z4, Z0
-	VMOVUPS     64(AX)(CX*1), Z4
-	VFMADD231PS Z4, Z4, Z1
-	VMOVUPS     128(AX)(CX*1), Z4
-	VFMADD231PS Z4, Z4, Z2
-	VMOVUPS     192(AX)(CX*1), Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+256, CX
-	CMPQ        CX, BX
-	JLE         loop3
-
-skip2:
-	MOVQ DX, BX
-	SUBQ $+64, BX
-	CMPQ CX, BX
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(CX*1), Z4
-	VFMADD231PS Z4, Z4, Z0
-	ADDQ        $+64, CX
-	CMPQ        CX, BX
-	JLE         loop5
-
-skip4:
-	CMPQ        CX, DX
-	JGE         skip6
-	SUBQ        CX, DX
-	SHRQ        $0x02, DX
-	MOVQ        $-1, BX
-	BZHIQ       DX, BX, BX
-	KMOVW       BX, K1
-	VMOVUPS.Z   (AX)(CX*1), K1, Z4
-	VFMADD231PS Z4, Z4, Z0
-
-skip6:
-	VADDPS     Z2, Z0, Z0
-	VADDPS     Z3, Z1, Z1
-	VADDPS     Z1, Z0, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, ret+16(FP)
+skip8:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, ret+16(FP)
 	VZEROUPPER
 	RET
 
 // func dotsAVX512F64(x *byte, y *byte, xLen int) (float64, float64, float64)
 TEXT ·dotsAVX512F64(SB), NOSPLIT, $0-48
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x03, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-64, BX
-	CMPQ        BX, $+0
-	JNE         skip1
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x03, DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	CMPQ   DX, $+128
+	JLT    skip1
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	CMPQ   DX, $+256
+	JLT    skip2
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+
+loop3:
+	VMOVUPS     (AX), Z12
+	VMOVUPS     (CX), Z13
+	VFMADD231PD Z13, Z12, Z0
+	VFMADD231PD Z12, Z12, Z1
+	VFMADD231PD Z13, Z13, Z2
+	VMOVUPS     64(AX), Z12
+	VMOVUPS     64(CX), Z13
+	VFMADD231PD Z13, Z12, Z3
+	VFMADD231PD Z12, Z12, Z4
+	VFMADD231PD Z13, Z13, Z5
+	VMOVUPS     128(AX), Z12
+	VMOVUPS     128(CX), Z13
+	VFMADD231PD Z13, Z12, Z6
+	VFMADD231PD Z12, Z12, Z7
+	VFMADD231PD Z13, Z13, Z8
+	VMOVUPS     192(AX), Z12
+	VMOVUPS     192(CX), Z13
+	VFMADD231PD Z13, Z12, Z9
+	VFMADD231PD Z12, Z12, Z10
+	VFMADD231PD Z13, Z13, Z11
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+	CMPQ        DX, $+256
+	JGE         loop3
+	VADDPD      Z6, Z0, Z0
+	VADDPD      Z7, Z1, Z1
+	VADDPD      Z8, Z2, Z2
+	VADDPD      Z9, Z3, Z3
+	VADDPD      Z10, Z4, Z4
+	VADDPD      Z11, Z5, Z5
+
+skip2:
+	CMPQ        DX, $+128
+	JLT         skip4
+	VMOVUPS     (AX), Z6
+	VMOVUPS     (CX), Z7
+	VFMADD231PD Z7, Z6, Z0
+	VFMADD231PD Z6, Z6, Z1
+	VFMADD231PD Z7, Z7, Z2
+	VMOVUPS     64(AX), Z6
+	VMOVUPS     64(CX), Z7
+	VFMADD231PD Z7, Z6, Z3
+	VFMADD231PD Z6, Z6, Z4
+	VFMADD231PD Z7, Z7, Z5
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
+
+skip4:
+	VADDPD Z3, Z0, Z0
+	VADDPD Z4, Z1, Z1
+	VADDPD Z5, Z2, Z2
+
+skip1:
+	CMPQ        DX, $+64
+	JLT         skip5
+	VMOVUPS     (AX), Z3
+	VMOVUPS     (CX), Z4
+	VFMADD231PD Z4, Z3, Z0
+	VFMADD231PD Z3, Z3, Z1
+	VFMADD231PD Z4, Z4, Z2
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
+
+skip5:
+	CMPQ        DX, $+0
+	JLE         skip6
 	SHRQ        $0x03, DX
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
-	VXORPS      Z0, Z0, Z0
-	VXORPS      Z1, Z1, Z1
-	VXORPS      Z2, Z2, Z2
 	VMOVUPD.Z   (AX), K1, Z3
 	VMOVUPD.Z   (CX), K1, Z4
 	VFMADD231PD Z4, Z3, Z0
 	VFMADD231PD Z3, Z3, Z1
 	VFMADD231PD Z4, Z4, Z2
-	VUNPCKLPD   Z0, Z0, Z3
-	VUNPCKHPD   Z0, Z0, Z0
-	VADDPD      Z0, Z3, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z3
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPD      Z0, Z3, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z3
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPD      Z0, Z3, Z0
-	VUNPCKLPD   Z1, Z1, Z3
-	VUNPCKHPD   Z1, Z1, Z1
-	VADDPD      Z1, Z3, Z1
-	VSHUFF32X4  $0x88, Z1, Z1, Z3
-	VSHUFF32X4  $0xdd, Z1, Z1, Z1
-	VADDPD      Z1, Z3, Z1
-	VSHUFF32X4  $0x88, Z1, Z1, Z3
-	VSHUFF32X4  $0xdd, Z1, Z1, Z1
-	VADDPD      Z1, Z3, Z1
-	VUNPCKLPD   Z2, Z2, Z3
-	VUNPCKHPD   Z2, Z2, Z2
-	VADDPD      Z2, Z3, Z2
-	VSHUFF32X4  $0x88, Z2, Z2, Z3
-	VSHUFF32X4  $0xdd, Z2, Z2, Z2
-	VADDPD      Z2, Z3, Z2
-	VSHUFF32X4  $0x88, Z2, Z2, Z3
-	VSHUFF32X4  $0xdd, Z2, Z2, Z2
-	VADDPD      Z2, Z3, Z2
-	VMOVSD      X0, ret+24(FP)
-	VMOVSD      X1, ret1+32(FP)
-	VMOVSD      X2, ret2+40(FP)
-	VZEROUPPER
-	RET
-
-skip1:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x03, BX
-	MOVQ   BX, SI
-	SUBQ   $+256, SI
-	CMPQ   DX, SI
-	JGT    skip2
-
-loop3:
-	VMOVUPS     (AX)(DX*1), Z12
-	VMOVUPS     (CX)(DX*1), Z13
-	VFMADD231PD Z13, Z12, Z0
-	VFMADD231PD Z12, Z12, Z4
-	VFMADD231PD Z13, Z13, Z8
-	VMOVUPS     64(AX)(DX*1), Z12
-	VMOVUPS     64(CX)(DX*1), Z13
-	VFMADD231PD Z13, Z12, Z1
-	VFMADD231PD Z12, Z12, Z5
-	VFMADD231PD Z13, Z13, Z9
-	VMOVUPS     128(AX)(DX*1), Z12
-	VMOVUPS     128(CX)(DX*1), Z13
-	VFMADD231PD Z13, Z12, Z2
-	VFMADD231PD Z12, Z12, Z6
-	VFMADD231PD Z13, Z13, Z10
-	VMOVUPS     192(AX)(DX*1), Z12
-	VMOVUPS     192(CX)(DX*1), Z13
-	VFMADD231PD Z13, Z12, Z3
-	VFMADD231PD Z12, Z12, Z7
-	VFMADD231PD Z13, Z13, Z11
-	ADDQ        $+256, DX
-	CMPQ        DX, SI
-	JLE         loop3
-
-skip2:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Z12
-	VMOVUPS     (CX)(DX*1), Z13
-	VFMADD231PD Z13, Z12, Z0
-	VFMADD231PD Z12, Z12, Z4
-	VFMADD231PD Z13, Z13, Z8
-	ADDQ        $+64, DX
-	CMPQ        DX, SI
-	JLE         loop5
-
-skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	SHRQ        $0x03, BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPD.Z   (AX)(DX*1), K1, Z12
-	VMOVUPD.Z   (CX)(DX*1), K1, Z13
-	VFMADD231PD Z13, Z12, Z0
-	VFMADD231PD Z12, Z12, Z4
-	VFMADD231PD Z13, Z13, Z8
 
 skip6:
-	VADDPD     Z2, Z0, Z0
-	VADDPD     Z3, Z1, Z1
-	VADDPD     Z1, Z0, Z0
-	VUNPCKLPD  Z0, Z0, Z1
-	VUNPCKHPD  Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPD     Z0, Z1, Z0
-	VADDPD     Z6, Z4, Z1
-	VADDPD     Z7, Z5, Z2
-	VADDPD     Z2, Z1, Z1
-	VUNPCKLPD  Z1, Z1, Z2
-	VUNPCKHPD  Z1, Z1, Z1
-	VADDPD     Z1, Z2, Z1
-	VSHUFF32X4 $0x88, Z1, Z1, Z2
-	VSHUFF32X4 $0xdd, Z1, Z1, Z1
-	VADDPD     Z1, Z2, Z1
-	VSHUFF32X4 $0x88, Z1, Z1, Z2
-	VSHUFF32X4 $0xdd, Z1, Z1, Z1
-	VADDPD     Z1, Z2, Z1
-	VADDPD     Z10, Z8, Z2
-	VADDPD     Z11, Z9, Z3
-	VADDPD     Z3, Z2, Z2
-	VUNPCKLPD  Z2, Z2, Z3
-	VUNPCKHPD  Z2, Z2, Z2
-	VADDPD     Z2, Z3, Z2
-	VSHUFF32X4 $0x88, Z2, Z2, Z3
-	VSHUFF32X4 $0xdd, Z2, Z2, Z2
-	VADDPD     Z2, Z3, Z2
-	VSHUFF32X4 $0x88, Z2, Z2, Z3
-	VSHUFF32X4 $0xdd, Z2, Z2, Z2
-	VADDPD     Z2, Z3, Z2
-	VMOVSD     X0, ret+24(FP)
-	VMOVSD     X1, ret1+32(FP)
-	VMOVSD     X2, ret2+40(FP)
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VMOVHLPS      X0, X0, X3
+	VADDPD        X3, X0, X0
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VADDPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VADDPD        X3, X1, X1
+	VMOVHLPS      X1, X1, X3
+	VADDPD        X3, X1, X1
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VADDPD        Y3, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X3
+	VADDPD        X3, X2, X2
+	VMOVHLPS      X2, X2, X3
+	VADDPD        X3, X2, X2
+	VMOVSD        X0, ret+24(FP)
+	VMOVSD        X1, ret1+32(FP)
+	VMOVSD        X2, ret2+40(FP)
 	VZEROUPPER
 	RET
 
 // func dotsAVX512F32(x *byte, y *byte, xLen int) (float32, float32, float32)
 TEXT ·dotsAVX512F32(SB), NOSPLIT, $0-36
-	MOVQ        x+0(FP), AX
-	MOVQ        y+8(FP), CX
-	MOVQ        xLen+16(FP), DX
-	SHLQ        $0x02, DX
-	MOVQ        DX, BX
-	SUBQ        $+1, BX
-	ANDQ        $-64, BX
-	CMPQ        BX, $+0
-	JNE         skip1
-	SHRQ        $0x02, DX
-	MOVQ        $-1, BX
-	BZHIQ       DX, BX, BX
-	KMOVW       BX, K1
-	VXORPS      Z0, Z0, Z0
-	VXORPS      Z1, Z1, Z1
-	VXORPS      Z2, Z2, Z2
-	VMOVUPS.Z   (AX), K1, Z3
-	VMOVUPS.Z   (CX), K1, Z4
-	VFMADD231PS Z4, Z3, Z0
-	VFMADD231PS Z3, Z3, Z1
-	VFMADD231PS Z4, Z4, Z2
-	VSHUFPS     $0x88, Z0, Z0, Z3
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z3, Z0
-	VSHUFPS     $0x88, Z0, Z0, Z3
-	VSHUFPS     $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z3, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z3
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z3, Z0
-	VSHUFF32X4  $0x88, Z0, Z0, Z3
-	VSHUFF32X4  $0xdd, Z0, Z0, Z0
-	VADDPS      Z0, Z3, Z0
-	VSHUFPS     $0x88, Z1, Z1, Z3
-	VSHUFPS     $0xdd, Z1, Z1, Z1
-	VADDPS      Z1, Z3, Z1
-	VSHUFPS     $0x88, Z1, Z1, Z3
-	VSHUFPS     $0xdd, Z1, Z1, Z1
-	VADDPS      Z1, Z3, Z1
-	VSHUFF32X4  $0x88, Z1, Z1, Z3
-	VSHUFF32X4  $0xdd, Z1, Z1, Z1
-	VADDPS      Z1, Z3, Z1
-	VSHUFF32X4  $0x88, Z1, Z1, Z3
-	VSHUFF32X4  $0xdd, Z1, Z1, Z1
-	VADDPS      Z1, Z3, Z1
-	VSHUFPS     $0x88, Z2, Z2, Z3
-	VSHUFPS     $0xdd, Z2, Z2, Z2
-	VADDPS      Z2, Z3, Z2
-	VSHUFPS     $0x88, Z2, Z2, Z3
-	VSHUFPS     $0xdd, Z2, Z2, Z2
-	VADDPS      Z2, Z3, Z2
-	VSHUFF32X4  $0x88, Z2, Z2, Z3
-	VSHUFF32X4  $0xdd, Z2, Z2, Z2
-	VADDPS      Z2, Z3, Z2
-	VSHUFF32X4  $0x88, Z2, Z2, Z3
-	VSHUFF32X4  $0xdd, Z2, Z2, Z2
-	VADDPS      Z2, Z3, Z2
-	VMOVSS      X0, ret+24(FP)
-	VMOVSS      X1, ret1+28(FP)
-	VMOVSS      X2, ret2+32(FP)
-	VZEROUPPER
-	RET
-
-skip1:
+	MOVQ   x+0(FP), AX
+	MOVQ   y+8(FP), CX
+	MOVQ   xLen+16(FP), DX
+	SHLQ   $0x02, DX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
+	CMPQ   DX, $+128
+	JLT    skip1
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
+	CMPQ   DX, $+256
+	JLT    skip2
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
 	VXORPS Z8, Z8, Z8
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	MOVQ   $+0, DX
-	MOVQ   xLen+16(FP), BX
-	SHLQ   $0x02, BX
-	MOVQ   BX, SI
-	SUBQ   $+256, SI
-	CMPQ   DX, SI
-	JGT    skip2
 
 loop3:
-	VMOVUPS     (AX)(DX*1), Z12
-	VMOVUPS     (CX)(DX*1), Z13
+	VMOVUPS     (AX), Z12
+	VMOVUPS     (CX), Z13
 	VFMADD231PS Z13, Z12, Z0
-	VFMADD231PS Z12, Z12, Z4
-	VFMADD231PS Z13, Z13, Z8
-	VMOVUPS     64(AX)(DX*1), Z12
-	VMOVUPS     64(CX)(DX*1), Z13
-	VFMADD231PS Z13, Z12, Z1
-	VFMADD231PS Z12, Z12, Z5
-	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS     128(AX)(DX*1), Z12
-	VMOVUPS     128(CX)(DX*1), Z13
-	VFMADD231PS Z13, Z12, Z2
-	VFMADD231PS Z12, Z12, Z6
-	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS     192(AX)(DX*1), Z12
-	VMOVUPS     192(CX)(DX*1), Z13
+	VFMADD231PS Z12, Z12, Z1
+	VFMADD231PS Z13, Z13, Z2
+	VMOVUPS     64(AX), Z12
+	VMOVUPS     64(CX), Z13
 	VFMADD231PS Z13, Z12, Z3
+	VFMADD231PS Z12, Z12, Z4
+	VFMADD231PS Z13, Z13, Z5
+	VMOVUPS     128(AX), Z12
+	VMOVUPS     128(CX), Z13
+	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z12, Z12, Z7
+	VFMADD231PS Z13, Z13, Z8
+	VMOVUPS     192(AX), Z12
+	VMOVUPS     192(CX), Z13
+	VFMADD231PS Z13, Z12, Z9
+	VFMADD231PS Z12, Z12, Z10
 	VFMADD231PS Z13, Z13, Z11
-	ADDQ        $+256, DX
-	CMPQ        DX, SI
-	JLE         loop3
+	ADDQ        $+256, AX
+	ADDQ        $+256, CX
+	ADDQ        $-256, DX
+	CMPQ        DX, $+256
+	JGE         loop3
+	VADDPS      Z6, Z0, Z0
+	VADDPS      Z7, Z1, Z1
+	VADDPS      Z8, Z2, Z2
+	VADDPS      Z9, Z3, Z3
+	VADDPS      Z10, Z4, Z4
+	VADDPS      Z11, Z5, Z5
 
 skip2:
-	MOVQ BX, SI
-	SUBQ $+64, SI
-	CMPQ DX, SI
-	JGT  skip4
-
-loop5:
-	VMOVUPS     (AX)(DX*1), Z12
-	VMOVUPS     (CX)(DX*1), Z13
-	VFMADD231PS Z13, Z12, Z0
-	VFMADD231PS Z12, Z12, Z4
-	VFMADD231PS Z13, Z13, Z8
-	ADDQ        $+64, DX
-	CMPQ        DX, SI
-	JLE         loop5
+	CMPQ        DX, $+128
+	JLT         skip4
+	VMOVUPS     (AX), Z6
+	VMOVUPS     (CX), Z7
+	VFMADD231PS Z7, Z6, Z0
+	VFMADD231PS Z6, Z6, Z1
+	VFMADD231PS Z7, Z7, Z2
+	VMOVUPS     64(AX), Z6
+	VMOVUPS     64(CX), Z7
+	VFMADD231PS Z7, Z6, Z3
+	VFMADD231PS Z6, Z6, Z4
+	VFMADD231PS Z7, Z7, Z5
+	ADDQ        $+128, AX
+	ADDQ        $+128, CX
+	ADDQ        $-128, DX
 
 skip4:
-	CMPQ        DX, BX
-	JGE         skip6
-	SUBQ        DX, BX
-	SHRQ        $0x02, BX
-	MOVQ        $-1, SI
-	BZHIQ       BX, SI, SI
-	KMOVW       SI, K1
-	VMOVUPS.Z   (AX)(DX*1), K1, Z12
-	VMOVUPS.Z   (CX)(DX*1), K1, Z13
-	VFMADD231PS Z13, Z12, Z0
-	VFMADD231PS Z12, Z12, Z4
-	VFMADD231PS Z13, Z13, Z8
+	VADDPS Z3, Z0, Z0
+	VADDPS Z4, Z1, Z1
+	VADDPS Z5, Z2, Z2
+
+skip1:
+	CMPQ        DX, $+64
+	JLT         skip5
+	VMOVUPS     (AX), Z3
+	VMOVUPS     (CX), Z4
+	VFMADD231PS Z4, Z3, Z0
+	VFMADD231PS Z3, Z3, Z1
+	VFMADD231PS Z4, Z4, Z2
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-64, DX
+
+skip5:
+	CMPQ        DX, $+0
+	JLE         skip6
+	SHRQ        $0x02, DX
+	MOVQ        $-1, BX
+	BZHIQ       DX, BX, BX
+	KMOVW       BX, K1
+	VMOVUPS.Z   (AX), K1, Z3
+	VMOVUPS.Z   (CX), K1, Z4
+	VFMADD231PS Z4, Z3, Z0
+	VFMADD231PS Z3, Z3, Z1
+	VFMADD231PS Z4, Z4, Z2
 
 skip6:
-	VADDPS     Z2, Z0, Z0
-	VADDPS     Z3, Z1, Z1
-	VADDPS     Z1, Z0, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFPS    $0x88, Z0, Z0, Z1
-	VSHUFPS    $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VSHUFF32X4 $0x88, Z0, Z0, Z1
-	VSHUFF32X4 $0xdd, Z0, Z0, Z0
-	VADDPS     Z0, Z1, Z0
-	VADDPS     Z6, Z4, Z1
-	VADDPS     Z7, Z5, Z2
-	VADDPS     Z2, Z1, Z1
-	VSHUFPS    $0x88, Z1, Z1, Z2
-	VSHUFPS    $0xdd, Z1, Z1, Z1
-	VADDPS     Z1, Z2, Z1
-	VSHUFPS    $0x88, Z1, Z1, Z2
-	VSHUFPS    $0xdd, Z1, Z1, Z1
-	VADDPS     Z1, Z2, Z1
-	VSHUFF32X4 $0x88, Z1, Z1, Z2
-	VSHUFF32X4 $0xdd, Z1, Z1, Z1
-	VADDPS     Z1, Z2, Z1
-	VSHUFF32X4 $0x88, Z1, Z1, Z2
-	VSHUFF32X4 $0xdd, Z1, Z1, Z1
-	VADDPS     Z1, Z2, Z1
-	VADDPS     Z10, Z8, Z2
-	VADDPS     Z11, Z9, Z3
-	VADDPS     Z3, Z2, Z2
-	VSHUFPS    $0x88, Z2, Z2, Z3
-	VSHUFPS    $0xdd, Z2, Z2, Z2
-	VADDPS     Z2, Z3, Z2
-	VSHUFPS    $0x88, Z2, Z2, Z3
-	VSHUFPS    $0xdd, Z2, Z2, Z2
-	VADDPS     Z2, Z3, Z2
-	VSHUFF32X4 $0x88, Z2, Z2, Z3
-	VSHUFF32X4 $0xdd, Z2, Z2, Z2
-	VADDPS     Z2, Z3, Z2
-	VSHUFF32X4 $0x88, Z2, Z2, Z3
-	VSHUFF32X4 $0xdd, Z2, Z2, Z2
-	VADDPS     Z2, Z3, Z2
-	VMOVSS     X0, ret+24(FP)
-	VMOVSS     X1, ret1+28(FP)
-	VMOVSS     X2, ret2+32(FP)
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPS        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPS        X3, X0, X0
+	VMOVHLPS      X0, X0, X3
+	VADDPS        X3, X0, X0
+	VMOVSHDUP     X0, X3
+	VADDPS        X3, X0, X0
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VADDPS        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X3
+	VADDPS        X3, X1, X1
+	VMOVHLPS      X1, X1, X3
+	VADDPS        X3, X1, X1
+	VMOVSHDUP     X1, X3
+	VADDPS        X3, X1, X1
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VADDPS        Y3, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X3
+	VADDPS        X3, X2, X2
+	VMOVHLPS      X2, X2, X3
+	VADDPS        X3, X2, X2
+	VMOVSHDUP     X2, X3
+	VADDPS        X3, X2, X2
+	VMOVSS        X0, ret+24(FP)
+	VMOVSS        X1, ret1+28(FP)
+	VMOVSS        X2, ret2+32(FP)
 	VZEROUPPER
 	RET
 

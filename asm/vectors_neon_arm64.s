@@ -6,136 +6,128 @@
 
 // func dotNEONF64(x *byte, y *byte, xLen int) float64
 TEXT ·dotNEONF64(SB), NOSPLIT, $0-32
-	MOVD  $constants<>(SB), R26
-	MOVD  x+0(FP), R0
-	MOVD  y+8(FP), R1
-	MOVD  xLen+16(FP), R2
-	LSL   $3, R2, R2
-	SUB   $1, R2, R3
-	AND   $-16, R3, R3
-	CMP   $0, R3
-	BNE   skip1
-	WORD  $0x6f00e400 // movi v0.2d, #0x0
-	FMOVD (R0), F1
-	CMP   $16, R2
-	BLT   moved2
-	FMOVQ (R0), F1
-
-moved2:
-	FMOVD (R1), F2
-	CMP   $16, R2
-	BLT   moved3
-	FMOVQ (R1), F2
-
-moved3:
-	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  $ret+24(FP), R0
-	FMOVD F0, 0(R0)
-	RET
-
-skip1:
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD xLen+16(FP), R2
+	LSL  $3, R2, R2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
+	CMP  $32, R2
+	BLT  skip1
 	WORD $0x6f00e401 // movi v1.2d, #0x0
+	CMP  $64, R2
+	BLT  skip2
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	CMP  $128, R2
+	BLT  skip3
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R2
-	MOVD xLen+16(FP), R3
-	LSL  $3, R3, R3
-	SUB  $128, R3, R4
-	CMP  R4, R2
-	BGT  skip4
 
-loop5:
-	WORD  $0x3ce26808 // ldr q8, [x0,x2]
-	WORD  $0x3ce26829 // ldr q9, [x1,x2]
+loop4:
+	FMOVQ 0(R0), F8
+	FMOVQ 0(R1), F9
 	WORD  $0x4e69cd00 // fmla v0.2d, v8.2d, v9.2d
-	ADD   R2, R0, R5
-	FMOVQ 16(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R0), F8
+	FMOVQ 16(R1), F9
 	WORD  $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	ADD   R2, R0, R5
-	FMOVQ 32(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R0), F8
+	FMOVQ 32(R1), F9
 	WORD  $0x4e69cd02 // fmla v2.2d, v8.2d, v9.2d
-	ADD   R2, R0, R5
-	FMOVQ 48(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 48(R5), F9
+	FMOVQ 48(R0), F8
+	FMOVQ 48(R1), F9
 	WORD  $0x4e69cd03 // fmla v3.2d, v8.2d, v9.2d
-	ADD   R2, R0, R5
-	FMOVQ 64(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 64(R5), F9
+	FMOVQ 64(R0), F8
+	FMOVQ 64(R1), F9
 	WORD  $0x4e69cd04 // fmla v4.2d, v8.2d, v9.2d
-	ADD   R2, R0, R5
-	FMOVQ 80(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 80(R5), F9
+	FMOVQ 80(R0), F8
+	FMOVQ 80(R1), F9
 	WORD  $0x4e69cd05 // fmla v5.2d, v8.2d, v9.2d
-	ADD   R2, R0, R5
-	FMOVQ 96(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 96(R5), F9
+	FMOVQ 96(R0), F8
+	FMOVQ 96(R1), F9
 	WORD  $0x4e69cd06 // fmla v6.2d, v8.2d, v9.2d
-	ADD   R2, R0, R5
-	FMOVQ 112(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 112(R5), F9
+	FMOVQ 112(R0), F8
+	FMOVQ 112(R1), F9
 	WORD  $0x4e69cd07 // fmla v7.2d, v8.2d, v9.2d
-	ADD   $128, R2, R2
-	CMP   R4, R2
-	BLE   loop5
-
-skip4:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip6
-
-loop7:
-	WORD $0x3ce26808 // ldr q8, [x0,x2]
-	WORD $0x3ce26829 // ldr q9, [x1,x2]
-	WORD $0x4e69cd00 // fmla v0.2d, v8.2d, v9.2d
-	ADD  $16, R2, R2
-	CMP  R4, R2
-	BLE  loop7
-
-skip6:
-	CMP   R3, R2
-	BGE   skip8
-	SUB   R2, R3, R3
-	ADD   R2, R0, R0
-	FMOVD (R0), F8
-	CMP   $16, R3
-	BLT   moved9
-	FMOVQ (R0), F8
-
-moved9:
-	ADD   R2, R1, R0
-	FMOVD (R0), F9
-	CMP   $16, R3
-	BLT   moved10
-	FMOVQ (R0), F9
-
-moved10:
-	WORD $0x4e69cd00 // fmla v0.2d, v8.2d, v9.2d
-
-skip8:
+	ADD   $128, R0, R0
+	ADD   $128, R1, R1
+	SUB   $128, R2, R2
+	CMP   $128, R2
+	BGE   loop4
 	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+
+skip3:
+	CMP   $64, R2
+	BLT   skip5
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
+	FMOVQ 16(R0), F4
+	FMOVQ 16(R1), F5
+	WORD  $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	FMOVQ 32(R0), F4
+	FMOVQ 32(R1), F5
+	WORD  $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	FMOVQ 48(R0), F4
+	FMOVQ 48(R1), F5
+	WORD  $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	SUB   $64, R2, R2
+
+skip5:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+
+skip2:
+	CMP   $32, R2
+	BLT   skip6
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F3
+	WORD  $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	SUB   $32, R2, R2
+
+skip6:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+
+skip1:
+	CMP   $16, R2
+	BLT   skip7
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F2
+	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	SUB   $16, R2, R2
+
+skip7:
+	CMP   $0, R2
+	BLE   skip8
+	FMOVD (R0), F1
+	CMP   $16, R2
+	BLT   moved9
+	FMOVQ (R0), F1
+
+moved9:
+	FMOVD (R1), F2
+	CMP   $16, R2
+	BLT   moved10
+	FMOVQ (R1), F2
+
+moved10:
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+
+skip8:
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -145,167 +137,142 @@ skip8:
 
 // func dotNEONF32(x *byte, y *byte, xLen int) float32
 TEXT ·dotNEONF32(SB), NOSPLIT, $0-28
-	MOVD  $constants<>(SB), R26
-	MOVD  x+0(FP), R0
-	MOVD  y+8(FP), R1
-	MOVD  xLen+16(FP), R2
-	LSL   $2, R2, R2
-	SUB   $1, R2, R3
-	AND   $-16, R3, R3
-	CMP   $0, R3
-	BNE   skip1
-	WORD  $0x6f00e400 // movi v0.2d, #0x0
-	FMOVS (R0), F1
-	CMP   $8, R2
-	BLT   moved2
-	FMOVD (R0), F1
-	CMP   $12, R2
-	BLT   moved2
-	ADD   $8, R0, R3
-	VLD1  (R3), V1.S[2]
-	CMP   $16, R2
-	BLT   moved2
-	FMOVQ (R0), F1
-
-moved2:
-	FMOVS (R1), F2
-	CMP   $8, R2
-	BLT   moved3
-	FMOVD (R1), F2
-	CMP   $12, R2
-	BLT   moved3
-	ADD   $8, R1, R0
-	VLD1  (R0), V2.S[2]
-	CMP   $16, R2
-	BLT   moved3
-	FMOVQ (R1), F2
-
-moved3:
-	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  $ret+24(FP), R0
-	FMOVS F0, 0(R0)
-	RET
-
-skip1:
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD xLen+16(FP), R2
+	LSL  $2, R2, R2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
+	CMP  $32, R2
+	BLT  skip1
 	WORD $0x6f00e401 // movi v1.2d, #0x0
+	CMP  $64, R2
+	BLT  skip2
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	CMP  $128, R2
+	BLT  skip3
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R2
-	MOVD xLen+16(FP), R3
-	LSL  $2, R3, R3
-	SUB  $128, R3, R4
-	CMP  R4, R2
-	BGT  skip4
 
-loop5:
-	WORD  $0x3ce26808 // ldr q8, [x0,x2]
-	WORD  $0x3ce26829 // ldr q9, [x1,x2]
+loop4:
+	FMOVQ 0(R0), F8
+	FMOVQ 0(R1), F9
 	WORD  $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
-	ADD   R2, R0, R5
-	FMOVQ 16(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R0), F8
+	FMOVQ 16(R1), F9
 	WORD  $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	ADD   R2, R0, R5
-	FMOVQ 32(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R0), F8
+	FMOVQ 32(R1), F9
 	WORD  $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
-	ADD   R2, R0, R5
-	FMOVQ 48(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 48(R5), F9
+	FMOVQ 48(R0), F8
+	FMOVQ 48(R1), F9
 	WORD  $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
-	ADD   R2, R0, R5
-	FMOVQ 64(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 64(R5), F9
+	FMOVQ 64(R0), F8
+	FMOVQ 64(R1), F9
 	WORD  $0x4e29cd04 // fmla v4.4s, v8.4s, v9.4s
-	ADD   R2, R0, R5
-	FMOVQ 80(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 80(R5), F9
+	FMOVQ 80(R0), F8
+	FMOVQ 80(R1), F9
 	WORD  $0x4e29cd05 // fmla v5.4s, v8.4s, v9.4s
-	ADD   R2, R0, R5
-	FMOVQ 96(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 96(R5), F9
+	FMOVQ 96(R0), F8
+	FMOVQ 96(R1), F9
 	WORD  $0x4e29cd06 // fmla v6.4s, v8.4s, v9.4s
-	ADD   R2, R0, R5
-	FMOVQ 112(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 112(R5), F9
+	FMOVQ 112(R0), F8
+	FMOVQ 112(R1), F9
 	WORD  $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
-	ADD   $128, R2, R2
-	CMP   R4, R2
-	BLE   loop5
-
-skip4:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip6
-
-loop7:
-	WORD $0x3ce26808 // ldr q8, [x0,x2]
-	WORD $0x3ce26829 // ldr q9, [x1,x2]
-	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
-	ADD  $16, R2, R2
-	CMP  R4, R2
-	BLE  loop7
-
-skip6:
-	CMP   R3, R2
-	BGE   skip8
-	SUB   R2, R3, R3
-	ADD   R2, R0, R0
-	FMOVS (R0), F8
-	CMP   $8, R3
-	BLT   moved9
-	FMOVD (R0), F8
-	CMP   $12, R3
-	BLT   moved9
-	ADD   $8, R0, R4
-	VLD1  (R4), V8.S[2]
-	CMP   $16, R3
-	BLT   moved9
-	FMOVQ (R0), F8
-
-moved9:
-	ADD   R2, R1, R0
-	FMOVS (R0), F9
-	CMP   $8, R3
-	BLT   moved10
-	FMOVD (R0), F9
-	CMP   $12, R3
-	BLT   moved10
-	ADD   $8, R0, R1
-	VLD1  (R1), V9.S[2]
-	CMP   $16, R3
-	BLT   moved10
-	FMOVQ (R0), F9
-
-moved10:
-	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
-
-skip8:
+	ADD   $128, R0, R0
+	ADD   $128, R1, R1
+	SUB   $128, R2, R2
+	CMP   $128, R2
+	BGE   loop4
 	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+
+skip3:
+	CMP   $64, R2
+	BLT   skip5
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
+	FMOVQ 16(R0), F4
+	FMOVQ 16(R1), F5
+	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	FMOVQ 32(R0), F4
+	FMOVQ 32(R1), F5
+	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
+	FMOVQ 48(R0), F4
+	FMOVQ 48(R1), F5
+	WORD  $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	SUB   $64, R2, R2
+
+skip5:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+
+skip2:
+	CMP   $32, R2
+	BLT   skip6
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	WORD  $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F3
+	WORD  $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	SUB   $32, R2, R2
+
+skip6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+
+skip1:
+	CMP   $16, R2
+	BLT   skip7
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F2
+	WORD  $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	SUB   $16, R2, R2
+
+skip7:
+	CMP   $0, R2
+	BLE   skip8
+	FMOVS (R0), F1
+	CMP   $8, R2
+	BLT   moved9
+	FMOVD (R0), F1
+	CMP   $12, R2
+	BLT   moved9
+	ADD   $8, R0, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R2
+	BLT   moved9
+	FMOVQ (R0), F1
+
+moved9:
+	FMOVS (R1), F2
+	CMP   $8, R2
+	BLT   moved10
+	FMOVD (R1), F2
+	CMP   $12, R2
+	BLT   moved10
+	ADD   $8, R1, R0
+	VLD1  (R0), V2.S[2]
+	CMP   $16, R2
+	BLT   moved10
+	FMOVQ (R1), F2
+
+moved10:
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+
+skip8:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -318,147 +285,144 @@ skip8:
 
 // func sqDistNEONF64(x *byte, y *byte, xLen int) float64
 TEXT ·sqDistNEONF64(SB), NOSPLIT, $0-32
-	MOVD  $constants<>(SB), R26
-	MOVD  x+0(FP), R0
-	MOVD  y+8(FP), R1
-	MOVD  xLen+16(FP), R2
-	LSL   $3, R2, R2
-	SUB   $1, R2, R3
-	AND   $-16, R3, R3
-	CMP   $0, R3
-	BNE   skip1
-	WORD  $0x6f00e400 // movi v0.2d, #0x0
-	FMOVD (R0), F1
-	CMP   $16, R2
-	BLT   moved2
-	FMOVQ (R0), F1
-
-moved2:
-	FMOVD (R1), F2
-	CMP   $16, R2
-	BLT   moved3
-	FMOVQ (R1), F2
-
-moved3:
-	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  $ret+24(FP), R0
-	FMOVD F0, 0(R0)
-	RET
-
-skip1:
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD xLen+16(FP), R2
+	LSL  $3, R2, R2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
+	CMP  $32, R2
+	BLT  skip1
 	WORD $0x6f00e401 // movi v1.2d, #0x0
+	CMP  $64, R2
+	BLT  skip2
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	CMP  $128, R2
+	BLT  skip3
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R2
-	MOVD xLen+16(FP), R3
-	LSL  $3, R3, R3
-	SUB  $128, R3, R4
-	CMP  R4, R2
-	BGT  skip4
 
-loop5:
-	WORD  $0x3ce26808 // ldr q8, [x0,x2]
-	WORD  $0x3ce26829 // ldr q9, [x1,x2]
+loop4:
+	FMOVQ 0(R0), F8
+	FMOVQ 0(R1), F9
 	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-	ADD   R2, R0, R5
-	FMOVQ 16(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R0), F8
+	FMOVQ 16(R1), F9
 	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD  $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
-	ADD   R2, R0, R5
-	FMOVQ 32(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R0), F8
+	FMOVQ 32(R1), F9
 	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD  $0x4e68cd02 // fmla v2.2d, v8.2d, v8.2d
-	ADD   R2, R0, R5
-	FMOVQ 48(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 48(R5), F9
+	FMOVQ 48(R0), F8
+	FMOVQ 48(R1), F9
 	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD  $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
-	ADD   R2, R0, R5
-	FMOVQ 64(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 64(R5), F9
+	FMOVQ 64(R0), F8
+	FMOVQ 64(R1), F9
 	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
-	ADD   R2, R0, R5
-	FMOVQ 80(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 80(R5), F9
+	FMOVQ 80(R0), F8
+	FMOVQ 80(R1), F9
 	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD  $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	ADD   R2, R0, R5
-	FMOVQ 96(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 96(R5), F9
+	FMOVQ 96(R0), F8
+	FMOVQ 96(R1), F9
 	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
-	ADD   R2, R0, R5
-	FMOVQ 112(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 112(R5), F9
+	FMOVQ 112(R0), F8
+	FMOVQ 112(R1), F9
 	WORD  $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   $128, R2, R2
-	CMP   R4, R2
-	BLE   loop5
-
-skip4:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip6
-
-loop7:
-	WORD $0x3ce26808 // ldr q8, [x0,x2]
-	WORD $0x3ce26829 // ldr q9, [x1,x2]
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-	ADD  $16, R2, R2
-	CMP  R4, R2
-	BLE  loop7
-
-skip6:
-	CMP   R3, R2
-	BGE   skip8
-	SUB   R2, R3, R3
-	ADD   R2, R0, R0
-	FMOVD (R0), F8
-	CMP   $16, R3
-	BLT   moved9
-	FMOVQ (R0), F8
-
-moved9:
-	ADD   R2, R1, R0
-	FMOVD (R0), F9
-	CMP   $16, R3
-	BLT   moved10
-	FMOVQ (R0), F9
-
-moved10:
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-
-skip8:
+	ADD   $128, R0, R0
+	ADD   $128, R1, R1
+	SUB   $128, R2, R2
+	CMP   $128, R2
+	BGE   loop4
 	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+
+skip3:
+	CMP   $64, R2
+	BLT   skip5
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	FMOVQ 16(R0), F4
+	FMOVQ 16(R1), F5
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD  $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
+	FMOVQ 32(R0), F4
+	FMOVQ 32(R1), F5
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+	FMOVQ 48(R0), F4
+	FMOVQ 48(R1), F5
+	WORD  $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	SUB   $64, R2, R2
+
+skip5:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+
+skip2:
+	CMP   $32, R2
+	BLT   skip6
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62cc40 // fmla v0.2d, v2.2d, v2.2d
+	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F3
+	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	SUB   $32, R2, R2
+
+skip6:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+
+skip1:
+	CMP   $16, R2
+	BLT   skip7
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F2
+	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	SUB   $16, R2, R2
+
+skip7:
+	CMP   $0, R2
+	BLE   skip8
+	FMOVD (R0), F1
+	CMP   $16, R2
+	BLT   moved9
+	FMOVQ (R0), F1
+
+moved9:
+	FMOVD (R1), F2
+	CMP   $16, R2
+	BLT   moved10
+	FMOVQ (R1), F2
+
+moved10:
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+
+skip8:
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -468,178 +432,158 @@ skip8:
 
 // func sqDistNEONF32(x *byte, y *byte, xLen int) float32
 TEXT ·sqDistNEONF32(SB), NOSPLIT, $0-28
-	MOVD  $constants<>(SB), R26
-	MOVD  x+0(FP), R0
-	MOVD  y+8(FP), R1
-	MOVD  xLen+16(FP), R2
-	LSL   $2, R2, R2
-	SUB   $1, R2, R3
-	AND   $-16, R3, R3
-	CMP   $0, R3
-	BNE   skip1
-	WORD  $0x6f00e400 // movi v0.2d, #0x0
-	FMOVS (R0), F1
-	CMP   $8, R2
-	BLT   moved2
-	FMOVD (R0), F1
-	CMP   $12, R2
-	BLT   moved2
-	ADD   $8, R0, R3
-	VLD1  (R3), V1.S[2]
-	CMP   $16, R2
-	BLT   moved2
-	FMOVQ (R0), F1
-
-moved2:
-	FMOVS (R1), F2
-	CMP   $8, R2
-	BLT   moved3
-	FMOVD (R1), F2
-	CMP   $12, R2
-	BLT   moved3
-	ADD   $8, R1, R0
-	VLD1  (R0), V2.S[2]
-	CMP   $16, R2
-	BLT   moved3
-	FMOVQ (R1), F2
-
-moved3:
-	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  $ret+24(FP), R0
-	FMOVS F0, 0(R0)
-	RET
-
-skip1:
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD xLen+16(FP), R2
+	LSL  $2, R2, R2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
+	CMP  $32, R2
+	BLT  skip1
 	WORD $0x6f00e401 // movi v1.2d, #0x0
+	CMP  $64, R2
+	BLT  skip2
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	CMP  $128, R2
+	BLT  skip3
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R2
-	MOVD xLen+16(FP), R3
-	LSL  $2, R3, R3
-	SUB  $128, R3, R4
-	CMP  R4, R2
-	BGT  skip4
 
-loop5:
-	WORD  $0x3ce26808 // ldr q8, [x0,x2]
-	WORD  $0x3ce26829 // ldr q9, [x1,x2]
+loop4:
+	FMOVQ 0(R0), F8
+	FMOVQ 0(R1), F9
 	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD  $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
-	ADD   R2, R0, R5
-	FMOVQ 16(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 16(R5), F9
+	FMOVQ 16(R0), F8
+	FMOVQ 16(R1), F9
 	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD  $0x4e28cd01 // fmla v1.4s, v8.4s, v8.4s
-	ADD   R2, R0, R5
-	FMOVQ 32(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 32(R5), F9
+	FMOVQ 32(R0), F8
+	FMOVQ 32(R1), F9
 	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD  $0x4e28cd02 // fmla v2.4s, v8.4s, v8.4s
-	ADD   R2, R0, R5
-	FMOVQ 48(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 48(R5), F9
+	FMOVQ 48(R0), F8
+	FMOVQ 48(R1), F9
 	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD  $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
-	ADD   R2, R0, R5
-	FMOVQ 64(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 64(R5), F9
+	FMOVQ 64(R0), F8
+	FMOVQ 64(R1), F9
 	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	ADD   R2, R0, R5
-	FMOVQ 80(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 80(R5), F9
+	FMOVQ 80(R0), F8
+	FMOVQ 80(R1), F9
 	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD  $0x4e28cd05 // fmla v5.4s, v8.4s, v8.4s
-	ADD   R2, R0, R5
-	FMOVQ 96(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 96(R5), F9
+	FMOVQ 96(R0), F8
+	FMOVQ 96(R1), F9
 	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD  $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
-	ADD   R2, R0, R5
-	FMOVQ 112(R5), F8
-	ADD   R2, R1, R5
-	FMOVQ 112(R5), F9
+	FMOVQ 112(R0), F8
+	FMOVQ 112(R1), F9
 	WORD  $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	ADD   $128, R2, R2
-	CMP   R4, R2
-	BLE   loop5
-
-skip4:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip6
-
-loop7:
-	WORD $0x3ce26808 // ldr q8, [x0,x2]
-	WORD $0x3ce26829 // ldr q9, [x1,x2]
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
-	ADD  $16, R2, R2
-	CMP  R4, R2
-	BLE  loop7
-
-skip6:
-	CMP   R3, R2
-	BGE   skip8
-	SUB   R2, R3, R3
-	ADD   R2, R0, R0
-	FMOVS (R0), F8
-	CMP   $8, R3
-	BLT   moved9
-	FMOVD (R0), F8
-	CMP   $12, R3
-	BLT   moved9
-	ADD   $8, R0, R4
-	VLD1  (R4), V8.S[2]
-	CMP   $16, R3
-	BLT   moved9
-	FMOVQ (R0), F8
-
-moved9:
-	ADD   R2, R1, R0
-	FMOVS (R0), F9
-	CMP   $8, R3
-	BLT   moved10
-	FMOVD (R0), F9
-	CMP   $12, R3
-	BLT   moved10
-	ADD   $8, R0, R1
-	VLD1  (R1), V9.S[2]
-	CMP   $16, R3
-	BLT   moved10
-	FMOVQ (R0), F9
-
-moved10:
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
-
-skip8:
+	ADD   $128, R0, R0
+	ADD   $128, R1, R1
+	SUB   $128, R2, R2
+	CMP   $128, R2
+	BGE   loop4
 	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+
+skip3:
+	CMP   $64, R2
+	BLT   skip5
+	FMOVQ 0(R0), F4
+	FMOVQ 0(R1), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	FMOVQ 16(R0), F4
+	FMOVQ 16(R1), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD  $0x4e24cc81 // fmla v1.4s, v4.4s, v4.4s
+	FMOVQ 32(R0), F4
+	FMOVQ 32(R1), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
+	FMOVQ 48(R0), F4
+	FMOVQ 48(R1), F5
+	WORD  $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	SUB   $64, R2, R2
+
+skip5:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+
+skip2:
+	CMP   $32, R2
+	BLT   skip6
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
+	FMOVQ 16(R0), F2
+	FMOVQ 16(R1), F3
+	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	SUB   $32, R2, R2
+
+skip6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+
+skip1:
+	CMP   $16, R2
+	BLT   skip7
+	FMOVQ 0(R0), F1
+	FMOVQ 0(R1), F2
+	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	SUB   $16, R2, R2
+
+skip7:
+	CMP   $0, R2
+	BLE   skip8
+	FMOVS (R0), F1
+	CMP   $8, R2
+	BLT   moved9
+	FMOVD (R0), F1
+	CMP   $12, R2
+	BLT   moved9
+	ADD   $8, R0, R3
+	VLD1  (R3), V1.S[2]
+	CMP   $16, R2
+	BLT   moved9
+	FMOVQ (R0), F1
+
+moved9:
+	FMOVS (R1), F2
+	CMP   $8, R2
+	BLT   moved10
+	FMOVD (R1), F2
+	CMP   $12, R2
+	BLT   moved10
+	ADD   $8, R1, R0
+	VLD1  (R0), V2.S[2]
+	CMP   $16, R2
+	BLT   moved10
+	FMOVQ (R1), F2
+
+moved10:
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+
+skip8:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -652,106 +596,102 @@ skip8:
 
 // func sqNormNEONF64(x *byte, xLen int) float64
 TEXT ·sqNormNEONF64(SB), NOSPLIT, $0-24
-	MOVD  $constants<>(SB), R26
-	MOVD  x+0(FP), R0
-	MOVD  xLen+8(FP), R1
-	LSL   $3, R1, R1
-	SUB   $1, R1, R2
-	AND   $-16, R2, R2
-	CMP   $0, R2
-	BNE   skip1
-	WORD  $0x6f00e400 // movi v0.2d, #0x0
-	FMOVD (R0), F1
-	CMP   $16, R1
-	BLT   moved2
-	FMOVQ (R0), F1
-
-moved2:
-	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  $ret+16(FP), R0
-	FMOVD F0, 0(R0)
-	RET
-
-skip1:
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD xLen+8(FP), R1
+	LSL  $3, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
+	CMP  $32, R1
+	BLT  skip1
 	WORD $0x6f00e401 // movi v1.2d, #0x0
+	CMP  $64, R1
+	BLT  skip2
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	CMP  $128, R1
+	BLT  skip3
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R1
-	MOVD xLen+8(FP), R2
-	LSL  $3, R2, R2
-	SUB  $128, R2, R3
-	CMP  R3, R1
-	BGT  skip3
 
 loop4:
-	WORD  $0x3ce16808 // ldr q8, [x0,x1]
+	FMOVQ 0(R0), F8
 	WORD  $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-	ADD   R1, R0, R4
-	FMOVQ 16(R4), F8
+	FMOVQ 16(R0), F8
 	WORD  $0x4e68cd01 // fmla v1.2d, v8.2d, v8.2d
-	ADD   R1, R0, R4
-	FMOVQ 32(R4), F8
+	FMOVQ 32(R0), F8
 	WORD  $0x4e68cd02 // fmla v2.2d, v8.2d, v8.2d
-	ADD   R1, R0, R4
-	FMOVQ 48(R4), F8
+	FMOVQ 48(R0), F8
 	WORD  $0x4e68cd03 // fmla v3.2d, v8.2d, v8.2d
-	ADD   R1, R0, R4
-	FMOVQ 64(R4), F8
+	FMOVQ 64(R0), F8
 	WORD  $0x4e68cd04 // fmla v4.2d, v8.2d, v8.2d
-	ADD   R1, R0, R4
-	FMOVQ 80(R4), F8
+	FMOVQ 80(R0), F8
 	WORD  $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	ADD   R1, R0, R4
-	FMOVQ 96(R4), F8
+	FMOVQ 96(R0), F8
 	WORD  $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
-	ADD   R1, R0, R4
-	FMOVQ 112(R4), F8
+	FMOVQ 112(R0), F8
 	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
-	ADD   $128, R1, R1
-	CMP   R3, R1
-	BLE   loop4
-
-skip3:
-	SUB $16, R2, R3
-	CMP R3, R1
-	BGT skip5
-
-loop6:
-	WORD $0x3ce16808 // ldr q8, [x0,x1]
-	WORD $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-	ADD  $16, R1, R1
-	CMP  R3, R1
-	BLE  loop6
-
-skip5:
-	CMP   R2, R1
-	BGE   skip7
-	SUB   R1, R2, R2
-	ADD   R1, R0, R0
-	FMOVD (R0), F8
-	CMP   $16, R2
-	BLT   moved8
-	FMOVQ (R0), F8
-
-moved8:
-	WORD $0x4e68cd00 // fmla v0.2d, v8.2d, v8.2d
-
-skip7:
+	ADD   $128, R0, R0
+	SUB   $128, R1, R1
+	CMP   $128, R1
+	BGE   loop4
 	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+
+skip3:
+	CMP   $64, R1
+	BLT   skip5
+	FMOVQ 0(R0), F4
+	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
+	FMOVQ 16(R0), F4
+	WORD  $0x4e64cc81 // fmla v1.2d, v4.2d, v4.2d
+	FMOVQ 32(R0), F4
+	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+	FMOVQ 48(R0), F4
+	WORD  $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	ADD   $64, R0, R0
+	SUB   $64, R1, R1
+
+skip5:
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+
+skip2:
+	CMP   $32, R1
+	BLT   skip6
+	FMOVQ 0(R0), F2
+	WORD  $0x4e62cc40 // fmla v0.2d, v2.2d, v2.2d
+	FMOVQ 16(R0), F2
+	WORD  $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
+	ADD   $32, R0, R0
+	SUB   $32, R1, R1
+
+skip6:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+
+skip1:
+	CMP   $16, R1
+	BLT   skip7
+	FMOVQ 0(R0), F1
+	WORD  $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	ADD   $16, R0, R0
+	SUB   $16, R1, R1
+
+skip7:
+	CMP   $0, R1
+	BLE   skip8
+	FMOVD (R0), F1
+	CMP   $16, R1
+	BLT   moved9
+	FMOVQ (R0), F1
+
+moved9:
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+
+skip8:
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -761,123 +701,109 @@ skip7:
 
 // func sqNormNEONF32(x *byte, xLen int) float32
 TEXT ·sqNormNEONF32(SB), NOSPLIT, $0-20
-	MOVD  $constants<>(SB), R26
-	MOVD  x+0(FP), R0
-	MOVD  xLen+8(FP), R1
-	LSL   $2, R1, R1
-	SUB   $1, R1, R2
-	AND   $-16, R2, R2
-	CMP   $0, R2
-	BNE   skip1
-	WORD  $0x6f00e400 // movi v0.2d, #0x0
-	FMOVS (R0), F1
-	CMP   $8, R1
-	BLT   moved2
-	FMOVD (R0), F1
-	CMP   $12, R1
-	BLT   moved2
-	ADD   $8, R0, R2
-	VLD1  (R2), V1.S[2]
-	CMP   $16, R1
-	BLT   moved2
-	FMOVQ (R0), F1
-
-moved2:
-	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  $ret+16(FP), R0
-	FMOVS F0, 0(R0)
-	RET
-
-skip1:
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD xLen+8(FP), R1
+	LSL  $2, R1, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
+	CMP  $32, R1
+	BLT  skip1
 	WORD $0x6f00e401 // movi v1.2d, #0x0
+	CMP  $64, R1
+	BLT  skip2
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
+	CMP  $128, R1
+	BLT  skip3
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R1
-	MOVD xLen+8(FP), R2
-	LSL  $2, R2, R2
-	SUB  $128, R2, R3
-	CMP  R3, R1
-	BGT  skip3
 
 loop4:
-	WORD  $0x3ce16808 // ldr q8, [x0,x1]
+	FMOVQ 0(R0), F8
 	WORD  $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
-	ADD   R1, R0, R4
-	FMOVQ 16(R4), F8
+	FMOVQ 16(R0), F8
 	WORD  $0x4e28cd01 // fmla v1.4s, v8.4s, v8.4s
-	ADD   R1, R0, R4
-	FMOVQ 32(R4), F8
+	FMOVQ 32(R0), F8
 	WORD  $0x4e28cd02 // fmla v2.4s, v8.4s, v8.4s
-	ADD   R1, R0, R4
-	FMOVQ 48(R4), F8
+	FMOVQ 48(R0), F8
 	WORD  $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
-	ADD   R1, R0, R4
-	FMOVQ 64(R4), F8
+	FMOVQ 64(R0), F8
 	WORD  $0x4e28cd04 // fmla v4.4s, v8.4s, v8.4s
-	ADD   R1, R0, R4
-	FMOVQ 80(R4), F8
+	FMOVQ 80(R0), F8
 	WORD  $0x4e28cd05 // fmla v5.4s, v8.4s, v8.4s
-	ADD   R1, R0, R4
-	FMOVQ 96(R4), F8
+	FMOVQ 96(R0), F8
 	WORD  $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
-	ADD   R1, R0, R4
-	FMOVQ 112(R4), F8
+	FMOVQ 112(R0), F8
 	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	ADD   $128, R1, R1
-	CMP   R3, R1
-	BLE   loop4
-
-skip3:
-	SUB $16, R2, R3
-	CMP R3, R1
-	BGT skip5
-
-loop6:
-	WORD $0x3ce16808 // ldr q8, [x0,x1]
-	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
-	ADD  $16, R1, R1
-	CMP  R3, R1
-	BLE  loop6
-
-skip5:
-	CMP   R2, R1
-	BGE   skip7
-	SUB   R1, R2, R2
-	ADD   R1, R0, R0
-	FMOVS (R0), F8
-	CMP   $8, R2
-	BLT   moved8
-	FMOVD (R0), F8
-	CMP   $12, R2
-	BLT   moved8
-	ADD   $8, R0, R1
-	VLD1  (R1), V8.S[2]
-	CMP   $16, R2
-	BLT   moved8
-	FMOVQ (R0), F8
-
-moved8:
-	WORD $0x4e28cd00 // fmla v0.4s, v8.4s, v8.4s
-
-skip7:
+	ADD   $128, R0, R0
+	SUB   $128, R1, R1
+	CMP   $128, R1
+	BGE   loop4
 	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+
+skip3:
+	CMP   $64, R1
+	BLT   skip5
+	FMOVQ 0(R0), F4
+	WORD  $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	FMOVQ 16(R0), F4
+	WORD  $0x4e24cc81 // fmla v1.4s, v4.4s, v4.4s
+	FMOVQ 32(R0), F4
+	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
+	FMOVQ 48(R0), F4
+	WORD  $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	ADD   $64, R0, R0
+	SUB   $64, R1, R1
+
+skip5:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+
+skip2:
+	CMP   $32, R1
+	BLT   skip6
+	FMOVQ 0(R0), F2
+	WORD  $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
+	FMOVQ 16(R0), F2
+	WORD  $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
+	ADD   $32, R0, R0
+	SUB   $32, R1, R1
+
+skip6:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+
+skip1:
+	CMP   $16, R1
+	BLT   skip7
+	FMOVQ 0(R0), F1
+	WORD  $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	ADD   $16, R0, R0
+	SUB   $16, R1, R1
+
+skip7:
+	CMP   $0, R1
+	BLE   skip8
+	FMOVS (R0), F1
+	CMP   $8, R1
+	BLT   moved9
+	FMOVD (R0), F1
+	CMP   $12, R1
+	BLT   moved9
+	ADD   $8, R0, R2
+	VLD1  (R2), V1.S[2]
+	CMP   $16, R1
+	BLT   moved9
+	FMOVQ (R0), F1
+
+moved9:
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+
+skip8:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -890,33 +816,190 @@ skip7:
 
 // func dotsNEONF64(x *byte, y *byte, xLen int) (float64, float64, float64)
 TEXT ·dotsNEONF64(SB), NOSPLIT, $0-48
-	MOVD  $constants<>(SB), R26
-	MOVD  x+0(FP), R0
-	MOVD  y+8(FP), R1
-	MOVD  xLen+16(FP), R2
-	LSL   $3, R2, R2
-	SUB   $1, R2, R3
-	AND   $-16, R3, R3
-	CMP   $0, R3
-	BNE   skip1
-	WORD  $0x6f00e400 // movi v0.2d, #0x0
-	WORD  $0x6f00e401 // movi v1.2d, #0x0
-	WORD  $0x6f00e402 // movi v2.2d, #0x0
-	FMOVD (R0), F3
-	CMP   $16, R2
-	BLT   moved2
-	FMOVQ (R0), F3
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD xLen+16(FP), R2
+	LSL  $3, R2, R2
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x6f00e402 // movi v2.2d, #0x0
+	CMP  $32, R2
+	BLT  skip1
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x6f00e404 // movi v4.2d, #0x0
+	WORD $0x6f00e405 // movi v5.2d, #0x0
+	CMP  $64, R2
+	BLT  skip2
+	WORD $0x6f00e406 // movi v6.2d, #0x0
+	WORD $0x6f00e407 // movi v7.2d, #0x0
+	WORD $0x6f00e408 // movi v8.2d, #0x0
+	WORD $0x6f00e409 // movi v9.2d, #0x0
+	WORD $0x6f00e40a // movi v10.2d, #0x0
+	WORD $0x6f00e40b // movi v11.2d, #0x0
+	CMP  $128, R2
+	BLT  skip3
+	WORD $0x6f00e40c // movi v12.2d, #0x0
+	WORD $0x6f00e40d // movi v13.2d, #0x0
+	WORD $0x6f00e40e // movi v14.2d, #0x0
+	WORD $0x6f00e40f // movi v15.2d, #0x0
+	WORD $0x6f00e410 // movi v16.2d, #0x0
+	WORD $0x6f00e411 // movi v17.2d, #0x0
+	WORD $0x6f00e412 // movi v18.2d, #0x0
+	WORD $0x6f00e413 // movi v19.2d, #0x0
+	WORD $0x6f00e414 // movi v20.2d, #0x0
+	WORD $0x6f00e415 // movi v21.2d, #0x0
+	WORD $0x6f00e416 // movi v22.2d, #0x0
+	WORD $0x6f00e417 // movi v23.2d, #0x0
 
-moved2:
-	FMOVD (R1), F4
-	CMP   $16, R2
-	BLT   moved3
-	FMOVQ (R1), F4
+loop4:
+	FMOVQ 0(R0), F24
+	FMOVQ 0(R1), F25
+	WORD  $0x4e79cf00 // fmla v0.2d, v24.2d, v25.2d
+	WORD  $0x4e78cf01 // fmla v1.2d, v24.2d, v24.2d
+	WORD  $0x4e79cf22 // fmla v2.2d, v25.2d, v25.2d
+	FMOVQ 16(R0), F24
+	FMOVQ 16(R1), F25
+	WORD  $0x4e79cf03 // fmla v3.2d, v24.2d, v25.2d
+	WORD  $0x4e78cf04 // fmla v4.2d, v24.2d, v24.2d
+	WORD  $0x4e79cf25 // fmla v5.2d, v25.2d, v25.2d
+	FMOVQ 32(R0), F24
+	FMOVQ 32(R1), F25
+	WORD  $0x4e79cf06 // fmla v6.2d, v24.2d, v25.2d
+	WORD  $0x4e78cf07 // fmla v7.2d, v24.2d, v24.2d
+	WORD  $0x4e79cf28 // fmla v8.2d, v25.2d, v25.2d
+	FMOVQ 48(R0), F24
+	FMOVQ 48(R1), F25
+	WORD  $0x4e79cf09 // fmla v9.2d, v24.2d, v25.2d
+	WORD  $0x4e78cf0a // fmla v10.2d, v24.2d, v24.2d
+	WORD  $0x4e79cf2b // fmla v11.2d, v25.2d, v25.2d
+	FMOVQ 64(R0), F24
+	FMOVQ 64(R1), F25
+	WORD  $0x4e79cf0c // fmla v12.2d, v24.2d, v25.2d
+	WORD  $0x4e78cf0d // fmla v13.2d, v24.2d, v24.2d
+	WORD  $0x4e79cf2e // fmla v14.2d, v25.2d, v25.2d
+	FMOVQ 80(R0), F24
+	FMOVQ 80(R1), F25
+	WORD  $0x4e79cf0f // fmla v15.2d, v24.2d, v25.2d
+	WORD  $0x4e78cf10 // fmla v16.2d, v24.2d, v24.2d
+	WORD  $0x4e79cf31 // fmla v17.2d, v25.2d, v25.2d
+	FMOVQ 96(R0), F24
+	FMOVQ 96(R1), F25
+	WORD  $0x4e79cf12 // fmla v18.2d, v24.2d, v25.2d
+	WORD  $0x4e78cf13 // fmla v19.2d, v24.2d, v24.2d
+	WORD  $0x4e79cf34 // fmla v20.2d, v25.2d, v25.2d
+	FMOVQ 112(R0), F24
+	FMOVQ 112(R1), F25
+	WORD  $0x4e79cf15 // fmla v21.2d, v24.2d, v25.2d
+	WORD  $0x4e78cf16 // fmla v22.2d, v24.2d, v24.2d
+	WORD  $0x4e79cf37 // fmla v23.2d, v25.2d, v25.2d
+	ADD   $128, R0, R0
+	ADD   $128, R1, R1
+	SUB   $128, R2, R2
+	CMP   $128, R2
+	BGE   loop4
+	WORD  $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD  $0x4e6dd421 // fadd v1.2d, v1.2d, v13.2d
+	WORD  $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	WORD  $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
+	WORD  $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD  $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	WORD  $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	WORD  $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	WORD  $0x4e74d508 // fadd v8.2d, v8.2d, v20.2d
+	WORD  $0x4e75d529 // fadd v9.2d, v9.2d, v21.2d
+	WORD  $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
+	WORD  $0x4e77d56b // fadd v11.2d, v11.2d, v23.2d
 
-moved3:
+skip3:
+	CMP   $64, R2
+	BLT   skip5
+	FMOVQ 0(R0), F12
+	FMOVQ 0(R1), F13
+	WORD  $0x4e6dcd80 // fmla v0.2d, v12.2d, v13.2d
+	WORD  $0x4e6ccd81 // fmla v1.2d, v12.2d, v12.2d
+	WORD  $0x4e6dcda2 // fmla v2.2d, v13.2d, v13.2d
+	FMOVQ 16(R0), F12
+	FMOVQ 16(R1), F13
+	WORD  $0x4e6dcd83 // fmla v3.2d, v12.2d, v13.2d
+	WORD  $0x4e6ccd84 // fmla v4.2d, v12.2d, v12.2d
+	WORD  $0x4e6dcda5 // fmla v5.2d, v13.2d, v13.2d
+	FMOVQ 32(R0), F12
+	FMOVQ 32(R1), F13
+	WORD  $0x4e6dcd86 // fmla v6.2d, v12.2d, v13.2d
+	WORD  $0x4e6ccd87 // fmla v7.2d, v12.2d, v12.2d
+	WORD  $0x4e6dcda8 // fmla v8.2d, v13.2d, v13.2d
+	FMOVQ 48(R0), F12
+	FMOVQ 48(R1), F13
+	WORD  $0x4e6dcd89 // fmla v9.2d, v12.2d, v13.2d
+	WORD  $0x4e6ccd8a // fmla v10.2d, v12.2d, v12.2d
+	WORD  $0x4e6dcdab // fmla v11.2d, v13.2d, v13.2d
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	SUB   $64, R2, R2
+
+skip5:
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+
+skip2:
+	CMP   $32, R2
+	BLT   skip6
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	WORD  $0x4e67ccc0 // fmla v0.2d, v6.2d, v7.2d
+	WORD  $0x4e66ccc1 // fmla v1.2d, v6.2d, v6.2d
+	WORD  $0x4e67cce2 // fmla v2.2d, v7.2d, v7.2d
+	FMOVQ 16(R0), F6
+	FMOVQ 16(R1), F7
+	WORD  $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
+	WORD  $0x4e66ccc4 // fmla v4.2d, v6.2d, v6.2d
+	WORD  $0x4e67cce5 // fmla v5.2d, v7.2d, v7.2d
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	SUB   $32, R2, R2
+
+skip6:
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+
+skip1:
+	CMP   $16, R2
+	BLT   skip7
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
 	WORD  $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
 	WORD  $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 	WORD  $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	SUB   $16, R2, R2
+
+skip7:
+	CMP   $0, R2
+	BLE   skip8
+	FMOVD (R0), F3
+	CMP   $16, R2
+	BLT   moved9
+	FMOVQ (R0), F3
+
+moved9:
+	FMOVD (R1), F4
+	CMP   $16, R2
+	BLT   moved10
+	FMOVQ (R1), F4
+
+moved10:
+	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
+	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
+	WORD $0x4e64cc82 // fmla v2.2d, v4.2d, v4.2d
+
+skip8:
 	WORD  $0x4ec01803 // uzp1 v3.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d460 // fadd v0.2d, v3.2d, v0.2d
@@ -934,19 +1017,31 @@ moved3:
 	FMOVD F2, 0(R0)
 	RET
 
-skip1:
+// func dotsNEONF32(x *byte, y *byte, xLen int) (float32, float32, float32)
+TEXT ·dotsNEONF32(SB), NOSPLIT, $0-36
+	MOVD $constants<>(SB), R26
+	MOVD x+0(FP), R0
+	MOVD y+8(FP), R1
+	MOVD xLen+16(FP), R2
+	LSL  $2, R2, R2
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
+	CMP  $32, R2
+	BLT  skip1
 	WORD $0x6f00e403 // movi v3.2d, #0x0
 	WORD $0x6f00e404 // movi v4.2d, #0x0
 	WORD $0x6f00e405 // movi v5.2d, #0x0
+	CMP  $64, R2
+	BLT  skip2
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
 	WORD $0x6f00e408 // movi v8.2d, #0x0
 	WORD $0x6f00e409 // movi v9.2d, #0x0
 	WORD $0x6f00e40a // movi v10.2d, #0x0
 	WORD $0x6f00e40b // movi v11.2d, #0x0
+	CMP  $128, R2
+	BLT  skip3
 	WORD $0x6f00e40c // movi v12.2d, #0x0
 	WORD $0x6f00e40d // movi v13.2d, #0x0
 	WORD $0x6f00e40e // movi v14.2d, #0x0
@@ -959,393 +1054,181 @@ skip1:
 	WORD $0x6f00e415 // movi v21.2d, #0x0
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
-	MOVD $0, R2
-	MOVD xLen+16(FP), R3
-	LSL  $3, R3, R3
-	SUB  $128, R3, R4
-	CMP  R4, R2
-	BGT  skip4
 
-loop5:
-	WORD  $0x3ce26818 // ldr q24, [x0,x2]
-	WORD  $0x3ce26839 // ldr q25, [x1,x2]
-	WORD  $0x4e79cf00 // fmla v0.2d, v24.2d, v25.2d
-	WORD  $0x4e78cf08 // fmla v8.2d, v24.2d, v24.2d
-	WORD  $0x4e79cf30 // fmla v16.2d, v25.2d, v25.2d
-	ADD   R2, R0, R5
-	FMOVQ 16(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 16(R5), F25
-	WORD  $0x4e79cf01 // fmla v1.2d, v24.2d, v25.2d
-	WORD  $0x4e78cf09 // fmla v9.2d, v24.2d, v24.2d
-	WORD  $0x4e79cf31 // fmla v17.2d, v25.2d, v25.2d
-	ADD   R2, R0, R5
-	FMOVQ 32(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 32(R5), F25
-	WORD  $0x4e79cf02 // fmla v2.2d, v24.2d, v25.2d
-	WORD  $0x4e78cf0a // fmla v10.2d, v24.2d, v24.2d
-	WORD  $0x4e79cf32 // fmla v18.2d, v25.2d, v25.2d
-	ADD   R2, R0, R5
-	FMOVQ 48(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 48(R5), F25
-	WORD  $0x4e79cf03 // fmla v3.2d, v24.2d, v25.2d
-	WORD  $0x4e78cf0b // fmla v11.2d, v24.2d, v24.2d
-	WORD  $0x4e79cf33 // fmla v19.2d, v25.2d, v25.2d
-	ADD   R2, R0, R5
-	FMOVQ 64(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 64(R5), F25
-	WORD  $0x4e79cf04 // fmla v4.2d, v24.2d, v25.2d
-	WORD  $0x4e78cf0c // fmla v12.2d, v24.2d, v24.2d
-	WORD  $0x4e79cf34 // fmla v20.2d, v25.2d, v25.2d
-	ADD   R2, R0, R5
-	FMOVQ 80(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 80(R5), F25
-	WORD  $0x4e79cf05 // fmla v5.2d, v24.2d, v25.2d
-	WORD  $0x4e78cf0d // fmla v13.2d, v24.2d, v24.2d
-	WORD  $0x4e79cf35 // fmla v21.2d, v25.2d, v25.2d
-	ADD   R2, R0, R5
-	FMOVQ 96(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 96(R5), F25
-	WORD  $0x4e79cf06 // fmla v6.2d, v24.2d, v25.2d
-	WORD  $0x4e78cf0e // fmla v14.2d, v24.2d, v24.2d
-	WORD  $0x4e79cf36 // fmla v22.2d, v25.2d, v25.2d
-	ADD   R2, R0, R5
-	FMOVQ 112(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 112(R5), F25
-	WORD  $0x4e79cf07 // fmla v7.2d, v24.2d, v25.2d
-	WORD  $0x4e78cf0f // fmla v15.2d, v24.2d, v24.2d
-	WORD  $0x4e79cf37 // fmla v23.2d, v25.2d, v25.2d
-	ADD   $128, R2, R2
-	CMP   R4, R2
-	BLE   loop5
+loop4:
+	FMOVQ 0(R0), F24
+	FMOVQ 0(R1), F25
+	WORD  $0x4e39cf00 // fmla v0.4s, v24.4s, v25.4s
+	WORD  $0x4e38cf01 // fmla v1.4s, v24.4s, v24.4s
+	WORD  $0x4e39cf22 // fmla v2.4s, v25.4s, v25.4s
+	FMOVQ 16(R0), F24
+	FMOVQ 16(R1), F25
+	WORD  $0x4e39cf03 // fmla v3.4s, v24.4s, v25.4s
+	WORD  $0x4e38cf04 // fmla v4.4s, v24.4s, v24.4s
+	WORD  $0x4e39cf25 // fmla v5.4s, v25.4s, v25.4s
+	FMOVQ 32(R0), F24
+	FMOVQ 32(R1), F25
+	WORD  $0x4e39cf06 // fmla v6.4s, v24.4s, v25.4s
+	WORD  $0x4e38cf07 // fmla v7.4s, v24.4s, v24.4s
+	WORD  $0x4e39cf28 // fmla v8.4s, v25.4s, v25.4s
+	FMOVQ 48(R0), F24
+	FMOVQ 48(R1), F25
+	WORD  $0x4e39cf09 // fmla v9.4s, v24.4s, v25.4s
+	WORD  $0x4e38cf0a // fmla v10.4s, v24.4s, v24.4s
+	WORD  $0x4e39cf2b // fmla v11.4s, v25.4s, v25.4s
+	FMOVQ 64(R0), F24
+	FMOVQ 64(R1), F25
+	WORD  $0x4e39cf0c // fmla v12.4s, v24.4s, v25.4s
+	WORD  $0x4e38cf0d // fmla v13.4s, v24.4s, v24.4s
+	WORD  $0x4e39cf2e // fmla v14.4s, v25.4s, v25.4s
+	FMOVQ 80(R0), F24
+	FMOVQ 80(R1), F25
+	WORD  $0x4e39cf0f // fmla v15.4s, v24.4s, v25.4s
+	WORD  $0x4e38cf10 // fmla v16.4s, v24.4s, v24.4s
+	WORD  $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
+	FMOVQ 96(R0), F24
+	FMOVQ 96(R1), F25
+	WORD  $0x4e39cf12 // fmla v18.4s, v24.4s, v25.4s
+	WORD  $0x4e38cf13 // fmla v19.4s, v24.4s, v24.4s
+	WORD  $0x4e39cf34 // fmla v20.4s, v25.4s, v25.4s
+	FMOVQ 112(R0), F24
+	FMOVQ 112(R1), F25
+	WORD  $0x4e39cf15 // fmla v21.4s, v24.4s, v25.4s
+	WORD  $0x4e38cf16 // fmla v22.4s, v24.4s, v24.4s
+	WORD  $0x4e39cf37 // fmla v23.4s, v25.4s, v25.4s
+	ADD   $128, R0, R0
+	ADD   $128, R1, R1
+	SUB   $128, R2, R2
+	CMP   $128, R2
+	BGE   loop4
+	WORD  $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
+	WORD  $0x4e2dd421 // fadd v1.4s, v1.4s, v13.4s
+	WORD  $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
+	WORD  $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
+	WORD  $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	WORD  $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	WORD  $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
+	WORD  $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	WORD  $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD  $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD  $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD  $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
 
-skip4:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip6
+skip3:
+	CMP   $64, R2
+	BLT   skip5
+	FMOVQ 0(R0), F12
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2dcd80 // fmla v0.4s, v12.4s, v13.4s
+	WORD  $0x4e2ccd81 // fmla v1.4s, v12.4s, v12.4s
+	WORD  $0x4e2dcda2 // fmla v2.4s, v13.4s, v13.4s
+	FMOVQ 16(R0), F12
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2dcd83 // fmla v3.4s, v12.4s, v13.4s
+	WORD  $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD  $0x4e2dcda5 // fmla v5.4s, v13.4s, v13.4s
+	FMOVQ 32(R0), F12
+	FMOVQ 32(R1), F13
+	WORD  $0x4e2dcd86 // fmla v6.4s, v12.4s, v13.4s
+	WORD  $0x4e2ccd87 // fmla v7.4s, v12.4s, v12.4s
+	WORD  $0x4e2dcda8 // fmla v8.4s, v13.4s, v13.4s
+	FMOVQ 48(R0), F12
+	FMOVQ 48(R1), F13
+	WORD  $0x4e2dcd89 // fmla v9.4s, v12.4s, v13.4s
+	WORD  $0x4e2ccd8a // fmla v10.4s, v12.4s, v12.4s
+	WORD  $0x4e2dcdab // fmla v11.4s, v13.4s, v13.4s
+	ADD   $64, R0, R0
+	ADD   $64, R1, R1
+	SUB   $64, R2, R2
 
-loop7:
-	WORD $0x3ce26818 // ldr q24, [x0,x2]
-	WORD $0x3ce26839 // ldr q25, [x1,x2]
-	WORD $0x4e79cf00 // fmla v0.2d, v24.2d, v25.2d
-	WORD $0x4e78cf08 // fmla v8.2d, v24.2d, v24.2d
-	WORD $0x4e79cf30 // fmla v16.2d, v25.2d, v25.2d
-	ADD  $16, R2, R2
-	CMP  R4, R2
-	BLE  loop7
+skip5:
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+
+skip2:
+	CMP   $32, R2
+	BLT   skip6
+	FMOVQ 0(R0), F6
+	FMOVQ 0(R1), F7
+	WORD  $0x4e27ccc0 // fmla v0.4s, v6.4s, v7.4s
+	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	WORD  $0x4e27cce2 // fmla v2.4s, v7.4s, v7.4s
+	FMOVQ 16(R0), F6
+	FMOVQ 16(R1), F7
+	WORD  $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
+	WORD  $0x4e26ccc4 // fmla v4.4s, v6.4s, v6.4s
+	WORD  $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
+	ADD   $32, R0, R0
+	ADD   $32, R1, R1
+	SUB   $32, R2, R2
 
 skip6:
-	CMP   R3, R2
-	BGE   skip8
-	SUB   R2, R3, R3
-	ADD   R2, R0, R0
-	FMOVD (R0), F24
-	CMP   $16, R3
-	BLT   moved9
-	FMOVQ (R0), F24
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 
-moved9:
-	ADD   R2, R1, R0
-	FMOVD (R0), F25
-	CMP   $16, R3
-	BLT   moved10
-	FMOVQ (R0), F25
-
-moved10:
-	WORD $0x4e79cf00 // fmla v0.2d, v24.2d, v25.2d
-	WORD $0x4e78cf08 // fmla v8.2d, v24.2d, v24.2d
-	WORD $0x4e79cf30 // fmla v16.2d, v25.2d, v25.2d
-
-skip8:
-	WORD  $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD  $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	WORD  $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD  $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
-	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
-	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	WORD  $0x4e6cd501 // fadd v1.2d, v8.2d, v12.2d
-	WORD  $0x4e6dd522 // fadd v2.2d, v9.2d, v13.2d
-	WORD  $0x4e6ed543 // fadd v3.2d, v10.2d, v14.2d
-	WORD  $0x4e6fd564 // fadd v4.2d, v11.2d, v15.2d
-	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD  $0x4ec11822 // uzp1 v2.2d, v1.2d, v1.2d
-	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
-	WORD  $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
-	WORD  $0x4e74d602 // fadd v2.2d, v16.2d, v20.2d
-	WORD  $0x4e75d623 // fadd v3.2d, v17.2d, v21.2d
-	WORD  $0x4e76d644 // fadd v4.2d, v18.2d, v22.2d
-	WORD  $0x4e77d665 // fadd v5.2d, v19.2d, v23.2d
-	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD  $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD  $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD  $0x4ec21843 // uzp1 v3.2d, v2.2d, v2.2d
-	WORD  $0x4ec25842 // uzp2 v2.2d, v2.2d, v2.2d
-	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
-	MOVD  $ret+24(FP), R0
-	FMOVD F0, 0(R0)
-	MOVD  $ret1+32(FP), R0
-	FMOVD F1, 0(R0)
-	MOVD  $ret2+40(FP), R0
-	FMOVD F2, 0(R0)
-	RET
-
-// func dotsNEONF32(x *byte, y *byte, xLen int) (float32, float32, float32)
-TEXT ·dotsNEONF32(SB), NOSPLIT, $0-36
-	MOVD  $constants<>(SB), R26
-	MOVD  x+0(FP), R0
-	MOVD  y+8(FP), R1
-	MOVD  xLen+16(FP), R2
-	LSL   $2, R2, R2
-	SUB   $1, R2, R3
-	AND   $-16, R3, R3
-	CMP   $0, R3
-	BNE   skip1
-	WORD  $0x6f00e400 // movi v0.2d, #0x0
-	WORD  $0x6f00e401 // movi v1.2d, #0x0
-	WORD  $0x6f00e402 // movi v2.2d, #0x0
-	FMOVS (R0), F3
-	CMP   $8, R2
-	BLT   moved2
-	FMOVD (R0), F3
-	CMP   $12, R2
-	BLT   moved2
-	ADD   $8, R0, R3
-	VLD1  (R3), V3.S[2]
+skip1:
 	CMP   $16, R2
-	BLT   moved2
-	FMOVQ (R0), F3
-
-moved2:
-	FMOVS (R1), F4
-	CMP   $8, R2
-	BLT   moved3
-	FMOVD (R1), F4
-	CMP   $12, R2
-	BLT   moved3
-	ADD   $8, R1, R0
-	VLD1  (R0), V4.S[2]
-	CMP   $16, R2
-	BLT   moved3
-	FMOVQ (R1), F4
-
-moved3:
+	BLT   skip7
+	FMOVQ 0(R0), F3
+	FMOVQ 0(R1), F4
 	WORD  $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
 	WORD  $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 	WORD  $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
-	WORD  $0x4e801803 // uzp1 v3.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	WORD  $0x4e801803 // uzp1 v3.4s, v0.4s, v0.4s
-	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
-	WORD  $0x4e811823 // uzp1 v3.4s, v1.4s, v1.4s
-	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
-	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	WORD  $0x4e811823 // uzp1 v3.4s, v1.4s, v1.4s
-	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
-	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	WORD  $0x4e821843 // uzp1 v3.4s, v2.4s, v2.4s
-	WORD  $0x4e825842 // uzp2 v2.4s, v2.4s, v2.4s
-	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
-	WORD  $0x4e821843 // uzp1 v3.4s, v2.4s, v2.4s
-	WORD  $0x4e825842 // uzp2 v2.4s, v2.4s, v2.4s
-	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
-	MOVD  $ret+24(FP), R0
-	FMOVS F0, 0(R0)
-	MOVD  $ret1+28(FP), R0
-	FMOVS F1, 0(R0)
-	MOVD  $ret2+32(FP), R0
-	FMOVS F2, 0(R0)
-	RET
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	SUB   $16, R2, R2
 
-skip1:
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	WORD $0x6f00e401 // movi v1.2d, #0x0
-	WORD $0x6f00e402 // movi v2.2d, #0x0
-	WORD $0x6f00e403 // movi v3.2d, #0x0
-	WORD $0x6f00e404 // movi v4.2d, #0x0
-	WORD $0x6f00e405 // movi v5.2d, #0x0
-	WORD $0x6f00e406 // movi v6.2d, #0x0
-	WORD $0x6f00e407 // movi v7.2d, #0x0
-	WORD $0x6f00e408 // movi v8.2d, #0x0
-	WORD $0x6f00e409 // movi v9.2d, #0x0
-	WORD $0x6f00e40a // movi v10.2d, #0x0
-	WORD $0x6f00e40b // movi v11.2d, #0x0
-	WORD $0x6f00e40c // movi v12.2d, #0x0
-	WORD $0x6f00e40d // movi v13.2d, #0x0
-	WORD $0x6f00e40e // movi v14.2d, #0x0
-	WORD $0x6f00e40f // movi v15.2d, #0x0
-	WORD $0x6f00e410 // movi v16.2d, #0x0
-	WORD $0x6f00e411 // movi v17.2d, #0x0
-	WORD $0x6f00e412 // movi v18.2d, #0x0
-	WORD $0x6f00e413 // movi v19.2d, #0x0
-	WORD $0x6f00e414 // movi v20.2d, #0x0
-	WORD $0x6f00e415 // movi v21.2d, #0x0
-	WORD $0x6f00e416 // movi v22.2d, #0x0
-	WORD $0x6f00e417 // movi v23.2d, #0x0
-	MOVD $0, R2
-	MOVD xLen+16(FP), R3
-	LSL  $2, R3, R3
-	SUB  $128, R3, R4
-	CMP  R4, R2
-	BGT  skip4
-
-loop5:
-	WORD  $0x3ce26818 // ldr q24, [x0,x2]
-	WORD  $0x3ce26839 // ldr q25, [x1,x2]
-	WORD  $0x4e39cf00 // fmla v0.4s, v24.4s, v25.4s
-	WORD  $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
-	WORD  $0x4e39cf30 // fmla v16.4s, v25.4s, v25.4s
-	ADD   R2, R0, R5
-	FMOVQ 16(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 16(R5), F25
-	WORD  $0x4e39cf01 // fmla v1.4s, v24.4s, v25.4s
-	WORD  $0x4e38cf09 // fmla v9.4s, v24.4s, v24.4s
-	WORD  $0x4e39cf31 // fmla v17.4s, v25.4s, v25.4s
-	ADD   R2, R0, R5
-	FMOVQ 32(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 32(R5), F25
-	WORD  $0x4e39cf02 // fmla v2.4s, v24.4s, v25.4s
-	WORD  $0x4e38cf0a // fmla v10.4s, v24.4s, v24.4s
-	WORD  $0x4e39cf32 // fmla v18.4s, v25.4s, v25.4s
-	ADD   R2, R0, R5
-	FMOVQ 48(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 48(R5), F25
-	WORD  $0x4e39cf03 // fmla v3.4s, v24.4s, v25.4s
-	WORD  $0x4e38cf0b // fmla v11.4s, v24.4s, v24.4s
-	WORD  $0x4e39cf33 // fmla v19.4s, v25.4s, v25.4s
-	ADD   R2, R0, R5
-	FMOVQ 64(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 64(R5), F25
-	WORD  $0x4e39cf04 // fmla v4.4s, v24.4s, v25.4s
-	WORD  $0x4e38cf0c // fmla v12.4s, v24.4s, v24.4s
-	WORD  $0x4e39cf34 // fmla v20.4s, v25.4s, v25.4s
-	ADD   R2, R0, R5
-	FMOVQ 80(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 80(R5), F25
-	WORD  $0x4e39cf05 // fmla v5.4s, v24.4s, v25.4s
-	WORD  $0x4e38cf0d // fmla v13.4s, v24.4s, v24.4s
-	WORD  $0x4e39cf35 // fmla v21.4s, v25.4s, v25.4s
-	ADD   R2, R0, R5
-	FMOVQ 96(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 96(R5), F25
-	WORD  $0x4e39cf06 // fmla v6.4s, v24.4s, v25.4s
-	WORD  $0x4e38cf0e // fmla v14.4s, v24.4s, v24.4s
-	WORD  $0x4e39cf36 // fmla v22.4s, v25.4s, v25.4s
-	ADD   R2, R0, R5
-	FMOVQ 112(R5), F24
-	ADD   R2, R1, R5
-	FMOVQ 112(R5), F25
-	WORD  $0x4e39cf07 // fmla v7.4s, v24.4s, v25.4s
-	WORD  $0x4e38cf0f // fmla v15.4s, v24.4s, v24.4s
-	WORD  $0x4e39cf37 // fmla v23.4s, v25.4s, v25.4s
-	ADD   $128, R2, R2
-	CMP   R4, R2
-	BLE   loop5
-
-skip4:
-	SUB $16, R3, R4
-	CMP R4, R2
-	BGT skip6
-
-loop7:
-	WORD $0x3ce26818 // ldr q24, [x0,x2]
-	WORD $0x3ce26839 // ldr q25, [x1,x2]
-	WORD $0x4e39cf00 // fmla v0.4s, v24.4s, v25.4s
-	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
-	WORD $0x4e39cf30 // fmla v16.4s, v25.4s, v25.4s
-	ADD  $16, R2, R2
-	CMP  R4, R2
-	BLE  loop7
-
-skip6:
-	CMP   R3, R2
-	BGE   skip8
-	SUB   R2, R3, R3
-	ADD   R2, R0, R0
-	FMOVS (R0), F24
-	CMP   $8, R3
+skip7:
+	CMP   $0, R2
+	BLE   skip8
+	FMOVS (R0), F3
+	CMP   $8, R2
 	BLT   moved9
-	FMOVD (R0), F24
-	CMP   $12, R3
+	FMOVD (R0), F3
+	CMP   $12, R2
 	BLT   moved9
-	ADD   $8, R0, R4
-	VLD1  (R4), V24.S[2]
-	CMP   $16, R3
+	ADD   $8, R0, R3
+	VLD1  (R3), V3.S[2]
+	CMP   $16, R2
 	BLT   moved9
-	FMOVQ (R0), F24
+	FMOVQ (R0), F3
 
 moved9:
-	ADD   R2, R1, R0
-	FMOVS (R0), F25
-	CMP   $8, R3
+	FMOVS (R1), F4
+	CMP   $8, R2
 	BLT   moved10
-	FMOVD (R0), F25
-	CMP   $12, R3
+	FMOVD (R1), F4
+	CMP   $12, R2
 	BLT   moved10
-	ADD   $8, R0, R1
-	VLD1  (R1), V25.S[2]
-	CMP   $16, R3
+	ADD   $8, R1, R0
+	VLD1  (R0), V4.S[2]
+	CMP   $16, R2
 	BLT   moved10
-	FMOVQ (R0), F25
+	FMOVQ (R1), F4
 
 moved10:
-	WORD $0x4e39cf00 // fmla v0.4s, v24.4s, v25.4s
-	WORD $0x4e38cf08 // fmla v8.4s, v24.4s, v24.4s
-	WORD $0x4e39cf30 // fmla v16.4s, v25.4s, v25.4s
+	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x4e24cc82 // fmla v2.4s, v4.4s, v4.4s
 
 skip8:
-	WORD  $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD  $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD  $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD  $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e801803 // uzp1 v3.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
+	WORD  $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD  $0x4e801803 // uzp1 v3.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
-	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	WORD  $0x4e2cd501 // fadd v1.4s, v8.4s, v12.4s
-	WORD  $0x4e2dd522 // fadd v2.4s, v9.4s, v13.4s
-	WORD  $0x4e2ed543 // fadd v3.4s, v10.4s, v14.4s
-	WORD  $0x4e2fd564 // fadd v4.4s, v11.4s, v15.4s
-	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD  $0x4e811822 // uzp1 v2.4s, v1.4s, v1.4s
+	WORD  $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD  $0x4e811823 // uzp1 v3.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
-	WORD  $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
-	WORD  $0x4e811822 // uzp1 v2.4s, v1.4s, v1.4s
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD  $0x4e811823 // uzp1 v3.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
-	WORD  $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
-	WORD  $0x4e34d602 // fadd v2.4s, v16.4s, v20.4s
-	WORD  $0x4e35d623 // fadd v3.4s, v17.4s, v21.4s
-	WORD  $0x4e36d644 // fadd v4.4s, v18.4s, v22.4s
-	WORD  $0x4e37d665 // fadd v5.4s, v19.4s, v23.4s
-	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD  $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD  $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD  $0x4e821843 // uzp1 v3.4s, v2.4s, v2.4s
 	WORD  $0x4e825842 // uzp2 v2.4s, v2.4s, v2.4s
 	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s

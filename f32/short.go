@@ -3,6 +3,8 @@
 package f32
 
 import (
+	"math"
+
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/vector"
 )
@@ -48,4 +50,10 @@ func longAxpy(alpha float32, x, y []float32) {
 }
 
 // ordinary reports whether a sum of squares, and its product with another, is far from the ends of either precision's range.
-func ordinary(sum float32) bool { return sum > 0x1p-60 && sum < 0x1p60 }
+// It compares the bits, which takes one step on the integer pipes.
+func ordinary(sum float32) bool {
+	return math.Float32bits(sum)-math.Float32bits(0x1p-60) < math.Float32bits(0x1p60)-math.Float32bits(0x1p-60)
+}
+
+// root returns √x, rounded once. Inlined from another package, it would call math.Sqrt instead of using the instruction.
+func root(x float32) float32 { return float32(math.Sqrt(vector.Widest(x))) }

@@ -18,7 +18,7 @@ func SqDist(x, y []float32) float32 { return measure(x, y, asm.SqDistFloat32, lo
 func Dist(x, y []float32) float32 {
 	if len(x) == len(y) && len(x) <= vector.Chunk {
 		if sum := asm.SqDistFloat32(x, y); ordinary(sum) {
-			return vector.Root(sum)
+			return root(sum)
 		}
 	}
 	mustMatch("f32.Dist", x, y)
@@ -29,7 +29,7 @@ func Dist(x, y []float32) float32 {
 func Norm(x []float32) float32 {
 	if len(x) <= vector.Chunk {
 		if sum := asm.SqNormFloat32(x); ordinary(sum) {
-			return vector.Root(sum)
+			return root(sum)
 		}
 	}
 	return vector.Norm(x)
@@ -41,7 +41,7 @@ func Cosine(x, y []float32) float32 {
 	if len(x) == len(y) && len(x) <= vector.Chunk {
 		// The root of a square is exact, so equal vectors give 1.
 		if xy, xx, yy := asm.DotsFloat32(x, y); ordinary(xx) && ordinary(yy) {
-			if cosine := xy / vector.Root(xx*yy); cosine*cosine <= 1 {
+			if cosine := xy / root(xx*yy); cosine*cosine <= 1 {
 				return cosine
 			}
 		}

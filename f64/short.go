@@ -1,6 +1,8 @@
 package f64
 
 import (
+	"math"
+
 	"github.com/simdkern/simdkern/internal/check"
 	"github.com/simdkern/simdkern/internal/vector"
 )
@@ -46,4 +48,10 @@ func longAxpy(alpha float64, x, y []float64) {
 }
 
 // ordinary reports whether a sum of squares, and its product with another, is far from the ends of either precision's range.
-func ordinary(sum float64) bool { return sum > 0x1p-60 && sum < 0x1p60 }
+// It compares the bits, which takes one step on the integer pipes.
+func ordinary(sum float64) bool {
+	return math.Float64bits(sum)-math.Float64bits(0x1p-60) < math.Float64bits(0x1p60)-math.Float64bits(0x1p-60)
+}
+
+// root returns √x, rounded once. Inlined from another package, it would call math.Sqrt instead of using the instruction.
+func root(x float64) float64 { return float64(math.Sqrt(vector.Widest(x))) }

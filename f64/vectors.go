@@ -16,7 +16,7 @@ func SqDist(x, y []float64) float64 { return measure(x, y, asm.SqDistFloat64, lo
 func Dist(x, y []float64) float64 {
 	if len(x) == len(y) && len(x) <= vector.Chunk {
 		if sum := asm.SqDistFloat64(x, y); ordinary(sum) {
-			return vector.Root(sum)
+			return root(sum)
 		}
 	}
 	mustMatch("f64.Dist", x, y)
@@ -27,7 +27,7 @@ func Dist(x, y []float64) float64 {
 func Norm(x []float64) float64 {
 	if len(x) <= vector.Chunk {
 		if sum := asm.SqNormFloat64(x); ordinary(sum) {
-			return vector.Root(sum)
+			return root(sum)
 		}
 	}
 	return vector.Norm(x)
@@ -39,7 +39,7 @@ func Cosine(x, y []float64) float64 {
 	if len(x) == len(y) && len(x) <= vector.Chunk {
 		// The root of a square is exact, so equal vectors give 1.
 		if xy, xx, yy := asm.DotsFloat64(x, y); ordinary(xx) && ordinary(yy) {
-			if cosine := xy / vector.Root(xx*yy); cosine*cosine <= 1 {
+			if cosine := xy / root(xx*yy); cosine*cosine <= 1 {
 				return cosine
 			}
 		}

@@ -21,32 +21,10 @@ func sumAlong(f *simd.Func, vectors []string, count int, add func(sums, v []simd
 	for _, name := range vectors {
 		starts = append(starts, f.Array(name).Start())
 	}
-	n := f.Len(f.Array(vectors[0]))
-	spreadSums(f)
-	run := func(width int, sweep func(body func(at simd.Lanes))) {
-		sums := make([]simd.Vec, count)
-		for i := range sums {
-			sums[i] = f.Zeros(width)
-		}
-		sweep(func(at simd.Lanes) {
-			for i := range at.Width {
-				var own, v []simd.Vec
-				for _, sum := range sums {
-					own = append(own, sum[i:i+1])
-				}
-				for _, start := range starts {
-					v = append(v, at.LoadRegister(start, i))
-				}
-				add(own, v)
-			}
-		})
-		for i, sum := range sums {
-			sums[i] = f.Fold(sum, f.Add)
-		}
-		f.Return(sums...)
+	if spreadSums(f); count == 1 {
+		f.Unroll = max(f.Unroll, busySums)
 	}
-	f.IfShort(n, func(at simd.Lanes) { run(1, func(body func(simd.Lanes)) { body(at) }) })
-	run(f.Unroll, func(body func(simd.Lanes)) { f.ForEach(n, body) })
+	f.Return(f.Totals(f.SumByHalves(f.Len(f.Array(vectors[0])), count, starts, add))...)
 }
 
 // measurePair sums a term over two vectors.

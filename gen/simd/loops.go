@@ -173,15 +173,6 @@ func (f *Func) sweepWhole(at Lanes, end Int, body func(at Lanes)) {
 	}
 }
 
-// IfShort runs body once and leaves the routine, if a row has from one number to a register of them.
-func (f *Func) IfShort(n Arg, body func(at Lanes)) {
-	bytes := n.Bytes()
-	f.If(f.Masked(f.Minus(bytes, Imm(1)), Imm(-f.VectorBytes)).Equal(Imm(0)), func() {
-		body(Lanes{f: f, Width: 1, part: f.Part(bytes)})
-		f.Leave()
-	})
-}
-
 // ForEachRow steps every matrix through m rows. Body gets the row's number
 // as a count of bytes, which indexes a slice that has a number for each row.
 func (f *Func) ForEachRow(m Arg, body func(row Int)) {

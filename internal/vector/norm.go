@@ -59,8 +59,8 @@ func inRange[T asm.Float](sum T) bool {
 	return float64(sum)*step[T]() >= 1 && !math.IsInf(float64(sum), 1)
 }
 
-// Root returns √x, rounded once.
-func Root[T asm.Float](x T) T { return T(math.Sqrt(float64(x))) }
+// Widest is float64, under a name that stays when package f32 is derived from f64.
+type Widest = float64
 
 // squares returns a sum of squares, and the power of two that its terms were
 // scaled by before squaring. That is 1 unless the plain sum leaves the range.
