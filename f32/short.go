@@ -5,7 +5,9 @@ package f32
 import (
 	"math"
 
+	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/check"
+	"github.com/simdkern/simdkern/internal/tune"
 	"github.com/simdkern/simdkern/internal/vector"
 )
 
@@ -57,3 +59,33 @@ func ordinary(sum float32) bool {
 
 // root returns √x, rounded once. Inlined from another package, it would call math.Sqrt instead of using the instruction.
 func root(x float32) float32 { return float32(math.Sqrt(vector.Widest(x))) }
+
+// isFew reports whether x has some numbers, but so few that a plain loop ends before a routine has begun.
+func isFew(x []float32) bool {
+	return len(x) > 0 && (len(x) <= tune.FewNumbers || len(x) <= tune.FewNumbersInGo && !asm.Vectorised())
+}
+
+// firstLeast is ArgMin of some numbers. One comparison finds both a lesser one and a NaN.
+func firstLeast(x []float32) (at int) {
+	least := x[0]
+	for i, v := range x {
+		if !(v >= least) {
+			if at, least = i, v; v != v {
+				break
+			}
+		}
+	}
+	return at
+}
+
+func firstGreatest(x []float32) (at int) {
+	greatest := x[0]
+	for i, v := range x {
+		if !(v <= greatest) {
+			if at, greatest = i, v; v != v {
+				break
+			}
+		}
+	}
+	return at
+}

@@ -56,7 +56,15 @@ func Axpy(alpha float32, x, y []float32) { update(alpha, x, y, isShortAxpy, asm.
 // Scale multiplies x by alpha.
 //
 //go:noinline
-func Scale(alpha float32, x []float32) { vector.Run(vector.Scale, alpha, x, x) }
+func Scale(alpha float32, x []float32) {
+	if !isFew(x) {
+		vector.Run(vector.Scale, alpha, x, x)
+		return
+	}
+	for i := range x {
+		x[i] *= alpha
+	}
+}
 
 // Sqrt sets dst[i] to √x[i], correctly rounded.
 func Sqrt(dst, x []float32) { apply("f32.Sqrt", vector.Sqrt, dst, x) }

@@ -40,7 +40,7 @@ func eachPair(t *testing.T, body func(t *testing.T, x, y []float32)) {
 		}
 	}
 	if !testing.Short() {
-		lengths = append(lengths, 33_333)
+		lengths = append(lengths, 255, 500, 33_333)
 	}
 	first, second := guard.New(t, 1<<19), guard.New(t, 1<<19)
 	values := oracle.Normal[float32](1, 2*slices.Max(lengths))
@@ -88,6 +88,17 @@ func TestExtremes(t *testing.T) {
 			near(t, "LogSumExp with a NaN", n, f32.LogSumExp(x), math.NaN(), 0)
 			if i, j := f32.ArgMin(x), f32.ArgMax(x); i != n*2/3 || j != i {
 				t.Fatalf("the first NaN at length %d is found at %d and %d", n, i, j)
+			}
+		}
+	})
+}
+
+func TestExtremesTellZerosApart(t *testing.T) {
+	minus := float32(math.Copysign(0, -1))
+	backends.Each(t, func(t *testing.T) {
+		for _, x := range [][]float32{{0, minus}, {minus, 0}, append(make([]float32, 40), minus)} {
+			if least, most := f32.Min(x), f32.Max(x); !math.Signbit(wide(least)) || math.Signbit(wide(most)) || f32.ArgMin(x) != 0 || f32.ArgMax(x) != 0 {
+				t.Errorf("the extremes of %v are %v at %d and %v at %d", x, least, f32.ArgMin(x), most, f32.ArgMax(x))
 			}
 		}
 	})

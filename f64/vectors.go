@@ -54,7 +54,15 @@ func Axpy(alpha float64, x, y []float64) { update(alpha, x, y, isShortAxpy, asm.
 // Scale multiplies x by alpha.
 //
 //go:noinline
-func Scale(alpha float64, x []float64) { vector.Run(vector.Scale, alpha, x, x) }
+func Scale(alpha float64, x []float64) {
+	if !isFew(x) {
+		vector.Run(vector.Scale, alpha, x, x)
+		return
+	}
+	for i := range x {
+		x[i] *= alpha
+	}
+}
 
 // Sqrt sets dst[i] to √x[i], correctly rounded.
 func Sqrt(dst, x []float64) { apply("f64.Sqrt", vector.Sqrt, dst, x) }

@@ -38,7 +38,7 @@ func eachPair(t *testing.T, body func(t *testing.T, x, y []float64)) {
 		}
 	}
 	if !testing.Short() {
-		lengths = append(lengths, 33_333)
+		lengths = append(lengths, 255, 500, 33_333)
 	}
 	first, second := guard.New(t, 1<<19), guard.New(t, 1<<19)
 	values := oracle.Normal[float64](1, 2*slices.Max(lengths))
@@ -86,6 +86,17 @@ func TestExtremes(t *testing.T) {
 			near(t, "LogSumExp with a NaN", n, f64.LogSumExp(x), math.NaN(), 0)
 			if i, j := f64.ArgMin(x), f64.ArgMax(x); i != n*2/3 || j != i {
 				t.Fatalf("the first NaN at length %d is found at %d and %d", n, i, j)
+			}
+		}
+	})
+}
+
+func TestExtremesTellZerosApart(t *testing.T) {
+	minus := float64(math.Copysign(0, -1))
+	backends.Each(t, func(t *testing.T) {
+		for _, x := range [][]float64{{0, minus}, {minus, 0}, append(make([]float64, 40), minus)} {
+			if least, most := f64.Min(x), f64.Max(x); !math.Signbit(wide(least)) || math.Signbit(wide(most)) || f64.ArgMin(x) != 0 || f64.ArgMax(x) != 0 {
+				t.Errorf("the extremes of %v are %v at %d and %v at %d", x, least, f64.ArgMin(x), most, f64.ArgMax(x))
 			}
 		}
 	})

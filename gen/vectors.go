@@ -49,7 +49,7 @@ func dots(f *simd.Func) {
 func axpy(f *simd.Func) {
 	alpha, x, y := f.Splat("alpha"), f.Array("x").Pin(), f.Array("y").Pin()
 	f.ForEachInPieces(f.Len(x), func(at simd.Lanes) {
-		at.Store(y, f.MulAdd(alpha, at.Load(x), at.Load(y)))
+		at.Interleave(func(at simd.Lanes) { at.Store(y, f.MulAdd(alpha, at.Load(x), at.Load(y))) })
 	})
 }
 

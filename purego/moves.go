@@ -19,7 +19,16 @@ func Pack[T Float](dst []T, src Strided[T], k, n int) {
 
 // Transpose sets the n×m matrix dst to the transpose of src, which it does not overlap.
 func Transpose[T Float](dst, src Strided[T], m, n int) {
-	for i := range m {
+	i := 0
+	for ; i+4 <= m; i += 4 {
+		r0 := src.Row(i, n)
+		r1, r2, r3 := src.Row(i+1, n)[:len(r0)], src.Row(i+2, n)[:len(r0)], src.Row(i+3, n)[:len(r0)]
+		for j, at := 0, i; j < len(r0); j, at = j+1, at+dst.Stride {
+			to := dst.Data[at : at+4 : at+4]
+			to[0], to[1], to[2], to[3] = r0[j], r1[j], r2[j], r3[j]
+		}
+	}
+	for ; i < m; i++ {
 		for j, v := range src.Row(i, n) {
 			*dst.At(j, i) = v
 		}

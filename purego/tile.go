@@ -91,10 +91,12 @@ func (t *Tile[T]) compute(term Term, alpha T) {
 		if last == i {
 			lower = nil
 		}
-		switch term {
-		case Product:
+		switch {
+		case term == Product && lower == nil:
+			t.productRow(upper[:whole], top, alpha)
+		case term == Product:
 			t.productRows(upper[:whole], lower, top, bottom, alpha)
-		case SquaredDifference:
+		case term == SquaredDifference:
 			t.differenceRow(upper[:whole], top)
 			t.differenceRow(lower[:min(whole, len(lower))], bottom[:len(top)])
 		default:
@@ -125,12 +127,12 @@ func put[T Float](out *[Panel]T, beta, s0, s1, s2, s3 T) {
 	out[0], out[1], out[2], out[3] = s0, s1, s2, s3
 }
 
-// productRows computes the whole panels of two rows. The lower may be nil.
+// productRows computes the whole panels of two rows.
 func (t *Tile[T]) productRows(upper, lower, top, bottom []T, alpha T) {
-	b, bottom := t.B.Data, bottom[:len(top)]
+	b, bottom, step, stride, beta := t.B.Data, bottom[:len(top)], uint(t.AStep), t.B.Stride, t.Beta
 	for j, panel := 0, 0; j < len(upper); j, panel = j+Panel, panel+t.BPanel {
 		var s0, s1, s2, s3, t0, t1, t2, t3 T
-		for at, row := uint(0), panel; at < uint(len(top)); at, row = at+uint(t.AStep), row+t.B.Stride {
+		for at, row := uint(0), panel; at < uint(len(top)); at, row = at+step, row+stride {
 			// A bounds check for each column keeps the compiler from computing all
 			// eight products first, which would spill a sum to memory.
 			u, v := top[at], bottom[at]
@@ -143,8 +145,28 @@ func (t *Tile[T]) productRows(upper, lower, top, bottom []T, alpha T) {
 			y = b[row+3]
 			s3, t3 = s3+u*y, t3+v*y
 		}
-		if put((*[Panel]T)(upper[j:]), t.Beta, alpha*s0, alpha*s1, alpha*s2, alpha*s3); lower != nil {
-			put((*[Panel]T)(lower[j:]), t.Beta, alpha*t0, alpha*t1, alpha*t2, alpha*t3)
+		put((*[Panel]T)(upper[j:]), beta, alpha*s0, alpha*s1, alpha*s2, alpha*s3)
+		put((*[Panel]T)(lower[j:]), beta, alpha*t0, alpha*t1, alpha*t2, alpha*t3)
+	}
+}
+
+// productRow takes two panels at a time, of which the last may stand in for both.
+func (t *Tile[T]) productRow(out, x []T, alpha T) {
+	b, step, stride, beta := t.B.Data, uint(t.AStep), t.B.Stride, t.Beta
+	for j, panel := 0, 0; j < len(out); j, panel = j+2*Panel, panel+2*t.BPanel {
+		both, next := j+Panel < len(out), 0
+		if both {
+			next = t.BPanel
+		}
+		var s0, s1, s2, s3, t0, t1, t2, t3 T
+		for at, row := uint(0), panel; at < uint(len(x)); at, row = at+step, row+stride {
+			v, y := x[at], b[row:row+Panel:row+Panel]
+			s0, s1, s2, s3 = s0+v*y[0], s1+v*y[1], s2+v*y[2], s3+v*y[3]
+			y = b[row+next : row+next+Panel : row+next+Panel]
+			t0, t1, t2, t3 = t0+v*y[0], t1+v*y[1], t2+v*y[2], t3+v*y[3]
+		}
+		if put((*[Panel]T)(out[j:]), beta, alpha*s0, alpha*s1, alpha*s2, alpha*s3); both {
+			put((*[Panel]T)(out[j+Panel:]), beta, alpha*t0, alpha*t1, alpha*t2, alpha*t3)
 		}
 	}
 }

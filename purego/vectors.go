@@ -9,14 +9,15 @@ func Dot[T Float](x, y []T) T {
 		return Dot(x[:half], y) + Dot(x[half:], y[half:])
 	}
 	var s0, s1, s2, s3 T
-	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
-		s0 += x[0] * y[0]
-		s1 += x[1] * y[1]
-		s2 += x[2] * y[2]
-		s3 += x[3] * y[3]
+	i := 0
+	for y = y[:len(x)]; i < len(x)-3; i += 4 {
+		s0 += x[i] * y[i]
+		s1 += x[i+1] * y[i+1]
+		s2 += x[i+2] * y[i+2]
+		s3 += x[i+3] * y[i+3]
 	}
-	for i, v := range x {
-		s0 += v * y[i]
+	for ; i < len(x); i++ {
+		s0 += x[i] * y[i]
 	}
 	return (s0 + s1) + (s2 + s3)
 }
@@ -27,15 +28,16 @@ func SqDist[T Float](x, y []T) T {
 		return SqDist(x[:half], y) + SqDist(x[half:], y[half:])
 	}
 	var s0, s1, s2, s3 T
-	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
-		d0, d1, d2, d3 := x[0]-y[0], x[1]-y[1], x[2]-y[2], x[3]-y[3]
+	i := 0
+	for y = y[:len(x)]; i < len(x)-3; i += 4 {
+		d0, d1, d2, d3 := x[i]-y[i], x[i+1]-y[i+1], x[i+2]-y[i+2], x[i+3]-y[i+3]
 		s0 += d0 * d0
 		s1 += d1 * d1
 		s2 += d2 * d2
 		s3 += d3 * d3
 	}
-	for i, v := range x {
-		s0 += (v - y[i]) * (v - y[i])
+	for ; i < len(x); i++ {
+		s0 += (x[i] - y[i]) * (x[i] - y[i])
 	}
 	return (s0 + s1) + (s2 + s3)
 }
@@ -50,34 +52,41 @@ func Dots[T Float](x, y []T) (xy, xx, yy T) {
 		both, first, second := Dots(x[half:], y[half:])
 		return xy + both, xx + first, yy + second
 	}
-	var both, first, second T
-	for y = y[:len(x)]; len(x) >= 2 && len(y) >= 2; x, y = x[2:], y[2:] {
-		xy, xx, yy = xy+x[0]*y[0], xx+x[0]*x[0], yy+y[0]*y[0]
-		both, first, second = both+x[1]*y[1], first+x[1]*x[1], second+y[1]*y[1]
+	y = y[:len(x)]
+	for i := 0; i < len(x)-1; i += 2 {
+		x0, x1, y0, y1 := x[i], x[i+1], y[i], y[i+1]
+		xy, xx, yy = xy+(x0*y0+x1*y1), xx+(x0*x0+x1*x1), yy+(y0*y0+y1*y1)
 	}
-	for i, v := range x {
-		xy, xx, yy = xy+v*y[i], xx+v*v, yy+y[i]*y[i]
+	if last := len(x) - 1; last%2 == 0 {
+		xy, xx, yy = xy+x[last]*y[last], xx+x[last]*x[last], yy+y[last]*y[last]
 	}
-	return xy + both, xx + first, yy + second
+	return xy, xx, yy
 }
 
 // Axpy adds alpha·x to y.
 func Axpy[T Float](alpha T, x, y []T) {
-	for y = y[:len(x)]; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
-		y[0] += alpha * x[0]
-		y[1] += alpha * x[1]
-		y[2] += alpha * x[2]
-		y[3] += alpha * x[3]
+	i := 0
+	for y = y[:len(x)]; i < len(x)-3; i += 4 {
+		y[i] += alpha * x[i]
+		y[i+1] += alpha * x[i+1]
+		y[i+2] += alpha * x[i+2]
+		y[i+3] += alpha * x[i+3]
 	}
-	for i, v := range x {
-		y[i] += alpha * v
+	for ; i < len(x); i++ {
+		y[i] += alpha * x[i]
 	}
 }
 
 // Scale sets y to alpha·x.
 func Scale[T Float](alpha T, x, y []T) {
-	y = y[:len(x)]
-	for i, v := range x {
-		y[i] = alpha * v
+	i := 0
+	for y = y[:len(x)]; i < len(x)-3; i += 4 {
+		y[i] = alpha * x[i]
+		y[i+1] = alpha * x[i+1]
+		y[i+2] = alpha * x[i+2]
+		y[i+3] = alpha * x[i+3]
+	}
+	for ; i < len(x); i++ {
+		y[i] = alpha * x[i]
 	}
 }

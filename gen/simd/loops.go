@@ -11,6 +11,7 @@ type Lanes struct {
 	Width  int // in registers
 	part   *Part
 	stream *Int
+	skip   int // registers beyond Offset
 }
 
 func (at Lanes) addr(a Array) Addr {
@@ -19,9 +20,9 @@ func (at Lanes) addr(a Array) Addr {
 		offset = at.f.Shifted(offset, -1)
 	}
 	if a.row.r == nil {
-		return At(a.Start()).Index(offset)
+		a.row = a.Start()
 	}
-	return At(a.row).Index(offset)
+	return At(a.row).Index(offset).Plus(at.skip * at.f.VectorBytes)
 }
 
 // isNarrow reports whether an array stores float32 for a routine that accumulates in float64.
@@ -57,6 +58,19 @@ func (at Lanes) Register(i int) Lanes {
 		at.Offset = at.f.Plus(at.Offset, Imm(i*at.f.VectorBytes))
 	}
 	return at
+}
+
+// Interleave runs a body that meets no narrow array for one register at a time, which spreads
+// its stores among its loads. NEON keeps the bundle, which it moves in one instruction.
+func (at Lanes) Interleave(body func(at Lanes)) {
+	if at.f.Arch == "arm64" {
+		body(at)
+		return
+	}
+	width := at.Width
+	for at.Width = 1; at.skip < width; at.skip++ {
+		body(at)
+	}
 }
 
 // IsPart reports whether the stretch ends within its register.
