@@ -1702,36 +1702,40 @@ loop4:
 loop6:
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip7
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	VMOVUPS    32(CX), Y1
-	VMOVNTPS   Y1, 32(AX)
-	VMOVUPS    64(CX), Y1
-	VMOVNTPS   Y1, 64(AX)
-	VMOVUPS    96(CX), Y1
-	VMOVNTPS   Y1, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done7
+	JLE        skip9
+	CMPQ       AX, BX
+	JGE        skip10
 
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
+loop11:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop11
+
+skip10:
+	JMP done8
 
 skip9:
-done7:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	VMOVUPS  32(CX), Y1
+	VMOVNTPS Y1, 32(AX)
+	VMOVUPS  64(CX), Y1
+	VMOVNTPS Y1, 64(AX)
+	VMOVUPS  96(CX), Y1
+	VMOVNTPS Y1, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done8:
+skip7:
 	MOVQ         peaks+40(FP), R13
 	VBROADCASTSD (R13)(R8*1), Y1
 	VBROADCASTSD constants<>+288(SB), Y2
@@ -1843,42 +1847,26 @@ done7:
 
 skip5:
 	CMPQ       R11, R10
-	JGE        skip11
+	JGE        skip12
 	SUBQ       R11, R10
 	MOVQ       R10, R12
 	SUBQ       $+1, R12
 	SHRQ       $0x05, R12
 	CMPQ       R12, $+0
-	JNE        skip13
+	JNE        skip14
 	SUBQ       $+0, R10
 	LEAQ       constants<>+96(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip15
+	CMPQ       AX, BX
+	JGE        skip15
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done14
 
 skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Y2
 	VBROADCASTSD constants<>+288(SB), Y3
@@ -1919,65 +1907,69 @@ done14:
 	VMULPD       Y2, Y5, Y2
 	VMOVMSKPD    Y1, R10
 	CMPQ         R10, $+15
-	JLT          skip19
+	JLT          skip17
 	VMOVUPS      Y2, (SI)(R11*1)
-	JMP          done18
+	JMP          done16
 
-skip19:
+skip17:
 	CMPQ         R10, $+3
-	JLT          skip21
+	JLT          skip19
 	VMOVUPS      X2, (SI)(R11*1)
 	CMPQ         R10, $+7
-	JLT          skip22
+	JLT          skip20
 	VEXTRACTF128 $0x01, Y2, X3
 	VMOVSD       X3, 16(SI)(R11*1)
 
-skip22:
-	JMP done20
+skip20:
+	JMP done18
 
-skip21:
+skip19:
 	VMOVSD X2, (SI)(R11*1)
 
-done20:
 done18:
+done16:
 	VANDPD Y2, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	JMP    done12
+	JMP    done13
 
-skip13:
+skip14:
 	CMPQ       R12, $+1
-	JNE        skip23
+	JNE        skip21
 	SUBQ       $+32, R10
 	LEAQ       constants<>+96(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip22
 	MOVQ       AX, R10
 	ADDQ       $+64, R10
 	CMPQ       R10, BX
-	JGT        skip25
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done24
+	JLE        skip24
+	CMPQ       AX, BX
+	JGE        skip25
 
-skip25:
-	CMPQ AX, BX
-	JGE  skip26
-
-loop27:
+loop26:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop27
+	JLT      loop26
 
-skip26:
-done24:
+skip25:
+	JMP done23
+
+skip24:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+
+done23:
+skip22:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Y2
 	VBROADCASTSD constants<>+288(SB), Y3
@@ -2037,58 +2029,49 @@ done24:
 	VMOVUPS      Y3, (SI)(R11*1)
 	VMOVMSKPD    Y1, R10
 	CMPQ         R10, $+15
-	JLT          skip29
+	JLT          skip28
 	VMOVUPS      Y2, 32(SI)(R11*1)
-	JMP          done28
+	JMP          done27
 
-skip29:
+skip28:
 	CMPQ         R10, $+3
-	JLT          skip31
+	JLT          skip30
 	VMOVUPS      X2, 32(SI)(R11*1)
 	CMPQ         R10, $+7
-	JLT          skip32
+	JLT          skip31
 	VEXTRACTF128 $0x01, Y2, X4
 	VMOVSD       X4, 48(SI)(R11*1)
 
-skip32:
-	JMP done30
-
 skip31:
+	JMP done29
+
+skip30:
 	VMOVSD X2, 32(SI)(R11*1)
 
-done30:
-done28:
+done29:
+done27:
 	VANDPD Y2, Y1, Y1
 	VADDPD Y1, Y3, Y1
 	VADDPD Y1, Y0, Y0
-	JMP    done12
+	JMP    done13
 
-skip23:
+skip21:
 	CMPQ       R12, $+2
-	JNE        skip33
+	JNE        skip32
 	SUBQ       $+64, R10
 	LEAQ       constants<>+96(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip33
 	MOVQ       AX, R10
 	ADDQ       $+96, R10
 	CMPQ       R10, BX
-	JGT        skip35
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	ADDQ       $+96, AX
-	ADDQ       $+96, CX
-	JMP        done34
-
-skip35:
-	CMPQ AX, BX
-	JGE  skip36
+	JLE        skip35
+	CMPQ       AX, BX
+	JGE        skip36
 
 loop37:
 	VMOVUPS  (CX), Y2
@@ -2099,7 +2082,20 @@ loop37:
 	JLT      loop37
 
 skip36:
+	JMP done34
+
+skip35:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	VMOVUPS  64(CX), Y2
+	VMOVNTPS Y2, 64(AX)
+	ADDQ     $+96, AX
+	ADDQ     $+96, CX
+
 done34:
+skip33:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Y2
 	VBROADCASTSD constants<>+288(SB), Y3
@@ -2208,45 +2204,49 @@ done38:
 	VADDPD Y1, Y4, Y1
 	VADDPD Y2, Y1, Y1
 	VADDPD Y1, Y0, Y0
-	JMP    done12
+	JMP    done13
 
-skip33:
+skip32:
 	SUBQ       $+96, R10
 	LEAQ       constants<>+96(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip43
 	MOVQ       AX, R10
 	ADDQ       $+128, R10
 	CMPQ       R10, BX
-	JGT        skip44
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done43
+	JLE        skip45
+	CMPQ       AX, BX
+	JGE        skip46
 
-skip44:
-	CMPQ AX, BX
-	JGE  skip45
-
-loop46:
+loop47:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop46
+	JLT      loop47
+
+skip46:
+	JMP done44
 
 skip45:
-done43:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	VMOVUPS  64(CX), Y2
+	VMOVNTPS Y2, 64(AX)
+	VMOVUPS  96(CX), Y2
+	VMOVNTPS Y2, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done44:
+skip43:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Y2
 	VBROADCASTSD constants<>+288(SB), Y3
@@ -2349,35 +2349,35 @@ done43:
 	VMOVUPS      Y5, 64(SI)(R11*1)
 	VMOVMSKPD    Y1, R10
 	CMPQ         R10, $+15
-	JLT          skip48
+	JLT          skip49
 	VMOVUPS      Y3, 96(SI)(R11*1)
-	JMP          done47
+	JMP          done48
 
-skip48:
+skip49:
 	CMPQ         R10, $+3
-	JLT          skip50
+	JLT          skip51
 	VMOVUPS      X3, 96(SI)(R11*1)
 	CMPQ         R10, $+7
-	JLT          skip51
+	JLT          skip52
 	VEXTRACTF128 $0x01, Y3, X6
 	VMOVSD       X6, 112(SI)(R11*1)
 
-skip51:
-	JMP done49
+skip52:
+	JMP done50
 
-skip50:
+skip51:
 	VMOVSD X3, 96(SI)(R11*1)
 
-done49:
-done47:
+done50:
+done48:
 	VANDPD Y3, Y1, Y1
 	VADDPD Y5, Y4, Y3
 	VADDPD Y1, Y2, Y1
 	VADDPD Y1, Y3, Y1
 	VADDPD Y1, Y0, Y0
 
-done12:
-skip11:
+done13:
+skip12:
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
@@ -2410,9 +2410,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip52
+	JGT  skip53
 
-loop53:
+loop54:
 	LEAQ    local-128(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
@@ -2431,41 +2431,45 @@ loop53:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip54
+	JGE     skip55
 
-loop55:
+loop56:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip57
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip57
-	VMOVUPS    (CX), Y0
-	VMOVNTPS   Y0, (AX)
-	VMOVUPS    32(CX), Y0
-	VMOVNTPS   Y0, 32(AX)
-	VMOVUPS    64(CX), Y0
-	VMOVNTPS   Y0, 64(AX)
-	VMOVUPS    96(CX), Y0
-	VMOVNTPS   Y0, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done56
+	JLE        skip59
+	CMPQ       AX, BX
+	JGE        skip60
 
-skip57:
-	CMPQ AX, BX
-	JGE  skip58
-
-loop59:
+loop61:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop59
+	JLT      loop61
 
-skip58:
-done56:
+skip60:
+	JMP done58
+
+skip59:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	VMOVUPS  32(CX), Y0
+	VMOVNTPS Y0, 32(AX)
+	VMOVUPS  64(CX), Y0
+	VMOVNTPS Y0, 64(AX)
+	VMOVUPS  96(CX), Y0
+	VMOVNTPS Y0, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done58:
+skip57:
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(R8*1), Y0
 	VMOVUPS      32(R14)(R8*1), Y1
@@ -2596,9 +2600,9 @@ done56:
 	ADDQ         R14, DI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop55
+	JLT          loop56
 
-skip54:
+skip55:
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS 64(R11), Y2
@@ -2610,15 +2614,15 @@ skip54:
 	VMOVUPS Y3, 96(DX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R10
-	JLE     loop53
+	JLE     loop54
 
-skip52:
+skip53:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip60
+	JGT  skip62
 
-loop61:
+loop63:
 	LEAQ    local-192(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
@@ -2631,34 +2635,18 @@ loop61:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip62
+	JGE     skip64
 
-loop63:
+loop65:
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip65
+	CMPQ       AX, BX
+	JGE        skip66
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done64
-
-skip65:
-	CMPQ AX, BX
-	JGE  skip66
-
-loop67:
-	VMOVUPS  (CX), Y0
-	VMOVNTPS Y0, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop67
 
 skip66:
-done64:
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(R8*1), Y0
 	VBROADCASTSD constants<>+288(SB), Y1
@@ -2712,19 +2700,19 @@ done64:
 	ADDQ         R14, DI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop63
+	JLT          loop65
 
-skip62:
+skip64:
 	VMOVUPS (R11), Y0
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Y0, (DX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, R10
-	JLE     loop61
+	JLE     loop63
 
-skip60:
+skip62:
 	CMPQ    R8, R9
-	JGE     skip68
+	JGE     skip67
 	SUBQ    R8, R9
 	LEAQ    constants<>+96(SB), DX
 	SUBQ    R9, DX
@@ -2741,34 +2729,18 @@ skip60:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip69
+	JGE     skip68
 
-loop70:
+loop69:
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip72
+	CMPQ       AX, BX
+	JGE        skip70
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done71
 
-skip72:
-	CMPQ AX, BX
-	JGE  skip73
-
-loop74:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop74
-
-skip73:
-done71:
+skip70:
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPD   (R12)(R8*1), Y0, Y1
 	VBROADCASTSD constants<>+288(SB), Y2
@@ -2809,27 +2781,27 @@ done71:
 	VMULPD       Y1, Y4, Y1
 	VMOVMSKPD    Y0, R12
 	CMPQ         R12, $+15
-	JLT          skip76
+	JLT          skip72
 	VMOVUPS      Y1, (SI)(R8*1)
-	JMP          done75
+	JMP          done71
 
-skip76:
+skip72:
 	CMPQ         R12, $+3
-	JLT          skip78
+	JLT          skip74
 	VMOVUPS      X1, (SI)(R8*1)
 	CMPQ         R12, $+7
-	JLT          skip79
+	JLT          skip75
 	VEXTRACTF128 $0x01, Y1, X2
 	VMOVSD       X2, 16(SI)(R8*1)
 
-skip79:
-	JMP done77
+skip75:
+	JMP done73
 
-skip78:
+skip74:
 	VMOVSD X1, (SI)(R8*1)
 
-done77:
-done75:
+done73:
+done71:
 	VMOVUPS (R9), Y2
 	VADDPD  Y1, Y2, Y1
 	VMOVUPS Y1, (R9)
@@ -2844,48 +2816,48 @@ done75:
 	ADDQ    R12, DI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop70
+	JLT     loop69
 
-skip69:
+skip68:
 	VMOVUPS   (R9), Y1
 	MOVQ      sums+64(FP), DX
 	VMOVMSKPD Y0, SI
 	CMPQ      SI, $+15
-	JLT       skip81
+	JLT       skip77
 	VMOVUPS   Y1, (DX)(R8*1)
-	JMP       done80
+	JMP       done76
 
-skip81:
+skip77:
 	CMPQ         SI, $+3
-	JLT          skip83
+	JLT          skip79
 	VMOVUPS      X1, (DX)(R8*1)
 	CMPQ         SI, $+7
-	JLT          skip84
+	JLT          skip80
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(DX)(R8*1)
 
-skip84:
-	JMP done82
+skip80:
+	JMP done78
 
-skip83:
+skip79:
 	VMOVSD X1, (DX)(R8*1)
 
-done82:
-done80:
-skip68:
+done78:
+done76:
+skip67:
 done1:
 	CMPQ AX, BX
-	JGE  skip85
+	JGE  skip81
 
-loop86:
+loop82:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop86
+	JLT      loop82
 
-skip85:
+skip81:
 	VZEROUPPER
 	RET
 
@@ -2922,36 +2894,40 @@ loop4:
 loop6:
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip7
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	VMOVUPS    32(CX), Y1
-	VMOVNTPS   Y1, 32(AX)
-	VMOVUPS    64(CX), Y1
-	VMOVNTPS   Y1, 64(AX)
-	VMOVUPS    96(CX), Y1
-	VMOVNTPS   Y1, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done7
+	JLE        skip9
+	CMPQ       AX, BX
+	JGE        skip10
 
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
+loop11:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop11
+
+skip10:
+	JMP done8
 
 skip9:
-done7:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	VMOVUPS  32(CX), Y1
+	VMOVNTPS Y1, 32(AX)
+	VMOVUPS  64(CX), Y1
+	VMOVNTPS Y1, 64(AX)
+	VMOVUPS  96(CX), Y1
+	VMOVNTPS Y1, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done8:
+skip7:
 	MOVQ         peaks+40(FP), R13
 	VBROADCASTSS (R13)(R8*1), Y1
 	VBROADCASTSS constants<>+480(SB), Y2
@@ -3041,42 +3017,26 @@ done7:
 
 skip5:
 	CMPQ       R11, R10
-	JGE        skip11
+	JGE        skip12
 	SUBQ       R11, R10
 	MOVQ       R10, R12
 	SUBQ       $+1, R12
 	SHRQ       $0x05, R12
 	CMPQ       R12, $+0
-	JNE        skip13
+	JNE        skip14
 	SUBQ       $+0, R10
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip15
+	CMPQ       AX, BX
+	JGE        skip15
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done14
 
 skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Y2
 	VBROADCASTSS constants<>+480(SB), Y3
@@ -3106,91 +3066,95 @@ done14:
 	VMULPS       Y2, Y5, Y2
 	VMOVMSKPS    Y1, R10
 	CMPQ         R10, $+255
-	JLT          skip19
+	JLT          skip17
 	VMOVUPS      Y2, (SI)(R11*1)
-	JMP          done18
+	JMP          done16
 
-skip19:
+skip17:
 	CMPQ         R10, $+15
-	JLT          skip21
+	JLT          skip19
 	VMOVUPS      X2, (SI)(R11*1)
 	CMPQ         R10, $+31
-	JLT          skip22
+	JLT          skip20
 	VEXTRACTF128 $0x01, Y2, X3
 	CMPQ         R10, $+63
-	JLT          skip24
+	JLT          skip22
 	VMOVSD       X3, 16(SI)(R11*1)
 	CMPQ         R10, $+127
-	JLT          skip25
+	JLT          skip23
 	VMOVHLPS     X3, X3, X3
 	VMOVSS       X3, 24(SI)(R11*1)
 
-skip25:
-	JMP done23
+skip23:
+	JMP done21
 
-skip24:
+skip22:
 	VMOVSS X3, 16(SI)(R11*1)
 
-done23:
-skip22:
-	JMP done20
+done21:
+skip20:
+	JMP done18
 
-skip21:
+skip19:
 	CMPQ     R10, $+3
-	JLT      skip27
+	JLT      skip25
 	VMOVSD   X2, (SI)(R11*1)
 	CMPQ     R10, $+7
-	JLT      skip28
+	JLT      skip26
 	VMOVHLPS X2, X2, X3
 	VMOVSS   X3, 8(SI)(R11*1)
 
-skip28:
-	JMP done26
+skip26:
+	JMP done24
 
-skip27:
+skip25:
 	VMOVSS X2, (SI)(R11*1)
 
-done26:
-done20:
+done24:
 done18:
+done16:
 	VANDPS Y2, Y1, Y1
 	VADDPS Y1, Y0, Y0
-	JMP    done12
+	JMP    done13
 
-skip13:
+skip14:
 	CMPQ       R12, $+1
-	JNE        skip29
+	JNE        skip27
 	SUBQ       $+32, R10
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip28
 	MOVQ       AX, R10
 	ADDQ       $+64, R10
 	CMPQ       R10, BX
-	JGT        skip31
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done30
+	JLE        skip30
+	CMPQ       AX, BX
+	JGE        skip31
 
-skip31:
-	CMPQ AX, BX
-	JGE  skip32
-
-loop33:
+loop32:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop33
+	JLT      loop32
 
-skip32:
-done30:
+skip31:
+	JMP done29
+
+skip30:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+
+done29:
+skip28:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Y2
 	VBROADCASTSS constants<>+480(SB), Y3
@@ -3237,84 +3201,75 @@ done30:
 	VMOVUPS      Y2, (SI)(R11*1)
 	VMOVMSKPS    Y1, R10
 	CMPQ         R10, $+255
-	JLT          skip35
+	JLT          skip34
 	VMOVUPS      Y3, 32(SI)(R11*1)
-	JMP          done34
+	JMP          done33
 
-skip35:
+skip34:
 	CMPQ         R10, $+15
-	JLT          skip37
+	JLT          skip36
 	VMOVUPS      X3, 32(SI)(R11*1)
 	CMPQ         R10, $+31
-	JLT          skip38
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y3, X4
 	CMPQ         R10, $+63
-	JLT          skip40
+	JLT          skip39
 	VMOVSD       X4, 48(SI)(R11*1)
 	CMPQ         R10, $+127
-	JLT          skip41
+	JLT          skip40
 	VMOVHLPS     X4, X4, X4
 	VMOVSS       X4, 56(SI)(R11*1)
 
-skip41:
-	JMP done39
-
 skip40:
+	JMP done38
+
+skip39:
 	VMOVSS X4, 48(SI)(R11*1)
 
-done39:
-skip38:
-	JMP done36
-
+done38:
 skip37:
+	JMP done35
+
+skip36:
 	CMPQ     R10, $+3
-	JLT      skip43
+	JLT      skip42
 	VMOVSD   X3, 32(SI)(R11*1)
 	CMPQ     R10, $+7
-	JLT      skip44
+	JLT      skip43
 	VMOVHLPS X3, X3, X4
 	VMOVSS   X4, 40(SI)(R11*1)
 
-skip44:
-	JMP done42
-
 skip43:
+	JMP done41
+
+skip42:
 	VMOVSS X3, 32(SI)(R11*1)
 
-done42:
-done36:
-done34:
+done41:
+done35:
+done33:
 	VANDPS Y3, Y1, Y1
 	VADDPS Y1, Y2, Y1
 	VADDPS Y1, Y0, Y0
-	JMP    done12
+	JMP    done13
 
-skip29:
+skip27:
 	CMPQ       R12, $+2
-	JNE        skip45
+	JNE        skip44
 	SUBQ       $+64, R10
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip45
 	MOVQ       AX, R10
 	ADDQ       $+96, R10
 	CMPQ       R10, BX
-	JGT        skip47
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	ADDQ       $+96, AX
-	ADDQ       $+96, CX
-	JMP        done46
-
-skip47:
-	CMPQ AX, BX
-	JGE  skip48
+	JLE        skip47
+	CMPQ       AX, BX
+	JGE        skip48
 
 loop49:
 	VMOVUPS  (CX), Y2
@@ -3325,7 +3280,20 @@ loop49:
 	JLT      loop49
 
 skip48:
+	JMP done46
+
+skip47:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	VMOVUPS  64(CX), Y2
+	VMOVNTPS Y2, 64(AX)
+	ADDQ     $+96, AX
+	ADDQ     $+96, CX
+
 done46:
+skip45:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Y2
 	VBROADCASTSS constants<>+480(SB), Y3
@@ -3440,45 +3408,49 @@ done50:
 	VADDPS Y1, Y2, Y1
 	VADDPS Y3, Y1, Y1
 	VADDPS Y1, Y0, Y0
-	JMP    done12
+	JMP    done13
 
-skip45:
+skip44:
 	SUBQ       $+96, R10
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip61
 	MOVQ       AX, R10
 	ADDQ       $+128, R10
 	CMPQ       R10, BX
-	JGT        skip62
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done61
+	JLE        skip63
+	CMPQ       AX, BX
+	JGE        skip64
 
-skip62:
-	CMPQ AX, BX
-	JGE  skip63
-
-loop64:
+loop65:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop64
+	JLT      loop65
+
+skip64:
+	JMP done62
 
 skip63:
-done61:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	VMOVUPS  64(CX), Y2
+	VMOVNTPS Y2, 64(AX)
+	VMOVUPS  96(CX), Y2
+	VMOVNTPS Y2, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done62:
+skip61:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Y2
 	VBROADCASTSS constants<>+480(SB), Y3
@@ -3559,61 +3531,61 @@ done61:
 	VMOVUPS      Y4, 64(SI)(R11*1)
 	VMOVMSKPS    Y1, R10
 	CMPQ         R10, $+255
-	JLT          skip66
+	JLT          skip67
 	VMOVUPS      Y5, 96(SI)(R11*1)
-	JMP          done65
+	JMP          done66
 
-skip66:
+skip67:
 	CMPQ         R10, $+15
-	JLT          skip68
+	JLT          skip69
 	VMOVUPS      X5, 96(SI)(R11*1)
 	CMPQ         R10, $+31
-	JLT          skip69
+	JLT          skip70
 	VEXTRACTF128 $0x01, Y5, X6
 	CMPQ         R10, $+63
-	JLT          skip71
+	JLT          skip72
 	VMOVSD       X6, 112(SI)(R11*1)
 	CMPQ         R10, $+127
-	JLT          skip72
+	JLT          skip73
 	VMOVHLPS     X6, X6, X6
 	VMOVSS       X6, 120(SI)(R11*1)
 
-skip72:
-	JMP done70
+skip73:
+	JMP done71
 
-skip71:
+skip72:
 	VMOVSS X6, 112(SI)(R11*1)
 
-done70:
-skip69:
-	JMP done67
+done71:
+skip70:
+	JMP done68
 
-skip68:
+skip69:
 	CMPQ     R10, $+3
-	JLT      skip74
+	JLT      skip75
 	VMOVSD   X5, 96(SI)(R11*1)
 	CMPQ     R10, $+7
-	JLT      skip75
+	JLT      skip76
 	VMOVHLPS X5, X5, X6
 	VMOVSS   X6, 104(SI)(R11*1)
 
-skip75:
-	JMP done73
+skip76:
+	JMP done74
 
-skip74:
+skip75:
 	VMOVSS X5, 96(SI)(R11*1)
 
-done73:
-done67:
-done65:
+done74:
+done68:
+done66:
 	VANDPS Y5, Y1, Y1
 	VADDPS Y4, Y2, Y2
 	VADDPS Y1, Y3, Y1
 	VADDPS Y1, Y2, Y1
 	VADDPS Y1, Y0, Y0
 
-done12:
-skip11:
+done13:
+skip12:
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -3649,9 +3621,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip76
+	JGT  skip77
 
-loop77:
+loop78:
 	LEAQ    local-128(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
@@ -3670,41 +3642,45 @@ loop77:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip78
+	JGE     skip79
 
-loop79:
+loop80:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip81
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip81
-	VMOVUPS    (CX), Y0
-	VMOVNTPS   Y0, (AX)
-	VMOVUPS    32(CX), Y0
-	VMOVNTPS   Y0, 32(AX)
-	VMOVUPS    64(CX), Y0
-	VMOVNTPS   Y0, 64(AX)
-	VMOVUPS    96(CX), Y0
-	VMOVNTPS   Y0, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done80
+	JLE        skip83
+	CMPQ       AX, BX
+	JGE        skip84
 
-skip81:
-	CMPQ AX, BX
-	JGE  skip82
-
-loop83:
+loop85:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop83
+	JLT      loop85
 
-skip82:
-done80:
+skip84:
+	JMP done82
+
+skip83:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	VMOVUPS  32(CX), Y0
+	VMOVNTPS Y0, 32(AX)
+	VMOVUPS  64(CX), Y0
+	VMOVNTPS Y0, 64(AX)
+	VMOVUPS  96(CX), Y0
+	VMOVNTPS Y0, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done82:
+skip81:
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(R8*1), Y0
 	VMOVUPS      32(R14)(R8*1), Y1
@@ -3813,9 +3789,9 @@ done80:
 	ADDQ         R14, DI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop79
+	JLT          loop80
 
-skip78:
+skip79:
 	VMOVUPS (R11), Y0
 	VMOVUPS 32(R11), Y1
 	VMOVUPS 64(R11), Y2
@@ -3827,15 +3803,15 @@ skip78:
 	VMOVUPS Y3, 96(DX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R10
-	JLE     loop77
+	JLE     loop78
 
-skip76:
+skip77:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip84
+	JGT  skip86
 
-loop85:
+loop87:
 	LEAQ    local-192(SP), DX
 	MOVQ    DX, R11
 	ANDQ    $-32, R11
@@ -3848,34 +3824,18 @@ loop85:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip86
+	JGE     skip88
 
-loop87:
+loop89:
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip89
+	CMPQ       AX, BX
+	JGE        skip90
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done88
-
-skip89:
-	CMPQ AX, BX
-	JGE  skip90
-
-loop91:
-	VMOVUPS  (CX), Y0
-	VMOVNTPS Y0, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop91
 
 skip90:
-done88:
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(R8*1), Y0
 	VBROADCASTSS constants<>+480(SB), Y1
@@ -3918,19 +3878,19 @@ done88:
 	ADDQ         R14, DI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop87
+	JLT          loop89
 
-skip86:
+skip88:
 	VMOVUPS (R11), Y0
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Y0, (DX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, R10
-	JLE     loop85
+	JLE     loop87
 
-skip84:
+skip86:
 	CMPQ    R8, R9
-	JGE     skip92
+	JGE     skip91
 	SUBQ    R8, R9
 	LEAQ    constants<>+224(SB), DX
 	SUBQ    R9, DX
@@ -3947,34 +3907,18 @@ skip84:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip93
+	JGE     skip92
 
-loop94:
+loop93:
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip96
+	CMPQ       AX, BX
+	JGE        skip94
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done95
 
-skip96:
-	CMPQ AX, BX
-	JGE  skip97
-
-loop98:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop98
-
-skip97:
-done95:
+skip94:
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPS   (R12)(R8*1), Y0, Y1
 	VBROADCASTSS constants<>+480(SB), Y2
@@ -4004,53 +3948,53 @@ done95:
 	VMULPS       Y1, Y4, Y1
 	VMOVMSKPS    Y0, R12
 	CMPQ         R12, $+255
-	JLT          skip100
+	JLT          skip96
 	VMOVUPS      Y1, (SI)(R8*1)
-	JMP          done99
+	JMP          done95
 
-skip100:
+skip96:
 	CMPQ         R12, $+15
-	JLT          skip102
+	JLT          skip98
 	VMOVUPS      X1, (SI)(R8*1)
 	CMPQ         R12, $+31
-	JLT          skip103
+	JLT          skip99
 	VEXTRACTF128 $0x01, Y1, X2
 	CMPQ         R12, $+63
-	JLT          skip105
+	JLT          skip101
 	VMOVSD       X2, 16(SI)(R8*1)
 	CMPQ         R12, $+127
-	JLT          skip106
+	JLT          skip102
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(SI)(R8*1)
 
-skip106:
-	JMP done104
+skip102:
+	JMP done100
 
-skip105:
+skip101:
 	VMOVSS X2, 16(SI)(R8*1)
 
-done104:
-skip103:
-	JMP done101
+done100:
+skip99:
+	JMP done97
 
-skip102:
+skip98:
 	CMPQ     R12, $+3
-	JLT      skip108
+	JLT      skip104
 	VMOVSD   X1, (SI)(R8*1)
 	CMPQ     R12, $+7
-	JLT      skip109
+	JLT      skip105
 	VMOVHLPS X1, X1, X2
 	VMOVSS   X2, 8(SI)(R8*1)
 
-skip109:
-	JMP done107
+skip105:
+	JMP done103
 
-skip108:
+skip104:
 	VMOVSS X1, (SI)(R8*1)
 
-done107:
-done101:
-done99:
+done103:
+done97:
+done95:
 	VMOVUPS (R9), Y2
 	VADDPS  Y1, Y2, Y1
 	VMOVUPS Y1, (R9)
@@ -4065,74 +4009,74 @@ done99:
 	ADDQ    R12, DI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop94
+	JLT     loop93
 
-skip93:
+skip92:
 	VMOVUPS   (R9), Y1
 	MOVQ      sums+64(FP), DX
 	VMOVMSKPS Y0, SI
 	CMPQ      SI, $+255
-	JLT       skip111
+	JLT       skip107
 	VMOVUPS   Y1, (DX)(R8*1)
-	JMP       done110
+	JMP       done106
 
-skip111:
+skip107:
 	CMPQ         SI, $+15
-	JLT          skip113
+	JLT          skip109
 	VMOVUPS      X1, (DX)(R8*1)
 	CMPQ         SI, $+31
-	JLT          skip114
+	JLT          skip110
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         SI, $+63
-	JLT          skip116
+	JLT          skip112
 	VMOVSD       X0, 16(DX)(R8*1)
 	CMPQ         SI, $+127
-	JLT          skip117
+	JLT          skip113
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)(R8*1)
 
-skip117:
-	JMP done115
+skip113:
+	JMP done111
 
-skip116:
+skip112:
 	VMOVSS X0, 16(DX)(R8*1)
 
-done115:
-skip114:
-	JMP done112
+done111:
+skip110:
+	JMP done108
 
-skip113:
+skip109:
 	CMPQ     SI, $+3
-	JLT      skip119
+	JLT      skip115
 	VMOVSD   X1, (DX)(R8*1)
 	CMPQ     SI, $+7
-	JLT      skip120
+	JLT      skip116
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(DX)(R8*1)
 
-skip120:
-	JMP done118
+skip116:
+	JMP done114
 
-skip119:
+skip115:
 	VMOVSS X1, (DX)(R8*1)
 
-done118:
-done112:
-done110:
-skip92:
+done114:
+done108:
+done106:
+skip91:
 done1:
 	CMPQ AX, BX
-	JGE  skip121
+	JGE  skip117
 
-loop122:
+loop118:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop122
+	JLT      loop118
 
-skip121:
+skip117:
 	VZEROUPPER
 	RET
 
@@ -4172,36 +4116,40 @@ loop4:
 loop6:
 	PREFETCHT0 (SI)(R11*1)
 	PREFETCHT0 64(SI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip7
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	VMOVUPS    32(CX), Y1
-	VMOVNTPS   Y1, 32(AX)
-	VMOVUPS    64(CX), Y1
-	VMOVNTPS   Y1, 64(AX)
-	VMOVUPS    96(CX), Y1
-	VMOVNTPS   Y1, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done7
+	JLE        skip9
+	CMPQ       AX, BX
+	JGE        skip10
 
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
+loop11:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop11
+
+skip10:
+	JMP done8
 
 skip9:
-done7:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	VMOVUPS  32(CX), Y1
+	VMOVNTPS Y1, 32(AX)
+	VMOVUPS  64(CX), Y1
+	VMOVNTPS Y1, 64(AX)
+	VMOVUPS  96(CX), Y1
+	VMOVNTPS Y1, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done8:
+skip7:
 	VMOVUPS      (DX)(R11*1), Y1
 	VMOVUPS      32(DX)(R11*1), Y2
 	VMOVUPS      64(DX)(R11*1), Y3
@@ -4333,42 +4281,26 @@ done7:
 
 skip5:
 	CMPQ       R11, R10
-	JGE        skip11
+	JGE        skip12
 	SUBQ       R11, R10
 	MOVQ       R10, R12
 	SUBQ       $+1, R12
 	SHRQ       $0x05, R12
 	CMPQ       R12, $+0
-	JNE        skip13
+	JNE        skip14
 	SUBQ       $+0, R10
 	LEAQ       constants<>+96(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (SI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip15
+	CMPQ       AX, BX
+	JGE        skip15
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done14
 
 skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
 	VMASKMOVPD   (DX)(R11*1), Y1, Y2
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(DI*1), Y3
@@ -4419,42 +4351,46 @@ done14:
 	VMOVUPS      (R9), Y2
 	VADDPD       Y1, Y2, Y1
 	VMOVUPS      Y1, (R9)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	CMPQ       R12, $+1
-	JNE        skip18
+	JNE        skip16
 	SUBQ       $+32, R10
 	LEAQ       constants<>+96(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (SI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip17
 	MOVQ       AX, R10
 	ADDQ       $+64, R10
 	CMPQ       R10, BX
-	JGT        skip20
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done19
+	JLE        skip19
+	CMPQ       AX, BX
+	JGE        skip20
 
-skip20:
-	CMPQ AX, BX
-	JGE  skip21
-
-loop22:
+loop21:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop22
+	JLT      loop21
 
-skip21:
-done19:
+skip20:
+	JMP done18
+
+skip19:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+
+done18:
+skip17:
 	VMOVUPS      (DX)(R11*1), Y2
 	VMASKMOVPD   32(DX)(R11*1), Y1, Y3
 	MOVQ         peaks+40(FP), R10
@@ -4529,34 +4465,25 @@ done19:
 	VMOVUPS      (R9), Y2
 	VADDPD       Y1, Y2, Y1
 	VMOVUPS      Y1, (R9)
-	JMP          done12
+	JMP          done13
 
-skip18:
+skip16:
 	CMPQ       R12, $+2
-	JNE        skip23
+	JNE        skip22
 	SUBQ       $+64, R10
 	LEAQ       constants<>+96(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (SI)(R11*1)
 	PREFETCHT0 64(SI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip23
 	MOVQ       AX, R10
 	ADDQ       $+96, R10
 	CMPQ       R10, BX
-	JGT        skip25
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	ADDQ       $+96, AX
-	ADDQ       $+96, CX
-	JMP        done24
-
-skip25:
-	CMPQ AX, BX
-	JGE  skip26
+	JLE        skip25
+	CMPQ       AX, BX
+	JGE        skip26
 
 loop27:
 	VMOVUPS  (CX), Y2
@@ -4567,7 +4494,20 @@ loop27:
 	JLT      loop27
 
 skip26:
+	JMP done24
+
+skip25:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	VMOVUPS  64(CX), Y2
+	VMOVNTPS Y2, 64(AX)
+	ADDQ     $+96, AX
+	ADDQ     $+96, CX
+
 done24:
+skip23:
 	VMOVUPS      (DX)(R11*1), Y2
 	VMOVUPS      32(DX)(R11*1), Y3
 	VMASKMOVPD   64(DX)(R11*1), Y1, Y4
@@ -4671,45 +4611,49 @@ done24:
 	VMOVUPS      (R9), Y2
 	VADDPD       Y1, Y2, Y1
 	VMOVUPS      Y1, (R9)
-	JMP          done12
+	JMP          done13
 
-skip23:
+skip22:
 	SUBQ       $+96, R10
 	LEAQ       constants<>+96(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (SI)(R11*1)
 	PREFETCHT0 64(SI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip28
 	MOVQ       AX, R10
 	ADDQ       $+128, R10
 	CMPQ       R10, BX
-	JGT        skip29
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done28
+	JLE        skip30
+	CMPQ       AX, BX
+	JGE        skip31
 
-skip29:
-	CMPQ AX, BX
-	JGE  skip30
-
-loop31:
+loop32:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop31
+	JLT      loop32
+
+skip31:
+	JMP done29
 
 skip30:
-done28:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	VMOVUPS  64(CX), Y2
+	VMOVNTPS Y2, 64(AX)
+	VMOVUPS  96(CX), Y2
+	VMOVNTPS Y2, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done29:
+skip28:
 	VMOVUPS      (DX)(R11*1), Y2
 	VMOVUPS      32(DX)(R11*1), Y3
 	VMOVUPS      64(DX)(R11*1), Y4
@@ -4838,8 +4782,8 @@ done28:
 	VADDPD       Y1, Y2, Y1
 	VMOVUPS      Y1, (R9)
 
-done12:
-skip11:
+done13:
+skip12:
 	VMOVUPS    (R9), Y1
 	VUNPCKLPD  Y1, Y1, Y2
 	VUNPCKHPD  Y1, Y1, Y1
@@ -4878,9 +4822,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip32
+	JGT  skip33
 
-loop33:
+loop34:
 	LEAQ    local-192(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
@@ -4909,41 +4853,45 @@ loop33:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip34
+	JGE     skip35
 
-loop35:
+loop36:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
+	CMPQ       AX, BX
+	JGE        skip37
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip37
-	VMOVUPS    (CX), Y0
-	VMOVNTPS   Y0, (AX)
-	VMOVUPS    32(CX), Y0
-	VMOVNTPS   Y0, 32(AX)
-	VMOVUPS    64(CX), Y0
-	VMOVNTPS   Y0, 64(AX)
-	VMOVUPS    96(CX), Y0
-	VMOVNTPS   Y0, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done36
+	JLE        skip39
+	CMPQ       AX, BX
+	JGE        skip40
 
-skip37:
-	CMPQ AX, BX
-	JGE  skip38
-
-loop39:
+loop41:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop39
+	JLT      loop41
 
-skip38:
-done36:
+skip40:
+	JMP done38
+
+skip39:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	VMOVUPS  32(CX), Y0
+	VMOVNTPS Y0, 32(AX)
+	VMOVUPS  64(CX), Y0
+	VMOVNTPS Y0, 64(AX)
+	VMOVUPS  96(CX), Y0
+	VMOVNTPS Y0, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done38:
+skip37:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
 	VMOVUPS      64(DX)(DI*1), Y2
@@ -5097,9 +5045,9 @@ done36:
 	ADDQ         R14, SI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop35
+	JLT          loop36
 
-skip34:
+skip35:
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 64(R10), Y2
@@ -5120,15 +5068,15 @@ skip34:
 	VMOVUPS Y3, 96(DX)(DI*1)
 	ADDQ    $+128, DI
 	CMPQ    DI, R9
-	JLE     loop33
+	JLE     loop34
 
-skip32:
+skip33:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip40
+	JGT  skip42
 
-loop41:
+loop43:
 	LEAQ    local-416(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
@@ -5145,34 +5093,18 @@ loop41:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x03, R13
 	CMPQ    R12, R13
-	JGE     skip42
+	JGE     skip44
 
-loop43:
+loop45:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip45
+	CMPQ       AX, BX
+	JGE        skip46
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done44
-
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
-	VMOVUPS  (CX), Y0
-	VMOVNTPS Y0, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop47
 
 skip46:
-done44:
 	VMOVUPS      (DX)(DI*1), Y0
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(DI*1), Y1
@@ -5231,9 +5163,9 @@ done44:
 	ADDQ         R14, SI
 	ADDQ         $+8, R12
 	CMPQ         R12, R13
-	JLT          loop43
+	JLT          loop45
 
-skip42:
+skip44:
 	VMOVUPS (R10), Y0
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
@@ -5242,11 +5174,11 @@ skip42:
 	VMOVUPS Y0, (DX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, R9
-	JLE     loop41
+	JLE     loop43
 
-skip40:
+skip42:
 	CMPQ    DI, R8
-	JGE     skip48
+	JGE     skip47
 	SUBQ    DI, R8
 	LEAQ    constants<>+96(SB), DX
 	SUBQ    R8, DX
@@ -5267,34 +5199,18 @@ skip40:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip49
+	JGE     skip48
 
-loop50:
+loop49:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip52
+	CMPQ       AX, BX
+	JGE        skip50
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done51
 
-skip52:
-	CMPQ AX, BX
-	JGE  skip53
-
-loop54:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop54
-
-skip53:
-done51:
+skip50:
 	VMASKMOVPD   (DX)(DI*1), Y0, Y1
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPD   (R12)(DI*1), Y0, Y2
@@ -5353,73 +5269,73 @@ done51:
 	ADDQ         R12, SI
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop50
+	JLT          loop49
 
-skip49:
+skip48:
 	VMOVUPS   (R8), Y1
 	MOVQ      ties+48(FP), DX
 	VMOVMSKPD Y0, SI
 	CMPQ      SI, $+15
-	JLT       skip56
+	JLT       skip52
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done55
+	JMP       done51
 
-skip56:
+skip52:
 	CMPQ         SI, $+3
-	JLT          skip58
+	JLT          skip54
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         SI, $+7
-	JLT          skip59
+	JLT          skip55
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)(DI*1)
 
-skip59:
-	JMP done57
+skip55:
+	JMP done53
 
-skip58:
+skip54:
 	VMOVSD X1, (DX)(DI*1)
 
-done57:
-done55:
+done53:
+done51:
 	VMOVUPS   (R9), Y1
 	MOVQ      tails+56(FP), DX
 	VMOVMSKPD Y0, SI
 	CMPQ      SI, $+15
-	JLT       skip61
+	JLT       skip57
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done60
+	JMP       done56
 
-skip61:
+skip57:
 	CMPQ         SI, $+3
-	JLT          skip63
+	JLT          skip59
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         SI, $+7
-	JLT          skip64
+	JLT          skip60
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(DX)(DI*1)
 
-skip64:
-	JMP done62
+skip60:
+	JMP done58
 
-skip63:
+skip59:
 	VMOVSD X1, (DX)(DI*1)
 
-done62:
-done60:
-skip48:
+done58:
+done56:
+skip47:
 done1:
 	CMPQ AX, BX
-	JGE  skip65
+	JGE  skip61
 
-loop66:
+loop62:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop66
+	JLT      loop62
 
-skip65:
+skip61:
 	VZEROUPPER
 	RET
 
@@ -5459,36 +5375,40 @@ loop4:
 loop6:
 	PREFETCHT0 (SI)(R11*1)
 	PREFETCHT0 64(SI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip7
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	VMOVUPS    32(CX), Y1
-	VMOVNTPS   Y1, 32(AX)
-	VMOVUPS    64(CX), Y1
-	VMOVNTPS   Y1, 64(AX)
-	VMOVUPS    96(CX), Y1
-	VMOVNTPS   Y1, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done7
+	JLE        skip9
+	CMPQ       AX, BX
+	JGE        skip10
 
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
+loop11:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop11
+
+skip10:
+	JMP done8
 
 skip9:
-done7:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	VMOVUPS  32(CX), Y1
+	VMOVNTPS Y1, 32(AX)
+	VMOVUPS  64(CX), Y1
+	VMOVNTPS Y1, 64(AX)
+	VMOVUPS  96(CX), Y1
+	VMOVNTPS Y1, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done8:
+skip7:
 	VMOVUPS      (DX)(R11*1), Y1
 	VMOVUPS      32(DX)(R11*1), Y2
 	VMOVUPS      64(DX)(R11*1), Y3
@@ -5598,42 +5518,26 @@ done7:
 
 skip5:
 	CMPQ       R11, R10
-	JGE        skip11
+	JGE        skip12
 	SUBQ       R11, R10
 	MOVQ       R10, R12
 	SUBQ       $+1, R12
 	SHRQ       $0x05, R12
 	CMPQ       R12, $+0
-	JNE        skip13
+	JNE        skip14
 	SUBQ       $+0, R10
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (SI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip15
+	CMPQ       AX, BX
+	JGE        skip15
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done14
 
 skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
 	VMASKMOVPS   (DX)(R11*1), Y1, Y2
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(DI*1), Y3
@@ -5673,42 +5577,46 @@ done14:
 	VMOVUPS      (R9), Y2
 	VADDPS       Y1, Y2, Y1
 	VMOVUPS      Y1, (R9)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	CMPQ       R12, $+1
-	JNE        skip18
+	JNE        skip16
 	SUBQ       $+32, R10
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (SI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip17
 	MOVQ       AX, R10
 	ADDQ       $+64, R10
 	CMPQ       R10, BX
-	JGT        skip20
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	ADDQ       $+64, AX
-	ADDQ       $+64, CX
-	JMP        done19
+	JLE        skip19
+	CMPQ       AX, BX
+	JGE        skip20
 
-skip20:
-	CMPQ AX, BX
-	JGE  skip21
-
-loop22:
+loop21:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop22
+	JLT      loop21
 
-skip21:
-done19:
+skip20:
+	JMP done18
+
+skip19:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	ADDQ     $+64, AX
+	ADDQ     $+64, CX
+
+done18:
+skip17:
 	VMOVUPS      (DX)(R11*1), Y2
 	VMASKMOVPS   32(DX)(R11*1), Y1, Y3
 	MOVQ         peaks+40(FP), R10
@@ -5770,34 +5678,25 @@ done19:
 	VMOVUPS      (R9), Y2
 	VADDPS       Y1, Y2, Y1
 	VMOVUPS      Y1, (R9)
-	JMP          done12
+	JMP          done13
 
-skip18:
+skip16:
 	CMPQ       R12, $+2
-	JNE        skip23
+	JNE        skip22
 	SUBQ       $+64, R10
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (SI)(R11*1)
 	PREFETCHT0 64(SI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip23
 	MOVQ       AX, R10
 	ADDQ       $+96, R10
 	CMPQ       R10, BX
-	JGT        skip25
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	ADDQ       $+96, AX
-	ADDQ       $+96, CX
-	JMP        done24
-
-skip25:
-	CMPQ AX, BX
-	JGE  skip26
+	JLE        skip25
+	CMPQ       AX, BX
+	JGE        skip26
 
 loop27:
 	VMOVUPS  (CX), Y2
@@ -5808,7 +5707,20 @@ loop27:
 	JLT      loop27
 
 skip26:
+	JMP done24
+
+skip25:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	VMOVUPS  64(CX), Y2
+	VMOVNTPS Y2, 64(AX)
+	ADDQ     $+96, AX
+	ADDQ     $+96, CX
+
 done24:
+skip23:
 	VMOVUPS      (DX)(R11*1), Y2
 	VMOVUPS      32(DX)(R11*1), Y3
 	VMASKMOVPS   64(DX)(R11*1), Y1, Y4
@@ -5892,45 +5804,49 @@ done24:
 	VMOVUPS      (R9), Y2
 	VADDPS       Y1, Y2, Y1
 	VMOVUPS      Y1, (R9)
-	JMP          done12
+	JMP          done13
 
-skip23:
+skip22:
 	SUBQ       $+96, R10
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	PREFETCHT0 (SI)(R11*1)
 	PREFETCHT0 64(SI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip28
 	MOVQ       AX, R10
 	ADDQ       $+128, R10
 	CMPQ       R10, BX
-	JGT        skip29
-	VMOVUPS    (CX), Y2
-	VMOVNTPS   Y2, (AX)
-	VMOVUPS    32(CX), Y2
-	VMOVNTPS   Y2, 32(AX)
-	VMOVUPS    64(CX), Y2
-	VMOVNTPS   Y2, 64(AX)
-	VMOVUPS    96(CX), Y2
-	VMOVNTPS   Y2, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done28
+	JLE        skip30
+	CMPQ       AX, BX
+	JGE        skip31
 
-skip29:
-	CMPQ AX, BX
-	JGE  skip30
-
-loop31:
+loop32:
 	VMOVUPS  (CX), Y2
 	VMOVNTPS Y2, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop31
+	JLT      loop32
+
+skip31:
+	JMP done29
 
 skip30:
-done28:
+	VMOVUPS  (CX), Y2
+	VMOVNTPS Y2, (AX)
+	VMOVUPS  32(CX), Y2
+	VMOVNTPS Y2, 32(AX)
+	VMOVUPS  64(CX), Y2
+	VMOVNTPS Y2, 64(AX)
+	VMOVUPS  96(CX), Y2
+	VMOVNTPS Y2, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done29:
+skip28:
 	VMOVUPS      (DX)(R11*1), Y2
 	VMOVUPS      32(DX)(R11*1), Y3
 	VMOVUPS      64(DX)(R11*1), Y4
@@ -6037,8 +5953,8 @@ done28:
 	VADDPS       Y1, Y2, Y1
 	VMOVUPS      Y1, (R9)
 
-done12:
-skip11:
+done13:
+skip12:
 	VMOVUPS    (R9), Y1
 	VSHUFPS    $0x88, Y1, Y1, Y2
 	VSHUFPS    $0xdd, Y1, Y1, Y1
@@ -6083,9 +5999,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip32
+	JGT  skip33
 
-loop33:
+loop34:
 	LEAQ    local-192(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
@@ -6114,41 +6030,45 @@ loop33:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip34
+	JGE     skip35
 
-loop35:
+loop36:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
+	CMPQ       AX, BX
+	JGE        skip37
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip37
-	VMOVUPS    (CX), Y0
-	VMOVNTPS   Y0, (AX)
-	VMOVUPS    32(CX), Y0
-	VMOVNTPS   Y0, 32(AX)
-	VMOVUPS    64(CX), Y0
-	VMOVNTPS   Y0, 64(AX)
-	VMOVUPS    96(CX), Y0
-	VMOVNTPS   Y0, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done36
+	JLE        skip39
+	CMPQ       AX, BX
+	JGE        skip40
 
-skip37:
-	CMPQ AX, BX
-	JGE  skip38
-
-loop39:
+loop41:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop39
+	JLT      loop41
 
-skip38:
-done36:
+skip40:
+	JMP done38
+
+skip39:
+	VMOVUPS  (CX), Y0
+	VMOVNTPS Y0, (AX)
+	VMOVUPS  32(CX), Y0
+	VMOVNTPS Y0, 32(AX)
+	VMOVUPS  64(CX), Y0
+	VMOVNTPS Y0, 64(AX)
+	VMOVUPS  96(CX), Y0
+	VMOVNTPS Y0, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done38:
+skip37:
 	VMOVUPS      (DX)(DI*1), Y0
 	VMOVUPS      32(DX)(DI*1), Y1
 	VMOVUPS      64(DX)(DI*1), Y2
@@ -6280,9 +6200,9 @@ done36:
 	ADDQ         R14, SI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop35
+	JLT          loop36
 
-skip34:
+skip35:
 	VMOVUPS (R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 64(R10), Y2
@@ -6303,15 +6223,15 @@ skip34:
 	VMOVUPS Y3, 96(DX)(DI*1)
 	ADDQ    $+128, DI
 	CMPQ    DI, R9
-	JLE     loop33
+	JLE     loop34
 
-skip32:
+skip33:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip40
+	JGT  skip42
 
-loop41:
+loop43:
 	LEAQ    local-416(SP), DX
 	MOVQ    DX, R10
 	ANDQ    $-32, R10
@@ -6328,34 +6248,18 @@ loop41:
 	MOVQ    m+24(FP), R13
 	SHLQ    $0x02, R13
 	CMPQ    R12, R13
-	JGE     skip42
+	JGE     skip44
 
-loop43:
+loop45:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip45
+	CMPQ       AX, BX
+	JGE        skip46
 	VMOVUPS    (CX), Y0
 	VMOVNTPS   Y0, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done44
-
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
-	VMOVUPS  (CX), Y0
-	VMOVNTPS Y0, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop47
 
 skip46:
-done44:
 	VMOVUPS      (DX)(DI*1), Y0
 	MOVQ         peaks+40(FP), R14
 	VMOVUPS      (R14)(DI*1), Y1
@@ -6403,9 +6307,9 @@ done44:
 	ADDQ         R14, SI
 	ADDQ         $+4, R12
 	CMPQ         R12, R13
-	JLT          loop43
+	JLT          loop45
 
-skip42:
+skip44:
 	VMOVUPS (R10), Y0
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Y0, (DX)(DI*1)
@@ -6414,11 +6318,11 @@ skip42:
 	VMOVUPS Y0, (DX)(DI*1)
 	ADDQ    $+32, DI
 	CMPQ    DI, R9
-	JLE     loop41
+	JLE     loop43
 
-skip40:
+skip42:
 	CMPQ    DI, R8
-	JGE     skip48
+	JGE     skip47
 	SUBQ    DI, R8
 	LEAQ    constants<>+224(SB), DX
 	SUBQ    R8, DX
@@ -6439,34 +6343,18 @@ skip40:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip49
+	JGE     skip48
 
-loop50:
+loop49:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip52
+	CMPQ       AX, BX
+	JGE        skip50
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done51
 
-skip52:
-	CMPQ AX, BX
-	JGE  skip53
-
-loop54:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop54
-
-skip53:
-done51:
+skip50:
 	VMASKMOVPS   (DX)(DI*1), Y0, Y1
 	MOVQ         peaks+40(FP), R12
 	VMASKMOVPS   (R12)(DI*1), Y0, Y2
@@ -6514,125 +6402,125 @@ done51:
 	ADDQ         R12, SI
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop50
+	JLT          loop49
 
-skip49:
+skip48:
 	VMOVUPS   (R8), Y1
 	MOVQ      ties+48(FP), DX
 	VMOVMSKPS Y0, SI
 	CMPQ      SI, $+255
-	JLT       skip56
+	JLT       skip52
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done55
+	JMP       done51
 
-skip56:
+skip52:
 	CMPQ         SI, $+15
-	JLT          skip58
+	JLT          skip54
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         SI, $+31
-	JLT          skip59
+	JLT          skip55
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         SI, $+63
-	JLT          skip61
+	JLT          skip57
 	VMOVSD       X1, 16(DX)(DI*1)
 	CMPQ         SI, $+127
-	JLT          skip62
+	JLT          skip58
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)(DI*1)
 
-skip62:
-	JMP done60
+skip58:
+	JMP done56
 
-skip61:
+skip57:
 	VMOVSS X1, 16(DX)(DI*1)
 
-done60:
-skip59:
-	JMP done57
+done56:
+skip55:
+	JMP done53
 
-skip58:
+skip54:
 	CMPQ     SI, $+3
-	JLT      skip64
+	JLT      skip60
 	VMOVSD   X1, (DX)(DI*1)
 	CMPQ     SI, $+7
-	JLT      skip65
+	JLT      skip61
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)(DI*1)
 
-skip65:
-	JMP done63
+skip61:
+	JMP done59
 
-skip64:
+skip60:
 	VMOVSS X1, (DX)(DI*1)
 
-done63:
-done57:
-done55:
+done59:
+done53:
+done51:
 	VMOVUPS   (R9), Y1
 	MOVQ      tails+56(FP), DX
 	VMOVMSKPS Y0, SI
 	CMPQ      SI, $+255
-	JLT       skip67
+	JLT       skip63
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done66
+	JMP       done62
 
-skip67:
+skip63:
 	CMPQ         SI, $+15
-	JLT          skip69
+	JLT          skip65
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         SI, $+31
-	JLT          skip70
+	JLT          skip66
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         SI, $+63
-	JLT          skip72
+	JLT          skip68
 	VMOVSD       X0, 16(DX)(DI*1)
 	CMPQ         SI, $+127
-	JLT          skip73
+	JLT          skip69
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)(DI*1)
 
-skip73:
-	JMP done71
+skip69:
+	JMP done67
 
-skip72:
+skip68:
 	VMOVSS X0, 16(DX)(DI*1)
 
-done71:
-skip70:
-	JMP done68
+done67:
+skip66:
+	JMP done64
 
-skip69:
+skip65:
 	CMPQ     SI, $+3
-	JLT      skip75
+	JLT      skip71
 	VMOVSD   X1, (DX)(DI*1)
 	CMPQ     SI, $+7
-	JLT      skip76
+	JLT      skip72
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(DX)(DI*1)
 
-skip76:
-	JMP done74
+skip72:
+	JMP done70
 
-skip75:
+skip71:
 	VMOVSS X1, (DX)(DI*1)
 
-done74:
-done68:
-done66:
-skip48:
+done70:
+done64:
+done62:
+skip47:
 done1:
 	CMPQ AX, BX
-	JGE  skip77
+	JGE  skip73
 
-loop78:
+loop74:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop78
+	JLT      loop74
 
-skip77:
+skip73:
 	VZEROUPPER
 	RET
 

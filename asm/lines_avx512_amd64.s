@@ -1534,36 +1534,40 @@ loop6:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip7
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	VMOVUPS    192(CX), Z1
-	VMOVNTPS   Z1, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done7
+	JLE        skip9
+	CMPQ       AX, BX
+	JGE        skip10
 
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
+loop11:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop11
+
+skip10:
+	JMP done8
 
 skip9:
-done7:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	VMOVUPS  128(CX), Z1
+	VMOVNTPS Z1, 128(AX)
+	VMOVUPS  192(CX), Z1
+	VMOVNTPS Z1, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done8:
+skip7:
 	MOVQ         peaks+40(FP), R13
 	VBROADCASTSD (R13)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -1665,43 +1669,27 @@ done7:
 
 skip5:
 	CMPQ       R11, R10
-	JGE        skip11
+	JGE        skip12
 	SUBQ       R11, R10
 	MOVQ       R10, R12
 	SUBQ       $+1, R12
 	SHRQ       $0x06, R12
 	CMPQ       R12, $+0
-	JNE        skip13
+	JNE        skip14
 	SUBQ       $+0, R10
 	SHRQ       $0x03, R10
 	MOVQ       $-1, R12
 	BZHIQ      R10, R12, R12
 	KMOVW      R12, K1
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip15
+	CMPQ       AX, BX
+	JGE        skip15
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done14
 
 skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -1738,11 +1726,11 @@ done14:
 	VMOVUPD      Z1, K1, (SI)(R11*1)
 	VMOVUPD.Z    Z1, K1, Z1
 	VADDPD       Z1, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	CMPQ       R12, $+1
-	JNE        skip18
+	JNE        skip16
 	SUBQ       $+64, R10
 	SHRQ       $0x03, R10
 	MOVQ       $-1, R12
@@ -1750,32 +1738,36 @@ skip13:
 	KMOVW      R12, K1
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip17
 	MOVQ       AX, R10
 	ADDQ       $+128, R10
 	CMPQ       R10, BX
-	JGT        skip20
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done19
+	JLE        skip19
+	CMPQ       AX, BX
+	JGE        skip20
 
-skip20:
-	CMPQ AX, BX
-	JGE  skip21
-
-loop22:
+loop21:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop22
+	JLT      loop21
 
-skip21:
-done19:
+skip20:
+	JMP done18
+
+skip19:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done18:
+skip17:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -1832,11 +1824,11 @@ done19:
 	VMOVUPD.Z    Z2, K1, Z2
 	VADDPD       Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip18:
+skip16:
 	CMPQ       R12, $+2
-	JNE        skip23
+	JNE        skip22
 	SUBQ       $+128, R10
 	SHRQ       $0x03, R10
 	MOVQ       $-1, R12
@@ -1845,23 +1837,14 @@ skip18:
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip23
 	MOVQ       AX, R10
 	ADDQ       $+192, R10
 	CMPQ       R10, BX
-	JGT        skip25
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	ADDQ       $+192, AX
-	ADDQ       $+192, CX
-	JMP        done24
-
-skip25:
-	CMPQ AX, BX
-	JGE  skip26
+	JLE        skip25
+	CMPQ       AX, BX
+	JGE        skip26
 
 loop27:
 	VMOVUPS  (CX), Z1
@@ -1872,7 +1855,20 @@ loop27:
 	JLT      loop27
 
 skip26:
+	JMP done24
+
+skip25:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	VMOVUPS  128(CX), Z1
+	VMOVNTPS Z1, 128(AX)
+	ADDQ     $+192, AX
+	ADDQ     $+192, CX
+
 done24:
+skip23:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -1949,9 +1945,9 @@ done24:
 	VADDPD       Z3, Z1, Z1
 	VADDPD       Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip23:
+skip22:
 	SUBQ       $+192, R10
 	SHRQ       $0x03, R10
 	MOVQ       $-1, R12
@@ -1961,36 +1957,40 @@ skip23:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip28
 	MOVQ       AX, R10
 	ADDQ       $+256, R10
 	CMPQ       R10, BX
-	JGT        skip29
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	VMOVUPS    192(CX), Z1
-	VMOVNTPS   Z1, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done28
+	JLE        skip30
+	CMPQ       AX, BX
+	JGE        skip31
 
-skip29:
-	CMPQ AX, BX
-	JGE  skip30
-
-loop31:
+loop32:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop31
+	JLT      loop32
+
+skip31:
+	JMP done29
 
 skip30:
-done28:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	VMOVUPS  128(CX), Z1
+	VMOVNTPS Z1, 128(AX)
+	VMOVUPS  192(CX), Z1
+	VMOVNTPS Z1, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done29:
+skip28:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSD (R10)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -2088,8 +2088,8 @@ done28:
 	VADDPD       Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
 
-done12:
-skip11:
+done13:
+skip12:
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -2125,9 +2125,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip32
+	JGT  skip33
 
-loop33:
+loop34:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -2139,43 +2139,47 @@ loop33:
 	MOVQ   m+24(FP), R12
 	SHLQ   $0x03, R12
 	CMPQ   R11, R12
-	JGE    skip34
+	JGE    skip35
 
-loop35:
+loop36:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
 	PREFETCHT0 192(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip37
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip37
-	VMOVUPS    (CX), Z4
-	VMOVNTPS   Z4, (AX)
-	VMOVUPS    64(CX), Z4
-	VMOVNTPS   Z4, 64(AX)
-	VMOVUPS    128(CX), Z4
-	VMOVNTPS   Z4, 128(AX)
-	VMOVUPS    192(CX), Z4
-	VMOVNTPS   Z4, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done36
+	JLE        skip39
+	CMPQ       AX, BX
+	JGE        skip40
 
-skip37:
-	CMPQ AX, BX
-	JGE  skip38
-
-loop39:
+loop41:
 	VMOVUPS  (CX), Z4
 	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop39
+	JLT      loop41
 
-skip38:
-done36:
+skip40:
+	JMP done38
+
+skip39:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	VMOVUPS  64(CX), Z4
+	VMOVNTPS Z4, 64(AX)
+	VMOVUPS  128(CX), Z4
+	VMOVNTPS Z4, 128(AX)
+	VMOVUPS  192(CX), Z4
+	VMOVNTPS Z4, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done38:
+skip37:
 	MOVQ         peaks+40(FP), R13
 	VMOVUPS      (R13)(R8*1), Z4
 	VMOVUPS      64(R13)(R8*1), Z5
@@ -2288,9 +2292,9 @@ done36:
 	ADDQ         R13, DI
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop35
+	JLT          loop36
 
-skip34:
+skip35:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, (DX)(R8*1)
 	VMOVUPS Z1, 64(DX)(R8*1)
@@ -2298,15 +2302,15 @@ skip34:
 	VMOVUPS Z3, 192(DX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R10
-	JLE     loop33
+	JLE     loop34
 
-skip32:
+skip33:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip40
+	JGT  skip42
 
-loop41:
+loop43:
 	VXORPS Z0, Z0, Z0
 	MOVQ   src+8(FP), DX
 	MOVQ   dst+48(FP), SI
@@ -2315,34 +2319,18 @@ loop41:
 	MOVQ   m+24(FP), R12
 	SHLQ   $0x03, R12
 	CMPQ   R11, R12
-	JGE    skip42
+	JGE    skip44
 
-loop43:
+loop45:
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip45
+	CMPQ       AX, BX
+	JGE        skip46
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done44
-
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop47
 
 skip46:
-done44:
 	MOVQ         peaks+40(FP), R13
 	VMOVUPS      (R13)(R8*1), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -2389,18 +2377,18 @@ done44:
 	ADDQ         R13, DI
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop43
+	JLT          loop45
 
-skip42:
+skip44:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, (DX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, R10
-	JLE     loop41
+	JLE     loop43
 
-skip40:
+skip42:
 	CMPQ   R8, R9
-	JGE    skip48
+	JGE    skip47
 	SUBQ   R8, R9
 	SHRQ   $0x03, R9
 	MOVQ   $-1, DX
@@ -2414,34 +2402,18 @@ skip40:
 	MOVQ   m+24(FP), R10
 	SHLQ   $0x03, R10
 	CMPQ   R9, R10
-	JGE    skip49
+	JGE    skip48
 
-loop50:
+loop49:
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip52
+	CMPQ       AX, BX
+	JGE        skip50
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done51
 
-skip52:
-	CMPQ AX, BX
-	JGE  skip53
-
-loop54:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop54
-
-skip53:
-done51:
+skip50:
 	MOVQ         peaks+40(FP), R11
 	VMOVUPD.Z    (R11)(R8*1), K1, Z1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -2488,26 +2460,26 @@ done51:
 	ADDQ         R11, DI
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
-	JLT          loop50
+	JLT          loop49
 
-skip49:
+skip48:
 	MOVQ    sums+64(FP), DX
 	VMOVUPD Z0, K1, (DX)(R8*1)
 
-skip48:
+skip47:
 done1:
 	CMPQ AX, BX
-	JGE  skip55
+	JGE  skip51
 
-loop56:
+loop52:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop56
+	JLT      loop52
 
-skip55:
+skip51:
 	VZEROUPPER
 	RET
 
@@ -2546,36 +2518,40 @@ loop6:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip7
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	VMOVUPS    192(CX), Z1
-	VMOVNTPS   Z1, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done7
+	JLE        skip9
+	CMPQ       AX, BX
+	JGE        skip10
 
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
+loop11:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop11
+
+skip10:
+	JMP done8
 
 skip9:
-done7:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	VMOVUPS  128(CX), Z1
+	VMOVNTPS Z1, 128(AX)
+	VMOVUPS  192(CX), Z1
+	VMOVNTPS Z1, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done8:
+skip7:
 	MOVQ         peaks+40(FP), R13
 	VBROADCASTSS (R13)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -2661,43 +2637,27 @@ done7:
 
 skip5:
 	CMPQ       R11, R10
-	JGE        skip11
+	JGE        skip12
 	SUBQ       R11, R10
 	MOVQ       R10, R12
 	SUBQ       $+1, R12
 	SHRQ       $0x06, R12
 	CMPQ       R12, $+0
-	JNE        skip13
+	JNE        skip14
 	SUBQ       $+0, R10
 	SHRQ       $0x02, R10
 	MOVQ       $-1, R12
 	BZHIQ      R10, R12, R12
 	KMOVW      R12, K1
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip15
+	CMPQ       AX, BX
+	JGE        skip15
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done14
 
 skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -2727,11 +2687,11 @@ done14:
 	VMOVUPS      Z1, K1, (SI)(R11*1)
 	VMOVUPS.Z    Z1, K1, Z1
 	VADDPS       Z1, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	CMPQ       R12, $+1
-	JNE        skip18
+	JNE        skip16
 	SUBQ       $+64, R10
 	SHRQ       $0x02, R10
 	MOVQ       $-1, R12
@@ -2739,32 +2699,36 @@ skip13:
 	KMOVW      R12, K1
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip17
 	MOVQ       AX, R10
 	ADDQ       $+128, R10
 	CMPQ       R10, BX
-	JGT        skip20
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done19
+	JLE        skip19
+	CMPQ       AX, BX
+	JGE        skip20
 
-skip20:
-	CMPQ AX, BX
-	JGE  skip21
-
-loop22:
+loop21:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop22
+	JLT      loop21
 
-skip21:
-done19:
+skip20:
+	JMP done18
+
+skip19:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done18:
+skip17:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -2811,11 +2775,11 @@ done19:
 	VMOVUPS.Z    Z2, K1, Z2
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z1, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip18:
+skip16:
 	CMPQ       R12, $+2
-	JNE        skip23
+	JNE        skip22
 	SUBQ       $+128, R10
 	SHRQ       $0x02, R10
 	MOVQ       $-1, R12
@@ -2824,23 +2788,14 @@ skip18:
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip23
 	MOVQ       AX, R10
 	ADDQ       $+192, R10
 	CMPQ       R10, BX
-	JGT        skip25
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	ADDQ       $+192, AX
-	ADDQ       $+192, CX
-	JMP        done24
-
-skip25:
-	CMPQ AX, BX
-	JGE  skip26
+	JLE        skip25
+	CMPQ       AX, BX
+	JGE        skip26
 
 loop27:
 	VMOVUPS  (CX), Z1
@@ -2851,7 +2806,20 @@ loop27:
 	JLT      loop27
 
 skip26:
+	JMP done24
+
+skip25:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	VMOVUPS  128(CX), Z1
+	VMOVNTPS Z1, 128(AX)
+	ADDQ     $+192, AX
+	ADDQ     $+192, CX
+
 done24:
+skip23:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -2915,9 +2883,9 @@ done24:
 	VADDPS       Z3, Z1, Z1
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z1, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip23:
+skip22:
 	SUBQ       $+192, R10
 	SHRQ       $0x02, R10
 	MOVQ       $-1, R12
@@ -2927,36 +2895,40 @@ skip23:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip28
 	MOVQ       AX, R10
 	ADDQ       $+256, R10
 	CMPQ       R10, BX
-	JGT        skip29
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	VMOVUPS    192(CX), Z1
-	VMOVNTPS   Z1, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done28
+	JLE        skip30
+	CMPQ       AX, BX
+	JGE        skip31
 
-skip29:
-	CMPQ AX, BX
-	JGE  skip30
-
-loop31:
+loop32:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop31
+	JLT      loop32
+
+skip31:
+	JMP done29
 
 skip30:
-done28:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	VMOVUPS  128(CX), Z1
+	VMOVNTPS Z1, 128(AX)
+	VMOVUPS  192(CX), Z1
+	VMOVNTPS Z1, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done29:
+skip28:
 	MOVQ         peaks+40(FP), R10
 	VBROADCASTSS (R10)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -3038,8 +3010,8 @@ done28:
 	VADDPS       Z2, Z1, Z1
 	VADDPS       Z1, Z0, Z0
 
-done12:
-skip11:
+done13:
+skip12:
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -3078,9 +3050,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip32
+	JGT  skip33
 
-loop33:
+loop34:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3092,43 +3064,47 @@ loop33:
 	MOVQ   m+24(FP), R12
 	SHLQ   $0x02, R12
 	CMPQ   R11, R12
-	JGE    skip34
+	JGE    skip35
 
-loop35:
+loop36:
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
 	PREFETCHT0 192(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip37
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip37
-	VMOVUPS    (CX), Z4
-	VMOVNTPS   Z4, (AX)
-	VMOVUPS    64(CX), Z4
-	VMOVNTPS   Z4, 64(AX)
-	VMOVUPS    128(CX), Z4
-	VMOVNTPS   Z4, 128(AX)
-	VMOVUPS    192(CX), Z4
-	VMOVNTPS   Z4, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done36
+	JLE        skip39
+	CMPQ       AX, BX
+	JGE        skip40
 
-skip37:
-	CMPQ AX, BX
-	JGE  skip38
-
-loop39:
+loop41:
 	VMOVUPS  (CX), Z4
 	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop39
+	JLT      loop41
 
-skip38:
-done36:
+skip40:
+	JMP done38
+
+skip39:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	VMOVUPS  64(CX), Z4
+	VMOVNTPS Z4, 64(AX)
+	VMOVUPS  128(CX), Z4
+	VMOVNTPS Z4, 128(AX)
+	VMOVUPS  192(CX), Z4
+	VMOVNTPS Z4, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done38:
+skip37:
 	MOVQ         peaks+40(FP), R13
 	VMOVUPS      (R13)(R8*1), Z4
 	VMOVUPS      64(R13)(R8*1), Z5
@@ -3225,9 +3201,9 @@ done36:
 	ADDQ         R13, DI
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop35
+	JLT          loop36
 
-skip34:
+skip35:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, (DX)(R8*1)
 	VMOVUPS Z1, 64(DX)(R8*1)
@@ -3235,15 +3211,15 @@ skip34:
 	VMOVUPS Z3, 192(DX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R10
-	JLE     loop33
+	JLE     loop34
 
-skip32:
+skip33:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip40
+	JGT  skip42
 
-loop41:
+loop43:
 	VXORPS Z0, Z0, Z0
 	MOVQ   src+8(FP), DX
 	MOVQ   dst+48(FP), SI
@@ -3252,34 +3228,18 @@ loop41:
 	MOVQ   m+24(FP), R12
 	SHLQ   $0x02, R12
 	CMPQ   R11, R12
-	JGE    skip42
+	JGE    skip44
 
-loop43:
+loop45:
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip45
+	CMPQ       AX, BX
+	JGE        skip46
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done44
-
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop47
 
 skip46:
-done44:
 	MOVQ         peaks+40(FP), R13
 	VMOVUPS      (R13)(R8*1), Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -3319,18 +3279,18 @@ done44:
 	ADDQ         R13, DI
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop43
+	JLT          loop45
 
-skip42:
+skip44:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, (DX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, R10
-	JLE     loop41
+	JLE     loop43
 
-skip40:
+skip42:
 	CMPQ   R8, R9
-	JGE    skip48
+	JGE    skip47
 	SUBQ   R8, R9
 	SHRQ   $0x02, R9
 	MOVQ   $-1, DX
@@ -3344,34 +3304,18 @@ skip40:
 	MOVQ   m+24(FP), R10
 	SHLQ   $0x02, R10
 	CMPQ   R9, R10
-	JGE    skip49
+	JGE    skip48
 
-loop50:
+loop49:
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip52
+	CMPQ       AX, BX
+	JGE        skip50
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done51
 
-skip52:
-	CMPQ AX, BX
-	JGE  skip53
-
-loop54:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop54
-
-skip53:
-done51:
+skip50:
 	MOVQ         peaks+40(FP), R11
 	VMOVUPS.Z    (R11)(R8*1), K1, Z1
 	VBROADCASTSS constants<>+304(SB), Z2
@@ -3411,26 +3355,26 @@ done51:
 	ADDQ         R11, DI
 	ADDQ         $+4, R9
 	CMPQ         R9, R10
-	JLT          loop50
+	JLT          loop49
 
-skip49:
+skip48:
 	MOVQ    sums+64(FP), DX
 	VMOVUPS Z0, K1, (DX)(R8*1)
 
-skip48:
+skip47:
 done1:
 	CMPQ AX, BX
-	JGE  skip55
+	JGE  skip51
 
-loop56:
+loop52:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop56
+	JLT      loop52
 
-skip55:
+skip51:
 	VZEROUPPER
 	RET
 
@@ -3469,36 +3413,40 @@ loop6:
 	PREFETCHT0 64(SI)(R10*1)
 	PREFETCHT0 128(SI)(R10*1)
 	PREFETCHT0 192(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip7
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	VMOVUPS    192(CX), Z2
-	VMOVNTPS   Z2, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done7
+	JLE        skip9
+	CMPQ       AX, BX
+	JGE        skip10
 
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
+loop11:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop11
+
+skip10:
+	JMP done8
 
 skip9:
-done7:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	VMOVUPS  64(CX), Z2
+	VMOVNTPS Z2, 64(AX)
+	VMOVUPS  128(CX), Z2
+	VMOVNTPS Z2, 128(AX)
+	VMOVUPS  192(CX), Z2
+	VMOVNTPS Z2, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done8:
+skip7:
 	VMOVUPS      (DX)(R10*1), Z2
 	VMOVUPS      64(DX)(R10*1), Z3
 	VMOVUPS      128(DX)(R10*1), Z4
@@ -3618,43 +3566,27 @@ done7:
 
 skip5:
 	CMPQ       R10, R9
-	JGE        skip11
+	JGE        skip12
 	SUBQ       R10, R9
 	MOVQ       R9, R11
 	SUBQ       $+1, R11
 	SHRQ       $0x06, R11
 	CMPQ       R11, $+0
-	JNE        skip13
+	JNE        skip14
 	SUBQ       $+0, R9
 	SHRQ       $0x03, R9
 	MOVQ       $-1, R11
 	BZHIQ      R9, R11, R11
 	KMOVW      R11, K1
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+64, R9
-	CMPQ       R9, BX
-	JGT        skip15
+	CMPQ       AX, BX
+	JGE        skip15
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done14
 
 skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
 	VMOVUPD.Z    (DX)(R10*1), K1, Z2
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSD (R9)(DI*1), Z3
@@ -3698,11 +3630,11 @@ done14:
 	VMOVUPD.Z    Z2, K2, Z2
 	VMOVUPD.Z    Z2, K1, Z2
 	VADDPD       Z2, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	CMPQ       R11, $+1
-	JNE        skip18
+	JNE        skip16
 	SUBQ       $+64, R9
 	SHRQ       $0x03, R9
 	MOVQ       $-1, R11
@@ -3710,32 +3642,36 @@ skip13:
 	KMOVW      R11, K1
 	PREFETCHT0 (SI)(R10*1)
 	PREFETCHT0 64(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip17
 	MOVQ       AX, R9
 	ADDQ       $+128, R9
 	CMPQ       R9, BX
-	JGT        skip20
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done19
+	JLE        skip19
+	CMPQ       AX, BX
+	JGE        skip20
 
-skip20:
-	CMPQ AX, BX
-	JGE  skip21
-
-loop22:
+loop21:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop22
+	JLT      loop21
 
-skip21:
-done19:
+skip20:
+	JMP done18
+
+skip19:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	VMOVUPS  64(CX), Z2
+	VMOVNTPS Z2, 64(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done18:
+skip17:
 	VMOVUPS      (DX)(R10*1), Z2
 	VMOVUPD.Z    64(DX)(R10*1), K1, Z3
 	MOVQ         peaks+40(FP), R9
@@ -3803,11 +3739,11 @@ done19:
 	VMOVUPD.Z    Z2, K1, Z2
 	VADDPD       Z2, Z3, Z2
 	VADDPD       Z2, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip18:
+skip16:
 	CMPQ       R11, $+2
-	JNE        skip23
+	JNE        skip22
 	SUBQ       $+128, R9
 	SHRQ       $0x03, R9
 	MOVQ       $-1, R11
@@ -3816,23 +3752,14 @@ skip18:
 	PREFETCHT0 (SI)(R10*1)
 	PREFETCHT0 64(SI)(R10*1)
 	PREFETCHT0 128(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip23
 	MOVQ       AX, R9
 	ADDQ       $+192, R9
 	CMPQ       R9, BX
-	JGT        skip25
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	ADDQ       $+192, AX
-	ADDQ       $+192, CX
-	JMP        done24
-
-skip25:
-	CMPQ AX, BX
-	JGE  skip26
+	JLE        skip25
+	CMPQ       AX, BX
+	JGE        skip26
 
 loop27:
 	VMOVUPS  (CX), Z2
@@ -3843,7 +3770,20 @@ loop27:
 	JLT      loop27
 
 skip26:
+	JMP done24
+
+skip25:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	VMOVUPS  64(CX), Z2
+	VMOVNTPS Z2, 64(AX)
+	VMOVUPS  128(CX), Z2
+	VMOVNTPS Z2, 128(AX)
+	ADDQ     $+192, AX
+	ADDQ     $+192, CX
+
 done24:
+skip23:
 	VMOVUPS      (DX)(R10*1), Z2
 	VMOVUPS      64(DX)(R10*1), Z3
 	VMOVUPD.Z    128(DX)(R10*1), K1, Z4
@@ -3935,9 +3875,9 @@ done24:
 	VADDPD       Z2, Z3, Z2
 	VADDPD       Z4, Z2, Z2
 	VADDPD       Z2, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip23:
+skip22:
 	SUBQ       $+192, R9
 	SHRQ       $0x03, R9
 	MOVQ       $-1, R11
@@ -3947,36 +3887,40 @@ skip23:
 	PREFETCHT0 64(SI)(R10*1)
 	PREFETCHT0 128(SI)(R10*1)
 	PREFETCHT0 192(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip28
 	MOVQ       AX, R9
 	ADDQ       $+256, R9
 	CMPQ       R9, BX
-	JGT        skip29
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	VMOVUPS    192(CX), Z2
-	VMOVNTPS   Z2, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done28
+	JLE        skip30
+	CMPQ       AX, BX
+	JGE        skip31
 
-skip29:
-	CMPQ AX, BX
-	JGE  skip30
-
-loop31:
+loop32:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop31
+	JLT      loop32
+
+skip31:
+	JMP done29
 
 skip30:
-done28:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	VMOVUPS  64(CX), Z2
+	VMOVNTPS Z2, 64(AX)
+	VMOVUPS  128(CX), Z2
+	VMOVNTPS Z2, 128(AX)
+	VMOVUPS  192(CX), Z2
+	VMOVNTPS Z2, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done29:
+skip28:
 	VMOVUPS      (DX)(R10*1), Z2
 	VMOVUPS      64(DX)(R10*1), Z3
 	VMOVUPS      128(DX)(R10*1), Z4
@@ -4093,8 +4037,8 @@ done28:
 	VADDPD       Z2, Z3, Z2
 	VADDPD       Z2, Z0, Z0
 
-done12:
-skip11:
+done13:
+skip12:
 	VUNPCKLPD  Z0, Z0, Z2
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
@@ -4138,9 +4082,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+256, R9
 	CMPQ DI, R9
-	JGT  skip32
+	JGT  skip33
 
-loop33:
+loop34:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4155,43 +4099,47 @@ loop33:
 	MOVQ   m+24(FP), R11
 	SHLQ   $0x03, R11
 	CMPQ   R10, R11
-	JGE    skip34
+	JGE    skip35
 
-loop35:
+loop36:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	PREFETCHT0 128(SI)(DI*1)
 	PREFETCHT0 192(SI)(DI*1)
+	CMPQ       AX, BX
+	JGE        skip37
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip37
-	VMOVUPS    (CX), Z8
-	VMOVNTPS   Z8, (AX)
-	VMOVUPS    64(CX), Z8
-	VMOVNTPS   Z8, 64(AX)
-	VMOVUPS    128(CX), Z8
-	VMOVNTPS   Z8, 128(AX)
-	VMOVUPS    192(CX), Z8
-	VMOVNTPS   Z8, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done36
+	JLE        skip39
+	CMPQ       AX, BX
+	JGE        skip40
 
-skip37:
-	CMPQ AX, BX
-	JGE  skip38
-
-loop39:
+loop41:
 	VMOVUPS  (CX), Z8
 	VMOVNTPS Z8, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop39
+	JLT      loop41
 
-skip38:
-done36:
+skip40:
+	JMP done38
+
+skip39:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	VMOVUPS  64(CX), Z8
+	VMOVNTPS Z8, 64(AX)
+	VMOVUPS  128(CX), Z8
+	VMOVNTPS Z8, 128(AX)
+	VMOVUPS  192(CX), Z8
+	VMOVNTPS Z8, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done38:
+skip37:
 	VMOVUPS      (DX)(DI*1), Z8
 	VMOVUPS      64(DX)(DI*1), Z9
 	VMOVUPS      128(DX)(DI*1), Z10
@@ -4319,9 +4267,9 @@ done36:
 	ADDQ         R12, SI
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop35
+	JLT          loop36
 
-skip34:
+skip35:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, (DX)(DI*1)
 	VMOVUPS Z1, 64(DX)(DI*1)
@@ -4334,15 +4282,15 @@ skip34:
 	VMOVUPS Z7, 192(DX)(DI*1)
 	ADDQ    $+256, DI
 	CMPQ    DI, R9
-	JLE     loop33
+	JLE     loop34
 
-skip32:
+skip33:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip40
+	JGT  skip42
 
-loop41:
+loop43:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   src+8(FP), DX
@@ -4351,34 +4299,18 @@ loop41:
 	MOVQ   m+24(FP), R11
 	SHLQ   $0x03, R11
 	CMPQ   R10, R11
-	JGE    skip42
+	JGE    skip44
 
-loop43:
+loop45:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip45
+	CMPQ       AX, BX
+	JGE        skip46
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done44
-
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop47
 
 skip46:
-done44:
 	VMOVUPS      (DX)(DI*1), Z2
 	MOVQ         peaks+40(FP), R12
 	VMOVUPS      (R12)(DI*1), Z3
@@ -4428,20 +4360,20 @@ done44:
 	ADDQ         R12, SI
 	ADDQ         $+8, R10
 	CMPQ         R10, R11
-	JLT          loop43
+	JLT          loop45
 
-skip42:
+skip44:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Z1, (DX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, R9
-	JLE     loop41
+	JLE     loop43
 
-skip40:
+skip42:
 	CMPQ   DI, R8
-	JGE    skip48
+	JGE    skip47
 	SUBQ   DI, R8
 	SHRQ   $0x03, R8
 	MOVQ   $-1, DX
@@ -4455,34 +4387,18 @@ skip40:
 	MOVQ   m+24(FP), R9
 	SHLQ   $0x03, R9
 	CMPQ   R8, R9
-	JGE    skip49
+	JGE    skip48
 
-loop50:
+loop49:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip52
+	CMPQ       AX, BX
+	JGE        skip50
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done51
 
-skip52:
-	CMPQ AX, BX
-	JGE  skip53
-
-loop54:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop54
-
-skip53:
-done51:
+skip50:
 	VMOVUPD.Z    (DX)(DI*1), K1, Z2
 	MOVQ         peaks+40(FP), R10
 	VMOVUPD.Z    (R10)(DI*1), K1, Z3
@@ -4532,28 +4448,28 @@ done51:
 	ADDQ         R10, SI
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLT          loop50
+	JLT          loop49
 
-skip49:
+skip48:
 	MOVQ    ties+48(FP), DX
 	VMOVUPD Z0, K1, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
 	VMOVUPD Z1, K1, (DX)(DI*1)
 
-skip48:
+skip47:
 done1:
 	CMPQ AX, BX
-	JGE  skip55
+	JGE  skip51
 
-loop56:
+loop52:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop56
+	JLT      loop52
 
-skip55:
+skip51:
 	VZEROUPPER
 	RET
 
@@ -4592,36 +4508,40 @@ loop6:
 	PREFETCHT0 64(SI)(R10*1)
 	PREFETCHT0 128(SI)(R10*1)
 	PREFETCHT0 192(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip7
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip8
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	VMOVUPS    192(CX), Z2
-	VMOVNTPS   Z2, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done7
+	JLE        skip9
+	CMPQ       AX, BX
+	JGE        skip10
 
-skip8:
-	CMPQ AX, BX
-	JGE  skip9
-
-loop10:
+loop11:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop10
+	JLT      loop11
+
+skip10:
+	JMP done8
 
 skip9:
-done7:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	VMOVUPS  64(CX), Z2
+	VMOVNTPS Z2, 64(AX)
+	VMOVUPS  128(CX), Z2
+	VMOVNTPS Z2, 128(AX)
+	VMOVUPS  192(CX), Z2
+	VMOVNTPS Z2, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done8:
+skip7:
 	VMOVUPS      (DX)(R10*1), Z2
 	VMOVUPS      64(DX)(R10*1), Z3
 	VMOVUPS      128(DX)(R10*1), Z4
@@ -4725,43 +4645,27 @@ done7:
 
 skip5:
 	CMPQ       R10, R9
-	JGE        skip11
+	JGE        skip12
 	SUBQ       R10, R9
 	MOVQ       R9, R11
 	SUBQ       $+1, R11
 	SHRQ       $0x06, R11
 	CMPQ       R11, $+0
-	JNE        skip13
+	JNE        skip14
 	SUBQ       $+0, R9
 	SHRQ       $0x02, R9
 	MOVQ       $-1, R11
 	BZHIQ      R9, R11, R11
 	KMOVW      R11, K1
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+64, R9
-	CMPQ       R9, BX
-	JGT        skip15
+	CMPQ       AX, BX
+	JGE        skip15
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done14
 
 skip15:
-	CMPQ AX, BX
-	JGE  skip16
-
-loop17:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop17
-
-skip16:
-done14:
 	VMOVUPS.Z    (DX)(R10*1), K1, Z2
 	MOVQ         peaks+40(FP), R9
 	VBROADCASTSS (R9)(DI*1), Z3
@@ -4798,11 +4702,11 @@ done14:
 	VMOVUPS.Z    Z2, K2, Z2
 	VMOVUPS.Z    Z2, K1, Z2
 	VADDPS       Z2, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	CMPQ       R11, $+1
-	JNE        skip18
+	JNE        skip16
 	SUBQ       $+64, R9
 	SHRQ       $0x02, R9
 	MOVQ       $-1, R11
@@ -4810,32 +4714,36 @@ skip13:
 	KMOVW      R11, K1
 	PREFETCHT0 (SI)(R10*1)
 	PREFETCHT0 64(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip17
 	MOVQ       AX, R9
 	ADDQ       $+128, R9
 	CMPQ       R9, BX
-	JGT        skip20
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done19
+	JLE        skip19
+	CMPQ       AX, BX
+	JGE        skip20
 
-skip20:
-	CMPQ AX, BX
-	JGE  skip21
-
-loop22:
+loop21:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop22
+	JLT      loop21
 
-skip21:
-done19:
+skip20:
+	JMP done18
+
+skip19:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	VMOVUPS  64(CX), Z2
+	VMOVNTPS Z2, 64(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done18:
+skip17:
 	VMOVUPS      (DX)(R10*1), Z2
 	VMOVUPS.Z    64(DX)(R10*1), K1, Z3
 	MOVQ         peaks+40(FP), R9
@@ -4893,11 +4801,11 @@ done19:
 	VMOVUPS.Z    Z2, K1, Z2
 	VADDPS       Z2, Z3, Z2
 	VADDPS       Z2, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip18:
+skip16:
 	CMPQ       R11, $+2
-	JNE        skip23
+	JNE        skip22
 	SUBQ       $+128, R9
 	SHRQ       $0x02, R9
 	MOVQ       $-1, R11
@@ -4906,23 +4814,14 @@ skip18:
 	PREFETCHT0 (SI)(R10*1)
 	PREFETCHT0 64(SI)(R10*1)
 	PREFETCHT0 128(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip23
 	MOVQ       AX, R9
 	ADDQ       $+192, R9
 	CMPQ       R9, BX
-	JGT        skip25
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	ADDQ       $+192, AX
-	ADDQ       $+192, CX
-	JMP        done24
-
-skip25:
-	CMPQ AX, BX
-	JGE  skip26
+	JLE        skip25
+	CMPQ       AX, BX
+	JGE        skip26
 
 loop27:
 	VMOVUPS  (CX), Z2
@@ -4933,7 +4832,20 @@ loop27:
 	JLT      loop27
 
 skip26:
+	JMP done24
+
+skip25:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	VMOVUPS  64(CX), Z2
+	VMOVNTPS Z2, 64(AX)
+	VMOVUPS  128(CX), Z2
+	VMOVNTPS Z2, 128(AX)
+	ADDQ     $+192, AX
+	ADDQ     $+192, CX
+
 done24:
+skip23:
 	VMOVUPS      (DX)(R10*1), Z2
 	VMOVUPS      64(DX)(R10*1), Z3
 	VMOVUPS.Z    128(DX)(R10*1), K1, Z4
@@ -5012,9 +4924,9 @@ done24:
 	VADDPS       Z2, Z3, Z2
 	VADDPS       Z4, Z2, Z2
 	VADDPS       Z2, Z0, Z0
-	JMP          done12
+	JMP          done13
 
-skip23:
+skip22:
 	SUBQ       $+192, R9
 	SHRQ       $0x02, R9
 	MOVQ       $-1, R11
@@ -5024,36 +4936,40 @@ skip23:
 	PREFETCHT0 64(SI)(R10*1)
 	PREFETCHT0 128(SI)(R10*1)
 	PREFETCHT0 192(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip28
 	MOVQ       AX, R9
 	ADDQ       $+256, R9
 	CMPQ       R9, BX
-	JGT        skip29
-	VMOVUPS    (CX), Z2
-	VMOVNTPS   Z2, (AX)
-	VMOVUPS    64(CX), Z2
-	VMOVNTPS   Z2, 64(AX)
-	VMOVUPS    128(CX), Z2
-	VMOVNTPS   Z2, 128(AX)
-	VMOVUPS    192(CX), Z2
-	VMOVNTPS   Z2, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done28
+	JLE        skip30
+	CMPQ       AX, BX
+	JGE        skip31
 
-skip29:
-	CMPQ AX, BX
-	JGE  skip30
-
-loop31:
+loop32:
 	VMOVUPS  (CX), Z2
 	VMOVNTPS Z2, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop31
+	JLT      loop32
+
+skip31:
+	JMP done29
 
 skip30:
-done28:
+	VMOVUPS  (CX), Z2
+	VMOVNTPS Z2, (AX)
+	VMOVUPS  64(CX), Z2
+	VMOVNTPS Z2, 64(AX)
+	VMOVUPS  128(CX), Z2
+	VMOVNTPS Z2, 128(AX)
+	VMOVUPS  192(CX), Z2
+	VMOVNTPS Z2, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done29:
+skip28:
 	VMOVUPS      (DX)(R10*1), Z2
 	VMOVUPS      64(DX)(R10*1), Z3
 	VMOVUPS      128(DX)(R10*1), Z4
@@ -5154,8 +5070,8 @@ done28:
 	VADDPS       Z2, Z3, Z2
 	VADDPS       Z2, Z0, Z0
 
-done12:
-skip11:
+done13:
+skip12:
 	VSHUFPS    $0x88, Z0, Z0, Z2
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
@@ -5205,9 +5121,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+256, R9
 	CMPQ DI, R9
-	JGT  skip32
+	JGT  skip33
 
-loop33:
+loop34:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5222,43 +5138,47 @@ loop33:
 	MOVQ   m+24(FP), R11
 	SHLQ   $0x02, R11
 	CMPQ   R10, R11
-	JGE    skip34
+	JGE    skip35
 
-loop35:
+loop36:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	PREFETCHT0 128(SI)(DI*1)
 	PREFETCHT0 192(SI)(DI*1)
+	CMPQ       AX, BX
+	JGE        skip37
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip37
-	VMOVUPS    (CX), Z8
-	VMOVNTPS   Z8, (AX)
-	VMOVUPS    64(CX), Z8
-	VMOVNTPS   Z8, 64(AX)
-	VMOVUPS    128(CX), Z8
-	VMOVNTPS   Z8, 128(AX)
-	VMOVUPS    192(CX), Z8
-	VMOVNTPS   Z8, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done36
+	JLE        skip39
+	CMPQ       AX, BX
+	JGE        skip40
 
-skip37:
-	CMPQ AX, BX
-	JGE  skip38
-
-loop39:
+loop41:
 	VMOVUPS  (CX), Z8
 	VMOVNTPS Z8, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop39
+	JLT      loop41
 
-skip38:
-done36:
+skip40:
+	JMP done38
+
+skip39:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	VMOVUPS  64(CX), Z8
+	VMOVNTPS Z8, 64(AX)
+	VMOVUPS  128(CX), Z8
+	VMOVNTPS Z8, 128(AX)
+	VMOVUPS  192(CX), Z8
+	VMOVNTPS Z8, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done38:
+skip37:
 	VMOVUPS      (DX)(DI*1), Z8
 	VMOVUPS      64(DX)(DI*1), Z9
 	VMOVUPS      128(DX)(DI*1), Z10
@@ -5370,9 +5290,9 @@ done36:
 	ADDQ         R12, SI
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop35
+	JLT          loop36
 
-skip34:
+skip35:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, (DX)(DI*1)
 	VMOVUPS Z1, 64(DX)(DI*1)
@@ -5385,15 +5305,15 @@ skip34:
 	VMOVUPS Z7, 192(DX)(DI*1)
 	ADDQ    $+256, DI
 	CMPQ    DI, R9
-	JLE     loop33
+	JLE     loop34
 
-skip32:
+skip33:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip40
+	JGT  skip42
 
-loop41:
+loop43:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   src+8(FP), DX
@@ -5402,34 +5322,18 @@ loop41:
 	MOVQ   m+24(FP), R11
 	SHLQ   $0x02, R11
 	CMPQ   R10, R11
-	JGE    skip42
+	JGE    skip44
 
-loop43:
+loop45:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip45
+	CMPQ       AX, BX
+	JGE        skip46
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done44
-
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop47
 
 skip46:
-done44:
 	VMOVUPS      (DX)(DI*1), Z2
 	MOVQ         peaks+40(FP), R12
 	VMOVUPS      (R12)(DI*1), Z3
@@ -5472,20 +5376,20 @@ done44:
 	ADDQ         R12, SI
 	ADDQ         $+4, R10
 	CMPQ         R10, R11
-	JLT          loop43
+	JLT          loop45
 
-skip42:
+skip44:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Z1, (DX)(DI*1)
 	ADDQ    $+64, DI
 	CMPQ    DI, R9
-	JLE     loop41
+	JLE     loop43
 
-skip40:
+skip42:
 	CMPQ   DI, R8
-	JGE    skip48
+	JGE    skip47
 	SUBQ   DI, R8
 	SHRQ   $0x02, R8
 	MOVQ   $-1, DX
@@ -5499,34 +5403,18 @@ skip40:
 	MOVQ   m+24(FP), R9
 	SHLQ   $0x02, R9
 	CMPQ   R8, R9
-	JGE    skip49
+	JGE    skip48
 
-loop50:
+loop49:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip52
+	CMPQ       AX, BX
+	JGE        skip50
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done51
 
-skip52:
-	CMPQ AX, BX
-	JGE  skip53
-
-loop54:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop54
-
-skip53:
-done51:
+skip50:
 	VMOVUPS.Z    (DX)(DI*1), K1, Z2
 	MOVQ         peaks+40(FP), R10
 	VMOVUPS.Z    (R10)(DI*1), K1, Z3
@@ -5569,28 +5457,28 @@ done51:
 	ADDQ         R10, SI
 	ADDQ         $+4, R8
 	CMPQ         R8, R9
-	JLT          loop50
+	JLT          loop49
 
-skip49:
+skip48:
 	MOVQ    ties+48(FP), DX
 	VMOVUPS Z0, K1, (DX)(DI*1)
 	MOVQ    tails+56(FP), DX
 	VMOVUPS Z1, K1, (DX)(DI*1)
 
-skip48:
+skip47:
 done1:
 	CMPQ AX, BX
-	JGE  skip55
+	JGE  skip51
 
-loop56:
+loop52:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop56
+	JLT      loop52
 
-skip55:
+skip51:
 	VZEROUPPER
 	RET
 

@@ -1546,11 +1546,28 @@ loop4:
 	BGT  skip5
 
 loop6:
-	ADD   R9, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip8
+	ADD  R9, R5, R11
+	PRFM 0(R11), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip7
+	ADD  $64, R0, R11
+	CMP  R2, R11
+	BLE  skip9
+	CMP  R2, R0
+	BGE  skip10
+
+loop11:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop11
+
+skip10:
+	B done8
+
+skip9:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
@@ -1561,22 +1578,9 @@ loop6:
 	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
 
-skip8:
-	CMP R2, R0
-	BGE skip9
-
-loop10:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop10
-
-skip9:
-done7:
+done8:
+skip7:
 	MOVD  peaks+40(FP), R11
 	ADD   R6, R11, R11
 	VLD1R (R11), [V1.D2]
@@ -1720,38 +1724,23 @@ done7:
 
 skip5:
 	CMP   R8, R9
-	BGE   skip11
+	BGE   skip12
 	SUB   R9, R8, R8
 	SUB   $1, R8, R10
 	LSR   $4, R10, R10
 	CMP   $0, R10
-	BNE   skip13
+	BNE   skip14
 	SUB   $0, R8, R8
 	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip15
+	CMP   R2, R0
+	BGE   skip15
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done14
 
 skip15:
-	CMP R2, R0
-	BGE skip16
-
-loop17:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop17
-
-skip16:
-done14:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.D2]
@@ -1760,10 +1749,10 @@ done14:
 	ADD   R9, R3, R10
 	FMOVD (R10), F2
 	CMP   $16, R8
-	BLT   moved18
+	BLT   moved16
 	FMOVQ (R10), F2
 
-moved18:
+moved16:
 	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	FMOVQ 176(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
@@ -1805,48 +1794,52 @@ moved18:
 	ADD   R9, R4, R9
 	FMOVD F1, (R9)
 	CMP   $16, R8
-	BLT   moved19
+	BLT   moved17
 	FMOVQ F1, (R9)
 
-moved19:
+moved17:
 	VDUP  R8, V2.D2
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee33c42 // cmhs v2.2d, v2.2d, v3.2d
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	B     done12
+	B     done13
 
-skip13:
-	CMP   $1, R10
-	BNE   skip20
-	SUB   $16, R8, R8
-	ADD   R9, R5, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $32, R0, R10
-	CMP   R2, R10
-	BGT   skip22
+skip14:
+	CMP  $1, R10
+	BNE  skip18
+	SUB  $16, R8, R8
+	ADD  R9, R5, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip19
+	ADD  $32, R0, R10
+	CMP  R2, R10
+	BLE  skip21
+	CMP  R2, R0
+	BGE  skip22
+
+loop23:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+	B done20
+
+skip21:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
 	FMOVQ F1, 16(R0)
 	ADD   $32, R0, R0
 	ADD   $32, R1, R1
-	B     done21
 
-skip22:
-	CMP R2, R0
-	BGE skip23
-
-loop24:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop24
-
-skip23:
-done21:
+done20:
+skip19:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.D2]
@@ -1857,10 +1850,10 @@ done21:
 	ADD   $16, R10, R10
 	FMOVD (R10), F3
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved24
 	FMOVQ (R10), F3
 
-moved25:
+moved24:
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	WORD  $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
 	FMOVQ 176(R26), F3
@@ -1933,40 +1926,31 @@ moved25:
 	ADD   $16, R9, R9
 	FMOVD F2, (R9)
 	CMP   $16, R8
-	BLT   moved26
+	BLT   moved25
 	FMOVQ F2, (R9)
 
-moved26:
+moved25:
 	VDUP  R8, V3.D2
 	FMOVQ 32(R26), F4
 	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	B     done12
+	B     done13
 
-skip20:
-	CMP   $2, R10
-	BNE   skip27
-	SUB   $32, R8, R8
-	ADD   R9, R5, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $48, R0, R10
-	CMP   R2, R10
-	BGT   skip29
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	FMOVQ 16(R1), F1
-	FMOVQ F1, 16(R0)
-	FMOVQ 32(R1), F1
-	FMOVQ F1, 32(R0)
-	ADD   $48, R0, R0
-	ADD   $48, R1, R1
-	B     done28
-
-skip29:
-	CMP R2, R0
-	BGE skip30
+skip18:
+	CMP  $2, R10
+	BNE  skip26
+	SUB  $32, R8, R8
+	ADD  R9, R5, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip27
+	ADD  $48, R0, R10
+	CMP  R2, R10
+	BLE  skip29
+	CMP  R2, R0
+	BGE  skip30
 
 loop31:
 	FMOVQ 0(R1), F1
@@ -1977,7 +1961,20 @@ loop31:
 	BLT   loop31
 
 skip30:
+	B done28
+
+skip29:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+
 done28:
+skip27:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.D2]
@@ -2104,15 +2101,32 @@ moved33:
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	B     done12
+	B     done13
 
-skip27:
-	SUB   $48, R8, R8
-	ADD   R9, R5, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip35
+skip26:
+	SUB  $48, R8, R8
+	ADD  R9, R5, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip34
+	ADD  $64, R0, R10
+	CMP  R2, R10
+	BLE  skip36
+	CMP  R2, R0
+	BGE  skip37
+
+loop38:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
+
+skip37:
+	B done35
+
+skip36:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
@@ -2123,22 +2137,9 @@ skip27:
 	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done34
 
-skip35:
-	CMP R2, R0
-	BGE skip36
-
-loop37:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop37
-
-skip36:
-done34:
+done35:
+skip34:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.D2]
@@ -2151,10 +2152,10 @@ done34:
 	ADD   $48, R10, R10
 	FMOVD (R10), F5
 	CMP   $16, R8
-	BLT   moved38
+	BLT   moved39
 	FMOVQ (R10), F5
 
-moved38:
+moved39:
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	WORD  $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
@@ -2284,10 +2285,10 @@ moved38:
 	ADD   $48, R9, R9
 	FMOVD F2, (R9)
 	CMP   $16, R8
-	BLT   moved39
+	BLT   moved40
 	FMOVQ F2, (R9)
 
-moved39:
+moved40:
 	VDUP  R8, V5.D2
 	FMOVQ 32(R26), F6
 	WORD  $0x6ee63ca5 // cmhs v5.2d, v5.2d, v6.2d
@@ -2297,8 +2298,8 @@ moved39:
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 
-done12:
-skip11:
+done13:
+skip12:
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
@@ -2326,9 +2327,9 @@ skip2:
 	LSL  $3, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip40
+	BGT  skip41
 
-loop41:
+loop42:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -2340,14 +2341,31 @@ loop41:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip42
+	BGE  skip43
 
-loop43:
-	ADD   R6, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip45
+loop44:
+	ADD  R6, R5, R11
+	PRFM 0(R11), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip45
+	ADD  $64, R0, R11
+	CMP  R2, R11
+	BLE  skip47
+	CMP  R2, R0
+	BGE  skip48
+
+loop49:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop49
+
+skip48:
+	B done46
+
+skip47:
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	FMOVQ 16(R1), F4
@@ -2358,22 +2376,9 @@ loop43:
 	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done44
 
+done46:
 skip45:
-	CMP R2, R0
-	BGE skip46
-
-loop47:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop47
-
-skip46:
-done44:
 	MOVD  peaks+40(FP), R11
 	ADD   R6, R11, R11
 	FLDPQ 0(R11), (F4, F5)
@@ -2526,23 +2531,23 @@ done44:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop43
+	BLT   loop44
 
-skip42:
+skip43:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FSTPQ (F0, F1), 0(R3)
 	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R6, R6
 	CMP   R8, R6
-	BLE   loop41
+	BLE   loop42
 
-skip40:
+skip41:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip48
+	BGT skip50
 
-loop49:
+loop51:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD src+8(FP), R3
 	MOVD dst+48(FP), R4
@@ -2551,34 +2556,19 @@ loop49:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip50
+	BGE  skip52
 
-loop51:
+loop53:
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip53
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done52
-
-skip53:
-	CMP R2, R0
-	BGE skip54
-
-loop55:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop55
+	BGE   skip54
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
 skip54:
-done52:
 	MOVD  peaks+40(FP), R11
 	WORD  $0x3ce66961 // ldr q1, [x11,x6]
 	FMOVQ 160(R26), F2
@@ -2636,19 +2626,19 @@ done52:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop51
+	BLT   loop53
 
-skip50:
+skip52:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FMOVQ F0, 0(R3)
 	ADD   $16, R6, R6
 	CMP   R8, R6
-	BLE   loop49
+	BLE   loop51
 
-skip48:
+skip50:
 	CMP  R7, R6
-	BGE  skip56
+	BGE  skip55
 	SUB  R6, R7, R3
 	MOVD R3, R7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -2659,51 +2649,36 @@ skip48:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip57
+	BGE  skip56
 
-loop58:
+loop57:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip60
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done59
-
-skip60:
-	CMP R2, R0
-	BGE skip61
-
-loop62:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop62
+	BGE   skip58
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip61:
-done59:
+skip58:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	FMOVD (R10), F1
 	CMP   $16, R7
-	BLT   moved63
+	BLT   moved59
 	FMOVQ (R10), F1
 
-moved63:
+moved59:
 	FMOVQ 160(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
 	ADD   R6, R3, R10
 	FMOVD (R10), F2
 	CMP   $16, R7
-	BLT   moved64
+	BLT   moved60
 	FMOVQ (R10), F2
 
-moved64:
+moved60:
 	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	FMOVQ 176(R26), F2
 	WORD  $0x4e61f441 // fmax v1.2d, v2.2d, v1.2d
@@ -2745,10 +2720,10 @@ moved64:
 	ADD   R6, R4, R10
 	FMOVD F1, (R10)
 	CMP   $16, R7
-	BLT   moved65
+	BLT   moved61
 	FMOVQ F1, (R10)
 
-moved65:
+moved61:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
@@ -2761,31 +2736,31 @@ moved65:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop58
+	BLT  loop57
 
-skip57:
+skip56:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R7
-	BLT   moved66
+	BLT   moved62
 	FMOVQ F0, (R3)
 
-moved66:
-skip56:
+moved62:
+skip55:
 done1:
 	CMP R2, R0
-	BGE skip67
+	BGE skip63
 
-loop68:
+loop64:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop68
+	BLT   loop64
 
-skip67:
+skip63:
 	RET
 
 // func expSumNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, dst *byte, dstStride int, sums *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -2818,11 +2793,28 @@ loop4:
 	BGT  skip5
 
 loop6:
-	ADD   R9, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip8
+	ADD  R9, R5, R11
+	PRFM 0(R11), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip7
+	ADD  $64, R0, R11
+	CMP  R2, R11
+	BLE  skip9
+	CMP  R2, R0
+	BGE  skip10
+
+loop11:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop11
+
+skip10:
+	B done8
+
+skip9:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
@@ -2833,22 +2825,9 @@ loop6:
 	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
 
-skip8:
-	CMP R2, R0
-	BGE skip9
-
-loop10:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop10
-
-skip9:
-done7:
+done8:
+skip7:
 	MOVD  peaks+40(FP), R11
 	ADD   R6, R11, R11
 	VLD1R (R11), [V1.S4]
@@ -2961,38 +2940,23 @@ done7:
 
 skip5:
 	CMP   R8, R9
-	BGE   skip11
+	BGE   skip12
 	SUB   R9, R8, R8
 	SUB   $1, R8, R10
 	LSR   $4, R10, R10
 	CMP   $0, R10
-	BNE   skip13
+	BNE   skip14
 	SUB   $0, R8, R8
 	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip15
+	CMP   R2, R0
+	BGE   skip15
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done14
 
 skip15:
-	CMP R2, R0
-	BGE skip16
-
-loop17:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop17
-
-skip16:
-done14:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.S4]
@@ -3001,17 +2965,17 @@ done14:
 	ADD   R9, R3, R10
 	FMOVS (R10), F2
 	CMP   $8, R8
-	BLT   moved18
+	BLT   moved16
 	FMOVD (R10), F2
 	CMP   $12, R8
-	BLT   moved18
+	BLT   moved16
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R8
-	BLT   moved18
+	BLT   moved16
 	FMOVQ (R10), F2
 
-moved18:
+moved16:
 	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	FMOVQ 448(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
@@ -3043,55 +3007,59 @@ moved18:
 	ADD   R9, R4, R9
 	FMOVS F1, (R9)
 	CMP   $8, R8
-	BLT   moved19
+	BLT   moved17
 	FMOVD F1, (R9)
 	CMP   $12, R8
-	BLT   moved19
+	BLT   moved17
 	ADD   $8, R9, R10
 	VST1  V1.S[2], (R10)
 	CMP   $16, R8
-	BLT   moved19
+	BLT   moved17
 	FMOVQ F1, (R9)
 
-moved19:
+moved17:
 	VDUP  R8, V2.S4
 	FMOVQ 80(R26), F3
 	WORD  $0x6ea33c42 // cmhs v2.4s, v2.4s, v3.4s
 	WORD  $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	B     done12
+	B     done13
 
-skip13:
-	CMP   $1, R10
-	BNE   skip20
-	SUB   $16, R8, R8
-	ADD   R9, R5, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $32, R0, R10
-	CMP   R2, R10
-	BGT   skip22
+skip14:
+	CMP  $1, R10
+	BNE  skip18
+	SUB  $16, R8, R8
+	ADD  R9, R5, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip19
+	ADD  $32, R0, R10
+	CMP  R2, R10
+	BLE  skip21
+	CMP  R2, R0
+	BGE  skip22
+
+loop23:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+	B done20
+
+skip21:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
 	FMOVQ F1, 16(R0)
 	ADD   $32, R0, R0
 	ADD   $32, R1, R1
-	B     done21
 
-skip22:
-	CMP R2, R0
-	BGE skip23
-
-loop24:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop24
-
-skip23:
-done21:
+done20:
+skip19:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.S4]
@@ -3102,17 +3070,17 @@ done21:
 	ADD   $16, R10, R10
 	FMOVS (R10), F3
 	CMP   $8, R8
-	BLT   moved25
+	BLT   moved24
 	FMOVD (R10), F3
 	CMP   $12, R8
-	BLT   moved25
+	BLT   moved24
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved24
 	FMOVQ (R10), F3
 
-moved25:
+moved24:
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	WORD  $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
 	FMOVQ 448(R26), F3
@@ -3168,47 +3136,38 @@ moved25:
 	ADD   $16, R9, R9
 	FMOVS F2, (R9)
 	CMP   $8, R8
-	BLT   moved26
+	BLT   moved25
 	FMOVD F2, (R9)
 	CMP   $12, R8
-	BLT   moved26
+	BLT   moved25
 	ADD   $8, R9, R10
 	VST1  V2.S[2], (R10)
 	CMP   $16, R8
-	BLT   moved26
+	BLT   moved25
 	FMOVQ F2, (R9)
 
-moved26:
+moved25:
 	VDUP  R8, V3.S4
 	FMOVQ 80(R26), F4
 	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	B     done12
+	B     done13
 
-skip20:
-	CMP   $2, R10
-	BNE   skip27
-	SUB   $32, R8, R8
-	ADD   R9, R5, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $48, R0, R10
-	CMP   R2, R10
-	BGT   skip29
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	FMOVQ 16(R1), F1
-	FMOVQ F1, 16(R0)
-	FMOVQ 32(R1), F1
-	FMOVQ F1, 32(R0)
-	ADD   $48, R0, R0
-	ADD   $48, R1, R1
-	B     done28
-
-skip29:
-	CMP R2, R0
-	BGE skip30
+skip18:
+	CMP  $2, R10
+	BNE  skip26
+	SUB  $32, R8, R8
+	ADD  R9, R5, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip27
+	ADD  $48, R0, R10
+	CMP  R2, R10
+	BLE  skip29
+	CMP  R2, R0
+	BGE  skip30
 
 loop31:
 	FMOVQ 0(R1), F1
@@ -3219,7 +3178,20 @@ loop31:
 	BLT   loop31
 
 skip30:
+	B done28
+
+skip29:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	FMOVQ 16(R1), F1
+	FMOVQ F1, 16(R0)
+	FMOVQ 32(R1), F1
+	FMOVQ F1, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+
 done28:
+skip27:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.S4]
@@ -3336,15 +3308,32 @@ moved33:
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	B     done12
+	B     done13
 
-skip27:
-	SUB   $48, R8, R8
-	ADD   R9, R5, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip35
+skip26:
+	SUB  $48, R8, R8
+	ADD  R9, R5, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip34
+	ADD  $64, R0, R10
+	CMP  R2, R10
+	BLE  skip36
+	CMP  R2, R0
+	BGE  skip37
+
+loop38:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
+
+skip37:
+	B done35
+
+skip36:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
@@ -3355,22 +3344,9 @@ skip27:
 	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done34
 
-skip35:
-	CMP R2, R0
-	BGE skip36
-
-loop37:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop37
-
-skip36:
-done34:
+done35:
+skip34:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	VLD1R (R10), [V1.S4]
@@ -3383,17 +3359,17 @@ done34:
 	ADD   $48, R10, R10
 	FMOVS (R10), F5
 	CMP   $8, R8
-	BLT   moved38
+	BLT   moved39
 	FMOVD (R10), F5
 	CMP   $12, R8
-	BLT   moved38
+	BLT   moved39
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R8
-	BLT   moved38
+	BLT   moved39
 	FMOVQ (R10), F5
 
-moved38:
+moved39:
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	WORD  $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
@@ -3492,17 +3468,17 @@ moved38:
 	ADD   $48, R9, R9
 	FMOVS F2, (R9)
 	CMP   $8, R8
-	BLT   moved39
+	BLT   moved40
 	FMOVD F2, (R9)
 	CMP   $12, R8
-	BLT   moved39
+	BLT   moved40
 	ADD   $8, R9, R10
 	VST1  V2.S[2], (R10)
 	CMP   $16, R8
-	BLT   moved39
+	BLT   moved40
 	FMOVQ F2, (R9)
 
-moved39:
+moved40:
 	VDUP  R8, V5.S4
 	FMOVQ 80(R26), F6
 	WORD  $0x6ea63ca5 // cmhs v5.4s, v5.4s, v6.4s
@@ -3512,8 +3488,8 @@ moved39:
 	WORD  $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 
-done12:
-skip11:
+done13:
+skip12:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
@@ -3544,9 +3520,9 @@ skip2:
 	LSL  $2, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip40
+	BGT  skip41
 
-loop41:
+loop42:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -3558,14 +3534,31 @@ loop41:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip42
+	BGE  skip43
 
-loop43:
-	ADD   R6, R5, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip45
+loop44:
+	ADD  R6, R5, R11
+	PRFM 0(R11), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip45
+	ADD  $64, R0, R11
+	CMP  R2, R11
+	BLE  skip47
+	CMP  R2, R0
+	BGE  skip48
+
+loop49:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop49
+
+skip48:
+	B done46
+
+skip47:
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	FMOVQ 16(R1), F4
@@ -3576,22 +3569,9 @@ loop43:
 	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done44
 
+done46:
 skip45:
-	CMP R2, R0
-	BGE skip46
-
-loop47:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop47
-
-skip46:
-done44:
 	MOVD  peaks+40(FP), R11
 	ADD   R6, R11, R11
 	FLDPQ 0(R11), (F4, F5)
@@ -3713,23 +3693,23 @@ done44:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop43
+	BLT   loop44
 
-skip42:
+skip43:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FSTPQ (F0, F1), 0(R3)
 	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R6, R6
 	CMP   R8, R6
-	BLE   loop41
+	BLE   loop42
 
-skip40:
+skip41:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip48
+	BGT skip50
 
-loop49:
+loop51:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	MOVD src+8(FP), R3
 	MOVD dst+48(FP), R4
@@ -3738,34 +3718,19 @@ loop49:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip50
+	BGE  skip52
 
-loop51:
+loop53:
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip53
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done52
-
-skip53:
-	CMP R2, R0
-	BGE skip54
-
-loop55:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop55
+	BGE   skip54
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
 skip54:
-done52:
 	MOVD  peaks+40(FP), R11
 	WORD  $0x3ce66961 // ldr q1, [x11,x6]
 	FMOVQ 432(R26), F2
@@ -3813,19 +3778,19 @@ done52:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop51
+	BLT   loop53
 
-skip50:
+skip52:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FMOVQ F0, 0(R3)
 	ADD   $16, R6, R6
 	CMP   R8, R6
-	BLE   loop49
+	BLE   loop51
 
-skip48:
+skip50:
 	CMP  R7, R6
-	BGE  skip56
+	BGE  skip55
 	SUB  R6, R7, R3
 	MOVD R3, R7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -3836,65 +3801,50 @@ skip48:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip57
+	BGE  skip56
 
-loop58:
+loop57:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip60
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done59
-
-skip60:
-	CMP R2, R0
-	BGE skip61
-
-loop62:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop62
+	BGE   skip58
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip61:
-done59:
+skip58:
 	MOVD  peaks+40(FP), R10
 	ADD   R6, R10, R10
 	FMOVS (R10), F1
 	CMP   $8, R7
-	BLT   moved63
+	BLT   moved59
 	FMOVD (R10), F1
 	CMP   $12, R7
-	BLT   moved63
+	BLT   moved59
 	ADD   $8, R10, R11
 	VLD1  (R11), V1.S[2]
 	CMP   $16, R7
-	BLT   moved63
+	BLT   moved59
 	FMOVQ (R10), F1
 
-moved63:
+moved59:
 	FMOVQ 432(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
 	ADD   R6, R3, R10
 	FMOVS (R10), F2
 	CMP   $8, R7
-	BLT   moved64
+	BLT   moved60
 	FMOVD (R10), F2
 	CMP   $12, R7
-	BLT   moved64
+	BLT   moved60
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R7
-	BLT   moved64
+	BLT   moved60
 	FMOVQ (R10), F2
 
-moved64:
+moved60:
 	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	FMOVQ 448(R26), F2
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
@@ -3926,17 +3876,17 @@ moved64:
 	ADD   R6, R4, R10
 	FMOVS F1, (R10)
 	CMP   $8, R7
-	BLT   moved65
+	BLT   moved61
 	FMOVD F1, (R10)
 	CMP   $12, R7
-	BLT   moved65
+	BLT   moved61
 	ADD   $8, R10, R11
 	VST1  V1.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved65
+	BLT   moved61
 	FMOVQ F1, (R10)
 
-moved65:
+moved61:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
@@ -3949,38 +3899,38 @@ moved65:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop58
+	BLT  loop57
 
-skip57:
+skip56:
 	MOVD  sums+64(FP), R3
 	ADD   R6, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R7
-	BLT   moved66
+	BLT   moved62
 	FMOVD F0, (R3)
 	CMP   $12, R7
-	BLT   moved66
+	BLT   moved62
 	ADD   $8, R3, R4
 	VST1  V0.S[2], (R4)
 	CMP   $16, R7
-	BLT   moved66
+	BLT   moved62
 	FMOVQ F0, (R3)
 
-moved66:
-skip56:
+moved62:
+skip55:
 done1:
 	CMP R2, R0
-	BGE skip67
+	BGE skip63
 
-loop68:
+loop64:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop68
+	BLT   loop64
 
-skip67:
+skip63:
 	RET
 
 // func expTailNEONF64(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -4013,11 +3963,28 @@ loop4:
 	BGT  skip5
 
 loop6:
-	ADD   R8, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip8
+	ADD  R8, R4, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip7
+	ADD  $64, R0, R10
+	CMP  R2, R10
+	BLE  skip9
+	CMP  R2, R0
+	BGE  skip10
+
+loop11:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop11
+
+skip10:
+	B done8
+
+skip9:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
@@ -4028,22 +3995,9 @@ loop6:
 	FMOVQ F2, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
 
-skip8:
-	CMP R2, R0
-	BGE skip9
-
-loop10:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop10
-
-skip9:
-done7:
+done8:
+skip7:
 	ADD   R8, R3, R10
 	FLDPQ 0(R10), (F2, F3)
 	FLDPQ 32(R10), (F4, F5)
@@ -4210,45 +4164,30 @@ done7:
 
 skip5:
 	CMP   R7, R8
-	BGE   skip11
+	BGE   skip12
 	SUB   R8, R7, R7
 	SUB   $1, R7, R9
 	LSR   $4, R9, R9
 	CMP   $0, R9
-	BNE   skip13
+	BNE   skip14
 	SUB   $0, R7, R7
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R0, R9
-	CMP   R2, R9
-	BGT   skip15
+	CMP   R2, R0
+	BGE   skip15
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done14
 
 skip15:
-	CMP R2, R0
-	BGE skip16
-
-loop17:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop17
-
-skip16:
-done14:
 	ADD   R8, R3, R9
 	FMOVD (R9), F2
 	CMP   $16, R7
-	BLT   moved18
+	BLT   moved16
 	FMOVQ (R9), F2
 
-moved18:
+moved16:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	VLD1R (R9), [V3.D2]
@@ -4293,10 +4232,10 @@ moved18:
 	ADD   R8, R3, R8
 	FMOVD (R8), F3
 	CMP   $16, R7
-	BLT   moved19
+	BLT   moved17
 	FMOVQ (R8), F3
 
-moved19:
+moved17:
 	MOVD  peaks+40(FP), R8
 	ADD   R5, R8, R8
 	VLD1R (R8), [V4.D2]
@@ -4316,48 +4255,52 @@ moved19:
 	WORD  $0x6ee43c63 // cmhs v3.2d, v3.2d, v4.2d
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	B     done12
+	B     done13
 
-skip13:
-	CMP   $1, R9
-	BNE   skip20
-	SUB   $16, R7, R7
-	ADD   R8, R4, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   $32, R0, R9
-	CMP   R2, R9
-	BGT   skip22
+skip14:
+	CMP  $1, R9
+	BNE  skip18
+	SUB  $16, R7, R7
+	ADD  R8, R4, R9
+	PRFM 0(R9), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip19
+	ADD  $32, R0, R9
+	CMP  R2, R9
+	BLE  skip21
+	CMP  R2, R0
+	BGE  skip22
+
+loop23:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+	B done20
+
+skip21:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
 	FMOVQ F2, 16(R0)
 	ADD   $32, R0, R0
 	ADD   $32, R1, R1
-	B     done21
 
-skip22:
-	CMP R2, R0
-	BGE skip23
-
-loop24:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop24
-
-skip23:
-done21:
+done20:
+skip19:
 	WORD  $0x3ce86862 // ldr q2, [x3,x8]
 	ADD   R8, R3, R9
 	ADD   $16, R9, R9
 	FMOVD (R9), F3
 	CMP   $16, R7
-	BLT   moved25
+	BLT   moved24
 	FMOVQ (R9), F3
 
-moved25:
+moved24:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	VLD1R (R9), [V4.D2]
@@ -4432,10 +4375,10 @@ moved25:
 	ADD   $16, R8, R8
 	FMOVD (R8), F5
 	CMP   $16, R7
-	BLT   moved26
+	BLT   moved25
 	FMOVQ (R8), F5
 
-moved26:
+moved25:
 	MOVD  peaks+40(FP), R8
 	ADD   R5, R8, R8
 	VLD1R (R8), [V6.D2]
@@ -4461,30 +4404,21 @@ moved26:
 	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	B     done12
+	B     done13
 
-skip20:
-	CMP   $2, R9
-	BNE   skip27
-	SUB   $32, R7, R7
-	ADD   R8, R4, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   $48, R0, R9
-	CMP   R2, R9
-	BGT   skip29
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	FMOVQ 16(R1), F2
-	FMOVQ F2, 16(R0)
-	FMOVQ 32(R1), F2
-	FMOVQ F2, 32(R0)
-	ADD   $48, R0, R0
-	ADD   $48, R1, R1
-	B     done28
-
-skip29:
-	CMP R2, R0
-	BGE skip30
+skip18:
+	CMP  $2, R9
+	BNE  skip26
+	SUB  $32, R7, R7
+	ADD  R8, R4, R9
+	PRFM 0(R9), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip27
+	ADD  $48, R0, R9
+	CMP  R2, R9
+	BLE  skip29
+	CMP  R2, R0
+	BGE  skip30
 
 loop31:
 	FMOVQ 0(R1), F2
@@ -4495,7 +4429,20 @@ loop31:
 	BLT   loop31
 
 skip30:
+	B done28
+
+skip29:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+
 done28:
+skip27:
 	ADD   R8, R3, R9
 	FLDPQ 0(R9), (F2, F3)
 	ADD   R8, R3, R9
@@ -4644,15 +4591,32 @@ moved33:
 	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	B     done12
+	B     done13
 
-skip27:
-	SUB   $48, R7, R7
-	ADD   R8, R4, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   $64, R0, R9
-	CMP   R2, R9
-	BGT   skip35
+skip26:
+	SUB  $48, R7, R7
+	ADD  R8, R4, R9
+	PRFM 0(R9), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip34
+	ADD  $64, R0, R9
+	CMP  R2, R9
+	BLE  skip36
+	CMP  R2, R0
+	BGE  skip37
+
+loop38:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
+
+skip37:
+	B done35
+
+skip36:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
@@ -4663,22 +4627,9 @@ skip27:
 	FMOVQ F2, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done34
 
-skip35:
-	CMP R2, R0
-	BGE skip36
-
-loop37:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop37
-
-skip36:
-done34:
+done35:
+skip34:
 	ADD   R8, R3, R9
 	FLDPQ 0(R9), (F2, F3)
 	FMOVQ 32(R9), F4
@@ -4686,10 +4637,10 @@ done34:
 	ADD   $48, R9, R9
 	FMOVD (R9), F5
 	CMP   $16, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVQ (R9), F5
 
-moved38:
+moved39:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	VLD1R (R9), [V6.D2]
@@ -4822,10 +4773,10 @@ moved38:
 	ADD   $48, R8, R8
 	FMOVD (R8), F9
 	CMP   $16, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVQ (R8), F9
 
-moved39:
+moved40:
 	MOVD  peaks+40(FP), R8
 	ADD   R5, R8, R8
 	VLD1R (R8), [V10.D2]
@@ -4864,8 +4815,8 @@ moved39:
 	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 
-done12:
-skip11:
+done13:
+skip12:
 	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
@@ -4895,9 +4846,9 @@ skip2:
 	LSL  $3, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip40
+	BGT  skip41
 
-loop41:
+loop42:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -4912,14 +4863,31 @@ loop41:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip42
+	BGE  skip43
 
-loop43:
-	ADD   R5, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip45
+loop44:
+	ADD  R5, R4, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip45
+	ADD  $64, R0, R10
+	CMP  R2, R10
+	BLE  skip47
+	CMP  R2, R0
+	BGE  skip48
+
+loop49:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop49
+
+skip48:
+	B done46
+
+skip47:
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	FMOVQ 16(R1), F8
@@ -4930,22 +4898,9 @@ loop43:
 	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done44
 
+done46:
 skip45:
-	CMP R2, R0
-	BGE skip46
-
-loop47:
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop47
-
-skip46:
-done44:
 	ADD   R5, R3, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -5116,9 +5071,9 @@ done44:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop43
+	BLT   loop44
 
-skip42:
+skip43:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FSTPQ (F0, F1), 0(R3)
@@ -5129,14 +5084,14 @@ skip42:
 	FSTPQ (F6, F7), 32(R3)
 	ADD   $64, R5, R5
 	CMP   R7, R5
-	BLE   loop41
+	BLE   loop42
 
-skip40:
+skip41:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip48
+	BGT skip50
 
-loop49:
+loop51:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
@@ -5145,34 +5100,19 @@ loop49:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip50
+	BGE  skip52
 
-loop51:
+loop53:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip53
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done52
-
-skip53:
-	CMP R2, R0
-	BGE skip54
-
-loop55:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop55
+	BGE   skip54
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
 skip54:
-done52:
 	WORD  $0x3ce56862 // ldr q2, [x3,x5]
 	MOVD  peaks+40(FP), R10
 	WORD  $0x3ce56943 // ldr q3, [x10,x5]
@@ -5233,9 +5173,9 @@ done52:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop51
+	BLT   loop53
 
-skip50:
+skip52:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVQ F0, 0(R3)
@@ -5244,11 +5184,11 @@ skip50:
 	FMOVQ F1, 0(R3)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop49
+	BLE   loop51
 
-skip48:
+skip50:
 	CMP  R6, R5
-	BGE  skip56
+	BGE  skip55
 	SUB  R5, R6, R3
 	MOVD R3, R6
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -5259,49 +5199,34 @@ skip48:
 	MOVD m+24(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R7
-	BGE  skip57
+	BGE  skip56
 
-loop58:
+loop57:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R0, R9
-	CMP   R2, R9
-	BGT   skip60
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done59
-
-skip60:
-	CMP R2, R0
-	BGE skip61
-
-loop62:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop62
+	BGE   skip58
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip61:
-done59:
+skip58:
 	ADD   R5, R3, R9
 	FMOVD (R9), F2
 	CMP   $16, R6
-	BLT   moved63
+	BLT   moved59
 	FMOVQ (R9), F2
 
-moved63:
+moved59:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	FMOVD (R9), F3
 	CMP   $16, R6
-	BLT   moved64
+	BLT   moved60
 	FMOVQ (R9), F3
 
-moved64:
+moved60:
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	FMOVQ 176(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
@@ -5343,18 +5268,18 @@ moved64:
 	ADD   R5, R3, R9
 	FMOVD (R9), F3
 	CMP   $16, R6
-	BLT   moved65
+	BLT   moved61
 	FMOVQ (R9), F3
 
-moved65:
+moved61:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	FMOVD (R9), F4
 	CMP   $16, R6
-	BLT   moved66
+	BLT   moved62
 	FMOVQ (R9), F4
 
-moved66:
+moved62:
 	WORD  $0x4e64e463 // fcmeq v3.2d, v3.2d, v4.2d
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	VMOV  V3.B16, V5.B16
@@ -5371,39 +5296,39 @@ moved66:
 	ADD   R9, R4, R4
 	ADD   $8, R7, R7
 	CMP   R8, R7
-	BLT   loop58
+	BLT   loop57
 
-skip57:
+skip56:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVD F0, (R3)
 	CMP   $16, R6
-	BLT   moved67
+	BLT   moved63
 	FMOVQ F0, (R3)
 
-moved67:
+moved63:
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
 	FMOVD F1, (R3)
 	CMP   $16, R6
-	BLT   moved68
+	BLT   moved64
 	FMOVQ F1, (R3)
 
-moved68:
-skip56:
+moved64:
+skip55:
 done1:
 	CMP R2, R0
-	BGE skip69
+	BGE skip65
 
-loop70:
+loop66:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop70
+	BLT   loop66
 
-skip69:
+skip65:
 	RET
 
 // func expTailNEONF32(axis int, src *byte, srcStride int, m int, n int, peaks *byte, ties *byte, tails *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -5436,11 +5361,28 @@ loop4:
 	BGT  skip5
 
 loop6:
-	ADD   R8, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip8
+	ADD  R8, R4, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip7
+	ADD  $64, R0, R10
+	CMP  R2, R10
+	BLE  skip9
+	CMP  R2, R0
+	BGE  skip10
+
+loop11:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop11
+
+skip10:
+	B done8
+
+skip9:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
@@ -5451,22 +5393,9 @@ loop6:
 	FMOVQ F2, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done7
 
-skip8:
-	CMP R2, R0
-	BGE skip9
-
-loop10:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop10
-
-skip9:
-done7:
+done8:
+skip7:
 	ADD   R8, R3, R10
 	FLDPQ 0(R10), (F2, F3)
 	FLDPQ 32(R10), (F4, F5)
@@ -5602,52 +5531,37 @@ done7:
 
 skip5:
 	CMP   R7, R8
-	BGE   skip11
+	BGE   skip12
 	SUB   R8, R7, R7
 	SUB   $1, R7, R9
 	LSR   $4, R9, R9
 	CMP   $0, R9
-	BNE   skip13
+	BNE   skip14
 	SUB   $0, R7, R7
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R0, R9
-	CMP   R2, R9
-	BGT   skip15
+	CMP   R2, R0
+	BGE   skip15
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done14
 
 skip15:
-	CMP R2, R0
-	BGE skip16
-
-loop17:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop17
-
-skip16:
-done14:
 	ADD   R8, R3, R9
 	FMOVS (R9), F2
 	CMP   $8, R7
-	BLT   moved18
+	BLT   moved16
 	FMOVD (R9), F2
 	CMP   $12, R7
-	BLT   moved18
+	BLT   moved16
 	ADD   $8, R9, R10
 	VLD1  (R10), V2.S[2]
 	CMP   $16, R7
-	BLT   moved18
+	BLT   moved16
 	FMOVQ (R9), F2
 
-moved18:
+moved16:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	VLD1R (R9), [V3.S4]
@@ -5682,17 +5596,17 @@ moved18:
 	ADD   R8, R3, R8
 	FMOVS (R8), F3
 	CMP   $8, R7
-	BLT   moved19
+	BLT   moved17
 	FMOVD (R8), F3
 	CMP   $12, R7
-	BLT   moved19
+	BLT   moved17
 	ADD   $8, R8, R9
 	VLD1  (R9), V3.S[2]
 	CMP   $16, R7
-	BLT   moved19
+	BLT   moved17
 	FMOVQ (R8), F3
 
-moved19:
+moved17:
 	MOVD  peaks+40(FP), R8
 	ADD   R5, R8, R8
 	VLD1R (R8), [V4.S4]
@@ -5712,55 +5626,59 @@ moved19:
 	WORD  $0x6ea43c63 // cmhs v3.4s, v3.4s, v4.4s
 	WORD  $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	B     done12
+	B     done13
 
-skip13:
-	CMP   $1, R9
-	BNE   skip20
-	SUB   $16, R7, R7
-	ADD   R8, R4, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   $32, R0, R9
-	CMP   R2, R9
-	BGT   skip22
+skip14:
+	CMP  $1, R9
+	BNE  skip18
+	SUB  $16, R7, R7
+	ADD  R8, R4, R9
+	PRFM 0(R9), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip19
+	ADD  $32, R0, R9
+	CMP  R2, R9
+	BLE  skip21
+	CMP  R2, R0
+	BGE  skip22
+
+loop23:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop23
+
+skip22:
+	B done20
+
+skip21:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
 	FMOVQ F2, 16(R0)
 	ADD   $32, R0, R0
 	ADD   $32, R1, R1
-	B     done21
 
-skip22:
-	CMP R2, R0
-	BGE skip23
-
-loop24:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop24
-
-skip23:
-done21:
+done20:
+skip19:
 	WORD  $0x3ce86862 // ldr q2, [x3,x8]
 	ADD   R8, R3, R9
 	ADD   $16, R9, R9
 	FMOVS (R9), F3
 	CMP   $8, R7
-	BLT   moved25
+	BLT   moved24
 	FMOVD (R9), F3
 	CMP   $12, R7
-	BLT   moved25
+	BLT   moved24
 	ADD   $8, R9, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R7
-	BLT   moved25
+	BLT   moved24
 	FMOVQ (R9), F3
 
-moved25:
+moved24:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	VLD1R (R9), [V4.S4]
@@ -5818,17 +5736,17 @@ moved25:
 	ADD   $16, R8, R8
 	FMOVS (R8), F5
 	CMP   $8, R7
-	BLT   moved26
+	BLT   moved25
 	FMOVD (R8), F5
 	CMP   $12, R7
-	BLT   moved26
+	BLT   moved25
 	ADD   $8, R8, R9
 	VLD1  (R9), V5.S[2]
 	CMP   $16, R7
-	BLT   moved26
+	BLT   moved25
 	FMOVQ (R8), F5
 
-moved26:
+moved25:
 	MOVD  peaks+40(FP), R8
 	ADD   R5, R8, R8
 	VLD1R (R8), [V6.S4]
@@ -5854,30 +5772,21 @@ moved26:
 	WORD  $0x4e221c82 // and v2.16b, v4.16b, v2.16b
 	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	B     done12
+	B     done13
 
-skip20:
-	CMP   $2, R9
-	BNE   skip27
-	SUB   $32, R7, R7
-	ADD   R8, R4, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   $48, R0, R9
-	CMP   R2, R9
-	BGT   skip29
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	FMOVQ 16(R1), F2
-	FMOVQ F2, 16(R0)
-	FMOVQ 32(R1), F2
-	FMOVQ F2, 32(R0)
-	ADD   $48, R0, R0
-	ADD   $48, R1, R1
-	B     done28
-
-skip29:
-	CMP R2, R0
-	BGE skip30
+skip18:
+	CMP  $2, R9
+	BNE  skip26
+	SUB  $32, R7, R7
+	ADD  R8, R4, R9
+	PRFM 0(R9), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip27
+	ADD  $48, R0, R9
+	CMP  R2, R9
+	BLE  skip29
+	CMP  R2, R0
+	BGE  skip30
 
 loop31:
 	FMOVQ 0(R1), F2
@@ -5888,7 +5797,20 @@ loop31:
 	BLT   loop31
 
 skip30:
+	B done28
+
+skip29:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	FMOVQ 16(R1), F2
+	FMOVQ F2, 16(R0)
+	FMOVQ 32(R1), F2
+	FMOVQ F2, 32(R0)
+	ADD   $48, R0, R0
+	ADD   $48, R1, R1
+
 done28:
+skip27:
 	ADD   R8, R3, R9
 	FLDPQ 0(R9), (F2, F3)
 	ADD   R8, R3, R9
@@ -6027,15 +5949,32 @@ moved33:
 	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	B     done12
+	B     done13
 
-skip27:
-	SUB   $48, R7, R7
-	ADD   R8, R4, R9
-	PRFM  0(R9), PLDL1KEEP
-	ADD   $64, R0, R9
-	CMP   R2, R9
-	BGT   skip35
+skip26:
+	SUB  $48, R7, R7
+	ADD  R8, R4, R9
+	PRFM 0(R9), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip34
+	ADD  $64, R0, R9
+	CMP  R2, R9
+	BLE  skip36
+	CMP  R2, R0
+	BGE  skip37
+
+loop38:
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop38
+
+skip37:
+	B done35
+
+skip36:
 	FMOVQ 0(R1), F2
 	FMOVQ F2, 0(R0)
 	FMOVQ 16(R1), F2
@@ -6046,22 +5985,9 @@ skip27:
 	FMOVQ F2, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done34
 
-skip35:
-	CMP R2, R0
-	BGE skip36
-
-loop37:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop37
-
-skip36:
-done34:
+done35:
+skip34:
 	ADD   R8, R3, R9
 	FLDPQ 0(R9), (F2, F3)
 	FMOVQ 32(R9), F4
@@ -6069,17 +5995,17 @@ done34:
 	ADD   $48, R9, R9
 	FMOVS (R9), F5
 	CMP   $8, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVD (R9), F5
 	CMP   $12, R7
-	BLT   moved38
+	BLT   moved39
 	ADD   $8, R9, R10
 	VLD1  (R10), V5.S[2]
 	CMP   $16, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVQ (R9), F5
 
-moved38:
+moved39:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	VLD1R (R9), [V6.S4]
@@ -6181,17 +6107,17 @@ moved38:
 	ADD   $48, R8, R8
 	FMOVS (R8), F9
 	CMP   $8, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVD (R8), F9
 	CMP   $12, R7
-	BLT   moved39
+	BLT   moved40
 	ADD   $8, R8, R9
 	VLD1  (R9), V9.S[2]
 	CMP   $16, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVQ (R8), F9
 
-moved39:
+moved40:
 	MOVD  peaks+40(FP), R8
 	ADD   R5, R8, R8
 	VLD1R (R8), [V10.S4]
@@ -6230,8 +6156,8 @@ moved39:
 	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 
-done12:
-skip11:
+done13:
+skip12:
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
@@ -6267,9 +6193,9 @@ skip2:
 	LSL  $2, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip40
+	BGT  skip41
 
-loop41:
+loop42:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -6284,14 +6210,31 @@ loop41:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip42
+	BGE  skip43
 
-loop43:
-	ADD   R5, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip45
+loop44:
+	ADD  R5, R4, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip45
+	ADD  $64, R0, R10
+	CMP  R2, R10
+	BLE  skip47
+	CMP  R2, R0
+	BGE  skip48
+
+loop49:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop49
+
+skip48:
+	B done46
+
+skip47:
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	FMOVQ 16(R1), F8
@@ -6302,22 +6245,9 @@ loop43:
 	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done44
 
+done46:
 skip45:
-	CMP R2, R0
-	BGE skip46
-
-loop47:
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop47
-
-skip46:
-done44:
 	ADD   R5, R3, R10
 	FLDPQ 0(R10), (F8, F9)
 	FLDPQ 32(R10), (F10, F11)
@@ -6457,9 +6387,9 @@ done44:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop43
+	BLT   loop44
 
-skip42:
+skip43:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FSTPQ (F0, F1), 0(R3)
@@ -6470,14 +6400,14 @@ skip42:
 	FSTPQ (F6, F7), 32(R3)
 	ADD   $64, R5, R5
 	CMP   R7, R5
-	BLE   loop41
+	BLE   loop42
 
-skip40:
+skip41:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip48
+	BGT skip50
 
-loop49:
+loop51:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
@@ -6486,34 +6416,19 @@ loop49:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip50
+	BGE  skip52
 
-loop51:
+loop53:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip53
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done52
-
-skip53:
-	CMP R2, R0
-	BGE skip54
-
-loop55:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop55
+	BGE   skip54
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
 skip54:
-done52:
 	WORD  $0x3ce56862 // ldr q2, [x3,x5]
 	MOVD  peaks+40(FP), R10
 	WORD  $0x3ce56943 // ldr q3, [x10,x5]
@@ -6564,9 +6479,9 @@ done52:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop51
+	BLT   loop53
 
-skip50:
+skip52:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVQ F0, 0(R3)
@@ -6575,11 +6490,11 @@ skip50:
 	FMOVQ F1, 0(R3)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop49
+	BLE   loop51
 
-skip48:
+skip50:
 	CMP  R6, R5
-	BGE  skip56
+	BGE  skip55
 	SUB  R5, R6, R3
 	MOVD R3, R6
 	WORD $0x6f00e400 // movi v0.2d, #0x0
@@ -6590,63 +6505,48 @@ skip48:
 	MOVD m+24(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R7
-	BGE  skip57
+	BGE  skip56
 
-loop58:
+loop57:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R0, R9
-	CMP   R2, R9
-	BGT   skip60
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done59
-
-skip60:
-	CMP R2, R0
-	BGE skip61
-
-loop62:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop62
+	BGE   skip58
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip61:
-done59:
+skip58:
 	ADD   R5, R3, R9
 	FMOVS (R9), F2
 	CMP   $8, R6
-	BLT   moved63
+	BLT   moved59
 	FMOVD (R9), F2
 	CMP   $12, R6
-	BLT   moved63
+	BLT   moved59
 	ADD   $8, R9, R10
 	VLD1  (R10), V2.S[2]
 	CMP   $16, R6
-	BLT   moved63
+	BLT   moved59
 	FMOVQ (R9), F2
 
-moved63:
+moved59:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	FMOVS (R9), F3
 	CMP   $8, R6
-	BLT   moved64
+	BLT   moved60
 	FMOVD (R9), F3
 	CMP   $12, R6
-	BLT   moved64
+	BLT   moved60
 	ADD   $8, R9, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R6
-	BLT   moved64
+	BLT   moved60
 	FMOVQ (R9), F3
 
-moved64:
+moved60:
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	FMOVQ 448(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
@@ -6678,32 +6578,32 @@ moved64:
 	ADD   R5, R3, R9
 	FMOVS (R9), F3
 	CMP   $8, R6
-	BLT   moved65
+	BLT   moved61
 	FMOVD (R9), F3
 	CMP   $12, R6
-	BLT   moved65
+	BLT   moved61
 	ADD   $8, R9, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R6
-	BLT   moved65
+	BLT   moved61
 	FMOVQ (R9), F3
 
-moved65:
+moved61:
 	MOVD  peaks+40(FP), R9
 	ADD   R5, R9, R9
 	FMOVS (R9), F4
 	CMP   $8, R6
-	BLT   moved66
+	BLT   moved62
 	FMOVD (R9), F4
 	CMP   $12, R6
-	BLT   moved66
+	BLT   moved62
 	ADD   $8, R9, R10
 	VLD1  (R10), V4.S[2]
 	CMP   $16, R6
-	BLT   moved66
+	BLT   moved62
 	FMOVQ (R9), F4
 
-moved66:
+moved62:
 	WORD  $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	VMOV  V3.B16, V5.B16
@@ -6720,53 +6620,53 @@ moved66:
 	ADD   R9, R4, R4
 	ADD   $4, R7, R7
 	CMP   R8, R7
-	BLT   loop58
+	BLT   loop57
 
-skip57:
+skip56:
 	MOVD  ties+48(FP), R3
 	ADD   R5, R3, R3
 	FMOVS F0, (R3)
 	CMP   $8, R6
-	BLT   moved67
+	BLT   moved63
 	FMOVD F0, (R3)
 	CMP   $12, R6
-	BLT   moved67
+	BLT   moved63
 	ADD   $8, R3, R4
 	VST1  V0.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved67
+	BLT   moved63
 	FMOVQ F0, (R3)
 
-moved67:
+moved63:
 	MOVD  tails+56(FP), R3
 	ADD   R5, R3, R3
 	FMOVS F1, (R3)
 	CMP   $8, R6
-	BLT   moved68
+	BLT   moved64
 	FMOVD F1, (R3)
 	CMP   $12, R6
-	BLT   moved68
+	BLT   moved64
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved68
+	BLT   moved64
 	FMOVQ F1, (R3)
 
-moved68:
-skip56:
+moved64:
+skip55:
 done1:
 	CMP R2, R0
-	BGE skip69
+	BGE skip65
 
-loop70:
+loop66:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop70
+	BLT   loop66
 
-skip69:
+skip65:
 	RET
 
 // func scaleLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, factors *byte, dst *byte, dstStride int)

@@ -3770,36 +3770,40 @@ loop8:
 	VMOVUPS    96(BX)(R12*1), Y7
 	PREFETCHT0 (R8)(R12*1)
 	PREFETCHT0 64(R8)(R12*1)
+	CMPQ       CX, SI
+	JGE        skip9
 	MOVQ       CX, R15
 	ADDQ       $+128, R15
 	CMPQ       R15, SI
-	JGT        skip10
-	VMOVUPS    (DX), Y8
-	VMOVNTPS   Y8, (CX)
-	VMOVUPS    32(DX), Y8
-	VMOVNTPS   Y8, 32(CX)
-	VMOVUPS    64(DX), Y8
-	VMOVNTPS   Y8, 64(CX)
-	VMOVUPS    96(DX), Y8
-	VMOVNTPS   Y8, 96(CX)
-	ADDQ       $+128, CX
-	ADDQ       $+128, DX
-	JMP        done9
+	JLE        skip11
+	CMPQ       CX, SI
+	JGE        skip12
 
-skip10:
-	CMPQ CX, SI
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (DX), Y8
 	VMOVNTPS Y8, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (DX), Y8
+	VMOVNTPS Y8, (CX)
+	VMOVUPS  32(DX), Y8
+	VMOVNTPS Y8, 32(CX)
+	VMOVUPS  64(DX), Y8
+	VMOVNTPS Y8, 64(CX)
+	VMOVUPS  96(DX), Y8
+	VMOVNTPS Y8, 96(CX)
+	ADDQ     $+128, CX
+	ADDQ     $+128, DX
+
+done10:
+skip9:
 	VSUBPD       Y1, Y4, Y4
 	VSUBPD       Y1, Y5, Y5
 	VSUBPD       Y1, Y6, Y6
@@ -3828,35 +3832,19 @@ skip7:
 	MOVQ R11, R14
 	SUBQ $+32, R14
 	CMPQ R12, R14
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (BX)(R12*1), Y4
 	PREFETCHT0 (R8)(R12*1)
-	MOVQ       CX, R15
-	ADDQ       $+32, R15
-	CMPQ       R15, SI
-	JGT        skip16
+	CMPQ       CX, SI
+	JGE        skip16
 	VMOVUPS    (DX), Y5
 	VMOVNTPS   Y5, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done15
 
 skip16:
-	CMPQ CX, SI
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (DX), Y5
-	VMOVNTPS Y5, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop18
-
-skip17:
-done15:
 	VSUBPD       Y1, Y4, Y4
 	VSUBPD       Y2, Y4, Y4
 	VMOVUPS      (AX)(R12*1), Y5
@@ -3864,105 +3852,73 @@ done15:
 	VMOVUPS      Y4, (DI)(R12*1)
 	ADDQ         $+32, R12
 	CMPQ         R12, R14
-	JLE          loop14
+	JLE          loop15
 
-skip13:
+skip14:
 	CMPQ       R12, R11
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (R8)(R13*1)
-	MOVQ       CX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, SI
-	JGT        skip21
+	CMPQ       CX, SI
+	JGE        skip18
 	VMOVUPS    (DX), Y4
 	VMOVNTPS   Y4, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done20
 
-skip21:
-	CMPQ CX, SI
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (DX), Y4
-	VMOVNTPS Y4, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VSUBPD       Y1, Y3, Y1
 	VSUBPD       Y2, Y1, Y1
 	VMOVUPS      (AX)(R13*1), Y2
 	VFNMADD231PD Y0, Y2, Y1
 	VMOVUPS      Y1, (DI)(R13*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R12, R11
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+96(SB), R13
 	SUBQ       R11, R13
 	VMOVUPS    (R13), Y3
 	VMASKMOVPD (BX)(R12*1), Y3, Y4
 	PREFETCHT0 (R8)(R12*1)
-	MOVQ       CX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, SI
-	JGT        skip26
+	CMPQ       CX, SI
+	JGE        skip20
 	VMOVUPS    (DX), Y5
 	VMOVNTPS   Y5, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done25
 
-skip26:
-	CMPQ CX, SI
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (DX), Y5
-	VMOVNTPS Y5, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VSUBPD       Y1, Y4, Y1
 	VSUBPD       Y2, Y1, Y1
 	VMASKMOVPD   (AX)(R12*1), Y3, Y2
 	VFNMADD231PD Y0, Y2, Y1
 	VMOVMSKPD    Y3, R11
 	CMPQ         R11, $+15
-	JLT          skip30
+	JLT          skip22
 	VMOVUPS      Y1, (DI)(R12*1)
-	JMP          done29
+	JMP          done21
 
-skip30:
+skip22:
 	CMPQ         R11, $+3
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X1, (DI)(R12*1)
 	CMPQ         R11, $+7
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DI)(R12*1)
 
-skip33:
-	JMP done31
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	VMOVSD X1, (DI)(R12*1)
 
-done31:
-done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
@@ -3988,9 +3944,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ AX, R10
-	JGT  skip34
+	JGT  skip26
 
-loop35:
+loop27:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Y1
 	VMOVUPS 32(BX)(AX*1), Y2
@@ -4008,45 +3964,49 @@ loop35:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip36
+	JGE     skip28
 
-loop37:
+loop29:
 	VMOVUPS    (BX)(AX*1), Y9
 	VMOVUPS    32(BX)(AX*1), Y10
 	VMOVUPS    64(BX)(AX*1), Y11
 	VMOVUPS    96(BX)(AX*1), Y12
 	PREFETCHT0 (R8)(AX*1)
 	PREFETCHT0 64(R8)(AX*1)
+	CMPQ       CX, SI
+	JGE        skip30
 	MOVQ       CX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, SI
-	JGT        skip39
-	VMOVUPS    (DX), Y13
-	VMOVNTPS   Y13, (CX)
-	VMOVUPS    32(DX), Y13
-	VMOVNTPS   Y13, 32(CX)
-	VMOVUPS    64(DX), Y13
-	VMOVNTPS   Y13, 64(CX)
-	VMOVUPS    96(DX), Y13
-	VMOVNTPS   Y13, 96(CX)
-	ADDQ       $+128, CX
-	ADDQ       $+128, DX
-	JMP        done38
+	JLE        skip32
+	CMPQ       CX, SI
+	JGE        skip33
 
-skip39:
-	CMPQ CX, SI
-	JGE  skip40
-
-loop41:
+loop34:
 	VMOVUPS  (DX), Y13
 	VMOVNTPS Y13, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop41
+	JLT      loop34
 
-skip40:
-done38:
+skip33:
+	JMP done31
+
+skip32:
+	VMOVUPS  (DX), Y13
+	VMOVNTPS Y13, (CX)
+	VMOVUPS  32(DX), Y13
+	VMOVNTPS Y13, 32(CX)
+	VMOVUPS  64(DX), Y13
+	VMOVNTPS Y13, 64(CX)
+	VMOVUPS  96(DX), Y13
+	VMOVNTPS Y13, 96(CX)
+	ADDQ     $+128, CX
+	ADDQ     $+128, DX
+
+done31:
+skip30:
 	VSUBPD       Y1, Y9, Y9
 	VSUBPD       Y2, Y10, Y10
 	VSUBPD       Y3, Y11, Y11
@@ -4076,20 +4036,20 @@ done38:
 	ADDQ         R13, R8
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop37
+	JLT          loop29
 
-skip36:
+skip28:
 	ADDQ $+128, AX
 	CMPQ AX, R10
-	JLE  loop35
+	JLE  loop27
 
-skip34:
+skip26:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ AX, R10
-	JGT  skip42
+	JGT  skip35
 
-loop43:
+loop36:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Y1
 	MOVQ    lows+48(FP), BX
@@ -4101,35 +4061,19 @@ loop43:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip44
+	JGE     skip37
 
-loop45:
+loop38:
 	VMOVUPS    (BX)(AX*1), Y3
 	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, SI
-	JGT        skip47
+	CMPQ       CX, SI
+	JGE        skip39
 	VMOVUPS    (DX), Y4
 	VMOVNTPS   Y4, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done46
 
-skip47:
-	CMPQ CX, SI
-	JGE  skip48
-
-loop49:
-	VMOVUPS  (DX), Y4
-	VMOVNTPS Y4, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop49
-
-skip48:
-done46:
+skip39:
 	VSUBPD       Y1, Y3, Y3
 	VSUBPD       Y2, Y3, Y3
 	MOVQ         offsets+56(FP), R13
@@ -4147,16 +4091,16 @@ done46:
 	ADDQ         R13, R8
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop45
+	JLT          loop38
 
-skip44:
+skip37:
 	ADDQ $+32, AX
 	CMPQ AX, R10
-	JLE  loop43
+	JLE  loop36
 
-skip42:
+skip35:
 	CMPQ       AX, R9
-	JGE        skip50
+	JGE        skip40
 	SUBQ       AX, R9
 	LEAQ       constants<>+96(SB), BX
 	SUBQ       R9, BX
@@ -4172,35 +4116,19 @@ skip42:
 	MOVQ       m+24(FP), R10
 	SHLQ       $0x03, R10
 	CMPQ       R9, R10
-	JGE        skip51
+	JGE        skip41
 
-loop52:
+loop42:
 	VMASKMOVPD (BX)(AX*1), Y1, Y4
 	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, SI
-	JGT        skip54
+	CMPQ       CX, SI
+	JGE        skip43
 	VMOVUPS    (DX), Y5
 	VMOVNTPS   Y5, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done53
 
-skip54:
-	CMPQ CX, SI
-	JGE  skip55
-
-loop56:
-	VMOVUPS  (DX), Y5
-	VMOVNTPS Y5, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop56
-
-skip55:
-done53:
+skip43:
 	VSUBPD       Y2, Y4, Y4
 	VSUBPD       Y3, Y4, Y4
 	MOVQ         offsets+56(FP), R11
@@ -4208,27 +4136,27 @@ done53:
 	VFNMADD231PD Y0, Y5, Y4
 	VMOVMSKPD    Y1, R11
 	CMPQ         R11, $+15
-	JLT          skip58
+	JLT          skip45
 	VMOVUPS      Y4, (DI)(AX*1)
-	JMP          done57
+	JMP          done44
 
-skip58:
+skip45:
 	CMPQ         R11, $+3
-	JLT          skip60
+	JLT          skip47
 	VMOVUPS      X4, (DI)(AX*1)
 	CMPQ         R11, $+7
-	JLT          skip61
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y4, X4
 	VMOVSD       X4, 16(DI)(AX*1)
 
-skip61:
-	JMP done59
+skip48:
+	JMP done46
 
-skip60:
+skip47:
 	VMOVSD X4, (DI)(AX*1)
 
-done59:
-done57:
+done46:
+done44:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, BX
@@ -4240,23 +4168,23 @@ done57:
 	ADDQ R11, R8
 	ADDQ $+8, R9
 	CMPQ R9, R10
-	JLT  loop52
+	JLT  loop42
 
-skip51:
-skip50:
+skip41:
+skip40:
 done1:
 	CMPQ CX, SI
-	JGE  skip62
+	JGE  skip49
 
-loop63:
+loop50:
 	VMOVUPS  (DX), Y0
 	VMOVNTPS Y0, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop63
+	JLT      loop50
 
-skip62:
+skip49:
 	VZEROUPPER
 	RET
 
@@ -4307,36 +4235,40 @@ loop8:
 	VMOVUPS    96(BX)(R12*1), Y7
 	PREFETCHT0 (R8)(R12*1)
 	PREFETCHT0 64(R8)(R12*1)
+	CMPQ       CX, SI
+	JGE        skip9
 	MOVQ       CX, R15
 	ADDQ       $+128, R15
 	CMPQ       R15, SI
-	JGT        skip10
-	VMOVUPS    (DX), Y8
-	VMOVNTPS   Y8, (CX)
-	VMOVUPS    32(DX), Y8
-	VMOVNTPS   Y8, 32(CX)
-	VMOVUPS    64(DX), Y8
-	VMOVNTPS   Y8, 64(CX)
-	VMOVUPS    96(DX), Y8
-	VMOVNTPS   Y8, 96(CX)
-	ADDQ       $+128, CX
-	ADDQ       $+128, DX
-	JMP        done9
+	JLE        skip11
+	CMPQ       CX, SI
+	JGE        skip12
 
-skip10:
-	CMPQ CX, SI
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (DX), Y8
 	VMOVNTPS Y8, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (DX), Y8
+	VMOVNTPS Y8, (CX)
+	VMOVUPS  32(DX), Y8
+	VMOVNTPS Y8, 32(CX)
+	VMOVUPS  64(DX), Y8
+	VMOVNTPS Y8, 64(CX)
+	VMOVUPS  96(DX), Y8
+	VMOVNTPS Y8, 96(CX)
+	ADDQ     $+128, CX
+	ADDQ     $+128, DX
+
+done10:
+skip9:
 	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y1, Y5, Y5
 	VSUBPS       Y1, Y6, Y6
@@ -4365,35 +4297,19 @@ skip7:
 	MOVQ R11, R14
 	SUBQ $+32, R14
 	CMPQ R12, R14
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (BX)(R12*1), Y4
 	PREFETCHT0 (R8)(R12*1)
-	MOVQ       CX, R15
-	ADDQ       $+32, R15
-	CMPQ       R15, SI
-	JGT        skip16
+	CMPQ       CX, SI
+	JGE        skip16
 	VMOVUPS    (DX), Y5
 	VMOVNTPS   Y5, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done15
 
 skip16:
-	CMPQ CX, SI
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (DX), Y5
-	VMOVNTPS Y5, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop18
-
-skip17:
-done15:
 	VSUBPS       Y1, Y4, Y4
 	VSUBPS       Y2, Y4, Y4
 	VMOVUPS      (AX)(R12*1), Y5
@@ -4401,131 +4317,99 @@ done15:
 	VMOVUPS      Y4, (DI)(R12*1)
 	ADDQ         $+32, R12
 	CMPQ         R12, R14
-	JLE          loop14
+	JLE          loop15
 
-skip13:
+skip14:
 	CMPQ       R12, R11
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (R8)(R13*1)
-	MOVQ       CX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, SI
-	JGT        skip21
+	CMPQ       CX, SI
+	JGE        skip18
 	VMOVUPS    (DX), Y4
 	VMOVNTPS   Y4, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done20
 
-skip21:
-	CMPQ CX, SI
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (DX), Y4
-	VMOVNTPS Y4, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VSUBPS       Y1, Y3, Y1
 	VSUBPS       Y2, Y1, Y1
 	VMOVUPS      (AX)(R13*1), Y2
 	VFNMADD231PS Y0, Y2, Y1
 	VMOVUPS      Y1, (DI)(R13*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R12, R11
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+224(SB), R13
 	SUBQ       R11, R13
 	VMOVUPS    (R13), Y3
 	VMASKMOVPS (BX)(R12*1), Y3, Y4
 	PREFETCHT0 (R8)(R12*1)
-	MOVQ       CX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, SI
-	JGT        skip26
+	CMPQ       CX, SI
+	JGE        skip20
 	VMOVUPS    (DX), Y5
 	VMOVNTPS   Y5, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done25
 
-skip26:
-	CMPQ CX, SI
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (DX), Y5
-	VMOVNTPS Y5, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VSUBPS       Y1, Y4, Y1
 	VSUBPS       Y2, Y1, Y1
 	VMASKMOVPS   (AX)(R12*1), Y3, Y2
 	VFNMADD231PS Y0, Y2, Y1
 	VMOVMSKPS    Y3, R11
 	CMPQ         R11, $+255
-	JLT          skip30
+	JLT          skip22
 	VMOVUPS      Y1, (DI)(R12*1)
-	JMP          done29
+	JMP          done21
 
-skip30:
+skip22:
 	CMPQ         R11, $+15
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X1, (DI)(R12*1)
 	CMPQ         R11, $+31
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         R11, $+63
-	JLT          skip35
+	JLT          skip27
 	VMOVSD       X1, 16(DI)(R12*1)
 	CMPQ         R11, $+127
-	JLT          skip36
+	JLT          skip28
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DI)(R12*1)
 
-skip36:
-	JMP done34
+skip28:
+	JMP done26
 
-skip35:
+skip27:
 	VMOVSS X1, 16(DI)(R12*1)
 
-done34:
-skip33:
-	JMP done31
+done26:
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	CMPQ     R11, $+3
-	JLT      skip38
+	JLT      skip30
 	VMOVSD   X1, (DI)(R12*1)
 	CMPQ     R11, $+7
-	JLT      skip39
+	JLT      skip31
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DI)(R12*1)
 
-skip39:
-	JMP done37
+skip31:
+	JMP done29
 
-skip38:
+skip30:
 	VMOVSS X1, (DI)(R12*1)
 
-done37:
-done31:
 done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
@@ -4551,9 +4435,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ AX, R10
-	JGT  skip40
+	JGT  skip32
 
-loop41:
+loop33:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Y1
 	VMOVUPS 32(BX)(AX*1), Y2
@@ -4571,45 +4455,49 @@ loop41:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip42
+	JGE     skip34
 
-loop43:
+loop35:
 	VMOVUPS    (BX)(AX*1), Y9
 	VMOVUPS    32(BX)(AX*1), Y10
 	VMOVUPS    64(BX)(AX*1), Y11
 	VMOVUPS    96(BX)(AX*1), Y12
 	PREFETCHT0 (R8)(AX*1)
 	PREFETCHT0 64(R8)(AX*1)
+	CMPQ       CX, SI
+	JGE        skip36
 	MOVQ       CX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, SI
-	JGT        skip45
-	VMOVUPS    (DX), Y13
-	VMOVNTPS   Y13, (CX)
-	VMOVUPS    32(DX), Y13
-	VMOVNTPS   Y13, 32(CX)
-	VMOVUPS    64(DX), Y13
-	VMOVNTPS   Y13, 64(CX)
-	VMOVUPS    96(DX), Y13
-	VMOVNTPS   Y13, 96(CX)
-	ADDQ       $+128, CX
-	ADDQ       $+128, DX
-	JMP        done44
+	JLE        skip38
+	CMPQ       CX, SI
+	JGE        skip39
 
-skip45:
-	CMPQ CX, SI
-	JGE  skip46
-
-loop47:
+loop40:
 	VMOVUPS  (DX), Y13
 	VMOVNTPS Y13, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop47
+	JLT      loop40
 
-skip46:
-done44:
+skip39:
+	JMP done37
+
+skip38:
+	VMOVUPS  (DX), Y13
+	VMOVNTPS Y13, (CX)
+	VMOVUPS  32(DX), Y13
+	VMOVNTPS Y13, 32(CX)
+	VMOVUPS  64(DX), Y13
+	VMOVNTPS Y13, 64(CX)
+	VMOVUPS  96(DX), Y13
+	VMOVNTPS Y13, 96(CX)
+	ADDQ     $+128, CX
+	ADDQ     $+128, DX
+
+done37:
+skip36:
 	VSUBPS       Y1, Y9, Y9
 	VSUBPS       Y2, Y10, Y10
 	VSUBPS       Y3, Y11, Y11
@@ -4639,20 +4527,20 @@ done44:
 	ADDQ         R13, R8
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop43
+	JLT          loop35
 
-skip42:
+skip34:
 	ADDQ $+128, AX
 	CMPQ AX, R10
-	JLE  loop41
+	JLE  loop33
 
-skip40:
+skip32:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ AX, R10
-	JGT  skip48
+	JGT  skip41
 
-loop49:
+loop42:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Y1
 	MOVQ    lows+48(FP), BX
@@ -4664,35 +4552,19 @@ loop49:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip50
+	JGE     skip43
 
-loop51:
+loop44:
 	VMOVUPS    (BX)(AX*1), Y3
 	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, SI
-	JGT        skip53
+	CMPQ       CX, SI
+	JGE        skip45
 	VMOVUPS    (DX), Y4
 	VMOVNTPS   Y4, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done52
 
-skip53:
-	CMPQ CX, SI
-	JGE  skip54
-
-loop55:
-	VMOVUPS  (DX), Y4
-	VMOVNTPS Y4, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop55
-
-skip54:
-done52:
+skip45:
 	VSUBPS       Y1, Y3, Y3
 	VSUBPS       Y2, Y3, Y3
 	MOVQ         offsets+56(FP), R13
@@ -4710,16 +4582,16 @@ done52:
 	ADDQ         R13, R8
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop51
+	JLT          loop44
 
-skip50:
+skip43:
 	ADDQ $+32, AX
 	CMPQ AX, R10
-	JLE  loop49
+	JLE  loop42
 
-skip48:
+skip41:
 	CMPQ       AX, R9
-	JGE        skip56
+	JGE        skip46
 	SUBQ       AX, R9
 	LEAQ       constants<>+224(SB), BX
 	SUBQ       R9, BX
@@ -4735,35 +4607,19 @@ skip48:
 	MOVQ       m+24(FP), R10
 	SHLQ       $0x02, R10
 	CMPQ       R9, R10
-	JGE        skip57
+	JGE        skip47
 
-loop58:
+loop48:
 	VMASKMOVPS (BX)(AX*1), Y1, Y4
 	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, SI
-	JGT        skip60
+	CMPQ       CX, SI
+	JGE        skip49
 	VMOVUPS    (DX), Y5
 	VMOVNTPS   Y5, (CX)
 	ADDQ       $+32, CX
 	ADDQ       $+32, DX
-	JMP        done59
 
-skip60:
-	CMPQ CX, SI
-	JGE  skip61
-
-loop62:
-	VMOVUPS  (DX), Y5
-	VMOVNTPS Y5, (CX)
-	ADDQ     $+32, CX
-	ADDQ     $+32, DX
-	CMPQ     CX, SI
-	JLT      loop62
-
-skip61:
-done59:
+skip49:
 	VSUBPS       Y2, Y4, Y4
 	VSUBPS       Y3, Y4, Y4
 	MOVQ         offsets+56(FP), R11
@@ -4771,53 +4627,53 @@ done59:
 	VFNMADD231PS Y0, Y5, Y4
 	VMOVMSKPS    Y1, R11
 	CMPQ         R11, $+255
-	JLT          skip64
+	JLT          skip51
 	VMOVUPS      Y4, (DI)(AX*1)
-	JMP          done63
+	JMP          done50
 
-skip64:
+skip51:
 	CMPQ         R11, $+15
-	JLT          skip66
+	JLT          skip53
 	VMOVUPS      X4, (DI)(AX*1)
 	CMPQ         R11, $+31
-	JLT          skip67
+	JLT          skip54
 	VEXTRACTF128 $0x01, Y4, X4
 	CMPQ         R11, $+63
-	JLT          skip69
+	JLT          skip56
 	VMOVSD       X4, 16(DI)(AX*1)
 	CMPQ         R11, $+127
-	JLT          skip70
+	JLT          skip57
 	VMOVHLPS     X4, X4, X4
 	VMOVSS       X4, 24(DI)(AX*1)
 
-skip70:
-	JMP done68
+skip57:
+	JMP done55
 
-skip69:
+skip56:
 	VMOVSS X4, 16(DI)(AX*1)
 
-done68:
-skip67:
-	JMP done65
+done55:
+skip54:
+	JMP done52
 
-skip66:
+skip53:
 	CMPQ     R11, $+3
-	JLT      skip72
+	JLT      skip59
 	VMOVSD   X4, (DI)(AX*1)
 	CMPQ     R11, $+7
-	JLT      skip73
+	JLT      skip60
 	VMOVHLPS X4, X4, X4
 	VMOVSS   X4, 8(DI)(AX*1)
 
-skip73:
-	JMP done71
+skip60:
+	JMP done58
 
-skip72:
+skip59:
 	VMOVSS X4, (DI)(AX*1)
 
-done71:
-done65:
-done63:
+done58:
+done52:
+done50:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, BX
@@ -4829,23 +4685,23 @@ done63:
 	ADDQ R11, R8
 	ADDQ $+4, R9
 	CMPQ R9, R10
-	JLT  loop58
+	JLT  loop48
 
-skip57:
-skip56:
+skip47:
+skip46:
 done1:
 	CMPQ CX, SI
-	JGE  skip74
+	JGE  skip61
 
-loop75:
+loop62:
 	VMOVUPS  (DX), Y0
 	VMOVNTPS Y0, (CX)
 	ADDQ     $+32, CX
 	ADDQ     $+32, DX
 	CMPQ     CX, SI
-	JLT      loop75
+	JLT      loop62
 
-skip74:
+skip61:
 	VZEROUPPER
 	RET
 

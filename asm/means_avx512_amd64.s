@@ -3868,36 +3868,40 @@ loop8:
 	PREFETCHT0 64(R8)(R12*1)
 	PREFETCHT0 128(R8)(R12*1)
 	PREFETCHT0 192(R8)(R12*1)
+	CMPQ       CX, SI
+	JGE        skip9
 	MOVQ       CX, R15
 	ADDQ       $+256, R15
 	CMPQ       R15, SI
-	JGT        skip10
-	VMOVUPS    (DX), Z8
-	VMOVNTPS   Z8, (CX)
-	VMOVUPS    64(DX), Z8
-	VMOVNTPS   Z8, 64(CX)
-	VMOVUPS    128(DX), Z8
-	VMOVNTPS   Z8, 128(CX)
-	VMOVUPS    192(DX), Z8
-	VMOVNTPS   Z8, 192(CX)
-	ADDQ       $+256, CX
-	ADDQ       $+256, DX
-	JMP        done9
+	JLE        skip11
+	CMPQ       CX, SI
+	JGE        skip12
 
-skip10:
-	CMPQ CX, SI
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (DX), Z8
 	VMOVNTPS Z8, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (DX), Z8
+	VMOVNTPS Z8, (CX)
+	VMOVUPS  64(DX), Z8
+	VMOVNTPS Z8, 64(CX)
+	VMOVUPS  128(DX), Z8
+	VMOVNTPS Z8, 128(CX)
+	VMOVUPS  192(DX), Z8
+	VMOVNTPS Z8, 192(CX)
+	ADDQ     $+256, CX
+	ADDQ     $+256, DX
+
+done10:
+skip9:
 	VSUBPD       Z1, Z4, Z4
 	VSUBPD       Z1, Z5, Z5
 	VSUBPD       Z1, Z6, Z6
@@ -3926,35 +3930,19 @@ skip7:
 	MOVQ R11, R14
 	SUBQ $+64, R14
 	CMPQ R12, R14
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (BX)(R12*1), Z4
 	PREFETCHT0 (R8)(R12*1)
-	MOVQ       CX, R15
-	ADDQ       $+64, R15
-	CMPQ       R15, SI
-	JGT        skip16
+	CMPQ       CX, SI
+	JGE        skip16
 	VMOVUPS    (DX), Z5
 	VMOVNTPS   Z5, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done15
 
 skip16:
-	CMPQ CX, SI
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (DX), Z5
-	VMOVNTPS Z5, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop18
-
-skip17:
-done15:
 	VSUBPD       Z1, Z4, Z4
 	VSUBPD       Z2, Z4, Z4
 	VMOVUPS      (AX)(R12*1), Z5
@@ -3962,85 +3950,53 @@ done15:
 	VMOVUPS      Z4, (DI)(R12*1)
 	ADDQ         $+64, R12
 	CMPQ         R12, R14
-	JLE          loop14
+	JLE          loop15
 
-skip13:
+skip14:
 	CMPQ       R12, R11
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (R8)(R13*1)
-	MOVQ       CX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, SI
-	JGT        skip21
+	CMPQ       CX, SI
+	JGE        skip18
 	VMOVUPS    (DX), Z4
 	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done20
 
-skip21:
-	CMPQ CX, SI
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (DX), Z4
-	VMOVNTPS Z4, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VSUBPD       Z1, Z3, Z1
 	VSUBPD       Z2, Z1, Z1
 	VMOVUPS      (AX)(R13*1), Z2
 	VFNMADD231PD Z0, Z2, Z1
 	VMOVUPS      Z1, (DI)(R13*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R12, R11
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x03, R11
 	MOVQ       $-1, R13
 	BZHIQ      R11, R13, R13
 	KMOVW      R13, K1
 	VMOVUPD.Z  (BX)(R12*1), K1, Z3
 	PREFETCHT0 (R8)(R12*1)
-	MOVQ       CX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, SI
-	JGT        skip26
+	CMPQ       CX, SI
+	JGE        skip20
 	VMOVUPS    (DX), Z4
 	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done25
 
-skip26:
-	CMPQ CX, SI
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (DX), Z4
-	VMOVNTPS Z4, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VSUBPD       Z1, Z3, Z1
 	VSUBPD       Z2, Z1, Z1
 	VMOVUPD.Z    (AX)(R12*1), K1, Z2
 	VFNMADD231PD Z0, Z2, Z1
 	VMOVUPD      Z1, K1, (DI)(R12*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
@@ -4066,9 +4022,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ AX, R10
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Z1
 	VMOVUPS 64(BX)(AX*1), Z2
@@ -4086,9 +4042,9 @@ loop30:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip31
+	JGE     skip23
 
-loop32:
+loop24:
 	VMOVUPS    (BX)(AX*1), Z9
 	VMOVUPS    64(BX)(AX*1), Z10
 	VMOVUPS    128(BX)(AX*1), Z11
@@ -4097,36 +4053,40 @@ loop32:
 	PREFETCHT0 64(R8)(AX*1)
 	PREFETCHT0 128(R8)(AX*1)
 	PREFETCHT0 192(R8)(AX*1)
+	CMPQ       CX, SI
+	JGE        skip25
 	MOVQ       CX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, SI
-	JGT        skip34
-	VMOVUPS    (DX), Z13
-	VMOVNTPS   Z13, (CX)
-	VMOVUPS    64(DX), Z13
-	VMOVNTPS   Z13, 64(CX)
-	VMOVUPS    128(DX), Z13
-	VMOVNTPS   Z13, 128(CX)
-	VMOVUPS    192(DX), Z13
-	VMOVNTPS   Z13, 192(CX)
-	ADDQ       $+256, CX
-	ADDQ       $+256, DX
-	JMP        done33
+	JLE        skip27
+	CMPQ       CX, SI
+	JGE        skip28
 
-skip34:
-	CMPQ CX, SI
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (DX), Z13
 	VMOVNTPS Z13, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (DX), Z13
+	VMOVNTPS Z13, (CX)
+	VMOVUPS  64(DX), Z13
+	VMOVNTPS Z13, 64(CX)
+	VMOVUPS  128(DX), Z13
+	VMOVNTPS Z13, 128(CX)
+	VMOVUPS  192(DX), Z13
+	VMOVNTPS Z13, 192(CX)
+	ADDQ     $+256, CX
+	ADDQ     $+256, DX
+
+done26:
+skip25:
 	VSUBPD       Z1, Z9, Z9
 	VSUBPD       Z2, Z10, Z10
 	VSUBPD       Z3, Z11, Z11
@@ -4156,20 +4116,20 @@ done33:
 	ADDQ         R13, R8
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop32
+	JLT          loop24
 
-skip31:
+skip23:
 	ADDQ $+256, AX
 	CMPQ AX, R10
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ AX, R10
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Z1
 	MOVQ    lows+48(FP), BX
@@ -4181,35 +4141,19 @@ loop38:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip39
+	JGE     skip32
 
-loop40:
+loop33:
 	VMOVUPS    (BX)(AX*1), Z3
 	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, SI
-	JGT        skip42
+	CMPQ       CX, SI
+	JGE        skip34
 	VMOVUPS    (DX), Z4
 	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done41
 
-skip42:
-	CMPQ CX, SI
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (DX), Z4
-	VMOVNTPS Z4, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VSUBPD       Z1, Z3, Z3
 	VSUBPD       Z2, Z3, Z3
 	MOVQ         offsets+56(FP), R13
@@ -4227,16 +4171,16 @@ done41:
 	ADDQ         R13, R8
 	ADDQ         $+8, R11
 	CMPQ         R11, R12
-	JLT          loop40
+	JLT          loop33
 
-skip39:
+skip32:
 	ADDQ $+64, AX
 	CMPQ AX, R10
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ      AX, R9
-	JGE       skip45
+	JGE       skip35
 	SUBQ      AX, R9
 	SHRQ      $0x03, R9
 	MOVQ      $-1, BX
@@ -4253,35 +4197,19 @@ skip37:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x03, R10
 	CMPQ      R9, R10
-	JGE       skip46
+	JGE       skip36
 
-loop47:
+loop37:
 	VMOVUPD.Z  (BX)(AX*1), K1, Z3
 	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, SI
-	JGT        skip49
+	CMPQ       CX, SI
+	JGE        skip38
 	VMOVUPS    (DX), Z4
 	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done48
 
-skip49:
-	CMPQ CX, SI
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (DX), Z4
-	VMOVNTPS Z4, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VSUBPD       Z1, Z3, Z3
 	VSUBPD       Z2, Z3, Z3
 	MOVQ         offsets+56(FP), R11
@@ -4299,23 +4227,23 @@ done48:
 	ADDQ         R11, R8
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
-	JLT          loop47
+	JLT          loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ CX, SI
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (DX), Z0
 	VMOVNTPS Z0, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 
@@ -4368,36 +4296,40 @@ loop8:
 	PREFETCHT0 64(R8)(R12*1)
 	PREFETCHT0 128(R8)(R12*1)
 	PREFETCHT0 192(R8)(R12*1)
+	CMPQ       CX, SI
+	JGE        skip9
 	MOVQ       CX, R15
 	ADDQ       $+256, R15
 	CMPQ       R15, SI
-	JGT        skip10
-	VMOVUPS    (DX), Z8
-	VMOVNTPS   Z8, (CX)
-	VMOVUPS    64(DX), Z8
-	VMOVNTPS   Z8, 64(CX)
-	VMOVUPS    128(DX), Z8
-	VMOVNTPS   Z8, 128(CX)
-	VMOVUPS    192(DX), Z8
-	VMOVNTPS   Z8, 192(CX)
-	ADDQ       $+256, CX
-	ADDQ       $+256, DX
-	JMP        done9
+	JLE        skip11
+	CMPQ       CX, SI
+	JGE        skip12
 
-skip10:
-	CMPQ CX, SI
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (DX), Z8
 	VMOVNTPS Z8, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (DX), Z8
+	VMOVNTPS Z8, (CX)
+	VMOVUPS  64(DX), Z8
+	VMOVNTPS Z8, 64(CX)
+	VMOVUPS  128(DX), Z8
+	VMOVNTPS Z8, 128(CX)
+	VMOVUPS  192(DX), Z8
+	VMOVNTPS Z8, 192(CX)
+	ADDQ     $+256, CX
+	ADDQ     $+256, DX
+
+done10:
+skip9:
 	VSUBPS       Z1, Z4, Z4
 	VSUBPS       Z1, Z5, Z5
 	VSUBPS       Z1, Z6, Z6
@@ -4426,35 +4358,19 @@ skip7:
 	MOVQ R11, R14
 	SUBQ $+64, R14
 	CMPQ R12, R14
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (BX)(R12*1), Z4
 	PREFETCHT0 (R8)(R12*1)
-	MOVQ       CX, R15
-	ADDQ       $+64, R15
-	CMPQ       R15, SI
-	JGT        skip16
+	CMPQ       CX, SI
+	JGE        skip16
 	VMOVUPS    (DX), Z5
 	VMOVNTPS   Z5, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done15
 
 skip16:
-	CMPQ CX, SI
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (DX), Z5
-	VMOVNTPS Z5, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop18
-
-skip17:
-done15:
 	VSUBPS       Z1, Z4, Z4
 	VSUBPS       Z2, Z4, Z4
 	VMOVUPS      (AX)(R12*1), Z5
@@ -4462,85 +4378,53 @@ done15:
 	VMOVUPS      Z4, (DI)(R12*1)
 	ADDQ         $+64, R12
 	CMPQ         R12, R14
-	JLE          loop14
+	JLE          loop15
 
-skip13:
+skip14:
 	CMPQ       R12, R11
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (R8)(R13*1)
-	MOVQ       CX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, SI
-	JGT        skip21
+	CMPQ       CX, SI
+	JGE        skip18
 	VMOVUPS    (DX), Z4
 	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done20
 
-skip21:
-	CMPQ CX, SI
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (DX), Z4
-	VMOVNTPS Z4, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VSUBPS       Z1, Z3, Z1
 	VSUBPS       Z2, Z1, Z1
 	VMOVUPS      (AX)(R13*1), Z2
 	VFNMADD231PS Z0, Z2, Z1
 	VMOVUPS      Z1, (DI)(R13*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R12, R11
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x02, R11
 	MOVQ       $-1, R13
 	BZHIQ      R11, R13, R13
 	KMOVW      R13, K1
 	VMOVUPS.Z  (BX)(R12*1), K1, Z3
 	PREFETCHT0 (R8)(R12*1)
-	MOVQ       CX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, SI
-	JGT        skip26
+	CMPQ       CX, SI
+	JGE        skip20
 	VMOVUPS    (DX), Z4
 	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done25
 
-skip26:
-	CMPQ CX, SI
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (DX), Z4
-	VMOVNTPS Z4, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VSUBPS       Z1, Z3, Z1
 	VSUBPS       Z2, Z1, Z1
 	VMOVUPS.Z    (AX)(R12*1), K1, Z2
 	VFNMADD231PS Z0, Z2, Z1
 	VMOVUPS      Z1, K1, (DI)(R12*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
@@ -4566,9 +4450,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ AX, R10
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Z1
 	VMOVUPS 64(BX)(AX*1), Z2
@@ -4586,9 +4470,9 @@ loop30:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip31
+	JGE     skip23
 
-loop32:
+loop24:
 	VMOVUPS    (BX)(AX*1), Z9
 	VMOVUPS    64(BX)(AX*1), Z10
 	VMOVUPS    128(BX)(AX*1), Z11
@@ -4597,36 +4481,40 @@ loop32:
 	PREFETCHT0 64(R8)(AX*1)
 	PREFETCHT0 128(R8)(AX*1)
 	PREFETCHT0 192(R8)(AX*1)
+	CMPQ       CX, SI
+	JGE        skip25
 	MOVQ       CX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, SI
-	JGT        skip34
-	VMOVUPS    (DX), Z13
-	VMOVNTPS   Z13, (CX)
-	VMOVUPS    64(DX), Z13
-	VMOVNTPS   Z13, 64(CX)
-	VMOVUPS    128(DX), Z13
-	VMOVNTPS   Z13, 128(CX)
-	VMOVUPS    192(DX), Z13
-	VMOVNTPS   Z13, 192(CX)
-	ADDQ       $+256, CX
-	ADDQ       $+256, DX
-	JMP        done33
+	JLE        skip27
+	CMPQ       CX, SI
+	JGE        skip28
 
-skip34:
-	CMPQ CX, SI
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (DX), Z13
 	VMOVNTPS Z13, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (DX), Z13
+	VMOVNTPS Z13, (CX)
+	VMOVUPS  64(DX), Z13
+	VMOVNTPS Z13, 64(CX)
+	VMOVUPS  128(DX), Z13
+	VMOVNTPS Z13, 128(CX)
+	VMOVUPS  192(DX), Z13
+	VMOVNTPS Z13, 192(CX)
+	ADDQ     $+256, CX
+	ADDQ     $+256, DX
+
+done26:
+skip25:
 	VSUBPS       Z1, Z9, Z9
 	VSUBPS       Z2, Z10, Z10
 	VSUBPS       Z3, Z11, Z11
@@ -4656,20 +4544,20 @@ done33:
 	ADDQ         R13, R8
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop32
+	JLT          loop24
 
-skip31:
+skip23:
 	ADDQ $+256, AX
 	CMPQ AX, R10
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ AX, R10
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	MOVQ    highs+40(FP), BX
 	VMOVUPS (BX)(AX*1), Z1
 	MOVQ    lows+48(FP), BX
@@ -4681,35 +4569,19 @@ loop38:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip39
+	JGE     skip32
 
-loop40:
+loop33:
 	VMOVUPS    (BX)(AX*1), Z3
 	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, SI
-	JGT        skip42
+	CMPQ       CX, SI
+	JGE        skip34
 	VMOVUPS    (DX), Z4
 	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done41
 
-skip42:
-	CMPQ CX, SI
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (DX), Z4
-	VMOVNTPS Z4, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VSUBPS       Z1, Z3, Z3
 	VSUBPS       Z2, Z3, Z3
 	MOVQ         offsets+56(FP), R13
@@ -4727,16 +4599,16 @@ done41:
 	ADDQ         R13, R8
 	ADDQ         $+4, R11
 	CMPQ         R11, R12
-	JLT          loop40
+	JLT          loop33
 
-skip39:
+skip32:
 	ADDQ $+64, AX
 	CMPQ AX, R10
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ      AX, R9
-	JGE       skip45
+	JGE       skip35
 	SUBQ      AX, R9
 	SHRQ      $0x02, R9
 	MOVQ      $-1, BX
@@ -4753,35 +4625,19 @@ skip37:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x02, R10
 	CMPQ      R9, R10
-	JGE       skip46
+	JGE       skip36
 
-loop47:
+loop37:
 	VMOVUPS.Z  (BX)(AX*1), K1, Z3
 	PREFETCHT0 (R8)(AX*1)
-	MOVQ       CX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, SI
-	JGT        skip49
+	CMPQ       CX, SI
+	JGE        skip38
 	VMOVUPS    (DX), Z4
 	VMOVNTPS   Z4, (CX)
 	ADDQ       $+64, CX
 	ADDQ       $+64, DX
-	JMP        done48
 
-skip49:
-	CMPQ CX, SI
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (DX), Z4
-	VMOVNTPS Z4, (CX)
-	ADDQ     $+64, CX
-	ADDQ     $+64, DX
-	CMPQ     CX, SI
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VSUBPS       Z1, Z3, Z3
 	VSUBPS       Z2, Z3, Z3
 	MOVQ         offsets+56(FP), R11
@@ -4799,23 +4655,23 @@ done48:
 	ADDQ         R11, R8
 	ADDQ         $+4, R9
 	CMPQ         R9, R10
-	JLT          loop47
+	JLT          loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ CX, SI
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (DX), Z0
 	VMOVNTPS Z0, (CX)
 	ADDQ     $+64, CX
 	ADDQ     $+64, DX
 	CMPQ     CX, SI
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 

@@ -4031,9 +4031,26 @@ loop8:
 	FLDPQ 32(R13), (F5, F6)
 	ADD   R10, R6, R13
 	PRFM  0(R13), PLDL1KEEP
+	CMP   R3, R1
+	BGE   skip9
 	ADD   $64, R1, R13
 	CMP   R3, R13
-	BGT   skip10
+	BLE   skip11
+	CMP   R3, R1
+	BGE   skip12
+
+loop13:
+	FMOVQ 0(R2), F7
+	FMOVQ F7, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R2), F7
 	FMOVQ F7, 0(R1)
 	FMOVQ 16(R2), F7
@@ -4044,22 +4061,9 @@ loop8:
 	FMOVQ F7, 48(R1)
 	ADD   $64, R1, R1
 	ADD   $64, R2, R2
-	B     done9
 
-skip10:
-	CMP R3, R1
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R2), F7
-	FMOVQ F7, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	CMP   R3, R1
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
@@ -4085,35 +4089,20 @@ done9:
 skip7:
 	SUB $16, R9, R12
 	CMP R12, R10
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	WORD  $0x3cea6883 // ldr q3, [x4,x10]
 	ADD   R10, R6, R13
 	PRFM  0(R13), PLDL1KEEP
-	ADD   $16, R1, R13
-	CMP   R3, R13
-	BGT   skip16
+	CMP   R3, R1
+	BGE   skip16
 	FMOVQ 0(R2), F4
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done15
 
 skip16:
-	CMP R3, R1
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R2), F4
-	FMOVQ F4, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	CMP   R3, R1
-	BLT   loop18
-
-skip17:
-done15:
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	WORD  $0x3cea6804 // ldr q4, [x0,x10]
@@ -4122,36 +4111,21 @@ done15:
 	FMOVQ F3, 0(R13)
 	ADD   $16, R10, R10
 	CMP   R12, R10
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R9, R10
-	BGE   skip19
+	BGE   skip17
 	ADD   R11, R6, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R1, R9
-	CMP   R3, R9
-	BGT   skip21
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	B     done20
-
-skip21:
-	CMP R3, R1
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
 
-skip22:
-done20:
+skip18:
 	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD  $0x3ceb6801 // ldr q1, [x0,x11]
@@ -4159,62 +4133,47 @@ done20:
 	ADD   R11, R5, R9
 	FMOVQ F0, 0(R9)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R9, R10
-	BGE   skip24
+	BGE   skip19
 	ADD   R10, R4, R11
 	FMOVD (R11), F2
 	CMP   $16, R9
-	BLT   moved25
+	BLT   moved20
 	FMOVQ (R11), F2
 
-moved25:
+moved20:
 	ADD   R10, R6, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R1, R11
-	CMP   R3, R11
-	BGT   skip27
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	B     done26
-
-skip27:
-	CMP R3, R1
-	BGE skip28
-
-loop29:
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop29
+	BGE   skip21
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
 
-skip28:
-done26:
+skip21:
 	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD   R10, R0, R11
 	FMOVD (R11), F1
 	CMP   $16, R9
-	BLT   moved30
+	BLT   moved22
 	FMOVQ (R11), F1
 
-moved30:
+moved22:
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD   R10, R5, R10
 	FMOVD F0, (R10)
 	CMP   $16, R9
-	BLT   moved31
+	BLT   moved23
 	FMOVQ F0, (R10)
 
-moved31:
-skip24:
+moved23:
+skip19:
 done5:
 	MOVD srcStride+16(FP), R9
 	LSL  $3, R9, R9
@@ -4238,9 +4197,9 @@ skip2:
 	LSL  $3, R4, R7
 	SUB  $64, R7, R8
 	CMP  R8, R0
-	BGT  skip32
+	BGT  skip24
 
-loop33:
+loop25:
 	MOVD  highs+40(FP), R4
 	ADD   R0, R4, R4
 	FLDPQ 0(R4), (F0, F1)
@@ -4256,17 +4215,34 @@ loop33:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip34
+	BGE   skip26
 
-loop35:
+loop27:
 	ADD   R0, R4, R11
 	FLDPQ 0(R11), (F8, F9)
 	FLDPQ 32(R11), (F10, F11)
 	ADD   R0, R6, R11
 	PRFM  0(R11), PLDL1KEEP
+	CMP   R3, R1
+	BGE   skip28
 	ADD   $64, R1, R11
 	CMP   R3, R11
-	BGT   skip37
+	BLE   skip30
+	CMP   R3, R1
+	BGE   skip31
+
+loop32:
+	FMOVQ 0(R2), F12
+	FMOVQ F12, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop32
+
+skip31:
+	B done29
+
+skip30:
 	FMOVQ 0(R2), F12
 	FMOVQ F12, 0(R1)
 	FMOVQ 16(R2), F12
@@ -4277,22 +4253,9 @@ loop35:
 	FMOVQ F12, 48(R1)
 	ADD   $64, R1, R1
 	ADD   $64, R2, R2
-	B     done36
 
-skip37:
-	CMP R3, R1
-	BGE skip38
-
-loop39:
-	FMOVQ 0(R2), F12
-	FMOVQ F12, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	CMP   R3, R1
-	BLT   loop39
-
-skip38:
-done36:
+done29:
+skip28:
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
 	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
@@ -4322,19 +4285,19 @@ done36:
 	ADD   R11, R6, R6
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop27
 
-skip34:
+skip26:
 	ADD $64, R0, R0
 	CMP R8, R0
-	BLE loop33
+	BLE loop25
 
-skip32:
+skip24:
 	SUB $16, R7, R8
 	CMP R8, R0
-	BGT skip40
+	BGT skip33
 
-loop41:
+loop34:
 	MOVD highs+40(FP), R4
 	WORD $0x3ce06880 // ldr q0, [x4,x0]
 	MOVD lows+48(FP), R4
@@ -4346,35 +4309,20 @@ loop41:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip42
+	BGE  skip35
 
-loop43:
+loop36:
 	WORD  $0x3ce06882 // ldr q2, [x4,x0]
 	ADD   R0, R6, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R1, R11
-	CMP   R3, R11
-	BGT   skip45
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	B     done44
-
-skip45:
-	CMP R3, R1
-	BGE skip46
-
-loop47:
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop47
+	BGE   skip37
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
 
-skip46:
-done44:
+skip37:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	MOVD  offsets+56(FP), R11
@@ -4394,34 +4342,34 @@ done44:
 	ADD   R11, R6, R6
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop43
+	BLT   loop36
 
-skip42:
+skip35:
 	ADD $16, R0, R0
 	CMP R8, R0
-	BLE loop41
+	BLE loop34
 
-skip40:
+skip33:
 	CMP   R7, R0
-	BGE   skip48
+	BGE   skip38
 	SUB   R0, R7, R4
 	MOVD  R4, R7
 	MOVD  highs+40(FP), R4
 	ADD   R0, R4, R4
 	FMOVD (R4), F0
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved39
 	FMOVQ (R4), F0
 
-moved49:
+moved39:
 	MOVD  lows+48(FP), R4
 	ADD   R0, R4, R4
 	FMOVD (R4), F1
 	CMP   $16, R7
-	BLT   moved50
+	BLT   moved40
 	FMOVQ (R4), F1
 
-moved50:
+moved40:
 	MOVD src+8(FP), R4
 	MOVD dst+64(FP), R5
 	MOVD ahead+80(FP), R6
@@ -4429,41 +4377,26 @@ moved50:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip51
+	BGE  skip41
 
-loop52:
+loop42:
 	ADD   R0, R4, R10
 	FMOVD (R10), F2
 	CMP   $16, R7
-	BLT   moved53
+	BLT   moved43
 	FMOVQ (R10), F2
 
-moved53:
+moved43:
 	ADD   R0, R6, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R1, R10
-	CMP   R3, R10
-	BGT   skip55
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	B     done54
-
-skip55:
-	CMP R3, R1
-	BGE skip56
-
-loop57:
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop57
+	BGE   skip44
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
 
-skip56:
-done54:
+skip44:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	MOVD  offsets+56(FP), R10
@@ -4473,10 +4406,10 @@ done54:
 	ADD   R0, R5, R10
 	FMOVD F2, (R10)
 	CMP   $16, R7
-	BLT   moved58
+	BLT   moved45
 	FMOVQ F2, (R10)
 
-moved58:
+moved45:
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R4, R4
@@ -4488,23 +4421,23 @@ moved58:
 	ADD  R10, R6, R6
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop52
+	BLT  loop42
 
-skip51:
-skip48:
+skip41:
+skip38:
 done1:
 	CMP R3, R1
-	BGE skip59
+	BGE skip46
 
-loop60:
+loop47:
 	FMOVQ 0(R2), F0
 	FMOVQ F0, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop60
+	BLT   loop47
 
-skip59:
+skip46:
 	RET
 
 // func centerLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, offsets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -4552,9 +4485,26 @@ loop8:
 	FLDPQ 32(R13), (F5, F6)
 	ADD   R10, R6, R13
 	PRFM  0(R13), PLDL1KEEP
+	CMP   R3, R1
+	BGE   skip9
 	ADD   $64, R1, R13
 	CMP   R3, R13
-	BGT   skip10
+	BLE   skip11
+	CMP   R3, R1
+	BGE   skip12
+
+loop13:
+	FMOVQ 0(R2), F7
+	FMOVQ F7, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R2), F7
 	FMOVQ F7, 0(R1)
 	FMOVQ 16(R2), F7
@@ -4565,22 +4515,9 @@ loop8:
 	FMOVQ F7, 48(R1)
 	ADD   $64, R1, R1
 	ADD   $64, R2, R2
-	B     done9
 
-skip10:
-	CMP R3, R1
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R2), F7
-	FMOVQ F7, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	CMP   R3, R1
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD  $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
@@ -4606,35 +4543,20 @@ done9:
 skip7:
 	SUB $16, R9, R12
 	CMP R12, R10
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	WORD  $0x3cea6883 // ldr q3, [x4,x10]
 	ADD   R10, R6, R13
 	PRFM  0(R13), PLDL1KEEP
-	ADD   $16, R1, R13
-	CMP   R3, R13
-	BGT   skip16
+	CMP   R3, R1
+	BGE   skip16
 	FMOVQ 0(R2), F4
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
-	B     done15
 
 skip16:
-	CMP R3, R1
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R2), F4
-	FMOVQ F4, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	CMP   R3, R1
-	BLT   loop18
-
-skip17:
-done15:
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	WORD  $0x3cea6804 // ldr q4, [x0,x10]
@@ -4643,36 +4565,21 @@ done15:
 	FMOVQ F3, 0(R13)
 	ADD   $16, R10, R10
 	CMP   R12, R10
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R9, R10
-	BGE   skip19
+	BGE   skip17
 	ADD   R11, R6, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R1, R9
-	CMP   R3, R9
-	BGT   skip21
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	B     done20
-
-skip21:
-	CMP R3, R1
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
 
-skip22:
-done20:
+skip18:
 	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD  $0x3ceb6801 // ldr q1, [x0,x11]
@@ -4680,83 +4587,68 @@ done20:
 	ADD   R11, R5, R9
 	FMOVQ F0, 0(R9)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R9, R10
-	BGE   skip24
+	BGE   skip19
 	ADD   R10, R4, R11
 	FMOVS (R11), F2
 	CMP   $8, R9
-	BLT   moved25
+	BLT   moved20
 	FMOVD (R11), F2
 	CMP   $12, R9
-	BLT   moved25
+	BLT   moved20
 	ADD   $8, R11, R12
 	VLD1  (R12), V2.S[2]
 	CMP   $16, R9
-	BLT   moved25
+	BLT   moved20
 	FMOVQ (R11), F2
 
-moved25:
+moved20:
 	ADD   R10, R6, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R1, R11
-	CMP   R3, R11
-	BGT   skip27
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	B     done26
-
-skip27:
-	CMP R3, R1
-	BGE skip28
-
-loop29:
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop29
+	BGE   skip21
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
 
-skip28:
-done26:
+skip21:
 	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD   R10, R0, R11
 	FMOVS (R11), F1
 	CMP   $8, R9
-	BLT   moved30
+	BLT   moved22
 	FMOVD (R11), F1
 	CMP   $12, R9
-	BLT   moved30
+	BLT   moved22
 	ADD   $8, R11, R12
 	VLD1  (R12), V1.S[2]
 	CMP   $16, R9
-	BLT   moved30
+	BLT   moved22
 	FMOVQ (R11), F1
 
-moved30:
+moved22:
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD   R10, R5, R10
 	FMOVS F0, (R10)
 	CMP   $8, R9
-	BLT   moved31
+	BLT   moved23
 	FMOVD F0, (R10)
 	CMP   $12, R9
-	BLT   moved31
+	BLT   moved23
 	ADD   $8, R10, R11
 	VST1  V0.S[2], (R11)
 	CMP   $16, R9
-	BLT   moved31
+	BLT   moved23
 	FMOVQ F0, (R10)
 
-moved31:
-skip24:
+moved23:
+skip19:
 done5:
 	MOVD srcStride+16(FP), R9
 	LSL  $2, R9, R9
@@ -4780,9 +4672,9 @@ skip2:
 	LSL  $2, R4, R7
 	SUB  $64, R7, R8
 	CMP  R8, R0
-	BGT  skip32
+	BGT  skip24
 
-loop33:
+loop25:
 	MOVD  highs+40(FP), R4
 	ADD   R0, R4, R4
 	FLDPQ 0(R4), (F0, F1)
@@ -4798,17 +4690,34 @@ loop33:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip34
+	BGE   skip26
 
-loop35:
+loop27:
 	ADD   R0, R4, R11
 	FLDPQ 0(R11), (F8, F9)
 	FLDPQ 32(R11), (F10, F11)
 	ADD   R0, R6, R11
 	PRFM  0(R11), PLDL1KEEP
+	CMP   R3, R1
+	BGE   skip28
 	ADD   $64, R1, R11
 	CMP   R3, R11
-	BGT   skip37
+	BLE   skip30
+	CMP   R3, R1
+	BGE   skip31
+
+loop32:
+	FMOVQ 0(R2), F12
+	FMOVQ F12, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
+	CMP   R3, R1
+	BLT   loop32
+
+skip31:
+	B done29
+
+skip30:
 	FMOVQ 0(R2), F12
 	FMOVQ F12, 0(R1)
 	FMOVQ 16(R2), F12
@@ -4819,22 +4728,9 @@ loop35:
 	FMOVQ F12, 48(R1)
 	ADD   $64, R1, R1
 	ADD   $64, R2, R2
-	B     done36
 
-skip37:
-	CMP R3, R1
-	BGE skip38
-
-loop39:
-	FMOVQ 0(R2), F12
-	FMOVQ F12, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	CMP   R3, R1
-	BLT   loop39
-
-skip38:
-done36:
+done29:
+skip28:
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
@@ -4864,19 +4760,19 @@ done36:
 	ADD   R11, R6, R6
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop35
+	BLT   loop27
 
-skip34:
+skip26:
 	ADD $64, R0, R0
 	CMP R8, R0
-	BLE loop33
+	BLE loop25
 
-skip32:
+skip24:
 	SUB $16, R7, R8
 	CMP R8, R0
-	BGT skip40
+	BGT skip33
 
-loop41:
+loop34:
 	MOVD highs+40(FP), R4
 	WORD $0x3ce06880 // ldr q0, [x4,x0]
 	MOVD lows+48(FP), R4
@@ -4888,35 +4784,20 @@ loop41:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip42
+	BGE  skip35
 
-loop43:
+loop36:
 	WORD  $0x3ce06882 // ldr q2, [x4,x0]
 	ADD   R0, R6, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R1, R11
-	CMP   R3, R11
-	BGT   skip45
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	B     done44
-
-skip45:
-	CMP R3, R1
-	BGE skip46
-
-loop47:
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop47
+	BGE   skip37
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
 
-skip46:
-done44:
+skip37:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	MOVD  offsets+56(FP), R11
@@ -4936,48 +4817,48 @@ done44:
 	ADD   R11, R6, R6
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop43
+	BLT   loop36
 
-skip42:
+skip35:
 	ADD $16, R0, R0
 	CMP R8, R0
-	BLE loop41
+	BLE loop34
 
-skip40:
+skip33:
 	CMP   R7, R0
-	BGE   skip48
+	BGE   skip38
 	SUB   R0, R7, R4
 	MOVD  R4, R7
 	MOVD  highs+40(FP), R4
 	ADD   R0, R4, R4
 	FMOVS (R4), F0
 	CMP   $8, R7
-	BLT   moved49
+	BLT   moved39
 	FMOVD (R4), F0
 	CMP   $12, R7
-	BLT   moved49
+	BLT   moved39
 	ADD   $8, R4, R5
 	VLD1  (R5), V0.S[2]
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved39
 	FMOVQ (R4), F0
 
-moved49:
+moved39:
 	MOVD  lows+48(FP), R4
 	ADD   R0, R4, R4
 	FMOVS (R4), F1
 	CMP   $8, R7
-	BLT   moved50
+	BLT   moved40
 	FMOVD (R4), F1
 	CMP   $12, R7
-	BLT   moved50
+	BLT   moved40
 	ADD   $8, R4, R5
 	VLD1  (R5), V1.S[2]
 	CMP   $16, R7
-	BLT   moved50
+	BLT   moved40
 	FMOVQ (R4), F1
 
-moved50:
+moved40:
 	MOVD src+8(FP), R4
 	MOVD dst+64(FP), R5
 	MOVD ahead+80(FP), R6
@@ -4985,48 +4866,33 @@ moved50:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip51
+	BGE  skip41
 
-loop52:
+loop42:
 	ADD   R0, R4, R10
 	FMOVS (R10), F2
 	CMP   $8, R7
-	BLT   moved53
+	BLT   moved43
 	FMOVD (R10), F2
 	CMP   $12, R7
-	BLT   moved53
+	BLT   moved43
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R7
-	BLT   moved53
+	BLT   moved43
 	FMOVQ (R10), F2
 
-moved53:
+moved43:
 	ADD   R0, R6, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R1, R10
-	CMP   R3, R10
-	BGT   skip55
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
-	B     done54
-
-skip55:
-	CMP R3, R1
-	BGE skip56
-
-loop57:
-	FMOVQ 0(R2), F3
-	FMOVQ F3, 0(R1)
-	ADD   $16, R1, R1
-	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop57
+	BGE   skip44
+	FMOVQ 0(R2), F3
+	FMOVQ F3, 0(R1)
+	ADD   $16, R1, R1
+	ADD   $16, R2, R2
 
-skip56:
-done54:
+skip44:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	MOVD  offsets+56(FP), R10
@@ -5036,17 +4902,17 @@ done54:
 	ADD   R0, R5, R10
 	FMOVS F2, (R10)
 	CMP   $8, R7
-	BLT   moved58
+	BLT   moved45
 	FMOVD F2, (R10)
 	CMP   $12, R7
-	BLT   moved58
+	BLT   moved45
 	ADD   $8, R10, R11
 	VST1  V2.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved58
+	BLT   moved45
 	FMOVQ F2, (R10)
 
-moved58:
+moved45:
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R4, R4
@@ -5058,23 +4924,23 @@ moved58:
 	ADD  R10, R6, R6
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop52
+	BLT  loop42
 
-skip51:
-skip48:
+skip41:
+skip38:
 done1:
 	CMP R3, R1
-	BGE skip59
+	BGE skip46
 
-loop60:
+loop47:
 	FMOVQ 0(R2), F0
 	FMOVQ F0, 0(R1)
 	ADD   $16, R1, R1
 	ADD   $16, R2, R2
 	CMP   R3, R1
-	BLT   loop60
+	BLT   loop47
 
-skip59:
+skip46:
 	RET
 
 DATA constants<>+0(SB)/8, $0x3fe0000000000000

@@ -1229,36 +1229,40 @@ loop8:
 	VMOVUPS    96(DX)(R11*1), Y5
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Y6
-	VMOVNTPS   Y6, (AX)
-	VMOVUPS    32(CX), Y6
-	VMOVNTPS   Y6, 32(AX)
-	VMOVUPS    64(CX), Y6
-	VMOVNTPS   Y6, 64(AX)
-	VMOVUPS    96(CX), Y6
-	VMOVNTPS   Y6, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Y6
 	VMOVNTPS Y6, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	VMOVUPS  32(CX), Y6
+	VMOVNTPS Y6, 32(AX)
+	VMOVUPS  64(CX), Y6
+	VMOVNTPS Y6, 64(AX)
+	VMOVUPS  96(CX), Y6
+	VMOVNTPS Y6, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done10:
+skip9:
 	VMULPD  Y0, Y2, Y2
 	VMULPD  Y0, Y3, Y3
 	VMULPD  Y0, Y4, Y4
@@ -1275,132 +1279,84 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+32, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Y2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VMULPD  Y0, Y2, Y2
 	VMOVUPS Y2, (SI)(R11*1)
 	ADDQ    $+32, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VMULPD  Y0, Y1, Y0
 	VMOVUPS Y0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	VMASKMOVPD (DX)(R11*1), Y1, Y2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VMULPD    Y0, Y2, Y0
 	VMOVMSKPD Y1, R10
 	CMPQ      R10, $+15
-	JLT       skip30
+	JLT       skip22
 	VMOVUPS   Y0, (SI)(R11*1)
-	JMP       done29
+	JMP       done21
 
-skip30:
+skip22:
 	CMPQ         R10, $+3
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X0, (SI)(R11*1)
 	CMPQ         R10, $+7
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(SI)(R11*1)
 
-skip33:
-	JMP done31
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	VMOVSD X0, (SI)(R11*1)
 
-done31:
-done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -1426,9 +1382,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip34
+	JGT  skip26
 
-loop35:
+loop27:
 	VBROADCASTSD constants<>+256(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1446,45 +1402,49 @@ loop35:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip36
+	JGE          skip28
 
-loop37:
+loop29:
 	VMOVUPS    (DX)(R8*1), Y4
 	VMOVUPS    32(DX)(R8*1), Y5
 	VMOVUPS    64(DX)(R8*1), Y6
 	VMOVUPS    96(DX)(R8*1), Y7
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip30
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip39
-	VMOVUPS    (CX), Y8
-	VMOVNTPS   Y8, (AX)
-	VMOVUPS    32(CX), Y8
-	VMOVNTPS   Y8, 32(AX)
-	VMOVUPS    64(CX), Y8
-	VMOVNTPS   Y8, 64(AX)
-	VMOVUPS    96(CX), Y8
-	VMOVNTPS   Y8, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done38
+	JLE        skip32
+	CMPQ       AX, BX
+	JGE        skip33
 
-skip39:
-	CMPQ AX, BX
-	JGE  skip40
-
-loop41:
+loop34:
 	VMOVUPS  (CX), Y8
 	VMOVNTPS Y8, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop41
+	JLT      loop34
 
-skip40:
-done38:
+skip33:
+	JMP done31
+
+skip32:
+	VMOVUPS  (CX), Y8
+	VMOVNTPS Y8, (AX)
+	VMOVUPS  32(CX), Y8
+	VMOVNTPS Y8, 32(AX)
+	VMOVUPS  64(CX), Y8
+	VMOVNTPS Y8, 64(AX)
+	VMOVUPS  96(CX), Y8
+	VMOVNTPS Y8, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done31:
+skip30:
 	VMULPD  Y1, Y4, Y4
 	VMULPD  Y2, Y5, Y5
 	VMULPD  Y3, Y6, Y6
@@ -1504,20 +1464,20 @@ done38:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop37
+	JLT     loop29
 
-skip36:
+skip28:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop35
+	JLE  loop27
 
-skip34:
+skip26:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip42
+	JGT  skip35
 
-loop43:
+loop36:
 	VBROADCASTSD constants<>+256(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1529,35 +1489,19 @@ loop43:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip44
+	JGE          skip37
 
-loop45:
+loop38:
 	VMOVUPS    (DX)(R8*1), Y1
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip47
+	CMPQ       AX, BX
+	JGE        skip39
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done46
 
-skip47:
-	CMPQ AX, BX
-	JGE  skip48
-
-loop49:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop49
-
-skip48:
-done46:
+skip39:
 	VMULPD  Y0, Y1, Y1
 	VMOVUPS Y1, (SI)(R8*1)
 	MOVQ    srcStride+16(FP), R13
@@ -1571,16 +1515,16 @@ done46:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop45
+	JLT     loop38
 
-skip44:
+skip37:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop43
+	JLE  loop36
 
-skip42:
+skip35:
 	CMPQ         R8, R9
-	JGE          skip50
+	JGE          skip40
 	SUBQ         R8, R9
 	LEAQ         constants<>+224(SB), DX
 	SUBQ         R9, DX
@@ -1596,59 +1540,43 @@ skip42:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip51
+	JGE          skip41
 
-loop52:
+loop42:
 	VMASKMOVPD (DX)(R8*1), Y0, Y2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip54
+	CMPQ       AX, BX
+	JGE        skip43
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done53
 
-skip54:
-	CMPQ AX, BX
-	JGE  skip55
-
-loop56:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop56
-
-skip55:
-done53:
+skip43:
 	VMULPD    Y1, Y2, Y2
 	VMOVMSKPD Y0, R11
 	CMPQ      R11, $+15
-	JLT       skip58
+	JLT       skip45
 	VMOVUPS   Y2, (SI)(R8*1)
-	JMP       done57
+	JMP       done44
 
-skip58:
+skip45:
 	CMPQ         R11, $+3
-	JLT          skip60
+	JLT          skip47
 	VMOVUPS      X2, (SI)(R8*1)
 	CMPQ         R11, $+7
-	JLT          skip61
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 16(SI)(R8*1)
 
-skip61:
-	JMP done59
+skip48:
+	JMP done46
 
-skip60:
+skip47:
 	VMOVSD X2, (SI)(R8*1)
 
-done59:
-done57:
+done46:
+done44:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, DX
@@ -1660,23 +1588,23 @@ done57:
 	ADDQ R11, DI
 	ADDQ $+8, R9
 	CMPQ R9, R10
-	JLT  loop52
+	JLT  loop42
 
-skip51:
-skip50:
+skip41:
+skip40:
 done1:
 	CMPQ AX, BX
-	JGE  skip62
+	JGE  skip49
 
-loop63:
+loop50:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop63
+	JLT      loop50
 
-skip62:
+skip49:
 	VZEROUPPER
 	RET
 
@@ -1725,36 +1653,40 @@ loop8:
 	VMOVUPS    96(DX)(R11*1), Y5
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Y6
-	VMOVNTPS   Y6, (AX)
-	VMOVUPS    32(CX), Y6
-	VMOVNTPS   Y6, 32(AX)
-	VMOVUPS    64(CX), Y6
-	VMOVNTPS   Y6, 64(AX)
-	VMOVUPS    96(CX), Y6
-	VMOVNTPS   Y6, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Y6
 	VMOVNTPS Y6, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Y6
+	VMOVNTPS Y6, (AX)
+	VMOVUPS  32(CX), Y6
+	VMOVNTPS Y6, 32(AX)
+	VMOVUPS  64(CX), Y6
+	VMOVNTPS Y6, 64(AX)
+	VMOVUPS  96(CX), Y6
+	VMOVNTPS Y6, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done10:
+skip9:
 	VMULPS  Y0, Y2, Y2
 	VMULPS  Y0, Y3, Y3
 	VMULPS  Y0, Y4, Y4
@@ -1771,158 +1703,110 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+32, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Y2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VMULPS  Y0, Y2, Y2
 	VMOVUPS Y2, (SI)(R11*1)
 	ADDQ    $+32, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VMULPS  Y0, Y1, Y0
 	VMOVUPS Y0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+480(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y1
 	VMASKMOVPS (DX)(R11*1), Y1, Y2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VMULPS    Y0, Y2, Y0
 	VMOVMSKPS Y1, R10
 	CMPQ      R10, $+255
-	JLT       skip30
+	JLT       skip22
 	VMOVUPS   Y0, (SI)(R11*1)
-	JMP       done29
+	JMP       done21
 
-skip30:
+skip22:
 	CMPQ         R10, $+15
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X0, (SI)(R11*1)
 	CMPQ         R10, $+31
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y0, X0
 	CMPQ         R10, $+63
-	JLT          skip35
+	JLT          skip27
 	VMOVSD       X0, 16(SI)(R11*1)
 	CMPQ         R10, $+127
-	JLT          skip36
+	JLT          skip28
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(SI)(R11*1)
 
-skip36:
-	JMP done34
+skip28:
+	JMP done26
 
-skip35:
+skip27:
 	VMOVSS X0, 16(SI)(R11*1)
 
-done34:
-skip33:
-	JMP done31
+done26:
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	CMPQ     R10, $+3
-	JLT      skip38
+	JLT      skip30
 	VMOVSD   X0, (SI)(R11*1)
 	CMPQ     R10, $+7
-	JLT      skip39
+	JLT      skip31
 	VMOVHLPS X0, X0, X0
 	VMOVSS   X0, 8(SI)(R11*1)
 
-skip39:
-	JMP done37
+skip31:
+	JMP done29
 
-skip38:
+skip30:
 	VMOVSS X0, (SI)(R11*1)
 
-done37:
-done31:
 done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -1948,9 +1832,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip40
+	JGT  skip32
 
-loop41:
+loop33:
 	VBROADCASTSS constants<>+512(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -1968,45 +1852,49 @@ loop41:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip42
+	JGE          skip34
 
-loop43:
+loop35:
 	VMOVUPS    (DX)(R8*1), Y4
 	VMOVUPS    32(DX)(R8*1), Y5
 	VMOVUPS    64(DX)(R8*1), Y6
 	VMOVUPS    96(DX)(R8*1), Y7
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip36
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip45
-	VMOVUPS    (CX), Y8
-	VMOVNTPS   Y8, (AX)
-	VMOVUPS    32(CX), Y8
-	VMOVNTPS   Y8, 32(AX)
-	VMOVUPS    64(CX), Y8
-	VMOVNTPS   Y8, 64(AX)
-	VMOVUPS    96(CX), Y8
-	VMOVNTPS   Y8, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done44
+	JLE        skip38
+	CMPQ       AX, BX
+	JGE        skip39
 
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
+loop40:
 	VMOVUPS  (CX), Y8
 	VMOVNTPS Y8, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop47
+	JLT      loop40
 
-skip46:
-done44:
+skip39:
+	JMP done37
+
+skip38:
+	VMOVUPS  (CX), Y8
+	VMOVNTPS Y8, (AX)
+	VMOVUPS  32(CX), Y8
+	VMOVNTPS Y8, 32(AX)
+	VMOVUPS  64(CX), Y8
+	VMOVNTPS Y8, 64(AX)
+	VMOVUPS  96(CX), Y8
+	VMOVNTPS Y8, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done37:
+skip36:
 	VMULPS  Y1, Y4, Y4
 	VMULPS  Y2, Y5, Y5
 	VMULPS  Y3, Y6, Y6
@@ -2026,20 +1914,20 @@ done44:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop43
+	JLT     loop35
 
-skip42:
+skip34:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop41
+	JLE  loop33
 
-skip40:
+skip32:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip48
+	JGT  skip41
 
-loop49:
+loop42:
 	VBROADCASTSS constants<>+512(SB), Y0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y1
@@ -2051,35 +1939,19 @@ loop49:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip50
+	JGE          skip43
 
-loop51:
+loop44:
 	VMOVUPS    (DX)(R8*1), Y1
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip53
+	CMPQ       AX, BX
+	JGE        skip45
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done52
 
-skip53:
-	CMPQ AX, BX
-	JGE  skip54
-
-loop55:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop55
-
-skip54:
-done52:
+skip45:
 	VMULPS  Y0, Y1, Y1
 	VMOVUPS Y1, (SI)(R8*1)
 	MOVQ    srcStride+16(FP), R13
@@ -2093,16 +1965,16 @@ done52:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop51
+	JLT     loop44
 
-skip50:
+skip43:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop49
+	JLE  loop42
 
-skip48:
+skip41:
 	CMPQ         R8, R9
-	JGE          skip56
+	JGE          skip46
 	SUBQ         R8, R9
 	LEAQ         constants<>+480(SB), DX
 	SUBQ         R9, DX
@@ -2118,85 +1990,69 @@ skip48:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip57
+	JGE          skip47
 
-loop58:
+loop48:
 	VMASKMOVPS (DX)(R8*1), Y0, Y2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip60
+	CMPQ       AX, BX
+	JGE        skip49
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done59
 
-skip60:
-	CMPQ AX, BX
-	JGE  skip61
-
-loop62:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop62
-
-skip61:
-done59:
+skip49:
 	VMULPS    Y1, Y2, Y2
 	VMOVMSKPS Y0, R11
 	CMPQ      R11, $+255
-	JLT       skip64
+	JLT       skip51
 	VMOVUPS   Y2, (SI)(R8*1)
-	JMP       done63
+	JMP       done50
 
-skip64:
+skip51:
 	CMPQ         R11, $+15
-	JLT          skip66
+	JLT          skip53
 	VMOVUPS      X2, (SI)(R8*1)
 	CMPQ         R11, $+31
-	JLT          skip67
+	JLT          skip54
 	VEXTRACTF128 $0x01, Y2, X2
 	CMPQ         R11, $+63
-	JLT          skip69
+	JLT          skip56
 	VMOVSD       X2, 16(SI)(R8*1)
 	CMPQ         R11, $+127
-	JLT          skip70
+	JLT          skip57
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(SI)(R8*1)
 
-skip70:
-	JMP done68
+skip57:
+	JMP done55
 
-skip69:
+skip56:
 	VMOVSS X2, 16(SI)(R8*1)
 
-done68:
-skip67:
-	JMP done65
+done55:
+skip54:
+	JMP done52
 
-skip66:
+skip53:
 	CMPQ     R11, $+3
-	JLT      skip72
+	JLT      skip59
 	VMOVSD   X2, (SI)(R8*1)
 	CMPQ     R11, $+7
-	JLT      skip73
+	JLT      skip60
 	VMOVHLPS X2, X2, X2
 	VMOVSS   X2, 8(SI)(R8*1)
 
-skip73:
-	JMP done71
+skip60:
+	JMP done58
 
-skip72:
+skip59:
 	VMOVSS X2, (SI)(R8*1)
 
-done71:
-done65:
-done63:
+done58:
+done52:
+done50:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, DX
@@ -2208,23 +2064,23 @@ done63:
 	ADDQ R11, DI
 	ADDQ $+4, R9
 	CMPQ R9, R10
-	JLT  loop58
+	JLT  loop48
 
-skip57:
-skip56:
+skip47:
+skip46:
 done1:
 	CMPQ AX, BX
-	JGE  skip74
+	JGE  skip61
 
-loop75:
+loop62:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop75
+	JLT      loop62
 
-skip74:
+skip61:
 	VZEROUPPER
 	RET
 
@@ -2272,36 +2128,40 @@ loop8:
 	VMOVUPS    96(DX)(R11*1), Y6
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Y7
-	VMOVNTPS   Y7, (AX)
-	VMOVUPS    32(CX), Y7
-	VMOVNTPS   Y7, 32(AX)
-	VMOVUPS    64(CX), Y7
-	VMOVNTPS   Y7, 64(AX)
-	VMOVUPS    96(CX), Y7
-	VMOVNTPS   Y7, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Y7
 	VMOVNTPS Y7, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Y7
+	VMOVNTPS Y7, (AX)
+	VMOVUPS  32(CX), Y7
+	VMOVNTPS Y7, 32(AX)
+	VMOVUPS  64(CX), Y7
+	VMOVNTPS Y7, 64(AX)
+	VMOVUPS  96(CX), Y7
+	VMOVNTPS Y7, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done10:
+skip9:
 	VCMPPD  $0x00, Y0, Y3, Y3
 	VCMPPD  $0x00, Y0, Y4, Y4
 	VCMPPD  $0x00, Y0, Y5, Y5
@@ -2322,135 +2182,87 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+32, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Y3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VCMPPD  $0x00, Y0, Y3, Y3
 	VANDPD  Y1, Y3, Y3
 	VMOVUPS Y3, (SI)(R11*1)
 	ADDQ    $+32, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VCMPPD  $0x00, Y0, Y2, Y0
 	VANDPD  Y1, Y0, Y0
 	VMOVUPS Y0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y2
 	VMASKMOVPD (DX)(R11*1), Y2, Y3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VCMPPD    $0x00, Y0, Y3, Y0
 	VANDPD    Y1, Y0, Y0
 	VMOVMSKPD Y2, R10
 	CMPQ      R10, $+15
-	JLT       skip30
+	JLT       skip22
 	VMOVUPS   Y0, (SI)(R11*1)
-	JMP       done29
+	JMP       done21
 
-skip30:
+skip22:
 	CMPQ         R10, $+3
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X0, (SI)(R11*1)
 	CMPQ         R10, $+7
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(SI)(R11*1)
 
-skip33:
-	JMP done31
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	VMOVSD X0, (SI)(R11*1)
 
-done31:
-done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -2476,9 +2288,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip34
+	JGT  skip26
 
-loop35:
+loop27:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VMOVUPS      32(DX)(R8*1), Y1
@@ -2492,45 +2304,49 @@ loop35:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip36
+	JGE          skip28
 
-loop37:
+loop29:
 	VMOVUPS    (DX)(R8*1), Y5
 	VMOVUPS    32(DX)(R8*1), Y6
 	VMOVUPS    64(DX)(R8*1), Y7
 	VMOVUPS    96(DX)(R8*1), Y8
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip30
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip39
-	VMOVUPS    (CX), Y9
-	VMOVNTPS   Y9, (AX)
-	VMOVUPS    32(CX), Y9
-	VMOVNTPS   Y9, 32(AX)
-	VMOVUPS    64(CX), Y9
-	VMOVNTPS   Y9, 64(AX)
-	VMOVUPS    96(CX), Y9
-	VMOVNTPS   Y9, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done38
+	JLE        skip32
+	CMPQ       AX, BX
+	JGE        skip33
 
-skip39:
-	CMPQ AX, BX
-	JGE  skip40
-
-loop41:
+loop34:
 	VMOVUPS  (CX), Y9
 	VMOVNTPS Y9, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop41
+	JLT      loop34
 
-skip40:
-done38:
+skip33:
+	JMP done31
+
+skip32:
+	VMOVUPS  (CX), Y9
+	VMOVNTPS Y9, (AX)
+	VMOVUPS  32(CX), Y9
+	VMOVNTPS Y9, 32(AX)
+	VMOVUPS  64(CX), Y9
+	VMOVNTPS Y9, 64(AX)
+	VMOVUPS  96(CX), Y9
+	VMOVNTPS Y9, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done31:
+skip30:
 	VCMPPD  $0x00, Y0, Y5, Y5
 	VCMPPD  $0x00, Y1, Y6, Y6
 	VCMPPD  $0x00, Y2, Y7, Y7
@@ -2554,20 +2370,20 @@ done38:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop37
+	JLT     loop29
 
-skip36:
+skip28:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop35
+	JLE  loop27
 
-skip34:
+skip26:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip42
+	JGT  skip35
 
-loop43:
+loop36:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VBROADCASTSD constants<>+256(SB), Y1
@@ -2578,35 +2394,19 @@ loop43:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip44
+	JGE          skip37
 
-loop45:
+loop38:
 	VMOVUPS    (DX)(R8*1), Y2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip47
+	CMPQ       AX, BX
+	JGE        skip39
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done46
 
-skip47:
-	CMPQ AX, BX
-	JGE  skip48
-
-loop49:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop49
-
-skip48:
-done46:
+skip39:
 	VCMPPD  $0x00, Y0, Y2, Y2
 	VANDPD  Y1, Y2, Y2
 	VMOVUPS Y2, (SI)(R8*1)
@@ -2621,16 +2421,16 @@ done46:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop45
+	JLT     loop38
 
-skip44:
+skip37:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop43
+	JLE  loop36
 
-skip42:
+skip35:
 	CMPQ         R8, R9
-	JGE          skip50
+	JGE          skip40
 	SUBQ         R8, R9
 	LEAQ         constants<>+224(SB), DX
 	SUBQ         R9, DX
@@ -2645,60 +2445,44 @@ skip42:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip51
+	JGE          skip41
 
-loop52:
+loop42:
 	VMASKMOVPD (DX)(R8*1), Y0, Y3
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip54
+	CMPQ       AX, BX
+	JGE        skip43
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done53
 
-skip54:
-	CMPQ AX, BX
-	JGE  skip55
-
-loop56:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop56
-
-skip55:
-done53:
+skip43:
 	VCMPPD    $0x00, Y1, Y3, Y3
 	VANDPD    Y2, Y3, Y3
 	VMOVMSKPD Y0, R11
 	CMPQ      R11, $+15
-	JLT       skip58
+	JLT       skip45
 	VMOVUPS   Y3, (SI)(R8*1)
-	JMP       done57
+	JMP       done44
 
-skip58:
+skip45:
 	CMPQ         R11, $+3
-	JLT          skip60
+	JLT          skip47
 	VMOVUPS      X3, (SI)(R8*1)
 	CMPQ         R11, $+7
-	JLT          skip61
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 16(SI)(R8*1)
 
-skip61:
-	JMP done59
+skip48:
+	JMP done46
 
-skip60:
+skip47:
 	VMOVSD X3, (SI)(R8*1)
 
-done59:
-done57:
+done46:
+done44:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, DX
@@ -2710,23 +2494,23 @@ done57:
 	ADDQ R11, DI
 	ADDQ $+8, R9
 	CMPQ R9, R10
-	JLT  loop52
+	JLT  loop42
 
-skip51:
-skip50:
+skip41:
+skip40:
 done1:
 	CMPQ AX, BX
-	JGE  skip62
+	JGE  skip49
 
-loop63:
+loop50:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop63
+	JLT      loop50
 
-skip62:
+skip49:
 	VZEROUPPER
 	RET
 
@@ -2774,36 +2558,40 @@ loop8:
 	VMOVUPS    96(DX)(R11*1), Y6
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Y7
-	VMOVNTPS   Y7, (AX)
-	VMOVUPS    32(CX), Y7
-	VMOVNTPS   Y7, 32(AX)
-	VMOVUPS    64(CX), Y7
-	VMOVNTPS   Y7, 64(AX)
-	VMOVUPS    96(CX), Y7
-	VMOVNTPS   Y7, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Y7
 	VMOVNTPS Y7, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Y7
+	VMOVNTPS Y7, (AX)
+	VMOVUPS  32(CX), Y7
+	VMOVNTPS Y7, 32(AX)
+	VMOVUPS  64(CX), Y7
+	VMOVNTPS Y7, 64(AX)
+	VMOVUPS  96(CX), Y7
+	VMOVNTPS Y7, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done10:
+skip9:
 	VCMPPS  $0x00, Y0, Y3, Y3
 	VCMPPS  $0x00, Y0, Y4, Y4
 	VCMPPS  $0x00, Y0, Y5, Y5
@@ -2824,161 +2612,113 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+32, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Y3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VCMPPS  $0x00, Y0, Y3, Y3
 	VANDPS  Y1, Y3, Y3
 	VMOVUPS Y3, (SI)(R11*1)
 	ADDQ    $+32, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VCMPPS  $0x00, Y0, Y2, Y0
 	VANDPS  Y1, Y0, Y0
 	VMOVUPS Y0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+480(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y2
 	VMASKMOVPS (DX)(R11*1), Y2, Y3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VCMPPS    $0x00, Y0, Y3, Y0
 	VANDPS    Y1, Y0, Y0
 	VMOVMSKPS Y2, R10
 	CMPQ      R10, $+255
-	JLT       skip30
+	JLT       skip22
 	VMOVUPS   Y0, (SI)(R11*1)
-	JMP       done29
+	JMP       done21
 
-skip30:
+skip22:
 	CMPQ         R10, $+15
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X0, (SI)(R11*1)
 	CMPQ         R10, $+31
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y0, X0
 	CMPQ         R10, $+63
-	JLT          skip35
+	JLT          skip27
 	VMOVSD       X0, 16(SI)(R11*1)
 	CMPQ         R10, $+127
-	JLT          skip36
+	JLT          skip28
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(SI)(R11*1)
 
-skip36:
-	JMP done34
+skip28:
+	JMP done26
 
-skip35:
+skip27:
 	VMOVSS X0, 16(SI)(R11*1)
 
-done34:
-skip33:
-	JMP done31
+done26:
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	CMPQ     R10, $+3
-	JLT      skip38
+	JLT      skip30
 	VMOVSD   X0, (SI)(R11*1)
 	CMPQ     R10, $+7
-	JLT      skip39
+	JLT      skip31
 	VMOVHLPS X0, X0, X0
 	VMOVSS   X0, 8(SI)(R11*1)
 
-skip39:
-	JMP done37
+skip31:
+	JMP done29
 
-skip38:
+skip30:
 	VMOVSS X0, (SI)(R11*1)
 
-done37:
-done31:
 done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -3004,9 +2744,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip40
+	JGT  skip32
 
-loop41:
+loop33:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VMOVUPS      32(DX)(R8*1), Y1
@@ -3020,45 +2760,49 @@ loop41:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip42
+	JGE          skip34
 
-loop43:
+loop35:
 	VMOVUPS    (DX)(R8*1), Y5
 	VMOVUPS    32(DX)(R8*1), Y6
 	VMOVUPS    64(DX)(R8*1), Y7
 	VMOVUPS    96(DX)(R8*1), Y8
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip36
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip45
-	VMOVUPS    (CX), Y9
-	VMOVNTPS   Y9, (AX)
-	VMOVUPS    32(CX), Y9
-	VMOVNTPS   Y9, 32(AX)
-	VMOVUPS    64(CX), Y9
-	VMOVNTPS   Y9, 64(AX)
-	VMOVUPS    96(CX), Y9
-	VMOVNTPS   Y9, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done44
+	JLE        skip38
+	CMPQ       AX, BX
+	JGE        skip39
 
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
+loop40:
 	VMOVUPS  (CX), Y9
 	VMOVNTPS Y9, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop47
+	JLT      loop40
 
-skip46:
-done44:
+skip39:
+	JMP done37
+
+skip38:
+	VMOVUPS  (CX), Y9
+	VMOVNTPS Y9, (AX)
+	VMOVUPS  32(CX), Y9
+	VMOVNTPS Y9, 32(AX)
+	VMOVUPS  64(CX), Y9
+	VMOVNTPS Y9, 64(AX)
+	VMOVUPS  96(CX), Y9
+	VMOVNTPS Y9, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done37:
+skip36:
 	VCMPPS  $0x00, Y0, Y5, Y5
 	VCMPPS  $0x00, Y1, Y6, Y6
 	VCMPPS  $0x00, Y2, Y7, Y7
@@ -3082,20 +2826,20 @@ done44:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop43
+	JLT     loop35
 
-skip42:
+skip34:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop41
+	JLE  loop33
 
-skip40:
+skip32:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip48
+	JGT  skip41
 
-loop49:
+loop42:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Y0
 	VBROADCASTSS constants<>+512(SB), Y1
@@ -3106,35 +2850,19 @@ loop49:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip50
+	JGE          skip43
 
-loop51:
+loop44:
 	VMOVUPS    (DX)(R8*1), Y2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip53
+	CMPQ       AX, BX
+	JGE        skip45
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done52
 
-skip53:
-	CMPQ AX, BX
-	JGE  skip54
-
-loop55:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop55
-
-skip54:
-done52:
+skip45:
 	VCMPPS  $0x00, Y0, Y2, Y2
 	VANDPS  Y1, Y2, Y2
 	VMOVUPS Y2, (SI)(R8*1)
@@ -3149,16 +2877,16 @@ done52:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop51
+	JLT     loop44
 
-skip50:
+skip43:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop49
+	JLE  loop42
 
-skip48:
+skip41:
 	CMPQ         R8, R9
-	JGE          skip56
+	JGE          skip46
 	SUBQ         R8, R9
 	LEAQ         constants<>+480(SB), DX
 	SUBQ         R9, DX
@@ -3173,86 +2901,70 @@ skip48:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip57
+	JGE          skip47
 
-loop58:
+loop48:
 	VMASKMOVPS (DX)(R8*1), Y0, Y3
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip60
+	CMPQ       AX, BX
+	JGE        skip49
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done59
 
-skip60:
-	CMPQ AX, BX
-	JGE  skip61
-
-loop62:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop62
-
-skip61:
-done59:
+skip49:
 	VCMPPS    $0x00, Y1, Y3, Y3
 	VANDPS    Y2, Y3, Y3
 	VMOVMSKPS Y0, R11
 	CMPQ      R11, $+255
-	JLT       skip64
+	JLT       skip51
 	VMOVUPS   Y3, (SI)(R8*1)
-	JMP       done63
+	JMP       done50
 
-skip64:
+skip51:
 	CMPQ         R11, $+15
-	JLT          skip66
+	JLT          skip53
 	VMOVUPS      X3, (SI)(R8*1)
 	CMPQ         R11, $+31
-	JLT          skip67
+	JLT          skip54
 	VEXTRACTF128 $0x01, Y3, X3
 	CMPQ         R11, $+63
-	JLT          skip69
+	JLT          skip56
 	VMOVSD       X3, 16(SI)(R8*1)
 	CMPQ         R11, $+127
-	JLT          skip70
+	JLT          skip57
 	VMOVHLPS     X3, X3, X3
 	VMOVSS       X3, 24(SI)(R8*1)
 
-skip70:
-	JMP done68
+skip57:
+	JMP done55
 
-skip69:
+skip56:
 	VMOVSS X3, 16(SI)(R8*1)
 
-done68:
-skip67:
-	JMP done65
+done55:
+skip54:
+	JMP done52
 
-skip66:
+skip53:
 	CMPQ     R11, $+3
-	JLT      skip72
+	JLT      skip59
 	VMOVSD   X3, (SI)(R8*1)
 	CMPQ     R11, $+7
-	JLT      skip73
+	JLT      skip60
 	VMOVHLPS X3, X3, X3
 	VMOVSS   X3, 8(SI)(R8*1)
 
-skip73:
-	JMP done71
+skip60:
+	JMP done58
 
-skip72:
+skip59:
 	VMOVSS X3, (SI)(R8*1)
 
-done71:
-done65:
-done63:
+done58:
+done52:
+done50:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, DX
@@ -3264,23 +2976,23 @@ done63:
 	ADDQ R11, DI
 	ADDQ $+4, R9
 	CMPQ R9, R10
-	JLT  loop58
+	JLT  loop48
 
-skip57:
-skip56:
+skip47:
+skip46:
 done1:
 	CMPQ AX, BX
-	JGE  skip74
+	JGE  skip61
 
-loop75:
+loop62:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop75
+	JLT      loop62
 
-skip74:
+skip61:
 	VZEROUPPER
 	RET
 
@@ -3329,36 +3041,40 @@ loop8:
 	VMOVUPS    96(DX)(R11*1), Y6
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Y7
-	VMOVNTPS   Y7, (AX)
-	VMOVUPS    32(CX), Y7
-	VMOVNTPS   Y7, 32(AX)
-	VMOVUPS    64(CX), Y7
-	VMOVNTPS   Y7, 64(AX)
-	VMOVUPS    96(CX), Y7
-	VMOVNTPS   Y7, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Y7
 	VMOVNTPS Y7, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Y7
+	VMOVNTPS Y7, (AX)
+	VMOVUPS  32(CX), Y7
+	VMOVNTPS Y7, 32(AX)
+	VMOVUPS  64(CX), Y7
+	VMOVNTPS Y7, 64(AX)
+	VMOVUPS  96(CX), Y7
+	VMOVNTPS Y7, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done10:
+skip9:
 	VSUBPD  Y0, Y3, Y3
 	VSUBPD  Y0, Y4, Y4
 	VSUBPD  Y0, Y5, Y5
@@ -3379,135 +3095,87 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+32, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Y3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VSUBPD  Y0, Y3, Y3
 	VSUBPD  Y1, Y3, Y3
 	VMOVUPS Y3, (SI)(R11*1)
 	ADDQ    $+32, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VSUBPD  Y0, Y2, Y0
 	VSUBPD  Y1, Y0, Y0
 	VMOVUPS Y0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+224(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y2
 	VMASKMOVPD (DX)(R11*1), Y2, Y3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VSUBPD    Y0, Y3, Y0
 	VSUBPD    Y1, Y0, Y0
 	VMOVMSKPD Y2, R10
 	CMPQ      R10, $+15
-	JLT       skip30
+	JLT       skip22
 	VMOVUPS   Y0, (SI)(R11*1)
-	JMP       done29
+	JMP       done21
 
-skip30:
+skip22:
 	CMPQ         R10, $+3
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X0, (SI)(R11*1)
 	CMPQ         R10, $+7
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(SI)(R11*1)
 
-skip33:
-	JMP done31
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	VMOVSD X0, (SI)(R11*1)
 
-done31:
-done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -3533,9 +3201,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip34
+	JGT  skip26
 
-loop35:
+loop27:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
@@ -3553,45 +3221,49 @@ loop35:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip36
+	JGE     skip28
 
-loop37:
+loop29:
 	VMOVUPS    (DX)(R8*1), Y8
 	VMOVUPS    32(DX)(R8*1), Y9
 	VMOVUPS    64(DX)(R8*1), Y10
 	VMOVUPS    96(DX)(R8*1), Y11
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip30
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip39
-	VMOVUPS    (CX), Y12
-	VMOVNTPS   Y12, (AX)
-	VMOVUPS    32(CX), Y12
-	VMOVNTPS   Y12, 32(AX)
-	VMOVUPS    64(CX), Y12
-	VMOVNTPS   Y12, 64(AX)
-	VMOVUPS    96(CX), Y12
-	VMOVNTPS   Y12, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done38
+	JLE        skip32
+	CMPQ       AX, BX
+	JGE        skip33
 
-skip39:
-	CMPQ AX, BX
-	JGE  skip40
-
-loop41:
+loop34:
 	VMOVUPS  (CX), Y12
 	VMOVNTPS Y12, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop41
+	JLT      loop34
 
-skip40:
-done38:
+skip33:
+	JMP done31
+
+skip32:
+	VMOVUPS  (CX), Y12
+	VMOVNTPS Y12, (AX)
+	VMOVUPS  32(CX), Y12
+	VMOVNTPS Y12, 32(AX)
+	VMOVUPS  64(CX), Y12
+	VMOVNTPS Y12, 64(AX)
+	VMOVUPS  96(CX), Y12
+	VMOVNTPS Y12, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done31:
+skip30:
 	VSUBPD  Y0, Y8, Y8
 	VSUBPD  Y1, Y9, Y9
 	VSUBPD  Y2, Y10, Y10
@@ -3615,20 +3287,20 @@ done38:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop37
+	JLT     loop29
 
-skip36:
+skip28:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop35
+	JLE  loop27
 
-skip34:
+skip26:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip42
+	JGT  skip35
 
-loop43:
+loop36:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	MOVQ    lows+48(FP), DX
@@ -3640,35 +3312,19 @@ loop43:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip44
+	JGE     skip37
 
-loop45:
+loop38:
 	VMOVUPS    (DX)(R8*1), Y2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip47
+	CMPQ       AX, BX
+	JGE        skip39
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done46
 
-skip47:
-	CMPQ AX, BX
-	JGE  skip48
-
-loop49:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop49
-
-skip48:
-done46:
+skip39:
 	VSUBPD  Y0, Y2, Y2
 	VSUBPD  Y1, Y2, Y2
 	VMOVUPS Y2, (SI)(R8*1)
@@ -3683,16 +3339,16 @@ done46:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop45
+	JLT     loop38
 
-skip44:
+skip37:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop43
+	JLE  loop36
 
-skip42:
+skip35:
 	CMPQ       R8, R9
-	JGE        skip50
+	JGE        skip40
 	SUBQ       R8, R9
 	LEAQ       constants<>+224(SB), DX
 	SUBQ       R9, DX
@@ -3708,60 +3364,44 @@ skip42:
 	MOVQ       m+24(FP), R10
 	SHLQ       $0x03, R10
 	CMPQ       R9, R10
-	JGE        skip51
+	JGE        skip41
 
-loop52:
+loop42:
 	VMASKMOVPD (DX)(R8*1), Y0, Y3
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip54
+	CMPQ       AX, BX
+	JGE        skip43
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done53
 
-skip54:
-	CMPQ AX, BX
-	JGE  skip55
-
-loop56:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop56
-
-skip55:
-done53:
+skip43:
 	VSUBPD    Y1, Y3, Y3
 	VSUBPD    Y2, Y3, Y3
 	VMOVMSKPD Y0, R11
 	CMPQ      R11, $+15
-	JLT       skip58
+	JLT       skip45
 	VMOVUPS   Y3, (SI)(R8*1)
-	JMP       done57
+	JMP       done44
 
-skip58:
+skip45:
 	CMPQ         R11, $+3
-	JLT          skip60
+	JLT          skip47
 	VMOVUPS      X3, (SI)(R8*1)
 	CMPQ         R11, $+7
-	JLT          skip61
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y3, X3
 	VMOVSD       X3, 16(SI)(R8*1)
 
-skip61:
-	JMP done59
+skip48:
+	JMP done46
 
-skip60:
+skip47:
 	VMOVSD X3, (SI)(R8*1)
 
-done59:
-done57:
+done46:
+done44:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x03, R11
 	ADDQ R11, DX
@@ -3773,23 +3413,23 @@ done57:
 	ADDQ R11, DI
 	ADDQ $+8, R9
 	CMPQ R9, R10
-	JLT  loop52
+	JLT  loop42
 
-skip51:
-skip50:
+skip41:
+skip40:
 done1:
 	CMPQ AX, BX
-	JGE  skip62
+	JGE  skip49
 
-loop63:
+loop50:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop63
+	JLT      loop50
 
-skip62:
+skip49:
 	VZEROUPPER
 	RET
 
@@ -3838,36 +3478,40 @@ loop8:
 	VMOVUPS    96(DX)(R11*1), Y6
 	PREFETCHT0 (DI)(R11*1)
 	PREFETCHT0 64(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+128, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Y7
-	VMOVNTPS   Y7, (AX)
-	VMOVUPS    32(CX), Y7
-	VMOVNTPS   Y7, 32(AX)
-	VMOVUPS    64(CX), Y7
-	VMOVNTPS   Y7, 64(AX)
-	VMOVUPS    96(CX), Y7
-	VMOVNTPS   Y7, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Y7
 	VMOVNTPS Y7, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Y7
+	VMOVNTPS Y7, (AX)
+	VMOVUPS  32(CX), Y7
+	VMOVNTPS Y7, 32(AX)
+	VMOVUPS  64(CX), Y7
+	VMOVNTPS Y7, 64(AX)
+	VMOVUPS  96(CX), Y7
+	VMOVNTPS Y7, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done10:
+skip9:
 	VSUBPS  Y0, Y3, Y3
 	VSUBPS  Y0, Y4, Y4
 	VSUBPS  Y0, Y5, Y5
@@ -3888,161 +3532,113 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+32, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Y3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+32, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VSUBPS  Y0, Y3, Y3
 	VSUBPS  Y1, Y3, Y3
 	VMOVUPS Y3, (SI)(R11*1)
 	ADDQ    $+32, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VSUBPS  Y0, Y2, Y0
 	VSUBPS  Y1, Y0, Y0
 	VMOVUPS Y0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+480(SB), R12
 	SUBQ       R10, R12
 	VMOVUPS    (R12), Y2
 	VMASKMOVPS (DX)(R11*1), Y2, Y3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VSUBPS    Y0, Y3, Y0
 	VSUBPS    Y1, Y0, Y0
 	VMOVMSKPS Y2, R10
 	CMPQ      R10, $+255
-	JLT       skip30
+	JLT       skip22
 	VMOVUPS   Y0, (SI)(R11*1)
-	JMP       done29
+	JMP       done21
 
-skip30:
+skip22:
 	CMPQ         R10, $+15
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X0, (SI)(R11*1)
 	CMPQ         R10, $+31
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y0, X0
 	CMPQ         R10, $+63
-	JLT          skip35
+	JLT          skip27
 	VMOVSD       X0, 16(SI)(R11*1)
 	CMPQ         R10, $+127
-	JLT          skip36
+	JLT          skip28
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(SI)(R11*1)
 
-skip36:
-	JMP done34
+skip28:
+	JMP done26
 
-skip35:
+skip27:
 	VMOVSS X0, 16(SI)(R11*1)
 
-done34:
-skip33:
-	JMP done31
+done26:
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	CMPQ     R10, $+3
-	JLT      skip38
+	JLT      skip30
 	VMOVSD   X0, (SI)(R11*1)
 	CMPQ     R10, $+7
-	JLT      skip39
+	JLT      skip31
 	VMOVHLPS X0, X0, X0
 	VMOVSS   X0, 8(SI)(R11*1)
 
-skip39:
-	JMP done37
+skip31:
+	JMP done29
 
-skip38:
+skip30:
 	VMOVSS X0, (SI)(R11*1)
 
-done37:
-done31:
 done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -4068,9 +3664,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+128, R10
 	CMPQ R8, R10
-	JGT  skip40
+	JGT  skip32
 
-loop41:
+loop33:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	VMOVUPS 32(DX)(R8*1), Y1
@@ -4088,45 +3684,49 @@ loop41:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip42
+	JGE     skip34
 
-loop43:
+loop35:
 	VMOVUPS    (DX)(R8*1), Y8
 	VMOVUPS    32(DX)(R8*1), Y9
 	VMOVUPS    64(DX)(R8*1), Y10
 	VMOVUPS    96(DX)(R8*1), Y11
 	PREFETCHT0 (DI)(R8*1)
 	PREFETCHT0 64(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip36
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip45
-	VMOVUPS    (CX), Y12
-	VMOVNTPS   Y12, (AX)
-	VMOVUPS    32(CX), Y12
-	VMOVNTPS   Y12, 32(AX)
-	VMOVUPS    64(CX), Y12
-	VMOVNTPS   Y12, 64(AX)
-	VMOVUPS    96(CX), Y12
-	VMOVNTPS   Y12, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done44
+	JLE        skip38
+	CMPQ       AX, BX
+	JGE        skip39
 
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
+loop40:
 	VMOVUPS  (CX), Y12
 	VMOVNTPS Y12, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop47
+	JLT      loop40
 
-skip46:
-done44:
+skip39:
+	JMP done37
+
+skip38:
+	VMOVUPS  (CX), Y12
+	VMOVNTPS Y12, (AX)
+	VMOVUPS  32(CX), Y12
+	VMOVNTPS Y12, 32(AX)
+	VMOVUPS  64(CX), Y12
+	VMOVNTPS Y12, 64(AX)
+	VMOVUPS  96(CX), Y12
+	VMOVNTPS Y12, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done37:
+skip36:
 	VSUBPS  Y0, Y8, Y8
 	VSUBPS  Y1, Y9, Y9
 	VSUBPS  Y2, Y10, Y10
@@ -4150,20 +3750,20 @@ done44:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop43
+	JLT     loop35
 
-skip42:
+skip34:
 	ADDQ $+128, R8
 	CMPQ R8, R10
-	JLE  loop41
+	JLE  loop33
 
-skip40:
+skip32:
 	MOVQ R9, R10
 	SUBQ $+32, R10
 	CMPQ R8, R10
-	JGT  skip48
+	JGT  skip41
 
-loop49:
+loop42:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Y0
 	MOVQ    lows+48(FP), DX
@@ -4175,35 +3775,19 @@ loop49:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip50
+	JGE     skip43
 
-loop51:
+loop44:
 	VMOVUPS    (DX)(R8*1), Y2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip53
+	CMPQ       AX, BX
+	JGE        skip45
 	VMOVUPS    (CX), Y3
 	VMOVNTPS   Y3, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done52
 
-skip53:
-	CMPQ AX, BX
-	JGE  skip54
-
-loop55:
-	VMOVUPS  (CX), Y3
-	VMOVNTPS Y3, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop55
-
-skip54:
-done52:
+skip45:
 	VSUBPS  Y0, Y2, Y2
 	VSUBPS  Y1, Y2, Y2
 	VMOVUPS Y2, (SI)(R8*1)
@@ -4218,16 +3802,16 @@ done52:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop51
+	JLT     loop44
 
-skip50:
+skip43:
 	ADDQ $+32, R8
 	CMPQ R8, R10
-	JLE  loop49
+	JLE  loop42
 
-skip48:
+skip41:
 	CMPQ       R8, R9
-	JGE        skip56
+	JGE        skip46
 	SUBQ       R8, R9
 	LEAQ       constants<>+480(SB), DX
 	SUBQ       R9, DX
@@ -4243,86 +3827,70 @@ skip48:
 	MOVQ       m+24(FP), R10
 	SHLQ       $0x02, R10
 	CMPQ       R9, R10
-	JGE        skip57
+	JGE        skip47
 
-loop58:
+loop48:
 	VMASKMOVPS (DX)(R8*1), Y0, Y3
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+32, R11
-	CMPQ       R11, BX
-	JGT        skip60
+	CMPQ       AX, BX
+	JGE        skip49
 	VMOVUPS    (CX), Y4
 	VMOVNTPS   Y4, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done59
 
-skip60:
-	CMPQ AX, BX
-	JGE  skip61
-
-loop62:
-	VMOVUPS  (CX), Y4
-	VMOVNTPS Y4, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop62
-
-skip61:
-done59:
+skip49:
 	VSUBPS    Y1, Y3, Y3
 	VSUBPS    Y2, Y3, Y3
 	VMOVMSKPS Y0, R11
 	CMPQ      R11, $+255
-	JLT       skip64
+	JLT       skip51
 	VMOVUPS   Y3, (SI)(R8*1)
-	JMP       done63
+	JMP       done50
 
-skip64:
+skip51:
 	CMPQ         R11, $+15
-	JLT          skip66
+	JLT          skip53
 	VMOVUPS      X3, (SI)(R8*1)
 	CMPQ         R11, $+31
-	JLT          skip67
+	JLT          skip54
 	VEXTRACTF128 $0x01, Y3, X3
 	CMPQ         R11, $+63
-	JLT          skip69
+	JLT          skip56
 	VMOVSD       X3, 16(SI)(R8*1)
 	CMPQ         R11, $+127
-	JLT          skip70
+	JLT          skip57
 	VMOVHLPS     X3, X3, X3
 	VMOVSS       X3, 24(SI)(R8*1)
 
-skip70:
-	JMP done68
+skip57:
+	JMP done55
 
-skip69:
+skip56:
 	VMOVSS X3, 16(SI)(R8*1)
 
-done68:
-skip67:
-	JMP done65
+done55:
+skip54:
+	JMP done52
 
-skip66:
+skip53:
 	CMPQ     R11, $+3
-	JLT      skip72
+	JLT      skip59
 	VMOVSD   X3, (SI)(R8*1)
 	CMPQ     R11, $+7
-	JLT      skip73
+	JLT      skip60
 	VMOVHLPS X3, X3, X3
 	VMOVSS   X3, 8(SI)(R8*1)
 
-skip73:
-	JMP done71
+skip60:
+	JMP done58
 
-skip72:
+skip59:
 	VMOVSS X3, (SI)(R8*1)
 
-done71:
-done65:
-done63:
+done58:
+done52:
+done50:
 	MOVQ srcStride+16(FP), R11
 	SHLQ $0x02, R11
 	ADDQ R11, DX
@@ -4334,23 +3902,23 @@ done63:
 	ADDQ R11, DI
 	ADDQ $+4, R9
 	CMPQ R9, R10
-	JLT  loop58
+	JLT  loop48
 
-skip57:
-skip56:
+skip47:
+skip46:
 done1:
 	CMPQ AX, BX
-	JGE  skip74
+	JGE  skip61
 
-loop75:
+loop62:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop75
+	JLT      loop62
 
-skip74:
+skip61:
 	VZEROUPPER
 	RET
 
@@ -4391,36 +3959,40 @@ loop4:
 loop8:
 	PREFETCHT0 (SI)(R10*1)
 	PREFETCHT0 64(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip10
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	VMOVUPS    32(CX), Y1
-	VMOVNTPS   Y1, 32(AX)
-	VMOVUPS    64(CX), Y1
-	VMOVNTPS   Y1, 64(AX)
-	VMOVUPS    96(CX), Y1
-	VMOVNTPS   Y1, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	VMOVUPS  32(CX), Y1
+	VMOVNTPS Y1, 32(AX)
+	VMOVUPS  64(CX), Y1
+	VMOVNTPS Y1, 64(AX)
+	VMOVUPS  96(CX), Y1
+	VMOVNTPS Y1, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done10:
+skip9:
 	VMOVUPS Y0, (DX)(R10*1)
 	VMOVUPS Y0, 32(DX)(R10*1)
 	VMOVUPS Y0, 64(DX)(R10*1)
@@ -4433,127 +4005,79 @@ skip7:
 	MOVQ R9, R12
 	SUBQ $+32, R12
 	CMPQ R10, R12
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VMOVUPS Y0, (DX)(R10*1)
 	ADDQ    $+32, R10
 	CMPQ    R10, R12
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R10, R9
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (SI)(R11*1)
-	MOVQ       AX, R9
-	ADDQ       $+32, R9
-	CMPQ       R9, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VMOVUPS Y0, (DX)(R11*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R10, R9
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+224(SB), R11
 	SUBQ       R9, R11
 	VMOVUPS    (R11), Y1
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+32, R9
-	CMPQ       R9, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VMOVMSKPD Y1, R9
 	CMPQ      R9, $+15
-	JLT       skip30
+	JLT       skip22
 	VMOVUPS   Y0, (DX)(R10*1)
-	JMP       done29
+	JMP       done21
 
-skip30:
+skip22:
 	CMPQ         R9, $+3
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X0, (DX)(R10*1)
 	CMPQ         R9, $+7
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y0, X0
 	VMOVSD       X0, 16(DX)(R10*1)
 
-skip33:
-	JMP done31
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	VMOVSD X0, (DX)(R10*1)
 
-done31:
-done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x03, R9
@@ -4576,9 +4100,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip34
+	JGT  skip26
 
-loop35:
+loop27:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
@@ -4590,41 +4114,45 @@ loop35:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip36
+	JGE     skip28
 
-loop37:
+loop29:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
+	CMPQ       AX, BX
+	JGE        skip30
 	MOVQ       AX, R12
 	ADDQ       $+128, R12
 	CMPQ       R12, BX
-	JGT        skip39
-	VMOVUPS    (CX), Y4
-	VMOVNTPS   Y4, (AX)
-	VMOVUPS    32(CX), Y4
-	VMOVNTPS   Y4, 32(AX)
-	VMOVUPS    64(CX), Y4
-	VMOVNTPS   Y4, 64(AX)
-	VMOVUPS    96(CX), Y4
-	VMOVNTPS   Y4, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done38
+	JLE        skip32
+	CMPQ       AX, BX
+	JGE        skip33
 
-skip39:
-	CMPQ AX, BX
-	JGE  skip40
-
-loop41:
+loop34:
 	VMOVUPS  (CX), Y4
 	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop41
+	JLT      loop34
 
-skip40:
-done38:
+skip33:
+	JMP done31
+
+skip32:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	VMOVUPS  32(CX), Y4
+	VMOVNTPS Y4, 32(AX)
+	VMOVUPS  64(CX), Y4
+	VMOVNTPS Y4, 64(AX)
+	VMOVUPS  96(CX), Y4
+	VMOVNTPS Y4, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done31:
+skip30:
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
@@ -4637,20 +4165,20 @@ done38:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop37
+	JLT     loop29
 
-skip36:
+skip28:
 	ADDQ $+128, DI
 	CMPQ DI, R9
-	JLE  loop35
+	JLE  loop27
 
-skip34:
+skip26:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip42
+	JGT  skip35
 
-loop43:
+loop36:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	MOVQ    dst+8(FP), DX
@@ -4659,34 +4187,18 @@ loop43:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip44
+	JGE     skip37
 
-loop45:
+loop38:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip47
+	CMPQ       AX, BX
+	JGE        skip39
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done46
 
-skip47:
-	CMPQ AX, BX
-	JGE  skip48
-
-loop49:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop49
-
-skip48:
-done46:
+skip39:
 	VMOVUPS Y0, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R12
 	SHLQ    $0x03, R12
@@ -4696,16 +4208,16 @@ done46:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop45
+	JLT     loop38
 
-skip44:
+skip37:
 	ADDQ $+32, DI
 	CMPQ DI, R9
-	JLE  loop43
+	JLE  loop36
 
-skip42:
+skip35:
 	CMPQ       DI, R8
-	JGE        skip50
+	JGE        skip40
 	SUBQ       DI, R8
 	LEAQ       constants<>+224(SB), DX
 	SUBQ       R8, DX
@@ -4718,57 +4230,41 @@ skip42:
 	MOVQ       m+24(FP), R9
 	SHLQ       $0x03, R9
 	CMPQ       R8, R9
-	JGE        skip51
+	JGE        skip41
 
-loop52:
+loop42:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip54
+	CMPQ       AX, BX
+	JGE        skip43
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done53
 
-skip54:
-	CMPQ AX, BX
-	JGE  skip55
-
-loop56:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop56
-
-skip55:
-done53:
+skip43:
 	VMOVMSKPD Y0, R10
 	CMPQ      R10, $+15
-	JLT       skip58
+	JLT       skip45
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done57
+	JMP       done44
 
-skip58:
+skip45:
 	CMPQ         R10, $+3
-	JLT          skip60
+	JLT          skip47
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         R10, $+7
-	JLT          skip61
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y1, X2
 	VMOVSD       X2, 16(DX)(DI*1)
 
-skip61:
-	JMP done59
+skip48:
+	JMP done46
 
-skip60:
+skip47:
 	VMOVSD X1, (DX)(DI*1)
 
-done59:
-done57:
+done46:
+done44:
 	MOVQ dstStride+16(FP), R10
 	SHLQ $0x03, R10
 	ADDQ R10, DX
@@ -4777,23 +4273,23 @@ done57:
 	ADDQ R10, SI
 	ADDQ $+8, R8
 	CMPQ R8, R9
-	JLT  loop52
+	JLT  loop42
 
-skip51:
-skip50:
+skip41:
+skip40:
 done1:
 	CMPQ AX, BX
-	JGE  skip62
+	JGE  skip49
 
-loop63:
+loop50:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop63
+	JLT      loop50
 
-skip62:
+skip49:
 	VZEROUPPER
 	RET
 
@@ -4834,36 +4330,40 @@ loop4:
 loop8:
 	PREFETCHT0 (SI)(R10*1)
 	PREFETCHT0 64(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R13
 	ADDQ       $+128, R13
 	CMPQ       R13, BX
-	JGT        skip10
-	VMOVUPS    (CX), Y1
-	VMOVNTPS   Y1, (AX)
-	VMOVUPS    32(CX), Y1
-	VMOVNTPS   Y1, 32(AX)
-	VMOVUPS    64(CX), Y1
-	VMOVNTPS   Y1, 64(AX)
-	VMOVUPS    96(CX), Y1
-	VMOVNTPS   Y1, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Y1
 	VMOVNTPS Y1, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Y1
+	VMOVNTPS Y1, (AX)
+	VMOVUPS  32(CX), Y1
+	VMOVNTPS Y1, 32(AX)
+	VMOVUPS  64(CX), Y1
+	VMOVNTPS Y1, 64(AX)
+	VMOVUPS  96(CX), Y1
+	VMOVNTPS Y1, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done10:
+skip9:
 	VMOVUPS Y0, (DX)(R10*1)
 	VMOVUPS Y0, 32(DX)(R10*1)
 	VMOVUPS Y0, 64(DX)(R10*1)
@@ -4876,153 +4376,105 @@ skip7:
 	MOVQ R9, R12
 	SUBQ $+32, R12
 	CMPQ R10, R12
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+32, R13
-	CMPQ       R13, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VMOVUPS Y0, (DX)(R10*1)
 	ADDQ    $+32, R10
 	CMPQ    R10, R12
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R10, R9
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (SI)(R11*1)
-	MOVQ       AX, R9
-	ADDQ       $+32, R9
-	CMPQ       R9, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VMOVUPS Y0, (DX)(R11*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R10, R9
-	JGE        skip24
+	JGE        skip19
 	LEAQ       constants<>+480(SB), R11
 	SUBQ       R9, R11
 	VMOVUPS    (R11), Y1
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+32, R9
-	CMPQ       R9, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VMOVMSKPS Y1, R9
 	CMPQ      R9, $+255
-	JLT       skip30
+	JLT       skip22
 	VMOVUPS   Y0, (DX)(R10*1)
-	JMP       done29
+	JMP       done21
 
-skip30:
+skip22:
 	CMPQ         R9, $+15
-	JLT          skip32
+	JLT          skip24
 	VMOVUPS      X0, (DX)(R10*1)
 	CMPQ         R9, $+31
-	JLT          skip33
+	JLT          skip25
 	VEXTRACTF128 $0x01, Y0, X0
 	CMPQ         R9, $+63
-	JLT          skip35
+	JLT          skip27
 	VMOVSD       X0, 16(DX)(R10*1)
 	CMPQ         R9, $+127
-	JLT          skip36
+	JLT          skip28
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)(R10*1)
 
-skip36:
-	JMP done34
+skip28:
+	JMP done26
 
-skip35:
+skip27:
 	VMOVSS X0, 16(DX)(R10*1)
 
-done34:
-skip33:
-	JMP done31
+done26:
+skip25:
+	JMP done23
 
-skip32:
+skip24:
 	CMPQ     R9, $+3
-	JLT      skip38
+	JLT      skip30
 	VMOVSD   X0, (DX)(R10*1)
 	CMPQ     R9, $+7
-	JLT      skip39
+	JLT      skip31
 	VMOVHLPS X0, X0, X0
 	VMOVSS   X0, 8(DX)(R10*1)
 
-skip39:
-	JMP done37
+skip31:
+	JMP done29
 
-skip38:
+skip30:
 	VMOVSS X0, (DX)(R10*1)
 
-done37:
-done31:
 done29:
-skip24:
+done23:
+done21:
+skip19:
 done5:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x02, R9
@@ -5045,9 +4497,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+128, R9
 	CMPQ DI, R9
-	JGT  skip40
+	JGT  skip32
 
-loop41:
+loop33:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	VMOVUPS 32(DX)(DI*1), Y1
@@ -5059,41 +4511,45 @@ loop41:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip42
+	JGE     skip34
 
-loop43:
+loop35:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
+	CMPQ       AX, BX
+	JGE        skip36
 	MOVQ       AX, R12
 	ADDQ       $+128, R12
 	CMPQ       R12, BX
-	JGT        skip45
-	VMOVUPS    (CX), Y4
-	VMOVNTPS   Y4, (AX)
-	VMOVUPS    32(CX), Y4
-	VMOVNTPS   Y4, 32(AX)
-	VMOVUPS    64(CX), Y4
-	VMOVNTPS   Y4, 64(AX)
-	VMOVUPS    96(CX), Y4
-	VMOVNTPS   Y4, 96(AX)
-	ADDQ       $+128, AX
-	ADDQ       $+128, CX
-	JMP        done44
+	JLE        skip38
+	CMPQ       AX, BX
+	JGE        skip39
 
-skip45:
-	CMPQ AX, BX
-	JGE  skip46
-
-loop47:
+loop40:
 	VMOVUPS  (CX), Y4
 	VMOVNTPS Y4, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop47
+	JLT      loop40
 
-skip46:
-done44:
+skip39:
+	JMP done37
+
+skip38:
+	VMOVUPS  (CX), Y4
+	VMOVNTPS Y4, (AX)
+	VMOVUPS  32(CX), Y4
+	VMOVNTPS Y4, 32(AX)
+	VMOVUPS  64(CX), Y4
+	VMOVNTPS Y4, 64(AX)
+	VMOVUPS  96(CX), Y4
+	VMOVNTPS Y4, 96(AX)
+	ADDQ     $+128, AX
+	ADDQ     $+128, CX
+
+done37:
+skip36:
 	VMOVUPS Y0, (DX)(DI*1)
 	VMOVUPS Y1, 32(DX)(DI*1)
 	VMOVUPS Y2, 64(DX)(DI*1)
@@ -5106,20 +4562,20 @@ done44:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop43
+	JLT     loop35
 
-skip42:
+skip34:
 	ADDQ $+128, DI
 	CMPQ DI, R9
-	JLE  loop41
+	JLE  loop33
 
-skip40:
+skip32:
 	MOVQ R8, R9
 	SUBQ $+32, R9
 	CMPQ DI, R9
-	JGT  skip48
+	JGT  skip41
 
-loop49:
+loop42:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Y0
 	MOVQ    dst+8(FP), DX
@@ -5128,34 +4584,18 @@ loop49:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip50
+	JGE     skip43
 
-loop51:
+loop44:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+32, R12
-	CMPQ       R12, BX
-	JGT        skip53
+	CMPQ       AX, BX
+	JGE        skip45
 	VMOVUPS    (CX), Y1
 	VMOVNTPS   Y1, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done52
 
-skip53:
-	CMPQ AX, BX
-	JGE  skip54
-
-loop55:
-	VMOVUPS  (CX), Y1
-	VMOVNTPS Y1, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop55
-
-skip54:
-done52:
+skip45:
 	VMOVUPS Y0, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R12
 	SHLQ    $0x02, R12
@@ -5165,16 +4605,16 @@ done52:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop51
+	JLT     loop44
 
-skip50:
+skip43:
 	ADDQ $+32, DI
 	CMPQ DI, R9
-	JLE  loop49
+	JLE  loop42
 
-skip48:
+skip41:
 	CMPQ       DI, R8
-	JGE        skip56
+	JGE        skip46
 	SUBQ       DI, R8
 	LEAQ       constants<>+480(SB), DX
 	SUBQ       R8, DX
@@ -5187,83 +4627,67 @@ skip48:
 	MOVQ       m+24(FP), R9
 	SHLQ       $0x02, R9
 	CMPQ       R8, R9
-	JGE        skip57
+	JGE        skip47
 
-loop58:
+loop48:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+32, R10
-	CMPQ       R10, BX
-	JGT        skip60
+	CMPQ       AX, BX
+	JGE        skip49
 	VMOVUPS    (CX), Y2
 	VMOVNTPS   Y2, (AX)
 	ADDQ       $+32, AX
 	ADDQ       $+32, CX
-	JMP        done59
 
-skip60:
-	CMPQ AX, BX
-	JGE  skip61
-
-loop62:
-	VMOVUPS  (CX), Y2
-	VMOVNTPS Y2, (AX)
-	ADDQ     $+32, AX
-	ADDQ     $+32, CX
-	CMPQ     AX, BX
-	JLT      loop62
-
-skip61:
-done59:
+skip49:
 	VMOVMSKPS Y0, R10
 	CMPQ      R10, $+255
-	JLT       skip64
+	JLT       skip51
 	VMOVUPS   Y1, (DX)(DI*1)
-	JMP       done63
+	JMP       done50
 
-skip64:
+skip51:
 	CMPQ         R10, $+15
-	JLT          skip66
+	JLT          skip53
 	VMOVUPS      X1, (DX)(DI*1)
 	CMPQ         R10, $+31
-	JLT          skip67
+	JLT          skip54
 	VEXTRACTF128 $0x01, Y1, X2
 	CMPQ         R10, $+63
-	JLT          skip69
+	JLT          skip56
 	VMOVSD       X2, 16(DX)(DI*1)
 	CMPQ         R10, $+127
-	JLT          skip70
+	JLT          skip57
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(DX)(DI*1)
 
-skip70:
-	JMP done68
+skip57:
+	JMP done55
 
-skip69:
+skip56:
 	VMOVSS X2, 16(DX)(DI*1)
 
-done68:
-skip67:
-	JMP done65
+done55:
+skip54:
+	JMP done52
 
-skip66:
+skip53:
 	CMPQ     R10, $+3
-	JLT      skip72
+	JLT      skip59
 	VMOVSD   X1, (DX)(DI*1)
 	CMPQ     R10, $+7
-	JLT      skip73
+	JLT      skip60
 	VMOVHLPS X1, X1, X2
 	VMOVSS   X2, 8(DX)(DI*1)
 
-skip73:
-	JMP done71
+skip60:
+	JMP done58
 
-skip72:
+skip59:
 	VMOVSS X1, (DX)(DI*1)
 
-done71:
-done65:
-done63:
+done58:
+done52:
+done50:
 	MOVQ dstStride+16(FP), R10
 	SHLQ $0x02, R10
 	ADDQ R10, DX
@@ -5272,23 +4696,23 @@ done63:
 	ADDQ R10, SI
 	ADDQ $+4, R8
 	CMPQ R8, R9
-	JLT  loop58
+	JLT  loop48
 
-skip57:
-skip56:
+skip47:
+skip46:
 done1:
 	CMPQ AX, BX
-	JGE  skip74
+	JGE  skip61
 
-loop75:
+loop62:
 	VMOVUPS  (CX), Y0
 	VMOVNTPS Y0, (AX)
 	ADDQ     $+32, AX
 	ADDQ     $+32, CX
 	CMPQ     AX, BX
-	JLT      loop75
+	JLT      loop62
 
-skip74:
+skip61:
 	VZEROUPPER
 	RET
 

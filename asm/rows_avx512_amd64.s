@@ -1115,36 +1115,40 @@ loop8:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+256, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Z6
-	VMOVNTPS   Z6, (AX)
-	VMOVUPS    64(CX), Z6
-	VMOVNTPS   Z6, 64(AX)
-	VMOVUPS    128(CX), Z6
-	VMOVNTPS   Z6, 128(AX)
-	VMOVUPS    192(CX), Z6
-	VMOVNTPS   Z6, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Z6
 	VMOVNTPS Z6, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Z6
+	VMOVNTPS Z6, (AX)
+	VMOVUPS  64(CX), Z6
+	VMOVNTPS Z6, 64(AX)
+	VMOVUPS  128(CX), Z6
+	VMOVNTPS Z6, 128(AX)
+	VMOVUPS  192(CX), Z6
+	VMOVNTPS Z6, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done10:
+skip9:
 	VMULPD  Z0, Z2, Z2
 	VMULPD  Z0, Z3, Z3
 	VMULPD  Z0, Z4, Z4
@@ -1161,112 +1165,64 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+64, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Z2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+64, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VMULPD  Z0, Z2, Z2
 	VMOVUPS Z2, (SI)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VMULPD  Z0, Z1, Z0
 	VMOVUPS Z0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x03, R10
 	MOVQ       $-1, R12
 	BZHIQ      R10, R12, R12
 	KMOVW      R12, K1
 	VMOVUPD.Z  (DX)(R11*1), K1, Z1
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VMULPD  Z0, Z1, Z0
 	VMOVUPD Z0, K1, (SI)(R11*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -1292,9 +1248,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	VBROADCASTSD constants<>+336(SB), Z0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z1
@@ -1312,9 +1268,9 @@ loop30:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip31
+	JGE          skip23
 
-loop32:
+loop24:
 	VMOVUPS    (DX)(R8*1), Z4
 	VMOVUPS    64(DX)(R8*1), Z5
 	VMOVUPS    128(DX)(R8*1), Z6
@@ -1323,36 +1279,40 @@ loop32:
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
 	PREFETCHT0 192(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip25
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip34
-	VMOVUPS    (CX), Z8
-	VMOVNTPS   Z8, (AX)
-	VMOVUPS    64(CX), Z8
-	VMOVNTPS   Z8, 64(AX)
-	VMOVUPS    128(CX), Z8
-	VMOVNTPS   Z8, 128(AX)
-	VMOVUPS    192(CX), Z8
-	VMOVNTPS   Z8, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done33
+	JLE        skip27
+	CMPQ       AX, BX
+	JGE        skip28
 
-skip34:
-	CMPQ AX, BX
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (CX), Z8
 	VMOVNTPS Z8, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	VMOVUPS  64(CX), Z8
+	VMOVNTPS Z8, 64(AX)
+	VMOVUPS  128(CX), Z8
+	VMOVNTPS Z8, 128(AX)
+	VMOVUPS  192(CX), Z8
+	VMOVNTPS Z8, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done26:
+skip25:
 	VMULPD  Z1, Z4, Z4
 	VMULPD  Z2, Z5, Z5
 	VMULPD  Z3, Z6, Z6
@@ -1372,20 +1332,20 @@ done33:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop32
+	JLT     loop24
 
-skip31:
+skip23:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	VBROADCASTSD constants<>+336(SB), Z0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z1
@@ -1397,35 +1357,19 @@ loop38:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip39
+	JGE          skip32
 
-loop40:
+loop33:
 	VMOVUPS    (DX)(R8*1), Z1
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip42
+	CMPQ       AX, BX
+	JGE        skip34
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
 
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VMULPD  Z0, Z1, Z1
 	VMOVUPS Z1, (SI)(R8*1)
 	MOVQ    srcStride+16(FP), R13
@@ -1439,16 +1383,16 @@ done41:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop40
+	JLT     loop33
 
-skip39:
+skip32:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ         R8, R9
-	JGE          skip45
+	JGE          skip35
 	SUBQ         R8, R9
 	SHRQ         $0x03, R9
 	MOVQ         $-1, DX
@@ -1465,35 +1409,19 @@ skip37:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip46
+	JGE          skip36
 
-loop47:
+loop37:
 	VMOVUPD.Z  (DX)(R8*1), K1, Z1
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip49
+	CMPQ       AX, BX
+	JGE        skip38
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done48
 
-skip49:
-	CMPQ AX, BX
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, K1, (SI)(R8*1)
 	MOVQ    srcStride+16(FP), R11
@@ -1507,23 +1435,23 @@ done48:
 	ADDQ    R11, DI
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JLT     loop47
+	JLT     loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ AX, BX
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 
@@ -1574,36 +1502,40 @@ loop8:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+256, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Z6
-	VMOVNTPS   Z6, (AX)
-	VMOVUPS    64(CX), Z6
-	VMOVNTPS   Z6, 64(AX)
-	VMOVUPS    128(CX), Z6
-	VMOVNTPS   Z6, 128(AX)
-	VMOVUPS    192(CX), Z6
-	VMOVNTPS   Z6, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Z6
 	VMOVNTPS Z6, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Z6
+	VMOVNTPS Z6, (AX)
+	VMOVUPS  64(CX), Z6
+	VMOVNTPS Z6, 64(AX)
+	VMOVUPS  128(CX), Z6
+	VMOVNTPS Z6, 128(AX)
+	VMOVUPS  192(CX), Z6
+	VMOVNTPS Z6, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done10:
+skip9:
 	VMULPS  Z0, Z2, Z2
 	VMULPS  Z0, Z3, Z3
 	VMULPS  Z0, Z4, Z4
@@ -1620,112 +1552,64 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+64, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Z2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+64, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VMULPS  Z0, Z2, Z2
 	VMOVUPS Z2, (SI)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VMULPS  Z0, Z1, Z0
 	VMOVUPS Z0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x02, R10
 	MOVQ       $-1, R12
 	BZHIQ      R10, R12, R12
 	KMOVW      R12, K1
 	VMOVUPS.Z  (DX)(R11*1), K1, Z1
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VMULPS  Z0, Z1, Z0
 	VMOVUPS Z0, K1, (SI)(R11*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -1751,9 +1635,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	VBROADCASTSS constants<>+648(SB), Z0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z1
@@ -1771,9 +1655,9 @@ loop30:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip31
+	JGE          skip23
 
-loop32:
+loop24:
 	VMOVUPS    (DX)(R8*1), Z4
 	VMOVUPS    64(DX)(R8*1), Z5
 	VMOVUPS    128(DX)(R8*1), Z6
@@ -1782,36 +1666,40 @@ loop32:
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
 	PREFETCHT0 192(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip25
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip34
-	VMOVUPS    (CX), Z8
-	VMOVNTPS   Z8, (AX)
-	VMOVUPS    64(CX), Z8
-	VMOVNTPS   Z8, 64(AX)
-	VMOVUPS    128(CX), Z8
-	VMOVNTPS   Z8, 128(AX)
-	VMOVUPS    192(CX), Z8
-	VMOVNTPS   Z8, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done33
+	JLE        skip27
+	CMPQ       AX, BX
+	JGE        skip28
 
-skip34:
-	CMPQ AX, BX
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (CX), Z8
 	VMOVNTPS Z8, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (CX), Z8
+	VMOVNTPS Z8, (AX)
+	VMOVUPS  64(CX), Z8
+	VMOVNTPS Z8, 64(AX)
+	VMOVUPS  128(CX), Z8
+	VMOVNTPS Z8, 128(AX)
+	VMOVUPS  192(CX), Z8
+	VMOVNTPS Z8, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done26:
+skip25:
 	VMULPS  Z1, Z4, Z4
 	VMULPS  Z2, Z5, Z5
 	VMULPS  Z3, Z6, Z6
@@ -1831,20 +1719,20 @@ done33:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop32
+	JLT     loop24
 
-skip31:
+skip23:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	VBROADCASTSS constants<>+648(SB), Z0
 	MOVQ         divisors+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z1
@@ -1856,35 +1744,19 @@ loop38:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip39
+	JGE          skip32
 
-loop40:
+loop33:
 	VMOVUPS    (DX)(R8*1), Z1
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip42
+	CMPQ       AX, BX
+	JGE        skip34
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
 
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (SI)(R8*1)
 	MOVQ    srcStride+16(FP), R13
@@ -1898,16 +1770,16 @@ done41:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop40
+	JLT     loop33
 
-skip39:
+skip32:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ         R8, R9
-	JGE          skip45
+	JGE          skip35
 	SUBQ         R8, R9
 	SHRQ         $0x02, R9
 	MOVQ         $-1, DX
@@ -1924,35 +1796,19 @@ skip37:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip46
+	JGE          skip36
 
-loop47:
+loop37:
 	VMOVUPS.Z  (DX)(R8*1), K1, Z1
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip49
+	CMPQ       AX, BX
+	JGE        skip38
 	VMOVUPS    (CX), Z2
 	VMOVNTPS   Z2, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done48
 
-skip49:
-	CMPQ AX, BX
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (CX), Z2
-	VMOVNTPS Z2, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, K1, (SI)(R8*1)
 	MOVQ    srcStride+16(FP), R11
@@ -1966,23 +1822,23 @@ done48:
 	ADDQ    R11, DI
 	ADDQ    $+4, R9
 	CMPQ    R9, R10
-	JLT     loop47
+	JLT     loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ AX, BX
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 
@@ -2032,36 +1888,40 @@ loop8:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+256, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	VMOVUPS    64(CX), Z7
-	VMOVNTPS   Z7, 64(AX)
-	VMOVUPS    128(CX), Z7
-	VMOVNTPS   Z7, 128(AX)
-	VMOVUPS    192(CX), Z7
-	VMOVNTPS   Z7, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Z7
 	VMOVNTPS Z7, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	VMOVUPS  64(CX), Z7
+	VMOVNTPS Z7, 64(AX)
+	VMOVUPS  128(CX), Z7
+	VMOVNTPS Z7, 128(AX)
+	VMOVUPS  192(CX), Z7
+	VMOVNTPS Z7, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done10:
+skip9:
 	VCMPPD    $0x00, Z0, Z3, K1
 	VCMPPD    $0x00, Z0, Z4, K2
 	VCMPPD    $0x00, Z0, Z5, K3
@@ -2082,115 +1942,67 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+64, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Z3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+64, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Z4
 	VMOVNTPS   Z4, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Z4
-	VMOVNTPS Z4, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VCMPPD    $0x00, Z0, Z3, K1
 	VMOVUPD.Z Z1, K1, Z3
 	VMOVUPS   Z3, (SI)(R11*1)
 	ADDQ      $+64, R11
 	CMPQ      R11, R13
-	JLE       loop14
+	JLE       loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VCMPPD    $0x00, Z0, Z2, K1
 	VMOVUPD.Z Z1, K1, Z0
 	VMOVUPS   Z0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x03, R10
 	MOVQ       $-1, R12
 	BZHIQ      R10, R12, R12
 	KMOVW      R12, K1
 	VMOVUPD.Z  (DX)(R11*1), K1, Z2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VCMPPD    $0x00, Z0, Z2, K2
 	VMOVUPD.Z Z1, K2, Z0
 	VMOVUPD   Z0, K1, (SI)(R11*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -2216,9 +2028,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z0
 	VMOVUPS      64(DX)(R8*1), Z1
@@ -2232,9 +2044,9 @@ loop30:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip31
+	JGE          skip23
 
-loop32:
+loop24:
 	VMOVUPS    (DX)(R8*1), Z5
 	VMOVUPS    64(DX)(R8*1), Z6
 	VMOVUPS    128(DX)(R8*1), Z7
@@ -2243,36 +2055,40 @@ loop32:
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
 	PREFETCHT0 192(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip25
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip34
-	VMOVUPS    (CX), Z9
-	VMOVNTPS   Z9, (AX)
-	VMOVUPS    64(CX), Z9
-	VMOVNTPS   Z9, 64(AX)
-	VMOVUPS    128(CX), Z9
-	VMOVNTPS   Z9, 128(AX)
-	VMOVUPS    192(CX), Z9
-	VMOVNTPS   Z9, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done33
+	JLE        skip27
+	CMPQ       AX, BX
+	JGE        skip28
 
-skip34:
-	CMPQ AX, BX
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (CX), Z9
 	VMOVNTPS Z9, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (CX), Z9
+	VMOVNTPS Z9, (AX)
+	VMOVUPS  64(CX), Z9
+	VMOVNTPS Z9, 64(AX)
+	VMOVUPS  128(CX), Z9
+	VMOVNTPS Z9, 128(AX)
+	VMOVUPS  192(CX), Z9
+	VMOVNTPS Z9, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done26:
+skip25:
 	VCMPPD    $0x00, Z0, Z5, K1
 	VCMPPD    $0x00, Z1, Z6, K2
 	VCMPPD    $0x00, Z2, Z7, K3
@@ -2296,20 +2112,20 @@ done33:
 	ADDQ      R13, DI
 	ADDQ      $+8, R11
 	CMPQ      R11, R12
-	JLT       loop32
+	JLT       loop24
 
-skip31:
+skip23:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z0
 	VBROADCASTSD constants<>+336(SB), Z1
@@ -2320,35 +2136,19 @@ loop38:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x03, R12
 	CMPQ         R11, R12
-	JGE          skip39
+	JGE          skip32
 
-loop40:
+loop33:
 	VMOVUPS    (DX)(R8*1), Z2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip42
+	CMPQ       AX, BX
+	JGE        skip34
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
 
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VCMPPD    $0x00, Z0, Z2, K1
 	VMOVUPD.Z Z1, K1, Z2
 	VMOVUPS   Z2, (SI)(R8*1)
@@ -2363,16 +2163,16 @@ done41:
 	ADDQ      R13, DI
 	ADDQ      $+8, R11
 	CMPQ      R11, R12
-	JLT       loop40
+	JLT       loop33
 
-skip39:
+skip32:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ         R8, R9
-	JGE          skip45
+	JGE          skip35
 	SUBQ         R8, R9
 	SHRQ         $0x03, R9
 	MOVQ         $-1, DX
@@ -2388,35 +2188,19 @@ skip37:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip46
+	JGE          skip36
 
-loop47:
+loop37:
 	VMOVUPD.Z  (DX)(R8*1), K1, Z2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip49
+	CMPQ       AX, BX
+	JGE        skip38
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done48
 
-skip49:
-	CMPQ AX, BX
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VCMPPD    $0x00, Z0, Z2, K2
 	VMOVUPD.Z Z1, K2, Z2
 	VMOVUPD   Z2, K1, (SI)(R8*1)
@@ -2431,23 +2215,23 @@ done48:
 	ADDQ      R11, DI
 	ADDQ      $+8, R9
 	CMPQ      R9, R10
-	JLT       loop47
+	JLT       loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ AX, BX
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 
@@ -2497,36 +2281,40 @@ loop8:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+256, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	VMOVUPS    64(CX), Z7
-	VMOVNTPS   Z7, 64(AX)
-	VMOVUPS    128(CX), Z7
-	VMOVNTPS   Z7, 128(AX)
-	VMOVUPS    192(CX), Z7
-	VMOVNTPS   Z7, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Z7
 	VMOVNTPS Z7, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	VMOVUPS  64(CX), Z7
+	VMOVNTPS Z7, 64(AX)
+	VMOVUPS  128(CX), Z7
+	VMOVNTPS Z7, 128(AX)
+	VMOVUPS  192(CX), Z7
+	VMOVNTPS Z7, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done10:
+skip9:
 	VCMPPS    $0x00, Z0, Z3, K1
 	VCMPPS    $0x00, Z0, Z4, K2
 	VCMPPS    $0x00, Z0, Z5, K3
@@ -2547,115 +2335,67 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+64, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Z3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+64, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Z4
 	VMOVNTPS   Z4, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Z4
-	VMOVNTPS Z4, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VCMPPS    $0x00, Z0, Z3, K1
 	VMOVUPS.Z Z1, K1, Z3
 	VMOVUPS   Z3, (SI)(R11*1)
 	ADDQ      $+64, R11
 	CMPQ      R11, R13
-	JLE       loop14
+	JLE       loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VCMPPS    $0x00, Z0, Z2, K1
 	VMOVUPS.Z Z1, K1, Z0
 	VMOVUPS   Z0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x02, R10
 	MOVQ       $-1, R12
 	BZHIQ      R10, R12, R12
 	KMOVW      R12, K1
 	VMOVUPS.Z  (DX)(R11*1), K1, Z2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VCMPPS    $0x00, Z0, Z2, K2
 	VMOVUPS.Z Z1, K2, Z0
 	VMOVUPS   Z0, K1, (SI)(R11*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -2681,9 +2421,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z0
 	VMOVUPS      64(DX)(R8*1), Z1
@@ -2697,9 +2437,9 @@ loop30:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip31
+	JGE          skip23
 
-loop32:
+loop24:
 	VMOVUPS    (DX)(R8*1), Z5
 	VMOVUPS    64(DX)(R8*1), Z6
 	VMOVUPS    128(DX)(R8*1), Z7
@@ -2708,36 +2448,40 @@ loop32:
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
 	PREFETCHT0 192(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip25
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip34
-	VMOVUPS    (CX), Z9
-	VMOVNTPS   Z9, (AX)
-	VMOVUPS    64(CX), Z9
-	VMOVNTPS   Z9, 64(AX)
-	VMOVUPS    128(CX), Z9
-	VMOVNTPS   Z9, 128(AX)
-	VMOVUPS    192(CX), Z9
-	VMOVNTPS   Z9, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done33
+	JLE        skip27
+	CMPQ       AX, BX
+	JGE        skip28
 
-skip34:
-	CMPQ AX, BX
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (CX), Z9
 	VMOVNTPS Z9, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (CX), Z9
+	VMOVNTPS Z9, (AX)
+	VMOVUPS  64(CX), Z9
+	VMOVNTPS Z9, 64(AX)
+	VMOVUPS  128(CX), Z9
+	VMOVNTPS Z9, 128(AX)
+	VMOVUPS  192(CX), Z9
+	VMOVNTPS Z9, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done26:
+skip25:
 	VCMPPS    $0x00, Z0, Z5, K1
 	VCMPPS    $0x00, Z1, Z6, K2
 	VCMPPS    $0x00, Z2, Z7, K3
@@ -2761,20 +2505,20 @@ done33:
 	ADDQ      R13, DI
 	ADDQ      $+4, R11
 	CMPQ      R11, R12
-	JLT       loop32
+	JLT       loop24
 
-skip31:
+skip23:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	MOVQ         targets+40(FP), DX
 	VMOVUPS      (DX)(R8*1), Z0
 	VBROADCASTSS constants<>+648(SB), Z1
@@ -2785,35 +2529,19 @@ loop38:
 	MOVQ         m+24(FP), R12
 	SHLQ         $0x02, R12
 	CMPQ         R11, R12
-	JGE          skip39
+	JGE          skip32
 
-loop40:
+loop33:
 	VMOVUPS    (DX)(R8*1), Z2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip42
+	CMPQ       AX, BX
+	JGE        skip34
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
 
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VCMPPS    $0x00, Z0, Z2, K1
 	VMOVUPS.Z Z1, K1, Z2
 	VMOVUPS   Z2, (SI)(R8*1)
@@ -2828,16 +2556,16 @@ done41:
 	ADDQ      R13, DI
 	ADDQ      $+4, R11
 	CMPQ      R11, R12
-	JLT       loop40
+	JLT       loop33
 
-skip39:
+skip32:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ         R8, R9
-	JGE          skip45
+	JGE          skip35
 	SUBQ         R8, R9
 	SHRQ         $0x02, R9
 	MOVQ         $-1, DX
@@ -2853,35 +2581,19 @@ skip37:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip46
+	JGE          skip36
 
-loop47:
+loop37:
 	VMOVUPS.Z  (DX)(R8*1), K1, Z2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip49
+	CMPQ       AX, BX
+	JGE        skip38
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done48
 
-skip49:
-	CMPQ AX, BX
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VCMPPS    $0x00, Z0, Z2, K2
 	VMOVUPS.Z Z1, K2, Z2
 	VMOVUPS   Z2, K1, (SI)(R8*1)
@@ -2896,23 +2608,23 @@ done48:
 	ADDQ      R11, DI
 	ADDQ      $+4, R9
 	CMPQ      R9, R10
-	JLT       loop47
+	JLT       loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ AX, BX
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 
@@ -2963,36 +2675,40 @@ loop8:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+256, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	VMOVUPS    64(CX), Z7
-	VMOVNTPS   Z7, 64(AX)
-	VMOVUPS    128(CX), Z7
-	VMOVNTPS   Z7, 128(AX)
-	VMOVUPS    192(CX), Z7
-	VMOVNTPS   Z7, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Z7
 	VMOVNTPS Z7, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	VMOVUPS  64(CX), Z7
+	VMOVNTPS Z7, 64(AX)
+	VMOVUPS  128(CX), Z7
+	VMOVNTPS Z7, 128(AX)
+	VMOVUPS  192(CX), Z7
+	VMOVNTPS Z7, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done10:
+skip9:
 	VSUBPD  Z0, Z3, Z3
 	VSUBPD  Z0, Z4, Z4
 	VSUBPD  Z0, Z5, Z5
@@ -3013,115 +2729,67 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+64, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Z3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+64, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Z4
 	VMOVNTPS   Z4, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Z4
-	VMOVNTPS Z4, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VSUBPD  Z0, Z3, Z3
 	VSUBPD  Z1, Z3, Z3
 	VMOVUPS Z3, (SI)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VSUBPD  Z0, Z2, Z0
 	VSUBPD  Z1, Z0, Z0
 	VMOVUPS Z0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x03, R10
 	MOVQ       $-1, R12
 	BZHIQ      R10, R12, R12
 	KMOVW      R12, K1
 	VMOVUPD.Z  (DX)(R11*1), K1, Z2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VSUBPD  Z0, Z2, Z0
 	VSUBPD  Z1, Z0, Z0
 	VMOVUPD Z0, K1, (SI)(R11*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x03, R10
@@ -3147,9 +2815,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS 64(DX)(R8*1), Z1
@@ -3167,9 +2835,9 @@ loop30:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip31
+	JGE     skip23
 
-loop32:
+loop24:
 	VMOVUPS    (DX)(R8*1), Z8
 	VMOVUPS    64(DX)(R8*1), Z9
 	VMOVUPS    128(DX)(R8*1), Z10
@@ -3178,36 +2846,40 @@ loop32:
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
 	PREFETCHT0 192(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip25
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip34
-	VMOVUPS    (CX), Z12
-	VMOVNTPS   Z12, (AX)
-	VMOVUPS    64(CX), Z12
-	VMOVNTPS   Z12, 64(AX)
-	VMOVUPS    128(CX), Z12
-	VMOVNTPS   Z12, 128(AX)
-	VMOVUPS    192(CX), Z12
-	VMOVNTPS   Z12, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done33
+	JLE        skip27
+	CMPQ       AX, BX
+	JGE        skip28
 
-skip34:
-	CMPQ AX, BX
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (CX), Z12
 	VMOVNTPS Z12, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (CX), Z12
+	VMOVNTPS Z12, (AX)
+	VMOVUPS  64(CX), Z12
+	VMOVNTPS Z12, 64(AX)
+	VMOVUPS  128(CX), Z12
+	VMOVNTPS Z12, 128(AX)
+	VMOVUPS  192(CX), Z12
+	VMOVNTPS Z12, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done26:
+skip25:
 	VSUBPD  Z0, Z8, Z8
 	VSUBPD  Z1, Z9, Z9
 	VSUBPD  Z2, Z10, Z10
@@ -3231,20 +2903,20 @@ done33:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop32
+	JLT     loop24
 
-skip31:
+skip23:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Z0
 	MOVQ    lows+48(FP), DX
@@ -3256,35 +2928,19 @@ loop38:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x03, R12
 	CMPQ    R11, R12
-	JGE     skip39
+	JGE     skip32
 
-loop40:
+loop33:
 	VMOVUPS    (DX)(R8*1), Z2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip42
+	CMPQ       AX, BX
+	JGE        skip34
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
 
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VSUBPD  Z0, Z2, Z2
 	VSUBPD  Z1, Z2, Z2
 	VMOVUPS Z2, (SI)(R8*1)
@@ -3299,16 +2955,16 @@ done41:
 	ADDQ    R13, DI
 	ADDQ    $+8, R11
 	CMPQ    R11, R12
-	JLT     loop40
+	JLT     loop33
 
-skip39:
+skip32:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ      R8, R9
-	JGE       skip45
+	JGE       skip35
 	SUBQ      R8, R9
 	SHRQ      $0x03, R9
 	MOVQ      $-1, DX
@@ -3325,35 +2981,19 @@ skip37:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x03, R10
 	CMPQ      R9, R10
-	JGE       skip46
+	JGE       skip36
 
-loop47:
+loop37:
 	VMOVUPD.Z  (DX)(R8*1), K1, Z2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip49
+	CMPQ       AX, BX
+	JGE        skip38
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done48
 
-skip49:
-	CMPQ AX, BX
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VSUBPD  Z0, Z2, Z2
 	VSUBPD  Z1, Z2, Z2
 	VMOVUPD Z2, K1, (SI)(R8*1)
@@ -3368,23 +3008,23 @@ done48:
 	ADDQ    R11, DI
 	ADDQ    $+8, R9
 	CMPQ    R9, R10
-	JLT     loop47
+	JLT     loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ AX, BX
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 
@@ -3435,36 +3075,40 @@ loop8:
 	PREFETCHT0 64(DI)(R11*1)
 	PREFETCHT0 128(DI)(R11*1)
 	PREFETCHT0 192(DI)(R11*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R14
 	ADDQ       $+256, R14
 	CMPQ       R14, BX
-	JGT        skip10
-	VMOVUPS    (CX), Z7
-	VMOVNTPS   Z7, (AX)
-	VMOVUPS    64(CX), Z7
-	VMOVNTPS   Z7, 64(AX)
-	VMOVUPS    128(CX), Z7
-	VMOVNTPS   Z7, 128(AX)
-	VMOVUPS    192(CX), Z7
-	VMOVNTPS   Z7, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Z7
 	VMOVNTPS Z7, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Z7
+	VMOVNTPS Z7, (AX)
+	VMOVUPS  64(CX), Z7
+	VMOVNTPS Z7, 64(AX)
+	VMOVUPS  128(CX), Z7
+	VMOVNTPS Z7, 128(AX)
+	VMOVUPS  192(CX), Z7
+	VMOVNTPS Z7, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done10:
+skip9:
 	VSUBPS  Z0, Z3, Z3
 	VSUBPS  Z0, Z4, Z4
 	VSUBPS  Z0, Z5, Z5
@@ -3485,115 +3129,67 @@ skip7:
 	MOVQ R10, R13
 	SUBQ $+64, R13
 	CMPQ R11, R13
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	VMOVUPS    (DX)(R11*1), Z3
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R14
-	ADDQ       $+64, R14
-	CMPQ       R14, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Z4
 	VMOVNTPS   Z4, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Z4
-	VMOVNTPS Z4, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VSUBPS  Z0, Z3, Z3
 	VSUBPS  Z1, Z3, Z3
 	VMOVUPS Z3, (SI)(R11*1)
 	ADDQ    $+64, R11
 	CMPQ    R11, R13
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R11, R10
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (DI)(R12*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VSUBPS  Z0, Z2, Z0
 	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, (SI)(R12*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R11, R10
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x02, R10
 	MOVQ       $-1, R12
 	BZHIQ      R10, R12, R12
 	KMOVW      R12, K1
 	VMOVUPS.Z  (DX)(R11*1), K1, Z2
 	PREFETCHT0 (DI)(R11*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VSUBPS  Z0, Z2, Z0
 	VSUBPS  Z1, Z0, Z0
 	VMOVUPS Z0, K1, (SI)(R11*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ srcStride+16(FP), R10
 	SHLQ $0x02, R10
@@ -3619,9 +3215,9 @@ skip2:
 	MOVQ R9, R10
 	SUBQ $+256, R10
 	CMPQ R8, R10
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Z0
 	VMOVUPS 64(DX)(R8*1), Z1
@@ -3639,9 +3235,9 @@ loop30:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip31
+	JGE     skip23
 
-loop32:
+loop24:
 	VMOVUPS    (DX)(R8*1), Z8
 	VMOVUPS    64(DX)(R8*1), Z9
 	VMOVUPS    128(DX)(R8*1), Z10
@@ -3650,36 +3246,40 @@ loop32:
 	PREFETCHT0 64(DI)(R8*1)
 	PREFETCHT0 128(DI)(R8*1)
 	PREFETCHT0 192(DI)(R8*1)
+	CMPQ       AX, BX
+	JGE        skip25
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip34
-	VMOVUPS    (CX), Z12
-	VMOVNTPS   Z12, (AX)
-	VMOVUPS    64(CX), Z12
-	VMOVNTPS   Z12, 64(AX)
-	VMOVUPS    128(CX), Z12
-	VMOVNTPS   Z12, 128(AX)
-	VMOVUPS    192(CX), Z12
-	VMOVNTPS   Z12, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done33
+	JLE        skip27
+	CMPQ       AX, BX
+	JGE        skip28
 
-skip34:
-	CMPQ AX, BX
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (CX), Z12
 	VMOVNTPS Z12, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (CX), Z12
+	VMOVNTPS Z12, (AX)
+	VMOVUPS  64(CX), Z12
+	VMOVNTPS Z12, 64(AX)
+	VMOVUPS  128(CX), Z12
+	VMOVNTPS Z12, 128(AX)
+	VMOVUPS  192(CX), Z12
+	VMOVNTPS Z12, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done26:
+skip25:
 	VSUBPS  Z0, Z8, Z8
 	VSUBPS  Z1, Z9, Z9
 	VSUBPS  Z2, Z10, Z10
@@ -3703,20 +3303,20 @@ done33:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop32
+	JLT     loop24
 
-skip31:
+skip23:
 	ADDQ $+256, R8
 	CMPQ R8, R10
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R9, R10
 	SUBQ $+64, R10
 	CMPQ R8, R10
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	MOVQ    highs+40(FP), DX
 	VMOVUPS (DX)(R8*1), Z0
 	MOVQ    lows+48(FP), DX
@@ -3728,35 +3328,19 @@ loop38:
 	MOVQ    m+24(FP), R12
 	SHLQ    $0x02, R12
 	CMPQ    R11, R12
-	JGE     skip39
+	JGE     skip32
 
-loop40:
+loop33:
 	VMOVUPS    (DX)(R8*1), Z2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip42
+	CMPQ       AX, BX
+	JGE        skip34
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
 
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VSUBPS  Z0, Z2, Z2
 	VSUBPS  Z1, Z2, Z2
 	VMOVUPS Z2, (SI)(R8*1)
@@ -3771,16 +3355,16 @@ done41:
 	ADDQ    R13, DI
 	ADDQ    $+4, R11
 	CMPQ    R11, R12
-	JLT     loop40
+	JLT     loop33
 
-skip39:
+skip32:
 	ADDQ $+64, R8
 	CMPQ R8, R10
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ      R8, R9
-	JGE       skip45
+	JGE       skip35
 	SUBQ      R8, R9
 	SHRQ      $0x02, R9
 	MOVQ      $-1, DX
@@ -3797,35 +3381,19 @@ skip37:
 	MOVQ      m+24(FP), R10
 	SHLQ      $0x02, R10
 	CMPQ      R9, R10
-	JGE       skip46
+	JGE       skip36
 
-loop47:
+loop37:
 	VMOVUPS.Z  (DX)(R8*1), K1, Z2
 	PREFETCHT0 (DI)(R8*1)
-	MOVQ       AX, R11
-	ADDQ       $+64, R11
-	CMPQ       R11, BX
-	JGT        skip49
+	CMPQ       AX, BX
+	JGE        skip38
 	VMOVUPS    (CX), Z3
 	VMOVNTPS   Z3, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done48
 
-skip49:
-	CMPQ AX, BX
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (CX), Z3
-	VMOVNTPS Z3, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VSUBPS  Z0, Z2, Z2
 	VSUBPS  Z1, Z2, Z2
 	VMOVUPS Z2, K1, (SI)(R8*1)
@@ -3840,23 +3408,23 @@ done48:
 	ADDQ    R11, DI
 	ADDQ    $+4, R9
 	CMPQ    R9, R10
-	JLT     loop47
+	JLT     loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ AX, BX
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 
@@ -3899,36 +3467,40 @@ loop8:
 	PREFETCHT0 64(SI)(R10*1)
 	PREFETCHT0 128(SI)(R10*1)
 	PREFETCHT0 192(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip10
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	VMOVUPS    192(CX), Z1
-	VMOVNTPS   Z1, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	VMOVUPS  128(CX), Z1
+	VMOVNTPS Z1, 128(AX)
+	VMOVUPS  192(CX), Z1
+	VMOVNTPS Z1, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done10:
+skip9:
 	VMOVUPS Z0, (DX)(R10*1)
 	VMOVUPS Z0, 64(DX)(R10*1)
 	VMOVUPS Z0, 128(DX)(R10*1)
@@ -3941,107 +3513,59 @@ skip7:
 	MOVQ R9, R12
 	SUBQ $+64, R12
 	CMPQ R10, R12
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VMOVUPS Z0, (DX)(R10*1)
 	ADDQ    $+64, R10
 	CMPQ    R10, R12
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R10, R9
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (SI)(R11*1)
-	MOVQ       AX, R9
-	ADDQ       $+64, R9
-	CMPQ       R9, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VMOVUPS Z0, (DX)(R11*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R10, R9
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x03, R9
 	MOVQ       $-1, R11
 	BZHIQ      R9, R11, R11
 	KMOVW      R11, K1
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+64, R9
-	CMPQ       R9, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VMOVUPD Z0, K1, (DX)(R10*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x03, R9
@@ -4064,9 +3588,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+256, R9
 	CMPQ DI, R9
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Z0
 	VMOVUPS 64(DX)(DI*1), Z1
@@ -4078,43 +3602,47 @@ loop30:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip31
+	JGE     skip23
 
-loop32:
+loop24:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	PREFETCHT0 128(SI)(DI*1)
 	PREFETCHT0 192(SI)(DI*1)
+	CMPQ       AX, BX
+	JGE        skip25
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip34
-	VMOVUPS    (CX), Z4
-	VMOVNTPS   Z4, (AX)
-	VMOVUPS    64(CX), Z4
-	VMOVNTPS   Z4, 64(AX)
-	VMOVUPS    128(CX), Z4
-	VMOVNTPS   Z4, 128(AX)
-	VMOVUPS    192(CX), Z4
-	VMOVNTPS   Z4, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done33
+	JLE        skip27
+	CMPQ       AX, BX
+	JGE        skip28
 
-skip34:
-	CMPQ AX, BX
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (CX), Z4
 	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	VMOVUPS  64(CX), Z4
+	VMOVNTPS Z4, 64(AX)
+	VMOVUPS  128(CX), Z4
+	VMOVNTPS Z4, 128(AX)
+	VMOVUPS  192(CX), Z4
+	VMOVNTPS Z4, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done26:
+skip25:
 	VMOVUPS Z0, (DX)(DI*1)
 	VMOVUPS Z1, 64(DX)(DI*1)
 	VMOVUPS Z2, 128(DX)(DI*1)
@@ -4127,20 +3655,20 @@ done33:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop32
+	JLT     loop24
 
-skip31:
+skip23:
 	ADDQ $+256, DI
 	CMPQ DI, R9
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Z0
 	MOVQ    dst+8(FP), DX
@@ -4149,34 +3677,18 @@ loop38:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x03, R11
 	CMPQ    R10, R11
-	JGE     skip39
+	JGE     skip32
 
-loop40:
+loop33:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip42
+	CMPQ       AX, BX
+	JGE        skip34
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
 
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VMOVUPS Z0, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R12
 	SHLQ    $0x03, R12
@@ -4186,16 +3698,16 @@ done41:
 	ADDQ    R12, SI
 	ADDQ    $+8, R10
 	CMPQ    R10, R11
-	JLT     loop40
+	JLT     loop33
 
-skip39:
+skip32:
 	ADDQ $+64, DI
 	CMPQ DI, R9
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ      DI, R8
-	JGE       skip45
+	JGE       skip35
 	SUBQ      DI, R8
 	SHRQ      $0x03, R8
 	MOVQ      $-1, DX
@@ -4209,34 +3721,18 @@ skip37:
 	MOVQ      m+24(FP), R9
 	SHLQ      $0x03, R9
 	CMPQ      R8, R9
-	JGE       skip46
+	JGE       skip36
 
-loop47:
+loop37:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip49
+	CMPQ       AX, BX
+	JGE        skip38
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done48
 
-skip49:
-	CMPQ AX, BX
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VMOVUPD Z0, K1, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R10
 	SHLQ    $0x03, R10
@@ -4246,23 +3742,23 @@ done48:
 	ADDQ    R10, SI
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLT     loop47
+	JLT     loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ AX, BX
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 
@@ -4305,36 +3801,40 @@ loop8:
 	PREFETCHT0 64(SI)(R10*1)
 	PREFETCHT0 128(SI)(R10*1)
 	PREFETCHT0 192(SI)(R10*1)
+	CMPQ       AX, BX
+	JGE        skip9
 	MOVQ       AX, R13
 	ADDQ       $+256, R13
 	CMPQ       R13, BX
-	JGT        skip10
-	VMOVUPS    (CX), Z1
-	VMOVNTPS   Z1, (AX)
-	VMOVUPS    64(CX), Z1
-	VMOVNTPS   Z1, 64(AX)
-	VMOVUPS    128(CX), Z1
-	VMOVNTPS   Z1, 128(AX)
-	VMOVUPS    192(CX), Z1
-	VMOVNTPS   Z1, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done9
+	JLE        skip11
+	CMPQ       AX, BX
+	JGE        skip12
 
-skip10:
-	CMPQ AX, BX
-	JGE  skip11
-
-loop12:
+loop13:
 	VMOVUPS  (CX), Z1
 	VMOVNTPS Z1, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop12
+	JLT      loop13
+
+skip12:
+	JMP done10
 
 skip11:
-done9:
+	VMOVUPS  (CX), Z1
+	VMOVNTPS Z1, (AX)
+	VMOVUPS  64(CX), Z1
+	VMOVNTPS Z1, 64(AX)
+	VMOVUPS  128(CX), Z1
+	VMOVNTPS Z1, 128(AX)
+	VMOVUPS  192(CX), Z1
+	VMOVNTPS Z1, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done10:
+skip9:
 	VMOVUPS Z0, (DX)(R10*1)
 	VMOVUPS Z0, 64(DX)(R10*1)
 	VMOVUPS Z0, 128(DX)(R10*1)
@@ -4347,107 +3847,59 @@ skip7:
 	MOVQ R9, R12
 	SUBQ $+64, R12
 	CMPQ R10, R12
-	JGT  skip13
+	JGT  skip14
 
-loop14:
+loop15:
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R13
-	ADDQ       $+64, R13
-	CMPQ       R13, BX
-	JGT        skip16
+	CMPQ       AX, BX
+	JGE        skip16
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done15
 
 skip16:
-	CMPQ AX, BX
-	JGE  skip17
-
-loop18:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop18
-
-skip17:
-done15:
 	VMOVUPS Z0, (DX)(R10*1)
 	ADDQ    $+64, R10
 	CMPQ    R10, R12
-	JLE     loop14
+	JLE     loop15
 
-skip13:
+skip14:
 	CMPQ       R10, R9
-	JGE        skip19
+	JGE        skip17
 	PREFETCHT0 (SI)(R11*1)
-	MOVQ       AX, R9
-	ADDQ       $+64, R9
-	CMPQ       R9, BX
-	JGT        skip21
+	CMPQ       AX, BX
+	JGE        skip18
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done20
 
-skip21:
-	CMPQ AX, BX
-	JGE  skip22
-
-loop23:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop23
-
-skip22:
-done20:
+skip18:
 	VMOVUPS Z0, (DX)(R11*1)
 
-skip19:
+skip17:
 	JMP done5
 
 skip6:
 	CMPQ       R10, R9
-	JGE        skip24
+	JGE        skip19
 	SHRQ       $0x02, R9
 	MOVQ       $-1, R11
 	BZHIQ      R9, R11, R11
 	KMOVW      R11, K1
 	PREFETCHT0 (SI)(R10*1)
-	MOVQ       AX, R9
-	ADDQ       $+64, R9
-	CMPQ       R9, BX
-	JGT        skip26
+	CMPQ       AX, BX
+	JGE        skip20
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done25
 
-skip26:
-	CMPQ AX, BX
-	JGE  skip27
-
-loop28:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop28
-
-skip27:
-done25:
+skip20:
 	VMOVUPS Z0, K1, (DX)(R10*1)
 
-skip24:
+skip19:
 done5:
 	MOVQ dstStride+16(FP), R9
 	SHLQ $0x02, R9
@@ -4470,9 +3922,9 @@ skip2:
 	MOVQ R8, R9
 	SUBQ $+256, R9
 	CMPQ DI, R9
-	JGT  skip29
+	JGT  skip21
 
-loop30:
+loop22:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Z0
 	VMOVUPS 64(DX)(DI*1), Z1
@@ -4484,43 +3936,47 @@ loop30:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip31
+	JGE     skip23
 
-loop32:
+loop24:
 	PREFETCHT0 (SI)(DI*1)
 	PREFETCHT0 64(SI)(DI*1)
 	PREFETCHT0 128(SI)(DI*1)
 	PREFETCHT0 192(SI)(DI*1)
+	CMPQ       AX, BX
+	JGE        skip25
 	MOVQ       AX, R12
 	ADDQ       $+256, R12
 	CMPQ       R12, BX
-	JGT        skip34
-	VMOVUPS    (CX), Z4
-	VMOVNTPS   Z4, (AX)
-	VMOVUPS    64(CX), Z4
-	VMOVNTPS   Z4, 64(AX)
-	VMOVUPS    128(CX), Z4
-	VMOVNTPS   Z4, 128(AX)
-	VMOVUPS    192(CX), Z4
-	VMOVNTPS   Z4, 192(AX)
-	ADDQ       $+256, AX
-	ADDQ       $+256, CX
-	JMP        done33
+	JLE        skip27
+	CMPQ       AX, BX
+	JGE        skip28
 
-skip34:
-	CMPQ AX, BX
-	JGE  skip35
-
-loop36:
+loop29:
 	VMOVUPS  (CX), Z4
 	VMOVNTPS Z4, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop36
+	JLT      loop29
 
-skip35:
-done33:
+skip28:
+	JMP done26
+
+skip27:
+	VMOVUPS  (CX), Z4
+	VMOVNTPS Z4, (AX)
+	VMOVUPS  64(CX), Z4
+	VMOVNTPS Z4, 64(AX)
+	VMOVUPS  128(CX), Z4
+	VMOVNTPS Z4, 128(AX)
+	VMOVUPS  192(CX), Z4
+	VMOVNTPS Z4, 192(AX)
+	ADDQ     $+256, AX
+	ADDQ     $+256, CX
+
+done26:
+skip25:
 	VMOVUPS Z0, (DX)(DI*1)
 	VMOVUPS Z1, 64(DX)(DI*1)
 	VMOVUPS Z2, 128(DX)(DI*1)
@@ -4533,20 +3989,20 @@ done33:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop32
+	JLT     loop24
 
-skip31:
+skip23:
 	ADDQ $+256, DI
 	CMPQ DI, R9
-	JLE  loop30
+	JLE  loop22
 
-skip29:
+skip21:
 	MOVQ R8, R9
 	SUBQ $+64, R9
 	CMPQ DI, R9
-	JGT  skip37
+	JGT  skip30
 
-loop38:
+loop31:
 	MOVQ    values+40(FP), DX
 	VMOVUPS (DX)(DI*1), Z0
 	MOVQ    dst+8(FP), DX
@@ -4555,34 +4011,18 @@ loop38:
 	MOVQ    m+24(FP), R11
 	SHLQ    $0x02, R11
 	CMPQ    R10, R11
-	JGE     skip39
+	JGE     skip32
 
-loop40:
+loop33:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R12
-	ADDQ       $+64, R12
-	CMPQ       R12, BX
-	JGT        skip42
+	CMPQ       AX, BX
+	JGE        skip34
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done41
 
-skip42:
-	CMPQ AX, BX
-	JGE  skip43
-
-loop44:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop44
-
-skip43:
-done41:
+skip34:
 	VMOVUPS Z0, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R12
 	SHLQ    $0x02, R12
@@ -4592,16 +4032,16 @@ done41:
 	ADDQ    R12, SI
 	ADDQ    $+4, R10
 	CMPQ    R10, R11
-	JLT     loop40
+	JLT     loop33
 
-skip39:
+skip32:
 	ADDQ $+64, DI
 	CMPQ DI, R9
-	JLE  loop38
+	JLE  loop31
 
-skip37:
+skip30:
 	CMPQ      DI, R8
-	JGE       skip45
+	JGE       skip35
 	SUBQ      DI, R8
 	SHRQ      $0x02, R8
 	MOVQ      $-1, DX
@@ -4615,34 +4055,18 @@ skip37:
 	MOVQ      m+24(FP), R9
 	SHLQ      $0x02, R9
 	CMPQ      R8, R9
-	JGE       skip46
+	JGE       skip36
 
-loop47:
+loop37:
 	PREFETCHT0 (SI)(DI*1)
-	MOVQ       AX, R10
-	ADDQ       $+64, R10
-	CMPQ       R10, BX
-	JGT        skip49
+	CMPQ       AX, BX
+	JGE        skip38
 	VMOVUPS    (CX), Z1
 	VMOVNTPS   Z1, (AX)
 	ADDQ       $+64, AX
 	ADDQ       $+64, CX
-	JMP        done48
 
-skip49:
-	CMPQ AX, BX
-	JGE  skip50
-
-loop51:
-	VMOVUPS  (CX), Z1
-	VMOVNTPS Z1, (AX)
-	ADDQ     $+64, AX
-	ADDQ     $+64, CX
-	CMPQ     AX, BX
-	JLT      loop51
-
-skip50:
-done48:
+skip38:
 	VMOVUPS Z0, K1, (DX)(DI*1)
 	MOVQ    dstStride+16(FP), R10
 	SHLQ    $0x02, R10
@@ -4652,23 +4076,23 @@ done48:
 	ADDQ    R10, SI
 	ADDQ    $+4, R8
 	CMPQ    R8, R9
-	JLT     loop47
+	JLT     loop37
 
-skip46:
-skip45:
+skip36:
+skip35:
 done1:
 	CMPQ AX, BX
-	JGE  skip52
+	JGE  skip39
 
-loop53:
+loop40:
 	VMOVUPS  (CX), Z0
 	VMOVNTPS Z0, (AX)
 	ADDQ     $+64, AX
 	ADDQ     $+64, CX
 	CMPQ     AX, BX
-	JLT      loop53
+	JLT      loop40
 
-skip52:
+skip39:
 	VZEROUPPER
 	RET
 

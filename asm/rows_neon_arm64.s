@@ -1326,9 +1326,26 @@ loop8:
 	FLDPQ 32(R12), (F4, F5)
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip9
 	ADD   $64, R0, R12
 	CMP   R2, R12
-	BGT   skip10
+	BLE   skip11
+	CMP   R2, R0
+	BGE   skip12
+
+loop13:
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R1), F6
 	FMOVQ F6, 0(R0)
 	FMOVQ 16(R1), F6
@@ -1339,22 +1356,9 @@ loop8:
 	FMOVQ F6, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done9
 
-skip10:
-	CMP R2, R0
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R1), F6
-	FMOVQ F6, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
@@ -1369,121 +1373,76 @@ done9:
 skip7:
 	SUB $16, R8, R11
 	CMP R11, R9
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	WORD  $0x3ce96862 // ldr q2, [x3,x9]
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
-	ADD   $16, R0, R12
-	CMP   R2, R12
-	BGT   skip16
+	CMP   R2, R0
+	BGE   skip16
 	FMOVQ 0(R1), F3
 	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done15
 
 skip16:
-	CMP R2, R0
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop18
-
-skip17:
-done15:
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	ADD   R9, R4, R12
 	FMOVQ F2, 0(R12)
 	ADD   $16, R9, R9
 	CMP   R11, R9
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R8, R9
-	BGE   skip19
+	BGE   skip17
 	ADD   R10, R5, R8
 	PRFM  0(R8), PLDL1KEEP
-	ADD   $16, R0, R8
-	CMP   R2, R8
-	BGT   skip21
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done20
-
-skip21:
-	CMP R2, R0
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip22:
-done20:
+skip18:
 	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	ADD   R10, R4, R8
 	FMOVQ F0, 0(R8)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R8, R9
-	BGE   skip24
+	BGE   skip19
 	ADD   R9, R3, R10
 	FMOVD (R10), F1
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVQ (R10), F1
 
-moved25:
+moved20:
 	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip27
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done26
-
-skip27:
-	CMP R2, R0
-	BGE skip28
-
-loop29:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop29
+	BGE   skip21
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip28:
-done26:
+skip21:
 	WORD  $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	ADD   R9, R4, R9
 	FMOVD F0, (R9)
 	CMP   $16, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVQ F0, (R9)
 
-moved30:
-skip24:
+moved22:
+skip19:
 done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $3, R8, R8
@@ -1507,9 +1466,9 @@ skip2:
 	LSL  $3, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip31
+	BGT  skip23
 
-loop32:
+loop24:
 	FMOVQ 144(R26), F0
 	MOVD  divisors+40(FP), R3
 	ADD   R6, R3, R3
@@ -1526,17 +1485,34 @@ loop32:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip33
+	BGE   skip25
 
-loop34:
+loop26:
 	ADD   R6, R3, R11
 	FLDPQ 0(R11), (F4, F5)
 	FLDPQ 32(R11), (F6, F7)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip27
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip36
+	BLE   skip29
+	CMP   R2, R0
+	BGE   skip30
+
+loop31:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+	B done28
+
+skip29:
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	FMOVQ 16(R1), F8
@@ -1547,22 +1523,9 @@ loop34:
 	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done35
 
-skip36:
-	CMP R2, R0
-	BGE skip37
-
-loop38:
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop38
-
-skip37:
-done35:
+done28:
+skip27:
 	WORD  $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
 	WORD  $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
 	WORD  $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
@@ -1581,19 +1544,19 @@ done35:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop34
+	BLT   loop26
 
-skip33:
+skip25:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop32
+	BLE loop24
 
-skip31:
+skip23:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip39
+	BGT skip32
 
-loop40:
+loop33:
 	FMOVQ 144(R26), F0
 	MOVD  divisors+40(FP), R3
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
@@ -1605,35 +1568,20 @@ loop40:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip41
+	BGE   skip34
 
-loop42:
+loop35:
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip44
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done43
-
-skip44:
-	CMP R2, R0
-	BGE skip45
-
-loop46:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BGE   skip36
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip45:
-done43:
+skip36:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R6, R4, R11
 	FMOVQ F1, 0(R11)
@@ -1648,16 +1596,16 @@ done43:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop42
+	BLT   loop35
 
-skip41:
+skip34:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop40
+	BLE loop33
 
-skip39:
+skip32:
 	CMP   R7, R6
-	BGE   skip47
+	BGE   skip37
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	FMOVQ 144(R26), F0
@@ -1665,10 +1613,10 @@ skip39:
 	ADD   R6, R3, R3
 	FMOVD (R3), F1
 	CMP   $16, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVQ (R3), F1
 
-moved48:
+moved38:
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	MOVD src+8(FP), R3
 	MOVD dst+48(FP), R4
@@ -1677,49 +1625,34 @@ moved48:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip49
+	BGE  skip39
 
-loop50:
+loop40:
 	ADD   R6, R3, R10
 	FMOVD (R10), F1
 	CMP   $16, R7
-	BLT   moved51
+	BLT   moved41
 	FMOVQ (R10), F1
 
-moved51:
+moved41:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip53
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done52
-
-skip53:
-	CMP R2, R0
-	BGE skip54
-
-loop55:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop55
+	BGE   skip42
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip54:
-done52:
+skip42:
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	ADD   R6, R4, R10
 	FMOVD F1, (R10)
 	CMP   $16, R7
-	BLT   moved56
+	BLT   moved43
 	FMOVQ F1, (R10)
 
-moved56:
+moved43:
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R3, R3
@@ -1731,23 +1664,23 @@ moved56:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop50
+	BLT  loop40
 
-skip49:
-skip47:
+skip39:
+skip37:
 done1:
 	CMP R2, R0
-	BGE skip57
+	BGE skip44
 
-loop58:
+loop45:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop58
+	BLT   loop45
 
-skip57:
+skip44:
 	RET
 
 // func divideLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, divisors *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -1793,9 +1726,26 @@ loop8:
 	FLDPQ 32(R12), (F4, F5)
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip9
 	ADD   $64, R0, R12
 	CMP   R2, R12
-	BGT   skip10
+	BLE   skip11
+	CMP   R2, R0
+	BGE   skip12
+
+loop13:
+	FMOVQ 0(R1), F6
+	FMOVQ F6, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R1), F6
 	FMOVQ F6, 0(R0)
 	FMOVQ 16(R1), F6
@@ -1806,22 +1756,9 @@ loop8:
 	FMOVQ F6, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done9
 
-skip10:
-	CMP R2, R0
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R1), F6
-	FMOVQ F6, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -1836,135 +1773,90 @@ done9:
 skip7:
 	SUB $16, R8, R11
 	CMP R11, R9
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	WORD  $0x3ce96862 // ldr q2, [x3,x9]
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
-	ADD   $16, R0, R12
-	CMP   R2, R12
-	BGT   skip16
+	CMP   R2, R0
+	BGE   skip16
 	FMOVQ 0(R1), F3
 	FMOVQ F3, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done15
 
 skip16:
-	CMP R2, R0
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop18
-
-skip17:
-done15:
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	ADD   R9, R4, R12
 	FMOVQ F2, 0(R12)
 	ADD   $16, R9, R9
 	CMP   R11, R9
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R8, R9
-	BGE   skip19
+	BGE   skip17
 	ADD   R10, R5, R8
 	PRFM  0(R8), PLDL1KEEP
-	ADD   $16, R0, R8
-	CMP   R2, R8
-	BGT   skip21
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done20
-
-skip21:
-	CMP R2, R0
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip22:
-done20:
+skip18:
 	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	ADD   R10, R4, R8
 	FMOVQ F0, 0(R8)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R8, R9
-	BGE   skip24
+	BGE   skip19
 	ADD   R9, R3, R10
 	FMOVS (R10), F1
 	CMP   $8, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVD (R10), F1
 	CMP   $12, R8
-	BLT   moved25
+	BLT   moved20
 	ADD   $8, R10, R11
 	VLD1  (R11), V1.S[2]
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVQ (R10), F1
 
-moved25:
+moved20:
 	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip27
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done26
-
-skip27:
-	CMP R2, R0
-	BGE skip28
-
-loop29:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop29
+	BGE   skip21
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip28:
-done26:
+skip21:
 	WORD  $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	ADD   R9, R4, R9
 	FMOVS F0, (R9)
 	CMP   $8, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVD F0, (R9)
 	CMP   $12, R8
-	BLT   moved30
+	BLT   moved22
 	ADD   $8, R9, R10
 	VST1  V0.S[2], (R10)
 	CMP   $16, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVQ F0, (R9)
 
-moved30:
-skip24:
+moved22:
+skip19:
 done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $2, R8, R8
@@ -1988,9 +1880,9 @@ skip2:
 	LSL  $2, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip31
+	BGT  skip23
 
-loop32:
+loop24:
 	FMOVQ 304(R26), F0
 	MOVD  divisors+40(FP), R3
 	ADD   R6, R3, R3
@@ -2007,17 +1899,34 @@ loop32:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip33
+	BGE   skip25
 
-loop34:
+loop26:
 	ADD   R6, R3, R11
 	FLDPQ 0(R11), (F4, F5)
 	FLDPQ 32(R11), (F6, F7)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip27
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip36
+	BLE   skip29
+	CMP   R2, R0
+	BGE   skip30
+
+loop31:
+	FMOVQ 0(R1), F8
+	FMOVQ F8, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+	B done28
+
+skip29:
 	FMOVQ 0(R1), F8
 	FMOVQ F8, 0(R0)
 	FMOVQ 16(R1), F8
@@ -2028,22 +1937,9 @@ loop34:
 	FMOVQ F8, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done35
 
-skip36:
-	CMP R2, R0
-	BGE skip37
-
-loop38:
-	FMOVQ 0(R1), F8
-	FMOVQ F8, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop38
-
-skip37:
-done35:
+done28:
+skip27:
 	WORD  $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
 	WORD  $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
 	WORD  $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
@@ -2062,19 +1958,19 @@ done35:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop34
+	BLT   loop26
 
-skip33:
+skip25:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop32
+	BLE loop24
 
-skip31:
+skip23:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip39
+	BGT skip32
 
-loop40:
+loop33:
 	FMOVQ 304(R26), F0
 	MOVD  divisors+40(FP), R3
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
@@ -2086,35 +1982,20 @@ loop40:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip41
+	BGE   skip34
 
-loop42:
+loop35:
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip44
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done43
-
-skip44:
-	CMP R2, R0
-	BGE skip45
-
-loop46:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BGE   skip36
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip45:
-done43:
+skip36:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R6, R4, R11
 	FMOVQ F1, 0(R11)
@@ -2129,16 +2010,16 @@ done43:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop42
+	BLT   loop35
 
-skip41:
+skip34:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop40
+	BLE loop33
 
-skip39:
+skip32:
 	CMP   R7, R6
-	BGE   skip47
+	BGE   skip37
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	FMOVQ 304(R26), F0
@@ -2146,17 +2027,17 @@ skip39:
 	ADD   R6, R3, R3
 	FMOVS (R3), F1
 	CMP   $8, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVD (R3), F1
 	CMP   $12, R7
-	BLT   moved48
+	BLT   moved38
 	ADD   $8, R3, R4
 	VLD1  (R4), V1.S[2]
 	CMP   $16, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVQ (R3), F1
 
-moved48:
+moved38:
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	MOVD src+8(FP), R3
 	MOVD dst+48(FP), R4
@@ -2165,63 +2046,48 @@ moved48:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip49
+	BGE  skip39
 
-loop50:
+loop40:
 	ADD   R6, R3, R10
 	FMOVS (R10), F1
 	CMP   $8, R7
-	BLT   moved51
+	BLT   moved41
 	FMOVD (R10), F1
 	CMP   $12, R7
-	BLT   moved51
+	BLT   moved41
 	ADD   $8, R10, R11
 	VLD1  (R11), V1.S[2]
 	CMP   $16, R7
-	BLT   moved51
+	BLT   moved41
 	FMOVQ (R10), F1
 
-moved51:
+moved41:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip53
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done52
-
-skip53:
-	CMP R2, R0
-	BGE skip54
-
-loop55:
-	FMOVQ 0(R1), F2
-	FMOVQ F2, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop55
+	BGE   skip42
+	FMOVQ 0(R1), F2
+	FMOVQ F2, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip54:
-done52:
+skip42:
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	ADD   R6, R4, R10
 	FMOVS F1, (R10)
 	CMP   $8, R7
-	BLT   moved56
+	BLT   moved43
 	FMOVD F1, (R10)
 	CMP   $12, R7
-	BLT   moved56
+	BLT   moved43
 	ADD   $8, R10, R11
 	VST1  V1.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved56
+	BLT   moved43
 	FMOVQ F1, (R10)
 
-moved56:
+moved43:
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R3, R3
@@ -2233,23 +2099,23 @@ moved56:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop50
+	BLT  loop40
 
-skip49:
-skip47:
+skip39:
+skip37:
 done1:
 	CMP R2, R0
-	BGE skip57
+	BGE skip44
 
-loop58:
+loop45:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop58
+	BLT   loop45
 
-skip57:
+skip44:
 	RET
 
 // func markLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -2294,9 +2160,26 @@ loop8:
 	FLDPQ 32(R12), (F5, F6)
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip9
 	ADD   $64, R0, R12
 	CMP   R2, R12
-	BGT   skip10
+	BLE   skip11
+	CMP   R2, R0
+	BGE   skip12
+
+loop13:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R1), F7
 	FMOVQ F7, 0(R0)
 	FMOVQ 16(R1), F7
@@ -2307,22 +2190,9 @@ loop8:
 	FMOVQ F7, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done9
 
-skip10:
-	CMP R2, R0
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	WORD  $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
 	WORD  $0x4e60e484 // fcmeq v4.2d, v4.2d, v0.2d
 	WORD  $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
@@ -2341,124 +2211,79 @@ done9:
 skip7:
 	SUB $16, R8, R11
 	CMP R11, R9
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	WORD  $0x3ce96863 // ldr q3, [x3,x9]
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
-	ADD   $16, R0, R12
-	CMP   R2, R12
-	BGT   skip16
+	CMP   R2, R0
+	BGE   skip16
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done15
 
 skip16:
-	CMP R2, R0
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop18
-
-skip17:
-done15:
 	WORD  $0x4e60e463 // fcmeq v3.2d, v3.2d, v0.2d
 	WORD  $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	ADD   R9, R4, R12
 	FMOVQ F3, 0(R12)
 	ADD   $16, R9, R9
 	CMP   R11, R9
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R8, R9
-	BGE   skip19
+	BGE   skip17
 	ADD   R10, R5, R8
 	PRFM  0(R8), PLDL1KEEP
-	ADD   $16, R0, R8
-	CMP   R2, R8
-	BGT   skip21
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done20
-
-skip21:
-	CMP R2, R0
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip22:
-done20:
+skip18:
 	WORD  $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	ADD   R10, R4, R8
 	FMOVQ F0, 0(R8)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R8, R9
-	BGE   skip24
+	BGE   skip19
 	ADD   R9, R3, R10
 	FMOVD (R10), F2
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVQ (R10), F2
 
-moved25:
+moved20:
 	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip27
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done26
-
-skip27:
-	CMP R2, R0
-	BGE skip28
-
-loop29:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop29
+	BGE   skip21
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip28:
-done26:
+skip21:
 	WORD  $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	ADD   R9, R4, R9
 	FMOVD F0, (R9)
 	CMP   $16, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVQ F0, (R9)
 
-moved30:
-skip24:
+moved22:
+skip19:
 done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $3, R8, R8
@@ -2482,9 +2307,9 @@ skip2:
 	LSL  $3, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip31
+	BGT  skip23
 
-loop32:
+loop24:
 	MOVD  targets+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -2497,17 +2322,34 @@ loop32:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip33
+	BGE   skip25
 
-loop34:
+loop26:
 	ADD   R6, R3, R11
 	FLDPQ 0(R11), (F5, F6)
 	FLDPQ 32(R11), (F7, F8)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip27
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip36
+	BLE   skip29
+	CMP   R2, R0
+	BGE   skip30
+
+loop31:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+	B done28
+
+skip29:
 	FMOVQ 0(R1), F9
 	FMOVQ F9, 0(R0)
 	FMOVQ 16(R1), F9
@@ -2518,22 +2360,9 @@ loop34:
 	FMOVQ F9, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done35
 
-skip36:
-	CMP R2, R0
-	BGE skip37
-
-loop38:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop38
-
-skip37:
-done35:
+done28:
+skip27:
 	WORD  $0x4e60e4a5 // fcmeq v5.2d, v5.2d, v0.2d
 	WORD  $0x4e61e4c6 // fcmeq v6.2d, v6.2d, v1.2d
 	WORD  $0x4e62e4e7 // fcmeq v7.2d, v7.2d, v2.2d
@@ -2556,19 +2385,19 @@ done35:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop34
+	BLT   loop26
 
-skip33:
+skip25:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop32
+	BLE loop24
 
-skip31:
+skip23:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip39
+	BGT skip32
 
-loop40:
+loop33:
 	MOVD  targets+40(FP), R3
 	WORD  $0x3ce66860 // ldr q0, [x3,x6]
 	FMOVQ 144(R26), F1
@@ -2579,35 +2408,20 @@ loop40:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip41
+	BGE   skip34
 
-loop42:
+loop35:
 	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip44
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done43
-
-skip44:
-	CMP R2, R0
-	BGE skip45
-
-loop46:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BGE   skip36
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip45:
-done43:
+skip36:
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R11
@@ -2623,26 +2437,26 @@ done43:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop42
+	BLT   loop35
 
-skip41:
+skip34:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop40
+	BLE loop33
 
-skip39:
+skip32:
 	CMP   R7, R6
-	BGE   skip47
+	BGE   skip37
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	MOVD  targets+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVD (R3), F0
 	CMP   $16, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVQ (R3), F0
 
-moved48:
+moved38:
 	FMOVQ 144(R26), F1
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
@@ -2651,50 +2465,35 @@ moved48:
 	MOVD  m+24(FP), R9
 	LSL   $3, R9, R9
 	CMP   R9, R8
-	BGE   skip49
+	BGE   skip39
 
-loop50:
+loop40:
 	ADD   R6, R3, R10
 	FMOVD (R10), F2
 	CMP   $16, R7
-	BLT   moved51
+	BLT   moved41
 	FMOVQ (R10), F2
 
-moved51:
+moved41:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip53
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done52
-
-skip53:
-	CMP R2, R0
-	BGE skip54
-
-loop55:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop55
+	BGE   skip42
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip54:
-done52:
+skip42:
 	WORD  $0x4e60e442 // fcmeq v2.2d, v2.2d, v0.2d
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R10
 	FMOVD F2, (R10)
 	CMP   $16, R7
-	BLT   moved56
+	BLT   moved43
 	FMOVQ F2, (R10)
 
-moved56:
+moved43:
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R3, R3
@@ -2706,23 +2505,23 @@ moved56:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop50
+	BLT  loop40
 
-skip49:
-skip47:
+skip39:
+skip37:
 done1:
 	CMP R2, R0
-	BGE skip57
+	BGE skip44
 
-loop58:
+loop45:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop58
+	BLT   loop45
 
-skip57:
+skip44:
 	RET
 
 // func markLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, targets *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -2767,9 +2566,26 @@ loop8:
 	FLDPQ 32(R12), (F5, F6)
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip9
 	ADD   $64, R0, R12
 	CMP   R2, R12
-	BGT   skip10
+	BLE   skip11
+	CMP   R2, R0
+	BGE   skip12
+
+loop13:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R1), F7
 	FMOVQ F7, 0(R0)
 	FMOVQ 16(R1), F7
@@ -2780,22 +2596,9 @@ loop8:
 	FMOVQ F7, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done9
 
-skip10:
-	CMP R2, R0
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	WORD  $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
 	WORD  $0x4e20e484 // fcmeq v4.4s, v4.4s, v0.4s
 	WORD  $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
@@ -2814,138 +2617,93 @@ done9:
 skip7:
 	SUB $16, R8, R11
 	CMP R11, R9
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	WORD  $0x3ce96863 // ldr q3, [x3,x9]
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
-	ADD   $16, R0, R12
-	CMP   R2, R12
-	BGT   skip16
+	CMP   R2, R0
+	BGE   skip16
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done15
 
 skip16:
-	CMP R2, R0
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop18
-
-skip17:
-done15:
 	WORD  $0x4e20e463 // fcmeq v3.4s, v3.4s, v0.4s
 	WORD  $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	ADD   R9, R4, R12
 	FMOVQ F3, 0(R12)
 	ADD   $16, R9, R9
 	CMP   R11, R9
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R8, R9
-	BGE   skip19
+	BGE   skip17
 	ADD   R10, R5, R8
 	PRFM  0(R8), PLDL1KEEP
-	ADD   $16, R0, R8
-	CMP   R2, R8
-	BGT   skip21
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done20
-
-skip21:
-	CMP R2, R0
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip22:
-done20:
+skip18:
 	WORD  $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	ADD   R10, R4, R8
 	FMOVQ F0, 0(R8)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R8, R9
-	BGE   skip24
+	BGE   skip19
 	ADD   R9, R3, R10
 	FMOVS (R10), F2
 	CMP   $8, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVD (R10), F2
 	CMP   $12, R8
-	BLT   moved25
+	BLT   moved20
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVQ (R10), F2
 
-moved25:
+moved20:
 	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip27
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done26
-
-skip27:
-	CMP R2, R0
-	BGE skip28
-
-loop29:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop29
+	BGE   skip21
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip28:
-done26:
+skip21:
 	WORD  $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	ADD   R9, R4, R9
 	FMOVS F0, (R9)
 	CMP   $8, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVD F0, (R9)
 	CMP   $12, R8
-	BLT   moved30
+	BLT   moved22
 	ADD   $8, R9, R10
 	VST1  V0.S[2], (R10)
 	CMP   $16, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVQ F0, (R9)
 
-moved30:
-skip24:
+moved22:
+skip19:
 done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $2, R8, R8
@@ -2969,9 +2727,9 @@ skip2:
 	LSL  $2, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip31
+	BGT  skip23
 
-loop32:
+loop24:
 	MOVD  targets+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -2984,17 +2742,34 @@ loop32:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip33
+	BGE   skip25
 
-loop34:
+loop26:
 	ADD   R6, R3, R11
 	FLDPQ 0(R11), (F5, F6)
 	FLDPQ 32(R11), (F7, F8)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip27
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip36
+	BLE   skip29
+	CMP   R2, R0
+	BGE   skip30
+
+loop31:
+	FMOVQ 0(R1), F9
+	FMOVQ F9, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+	B done28
+
+skip29:
 	FMOVQ 0(R1), F9
 	FMOVQ F9, 0(R0)
 	FMOVQ 16(R1), F9
@@ -3005,22 +2780,9 @@ loop34:
 	FMOVQ F9, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done35
 
-skip36:
-	CMP R2, R0
-	BGE skip37
-
-loop38:
-	FMOVQ 0(R1), F9
-	FMOVQ F9, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop38
-
-skip37:
-done35:
+done28:
+skip27:
 	WORD  $0x4e20e4a5 // fcmeq v5.4s, v5.4s, v0.4s
 	WORD  $0x4e21e4c6 // fcmeq v6.4s, v6.4s, v1.4s
 	WORD  $0x4e22e4e7 // fcmeq v7.4s, v7.4s, v2.4s
@@ -3043,19 +2805,19 @@ done35:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop34
+	BLT   loop26
 
-skip33:
+skip25:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop32
+	BLE loop24
 
-skip31:
+skip23:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip39
+	BGT skip32
 
-loop40:
+loop33:
 	MOVD  targets+40(FP), R3
 	WORD  $0x3ce66860 // ldr q0, [x3,x6]
 	FMOVQ 304(R26), F1
@@ -3066,35 +2828,20 @@ loop40:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip41
+	BGE   skip34
 
-loop42:
+loop35:
 	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip44
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done43
-
-skip44:
-	CMP R2, R0
-	BGE skip45
-
-loop46:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BGE   skip36
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip45:
-done43:
+skip36:
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R11
@@ -3110,33 +2857,33 @@ done43:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop42
+	BLT   loop35
 
-skip41:
+skip34:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop40
+	BLE loop33
 
-skip39:
+skip32:
 	CMP   R7, R6
-	BGE   skip47
+	BGE   skip37
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	MOVD  targets+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVS (R3), F0
 	CMP   $8, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVD (R3), F0
 	CMP   $12, R7
-	BLT   moved48
+	BLT   moved38
 	ADD   $8, R3, R4
 	VLD1  (R4), V0.S[2]
 	CMP   $16, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVQ (R3), F0
 
-moved48:
+moved38:
 	FMOVQ 304(R26), F1
 	MOVD  src+8(FP), R3
 	MOVD  dst+48(FP), R4
@@ -3145,64 +2892,49 @@ moved48:
 	MOVD  m+24(FP), R9
 	LSL   $2, R9, R9
 	CMP   R9, R8
-	BGE   skip49
+	BGE   skip39
 
-loop50:
+loop40:
 	ADD   R6, R3, R10
 	FMOVS (R10), F2
 	CMP   $8, R7
-	BLT   moved51
+	BLT   moved41
 	FMOVD (R10), F2
 	CMP   $12, R7
-	BLT   moved51
+	BLT   moved41
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R7
-	BLT   moved51
+	BLT   moved41
 	FMOVQ (R10), F2
 
-moved51:
+moved41:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip53
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done52
-
-skip53:
-	CMP R2, R0
-	BGE skip54
-
-loop55:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop55
+	BGE   skip42
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip54:
-done52:
+skip42:
 	WORD  $0x4e20e442 // fcmeq v2.4s, v2.4s, v0.4s
 	WORD  $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	ADD   R6, R4, R10
 	FMOVS F2, (R10)
 	CMP   $8, R7
-	BLT   moved56
+	BLT   moved43
 	FMOVD F2, (R10)
 	CMP   $12, R7
-	BLT   moved56
+	BLT   moved43
 	ADD   $8, R10, R11
 	VST1  V2.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved56
+	BLT   moved43
 	FMOVQ F2, (R10)
 
-moved56:
+moved43:
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R3, R3
@@ -3214,23 +2946,23 @@ moved56:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop50
+	BLT  loop40
 
-skip49:
-skip47:
+skip39:
+skip37:
 done1:
 	CMP R2, R0
-	BGE skip57
+	BGE skip44
 
-loop58:
+loop45:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop58
+	BLT   loop45
 
-skip57:
+skip44:
 	RET
 
 // func shiftLinesNEONF64(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -3277,9 +3009,26 @@ loop8:
 	FLDPQ 32(R12), (F5, F6)
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip9
 	ADD   $64, R0, R12
 	CMP   R2, R12
-	BGT   skip10
+	BLE   skip11
+	CMP   R2, R0
+	BGE   skip12
+
+loop13:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R1), F7
 	FMOVQ F7, 0(R0)
 	FMOVQ 16(R1), F7
@@ -3290,22 +3039,9 @@ loop8:
 	FMOVQ F7, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done9
 
-skip10:
-	CMP R2, R0
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD  $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD  $0x4ee0d4a5 // fsub v5.2d, v5.2d, v0.2d
@@ -3324,124 +3060,79 @@ done9:
 skip7:
 	SUB $16, R8, R11
 	CMP R11, R9
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	WORD  $0x3ce96863 // ldr q3, [x3,x9]
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
-	ADD   $16, R0, R12
-	CMP   R2, R12
-	BGT   skip16
+	CMP   R2, R0
+	BGE   skip16
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done15
 
 skip16:
-	CMP R2, R0
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop18
-
-skip17:
-done15:
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	ADD   R9, R4, R12
 	FMOVQ F3, 0(R12)
 	ADD   $16, R9, R9
 	CMP   R11, R9
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R8, R9
-	BGE   skip19
+	BGE   skip17
 	ADD   R10, R5, R8
 	PRFM  0(R8), PLDL1KEEP
-	ADD   $16, R0, R8
-	CMP   R2, R8
-	BGT   skip21
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done20
-
-skip21:
-	CMP R2, R0
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip22:
-done20:
+skip18:
 	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD   R10, R4, R8
 	FMOVQ F0, 0(R8)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R8, R9
-	BGE   skip24
+	BGE   skip19
 	ADD   R9, R3, R10
 	FMOVD (R10), F2
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVQ (R10), F2
 
-moved25:
+moved20:
 	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip27
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done26
-
-skip27:
-	CMP R2, R0
-	BGE skip28
-
-loop29:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop29
+	BGE   skip21
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip28:
-done26:
+skip21:
 	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	ADD   R9, R4, R9
 	FMOVD F0, (R9)
 	CMP   $16, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVQ F0, (R9)
 
-moved30:
-skip24:
+moved22:
+skip19:
 done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $3, R8, R8
@@ -3465,9 +3156,9 @@ skip2:
 	LSL  $3, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip31
+	BGT  skip23
 
-loop32:
+loop24:
 	MOVD  highs+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -3483,17 +3174,34 @@ loop32:
 	MOVD  m+24(FP), R10
 	LSL   $3, R10, R10
 	CMP   R10, R9
-	BGE   skip33
+	BGE   skip25
 
-loop34:
+loop26:
 	ADD   R6, R3, R11
 	FLDPQ 0(R11), (F8, F9)
 	FLDPQ 32(R11), (F10, F11)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip27
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip36
+	BLE   skip29
+	CMP   R2, R0
+	BGE   skip30
+
+loop31:
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+	B done28
+
+skip29:
 	FMOVQ 0(R1), F12
 	FMOVQ F12, 0(R0)
 	FMOVQ 16(R1), F12
@@ -3504,22 +3212,9 @@ loop34:
 	FMOVQ F12, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done35
 
-skip36:
-	CMP R2, R0
-	BGE skip37
-
-loop38:
-	FMOVQ 0(R1), F12
-	FMOVQ F12, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop38
-
-skip37:
-done35:
+done28:
+skip27:
 	WORD  $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
 	WORD  $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
 	WORD  $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
@@ -3542,19 +3237,19 @@ done35:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop34
+	BLT   loop26
 
-skip33:
+skip25:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop32
+	BLE loop24
 
-skip31:
+skip23:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip39
+	BGT skip32
 
-loop40:
+loop33:
 	MOVD highs+40(FP), R3
 	WORD $0x3ce66860 // ldr q0, [x3,x6]
 	MOVD lows+48(FP), R3
@@ -3566,35 +3261,20 @@ loop40:
 	MOVD m+24(FP), R10
 	LSL  $3, R10, R10
 	CMP  R10, R9
-	BGE  skip41
+	BGE  skip34
 
-loop42:
+loop35:
 	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip44
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done43
-
-skip44:
-	CMP R2, R0
-	BGE skip45
-
-loop46:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BGE   skip36
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip45:
-done43:
+skip36:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	ADD   R6, R4, R11
@@ -3610,34 +3290,34 @@ done43:
 	ADD   R11, R5, R5
 	ADD   $8, R9, R9
 	CMP   R10, R9
-	BLT   loop42
+	BLT   loop35
 
-skip41:
+skip34:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop40
+	BLE loop33
 
-skip39:
+skip32:
 	CMP   R7, R6
-	BGE   skip47
+	BGE   skip37
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	MOVD  highs+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVD (R3), F0
 	CMP   $16, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVQ (R3), F0
 
-moved48:
+moved38:
 	MOVD  lows+48(FP), R3
 	ADD   R6, R3, R3
 	FMOVD (R3), F1
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved39
 	FMOVQ (R3), F1
 
-moved49:
+moved39:
 	MOVD src+8(FP), R3
 	MOVD dst+56(FP), R4
 	MOVD ahead+72(FP), R5
@@ -3645,50 +3325,35 @@ moved49:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip50
+	BGE  skip40
 
-loop51:
+loop41:
 	ADD   R6, R3, R10
 	FMOVD (R10), F2
 	CMP   $16, R7
-	BLT   moved52
+	BLT   moved42
 	FMOVQ (R10), F2
 
-moved52:
+moved42:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip54
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done53
-
-skip54:
-	CMP R2, R0
-	BGE skip55
-
-loop56:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop56
+	BGE   skip43
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip55:
-done53:
+skip43:
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	ADD   R6, R4, R10
 	FMOVD F2, (R10)
 	CMP   $16, R7
-	BLT   moved57
+	BLT   moved44
 	FMOVQ F2, (R10)
 
-moved57:
+moved44:
 	MOVD srcStride+16(FP), R10
 	LSL  $3, R10, R10
 	ADD  R10, R3, R3
@@ -3700,23 +3365,23 @@ moved57:
 	ADD  R10, R5, R5
 	ADD  $8, R8, R8
 	CMP  R9, R8
-	BLT  loop51
+	BLT  loop41
 
-skip50:
-skip47:
+skip40:
+skip37:
 done1:
 	CMP R2, R0
-	BGE skip58
+	BGE skip45
 
-loop59:
+loop46:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop59
+	BLT   loop46
 
-skip58:
+skip45:
 	RET
 
 // func shiftLinesNEONF32(axis int, src *byte, srcStride int, m int, n int, highs *byte, lows *byte, dst *byte, dstStride int, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -3763,9 +3428,26 @@ loop8:
 	FLDPQ 32(R12), (F5, F6)
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip9
 	ADD   $64, R0, R12
 	CMP   R2, R12
-	BGT   skip10
+	BLE   skip11
+	CMP   R2, R0
+	BGE   skip12
+
+loop13:
+	FMOVQ 0(R1), F7
+	FMOVQ F7, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R1), F7
 	FMOVQ F7, 0(R0)
 	FMOVQ 16(R1), F7
@@ -3776,22 +3458,9 @@ loop8:
 	FMOVQ F7, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done9
 
-skip10:
-	CMP R2, R0
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R1), F7
-	FMOVQ F7, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD  $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD  $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
@@ -3810,138 +3479,93 @@ done9:
 skip7:
 	SUB $16, R8, R11
 	CMP R11, R9
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	WORD  $0x3ce96863 // ldr q3, [x3,x9]
 	ADD   R9, R5, R12
 	PRFM  0(R12), PLDL1KEEP
-	ADD   $16, R0, R12
-	CMP   R2, R12
-	BGT   skip16
+	CMP   R2, R0
+	BGE   skip16
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done15
 
 skip16:
-	CMP R2, R0
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop18
-
-skip17:
-done15:
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	ADD   R9, R4, R12
 	FMOVQ F3, 0(R12)
 	ADD   $16, R9, R9
 	CMP   R11, R9
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R8, R9
-	BGE   skip19
+	BGE   skip17
 	ADD   R10, R5, R8
 	PRFM  0(R8), PLDL1KEEP
-	ADD   $16, R0, R8
-	CMP   R2, R8
-	BGT   skip21
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done20
-
-skip21:
-	CMP R2, R0
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip22:
-done20:
+skip18:
 	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD   R10, R4, R8
 	FMOVQ F0, 0(R8)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R8, R9
-	BGE   skip24
+	BGE   skip19
 	ADD   R9, R3, R10
 	FMOVS (R10), F2
 	CMP   $8, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVD (R10), F2
 	CMP   $12, R8
-	BLT   moved25
+	BLT   moved20
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved20
 	FMOVQ (R10), F2
 
-moved25:
+moved20:
 	ADD   R9, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip27
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done26
-
-skip27:
-	CMP R2, R0
-	BGE skip28
-
-loop29:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop29
+	BGE   skip21
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip28:
-done26:
+skip21:
 	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	ADD   R9, R4, R9
 	FMOVS F0, (R9)
 	CMP   $8, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVD F0, (R9)
 	CMP   $12, R8
-	BLT   moved30
+	BLT   moved22
 	ADD   $8, R9, R10
 	VST1  V0.S[2], (R10)
 	CMP   $16, R8
-	BLT   moved30
+	BLT   moved22
 	FMOVQ F0, (R9)
 
-moved30:
-skip24:
+moved22:
+skip19:
 done5:
 	MOVD srcStride+16(FP), R8
 	LSL  $2, R8, R8
@@ -3965,9 +3589,9 @@ skip2:
 	LSL  $2, R3, R7
 	SUB  $64, R7, R8
 	CMP  R8, R6
-	BGT  skip31
+	BGT  skip23
 
-loop32:
+loop24:
 	MOVD  highs+40(FP), R3
 	ADD   R6, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -3983,17 +3607,34 @@ loop32:
 	MOVD  m+24(FP), R10
 	LSL   $2, R10, R10
 	CMP   R10, R9
-	BGE   skip33
+	BGE   skip25
 
-loop34:
+loop26:
 	ADD   R6, R3, R11
 	FLDPQ 0(R11), (F8, F9)
 	FLDPQ 32(R11), (F10, F11)
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
+	CMP   R2, R0
+	BGE   skip27
 	ADD   $64, R0, R11
 	CMP   R2, R11
-	BGT   skip36
+	BLE   skip29
+	CMP   R2, R0
+	BGE   skip30
+
+loop31:
+	FMOVQ 0(R1), F12
+	FMOVQ F12, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop31
+
+skip30:
+	B done28
+
+skip29:
 	FMOVQ 0(R1), F12
 	FMOVQ F12, 0(R0)
 	FMOVQ 16(R1), F12
@@ -4004,22 +3645,9 @@ loop34:
 	FMOVQ F12, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done35
 
-skip36:
-	CMP R2, R0
-	BGE skip37
-
-loop38:
-	FMOVQ 0(R1), F12
-	FMOVQ F12, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop38
-
-skip37:
-done35:
+done28:
+skip27:
 	WORD  $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	WORD  $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD  $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
@@ -4042,19 +3670,19 @@ done35:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop34
+	BLT   loop26
 
-skip33:
+skip25:
 	ADD $64, R6, R6
 	CMP R8, R6
-	BLE loop32
+	BLE loop24
 
-skip31:
+skip23:
 	SUB $16, R7, R8
 	CMP R8, R6
-	BGT skip39
+	BGT skip32
 
-loop40:
+loop33:
 	MOVD highs+40(FP), R3
 	WORD $0x3ce66860 // ldr q0, [x3,x6]
 	MOVD lows+48(FP), R3
@@ -4066,35 +3694,20 @@ loop40:
 	MOVD m+24(FP), R10
 	LSL  $2, R10, R10
 	CMP  R10, R9
-	BGE  skip41
+	BGE  skip34
 
-loop42:
+loop35:
 	WORD  $0x3ce66862 // ldr q2, [x3,x6]
 	ADD   R6, R5, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip44
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done43
-
-skip44:
-	CMP R2, R0
-	BGE skip45
-
-loop46:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop46
+	BGE   skip36
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip45:
-done43:
+skip36:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	ADD   R6, R4, R11
@@ -4110,48 +3723,48 @@ done43:
 	ADD   R11, R5, R5
 	ADD   $4, R9, R9
 	CMP   R10, R9
-	BLT   loop42
+	BLT   loop35
 
-skip41:
+skip34:
 	ADD $16, R6, R6
 	CMP R8, R6
-	BLE loop40
+	BLE loop33
 
-skip39:
+skip32:
 	CMP   R7, R6
-	BGE   skip47
+	BGE   skip37
 	SUB   R6, R7, R3
 	MOVD  R3, R7
 	MOVD  highs+40(FP), R3
 	ADD   R6, R3, R3
 	FMOVS (R3), F0
 	CMP   $8, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVD (R3), F0
 	CMP   $12, R7
-	BLT   moved48
+	BLT   moved38
 	ADD   $8, R3, R4
 	VLD1  (R4), V0.S[2]
 	CMP   $16, R7
-	BLT   moved48
+	BLT   moved38
 	FMOVQ (R3), F0
 
-moved48:
+moved38:
 	MOVD  lows+48(FP), R3
 	ADD   R6, R3, R3
 	FMOVS (R3), F1
 	CMP   $8, R7
-	BLT   moved49
+	BLT   moved39
 	FMOVD (R3), F1
 	CMP   $12, R7
-	BLT   moved49
+	BLT   moved39
 	ADD   $8, R3, R4
 	VLD1  (R4), V1.S[2]
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved39
 	FMOVQ (R3), F1
 
-moved49:
+moved39:
 	MOVD src+8(FP), R3
 	MOVD dst+56(FP), R4
 	MOVD ahead+72(FP), R5
@@ -4159,64 +3772,49 @@ moved49:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip50
+	BGE  skip40
 
-loop51:
+loop41:
 	ADD   R6, R3, R10
 	FMOVS (R10), F2
 	CMP   $8, R7
-	BLT   moved52
+	BLT   moved42
 	FMOVD (R10), F2
 	CMP   $12, R7
-	BLT   moved52
+	BLT   moved42
 	ADD   $8, R10, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R7
-	BLT   moved52
+	BLT   moved42
 	FMOVQ (R10), F2
 
-moved52:
+moved42:
 	ADD   R6, R5, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip54
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done53
-
-skip54:
-	CMP R2, R0
-	BGE skip55
-
-loop56:
-	FMOVQ 0(R1), F3
-	FMOVQ F3, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop56
+	BGE   skip43
+	FMOVQ 0(R1), F3
+	FMOVQ F3, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip55:
-done53:
+skip43:
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
 	ADD   R6, R4, R10
 	FMOVS F2, (R10)
 	CMP   $8, R7
-	BLT   moved57
+	BLT   moved44
 	FMOVD F2, (R10)
 	CMP   $12, R7
-	BLT   moved57
+	BLT   moved44
 	ADD   $8, R10, R11
 	VST1  V2.S[2], (R11)
 	CMP   $16, R7
-	BLT   moved57
+	BLT   moved44
 	FMOVQ F2, (R10)
 
-moved57:
+moved44:
 	MOVD srcStride+16(FP), R10
 	LSL  $2, R10, R10
 	ADD  R10, R3, R3
@@ -4228,23 +3826,23 @@ moved57:
 	ADD  R10, R5, R5
 	ADD  $4, R8, R8
 	CMP  R9, R8
-	BLT  loop51
+	BLT  loop41
 
-skip50:
-skip47:
+skip40:
+skip37:
 done1:
 	CMP R2, R0
-	BGE skip58
+	BGE skip45
 
-loop59:
+loop46:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop59
+	BLT   loop46
 
-skip58:
+skip45:
 	RET
 
 // func fillLinesNEONF64(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -4281,11 +3879,28 @@ loop4:
 	BGT   skip7
 
 loop8:
-	ADD   R8, R4, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip10
+	ADD  R8, R4, R11
+	PRFM 0(R11), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip9
+	ADD  $64, R0, R11
+	CMP  R2, R11
+	BLE  skip11
+	CMP  R2, R0
+	BGE  skip12
+
+loop13:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
@@ -4296,22 +3911,9 @@ loop8:
 	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done9
 
-skip10:
-	CMP R2, R0
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	ADD   R8, R3, R11
 	FSTPQ (F0, F0), 0(R11)
 	FSTPQ (F0, F0), 32(R11)
@@ -4322,110 +3924,65 @@ done9:
 skip7:
 	SUB $16, R7, R10
 	CMP R10, R8
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	ADD   R8, R4, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip16
+	CMP   R2, R0
+	BGE   skip16
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done15
 
 skip16:
-	CMP R2, R0
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop18
-
-skip17:
-done15:
 	ADD   R8, R3, R11
 	FMOVQ F0, 0(R11)
 	ADD   $16, R8, R8
 	CMP   R10, R8
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R7, R8
-	BGE   skip19
+	BGE   skip17
 	ADD   R9, R4, R7
 	PRFM  0(R7), PLDL1KEEP
-	ADD   $16, R0, R7
-	CMP   R2, R7
-	BGT   skip21
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done20
-
-skip21:
-	CMP R2, R0
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip22:
-done20:
+skip18:
 	ADD   R9, R3, R7
 	FMOVQ F0, 0(R7)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R7, R8
-	BGE   skip24
+	BGE   skip19
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R0, R9
-	CMP   R2, R9
-	BGT   skip26
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done25
-
-skip26:
-	CMP R2, R0
-	BGE skip27
-
-loop28:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop28
+	BGE   skip20
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip27:
-done25:
+skip20:
 	ADD   R8, R3, R8
 	FMOVD F0, (R8)
 	CMP   $16, R7
-	BLT   moved29
+	BLT   moved21
 	FMOVQ F0, (R8)
 
-moved29:
-skip24:
+moved21:
+skip19:
 done5:
 	MOVD dstStride+16(FP), R7
 	LSL  $3, R7, R7
@@ -4446,9 +4003,9 @@ skip2:
 	LSL  $3, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip30
+	BGT  skip22
 
-loop31:
+loop23:
 	MOVD  values+40(FP), R3
 	ADD   R5, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -4459,14 +4016,31 @@ loop31:
 	MOVD  m+24(FP), R9
 	LSL   $3, R9, R9
 	CMP   R9, R8
-	BGE   skip32
+	BGE   skip24
 
-loop33:
-	ADD   R5, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip35
+loop25:
+	ADD  R5, R4, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip26
+	ADD  $64, R0, R10
+	CMP  R2, R10
+	BLE  skip28
+	CMP  R2, R0
+	BGE  skip29
+
+loop30:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop30
+
+skip29:
+	B done27
+
+skip28:
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	FMOVQ 16(R1), F4
@@ -4477,22 +4051,9 @@ loop33:
 	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done34
 
-skip35:
-	CMP R2, R0
-	BGE skip36
-
-loop37:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop37
-
-skip36:
-done34:
+done27:
+skip26:
 	ADD   R5, R3, R10
 	FSTPQ (F0, F1), 0(R10)
 	FSTPQ (F2, F3), 32(R10)
@@ -4504,19 +4065,19 @@ done34:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop33
+	BLT   loop25
 
-skip32:
+skip24:
 	ADD $64, R5, R5
 	CMP R7, R5
-	BLE loop31
+	BLE loop23
 
-skip30:
+skip22:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip38
+	BGT skip31
 
-loop39:
+loop32:
 	MOVD values+40(FP), R3
 	WORD $0x3ce56860 // ldr q0, [x3,x5]
 	MOVD dst+8(FP), R3
@@ -4525,34 +4086,19 @@ loop39:
 	MOVD m+24(FP), R9
 	LSL  $3, R9, R9
 	CMP  R9, R8
-	BGE  skip40
+	BGE  skip33
 
-loop41:
+loop34:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip43
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done42
-
-skip43:
-	CMP R2, R0
-	BGE skip44
-
-loop45:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop45
+	BGE   skip35
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip44:
-done42:
+skip35:
 	ADD   R5, R3, R10
 	FMOVQ F0, 0(R10)
 	MOVD  dstStride+16(FP), R10
@@ -4563,67 +4109,52 @@ done42:
 	ADD   R10, R4, R4
 	ADD   $8, R8, R8
 	CMP   R9, R8
-	BLT   loop41
+	BLT   loop34
 
-skip40:
+skip33:
 	ADD $16, R5, R5
 	CMP R7, R5
-	BLE loop39
+	BLE loop32
 
-skip38:
+skip31:
 	CMP   R6, R5
-	BGE   skip46
+	BGE   skip36
 	SUB   R5, R6, R3
 	MOVD  R3, R6
 	MOVD  values+40(FP), R3
 	ADD   R5, R3, R3
 	FMOVD (R3), F0
 	CMP   $16, R6
-	BLT   moved47
+	BLT   moved37
 	FMOVQ (R3), F0
 
-moved47:
+moved37:
 	MOVD dst+8(FP), R3
 	MOVD ahead+48(FP), R4
 	MOVD $0, R7
 	MOVD m+24(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R7
-	BGE  skip48
+	BGE  skip38
 
-loop49:
+loop39:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R0, R9
-	CMP   R2, R9
-	BGT   skip51
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done50
-
-skip51:
-	CMP R2, R0
-	BGE skip52
-
-loop53:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop53
+	BGE   skip40
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip52:
-done50:
+skip40:
 	ADD   R5, R3, R9
 	FMOVD F0, (R9)
 	CMP   $16, R6
-	BLT   moved54
+	BLT   moved41
 	FMOVQ F0, (R9)
 
-moved54:
+moved41:
 	MOVD dstStride+16(FP), R9
 	LSL  $3, R9, R9
 	ADD  R9, R3, R3
@@ -4632,23 +4163,23 @@ moved54:
 	ADD  R9, R4, R4
 	ADD  $8, R7, R7
 	CMP  R8, R7
-	BLT  loop49
+	BLT  loop39
 
-skip48:
-skip46:
+skip38:
+skip36:
 done1:
 	CMP R2, R0
-	BGE skip55
+	BGE skip42
 
-loop56:
+loop43:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop56
+	BLT   loop43
 
-skip55:
+skip42:
 	RET
 
 // func fillLinesNEONF32(axis int, dst *byte, dstStride int, m int, n int, values *byte, ahead *byte, aheadStride int, to *byte, from *byte, toLen int)
@@ -4685,11 +4216,28 @@ loop4:
 	BGT   skip7
 
 loop8:
-	ADD   R8, R4, R11
-	PRFM  0(R11), PLDL1KEEP
-	ADD   $64, R0, R11
-	CMP   R2, R11
-	BGT   skip10
+	ADD  R8, R4, R11
+	PRFM 0(R11), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip9
+	ADD  $64, R0, R11
+	CMP  R2, R11
+	BLE  skip11
+	CMP  R2, R0
+	BGE  skip12
+
+loop13:
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop13
+
+skip12:
+	B done10
+
+skip11:
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	FMOVQ 16(R1), F1
@@ -4700,22 +4248,9 @@ loop8:
 	FMOVQ F1, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done9
 
-skip10:
-	CMP R2, R0
-	BGE skip11
-
-loop12:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop12
-
-skip11:
-done9:
+done10:
+skip9:
 	ADD   R8, R3, R11
 	FSTPQ (F0, F0), 0(R11)
 	FSTPQ (F0, F0), 32(R11)
@@ -4726,117 +4261,72 @@ done9:
 skip7:
 	SUB $16, R7, R10
 	CMP R10, R8
-	BGT skip13
+	BGT skip14
 
-loop14:
+loop15:
 	ADD   R8, R4, R11
 	PRFM  0(R11), PLDL1KEEP
-	ADD   $16, R0, R11
-	CMP   R2, R11
-	BGT   skip16
+	CMP   R2, R0
+	BGE   skip16
 	FMOVQ 0(R1), F1
 	FMOVQ F1, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
-	B     done15
 
 skip16:
-	CMP R2, R0
-	BGE skip17
-
-loop18:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop18
-
-skip17:
-done15:
 	ADD   R8, R3, R11
 	FMOVQ F0, 0(R11)
 	ADD   $16, R8, R8
 	CMP   R10, R8
-	BLE   loop14
+	BLE   loop15
 
-skip13:
+skip14:
 	CMP   R7, R8
-	BGE   skip19
+	BGE   skip17
 	ADD   R9, R4, R7
 	PRFM  0(R7), PLDL1KEEP
-	ADD   $16, R0, R7
-	CMP   R2, R7
-	BGT   skip21
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done20
-
-skip21:
-	CMP R2, R0
-	BGE skip22
-
-loop23:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop23
+	BGE   skip18
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip22:
-done20:
+skip18:
 	ADD   R9, R3, R7
 	FMOVQ F0, 0(R7)
 
-skip19:
+skip17:
 	B done5
 
 skip6:
 	CMP   R7, R8
-	BGE   skip24
+	BGE   skip19
 	ADD   R8, R4, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R0, R9
-	CMP   R2, R9
-	BGT   skip26
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done25
-
-skip26:
-	CMP R2, R0
-	BGE skip27
-
-loop28:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop28
+	BGE   skip20
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip27:
-done25:
+skip20:
 	ADD   R8, R3, R8
 	FMOVS F0, (R8)
 	CMP   $8, R7
-	BLT   moved29
+	BLT   moved21
 	FMOVD F0, (R8)
 	CMP   $12, R7
-	BLT   moved29
+	BLT   moved21
 	ADD   $8, R8, R9
 	VST1  V0.S[2], (R9)
 	CMP   $16, R7
-	BLT   moved29
+	BLT   moved21
 	FMOVQ F0, (R8)
 
-moved29:
-skip24:
+moved21:
+skip19:
 done5:
 	MOVD dstStride+16(FP), R7
 	LSL  $2, R7, R7
@@ -4857,9 +4347,9 @@ skip2:
 	LSL  $2, R3, R6
 	SUB  $64, R6, R7
 	CMP  R7, R5
-	BGT  skip30
+	BGT  skip22
 
-loop31:
+loop23:
 	MOVD  values+40(FP), R3
 	ADD   R5, R3, R3
 	FLDPQ 0(R3), (F0, F1)
@@ -4870,14 +4360,31 @@ loop31:
 	MOVD  m+24(FP), R9
 	LSL   $2, R9, R9
 	CMP   R9, R8
-	BGE   skip32
+	BGE   skip24
 
-loop33:
-	ADD   R5, R4, R10
-	PRFM  0(R10), PLDL1KEEP
-	ADD   $64, R0, R10
-	CMP   R2, R10
-	BGT   skip35
+loop25:
+	ADD  R5, R4, R10
+	PRFM 0(R10), PLDL1KEEP
+	CMP  R2, R0
+	BGE  skip26
+	ADD  $64, R0, R10
+	CMP  R2, R10
+	BLE  skip28
+	CMP  R2, R0
+	BGE  skip29
+
+loop30:
+	FMOVQ 0(R1), F4
+	FMOVQ F4, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
+	CMP   R2, R0
+	BLT   loop30
+
+skip29:
+	B done27
+
+skip28:
 	FMOVQ 0(R1), F4
 	FMOVQ F4, 0(R0)
 	FMOVQ 16(R1), F4
@@ -4888,22 +4395,9 @@ loop33:
 	FMOVQ F4, 48(R0)
 	ADD   $64, R0, R0
 	ADD   $64, R1, R1
-	B     done34
 
-skip35:
-	CMP R2, R0
-	BGE skip36
-
-loop37:
-	FMOVQ 0(R1), F4
-	FMOVQ F4, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	CMP   R2, R0
-	BLT   loop37
-
-skip36:
-done34:
+done27:
+skip26:
 	ADD   R5, R3, R10
 	FSTPQ (F0, F1), 0(R10)
 	FSTPQ (F2, F3), 32(R10)
@@ -4915,19 +4409,19 @@ done34:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop33
+	BLT   loop25
 
-skip32:
+skip24:
 	ADD $64, R5, R5
 	CMP R7, R5
-	BLE loop31
+	BLE loop23
 
-skip30:
+skip22:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip38
+	BGT skip31
 
-loop39:
+loop32:
 	MOVD values+40(FP), R3
 	WORD $0x3ce56860 // ldr q0, [x3,x5]
 	MOVD dst+8(FP), R3
@@ -4936,34 +4430,19 @@ loop39:
 	MOVD m+24(FP), R9
 	LSL  $2, R9, R9
 	CMP  R9, R8
-	BGE  skip40
+	BGE  skip33
 
-loop41:
+loop34:
 	ADD   R5, R4, R10
 	PRFM  0(R10), PLDL1KEEP
-	ADD   $16, R0, R10
-	CMP   R2, R10
-	BGT   skip43
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done42
-
-skip43:
-	CMP R2, R0
-	BGE skip44
-
-loop45:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop45
+	BGE   skip35
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip44:
-done42:
+skip35:
 	ADD   R5, R3, R10
 	FMOVQ F0, 0(R10)
 	MOVD  dstStride+16(FP), R10
@@ -4974,81 +4453,66 @@ done42:
 	ADD   R10, R4, R4
 	ADD   $4, R8, R8
 	CMP   R9, R8
-	BLT   loop41
+	BLT   loop34
 
-skip40:
+skip33:
 	ADD $16, R5, R5
 	CMP R7, R5
-	BLE loop39
+	BLE loop32
 
-skip38:
+skip31:
 	CMP   R6, R5
-	BGE   skip46
+	BGE   skip36
 	SUB   R5, R6, R3
 	MOVD  R3, R6
 	MOVD  values+40(FP), R3
 	ADD   R5, R3, R3
 	FMOVS (R3), F0
 	CMP   $8, R6
-	BLT   moved47
+	BLT   moved37
 	FMOVD (R3), F0
 	CMP   $12, R6
-	BLT   moved47
+	BLT   moved37
 	ADD   $8, R3, R4
 	VLD1  (R4), V0.S[2]
 	CMP   $16, R6
-	BLT   moved47
+	BLT   moved37
 	FMOVQ (R3), F0
 
-moved47:
+moved37:
 	MOVD dst+8(FP), R3
 	MOVD ahead+48(FP), R4
 	MOVD $0, R7
 	MOVD m+24(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R7
-	BGE  skip48
+	BGE  skip38
 
-loop49:
+loop39:
 	ADD   R5, R4, R9
 	PRFM  0(R9), PLDL1KEEP
-	ADD   $16, R0, R9
-	CMP   R2, R9
-	BGT   skip51
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
-	B     done50
-
-skip51:
-	CMP R2, R0
-	BGE skip52
-
-loop53:
-	FMOVQ 0(R1), F1
-	FMOVQ F1, 0(R0)
-	ADD   $16, R0, R0
-	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop53
+	BGE   skip40
+	FMOVQ 0(R1), F1
+	FMOVQ F1, 0(R0)
+	ADD   $16, R0, R0
+	ADD   $16, R1, R1
 
-skip52:
-done50:
+skip40:
 	ADD   R5, R3, R9
 	FMOVS F0, (R9)
 	CMP   $8, R6
-	BLT   moved54
+	BLT   moved41
 	FMOVD F0, (R9)
 	CMP   $12, R6
-	BLT   moved54
+	BLT   moved41
 	ADD   $8, R9, R10
 	VST1  V0.S[2], (R10)
 	CMP   $16, R6
-	BLT   moved54
+	BLT   moved41
 	FMOVQ F0, (R9)
 
-moved54:
+moved41:
 	MOVD dstStride+16(FP), R9
 	LSL  $2, R9, R9
 	ADD  R9, R3, R3
@@ -5057,23 +4521,23 @@ moved54:
 	ADD  R9, R4, R4
 	ADD  $4, R7, R7
 	CMP  R8, R7
-	BLT  loop49
+	BLT  loop39
 
-skip48:
-skip46:
+skip38:
+skip36:
 done1:
 	CMP R2, R0
-	BGE skip55
+	BGE skip42
 
-loop56:
+loop43:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
 	ADD   $16, R0, R0
 	ADD   $16, R1, R1
 	CMP   R2, R0
-	BLT   loop56
+	BLT   loop43
 
-skip55:
+skip42:
 	RET
 
 // func panelSquaresNEONF64(out *byte, panels *byte, k int, outLen int)

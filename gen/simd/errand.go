@@ -23,7 +23,13 @@ func (f *Func) Errand() Errand {
 func (e Errand) Step(at Step) {
 	at.Prefetch(e.ahead, 0)
 	f := e.f
-	f.IfElse(f.Plus(e.to, Imm(at.Width*f.VectorBytes)).AtMost(e.end), func() { e.copy(at.Width) }, e.Finish)
+	f.If(e.to.Less(e.end), func() {
+		if at.Width == 1 {
+			e.copy(1)
+			return
+		}
+		f.IfElse(f.Plus(e.to, Imm(at.Width*f.VectorBytes)).Greater(e.end), e.Finish, func() { e.copy(at.Width) })
+	})
 }
 
 // Finish copies all that is left.
