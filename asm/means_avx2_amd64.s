@@ -89,16 +89,8 @@ skip6:
 	JGT  skip9
 
 loop10:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	CMPQ       AX, BX
-	JLT        skip11
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, BX
-
-skip11:
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
 	VMOVUPS      (DX)(R8*1), Y5
 	VADDPD       Y5, Y0, Y6
 	VSUBPD       Y0, Y6, Y7
@@ -114,22 +106,14 @@ skip11:
 	JLE          loop10
 
 skip9:
-	CMPQ       R8, R9
-	JGE        skip12
-	SUBQ       R8, R9
-	LEAQ       constants<>+96(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y5
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	CMPQ       AX, BX
-	JLT        skip13
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, BX
-
-skip13:
+	CMPQ         R8, R9
+	JGE          skip11
+	SUBQ         R8, R9
+	LEAQ         constants<>+96(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y5
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
 	VMASKMOVPD   (DX)(R8*1), Y5, Y5
 	VADDPD       Y5, Y0, Y6
 	VSUBPD       Y0, Y6, Y7
@@ -141,7 +125,7 @@ skip13:
 	VADDPD       Y0, Y2, Y2
 	VMOVAPS      Y6, Y0
 
-skip12:
+skip11:
 	VADDPD       Y1, Y0, Y4
 	VSUBPD       Y0, Y4, Y5
 	VSUBPD       Y5, Y4, Y6
@@ -226,9 +210,9 @@ skip3:
 	MOVQ DI, R8
 	SUBQ $+64, R8
 	CMPQ SI, R8
-	JGT  skip14
+	JGT  skip12
 
-loop15:
+loop13:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -239,19 +223,19 @@ loop15:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip16
+	JGE          skip14
 
-loop17:
+loop15:
 	PREFETCHT0 (AX)
 	ADDQ       $+64, AX
 	CMPQ       AX, BX
-	JLT        skip18
+	JLT        skip16
 	ADDQ       CX, AX
 	MOVQ       srcStride+16(FP), R11
 	SHLQ       $0x03, R11
 	ADDQ       R11, BX
 
-skip18:
+skip16:
 	VMOVUPS      (DX)(SI*1), Y5
 	VMOVUPS      32(DX)(SI*1), Y6
 	VADDPD       Y5, Y0, Y7
@@ -277,9 +261,9 @@ skip18:
 	ADDQ         R11, DX
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
-	JLT          loop17
+	JLT          loop15
 
-skip16:
+skip14:
 	MOVQ         highs+40(FP), DX
 	VMOVUPS      (DX)(SI*1), Y4
 	VMOVUPS      32(DX)(SI*1), Y5
@@ -338,36 +322,28 @@ skip16:
 	VMOVUPS      Y1, 32(DX)(SI*1)
 	ADDQ         $+64, SI
 	CMPQ         SI, R8
-	JLE          loop15
+	JLE          loop13
 
-skip14:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip19
+skip12:
+	MOVQ DI, CX
+	SUBQ $+32, CX
+	CMPQ SI, CX
+	JGT  skip17
 
-loop20:
+loop18:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
 	MOVQ         src+8(FP), DX
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x03, R10
-	CMPQ         R9, R10
-	JGE          skip21
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         BX, R8
+	JGE          skip19
 
-loop22:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	CMPQ       AX, BX
-	JLT        skip23
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, BX
-
-skip23:
+loop20:
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
 	VMOVUPS      (DX)(SI*1), Y3
 	VADDPD       Y3, Y0, Y4
 	VSUBPD       Y0, Y4, Y5
@@ -378,14 +354,14 @@ skip23:
 	VADDPD       Y3, Y0, Y0
 	VADDPD       Y0, Y1, Y1
 	VMOVAPS      Y4, Y0
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, DX
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JLT          loop22
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, DX
+	ADDQ         $+8, BX
+	CMPQ         BX, R8
+	JLT          loop20
 
-skip21:
+skip19:
 	MOVQ         highs+40(FP), DX
 	VMOVUPS      (DX)(SI*1), Y2
 	VADDPD       Y2, Y0, Y3
@@ -419,37 +395,29 @@ skip21:
 	MOVQ         lows+48(FP), DX
 	VMOVUPS      Y0, (DX)(SI*1)
 	ADDQ         $+32, SI
-	CMPQ         SI, R8
-	JLE          loop20
+	CMPQ         SI, CX
+	JLE          loop18
 
-skip19:
+skip17:
 	CMPQ         SI, DI
-	JGE          skip24
+	JGE          skip21
 	SUBQ         SI, DI
-	LEAQ         constants<>+96(SB), DX
-	SUBQ         DI, DX
-	VMOVUPS      (DX), Y0
+	LEAQ         constants<>+96(SB), CX
+	SUBQ         DI, CX
+	VMOVUPS      (CX), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VBROADCASTSD constants<>+0(SB), Y3
 	MOVQ         src+8(FP), DX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip25
+	MOVQ         $+0, CX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         CX, BX
+	JGE          skip22
 
-loop26:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	CMPQ       AX, BX
-	JLT        skip27
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, BX
-
-skip27:
+loop23:
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
 	VMASKMOVPD   (DX)(SI*1), Y0, Y4
 	VADDPD       Y4, Y1, Y5
 	VSUBPD       Y1, Y5, Y6
@@ -460,14 +428,14 @@ skip27:
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y1, Y2, Y2
 	VMOVAPS      Y5, Y1
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, DX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop26
+	MOVQ         srcStride+16(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, DX
+	ADDQ         $+8, CX
+	CMPQ         CX, BX
+	JLT          loop23
 
-skip25:
+skip22:
 	MOVQ         highs+40(FP), AX
 	VMASKMOVPD   (AX)(SI*1), Y0, Y3
 	VADDPD       Y3, Y1, Y4
@@ -499,52 +467,52 @@ skip25:
 	MOVQ         highs+40(FP), AX
 	VMOVMSKPD    Y0, CX
 	CMPQ         CX, $+15
-	JLT          skip29
+	JLT          skip25
 	VMOVUPS      Y2, (AX)(SI*1)
-	JMP          done28
+	JMP          done24
 
-skip29:
+skip25:
 	CMPQ         CX, $+3
-	JLT          skip31
+	JLT          skip27
 	VMOVUPS      X2, (AX)(SI*1)
 	CMPQ         CX, $+7
-	JLT          skip32
+	JLT          skip28
 	VEXTRACTF128 $0x01, Y2, X2
 	VMOVSD       X2, 16(AX)(SI*1)
 
-skip32:
-	JMP done30
+skip28:
+	JMP done26
 
-skip31:
+skip27:
 	VMOVSD X2, (AX)(SI*1)
 
-done30:
-done28:
+done26:
+done24:
 	MOVQ      lows+48(FP), AX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip34
+	JLT       skip30
 	VMOVUPS   Y1, (AX)(SI*1)
-	JMP       done33
+	JMP       done29
 
-skip34:
+skip30:
 	CMPQ         CX, $+3
-	JLT          skip36
+	JLT          skip32
 	VMOVUPS      X1, (AX)(SI*1)
 	CMPQ         CX, $+7
-	JLT          skip37
+	JLT          skip33
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(AX)(SI*1)
 
-skip37:
-	JMP done35
+skip33:
+	JMP done31
 
-skip36:
+skip32:
 	VMOVSD X1, (AX)(SI*1)
 
-done35:
-done33:
-skip24:
+done31:
+done29:
+skip21:
 done2:
 	VZEROUPPER
 	RET
@@ -634,16 +602,8 @@ skip6:
 	JGT  skip9
 
 loop10:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	CMPQ       AX, BX
-	JLT        skip11
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, BX
-
-skip11:
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
 	VMOVUPS      (DX)(R8*1), Y5
 	VADDPS       Y5, Y0, Y6
 	VSUBPS       Y0, Y6, Y7
@@ -659,22 +619,14 @@ skip11:
 	JLE          loop10
 
 skip9:
-	CMPQ       R8, R9
-	JGE        skip12
-	SUBQ       R8, R9
-	LEAQ       constants<>+224(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y5
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	CMPQ       AX, BX
-	JLT        skip13
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, BX
-
-skip13:
+	CMPQ         R8, R9
+	JGE          skip11
+	SUBQ         R8, R9
+	LEAQ         constants<>+224(SB), R10
+	SUBQ         R9, R10
+	VMOVUPS      (R10), Y5
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
 	VMASKMOVPS   (DX)(R8*1), Y5, Y5
 	VADDPS       Y5, Y0, Y6
 	VSUBPS       Y0, Y6, Y7
@@ -686,7 +638,7 @@ skip13:
 	VADDPS       Y0, Y2, Y2
 	VMOVAPS      Y6, Y0
 
-skip12:
+skip11:
 	VADDPS       Y1, Y0, Y4
 	VSUBPS       Y0, Y4, Y5
 	VSUBPS       Y5, Y4, Y6
@@ -784,9 +736,9 @@ skip3:
 	MOVQ DI, R8
 	SUBQ $+64, R8
 	CMPQ SI, R8
-	JGT  skip14
+	JGT  skip12
 
-loop15:
+loop13:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
@@ -797,19 +749,19 @@ loop15:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip16
+	JGE          skip14
 
-loop17:
+loop15:
 	PREFETCHT0 (AX)
 	ADDQ       $+64, AX
 	CMPQ       AX, BX
-	JLT        skip18
+	JLT        skip16
 	ADDQ       CX, AX
 	MOVQ       srcStride+16(FP), R11
 	SHLQ       $0x02, R11
 	ADDQ       R11, BX
 
-skip18:
+skip16:
 	VMOVUPS      (DX)(SI*1), Y5
 	VMOVUPS      32(DX)(SI*1), Y6
 	VADDPS       Y5, Y0, Y7
@@ -835,9 +787,9 @@ skip18:
 	ADDQ         R11, DX
 	ADDQ         $+4, R9
 	CMPQ         R9, R10
-	JLT          loop17
+	JLT          loop15
 
-skip16:
+skip14:
 	MOVQ         highs+40(FP), DX
 	VMOVUPS      (DX)(SI*1), Y4
 	VMOVUPS      32(DX)(SI*1), Y5
@@ -896,36 +848,28 @@ skip16:
 	VMOVUPS      Y1, 32(DX)(SI*1)
 	ADDQ         $+64, SI
 	CMPQ         SI, R8
-	JLE          loop15
+	JLE          loop13
 
-skip14:
-	MOVQ DI, R8
-	SUBQ $+32, R8
-	CMPQ SI, R8
-	JGT  skip19
+skip12:
+	MOVQ DI, CX
+	SUBQ $+32, CX
+	CMPQ SI, CX
+	JGT  skip17
 
-loop20:
+loop18:
 	VXORPS       Y0, Y0, Y0
 	VXORPS       Y1, Y1, Y1
 	VBROADCASTSS constants<>+160(SB), Y2
 	MOVQ         src+8(FP), DX
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x02, R10
-	CMPQ         R9, R10
-	JGE          skip21
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         BX, R8
+	JGE          skip19
 
-loop22:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	CMPQ       AX, BX
-	JLT        skip23
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, BX
-
-skip23:
+loop20:
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
 	VMOVUPS      (DX)(SI*1), Y3
 	VADDPS       Y3, Y0, Y4
 	VSUBPS       Y0, Y4, Y5
@@ -936,14 +880,14 @@ skip23:
 	VADDPS       Y3, Y0, Y0
 	VADDPS       Y0, Y1, Y1
 	VMOVAPS      Y4, Y0
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, DX
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JLT          loop22
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, DX
+	ADDQ         $+4, BX
+	CMPQ         BX, R8
+	JLT          loop20
 
-skip21:
+skip19:
 	MOVQ         highs+40(FP), DX
 	VMOVUPS      (DX)(SI*1), Y2
 	VADDPS       Y2, Y0, Y3
@@ -977,37 +921,29 @@ skip21:
 	MOVQ         lows+48(FP), DX
 	VMOVUPS      Y0, (DX)(SI*1)
 	ADDQ         $+32, SI
-	CMPQ         SI, R8
-	JLE          loop20
+	CMPQ         SI, CX
+	JLE          loop18
 
-skip19:
+skip17:
 	CMPQ         SI, DI
-	JGE          skip24
+	JGE          skip21
 	SUBQ         SI, DI
-	LEAQ         constants<>+224(SB), DX
-	SUBQ         DI, DX
-	VMOVUPS      (DX), Y0
+	LEAQ         constants<>+224(SB), CX
+	SUBQ         DI, CX
+	VMOVUPS      (CX), Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VBROADCASTSS constants<>+160(SB), Y3
 	MOVQ         src+8(FP), DX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip25
+	MOVQ         $+0, CX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         CX, BX
+	JGE          skip22
 
-loop26:
-	PREFETCHT0 (AX)
-	ADDQ       $+32, AX
-	CMPQ       AX, BX
-	JLT        skip27
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, BX
-
-skip27:
+loop23:
+	PREFETCHT0   (AX)
+	ADDQ         $+32, AX
 	VMASKMOVPS   (DX)(SI*1), Y0, Y4
 	VADDPS       Y4, Y1, Y5
 	VSUBPS       Y1, Y5, Y6
@@ -1018,14 +954,14 @@ skip27:
 	VADDPS       Y4, Y1, Y1
 	VADDPS       Y1, Y2, Y2
 	VMOVAPS      Y5, Y1
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, DX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop26
+	MOVQ         srcStride+16(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, CX
+	CMPQ         CX, BX
+	JLT          loop23
 
-skip25:
+skip22:
 	MOVQ         highs+40(FP), AX
 	VMASKMOVPS   (AX)(SI*1), Y0, Y3
 	VADDPS       Y3, Y1, Y4
@@ -1057,104 +993,104 @@ skip25:
 	MOVQ         highs+40(FP), AX
 	VMOVMSKPS    Y0, CX
 	CMPQ         CX, $+255
-	JLT          skip29
+	JLT          skip25
 	VMOVUPS      Y2, (AX)(SI*1)
-	JMP          done28
+	JMP          done24
 
-skip29:
+skip25:
 	CMPQ         CX, $+15
-	JLT          skip31
+	JLT          skip27
 	VMOVUPS      X2, (AX)(SI*1)
 	CMPQ         CX, $+31
-	JLT          skip32
+	JLT          skip28
 	VEXTRACTF128 $0x01, Y2, X2
 	CMPQ         CX, $+63
-	JLT          skip34
+	JLT          skip30
 	VMOVSD       X2, 16(AX)(SI*1)
 	CMPQ         CX, $+127
-	JLT          skip35
+	JLT          skip31
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(AX)(SI*1)
 
-skip35:
-	JMP done33
+skip31:
+	JMP done29
 
-skip34:
+skip30:
 	VMOVSS X2, 16(AX)(SI*1)
 
-done33:
-skip32:
-	JMP done30
+done29:
+skip28:
+	JMP done26
 
-skip31:
+skip27:
 	CMPQ     CX, $+3
-	JLT      skip37
+	JLT      skip33
 	VMOVSD   X2, (AX)(SI*1)
 	CMPQ     CX, $+7
-	JLT      skip38
+	JLT      skip34
 	VMOVHLPS X2, X2, X2
 	VMOVSS   X2, 8(AX)(SI*1)
 
-skip38:
-	JMP done36
+skip34:
+	JMP done32
 
-skip37:
+skip33:
 	VMOVSS X2, (AX)(SI*1)
 
-done36:
-done30:
-done28:
+done32:
+done26:
+done24:
 	MOVQ      lows+48(FP), AX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip40
+	JLT       skip36
 	VMOVUPS   Y1, (AX)(SI*1)
-	JMP       done39
+	JMP       done35
 
-skip40:
+skip36:
 	CMPQ         CX, $+15
-	JLT          skip42
+	JLT          skip38
 	VMOVUPS      X1, (AX)(SI*1)
 	CMPQ         CX, $+31
-	JLT          skip43
+	JLT          skip39
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         CX, $+63
-	JLT          skip45
+	JLT          skip41
 	VMOVSD       X0, 16(AX)(SI*1)
 	CMPQ         CX, $+127
-	JLT          skip46
+	JLT          skip42
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(AX)(SI*1)
 
-skip46:
-	JMP done44
+skip42:
+	JMP done40
 
-skip45:
+skip41:
 	VMOVSS X0, 16(AX)(SI*1)
 
-done44:
-skip43:
-	JMP done41
+done40:
+skip39:
+	JMP done37
 
-skip42:
+skip38:
 	CMPQ     CX, $+3
-	JLT      skip48
+	JLT      skip44
 	VMOVSD   X1, (AX)(SI*1)
 	CMPQ     CX, $+7
-	JLT      skip49
+	JLT      skip45
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(AX)(SI*1)
 
-skip49:
-	JMP done47
+skip45:
+	JMP done43
 
-skip48:
+skip44:
 	VMOVSS X1, (AX)(SI*1)
 
-done47:
-done41:
-done39:
-skip24:
+done43:
+done37:
+done35:
+skip21:
 done2:
 	VZEROUPPER
 	RET

@@ -116,16 +116,8 @@ skip6:
 	JGT  skip9
 
 loop10:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	CMPQ       AX, BX
-	JLT        skip11
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, BX
-
-skip11:
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
 	VMOVUPS      (DX)(R8*1), Z9
 	VADDPD       Z9, Z0, Z10
 	VSUBPD       Z0, Z10, Z11
@@ -141,23 +133,15 @@ skip11:
 	JLE          loop10
 
 skip9:
-	CMPQ       R8, R9
-	JGE        skip12
-	SUBQ       R8, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	CMPQ       AX, BX
-	JLT        skip13
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, BX
-
-skip13:
+	CMPQ         R8, R9
+	JGE          skip11
+	SUBQ         R8, R9
+	SHRQ         $0x03, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
 	VMOVUPD.Z    (DX)(R8*1), K1, Z9
 	VADDPD       Z9, Z0, Z10
 	VSUBPD       Z0, Z10, Z11
@@ -169,7 +153,7 @@ skip13:
 	VADDPD       Z0, Z4, Z4
 	VMOVAPS      Z10, Z0
 
-skip12:
+skip11:
 	VADDPD       Z1, Z0, Z8
 	VSUBPD       Z0, Z8, Z9
 	VSUBPD       Z9, Z8, Z10
@@ -283,9 +267,9 @@ skip3:
 	MOVQ DI, R8
 	SUBQ $+256, R8
 	CMPQ SI, R8
-	JGT  skip14
+	JGT  skip12
 
-loop15:
+loop13:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -300,22 +284,22 @@ loop15:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x03, R10
 	CMPQ         R9, R10
-	JGE          skip16
+	JGE          skip14
 
-loop17:
+loop15:
 	PREFETCHT0 (AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
 	ADDQ       $+256, AX
 	CMPQ       AX, BX
-	JLT        skip18
+	JLT        skip16
 	ADDQ       CX, AX
 	MOVQ       srcStride+16(FP), R11
 	SHLQ       $0x03, R11
 	ADDQ       R11, BX
 
-skip18:
+skip16:
 	VMOVUPS      (DX)(SI*1), Z9
 	VMOVUPS      64(DX)(SI*1), Z10
 	VMOVUPS      128(DX)(SI*1), Z11
@@ -361,9 +345,9 @@ skip18:
 	ADDQ         R11, DX
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
-	JLT          loop17
+	JLT          loop15
 
-skip16:
+skip14:
 	MOVQ         highs+40(FP), DX
 	VMOVUPS      (DX)(SI*1), Z8
 	VMOVUPS      64(DX)(SI*1), Z9
@@ -470,36 +454,28 @@ skip16:
 	VMOVUPS      Z3, 192(DX)(SI*1)
 	ADDQ         $+256, SI
 	CMPQ         SI, R8
-	JLE          loop15
+	JLE          loop13
 
-skip14:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip19
+skip12:
+	MOVQ DI, CX
+	SUBQ $+64, CX
+	CMPQ SI, CX
+	JGT  skip17
 
-loop20:
+loop18:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
 	MOVQ         src+8(FP), DX
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x03, R10
-	CMPQ         R9, R10
-	JGE          skip21
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         BX, R8
+	JGE          skip19
 
-loop22:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	CMPQ       AX, BX
-	JLT        skip23
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x03, R11
-	ADDQ       R11, BX
-
-skip23:
+loop20:
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
 	VMOVUPS      (DX)(SI*1), Z3
 	VADDPD       Z3, Z0, Z4
 	VSUBPD       Z0, Z4, Z5
@@ -510,14 +486,14 @@ skip23:
 	VADDPD       Z3, Z0, Z0
 	VADDPD       Z0, Z1, Z1
 	VMOVAPS      Z4, Z0
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, DX
-	ADDQ         $+8, R9
-	CMPQ         R9, R10
-	JLT          loop22
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, DX
+	ADDQ         $+8, BX
+	CMPQ         BX, R8
+	JLT          loop20
 
-skip21:
+skip19:
 	MOVQ         highs+40(FP), DX
 	VMOVUPS      (DX)(SI*1), Z2
 	VADDPD       Z2, Z0, Z3
@@ -551,38 +527,30 @@ skip21:
 	MOVQ         lows+48(FP), DX
 	VMOVUPS      Z0, (DX)(SI*1)
 	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop20
+	CMPQ         SI, CX
+	JLE          loop18
 
-skip19:
+skip17:
 	CMPQ         SI, DI
-	JGE          skip24
+	JGE          skip21
 	SUBQ         SI, DI
 	SHRQ         $0x03, DI
-	MOVQ         $-1, DX
-	BZHIQ        DI, DX, DX
-	KMOVW        DX, K1
+	MOVQ         $-1, CX
+	BZHIQ        DI, CX, CX
+	KMOVW        CX, K1
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSD constants<>+0(SB), Z2
 	MOVQ         src+8(FP), DX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x03, R8
-	CMPQ         DI, R8
-	JGE          skip25
+	MOVQ         $+0, CX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x03, BX
+	CMPQ         CX, BX
+	JGE          skip22
 
-loop26:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	CMPQ       AX, BX
-	JLT        skip27
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x03, R9
-	ADDQ       R9, BX
-
-skip27:
+loop23:
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
 	VMOVUPD.Z    (DX)(SI*1), K1, Z3
 	VADDPD       Z3, Z0, Z4
 	VSUBPD       Z0, Z4, Z5
@@ -593,14 +561,14 @@ skip27:
 	VADDPD       Z3, Z0, Z0
 	VADDPD       Z0, Z1, Z1
 	VMOVAPS      Z4, Z0
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, DX
-	ADDQ         $+8, DI
-	CMPQ         DI, R8
-	JLT          loop26
+	MOVQ         srcStride+16(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, DX
+	ADDQ         $+8, CX
+	CMPQ         CX, BX
+	JLT          loop23
 
-skip25:
+skip22:
 	MOVQ         highs+40(FP), AX
 	VMOVUPD.Z    (AX)(SI*1), K1, Z2
 	VADDPD       Z2, Z0, Z3
@@ -634,7 +602,7 @@ skip25:
 	MOVQ         lows+48(FP), AX
 	VMOVUPD      Z0, K1, (AX)(SI*1)
 
-skip24:
+skip21:
 done2:
 	VZEROUPPER
 	RET
@@ -751,16 +719,8 @@ skip6:
 	JGT  skip9
 
 loop10:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	CMPQ       AX, BX
-	JLT        skip11
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, BX
-
-skip11:
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
 	VMOVUPS      (DX)(R8*1), Z9
 	VADDPS       Z9, Z0, Z10
 	VSUBPS       Z0, Z10, Z11
@@ -776,23 +736,15 @@ skip11:
 	JLE          loop10
 
 skip9:
-	CMPQ       R8, R9
-	JGE        skip12
-	SUBQ       R8, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	CMPQ       AX, BX
-	JLT        skip13
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, BX
-
-skip13:
+	CMPQ         R8, R9
+	JGE          skip11
+	SUBQ         R8, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
 	VMOVUPS.Z    (DX)(R8*1), K1, Z9
 	VADDPS       Z9, Z0, Z10
 	VSUBPS       Z0, Z10, Z11
@@ -804,7 +756,7 @@ skip13:
 	VADDPS       Z0, Z4, Z4
 	VMOVAPS      Z10, Z0
 
-skip12:
+skip11:
 	VADDPS       Z1, Z0, Z8
 	VSUBPS       Z0, Z8, Z9
 	VSUBPS       Z9, Z8, Z10
@@ -931,9 +883,9 @@ skip3:
 	MOVQ DI, R8
 	SUBQ $+256, R8
 	CMPQ SI, R8
-	JGT  skip14
+	JGT  skip12
 
-loop15:
+loop13:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
@@ -948,22 +900,22 @@ loop15:
 	MOVQ         m+24(FP), R10
 	SHLQ         $0x02, R10
 	CMPQ         R9, R10
-	JGE          skip16
+	JGE          skip14
 
-loop17:
+loop15:
 	PREFETCHT0 (AX)
 	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
 	ADDQ       $+256, AX
 	CMPQ       AX, BX
-	JLT        skip18
+	JLT        skip16
 	ADDQ       CX, AX
 	MOVQ       srcStride+16(FP), R11
 	SHLQ       $0x02, R11
 	ADDQ       R11, BX
 
-skip18:
+skip16:
 	VMOVUPS      (DX)(SI*1), Z9
 	VMOVUPS      64(DX)(SI*1), Z10
 	VMOVUPS      128(DX)(SI*1), Z11
@@ -1009,9 +961,9 @@ skip18:
 	ADDQ         R11, DX
 	ADDQ         $+4, R9
 	CMPQ         R9, R10
-	JLT          loop17
+	JLT          loop15
 
-skip16:
+skip14:
 	MOVQ         highs+40(FP), DX
 	VMOVUPS      (DX)(SI*1), Z8
 	VMOVUPS      64(DX)(SI*1), Z9
@@ -1118,36 +1070,28 @@ skip16:
 	VMOVUPS      Z3, 192(DX)(SI*1)
 	ADDQ         $+256, SI
 	CMPQ         SI, R8
-	JLE          loop15
+	JLE          loop13
 
-skip14:
-	MOVQ DI, R8
-	SUBQ $+64, R8
-	CMPQ SI, R8
-	JGT  skip19
+skip12:
+	MOVQ DI, CX
+	SUBQ $+64, CX
+	CMPQ SI, CX
+	JGT  skip17
 
-loop20:
+loop18:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSS constants<>+48(SB), Z2
 	MOVQ         src+8(FP), DX
-	MOVQ         $+0, R9
-	MOVQ         m+24(FP), R10
-	SHLQ         $0x02, R10
-	CMPQ         R9, R10
-	JGE          skip21
+	MOVQ         $+0, BX
+	MOVQ         m+24(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         BX, R8
+	JGE          skip19
 
-loop22:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	CMPQ       AX, BX
-	JLT        skip23
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R11
-	SHLQ       $0x02, R11
-	ADDQ       R11, BX
-
-skip23:
+loop20:
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
 	VMOVUPS      (DX)(SI*1), Z3
 	VADDPS       Z3, Z0, Z4
 	VSUBPS       Z0, Z4, Z5
@@ -1158,14 +1102,14 @@ skip23:
 	VADDPS       Z3, Z0, Z0
 	VADDPS       Z0, Z1, Z1
 	VMOVAPS      Z4, Z0
-	MOVQ         srcStride+16(FP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, DX
-	ADDQ         $+4, R9
-	CMPQ         R9, R10
-	JLT          loop22
+	MOVQ         srcStride+16(FP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, DX
+	ADDQ         $+4, BX
+	CMPQ         BX, R8
+	JLT          loop20
 
-skip21:
+skip19:
 	MOVQ         highs+40(FP), DX
 	VMOVUPS      (DX)(SI*1), Z2
 	VADDPS       Z2, Z0, Z3
@@ -1199,38 +1143,30 @@ skip21:
 	MOVQ         lows+48(FP), DX
 	VMOVUPS      Z0, (DX)(SI*1)
 	ADDQ         $+64, SI
-	CMPQ         SI, R8
-	JLE          loop20
+	CMPQ         SI, CX
+	JLE          loop18
 
-skip19:
+skip17:
 	CMPQ         SI, DI
-	JGE          skip24
+	JGE          skip21
 	SUBQ         SI, DI
 	SHRQ         $0x02, DI
-	MOVQ         $-1, DX
-	BZHIQ        DI, DX, DX
-	KMOVW        DX, K1
+	MOVQ         $-1, CX
+	BZHIQ        DI, CX, CX
+	KMOVW        CX, K1
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
 	VBROADCASTSS constants<>+48(SB), Z2
 	MOVQ         src+8(FP), DX
-	MOVQ         $+0, DI
-	MOVQ         m+24(FP), R8
-	SHLQ         $0x02, R8
-	CMPQ         DI, R8
-	JGE          skip25
+	MOVQ         $+0, CX
+	MOVQ         m+24(FP), BX
+	SHLQ         $0x02, BX
+	CMPQ         CX, BX
+	JGE          skip22
 
-loop26:
-	PREFETCHT0 (AX)
-	ADDQ       $+64, AX
-	CMPQ       AX, BX
-	JLT        skip27
-	ADDQ       CX, AX
-	MOVQ       srcStride+16(FP), R9
-	SHLQ       $0x02, R9
-	ADDQ       R9, BX
-
-skip27:
+loop23:
+	PREFETCHT0   (AX)
+	ADDQ         $+64, AX
 	VMOVUPS.Z    (DX)(SI*1), K1, Z3
 	VADDPS       Z3, Z0, Z4
 	VSUBPS       Z0, Z4, Z5
@@ -1241,14 +1177,14 @@ skip27:
 	VADDPS       Z3, Z0, Z0
 	VADDPS       Z0, Z1, Z1
 	VMOVAPS      Z4, Z0
-	MOVQ         srcStride+16(FP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, DX
-	ADDQ         $+4, DI
-	CMPQ         DI, R8
-	JLT          loop26
+	MOVQ         srcStride+16(FP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, CX
+	CMPQ         CX, BX
+	JLT          loop23
 
-skip25:
+skip22:
 	MOVQ         highs+40(FP), AX
 	VMOVUPS.Z    (AX)(SI*1), K1, Z2
 	VADDPS       Z2, Z0, Z3
@@ -1282,7 +1218,7 @@ skip25:
 	MOVQ         lows+48(FP), AX
 	VMOVUPS      Z0, K1, (AX)(SI*1)
 
-skip24:
+skip21:
 done2:
 	VZEROUPPER
 	RET

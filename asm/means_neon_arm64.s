@@ -106,14 +106,6 @@ skip6:
 loop10:
 	PRFM 0(R0), PLDL1KEEP
 	ADD  $16, R0, R0
-	CMP  R2, R0
-	BLT  skip11
-	ADD  R1, R0, R0
-	MOVD srcStride+16(FP), R9
-	LSL  $3, R9, R9
-	ADD  R9, R2, R2
-
-skip11:
 	WORD $0x3ce66868 // ldr q8, [x3,x6]
 	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
 	WORD $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
@@ -128,26 +120,18 @@ skip11:
 	BLE  loop10
 
 skip9:
-	CMP  R7, R6
-	BGE  skip12
-	SUB  R6, R7, R7
-	PRFM 0(R0), PLDL1KEEP
-	ADD  $16, R0, R0
-	CMP  R2, R0
-	BLT  skip13
-	ADD  R1, R0, R0
-	MOVD srcStride+16(FP), R8
-	LSL  $3, R8, R8
-	ADD  R8, R2, R2
-
-skip13:
+	CMP   R7, R6
+	BGE   skip11
+	SUB   R6, R7, R7
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
 	ADD   R6, R3, R6
 	FMOVD (R6), F8
 	CMP   $16, R7
-	BLT   moved14
+	BLT   moved12
 	FMOVQ (R6), F8
 
-moved14:
+moved12:
 	WORD $0x4e68d409 // fadd v9.2d, v0.2d, v8.2d
 	WORD $0x4ee0d52a // fsub v10.2d, v9.2d, v0.2d
 	WORD $0x4eead52b // fsub v11.2d, v9.2d, v10.2d
@@ -157,7 +141,7 @@ moved14:
 	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
 	VMOV V9.B16, V0.B16
 
-skip12:
+skip11:
 	WORD  $0x4e61d408 // fadd v8.2d, v0.2d, v1.2d
 	WORD  $0x4ee0d509 // fsub v9.2d, v8.2d, v0.2d
 	WORD  $0x4ee9d50a // fsub v10.2d, v8.2d, v9.2d
@@ -245,9 +229,9 @@ skip3:
 	LSL  $3, R3, R5
 	SUB  $64, R5, R6
 	CMP  R6, R4
-	BGT  skip15
+	BGT  skip13
 
-loop16:
+loop14:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -261,19 +245,19 @@ loop16:
 	MOVD m+24(FP), R8
 	LSL  $3, R8, R8
 	CMP  R8, R7
-	BGE  skip17
+	BGE  skip15
 
-loop18:
+loop16:
 	PRFM 0(R0), PLDL1KEEP
 	ADD  $64, R0, R0
 	CMP  R2, R0
-	BLT  skip19
+	BLT  skip17
 	ADD  R1, R0, R0
 	MOVD srcStride+16(FP), R9
 	LSL  $3, R9, R9
 	ADD  R9, R2, R2
 
-skip19:
+skip17:
 	ADD   R4, R3, R9
 	FLDPQ 0(R9), (F8, F9)
 	FLDPQ 32(R9), (F10, F11)
@@ -314,9 +298,9 @@ skip19:
 	ADD   R9, R3, R3
 	ADD   $8, R7, R7
 	CMP   R8, R7
-	BLT   loop18
+	BLT   loop16
 
-skip17:
+skip15:
 	MOVD  highs+40(FP), R3
 	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F8, F9)
@@ -419,34 +403,26 @@ skip17:
 	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R4, R4
 	CMP   R6, R4
-	BLE   loop16
+	BLE   loop14
 
-skip15:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip20
+skip13:
+	SUB $16, R5, R1
+	CMP R1, R4
+	BGT skip18
 
-loop21:
+loop19:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
-	MOVD $0, R7
-	MOVD m+24(FP), R8
-	LSL  $3, R8, R8
-	CMP  R8, R7
-	BGE  skip22
+	MOVD $0, R2
+	MOVD m+24(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R2
+	BGE  skip20
 
-loop23:
+loop21:
 	PRFM 0(R0), PLDL1KEEP
 	ADD  $16, R0, R0
-	CMP  R2, R0
-	BLT  skip24
-	ADD  R1, R0, R0
-	MOVD srcStride+16(FP), R9
-	LSL  $3, R9, R9
-	ADD  R9, R2, R2
-
-skip24:
 	WORD $0x3ce46862 // ldr q2, [x3,x4]
 	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
@@ -456,16 +432,16 @@ skip24:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R9
-	LSL  $3, R9, R9
-	ADD  R9, R3, R3
-	ADD  $8, R7, R7
-	CMP  R8, R7
-	BLT  loop23
+	MOVD srcStride+16(FP), R7
+	LSL  $3, R7, R7
+	ADD  R7, R3, R3
+	ADD  $8, R2, R2
+	CMP  R6, R2
+	BLT  loop21
 
-skip22:
-	MOVD  highs+40(FP), R3
-	WORD  $0x3ce46862 // ldr q2, [x3,x4]
+skip20:
+	MOVD  highs+40(FP), R2
+	WORD  $0x3ce46842 // ldr q2, [x2,x4]
 	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
 	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
@@ -473,8 +449,8 @@ skip22:
 	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	MOVD  lows+48(FP), R3
-	WORD  $0x3ce46861 // ldr q1, [x3,x4]
+	MOVD  lows+48(FP), R2
+	WORD  $0x3ce46841 // ldr q1, [x2,x4]
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -492,48 +468,39 @@ skip22:
 	FMOVQ 32(R26), F3
 	WORD  $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R3
-	ADD   R4, R3, R3
-	FMOVQ F1, 0(R3)
-	MOVD  lows+48(FP), R3
-	ADD   R4, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  highs+40(FP), R2
+	ADD   R4, R2, R2
+	FMOVQ F1, 0(R2)
+	MOVD  lows+48(FP), R2
+	ADD   R4, R2, R2
+	FMOVQ F0, 0(R2)
 	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop21
+	CMP   R1, R4
+	BLE   loop19
 
-skip20:
+skip18:
 	CMP  R5, R4
-	BGE  skip25
-	SUB  R4, R5, R3
-	MOVD R3, R5
+	BGE  skip22
+	SUB  R4, R5, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
-	MOVD $0, R6
-	MOVD m+24(FP), R7
-	LSL  $3, R7, R7
-	CMP  R7, R6
-	BGE  skip26
+	MOVD $0, R2
+	MOVD m+24(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R2
+	BGE  skip23
 
-loop27:
-	PRFM 0(R0), PLDL1KEEP
-	ADD  $16, R0, R0
-	CMP  R2, R0
-	BLT  skip28
-	ADD  R1, R0, R0
-	MOVD srcStride+16(FP), R8
-	LSL  $3, R8, R8
-	ADD  R8, R2, R2
+loop24:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R4, R3, R6
+	FMOVD (R6), F2
+	CMP   $16, R1
+	BLT   moved25
+	FMOVQ (R6), F2
 
-skip28:
-	ADD   R4, R3, R8
-	FMOVD (R8), F2
-	CMP   $16, R5
-	BLT   moved29
-	FMOVQ (R8), F2
-
-moved29:
+moved25:
 	WORD $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
 	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
@@ -542,22 +509,22 @@ moved29:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R8
-	LSL  $3, R8, R8
-	ADD  R8, R3, R3
-	ADD  $8, R6, R6
-	CMP  R7, R6
-	BLT  loop27
+	MOVD srcStride+16(FP), R6
+	LSL  $3, R6, R6
+	ADD  R6, R3, R3
+	ADD  $8, R2, R2
+	CMP  R5, R2
+	BLT  loop24
 
-skip26:
+skip23:
 	MOVD  highs+40(FP), R0
 	ADD   R4, R0, R0
 	FMOVD (R0), F2
-	CMP   $16, R5
-	BLT   moved30
+	CMP   $16, R1
+	BLT   moved26
 	FMOVQ (R0), F2
 
-moved30:
+moved26:
 	WORD  $0x4e62d403 // fadd v3.2d, v0.2d, v2.2d
 	WORD  $0x4ee0d464 // fsub v4.2d, v3.2d, v0.2d
 	WORD  $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
@@ -568,11 +535,11 @@ moved30:
 	MOVD  lows+48(FP), R0
 	ADD   R4, R0, R0
 	FMOVD (R0), F1
-	CMP   $16, R5
-	BLT   moved31
+	CMP   $16, R1
+	BLT   moved27
 	FMOVQ (R0), F1
 
-moved31:
+moved27:
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -593,20 +560,20 @@ moved31:
 	MOVD  highs+40(FP), R0
 	ADD   R4, R0, R0
 	FMOVD F1, (R0)
-	CMP   $16, R5
-	BLT   moved32
+	CMP   $16, R1
+	BLT   moved28
 	FMOVQ F1, (R0)
 
-moved32:
+moved28:
 	MOVD  lows+48(FP), R0
 	ADD   R4, R0, R0
 	FMOVD F0, (R0)
-	CMP   $16, R5
-	BLT   moved33
+	CMP   $16, R1
+	BLT   moved29
 	FMOVQ F0, (R0)
 
-moved33:
-skip25:
+moved29:
+skip22:
 done2:
 	RET
 
@@ -712,14 +679,6 @@ skip6:
 loop10:
 	PRFM 0(R0), PLDL1KEEP
 	ADD  $16, R0, R0
-	CMP  R2, R0
-	BLT  skip11
-	ADD  R1, R0, R0
-	MOVD srcStride+16(FP), R9
-	LSL  $2, R9, R9
-	ADD  R9, R2, R2
-
-skip11:
 	WORD $0x3ce66868 // ldr q8, [x3,x6]
 	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
 	WORD $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
@@ -734,33 +693,25 @@ skip11:
 	BLE  loop10
 
 skip9:
-	CMP  R7, R6
-	BGE  skip12
-	SUB  R6, R7, R7
-	PRFM 0(R0), PLDL1KEEP
-	ADD  $16, R0, R0
-	CMP  R2, R0
-	BLT  skip13
-	ADD  R1, R0, R0
-	MOVD srcStride+16(FP), R8
-	LSL  $2, R8, R8
-	ADD  R8, R2, R2
-
-skip13:
+	CMP   R7, R6
+	BGE   skip11
+	SUB   R6, R7, R7
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
 	ADD   R6, R3, R6
 	FMOVS (R6), F8
 	CMP   $8, R7
-	BLT   moved14
+	BLT   moved12
 	FMOVD (R6), F8
 	CMP   $12, R7
-	BLT   moved14
+	BLT   moved12
 	ADD   $8, R6, R8
 	VLD1  (R8), V8.S[2]
 	CMP   $16, R7
-	BLT   moved14
+	BLT   moved12
 	FMOVQ (R6), F8
 
-moved14:
+moved12:
 	WORD $0x4e28d409 // fadd v9.4s, v0.4s, v8.4s
 	WORD $0x4ea0d52a // fsub v10.4s, v9.4s, v0.4s
 	WORD $0x4eaad52b // fsub v11.4s, v9.4s, v10.4s
@@ -770,7 +721,7 @@ moved14:
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	VMOV V9.B16, V0.B16
 
-skip12:
+skip11:
 	WORD  $0x4e21d408 // fadd v8.4s, v0.4s, v1.4s
 	WORD  $0x4ea0d509 // fsub v9.4s, v8.4s, v0.4s
 	WORD  $0x4ea9d50a // fsub v10.4s, v8.4s, v9.4s
@@ -871,9 +822,9 @@ skip3:
 	LSL  $2, R3, R5
 	SUB  $64, R5, R6
 	CMP  R6, R4
-	BGT  skip15
+	BGT  skip13
 
-loop16:
+loop14:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -887,19 +838,19 @@ loop16:
 	MOVD m+24(FP), R8
 	LSL  $2, R8, R8
 	CMP  R8, R7
-	BGE  skip17
+	BGE  skip15
 
-loop18:
+loop16:
 	PRFM 0(R0), PLDL1KEEP
 	ADD  $64, R0, R0
 	CMP  R2, R0
-	BLT  skip19
+	BLT  skip17
 	ADD  R1, R0, R0
 	MOVD srcStride+16(FP), R9
 	LSL  $2, R9, R9
 	ADD  R9, R2, R2
 
-skip19:
+skip17:
 	ADD   R4, R3, R9
 	FLDPQ 0(R9), (F8, F9)
 	FLDPQ 32(R9), (F10, F11)
@@ -940,9 +891,9 @@ skip19:
 	ADD   R9, R3, R3
 	ADD   $4, R7, R7
 	CMP   R8, R7
-	BLT   loop18
+	BLT   loop16
 
-skip17:
+skip15:
 	MOVD  highs+40(FP), R3
 	ADD   R4, R3, R3
 	FLDPQ 0(R3), (F8, F9)
@@ -1045,34 +996,26 @@ skip17:
 	FSTPQ (F2, F3), 32(R3)
 	ADD   $64, R4, R4
 	CMP   R6, R4
-	BLE   loop16
+	BLE   loop14
 
-skip15:
-	SUB $16, R5, R6
-	CMP R6, R4
-	BGT skip20
+skip13:
+	SUB $16, R5, R1
+	CMP R1, R4
+	BGT skip18
 
-loop21:
+loop19:
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
-	MOVD $0, R7
-	MOVD m+24(FP), R8
-	LSL  $2, R8, R8
-	CMP  R8, R7
-	BGE  skip22
+	MOVD $0, R2
+	MOVD m+24(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R2
+	BGE  skip20
 
-loop23:
+loop21:
 	PRFM 0(R0), PLDL1KEEP
 	ADD  $16, R0, R0
-	CMP  R2, R0
-	BLT  skip24
-	ADD  R1, R0, R0
-	MOVD srcStride+16(FP), R9
-	LSL  $2, R9, R9
-	ADD  R9, R2, R2
-
-skip24:
 	WORD $0x3ce46862 // ldr q2, [x3,x4]
 	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
@@ -1082,16 +1025,16 @@ skip24:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R9
-	LSL  $2, R9, R9
-	ADD  R9, R3, R3
-	ADD  $4, R7, R7
-	CMP  R8, R7
-	BLT  loop23
+	MOVD srcStride+16(FP), R7
+	LSL  $2, R7, R7
+	ADD  R7, R3, R3
+	ADD  $4, R2, R2
+	CMP  R6, R2
+	BLT  loop21
 
-skip22:
-	MOVD  highs+40(FP), R3
-	WORD  $0x3ce46862 // ldr q2, [x3,x4]
+skip20:
+	MOVD  highs+40(FP), R2
+	WORD  $0x3ce46842 // ldr q2, [x2,x4]
 	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
 	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
@@ -1099,8 +1042,8 @@ skip22:
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	MOVD  lows+48(FP), R3
-	WORD  $0x3ce46861 // ldr q1, [x3,x4]
+	MOVD  lows+48(FP), R2
+	WORD  $0x3ce46841 // ldr q1, [x2,x4]
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 80(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -1118,55 +1061,46 @@ skip22:
 	FMOVQ 96(R26), F3
 	WORD  $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
 	WORD  $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	MOVD  highs+40(FP), R3
-	ADD   R4, R3, R3
-	FMOVQ F1, 0(R3)
-	MOVD  lows+48(FP), R3
-	ADD   R4, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  highs+40(FP), R2
+	ADD   R4, R2, R2
+	FMOVQ F1, 0(R2)
+	MOVD  lows+48(FP), R2
+	ADD   R4, R2, R2
+	FMOVQ F0, 0(R2)
 	ADD   $16, R4, R4
-	CMP   R6, R4
-	BLE   loop21
+	CMP   R1, R4
+	BLE   loop19
 
-skip20:
+skip18:
 	CMP  R5, R4
-	BGE  skip25
-	SUB  R4, R5, R3
-	MOVD R3, R5
+	BGE  skip22
+	SUB  R4, R5, R1
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	MOVD src+8(FP), R3
-	MOVD $0, R6
-	MOVD m+24(FP), R7
-	LSL  $2, R7, R7
-	CMP  R7, R6
-	BGE  skip26
+	MOVD $0, R2
+	MOVD m+24(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R2
+	BGE  skip23
 
-loop27:
-	PRFM 0(R0), PLDL1KEEP
-	ADD  $16, R0, R0
-	CMP  R2, R0
-	BLT  skip28
-	ADD  R1, R0, R0
-	MOVD srcStride+16(FP), R8
-	LSL  $2, R8, R8
-	ADD  R8, R2, R2
+loop24:
+	PRFM  0(R0), PLDL1KEEP
+	ADD   $16, R0, R0
+	ADD   R4, R3, R6
+	FMOVS (R6), F2
+	CMP   $8, R1
+	BLT   moved25
+	FMOVD (R6), F2
+	CMP   $12, R1
+	BLT   moved25
+	ADD   $8, R6, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R1
+	BLT   moved25
+	FMOVQ (R6), F2
 
-skip28:
-	ADD   R4, R3, R8
-	FMOVS (R8), F2
-	CMP   $8, R5
-	BLT   moved29
-	FMOVD (R8), F2
-	CMP   $12, R5
-	BLT   moved29
-	ADD   $8, R8, R9
-	VLD1  (R9), V2.S[2]
-	CMP   $16, R5
-	BLT   moved29
-	FMOVQ (R8), F2
-
-moved29:
+moved25:
 	WORD $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
 	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
@@ -1175,29 +1109,29 @@ moved29:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	VMOV V3.B16, V0.B16
-	MOVD srcStride+16(FP), R8
-	LSL  $2, R8, R8
-	ADD  R8, R3, R3
-	ADD  $4, R6, R6
-	CMP  R7, R6
-	BLT  loop27
+	MOVD srcStride+16(FP), R6
+	LSL  $2, R6, R6
+	ADD  R6, R3, R3
+	ADD  $4, R2, R2
+	CMP  R5, R2
+	BLT  loop24
 
-skip26:
+skip23:
 	MOVD  highs+40(FP), R0
 	ADD   R4, R0, R0
 	FMOVS (R0), F2
-	CMP   $8, R5
-	BLT   moved30
+	CMP   $8, R1
+	BLT   moved26
 	FMOVD (R0), F2
-	CMP   $12, R5
-	BLT   moved30
-	ADD   $8, R0, R1
-	VLD1  (R1), V2.S[2]
-	CMP   $16, R5
-	BLT   moved30
+	CMP   $12, R1
+	BLT   moved26
+	ADD   $8, R0, R2
+	VLD1  (R2), V2.S[2]
+	CMP   $16, R1
+	BLT   moved26
 	FMOVQ (R0), F2
 
-moved30:
+moved26:
 	WORD  $0x4e22d403 // fadd v3.4s, v0.4s, v2.4s
 	WORD  $0x4ea0d464 // fsub v4.4s, v3.4s, v0.4s
 	WORD  $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
@@ -1208,18 +1142,18 @@ moved30:
 	MOVD  lows+48(FP), R0
 	ADD   R4, R0, R0
 	FMOVS (R0), F1
-	CMP   $8, R5
-	BLT   moved31
+	CMP   $8, R1
+	BLT   moved27
 	FMOVD (R0), F1
-	CMP   $12, R5
-	BLT   moved31
-	ADD   $8, R0, R1
-	VLD1  (R1), V1.S[2]
-	CMP   $16, R5
-	BLT   moved31
+	CMP   $12, R1
+	BLT   moved27
+	ADD   $8, R0, R2
+	VLD1  (R2), V1.S[2]
+	CMP   $16, R1
+	BLT   moved27
 	FMOVQ (R0), F1
 
-moved31:
+moved27:
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ 80(R26), F1
 	WORD  $0x4e211c01 // and v1.16b, v0.16b, v1.16b
@@ -1240,34 +1174,34 @@ moved31:
 	MOVD  highs+40(FP), R0
 	ADD   R4, R0, R0
 	FMOVS F1, (R0)
-	CMP   $8, R5
-	BLT   moved32
+	CMP   $8, R1
+	BLT   moved28
 	FMOVD F1, (R0)
-	CMP   $12, R5
-	BLT   moved32
-	ADD   $8, R0, R1
-	VST1  V1.S[2], (R1)
-	CMP   $16, R5
-	BLT   moved32
+	CMP   $12, R1
+	BLT   moved28
+	ADD   $8, R0, R2
+	VST1  V1.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved28
 	FMOVQ F1, (R0)
 
-moved32:
+moved28:
 	MOVD  lows+48(FP), R0
 	ADD   R4, R0, R0
 	FMOVS F0, (R0)
-	CMP   $8, R5
-	BLT   moved33
+	CMP   $8, R1
+	BLT   moved29
 	FMOVD F0, (R0)
-	CMP   $12, R5
-	BLT   moved33
-	ADD   $8, R0, R1
-	VST1  V0.S[2], (R1)
-	CMP   $16, R5
-	BLT   moved33
+	CMP   $12, R1
+	BLT   moved29
+	ADD   $8, R0, R2
+	VST1  V0.S[2], (R2)
+	CMP   $16, R1
+	BLT   moved29
 	FMOVQ F0, (R0)
 
-moved33:
-skip25:
+moved29:
+skip22:
 done2:
 	RET
 

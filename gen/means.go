@@ -84,10 +84,12 @@ func addUp(f *simd.Func, b block) {
 	b.lines(func(l simd.Line) {
 		addLine(f, l, highs, lows, func(at simd.Step) simd.Vec {
 			at.PrefetchNext(ahead)
-			f.If(ahead.AtLeast(rowEnd), func() {
-				f.Advance(ahead, gap)
-				f.Advance(rowEnd, b.src.Stride())
-			})
+			if at.Width > 1 { // a narrow step would feel the branch
+				f.If(ahead.AtLeast(rowEnd), func() {
+					f.Advance(ahead, gap)
+					f.Advance(rowEnd, b.src.Stride())
+				})
+			}
 			return at.Load(b.src)
 		})
 	})

@@ -90,7 +90,7 @@ func (b centeredBands[T]) Do(task int) error {
 // deviate finds the rough means of some rows, and sums the differences from those along the rows and into totals.
 func (b *centeredBands[T]) deviate(batch dense.Span, totals asm.Strided[T]) {
 	// With a power of two, blocks and totals end together.
-	size := 1 << bits.Len(uint(blockBytes()/(b.cols*asm.SizeOf[T]())/2))
+	size := 1 << bits.Len(uint(Center.blockBytes()/(b.cols*asm.SizeOf[T]())/2))
 	for top := batch.Start; top < batch.End; top += size {
 		block := batch.Piece(top, size)
 		highs := b.highs[top:block.End]

@@ -61,6 +61,14 @@ func (op Op) cost() float64 {
 	return tune.Active.Cycles.RowPass
 }
 
+// blockBytes is the size of a block. One that is read again leaves half of the cache to the results and the next block.
+func (op Op) blockBytes() int {
+	if op == LogSumExp || op.rewrites() && op != Lift {
+		return tune.Active.L1 / 2
+	}
+	return tune.Active.L1
+}
+
 // findsShort reports whether rows of a length are quicker transposed.
 func (op Op) findsShort(cols, lanes int) bool {
 	short := &tune.Active.Rows.Short

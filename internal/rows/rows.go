@@ -75,18 +75,15 @@ func (j *Job[T]) Run() {
 	_ = pool.Run(context.Background(), p.workers, p.rounds*p.workers, p)
 }
 
-// blockBytes leaves half of the first-level cache to the results and the next block.
-func blockBytes() int { return tune.Active.L1 / 2 }
-
 // cut sizes the blocks and the tasks of a job with several rows.
 func (p *plan[T]) cut() {
 	lanes, rowBytes := asm.ShapeOf[T]().Lanes, max(p.Cols, 1)*asm.SizeOf[T]()
 	bundle := 4 * lanes // of columns that a routine takes at once
 	if p.Cols <= vector.Chunk {
-		p.blockRows = max(blockBytes()/rowBytes, 1)
+		p.blockRows = max(p.Op.blockBytes()/rowBytes, 1)
 	}
 	if p.transposed = asm.Vectorised() && p.Cols > 0 && p.Op.findsShort(p.Cols, lanes) && p.Rows >= lanes; p.transposed {
-		p.blockRows = max(blockBytes()/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // for the copy and the sums too
+		p.blockRows = max(tune.Active.L1/((2*p.Cols+2)*asm.SizeOf[T]())/bundle, 1) * bundle // room for the copy and the sums
 	}
 	// Without arithmetic to hide behind, prefetching pays only from memory, and for a block that will stay in the cache.
 	fromMemory := p.Rows > tune.Active.Rows.StreamBytes/rowBytes || p.Src.Stride != p.Cols
