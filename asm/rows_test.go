@@ -75,7 +75,7 @@ func testDeviations[T asm.Float](t *testing.T) {
 			wantTotals[j] += x - centers[l]
 		})
 		for l, sum := range want {
-			if math.IsNaN(float64(sum - sum)) {
+			if math.IsNaN(float64(0 * sum)) {
 				want[l] = 0
 			}
 		}

@@ -42,7 +42,7 @@ func Deviations[T Float](axis Axis, src Strided[T], m, n int, centers, sums []T)
 		for at := uint(0); at < uint(len(x)); at += step {
 			s0 += float64(x[at]) - c
 		}
-		if sums[l] = T((s0 + s1) + (s2 + s3)); sums[l]-sums[l] != 0 {
+		if sums[l] = T((s0 + s1) + (s2 + s3)); math.IsNaN(float64(0 * sums[l])) {
 			sums[l] = 0
 		}
 	}
