@@ -81,7 +81,7 @@ func (op Op) findsShort(cols, lanes int) bool {
 	case Mean:
 		registers = short.Exact
 	}
-	return cols < registers*lanes
+	return float64(cols) < registers*float64(lanes)
 }
 
 // reduce returns a number for each line.

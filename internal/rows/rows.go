@@ -37,6 +37,7 @@ type plan[T asm.Float] struct {
 	transposed   bool
 	stream       bool
 	lookAhead    bool // each block prefetches the next
+	top          int  // the rows above it are left to another plan
 	blockRows    int
 	rounds       int // of a task for each worker; see [plan.firstRow]
 	workers      int // that share the blocks
@@ -61,18 +62,25 @@ func (j *Job[T]) Run() {
 	if j.Cols == 0 { // the data may be missing
 		p.Src.Stride, p.Mask.Stride = 0, 0
 	}
-	// Too few long rows to go round are taken in turn, by all workers together.
-	if j.Cols > vector.Chunk && j.Rows < 4*workers && j.Rows%workers != 0 {
-		if sharing := min(workers, pool.WorkersFor(cycles[T](j.Op, 1, j.Cols)/passesPerRow)); sharing > j.Rows || sharing == workers {
-			p.chunkWorkers, p.workers = sharing, 1
+	// The long rows that do not go round are taken in turn, by all workers together.
+	if left := j.Rows % workers; j.Cols > vector.Chunk && left != 0 {
+		if sharing := min(workers, pool.WorkersFor(cycles[T](j.Op, 1, j.Cols)/passesPerRow)); sharing > left {
+			last := p
+			last.top, last.workers, last.chunkWorkers = j.Rows-left, 1, sharing
+			last.run()
+			p.Rows = last.top
 		}
 	}
-	if j.Rows == 1 {
+	p.run()
+}
+
+func (p *plan[T]) run() {
+	if p.Rows <= 1 {
 		p.workers = 1
 	} else {
 		p.cut()
 	}
-	_ = pool.Run(context.Background(), p.workers, p.rounds*p.workers, p)
+	_ = pool.Run(context.Background(), p.workers, p.rounds*p.workers, *p)
 }
 
 // cut sizes the blocks and the tasks of a job with several rows.
@@ -117,7 +125,7 @@ func (p *plan[T]) firstRow(task int) int {
 func (p plan[T]) Do(task int) error {
 	arena := scratch.Get()
 	defer arena.Free()
-	top, end := 0, p.Rows
+	top, end := p.top, p.Rows
 	if p.workers > 1 {
 		top, end = p.firstRow(task), p.firstRow(task+1)
 	}

@@ -21,13 +21,13 @@ type Rows struct {
 
 // ShortRows has a length for each kind of operation. It grows with the work at the end of a row.
 type ShortRows struct {
-	Plain  int // a single fold of the lanes
-	Scaled int // softmax and centring, which must also transpose their results
-	Twice  int // two folds or more, for one number a row
-	Exact  int // a mean
+	Plain  float64 // a single fold of the lanes
+	Scaled float64 // softmax and centring, which must also transpose their results
+	Twice  float64 // two folds or more, for one number a row
+	Exact  float64 // a mean
 }
 
 var commonRows = Rows{
-	TaskBytes: 64 << 10, Short: ShortRows{Plain: 3, Scaled: 4, Twice: 7, Exact: 12}, StreamBytes: 8 << 20, RunBytes: 2 << 10,
+	TaskBytes: 64 << 10, Short: ShortRows{Plain: 2.5, Scaled: 4, Twice: 7, Exact: 12}, StreamBytes: 8 << 20, RunBytes: 2 << 10,
 	StripCols: 4096, StepRows: 16, MaxBands: 16, BandSize: 8192, FoldCols: 256,
 }
