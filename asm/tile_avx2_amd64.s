@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-177
+// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-185
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -17,10 +17,10 @@ TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-177
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -28,36 +28,36 @@ TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-177
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+168(FP), AX
+	MOVQ  pace+176(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+112(FP), AX
+	MOVQ  ahead+120(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
 	MOVQ  AX, local-88(SP)
 	MOVQ  AX, local-96(SP)
-	MOVQ  nextPace+152(FP), CX
+	MOVQ  nextPace+160(FP), CX
 	CMPQ  CX, $+0
 	JEQ   skip2
-	MOVQ  next+120(FP), AX
-	MOVQ  nextPace+152(FP), CX
+	MOVQ  next+128(FP), AX
+	MOVQ  nextPace+160(FP), CX
 	MOVQ  CX, local-80(SP)
-	MOVQ  nextCols+144(FP), CX
+	MOVQ  nextCols+152(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  AX, DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-88(SP)
 	MOVQ  local-88(SP), CX
-	MOVQ  nextStride+128(FP), DX
+	MOVQ  nextStride+136(FP), DX
 	SHLQ  $0x03, DX
-	MOVQ  nextRows+136(FP), BX
+	MOVQ  nextRows+144(FP), BX
 	SUBQ  $+1, BX
 	IMULQ BX, DX
 	ADDQ  DX, CX
@@ -86,40 +86,87 @@ loop3:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip5
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
 
-loop5:
+skip5:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop6:
 	MOVQ CX, R10
 	ADDQ $+64, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip6
+	JGT  skip7
 
 	// product, 6 rows of 2 registers
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+169(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip7
+	JEQ     skip8
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip8
+	JGE     skip9
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip9
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip10
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+152(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
+skip10:
 skip9:
-skip8:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -135,7 +182,7 @@ skip8:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip7:
+skip8:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -156,7 +203,7 @@ skip7:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop10:
+loop11:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -182,11 +229,11 @@ loop10:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop10
-	MOVBQZX      scales+176(FP), R10
+	JLT          loop11
+	MOVBQZX      scales+184(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip11
-	VBROADCASTSD alpha+104(FP), Y12
+	JEQ          skip12
+	VBROADCASTSD alpha+112(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -200,11 +247,11 @@ loop10:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-skip11:
-	MOVBQZX      accumulates+160(FP), R10
+skip12:
+	MOVBQZX      accumulates+168(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip12
-	VBROADCASTSD beta+88(FP), Y12
+	JEQ          skip13
+	VBROADCASTSD beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -238,10 +285,10 @@ skip11:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PD  Y12, Y13, Y11
 
-skip12:
-	MOVBQZX  stream+96(FP), R10
+skip13:
+	MOVBQZX  stream+104(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip14
+	JEQ      skip15
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -262,9 +309,9 @@ skip12:
 	ADDQ     R11, R10
 	VMOVNTPS Y10, (R10)
 	VMOVNTPS Y11, 32(R10)
-	JMP      done13
+	JMP      done14
 
-skip14:
+skip15:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -286,24 +333,24 @@ skip14:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done13:
+done14:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop5
+	JMP  loop6
 
-skip6:
+skip7:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip15
+	JGE  skip16
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip17
+	JNE  skip18
 
 	// product, 6 rows of 1 registers
 	MOVQ    local-8(SP), R10
@@ -312,28 +359,28 @@ skip6:
 	LEAQ    constants<>+32(SB), R11
 	SUBQ    R10, R11
 	VMOVUPS (R11), Y0
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+169(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip18
+	JEQ     skip19
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip19
+	JGE     skip20
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip20
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip21
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+152(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
+skip21:
 skip20:
-skip19:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -349,7 +396,7 @@ skip19:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -364,7 +411,7 @@ skip18:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop21:
+loop22:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMASKMOVPD   (R10), Y0, Y7
@@ -383,11 +430,11 @@ loop21:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop21
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop22
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip22
-	VBROADCASTSD alpha+104(FP), Y7
+	JEQ          skip23
+	VBROADCASTSD alpha+112(FP), Y7
 	VMULPD       Y7, Y1, Y1
 	VMULPD       Y7, Y2, Y2
 	VMULPD       Y7, Y3, Y3
@@ -395,11 +442,11 @@ loop21:
 	VMULPD       Y7, Y5, Y5
 	VMULPD       Y7, Y6, Y6
 
-skip22:
-	MOVBQZX      accumulates+160(FP), DX
+skip23:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip24
+	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -420,10989 +467,6 @@ skip22:
 	ADDQ         BX, DX
 	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
-
-skip23:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip25
-	VMOVUPS   Y1, (DX)
-	JMP       done24
-
-skip25:
-	CMPQ         BX, $+3
-	JLT          skip27
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+7
-	JLT          skip28
-	VEXTRACTF128 $0x01, Y1, X1
-	VMOVSD       X1, 16(DX)
-
-skip28:
-	JMP done26
-
-skip27:
-	VMOVSD X1, (DX)
-
-done26:
-done24:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip30
-	VMOVUPS   Y2, (DX)
-	JMP       done29
-
-skip30:
-	CMPQ         BX, $+3
-	JLT          skip32
-	VMOVUPS      X2, (DX)
-	CMPQ         BX, $+7
-	JLT          skip33
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 16(DX)
-
-skip33:
-	JMP done31
-
-skip32:
-	VMOVSD X2, (DX)
-
-done31:
-done29:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip35
-	VMOVUPS   Y3, (DX)
-	JMP       done34
-
-skip35:
-	CMPQ         BX, $+3
-	JLT          skip37
-	VMOVUPS      X3, (DX)
-	CMPQ         BX, $+7
-	JLT          skip38
-	VEXTRACTF128 $0x01, Y3, X1
-	VMOVSD       X1, 16(DX)
-
-skip38:
-	JMP done36
-
-skip37:
-	VMOVSD X3, (DX)
-
-done36:
-done34:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip40
-	VMOVUPS   Y4, (DX)
-	JMP       done39
-
-skip40:
-	CMPQ         BX, $+3
-	JLT          skip42
-	VMOVUPS      X4, (DX)
-	CMPQ         BX, $+7
-	JLT          skip43
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 16(DX)
-
-skip43:
-	JMP done41
-
-skip42:
-	VMOVSD X4, (DX)
-
-done41:
-done39:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip45
-	VMOVUPS   Y5, (DX)
-	JMP       done44
-
-skip45:
-	CMPQ         BX, $+3
-	JLT          skip47
-	VMOVUPS      X5, (DX)
-	CMPQ         BX, $+7
-	JLT          skip48
-	VEXTRACTF128 $0x01, Y5, X1
-	VMOVSD       X1, 16(DX)
-
-skip48:
-	JMP done46
-
-skip47:
-	VMOVSD X5, (DX)
-
-done46:
-done44:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip50
-	VMOVUPS   Y6, (DX)
-	JMP       done49
-
-skip50:
-	CMPQ         CX, $+3
-	JLT          skip52
-	VMOVUPS      X6, (DX)
-	CMPQ         CX, $+7
-	JLT          skip53
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 16(DX)
-
-skip53:
-	JMP done51
-
-skip52:
-	VMOVSD X6, (DX)
-
-done51:
-done49:
-	JMP done16
-
-skip17:
-	// product, 6 rows of 2 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+32, R10
-	LEAQ    constants<>+32(SB), R11
-	SUBQ    R10, R11
-	VMOVUPS (R11), Y0
-	MOVBQZX fetches+161(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip54
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip55
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip56
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
-	SHLQ    $0x03, R10
-	SUBQ    R10, AX
-
-skip56:
-skip55:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip54:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
-	PCALIGN $+32
-
-loop57:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Y13
-	VMASKMOVPD   32(R10), Y0, Y14
-	VBROADCASTSD (DX)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y1
-	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (BX)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y3
-	VFMADD231PD  Y15, Y14, Y4
-	VBROADCASTSD (SI)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y5
-	VFMADD231PD  Y15, Y14, Y6
-	VBROADCASTSD (DI)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y7
-	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (R8)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y9
-	VFMADD231PD  Y15, Y14, Y10
-	VBROADCASTSD (R9)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y11
-	VFMADD231PD  Y15, Y14, Y12
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop57
-	MOVBQZX      scales+176(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip58
-	VBROADCASTSD alpha+104(FP), Y13
-	VMULPD       Y13, Y1, Y1
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMULPD       Y13, Y4, Y4
-	VMULPD       Y13, Y5, Y5
-	VMULPD       Y13, Y6, Y6
-	VMULPD       Y13, Y7, Y7
-	VMULPD       Y13, Y8, Y8
-	VMULPD       Y13, Y9, Y9
-	VMULPD       Y13, Y10, Y10
-	VMULPD       Y13, Y11, Y11
-	VMULPD       Y13, Y12, Y12
-
-skip58:
-	MOVBQZX      accumulates+160(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip59
-	VBROADCASTSD beta+88(FP), Y13
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y1
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y3
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y5
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y7
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y8
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y9
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y10
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y11
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y12
-
-skip59:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip61
-	VMOVUPS   Y2, 32(DX)
-	JMP       done60
-
-skip61:
-	CMPQ         BX, $+3
-	JLT          skip63
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip64
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip64:
-	JMP done62
-
-skip63:
-	VMOVSD X2, 32(DX)
-
-done62:
-done60:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip66
-	VMOVUPS   Y4, 32(DX)
-	JMP       done65
-
-skip66:
-	CMPQ         BX, $+3
-	JLT          skip68
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip69
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip69:
-	JMP done67
-
-skip68:
-	VMOVSD X4, 32(DX)
-
-done67:
-done65:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip71
-	VMOVUPS   Y6, 32(DX)
-	JMP       done70
-
-skip71:
-	CMPQ         BX, $+3
-	JLT          skip73
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip74
-	VEXTRACTF128 $0x01, Y6, X1
-	VMOVSD       X1, 48(DX)
-
-skip74:
-	JMP done72
-
-skip73:
-	VMOVSD X6, 32(DX)
-
-done72:
-done70:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip76
-	VMOVUPS   Y8, 32(DX)
-	JMP       done75
-
-skip76:
-	CMPQ         BX, $+3
-	JLT          skip78
-	VMOVUPS      X8, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip79
-	VEXTRACTF128 $0x01, Y8, X1
-	VMOVSD       X1, 48(DX)
-
-skip79:
-	JMP done77
-
-skip78:
-	VMOVSD X8, 32(DX)
-
-done77:
-done75:
-	ADDQ      CX, DX
-	VMOVUPS   Y9, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip81
-	VMOVUPS   Y10, 32(DX)
-	JMP       done80
-
-skip81:
-	CMPQ         BX, $+3
-	JLT          skip83
-	VMOVUPS      X10, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip84
-	VEXTRACTF128 $0x01, Y10, X1
-	VMOVSD       X1, 48(DX)
-
-skip84:
-	JMP done82
-
-skip83:
-	VMOVSD X10, 32(DX)
-
-done82:
-done80:
-	ADDQ      CX, DX
-	VMOVUPS   Y11, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip86
-	VMOVUPS   Y12, 32(DX)
-	JMP       done85
-
-skip86:
-	CMPQ         CX, $+3
-	JLT          skip88
-	VMOVUPS      X12, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip89
-	VEXTRACTF128 $0x01, Y12, X0
-	VMOVSD       X0, 48(DX)
-
-skip89:
-	JMP done87
-
-skip88:
-	VMOVSD X12, 32(DX)
-
-done87:
-done85:
-done16:
-skip15:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+6, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop3
-
-skip4:
-loop90:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+4, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip91
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	ADDQ  CX, SI
-	MOVQ  SI, DI
-	ADDQ  CX, DI
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R8
-	MOVQ  R8, local-64(SP)
-
-loop92:
-	MOVQ CX, R8
-	ADDQ $+64, R8
-	MOVQ local-8(SP), R9
-	CMPQ R8, R9
-	JGT  skip93
-
-	// product, 4 rows of 2 registers
-	MOVBQZX fetches+161(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip94
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip95
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip96
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    R8, AX
-
-skip96:
-skip95:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip94:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop97:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	VBROADCASTSD (DX)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (BX)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (SI)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (DI)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop97
-	MOVBQZX      scales+176(FP), R8
-	CMPQ         R8, $+0
-	JEQ          skip98
-	VBROADCASTSD alpha+104(FP), Y8
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y8, Y6, Y6
-	VMULPD       Y8, Y7, Y7
-
-skip98:
-	MOVBQZX      accumulates+160(FP), R8
-	CMPQ         R8, $+0
-	JEQ          skip99
-	VBROADCASTSD beta+88(FP), Y8
-	MOVQ         local-56(SP), R8
-	ADDQ         CX, R8
-	MOVQ         local-48(SP), R9
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y8, Y9, Y0
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y8, Y9, Y1
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y8, Y9, Y2
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y8, Y9, Y3
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y8, Y9, Y4
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y8, Y9, Y5
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y8, Y9, Y6
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y8, Y9, Y7
-
-skip99:
-	MOVBQZX  stream+96(FP), R8
-	CMPQ     R8, $+0
-	JEQ      skip101
-	MOVQ     local-56(SP), R8
-	ADDQ     CX, R8
-	MOVQ     local-48(SP), R9
-	VMOVNTPS Y0, (R8)
-	VMOVNTPS Y1, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y2, (R8)
-	VMOVNTPS Y3, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y4, (R8)
-	VMOVNTPS Y5, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y6, (R8)
-	VMOVNTPS Y7, 32(R8)
-	JMP      done100
-
-skip101:
-	MOVQ    local-56(SP), R8
-	ADDQ    CX, R8
-	MOVQ    local-48(SP), R9
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y6, (R8)
-	VMOVUPS Y7, 32(R8)
-
-done100:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), R8
-	MOVQ local-64(SP), R9
-	ADDQ R8, R9
-	MOVQ R9, local-64(SP)
-	JMP  loop92
-
-skip93:
-	MOVQ local-8(SP), R8
-	CMPQ CX, R8
-	JGE  skip102
-	MOVQ local-8(SP), R8
-	SUBQ CX, R8
-	ADDQ $-1, R8
-	SHRQ $0x05, R8
-	CMPQ R8, $+0
-	JNE  skip104
-
-	// product, 4 rows of 1 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+0, R8
-	LEAQ    constants<>+32(SB), R9
-	SUBQ    R8, R9
-	VMOVUPS (R9), Y0
-	MOVBQZX fetches+161(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip105
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip106
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip107
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    R8, AX
-
-skip107:
-skip106:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip105:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop108:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMASKMOVPD   (R8), Y0, Y5
-	VBROADCASTSD (DX)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD (SI)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (DI)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop108
-	MOVBQZX      scales+176(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip109
-	VBROADCASTSD alpha+104(FP), Y5
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y5, Y2, Y2
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y5, Y4, Y4
-
-skip109:
-	MOVBQZX      accumulates+160(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip110
-	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y1
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip110:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip112
-	VMOVUPS   Y1, (DX)
-	JMP       done111
-
-skip112:
-	CMPQ         BX, $+3
-	JLT          skip114
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+7
-	JLT          skip115
-	VEXTRACTF128 $0x01, Y1, X1
-	VMOVSD       X1, 16(DX)
-
-skip115:
-	JMP done113
-
-skip114:
-	VMOVSD X1, (DX)
-
-done113:
-done111:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip117
-	VMOVUPS   Y2, (DX)
-	JMP       done116
-
-skip117:
-	CMPQ         BX, $+3
-	JLT          skip119
-	VMOVUPS      X2, (DX)
-	CMPQ         BX, $+7
-	JLT          skip120
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 16(DX)
-
-skip120:
-	JMP done118
-
-skip119:
-	VMOVSD X2, (DX)
-
-done118:
-done116:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip122
-	VMOVUPS   Y3, (DX)
-	JMP       done121
-
-skip122:
-	CMPQ         BX, $+3
-	JLT          skip124
-	VMOVUPS      X3, (DX)
-	CMPQ         BX, $+7
-	JLT          skip125
-	VEXTRACTF128 $0x01, Y3, X1
-	VMOVSD       X1, 16(DX)
-
-skip125:
-	JMP done123
-
-skip124:
-	VMOVSD X3, (DX)
-
-done123:
-done121:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip127
-	VMOVUPS   Y4, (DX)
-	JMP       done126
-
-skip127:
-	CMPQ         CX, $+3
-	JLT          skip129
-	VMOVUPS      X4, (DX)
-	CMPQ         CX, $+7
-	JLT          skip130
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 16(DX)
-
-skip130:
-	JMP done128
-
-skip129:
-	VMOVSD X4, (DX)
-
-done128:
-done126:
-	JMP done103
-
-skip104:
-	// product, 4 rows of 2 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+32, R8
-	LEAQ    constants<>+32(SB), R9
-	SUBQ    R8, R9
-	VMOVUPS (R9), Y0
-	MOVBQZX fetches+161(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip131
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip132
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip133
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    R8, AX
-
-skip133:
-skip132:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip131:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	PCALIGN $+32
-
-loop134:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Y9
-	VMASKMOVPD   32(R8), Y0, Y10
-	VBROADCASTSD (DX)(R10*1), Y11
-	VFMADD231PD  Y11, Y9, Y1
-	VFMADD231PD  Y11, Y10, Y2
-	VBROADCASTSD (BX)(R10*1), Y11
-	VFMADD231PD  Y11, Y9, Y3
-	VFMADD231PD  Y11, Y10, Y4
-	VBROADCASTSD (SI)(R10*1), Y11
-	VFMADD231PD  Y11, Y9, Y5
-	VFMADD231PD  Y11, Y10, Y6
-	VBROADCASTSD (DI)(R10*1), Y11
-	VFMADD231PD  Y11, Y9, Y7
-	VFMADD231PD  Y11, Y10, Y8
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop134
-	MOVBQZX      scales+176(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip135
-	VBROADCASTSD alpha+104(FP), Y9
-	VMULPD       Y9, Y1, Y1
-	VMULPD       Y9, Y2, Y2
-	VMULPD       Y9, Y3, Y3
-	VMULPD       Y9, Y4, Y4
-	VMULPD       Y9, Y5, Y5
-	VMULPD       Y9, Y6, Y6
-	VMULPD       Y9, Y7, Y7
-	VMULPD       Y9, Y8, Y8
-
-skip135:
-	MOVBQZX      accumulates+160(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip136
-	VBROADCASTSD beta+88(FP), Y9
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y10
-	VFMADD231PD  Y9, Y10, Y1
-	VMASKMOVPD   32(DX), Y0, Y10
-	VFMADD231PD  Y9, Y10, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PD  Y9, Y10, Y3
-	VMASKMOVPD   32(DX), Y0, Y10
-	VFMADD231PD  Y9, Y10, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PD  Y9, Y10, Y5
-	VMASKMOVPD   32(DX), Y0, Y10
-	VFMADD231PD  Y9, Y10, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PD  Y9, Y10, Y7
-	VMASKMOVPD   32(DX), Y0, Y10
-	VFMADD231PD  Y9, Y10, Y8
-
-skip136:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip138
-	VMOVUPS   Y2, 32(DX)
-	JMP       done137
-
-skip138:
-	CMPQ         BX, $+3
-	JLT          skip140
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip141
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip141:
-	JMP done139
-
-skip140:
-	VMOVSD X2, 32(DX)
-
-done139:
-done137:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip143
-	VMOVUPS   Y4, 32(DX)
-	JMP       done142
-
-skip143:
-	CMPQ         BX, $+3
-	JLT          skip145
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip146
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip146:
-	JMP done144
-
-skip145:
-	VMOVSD X4, 32(DX)
-
-done144:
-done142:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip148
-	VMOVUPS   Y6, 32(DX)
-	JMP       done147
-
-skip148:
-	CMPQ         BX, $+3
-	JLT          skip150
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip151
-	VEXTRACTF128 $0x01, Y6, X1
-	VMOVSD       X1, 48(DX)
-
-skip151:
-	JMP done149
-
-skip150:
-	VMOVSD X6, 32(DX)
-
-done149:
-done147:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip153
-	VMOVUPS   Y8, 32(DX)
-	JMP       done152
-
-skip153:
-	CMPQ         CX, $+3
-	JLT          skip155
-	VMOVUPS      X8, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip156
-	VEXTRACTF128 $0x01, Y8, X0
-	VMOVSD       X0, 48(DX)
-
-skip156:
-	JMP done154
-
-skip155:
-	VMOVSD X8, 32(DX)
-
-done154:
-done152:
-done103:
-skip102:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+4, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+4, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop90
-
-skip91:
-loop157:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip158
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
-
-loop159:
-	MOVQ CX, SI
-	ADDQ $+128, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip160
-
-	// product, 2 rows of 4 registers
-	MOVBQZX fetches+161(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip161
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip162
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip163
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
-	SHLQ    $0x03, SI
-	SUBQ    SI, AX
-
-skip163:
-skip162:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip161:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-40(SP), R11
-	MOVQ    $+1, R12
-	IMULQ   R12, R11
-	MOVQ    local-80(SP), R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop164:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VBROADCASTSD (DX)(R8*1), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (BX)(R8*1), Y11
-	VFMADD231PD  Y11, Y8, Y4
-	VFMADD231PD  Y11, Y9, Y5
-	VMOVUPS      (SI)(R11*1), Y8
-	VMOVUPS      32(SI)(R11*1), Y9
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VFMADD231PD  Y11, Y8, Y6
-	VFMADD231PD  Y11, Y9, Y7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop164
-	MOVBQZX      scales+176(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip165
-	VBROADCASTSD alpha+104(FP), Y8
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y8, Y6, Y6
-	VMULPD       Y8, Y7, Y7
-
-skip165:
-	MOVBQZX      accumulates+160(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip166
-	VBROADCASTSD beta+88(FP), Y8
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y9
-	VFMADD231PD  Y8, Y9, Y0
-	VMOVUPS      32(SI), Y9
-	VFMADD231PD  Y8, Y9, Y1
-	VMOVUPS      64(SI), Y9
-	VFMADD231PD  Y8, Y9, Y2
-	VMOVUPS      96(SI), Y9
-	VFMADD231PD  Y8, Y9, Y3
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y9
-	VFMADD231PD  Y8, Y9, Y4
-	VMOVUPS      32(SI), Y9
-	VFMADD231PD  Y8, Y9, Y5
-	VMOVUPS      64(SI), Y9
-	VFMADD231PD  Y8, Y9, Y6
-	VMOVUPS      96(SI), Y9
-	VFMADD231PD  Y8, Y9, Y7
-
-skip166:
-	MOVBQZX  stream+96(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip168
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	VMOVNTPS Y2, 64(SI)
-	VMOVNTPS Y3, 96(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	VMOVNTPS Y6, 64(SI)
-	VMOVNTPS Y7, 96(SI)
-	JMP      done167
-
-skip168:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	VMOVUPS Y3, 96(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	VMOVUPS Y6, 64(SI)
-	VMOVUPS Y7, 96(SI)
-
-done167:
-	ADDQ $+128, CX
-	MOVQ local-40(SP), SI
-	SHLQ $0x01, SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop159
-
-skip160:
-loop169:
-	MOVQ CX, SI
-	ADDQ $+64, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip170
-
-	// product, 2 rows of 2 registers
-	MOVBQZX fetches+161(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip171
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip172
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip173
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
-	SHLQ    $0x03, SI
-	SUBQ    SI, AX
-
-skip173:
-skip172:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip171:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop174:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VBROADCASTSD (DX)(R8*1), Y6
-	VFMADD231PD  Y6, Y4, Y0
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R8*1), Y6
-	VFMADD231PD  Y6, Y4, Y2
-	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop174
-	MOVBQZX      scales+176(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip175
-	VBROADCASTSD alpha+104(FP), Y4
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y4, Y3, Y3
-
-skip175:
-	MOVBQZX      accumulates+160(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip176
-	VBROADCASTSD beta+88(FP), Y4
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      32(SI), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VMOVUPS      32(SI), Y5
-	VFMADD231PD  Y4, Y5, Y3
-
-skip176:
-	MOVBQZX  stream+96(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip178
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	JMP      done177
-
-skip178:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-
-done177:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop169
-
-skip170:
-	MOVQ local-8(SP), SI
-	CMPQ CX, SI
-	JGE  skip179
-	MOVQ local-8(SP), SI
-	SUBQ CX, SI
-	ADDQ $-1, SI
-	SHRQ $0x05, SI
-	CMPQ SI, $+0
-	JNE  skip181
-
-	// product, 2 rows of 1 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+0, SI
-	LEAQ    constants<>+32(SB), DI
-	SUBQ    SI, DI
-	VMOVUPS (DI), Y0
-	MOVBQZX fetches+161(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip182
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip183
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip184
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
-	SHLQ    $0x03, SI
-	SUBQ    SI, AX
-
-skip184:
-skip183:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip182:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop185:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	VBROADCASTSD (DX)(R8*1), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop185
-	MOVBQZX      scales+176(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip186
-	VBROADCASTSD alpha+104(FP), Y3
-	VMULPD       Y3, Y1, Y1
-	VMULPD       Y3, Y2, Y2
-
-skip186:
-	MOVBQZX      accumulates+160(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip187
-	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
-
-skip187:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip189
-	VMOVUPS   Y1, (DX)
-	JMP       done188
-
-skip189:
-	CMPQ         BX, $+3
-	JLT          skip191
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+7
-	JLT          skip192
-	VEXTRACTF128 $0x01, Y1, X1
-	VMOVSD       X1, 16(DX)
-
-skip192:
-	JMP done190
-
-skip191:
-	VMOVSD X1, (DX)
-
-done190:
-done188:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip194
-	VMOVUPS   Y2, (DX)
-	JMP       done193
-
-skip194:
-	CMPQ         CX, $+3
-	JLT          skip196
-	VMOVUPS      X2, (DX)
-	CMPQ         CX, $+7
-	JLT          skip197
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 16(DX)
-
-skip197:
-	JMP done195
-
-skip196:
-	VMOVSD X2, (DX)
-
-done195:
-done193:
-	JMP done180
-
-skip181:
-	// product, 2 rows of 2 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+32, SI
-	LEAQ    constants<>+32(SB), DI
-	SUBQ    SI, DI
-	VMOVUPS (DI), Y0
-	MOVBQZX fetches+161(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip198
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip199
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip200
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
-	SHLQ    $0x03, SI
-	SUBQ    SI, AX
-
-skip200:
-skip199:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip198:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop201:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	VBROADCASTSD (DX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop201
-	MOVBQZX      scales+176(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip202
-	VBROADCASTSD alpha+104(FP), Y5
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y5, Y2, Y2
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y5, Y4, Y4
-
-skip202:
-	MOVBQZX      accumulates+160(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip203
-	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip203:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip205
-	VMOVUPS   Y2, 32(DX)
-	JMP       done204
-
-skip205:
-	CMPQ         BX, $+3
-	JLT          skip207
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip208
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip208:
-	JMP done206
-
-skip207:
-	VMOVSD X2, 32(DX)
-
-done206:
-done204:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip210
-	VMOVUPS   Y4, 32(DX)
-	JMP       done209
-
-skip210:
-	CMPQ         CX, $+3
-	JLT          skip212
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip213
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip213:
-	JMP done211
-
-skip212:
-	VMOVSD X4, 32(DX)
-
-done211:
-done209:
-done180:
-skip179:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+2, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop157
-
-skip158:
-loop214:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip215
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
-
-loop216:
-	MOVQ CX, BX
-	ADDQ $+256, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip217
-
-	// product, 1 rows of 8 registers
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip218
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip219
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip220
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip220:
-skip219:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip218:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-40(SP), R10
-	MOVQ    $+1, R11
-	IMULQ   R11, R10
-	MOVQ    local-40(SP), R11
-	MOVQ    $+2, R12
-	IMULQ   R12, R11
-	MOVQ    local-40(SP), R12
-	MOVQ    $+3, R13
-	IMULQ   R13, R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop221:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VBROADCASTSD (DX)(DI*1), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VMOVUPS      (BX)(R10*1), Y8
-	VMOVUPS      32(BX)(R10*1), Y9
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VMOVUPS      (BX)(R11*1), Y8
-	VMOVUPS      32(BX)(R11*1), Y9
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y9, Y5
-	VMOVUPS      (BX)(R12*1), Y8
-	VMOVUPS      32(BX)(R12*1), Y9
-	VFMADD231PD  Y10, Y8, Y6
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop221
-	MOVBQZX      scales+176(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip222
-	VBROADCASTSD alpha+104(FP), Y8
-	VMULPD       Y8, Y0, Y0
-	VMULPD       Y8, Y1, Y1
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y3, Y3
-	VMULPD       Y8, Y4, Y4
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y8, Y6, Y6
-	VMULPD       Y8, Y7, Y7
-
-skip222:
-	MOVBQZX      accumulates+160(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip223
-	VBROADCASTSD beta+88(FP), Y8
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y9
-	VFMADD231PD  Y8, Y9, Y0
-	VMOVUPS      32(BX), Y9
-	VFMADD231PD  Y8, Y9, Y1
-	VMOVUPS      64(BX), Y9
-	VFMADD231PD  Y8, Y9, Y2
-	VMOVUPS      96(BX), Y9
-	VFMADD231PD  Y8, Y9, Y3
-	VMOVUPS      128(BX), Y9
-	VFMADD231PD  Y8, Y9, Y4
-	VMOVUPS      160(BX), Y9
-	VFMADD231PD  Y8, Y9, Y5
-	VMOVUPS      192(BX), Y9
-	VFMADD231PD  Y8, Y9, Y6
-	VMOVUPS      224(BX), Y9
-	VFMADD231PD  Y8, Y9, Y7
-
-skip223:
-	MOVBQZX  stream+96(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip225
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	VMOVNTPS Y2, 64(BX)
-	VMOVNTPS Y3, 96(BX)
-	VMOVNTPS Y4, 128(BX)
-	VMOVNTPS Y5, 160(BX)
-	VMOVNTPS Y6, 192(BX)
-	VMOVNTPS Y7, 224(BX)
-	JMP      done224
-
-skip225:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y3, 96(BX)
-	VMOVUPS Y4, 128(BX)
-	VMOVUPS Y5, 160(BX)
-	VMOVUPS Y6, 192(BX)
-	VMOVUPS Y7, 224(BX)
-
-done224:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), BX
-	SHLQ $0x02, BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop216
-
-skip217:
-loop226:
-	MOVQ CX, BX
-	ADDQ $+64, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip227
-
-	// product, 1 rows of 2 registers
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip228
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip229
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip230
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip230:
-skip229:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip228:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop231:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSD (DX)(DI*1), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop231
-	MOVBQZX      scales+176(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip232
-	VBROADCASTSD alpha+104(FP), Y2
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y2, Y1, Y1
-
-skip232:
-	MOVBQZX      accumulates+160(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip233
-	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y3
-	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPS      32(BX), Y3
-	VFMADD231PD  Y2, Y3, Y1
-
-skip233:
-	MOVBQZX  stream+96(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip235
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done234
-
-skip235:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-
-done234:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop226
-
-skip227:
-	MOVQ local-8(SP), BX
-	CMPQ CX, BX
-	JGE  skip236
-	MOVQ local-8(SP), BX
-	SUBQ CX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip238
-
-	// product, 1 rows of 1 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+0, BX
-	LEAQ    constants<>+32(SB), SI
-	SUBQ    BX, SI
-	VMOVUPS (SI), Y0
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip239
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip240
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip241
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip241:
-skip240:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip239:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop242:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DX)(DI*1), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop242
-	MOVBQZX      scales+176(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip243
-	VBROADCASTSD alpha+104(FP), Y2
-	VMULPD       Y2, Y1, Y1
-
-skip243:
-	MOVBQZX      accumulates+160(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip244
-	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y3
-	VFMADD231PD  Y2, Y3, Y1
-
-skip244:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip246
-	VMOVUPS   Y1, (DX)
-	JMP       done245
-
-skip246:
-	CMPQ         CX, $+3
-	JLT          skip248
-	VMOVUPS      X1, (DX)
-	CMPQ         CX, $+7
-	JLT          skip249
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 16(DX)
-
-skip249:
-	JMP done247
-
-skip248:
-	VMOVSD X1, (DX)
-
-done247:
-done245:
-	JMP done237
-
-skip238:
-	// product, 1 rows of 2 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+32, BX
-	LEAQ    constants<>+32(SB), SI
-	SUBQ    BX, SI
-	VMOVUPS (SI), Y0
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip250
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip251
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip252
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip252:
-skip251:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip250:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop253:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX)(DI*1), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop253
-	MOVBQZX      scales+176(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip254
-	VBROADCASTSD alpha+104(FP), Y3
-	VMULPD       Y3, Y1, Y1
-	VMULPD       Y3, Y2, Y2
-
-skip254:
-	MOVBQZX      accumulates+160(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip255
-	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
-
-skip255:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip257
-	VMOVUPS   Y2, 32(DX)
-	JMP       done256
-
-skip257:
-	CMPQ         CX, $+3
-	JLT          skip259
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip260
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 48(DX)
-
-skip260:
-	JMP done258
-
-skip259:
-	VMOVSD X2, 32(DX)
-
-done258:
-done256:
-done237:
-skip236:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+1, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop214
-
-skip215:
-	VZEROUPPER
-	RET
-
-// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-169
-	MOVQ  n+24(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-8(SP)
-	MOVQ  k+32(FP), AX
-	MOVQ  aStep+56(FP), CX
-	SHLQ  $0x02, CX
-	IMULQ CX, AX
-	MOVQ  AX, local-16(SP)
-	MOVQ  aStep+56(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-40(SP)
-	MOVQ  cStride+8(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-48(SP)
-	MOVQ  c+0(FP), AX
-	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
-	MOVQ  AX, local-64(SP)
-	MOVQ  $+0, AX
-	MOVQ  AX, local-72(SP)
-	MOVQ  pace+160(FP), AX
-	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+104(FP), AX
-	MOVQ  local-80(SP), CX
-	CMPQ  CX, $+0
-	JNE   skip1
-	MOVQ  b+64(FP), AX
-
-skip1:
-	MOVQ  AX, local-88(SP)
-	MOVQ  AX, local-96(SP)
-	MOVQ  nextPace+144(FP), CX
-	CMPQ  CX, $+0
-	JEQ   skip2
-	MOVQ  next+112(FP), AX
-	MOVQ  nextPace+144(FP), CX
-	MOVQ  CX, local-80(SP)
-	MOVQ  nextCols+136(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  AX, DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-88(SP)
-	MOVQ  local-88(SP), CX
-	MOVQ  nextStride+120(FP), DX
-	SHLQ  $0x02, DX
-	MOVQ  nextRows+128(FP), BX
-	SUBQ  $+1, BX
-	IMULQ BX, DX
-	ADDQ  DX, CX
-	MOVQ  CX, local-96(SP)
-
-skip2:
-loop3:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip4
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	ADDQ  CX, SI
-	MOVQ  SI, DI
-	ADDQ  CX, DI
-	MOVQ  DI, R8
-	ADDQ  CX, R8
-	MOVQ  R8, R9
-	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
-
-loop5:
-	MOVQ CX, R10
-	ADDQ $+64, R10
-	MOVQ local-8(SP), R11
-	CMPQ R10, R11
-	JGT  skip6
-
-	// product, 6 rows of 2 registers
-	MOVBQZX fetches+153(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip7
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip8
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip9
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip9:
-skip8:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip7:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	PCALIGN $+32
-
-loop10:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSS (DX)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y0
-	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (BX)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (SI)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (DI)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y6
-	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (R8)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y8
-	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (R9)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y10
-	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop10
-	MOVBQZX      scales+168(FP), R10
-	CMPQ         R10, $+0
-	JEQ          skip11
-	VBROADCASTSS alpha+96(FP), Y12
-	VMULPS       Y12, Y0, Y0
-	VMULPS       Y12, Y1, Y1
-	VMULPS       Y12, Y2, Y2
-	VMULPS       Y12, Y3, Y3
-	VMULPS       Y12, Y4, Y4
-	VMULPS       Y12, Y5, Y5
-	VMULPS       Y12, Y6, Y6
-	VMULPS       Y12, Y7, Y7
-	VMULPS       Y12, Y8, Y8
-	VMULPS       Y12, Y9, Y9
-	VMULPS       Y12, Y10, Y10
-	VMULPS       Y12, Y11, Y11
-
-skip11:
-	MOVBQZX      accumulates+152(FP), R10
-	CMPQ         R10, $+0
-	JEQ          skip12
-	VBROADCASTSS beta+88(FP), Y12
-	MOVQ         local-56(SP), R10
-	ADDQ         CX, R10
-	MOVQ         local-48(SP), R11
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y0
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y1
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y2
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y3
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y4
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y5
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y6
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y7
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y8
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y9
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y10
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y11
-
-skip12:
-	MOVBQZX  stream+92(FP), R10
-	CMPQ     R10, $+0
-	JEQ      skip14
-	MOVQ     local-56(SP), R10
-	ADDQ     CX, R10
-	MOVQ     local-48(SP), R11
-	VMOVNTPS Y0, (R10)
-	VMOVNTPS Y1, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y2, (R10)
-	VMOVNTPS Y3, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y4, (R10)
-	VMOVNTPS Y5, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y6, (R10)
-	VMOVNTPS Y7, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y8, (R10)
-	VMOVNTPS Y9, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y10, (R10)
-	VMOVNTPS Y11, 32(R10)
-	JMP      done13
-
-skip14:
-	MOVQ    local-56(SP), R10
-	ADDQ    CX, R10
-	MOVQ    local-48(SP), R11
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y2, (R10)
-	VMOVUPS Y3, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y4, (R10)
-	VMOVUPS Y5, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y6, (R10)
-	VMOVUPS Y7, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y8, (R10)
-	VMOVUPS Y9, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y10, (R10)
-	VMOVUPS Y11, 32(R10)
-
-done13:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), R10
-	MOVQ local-64(SP), R11
-	ADDQ R10, R11
-	MOVQ R11, local-64(SP)
-	JMP  loop5
-
-skip6:
-	MOVQ local-8(SP), R10
-	CMPQ CX, R10
-	JGE  skip15
-	MOVQ local-8(SP), R10
-	SUBQ CX, R10
-	ADDQ $-1, R10
-	SHRQ $0x05, R10
-	CMPQ R10, $+0
-	JNE  skip17
-
-	// product, 6 rows of 1 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+0, R10
-	LEAQ    constants<>+96(SB), R11
-	SUBQ    R10, R11
-	VMOVUPS (R11), Y0
-	MOVBQZX fetches+153(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip18
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip19
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip20
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip20:
-skip19:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip18:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop21:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPS   (R10), Y0, Y7
-	VBROADCASTSS (DX)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (BX)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (SI)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (DI)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS (R8)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VBROADCASTSS (R9)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop21
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip22
-	VBROADCASTSS alpha+96(FP), Y7
-	VMULPS       Y7, Y1, Y1
-	VMULPS       Y7, Y2, Y2
-	VMULPS       Y7, Y3, Y3
-	VMULPS       Y7, Y4, Y4
-	VMULPS       Y7, Y5, Y5
-	VMULPS       Y7, Y6, Y6
-
-skip22:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
-
-skip23:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip25
-	VMOVUPS   Y1, (DX)
-	JMP       done24
-
-skip25:
-	CMPQ         BX, $+15
-	JLT          skip27
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+31
-	JLT          skip28
-	VEXTRACTF128 $0x01, Y1, X1
-	CMPQ         BX, $+63
-	JLT          skip30
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip31
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip31:
-	JMP done29
-
-skip30:
-	VMOVSS X1, 16(DX)
-
-done29:
-skip28:
-	JMP done26
-
-skip27:
-	CMPQ     BX, $+3
-	JLT      skip33
-	VMOVSD   X1, (DX)
-	CMPQ     BX, $+7
-	JLT      skip34
-	VMOVHLPS X1, X1, X1
-	VMOVSS   X1, 8(DX)
-
-skip34:
-	JMP done32
-
-skip33:
-	VMOVSS X1, (DX)
-
-done32:
-done26:
-done24:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip36
-	VMOVUPS   Y2, (DX)
-	JMP       done35
-
-skip36:
-	CMPQ         BX, $+15
-	JLT          skip38
-	VMOVUPS      X2, (DX)
-	CMPQ         BX, $+31
-	JLT          skip39
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip41
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip42
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip42:
-	JMP done40
-
-skip41:
-	VMOVSS X1, 16(DX)
-
-done40:
-skip39:
-	JMP done37
-
-skip38:
-	CMPQ     BX, $+3
-	JLT      skip44
-	VMOVSD   X2, (DX)
-	CMPQ     BX, $+7
-	JLT      skip45
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 8(DX)
-
-skip45:
-	JMP done43
-
-skip44:
-	VMOVSS X2, (DX)
-
-done43:
-done37:
-done35:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip47
-	VMOVUPS   Y3, (DX)
-	JMP       done46
-
-skip47:
-	CMPQ         BX, $+15
-	JLT          skip49
-	VMOVUPS      X3, (DX)
-	CMPQ         BX, $+31
-	JLT          skip50
-	VEXTRACTF128 $0x01, Y3, X1
-	CMPQ         BX, $+63
-	JLT          skip52
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip53
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip53:
-	JMP done51
-
-skip52:
-	VMOVSS X1, 16(DX)
-
-done51:
-skip50:
-	JMP done48
-
-skip49:
-	CMPQ     BX, $+3
-	JLT      skip55
-	VMOVSD   X3, (DX)
-	CMPQ     BX, $+7
-	JLT      skip56
-	VMOVHLPS X3, X3, X1
-	VMOVSS   X1, 8(DX)
-
-skip56:
-	JMP done54
-
-skip55:
-	VMOVSS X3, (DX)
-
-done54:
-done48:
-done46:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip58
-	VMOVUPS   Y4, (DX)
-	JMP       done57
-
-skip58:
-	CMPQ         BX, $+15
-	JLT          skip60
-	VMOVUPS      X4, (DX)
-	CMPQ         BX, $+31
-	JLT          skip61
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip63
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip64
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip64:
-	JMP done62
-
-skip63:
-	VMOVSS X1, 16(DX)
-
-done62:
-skip61:
-	JMP done59
-
-skip60:
-	CMPQ     BX, $+3
-	JLT      skip66
-	VMOVSD   X4, (DX)
-	CMPQ     BX, $+7
-	JLT      skip67
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 8(DX)
-
-skip67:
-	JMP done65
-
-skip66:
-	VMOVSS X4, (DX)
-
-done65:
-done59:
-done57:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip69
-	VMOVUPS   Y5, (DX)
-	JMP       done68
-
-skip69:
-	CMPQ         BX, $+15
-	JLT          skip71
-	VMOVUPS      X5, (DX)
-	CMPQ         BX, $+31
-	JLT          skip72
-	VEXTRACTF128 $0x01, Y5, X1
-	CMPQ         BX, $+63
-	JLT          skip74
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip75
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip75:
-	JMP done73
-
-skip74:
-	VMOVSS X1, 16(DX)
-
-done73:
-skip72:
-	JMP done70
-
-skip71:
-	CMPQ     BX, $+3
-	JLT      skip77
-	VMOVSD   X5, (DX)
-	CMPQ     BX, $+7
-	JLT      skip78
-	VMOVHLPS X5, X5, X1
-	VMOVSS   X1, 8(DX)
-
-skip78:
-	JMP done76
-
-skip77:
-	VMOVSS X5, (DX)
-
-done76:
-done70:
-done68:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip80
-	VMOVUPS   Y6, (DX)
-	JMP       done79
-
-skip80:
-	CMPQ         CX, $+15
-	JLT          skip82
-	VMOVUPS      X6, (DX)
-	CMPQ         CX, $+31
-	JLT          skip83
-	VEXTRACTF128 $0x01, Y6, X0
-	CMPQ         CX, $+63
-	JLT          skip85
-	VMOVSD       X0, 16(DX)
-	CMPQ         CX, $+127
-	JLT          skip86
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)
-
-skip86:
-	JMP done84
-
-skip85:
-	VMOVSS X0, 16(DX)
-
-done84:
-skip83:
-	JMP done81
-
-skip82:
-	CMPQ     CX, $+3
-	JLT      skip88
-	VMOVSD   X6, (DX)
-	CMPQ     CX, $+7
-	JLT      skip89
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 8(DX)
-
-skip89:
-	JMP done87
-
-skip88:
-	VMOVSS X6, (DX)
-
-done87:
-done81:
-done79:
-	JMP done16
-
-skip17:
-	// product, 6 rows of 2 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+32, R10
-	LEAQ    constants<>+96(SB), R11
-	SUBQ    R10, R11
-	VMOVUPS (R11), Y0
-	MOVBQZX fetches+153(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip90
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip91
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip92
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip92:
-skip91:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip90:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
-	PCALIGN $+32
-
-loop93:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Y13
-	VMASKMOVPS   32(R10), Y0, Y14
-	VBROADCASTSS (DX)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y1
-	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (BX)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y3
-	VFMADD231PS  Y15, Y14, Y4
-	VBROADCASTSS (SI)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y5
-	VFMADD231PS  Y15, Y14, Y6
-	VBROADCASTSS (DI)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y7
-	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R8)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y9
-	VFMADD231PS  Y15, Y14, Y10
-	VBROADCASTSS (R9)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y11
-	VFMADD231PS  Y15, Y14, Y12
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop93
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip94
-	VBROADCASTSS alpha+96(FP), Y13
-	VMULPS       Y13, Y1, Y1
-	VMULPS       Y13, Y2, Y2
-	VMULPS       Y13, Y3, Y3
-	VMULPS       Y13, Y4, Y4
-	VMULPS       Y13, Y5, Y5
-	VMULPS       Y13, Y6, Y6
-	VMULPS       Y13, Y7, Y7
-	VMULPS       Y13, Y8, Y8
-	VMULPS       Y13, Y9, Y9
-	VMULPS       Y13, Y10, Y10
-	VMULPS       Y13, Y11, Y11
-	VMULPS       Y13, Y12, Y12
-
-skip94:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip95
-	VBROADCASTSS beta+88(FP), Y13
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y1
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y3
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y5
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y7
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y8
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y9
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y10
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y11
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y12
-
-skip95:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip97
-	VMOVUPS   Y2, 32(DX)
-	JMP       done96
-
-skip97:
-	CMPQ         BX, $+15
-	JLT          skip99
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip100
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip102
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip103
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip103:
-	JMP done101
-
-skip102:
-	VMOVSS X1, 48(DX)
-
-done101:
-skip100:
-	JMP done98
-
-skip99:
-	CMPQ     BX, $+3
-	JLT      skip105
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip106
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip106:
-	JMP done104
-
-skip105:
-	VMOVSS X2, 32(DX)
-
-done104:
-done98:
-done96:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip108
-	VMOVUPS   Y4, 32(DX)
-	JMP       done107
-
-skip108:
-	CMPQ         BX, $+15
-	JLT          skip110
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip111
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip113
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip114
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip114:
-	JMP done112
-
-skip113:
-	VMOVSS X1, 48(DX)
-
-done112:
-skip111:
-	JMP done109
-
-skip110:
-	CMPQ     BX, $+3
-	JLT      skip116
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip117
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(DX)
-
-skip117:
-	JMP done115
-
-skip116:
-	VMOVSS X4, 32(DX)
-
-done115:
-done109:
-done107:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip119
-	VMOVUPS   Y6, 32(DX)
-	JMP       done118
-
-skip119:
-	CMPQ         BX, $+15
-	JLT          skip121
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip122
-	VEXTRACTF128 $0x01, Y6, X1
-	CMPQ         BX, $+63
-	JLT          skip124
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip125
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip125:
-	JMP done123
-
-skip124:
-	VMOVSS X1, 48(DX)
-
-done123:
-skip122:
-	JMP done120
-
-skip121:
-	CMPQ     BX, $+3
-	JLT      skip127
-	VMOVSD   X6, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip128
-	VMOVHLPS X6, X6, X1
-	VMOVSS   X1, 40(DX)
-
-skip128:
-	JMP done126
-
-skip127:
-	VMOVSS X6, 32(DX)
-
-done126:
-done120:
-done118:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip130
-	VMOVUPS   Y8, 32(DX)
-	JMP       done129
-
-skip130:
-	CMPQ         BX, $+15
-	JLT          skip132
-	VMOVUPS      X8, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip133
-	VEXTRACTF128 $0x01, Y8, X1
-	CMPQ         BX, $+63
-	JLT          skip135
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip136
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip136:
-	JMP done134
-
-skip135:
-	VMOVSS X1, 48(DX)
-
-done134:
-skip133:
-	JMP done131
-
-skip132:
-	CMPQ     BX, $+3
-	JLT      skip138
-	VMOVSD   X8, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip139
-	VMOVHLPS X8, X8, X1
-	VMOVSS   X1, 40(DX)
-
-skip139:
-	JMP done137
-
-skip138:
-	VMOVSS X8, 32(DX)
-
-done137:
-done131:
-done129:
-	ADDQ      CX, DX
-	VMOVUPS   Y9, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip141
-	VMOVUPS   Y10, 32(DX)
-	JMP       done140
-
-skip141:
-	CMPQ         BX, $+15
-	JLT          skip143
-	VMOVUPS      X10, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip144
-	VEXTRACTF128 $0x01, Y10, X1
-	CMPQ         BX, $+63
-	JLT          skip146
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip147
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip147:
-	JMP done145
-
-skip146:
-	VMOVSS X1, 48(DX)
-
-done145:
-skip144:
-	JMP done142
-
-skip143:
-	CMPQ     BX, $+3
-	JLT      skip149
-	VMOVSD   X10, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip150
-	VMOVHLPS X10, X10, X1
-	VMOVSS   X1, 40(DX)
-
-skip150:
-	JMP done148
-
-skip149:
-	VMOVSS X10, 32(DX)
-
-done148:
-done142:
-done140:
-	ADDQ      CX, DX
-	VMOVUPS   Y11, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip152
-	VMOVUPS   Y12, 32(DX)
-	JMP       done151
-
-skip152:
-	CMPQ         CX, $+15
-	JLT          skip154
-	VMOVUPS      X12, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip155
-	VEXTRACTF128 $0x01, Y12, X0
-	CMPQ         CX, $+63
-	JLT          skip157
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip158
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip158:
-	JMP done156
-
-skip157:
-	VMOVSS X0, 48(DX)
-
-done156:
-skip155:
-	JMP done153
-
-skip154:
-	CMPQ     CX, $+3
-	JLT      skip160
-	VMOVSD   X12, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip161
-	VMOVHLPS X12, X12, X0
-	VMOVSS   X0, 40(DX)
-
-skip161:
-	JMP done159
-
-skip160:
-	VMOVSS X12, 32(DX)
-
-done159:
-done153:
-done151:
-done16:
-skip15:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+6, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop3
-
-skip4:
-loop162:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+4, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip163
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	ADDQ  CX, SI
-	MOVQ  SI, DI
-	ADDQ  CX, DI
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R8
-	MOVQ  R8, local-64(SP)
-
-loop164:
-	MOVQ CX, R8
-	ADDQ $+64, R8
-	MOVQ local-8(SP), R9
-	CMPQ R8, R9
-	JGT  skip165
-
-	// product, 4 rows of 2 registers
-	MOVBQZX fetches+153(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip166
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip167
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip168
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip168:
-skip167:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip166:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop169:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	VBROADCASTSS (DX)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (BX)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (SI)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (DI)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop169
-	MOVBQZX      scales+168(FP), R8
-	CMPQ         R8, $+0
-	JEQ          skip170
-	VBROADCASTSS alpha+96(FP), Y8
-	VMULPS       Y8, Y0, Y0
-	VMULPS       Y8, Y1, Y1
-	VMULPS       Y8, Y2, Y2
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y8, Y4, Y4
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y6, Y6
-	VMULPS       Y8, Y7, Y7
-
-skip170:
-	MOVBQZX      accumulates+152(FP), R8
-	CMPQ         R8, $+0
-	JEQ          skip171
-	VBROADCASTSS beta+88(FP), Y8
-	MOVQ         local-56(SP), R8
-	ADDQ         CX, R8
-	MOVQ         local-48(SP), R9
-	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y8, Y9, Y0
-	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y8, Y9, Y1
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y8, Y9, Y2
-	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y8, Y9, Y3
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y8, Y9, Y4
-	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y8, Y9, Y5
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y8, Y9, Y6
-	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y8, Y9, Y7
-
-skip171:
-	MOVBQZX  stream+92(FP), R8
-	CMPQ     R8, $+0
-	JEQ      skip173
-	MOVQ     local-56(SP), R8
-	ADDQ     CX, R8
-	MOVQ     local-48(SP), R9
-	VMOVNTPS Y0, (R8)
-	VMOVNTPS Y1, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y2, (R8)
-	VMOVNTPS Y3, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y4, (R8)
-	VMOVNTPS Y5, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y6, (R8)
-	VMOVNTPS Y7, 32(R8)
-	JMP      done172
-
-skip173:
-	MOVQ    local-56(SP), R8
-	ADDQ    CX, R8
-	MOVQ    local-48(SP), R9
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y6, (R8)
-	VMOVUPS Y7, 32(R8)
-
-done172:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), R8
-	MOVQ local-64(SP), R9
-	ADDQ R8, R9
-	MOVQ R9, local-64(SP)
-	JMP  loop164
-
-skip165:
-	MOVQ local-8(SP), R8
-	CMPQ CX, R8
-	JGE  skip174
-	MOVQ local-8(SP), R8
-	SUBQ CX, R8
-	ADDQ $-1, R8
-	SHRQ $0x05, R8
-	CMPQ R8, $+0
-	JNE  skip176
-
-	// product, 4 rows of 1 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+0, R8
-	LEAQ    constants<>+96(SB), R9
-	SUBQ    R8, R9
-	VMOVUPS (R9), Y0
-	MOVBQZX fetches+153(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip177
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip178
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip179
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip179:
-skip178:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip177:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop180:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMASKMOVPS   (R8), Y0, Y5
-	VBROADCASTSS (DX)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (SI)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (DI)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop180
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip181
-	VBROADCASTSS alpha+96(FP), Y5
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y3
-	VMULPS       Y5, Y4, Y4
-
-skip181:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip182
-	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPS   (DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y1
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
-
-skip182:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip184
-	VMOVUPS   Y1, (DX)
-	JMP       done183
-
-skip184:
-	CMPQ         BX, $+15
-	JLT          skip186
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+31
-	JLT          skip187
-	VEXTRACTF128 $0x01, Y1, X1
-	CMPQ         BX, $+63
-	JLT          skip189
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip190
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip190:
-	JMP done188
-
-skip189:
-	VMOVSS X1, 16(DX)
-
-done188:
-skip187:
-	JMP done185
-
-skip186:
-	CMPQ     BX, $+3
-	JLT      skip192
-	VMOVSD   X1, (DX)
-	CMPQ     BX, $+7
-	JLT      skip193
-	VMOVHLPS X1, X1, X1
-	VMOVSS   X1, 8(DX)
-
-skip193:
-	JMP done191
-
-skip192:
-	VMOVSS X1, (DX)
-
-done191:
-done185:
-done183:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip195
-	VMOVUPS   Y2, (DX)
-	JMP       done194
-
-skip195:
-	CMPQ         BX, $+15
-	JLT          skip197
-	VMOVUPS      X2, (DX)
-	CMPQ         BX, $+31
-	JLT          skip198
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip200
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip201
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip201:
-	JMP done199
-
-skip200:
-	VMOVSS X1, 16(DX)
-
-done199:
-skip198:
-	JMP done196
-
-skip197:
-	CMPQ     BX, $+3
-	JLT      skip203
-	VMOVSD   X2, (DX)
-	CMPQ     BX, $+7
-	JLT      skip204
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 8(DX)
-
-skip204:
-	JMP done202
-
-skip203:
-	VMOVSS X2, (DX)
-
-done202:
-done196:
-done194:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip206
-	VMOVUPS   Y3, (DX)
-	JMP       done205
-
-skip206:
-	CMPQ         BX, $+15
-	JLT          skip208
-	VMOVUPS      X3, (DX)
-	CMPQ         BX, $+31
-	JLT          skip209
-	VEXTRACTF128 $0x01, Y3, X1
-	CMPQ         BX, $+63
-	JLT          skip211
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip212
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip212:
-	JMP done210
-
-skip211:
-	VMOVSS X1, 16(DX)
-
-done210:
-skip209:
-	JMP done207
-
-skip208:
-	CMPQ     BX, $+3
-	JLT      skip214
-	VMOVSD   X3, (DX)
-	CMPQ     BX, $+7
-	JLT      skip215
-	VMOVHLPS X3, X3, X1
-	VMOVSS   X1, 8(DX)
-
-skip215:
-	JMP done213
-
-skip214:
-	VMOVSS X3, (DX)
-
-done213:
-done207:
-done205:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip217
-	VMOVUPS   Y4, (DX)
-	JMP       done216
-
-skip217:
-	CMPQ         CX, $+15
-	JLT          skip219
-	VMOVUPS      X4, (DX)
-	CMPQ         CX, $+31
-	JLT          skip220
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
-	JLT          skip222
-	VMOVSD       X0, 16(DX)
-	CMPQ         CX, $+127
-	JLT          skip223
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)
-
-skip223:
-	JMP done221
-
-skip222:
-	VMOVSS X0, 16(DX)
-
-done221:
-skip220:
-	JMP done218
-
-skip219:
-	CMPQ     CX, $+3
-	JLT      skip225
-	VMOVSD   X4, (DX)
-	CMPQ     CX, $+7
-	JLT      skip226
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 8(DX)
-
-skip226:
-	JMP done224
-
-skip225:
-	VMOVSS X4, (DX)
-
-done224:
-done218:
-done216:
-	JMP done175
-
-skip176:
-	// product, 4 rows of 2 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+32, R8
-	LEAQ    constants<>+96(SB), R9
-	SUBQ    R8, R9
-	VMOVUPS (R9), Y0
-	MOVBQZX fetches+153(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip227
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip228
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip229
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip229:
-skip228:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip227:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	PCALIGN $+32
-
-loop230:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Y9
-	VMASKMOVPS   32(R8), Y0, Y10
-	VBROADCASTSS (DX)(R10*1), Y11
-	VFMADD231PS  Y11, Y9, Y1
-	VFMADD231PS  Y11, Y10, Y2
-	VBROADCASTSS (BX)(R10*1), Y11
-	VFMADD231PS  Y11, Y9, Y3
-	VFMADD231PS  Y11, Y10, Y4
-	VBROADCASTSS (SI)(R10*1), Y11
-	VFMADD231PS  Y11, Y9, Y5
-	VFMADD231PS  Y11, Y10, Y6
-	VBROADCASTSS (DI)(R10*1), Y11
-	VFMADD231PS  Y11, Y9, Y7
-	VFMADD231PS  Y11, Y10, Y8
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop230
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip231
-	VBROADCASTSS alpha+96(FP), Y9
-	VMULPS       Y9, Y1, Y1
-	VMULPS       Y9, Y2, Y2
-	VMULPS       Y9, Y3, Y3
-	VMULPS       Y9, Y4, Y4
-	VMULPS       Y9, Y5, Y5
-	VMULPS       Y9, Y6, Y6
-	VMULPS       Y9, Y7, Y7
-	VMULPS       Y9, Y8, Y8
-
-skip231:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip232
-	VBROADCASTSS beta+88(FP), Y9
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y10
-	VFMADD231PS  Y9, Y10, Y1
-	VMASKMOVPS   32(DX), Y0, Y10
-	VFMADD231PS  Y9, Y10, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PS  Y9, Y10, Y3
-	VMASKMOVPS   32(DX), Y0, Y10
-	VFMADD231PS  Y9, Y10, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PS  Y9, Y10, Y5
-	VMASKMOVPS   32(DX), Y0, Y10
-	VFMADD231PS  Y9, Y10, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PS  Y9, Y10, Y7
-	VMASKMOVPS   32(DX), Y0, Y10
-	VFMADD231PS  Y9, Y10, Y8
-
-skip232:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip234
-	VMOVUPS   Y2, 32(DX)
-	JMP       done233
-
-skip234:
-	CMPQ         BX, $+15
-	JLT          skip236
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip237
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip239
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip240
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip240:
-	JMP done238
-
-skip239:
-	VMOVSS X1, 48(DX)
-
-done238:
-skip237:
-	JMP done235
-
-skip236:
-	CMPQ     BX, $+3
-	JLT      skip242
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip243
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip243:
-	JMP done241
-
-skip242:
-	VMOVSS X2, 32(DX)
-
-done241:
-done235:
-done233:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip245
-	VMOVUPS   Y4, 32(DX)
-	JMP       done244
-
-skip245:
-	CMPQ         BX, $+15
-	JLT          skip247
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip248
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip250
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip251
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip251:
-	JMP done249
-
-skip250:
-	VMOVSS X1, 48(DX)
-
-done249:
-skip248:
-	JMP done246
-
-skip247:
-	CMPQ     BX, $+3
-	JLT      skip253
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip254
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(DX)
-
-skip254:
-	JMP done252
-
-skip253:
-	VMOVSS X4, 32(DX)
-
-done252:
-done246:
-done244:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip256
-	VMOVUPS   Y6, 32(DX)
-	JMP       done255
-
-skip256:
-	CMPQ         BX, $+15
-	JLT          skip258
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip259
-	VEXTRACTF128 $0x01, Y6, X1
-	CMPQ         BX, $+63
-	JLT          skip261
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip262
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip262:
-	JMP done260
-
-skip261:
-	VMOVSS X1, 48(DX)
-
-done260:
-skip259:
-	JMP done257
-
-skip258:
-	CMPQ     BX, $+3
-	JLT      skip264
-	VMOVSD   X6, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip265
-	VMOVHLPS X6, X6, X1
-	VMOVSS   X1, 40(DX)
-
-skip265:
-	JMP done263
-
-skip264:
-	VMOVSS X6, 32(DX)
-
-done263:
-done257:
-done255:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip267
-	VMOVUPS   Y8, 32(DX)
-	JMP       done266
-
-skip267:
-	CMPQ         CX, $+15
-	JLT          skip269
-	VMOVUPS      X8, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip270
-	VEXTRACTF128 $0x01, Y8, X0
-	CMPQ         CX, $+63
-	JLT          skip272
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip273
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip273:
-	JMP done271
-
-skip272:
-	VMOVSS X0, 48(DX)
-
-done271:
-skip270:
-	JMP done268
-
-skip269:
-	CMPQ     CX, $+3
-	JLT      skip275
-	VMOVSD   X8, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip276
-	VMOVHLPS X8, X8, X0
-	VMOVSS   X0, 40(DX)
-
-skip276:
-	JMP done274
-
-skip275:
-	VMOVSS X8, 32(DX)
-
-done274:
-done268:
-done266:
-done175:
-skip174:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+4, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+4, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop162
-
-skip163:
-loop277:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip278
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
-
-loop279:
-	MOVQ CX, SI
-	ADDQ $+128, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip280
-
-	// product, 2 rows of 4 registers
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip281
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip282
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip283
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip283:
-skip282:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip281:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-40(SP), R11
-	MOVQ    $+1, R12
-	IMULQ   R12, R11
-	MOVQ    local-80(SP), R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop284:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VBROADCASTSS (DX)(R8*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (BX)(R8*1), Y11
-	VFMADD231PS  Y11, Y8, Y4
-	VFMADD231PS  Y11, Y9, Y5
-	VMOVUPS      (SI)(R11*1), Y8
-	VMOVUPS      32(SI)(R11*1), Y9
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VFMADD231PS  Y11, Y8, Y6
-	VFMADD231PS  Y11, Y9, Y7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop284
-	MOVBQZX      scales+168(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip285
-	VBROADCASTSS alpha+96(FP), Y8
-	VMULPS       Y8, Y0, Y0
-	VMULPS       Y8, Y1, Y1
-	VMULPS       Y8, Y2, Y2
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y8, Y4, Y4
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y6, Y6
-	VMULPS       Y8, Y7, Y7
-
-skip285:
-	MOVBQZX      accumulates+152(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip286
-	VBROADCASTSS beta+88(FP), Y8
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y9
-	VFMADD231PS  Y8, Y9, Y0
-	VMOVUPS      32(SI), Y9
-	VFMADD231PS  Y8, Y9, Y1
-	VMOVUPS      64(SI), Y9
-	VFMADD231PS  Y8, Y9, Y2
-	VMOVUPS      96(SI), Y9
-	VFMADD231PS  Y8, Y9, Y3
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y9
-	VFMADD231PS  Y8, Y9, Y4
-	VMOVUPS      32(SI), Y9
-	VFMADD231PS  Y8, Y9, Y5
-	VMOVUPS      64(SI), Y9
-	VFMADD231PS  Y8, Y9, Y6
-	VMOVUPS      96(SI), Y9
-	VFMADD231PS  Y8, Y9, Y7
-
-skip286:
-	MOVBQZX  stream+92(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip288
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	VMOVNTPS Y2, 64(SI)
-	VMOVNTPS Y3, 96(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	VMOVNTPS Y6, 64(SI)
-	VMOVNTPS Y7, 96(SI)
-	JMP      done287
-
-skip288:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	VMOVUPS Y3, 96(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	VMOVUPS Y6, 64(SI)
-	VMOVUPS Y7, 96(SI)
-
-done287:
-	ADDQ $+128, CX
-	MOVQ local-40(SP), SI
-	SHLQ $0x01, SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop279
-
-skip280:
-loop289:
-	MOVQ CX, SI
-	ADDQ $+64, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip290
-
-	// product, 2 rows of 2 registers
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip291
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip292
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip293
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip293:
-skip292:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip291:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop294:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VBROADCASTSS (DX)(R8*1), Y6
-	VFMADD231PS  Y6, Y4, Y0
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R8*1), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop294
-	MOVBQZX      scales+168(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip295
-	VBROADCASTSS alpha+96(FP), Y4
-	VMULPS       Y4, Y0, Y0
-	VMULPS       Y4, Y1, Y1
-	VMULPS       Y4, Y2, Y2
-	VMULPS       Y4, Y3, Y3
-
-skip295:
-	MOVBQZX      accumulates+152(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip296
-	VBROADCASTSS beta+88(FP), Y4
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y5
-	VFMADD231PS  Y4, Y5, Y0
-	VMOVUPS      32(SI), Y5
-	VFMADD231PS  Y4, Y5, Y1
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VMOVUPS      32(SI), Y5
-	VFMADD231PS  Y4, Y5, Y3
-
-skip296:
-	MOVBQZX  stream+92(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip298
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	JMP      done297
-
-skip298:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-
-done297:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop289
-
-skip290:
-	MOVQ local-8(SP), SI
-	CMPQ CX, SI
-	JGE  skip299
-	MOVQ local-8(SP), SI
-	SUBQ CX, SI
-	ADDQ $-1, SI
-	SHRQ $0x05, SI
-	CMPQ SI, $+0
-	JNE  skip301
-
-	// product, 2 rows of 1 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+0, SI
-	LEAQ    constants<>+96(SB), DI
-	SUBQ    SI, DI
-	VMOVUPS (DI), Y0
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip302
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip303
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip304
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip304:
-skip303:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip302:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop305:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPS   (SI), Y0, Y3
-	VBROADCASTSS (DX)(R8*1), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (BX)(R8*1), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop305
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip306
-	VBROADCASTSS alpha+96(FP), Y3
-	VMULPS       Y3, Y1, Y1
-	VMULPS       Y3, Y2, Y2
-
-skip306:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip307
-	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPS   (DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
-
-skip307:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip309
-	VMOVUPS   Y1, (DX)
-	JMP       done308
-
-skip309:
-	CMPQ         BX, $+15
-	JLT          skip311
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+31
-	JLT          skip312
-	VEXTRACTF128 $0x01, Y1, X1
-	CMPQ         BX, $+63
-	JLT          skip314
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip315
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip315:
-	JMP done313
-
-skip314:
-	VMOVSS X1, 16(DX)
-
-done313:
-skip312:
-	JMP done310
-
-skip311:
-	CMPQ     BX, $+3
-	JLT      skip317
-	VMOVSD   X1, (DX)
-	CMPQ     BX, $+7
-	JLT      skip318
-	VMOVHLPS X1, X1, X1
-	VMOVSS   X1, 8(DX)
-
-skip318:
-	JMP done316
-
-skip317:
-	VMOVSS X1, (DX)
-
-done316:
-done310:
-done308:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip320
-	VMOVUPS   Y2, (DX)
-	JMP       done319
-
-skip320:
-	CMPQ         CX, $+15
-	JLT          skip322
-	VMOVUPS      X2, (DX)
-	CMPQ         CX, $+31
-	JLT          skip323
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         CX, $+63
-	JLT          skip325
-	VMOVSD       X0, 16(DX)
-	CMPQ         CX, $+127
-	JLT          skip326
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)
-
-skip326:
-	JMP done324
-
-skip325:
-	VMOVSS X0, 16(DX)
-
-done324:
-skip323:
-	JMP done321
-
-skip322:
-	CMPQ     CX, $+3
-	JLT      skip328
-	VMOVSD   X2, (DX)
-	CMPQ     CX, $+7
-	JLT      skip329
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 8(DX)
-
-skip329:
-	JMP done327
-
-skip328:
-	VMOVSS X2, (DX)
-
-done327:
-done321:
-done319:
-	JMP done300
-
-skip301:
-	// product, 2 rows of 2 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+32, SI
-	LEAQ    constants<>+96(SB), DI
-	SUBQ    SI, DI
-	VMOVUPS (DI), Y0
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip330
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip331
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip332
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip332:
-skip331:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip330:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop333:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	VBROADCASTSS (DX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop333
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip334
-	VBROADCASTSS alpha+96(FP), Y5
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y3
-	VMULPS       Y5, Y4, Y4
-
-skip334:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip335
-	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
-
-skip335:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip337
-	VMOVUPS   Y2, 32(DX)
-	JMP       done336
-
-skip337:
-	CMPQ         BX, $+15
-	JLT          skip339
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip340
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip342
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip343
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip343:
-	JMP done341
-
-skip342:
-	VMOVSS X1, 48(DX)
-
-done341:
-skip340:
-	JMP done338
-
-skip339:
-	CMPQ     BX, $+3
-	JLT      skip345
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip346
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip346:
-	JMP done344
-
-skip345:
-	VMOVSS X2, 32(DX)
-
-done344:
-done338:
-done336:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip348
-	VMOVUPS   Y4, 32(DX)
-	JMP       done347
-
-skip348:
-	CMPQ         CX, $+15
-	JLT          skip350
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip351
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
-	JLT          skip353
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip354
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip354:
-	JMP done352
-
-skip353:
-	VMOVSS X0, 48(DX)
-
-done352:
-skip351:
-	JMP done349
-
-skip350:
-	CMPQ     CX, $+3
-	JLT      skip356
-	VMOVSD   X4, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip357
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip357:
-	JMP done355
-
-skip356:
-	VMOVSS X4, 32(DX)
-
-done355:
-done349:
-done347:
-done300:
-skip299:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+2, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop277
-
-skip278:
-loop358:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip359
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
-
-loop360:
-	MOVQ CX, BX
-	ADDQ $+256, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip361
-
-	// product, 1 rows of 8 registers
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip362
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip363
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip364
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip364:
-skip363:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip362:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-40(SP), R10
-	MOVQ    $+1, R11
-	IMULQ   R11, R10
-	MOVQ    local-40(SP), R11
-	MOVQ    $+2, R12
-	IMULQ   R12, R11
-	MOVQ    local-40(SP), R12
-	MOVQ    $+3, R13
-	IMULQ   R13, R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop365:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VBROADCASTSS (DX)(DI*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VMOVUPS      (BX)(R10*1), Y8
-	VMOVUPS      32(BX)(R10*1), Y9
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VMOVUPS      (BX)(R11*1), Y8
-	VMOVUPS      32(BX)(R11*1), Y9
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VMOVUPS      (BX)(R12*1), Y8
-	VMOVUPS      32(BX)(R12*1), Y9
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop365
-	MOVBQZX      scales+168(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip366
-	VBROADCASTSS alpha+96(FP), Y8
-	VMULPS       Y8, Y0, Y0
-	VMULPS       Y8, Y1, Y1
-	VMULPS       Y8, Y2, Y2
-	VMULPS       Y8, Y3, Y3
-	VMULPS       Y8, Y4, Y4
-	VMULPS       Y8, Y5, Y5
-	VMULPS       Y8, Y6, Y6
-	VMULPS       Y8, Y7, Y7
-
-skip366:
-	MOVBQZX      accumulates+152(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip367
-	VBROADCASTSS beta+88(FP), Y8
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y9
-	VFMADD231PS  Y8, Y9, Y0
-	VMOVUPS      32(BX), Y9
-	VFMADD231PS  Y8, Y9, Y1
-	VMOVUPS      64(BX), Y9
-	VFMADD231PS  Y8, Y9, Y2
-	VMOVUPS      96(BX), Y9
-	VFMADD231PS  Y8, Y9, Y3
-	VMOVUPS      128(BX), Y9
-	VFMADD231PS  Y8, Y9, Y4
-	VMOVUPS      160(BX), Y9
-	VFMADD231PS  Y8, Y9, Y5
-	VMOVUPS      192(BX), Y9
-	VFMADD231PS  Y8, Y9, Y6
-	VMOVUPS      224(BX), Y9
-	VFMADD231PS  Y8, Y9, Y7
-
-skip367:
-	MOVBQZX  stream+92(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip369
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	VMOVNTPS Y2, 64(BX)
-	VMOVNTPS Y3, 96(BX)
-	VMOVNTPS Y4, 128(BX)
-	VMOVNTPS Y5, 160(BX)
-	VMOVNTPS Y6, 192(BX)
-	VMOVNTPS Y7, 224(BX)
-	JMP      done368
-
-skip369:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y3, 96(BX)
-	VMOVUPS Y4, 128(BX)
-	VMOVUPS Y5, 160(BX)
-	VMOVUPS Y6, 192(BX)
-	VMOVUPS Y7, 224(BX)
-
-done368:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), BX
-	SHLQ $0x02, BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop360
-
-skip361:
-loop370:
-	MOVQ CX, BX
-	ADDQ $+64, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip371
-
-	// product, 1 rows of 2 registers
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip372
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip373
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip374
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip374:
-skip373:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip372:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop375:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSS (DX)(DI*1), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop375
-	MOVBQZX      scales+168(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip376
-	VBROADCASTSS alpha+96(FP), Y2
-	VMULPS       Y2, Y0, Y0
-	VMULPS       Y2, Y1, Y1
-
-skip376:
-	MOVBQZX      accumulates+152(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip377
-	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VMOVUPS      32(BX), Y3
-	VFMADD231PS  Y2, Y3, Y1
-
-skip377:
-	MOVBQZX  stream+92(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip379
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done378
-
-skip379:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-
-done378:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop370
-
-skip371:
-	MOVQ local-8(SP), BX
-	CMPQ CX, BX
-	JGE  skip380
-	MOVQ local-8(SP), BX
-	SUBQ CX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip382
-
-	// product, 1 rows of 1 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+0, BX
-	LEAQ    constants<>+96(SB), SI
-	SUBQ    BX, SI
-	VMOVUPS (SI), Y0
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip383
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip384
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip385
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip385:
-skip384:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip383:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop386:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DX)(DI*1), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop386
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip387
-	VBROADCASTSS alpha+96(FP), Y2
-	VMULPS       Y2, Y1, Y1
-
-skip387:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip388
-	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPS   (DX), Y0, Y3
-	VFMADD231PS  Y2, Y3, Y1
-
-skip388:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip390
-	VMOVUPS   Y1, (DX)
-	JMP       done389
-
-skip390:
-	CMPQ         CX, $+15
-	JLT          skip392
-	VMOVUPS      X1, (DX)
-	CMPQ         CX, $+31
-	JLT          skip393
-	VEXTRACTF128 $0x01, Y1, X0
-	CMPQ         CX, $+63
-	JLT          skip395
-	VMOVSD       X0, 16(DX)
-	CMPQ         CX, $+127
-	JLT          skip396
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)
-
-skip396:
-	JMP done394
-
-skip395:
-	VMOVSS X0, 16(DX)
-
-done394:
-skip393:
-	JMP done391
-
-skip392:
-	CMPQ     CX, $+3
-	JLT      skip398
-	VMOVSD   X1, (DX)
-	CMPQ     CX, $+7
-	JLT      skip399
-	VMOVHLPS X1, X1, X0
-	VMOVSS   X0, 8(DX)
-
-skip399:
-	JMP done397
-
-skip398:
-	VMOVSS X1, (DX)
-
-done397:
-done391:
-done389:
-	JMP done381
-
-skip382:
-	// product, 1 rows of 2 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+32, BX
-	LEAQ    constants<>+96(SB), SI
-	SUBQ    BX, SI
-	VMOVUPS (SI), Y0
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip400
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip401
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip402
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip402:
-skip401:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip400:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop403:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DX)(DI*1), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop403
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip404
-	VBROADCASTSS alpha+96(FP), Y3
-	VMULPS       Y3, Y1, Y1
-	VMULPS       Y3, Y2, Y2
-
-skip404:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip405
-	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VMASKMOVPS   32(DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
-
-skip405:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip407
-	VMOVUPS   Y2, 32(DX)
-	JMP       done406
-
-skip407:
-	CMPQ         CX, $+15
-	JLT          skip409
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip410
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         CX, $+63
-	JLT          skip412
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip413
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip413:
-	JMP done411
-
-skip412:
-	VMOVSS X0, 48(DX)
-
-done411:
-skip410:
-	JMP done408
-
-skip409:
-	CMPQ     CX, $+3
-	JLT      skip415
-	VMOVSD   X2, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip416
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(DX)
-
-skip416:
-	JMP done414
-
-skip415:
-	VMOVSS X2, 32(DX)
-
-done414:
-done408:
-done406:
-done381:
-skip380:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+1, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop358
-
-skip359:
-	VZEROUPPER
-	RET
-
-// func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileExpansionAVX2F64(SB), NOSPLIT, $144-152
-	MOVQ  n+24(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-8(SP)
-	MOVQ  k+32(FP), AX
-	MOVQ  aStep+56(FP), CX
-	SHLQ  $0x03, CX
-	IMULQ CX, AX
-	MOVQ  AX, local-16(SP)
-	MOVQ  aStep+56(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-40(SP)
-	MOVQ  cStride+8(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-48(SP)
-	MOVQ  c+0(FP), AX
-	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
-	MOVQ  AX, local-64(SP)
-	MOVQ  $+0, AX
-	MOVQ  AX, local-72(SP)
-	MOVQ  pace+136(FP), AX
-	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+120(FP), AX
-	MOVQ  local-80(SP), CX
-	CMPQ  CX, $+0
-	JNE   skip1
-	MOVQ  b+64(FP), AX
-
-skip1:
-	LEAQ         local-112(SP), CX
-	ANDQ         $-32, CX
-	VBROADCASTSD constants<>+128(SB), Y0
-	VMOVUPS      Y0, (CX)
-
-loop2:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip3
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	ADDQ  CX, SI
-	MOVQ  SI, DI
-	ADDQ  CX, DI
-	MOVQ  DI, R8
-	ADDQ  CX, R8
-	MOVQ  R8, R9
-	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
-
-loop4:
-	MOVQ CX, R10
-	ADDQ $+64, R10
-	MOVQ local-8(SP), R11
-	CMPQ R10, R11
-	JGT  skip5
-
-	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip6:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	PCALIGN $+32
-
-loop7:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSD (DX)(R12*1), Y14
-	VFMADD231PD  Y14, Y12, Y0
-	VFMADD231PD  Y14, Y13, Y1
-	VBROADCASTSD (BX)(R12*1), Y14
-	VFMADD231PD  Y14, Y12, Y2
-	VFMADD231PD  Y14, Y13, Y3
-	VBROADCASTSD (SI)(R12*1), Y14
-	VFMADD231PD  Y14, Y12, Y4
-	VFMADD231PD  Y14, Y13, Y5
-	VBROADCASTSD (DI)(R12*1), Y14
-	VFMADD231PD  Y14, Y12, Y6
-	VFMADD231PD  Y14, Y13, Y7
-	VBROADCASTSD (R8)(R12*1), Y14
-	VFMADD231PD  Y14, Y12, Y8
-	VFMADD231PD  Y14, Y13, Y9
-	VBROADCASTSD (R9)(R12*1), Y14
-	VFMADD231PD  Y14, Y12, Y10
-	VFMADD231PD  Y14, Y13, Y11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      accumulates+128(FP), R10
-	CMPQ         R10, $+0
-	JEQ          skip8
-	VBROADCASTSD beta+88(FP), Y12
-	MOVQ         local-56(SP), R10
-	ADDQ         CX, R10
-	MOVQ         local-48(SP), R11
-	VMOVUPS      (R10), Y13
-	VFMADD231PD  Y12, Y13, Y0
-	VMOVUPS      32(R10), Y13
-	VFMADD231PD  Y12, Y13, Y1
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PD  Y12, Y13, Y2
-	VMOVUPS      32(R10), Y13
-	VFMADD231PD  Y12, Y13, Y3
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PD  Y12, Y13, Y4
-	VMOVUPS      32(R10), Y13
-	VFMADD231PD  Y12, Y13, Y5
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PD  Y12, Y13, Y6
-	VMOVUPS      32(R10), Y13
-	VFMADD231PD  Y12, Y13, Y7
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PD  Y12, Y13, Y8
-	VMOVUPS      32(R10), Y13
-	VFMADD231PD  Y12, Y13, Y9
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PD  Y12, Y13, Y10
-	VMOVUPS      32(R10), Y13
-	VFMADD231PD  Y12, Y13, Y11
-
-skip8:
-	MOVQ         rowNorms+104(FP), R10
-	MOVQ         local-72(SP), R11
-	SHLQ         $0x03, R11
-	ADDQ         R11, R10
-	MOVQ         colNorms+112(FP), R11
-	ADDQ         CX, R11
-	VMOVUPS      (R11), Y12
-	VBROADCASTSD (R10), Y13
-	VSUBPD       Y0, Y13, Y13
-	VSUBPD       Y0, Y12, Y0
-	VADDPD       Y0, Y13, Y0
-	VBROADCASTSD 8(R10), Y13
-	VSUBPD       Y2, Y13, Y13
-	VSUBPD       Y2, Y12, Y2
-	VADDPD       Y2, Y13, Y2
-	VBROADCASTSD 16(R10), Y13
-	VSUBPD       Y4, Y13, Y13
-	VSUBPD       Y4, Y12, Y4
-	VADDPD       Y4, Y13, Y4
-	VBROADCASTSD 24(R10), Y13
-	VSUBPD       Y6, Y13, Y13
-	VSUBPD       Y6, Y12, Y6
-	VADDPD       Y6, Y13, Y6
-	VBROADCASTSD 32(R10), Y13
-	VSUBPD       Y8, Y13, Y13
-	VSUBPD       Y8, Y12, Y8
-	VADDPD       Y8, Y13, Y8
-	VBROADCASTSD 40(R10), Y13
-	VSUBPD       Y10, Y13, Y13
-	VSUBPD       Y10, Y12, Y10
-	VADDPD       Y10, Y13, Y10
-	VMOVUPS      32(R11), Y12
-	VBROADCASTSD (R10), Y13
-	VSUBPD       Y1, Y13, Y13
-	VSUBPD       Y1, Y12, Y1
-	VADDPD       Y1, Y13, Y1
-	VBROADCASTSD 8(R10), Y13
-	VSUBPD       Y3, Y13, Y13
-	VSUBPD       Y3, Y12, Y3
-	VADDPD       Y3, Y13, Y3
-	VBROADCASTSD 16(R10), Y13
-	VSUBPD       Y5, Y13, Y13
-	VSUBPD       Y5, Y12, Y5
-	VADDPD       Y5, Y13, Y5
-	VBROADCASTSD 24(R10), Y13
-	VSUBPD       Y7, Y13, Y13
-	VSUBPD       Y7, Y12, Y7
-	VADDPD       Y7, Y13, Y7
-	VBROADCASTSD 32(R10), Y13
-	VSUBPD       Y9, Y13, Y13
-	VSUBPD       Y9, Y12, Y9
-	VADDPD       Y9, Y13, Y9
-	VBROADCASTSD 40(R10), Y13
-	VSUBPD       Y11, Y13, Y13
-	VSUBPD       Y11, Y12, Y11
-	VADDPD       Y11, Y13, Y11
-	VMINPD       Y0, Y2, Y12
-	VMINPD       Y12, Y4, Y12
-	VMINPD       Y12, Y6, Y12
-	VMINPD       Y12, Y8, Y12
-	VMINPD       Y12, Y10, Y12
-	LEAQ         local-112(SP), R10
-	ANDQ         $-32, R10
-	LEAQ         local-112(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y13
-	VMINPD       Y13, Y12, Y12
-	VMOVUPS      Y12, (R10)
-	VMINPD       Y1, Y3, Y12
-	VMINPD       Y12, Y5, Y12
-	VMINPD       Y12, Y7, Y12
-	VMINPD       Y12, Y9, Y12
-	VMINPD       Y12, Y11, Y12
-	LEAQ         local-112(SP), R10
-	ANDQ         $-32, R10
-	LEAQ         local-112(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y13
-	VMINPD       Y13, Y12, Y12
-	VMOVUPS      Y12, (R10)
-	MOVBQZX      stream+96(FP), R10
-	CMPQ         R10, $+0
-	JEQ          skip10
-	MOVQ         local-56(SP), R10
-	ADDQ         CX, R10
-	MOVQ         local-48(SP), R11
-	VMOVNTPS     Y0, (R10)
-	VMOVNTPS     Y1, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y2, (R10)
-	VMOVNTPS     Y3, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y4, (R10)
-	VMOVNTPS     Y5, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y6, (R10)
-	VMOVNTPS     Y7, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y8, (R10)
-	VMOVNTPS     Y9, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y10, (R10)
-	VMOVNTPS     Y11, 32(R10)
-	JMP          done9
-
-skip10:
-	MOVQ    local-56(SP), R10
-	ADDQ    CX, R10
-	MOVQ    local-48(SP), R11
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y2, (R10)
-	VMOVUPS Y3, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y4, (R10)
-	VMOVUPS Y5, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y6, (R10)
-	VMOVUPS Y7, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y8, (R10)
-	VMOVUPS Y9, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y10, (R10)
-	VMOVUPS Y11, 32(R10)
-
-done9:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), R10
-	MOVQ local-64(SP), R11
-	ADDQ R10, R11
-	MOVQ R11, local-64(SP)
-	JMP  loop4
-
-skip5:
-	MOVQ local-8(SP), R10
-	CMPQ CX, R10
-	JGE  skip11
-	MOVQ local-8(SP), R10
-	SUBQ CX, R10
-	ADDQ $-1, R10
-	SHRQ $0x05, R10
-	CMPQ R10, $+0
-	JNE  skip13
-
-	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip14
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip14:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop15:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPD   (R10), Y0, Y7
-	VBROADCASTSD (DX)(R12*1), Y8
-	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (BX)(R12*1), Y8
-	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (SI)(R12*1), Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (DI)(R12*1), Y8
-	VFMADD231PD  Y8, Y7, Y4
-	VBROADCASTSD (R8)(R12*1), Y8
-	VFMADD231PD  Y8, Y7, Y5
-	VBROADCASTSD (R9)(R12*1), Y8
-	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop15
-	MOVBQZX      accumulates+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip16
-	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y1
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y3
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
-
-skip16:
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VMASKMOVPD   (BX), Y0, Y7
-	VBROADCASTSD (DX), Y8
-	VSUBPD       Y1, Y8, Y8
-	VSUBPD       Y1, Y7, Y1
-	VADDPD       Y1, Y8, Y1
-	VBROADCASTSD 8(DX), Y8
-	VSUBPD       Y2, Y8, Y8
-	VSUBPD       Y2, Y7, Y2
-	VADDPD       Y2, Y8, Y2
-	VBROADCASTSD 16(DX), Y8
-	VSUBPD       Y3, Y8, Y8
-	VSUBPD       Y3, Y7, Y3
-	VADDPD       Y3, Y8, Y3
-	VBROADCASTSD 24(DX), Y8
-	VSUBPD       Y4, Y8, Y8
-	VSUBPD       Y4, Y7, Y4
-	VADDPD       Y4, Y8, Y4
-	VBROADCASTSD 32(DX), Y8
-	VSUBPD       Y5, Y8, Y8
-	VSUBPD       Y5, Y7, Y5
-	VADDPD       Y5, Y8, Y5
-	VBROADCASTSD 40(DX), Y8
-	VSUBPD       Y6, Y8, Y8
-	VSUBPD       Y6, Y7, Y6
-	VADDPD       Y6, Y8, Y6
-	VMINPD       Y1, Y2, Y7
-	VMINPD       Y7, Y3, Y7
-	VMINPD       Y7, Y4, Y7
-	VMINPD       Y7, Y5, Y7
-	VMINPD       Y7, Y6, Y7
-	VBROADCASTSD constants<>+128(SB), Y8
-	VBLENDVPD    Y0, Y7, Y8, Y7
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y8
-	VMINPD       Y8, Y7, Y7
-	VMOVUPS      Y7, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVMSKPD    Y0, BX
-	CMPQ         BX, $+15
-	JLT          skip18
-	VMOVUPS      Y1, (DX)
-	JMP          done17
-
-skip18:
-	CMPQ         BX, $+3
-	JLT          skip20
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+7
-	JLT          skip21
-	VEXTRACTF128 $0x01, Y1, X1
-	VMOVSD       X1, 16(DX)
-
-skip21:
-	JMP done19
-
-skip20:
-	VMOVSD X1, (DX)
-
-done19:
-done17:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip23
-	VMOVUPS   Y2, (DX)
-	JMP       done22
-
-skip23:
-	CMPQ         BX, $+3
-	JLT          skip25
-	VMOVUPS      X2, (DX)
-	CMPQ         BX, $+7
-	JLT          skip26
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 16(DX)
-
-skip26:
-	JMP done24
-
-skip25:
-	VMOVSD X2, (DX)
-
-done24:
-done22:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip28
-	VMOVUPS   Y3, (DX)
-	JMP       done27
-
-skip28:
-	CMPQ         BX, $+3
-	JLT          skip30
-	VMOVUPS      X3, (DX)
-	CMPQ         BX, $+7
-	JLT          skip31
-	VEXTRACTF128 $0x01, Y3, X1
-	VMOVSD       X1, 16(DX)
-
-skip31:
-	JMP done29
-
-skip30:
-	VMOVSD X3, (DX)
-
-done29:
-done27:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip33
-	VMOVUPS   Y4, (DX)
-	JMP       done32
-
-skip33:
-	CMPQ         BX, $+3
-	JLT          skip35
-	VMOVUPS      X4, (DX)
-	CMPQ         BX, $+7
-	JLT          skip36
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 16(DX)
-
-skip36:
-	JMP done34
-
-skip35:
-	VMOVSD X4, (DX)
-
-done34:
-done32:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip38
-	VMOVUPS   Y5, (DX)
-	JMP       done37
-
-skip38:
-	CMPQ         BX, $+3
-	JLT          skip40
-	VMOVUPS      X5, (DX)
-	CMPQ         BX, $+7
-	JLT          skip41
-	VEXTRACTF128 $0x01, Y5, X1
-	VMOVSD       X1, 16(DX)
-
-skip41:
-	JMP done39
-
-skip40:
-	VMOVSD X5, (DX)
-
-done39:
-done37:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip43
-	VMOVUPS   Y6, (DX)
-	JMP       done42
-
-skip43:
-	CMPQ         CX, $+3
-	JLT          skip45
-	VMOVUPS      X6, (DX)
-	CMPQ         CX, $+7
-	JLT          skip46
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 16(DX)
-
-skip46:
-	JMP done44
-
-skip45:
-	VMOVSD X6, (DX)
-
-done44:
-done42:
-	JMP done12
-
-skip13:
-	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+32, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip47
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip47:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
-	PCALIGN $+32
-
-loop48:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Y13
-	VMASKMOVPD   32(R10), Y0, Y14
-	VBROADCASTSD (DX)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y1
-	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (BX)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y3
-	VFMADD231PD  Y15, Y14, Y4
-	VBROADCASTSD (SI)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y5
-	VFMADD231PD  Y15, Y14, Y6
-	VBROADCASTSD (DI)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y7
-	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (R8)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y9
-	VFMADD231PD  Y15, Y14, Y10
-	VBROADCASTSD (R9)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y11
-	VFMADD231PD  Y15, Y14, Y12
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop48
-	MOVBQZX      accumulates+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip49
-	VBROADCASTSD beta+88(FP), Y13
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y1
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y3
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y5
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y7
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y8
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y9
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y10
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y11
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y12
-
-skip49:
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VMOVUPS      (BX), Y13
-	VBROADCASTSD (DX), Y14
-	VSUBPD       Y1, Y14, Y14
-	VSUBPD       Y1, Y13, Y1
-	VADDPD       Y1, Y14, Y1
-	VBROADCASTSD 8(DX), Y14
-	VSUBPD       Y3, Y14, Y14
-	VSUBPD       Y3, Y13, Y3
-	VADDPD       Y3, Y14, Y3
-	VBROADCASTSD 16(DX), Y14
-	VSUBPD       Y5, Y14, Y14
-	VSUBPD       Y5, Y13, Y5
-	VADDPD       Y5, Y14, Y5
-	VBROADCASTSD 24(DX), Y14
-	VSUBPD       Y7, Y14, Y14
-	VSUBPD       Y7, Y13, Y7
-	VADDPD       Y7, Y14, Y7
-	VBROADCASTSD 32(DX), Y14
-	VSUBPD       Y9, Y14, Y14
-	VSUBPD       Y9, Y13, Y9
-	VADDPD       Y9, Y14, Y9
-	VBROADCASTSD 40(DX), Y14
-	VSUBPD       Y11, Y14, Y14
-	VSUBPD       Y11, Y13, Y11
-	VADDPD       Y11, Y14, Y11
-	VMASKMOVPD   32(BX), Y0, Y13
-	VBROADCASTSD (DX), Y14
-	VSUBPD       Y2, Y14, Y14
-	VSUBPD       Y2, Y13, Y2
-	VADDPD       Y2, Y14, Y2
-	VBROADCASTSD 8(DX), Y14
-	VSUBPD       Y4, Y14, Y14
-	VSUBPD       Y4, Y13, Y4
-	VADDPD       Y4, Y14, Y4
-	VBROADCASTSD 16(DX), Y14
-	VSUBPD       Y6, Y14, Y14
-	VSUBPD       Y6, Y13, Y6
-	VADDPD       Y6, Y14, Y6
-	VBROADCASTSD 24(DX), Y14
-	VSUBPD       Y8, Y14, Y14
-	VSUBPD       Y8, Y13, Y8
-	VADDPD       Y8, Y14, Y8
-	VBROADCASTSD 32(DX), Y14
-	VSUBPD       Y10, Y14, Y14
-	VSUBPD       Y10, Y13, Y10
-	VADDPD       Y10, Y14, Y10
-	VBROADCASTSD 40(DX), Y14
-	VSUBPD       Y12, Y14, Y14
-	VSUBPD       Y12, Y13, Y12
-	VADDPD       Y12, Y14, Y12
-	VMINPD       Y1, Y3, Y13
-	VMINPD       Y13, Y5, Y13
-	VMINPD       Y13, Y7, Y13
-	VMINPD       Y13, Y9, Y13
-	VMINPD       Y13, Y11, Y13
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y14
-	VMINPD       Y14, Y13, Y13
-	VMOVUPS      Y13, (DX)
-	VMINPD       Y2, Y4, Y13
-	VMINPD       Y13, Y6, Y13
-	VMINPD       Y13, Y8, Y13
-	VMINPD       Y13, Y10, Y13
-	VMINPD       Y13, Y12, Y13
-	VBROADCASTSD constants<>+128(SB), Y14
-	VBLENDVPD    Y0, Y13, Y14, Y13
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y14
-	VMINPD       Y14, Y13, Y13
-	VMOVUPS      Y13, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPD    Y0, BX
-	CMPQ         BX, $+15
-	JLT          skip51
-	VMOVUPS      Y2, 32(DX)
-	JMP          done50
-
-skip51:
-	CMPQ         BX, $+3
-	JLT          skip53
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip54
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip54:
-	JMP done52
-
-skip53:
-	VMOVSD X2, 32(DX)
-
-done52:
-done50:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip56
-	VMOVUPS   Y4, 32(DX)
-	JMP       done55
-
-skip56:
-	CMPQ         BX, $+3
-	JLT          skip58
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip59
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip59:
-	JMP done57
-
-skip58:
-	VMOVSD X4, 32(DX)
-
-done57:
-done55:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip61
-	VMOVUPS   Y6, 32(DX)
-	JMP       done60
-
-skip61:
-	CMPQ         BX, $+3
-	JLT          skip63
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip64
-	VEXTRACTF128 $0x01, Y6, X1
-	VMOVSD       X1, 48(DX)
-
-skip64:
-	JMP done62
-
-skip63:
-	VMOVSD X6, 32(DX)
-
-done62:
-done60:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip66
-	VMOVUPS   Y8, 32(DX)
-	JMP       done65
-
-skip66:
-	CMPQ         BX, $+3
-	JLT          skip68
-	VMOVUPS      X8, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip69
-	VEXTRACTF128 $0x01, Y8, X1
-	VMOVSD       X1, 48(DX)
-
-skip69:
-	JMP done67
-
-skip68:
-	VMOVSD X8, 32(DX)
-
-done67:
-done65:
-	ADDQ      CX, DX
-	VMOVUPS   Y9, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip71
-	VMOVUPS   Y10, 32(DX)
-	JMP       done70
-
-skip71:
-	CMPQ         BX, $+3
-	JLT          skip73
-	VMOVUPS      X10, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip74
-	VEXTRACTF128 $0x01, Y10, X1
-	VMOVSD       X1, 48(DX)
-
-skip74:
-	JMP done72
-
-skip73:
-	VMOVSD X10, 32(DX)
-
-done72:
-done70:
-	ADDQ      CX, DX
-	VMOVUPS   Y11, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip76
-	VMOVUPS   Y12, 32(DX)
-	JMP       done75
-
-skip76:
-	CMPQ         CX, $+3
-	JLT          skip78
-	VMOVUPS      X12, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip79
-	VEXTRACTF128 $0x01, Y12, X0
-	VMOVSD       X0, 48(DX)
-
-skip79:
-	JMP done77
-
-skip78:
-	VMOVSD X12, 32(DX)
-
-done77:
-done75:
-done12:
-skip11:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+6, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop2
-
-skip3:
-loop80:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip81
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
-
-loop82:
-	MOVQ CX, SI
-	ADDQ $+128, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip83
-
-	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip84
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip84:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-40(SP), R11
-	MOVQ    $+1, R12
-	IMULQ   R12, R11
-	MOVQ    local-80(SP), R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop85:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VBROADCASTSD (DX)(R8*1), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (BX)(R8*1), Y11
-	VFMADD231PD  Y11, Y8, Y4
-	VFMADD231PD  Y11, Y9, Y5
-	VMOVUPS      (SI)(R11*1), Y8
-	VMOVUPS      32(SI)(R11*1), Y9
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VFMADD231PD  Y11, Y8, Y6
-	VFMADD231PD  Y11, Y9, Y7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop85
-	MOVBQZX      accumulates+128(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip86
-	VBROADCASTSD beta+88(FP), Y8
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y9
-	VFMADD231PD  Y8, Y9, Y0
-	VMOVUPS      32(SI), Y9
-	VFMADD231PD  Y8, Y9, Y1
-	VMOVUPS      64(SI), Y9
-	VFMADD231PD  Y8, Y9, Y2
-	VMOVUPS      96(SI), Y9
-	VFMADD231PD  Y8, Y9, Y3
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y9
-	VFMADD231PD  Y8, Y9, Y4
-	VMOVUPS      32(SI), Y9
-	VFMADD231PD  Y8, Y9, Y5
-	VMOVUPS      64(SI), Y9
-	VFMADD231PD  Y8, Y9, Y6
-	VMOVUPS      96(SI), Y9
-	VFMADD231PD  Y8, Y9, Y7
-
-skip86:
-	MOVQ         rowNorms+104(FP), SI
-	MOVQ         local-72(SP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
-	ADDQ         CX, DI
-	VMOVUPS      (DI), Y8
-	VBROADCASTSD (SI), Y9
-	VSUBPD       Y0, Y9, Y9
-	VSUBPD       Y0, Y8, Y0
-	VADDPD       Y0, Y9, Y0
-	VBROADCASTSD 8(SI), Y9
-	VSUBPD       Y4, Y9, Y9
-	VSUBPD       Y4, Y8, Y4
-	VADDPD       Y4, Y9, Y4
-	VMOVUPS      32(DI), Y8
-	VBROADCASTSD (SI), Y9
-	VSUBPD       Y1, Y9, Y9
-	VSUBPD       Y1, Y8, Y1
-	VADDPD       Y1, Y9, Y1
-	VBROADCASTSD 8(SI), Y9
-	VSUBPD       Y5, Y9, Y9
-	VSUBPD       Y5, Y8, Y5
-	VADDPD       Y5, Y9, Y5
-	VMOVUPS      64(DI), Y8
-	VBROADCASTSD (SI), Y9
-	VSUBPD       Y2, Y9, Y9
-	VSUBPD       Y2, Y8, Y2
-	VADDPD       Y2, Y9, Y2
-	VBROADCASTSD 8(SI), Y9
-	VSUBPD       Y6, Y9, Y9
-	VSUBPD       Y6, Y8, Y6
-	VADDPD       Y6, Y9, Y6
-	VMOVUPS      96(DI), Y8
-	VBROADCASTSD (SI), Y9
-	VSUBPD       Y3, Y9, Y9
-	VSUBPD       Y3, Y8, Y3
-	VADDPD       Y3, Y9, Y3
-	VBROADCASTSD 8(SI), Y9
-	VSUBPD       Y7, Y9, Y9
-	VSUBPD       Y7, Y8, Y7
-	VADDPD       Y7, Y9, Y7
-	VMINPD       Y0, Y4, Y8
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPS      Y8, (SI)
-	VMINPD       Y1, Y5, Y8
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPS      Y8, (SI)
-	VMINPD       Y2, Y6, Y8
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPS      Y8, (SI)
-	VMINPD       Y3, Y7, Y8
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPS      Y8, (SI)
-	MOVBQZX      stream+96(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip88
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVNTPS     Y0, (SI)
-	VMOVNTPS     Y1, 32(SI)
-	VMOVNTPS     Y2, 64(SI)
-	VMOVNTPS     Y3, 96(SI)
-	ADDQ         DI, SI
-	VMOVNTPS     Y4, (SI)
-	VMOVNTPS     Y5, 32(SI)
-	VMOVNTPS     Y6, 64(SI)
-	VMOVNTPS     Y7, 96(SI)
-	JMP          done87
-
-skip88:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	VMOVUPS Y3, 96(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	VMOVUPS Y6, 64(SI)
-	VMOVUPS Y7, 96(SI)
-
-done87:
-	ADDQ $+128, CX
-	MOVQ local-40(SP), SI
-	SHLQ $0x01, SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop82
-
-skip83:
-loop89:
-	MOVQ CX, SI
-	ADDQ $+64, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip90
-
-	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip91
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip91:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop92:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VBROADCASTSD (DX)(R8*1), Y6
-	VFMADD231PD  Y6, Y4, Y0
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R8*1), Y6
-	VFMADD231PD  Y6, Y4, Y2
-	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop92
-	MOVBQZX      accumulates+128(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip93
-	VBROADCASTSD beta+88(FP), Y4
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      32(SI), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VMOVUPS      32(SI), Y5
-	VFMADD231PD  Y4, Y5, Y3
-
-skip93:
-	MOVQ         rowNorms+104(FP), SI
-	MOVQ         local-72(SP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
-	ADDQ         CX, DI
-	VMOVUPS      (DI), Y4
-	VBROADCASTSD (SI), Y5
-	VSUBPD       Y0, Y5, Y5
-	VSUBPD       Y0, Y4, Y0
-	VADDPD       Y0, Y5, Y0
-	VBROADCASTSD 8(SI), Y5
-	VSUBPD       Y2, Y5, Y5
-	VSUBPD       Y2, Y4, Y2
-	VADDPD       Y2, Y5, Y2
-	VMOVUPS      32(DI), Y4
-	VBROADCASTSD (SI), Y5
-	VSUBPD       Y1, Y5, Y5
-	VSUBPD       Y1, Y4, Y1
-	VADDPD       Y1, Y5, Y1
-	VBROADCASTSD 8(SI), Y5
-	VSUBPD       Y3, Y5, Y5
-	VSUBPD       Y3, Y4, Y3
-	VADDPD       Y3, Y5, Y3
-	VMINPD       Y0, Y2, Y4
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y5
-	VMINPD       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)
-	VMINPD       Y1, Y3, Y4
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y5
-	VMINPD       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)
-	MOVBQZX      stream+96(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip95
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVNTPS     Y0, (SI)
-	VMOVNTPS     Y1, 32(SI)
-	ADDQ         DI, SI
-	VMOVNTPS     Y2, (SI)
-	VMOVNTPS     Y3, 32(SI)
-	JMP          done94
-
-skip95:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-
-done94:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop89
-
-skip90:
-	MOVQ local-8(SP), SI
-	CMPQ CX, SI
-	JGE  skip96
-	MOVQ local-8(SP), SI
-	SUBQ CX, SI
-	ADDQ $-1, SI
-	SHRQ $0x05, SI
-	CMPQ SI, $+0
-	JNE  skip98
-
-	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip99
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip99:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop100:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	VBROADCASTSD (DX)(R8*1), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop100
-	MOVBQZX      accumulates+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip101
-	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
-
-skip101:
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VMASKMOVPD   (BX), Y0, Y3
-	VBROADCASTSD (DX), Y4
-	VSUBPD       Y1, Y4, Y4
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       Y1, Y4, Y1
-	VBROADCASTSD 8(DX), Y4
-	VSUBPD       Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y2
-	VADDPD       Y2, Y4, Y2
-	VMINPD       Y1, Y2, Y3
-	VBROADCASTSD constants<>+128(SB), Y4
-	VBLENDVPD    Y0, Y3, Y4, Y3
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPD       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVMSKPD    Y0, BX
-	CMPQ         BX, $+15
-	JLT          skip103
-	VMOVUPS      Y1, (DX)
-	JMP          done102
-
-skip103:
-	CMPQ         BX, $+3
-	JLT          skip105
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+7
-	JLT          skip106
-	VEXTRACTF128 $0x01, Y1, X1
-	VMOVSD       X1, 16(DX)
-
-skip106:
-	JMP done104
-
-skip105:
-	VMOVSD X1, (DX)
-
-done104:
-done102:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip108
-	VMOVUPS   Y2, (DX)
-	JMP       done107
-
-skip108:
-	CMPQ         CX, $+3
-	JLT          skip110
-	VMOVUPS      X2, (DX)
-	CMPQ         CX, $+7
-	JLT          skip111
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 16(DX)
-
-skip111:
-	JMP done109
-
-skip110:
-	VMOVSD X2, (DX)
-
-done109:
-done107:
-	JMP done97
-
-skip98:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip112
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip112:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop113:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	VBROADCASTSD (DX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop113
-	MOVBQZX      accumulates+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip114
-	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip114:
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VMOVUPS      (BX), Y5
-	VBROADCASTSD (DX), Y6
-	VSUBPD       Y1, Y6, Y6
-	VSUBPD       Y1, Y5, Y1
-	VADDPD       Y1, Y6, Y1
-	VBROADCASTSD 8(DX), Y6
-	VSUBPD       Y3, Y6, Y6
-	VSUBPD       Y3, Y5, Y3
-	VADDPD       Y3, Y6, Y3
-	VMASKMOVPD   32(BX), Y0, Y5
-	VBROADCASTSD (DX), Y6
-	VSUBPD       Y2, Y6, Y6
-	VSUBPD       Y2, Y5, Y2
-	VADDPD       Y2, Y6, Y2
-	VBROADCASTSD 8(DX), Y6
-	VSUBPD       Y4, Y6, Y6
-	VSUBPD       Y4, Y5, Y4
-	VADDPD       Y4, Y6, Y4
-	VMINPD       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPD    Y0, BX
-	CMPQ         BX, $+15
-	JLT          skip116
-	VMOVUPS      Y2, 32(DX)
-	JMP          done115
-
-skip116:
-	CMPQ         BX, $+3
-	JLT          skip118
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip119
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip119:
-	JMP done117
-
-skip118:
-	VMOVSD X2, 32(DX)
-
-done117:
-done115:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip121
-	VMOVUPS   Y4, 32(DX)
-	JMP       done120
-
-skip121:
-	CMPQ         CX, $+3
-	JLT          skip123
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip124
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip124:
-	JMP done122
-
-skip123:
-	VMOVSD X4, 32(DX)
-
-done122:
-done120:
-done97:
-skip96:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+2, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop80
-
-skip81:
-loop125:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip126
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
-
-loop127:
-	MOVQ CX, BX
-	ADDQ $+256, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip128
-
-	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip129
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip129:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-40(SP), R10
-	MOVQ    $+1, R11
-	IMULQ   R11, R10
-	MOVQ    local-40(SP), R11
-	MOVQ    $+2, R12
-	IMULQ   R12, R11
-	MOVQ    local-40(SP), R12
-	MOVQ    $+3, R13
-	IMULQ   R13, R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop130:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VBROADCASTSD (DX)(DI*1), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VMOVUPS      (BX)(R10*1), Y8
-	VMOVUPS      32(BX)(R10*1), Y9
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VMOVUPS      (BX)(R11*1), Y8
-	VMOVUPS      32(BX)(R11*1), Y9
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y9, Y5
-	VMOVUPS      (BX)(R12*1), Y8
-	VMOVUPS      32(BX)(R12*1), Y9
-	VFMADD231PD  Y10, Y8, Y6
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop130
-	MOVBQZX      accumulates+128(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip131
-	VBROADCASTSD beta+88(FP), Y8
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y9
-	VFMADD231PD  Y8, Y9, Y0
-	VMOVUPS      32(BX), Y9
-	VFMADD231PD  Y8, Y9, Y1
-	VMOVUPS      64(BX), Y9
-	VFMADD231PD  Y8, Y9, Y2
-	VMOVUPS      96(BX), Y9
-	VFMADD231PD  Y8, Y9, Y3
-	VMOVUPS      128(BX), Y9
-	VFMADD231PD  Y8, Y9, Y4
-	VMOVUPS      160(BX), Y9
-	VFMADD231PD  Y8, Y9, Y5
-	VMOVUPS      192(BX), Y9
-	VFMADD231PD  Y8, Y9, Y6
-	VMOVUPS      224(BX), Y9
-	VFMADD231PD  Y8, Y9, Y7
-
-skip131:
-	MOVQ         rowNorms+104(FP), BX
-	MOVQ         local-72(SP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y8
-	VBROADCASTSD (BX), Y9
-	VSUBPD       Y0, Y9, Y9
-	VSUBPD       Y0, Y8, Y0
-	VADDPD       Y0, Y9, Y0
-	VMOVUPS      32(SI), Y8
-	VBROADCASTSD (BX), Y9
-	VSUBPD       Y1, Y9, Y9
-	VSUBPD       Y1, Y8, Y1
-	VADDPD       Y1, Y9, Y1
-	VMOVUPS      64(SI), Y8
-	VBROADCASTSD (BX), Y9
-	VSUBPD       Y2, Y9, Y9
-	VSUBPD       Y2, Y8, Y2
-	VADDPD       Y2, Y9, Y2
-	VMOVUPS      96(SI), Y8
-	VBROADCASTSD (BX), Y9
-	VSUBPD       Y3, Y9, Y9
-	VSUBPD       Y3, Y8, Y3
-	VADDPD       Y3, Y9, Y3
-	VMOVUPS      128(SI), Y8
-	VBROADCASTSD (BX), Y9
-	VSUBPD       Y4, Y9, Y9
-	VSUBPD       Y4, Y8, Y4
-	VADDPD       Y4, Y9, Y4
-	VMOVUPS      160(SI), Y8
-	VBROADCASTSD (BX), Y9
-	VSUBPD       Y5, Y9, Y9
-	VSUBPD       Y5, Y8, Y5
-	VADDPD       Y5, Y9, Y5
-	VMOVUPS      192(SI), Y8
-	VBROADCASTSD (BX), Y9
-	VSUBPD       Y6, Y9, Y9
-	VSUBPD       Y6, Y8, Y6
-	VADDPD       Y6, Y9, Y6
-	VMOVUPS      224(SI), Y8
-	VBROADCASTSD (BX), Y9
-	VSUBPD       Y7, Y9, Y9
-	VSUBPD       Y7, Y8, Y7
-	VADDPD       Y7, Y9, Y7
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPD       Y8, Y0, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPD       Y8, Y1, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPD       Y8, Y2, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPD       Y8, Y3, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPD       Y8, Y4, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPD       Y8, Y5, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPD       Y8, Y6, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPD       Y8, Y7, Y8
-	VMOVUPS      Y8, (BX)
-	MOVBQZX      stream+96(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip133
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVNTPS     Y0, (BX)
-	VMOVNTPS     Y1, 32(BX)
-	VMOVNTPS     Y2, 64(BX)
-	VMOVNTPS     Y3, 96(BX)
-	VMOVNTPS     Y4, 128(BX)
-	VMOVNTPS     Y5, 160(BX)
-	VMOVNTPS     Y6, 192(BX)
-	VMOVNTPS     Y7, 224(BX)
-	JMP          done132
-
-skip133:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y3, 96(BX)
-	VMOVUPS Y4, 128(BX)
-	VMOVUPS Y5, 160(BX)
-	VMOVUPS Y6, 192(BX)
-	VMOVUPS Y7, 224(BX)
-
-done132:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), BX
-	SHLQ $0x02, BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop127
-
-skip128:
-loop134:
-	MOVQ CX, BX
-	ADDQ $+64, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip135
-
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip136
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip136:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop137:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSD (DX)(DI*1), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop137
-	MOVBQZX      accumulates+128(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip138
-	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y3
-	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPS      32(BX), Y3
-	VFMADD231PD  Y2, Y3, Y1
-
-skip138:
-	MOVQ         rowNorms+104(FP), BX
-	MOVQ         local-72(SP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y2
-	VBROADCASTSD (BX), Y3
-	VSUBPD       Y0, Y3, Y3
-	VSUBPD       Y0, Y2, Y0
-	VADDPD       Y0, Y3, Y0
-	VMOVUPS      32(SI), Y2
-	VBROADCASTSD (BX), Y3
-	VSUBPD       Y1, Y3, Y3
-	VSUBPD       Y1, Y2, Y1
-	VADDPD       Y1, Y3, Y1
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y2
-	VMINPD       Y2, Y0, Y2
-	VMOVUPS      Y2, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y2
-	VMINPD       Y2, Y1, Y2
-	VMOVUPS      Y2, (BX)
-	MOVBQZX      stream+96(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip140
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVNTPS     Y0, (BX)
-	VMOVNTPS     Y1, 32(BX)
-	JMP          done139
-
-skip140:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-
-done139:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop134
-
-skip135:
-	MOVQ local-8(SP), BX
-	CMPQ CX, BX
-	JGE  skip141
-	MOVQ local-8(SP), BX
-	SUBQ CX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip143
-
-	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip144
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip144:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop145:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DX)(DI*1), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop145
-	MOVBQZX      accumulates+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip146
-	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y3
-	VFMADD231PD  Y2, Y3, Y1
-
-skip146:
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DX), Y3
-	VSUBPD       Y1, Y3, Y3
-	VSUBPD       Y1, Y2, Y1
-	VADDPD       Y1, Y3, Y1
-	VBROADCASTSD constants<>+128(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y2
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPD       Y3, Y2, Y2
-	VMOVUPS      Y2, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVMSKPD    Y0, CX
-	CMPQ         CX, $+15
-	JLT          skip148
-	VMOVUPS      Y1, (DX)
-	JMP          done147
-
-skip148:
-	CMPQ         CX, $+3
-	JLT          skip150
-	VMOVUPS      X1, (DX)
-	CMPQ         CX, $+7
-	JLT          skip151
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 16(DX)
-
-skip151:
-	JMP done149
-
-skip150:
-	VMOVSD X1, (DX)
-
-done149:
-done147:
-	JMP done142
-
-skip143:
-	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip152
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip152:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop153:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX)(DI*1), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop153
-	MOVBQZX      accumulates+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip154
-	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
-
-skip154:
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VMOVUPS      (BX), Y3
-	VBROADCASTSD (DX), Y4
-	VSUBPD       Y1, Y4, Y4
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       Y1, Y4, Y1
-	VMASKMOVPD   32(BX), Y0, Y3
-	VBROADCASTSD (DX), Y4
-	VSUBPD       Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y2
-	VADDPD       Y2, Y4, Y2
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPD       Y3, Y1, Y3
-	VMOVUPS      Y3, (DX)
-	VBROADCASTSD constants<>+128(SB), Y3
-	VBLENDVPD    Y0, Y2, Y3, Y3
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPD       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPD    Y0, CX
-	CMPQ         CX, $+15
-	JLT          skip156
-	VMOVUPS      Y2, 32(DX)
-	JMP          done155
-
-skip156:
-	CMPQ         CX, $+3
-	JLT          skip158
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip159
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 48(DX)
-
-skip159:
-	JMP done157
-
-skip158:
-	VMOVSD X2, 32(DX)
-
-done157:
-done155:
-done142:
-skip141:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+1, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop125
-
-skip126:
-	LEAQ       local-112(SP), AX
-	ANDQ       $-32, AX
-	VMOVUPS    (AX), Y0
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VMINPD     Y1, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VMINPD     Y1, Y0, Y0
-	VMOVSD     X0, ret+144(FP)
-	VZEROUPPER
-	RET
-
-// func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileExpansionAVX2F32(SB), NOSPLIT, $144-140
-	MOVQ  n+24(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-8(SP)
-	MOVQ  k+32(FP), AX
-	MOVQ  aStep+56(FP), CX
-	SHLQ  $0x02, CX
-	IMULQ CX, AX
-	MOVQ  AX, local-16(SP)
-	MOVQ  aStep+56(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-40(SP)
-	MOVQ  cStride+8(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-48(SP)
-	MOVQ  c+0(FP), AX
-	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
-	MOVQ  AX, local-64(SP)
-	MOVQ  $+0, AX
-	MOVQ  AX, local-72(SP)
-	MOVQ  pace+128(FP), AX
-	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+112(FP), AX
-	MOVQ  local-80(SP), CX
-	CMPQ  CX, $+0
-	JNE   skip1
-	MOVQ  b+64(FP), AX
-
-skip1:
-	LEAQ         local-112(SP), CX
-	ANDQ         $-32, CX
-	VBROADCASTSS constants<>+136(SB), Y0
-	VMOVUPS      Y0, (CX)
-
-loop2:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip3
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	ADDQ  CX, SI
-	MOVQ  SI, DI
-	ADDQ  CX, DI
-	MOVQ  DI, R8
-	ADDQ  CX, R8
-	MOVQ  R8, R9
-	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
-
-loop4:
-	MOVQ CX, R10
-	ADDQ $+64, R10
-	MOVQ local-8(SP), R11
-	CMPQ R10, R11
-	JGT  skip5
-
-	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip6:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	PCALIGN $+32
-
-loop7:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Y12
-	VMOVUPS      32(R10), Y13
-	VBROADCASTSS (DX)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y0
-	VFMADD231PS  Y14, Y13, Y1
-	VBROADCASTSS (BX)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y2
-	VFMADD231PS  Y14, Y13, Y3
-	VBROADCASTSS (SI)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y4
-	VFMADD231PS  Y14, Y13, Y5
-	VBROADCASTSS (DI)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y6
-	VFMADD231PS  Y14, Y13, Y7
-	VBROADCASTSS (R8)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y8
-	VFMADD231PS  Y14, Y13, Y9
-	VBROADCASTSS (R9)(R12*1), Y14
-	VFMADD231PS  Y14, Y12, Y10
-	VFMADD231PS  Y14, Y13, Y11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      accumulates+120(FP), R10
-	CMPQ         R10, $+0
-	JEQ          skip8
-	VBROADCASTSS beta+88(FP), Y12
-	MOVQ         local-56(SP), R10
-	ADDQ         CX, R10
-	MOVQ         local-48(SP), R11
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y0
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y1
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y2
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y3
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y4
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y5
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y6
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y7
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y8
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y9
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Y13
-	VFMADD231PS  Y12, Y13, Y10
-	VMOVUPS      32(R10), Y13
-	VFMADD231PS  Y12, Y13, Y11
-
-skip8:
-	MOVQ         rowNorms+96(FP), R10
-	MOVQ         local-72(SP), R11
-	SHLQ         $0x02, R11
-	ADDQ         R11, R10
-	MOVQ         colNorms+104(FP), R11
-	ADDQ         CX, R11
-	VMOVUPS      (R11), Y12
-	VBROADCASTSS (R10), Y13
-	VSUBPS       Y0, Y13, Y13
-	VSUBPS       Y0, Y12, Y0
-	VADDPS       Y0, Y13, Y0
-	VBROADCASTSS 4(R10), Y13
-	VSUBPS       Y2, Y13, Y13
-	VSUBPS       Y2, Y12, Y2
-	VADDPS       Y2, Y13, Y2
-	VBROADCASTSS 8(R10), Y13
-	VSUBPS       Y4, Y13, Y13
-	VSUBPS       Y4, Y12, Y4
-	VADDPS       Y4, Y13, Y4
-	VBROADCASTSS 12(R10), Y13
-	VSUBPS       Y6, Y13, Y13
-	VSUBPS       Y6, Y12, Y6
-	VADDPS       Y6, Y13, Y6
-	VBROADCASTSS 16(R10), Y13
-	VSUBPS       Y8, Y13, Y13
-	VSUBPS       Y8, Y12, Y8
-	VADDPS       Y8, Y13, Y8
-	VBROADCASTSS 20(R10), Y13
-	VSUBPS       Y10, Y13, Y13
-	VSUBPS       Y10, Y12, Y10
-	VADDPS       Y10, Y13, Y10
-	VMOVUPS      32(R11), Y12
-	VBROADCASTSS (R10), Y13
-	VSUBPS       Y1, Y13, Y13
-	VSUBPS       Y1, Y12, Y1
-	VADDPS       Y1, Y13, Y1
-	VBROADCASTSS 4(R10), Y13
-	VSUBPS       Y3, Y13, Y13
-	VSUBPS       Y3, Y12, Y3
-	VADDPS       Y3, Y13, Y3
-	VBROADCASTSS 8(R10), Y13
-	VSUBPS       Y5, Y13, Y13
-	VSUBPS       Y5, Y12, Y5
-	VADDPS       Y5, Y13, Y5
-	VBROADCASTSS 12(R10), Y13
-	VSUBPS       Y7, Y13, Y13
-	VSUBPS       Y7, Y12, Y7
-	VADDPS       Y7, Y13, Y7
-	VBROADCASTSS 16(R10), Y13
-	VSUBPS       Y9, Y13, Y13
-	VSUBPS       Y9, Y12, Y9
-	VADDPS       Y9, Y13, Y9
-	VBROADCASTSS 20(R10), Y13
-	VSUBPS       Y11, Y13, Y13
-	VSUBPS       Y11, Y12, Y11
-	VADDPS       Y11, Y13, Y11
-	VMINPS       Y0, Y2, Y12
-	VMINPS       Y12, Y4, Y12
-	VMINPS       Y12, Y6, Y12
-	VMINPS       Y12, Y8, Y12
-	VMINPS       Y12, Y10, Y12
-	LEAQ         local-112(SP), R10
-	ANDQ         $-32, R10
-	LEAQ         local-112(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y13
-	VMINPS       Y13, Y12, Y12
-	VMOVUPS      Y12, (R10)
-	VMINPS       Y1, Y3, Y12
-	VMINPS       Y12, Y5, Y12
-	VMINPS       Y12, Y7, Y12
-	VMINPS       Y12, Y9, Y12
-	VMINPS       Y12, Y11, Y12
-	LEAQ         local-112(SP), R10
-	ANDQ         $-32, R10
-	LEAQ         local-112(SP), R11
-	ANDQ         $-32, R11
-	VMOVUPS      (R11), Y13
-	VMINPS       Y13, Y12, Y12
-	VMOVUPS      Y12, (R10)
-	MOVBQZX      stream+92(FP), R10
-	CMPQ         R10, $+0
-	JEQ          skip10
-	MOVQ         local-56(SP), R10
-	ADDQ         CX, R10
-	MOVQ         local-48(SP), R11
-	VMOVNTPS     Y0, (R10)
-	VMOVNTPS     Y1, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y2, (R10)
-	VMOVNTPS     Y3, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y4, (R10)
-	VMOVNTPS     Y5, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y6, (R10)
-	VMOVNTPS     Y7, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y8, (R10)
-	VMOVNTPS     Y9, 32(R10)
-	ADDQ         R11, R10
-	VMOVNTPS     Y10, (R10)
-	VMOVNTPS     Y11, 32(R10)
-	JMP          done9
-
-skip10:
-	MOVQ    local-56(SP), R10
-	ADDQ    CX, R10
-	MOVQ    local-48(SP), R11
-	VMOVUPS Y0, (R10)
-	VMOVUPS Y1, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y2, (R10)
-	VMOVUPS Y3, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y4, (R10)
-	VMOVUPS Y5, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y6, (R10)
-	VMOVUPS Y7, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y8, (R10)
-	VMOVUPS Y9, 32(R10)
-	ADDQ    R11, R10
-	VMOVUPS Y10, (R10)
-	VMOVUPS Y11, 32(R10)
-
-done9:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), R10
-	MOVQ local-64(SP), R11
-	ADDQ R10, R11
-	MOVQ R11, local-64(SP)
-	JMP  loop4
-
-skip5:
-	MOVQ local-8(SP), R10
-	CMPQ CX, R10
-	JGE  skip11
-	MOVQ local-8(SP), R10
-	SUBQ CX, R10
-	ADDQ $-1, R10
-	SHRQ $0x05, R10
-	CMPQ R10, $+0
-	JNE  skip13
-
-	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip14
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip14:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop15:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPS   (R10), Y0, Y7
-	VBROADCASTSS (DX)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (BX)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (SI)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (DI)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS (R8)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y5
-	VBROADCASTSS (R9)(R12*1), Y8
-	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop15
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip16
-	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y1
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y3
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
-
-skip16:
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VMASKMOVPS   (BX), Y0, Y7
-	VBROADCASTSS (DX), Y8
-	VSUBPS       Y1, Y8, Y8
-	VSUBPS       Y1, Y7, Y1
-	VADDPS       Y1, Y8, Y1
-	VBROADCASTSS 4(DX), Y8
-	VSUBPS       Y2, Y8, Y8
-	VSUBPS       Y2, Y7, Y2
-	VADDPS       Y2, Y8, Y2
-	VBROADCASTSS 8(DX), Y8
-	VSUBPS       Y3, Y8, Y8
-	VSUBPS       Y3, Y7, Y3
-	VADDPS       Y3, Y8, Y3
-	VBROADCASTSS 12(DX), Y8
-	VSUBPS       Y4, Y8, Y8
-	VSUBPS       Y4, Y7, Y4
-	VADDPS       Y4, Y8, Y4
-	VBROADCASTSS 16(DX), Y8
-	VSUBPS       Y5, Y8, Y8
-	VSUBPS       Y5, Y7, Y5
-	VADDPS       Y5, Y8, Y5
-	VBROADCASTSS 20(DX), Y8
-	VSUBPS       Y6, Y8, Y8
-	VSUBPS       Y6, Y7, Y6
-	VADDPS       Y6, Y8, Y6
-	VMINPS       Y1, Y2, Y7
-	VMINPS       Y7, Y3, Y7
-	VMINPS       Y7, Y4, Y7
-	VMINPS       Y7, Y5, Y7
-	VMINPS       Y7, Y6, Y7
-	VBROADCASTSS constants<>+136(SB), Y8
-	VBLENDVPS    Y0, Y7, Y8, Y7
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y8
-	VMINPS       Y8, Y7, Y7
-	VMOVUPS      Y7, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVMSKPS    Y0, BX
-	CMPQ         BX, $+255
-	JLT          skip18
-	VMOVUPS      Y1, (DX)
-	JMP          done17
-
-skip18:
-	CMPQ         BX, $+15
-	JLT          skip20
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+31
-	JLT          skip21
-	VEXTRACTF128 $0x01, Y1, X1
-	CMPQ         BX, $+63
-	JLT          skip23
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip24
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip24:
-	JMP done22
-
-skip23:
-	VMOVSS X1, 16(DX)
-
-done22:
-skip21:
-	JMP done19
-
-skip20:
-	CMPQ     BX, $+3
-	JLT      skip26
-	VMOVSD   X1, (DX)
-	CMPQ     BX, $+7
-	JLT      skip27
-	VMOVHLPS X1, X1, X1
-	VMOVSS   X1, 8(DX)
-
-skip27:
-	JMP done25
-
-skip26:
-	VMOVSS X1, (DX)
-
-done25:
-done19:
-done17:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip29
-	VMOVUPS   Y2, (DX)
-	JMP       done28
-
-skip29:
-	CMPQ         BX, $+15
-	JLT          skip31
-	VMOVUPS      X2, (DX)
-	CMPQ         BX, $+31
-	JLT          skip32
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip34
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip35
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip35:
-	JMP done33
-
-skip34:
-	VMOVSS X1, 16(DX)
-
-done33:
-skip32:
-	JMP done30
-
-skip31:
-	CMPQ     BX, $+3
-	JLT      skip37
-	VMOVSD   X2, (DX)
-	CMPQ     BX, $+7
-	JLT      skip38
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 8(DX)
-
-skip38:
-	JMP done36
-
-skip37:
-	VMOVSS X2, (DX)
-
-done36:
-done30:
-done28:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip40
-	VMOVUPS   Y3, (DX)
-	JMP       done39
-
-skip40:
-	CMPQ         BX, $+15
-	JLT          skip42
-	VMOVUPS      X3, (DX)
-	CMPQ         BX, $+31
-	JLT          skip43
-	VEXTRACTF128 $0x01, Y3, X1
-	CMPQ         BX, $+63
-	JLT          skip45
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip46
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip46:
-	JMP done44
-
-skip45:
-	VMOVSS X1, 16(DX)
-
-done44:
-skip43:
-	JMP done41
-
-skip42:
-	CMPQ     BX, $+3
-	JLT      skip48
-	VMOVSD   X3, (DX)
-	CMPQ     BX, $+7
-	JLT      skip49
-	VMOVHLPS X3, X3, X1
-	VMOVSS   X1, 8(DX)
-
-skip49:
-	JMP done47
-
-skip48:
-	VMOVSS X3, (DX)
-
-done47:
-done41:
-done39:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip51
-	VMOVUPS   Y4, (DX)
-	JMP       done50
-
-skip51:
-	CMPQ         BX, $+15
-	JLT          skip53
-	VMOVUPS      X4, (DX)
-	CMPQ         BX, $+31
-	JLT          skip54
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip56
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip57
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip57:
-	JMP done55
-
-skip56:
-	VMOVSS X1, 16(DX)
-
-done55:
-skip54:
-	JMP done52
-
-skip53:
-	CMPQ     BX, $+3
-	JLT      skip59
-	VMOVSD   X4, (DX)
-	CMPQ     BX, $+7
-	JLT      skip60
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 8(DX)
-
-skip60:
-	JMP done58
-
-skip59:
-	VMOVSS X4, (DX)
-
-done58:
-done52:
-done50:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip62
-	VMOVUPS   Y5, (DX)
-	JMP       done61
-
-skip62:
-	CMPQ         BX, $+15
-	JLT          skip64
-	VMOVUPS      X5, (DX)
-	CMPQ         BX, $+31
-	JLT          skip65
-	VEXTRACTF128 $0x01, Y5, X1
-	CMPQ         BX, $+63
-	JLT          skip67
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip68
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip68:
-	JMP done66
-
-skip67:
-	VMOVSS X1, 16(DX)
-
-done66:
-skip65:
-	JMP done63
-
-skip64:
-	CMPQ     BX, $+3
-	JLT      skip70
-	VMOVSD   X5, (DX)
-	CMPQ     BX, $+7
-	JLT      skip71
-	VMOVHLPS X5, X5, X1
-	VMOVSS   X1, 8(DX)
-
-skip71:
-	JMP done69
-
-skip70:
-	VMOVSS X5, (DX)
-
-done69:
-done63:
-done61:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip73
-	VMOVUPS   Y6, (DX)
-	JMP       done72
-
-skip73:
-	CMPQ         CX, $+15
-	JLT          skip75
-	VMOVUPS      X6, (DX)
-	CMPQ         CX, $+31
-	JLT          skip76
-	VEXTRACTF128 $0x01, Y6, X0
-	CMPQ         CX, $+63
-	JLT          skip78
-	VMOVSD       X0, 16(DX)
-	CMPQ         CX, $+127
-	JLT          skip79
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)
-
-skip79:
-	JMP done77
-
-skip78:
-	VMOVSS X0, 16(DX)
-
-done77:
-skip76:
-	JMP done74
-
-skip75:
-	CMPQ     CX, $+3
-	JLT      skip81
-	VMOVSD   X6, (DX)
-	CMPQ     CX, $+7
-	JLT      skip82
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 8(DX)
-
-skip82:
-	JMP done80
-
-skip81:
-	VMOVSS X6, (DX)
-
-done80:
-done74:
-done72:
-	JMP done12
-
-skip13:
-	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+32, R10
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip83
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip83:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
-	PCALIGN $+32
-
-loop84:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Y13
-	VMASKMOVPS   32(R10), Y0, Y14
-	VBROADCASTSS (DX)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y1
-	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (BX)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y3
-	VFMADD231PS  Y15, Y14, Y4
-	VBROADCASTSS (SI)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y5
-	VFMADD231PS  Y15, Y14, Y6
-	VBROADCASTSS (DI)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y7
-	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R8)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y9
-	VFMADD231PS  Y15, Y14, Y10
-	VBROADCASTSS (R9)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y11
-	VFMADD231PS  Y15, Y14, Y12
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop84
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip85
-	VBROADCASTSS beta+88(FP), Y13
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y1
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y3
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y5
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y7
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y8
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y9
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y10
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y11
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y12
-
-skip85:
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VMOVUPS      (BX), Y13
-	VBROADCASTSS (DX), Y14
-	VSUBPS       Y1, Y14, Y14
-	VSUBPS       Y1, Y13, Y1
-	VADDPS       Y1, Y14, Y1
-	VBROADCASTSS 4(DX), Y14
-	VSUBPS       Y3, Y14, Y14
-	VSUBPS       Y3, Y13, Y3
-	VADDPS       Y3, Y14, Y3
-	VBROADCASTSS 8(DX), Y14
-	VSUBPS       Y5, Y14, Y14
-	VSUBPS       Y5, Y13, Y5
-	VADDPS       Y5, Y14, Y5
-	VBROADCASTSS 12(DX), Y14
-	VSUBPS       Y7, Y14, Y14
-	VSUBPS       Y7, Y13, Y7
-	VADDPS       Y7, Y14, Y7
-	VBROADCASTSS 16(DX), Y14
-	VSUBPS       Y9, Y14, Y14
-	VSUBPS       Y9, Y13, Y9
-	VADDPS       Y9, Y14, Y9
-	VBROADCASTSS 20(DX), Y14
-	VSUBPS       Y11, Y14, Y14
-	VSUBPS       Y11, Y13, Y11
-	VADDPS       Y11, Y14, Y11
-	VMASKMOVPS   32(BX), Y0, Y13
-	VBROADCASTSS (DX), Y14
-	VSUBPS       Y2, Y14, Y14
-	VSUBPS       Y2, Y13, Y2
-	VADDPS       Y2, Y14, Y2
-	VBROADCASTSS 4(DX), Y14
-	VSUBPS       Y4, Y14, Y14
-	VSUBPS       Y4, Y13, Y4
-	VADDPS       Y4, Y14, Y4
-	VBROADCASTSS 8(DX), Y14
-	VSUBPS       Y6, Y14, Y14
-	VSUBPS       Y6, Y13, Y6
-	VADDPS       Y6, Y14, Y6
-	VBROADCASTSS 12(DX), Y14
-	VSUBPS       Y8, Y14, Y14
-	VSUBPS       Y8, Y13, Y8
-	VADDPS       Y8, Y14, Y8
-	VBROADCASTSS 16(DX), Y14
-	VSUBPS       Y10, Y14, Y14
-	VSUBPS       Y10, Y13, Y10
-	VADDPS       Y10, Y14, Y10
-	VBROADCASTSS 20(DX), Y14
-	VSUBPS       Y12, Y14, Y14
-	VSUBPS       Y12, Y13, Y12
-	VADDPS       Y12, Y14, Y12
-	VMINPS       Y1, Y3, Y13
-	VMINPS       Y13, Y5, Y13
-	VMINPS       Y13, Y7, Y13
-	VMINPS       Y13, Y9, Y13
-	VMINPS       Y13, Y11, Y13
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y14
-	VMINPS       Y14, Y13, Y13
-	VMOVUPS      Y13, (DX)
-	VMINPS       Y2, Y4, Y13
-	VMINPS       Y13, Y6, Y13
-	VMINPS       Y13, Y8, Y13
-	VMINPS       Y13, Y10, Y13
-	VMINPS       Y13, Y12, Y13
-	VBROADCASTSS constants<>+136(SB), Y14
-	VBLENDVPS    Y0, Y13, Y14, Y13
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y14
-	VMINPS       Y14, Y13, Y13
-	VMOVUPS      Y13, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPS    Y0, BX
-	CMPQ         BX, $+255
-	JLT          skip87
-	VMOVUPS      Y2, 32(DX)
-	JMP          done86
-
-skip87:
-	CMPQ         BX, $+15
-	JLT          skip89
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip90
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip92
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip93
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip93:
-	JMP done91
-
-skip92:
-	VMOVSS X1, 48(DX)
-
-done91:
-skip90:
-	JMP done88
-
-skip89:
-	CMPQ     BX, $+3
-	JLT      skip95
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip96
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip96:
-	JMP done94
-
-skip95:
-	VMOVSS X2, 32(DX)
-
-done94:
-done88:
-done86:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip98
-	VMOVUPS   Y4, 32(DX)
-	JMP       done97
-
-skip98:
-	CMPQ         BX, $+15
-	JLT          skip100
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip101
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip103
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip104
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip104:
-	JMP done102
-
-skip103:
-	VMOVSS X1, 48(DX)
-
-done102:
-skip101:
-	JMP done99
-
-skip100:
-	CMPQ     BX, $+3
-	JLT      skip106
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip107
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(DX)
-
-skip107:
-	JMP done105
-
-skip106:
-	VMOVSS X4, 32(DX)
-
-done105:
-done99:
-done97:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip109
-	VMOVUPS   Y6, 32(DX)
-	JMP       done108
-
-skip109:
-	CMPQ         BX, $+15
-	JLT          skip111
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip112
-	VEXTRACTF128 $0x01, Y6, X1
-	CMPQ         BX, $+63
-	JLT          skip114
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip115
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip115:
-	JMP done113
-
-skip114:
-	VMOVSS X1, 48(DX)
-
-done113:
-skip112:
-	JMP done110
-
-skip111:
-	CMPQ     BX, $+3
-	JLT      skip117
-	VMOVSD   X6, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip118
-	VMOVHLPS X6, X6, X1
-	VMOVSS   X1, 40(DX)
-
-skip118:
-	JMP done116
-
-skip117:
-	VMOVSS X6, 32(DX)
-
-done116:
-done110:
-done108:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip120
-	VMOVUPS   Y8, 32(DX)
-	JMP       done119
-
-skip120:
-	CMPQ         BX, $+15
-	JLT          skip122
-	VMOVUPS      X8, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip123
-	VEXTRACTF128 $0x01, Y8, X1
-	CMPQ         BX, $+63
-	JLT          skip125
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip126
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip126:
-	JMP done124
-
-skip125:
-	VMOVSS X1, 48(DX)
-
-done124:
-skip123:
-	JMP done121
-
-skip122:
-	CMPQ     BX, $+3
-	JLT      skip128
-	VMOVSD   X8, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip129
-	VMOVHLPS X8, X8, X1
-	VMOVSS   X1, 40(DX)
-
-skip129:
-	JMP done127
-
-skip128:
-	VMOVSS X8, 32(DX)
-
-done127:
-done121:
-done119:
-	ADDQ      CX, DX
-	VMOVUPS   Y9, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip131
-	VMOVUPS   Y10, 32(DX)
-	JMP       done130
-
-skip131:
-	CMPQ         BX, $+15
-	JLT          skip133
-	VMOVUPS      X10, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip134
-	VEXTRACTF128 $0x01, Y10, X1
-	CMPQ         BX, $+63
-	JLT          skip136
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip137
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip137:
-	JMP done135
-
-skip136:
-	VMOVSS X1, 48(DX)
-
-done135:
-skip134:
-	JMP done132
-
-skip133:
-	CMPQ     BX, $+3
-	JLT      skip139
-	VMOVSD   X10, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip140
-	VMOVHLPS X10, X10, X1
-	VMOVSS   X1, 40(DX)
-
-skip140:
-	JMP done138
-
-skip139:
-	VMOVSS X10, 32(DX)
-
-done138:
-done132:
-done130:
-	ADDQ      CX, DX
-	VMOVUPS   Y11, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip142
-	VMOVUPS   Y12, 32(DX)
-	JMP       done141
-
-skip142:
-	CMPQ         CX, $+15
-	JLT          skip144
-	VMOVUPS      X12, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip145
-	VEXTRACTF128 $0x01, Y12, X0
-	CMPQ         CX, $+63
-	JLT          skip147
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip148
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip148:
-	JMP done146
-
-skip147:
-	VMOVSS X0, 48(DX)
-
-done146:
-skip145:
-	JMP done143
-
-skip144:
-	CMPQ     CX, $+3
-	JLT      skip150
-	VMOVSD   X12, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip151
-	VMOVHLPS X12, X12, X0
-	VMOVSS   X0, 40(DX)
-
-skip151:
-	JMP done149
-
-skip150:
-	VMOVSS X12, 32(DX)
-
-done149:
-done143:
-done141:
-done12:
-skip11:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+6, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop2
-
-skip3:
-loop152:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip153
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
-
-loop154:
-	MOVQ CX, SI
-	ADDQ $+128, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip155
-
-	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip156
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip156:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-40(SP), R11
-	MOVQ    $+1, R12
-	IMULQ   R12, R11
-	MOVQ    local-80(SP), R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop157:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VBROADCASTSS (DX)(R8*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (BX)(R8*1), Y11
-	VFMADD231PS  Y11, Y8, Y4
-	VFMADD231PS  Y11, Y9, Y5
-	VMOVUPS      (SI)(R11*1), Y8
-	VMOVUPS      32(SI)(R11*1), Y9
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VFMADD231PS  Y11, Y8, Y6
-	VFMADD231PS  Y11, Y9, Y7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop157
-	MOVBQZX      accumulates+120(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip158
-	VBROADCASTSS beta+88(FP), Y8
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y9
-	VFMADD231PS  Y8, Y9, Y0
-	VMOVUPS      32(SI), Y9
-	VFMADD231PS  Y8, Y9, Y1
-	VMOVUPS      64(SI), Y9
-	VFMADD231PS  Y8, Y9, Y2
-	VMOVUPS      96(SI), Y9
-	VFMADD231PS  Y8, Y9, Y3
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y9
-	VFMADD231PS  Y8, Y9, Y4
-	VMOVUPS      32(SI), Y9
-	VFMADD231PS  Y8, Y9, Y5
-	VMOVUPS      64(SI), Y9
-	VFMADD231PS  Y8, Y9, Y6
-	VMOVUPS      96(SI), Y9
-	VFMADD231PS  Y8, Y9, Y7
-
-skip158:
-	MOVQ         rowNorms+96(FP), SI
-	MOVQ         local-72(SP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, SI
-	MOVQ         colNorms+104(FP), DI
-	ADDQ         CX, DI
-	VMOVUPS      (DI), Y8
-	VBROADCASTSS (SI), Y9
-	VSUBPS       Y0, Y9, Y9
-	VSUBPS       Y0, Y8, Y0
-	VADDPS       Y0, Y9, Y0
-	VBROADCASTSS 4(SI), Y9
-	VSUBPS       Y4, Y9, Y9
-	VSUBPS       Y4, Y8, Y4
-	VADDPS       Y4, Y9, Y4
-	VMOVUPS      32(DI), Y8
-	VBROADCASTSS (SI), Y9
-	VSUBPS       Y1, Y9, Y9
-	VSUBPS       Y1, Y8, Y1
-	VADDPS       Y1, Y9, Y1
-	VBROADCASTSS 4(SI), Y9
-	VSUBPS       Y5, Y9, Y9
-	VSUBPS       Y5, Y8, Y5
-	VADDPS       Y5, Y9, Y5
-	VMOVUPS      64(DI), Y8
-	VBROADCASTSS (SI), Y9
-	VSUBPS       Y2, Y9, Y9
-	VSUBPS       Y2, Y8, Y2
-	VADDPS       Y2, Y9, Y2
-	VBROADCASTSS 4(SI), Y9
-	VSUBPS       Y6, Y9, Y9
-	VSUBPS       Y6, Y8, Y6
-	VADDPS       Y6, Y9, Y6
-	VMOVUPS      96(DI), Y8
-	VBROADCASTSS (SI), Y9
-	VSUBPS       Y3, Y9, Y9
-	VSUBPS       Y3, Y8, Y3
-	VADDPS       Y3, Y9, Y3
-	VBROADCASTSS 4(SI), Y9
-	VSUBPS       Y7, Y9, Y9
-	VSUBPS       Y7, Y8, Y7
-	VADDPS       Y7, Y9, Y7
-	VMINPS       Y0, Y4, Y8
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y9
-	VMINPS       Y9, Y8, Y8
-	VMOVUPS      Y8, (SI)
-	VMINPS       Y1, Y5, Y8
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y9
-	VMINPS       Y9, Y8, Y8
-	VMOVUPS      Y8, (SI)
-	VMINPS       Y2, Y6, Y8
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y9
-	VMINPS       Y9, Y8, Y8
-	VMOVUPS      Y8, (SI)
-	VMINPS       Y3, Y7, Y8
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y9
-	VMINPS       Y9, Y8, Y8
-	VMOVUPS      Y8, (SI)
-	MOVBQZX      stream+92(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip160
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVNTPS     Y0, (SI)
-	VMOVNTPS     Y1, 32(SI)
-	VMOVNTPS     Y2, 64(SI)
-	VMOVNTPS     Y3, 96(SI)
-	ADDQ         DI, SI
-	VMOVNTPS     Y4, (SI)
-	VMOVNTPS     Y5, 32(SI)
-	VMOVNTPS     Y6, 64(SI)
-	VMOVNTPS     Y7, 96(SI)
-	JMP          done159
-
-skip160:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	VMOVUPS Y2, 64(SI)
-	VMOVUPS Y3, 96(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y4, (SI)
-	VMOVUPS Y5, 32(SI)
-	VMOVUPS Y6, 64(SI)
-	VMOVUPS Y7, 96(SI)
-
-done159:
-	ADDQ $+128, CX
-	MOVQ local-40(SP), SI
-	SHLQ $0x01, SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop154
-
-skip155:
-loop161:
-	MOVQ CX, SI
-	ADDQ $+64, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip162
-
-	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip163
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip163:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	PCALIGN $+32
-
-loop164:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VBROADCASTSS (DX)(R8*1), Y6
-	VFMADD231PS  Y6, Y4, Y0
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R8*1), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop164
-	MOVBQZX      accumulates+120(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip165
-	VBROADCASTSS beta+88(FP), Y4
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y5
-	VFMADD231PS  Y4, Y5, Y0
-	VMOVUPS      32(SI), Y5
-	VFMADD231PS  Y4, Y5, Y1
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VMOVUPS      32(SI), Y5
-	VFMADD231PS  Y4, Y5, Y3
-
-skip165:
-	MOVQ         rowNorms+96(FP), SI
-	MOVQ         local-72(SP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, SI
-	MOVQ         colNorms+104(FP), DI
-	ADDQ         CX, DI
-	VMOVUPS      (DI), Y4
-	VBROADCASTSS (SI), Y5
-	VSUBPS       Y0, Y5, Y5
-	VSUBPS       Y0, Y4, Y0
-	VADDPS       Y0, Y5, Y0
-	VBROADCASTSS 4(SI), Y5
-	VSUBPS       Y2, Y5, Y5
-	VSUBPS       Y2, Y4, Y2
-	VADDPS       Y2, Y5, Y2
-	VMOVUPS      32(DI), Y4
-	VBROADCASTSS (SI), Y5
-	VSUBPS       Y1, Y5, Y5
-	VSUBPS       Y1, Y4, Y1
-	VADDPS       Y1, Y5, Y1
-	VBROADCASTSS 4(SI), Y5
-	VSUBPS       Y3, Y5, Y5
-	VSUBPS       Y3, Y4, Y3
-	VADDPS       Y3, Y5, Y3
-	VMINPS       Y0, Y2, Y4
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y5
-	VMINPS       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)
-	VMINPS       Y1, Y3, Y4
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y5
-	VMINPS       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)
-	MOVBQZX      stream+92(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip167
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVNTPS     Y0, (SI)
-	VMOVNTPS     Y1, 32(SI)
-	ADDQ         DI, SI
-	VMOVNTPS     Y2, (SI)
-	VMOVNTPS     Y3, 32(SI)
-	JMP          done166
-
-skip167:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-
-done166:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop161
-
-skip162:
-	MOVQ local-8(SP), SI
-	CMPQ CX, SI
-	JGE  skip168
-	MOVQ local-8(SP), SI
-	SUBQ CX, SI
-	ADDQ $-1, SI
-	SHRQ $0x05, SI
-	CMPQ SI, $+0
-	JNE  skip170
-
-	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip171
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip171:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop172:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPS   (SI), Y0, Y3
-	VBROADCASTSS (DX)(R8*1), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (BX)(R8*1), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop172
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip173
-	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPS   (DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
-
-skip173:
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VMASKMOVPS   (BX), Y0, Y3
-	VBROADCASTSS (DX), Y4
-	VSUBPS       Y1, Y4, Y4
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       Y1, Y4, Y1
-	VBROADCASTSS 4(DX), Y4
-	VSUBPS       Y2, Y4, Y4
-	VSUBPS       Y2, Y3, Y2
-	VADDPS       Y2, Y4, Y2
-	VMINPS       Y1, Y2, Y3
-	VBROADCASTSS constants<>+136(SB), Y4
-	VBLENDVPS    Y0, Y3, Y4, Y3
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPS       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVMSKPS    Y0, BX
-	CMPQ         BX, $+255
-	JLT          skip175
-	VMOVUPS      Y1, (DX)
-	JMP          done174
-
-skip175:
-	CMPQ         BX, $+15
-	JLT          skip177
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+31
-	JLT          skip178
-	VEXTRACTF128 $0x01, Y1, X1
-	CMPQ         BX, $+63
-	JLT          skip180
-	VMOVSD       X1, 16(DX)
-	CMPQ         BX, $+127
-	JLT          skip181
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 24(DX)
-
-skip181:
-	JMP done179
-
-skip180:
-	VMOVSS X1, 16(DX)
-
-done179:
-skip178:
-	JMP done176
-
-skip177:
-	CMPQ     BX, $+3
-	JLT      skip183
-	VMOVSD   X1, (DX)
-	CMPQ     BX, $+7
-	JLT      skip184
-	VMOVHLPS X1, X1, X1
-	VMOVSS   X1, 8(DX)
-
-skip184:
-	JMP done182
-
-skip183:
-	VMOVSS X1, (DX)
-
-done182:
-done176:
-done174:
-	ADDQ      CX, DX
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip186
-	VMOVUPS   Y2, (DX)
-	JMP       done185
-
-skip186:
-	CMPQ         CX, $+15
-	JLT          skip188
-	VMOVUPS      X2, (DX)
-	CMPQ         CX, $+31
-	JLT          skip189
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         CX, $+63
-	JLT          skip191
-	VMOVSD       X0, 16(DX)
-	CMPQ         CX, $+127
-	JLT          skip192
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)
-
-skip192:
-	JMP done190
-
-skip191:
-	VMOVSS X0, 16(DX)
-
-done190:
-skip189:
-	JMP done187
-
-skip188:
-	CMPQ     CX, $+3
-	JLT      skip194
-	VMOVSD   X2, (DX)
-	CMPQ     CX, $+7
-	JLT      skip195
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 8(DX)
-
-skip195:
-	JMP done193
-
-skip194:
-	VMOVSS X2, (DX)
-
-done193:
-done187:
-done185:
-	JMP done169
-
-skip170:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip196
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip196:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	PCALIGN $+32
-
-loop197:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	VBROADCASTSS (DX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop197
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip198
-	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
-
-skip198:
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VMOVUPS      (BX), Y5
-	VBROADCASTSS (DX), Y6
-	VSUBPS       Y1, Y6, Y6
-	VSUBPS       Y1, Y5, Y1
-	VADDPS       Y1, Y6, Y1
-	VBROADCASTSS 4(DX), Y6
-	VSUBPS       Y3, Y6, Y6
-	VSUBPS       Y3, Y5, Y3
-	VADDPS       Y3, Y6, Y3
-	VMASKMOVPS   32(BX), Y0, Y5
-	VBROADCASTSS (DX), Y6
-	VSUBPS       Y2, Y6, Y6
-	VSUBPS       Y2, Y5, Y2
-	VADDPS       Y2, Y6, Y2
-	VBROADCASTSS 4(DX), Y6
-	VSUBPS       Y4, Y6, Y6
-	VSUBPS       Y4, Y5, Y4
-	VADDPS       Y4, Y6, Y4
-	VMINPS       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPS    Y0, BX
-	CMPQ         BX, $+255
-	JLT          skip200
-	VMOVUPS      Y2, 32(DX)
-	JMP          done199
-
-skip200:
-	CMPQ         BX, $+15
-	JLT          skip202
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip203
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip205
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip206
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip206:
-	JMP done204
-
-skip205:
-	VMOVSS X1, 48(DX)
-
-done204:
-skip203:
-	JMP done201
-
-skip202:
-	CMPQ     BX, $+3
-	JLT      skip208
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip209
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip209:
-	JMP done207
-
-skip208:
-	VMOVSS X2, 32(DX)
-
-done207:
-done201:
-done199:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip211
-	VMOVUPS   Y4, 32(DX)
-	JMP       done210
-
-skip211:
-	CMPQ         CX, $+15
-	JLT          skip213
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip214
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
-	JLT          skip216
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip217
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip217:
-	JMP done215
-
-skip216:
-	VMOVSS X0, 48(DX)
-
-done215:
-skip214:
-	JMP done212
-
-skip213:
-	CMPQ     CX, $+3
-	JLT      skip219
-	VMOVSD   X4, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip220
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip220:
-	JMP done218
-
-skip219:
-	VMOVSS X4, 32(DX)
-
-done218:
-done212:
-done210:
-done169:
-skip168:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+2, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop152
-
-skip153:
-loop221:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip222
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
-
-loop223:
-	MOVQ CX, BX
-	ADDQ $+256, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip224
-
-	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip225
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip225:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-40(SP), R10
-	MOVQ    $+1, R11
-	IMULQ   R11, R10
-	MOVQ    local-40(SP), R11
-	MOVQ    $+2, R12
-	IMULQ   R12, R11
-	MOVQ    local-40(SP), R12
-	MOVQ    $+3, R13
-	IMULQ   R13, R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	PCALIGN $+32
-
-loop226:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VBROADCASTSS (DX)(DI*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VMOVUPS      (BX)(R10*1), Y8
-	VMOVUPS      32(BX)(R10*1), Y9
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VMOVUPS      (BX)(R11*1), Y8
-	VMOVUPS      32(BX)(R11*1), Y9
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VMOVUPS      (BX)(R12*1), Y8
-	VMOVUPS      32(BX)(R12*1), Y9
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop226
-	MOVBQZX      accumulates+120(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip227
-	VBROADCASTSS beta+88(FP), Y8
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y9
-	VFMADD231PS  Y8, Y9, Y0
-	VMOVUPS      32(BX), Y9
-	VFMADD231PS  Y8, Y9, Y1
-	VMOVUPS      64(BX), Y9
-	VFMADD231PS  Y8, Y9, Y2
-	VMOVUPS      96(BX), Y9
-	VFMADD231PS  Y8, Y9, Y3
-	VMOVUPS      128(BX), Y9
-	VFMADD231PS  Y8, Y9, Y4
-	VMOVUPS      160(BX), Y9
-	VFMADD231PS  Y8, Y9, Y5
-	VMOVUPS      192(BX), Y9
-	VFMADD231PS  Y8, Y9, Y6
-	VMOVUPS      224(BX), Y9
-	VFMADD231PS  Y8, Y9, Y7
-
-skip227:
-	MOVQ         rowNorms+96(FP), BX
-	MOVQ         local-72(SP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, BX
-	MOVQ         colNorms+104(FP), SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y8
-	VBROADCASTSS (BX), Y9
-	VSUBPS       Y0, Y9, Y9
-	VSUBPS       Y0, Y8, Y0
-	VADDPS       Y0, Y9, Y0
-	VMOVUPS      32(SI), Y8
-	VBROADCASTSS (BX), Y9
-	VSUBPS       Y1, Y9, Y9
-	VSUBPS       Y1, Y8, Y1
-	VADDPS       Y1, Y9, Y1
-	VMOVUPS      64(SI), Y8
-	VBROADCASTSS (BX), Y9
-	VSUBPS       Y2, Y9, Y9
-	VSUBPS       Y2, Y8, Y2
-	VADDPS       Y2, Y9, Y2
-	VMOVUPS      96(SI), Y8
-	VBROADCASTSS (BX), Y9
-	VSUBPS       Y3, Y9, Y9
-	VSUBPS       Y3, Y8, Y3
-	VADDPS       Y3, Y9, Y3
-	VMOVUPS      128(SI), Y8
-	VBROADCASTSS (BX), Y9
-	VSUBPS       Y4, Y9, Y9
-	VSUBPS       Y4, Y8, Y4
-	VADDPS       Y4, Y9, Y4
-	VMOVUPS      160(SI), Y8
-	VBROADCASTSS (BX), Y9
-	VSUBPS       Y5, Y9, Y9
-	VSUBPS       Y5, Y8, Y5
-	VADDPS       Y5, Y9, Y5
-	VMOVUPS      192(SI), Y8
-	VBROADCASTSS (BX), Y9
-	VSUBPS       Y6, Y9, Y9
-	VSUBPS       Y6, Y8, Y6
-	VADDPS       Y6, Y9, Y6
-	VMOVUPS      224(SI), Y8
-	VBROADCASTSS (BX), Y9
-	VSUBPS       Y7, Y9, Y9
-	VSUBPS       Y7, Y8, Y7
-	VADDPS       Y7, Y9, Y7
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPS       Y8, Y0, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPS       Y8, Y1, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPS       Y8, Y2, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPS       Y8, Y3, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPS       Y8, Y4, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPS       Y8, Y5, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPS       Y8, Y6, Y8
-	VMOVUPS      Y8, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y8
-	VMINPS       Y8, Y7, Y8
-	VMOVUPS      Y8, (BX)
-	MOVBQZX      stream+92(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip229
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVNTPS     Y0, (BX)
-	VMOVNTPS     Y1, 32(BX)
-	VMOVNTPS     Y2, 64(BX)
-	VMOVNTPS     Y3, 96(BX)
-	VMOVNTPS     Y4, 128(BX)
-	VMOVNTPS     Y5, 160(BX)
-	VMOVNTPS     Y6, 192(BX)
-	VMOVNTPS     Y7, 224(BX)
-	JMP          done228
-
-skip229:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y3, 96(BX)
-	VMOVUPS Y4, 128(BX)
-	VMOVUPS Y5, 160(BX)
-	VMOVUPS Y6, 192(BX)
-	VMOVUPS Y7, 224(BX)
-
-done228:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), BX
-	SHLQ $0x02, BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop223
-
-skip224:
-loop230:
-	MOVQ CX, BX
-	ADDQ $+64, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip231
-
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip232
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip232:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop233:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSS (DX)(DI*1), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop233
-	MOVBQZX      accumulates+120(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip234
-	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VMOVUPS      32(BX), Y3
-	VFMADD231PS  Y2, Y3, Y1
-
-skip234:
-	MOVQ         rowNorms+96(FP), BX
-	MOVQ         local-72(SP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, BX
-	MOVQ         colNorms+104(FP), SI
-	ADDQ         CX, SI
-	VMOVUPS      (SI), Y2
-	VBROADCASTSS (BX), Y3
-	VSUBPS       Y0, Y3, Y3
-	VSUBPS       Y0, Y2, Y0
-	VADDPS       Y0, Y3, Y0
-	VMOVUPS      32(SI), Y2
-	VBROADCASTSS (BX), Y3
-	VSUBPS       Y1, Y3, Y3
-	VSUBPS       Y1, Y2, Y1
-	VADDPS       Y1, Y3, Y1
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y2
-	VMINPS       Y2, Y0, Y2
-	VMOVUPS      Y2, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y2
-	VMINPS       Y2, Y1, Y2
-	VMOVUPS      Y2, (BX)
-	MOVBQZX      stream+92(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip236
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVNTPS     Y0, (BX)
-	VMOVNTPS     Y1, 32(BX)
-	JMP          done235
-
-skip236:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-
-done235:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop230
-
-skip231:
-	MOVQ local-8(SP), BX
-	CMPQ CX, BX
-	JGE  skip237
-	MOVQ local-8(SP), BX
-	SUBQ CX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip239
-
-	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip240
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip240:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	PCALIGN $+32
-
-loop241:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DX)(DI*1), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop241
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip242
-	VBROADCASTSS beta+88(FP), Y2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPS   (DX), Y0, Y3
-	VFMADD231PS  Y2, Y3, Y1
-
-skip242:
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DX), Y3
-	VSUBPS       Y1, Y3, Y3
-	VSUBPS       Y1, Y2, Y1
-	VADDPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+136(SB), Y2
-	VBLENDVPS    Y0, Y1, Y2, Y2
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPS       Y3, Y2, Y2
-	VMOVUPS      Y2, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVMSKPS    Y0, CX
-	CMPQ         CX, $+255
-	JLT          skip244
-	VMOVUPS      Y1, (DX)
-	JMP          done243
-
-skip244:
-	CMPQ         CX, $+15
-	JLT          skip246
-	VMOVUPS      X1, (DX)
-	CMPQ         CX, $+31
-	JLT          skip247
-	VEXTRACTF128 $0x01, Y1, X0
-	CMPQ         CX, $+63
-	JLT          skip249
-	VMOVSD       X0, 16(DX)
-	CMPQ         CX, $+127
-	JLT          skip250
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)
-
-skip250:
-	JMP done248
-
-skip249:
-	VMOVSS X0, 16(DX)
-
-done248:
-skip247:
-	JMP done245
-
-skip246:
-	CMPQ     CX, $+3
-	JLT      skip252
-	VMOVSD   X1, (DX)
-	CMPQ     CX, $+7
-	JLT      skip253
-	VMOVHLPS X1, X1, X0
-	VMOVSS   X0, 8(DX)
-
-skip253:
-	JMP done251
-
-skip252:
-	VMOVSS X1, (DX)
-
-done251:
-done245:
-done243:
-	JMP done238
-
-skip239:
-	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip254
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip254:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	PCALIGN $+32
-
-loop255:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DX)(DI*1), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop255
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip256
-	VBROADCASTSS beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VMASKMOVPS   32(DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
-
-skip256:
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VMOVUPS      (BX), Y3
-	VBROADCASTSS (DX), Y4
-	VSUBPS       Y1, Y4, Y4
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       Y1, Y4, Y1
-	VMASKMOVPS   32(BX), Y0, Y3
-	VBROADCASTSS (DX), Y4
-	VSUBPS       Y2, Y4, Y4
-	VSUBPS       Y2, Y3, Y2
-	VADDPS       Y2, Y4, Y2
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPS       Y3, Y1, Y3
-	VMOVUPS      Y3, (DX)
-	VBROADCASTSS constants<>+136(SB), Y3
-	VBLENDVPS    Y0, Y2, Y3, Y3
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPS       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPS    Y0, CX
-	CMPQ         CX, $+255
-	JLT          skip258
-	VMOVUPS      Y2, 32(DX)
-	JMP          done257
-
-skip258:
-	CMPQ         CX, $+15
-	JLT          skip260
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip261
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         CX, $+63
-	JLT          skip263
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip264
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip264:
-	JMP done262
-
-skip263:
-	VMOVSS X0, 48(DX)
-
-done262:
-skip261:
-	JMP done259
-
-skip260:
-	CMPQ     CX, $+3
-	JLT      skip266
-	VMOVSD   X2, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip267
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(DX)
-
-skip267:
-	JMP done265
-
-skip266:
-	VMOVSS X2, 32(DX)
-
-done265:
-done259:
-done257:
-done238:
-skip237:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+1, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop221
-
-skip222:
-	LEAQ       local-112(SP), AX
-	ANDQ       $-32, AX
-	VMOVUPS    (AX), Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VMINPS     Y1, Y0, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VMINPS     Y1, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VMINPS     Y1, Y0, Y0
-	VMOVSS     X0, ret+136(FP)
-	VZEROUPPER
-	RET
-
-// func tileCrossedAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileCrossedAVX2F64(SB), NOSPLIT, $144-160
-	MOVQ  n+24(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-8(SP)
-	MOVQ  k+32(FP), AX
-	MOVQ  aStep+56(FP), CX
-	SHLQ  $0x03, CX
-	IMULQ CX, AX
-	MOVQ  AX, local-16(SP)
-	MOVQ  aStep+56(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-40(SP)
-	MOVQ  cStride+8(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-48(SP)
-	MOVQ  c+0(FP), AX
-	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
-	MOVQ  AX, local-64(SP)
-	MOVQ  $+0, AX
-	MOVQ  AX, local-72(SP)
-	MOVQ  pace+144(FP), AX
-	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+128(FP), AX
-	MOVQ  local-80(SP), CX
-	CMPQ  CX, $+0
-	JNE   skip1
-	MOVQ  b+64(FP), AX
-
-skip1:
-	LEAQ         local-112(SP), CX
-	ANDQ         $-32, CX
-	VBROADCASTSD constants<>+128(SB), Y0
-	VMOVUPS      Y0, (CX)
-
-loop2:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+4, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip3
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	ADDQ  CX, SI
-	MOVQ  SI, DI
-	ADDQ  CX, DI
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R8
-	MOVQ  R8, local-64(SP)
-
-loop4:
-	MOVQ CX, R8
-	ADDQ $+64, R8
-	MOVQ local-8(SP), R9
-	CMPQ R8, R9
-	JGT  skip5
-
-	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip6:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
-	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip7
-
-loop8:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (BX)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (SI)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (DI)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y10
-	VMOVUPS      32(R8), Y11
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Y12
-	VBROADCASTSD (DX)(R14*1), Y13
-	VADDPD       Y10, Y12, Y14
-	VADDPD       Y11, Y12, Y12
-	VADDPD       Y8, Y13, Y15
-	VADDPD       Y9, Y13, Y13
-	VFMADD231PD  Y15, Y14, Y0
-	VFMADD231PD  Y13, Y12, Y1
-	VBROADCASTSD (BX)(R10*1), Y12
-	VBROADCASTSD (BX)(R14*1), Y13
-	VADDPD       Y10, Y12, Y14
-	VADDPD       Y11, Y12, Y12
-	VADDPD       Y8, Y13, Y15
-	VADDPD       Y9, Y13, Y13
-	VFMADD231PD  Y15, Y14, Y2
-	VFMADD231PD  Y13, Y12, Y3
-	VBROADCASTSD (SI)(R10*1), Y12
-	VBROADCASTSD (SI)(R14*1), Y13
-	VADDPD       Y10, Y12, Y14
-	VADDPD       Y11, Y12, Y12
-	VADDPD       Y8, Y13, Y15
-	VADDPD       Y9, Y13, Y13
-	VFMADD231PD  Y15, Y14, Y4
-	VFMADD231PD  Y13, Y12, Y5
-	VBROADCASTSD (DI)(R10*1), Y12
-	VBROADCASTSD (DI)(R14*1), Y13
-	VADDPD       Y10, Y12, Y10
-	VADDPD       Y11, Y12, Y11
-	VADDPD       Y8, Y13, Y8
-	VADDPD       Y9, Y13, Y9
-	VFMADD231PD  Y8, Y10, Y6
-	VFMADD231PD  Y9, Y11, Y7
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop8
-
-skip7:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip9
-
-loop10:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	VBROADCASTSD (DX)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (BX)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (SI)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y4
-	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (DI)(R10*1), Y10
-	VFMADD231PD  Y10, Y8, Y6
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop10
-
-skip9:
-	MOVBQZX      accumulates+136(FP), R8
-	CMPQ         R8, $+0
-	JEQ          skip11
-	VBROADCASTSD beta+88(FP), Y8
-	MOVQ         local-56(SP), R8
-	ADDQ         CX, R8
-	MOVQ         local-48(SP), R9
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y8, Y9, Y0
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y8, Y9, Y1
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y8, Y9, Y2
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y8, Y9, Y3
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y8, Y9, Y4
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y8, Y9, Y5
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y8, Y9, Y6
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y8, Y9, Y7
-
-skip11:
-	MOVBQZX      partial+120(FP), R8
-	CMPQ         R8, $+0
-	JNE          skip12
-	MOVQ         rowNorms+104(FP), R8
-	MOVQ         local-72(SP), R9
-	SHLQ         $0x03, R9
-	ADDQ         R9, R8
-	MOVQ         colNorms+112(FP), R9
-	ADDQ         CX, R9
-	VBROADCASTSD constants<>+144(SB), Y8
-	VMOVUPS      (R9), Y9
-	VBROADCASTSD (R8), Y10
-	VADDPD       Y9, Y10, Y10
-	VFNMADD213PD Y10, Y8, Y0
-	VBROADCASTSD 8(R8), Y10
-	VADDPD       Y9, Y10, Y10
-	VFNMADD213PD Y10, Y8, Y2
-	VBROADCASTSD 16(R8), Y10
-	VADDPD       Y9, Y10, Y10
-	VFNMADD213PD Y10, Y8, Y4
-	VBROADCASTSD 24(R8), Y10
-	VADDPD       Y9, Y10, Y9
-	VFNMADD213PD Y9, Y8, Y6
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSD (R8), Y10
-	VADDPD       Y9, Y10, Y10
-	VFNMADD213PD Y10, Y8, Y1
-	VBROADCASTSD 8(R8), Y10
-	VADDPD       Y9, Y10, Y10
-	VFNMADD213PD Y10, Y8, Y3
-	VBROADCASTSD 16(R8), Y10
-	VADDPD       Y9, Y10, Y10
-	VFNMADD213PD Y10, Y8, Y5
-	VBROADCASTSD 24(R8), Y10
-	VADDPD       Y9, Y10, Y9
-	VFNMADD213PD Y9, Y8, Y7
-	VMINPD       Y0, Y2, Y8
-	VMINPD       Y8, Y4, Y8
-	VMINPD       Y8, Y6, Y8
-	LEAQ         local-112(SP), R8
-	ANDQ         $-32, R8
-	LEAQ         local-112(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPS      Y8, (R8)
-	VMINPD       Y1, Y3, Y8
-	VMINPD       Y8, Y5, Y8
-	VMINPD       Y8, Y7, Y8
-	LEAQ         local-112(SP), R8
-	ANDQ         $-32, R8
-	LEAQ         local-112(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPS      Y8, (R8)
-
-skip12:
-	MOVBQZX  stream+96(FP), R8
-	CMPQ     R8, $+0
-	JEQ      skip14
-	MOVQ     local-56(SP), R8
-	ADDQ     CX, R8
-	MOVQ     local-48(SP), R9
-	VMOVNTPS Y0, (R8)
-	VMOVNTPS Y1, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y2, (R8)
-	VMOVNTPS Y3, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y4, (R8)
-	VMOVNTPS Y5, 32(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Y6, (R8)
-	VMOVNTPS Y7, 32(R8)
-	JMP      done13
-
-skip14:
-	MOVQ    local-56(SP), R8
-	ADDQ    CX, R8
-	MOVQ    local-48(SP), R9
-	VMOVUPS Y0, (R8)
-	VMOVUPS Y1, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y2, (R8)
-	VMOVUPS Y3, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y4, (R8)
-	VMOVUPS Y5, 32(R8)
-	ADDQ    R9, R8
-	VMOVUPS Y6, (R8)
-	VMOVUPS Y7, 32(R8)
-
-done13:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), R8
-	MOVQ local-64(SP), R9
-	ADDQ R8, R9
-	MOVQ R9, local-64(SP)
-	JMP  loop4
-
-skip5:
-	MOVQ local-8(SP), R8
-	CMPQ CX, R8
-	JGE  skip15
-	MOVQ local-8(SP), R8
-	SUBQ CX, R8
-	ADDQ $-1, R8
-	SHRQ $0x05, R8
-	CMPQ R8, $+0
-	JNE  skip17
-
-	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	LEAQ       constants<>+32(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip18
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip18:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
-	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip19
-
-loop20:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMASKMOVPD   (R8), Y0, Y5
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD (SI)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (DI)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         R11, R10
-	VMASKMOVPD   (R8), Y0, Y5
-	ADDQ         R9, R8
-	VMASKMOVPD   (R8), Y0, Y6
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Y7
-	VBROADCASTSD (DX)(R14*1), Y8
-	VADDPD       Y6, Y7, Y7
-	VADDPD       Y5, Y8, Y8
-	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (BX)(R10*1), Y7
-	VBROADCASTSD (BX)(R14*1), Y8
-	VADDPD       Y6, Y7, Y7
-	VADDPD       Y5, Y8, Y8
-	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (SI)(R10*1), Y7
-	VBROADCASTSD (SI)(R14*1), Y8
-	VADDPD       Y6, Y7, Y7
-	VADDPD       Y5, Y8, Y8
-	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (DI)(R10*1), Y7
-	VBROADCASTSD (DI)(R14*1), Y8
-	VADDPD       Y6, Y7, Y6
-	VADDPD       Y5, Y8, Y5
-	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop20
-
-skip19:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip21
-
-loop22:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMASKMOVPD   (R8), Y0, Y5
-	VBROADCASTSD (DX)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD (SI)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (DI)(R10*1), Y6
-	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop22
-
-skip21:
-	MOVBQZX      accumulates+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y1
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip23:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip24
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y5
-	VMASKMOVPD   (BX), Y0, Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y1
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y2
-	VBROADCASTSD 16(DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y3
-	VBROADCASTSD 24(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y4
-	VMINPD       Y1, Y2, Y5
-	VMINPD       Y5, Y3, Y5
-	VMINPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
 
 skip24:
 	MOVQ      local-56(SP), DX
@@ -11480,20 +544,20 @@ skip38:
 done37:
 done35:
 	ADDQ      CX, DX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
 	JLT       skip41
 	VMOVUPS   Y4, (DX)
 	JMP       done40
 
 skip41:
-	CMPQ         CX, $+3
+	CMPQ         BX, $+3
 	JLT          skip43
 	VMOVUPS      X4, (DX)
-	CMPQ         CX, $+7
+	CMPQ         BX, $+7
 	JLT          skip44
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 16(DX)
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 16(DX)
 
 skip44:
 	JMP done42
@@ -11503,1632 +567,379 @@ skip43:
 
 done42:
 done40:
-	JMP done16
-
-skip17:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+32, R8
-	LEAQ       constants<>+32(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip45
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip45:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
-	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip46
-
-loop47:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Y5
-	VMASKMOVPD   32(R8), Y0, Y6
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R10*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Y5
-	VMASKMOVPD   32(R8), Y0, Y6
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y7
-	VMASKMOVPD   32(R8), Y0, Y8
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Y9
-	VBROADCASTSD (DX)(R14*1), Y10
-	VADDPD       Y7, Y9, Y11
-	VADDPD       Y8, Y9, Y9
-	VADDPD       Y5, Y10, Y12
-	VADDPD       Y6, Y10, Y10
-	VFMADD231PD  Y12, Y11, Y1
-	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD (BX)(R10*1), Y9
-	VBROADCASTSD (BX)(R14*1), Y10
-	VADDPD       Y7, Y9, Y7
-	VADDPD       Y8, Y9, Y8
-	VADDPD       Y5, Y10, Y5
-	VADDPD       Y6, Y10, Y6
-	VFMADD231PD  Y5, Y7, Y3
-	VFMADD231PD  Y6, Y8, Y4
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop47
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip46
+	VMOVUPS   Y5, (DX)
+	JMP       done45
 
 skip46:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip48
-
-loop49:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Y5
-	VMASKMOVPD   32(R8), Y0, Y6
-	VBROADCASTSD (DX)(R10*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R10*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop49
-
-skip48:
-	MOVBQZX      accumulates+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip50
-	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip50:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip51
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y1
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y3
-	VMASKMOVPD   32(BX), Y0, Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y2
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y4
-	VMINPD       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-
-skip51:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), BX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, R8
-	CMPQ      R8, $+15
-	JLT       skip53
-	VMOVUPS   Y2, 32(DX)
-	JMP       done52
-
-skip53:
-	CMPQ         R8, $+3
-	JLT          skip55
-	VMOVUPS      X2, 32(DX)
-	CMPQ         R8, $+7
-	JLT          skip56
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip56:
-	JMP done54
-
-skip55:
-	VMOVSD X2, 32(DX)
-
-done54:
-done52:
-	ADDQ      BX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip58
-	VMOVUPS   Y4, 32(DX)
-	JMP       done57
-
-skip58:
 	CMPQ         BX, $+3
-	JLT          skip60
-	VMOVUPS      X4, 32(DX)
+	JLT          skip48
+	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+7
-	JLT          skip61
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip61:
-	JMP done59
-
-skip60:
-	VMOVSD X4, 32(DX)
-
-done59:
-done57:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+137(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip62
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-
-skip62:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
-	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip63
-
-loop64:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (DX), Y5
-	VMASKMOVPD   32(DX), Y0, Y6
-	ADDQ         BX, DX
-	VBROADCASTSD (SI)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (DI)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         R9, R8
-	VMOVUPS      (DX), Y5
-	VMASKMOVPD   32(DX), Y0, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y7
-	VMASKMOVPD   32(DX), Y0, Y8
-	ADDQ         BX, DX
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (SI)(R8*1), Y9
-	VBROADCASTSD (SI)(R12*1), Y10
-	VADDPD       Y7, Y9, Y11
-	VADDPD       Y8, Y9, Y9
-	VADDPD       Y5, Y10, Y12
-	VADDPD       Y6, Y10, Y10
-	VFMADD231PD  Y12, Y11, Y1
-	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD (DI)(R8*1), Y9
-	VBROADCASTSD (DI)(R12*1), Y10
-	VADDPD       Y7, Y9, Y7
-	VADDPD       Y8, Y9, Y8
-	VADDPD       Y5, Y10, Y5
-	VADDPD       Y6, Y10, Y6
-	VFMADD231PD  Y5, Y7, Y3
-	VFMADD231PD  Y6, Y8, Y4
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop64
-
-skip63:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip65
-
-loop66:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (DX), Y5
-	VMASKMOVPD   32(DX), Y0, Y6
-	VBROADCASTSD (SI)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (DI)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         BX, DX
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop66
-
-skip65:
-	MOVBQZX      accumulates+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip67
-	VBROADCASTSD beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	ADDQ         BX, DX
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip67:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip68
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSD 16(DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y1
-	VBROADCASTSD 24(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y3
-	VMASKMOVPD   32(BX), Y0, Y6
-	VBROADCASTSD 16(DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y2
-	VBROADCASTSD 24(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y4
-	VMINPD       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-
-skip68:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip70
-	VMOVUPS   Y2, 32(DX)
-	JMP       done69
-
-skip70:
-	CMPQ         BX, $+3
-	JLT          skip72
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip73
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip73:
-	JMP done71
-
-skip72:
-	VMOVSD X2, 32(DX)
-
-done71:
-done69:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip75
-	VMOVUPS   Y4, 32(DX)
-	JMP       done74
-
-skip75:
-	CMPQ         CX, $+3
-	JLT          skip77
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip78
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip78:
-	JMP done76
-
-skip77:
-	VMOVSD X4, 32(DX)
-
-done76:
-done74:
-done16:
-skip15:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+4, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+4, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop2
-
-skip3:
-loop79:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip80
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
-
-loop81:
-	MOVQ CX, SI
-	ADDQ $+64, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip82
-
-	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip83
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip83:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
-	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip84
-
-loop85:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Y6
-	VFMADD231PD  Y6, Y4, Y0
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R8*1), Y6
-	VFMADD231PD  Y6, Y4, Y2
-	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y6
-	VMOVUPS      32(SI), Y7
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Y8
-	VBROADCASTSD (DX)(R12*1), Y9
-	VADDPD       Y6, Y8, Y10
-	VADDPD       Y7, Y8, Y8
-	VADDPD       Y4, Y9, Y11
-	VADDPD       Y5, Y9, Y9
-	VFMADD231PD  Y11, Y10, Y0
-	VFMADD231PD  Y9, Y8, Y1
-	VBROADCASTSD (BX)(R8*1), Y8
-	VBROADCASTSD (BX)(R12*1), Y9
-	VADDPD       Y6, Y8, Y6
-	VADDPD       Y7, Y8, Y7
-	VADDPD       Y4, Y9, Y4
-	VADDPD       Y5, Y9, Y5
-	VFMADD231PD  Y4, Y6, Y2
-	VFMADD231PD  Y5, Y7, Y3
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop85
-
-skip84:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip86
-
-loop87:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VBROADCASTSD (DX)(R8*1), Y6
-	VFMADD231PD  Y6, Y4, Y0
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R8*1), Y6
-	VFMADD231PD  Y6, Y4, Y2
-	VFMADD231PD  Y6, Y5, Y3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop87
-
-skip86:
-	MOVBQZX      accumulates+136(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip88
-	VBROADCASTSD beta+88(FP), Y4
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VMOVUPS      32(SI), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VMOVUPS      32(SI), Y5
-	VFMADD231PD  Y4, Y5, Y3
-
-skip88:
-	MOVBQZX      partial+120(FP), SI
-	CMPQ         SI, $+0
-	JNE          skip89
-	MOVQ         rowNorms+104(FP), SI
-	MOVQ         local-72(SP), DI
-	SHLQ         $0x03, DI
-	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
-	ADDQ         CX, DI
-	VBROADCASTSD constants<>+144(SB), Y4
-	VMOVUPS      (DI), Y5
-	VBROADCASTSD (SI), Y6
-	VADDPD       Y5, Y6, Y6
-	VFNMADD213PD Y6, Y4, Y0
-	VBROADCASTSD 8(SI), Y6
-	VADDPD       Y5, Y6, Y5
-	VFNMADD213PD Y5, Y4, Y2
-	VMOVUPS      32(DI), Y5
-	VBROADCASTSD (SI), Y6
-	VADDPD       Y5, Y6, Y6
-	VFNMADD213PD Y6, Y4, Y1
-	VBROADCASTSD 8(SI), Y6
-	VADDPD       Y5, Y6, Y5
-	VFNMADD213PD Y5, Y4, Y3
-	VMINPD       Y0, Y2, Y4
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y5
-	VMINPD       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)
-	VMINPD       Y1, Y3, Y4
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y5
-	VMINPD       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)
-
-skip89:
-	MOVBQZX  stream+96(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip91
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	JMP      done90
-
-skip91:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Y0, (SI)
-	VMOVUPS Y1, 32(SI)
-	ADDQ    DI, SI
-	VMOVUPS Y2, (SI)
-	VMOVUPS Y3, 32(SI)
-
-done90:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop81
-
-skip82:
-	MOVQ local-8(SP), SI
-	CMPQ CX, SI
-	JGE  skip92
-	MOVQ local-8(SP), SI
-	SUBQ CX, SI
-	ADDQ $-1, SI
-	SHRQ $0x05, SI
-	CMPQ SI, $+0
-	JNE  skip94
-
-	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip95
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip95:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
-	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip96
-
-loop97:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         R9, R8
-	VMASKMOVPD   (SI), Y0, Y3
-	ADDQ         DI, SI
-	VMASKMOVPD   (SI), Y0, Y4
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Y5
-	VBROADCASTSD (DX)(R12*1), Y6
-	VADDPD       Y4, Y5, Y5
-	VADDPD       Y3, Y6, Y6
-	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R8*1), Y5
-	VBROADCASTSD (BX)(R12*1), Y6
-	VADDPD       Y4, Y5, Y4
-	VADDPD       Y3, Y6, Y3
-	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop97
-
-skip96:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip98
-
-loop99:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	VBROADCASTSD (DX)(R8*1), Y4
-	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop99
-
-skip98:
-	MOVBQZX      accumulates+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip100
-	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         BX, DX
-	VMASKMOVPD   (DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
-
-skip100:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip101
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y3
-	VMASKMOVPD   (BX), Y0, Y4
-	VBROADCASTSD (DX), Y5
-	VADDPD       Y4, Y5, Y5
-	VFNMADD213PD Y5, Y3, Y1
-	VBROADCASTSD 8(DX), Y5
-	VADDPD       Y4, Y5, Y4
-	VFNMADD213PD Y4, Y3, Y2
-	VMINPD       Y1, Y2, Y3
-	VBROADCASTSD constants<>+128(SB), Y4
-	VBLENDVPD    Y0, Y3, Y4, Y3
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPD       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-
-skip101:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip103
-	VMOVUPS   Y1, (DX)
-	JMP       done102
-
-skip103:
-	CMPQ         BX, $+3
-	JLT          skip105
-	VMOVUPS      X1, (DX)
-	CMPQ         BX, $+7
-	JLT          skip106
-	VEXTRACTF128 $0x01, Y1, X1
+	JLT          skip49
+	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(DX)
 
-skip106:
-	JMP done104
+skip49:
+	JMP done47
 
-skip105:
-	VMOVSD X1, (DX)
+skip48:
+	VMOVSD X5, (DX)
 
-done104:
-done102:
+done47:
+done45:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip108
-	VMOVUPS   Y2, (DX)
-	JMP       done107
+	JLT       skip51
+	VMOVUPS   Y6, (DX)
+	JMP       done50
 
-skip108:
+skip51:
 	CMPQ         CX, $+3
-	JLT          skip110
-	VMOVUPS      X2, (DX)
+	JLT          skip53
+	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+7
-	JLT          skip111
-	VEXTRACTF128 $0x01, Y2, X0
+	JLT          skip54
+	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(DX)
 
-skip111:
-	JMP done109
+skip54:
+	JMP done52
 
-skip110:
-	VMOVSD X2, (DX)
+skip53:
+	VMOVSD X6, (DX)
 
-done109:
-done107:
-	JMP done93
+done52:
+done50:
+	JMP done17
 
-skip94:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip112
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
+skip18:
+	// product, 6 rows of 2 registers
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	LEAQ    constants<>+32(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVBQZX fetches+169(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip55
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip56
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip57
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), R10
+	SHLQ    $0x03, R10
+	SUBQ    R10, AX
 
-skip112:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip57:
+skip56:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip55:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip113
 
-loop114:
+loop58:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y7
-	VMASKMOVPD   32(SI), Y0, Y8
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Y9
-	VBROADCASTSD (DX)(R12*1), Y10
-	VADDPD       Y7, Y9, Y11
-	VADDPD       Y8, Y9, Y9
-	VADDPD       Y5, Y10, Y12
-	VADDPD       Y6, Y10, Y10
-	VFMADD231PD  Y12, Y11, Y1
-	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD (BX)(R8*1), Y9
-	VBROADCASTSD (BX)(R12*1), Y10
-	VADDPD       Y7, Y9, Y7
-	VADDPD       Y8, Y9, Y8
-	VADDPD       Y5, Y10, Y5
-	VADDPD       Y6, Y10, Y6
-	VFMADD231PD  Y5, Y7, Y3
-	VFMADD231PD  Y6, Y8, Y4
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop114
-
-skip113:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip115
-
-loop116:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	VBROADCASTSD (DX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop116
-
-skip115:
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y13
+	VMASKMOVPD   32(R10), Y0, Y14
+	VBROADCASTSD (DX)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD (BX)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y3
+	VFMADD231PD  Y15, Y14, Y4
+	VBROADCASTSD (SI)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y5
+	VFMADD231PD  Y15, Y14, Y6
+	VBROADCASTSD (DI)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD (R8)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y9
+	VFMADD231PD  Y15, Y14, Y10
+	VBROADCASTSD (R9)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y11
+	VFMADD231PD  Y15, Y14, Y12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop58
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip117
-	VBROADCASTSD beta+88(FP), Y5
+	JEQ          skip59
+	VBROADCASTSD alpha+112(FP), Y13
+	VMULPD       Y13, Y1, Y1
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMULPD       Y13, Y4, Y4
+	VMULPD       Y13, Y5, Y5
+	VMULPD       Y13, Y6, Y6
+	VMULPD       Y13, Y7, Y7
+	VMULPD       Y13, Y8, Y8
+	VMULPD       Y13, Y9, Y9
+	VMULPD       Y13, Y10, Y10
+	VMULPD       Y13, Y11, Y11
+	VMULPD       Y13, Y12, Y12
+
+skip59:
+	MOVBQZX      accumulates+168(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip60
+	VBROADCASTSD beta+96(FP), Y13
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y1
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y2
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip117:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip118
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y3
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y4
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y1
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y3
-	VMASKMOVPD   32(BX), Y0, Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y2
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y4
-	VMINPD       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y5
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y7
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y9
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y10
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y11
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y12
 
-skip118:
+skip60:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVUPS   Y1, (DX)
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip120
+	JLT       skip62
 	VMOVUPS   Y2, 32(DX)
-	JMP       done119
+	JMP       done61
 
-skip120:
+skip62:
 	CMPQ         BX, $+3
-	JLT          skip122
+	JLT          skip64
 	VMOVUPS      X2, 32(DX)
 	CMPQ         BX, $+7
-	JLT          skip123
+	JLT          skip65
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(DX)
 
-skip123:
-	JMP done121
+skip65:
+	JMP done63
 
-skip122:
+skip64:
 	VMOVSD X2, 32(DX)
 
-done121:
-done119:
+done63:
+done61:
 	ADDQ      CX, DX
 	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip125
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip67
 	VMOVUPS   Y4, 32(DX)
-	JMP       done124
+	JMP       done66
 
-skip125:
-	CMPQ         CX, $+3
-	JLT          skip127
+skip67:
+	CMPQ         BX, $+3
+	JLT          skip69
 	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip128
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
+	CMPQ         BX, $+7
+	JLT          skip70
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
 
-skip128:
-	JMP done126
+skip70:
+	JMP done68
 
-skip127:
+skip69:
 	VMOVSD X4, 32(DX)
 
-done126:
-done124:
-done93:
-skip92:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+2, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop79
+done68:
+done66:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip72
+	VMOVUPS   Y6, 32(DX)
+	JMP       done71
+
+skip72:
+	CMPQ         BX, $+3
+	JLT          skip74
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip75
+	VEXTRACTF128 $0x01, Y6, X1
+	VMOVSD       X1, 48(DX)
+
+skip75:
+	JMP done73
+
+skip74:
+	VMOVSD X6, 32(DX)
+
+done73:
+done71:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip77
+	VMOVUPS   Y8, 32(DX)
+	JMP       done76
+
+skip77:
+	CMPQ         BX, $+3
+	JLT          skip79
+	VMOVUPS      X8, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip80
+	VEXTRACTF128 $0x01, Y8, X1
+	VMOVSD       X1, 48(DX)
 
 skip80:
-loop129:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip130
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	JMP done78
 
-loop131:
-	MOVQ CX, BX
-	ADDQ $+64, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip132
+skip79:
+	VMOVSD X8, 32(DX)
 
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip133
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip133:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
-	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip134
-
-loop135:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Y6
-	VBROADCASTSD (DX)(R11*1), Y7
-	VADDPD       Y4, Y6, Y4
-	VADDPD       Y5, Y6, Y5
-	VADDPD       Y2, Y7, Y2
-	VADDPD       Y3, Y7, Y3
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y3, Y5, Y1
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop135
-
-skip134:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip136
-
-loop137:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSD (DX)(DI*1), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop137
-
-skip136:
-	MOVBQZX      accumulates+136(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip138
-	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Y3
-	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPS      32(BX), Y3
-	VFMADD231PD  Y2, Y3, Y1
-
-skip138:
-	MOVBQZX      partial+120(FP), BX
-	CMPQ         BX, $+0
-	JNE          skip139
-	MOVQ         rowNorms+104(FP), BX
-	MOVQ         local-72(SP), SI
-	SHLQ         $0x03, SI
-	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
-	ADDQ         CX, SI
-	VBROADCASTSD constants<>+144(SB), Y2
-	VMOVUPS      (SI), Y3
-	VBROADCASTSD (BX), Y4
-	VADDPD       Y3, Y4, Y3
-	VFNMADD213PD Y3, Y2, Y0
-	VMOVUPS      32(SI), Y3
-	VBROADCASTSD (BX), Y4
-	VADDPD       Y3, Y4, Y3
-	VFNMADD213PD Y3, Y2, Y1
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y2
-	VMINPD       Y2, Y0, Y2
-	VMOVUPS      Y2, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y2
-	VMINPD       Y2, Y1, Y2
-	VMOVUPS      Y2, (BX)
-
-skip139:
-	MOVBQZX  stream+96(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip141
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done140
-
-skip141:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Y0, (BX)
-	VMOVUPS Y1, 32(BX)
-
-done140:
-	ADDQ $+64, CX
-	MOVQ local-40(SP), BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop131
-
-skip132:
-	MOVQ local-8(SP), BX
-	CMPQ CX, BX
-	JGE  skip142
-	MOVQ local-8(SP), BX
-	SUBQ CX, BX
-	ADDQ $-1, BX
-	SHRQ $0x05, BX
-	CMPQ BX, $+0
-	JNE  skip144
-
-	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip145
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip145:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
-	VXORPS  Y1, Y1, Y1
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
-	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip146
-
-loop147:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         R8, DI
-	VMASKMOVPD   (BX), Y0, Y2
-	ADDQ         SI, BX
-	VMASKMOVPD   (BX), Y0, Y3
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Y4
-	VBROADCASTSD (DX)(R11*1), Y5
-	VADDPD       Y3, Y4, Y3
-	VADDPD       Y2, Y5, Y2
-	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop147
-
-skip146:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip148
-
-loop149:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DX)(DI*1), Y3
-	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop149
-
-skip148:
-	MOVBQZX      accumulates+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip150
-	VBROADCASTSD beta+88(FP), Y2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMASKMOVPD   (DX), Y0, Y3
-	VFMADD231PD  Y2, Y3, Y1
-
-skip150:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip151
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y2
-	VMASKMOVPD   (BX), Y0, Y3
-	VBROADCASTSD (DX), Y4
-	VADDPD       Y3, Y4, Y3
-	VFNMADD213PD Y3, Y2, Y1
-	VBROADCASTSD constants<>+128(SB), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y2
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPD       Y3, Y2, Y2
-	VMOVUPS      Y2, (DX)
-
-skip151:
-	MOVQ      local-56(SP), DX
+done78:
+done76:
 	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
+	VMOVUPS   Y9, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip82
+	VMOVUPS   Y10, 32(DX)
+	JMP       done81
+
+skip82:
+	CMPQ         BX, $+3
+	JLT          skip84
+	VMOVUPS      X10, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip85
+	VEXTRACTF128 $0x01, Y10, X1
+	VMOVSD       X1, 48(DX)
+
+skip85:
+	JMP done83
+
+skip84:
+	VMOVSD X10, 32(DX)
+
+done83:
+done81:
+	ADDQ      CX, DX
+	VMOVUPS   Y11, (DX)
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip153
-	VMOVUPS   Y1, (DX)
-	JMP       done152
+	JLT       skip87
+	VMOVUPS   Y12, 32(DX)
+	JMP       done86
 
-skip153:
+skip87:
 	CMPQ         CX, $+3
-	JLT          skip155
-	VMOVUPS      X1, (DX)
+	JLT          skip89
+	VMOVUPS      X12, 32(DX)
 	CMPQ         CX, $+7
-	JLT          skip156
-	VEXTRACTF128 $0x01, Y1, X0
-	VMOVSD       X0, 16(DX)
-
-skip156:
-	JMP done154
-
-skip155:
-	VMOVSD X1, (DX)
-
-done154:
-done152:
-	JMP done143
-
-skip144:
-	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip157
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip157:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
-	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip158
-
-loop159:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPD   32(BX), Y0, Y6
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Y7
-	VBROADCASTSD (DX)(R11*1), Y8
-	VADDPD       Y5, Y7, Y5
-	VADDPD       Y6, Y7, Y6
-	VADDPD       Y3, Y8, Y3
-	VADDPD       Y4, Y8, Y4
-	VFMADD231PD  Y3, Y5, Y1
-	VFMADD231PD  Y4, Y6, Y2
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop159
-
-skip158:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip160
-
-loop161:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX)(DI*1), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop161
-
-skip160:
-	MOVBQZX      accumulates+136(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip162
-	VBROADCASTSD beta+88(FP), Y3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
-
-skip162:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip163
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y3
-	VMOVUPS      (BX), Y4
-	VBROADCASTSD (DX), Y5
-	VADDPD       Y4, Y5, Y4
-	VFNMADD213PD Y4, Y3, Y1
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX), Y5
-	VADDPD       Y4, Y5, Y4
-	VFNMADD213PD Y4, Y3, Y2
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPD       Y3, Y1, Y3
-	VMOVUPS      Y3, (DX)
-	VBROADCASTSD constants<>+128(SB), Y3
-	VBLENDVPD    Y0, Y2, Y3, Y3
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPD       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-
-skip163:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip165
-	VMOVUPS   Y2, 32(DX)
-	JMP       done164
-
-skip165:
-	CMPQ         CX, $+3
-	JLT          skip167
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip168
-	VEXTRACTF128 $0x01, Y2, X0
+	JLT          skip90
+	VEXTRACTF128 $0x01, Y12, X0
 	VMOVSD       X0, 48(DX)
 
-skip168:
-	JMP done166
+skip90:
+	JMP done88
 
-skip167:
-	VMOVSD X2, 32(DX)
+skip89:
+	VMOVSD X12, 32(DX)
 
-done166:
-done164:
-done143:
-skip142:
+done88:
+done86:
+done17:
+skip16:
 	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
+	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
 	MOVQ  local-48(SP), CX
-	MOVQ  $+1, DX
+	MOVQ  $+6, DX
 	IMULQ DX, CX
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop129
+	JMP   loop3
 
-skip130:
-	LEAQ       local-112(SP), AX
-	ANDQ       $-32, AX
-	VMOVUPS    (AX), Y0
-	VUNPCKLPD  Y0, Y0, Y1
-	VUNPCKHPD  Y0, Y0, Y0
-	VMINPD     Y1, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VMINPD     Y1, Y0, Y0
-	VMOVSD     X0, ret+152(FP)
-	VZEROUPPER
-	RET
-
-// func tileCrossedAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileCrossedAVX2F32(SB), NOSPLIT, $144-148
-	MOVQ  n+24(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-8(SP)
-	MOVQ  k+32(FP), AX
-	MOVQ  aStep+56(FP), CX
-	SHLQ  $0x02, CX
-	IMULQ CX, AX
-	MOVQ  AX, local-16(SP)
-	MOVQ  aStep+56(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-40(SP)
-	MOVQ  cStride+8(FP), AX
-	SHLQ  $0x02, AX
-	MOVQ  AX, local-48(SP)
-	MOVQ  c+0(FP), AX
-	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
-	MOVQ  AX, local-64(SP)
-	MOVQ  $+0, AX
-	MOVQ  AX, local-72(SP)
-	MOVQ  pace+136(FP), AX
-	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+120(FP), AX
-	MOVQ  local-80(SP), CX
-	CMPQ  CX, $+0
-	JNE   skip1
-	MOVQ  b+64(FP), AX
-
-skip1:
-	LEAQ         local-112(SP), CX
-	ANDQ         $-32, CX
-	VBROADCASTSS constants<>+136(SB), Y0
-	VMOVUPS      Y0, (CX)
-
-loop2:
+skip4:
+loop91:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip3
+	JGT   skip92
 	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
+	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
@@ -13139,21 +950,73 @@ loop2:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R8
-	MOVQ  R8, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip93
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, DI
 
-loop4:
+skip93:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R8
+	MOVQ R8, local-64(SP)
+
+loop94:
 	MOVQ CX, R8
 	ADDQ $+64, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip5
+	JGT  skip95
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+129(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip6
+	MOVBQZX fetches+169(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip96
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip97
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip98
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    R8, AX
+
+skip98:
+skip97:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -13165,13 +1028,13 @@ loop4:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip6:
+skip96:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
 	MOVQ    local-24(SP), R11
 	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -13180,194 +1043,74 @@ skip6:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip7
 
-loop8:
+loop99:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
+	ADDQ         R13, AX
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (BX)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (SI)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (DI)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y10
-	VMOVUPS      32(R8), Y11
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Y12
-	VBROADCASTSS (DX)(R14*1), Y13
-	VADDPS       Y10, Y12, Y14
-	VADDPS       Y11, Y12, Y12
-	VADDPS       Y8, Y13, Y15
-	VADDPS       Y9, Y13, Y13
-	VFMADD231PS  Y15, Y14, Y0
-	VFMADD231PS  Y13, Y12, Y1
-	VBROADCASTSS (BX)(R10*1), Y12
-	VBROADCASTSS (BX)(R14*1), Y13
-	VADDPS       Y10, Y12, Y14
-	VADDPS       Y11, Y12, Y12
-	VADDPS       Y8, Y13, Y15
-	VADDPS       Y9, Y13, Y13
-	VFMADD231PS  Y15, Y14, Y2
-	VFMADD231PS  Y13, Y12, Y3
-	VBROADCASTSS (SI)(R10*1), Y12
-	VBROADCASTSS (SI)(R14*1), Y13
-	VADDPS       Y10, Y12, Y14
-	VADDPS       Y11, Y12, Y12
-	VADDPS       Y8, Y13, Y15
-	VADDPS       Y9, Y13, Y13
-	VFMADD231PS  Y15, Y14, Y4
-	VFMADD231PS  Y13, Y12, Y5
-	VBROADCASTSS (DI)(R10*1), Y12
-	VBROADCASTSS (DI)(R14*1), Y13
-	VADDPS       Y10, Y12, Y10
-	VADDPS       Y11, Y12, Y11
-	VADDPS       Y8, Y13, Y8
-	VADDPS       Y9, Y13, Y9
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y11, Y7
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop8
-
-skip7:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip9
-
-loop10:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
-	VBROADCASTSS (DX)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y1
-	VBROADCASTSS (BX)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y3
-	VBROADCASTSS (SI)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y4
-	VFMADD231PS  Y10, Y9, Y5
-	VBROADCASTSS (DI)(R10*1), Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VFMADD231PS  Y10, Y9, Y7
+	VBROADCASTSD (DX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop10
-
-skip9:
-	MOVBQZX      accumulates+128(FP), R8
+	CMPQ         R10, R12
+	JLT          loop99
+	MOVBQZX      scales+184(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip11
-	VBROADCASTSS beta+88(FP), Y8
+	JEQ          skip100
+	VBROADCASTSD alpha+112(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
+
+skip100:
+	MOVBQZX      accumulates+168(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip101
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
 	MOVQ         local-48(SP), R9
 	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y8, Y9, Y0
+	VFMADD231PD  Y8, Y9, Y0
 	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y8, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y1
 	ADDQ         R9, R8
 	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y8, Y9, Y2
+	VFMADD231PD  Y8, Y9, Y2
 	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y8, Y9, Y3
+	VFMADD231PD  Y8, Y9, Y3
 	ADDQ         R9, R8
 	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y8, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y4
 	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y8, Y9, Y5
+	VFMADD231PD  Y8, Y9, Y5
 	ADDQ         R9, R8
 	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y8, Y9, Y6
+	VFMADD231PD  Y8, Y9, Y6
 	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y8, Y9, Y7
+	VFMADD231PD  Y8, Y9, Y7
 
-skip11:
-	MOVBQZX      partial+112(FP), R8
-	CMPQ         R8, $+0
-	JNE          skip12
-	MOVQ         rowNorms+96(FP), R8
-	MOVQ         local-72(SP), R9
-	SHLQ         $0x02, R9
-	ADDQ         R9, R8
-	MOVQ         colNorms+104(FP), R9
-	ADDQ         CX, R9
-	VBROADCASTSS constants<>+152(SB), Y8
-	VMOVUPS      (R9), Y9
-	VBROADCASTSS (R8), Y10
-	VADDPS       Y9, Y10, Y10
-	VFNMADD213PS Y10, Y8, Y0
-	VBROADCASTSS 4(R8), Y10
-	VADDPS       Y9, Y10, Y10
-	VFNMADD213PS Y10, Y8, Y2
-	VBROADCASTSS 8(R8), Y10
-	VADDPS       Y9, Y10, Y10
-	VFNMADD213PS Y10, Y8, Y4
-	VBROADCASTSS 12(R8), Y10
-	VADDPS       Y9, Y10, Y9
-	VFNMADD213PS Y9, Y8, Y6
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSS (R8), Y10
-	VADDPS       Y9, Y10, Y10
-	VFNMADD213PS Y10, Y8, Y1
-	VBROADCASTSS 4(R8), Y10
-	VADDPS       Y9, Y10, Y10
-	VFNMADD213PS Y10, Y8, Y3
-	VBROADCASTSS 8(R8), Y10
-	VADDPS       Y9, Y10, Y10
-	VFNMADD213PS Y10, Y8, Y5
-	VBROADCASTSS 12(R8), Y10
-	VADDPS       Y9, Y10, Y9
-	VFNMADD213PS Y9, Y8, Y7
-	VMINPS       Y0, Y2, Y8
-	VMINPS       Y8, Y4, Y8
-	VMINPS       Y8, Y6, Y8
-	LEAQ         local-112(SP), R8
-	ANDQ         $-32, R8
-	LEAQ         local-112(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y9
-	VMINPS       Y9, Y8, Y8
-	VMOVUPS      Y8, (R8)
-	VMINPS       Y1, Y3, Y8
-	VMINPS       Y8, Y5, Y8
-	VMINPS       Y8, Y7, Y8
-	LEAQ         local-112(SP), R8
-	ANDQ         $-32, R8
-	LEAQ         local-112(SP), R9
-	ANDQ         $-32, R9
-	VMOVUPS      (R9), Y9
-	VMINPS       Y9, Y8, Y8
-	VMOVUPS      Y8, (R8)
-
-skip12:
-	MOVBQZX  stream+92(FP), R8
+skip101:
+	MOVBQZX  stream+104(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip14
+	JEQ      skip103
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -13382,9 +1125,9 @@ skip12:
 	ADDQ     R9, R8
 	VMOVNTPS Y6, (R8)
 	VMOVNTPS Y7, 32(R8)
-	JMP      done13
+	JMP      done102
 
-skip14:
+skip103:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -13400,35 +1143,54 @@ skip14:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-done13:
+done102:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop4
+	JMP  loop94
 
-skip5:
+skip95:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip15
+	JGE  skip104
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x05, R8
 	CMPQ R8, $+0
-	JNE  skip17
+	JNE  skip106
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	LEAQ       constants<>+96(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+129(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip18
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	LEAQ    constants<>+32(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVBQZX fetches+169(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip107
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip108
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip109
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    R8, AX
+
+skip109:
+skip108:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -13440,147 +1202,2022 @@ skip5:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip18:
+skip107:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
 	MOVQ    local-24(SP), R11
 	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip19
 
-loop20:
+loop110:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMASKMOVPS   (R8), Y0, Y5
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (SI)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (DI)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R11, R10
-	VMASKMOVPS   (R8), Y0, Y5
-	ADDQ         R9, R8
-	VMASKMOVPS   (R8), Y0, Y6
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Y7
-	VBROADCASTSS (DX)(R14*1), Y8
-	VADDPS       Y6, Y7, Y7
-	VADDPS       Y5, Y8, Y8
-	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (BX)(R10*1), Y7
-	VBROADCASTSS (BX)(R14*1), Y8
-	VADDPS       Y6, Y7, Y7
-	VADDPS       Y5, Y8, Y8
-	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (SI)(R10*1), Y7
-	VBROADCASTSS (SI)(R14*1), Y8
-	VADDPS       Y6, Y7, Y7
-	VADDPS       Y5, Y8, Y8
-	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (DI)(R10*1), Y7
-	VBROADCASTSS (DI)(R14*1), Y8
-	VADDPS       Y6, Y7, Y6
-	VADDPS       Y5, Y8, Y5
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop20
-
-skip19:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip21
-
-loop22:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMASKMOVPS   (R8), Y0, Y5
-	VBROADCASTSS (DX)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (SI)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (DI)(R10*1), Y6
-	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R13, AX
+	VMASKMOVPD   (R8), Y0, Y5
+	VBROADCASTSD (DX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VBROADCASTSD (SI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD (DI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y4
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop22
-
-skip21:
-	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         R10, R12
+	JLT          loop110
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSS beta+88(FP), Y5
+	JEQ          skip111
+	VBROADCASTSD alpha+112(FP), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+
+skip111:
+	MOVBQZX      accumulates+168(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip112
+	VBROADCASTSD beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMASKMOVPS   (DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y1
 	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
 	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y3
 	ADDQ         BX, DX
-	VMASKMOVPS   (DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip112:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip114
+	VMOVUPS   Y1, (DX)
+	JMP       done113
+
+skip114:
+	CMPQ         BX, $+3
+	JLT          skip116
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip117
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip117:
+	JMP done115
+
+skip116:
+	VMOVSD X1, (DX)
+
+done115:
+done113:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip119
+	VMOVUPS   Y2, (DX)
+	JMP       done118
+
+skip119:
+	CMPQ         BX, $+3
+	JLT          skip121
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+7
+	JLT          skip122
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)
+
+skip122:
+	JMP done120
+
+skip121:
+	VMOVSD X2, (DX)
+
+done120:
+done118:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip124
+	VMOVUPS   Y3, (DX)
+	JMP       done123
+
+skip124:
+	CMPQ         BX, $+3
+	JLT          skip126
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+7
+	JLT          skip127
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(DX)
+
+skip127:
+	JMP done125
+
+skip126:
+	VMOVSD X3, (DX)
+
+done125:
+done123:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip129
+	VMOVUPS   Y4, (DX)
+	JMP       done128
+
+skip129:
+	CMPQ         CX, $+3
+	JLT          skip131
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+7
+	JLT          skip132
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 16(DX)
+
+skip132:
+	JMP done130
+
+skip131:
+	VMOVSD X4, (DX)
+
+done130:
+done128:
+	JMP done105
+
+skip106:
+	// product, 4 rows of 2 registers
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+32, R8
+	LEAQ    constants<>+32(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVBQZX fetches+169(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip133
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip134
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip135
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    R8, AX
+
+skip135:
+skip134:
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip133:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	PCALIGN $+32
+
+loop136:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (R8), Y9
+	VMASKMOVPD   32(R8), Y0, Y10
+	VBROADCASTSD (DX)(R10*1), Y11
+	VFMADD231PD  Y11, Y9, Y1
+	VFMADD231PD  Y11, Y10, Y2
+	VBROADCASTSD (BX)(R10*1), Y11
+	VFMADD231PD  Y11, Y9, Y3
+	VFMADD231PD  Y11, Y10, Y4
+	VBROADCASTSD (SI)(R10*1), Y11
+	VFMADD231PD  Y11, Y9, Y5
+	VFMADD231PD  Y11, Y10, Y6
+	VBROADCASTSD (DI)(R10*1), Y11
+	VFMADD231PD  Y11, Y9, Y7
+	VFMADD231PD  Y11, Y10, Y8
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop136
+	MOVBQZX      scales+184(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip137
+	VBROADCASTSD alpha+112(FP), Y9
+	VMULPD       Y9, Y1, Y1
+	VMULPD       Y9, Y2, Y2
+	VMULPD       Y9, Y3, Y3
+	VMULPD       Y9, Y4, Y4
+	VMULPD       Y9, Y5, Y5
+	VMULPD       Y9, Y6, Y6
+	VMULPD       Y9, Y7, Y7
+	VMULPD       Y9, Y8, Y8
+
+skip137:
+	MOVBQZX      accumulates+168(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip138
+	VBROADCASTSD beta+96(FP), Y9
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y10
+	VFMADD231PD  Y9, Y10, Y1
+	VMASKMOVPD   32(DX), Y0, Y10
+	VFMADD231PD  Y9, Y10, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
+	VFMADD231PD  Y9, Y10, Y3
+	VMASKMOVPD   32(DX), Y0, Y10
+	VFMADD231PD  Y9, Y10, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
+	VFMADD231PD  Y9, Y10, Y5
+	VMASKMOVPD   32(DX), Y0, Y10
+	VFMADD231PD  Y9, Y10, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
+	VFMADD231PD  Y9, Y10, Y7
+	VMASKMOVPD   32(DX), Y0, Y10
+	VFMADD231PD  Y9, Y10, Y8
+
+skip138:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip140
+	VMOVUPS   Y2, 32(DX)
+	JMP       done139
+
+skip140:
+	CMPQ         BX, $+3
+	JLT          skip142
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip143
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip143:
+	JMP done141
+
+skip142:
+	VMOVSD X2, 32(DX)
+
+done141:
+done139:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip145
+	VMOVUPS   Y4, 32(DX)
+	JMP       done144
+
+skip145:
+	CMPQ         BX, $+3
+	JLT          skip147
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip148
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
+
+skip148:
+	JMP done146
+
+skip147:
+	VMOVSD X4, 32(DX)
+
+done146:
+done144:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip150
+	VMOVUPS   Y6, 32(DX)
+	JMP       done149
+
+skip150:
+	CMPQ         BX, $+3
+	JLT          skip152
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip153
+	VEXTRACTF128 $0x01, Y6, X1
+	VMOVSD       X1, 48(DX)
+
+skip153:
+	JMP done151
+
+skip152:
+	VMOVSD X6, 32(DX)
+
+done151:
+done149:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip155
+	VMOVUPS   Y8, 32(DX)
+	JMP       done154
+
+skip155:
+	CMPQ         CX, $+3
+	JLT          skip157
+	VMOVUPS      X8, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip158
+	VEXTRACTF128 $0x01, Y8, X0
+	VMOVSD       X0, 48(DX)
+
+skip158:
+	JMP done156
+
+skip157:
+	VMOVSD X8, 32(DX)
+
+done156:
+done154:
+done105:
+skip104:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+4, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop91
+
+skip92:
+loop159:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip160
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip161
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+
+skip161:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop162:
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip163
+
+	// product, 2 rows of 4 registers
+	MOVBQZX fetches+169(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip164
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip165
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip166
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), SI
+	SHLQ    $0x03, SI
+	SUBQ    SI, AX
+
+skip166:
+skip165:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip164:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop167:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSD (DX)(R8*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R8*1), Y11
+	VFMADD231PD  Y11, Y8, Y4
+	VFMADD231PD  Y11, Y9, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VFMADD231PD  Y11, Y8, Y6
+	VFMADD231PD  Y11, Y9, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop167
+	MOVBQZX      scales+184(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip168
+	VBROADCASTSD alpha+112(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
+
+skip168:
+	MOVBQZX      accumulates+168(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip169
+	VBROADCASTSD beta+96(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip169:
+	MOVBQZX  stream+104(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip171
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	VMOVNTPS Y2, 64(SI)
+	VMOVNTPS Y3, 96(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	VMOVNTPS Y6, 64(SI)
+	VMOVNTPS Y7, 96(SI)
+	JMP      done170
+
+skip171:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done170:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop162
+
+skip163:
+loop172:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip173
+
+	// product, 2 rows of 2 registers
+	MOVBQZX fetches+169(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip174
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip175
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip176
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), SI
+	SHLQ    $0x03, SI
+	SUBQ    SI, AX
+
+skip176:
+skip175:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip174:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop177:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop177
+	MOVBQZX      scales+184(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip178
+	VBROADCASTSD alpha+112(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
+
+skip178:
+	MOVBQZX      accumulates+168(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip179
+	VBROADCASTSD beta+96(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y3
+
+skip179:
+	MOVBQZX  stream+104(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip181
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done180
+
+skip181:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done180:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop172
+
+skip173:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip182
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip184
+
+	// product, 2 rows of 1 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+32(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVBQZX fetches+169(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip185
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip186
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip187
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), SI
+	SHLQ    $0x03, SI
+	SUBQ    SI, AX
+
+skip187:
+skip186:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip185:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop188:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMASKMOVPD   (SI), Y0, Y3
+	VBROADCASTSD (DX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD (BX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop188
+	MOVBQZX      scales+184(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip189
+	VBROADCASTSD alpha+112(FP), Y3
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+
+skip189:
+	MOVBQZX      accumulates+168(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip190
+	VBROADCASTSD beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip190:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip192
+	VMOVUPS   Y1, (DX)
+	JMP       done191
+
+skip192:
+	CMPQ         BX, $+3
+	JLT          skip194
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip195
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip195:
+	JMP done193
+
+skip194:
+	VMOVSD X1, (DX)
+
+done193:
+done191:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip197
+	VMOVUPS   Y2, (DX)
+	JMP       done196
+
+skip197:
+	CMPQ         CX, $+3
+	JLT          skip199
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+7
+	JLT          skip200
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(DX)
+
+skip200:
+	JMP done198
+
+skip199:
+	VMOVSD X2, (DX)
+
+done198:
+done196:
+	JMP done183
+
+skip184:
+	// product, 2 rows of 2 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	LEAQ    constants<>+32(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVBQZX fetches+169(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip201
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip202
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip203
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), SI
+	SHLQ    $0x03, SI
+	SUBQ    SI, AX
+
+skip203:
+skip202:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip201:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop204:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	VBROADCASTSD (DX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop204
+	MOVBQZX      scales+184(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip205
+	VBROADCASTSD alpha+112(FP), Y5
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+
+skip205:
+	MOVBQZX      accumulates+168(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip206
+	VBROADCASTSD beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip206:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip208
+	VMOVUPS   Y2, 32(DX)
+	JMP       done207
+
+skip208:
+	CMPQ         BX, $+3
+	JLT          skip210
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip211
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip211:
+	JMP done209
+
+skip210:
+	VMOVSD X2, 32(DX)
+
+done209:
+done207:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip213
+	VMOVUPS   Y4, 32(DX)
+	JMP       done212
+
+skip213:
+	CMPQ         CX, $+3
+	JLT          skip215
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip216
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip216:
+	JMP done214
+
+skip215:
+	VMOVSD X4, 32(DX)
+
+done214:
+done212:
+done183:
+skip182:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop159
+
+skip160:
+loop217:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip218
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip219
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
+
+skip219:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop220:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip221
+
+	// product, 1 rows of 8 registers
+	MOVBQZX fetches+169(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip222
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip223
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip224
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip224:
+skip223:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip222:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop225:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSD (DX)(DI*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop225
+	MOVBQZX      scales+184(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip226
+	VBROADCASTSD alpha+112(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
+
+skip226:
+	MOVBQZX      accumulates+168(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip227
+	VBROADCASTSD beta+96(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip227:
+	MOVBQZX  stream+104(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip229
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	VMOVNTPS Y4, 128(BX)
+	VMOVNTPS Y5, 160(BX)
+	VMOVNTPS Y6, 192(BX)
+	VMOVNTPS Y7, 224(BX)
+	JMP      done228
+
+skip229:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done228:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop220
+
+skip221:
+loop230:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip231
+
+	// product, 1 rows of 2 registers
+	MOVBQZX fetches+169(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip232
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip233
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip234
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip234:
+skip233:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip232:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop235:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop235
+	MOVBQZX      scales+184(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip236
+	VBROADCASTSD alpha+112(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
+
+skip236:
+	MOVBQZX      accumulates+168(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip237
+	VBROADCASTSD beta+96(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip237:
+	MOVBQZX  stream+104(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip239
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done238
+
+skip239:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done238:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop230
+
+skip231:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip240
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip242
+
+	// product, 1 rows of 1 registers
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVBQZX fetches+169(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip243
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip244
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip245
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip245:
+skip244:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip243:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop246:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DX)(DI*1), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop246
+	MOVBQZX      scales+184(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip247
+	VBROADCASTSD alpha+112(FP), Y2
+	VMULPD       Y2, Y1, Y1
+
+skip247:
+	MOVBQZX      accumulates+168(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip248
+	VBROADCASTSD beta+96(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip248:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip250
+	VMOVUPS   Y1, (DX)
+	JMP       done249
+
+skip250:
+	CMPQ         CX, $+3
+	JLT          skip252
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+7
+	JLT          skip253
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip253:
+	JMP done251
+
+skip252:
+	VMOVSD X1, (DX)
+
+done251:
+done249:
+	JMP done241
+
+skip242:
+	// product, 1 rows of 2 registers
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVBQZX fetches+169(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip254
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip255
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip256
+	MOVQ    nextStride+136(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+152(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip256:
+skip255:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip254:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop257:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DX)(DI*1), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VFMADD231PD  Y5, Y4, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop257
+	MOVBQZX      scales+184(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip258
+	VBROADCASTSD alpha+112(FP), Y3
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+
+skip258:
+	MOVBQZX      accumulates+168(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip259
+	VBROADCASTSD beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMASKMOVPD   32(DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip259:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip261
+	VMOVUPS   Y2, 32(DX)
+	JMP       done260
+
+skip261:
+	CMPQ         CX, $+3
+	JLT          skip263
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip264
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(DX)
+
+skip264:
+	JMP done262
+
+skip263:
+	VMOVSD X2, 32(DX)
+
+done262:
+done260:
+done241:
+skip240:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop217
+
+skip218:
+	VZEROUPPER
+	RET
+
+// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-177
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+88(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+72(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+168(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+112(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+72(FP), AX
+
+skip1:
+	MOVQ  AX, local-88(SP)
+	MOVQ  AX, local-96(SP)
+	MOVQ  nextPace+152(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip2
+	MOVQ  next+120(FP), AX
+	MOVQ  nextPace+152(FP), CX
+	MOVQ  CX, local-80(SP)
+	MOVQ  nextCols+144(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  AX, DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-88(SP)
+	MOVQ  local-88(SP), CX
+	MOVQ  nextStride+128(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  nextRows+136(FP), BX
+	SUBQ  $+1, BX
+	IMULQ BX, DX
+	ADDQ  DX, CX
+	MOVQ  CX, local-96(SP)
+
+skip2:
+loop3:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip4
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip5
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
+
+skip5:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop6:
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
+	JGT  skip7
+
+	// product, 6 rows of 2 registers
+	MOVBQZX fetches+161(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip8
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip9
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip10
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip10:
+skip9:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip8:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop11:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSS (DX)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (BX)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (SI)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (DI)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R8)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R9)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop11
+	MOVBQZX      scales+176(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip12
+	VBROADCASTSS alpha+104(FP), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y12, Y11, Y11
+
+skip12:
+	MOVBQZX      accumulates+160(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip13
+	VBROADCASTSS beta+96(FP), Y12
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y11
+
+skip13:
+	MOVBQZX  stream+100(FP), R10
+	CMPQ     R10, $+0
+	JEQ      skip15
+	MOVQ     local-56(SP), R10
+	ADDQ     CX, R10
+	MOVQ     local-48(SP), R11
+	VMOVNTPS Y0, (R10)
+	VMOVNTPS Y1, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y2, (R10)
+	VMOVNTPS Y3, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y4, (R10)
+	VMOVNTPS Y5, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y6, (R10)
+	VMOVNTPS Y7, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y8, (R10)
+	VMOVNTPS Y9, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y10, (R10)
+	VMOVNTPS Y11, 32(R10)
+	JMP      done14
+
+skip15:
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
+
+done14:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
+	JMP  loop6
+
+skip7:
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
+	JGE  skip16
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
+	JNE  skip18
+
+	// product, 6 rows of 1 registers
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	LEAQ    constants<>+96(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVBQZX fetches+161(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip19
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip20
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip21
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip21:
+skip20:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip19:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop22:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMASKMOVPS   (R10), Y0, Y7
+	VBROADCASTSS (DX)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (BX)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS (SI)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (DI)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y4
+	VBROADCASTSS (R8)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y5
+	VBROADCASTSS (R9)(R12*1), Y8
+	VFMADD231PS  Y8, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop22
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip23
+	VBROADCASTSS alpha+104(FP), Y7
+	VMULPS       Y7, Y1, Y1
+	VMULPS       Y7, Y2, Y2
+	VMULPS       Y7, Y3, Y3
+	VMULPS       Y7, Y4, Y4
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y7, Y6, Y6
 
 skip23:
-	MOVBQZX      partial+112(FP), DX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip24
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
+	JEQ          skip24
+	VBROADCASTSS beta+96(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y1
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y5
-	VMASKMOVPS   (BX), Y0, Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y1
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y2
-	VBROADCASTSS 8(DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y3
-	VBROADCASTSS 12(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y4
-	VMINPS       Y1, Y2, Y5
-	VMINPS       Y5, Y3, Y5
-	VMINPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y3
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
 
 skip24:
 	MOVQ      local-56(SP), DX
@@ -13736,45 +3373,45 @@ done55:
 done49:
 done47:
 	ADDQ      CX, DX
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
 	JLT       skip59
 	VMOVUPS   Y4, (DX)
 	JMP       done58
 
 skip59:
-	CMPQ         CX, $+15
+	CMPQ         BX, $+15
 	JLT          skip61
 	VMOVUPS      X4, (DX)
-	CMPQ         CX, $+31
+	CMPQ         BX, $+31
 	JLT          skip62
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
 	JLT          skip64
-	VMOVSD       X0, 16(DX)
-	CMPQ         CX, $+127
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
 	JLT          skip65
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 24(DX)
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
 
 skip65:
 	JMP done63
 
 skip64:
-	VMOVSS X0, 16(DX)
+	VMOVSS X1, 16(DX)
 
 done63:
 skip62:
 	JMP done60
 
 skip61:
-	CMPQ     CX, $+3
+	CMPQ     BX, $+3
 	JLT      skip67
 	VMOVSD   X4, (DX)
-	CMPQ     CX, $+7
+	CMPQ     BX, $+7
 	JLT      skip68
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 8(DX)
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(DX)
 
 skip68:
 	JMP done66
@@ -13785,547 +3422,1441 @@ skip67:
 done66:
 done60:
 done58:
-	JMP done16
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip70
+	VMOVUPS   Y5, (DX)
+	JMP       done69
 
-skip17:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+32, R8
-	LEAQ       constants<>+96(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+129(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip69
+skip70:
+	CMPQ         BX, $+15
+	JLT          skip72
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+31
+	JLT          skip73
+	VEXTRACTF128 $0x01, Y5, X1
+	CMPQ         BX, $+63
+	JLT          skip75
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip76
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip76:
+	JMP done74
+
+skip75:
+	VMOVSS X1, 16(DX)
+
+done74:
+skip73:
+	JMP done71
+
+skip72:
+	CMPQ     BX, $+3
+	JLT      skip78
+	VMOVSD   X5, (DX)
+	CMPQ     BX, $+7
+	JLT      skip79
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(DX)
+
+skip79:
+	JMP done77
+
+skip78:
+	VMOVSS X5, (DX)
+
+done77:
+done71:
+done69:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip81
+	VMOVUPS   Y6, (DX)
+	JMP       done80
+
+skip81:
+	CMPQ         CX, $+15
+	JLT          skip83
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+31
+	JLT          skip84
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         CX, $+63
+	JLT          skip86
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip87
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip87:
+	JMP done85
+
+skip86:
+	VMOVSS X0, 16(DX)
+
+done85:
+skip84:
+	JMP done82
+
+skip83:
+	CMPQ     CX, $+3
+	JLT      skip89
+	VMOVSD   X6, (DX)
+	CMPQ     CX, $+7
+	JLT      skip90
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(DX)
+
+skip90:
+	JMP done88
+
+skip89:
+	VMOVSS X6, (DX)
+
+done88:
+done82:
+done80:
+	JMP done17
+
+skip18:
+	// product, 6 rows of 2 registers
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	LEAQ    constants<>+96(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVBQZX fetches+161(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip91
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip92
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip93
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip93:
+skip92:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip91:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
+	PCALIGN $+32
+
+loop94:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y13
+	VMASKMOVPS   32(R10), Y0, Y14
+	VBROADCASTSS (DX)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS (BX)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y3
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS (SI)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y5
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS (DI)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS (R8)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y9
+	VFMADD231PS  Y15, Y14, Y10
+	VBROADCASTSS (R9)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y11
+	VFMADD231PS  Y15, Y14, Y12
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop94
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip95
+	VBROADCASTSS alpha+104(FP), Y13
+	VMULPS       Y13, Y1, Y1
+	VMULPS       Y13, Y2, Y2
+	VMULPS       Y13, Y3, Y3
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y13, Y5, Y5
+	VMULPS       Y13, Y6, Y6
+	VMULPS       Y13, Y7, Y7
+	VMULPS       Y13, Y8, Y8
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y10, Y10
+	VMULPS       Y13, Y11, Y11
+	VMULPS       Y13, Y12, Y12
+
+skip95:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip96
+	VBROADCASTSS beta+96(FP), Y13
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y1
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y3
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y5
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y7
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y9
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y10
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y11
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y12
+
+skip96:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip98
+	VMOVUPS   Y2, 32(DX)
+	JMP       done97
+
+skip98:
+	CMPQ         BX, $+15
+	JLT          skip100
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip101
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip103
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip104
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip104:
+	JMP done102
+
+skip103:
+	VMOVSS X1, 48(DX)
+
+done102:
+skip101:
+	JMP done99
+
+skip100:
+	CMPQ     BX, $+3
+	JLT      skip106
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip107
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip107:
+	JMP done105
+
+skip106:
+	VMOVSS X2, 32(DX)
+
+done105:
+done99:
+done97:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip109
+	VMOVUPS   Y4, 32(DX)
+	JMP       done108
+
+skip109:
+	CMPQ         BX, $+15
+	JLT          skip111
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip112
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip114
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip115
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip115:
+	JMP done113
+
+skip114:
+	VMOVSS X1, 48(DX)
+
+done113:
+skip112:
+	JMP done110
+
+skip111:
+	CMPQ     BX, $+3
+	JLT      skip117
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip118
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip118:
+	JMP done116
+
+skip117:
+	VMOVSS X4, 32(DX)
+
+done116:
+done110:
+done108:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip120
+	VMOVUPS   Y6, 32(DX)
+	JMP       done119
+
+skip120:
+	CMPQ         BX, $+15
+	JLT          skip122
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip123
+	VEXTRACTF128 $0x01, Y6, X1
+	CMPQ         BX, $+63
+	JLT          skip125
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip126
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip126:
+	JMP done124
+
+skip125:
+	VMOVSS X1, 48(DX)
+
+done124:
+skip123:
+	JMP done121
+
+skip122:
+	CMPQ     BX, $+3
+	JLT      skip128
+	VMOVSD   X6, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip129
+	VMOVHLPS X6, X6, X1
+	VMOVSS   X1, 40(DX)
+
+skip129:
+	JMP done127
+
+skip128:
+	VMOVSS X6, 32(DX)
+
+done127:
+done121:
+done119:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip131
+	VMOVUPS   Y8, 32(DX)
+	JMP       done130
+
+skip131:
+	CMPQ         BX, $+15
+	JLT          skip133
+	VMOVUPS      X8, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip134
+	VEXTRACTF128 $0x01, Y8, X1
+	CMPQ         BX, $+63
+	JLT          skip136
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip137
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip137:
+	JMP done135
+
+skip136:
+	VMOVSS X1, 48(DX)
+
+done135:
+skip134:
+	JMP done132
+
+skip133:
+	CMPQ     BX, $+3
+	JLT      skip139
+	VMOVSD   X8, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip140
+	VMOVHLPS X8, X8, X1
+	VMOVSS   X1, 40(DX)
+
+skip140:
+	JMP done138
+
+skip139:
+	VMOVSS X8, 32(DX)
+
+done138:
+done132:
+done130:
+	ADDQ      CX, DX
+	VMOVUPS   Y9, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip142
+	VMOVUPS   Y10, 32(DX)
+	JMP       done141
+
+skip142:
+	CMPQ         BX, $+15
+	JLT          skip144
+	VMOVUPS      X10, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip145
+	VEXTRACTF128 $0x01, Y10, X1
+	CMPQ         BX, $+63
+	JLT          skip147
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip148
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip148:
+	JMP done146
+
+skip147:
+	VMOVSS X1, 48(DX)
+
+done146:
+skip145:
+	JMP done143
+
+skip144:
+	CMPQ     BX, $+3
+	JLT      skip150
+	VMOVSD   X10, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip151
+	VMOVHLPS X10, X10, X1
+	VMOVSS   X1, 40(DX)
+
+skip151:
+	JMP done149
+
+skip150:
+	VMOVSS X10, 32(DX)
+
+done149:
+done143:
+done141:
+	ADDQ      CX, DX
+	VMOVUPS   Y11, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip153
+	VMOVUPS   Y12, 32(DX)
+	JMP       done152
+
+skip153:
+	CMPQ         CX, $+15
+	JLT          skip155
+	VMOVUPS      X12, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip156
+	VEXTRACTF128 $0x01, Y12, X0
+	CMPQ         CX, $+63
+	JLT          skip158
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip159
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip159:
+	JMP done157
+
+skip158:
+	VMOVSS X0, 48(DX)
+
+done157:
+skip156:
+	JMP done154
+
+skip155:
+	CMPQ     CX, $+3
+	JLT      skip161
+	VMOVSD   X12, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip162
+	VMOVHLPS X12, X12, X0
+	VMOVSS   X0, 40(DX)
+
+skip162:
+	JMP done160
+
+skip161:
+	VMOVSS X12, 32(DX)
+
+done160:
+done154:
+done152:
+done17:
+skip16:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop3
+
+skip4:
+loop163:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip164
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip165
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, DI
+
+skip165:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R8
+	MOVQ R8, local-64(SP)
+
+loop166:
+	MOVQ CX, R8
+	ADDQ $+64, R8
+	MOVQ local-8(SP), R9
+	CMPQ R8, R9
+	JGT  skip167
+
+	// product, 4 rows of 2 registers
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip168
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip169
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip170
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip170:
+skip169:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
 
-skip69:
+skip168:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
 	MOVQ    local-24(SP), R11
 	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip70
 
-loop71:
+loop171:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Y5
-	VMASKMOVPS   32(R8), Y0, Y6
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R10*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Y5
-	VMASKMOVPS   32(R8), Y0, Y6
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y7
-	VMASKMOVPS   32(R8), Y0, Y8
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Y9
-	VBROADCASTSS (DX)(R14*1), Y10
-	VADDPS       Y7, Y9, Y11
-	VADDPS       Y8, Y9, Y9
-	VADDPS       Y5, Y10, Y12
-	VADDPS       Y6, Y10, Y10
-	VFMADD231PS  Y12, Y11, Y1
-	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS (BX)(R10*1), Y9
-	VBROADCASTSS (BX)(R14*1), Y10
-	VADDPS       Y7, Y9, Y7
-	VADDPS       Y8, Y9, Y8
-	VADDPS       Y5, Y10, Y5
-	VADDPS       Y6, Y10, Y6
-	VFMADD231PS  Y5, Y7, Y3
-	VFMADD231PS  Y6, Y8, Y4
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop71
-
-skip70:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip72
-
-loop73:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Y5
-	VMASKMOVPS   32(R8), Y0, Y6
-	VBROADCASTSS (DX)(R10*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R10*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R13, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSS (DX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
 	ADDQ         R9, R8
 	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop73
+	CMPQ         R10, R12
+	JLT          loop171
+	MOVBQZX      scales+176(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip172
+	VBROADCASTSS alpha+104(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
 
-skip72:
-	MOVBQZX      accumulates+128(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip74
-	VBROADCASTSS beta+88(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
+skip172:
+	MOVBQZX      accumulates+160(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip173
+	VBROADCASTSS beta+96(FP), Y8
+	MOVQ         local-56(SP), R8
+	ADDQ         CX, R8
+	MOVQ         local-48(SP), R9
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y7
 
-skip74:
-	MOVBQZX      partial+112(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip75
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y1
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y3
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y2
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y4
-	VMINPS       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+skip173:
+	MOVBQZX  stream+100(FP), R8
+	CMPQ     R8, $+0
+	JEQ      skip175
+	MOVQ     local-56(SP), R8
+	ADDQ     CX, R8
+	MOVQ     local-48(SP), R9
+	VMOVNTPS Y0, (R8)
+	VMOVNTPS Y1, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y2, (R8)
+	VMOVNTPS Y3, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y4, (R8)
+	VMOVNTPS Y5, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y6, (R8)
+	VMOVNTPS Y7, 32(R8)
+	JMP      done174
 
-skip75:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), BX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, R8
-	CMPQ      R8, $+255
-	JLT       skip77
-	VMOVUPS   Y2, 32(DX)
-	JMP       done76
+skip175:
+	MOVQ    local-56(SP), R8
+	ADDQ    CX, R8
+	MOVQ    local-48(SP), R9
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
 
-skip77:
-	CMPQ         R8, $+15
-	JLT          skip79
-	VMOVUPS      X2, 32(DX)
-	CMPQ         R8, $+31
-	JLT          skip80
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         R8, $+63
-	JLT          skip82
-	VMOVSD       X1, 48(DX)
-	CMPQ         R8, $+127
-	JLT          skip83
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
+done174:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R8
+	MOVQ local-64(SP), R9
+	ADDQ R8, R9
+	MOVQ R9, local-64(SP)
+	JMP  loop166
 
-skip83:
-	JMP done81
+skip167:
+	MOVQ local-8(SP), R8
+	CMPQ CX, R8
+	JGE  skip176
+	MOVQ local-8(SP), R8
+	SUBQ CX, R8
+	ADDQ $-1, R8
+	SHRQ $0x05, R8
+	CMPQ R8, $+0
+	JNE  skip178
 
-skip82:
-	VMOVSS X1, 48(DX)
+	// product, 4 rows of 1 registers
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	LEAQ    constants<>+96(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip179
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip180
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip181
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
 
-done81:
-skip80:
-	JMP done78
+skip181:
+skip180:
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
 
-skip79:
-	CMPQ     R8, $+3
-	JLT      skip85
-	VMOVSD   X2, 32(DX)
-	CMPQ     R8, $+7
-	JLT      skip86
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip86:
-	JMP done84
-
-skip85:
-	VMOVSS X2, 32(DX)
-
-done84:
-done78:
-done76:
-	ADDQ      BX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip88
-	VMOVUPS   Y4, 32(DX)
-	JMP       done87
-
-skip88:
-	CMPQ         BX, $+15
-	JLT          skip90
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip91
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         BX, $+63
-	JLT          skip93
-	VMOVSD       X0, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip94
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip94:
-	JMP done92
-
-skip93:
-	VMOVSS X0, 48(DX)
-
-done92:
-skip91:
-	JMP done89
-
-skip90:
-	CMPQ     BX, $+3
-	JLT      skip96
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip97
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip97:
-	JMP done95
-
-skip96:
-	VMOVSS X4, 32(DX)
-
-done95:
-done89:
-done87:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+129(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip98
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-
-skip98:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip179:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip99
 
-loop100:
+loop182:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (DX), Y5
-	VMASKMOVPS   32(DX), Y0, Y6
-	ADDQ         BX, DX
-	VBROADCASTSS (SI)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (DI)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R13, AX
+	VMASKMOVPS   (R8), Y0, Y5
+	VBROADCASTSS (DX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (SI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (DI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y4
 	ADDQ         R9, R8
-	VMOVUPS      (DX), Y5
-	VMASKMOVPS   32(DX), Y0, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y7
-	VMASKMOVPS   32(DX), Y0, Y8
-	ADDQ         BX, DX
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (SI)(R8*1), Y9
-	VBROADCASTSS (SI)(R12*1), Y10
-	VADDPS       Y7, Y9, Y11
-	VADDPS       Y8, Y9, Y9
-	VADDPS       Y5, Y10, Y12
-	VADDPS       Y6, Y10, Y10
-	VFMADD231PS  Y12, Y11, Y1
-	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS (DI)(R8*1), Y9
-	VBROADCASTSS (DI)(R12*1), Y10
-	VADDPS       Y7, Y9, Y7
-	VADDPS       Y8, Y9, Y8
-	VADDPS       Y5, Y10, Y5
-	VADDPS       Y6, Y10, Y6
-	VFMADD231PS  Y5, Y7, Y3
-	VFMADD231PS  Y6, Y8, Y4
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop100
-
-skip99:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip101
-
-loop102:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (DX), Y5
-	VMASKMOVPS   32(DX), Y0, Y6
-	VBROADCASTSS (SI)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (DI)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         BX, DX
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop102
-
-skip101:
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop182
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip103
-	VBROADCASTSS beta+88(FP), Y5
+	JEQ          skip183
+	VBROADCASTSS alpha+104(FP), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+
+skip183:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip184
+	VBROADCASTSS beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	ADDQ         BX, DX
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
+	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y2
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
+	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip103:
-	MOVBQZX      partial+112(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip104
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSS 8(DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y1
-	VBROADCASTSS 12(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y3
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS 8(DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y2
-	VBROADCASTSS 12(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y4
-	VMINPS       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-
-skip104:
+skip184:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip186
+	VMOVUPS   Y1, (DX)
+	JMP       done185
+
+skip186:
+	CMPQ         BX, $+15
+	JLT          skip188
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip189
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip191
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip192
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip192:
+	JMP done190
+
+skip191:
+	VMOVSS X1, 16(DX)
+
+done190:
+skip189:
+	JMP done187
+
+skip188:
+	CMPQ     BX, $+3
+	JLT      skip194
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip195
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip195:
+	JMP done193
+
+skip194:
+	VMOVSS X1, (DX)
+
+done193:
+done187:
+done185:
 	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip197
+	VMOVUPS   Y2, (DX)
+	JMP       done196
+
+skip197:
+	CMPQ         BX, $+15
+	JLT          skip199
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+31
+	JLT          skip200
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip202
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip203
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip203:
+	JMP done201
+
+skip202:
+	VMOVSS X1, 16(DX)
+
+done201:
+skip200:
+	JMP done198
+
+skip199:
+	CMPQ     BX, $+3
+	JLT      skip205
+	VMOVSD   X2, (DX)
+	CMPQ     BX, $+7
+	JLT      skip206
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)
+
+skip206:
+	JMP done204
+
+skip205:
+	VMOVSS X2, (DX)
+
+done204:
+done198:
+done196:
 	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip208
+	VMOVUPS   Y3, (DX)
+	JMP       done207
+
+skip208:
+	CMPQ         BX, $+15
+	JLT          skip210
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+31
+	JLT          skip211
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         BX, $+63
+	JLT          skip213
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip214
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip214:
+	JMP done212
+
+skip213:
+	VMOVSS X1, 16(DX)
+
+done212:
+skip211:
+	JMP done209
+
+skip210:
+	CMPQ     BX, $+3
+	JLT      skip216
+	VMOVSD   X3, (DX)
+	CMPQ     BX, $+7
+	JLT      skip217
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(DX)
+
+skip217:
+	JMP done215
+
+skip216:
+	VMOVSS X3, (DX)
+
+done215:
+done209:
+done207:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip219
+	VMOVUPS   Y4, (DX)
+	JMP       done218
+
+skip219:
+	CMPQ         CX, $+15
+	JLT          skip221
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+31
+	JLT          skip222
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip224
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip225
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip225:
+	JMP done223
+
+skip224:
+	VMOVSS X0, 16(DX)
+
+done223:
+skip222:
+	JMP done220
+
+skip221:
+	CMPQ     CX, $+3
+	JLT      skip227
+	VMOVSD   X4, (DX)
+	CMPQ     CX, $+7
+	JLT      skip228
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 8(DX)
+
+skip228:
+	JMP done226
+
+skip227:
+	VMOVSS X4, (DX)
+
+done226:
+done220:
+done218:
+	JMP done177
+
+skip178:
+	// product, 4 rows of 2 registers
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+32, R8
+	LEAQ    constants<>+96(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip229
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip230
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip231
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip231:
+skip230:
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip229:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	PCALIGN $+32
+
+loop232:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (R8), Y9
+	VMASKMOVPS   32(R8), Y0, Y10
+	VBROADCASTSS (DX)(R10*1), Y11
+	VFMADD231PS  Y11, Y9, Y1
+	VFMADD231PS  Y11, Y10, Y2
+	VBROADCASTSS (BX)(R10*1), Y11
+	VFMADD231PS  Y11, Y9, Y3
+	VFMADD231PS  Y11, Y10, Y4
+	VBROADCASTSS (SI)(R10*1), Y11
+	VFMADD231PS  Y11, Y9, Y5
+	VFMADD231PS  Y11, Y10, Y6
+	VBROADCASTSS (DI)(R10*1), Y11
+	VFMADD231PS  Y11, Y9, Y7
+	VFMADD231PS  Y11, Y10, Y8
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop232
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip233
+	VBROADCASTSS alpha+104(FP), Y9
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VMULPS       Y9, Y4, Y4
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y9, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y9, Y8, Y8
+
+skip233:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip234
+	VBROADCASTSS beta+96(FP), Y9
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y10
+	VFMADD231PS  Y9, Y10, Y1
+	VMASKMOVPS   32(DX), Y0, Y10
+	VFMADD231PS  Y9, Y10, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
+	VFMADD231PS  Y9, Y10, Y3
+	VMASKMOVPS   32(DX), Y0, Y10
+	VFMADD231PS  Y9, Y10, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
+	VFMADD231PS  Y9, Y10, Y5
+	VMASKMOVPS   32(DX), Y0, Y10
+	VFMADD231PS  Y9, Y10, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y10
+	VFMADD231PS  Y9, Y10, Y7
+	VMASKMOVPS   32(DX), Y0, Y10
+	VFMADD231PS  Y9, Y10, Y8
+
+skip234:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
 	VMOVUPS   Y1, (DX)
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip106
+	JLT       skip236
 	VMOVUPS   Y2, 32(DX)
-	JMP       done105
+	JMP       done235
 
-skip106:
+skip236:
 	CMPQ         BX, $+15
-	JLT          skip108
+	JLT          skip238
 	VMOVUPS      X2, 32(DX)
 	CMPQ         BX, $+31
-	JLT          skip109
+	JLT          skip239
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip111
+	JLT          skip241
 	VMOVSD       X1, 48(DX)
 	CMPQ         BX, $+127
-	JLT          skip112
+	JLT          skip242
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(DX)
 
-skip112:
-	JMP done110
+skip242:
+	JMP done240
 
-skip111:
+skip241:
 	VMOVSS X1, 48(DX)
 
-done110:
-skip109:
-	JMP done107
+done240:
+skip239:
+	JMP done237
 
-skip108:
+skip238:
 	CMPQ     BX, $+3
-	JLT      skip114
+	JLT      skip244
 	VMOVSD   X2, 32(DX)
 	CMPQ     BX, $+7
-	JLT      skip115
+	JLT      skip245
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(DX)
 
-skip115:
-	JMP done113
+skip245:
+	JMP done243
 
-skip114:
+skip244:
 	VMOVSS X2, 32(DX)
 
-done113:
-done107:
-done105:
+done243:
+done237:
+done235:
 	ADDQ      CX, DX
 	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip247
+	VMOVUPS   Y4, 32(DX)
+	JMP       done246
+
+skip247:
+	CMPQ         BX, $+15
+	JLT          skip249
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip250
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip252
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip253
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip253:
+	JMP done251
+
+skip252:
+	VMOVSS X1, 48(DX)
+
+done251:
+skip250:
+	JMP done248
+
+skip249:
+	CMPQ     BX, $+3
+	JLT      skip255
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip256
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip256:
+	JMP done254
+
+skip255:
+	VMOVSS X4, 32(DX)
+
+done254:
+done248:
+done246:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip258
+	VMOVUPS   Y6, 32(DX)
+	JMP       done257
+
+skip258:
+	CMPQ         BX, $+15
+	JLT          skip260
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip261
+	VEXTRACTF128 $0x01, Y6, X1
+	CMPQ         BX, $+63
+	JLT          skip263
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip264
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip264:
+	JMP done262
+
+skip263:
+	VMOVSS X1, 48(DX)
+
+done262:
+skip261:
+	JMP done259
+
+skip260:
+	CMPQ     BX, $+3
+	JLT      skip266
+	VMOVSD   X6, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip267
+	VMOVHLPS X6, X6, X1
+	VMOVSS   X1, 40(DX)
+
+skip267:
+	JMP done265
+
+skip266:
+	VMOVSS X6, 32(DX)
+
+done265:
+done259:
+done257:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip117
-	VMOVUPS   Y4, 32(DX)
-	JMP       done116
+	JLT       skip269
+	VMOVUPS   Y8, 32(DX)
+	JMP       done268
 
-skip117:
+skip269:
 	CMPQ         CX, $+15
-	JLT          skip119
-	VMOVUPS      X4, 32(DX)
+	JLT          skip271
+	VMOVUPS      X8, 32(DX)
 	CMPQ         CX, $+31
-	JLT          skip120
-	VEXTRACTF128 $0x01, Y4, X0
+	JLT          skip272
+	VEXTRACTF128 $0x01, Y8, X0
 	CMPQ         CX, $+63
-	JLT          skip122
+	JLT          skip274
 	VMOVSD       X0, 48(DX)
 	CMPQ         CX, $+127
-	JLT          skip123
+	JLT          skip275
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(DX)
 
-skip123:
-	JMP done121
+skip275:
+	JMP done273
 
-skip122:
+skip274:
 	VMOVSS X0, 48(DX)
 
-done121:
-skip120:
-	JMP done118
+done273:
+skip272:
+	JMP done270
 
-skip119:
+skip271:
 	CMPQ     CX, $+3
-	JLT      skip125
-	VMOVSD   X4, 32(DX)
+	JLT      skip277
+	VMOVSD   X8, 32(DX)
 	CMPQ     CX, $+7
-	JLT      skip126
-	VMOVHLPS X4, X4, X0
+	JLT      skip278
+	VMOVHLPS X8, X8, X0
 	VMOVSS   X0, 40(DX)
 
-skip126:
-	JMP done124
+skip278:
+	JMP done276
 
-skip125:
-	VMOVSS X4, 32(DX)
+skip277:
+	VMOVSS X8, 32(DX)
 
-done124:
-done118:
-done116:
-done16:
-skip15:
+done276:
+done270:
+done268:
+done177:
+skip176:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -14335,15 +4866,15 @@ skip15:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop2
+	JMP   loop163
 
-skip3:
-loop127:
+skip164:
+loop279:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip128
+	JGT   skip280
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -14352,21 +4883,220 @@ loop127:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip281
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop129:
+skip281:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop282:
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip283
+
+	// product, 2 rows of 4 registers
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip284
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip285
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip286
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip286:
+skip285:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip284:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop287:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (DX)(R8*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R8*1), Y11
+	VFMADD231PS  Y11, Y8, Y4
+	VFMADD231PS  Y11, Y9, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VFMADD231PS  Y11, Y8, Y6
+	VFMADD231PS  Y11, Y9, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop287
+	MOVBQZX      scales+176(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip288
+	VBROADCASTSS alpha+104(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+
+skip288:
+	MOVBQZX      accumulates+160(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip289
+	VBROADCASTSS beta+96(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip289:
+	MOVBQZX  stream+100(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip291
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	VMOVNTPS Y2, 64(SI)
+	VMOVNTPS Y3, 96(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	VMOVNTPS Y6, 64(SI)
+	VMOVNTPS Y7, 96(SI)
+	JMP      done290
+
+skip291:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done290:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop282
+
+skip283:
+loop292:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip130
+	JGT  skip293
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip131
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip294
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip295
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip296
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip296:
+skip295:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -14374,74 +5104,22 @@ loop129:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip131:
+skip294:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip132
 
-loop133:
+loop297:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Y6
-	VFMADD231PS  Y6, Y4, Y0
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R8*1), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VFMADD231PS  Y6, Y5, Y3
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y6
-	VMOVUPS      32(SI), Y7
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Y8
-	VBROADCASTSS (DX)(R12*1), Y9
-	VADDPS       Y6, Y8, Y10
-	VADDPS       Y7, Y8, Y8
-	VADDPS       Y4, Y9, Y11
-	VADDPS       Y5, Y9, Y9
-	VFMADD231PS  Y11, Y10, Y0
-	VFMADD231PS  Y9, Y8, Y1
-	VBROADCASTSS (BX)(R8*1), Y8
-	VBROADCASTSS (BX)(R12*1), Y9
-	VADDPS       Y6, Y8, Y6
-	VADDPS       Y7, Y8, Y7
-	VADDPS       Y4, Y9, Y4
-	VADDPS       Y5, Y9, Y5
-	VFMADD231PS  Y4, Y6, Y2
-	VFMADD231PS  Y5, Y7, Y3
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop133
-
-skip132:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip134
-
-loop135:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
+	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (DX)(R8*1), Y6
@@ -14452,14 +5130,22 @@ loop135:
 	VFMADD231PS  Y6, Y5, Y3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop135
-
-skip134:
-	MOVBQZX      accumulates+128(FP), SI
+	CMPQ         R8, R10
+	JLT          loop297
+	MOVBQZX      scales+176(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip136
-	VBROADCASTSS beta+88(FP), Y4
+	JEQ          skip298
+	VBROADCASTSS alpha+104(FP), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+
+skip298:
+	MOVBQZX      accumulates+160(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip299
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -14473,52 +5159,10 @@ skip134:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip136:
-	MOVBQZX      partial+112(FP), SI
-	CMPQ         SI, $+0
-	JNE          skip137
-	MOVQ         rowNorms+96(FP), SI
-	MOVQ         local-72(SP), DI
-	SHLQ         $0x02, DI
-	ADDQ         DI, SI
-	MOVQ         colNorms+104(FP), DI
-	ADDQ         CX, DI
-	VBROADCASTSS constants<>+152(SB), Y4
-	VMOVUPS      (DI), Y5
-	VBROADCASTSS (SI), Y6
-	VADDPS       Y5, Y6, Y6
-	VFNMADD213PS Y6, Y4, Y0
-	VBROADCASTSS 4(SI), Y6
-	VADDPS       Y5, Y6, Y5
-	VFNMADD213PS Y5, Y4, Y2
-	VMOVUPS      32(DI), Y5
-	VBROADCASTSS (SI), Y6
-	VADDPS       Y5, Y6, Y6
-	VFNMADD213PS Y6, Y4, Y1
-	VBROADCASTSS 4(SI), Y6
-	VADDPS       Y5, Y6, Y5
-	VFNMADD213PS Y5, Y4, Y3
-	VMINPS       Y0, Y2, Y4
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y5
-	VMINPS       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)
-	VMINPS       Y1, Y3, Y4
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	LEAQ         local-112(SP), DI
-	ANDQ         $-32, DI
-	VMOVUPS      (DI), Y5
-	VMINPS       Y5, Y4, Y4
-	VMOVUPS      Y4, (SI)
-
-skip137:
-	MOVBQZX  stream+92(FP), SI
+skip299:
+	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip139
+	JEQ      skip301
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -14527,9 +5171,9 @@ skip137:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done138
+	JMP      done300
 
-skip139:
+skip301:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -14539,35 +5183,54 @@ skip139:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done138:
+done300:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop129
+	JMP  loop292
 
-skip130:
+skip293:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip140
+	JGE  skip302
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip142
+	JNE  skip304
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip143
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+96(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip305
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip306
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip307
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip307:
+skip306:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -14575,61 +5238,20 @@ skip130:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip143:
+skip305:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip144
 
-loop145:
+loop308:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (SI), Y0, Y3
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Y4
-	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (BX)(R8*1), Y4
-	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         R9, R8
-	VMASKMOVPS   (SI), Y0, Y3
-	ADDQ         DI, SI
-	VMASKMOVPS   (SI), Y0, Y4
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Y5
-	VBROADCASTSS (DX)(R12*1), Y6
-	VADDPS       Y4, Y5, Y5
-	VADDPS       Y3, Y6, Y6
-	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R8*1), Y5
-	VBROADCASTSS (BX)(R12*1), Y6
-	VADDPS       Y4, Y5, Y4
-	VADDPS       Y3, Y6, Y3
-	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop145
-
-skip144:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip146
-
-loop147:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
+	ADDQ         R11, AX
 	VMASKMOVPS   (SI), Y0, Y3
 	VBROADCASTSS (DX)(R8*1), Y4
 	VFMADD231PS  Y4, Y3, Y1
@@ -14637,14 +5259,20 @@ loop147:
 	VFMADD231PS  Y4, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop147
-
-skip146:
-	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         R8, R10
+	JLT          loop308
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip148
-	VBROADCASTSS beta+88(FP), Y3
+	JEQ          skip309
+	VBROADCASTSS alpha+104(FP), Y3
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+
+skip309:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip310
+	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -14654,151 +5282,141 @@ skip146:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip148:
-	MOVBQZX      partial+112(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip149
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y3
-	VMASKMOVPS   (BX), Y0, Y4
-	VBROADCASTSS (DX), Y5
-	VADDPS       Y4, Y5, Y5
-	VFNMADD213PS Y5, Y3, Y1
-	VBROADCASTSS 4(DX), Y5
-	VADDPS       Y4, Y5, Y4
-	VFNMADD213PS Y4, Y3, Y2
-	VMINPS       Y1, Y2, Y3
-	VBROADCASTSS constants<>+136(SB), Y4
-	VBLENDVPS    Y0, Y3, Y4, Y3
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPS       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-
-skip149:
+skip310:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip151
+	JLT       skip312
 	VMOVUPS   Y1, (DX)
-	JMP       done150
+	JMP       done311
 
-skip151:
+skip312:
 	CMPQ         BX, $+15
-	JLT          skip153
+	JLT          skip314
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip154
+	JLT          skip315
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip156
+	JLT          skip317
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip157
+	JLT          skip318
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip157:
-	JMP done155
+skip318:
+	JMP done316
 
-skip156:
+skip317:
 	VMOVSS X1, 16(DX)
 
-done155:
-skip154:
-	JMP done152
+done316:
+skip315:
+	JMP done313
 
-skip153:
+skip314:
 	CMPQ     BX, $+3
-	JLT      skip159
+	JLT      skip320
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip160
+	JLT      skip321
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip160:
-	JMP done158
+skip321:
+	JMP done319
 
-skip159:
+skip320:
 	VMOVSS X1, (DX)
 
-done158:
-done152:
-done150:
+done319:
+done313:
+done311:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip162
+	JLT       skip323
 	VMOVUPS   Y2, (DX)
-	JMP       done161
+	JMP       done322
 
-skip162:
+skip323:
 	CMPQ         CX, $+15
-	JLT          skip164
+	JLT          skip325
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+31
-	JLT          skip165
+	JLT          skip326
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         CX, $+63
-	JLT          skip167
+	JLT          skip328
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip168
+	JLT          skip329
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip168:
-	JMP done166
+skip329:
+	JMP done327
 
-skip167:
+skip328:
 	VMOVSS X0, 16(DX)
 
-done166:
-skip165:
-	JMP done163
+done327:
+skip326:
+	JMP done324
 
-skip164:
+skip325:
 	CMPQ     CX, $+3
-	JLT      skip170
+	JLT      skip331
 	VMOVSD   X2, (DX)
 	CMPQ     CX, $+7
-	JLT      skip171
+	JLT      skip332
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(DX)
 
-skip171:
-	JMP done169
+skip332:
+	JMP done330
 
-skip170:
+skip331:
 	VMOVSS X2, (DX)
 
-done169:
-done163:
-done161:
-	JMP done141
+done330:
+done324:
+done322:
+	JMP done303
 
-skip142:
+skip304:
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip172
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	LEAQ    constants<>+96(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip333
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip334
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip335
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip335:
+skip334:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -14806,74 +5424,22 @@ skip142:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip172:
+skip333:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip173
 
-loop174:
+loop336:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y7
-	VMASKMOVPS   32(SI), Y0, Y8
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Y9
-	VBROADCASTSS (DX)(R12*1), Y10
-	VADDPS       Y7, Y9, Y11
-	VADDPS       Y8, Y9, Y9
-	VADDPS       Y5, Y10, Y12
-	VADDPS       Y6, Y10, Y10
-	VFMADD231PS  Y12, Y11, Y1
-	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS (BX)(R8*1), Y9
-	VBROADCASTSS (BX)(R12*1), Y10
-	VADDPS       Y7, Y9, Y7
-	VADDPS       Y8, Y9, Y8
-	VADDPS       Y5, Y10, Y5
-	VADDPS       Y6, Y10, Y6
-	VFMADD231PS  Y5, Y7, Y3
-	VFMADD231PS  Y6, Y8, Y4
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop174
-
-skip173:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip175
-
-loop176:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
+	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
 	VMASKMOVPS   32(SI), Y0, Y6
 	VBROADCASTSS (DX)(R8*1), Y7
@@ -14884,14 +5450,22 @@ loop176:
 	VFMADD231PS  Y7, Y6, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop176
-
-skip175:
-	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         R8, R10
+	JLT          loop336
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip177
-	VBROADCASTSS beta+88(FP), Y5
+	JEQ          skip337
+	VBROADCASTSS alpha+104(FP), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+
+skip337:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip338
+	VBROADCASTSS beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -14905,157 +5479,113 @@ skip175:
 	VMASKMOVPS   32(DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip177:
-	MOVBQZX      partial+112(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip178
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y1
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y3
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y2
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y4
-	VMINPS       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-
-skip178:
+skip338:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVUPS   Y1, (DX)
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip180
+	JLT       skip340
 	VMOVUPS   Y2, 32(DX)
-	JMP       done179
+	JMP       done339
 
-skip180:
+skip340:
 	CMPQ         BX, $+15
-	JLT          skip182
+	JLT          skip342
 	VMOVUPS      X2, 32(DX)
 	CMPQ         BX, $+31
-	JLT          skip183
+	JLT          skip343
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip185
+	JLT          skip345
 	VMOVSD       X1, 48(DX)
 	CMPQ         BX, $+127
-	JLT          skip186
+	JLT          skip346
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(DX)
 
-skip186:
-	JMP done184
+skip346:
+	JMP done344
 
-skip185:
+skip345:
 	VMOVSS X1, 48(DX)
 
-done184:
-skip183:
-	JMP done181
+done344:
+skip343:
+	JMP done341
 
-skip182:
+skip342:
 	CMPQ     BX, $+3
-	JLT      skip188
+	JLT      skip348
 	VMOVSD   X2, 32(DX)
 	CMPQ     BX, $+7
-	JLT      skip189
+	JLT      skip349
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(DX)
 
-skip189:
-	JMP done187
+skip349:
+	JMP done347
 
-skip188:
+skip348:
 	VMOVSS X2, 32(DX)
 
-done187:
-done181:
-done179:
+done347:
+done341:
+done339:
 	ADDQ      CX, DX
 	VMOVUPS   Y3, (DX)
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip191
+	JLT       skip351
 	VMOVUPS   Y4, 32(DX)
-	JMP       done190
+	JMP       done350
 
-skip191:
+skip351:
 	CMPQ         CX, $+15
-	JLT          skip193
+	JLT          skip353
 	VMOVUPS      X4, 32(DX)
 	CMPQ         CX, $+31
-	JLT          skip194
+	JLT          skip354
 	VEXTRACTF128 $0x01, Y4, X0
 	CMPQ         CX, $+63
-	JLT          skip196
+	JLT          skip356
 	VMOVSD       X0, 48(DX)
 	CMPQ         CX, $+127
-	JLT          skip197
+	JLT          skip357
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(DX)
 
-skip197:
-	JMP done195
+skip357:
+	JMP done355
 
-skip196:
+skip356:
 	VMOVSS X0, 48(DX)
 
-done195:
-skip194:
-	JMP done192
+done355:
+skip354:
+	JMP done352
 
-skip193:
+skip353:
 	CMPQ     CX, $+3
-	JLT      skip199
+	JLT      skip359
 	VMOVSD   X4, 32(DX)
 	CMPQ     CX, $+7
-	JLT      skip200
+	JLT      skip360
 	VMOVHLPS X4, X4, X0
 	VMOVSS   X0, 40(DX)
 
-skip200:
-	JMP done198
+skip360:
+	JMP done358
 
-skip199:
+skip359:
 	VMOVSS X4, 32(DX)
 
-done198:
-done192:
-done190:
-done141:
-skip140:
+done358:
+done352:
+done350:
+done303:
+skip302:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -15065,111 +5595,273 @@ skip140:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop127
+	JMP   loop279
 
-skip128:
-loop201:
+skip280:
+loop361:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip202
+	JGT   skip362
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip363
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
 
-loop203:
+skip363:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop364:
 	MOVQ CX, BX
-	ADDQ $+64, BX
+	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip204
+	JGT  skip365
 
-	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip205
+	// product, 1 rows of 8 registers
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip366
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip367
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip368
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip368:
+skip367:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
 
-skip205:
+skip366:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip206
 
-loop207:
+loop369:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Y6
-	VBROADCASTSS (DX)(R11*1), Y7
-	VADDPS       Y4, Y6, Y4
-	VADDPS       Y5, Y6, Y5
-	VADDPS       Y2, Y7, Y2
-	VADDPS       Y3, Y7, Y3
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y5, Y1
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop207
-
-skip206:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip208
-
-loop209:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Y2
-	VMOVUPS      32(BX), Y3
-	VBROADCASTSS (DX)(DI*1), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (DX)(DI*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
 	ADDQ         SI, BX
 	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop209
-
-skip208:
-	MOVBQZX      accumulates+128(FP), BX
+	CMPQ         DI, R9
+	JLT          loop369
+	MOVBQZX      scales+176(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip210
-	VBROADCASTSS beta+88(FP), Y2
+	JEQ          skip370
+	VBROADCASTSS alpha+104(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+
+skip370:
+	MOVBQZX      accumulates+160(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip371
+	VBROADCASTSS beta+96(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip371:
+	MOVBQZX  stream+100(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip373
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	VMOVNTPS Y4, 128(BX)
+	VMOVNTPS Y5, 160(BX)
+	VMOVNTPS Y6, 192(BX)
+	VMOVNTPS Y7, 224(BX)
+	JMP      done372
+
+skip373:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done372:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop364
+
+skip365:
+loop374:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip375
+
+	// product, 1 rows of 2 registers
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip376
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip377
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip378
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip378:
+skip377:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip376:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop379:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop379
+	MOVBQZX      scales+176(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip380
+	VBROADCASTSS alpha+104(FP), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+
+skip380:
+	MOVBQZX      accumulates+160(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip381
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -15178,309 +5870,218 @@ skip208:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip210:
-	MOVBQZX      partial+112(FP), BX
-	CMPQ         BX, $+0
-	JNE          skip211
-	MOVQ         rowNorms+96(FP), BX
-	MOVQ         local-72(SP), SI
-	SHLQ         $0x02, SI
-	ADDQ         SI, BX
-	MOVQ         colNorms+104(FP), SI
-	ADDQ         CX, SI
-	VBROADCASTSS constants<>+152(SB), Y2
-	VMOVUPS      (SI), Y3
-	VBROADCASTSS (BX), Y4
-	VADDPS       Y3, Y4, Y3
-	VFNMADD213PS Y3, Y2, Y0
-	VMOVUPS      32(SI), Y3
-	VBROADCASTSS (BX), Y4
-	VADDPS       Y3, Y4, Y3
-	VFNMADD213PS Y3, Y2, Y1
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y2
-	VMINPS       Y2, Y0, Y2
-	VMOVUPS      Y2, (BX)
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	LEAQ         local-112(SP), SI
-	ANDQ         $-32, SI
-	VMOVUPS      (SI), Y2
-	VMINPS       Y2, Y1, Y2
-	VMOVUPS      Y2, (BX)
-
-skip211:
-	MOVBQZX  stream+92(FP), BX
+skip381:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip213
+	JEQ      skip383
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done212
+	JMP      done382
 
-skip213:
+skip383:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done212:
+done382:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop203
+	JMP  loop374
 
-skip204:
+skip375:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip214
+	JGE  skip384
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip216
+	JNE  skip386
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip217
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip387
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip388
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip389
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip389:
+skip388:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip217:
+skip387:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip218
 
-loop219:
+loop390:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Y3
-	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         R8, DI
-	VMASKMOVPS   (BX), Y0, Y2
-	ADDQ         SI, BX
-	VMASKMOVPS   (BX), Y0, Y3
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Y4
-	VBROADCASTSS (DX)(R11*1), Y5
-	VADDPS       Y3, Y4, Y3
-	VADDPS       Y2, Y5, Y2
-	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop219
-
-skip218:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip220
-
-loop221:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
+	ADDQ         R10, AX
 	VMASKMOVPS   (BX), Y0, Y2
 	VBROADCASTSS (DX)(DI*1), Y3
 	VFMADD231PS  Y3, Y2, Y1
 	ADDQ         SI, BX
 	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop221
-
-skip220:
-	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DI, R9
+	JLT          loop390
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip222
-	VBROADCASTSS beta+88(FP), Y2
+	JEQ          skip391
+	VBROADCASTSS alpha+104(FP), Y2
+	VMULPS       Y2, Y1, Y1
+
+skip391:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip392
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
 	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip222:
-	MOVBQZX      partial+112(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip223
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y2
-	VMASKMOVPS   (BX), Y0, Y3
-	VBROADCASTSS (DX), Y4
-	VADDPS       Y3, Y4, Y3
-	VFNMADD213PS Y3, Y2, Y1
-	VBROADCASTSS constants<>+136(SB), Y2
-	VBLENDVPS    Y0, Y1, Y2, Y2
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPS       Y3, Y2, Y2
-	VMOVUPS      Y2, (DX)
-
-skip223:
+skip392:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip225
+	JLT       skip394
 	VMOVUPS   Y1, (DX)
-	JMP       done224
+	JMP       done393
 
-skip225:
+skip394:
 	CMPQ         CX, $+15
-	JLT          skip227
+	JLT          skip396
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+31
-	JLT          skip228
+	JLT          skip397
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         CX, $+63
-	JLT          skip230
+	JLT          skip399
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip231
+	JLT          skip400
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip231:
-	JMP done229
+skip400:
+	JMP done398
 
-skip230:
+skip399:
 	VMOVSS X0, 16(DX)
 
-done229:
-skip228:
-	JMP done226
+done398:
+skip397:
+	JMP done395
 
-skip227:
+skip396:
 	CMPQ     CX, $+3
-	JLT      skip233
+	JLT      skip402
 	VMOVSD   X1, (DX)
 	CMPQ     CX, $+7
-	JLT      skip234
+	JLT      skip403
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(DX)
 
-skip234:
-	JMP done232
+skip403:
+	JMP done401
 
-skip233:
+skip402:
 	VMOVSS X1, (DX)
 
-done232:
-done226:
-done224:
-	JMP done215
+done401:
+done395:
+done393:
+	JMP done385
 
-skip216:
+skip386:
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip235
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip404
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip405
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip406
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip406:
+skip405:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip235:
+skip404:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip236
 
-loop237:
+loop407:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPS   32(BX), Y0, Y6
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Y7
-	VBROADCASTSS (DX)(R11*1), Y8
-	VADDPS       Y5, Y7, Y5
-	VADDPS       Y6, Y7, Y6
-	VADDPS       Y3, Y8, Y3
-	VADDPS       Y4, Y8, Y4
-	VFMADD231PS  Y3, Y5, Y1
-	VFMADD231PS  Y4, Y6, Y2
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop237
-
-skip236:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip238
-
-loop239:
-	PREFETCHT0   (AX)
-	ADDQ         R9, AX
+	ADDQ         R10, AX
 	VMOVUPS      (BX), Y3
 	VMASKMOVPS   32(BX), Y0, Y4
 	VBROADCASTSS (DX)(DI*1), Y5
@@ -15488,14 +6089,20 @@ loop239:
 	VFMADD231PS  Y5, Y4, Y2
 	ADDQ         SI, BX
 	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop239
-
-skip238:
-	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DI, R9
+	JLT          loop407
+	MOVBQZX      scales+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip240
-	VBROADCASTSS beta+88(FP), Y3
+	JEQ          skip408
+	VBROADCASTSS alpha+104(FP), Y3
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+
+skip408:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip409
+	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -15504,98 +6111,62 @@ skip238:
 	VMASKMOVPS   32(DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip240:
-	MOVBQZX      partial+112(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip241
-	MOVQ         rowNorms+96(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y3
-	VMOVUPS      (BX), Y4
-	VBROADCASTSS (DX), Y5
-	VADDPS       Y4, Y5, Y4
-	VFNMADD213PS Y4, Y3, Y1
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DX), Y5
-	VADDPS       Y4, Y5, Y4
-	VFNMADD213PS Y4, Y3, Y2
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPS       Y3, Y1, Y3
-	VMOVUPS      Y3, (DX)
-	VBROADCASTSS constants<>+136(SB), Y3
-	VBLENDVPS    Y0, Y2, Y3, Y3
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPS       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
-
-skip241:
+skip409:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVUPS   Y1, (DX)
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip243
+	JLT       skip411
 	VMOVUPS   Y2, 32(DX)
-	JMP       done242
+	JMP       done410
 
-skip243:
+skip411:
 	CMPQ         CX, $+15
-	JLT          skip245
+	JLT          skip413
 	VMOVUPS      X2, 32(DX)
 	CMPQ         CX, $+31
-	JLT          skip246
+	JLT          skip414
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         CX, $+63
-	JLT          skip248
+	JLT          skip416
 	VMOVSD       X0, 48(DX)
 	CMPQ         CX, $+127
-	JLT          skip249
+	JLT          skip417
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(DX)
 
-skip249:
-	JMP done247
+skip417:
+	JMP done415
 
-skip248:
+skip416:
 	VMOVSS X0, 48(DX)
 
-done247:
-skip246:
-	JMP done244
+done415:
+skip414:
+	JMP done412
 
-skip245:
+skip413:
 	CMPQ     CX, $+3
-	JLT      skip251
+	JLT      skip419
 	VMOVSD   X2, 32(DX)
 	CMPQ     CX, $+7
-	JLT      skip252
+	JLT      skip420
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 40(DX)
 
-skip252:
-	JMP done250
+skip420:
+	JMP done418
 
-skip251:
+skip419:
 	VMOVSS X2, 32(DX)
 
-done250:
-done244:
-done242:
-done215:
-skip214:
+done418:
+done412:
+done410:
+done385:
+skip384:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -15605,27 +6176,14 @@ skip214:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop201
+	JMP   loop361
 
-skip202:
-	LEAQ       local-112(SP), AX
-	ANDQ       $-32, AX
-	VMOVUPS    (AX), Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VMINPS     Y1, Y0, Y0
-	VSHUFPS    $0x88, Y0, Y0, Y1
-	VSHUFPS    $0xdd, Y0, Y0, Y0
-	VMINPS     Y1, Y0, Y0
-	VPERM2F128 $0x20, Y0, Y0, Y1
-	VPERM2F128 $0x31, Y0, Y0, Y0
-	VMINPS     Y1, Y0, Y0
-	VMOVSS     X0, ret+144(FP)
+skip362:
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $80-128
+// func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileExpansionAVX2F64(SB), NOSPLIT, $144-160
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -15637,10 +6195,10 @@ TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $80-128
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -15648,19 +6206,24 @@ TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $80-128
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+120(FP), AX
+	MOVQ  pace+144(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+104(FP), AX
+	MOVQ  ahead+128(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
+	LEAQ         local-112(SP), CX
+	ANDQ         $-32, CX
+	VBROADCASTSD constants<>+128(SB), Y0
+	VMOVUPS      Y0, (CX)
+
 loop2:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
@@ -15683,21 +6246,68 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
 
-loop4:
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop5:
 	MOVQ CX, R10
 	ADDQ $+64, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
-	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R10
+	// product, 6 rows of 2 registers
+	MOVBQZX    fetches+137(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip6
+	JEQ        skip7
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -15713,7 +6323,7 @@ loop4:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -15734,49 +6344,37 @@ skip6:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop7:
+loop8:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VBROADCASTSD (DX)(R12*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y0
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y1
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
 	VBROADCASTSD (BX)(R12*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y2
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y3
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
 	VBROADCASTSD (SI)(R12*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y4
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y5
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
 	VBROADCASTSD (DI)(R12*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y6
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y7
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
 	VBROADCASTSD (R8)(R12*1), Y14
-	VSUBPD       Y14, Y12, Y15
-	VFMADD231PD  Y15, Y15, Y8
-	VSUBPD       Y14, Y13, Y14
-	VFMADD231PD  Y14, Y14, Y9
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
 	VBROADCASTSD (R9)(R12*1), Y14
-	VSUBPD       Y14, Y12, Y12
-	VFMADD231PD  Y12, Y12, Y10
-	VSUBPD       Y14, Y13, Y12
-	VFMADD231PD  Y12, Y12, Y11
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      accumulates+112(FP), R10
+	JLT          loop8
+	MOVBQZX      accumulates+136(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
-	VBROADCASTSD beta+88(FP), Y12
+	JEQ          skip9
+	VBROADCASTSD beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -15810,33 +6408,113 @@ loop7:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PD  Y12, Y13, Y11
 
-skip8:
-	MOVBQZX  stream+96(FP), R10
-	CMPQ     R10, $+0
-	JEQ      skip10
-	MOVQ     local-56(SP), R10
-	ADDQ     CX, R10
-	MOVQ     local-48(SP), R11
-	VMOVNTPS Y0, (R10)
-	VMOVNTPS Y1, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y2, (R10)
-	VMOVNTPS Y3, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y4, (R10)
-	VMOVNTPS Y5, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y6, (R10)
-	VMOVNTPS Y7, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y8, (R10)
-	VMOVNTPS Y9, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y10, (R10)
-	VMOVNTPS Y11, 32(R10)
-	JMP      done9
+skip9:
+	MOVQ         rowNorms+112(FP), R10
+	MOVQ         local-72(SP), R11
+	SHLQ         $0x03, R11
+	ADDQ         R11, R10
+	MOVQ         colNorms+120(FP), R11
+	ADDQ         CX, R11
+	VMOVUPS      (R11), Y12
+	VBROADCASTSD (R10), Y13
+	VSUBPD       Y0, Y13, Y13
+	VSUBPD       Y0, Y12, Y0
+	VADDPD       Y0, Y13, Y0
+	VBROADCASTSD 8(R10), Y13
+	VSUBPD       Y2, Y13, Y13
+	VSUBPD       Y2, Y12, Y2
+	VADDPD       Y2, Y13, Y2
+	VBROADCASTSD 16(R10), Y13
+	VSUBPD       Y4, Y13, Y13
+	VSUBPD       Y4, Y12, Y4
+	VADDPD       Y4, Y13, Y4
+	VBROADCASTSD 24(R10), Y13
+	VSUBPD       Y6, Y13, Y13
+	VSUBPD       Y6, Y12, Y6
+	VADDPD       Y6, Y13, Y6
+	VBROADCASTSD 32(R10), Y13
+	VSUBPD       Y8, Y13, Y13
+	VSUBPD       Y8, Y12, Y8
+	VADDPD       Y8, Y13, Y8
+	VBROADCASTSD 40(R10), Y13
+	VSUBPD       Y10, Y13, Y13
+	VSUBPD       Y10, Y12, Y10
+	VADDPD       Y10, Y13, Y10
+	VMOVUPS      32(R11), Y12
+	VBROADCASTSD (R10), Y13
+	VSUBPD       Y1, Y13, Y13
+	VSUBPD       Y1, Y12, Y1
+	VADDPD       Y1, Y13, Y1
+	VBROADCASTSD 8(R10), Y13
+	VSUBPD       Y3, Y13, Y13
+	VSUBPD       Y3, Y12, Y3
+	VADDPD       Y3, Y13, Y3
+	VBROADCASTSD 16(R10), Y13
+	VSUBPD       Y5, Y13, Y13
+	VSUBPD       Y5, Y12, Y5
+	VADDPD       Y5, Y13, Y5
+	VBROADCASTSD 24(R10), Y13
+	VSUBPD       Y7, Y13, Y13
+	VSUBPD       Y7, Y12, Y7
+	VADDPD       Y7, Y13, Y7
+	VBROADCASTSD 32(R10), Y13
+	VSUBPD       Y9, Y13, Y13
+	VSUBPD       Y9, Y12, Y9
+	VADDPD       Y9, Y13, Y9
+	VBROADCASTSD 40(R10), Y13
+	VSUBPD       Y11, Y13, Y13
+	VSUBPD       Y11, Y12, Y11
+	VADDPD       Y11, Y13, Y11
+	VMINPD       Y0, Y2, Y12
+	VMINPD       Y12, Y4, Y12
+	VMINPD       Y12, Y6, Y12
+	VMINPD       Y12, Y8, Y12
+	VMINPD       Y12, Y10, Y12
+	LEAQ         local-112(SP), R10
+	ANDQ         $-32, R10
+	LEAQ         local-112(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y13
+	VMINPD       Y13, Y12, Y12
+	VMOVUPS      Y12, (R10)
+	VMINPD       Y1, Y3, Y12
+	VMINPD       Y12, Y5, Y12
+	VMINPD       Y12, Y7, Y12
+	VMINPD       Y12, Y9, Y12
+	VMINPD       Y12, Y11, Y12
+	LEAQ         local-112(SP), R10
+	ANDQ         $-32, R10
+	LEAQ         local-112(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y13
+	VMINPD       Y13, Y12, Y12
+	VMOVUPS      Y12, (R10)
+	MOVBQZX      stream+104(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip11
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVNTPS     Y0, (R10)
+	VMOVNTPS     Y1, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y2, (R10)
+	VMOVNTPS     Y3, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y4, (R10)
+	VMOVNTPS     Y5, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y6, (R10)
+	VMOVNTPS     Y7, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y8, (R10)
+	VMOVNTPS     Y9, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y10, (R10)
+	VMOVNTPS     Y11, 32(R10)
+	JMP          done10
 
-skip10:
+skip11:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -15858,35 +6536,35 @@ skip10:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done9:
+done10:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip11
+	JGE  skip12
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip13
+	JNE  skip14
 
-	// squared difference, 6 rows of 1 registers
+	// product, 6 rows of 1 registers
 	MOVQ       local-8(SP), R10
 	SUBQ       CX, R10
 	SUBQ       $+0, R10
 	LEAQ       constants<>+32(SB), R11
 	SUBQ       R10, R11
 	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+113(FP), R10
+	MOVBQZX    fetches+137(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip14
+	JEQ        skip15
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -15902,7 +6580,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip14:
+skip15:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -15917,36 +6595,30 @@ skip14:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop15:
+loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMASKMOVPD   (R10), Y0, Y7
 	VBROADCASTSD (DX)(R12*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y1
+	VFMADD231PD  Y8, Y7, Y1
 	VBROADCASTSD (BX)(R12*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y2
+	VFMADD231PD  Y8, Y7, Y2
 	VBROADCASTSD (SI)(R12*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y3
+	VFMADD231PD  Y8, Y7, Y3
 	VBROADCASTSD (DI)(R12*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y4
+	VFMADD231PD  Y8, Y7, Y4
 	VBROADCASTSD (R8)(R12*1), Y8
-	VSUBPD       Y8, Y7, Y8
-	VFMADD231PD  Y8, Y8, Y5
+	VFMADD231PD  Y8, Y7, Y5
 	VBROADCASTSD (R9)(R12*1), Y8
-	VSUBPD       Y8, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y6
+	VFMADD231PD  Y8, Y7, Y6
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop15
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop16
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip16
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip17
+	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -15968,166 +6640,211 @@ loop15:
 	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip16:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip18
-	VMOVUPS   Y1, (DX)
-	JMP       done17
+skip17:
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPD   (BX), Y0, Y7
+	VBROADCASTSD (DX), Y8
+	VSUBPD       Y1, Y8, Y8
+	VSUBPD       Y1, Y7, Y1
+	VADDPD       Y1, Y8, Y1
+	VBROADCASTSD 8(DX), Y8
+	VSUBPD       Y2, Y8, Y8
+	VSUBPD       Y2, Y7, Y2
+	VADDPD       Y2, Y8, Y2
+	VBROADCASTSD 16(DX), Y8
+	VSUBPD       Y3, Y8, Y8
+	VSUBPD       Y3, Y7, Y3
+	VADDPD       Y3, Y8, Y3
+	VBROADCASTSD 24(DX), Y8
+	VSUBPD       Y4, Y8, Y8
+	VSUBPD       Y4, Y7, Y4
+	VADDPD       Y4, Y8, Y4
+	VBROADCASTSD 32(DX), Y8
+	VSUBPD       Y5, Y8, Y8
+	VSUBPD       Y5, Y7, Y5
+	VADDPD       Y5, Y8, Y5
+	VBROADCASTSD 40(DX), Y8
+	VSUBPD       Y6, Y8, Y8
+	VSUBPD       Y6, Y7, Y6
+	VADDPD       Y6, Y8, Y6
+	VMINPD       Y1, Y2, Y7
+	VMINPD       Y7, Y3, Y7
+	VMINPD       Y7, Y4, Y7
+	VMINPD       Y7, Y5, Y7
+	VMINPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+128(SB), Y8
+	VBLENDVPD    Y0, Y7, Y8, Y7
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y8
+	VMINPD       Y8, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVMSKPD    Y0, BX
+	CMPQ         BX, $+15
+	JLT          skip19
+	VMOVUPS      Y1, (DX)
+	JMP          done18
 
-skip18:
+skip19:
 	CMPQ         BX, $+3
-	JLT          skip20
+	JLT          skip21
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip21
+	JLT          skip22
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip21:
-	JMP done19
+skip22:
+	JMP done20
 
-skip20:
+skip21:
 	VMOVSD X1, (DX)
 
-done19:
-done17:
+done20:
+done18:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip23
+	JLT       skip24
 	VMOVUPS   Y2, (DX)
-	JMP       done22
+	JMP       done23
 
-skip23:
+skip24:
 	CMPQ         BX, $+3
-	JLT          skip25
+	JLT          skip26
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+7
-	JLT          skip26
+	JLT          skip27
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(DX)
 
-skip26:
-	JMP done24
+skip27:
+	JMP done25
 
-skip25:
+skip26:
 	VMOVSD X2, (DX)
 
-done24:
-done22:
+done25:
+done23:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip28
+	JLT       skip29
 	VMOVUPS   Y3, (DX)
-	JMP       done27
+	JMP       done28
 
-skip28:
+skip29:
 	CMPQ         BX, $+3
-	JLT          skip30
+	JLT          skip31
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+7
-	JLT          skip31
+	JLT          skip32
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(DX)
 
-skip31:
-	JMP done29
+skip32:
+	JMP done30
 
-skip30:
+skip31:
 	VMOVSD X3, (DX)
 
-done29:
-done27:
+done30:
+done28:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip33
+	JLT       skip34
 	VMOVUPS   Y4, (DX)
-	JMP       done32
+	JMP       done33
 
-skip33:
+skip34:
 	CMPQ         BX, $+3
-	JLT          skip35
+	JLT          skip36
 	VMOVUPS      X4, (DX)
 	CMPQ         BX, $+7
-	JLT          skip36
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 16(DX)
 
-skip36:
-	JMP done34
+skip37:
+	JMP done35
 
-skip35:
+skip36:
 	VMOVSD X4, (DX)
 
-done34:
-done32:
+done35:
+done33:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip38
+	JLT       skip39
 	VMOVUPS   Y5, (DX)
-	JMP       done37
+	JMP       done38
 
-skip38:
+skip39:
 	CMPQ         BX, $+3
-	JLT          skip40
+	JLT          skip41
 	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+7
-	JLT          skip41
+	JLT          skip42
 	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(DX)
 
-skip41:
-	JMP done39
+skip42:
+	JMP done40
 
-skip40:
+skip41:
 	VMOVSD X5, (DX)
 
-done39:
-done37:
+done40:
+done38:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip43
+	JLT       skip44
 	VMOVUPS   Y6, (DX)
-	JMP       done42
+	JMP       done43
 
-skip43:
+skip44:
 	CMPQ         CX, $+3
-	JLT          skip45
+	JLT          skip46
 	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+7
-	JLT          skip46
+	JLT          skip47
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(DX)
 
-skip46:
-	JMP done44
+skip47:
+	JMP done45
 
-skip45:
+skip46:
 	VMOVSD X6, (DX)
 
-done44:
-done42:
-	JMP done12
+done45:
+done43:
+	JMP done13
 
-skip13:
-	// squared difference, 3 rows of 2 registers
+skip14:
+	// product, 6 rows of 2 registers
 	MOVQ       local-8(SP), R10
 	SUBQ       CX, R10
 	SUBQ       $+32, R10
 	LEAQ       constants<>+32(SB), R11
 	SUBQ       R10, R11
 	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+113(FP), R10
+	MOVBQZX    fetches+137(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip47
+	JEQ        skip48
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -16136,8 +6853,14 @@ skip13:
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
-skip47:
+skip48:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -16150,301 +6873,315 @@ skip47:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop48:
+loop49:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (R10), Y7
-	VMASKMOVPD   32(R10), Y0, Y8
-	VBROADCASTSD (DX)(R12*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y1
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (BX)(R12*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y3
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (SI)(R12*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y5
-	VSUBPD       Y9, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
+	VMOVUPS      (R10), Y13
+	VMASKMOVPD   32(R10), Y0, Y14
+	VBROADCASTSD (DX)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y1
+	VFMADD231PD  Y15, Y14, Y2
+	VBROADCASTSD (BX)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y3
+	VFMADD231PD  Y15, Y14, Y4
+	VBROADCASTSD (SI)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y5
+	VFMADD231PD  Y15, Y14, Y6
+	VBROADCASTSD (DI)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y7
+	VFMADD231PD  Y15, Y14, Y8
+	VBROADCASTSD (R8)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y9
+	VFMADD231PD  Y15, Y14, Y10
+	VBROADCASTSD (R9)(R12*1), Y15
+	VFMADD231PD  Y15, Y13, Y11
+	VFMADD231PD  Y15, Y14, Y12
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop48
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop49
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip49
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip50
+	VBROADCASTSD beta+96(FP), Y13
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y1
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y2
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y3
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y4
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y5
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y7
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y9
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y10
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PD  Y13, Y14, Y11
+	VMASKMOVPD   32(DX), Y0, Y14
+	VFMADD231PD  Y13, Y14, Y12
 
-skip49:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), BX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, SI
-	CMPQ      SI, $+15
-	JLT       skip51
-	VMOVUPS   Y2, 32(DX)
-	JMP       done50
+skip50:
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y13
+	VBROADCASTSD (DX), Y14
+	VSUBPD       Y1, Y14, Y14
+	VSUBPD       Y1, Y13, Y1
+	VADDPD       Y1, Y14, Y1
+	VBROADCASTSD 8(DX), Y14
+	VSUBPD       Y3, Y14, Y14
+	VSUBPD       Y3, Y13, Y3
+	VADDPD       Y3, Y14, Y3
+	VBROADCASTSD 16(DX), Y14
+	VSUBPD       Y5, Y14, Y14
+	VSUBPD       Y5, Y13, Y5
+	VADDPD       Y5, Y14, Y5
+	VBROADCASTSD 24(DX), Y14
+	VSUBPD       Y7, Y14, Y14
+	VSUBPD       Y7, Y13, Y7
+	VADDPD       Y7, Y14, Y7
+	VBROADCASTSD 32(DX), Y14
+	VSUBPD       Y9, Y14, Y14
+	VSUBPD       Y9, Y13, Y9
+	VADDPD       Y9, Y14, Y9
+	VBROADCASTSD 40(DX), Y14
+	VSUBPD       Y11, Y14, Y14
+	VSUBPD       Y11, Y13, Y11
+	VADDPD       Y11, Y14, Y11
+	VMASKMOVPD   32(BX), Y0, Y13
+	VBROADCASTSD (DX), Y14
+	VSUBPD       Y2, Y14, Y14
+	VSUBPD       Y2, Y13, Y2
+	VADDPD       Y2, Y14, Y2
+	VBROADCASTSD 8(DX), Y14
+	VSUBPD       Y4, Y14, Y14
+	VSUBPD       Y4, Y13, Y4
+	VADDPD       Y4, Y14, Y4
+	VBROADCASTSD 16(DX), Y14
+	VSUBPD       Y6, Y14, Y14
+	VSUBPD       Y6, Y13, Y6
+	VADDPD       Y6, Y14, Y6
+	VBROADCASTSD 24(DX), Y14
+	VSUBPD       Y8, Y14, Y14
+	VSUBPD       Y8, Y13, Y8
+	VADDPD       Y8, Y14, Y8
+	VBROADCASTSD 32(DX), Y14
+	VSUBPD       Y10, Y14, Y14
+	VSUBPD       Y10, Y13, Y10
+	VADDPD       Y10, Y14, Y10
+	VBROADCASTSD 40(DX), Y14
+	VSUBPD       Y12, Y14, Y14
+	VSUBPD       Y12, Y13, Y12
+	VADDPD       Y12, Y14, Y12
+	VMINPD       Y1, Y3, Y13
+	VMINPD       Y13, Y5, Y13
+	VMINPD       Y13, Y7, Y13
+	VMINPD       Y13, Y9, Y13
+	VMINPD       Y13, Y11, Y13
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y14
+	VMINPD       Y14, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMINPD       Y2, Y4, Y13
+	VMINPD       Y13, Y6, Y13
+	VMINPD       Y13, Y8, Y13
+	VMINPD       Y13, Y10, Y13
+	VMINPD       Y13, Y12, Y13
+	VBROADCASTSD constants<>+128(SB), Y14
+	VBLENDVPD    Y0, Y13, Y14, Y13
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y14
+	VMINPD       Y14, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMOVMSKPD    Y0, BX
+	CMPQ         BX, $+15
+	JLT          skip52
+	VMOVUPS      Y2, 32(DX)
+	JMP          done51
 
-skip51:
-	CMPQ         SI, $+3
-	JLT          skip53
-	VMOVUPS      X2, 32(DX)
-	CMPQ         SI, $+7
+skip52:
+	CMPQ         BX, $+3
 	JLT          skip54
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip55
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(DX)
+
+skip55:
+	JMP done53
 
 skip54:
-	JMP done52
-
-skip53:
 	VMOVSD X2, 32(DX)
 
-done52:
-done50:
-	ADDQ      BX, DX
+done53:
+done51:
+	ADDQ      CX, DX
 	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, SI
-	CMPQ      SI, $+15
-	JLT       skip56
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip57
 	VMOVUPS   Y4, 32(DX)
-	JMP       done55
+	JMP       done56
 
-skip56:
-	CMPQ         SI, $+3
-	JLT          skip58
-	VMOVUPS      X4, 32(DX)
-	CMPQ         SI, $+7
+skip57:
+	CMPQ         BX, $+3
 	JLT          skip59
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip60
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 48(DX)
+
+skip60:
+	JMP done58
 
 skip59:
-	JMP done57
-
-skip58:
 	VMOVSD X4, 32(DX)
 
-done57:
-done55:
-	ADDQ      BX, DX
+done58:
+done56:
+	ADDQ      CX, DX
 	VMOVUPS   Y5, (DX)
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip61
+	JLT       skip62
 	VMOVUPS   Y6, 32(DX)
-	JMP       done60
+	JMP       done61
 
-skip61:
+skip62:
 	CMPQ         BX, $+3
-	JLT          skip63
+	JLT          skip64
 	VMOVUPS      X6, 32(DX)
 	CMPQ         BX, $+7
-	JLT          skip64
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 48(DX)
-
-skip64:
-	JMP done62
-
-skip63:
-	VMOVSD X6, 32(DX)
-
-done62:
-done60:
-	// squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip65
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
+	JLT          skip65
+	VEXTRACTF128 $0x01, Y6, X1
+	VMOVSD       X1, 48(DX)
 
 skip65:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), R10
-	MOVQ    local-16(SP), R11
-	MOVQ    local-80(SP), R12
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
+	JMP done63
 
-loop66:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (DX), Y7
-	VMASKMOVPD   32(DX), Y0, Y8
-	VBROADCASTSD (DI)(SI*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y1
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (R8)(SI*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y3
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (R9)(SI*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y5
-	VSUBPD       Y9, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         BX, DX
-	ADDQ         R10, SI
-	CMPQ         SI, R11
-	JLT          loop66
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip67
-	VBROADCASTSD beta+88(FP), Y7
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	ADDQ         BX, DX
-	ADDQ         BX, DX
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
-
-skip67:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip69
-	VMOVUPS   Y2, 32(DX)
-	JMP       done68
-
-skip69:
-	CMPQ         BX, $+3
-	JLT          skip71
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip72
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip72:
-	JMP done70
-
-skip71:
-	VMOVSD X2, 32(DX)
-
-done70:
-done68:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip74
-	VMOVUPS   Y4, 32(DX)
-	JMP       done73
-
-skip74:
-	CMPQ         BX, $+3
-	JLT          skip76
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip77
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip77:
-	JMP done75
-
-skip76:
-	VMOVSD X4, 32(DX)
-
-done75:
-done73:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip79
-	VMOVUPS   Y6, 32(DX)
-	JMP       done78
-
-skip79:
-	CMPQ         CX, $+3
-	JLT          skip81
-	VMOVUPS      X6, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip82
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 48(DX)
-
-skip82:
-	JMP done80
-
-skip81:
+skip64:
 	VMOVSD X6, 32(DX)
 
-done80:
+done63:
+done61:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip67
+	VMOVUPS   Y8, 32(DX)
+	JMP       done66
+
+skip67:
+	CMPQ         BX, $+3
+	JLT          skip69
+	VMOVUPS      X8, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip70
+	VEXTRACTF128 $0x01, Y8, X1
+	VMOVSD       X1, 48(DX)
+
+skip70:
+	JMP done68
+
+skip69:
+	VMOVSD X8, 32(DX)
+
+done68:
+done66:
+	ADDQ      CX, DX
+	VMOVUPS   Y9, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip72
+	VMOVUPS   Y10, 32(DX)
+	JMP       done71
+
+skip72:
+	CMPQ         BX, $+3
+	JLT          skip74
+	VMOVUPS      X10, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip75
+	VEXTRACTF128 $0x01, Y10, X1
+	VMOVSD       X1, 48(DX)
+
+skip75:
+	JMP done73
+
+skip74:
+	VMOVSD X10, 32(DX)
+
+done73:
+done71:
+	ADDQ      CX, DX
+	VMOVUPS   Y11, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip77
+	VMOVUPS   Y12, 32(DX)
+	JMP       done76
+
+skip77:
+	CMPQ         CX, $+3
+	JLT          skip79
+	VMOVUPS      X12, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip80
+	VEXTRACTF128 $0x01, Y12, X0
+	VMOVSD       X0, 48(DX)
+
+skip80:
+	JMP done78
+
+skip79:
+	VMOVSD X12, 32(DX)
+
 done78:
-done12:
-skip11:
+done76:
+done13:
+skip12:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -16457,12 +7194,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop83:
+loop81:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip84
+	JGT   skip82
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -16471,21 +7208,40 @@ loop83:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip83
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop85:
+skip83:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop84:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip86
+	JGT  skip85
 
-	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), SI
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip87
+	JEQ        skip86
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -16495,7 +7251,7 @@ loop85:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip87:
+skip86:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -16515,39 +7271,31 @@ skip87:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop88:
+loop87:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
 	VMOVUPS      32(SI), Y9
 	VBROADCASTSD (DX)(R8*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VFMADD231PD  Y11, Y11, Y0
-	VSUBPD       Y10, Y9, Y11
-	VFMADD231PD  Y11, Y11, Y1
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
 	VBROADCASTSD (BX)(R8*1), Y11
-	VSUBPD       Y11, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y4
-	VSUBPD       Y11, Y9, Y8
-	VFMADD231PD  Y8, Y8, Y5
+	VFMADD231PD  Y11, Y8, Y4
+	VFMADD231PD  Y11, Y9, Y5
 	VMOVUPS      (SI)(R11*1), Y8
 	VMOVUPS      32(SI)(R11*1), Y9
-	VSUBPD       Y10, Y8, Y12
-	VFMADD231PD  Y12, Y12, Y2
-	VSUBPD       Y10, Y9, Y10
-	VFMADD231PD  Y10, Y10, Y3
-	VSUBPD       Y11, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y6
-	VSUBPD       Y11, Y9, Y8
-	VFMADD231PD  Y8, Y8, Y7
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VFMADD231PD  Y11, Y8, Y6
+	VFMADD231PD  Y11, Y9, Y7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop88
-	MOVBQZX      accumulates+112(FP), SI
+	JLT          loop87
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip89
-	VBROADCASTSD beta+88(FP), Y8
+	JEQ          skip88
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -16569,25 +7317,99 @@ loop88:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip89:
-	MOVBQZX  stream+96(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip91
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	VMOVNTPS Y2, 64(SI)
-	VMOVNTPS Y3, 96(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	VMOVNTPS Y6, 64(SI)
-	VMOVNTPS Y7, 96(SI)
-	JMP      done90
+skip88:
+	MOVQ         rowNorms+112(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+120(FP), DI
+	ADDQ         CX, DI
+	VMOVUPS      (DI), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y0, Y9, Y9
+	VSUBPD       Y0, Y8, Y0
+	VADDPD       Y0, Y9, Y0
+	VBROADCASTSD 8(SI), Y9
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       Y4, Y8, Y4
+	VADDPD       Y4, Y9, Y4
+	VMOVUPS      32(DI), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y1, Y8, Y1
+	VADDPD       Y1, Y9, Y1
+	VBROADCASTSD 8(SI), Y9
+	VSUBPD       Y5, Y9, Y9
+	VSUBPD       Y5, Y8, Y5
+	VADDPD       Y5, Y9, Y5
+	VMOVUPS      64(DI), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y2, Y9, Y9
+	VSUBPD       Y2, Y8, Y2
+	VADDPD       Y2, Y9, Y2
+	VBROADCASTSD 8(SI), Y9
+	VSUBPD       Y6, Y9, Y9
+	VSUBPD       Y6, Y8, Y6
+	VADDPD       Y6, Y9, Y6
+	VMOVUPS      96(DI), Y8
+	VBROADCASTSD (SI), Y9
+	VSUBPD       Y3, Y9, Y9
+	VSUBPD       Y3, Y8, Y3
+	VADDPD       Y3, Y9, Y3
+	VBROADCASTSD 8(SI), Y9
+	VSUBPD       Y7, Y9, Y9
+	VSUBPD       Y7, Y8, Y7
+	VADDPD       Y7, Y9, Y7
+	VMINPD       Y0, Y4, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPD       Y1, Y5, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPD       Y2, Y6, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPD       Y3, Y7, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	MOVBQZX      stream+104(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip90
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVNTPS     Y0, (SI)
+	VMOVNTPS     Y1, 32(SI)
+	VMOVNTPS     Y2, 64(SI)
+	VMOVNTPS     Y3, 96(SI)
+	ADDQ         DI, SI
+	VMOVNTPS     Y4, (SI)
+	VMOVNTPS     Y5, 32(SI)
+	VMOVNTPS     Y6, 64(SI)
+	VMOVNTPS     Y7, 96(SI)
+	JMP          done89
 
-skip91:
+skip90:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -16601,27 +7423,27 @@ skip91:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done90:
+done89:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop85
+	JMP  loop84
 
-skip86:
-loop92:
+skip85:
+loop91:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip93
+	JGT  skip92
 
-	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), SI
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip94
+	JEQ        skip93
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -16629,7 +7451,7 @@ loop92:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip94:
+skip93:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -16642,29 +7464,25 @@ skip94:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop95:
+loop94:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSD (DX)(R8*1), Y6
-	VSUBPD       Y6, Y4, Y7
-	VFMADD231PD  Y7, Y7, Y0
-	VSUBPD       Y6, Y5, Y6
-	VFMADD231PD  Y6, Y6, Y1
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
 	VBROADCASTSD (BX)(R8*1), Y6
-	VSUBPD       Y6, Y4, Y4
-	VFMADD231PD  Y4, Y4, Y2
-	VSUBPD       Y6, Y5, Y4
-	VFMADD231PD  Y4, Y4, Y3
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop95
-	MOVBQZX      accumulates+112(FP), SI
+	JLT          loop94
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip96
-	VBROADCASTSD beta+88(FP), Y4
+	JEQ          skip95
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -16678,21 +7496,61 @@ loop95:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip96:
-	MOVBQZX  stream+96(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip98
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	JMP      done97
+skip95:
+	MOVQ         rowNorms+112(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+120(FP), DI
+	ADDQ         CX, DI
+	VMOVUPS      (DI), Y4
+	VBROADCASTSD (SI), Y5
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y4, Y0
+	VADDPD       Y0, Y5, Y0
+	VBROADCASTSD 8(SI), Y5
+	VSUBPD       Y2, Y5, Y5
+	VSUBPD       Y2, Y4, Y2
+	VADDPD       Y2, Y5, Y2
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSD (SI), Y5
+	VSUBPD       Y1, Y5, Y5
+	VSUBPD       Y1, Y4, Y1
+	VADDPD       Y1, Y5, Y1
+	VBROADCASTSD 8(SI), Y5
+	VSUBPD       Y3, Y5, Y5
+	VSUBPD       Y3, Y4, Y3
+	VADDPD       Y3, Y5, Y3
+	VMINPD       Y0, Y2, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMINPD       Y1, Y3, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	MOVBQZX      stream+104(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip97
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVNTPS     Y0, (SI)
+	VMOVNTPS     Y1, 32(SI)
+	ADDQ         DI, SI
+	VMOVNTPS     Y2, (SI)
+	VMOVNTPS     Y3, 32(SI)
+	JMP          done96
 
-skip98:
+skip97:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -16702,35 +7560,35 @@ skip98:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done97:
+done96:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop92
+	JMP  loop91
 
-skip93:
+skip92:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip99
+	JGE  skip98
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip101
+	JNE  skip100
 
-	// squared difference, 2 rows of 1 registers
+	// product, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
 	SUBQ       $+0, SI
 	LEAQ       constants<>+32(SB), DI
 	SUBQ       SI, DI
 	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+113(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip102
+	JEQ        skip101
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -16738,7 +7596,7 @@ skip93:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip102:
+skip101:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -16749,24 +7607,22 @@ skip102:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop103:
+loop102:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPD   (SI), Y0, Y3
 	VBROADCASTSD (DX)(R8*1), Y4
-	VSUBPD       Y4, Y3, Y4
-	VFMADD231PD  Y4, Y4, Y1
+	VFMADD231PD  Y4, Y3, Y1
 	VBROADCASTSD (BX)(R8*1), Y4
-	VSUBPD       Y4, Y3, Y3
-	VFMADD231PD  Y3, Y3, Y2
+	VFMADD231PD  Y4, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop103
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop102
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip104
-	VBROADCASTSD beta+88(FP), Y3
+	JEQ          skip103
+	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -16776,70 +7632,95 @@ loop103:
 	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip104:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip106
-	VMOVUPS   Y1, (DX)
-	JMP       done105
+skip103:
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPD   (BX), Y0, Y3
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y1, Y4, Y4
+	VSUBPD       Y1, Y3, Y1
+	VADDPD       Y1, Y4, Y1
+	VBROADCASTSD 8(DX), Y4
+	VSUBPD       Y2, Y4, Y4
+	VSUBPD       Y2, Y3, Y2
+	VADDPD       Y2, Y4, Y2
+	VMINPD       Y1, Y2, Y3
+	VBROADCASTSD constants<>+128(SB), Y4
+	VBLENDVPD    Y0, Y3, Y4, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVMSKPD    Y0, BX
+	CMPQ         BX, $+15
+	JLT          skip105
+	VMOVUPS      Y1, (DX)
+	JMP          done104
 
-skip106:
+skip105:
 	CMPQ         BX, $+3
-	JLT          skip108
+	JLT          skip107
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip109
+	JLT          skip108
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip109:
-	JMP done107
-
 skip108:
+	JMP done106
+
+skip107:
 	VMOVSD X1, (DX)
 
-done107:
-done105:
+done106:
+done104:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip111
+	JLT       skip110
 	VMOVUPS   Y2, (DX)
-	JMP       done110
+	JMP       done109
 
-skip111:
+skip110:
 	CMPQ         CX, $+3
-	JLT          skip113
+	JLT          skip112
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+7
-	JLT          skip114
+	JLT          skip113
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(DX)
 
-skip114:
-	JMP done112
-
 skip113:
+	JMP done111
+
+skip112:
 	VMOVSD X2, (DX)
 
-done112:
-done110:
-	JMP done100
+done111:
+done109:
+	JMP done99
 
-skip101:
-	// squared difference, 2 rows of 2 registers
+skip100:
+	// product, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
 	SUBQ       $+32, SI
 	LEAQ       constants<>+32(SB), DI
 	SUBQ       SI, DI
 	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+113(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip115
+	JEQ        skip114
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -16847,7 +7728,7 @@ skip101:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip115:
+skip114:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -16860,29 +7741,25 @@ skip115:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop116:
+loop115:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
 	VMASKMOVPD   32(SI), Y0, Y6
 	VBROADCASTSD (DX)(R8*1), Y7
-	VSUBPD       Y7, Y5, Y8
-	VFMADD231PD  Y8, Y8, Y1
-	VSUBPD       Y7, Y6, Y7
-	VFMADD231PD  Y7, Y7, Y2
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
 	VBROADCASTSD (BX)(R8*1), Y7
-	VSUBPD       Y7, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y3
-	VSUBPD       Y7, Y6, Y5
-	VFMADD231PD  Y5, Y5, Y4
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop116
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop115
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip117
-	VBROADCASTSD beta+88(FP), Y5
+	JEQ          skip116
+	VBROADCASTSD beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -16896,61 +7773,103 @@ loop116:
 	VMASKMOVPD   32(DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip117:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip119
-	VMOVUPS   Y2, 32(DX)
-	JMP       done118
+skip116:
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y5
+	VBROADCASTSD (DX), Y6
+	VSUBPD       Y1, Y6, Y6
+	VSUBPD       Y1, Y5, Y1
+	VADDPD       Y1, Y6, Y1
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y3, Y6, Y6
+	VSUBPD       Y3, Y5, Y3
+	VADDPD       Y3, Y6, Y3
+	VMASKMOVPD   32(BX), Y0, Y5
+	VBROADCASTSD (DX), Y6
+	VSUBPD       Y2, Y6, Y6
+	VSUBPD       Y2, Y5, Y2
+	VADDPD       Y2, Y6, Y2
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y4, Y6, Y6
+	VSUBPD       Y4, Y5, Y4
+	VADDPD       Y4, Y6, Y4
+	VMINPD       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMOVMSKPD    Y0, BX
+	CMPQ         BX, $+15
+	JLT          skip118
+	VMOVUPS      Y2, 32(DX)
+	JMP          done117
 
-skip119:
+skip118:
 	CMPQ         BX, $+3
-	JLT          skip121
+	JLT          skip120
 	VMOVUPS      X2, 32(DX)
 	CMPQ         BX, $+7
-	JLT          skip122
+	JLT          skip121
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(DX)
 
-skip122:
-	JMP done120
-
 skip121:
+	JMP done119
+
+skip120:
 	VMOVSD X2, 32(DX)
 
-done120:
-done118:
+done119:
+done117:
 	ADDQ      CX, DX
 	VMOVUPS   Y3, (DX)
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip124
+	JLT       skip123
 	VMOVUPS   Y4, 32(DX)
-	JMP       done123
+	JMP       done122
 
-skip124:
+skip123:
 	CMPQ         CX, $+3
-	JLT          skip126
+	JLT          skip125
 	VMOVUPS      X4, 32(DX)
 	CMPQ         CX, $+7
-	JLT          skip127
+	JLT          skip126
 	VEXTRACTF128 $0x01, Y4, X0
 	VMOVSD       X0, 48(DX)
 
-skip127:
-	JMP done125
-
 skip126:
+	JMP done124
+
+skip125:
 	VMOVSD X4, 32(DX)
 
-done125:
-done123:
-done100:
-skip99:
+done124:
+done122:
+done99:
+skip98:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -16960,24 +7879,36 @@ skip99:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop83
+	JMP   loop81
 
-skip84:
-loop128:
+skip82:
+loop127:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip129
+	JGT   skip128
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip129
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
+
+skip129:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
 
 loop130:
 	MOVQ CX, BX
@@ -16986,8 +7917,8 @@ loop130:
 	CMPQ BX, SI
 	JGT  skip131
 
-	// squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), BX
+	// product, 1 rows of 8 registers
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
 	JEQ        skip132
 	MOVQ       local-56(SP), BX
@@ -17030,36 +7961,28 @@ loop133:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSD (DX)(DI*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y0
-	VSUBPD       Y10, Y9, Y8
-	VFMADD231PD  Y8, Y8, Y1
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
 	VMOVUPS      (BX)(R10*1), Y8
 	VMOVUPS      32(BX)(R10*1), Y9
-	VSUBPD       Y10, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y2
-	VSUBPD       Y10, Y9, Y8
-	VFMADD231PD  Y8, Y8, Y3
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
 	VMOVUPS      (BX)(R11*1), Y8
 	VMOVUPS      32(BX)(R11*1), Y9
-	VSUBPD       Y10, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y4
-	VSUBPD       Y10, Y9, Y8
-	VFMADD231PD  Y8, Y8, Y5
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
 	VMOVUPS      (BX)(R12*1), Y8
 	VMOVUPS      32(BX)(R12*1), Y9
-	VSUBPD       Y10, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y6
-	VSUBPD       Y10, Y9, Y8
-	VFMADD231PD  Y8, Y8, Y7
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop133
-	MOVBQZX      accumulates+112(FP), BX
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip134
-	VBROADCASTSD beta+88(FP), Y8
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -17081,21 +8004,123 @@ loop133:
 	VFMADD231PD  Y8, Y9, Y7
 
 skip134:
-	MOVBQZX  stream+96(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip136
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	VMOVNTPS Y2, 64(BX)
-	VMOVNTPS Y3, 96(BX)
-	VMOVNTPS Y4, 128(BX)
-	VMOVNTPS Y5, 160(BX)
-	VMOVNTPS Y6, 192(BX)
-	VMOVNTPS Y7, 224(BX)
-	JMP      done135
+	MOVQ         rowNorms+112(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+120(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y0, Y9, Y9
+	VSUBPD       Y0, Y8, Y0
+	VADDPD       Y0, Y9, Y0
+	VMOVUPS      32(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y1, Y8, Y1
+	VADDPD       Y1, Y9, Y1
+	VMOVUPS      64(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y2, Y9, Y9
+	VSUBPD       Y2, Y8, Y2
+	VADDPD       Y2, Y9, Y2
+	VMOVUPS      96(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y3, Y9, Y9
+	VSUBPD       Y3, Y8, Y3
+	VADDPD       Y3, Y9, Y3
+	VMOVUPS      128(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       Y4, Y8, Y4
+	VADDPD       Y4, Y9, Y4
+	VMOVUPS      160(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y5, Y9, Y9
+	VSUBPD       Y5, Y8, Y5
+	VADDPD       Y5, Y9, Y5
+	VMOVUPS      192(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y6, Y9, Y9
+	VSUBPD       Y6, Y8, Y6
+	VADDPD       Y6, Y9, Y6
+	VMOVUPS      224(SI), Y8
+	VBROADCASTSD (BX), Y9
+	VSUBPD       Y7, Y9, Y9
+	VSUBPD       Y7, Y8, Y7
+	VADDPD       Y7, Y9, Y7
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y0, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y1, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y2, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y3, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y4, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y5, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y6, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPD       Y8, Y7, Y8
+	VMOVUPS      Y8, (BX)
+	MOVBQZX      stream+104(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip136
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVNTPS     Y0, (BX)
+	VMOVNTPS     Y1, 32(BX)
+	VMOVNTPS     Y2, 64(BX)
+	VMOVNTPS     Y3, 96(BX)
+	VMOVNTPS     Y4, 128(BX)
+	VMOVNTPS     Y5, 160(BX)
+	VMOVNTPS     Y6, 192(BX)
+	VMOVNTPS     Y7, 224(BX)
+	JMP          done135
 
 skip136:
 	MOVQ    local-56(SP), BX
@@ -17127,8 +8152,8 @@ loop137:
 	CMPQ BX, SI
 	JGT  skip138
 
-	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), BX
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
 	JEQ        skip139
 	MOVQ       local-56(SP), BX
@@ -17153,18 +8178,16 @@ loop140:
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
 	VBROADCASTSD (DX)(DI*1), Y4
-	VSUBPD       Y4, Y2, Y2
-	VFMADD231PD  Y2, Y2, Y0
-	VSUBPD       Y4, Y3, Y2
-	VFMADD231PD  Y2, Y2, Y1
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop140
-	MOVBQZX      accumulates+112(FP), BX
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip141
-	VBROADCASTSD beta+88(FP), Y2
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -17174,15 +8197,45 @@ loop140:
 	VFMADD231PD  Y2, Y3, Y1
 
 skip141:
-	MOVBQZX  stream+96(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip143
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done142
+	MOVQ         rowNorms+112(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+120(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y2
+	VBROADCASTSD (BX), Y3
+	VSUBPD       Y0, Y3, Y3
+	VSUBPD       Y0, Y2, Y0
+	VADDPD       Y0, Y3, Y0
+	VMOVUPS      32(SI), Y2
+	VBROADCASTSD (BX), Y3
+	VSUBPD       Y1, Y3, Y3
+	VSUBPD       Y1, Y2, Y1
+	VADDPD       Y1, Y3, Y1
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y0, Y2
+	VMOVUPS      Y2, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y1, Y2
+	VMOVUPS      Y2, (BX)
+	MOVBQZX      stream+104(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip143
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVNTPS     Y0, (BX)
+	VMOVNTPS     Y1, 32(BX)
+	JMP          done142
 
 skip143:
 	MOVQ    local-56(SP), BX
@@ -17210,14 +8263,14 @@ skip138:
 	CMPQ BX, $+0
 	JNE  skip146
 
-	// squared difference, 1 rows of 1 registers
+	// product, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
 	SUBQ       $+0, BX
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
 	JEQ        skip147
 	MOVQ       local-56(SP), BX
@@ -17240,16 +8293,15 @@ loop148:
 	ADDQ         R10, AX
 	VMASKMOVPD   (BX), Y0, Y2
 	VBROADCASTSD (DX)(DI*1), Y3
-	VSUBPD       Y3, Y2, Y2
-	VFMADD231PD  Y2, Y2, Y1
+	VFMADD231PD  Y3, Y2, Y1
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop148
-	MOVBQZX      accumulates+112(FP), DX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip149
-	VBROADCASTSD beta+88(FP), Y2
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -17257,14 +8309,34 @@ loop148:
 	VFMADD231PD  Y2, Y3, Y1
 
 skip149:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip151
-	VMOVUPS   Y1, (DX)
-	JMP       done150
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DX), Y3
+	VSUBPD       Y1, Y3, Y3
+	VSUBPD       Y1, Y2, Y1
+	VADDPD       Y1, Y3, Y1
+	VBROADCASTSD constants<>+128(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPD       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVMSKPD    Y0, CX
+	CMPQ         CX, $+15
+	JLT          skip151
+	VMOVUPS      Y1, (DX)
+	JMP          done150
 
 skip151:
 	CMPQ         CX, $+3
@@ -17286,14 +8358,14 @@ done150:
 	JMP done145
 
 skip146:
-	// squared difference, 1 rows of 2 registers
+	// product, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
 	SUBQ       $+32, BX
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
 	JEQ        skip155
 	MOVQ       local-56(SP), BX
@@ -17318,18 +8390,16 @@ loop156:
 	VMOVUPS      (BX), Y3
 	VMASKMOVPD   32(BX), Y0, Y4
 	VBROADCASTSD (DX)(DI*1), Y5
-	VSUBPD       Y5, Y3, Y3
-	VFMADD231PD  Y3, Y3, Y1
-	VSUBPD       Y5, Y4, Y3
-	VFMADD231PD  Y3, Y3, Y2
+	VFMADD231PD  Y5, Y3, Y1
+	VFMADD231PD  Y5, Y4, Y2
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop156
-	MOVBQZX      accumulates+112(FP), DX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip157
-	VBROADCASTSD beta+88(FP), Y3
+	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -17339,15 +8409,47 @@ loop156:
 	VFMADD231PD  Y3, Y4, Y2
 
 skip157:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip159
-	VMOVUPS   Y2, 32(DX)
-	JMP       done158
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y3
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y1, Y4, Y4
+	VSUBPD       Y1, Y3, Y1
+	VADDPD       Y1, Y4, Y1
+	VMASKMOVPD   32(BX), Y0, Y3
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y2, Y4, Y4
+	VSUBPD       Y2, Y3, Y2
+	VADDPD       Y2, Y4, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPD       Y3, Y1, Y3
+	VMOVUPS      Y3, (DX)
+	VBROADCASTSD constants<>+128(SB), Y3
+	VBLENDVPD    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMOVMSKPD    Y0, CX
+	CMPQ         CX, $+15
+	JLT          skip159
+	VMOVUPS      Y2, 32(DX)
+	JMP          done158
 
 skip159:
 	CMPQ         CX, $+3
@@ -17377,14 +8479,24 @@ skip144:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop128
+	JMP   loop127
 
-skip129:
+skip128:
+	LEAQ       local-112(SP), AX
+	ANDQ       $-32, AX
+	VMOVUPS    (AX), Y0
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VMOVSD     X0, ret+152(FP)
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $80-120
+// func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileExpansionAVX2F32(SB), NOSPLIT, $144-148
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -17396,10 +8508,10 @@ TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $80-120
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -17407,19 +8519,24 @@ TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $80-120
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+112(FP), AX
+	MOVQ  pace+136(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+96(FP), AX
+	MOVQ  ahead+120(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
+	LEAQ         local-112(SP), CX
+	ANDQ         $-32, CX
+	VBROADCASTSS constants<>+136(SB), Y0
+	VMOVUPS      Y0, (CX)
+
 loop2:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
@@ -17442,21 +8559,68 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
 
-loop4:
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop5:
 	MOVQ CX, R10
 	ADDQ $+64, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
-	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+105(FP), R10
+	// product, 6 rows of 2 registers
+	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip6
+	JEQ        skip7
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -17472,7 +8636,7 @@ loop4:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -17493,49 +8657,37 @@ skip6:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop7:
+loop8:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VBROADCASTSS (DX)(R12*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y0
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y1
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
 	VBROADCASTSS (BX)(R12*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y2
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y3
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
 	VBROADCASTSS (SI)(R12*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y4
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y5
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
 	VBROADCASTSS (DI)(R12*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y6
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y7
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
 	VBROADCASTSS (R8)(R12*1), Y14
-	VSUBPS       Y14, Y12, Y15
-	VFMADD231PS  Y15, Y15, Y8
-	VSUBPS       Y14, Y13, Y14
-	VFMADD231PS  Y14, Y14, Y9
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
 	VBROADCASTSS (R9)(R12*1), Y14
-	VSUBPS       Y14, Y12, Y12
-	VFMADD231PS  Y12, Y12, Y10
-	VSUBPS       Y14, Y13, Y12
-	VFMADD231PS  Y12, Y12, Y11
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      accumulates+104(FP), R10
+	JLT          loop8
+	MOVBQZX      accumulates+128(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
-	VBROADCASTSS beta+88(FP), Y12
+	JEQ          skip9
+	VBROADCASTSS beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -17569,33 +8721,113 @@ loop7:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PS  Y12, Y13, Y11
 
-skip8:
-	MOVBQZX  stream+92(FP), R10
-	CMPQ     R10, $+0
-	JEQ      skip10
-	MOVQ     local-56(SP), R10
-	ADDQ     CX, R10
-	MOVQ     local-48(SP), R11
-	VMOVNTPS Y0, (R10)
-	VMOVNTPS Y1, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y2, (R10)
-	VMOVNTPS Y3, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y4, (R10)
-	VMOVNTPS Y5, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y6, (R10)
-	VMOVNTPS Y7, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y8, (R10)
-	VMOVNTPS Y9, 32(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Y10, (R10)
-	VMOVNTPS Y11, 32(R10)
-	JMP      done9
+skip9:
+	MOVQ         rowNorms+104(FP), R10
+	MOVQ         local-72(SP), R11
+	SHLQ         $0x02, R11
+	ADDQ         R11, R10
+	MOVQ         colNorms+112(FP), R11
+	ADDQ         CX, R11
+	VMOVUPS      (R11), Y12
+	VBROADCASTSS (R10), Y13
+	VSUBPS       Y0, Y13, Y13
+	VSUBPS       Y0, Y12, Y0
+	VADDPS       Y0, Y13, Y0
+	VBROADCASTSS 4(R10), Y13
+	VSUBPS       Y2, Y13, Y13
+	VSUBPS       Y2, Y12, Y2
+	VADDPS       Y2, Y13, Y2
+	VBROADCASTSS 8(R10), Y13
+	VSUBPS       Y4, Y13, Y13
+	VSUBPS       Y4, Y12, Y4
+	VADDPS       Y4, Y13, Y4
+	VBROADCASTSS 12(R10), Y13
+	VSUBPS       Y6, Y13, Y13
+	VSUBPS       Y6, Y12, Y6
+	VADDPS       Y6, Y13, Y6
+	VBROADCASTSS 16(R10), Y13
+	VSUBPS       Y8, Y13, Y13
+	VSUBPS       Y8, Y12, Y8
+	VADDPS       Y8, Y13, Y8
+	VBROADCASTSS 20(R10), Y13
+	VSUBPS       Y10, Y13, Y13
+	VSUBPS       Y10, Y12, Y10
+	VADDPS       Y10, Y13, Y10
+	VMOVUPS      32(R11), Y12
+	VBROADCASTSS (R10), Y13
+	VSUBPS       Y1, Y13, Y13
+	VSUBPS       Y1, Y12, Y1
+	VADDPS       Y1, Y13, Y1
+	VBROADCASTSS 4(R10), Y13
+	VSUBPS       Y3, Y13, Y13
+	VSUBPS       Y3, Y12, Y3
+	VADDPS       Y3, Y13, Y3
+	VBROADCASTSS 8(R10), Y13
+	VSUBPS       Y5, Y13, Y13
+	VSUBPS       Y5, Y12, Y5
+	VADDPS       Y5, Y13, Y5
+	VBROADCASTSS 12(R10), Y13
+	VSUBPS       Y7, Y13, Y13
+	VSUBPS       Y7, Y12, Y7
+	VADDPS       Y7, Y13, Y7
+	VBROADCASTSS 16(R10), Y13
+	VSUBPS       Y9, Y13, Y13
+	VSUBPS       Y9, Y12, Y9
+	VADDPS       Y9, Y13, Y9
+	VBROADCASTSS 20(R10), Y13
+	VSUBPS       Y11, Y13, Y13
+	VSUBPS       Y11, Y12, Y11
+	VADDPS       Y11, Y13, Y11
+	VMINPS       Y0, Y2, Y12
+	VMINPS       Y12, Y4, Y12
+	VMINPS       Y12, Y6, Y12
+	VMINPS       Y12, Y8, Y12
+	VMINPS       Y12, Y10, Y12
+	LEAQ         local-112(SP), R10
+	ANDQ         $-32, R10
+	LEAQ         local-112(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y13
+	VMINPS       Y13, Y12, Y12
+	VMOVUPS      Y12, (R10)
+	VMINPS       Y1, Y3, Y12
+	VMINPS       Y12, Y5, Y12
+	VMINPS       Y12, Y7, Y12
+	VMINPS       Y12, Y9, Y12
+	VMINPS       Y12, Y11, Y12
+	LEAQ         local-112(SP), R10
+	ANDQ         $-32, R10
+	LEAQ         local-112(SP), R11
+	ANDQ         $-32, R11
+	VMOVUPS      (R11), Y13
+	VMINPS       Y13, Y12, Y12
+	VMOVUPS      Y12, (R10)
+	MOVBQZX      stream+100(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip11
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVNTPS     Y0, (R10)
+	VMOVNTPS     Y1, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y2, (R10)
+	VMOVNTPS     Y3, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y4, (R10)
+	VMOVNTPS     Y5, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y6, (R10)
+	VMOVNTPS     Y7, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y8, (R10)
+	VMOVNTPS     Y9, 32(R10)
+	ADDQ         R11, R10
+	VMOVNTPS     Y10, (R10)
+	VMOVNTPS     Y11, 32(R10)
+	JMP          done10
 
-skip10:
+skip11:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -17617,35 +8849,35 @@ skip10:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done9:
+done10:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip11
+	JGE  skip12
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip13
+	JNE  skip14
 
-	// squared difference, 6 rows of 1 registers
+	// product, 6 rows of 1 registers
 	MOVQ       local-8(SP), R10
 	SUBQ       CX, R10
 	SUBQ       $+0, R10
 	LEAQ       constants<>+96(SB), R11
 	SUBQ       R10, R11
 	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+105(FP), R10
+	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip14
+	JEQ        skip15
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -17661,7 +8893,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip14:
+skip15:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -17676,36 +8908,30 @@ skip14:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop15:
+loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMASKMOVPS   (R10), Y0, Y7
 	VBROADCASTSS (DX)(R12*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y1
+	VFMADD231PS  Y8, Y7, Y1
 	VBROADCASTSS (BX)(R12*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y2
+	VFMADD231PS  Y8, Y7, Y2
 	VBROADCASTSS (SI)(R12*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y3
+	VFMADD231PS  Y8, Y7, Y3
 	VBROADCASTSS (DI)(R12*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y4
+	VFMADD231PS  Y8, Y7, Y4
 	VBROADCASTSS (R8)(R12*1), Y8
-	VSUBPS       Y8, Y7, Y8
-	VFMADD231PS  Y8, Y8, Y5
+	VFMADD231PS  Y8, Y7, Y5
 	VBROADCASTSS (R9)(R12*1), Y8
-	VSUBPS       Y8, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y6
+	VFMADD231PS  Y8, Y7, Y6
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop15
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop16
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip16
-	VBROADCASTSS beta+88(FP), Y7
+	JEQ          skip17
+	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -17727,322 +8953,367 @@ loop15:
 	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip16:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip18
-	VMOVUPS   Y1, (DX)
-	JMP       done17
+skip17:
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPS   (BX), Y0, Y7
+	VBROADCASTSS (DX), Y8
+	VSUBPS       Y1, Y8, Y8
+	VSUBPS       Y1, Y7, Y1
+	VADDPS       Y1, Y8, Y1
+	VBROADCASTSS 4(DX), Y8
+	VSUBPS       Y2, Y8, Y8
+	VSUBPS       Y2, Y7, Y2
+	VADDPS       Y2, Y8, Y2
+	VBROADCASTSS 8(DX), Y8
+	VSUBPS       Y3, Y8, Y8
+	VSUBPS       Y3, Y7, Y3
+	VADDPS       Y3, Y8, Y3
+	VBROADCASTSS 12(DX), Y8
+	VSUBPS       Y4, Y8, Y8
+	VSUBPS       Y4, Y7, Y4
+	VADDPS       Y4, Y8, Y4
+	VBROADCASTSS 16(DX), Y8
+	VSUBPS       Y5, Y8, Y8
+	VSUBPS       Y5, Y7, Y5
+	VADDPS       Y5, Y8, Y5
+	VBROADCASTSS 20(DX), Y8
+	VSUBPS       Y6, Y8, Y8
+	VSUBPS       Y6, Y7, Y6
+	VADDPS       Y6, Y8, Y6
+	VMINPS       Y1, Y2, Y7
+	VMINPS       Y7, Y3, Y7
+	VMINPS       Y7, Y4, Y7
+	VMINPS       Y7, Y5, Y7
+	VMINPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+136(SB), Y8
+	VBLENDVPS    Y0, Y7, Y8, Y7
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y8
+	VMINPS       Y8, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVMSKPS    Y0, BX
+	CMPQ         BX, $+255
+	JLT          skip19
+	VMOVUPS      Y1, (DX)
+	JMP          done18
 
-skip18:
+skip19:
 	CMPQ         BX, $+15
-	JLT          skip20
+	JLT          skip21
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip21
+	JLT          skip22
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip23
+	JLT          skip24
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip24
+	JLT          skip25
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip24:
-	JMP done22
+skip25:
+	JMP done23
 
-skip23:
+skip24:
 	VMOVSS X1, 16(DX)
 
-done22:
-skip21:
-	JMP done19
+done23:
+skip22:
+	JMP done20
 
-skip20:
+skip21:
 	CMPQ     BX, $+3
-	JLT      skip26
+	JLT      skip27
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip27
+	JLT      skip28
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip27:
-	JMP done25
+skip28:
+	JMP done26
 
-skip26:
+skip27:
 	VMOVSS X1, (DX)
 
-done25:
-done19:
-done17:
+done26:
+done20:
+done18:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip29
+	JLT       skip30
 	VMOVUPS   Y2, (DX)
-	JMP       done28
+	JMP       done29
 
-skip29:
+skip30:
 	CMPQ         BX, $+15
-	JLT          skip31
+	JLT          skip32
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+31
-	JLT          skip32
+	JLT          skip33
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip34
+	JLT          skip35
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip35
+	JLT          skip36
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip35:
-	JMP done33
+skip36:
+	JMP done34
 
-skip34:
+skip35:
 	VMOVSS X1, 16(DX)
 
-done33:
-skip32:
-	JMP done30
+done34:
+skip33:
+	JMP done31
 
-skip31:
+skip32:
 	CMPQ     BX, $+3
-	JLT      skip37
+	JLT      skip38
 	VMOVSD   X2, (DX)
 	CMPQ     BX, $+7
-	JLT      skip38
+	JLT      skip39
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 8(DX)
 
-skip38:
-	JMP done36
+skip39:
+	JMP done37
 
-skip37:
+skip38:
 	VMOVSS X2, (DX)
 
-done36:
-done30:
-done28:
+done37:
+done31:
+done29:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip40
+	JLT       skip41
 	VMOVUPS   Y3, (DX)
-	JMP       done39
+	JMP       done40
 
-skip40:
+skip41:
 	CMPQ         BX, $+15
-	JLT          skip42
+	JLT          skip43
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+31
-	JLT          skip43
+	JLT          skip44
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         BX, $+63
-	JLT          skip45
+	JLT          skip46
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip46
+	JLT          skip47
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip46:
-	JMP done44
+skip47:
+	JMP done45
 
-skip45:
+skip46:
 	VMOVSS X1, 16(DX)
 
-done44:
-skip43:
-	JMP done41
+done45:
+skip44:
+	JMP done42
 
-skip42:
+skip43:
 	CMPQ     BX, $+3
-	JLT      skip48
+	JLT      skip49
 	VMOVSD   X3, (DX)
 	CMPQ     BX, $+7
-	JLT      skip49
+	JLT      skip50
 	VMOVHLPS X3, X3, X1
 	VMOVSS   X1, 8(DX)
 
-skip49:
-	JMP done47
+skip50:
+	JMP done48
 
-skip48:
+skip49:
 	VMOVSS X3, (DX)
 
-done47:
-done41:
-done39:
+done48:
+done42:
+done40:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip51
+	JLT       skip52
 	VMOVUPS   Y4, (DX)
-	JMP       done50
+	JMP       done51
 
-skip51:
+skip52:
 	CMPQ         BX, $+15
-	JLT          skip53
+	JLT          skip54
 	VMOVUPS      X4, (DX)
 	CMPQ         BX, $+31
-	JLT          skip54
+	JLT          skip55
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         BX, $+63
-	JLT          skip56
+	JLT          skip57
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip57
+	JLT          skip58
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip57:
-	JMP done55
+skip58:
+	JMP done56
 
-skip56:
+skip57:
 	VMOVSS X1, 16(DX)
 
-done55:
-skip54:
-	JMP done52
+done56:
+skip55:
+	JMP done53
 
-skip53:
+skip54:
 	CMPQ     BX, $+3
-	JLT      skip59
+	JLT      skip60
 	VMOVSD   X4, (DX)
 	CMPQ     BX, $+7
-	JLT      skip60
+	JLT      skip61
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 8(DX)
 
-skip60:
-	JMP done58
+skip61:
+	JMP done59
 
-skip59:
+skip60:
 	VMOVSS X4, (DX)
 
-done58:
-done52:
-done50:
+done59:
+done53:
+done51:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip62
+	JLT       skip63
 	VMOVUPS   Y5, (DX)
-	JMP       done61
+	JMP       done62
 
-skip62:
+skip63:
 	CMPQ         BX, $+15
-	JLT          skip64
+	JLT          skip65
 	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+31
-	JLT          skip65
+	JLT          skip66
 	VEXTRACTF128 $0x01, Y5, X1
 	CMPQ         BX, $+63
-	JLT          skip67
+	JLT          skip68
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip68
+	JLT          skip69
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip68:
-	JMP done66
+skip69:
+	JMP done67
 
-skip67:
+skip68:
 	VMOVSS X1, 16(DX)
 
-done66:
-skip65:
-	JMP done63
+done67:
+skip66:
+	JMP done64
 
-skip64:
+skip65:
 	CMPQ     BX, $+3
-	JLT      skip70
+	JLT      skip71
 	VMOVSD   X5, (DX)
 	CMPQ     BX, $+7
-	JLT      skip71
+	JLT      skip72
 	VMOVHLPS X5, X5, X1
 	VMOVSS   X1, 8(DX)
 
-skip71:
-	JMP done69
+skip72:
+	JMP done70
 
-skip70:
+skip71:
 	VMOVSS X5, (DX)
 
-done69:
-done63:
-done61:
+done70:
+done64:
+done62:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip73
+	JLT       skip74
 	VMOVUPS   Y6, (DX)
-	JMP       done72
+	JMP       done73
 
-skip73:
+skip74:
 	CMPQ         CX, $+15
-	JLT          skip75
+	JLT          skip76
 	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+31
-	JLT          skip76
+	JLT          skip77
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         CX, $+63
-	JLT          skip78
+	JLT          skip79
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip79
+	JLT          skip80
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip79:
-	JMP done77
+skip80:
+	JMP done78
 
-skip78:
+skip79:
 	VMOVSS X0, 16(DX)
 
-done77:
-skip76:
-	JMP done74
+done78:
+skip77:
+	JMP done75
 
-skip75:
+skip76:
 	CMPQ     CX, $+3
-	JLT      skip81
+	JLT      skip82
 	VMOVSD   X6, (DX)
 	CMPQ     CX, $+7
-	JLT      skip82
+	JLT      skip83
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 8(DX)
 
-skip82:
-	JMP done80
+skip83:
+	JMP done81
 
-skip81:
+skip82:
 	VMOVSS X6, (DX)
 
-done80:
-done74:
-done72:
-	JMP done12
+done81:
+done75:
+done73:
+	JMP done13
 
-skip13:
-	// squared difference, 3 rows of 2 registers
+skip14:
+	// product, 6 rows of 2 registers
 	MOVQ       local-8(SP), R10
 	SUBQ       CX, R10
 	SUBQ       $+32, R10
 	LEAQ       constants<>+96(SB), R11
 	SUBQ       R10, R11
 	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+105(FP), R10
+	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip83
+	JEQ        skip84
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -18051,8 +9322,14 @@ skip13:
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
 
-skip83:
+skip84:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -18065,457 +9342,471 @@ skip83:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop84:
+loop85:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (R10), Y7
-	VMASKMOVPS   32(R10), Y0, Y8
-	VBROADCASTSS (DX)(R12*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y1
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (BX)(R12*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y3
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (SI)(R12*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y5
-	VSUBPS       Y9, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y6
+	VMOVUPS      (R10), Y13
+	VMASKMOVPS   32(R10), Y0, Y14
+	VBROADCASTSS (DX)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSS (BX)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y3
+	VFMADD231PS  Y15, Y14, Y4
+	VBROADCASTSS (SI)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y5
+	VFMADD231PS  Y15, Y14, Y6
+	VBROADCASTSS (DI)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSS (R8)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y9
+	VFMADD231PS  Y15, Y14, Y10
+	VBROADCASTSS (R9)(R12*1), Y15
+	VFMADD231PS  Y15, Y13, Y11
+	VFMADD231PS  Y15, Y14, Y12
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop84
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop85
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip85
-	VBROADCASTSS beta+88(FP), Y7
+	JEQ          skip86
+	VBROADCASTSS beta+96(FP), Y13
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y1
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y2
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y3
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y4
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y5
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y7
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y9
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y10
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y14
+	VFMADD231PS  Y13, Y14, Y11
+	VMASKMOVPS   32(DX), Y0, Y14
+	VFMADD231PS  Y13, Y14, Y12
 
-skip85:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), BX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, SI
-	CMPQ      SI, $+255
-	JLT       skip87
-	VMOVUPS   Y2, 32(DX)
-	JMP       done86
+skip86:
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y13
+	VBROADCASTSS (DX), Y14
+	VSUBPS       Y1, Y14, Y14
+	VSUBPS       Y1, Y13, Y1
+	VADDPS       Y1, Y14, Y1
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y3, Y14, Y14
+	VSUBPS       Y3, Y13, Y3
+	VADDPS       Y3, Y14, Y3
+	VBROADCASTSS 8(DX), Y14
+	VSUBPS       Y5, Y14, Y14
+	VSUBPS       Y5, Y13, Y5
+	VADDPS       Y5, Y14, Y5
+	VBROADCASTSS 12(DX), Y14
+	VSUBPS       Y7, Y14, Y14
+	VSUBPS       Y7, Y13, Y7
+	VADDPS       Y7, Y14, Y7
+	VBROADCASTSS 16(DX), Y14
+	VSUBPS       Y9, Y14, Y14
+	VSUBPS       Y9, Y13, Y9
+	VADDPS       Y9, Y14, Y9
+	VBROADCASTSS 20(DX), Y14
+	VSUBPS       Y11, Y14, Y14
+	VSUBPS       Y11, Y13, Y11
+	VADDPS       Y11, Y14, Y11
+	VMASKMOVPS   32(BX), Y0, Y13
+	VBROADCASTSS (DX), Y14
+	VSUBPS       Y2, Y14, Y14
+	VSUBPS       Y2, Y13, Y2
+	VADDPS       Y2, Y14, Y2
+	VBROADCASTSS 4(DX), Y14
+	VSUBPS       Y4, Y14, Y14
+	VSUBPS       Y4, Y13, Y4
+	VADDPS       Y4, Y14, Y4
+	VBROADCASTSS 8(DX), Y14
+	VSUBPS       Y6, Y14, Y14
+	VSUBPS       Y6, Y13, Y6
+	VADDPS       Y6, Y14, Y6
+	VBROADCASTSS 12(DX), Y14
+	VSUBPS       Y8, Y14, Y14
+	VSUBPS       Y8, Y13, Y8
+	VADDPS       Y8, Y14, Y8
+	VBROADCASTSS 16(DX), Y14
+	VSUBPS       Y10, Y14, Y14
+	VSUBPS       Y10, Y13, Y10
+	VADDPS       Y10, Y14, Y10
+	VBROADCASTSS 20(DX), Y14
+	VSUBPS       Y12, Y14, Y14
+	VSUBPS       Y12, Y13, Y12
+	VADDPS       Y12, Y14, Y12
+	VMINPS       Y1, Y3, Y13
+	VMINPS       Y13, Y5, Y13
+	VMINPS       Y13, Y7, Y13
+	VMINPS       Y13, Y9, Y13
+	VMINPS       Y13, Y11, Y13
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y14
+	VMINPS       Y14, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	VMINPS       Y2, Y4, Y13
+	VMINPS       Y13, Y6, Y13
+	VMINPS       Y13, Y8, Y13
+	VMINPS       Y13, Y10, Y13
+	VMINPS       Y13, Y12, Y13
+	VBROADCASTSS constants<>+136(SB), Y14
+	VBLENDVPS    Y0, Y13, Y14, Y13
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y14
+	VMINPS       Y14, Y13, Y13
+	VMOVUPS      Y13, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMOVMSKPS    Y0, BX
+	CMPQ         BX, $+255
+	JLT          skip88
+	VMOVUPS      Y2, 32(DX)
+	JMP          done87
 
-skip87:
-	CMPQ         SI, $+15
-	JLT          skip89
-	VMOVUPS      X2, 32(DX)
-	CMPQ         SI, $+31
+skip88:
+	CMPQ         BX, $+15
 	JLT          skip90
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip91
 	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         SI, $+63
-	JLT          skip92
-	VMOVSD       X1, 48(DX)
-	CMPQ         SI, $+127
+	CMPQ         BX, $+63
 	JLT          skip93
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip94
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(DX)
+
+skip94:
+	JMP done92
 
 skip93:
-	JMP done91
-
-skip92:
 	VMOVSS X1, 48(DX)
 
-done91:
-skip90:
-	JMP done88
+done92:
+skip91:
+	JMP done89
 
-skip89:
-	CMPQ     SI, $+3
-	JLT      skip95
-	VMOVSD   X2, 32(DX)
-	CMPQ     SI, $+7
+skip90:
+	CMPQ     BX, $+3
 	JLT      skip96
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip97
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(DX)
+
+skip97:
+	JMP done95
 
 skip96:
-	JMP done94
-
-skip95:
 	VMOVSS X2, 32(DX)
 
-done94:
-done88:
-done86:
-	ADDQ      BX, DX
+done95:
+done89:
+done87:
+	ADDQ      CX, DX
 	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, SI
-	CMPQ      SI, $+255
-	JLT       skip98
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip99
 	VMOVUPS   Y4, 32(DX)
-	JMP       done97
+	JMP       done98
 
-skip98:
-	CMPQ         SI, $+15
-	JLT          skip100
-	VMOVUPS      X4, 32(DX)
-	CMPQ         SI, $+31
+skip99:
+	CMPQ         BX, $+15
 	JLT          skip101
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip102
 	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         SI, $+63
-	JLT          skip103
-	VMOVSD       X1, 48(DX)
-	CMPQ         SI, $+127
+	CMPQ         BX, $+63
 	JLT          skip104
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip105
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(DX)
+
+skip105:
+	JMP done103
 
 skip104:
-	JMP done102
-
-skip103:
 	VMOVSS X1, 48(DX)
 
-done102:
-skip101:
-	JMP done99
+done103:
+skip102:
+	JMP done100
 
-skip100:
-	CMPQ     SI, $+3
-	JLT      skip106
-	VMOVSD   X4, 32(DX)
-	CMPQ     SI, $+7
+skip101:
+	CMPQ     BX, $+3
 	JLT      skip107
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip108
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 40(DX)
+
+skip108:
+	JMP done106
 
 skip107:
-	JMP done105
-
-skip106:
 	VMOVSS X4, 32(DX)
 
-done105:
-done99:
-done97:
-	ADDQ      BX, DX
+done106:
+done100:
+done98:
+	ADDQ      CX, DX
 	VMOVUPS   Y5, (DX)
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip109
+	JLT       skip110
 	VMOVUPS   Y6, 32(DX)
-	JMP       done108
+	JMP       done109
 
-skip109:
+skip110:
 	CMPQ         BX, $+15
-	JLT          skip111
+	JLT          skip112
 	VMOVUPS      X6, 32(DX)
 	CMPQ         BX, $+31
-	JLT          skip112
-	VEXTRACTF128 $0x01, Y6, X0
+	JLT          skip113
+	VEXTRACTF128 $0x01, Y6, X1
 	CMPQ         BX, $+63
-	JLT          skip114
-	VMOVSD       X0, 48(DX)
-	CMPQ         BX, $+127
 	JLT          skip115
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip116
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip116:
+	JMP done114
 
 skip115:
-	JMP done113
+	VMOVSS X1, 48(DX)
 
-skip114:
-	VMOVSS X0, 48(DX)
+done114:
+skip113:
+	JMP done111
 
-done113:
 skip112:
-	JMP done110
-
-skip111:
 	CMPQ     BX, $+3
-	JLT      skip117
+	JLT      skip118
 	VMOVSD   X6, 32(DX)
 	CMPQ     BX, $+7
-	JLT      skip118
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 40(DX)
-
-skip118:
-	JMP done116
-
-skip117:
-	VMOVSS X6, 32(DX)
-
-done116:
-done110:
-done108:
-	// squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip119
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
+	JLT      skip119
+	VMOVHLPS X6, X6, X1
+	VMOVSS   X1, 40(DX)
 
 skip119:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), R10
-	MOVQ    local-16(SP), R11
-	MOVQ    local-80(SP), R12
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
+	JMP done117
 
-loop120:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (DX), Y7
-	VMASKMOVPS   32(DX), Y0, Y8
-	VBROADCASTSS (DI)(SI*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y1
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (R8)(SI*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y3
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (R9)(SI*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y5
-	VSUBPS       Y9, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         BX, DX
-	ADDQ         R10, SI
-	CMPQ         SI, R11
-	JLT          loop120
-	MOVBQZX      accumulates+104(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip121
-	VBROADCASTSS beta+88(FP), Y7
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	ADDQ         BX, DX
-	ADDQ         BX, DX
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
+skip118:
+	VMOVSS X6, 32(DX)
+
+done117:
+done111:
+done109:
+	ADDQ      CX, DX
+	VMOVUPS   Y7, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip121
+	VMOVUPS   Y8, 32(DX)
+	JMP       done120
 
 skip121:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip123
-	VMOVUPS   Y2, 32(DX)
-	JMP       done122
+	CMPQ         BX, $+15
+	JLT          skip123
+	VMOVUPS      X8, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip124
+	VEXTRACTF128 $0x01, Y8, X1
+	CMPQ         BX, $+63
+	JLT          skip126
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip127
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip127:
+	JMP done125
+
+skip126:
+	VMOVSS X1, 48(DX)
+
+done125:
+skip124:
+	JMP done122
 
 skip123:
-	CMPQ         BX, $+15
-	JLT          skip125
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip126
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip128
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip129
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
+	CMPQ     BX, $+3
+	JLT      skip129
+	VMOVSD   X8, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip130
+	VMOVHLPS X8, X8, X1
+	VMOVSS   X1, 40(DX)
+
+skip130:
+	JMP done128
 
 skip129:
-	JMP done127
+	VMOVSS X8, 32(DX)
 
-skip128:
-	VMOVSS X1, 48(DX)
-
-done127:
-skip126:
-	JMP done124
-
-skip125:
-	CMPQ     BX, $+3
-	JLT      skip131
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip132
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip132:
-	JMP done130
-
-skip131:
-	VMOVSS X2, 32(DX)
-
-done130:
-done124:
+done128:
 done122:
+done120:
 	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
+	VMOVUPS   Y9, (DX)
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip134
-	VMOVUPS   Y4, 32(DX)
-	JMP       done133
+	JLT       skip132
+	VMOVUPS   Y10, 32(DX)
+	JMP       done131
 
-skip134:
+skip132:
 	CMPQ         BX, $+15
-	JLT          skip136
-	VMOVUPS      X4, 32(DX)
+	JLT          skip134
+	VMOVUPS      X10, 32(DX)
 	CMPQ         BX, $+31
-	JLT          skip137
-	VEXTRACTF128 $0x01, Y4, X1
+	JLT          skip135
+	VEXTRACTF128 $0x01, Y10, X1
 	CMPQ         BX, $+63
-	JLT          skip139
+	JLT          skip137
 	VMOVSD       X1, 48(DX)
 	CMPQ         BX, $+127
-	JLT          skip140
+	JLT          skip138
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(DX)
 
-skip140:
-	JMP done138
+skip138:
+	JMP done136
 
-skip139:
+skip137:
 	VMOVSS X1, 48(DX)
 
-done138:
-skip137:
-	JMP done135
+done136:
+skip135:
+	JMP done133
 
-skip136:
+skip134:
 	CMPQ     BX, $+3
-	JLT      skip142
-	VMOVSD   X4, 32(DX)
+	JLT      skip140
+	VMOVSD   X10, 32(DX)
 	CMPQ     BX, $+7
-	JLT      skip143
-	VMOVHLPS X4, X4, X1
+	JLT      skip141
+	VMOVHLPS X10, X10, X1
 	VMOVSS   X1, 40(DX)
 
-skip143:
-	JMP done141
+skip141:
+	JMP done139
 
-skip142:
-	VMOVSS X4, 32(DX)
+skip140:
+	VMOVSS X10, 32(DX)
 
-done141:
-done135:
+done139:
 done133:
+done131:
 	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
+	VMOVUPS   Y11, (DX)
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip145
-	VMOVUPS   Y6, 32(DX)
-	JMP       done144
+	JLT       skip143
+	VMOVUPS   Y12, 32(DX)
+	JMP       done142
 
-skip145:
+skip143:
 	CMPQ         CX, $+15
-	JLT          skip147
-	VMOVUPS      X6, 32(DX)
+	JLT          skip145
+	VMOVUPS      X12, 32(DX)
 	CMPQ         CX, $+31
-	JLT          skip148
-	VEXTRACTF128 $0x01, Y6, X0
+	JLT          skip146
+	VEXTRACTF128 $0x01, Y12, X0
 	CMPQ         CX, $+63
-	JLT          skip150
+	JLT          skip148
 	VMOVSD       X0, 48(DX)
 	CMPQ         CX, $+127
-	JLT          skip151
+	JLT          skip149
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(DX)
 
-skip151:
-	JMP done149
+skip149:
+	JMP done147
 
-skip150:
+skip148:
 	VMOVSS X0, 48(DX)
 
-done149:
-skip148:
-	JMP done146
+done147:
+skip146:
+	JMP done144
 
-skip147:
+skip145:
 	CMPQ     CX, $+3
-	JLT      skip153
-	VMOVSD   X6, 32(DX)
+	JLT      skip151
+	VMOVSD   X12, 32(DX)
 	CMPQ     CX, $+7
-	JLT      skip154
-	VMOVHLPS X6, X6, X0
+	JLT      skip152
+	VMOVHLPS X12, X12, X0
 	VMOVSS   X0, 40(DX)
 
-skip154:
-	JMP done152
+skip152:
+	JMP done150
 
-skip153:
-	VMOVSS X6, 32(DX)
+skip151:
+	VMOVSS X12, 32(DX)
 
-done152:
-done146:
+done150:
 done144:
-done12:
-skip11:
+done142:
+done13:
+skip12:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -18528,12 +9819,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop155:
+loop153:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip156
+	JGT   skip154
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -18542,21 +9833,40 @@ loop155:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip155
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop157:
+skip155:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop156:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip158
+	JGT  skip157
 
-	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+105(FP), SI
+	// product, 2 rows of 4 registers
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip159
+	JEQ        skip158
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -18566,7 +9876,7 @@ loop157:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip159:
+skip158:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -18586,39 +9896,31 @@ skip159:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop160:
+loop159:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
 	VMOVUPS      32(SI), Y9
 	VBROADCASTSS (DX)(R8*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VFMADD231PS  Y11, Y11, Y0
-	VSUBPS       Y10, Y9, Y11
-	VFMADD231PS  Y11, Y11, Y1
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
 	VBROADCASTSS (BX)(R8*1), Y11
-	VSUBPS       Y11, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y4
-	VSUBPS       Y11, Y9, Y8
-	VFMADD231PS  Y8, Y8, Y5
+	VFMADD231PS  Y11, Y8, Y4
+	VFMADD231PS  Y11, Y9, Y5
 	VMOVUPS      (SI)(R11*1), Y8
 	VMOVUPS      32(SI)(R11*1), Y9
-	VSUBPS       Y10, Y8, Y12
-	VFMADD231PS  Y12, Y12, Y2
-	VSUBPS       Y10, Y9, Y10
-	VFMADD231PS  Y10, Y10, Y3
-	VSUBPS       Y11, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y6
-	VSUBPS       Y11, Y9, Y8
-	VFMADD231PS  Y8, Y8, Y7
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VFMADD231PS  Y11, Y8, Y6
+	VFMADD231PS  Y11, Y9, Y7
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop160
-	MOVBQZX      accumulates+104(FP), SI
+	JLT          loop159
+	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip161
-	VBROADCASTSS beta+88(FP), Y8
+	JEQ          skip160
+	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -18640,25 +9942,99 @@ loop160:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip161:
-	MOVBQZX  stream+92(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip163
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	VMOVNTPS Y2, 64(SI)
-	VMOVNTPS Y3, 96(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y4, (SI)
-	VMOVNTPS Y5, 32(SI)
-	VMOVNTPS Y6, 64(SI)
-	VMOVNTPS Y7, 96(SI)
-	JMP      done162
+skip160:
+	MOVQ         rowNorms+104(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+112(FP), DI
+	ADDQ         CX, DI
+	VMOVUPS      (DI), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y0, Y9, Y9
+	VSUBPS       Y0, Y8, Y0
+	VADDPS       Y0, Y9, Y0
+	VBROADCASTSS 4(SI), Y9
+	VSUBPS       Y4, Y9, Y9
+	VSUBPS       Y4, Y8, Y4
+	VADDPS       Y4, Y9, Y4
+	VMOVUPS      32(DI), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y1, Y9, Y9
+	VSUBPS       Y1, Y8, Y1
+	VADDPS       Y1, Y9, Y1
+	VBROADCASTSS 4(SI), Y9
+	VSUBPS       Y5, Y9, Y9
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y5, Y9, Y5
+	VMOVUPS      64(DI), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y2, Y9, Y9
+	VSUBPS       Y2, Y8, Y2
+	VADDPS       Y2, Y9, Y2
+	VBROADCASTSS 4(SI), Y9
+	VSUBPS       Y6, Y9, Y9
+	VSUBPS       Y6, Y8, Y6
+	VADDPS       Y6, Y9, Y6
+	VMOVUPS      96(DI), Y8
+	VBROADCASTSS (SI), Y9
+	VSUBPS       Y3, Y9, Y9
+	VSUBPS       Y3, Y8, Y3
+	VADDPS       Y3, Y9, Y3
+	VBROADCASTSS 4(SI), Y9
+	VSUBPS       Y7, Y9, Y9
+	VSUBPS       Y7, Y8, Y7
+	VADDPS       Y7, Y9, Y7
+	VMINPS       Y0, Y4, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPS       Y1, Y5, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPS       Y2, Y6, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	VMINPS       Y3, Y7, Y8
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (SI)
+	MOVBQZX      stream+100(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip162
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVNTPS     Y0, (SI)
+	VMOVNTPS     Y1, 32(SI)
+	VMOVNTPS     Y2, 64(SI)
+	VMOVNTPS     Y3, 96(SI)
+	ADDQ         DI, SI
+	VMOVNTPS     Y4, (SI)
+	VMOVNTPS     Y5, 32(SI)
+	VMOVNTPS     Y6, 64(SI)
+	VMOVNTPS     Y7, 96(SI)
+	JMP          done161
 
-skip163:
+skip162:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -18672,27 +10048,27 @@ skip163:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done162:
+done161:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop157
+	JMP  loop156
 
-skip158:
-loop164:
+skip157:
+loop163:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip165
+	JGT  skip164
 
-	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+105(FP), SI
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip166
+	JEQ        skip165
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -18700,7 +10076,7 @@ loop164:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip166:
+skip165:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -18713,29 +10089,25 @@ skip166:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop167:
+loop166:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (DX)(R8*1), Y6
-	VSUBPS       Y6, Y4, Y7
-	VFMADD231PS  Y7, Y7, Y0
-	VSUBPS       Y6, Y5, Y6
-	VFMADD231PS  Y6, Y6, Y1
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
 	VBROADCASTSS (BX)(R8*1), Y6
-	VSUBPS       Y6, Y4, Y4
-	VFMADD231PS  Y4, Y4, Y2
-	VSUBPS       Y6, Y5, Y4
-	VFMADD231PS  Y4, Y4, Y3
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop167
-	MOVBQZX      accumulates+104(FP), SI
+	JLT          loop166
+	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip168
-	VBROADCASTSS beta+88(FP), Y4
+	JEQ          skip167
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -18749,21 +10121,61 @@ loop167:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip168:
-	MOVBQZX  stream+92(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip170
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Y0, (SI)
-	VMOVNTPS Y1, 32(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Y2, (SI)
-	VMOVNTPS Y3, 32(SI)
-	JMP      done169
+skip167:
+	MOVQ         rowNorms+104(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+112(FP), DI
+	ADDQ         CX, DI
+	VMOVUPS      (DI), Y4
+	VBROADCASTSS (SI), Y5
+	VSUBPS       Y0, Y5, Y5
+	VSUBPS       Y0, Y4, Y0
+	VADDPS       Y0, Y5, Y0
+	VBROADCASTSS 4(SI), Y5
+	VSUBPS       Y2, Y5, Y5
+	VSUBPS       Y2, Y4, Y2
+	VADDPS       Y2, Y5, Y2
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSS (SI), Y5
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y1, Y4, Y1
+	VADDPS       Y1, Y5, Y1
+	VBROADCASTSS 4(SI), Y5
+	VSUBPS       Y3, Y5, Y5
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       Y3, Y5, Y3
+	VMINPS       Y0, Y2, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMINPS       Y1, Y3, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	MOVBQZX      stream+100(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip169
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVNTPS     Y0, (SI)
+	VMOVNTPS     Y1, 32(SI)
+	ADDQ         DI, SI
+	VMOVNTPS     Y2, (SI)
+	VMOVNTPS     Y3, 32(SI)
+	JMP          done168
 
-skip170:
+skip169:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -18773,35 +10185,35 @@ skip170:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done169:
+done168:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop164
+	JMP  loop163
 
-skip165:
+skip164:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip171
+	JGE  skip170
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip173
+	JNE  skip172
 
-	// squared difference, 2 rows of 1 registers
+	// product, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
 	SUBQ       $+0, SI
 	LEAQ       constants<>+96(SB), DI
 	SUBQ       SI, DI
 	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+105(FP), SI
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip174
+	JEQ        skip173
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -18809,7 +10221,7 @@ skip165:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip174:
+skip173:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -18820,24 +10232,22 @@ skip174:
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop175:
+loop174:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMASKMOVPS   (SI), Y0, Y3
 	VBROADCASTSS (DX)(R8*1), Y4
-	VSUBPS       Y4, Y3, Y4
-	VFMADD231PS  Y4, Y4, Y1
+	VFMADD231PS  Y4, Y3, Y1
 	VBROADCASTSS (BX)(R8*1), Y4
-	VSUBPS       Y4, Y3, Y3
-	VFMADD231PS  Y3, Y3, Y2
+	VFMADD231PS  Y4, Y3, Y2
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop175
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop174
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip176
-	VBROADCASTSS beta+88(FP), Y3
+	JEQ          skip175
+	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -18847,122 +10257,147 @@ loop175:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip176:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip178
-	VMOVUPS   Y1, (DX)
-	JMP       done177
+skip175:
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPS   (BX), Y0, Y3
+	VBROADCASTSS (DX), Y4
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y3, Y1
+	VADDPS       Y1, Y4, Y1
+	VBROADCASTSS 4(DX), Y4
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y2, Y3, Y2
+	VADDPS       Y2, Y4, Y2
+	VMINPS       Y1, Y2, Y3
+	VBROADCASTSS constants<>+136(SB), Y4
+	VBLENDVPS    Y0, Y3, Y4, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVMSKPS    Y0, BX
+	CMPQ         BX, $+255
+	JLT          skip177
+	VMOVUPS      Y1, (DX)
+	JMP          done176
 
-skip178:
+skip177:
 	CMPQ         BX, $+15
-	JLT          skip180
+	JLT          skip179
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip181
+	JLT          skip180
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip183
+	JLT          skip182
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip184
+	JLT          skip183
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip184:
-	JMP done182
-
 skip183:
+	JMP done181
+
+skip182:
 	VMOVSS X1, 16(DX)
 
-done182:
-skip181:
-	JMP done179
-
+done181:
 skip180:
+	JMP done178
+
+skip179:
 	CMPQ     BX, $+3
-	JLT      skip186
+	JLT      skip185
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip187
+	JLT      skip186
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip187:
-	JMP done185
-
 skip186:
+	JMP done184
+
+skip185:
 	VMOVSS X1, (DX)
 
-done185:
-done179:
-done177:
+done184:
+done178:
+done176:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip189
+	JLT       skip188
 	VMOVUPS   Y2, (DX)
-	JMP       done188
+	JMP       done187
 
-skip189:
+skip188:
 	CMPQ         CX, $+15
-	JLT          skip191
+	JLT          skip190
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+31
-	JLT          skip192
+	JLT          skip191
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         CX, $+63
-	JLT          skip194
+	JLT          skip193
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip195
+	JLT          skip194
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip195:
-	JMP done193
-
 skip194:
+	JMP done192
+
+skip193:
 	VMOVSS X0, 16(DX)
 
-done193:
-skip192:
-	JMP done190
-
+done192:
 skip191:
+	JMP done189
+
+skip190:
 	CMPQ     CX, $+3
-	JLT      skip197
+	JLT      skip196
 	VMOVSD   X2, (DX)
 	CMPQ     CX, $+7
-	JLT      skip198
+	JLT      skip197
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(DX)
 
-skip198:
-	JMP done196
-
 skip197:
+	JMP done195
+
+skip196:
 	VMOVSS X2, (DX)
 
-done196:
-done190:
-done188:
-	JMP done172
+done195:
+done189:
+done187:
+	JMP done171
 
-skip173:
-	// squared difference, 2 rows of 2 registers
+skip172:
+	// product, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
 	SUBQ       $+32, SI
 	LEAQ       constants<>+96(SB), DI
 	SUBQ       SI, DI
 	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+105(FP), SI
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip199
+	JEQ        skip198
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -18970,7 +10405,7 @@ skip173:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip199:
+skip198:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -18983,29 +10418,25 @@ skip199:
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop200:
+loop199:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y5
 	VMASKMOVPS   32(SI), Y0, Y6
 	VBROADCASTSS (DX)(R8*1), Y7
-	VSUBPS       Y7, Y5, Y8
-	VFMADD231PS  Y8, Y8, Y1
-	VSUBPS       Y7, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y2
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
 	VBROADCASTSS (BX)(R8*1), Y7
-	VSUBPS       Y7, Y5, Y5
-	VFMADD231PS  Y5, Y5, Y3
-	VSUBPS       Y7, Y6, Y5
-	VFMADD231PS  Y5, Y5, Y4
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop200
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop199
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip201
-	VBROADCASTSS beta+88(FP), Y5
+	JEQ          skip200
+	VBROADCASTSS beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -19019,113 +10450,155 @@ loop200:
 	VMASKMOVPS   32(DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip201:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip203
-	VMOVUPS   Y2, 32(DX)
-	JMP       done202
+skip200:
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y5
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y1, Y6, Y6
+	VSUBPS       Y1, Y5, Y1
+	VADDPS       Y1, Y6, Y1
+	VBROADCASTSS 4(DX), Y6
+	VSUBPS       Y3, Y6, Y6
+	VSUBPS       Y3, Y5, Y3
+	VADDPS       Y3, Y6, Y3
+	VMASKMOVPS   32(BX), Y0, Y5
+	VBROADCASTSS (DX), Y6
+	VSUBPS       Y2, Y6, Y6
+	VSUBPS       Y2, Y5, Y2
+	VADDPS       Y2, Y6, Y2
+	VBROADCASTSS 4(DX), Y6
+	VSUBPS       Y4, Y6, Y6
+	VSUBPS       Y4, Y5, Y4
+	VADDPS       Y4, Y6, Y4
+	VMINPS       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMOVMSKPS    Y0, BX
+	CMPQ         BX, $+255
+	JLT          skip202
+	VMOVUPS      Y2, 32(DX)
+	JMP          done201
 
-skip203:
+skip202:
 	CMPQ         BX, $+15
-	JLT          skip205
+	JLT          skip204
 	VMOVUPS      X2, 32(DX)
 	CMPQ         BX, $+31
-	JLT          skip206
+	JLT          skip205
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip208
+	JLT          skip207
 	VMOVSD       X1, 48(DX)
 	CMPQ         BX, $+127
-	JLT          skip209
+	JLT          skip208
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(DX)
 
-skip209:
-	JMP done207
-
 skip208:
+	JMP done206
+
+skip207:
 	VMOVSS X1, 48(DX)
 
-done207:
-skip206:
-	JMP done204
-
+done206:
 skip205:
+	JMP done203
+
+skip204:
 	CMPQ     BX, $+3
-	JLT      skip211
+	JLT      skip210
 	VMOVSD   X2, 32(DX)
 	CMPQ     BX, $+7
-	JLT      skip212
+	JLT      skip211
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(DX)
 
-skip212:
-	JMP done210
-
 skip211:
+	JMP done209
+
+skip210:
 	VMOVSS X2, 32(DX)
 
-done210:
-done204:
-done202:
+done209:
+done203:
+done201:
 	ADDQ      CX, DX
 	VMOVUPS   Y3, (DX)
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip214
+	JLT       skip213
 	VMOVUPS   Y4, 32(DX)
-	JMP       done213
+	JMP       done212
 
-skip214:
+skip213:
 	CMPQ         CX, $+15
-	JLT          skip216
+	JLT          skip215
 	VMOVUPS      X4, 32(DX)
 	CMPQ         CX, $+31
-	JLT          skip217
+	JLT          skip216
 	VEXTRACTF128 $0x01, Y4, X0
 	CMPQ         CX, $+63
-	JLT          skip219
+	JLT          skip218
 	VMOVSD       X0, 48(DX)
 	CMPQ         CX, $+127
-	JLT          skip220
+	JLT          skip219
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(DX)
 
-skip220:
-	JMP done218
-
 skip219:
+	JMP done217
+
+skip218:
 	VMOVSS X0, 48(DX)
 
-done218:
-skip217:
-	JMP done215
-
+done217:
 skip216:
+	JMP done214
+
+skip215:
 	CMPQ     CX, $+3
-	JLT      skip222
+	JLT      skip221
 	VMOVSD   X4, 32(DX)
 	CMPQ     CX, $+7
-	JLT      skip223
+	JLT      skip222
 	VMOVHLPS X4, X4, X0
 	VMOVSS   X0, 40(DX)
 
-skip223:
-	JMP done221
-
 skip222:
+	JMP done220
+
+skip221:
 	VMOVSS X4, 32(DX)
 
-done221:
-done215:
-done213:
-done172:
-skip171:
+done220:
+done214:
+done212:
+done171:
+skip170:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -19135,24 +10608,36 @@ skip171:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop155
+	JMP   loop153
 
-skip156:
-loop224:
+skip154:
+loop223:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip225
+	JGT   skip224
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip225
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
+
+skip225:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
 
 loop226:
 	MOVQ CX, BX
@@ -19161,8 +10646,8 @@ loop226:
 	CMPQ BX, SI
 	JGT  skip227
 
-	// squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+105(FP), BX
+	// product, 1 rows of 8 registers
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
 	JEQ        skip228
 	MOVQ       local-56(SP), BX
@@ -19205,36 +10690,28 @@ loop229:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	VBROADCASTSS (DX)(DI*1), Y10
-	VSUBPS       Y10, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y0
-	VSUBPS       Y10, Y9, Y8
-	VFMADD231PS  Y8, Y8, Y1
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
 	VMOVUPS      (BX)(R10*1), Y8
 	VMOVUPS      32(BX)(R10*1), Y9
-	VSUBPS       Y10, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y2
-	VSUBPS       Y10, Y9, Y8
-	VFMADD231PS  Y8, Y8, Y3
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
 	VMOVUPS      (BX)(R11*1), Y8
 	VMOVUPS      32(BX)(R11*1), Y9
-	VSUBPS       Y10, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y4
-	VSUBPS       Y10, Y9, Y8
-	VFMADD231PS  Y8, Y8, Y5
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
 	VMOVUPS      (BX)(R12*1), Y8
 	VMOVUPS      32(BX)(R12*1), Y9
-	VSUBPS       Y10, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y6
-	VSUBPS       Y10, Y9, Y8
-	VFMADD231PS  Y8, Y8, Y7
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop229
-	MOVBQZX      accumulates+104(FP), BX
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip230
-	VBROADCASTSS beta+88(FP), Y8
+	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -19256,21 +10733,123 @@ loop229:
 	VFMADD231PS  Y8, Y9, Y7
 
 skip230:
-	MOVBQZX  stream+92(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip232
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	VMOVNTPS Y2, 64(BX)
-	VMOVNTPS Y3, 96(BX)
-	VMOVNTPS Y4, 128(BX)
-	VMOVNTPS Y5, 160(BX)
-	VMOVNTPS Y6, 192(BX)
-	VMOVNTPS Y7, 224(BX)
-	JMP      done231
+	MOVQ         rowNorms+104(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+112(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y0, Y9, Y9
+	VSUBPS       Y0, Y8, Y0
+	VADDPS       Y0, Y9, Y0
+	VMOVUPS      32(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y1, Y9, Y9
+	VSUBPS       Y1, Y8, Y1
+	VADDPS       Y1, Y9, Y1
+	VMOVUPS      64(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y2, Y9, Y9
+	VSUBPS       Y2, Y8, Y2
+	VADDPS       Y2, Y9, Y2
+	VMOVUPS      96(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y3, Y9, Y9
+	VSUBPS       Y3, Y8, Y3
+	VADDPS       Y3, Y9, Y3
+	VMOVUPS      128(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y4, Y9, Y9
+	VSUBPS       Y4, Y8, Y4
+	VADDPS       Y4, Y9, Y4
+	VMOVUPS      160(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y5, Y9, Y9
+	VSUBPS       Y5, Y8, Y5
+	VADDPS       Y5, Y9, Y5
+	VMOVUPS      192(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y6, Y9, Y9
+	VSUBPS       Y6, Y8, Y6
+	VADDPS       Y6, Y9, Y6
+	VMOVUPS      224(SI), Y8
+	VBROADCASTSS (BX), Y9
+	VSUBPS       Y7, Y9, Y9
+	VSUBPS       Y7, Y8, Y7
+	VADDPS       Y7, Y9, Y7
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y0, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y1, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y2, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y3, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y4, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y5, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y6, Y8
+	VMOVUPS      Y8, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y8
+	VMINPS       Y8, Y7, Y8
+	VMOVUPS      Y8, (BX)
+	MOVBQZX      stream+100(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip232
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVNTPS     Y0, (BX)
+	VMOVNTPS     Y1, 32(BX)
+	VMOVNTPS     Y2, 64(BX)
+	VMOVNTPS     Y3, 96(BX)
+	VMOVNTPS     Y4, 128(BX)
+	VMOVNTPS     Y5, 160(BX)
+	VMOVNTPS     Y6, 192(BX)
+	VMOVNTPS     Y7, 224(BX)
+	JMP          done231
 
 skip232:
 	MOVQ    local-56(SP), BX
@@ -19302,8 +10881,8 @@ loop233:
 	CMPQ BX, SI
 	JGT  skip234
 
-	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+105(FP), BX
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
 	JEQ        skip235
 	MOVQ       local-56(SP), BX
@@ -19328,18 +10907,16 @@ loop236:
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
 	VBROADCASTSS (DX)(DI*1), Y4
-	VSUBPS       Y4, Y2, Y2
-	VFMADD231PS  Y2, Y2, Y0
-	VSUBPS       Y4, Y3, Y2
-	VFMADD231PS  Y2, Y2, Y1
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop236
-	MOVBQZX      accumulates+104(FP), BX
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
 	JEQ          skip237
-	VBROADCASTSS beta+88(FP), Y2
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -19349,15 +10926,45 @@ loop236:
 	VFMADD231PS  Y2, Y3, Y1
 
 skip237:
-	MOVBQZX  stream+92(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip239
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Y0, (BX)
-	VMOVNTPS Y1, 32(BX)
-	JMP      done238
+	MOVQ         rowNorms+104(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+112(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y2
+	VBROADCASTSS (BX), Y3
+	VSUBPS       Y0, Y3, Y3
+	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y0, Y3, Y0
+	VMOVUPS      32(SI), Y2
+	VBROADCASTSS (BX), Y3
+	VSUBPS       Y1, Y3, Y3
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y1
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y0, Y2
+	VMOVUPS      Y2, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (BX)
+	MOVBQZX      stream+100(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip239
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVNTPS     Y0, (BX)
+	VMOVNTPS     Y1, 32(BX)
+	JMP          done238
 
 skip239:
 	MOVQ    local-56(SP), BX
@@ -19385,14 +10992,14 @@ skip234:
 	CMPQ BX, $+0
 	JNE  skip242
 
-	// squared difference, 1 rows of 1 registers
+	// product, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
 	SUBQ       $+0, BX
 	LEAQ       constants<>+96(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
 	JEQ        skip243
 	MOVQ       local-56(SP), BX
@@ -19415,16 +11022,15 @@ loop244:
 	ADDQ         R10, AX
 	VMASKMOVPS   (BX), Y0, Y2
 	VBROADCASTSS (DX)(DI*1), Y3
-	VSUBPS       Y3, Y2, Y2
-	VFMADD231PS  Y2, Y2, Y1
+	VFMADD231PS  Y3, Y2, Y1
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop244
-	MOVBQZX      accumulates+104(FP), DX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip245
-	VBROADCASTSS beta+88(FP), Y2
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -19432,14 +11038,34 @@ loop244:
 	VFMADD231PS  Y2, Y3, Y1
 
 skip245:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip247
-	VMOVUPS   Y1, (DX)
-	JMP       done246
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DX), Y3
+	VSUBPS       Y1, Y3, Y3
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y1
+	VBROADCASTSS constants<>+136(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVMSKPS    Y0, CX
+	CMPQ         CX, $+255
+	JLT          skip247
+	VMOVUPS      Y1, (DX)
+	JMP          done246
 
 skip247:
 	CMPQ         CX, $+15
@@ -19487,14 +11113,14 @@ done246:
 	JMP done241
 
 skip242:
-	// squared difference, 1 rows of 2 registers
+	// product, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
 	SUBQ       $+32, BX
 	LEAQ       constants<>+96(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
 	JEQ        skip257
 	MOVQ       local-56(SP), BX
@@ -19519,18 +11145,16 @@ loop258:
 	VMOVUPS      (BX), Y3
 	VMASKMOVPS   32(BX), Y0, Y4
 	VBROADCASTSS (DX)(DI*1), Y5
-	VSUBPS       Y5, Y3, Y3
-	VFMADD231PS  Y3, Y3, Y1
-	VSUBPS       Y5, Y4, Y3
-	VFMADD231PS  Y3, Y3, Y2
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
 	JLT          loop258
-	MOVBQZX      accumulates+104(FP), DX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
 	JEQ          skip259
-	VBROADCASTSS beta+88(FP), Y3
+	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -19540,15 +11164,47 @@ loop258:
 	VFMADD231PS  Y3, Y4, Y2
 
 skip259:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip261
-	VMOVUPS   Y2, 32(DX)
-	JMP       done260
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VMOVUPS      (BX), Y3
+	VBROADCASTSS (DX), Y4
+	VSUBPS       Y1, Y4, Y4
+	VSUBPS       Y1, Y3, Y1
+	VADDPS       Y1, Y4, Y1
+	VMASKMOVPS   32(BX), Y0, Y3
+	VBROADCASTSS (DX), Y4
+	VSUBPS       Y2, Y4, Y4
+	VSUBPS       Y2, Y3, Y2
+	VADDPS       Y2, Y4, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPS       Y3, Y1, Y3
+	VMOVUPS      Y3, (DX)
+	VBROADCASTSS constants<>+136(SB), Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), CX
+	VMOVUPS      Y1, (DX)
+	VMOVMSKPS    Y0, CX
+	CMPQ         CX, $+255
+	JLT          skip261
+	VMOVUPS      Y2, 32(DX)
+	JMP          done260
 
 skip261:
 	CMPQ         CX, $+15
@@ -19604,14 +11260,27 @@ skip240:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop224
+	JMP   loop223
 
-skip225:
+skip224:
+	LEAQ       local-112(SP), AX
+	ANDQ       $-32, AX
+	VMOVUPS    (AX), Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VMOVSS     X0, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $72-114
+// func tileCrossedAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileCrossedAVX2F64(SB), NOSPLIT, $144-168
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -19623,10 +11292,10 @@ TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $72-114
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -19634,7 +11303,9000 @@ TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $72-114
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+152(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+136(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+72(FP), AX
+
+skip1:
+	LEAQ         local-112(SP), CX
+	ANDQ         $-32, CX
+	VBROADCASTSD constants<>+128(SB), Y0
+	VMOVUPS      Y0, (CX)
+
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, DI
+
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R8
+	MOVQ R8, local-64(SP)
+
+loop5:
+	MOVQ CX, R8
+	ADDQ $+64, R8
+	MOVQ local-8(SP), R9
+	CMPQ R8, R9
+	JGT  skip6
+
+	// product, 4 rows of 2 registers
+	MOVBQZX    fetches+145(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip7
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip7:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip8
+
+loop9:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	ADDQ         R9, R8
+	VBROADCASTSD (DX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y10
+	VMOVUPS      32(R8), Y11
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSD (DX)(R10*1), Y12
+	VBROADCASTSD (DX)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y0
+	VFMADD231PD  Y13, Y12, Y1
+	VBROADCASTSD (BX)(R10*1), Y12
+	VBROADCASTSD (BX)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y2
+	VFMADD231PD  Y13, Y12, Y3
+	VBROADCASTSD (SI)(R10*1), Y12
+	VBROADCASTSD (SI)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y4
+	VFMADD231PD  Y13, Y12, Y5
+	VBROADCASTSD (DI)(R10*1), Y12
+	VBROADCASTSD (DI)(R14*1), Y13
+	VADDPD       Y10, Y12, Y10
+	VADDPD       Y11, Y12, Y11
+	VADDPD       Y8, Y13, Y8
+	VADDPD       Y9, Y13, Y9
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y11, Y7
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop9
+
+skip8:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip10
+
+loop11:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSD (DX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop11
+
+skip10:
+	MOVBQZX      accumulates+144(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip12
+	VBROADCASTSD beta+96(FP), Y8
+	MOVQ         local-56(SP), R8
+	ADDQ         CX, R8
+	MOVQ         local-48(SP), R9
+	VMOVUPS      (R8), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      32(R8), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip12:
+	MOVBQZX      partial+128(FP), R8
+	CMPQ         R8, $+0
+	JNE          skip13
+	MOVQ         rowNorms+112(FP), R8
+	MOVQ         local-72(SP), R9
+	SHLQ         $0x03, R9
+	ADDQ         R9, R8
+	MOVQ         colNorms+120(FP), R9
+	ADDQ         CX, R9
+	VBROADCASTSD constants<>+144(SB), Y8
+	VMOVUPS      (R9), Y9
+	VBROADCASTSD (R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y0
+	VBROADCASTSD 8(R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y2
+	VBROADCASTSD 16(R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y4
+	VBROADCASTSD 24(R8), Y10
+	VADDPD       Y9, Y10, Y9
+	VFNMADD213PD Y9, Y8, Y6
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSD (R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y1
+	VBROADCASTSD 8(R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y3
+	VBROADCASTSD 16(R8), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y5
+	VBROADCASTSD 24(R8), Y10
+	VADDPD       Y9, Y10, Y9
+	VFNMADD213PD Y9, Y8, Y7
+	VMINPD       Y0, Y2, Y8
+	VMINPD       Y8, Y4, Y8
+	VMINPD       Y8, Y6, Y8
+	LEAQ         local-112(SP), R8
+	ANDQ         $-32, R8
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (R8)
+	VMINPD       Y1, Y3, Y8
+	VMINPD       Y8, Y5, Y8
+	VMINPD       Y8, Y7, Y8
+	LEAQ         local-112(SP), R8
+	ANDQ         $-32, R8
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (R8)
+
+skip13:
+	MOVBQZX  stream+104(FP), R8
+	CMPQ     R8, $+0
+	JEQ      skip15
+	MOVQ     local-56(SP), R8
+	ADDQ     CX, R8
+	MOVQ     local-48(SP), R9
+	VMOVNTPS Y0, (R8)
+	VMOVNTPS Y1, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y2, (R8)
+	VMOVNTPS Y3, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y4, (R8)
+	VMOVNTPS Y5, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y6, (R8)
+	VMOVNTPS Y7, 32(R8)
+	JMP      done14
+
+skip15:
+	MOVQ    local-56(SP), R8
+	ADDQ    CX, R8
+	MOVQ    local-48(SP), R9
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
+
+done14:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R8
+	MOVQ local-64(SP), R9
+	ADDQ R8, R9
+	MOVQ R9, local-64(SP)
+	JMP  loop5
+
+skip6:
+	MOVQ local-8(SP), R8
+	CMPQ CX, R8
+	JGE  skip16
+	MOVQ local-8(SP), R8
+	SUBQ CX, R8
+	ADDQ $-1, R8
+	SHRQ $0x05, R8
+	CMPQ R8, $+0
+	JNE  skip18
+
+	// product, 4 rows of 1 registers
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+0, R8
+	LEAQ       constants<>+32(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+145(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip19
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip19:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip20
+
+loop21:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMASKMOVPD   (R8), Y0, Y5
+	ADDQ         R9, R8
+	VBROADCASTSD (DX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VBROADCASTSD (SI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD (DI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         R11, R10
+	VMASKMOVPD   (R8), Y0, Y5
+	ADDQ         R9, R8
+	VMASKMOVPD   (R8), Y0, Y6
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSD (DX)(R10*1), Y7
+	VBROADCASTSD (DX)(R14*1), Y8
+	VADDPD       Y6, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VFMADD231PD  Y8, Y7, Y1
+	VBROADCASTSD (BX)(R10*1), Y7
+	VBROADCASTSD (BX)(R14*1), Y8
+	VADDPD       Y6, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VFMADD231PD  Y8, Y7, Y2
+	VBROADCASTSD (SI)(R10*1), Y7
+	VBROADCASTSD (SI)(R14*1), Y8
+	VADDPD       Y6, Y7, Y7
+	VADDPD       Y5, Y8, Y8
+	VFMADD231PD  Y8, Y7, Y3
+	VBROADCASTSD (DI)(R10*1), Y7
+	VBROADCASTSD (DI)(R14*1), Y8
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y5, Y8, Y5
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop21
+
+skip20:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip22
+
+loop23:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMASKMOVPD   (R8), Y0, Y5
+	VBROADCASTSD (DX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y2
+	VBROADCASTSD (SI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y3
+	VBROADCASTSD (DI)(R10*1), Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop23
+
+skip22:
+	MOVBQZX      accumulates+144(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip24
+	VBROADCASTSD beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip24:
+	MOVBQZX      partial+128(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip25
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y5
+	VMASKMOVPD   (BX), Y0, Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y1
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y2
+	VBROADCASTSD 16(DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y3
+	VBROADCASTSD 24(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y4
+	VMINPD       Y1, Y2, Y5
+	VMINPD       Y5, Y3, Y5
+	VMINPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip25:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip27
+	VMOVUPS   Y1, (DX)
+	JMP       done26
+
+skip27:
+	CMPQ         BX, $+3
+	JLT          skip29
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip30:
+	JMP done28
+
+skip29:
+	VMOVSD X1, (DX)
+
+done28:
+done26:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip32
+	VMOVUPS   Y2, (DX)
+	JMP       done31
+
+skip32:
+	CMPQ         BX, $+3
+	JLT          skip34
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+7
+	JLT          skip35
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)
+
+skip35:
+	JMP done33
+
+skip34:
+	VMOVSD X2, (DX)
+
+done33:
+done31:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip37
+	VMOVUPS   Y3, (DX)
+	JMP       done36
+
+skip37:
+	CMPQ         BX, $+3
+	JLT          skip39
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+7
+	JLT          skip40
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(DX)
+
+skip40:
+	JMP done38
+
+skip39:
+	VMOVSD X3, (DX)
+
+done38:
+done36:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip42
+	VMOVUPS   Y4, (DX)
+	JMP       done41
+
+skip42:
+	CMPQ         CX, $+3
+	JLT          skip44
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+7
+	JLT          skip45
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 16(DX)
+
+skip45:
+	JMP done43
+
+skip44:
+	VMOVSD X4, (DX)
+
+done43:
+done41:
+	JMP done17
+
+skip18:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+32, R8
+	LEAQ       constants<>+32(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+145(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip46
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip46:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip47
+
+loop48:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y5
+	VMASKMOVPD   32(R8), Y0, Y6
+	ADDQ         R9, R8
+	VBROADCASTSD (DX)(R10*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R10*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         R11, R10
+	VMOVUPS      (R8), Y5
+	VMASKMOVPD   32(R8), Y0, Y6
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y7
+	VMASKMOVPD   32(R8), Y0, Y8
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSD (DX)(R10*1), Y9
+	VBROADCASTSD (DX)(R14*1), Y10
+	VADDPD       Y7, Y9, Y11
+	VADDPD       Y8, Y9, Y9
+	VADDPD       Y5, Y10, Y12
+	VADDPD       Y6, Y10, Y10
+	VFMADD231PD  Y12, Y11, Y1
+	VFMADD231PD  Y10, Y9, Y2
+	VBROADCASTSD (BX)(R10*1), Y9
+	VBROADCASTSD (BX)(R14*1), Y10
+	VADDPD       Y7, Y9, Y7
+	VADDPD       Y8, Y9, Y8
+	VADDPD       Y5, Y10, Y5
+	VADDPD       Y6, Y10, Y6
+	VFMADD231PD  Y5, Y7, Y3
+	VFMADD231PD  Y6, Y8, Y4
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop48
+
+skip47:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip49
+
+loop50:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y5
+	VMASKMOVPD   32(R8), Y0, Y6
+	VBROADCASTSD (DX)(R10*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R10*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop50
+
+skip49:
+	MOVBQZX      accumulates+144(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip51
+	VBROADCASTSD beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip51:
+	MOVBQZX      partial+128(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip52
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y1
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y3
+	VMASKMOVPD   32(BX), Y0, Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y2
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y4
+	VMINPD       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip52:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), BX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, R8
+	CMPQ      R8, $+15
+	JLT       skip54
+	VMOVUPS   Y2, 32(DX)
+	JMP       done53
+
+skip54:
+	CMPQ         R8, $+3
+	JLT          skip56
+	VMOVUPS      X2, 32(DX)
+	CMPQ         R8, $+7
+	JLT          skip57
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip57:
+	JMP done55
+
+skip56:
+	VMOVSD X2, 32(DX)
+
+done55:
+done53:
+	ADDQ      BX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip59
+	VMOVUPS   Y4, 32(DX)
+	JMP       done58
+
+skip59:
+	CMPQ         BX, $+3
+	JLT          skip61
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip62
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip62:
+	JMP done60
+
+skip61:
+	VMOVSD X4, 32(DX)
+
+done60:
+done58:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+145(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip63
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+
+skip63:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip64
+
+loop65:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (DX), Y5
+	VMASKMOVPD   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VBROADCASTSD (SI)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (DI)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Y5
+	VMASKMOVPD   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VMASKMOVPD   32(DX), Y0, Y8
+	ADDQ         BX, DX
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (SI)(R8*1), Y9
+	VBROADCASTSD (SI)(R12*1), Y10
+	VADDPD       Y7, Y9, Y11
+	VADDPD       Y8, Y9, Y9
+	VADDPD       Y5, Y10, Y12
+	VADDPD       Y6, Y10, Y10
+	VFMADD231PD  Y12, Y11, Y1
+	VFMADD231PD  Y10, Y9, Y2
+	VBROADCASTSD (DI)(R8*1), Y9
+	VBROADCASTSD (DI)(R12*1), Y10
+	VADDPD       Y7, Y9, Y7
+	VADDPD       Y8, Y9, Y8
+	VADDPD       Y5, Y10, Y5
+	VADDPD       Y6, Y10, Y6
+	VFMADD231PD  Y5, Y7, Y3
+	VFMADD231PD  Y6, Y8, Y4
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop65
+
+skip64:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip66
+
+loop67:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (DX), Y5
+	VMASKMOVPD   32(DX), Y0, Y6
+	VBROADCASTSD (SI)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (DI)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop67
+
+skip66:
+	MOVBQZX      accumulates+144(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip68
+	VBROADCASTSD beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip68:
+	MOVBQZX      partial+128(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip69
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSD 16(DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y1
+	VBROADCASTSD 24(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y3
+	VMASKMOVPD   32(BX), Y0, Y6
+	VBROADCASTSD 16(DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y2
+	VBROADCASTSD 24(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y4
+	VMINPD       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip69:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip71
+	VMOVUPS   Y2, 32(DX)
+	JMP       done70
+
+skip71:
+	CMPQ         BX, $+3
+	JLT          skip73
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip74
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip74:
+	JMP done72
+
+skip73:
+	VMOVSD X2, 32(DX)
+
+done72:
+done70:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip76
+	VMOVUPS   Y4, 32(DX)
+	JMP       done75
+
+skip76:
+	CMPQ         CX, $+3
+	JLT          skip78
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip79
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip79:
+	JMP done77
+
+skip78:
+	VMOVSD X4, 32(DX)
+
+done77:
+done75:
+done17:
+skip16:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+4, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
+
+skip3:
+loop80:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip81
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip82
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+
+skip82:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop83:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip84
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+145(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip85
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip85:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip86
+
+loop87:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	ADDQ         DI, SI
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (DX)(R8*1), Y8
+	VBROADCASTSD (DX)(R12*1), Y9
+	VADDPD       Y6, Y8, Y10
+	VADDPD       Y7, Y8, Y8
+	VADDPD       Y4, Y9, Y11
+	VADDPD       Y5, Y9, Y9
+	VFMADD231PD  Y11, Y10, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VBROADCASTSD (BX)(R8*1), Y8
+	VBROADCASTSD (BX)(R12*1), Y9
+	VADDPD       Y6, Y8, Y6
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y4, Y9, Y4
+	VADDPD       Y5, Y9, Y5
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y7, Y3
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop87
+
+skip86:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip88
+
+loop89:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop89
+
+skip88:
+	MOVBQZX      accumulates+144(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip90
+	VBROADCASTSD beta+96(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y3
+
+skip90:
+	MOVBQZX      partial+128(FP), SI
+	CMPQ         SI, $+0
+	JNE          skip91
+	MOVQ         rowNorms+112(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x03, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+120(FP), DI
+	ADDQ         CX, DI
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMOVUPS      (DI), Y5
+	VBROADCASTSD (SI), Y6
+	VADDPD       Y5, Y6, Y6
+	VFNMADD213PD Y6, Y4, Y0
+	VBROADCASTSD 8(SI), Y6
+	VADDPD       Y5, Y6, Y5
+	VFNMADD213PD Y5, Y4, Y2
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSD (SI), Y6
+	VADDPD       Y5, Y6, Y6
+	VFNMADD213PD Y6, Y4, Y1
+	VBROADCASTSD 8(SI), Y6
+	VADDPD       Y5, Y6, Y5
+	VFNMADD213PD Y5, Y4, Y3
+	VMINPD       Y0, Y2, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMINPD       Y1, Y3, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+
+skip91:
+	MOVBQZX  stream+104(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip93
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done92
+
+skip93:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done92:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop83
+
+skip84:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip94
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip96
+
+	// product, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+145(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip97
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip97:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip98
+
+loop99:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPD   (SI), Y0, Y3
+	ADDQ         DI, SI
+	VBROADCASTSD (DX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD (BX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         R9, R8
+	VMASKMOVPD   (SI), Y0, Y3
+	ADDQ         DI, SI
+	VMASKMOVPD   (SI), Y0, Y4
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (DX)(R8*1), Y5
+	VBROADCASTSD (DX)(R12*1), Y6
+	VADDPD       Y4, Y5, Y5
+	VADDPD       Y3, Y6, Y6
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y5
+	VBROADCASTSD (BX)(R12*1), Y6
+	VADDPD       Y4, Y5, Y4
+	VADDPD       Y3, Y6, Y3
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop99
+
+skip98:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip100
+
+loop101:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPD   (SI), Y0, Y3
+	VBROADCASTSD (DX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y1
+	VBROADCASTSD (BX)(R8*1), Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop101
+
+skip100:
+	MOVBQZX      accumulates+144(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip102
+	VBROADCASTSD beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip102:
+	MOVBQZX      partial+128(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip103
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMASKMOVPD   (BX), Y0, Y4
+	VBROADCASTSD (DX), Y5
+	VADDPD       Y4, Y5, Y5
+	VFNMADD213PD Y5, Y3, Y1
+	VBROADCASTSD 8(DX), Y5
+	VADDPD       Y4, Y5, Y4
+	VFNMADD213PD Y4, Y3, Y2
+	VMINPD       Y1, Y2, Y3
+	VBROADCASTSD constants<>+128(SB), Y4
+	VBLENDVPD    Y0, Y3, Y4, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+
+skip103:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip105
+	VMOVUPS   Y1, (DX)
+	JMP       done104
+
+skip105:
+	CMPQ         BX, $+3
+	JLT          skip107
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip108
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip108:
+	JMP done106
+
+skip107:
+	VMOVSD X1, (DX)
+
+done106:
+done104:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip110
+	VMOVUPS   Y2, (DX)
+	JMP       done109
+
+skip110:
+	CMPQ         CX, $+3
+	JLT          skip112
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+7
+	JLT          skip113
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(DX)
+
+skip113:
+	JMP done111
+
+skip112:
+	VMOVSD X2, (DX)
+
+done111:
+done109:
+	JMP done95
+
+skip96:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+145(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip114
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip114:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip115
+
+loop116:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	ADDQ         DI, SI
+	VBROADCASTSD (DX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         R9, R8
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y7
+	VMASKMOVPD   32(SI), Y0, Y8
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSD (DX)(R8*1), Y9
+	VBROADCASTSD (DX)(R12*1), Y10
+	VADDPD       Y7, Y9, Y11
+	VADDPD       Y8, Y9, Y9
+	VADDPD       Y5, Y10, Y12
+	VADDPD       Y6, Y10, Y10
+	VFMADD231PD  Y12, Y11, Y1
+	VFMADD231PD  Y10, Y9, Y2
+	VBROADCASTSD (BX)(R8*1), Y9
+	VBROADCASTSD (BX)(R12*1), Y10
+	VADDPD       Y7, Y9, Y7
+	VADDPD       Y8, Y9, Y8
+	VADDPD       Y5, Y10, Y5
+	VADDPD       Y6, Y10, Y6
+	VFMADD231PD  Y5, Y7, Y3
+	VFMADD231PD  Y6, Y8, Y4
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop116
+
+skip115:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip117
+
+loop118:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	VBROADCASTSD (DX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VFMADD231PD  Y7, Y6, Y2
+	VBROADCASTSD (BX)(R8*1), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VFMADD231PD  Y7, Y6, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop118
+
+skip117:
+	MOVBQZX      accumulates+144(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip119
+	VBROADCASTSD beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip119:
+	MOVBQZX      partial+128(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip120
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y1
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y3
+	VMASKMOVPD   32(BX), Y0, Y6
+	VBROADCASTSD (DX), Y7
+	VADDPD       Y6, Y7, Y7
+	VFNMADD213PD Y7, Y5, Y2
+	VBROADCASTSD 8(DX), Y7
+	VADDPD       Y6, Y7, Y6
+	VFNMADD213PD Y6, Y5, Y4
+	VMINPD       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPD       Y2, Y4, Y5
+	VBROADCASTSD constants<>+128(SB), Y6
+	VBLENDVPD    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPD       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip120:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip122
+	VMOVUPS   Y2, 32(DX)
+	JMP       done121
+
+skip122:
+	CMPQ         BX, $+3
+	JLT          skip124
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip125
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip125:
+	JMP done123
+
+skip124:
+	VMOVSD X2, 32(DX)
+
+done123:
+done121:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip127
+	VMOVUPS   Y4, 32(DX)
+	JMP       done126
+
+skip127:
+	CMPQ         CX, $+3
+	JLT          skip129
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip130
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip130:
+	JMP done128
+
+skip129:
+	VMOVSD X4, 32(DX)
+
+done128:
+done126:
+done95:
+skip94:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop80
+
+skip81:
+loop131:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip132
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip133
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
+
+skip133:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop134:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip135
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+145(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip136
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip136:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip137
+
+loop138:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	ADDQ         SI, BX
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         R8, DI
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Y6
+	VBROADCASTSD (DX)(R11*1), Y7
+	VADDPD       Y4, Y6, Y4
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y3, Y7, Y3
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y5, Y1
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop138
+
+skip137:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip139
+
+loop140:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop140
+
+skip139:
+	MOVBQZX      accumulates+144(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip141
+	VBROADCASTSD beta+96(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip141:
+	MOVBQZX      partial+128(FP), BX
+	CMPQ         BX, $+0
+	JNE          skip142
+	MOVQ         rowNorms+112(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+120(FP), SI
+	ADDQ         CX, SI
+	VBROADCASTSD constants<>+144(SB), Y2
+	VMOVUPS      (SI), Y3
+	VBROADCASTSD (BX), Y4
+	VADDPD       Y3, Y4, Y3
+	VFNMADD213PD Y3, Y2, Y0
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSD (BX), Y4
+	VADDPD       Y3, Y4, Y3
+	VFNMADD213PD Y3, Y2, Y1
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y0, Y2
+	VMOVUPS      Y2, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y1, Y2
+	VMOVUPS      Y2, (BX)
+
+skip142:
+	MOVBQZX  stream+104(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip144
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done143
+
+skip144:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done143:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop134
+
+skip135:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip145
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip147
+
+	// product, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+145(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip148
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip148:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y1, Y1, Y1
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip149
+
+loop150:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMASKMOVPD   (BX), Y0, Y2
+	ADDQ         SI, BX
+	VBROADCASTSD (DX)(DI*1), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         R8, DI
+	VMASKMOVPD   (BX), Y0, Y2
+	ADDQ         SI, BX
+	VMASKMOVPD   (BX), Y0, Y3
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Y4
+	VBROADCASTSD (DX)(R11*1), Y5
+	VADDPD       Y3, Y4, Y3
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop150
+
+skip149:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip151
+
+loop152:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DX)(DI*1), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop152
+
+skip151:
+	MOVBQZX      accumulates+144(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip153
+	VBROADCASTSD beta+96(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip153:
+	MOVBQZX      partial+128(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip154
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y2
+	VMASKMOVPD   (BX), Y0, Y3
+	VBROADCASTSD (DX), Y4
+	VADDPD       Y3, Y4, Y3
+	VFNMADD213PD Y3, Y2, Y1
+	VBROADCASTSD constants<>+128(SB), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPD       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)
+
+skip154:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip156
+	VMOVUPS   Y1, (DX)
+	JMP       done155
+
+skip156:
+	CMPQ         CX, $+3
+	JLT          skip158
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+7
+	JLT          skip159
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip159:
+	JMP done157
+
+skip158:
+	VMOVSD X1, (DX)
+
+done157:
+done155:
+	JMP done146
+
+skip147:
+	// product, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+145(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip160
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip160:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip161
+
+loop162:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	ADDQ         SI, BX
+	VBROADCASTSD (DX)(DI*1), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VFMADD231PD  Y5, Y4, Y2
+	ADDQ         R8, DI
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPD   32(BX), Y0, Y6
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Y7
+	VBROADCASTSD (DX)(R11*1), Y8
+	VADDPD       Y5, Y7, Y5
+	VADDPD       Y6, Y7, Y6
+	VADDPD       Y3, Y8, Y3
+	VADDPD       Y4, Y8, Y4
+	VFMADD231PD  Y3, Y5, Y1
+	VFMADD231PD  Y4, Y6, Y2
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop162
+
+skip161:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip163
+
+loop164:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DX)(DI*1), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VFMADD231PD  Y5, Y4, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop164
+
+skip163:
+	MOVBQZX      accumulates+144(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip165
+	VBROADCASTSD beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMASKMOVPD   32(DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip165:
+	MOVBQZX      partial+128(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip166
+	MOVQ         rowNorms+112(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x03, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+120(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSD constants<>+144(SB), Y3
+	VMOVUPS      (BX), Y4
+	VBROADCASTSD (DX), Y5
+	VADDPD       Y4, Y5, Y4
+	VFNMADD213PD Y4, Y3, Y1
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DX), Y5
+	VADDPD       Y4, Y5, Y4
+	VFNMADD213PD Y4, Y3, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPD       Y3, Y1, Y3
+	VMOVUPS      Y3, (DX)
+	VBROADCASTSD constants<>+128(SB), Y3
+	VBLENDVPD    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPD       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+
+skip166:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip168
+	VMOVUPS   Y2, 32(DX)
+	JMP       done167
+
+skip168:
+	CMPQ         CX, $+3
+	JLT          skip170
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip171
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(DX)
+
+skip171:
+	JMP done169
+
+skip170:
+	VMOVSD X2, 32(DX)
+
+done169:
+done167:
+done146:
+skip145:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop131
+
+skip132:
+	LEAQ       local-112(SP), AX
+	ANDQ       $-32, AX
+	VMOVUPS    (AX), Y0
+	VUNPCKLPD  Y0, Y0, Y1
+	VUNPCKHPD  Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPD     Y1, Y0, Y0
+	VMOVSD     X0, ret+160(FP)
+	VZEROUPPER
+	RET
+
+// func tileCrossedAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileCrossedAVX2F32(SB), NOSPLIT, $144-156
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+88(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+72(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+144(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+128(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+72(FP), AX
+
+skip1:
+	LEAQ         local-112(SP), CX
+	ANDQ         $-32, CX
+	VBROADCASTSS constants<>+136(SB), Y0
+	VMOVUPS      Y0, (CX)
+
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, DI
+
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R8
+	MOVQ R8, local-64(SP)
+
+loop5:
+	MOVQ CX, R8
+	ADDQ $+64, R8
+	MOVQ local-8(SP), R9
+	CMPQ R8, R9
+	JGT  skip6
+
+	// product, 4 rows of 2 registers
+	MOVBQZX    fetches+137(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip7
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip7:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip8
+
+loop9:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	ADDQ         R9, R8
+	VBROADCASTSS (DX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y10
+	VMOVUPS      32(R8), Y11
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSS (DX)(R10*1), Y12
+	VBROADCASTSS (DX)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y0
+	VFMADD231PS  Y13, Y12, Y1
+	VBROADCASTSS (BX)(R10*1), Y12
+	VBROADCASTSS (BX)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y2
+	VFMADD231PS  Y13, Y12, Y3
+	VBROADCASTSS (SI)(R10*1), Y12
+	VBROADCASTSS (SI)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y4
+	VFMADD231PS  Y13, Y12, Y5
+	VBROADCASTSS (DI)(R10*1), Y12
+	VBROADCASTSS (DI)(R14*1), Y13
+	VADDPS       Y10, Y12, Y10
+	VADDPS       Y11, Y12, Y11
+	VADDPS       Y8, Y13, Y8
+	VADDPS       Y9, Y13, Y9
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop9
+
+skip8:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip10
+
+loop11:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSS (DX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop11
+
+skip10:
+	MOVBQZX      accumulates+136(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip12
+	VBROADCASTSS beta+96(FP), Y8
+	MOVQ         local-56(SP), R8
+	ADDQ         CX, R8
+	MOVQ         local-48(SP), R9
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      32(R8), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip12:
+	MOVBQZX      partial+120(FP), R8
+	CMPQ         R8, $+0
+	JNE          skip13
+	MOVQ         rowNorms+104(FP), R8
+	MOVQ         local-72(SP), R9
+	SHLQ         $0x02, R9
+	ADDQ         R9, R8
+	MOVQ         colNorms+112(FP), R9
+	ADDQ         CX, R9
+	VBROADCASTSS constants<>+152(SB), Y8
+	VMOVUPS      (R9), Y9
+	VBROADCASTSS (R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y0
+	VBROADCASTSS 4(R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y2
+	VBROADCASTSS 8(R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y4
+	VBROADCASTSS 12(R8), Y10
+	VADDPS       Y9, Y10, Y9
+	VFNMADD213PS Y9, Y8, Y6
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSS (R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y1
+	VBROADCASTSS 4(R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y3
+	VBROADCASTSS 8(R8), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y5
+	VBROADCASTSS 12(R8), Y10
+	VADDPS       Y9, Y10, Y9
+	VFNMADD213PS Y9, Y8, Y7
+	VMINPS       Y0, Y2, Y8
+	VMINPS       Y8, Y4, Y8
+	VMINPS       Y8, Y6, Y8
+	LEAQ         local-112(SP), R8
+	ANDQ         $-32, R8
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (R8)
+	VMINPS       Y1, Y3, Y8
+	VMINPS       Y8, Y5, Y8
+	VMINPS       Y8, Y7, Y8
+	LEAQ         local-112(SP), R8
+	ANDQ         $-32, R8
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	VMOVUPS      (R9), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (R8)
+
+skip13:
+	MOVBQZX  stream+100(FP), R8
+	CMPQ     R8, $+0
+	JEQ      skip15
+	MOVQ     local-56(SP), R8
+	ADDQ     CX, R8
+	MOVQ     local-48(SP), R9
+	VMOVNTPS Y0, (R8)
+	VMOVNTPS Y1, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y2, (R8)
+	VMOVNTPS Y3, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y4, (R8)
+	VMOVNTPS Y5, 32(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Y6, (R8)
+	VMOVNTPS Y7, 32(R8)
+	JMP      done14
+
+skip15:
+	MOVQ    local-56(SP), R8
+	ADDQ    CX, R8
+	MOVQ    local-48(SP), R9
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y3, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y4, (R8)
+	VMOVUPS Y5, 32(R8)
+	ADDQ    R9, R8
+	VMOVUPS Y6, (R8)
+	VMOVUPS Y7, 32(R8)
+
+done14:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R8
+	MOVQ local-64(SP), R9
+	ADDQ R8, R9
+	MOVQ R9, local-64(SP)
+	JMP  loop5
+
+skip6:
+	MOVQ local-8(SP), R8
+	CMPQ CX, R8
+	JGE  skip16
+	MOVQ local-8(SP), R8
+	SUBQ CX, R8
+	ADDQ $-1, R8
+	SHRQ $0x05, R8
+	CMPQ R8, $+0
+	JNE  skip18
+
+	// product, 4 rows of 1 registers
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+0, R8
+	LEAQ       constants<>+96(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+137(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip19
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip19:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip20
+
+loop21:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMASKMOVPS   (R8), Y0, Y5
+	ADDQ         R9, R8
+	VBROADCASTSS (DX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (SI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (DI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R11, R10
+	VMASKMOVPS   (R8), Y0, Y5
+	ADDQ         R9, R8
+	VMASKMOVPS   (R8), Y0, Y6
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSS (DX)(R10*1), Y7
+	VBROADCASTSS (DX)(R14*1), Y8
+	VADDPS       Y6, Y7, Y7
+	VADDPS       Y5, Y8, Y8
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (BX)(R10*1), Y7
+	VBROADCASTSS (BX)(R14*1), Y8
+	VADDPS       Y6, Y7, Y7
+	VADDPS       Y5, Y8, Y8
+	VFMADD231PS  Y8, Y7, Y2
+	VBROADCASTSS (SI)(R10*1), Y7
+	VBROADCASTSS (SI)(R14*1), Y8
+	VADDPS       Y6, Y7, Y7
+	VADDPS       Y5, Y8, Y8
+	VFMADD231PS  Y8, Y7, Y3
+	VBROADCASTSS (DI)(R10*1), Y7
+	VBROADCASTSS (DI)(R14*1), Y8
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y5, Y8, Y5
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop21
+
+skip20:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip22
+
+loop23:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMASKMOVPS   (R8), Y0, Y5
+	VBROADCASTSS (DX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (SI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y3
+	VBROADCASTSS (DI)(R10*1), Y6
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop23
+
+skip22:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip24
+	VBROADCASTSS beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip24:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip25
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMASKMOVPS   (BX), Y0, Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y1
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y2
+	VBROADCASTSS 8(DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y3
+	VBROADCASTSS 12(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y4
+	VMINPS       Y1, Y2, Y5
+	VMINPS       Y5, Y3, Y5
+	VMINPS       Y5, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip25:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip27
+	VMOVUPS   Y1, (DX)
+	JMP       done26
+
+skip27:
+	CMPQ         BX, $+15
+	JLT          skip29
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip30
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip32
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip33
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip33:
+	JMP done31
+
+skip32:
+	VMOVSS X1, 16(DX)
+
+done31:
+skip30:
+	JMP done28
+
+skip29:
+	CMPQ     BX, $+3
+	JLT      skip35
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip36
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSS X1, (DX)
+
+done34:
+done28:
+done26:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip38
+	VMOVUPS   Y2, (DX)
+	JMP       done37
+
+skip38:
+	CMPQ         BX, $+15
+	JLT          skip40
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+31
+	JLT          skip41
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip43
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip44
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip44:
+	JMP done42
+
+skip43:
+	VMOVSS X1, 16(DX)
+
+done42:
+skip41:
+	JMP done39
+
+skip40:
+	CMPQ     BX, $+3
+	JLT      skip46
+	VMOVSD   X2, (DX)
+	CMPQ     BX, $+7
+	JLT      skip47
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)
+
+skip47:
+	JMP done45
+
+skip46:
+	VMOVSS X2, (DX)
+
+done45:
+done39:
+done37:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip49
+	VMOVUPS   Y3, (DX)
+	JMP       done48
+
+skip49:
+	CMPQ         BX, $+15
+	JLT          skip51
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+31
+	JLT          skip52
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         BX, $+63
+	JLT          skip54
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip55
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip55:
+	JMP done53
+
+skip54:
+	VMOVSS X1, 16(DX)
+
+done53:
+skip52:
+	JMP done50
+
+skip51:
+	CMPQ     BX, $+3
+	JLT      skip57
+	VMOVSD   X3, (DX)
+	CMPQ     BX, $+7
+	JLT      skip58
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(DX)
+
+skip58:
+	JMP done56
+
+skip57:
+	VMOVSS X3, (DX)
+
+done56:
+done50:
+done48:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip60
+	VMOVUPS   Y4, (DX)
+	JMP       done59
+
+skip60:
+	CMPQ         CX, $+15
+	JLT          skip62
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+31
+	JLT          skip63
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip65
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip66
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip66:
+	JMP done64
+
+skip65:
+	VMOVSS X0, 16(DX)
+
+done64:
+skip63:
+	JMP done61
+
+skip62:
+	CMPQ     CX, $+3
+	JLT      skip68
+	VMOVSD   X4, (DX)
+	CMPQ     CX, $+7
+	JLT      skip69
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 8(DX)
+
+skip69:
+	JMP done67
+
+skip68:
+	VMOVSS X4, (DX)
+
+done67:
+done61:
+done59:
+	JMP done17
+
+skip18:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), R8
+	SUBQ       CX, R8
+	SUBQ       $+32, R8
+	LEAQ       constants<>+96(SB), R9
+	SUBQ       R8, R9
+	VMOVUPS    (R9), Y0
+	MOVBQZX    fetches+137(FP), R8
+	CMPQ       R8, $+0
+	JEQ        skip70
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip70:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R13
+	SUBQ    R11, R13
+	SUBQ    R11, R13
+	PCALIGN $+32
+	CMPQ    R10, R13
+	JGE     skip71
+
+loop72:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y5
+	VMASKMOVPS   32(R8), Y0, Y6
+	ADDQ         R9, R8
+	VBROADCASTSS (DX)(R10*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R10*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R11, R10
+	VMOVUPS      (R8), Y5
+	VMASKMOVPS   32(R8), Y0, Y6
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Y7
+	VMASKMOVPS   32(R8), Y0, Y8
+	ADDQ         R9, R8
+	MOVQ         R10, R14
+	ADDQ         R11, R14
+	VBROADCASTSS (DX)(R10*1), Y9
+	VBROADCASTSS (DX)(R14*1), Y10
+	VADDPS       Y7, Y9, Y11
+	VADDPS       Y8, Y9, Y9
+	VADDPS       Y5, Y10, Y12
+	VADDPS       Y6, Y10, Y10
+	VFMADD231PS  Y12, Y11, Y1
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS (BX)(R10*1), Y9
+	VBROADCASTSS (BX)(R14*1), Y10
+	VADDPS       Y7, Y9, Y7
+	VADDPS       Y8, Y9, Y8
+	VADDPS       Y5, Y10, Y5
+	VADDPS       Y6, Y10, Y6
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD231PS  Y6, Y8, Y4
+	ADDQ         R11, R14
+	MOVQ         R14, R10
+	CMPQ         R10, R13
+	JLT          loop72
+
+skip71:
+	MOVQ local-16(SP), R13
+	CMPQ R10, R13
+	JGE  skip73
+
+loop74:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (R8), Y5
+	VMASKMOVPS   32(R8), Y0, Y6
+	VBROADCASTSS (DX)(R10*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R10*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R13
+	JLT          loop74
+
+skip73:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip75
+	VBROADCASTSS beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip75:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip76
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y1
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y3
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y2
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y4
+	VMINPS       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip76:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), BX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, R8
+	CMPQ      R8, $+255
+	JLT       skip78
+	VMOVUPS   Y2, 32(DX)
+	JMP       done77
+
+skip78:
+	CMPQ         R8, $+15
+	JLT          skip80
+	VMOVUPS      X2, 32(DX)
+	CMPQ         R8, $+31
+	JLT          skip81
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         R8, $+63
+	JLT          skip83
+	VMOVSD       X1, 48(DX)
+	CMPQ         R8, $+127
+	JLT          skip84
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip84:
+	JMP done82
+
+skip83:
+	VMOVSS X1, 48(DX)
+
+done82:
+skip81:
+	JMP done79
+
+skip80:
+	CMPQ     R8, $+3
+	JLT      skip86
+	VMOVSD   X2, 32(DX)
+	CMPQ     R8, $+7
+	JLT      skip87
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip87:
+	JMP done85
+
+skip86:
+	VMOVSS X2, 32(DX)
+
+done85:
+done79:
+done77:
+	ADDQ      BX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip89
+	VMOVUPS   Y4, 32(DX)
+	JMP       done88
+
+skip89:
+	CMPQ         BX, $+15
+	JLT          skip91
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip92
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         BX, $+63
+	JLT          skip94
+	VMOVSD       X0, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip95
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip95:
+	JMP done93
+
+skip94:
+	VMOVSS X0, 48(DX)
+
+done93:
+skip92:
+	JMP done90
+
+skip91:
+	CMPQ     BX, $+3
+	JLT      skip97
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip98
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip98:
+	JMP done96
+
+skip97:
+	VMOVSS X4, 32(DX)
+
+done96:
+done90:
+done88:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+137(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip99
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+
+skip99:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip100
+
+loop101:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (DX), Y5
+	VMASKMOVPS   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VBROADCASTSS (SI)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (DI)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R9, R8
+	VMOVUPS      (DX), Y5
+	VMASKMOVPS   32(DX), Y0, Y6
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VMASKMOVPS   32(DX), Y0, Y8
+	ADDQ         BX, DX
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (SI)(R8*1), Y9
+	VBROADCASTSS (SI)(R12*1), Y10
+	VADDPS       Y7, Y9, Y11
+	VADDPS       Y8, Y9, Y9
+	VADDPS       Y5, Y10, Y12
+	VADDPS       Y6, Y10, Y10
+	VFMADD231PS  Y12, Y11, Y1
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS (DI)(R8*1), Y9
+	VBROADCASTSS (DI)(R12*1), Y10
+	VADDPS       Y7, Y9, Y7
+	VADDPS       Y8, Y9, Y8
+	VADDPS       Y5, Y10, Y5
+	VADDPS       Y6, Y10, Y6
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD231PS  Y6, Y8, Y4
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop101
+
+skip100:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip102
+
+loop103:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (DX), Y5
+	VMASKMOVPS   32(DX), Y0, Y6
+	VBROADCASTSS (SI)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (DI)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop103
+
+skip102:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip104
+	VBROADCASTSS beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip104:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip105
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSS 8(DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y1
+	VBROADCASTSS 12(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y3
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS 8(DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y2
+	VBROADCASTSS 12(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y4
+	VMINPS       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip105:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip107
+	VMOVUPS   Y2, 32(DX)
+	JMP       done106
+
+skip107:
+	CMPQ         BX, $+15
+	JLT          skip109
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip110
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip112
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip113
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip113:
+	JMP done111
+
+skip112:
+	VMOVSS X1, 48(DX)
+
+done111:
+skip110:
+	JMP done108
+
+skip109:
+	CMPQ     BX, $+3
+	JLT      skip115
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip116
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip116:
+	JMP done114
+
+skip115:
+	VMOVSS X2, 32(DX)
+
+done114:
+done108:
+done106:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip118
+	VMOVUPS   Y4, 32(DX)
+	JMP       done117
+
+skip118:
+	CMPQ         CX, $+15
+	JLT          skip120
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip121
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip123
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip124
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip124:
+	JMP done122
+
+skip123:
+	VMOVSS X0, 48(DX)
+
+done122:
+skip121:
+	JMP done119
+
+skip120:
+	CMPQ     CX, $+3
+	JLT      skip126
+	VMOVSD   X4, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip127
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip127:
+	JMP done125
+
+skip126:
+	VMOVSS X4, 32(DX)
+
+done125:
+done119:
+done117:
+done17:
+skip16:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+4, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
+
+skip3:
+loop128:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip129
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip130
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+
+skip130:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop131:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip132
+
+	// product, 2 rows of 2 registers
+	MOVBQZX    fetches+137(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip133
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip133:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip134
+
+loop135:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	ADDQ         DI, SI
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         R9, R8
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (DX)(R8*1), Y8
+	VBROADCASTSS (DX)(R12*1), Y9
+	VADDPS       Y6, Y8, Y10
+	VADDPS       Y7, Y8, Y8
+	VADDPS       Y4, Y9, Y11
+	VADDPS       Y5, Y9, Y9
+	VFMADD231PS  Y11, Y10, Y0
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS (BX)(R8*1), Y8
+	VBROADCASTSS (BX)(R12*1), Y9
+	VADDPS       Y6, Y8, Y6
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y4, Y9, Y4
+	VADDPS       Y5, Y9, Y5
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y7, Y3
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop135
+
+skip134:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip136
+
+loop137:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop137
+
+skip136:
+	MOVBQZX      accumulates+136(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip138
+	VBROADCASTSS beta+96(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y3
+
+skip138:
+	MOVBQZX      partial+120(FP), SI
+	CMPQ         SI, $+0
+	JNE          skip139
+	MOVQ         rowNorms+104(FP), SI
+	MOVQ         local-72(SP), DI
+	SHLQ         $0x02, DI
+	ADDQ         DI, SI
+	MOVQ         colNorms+112(FP), DI
+	ADDQ         CX, DI
+	VBROADCASTSS constants<>+152(SB), Y4
+	VMOVUPS      (DI), Y5
+	VBROADCASTSS (SI), Y6
+	VADDPS       Y5, Y6, Y6
+	VFNMADD213PS Y6, Y4, Y0
+	VBROADCASTSS 4(SI), Y6
+	VADDPS       Y5, Y6, Y5
+	VFNMADD213PS Y5, Y4, Y2
+	VMOVUPS      32(DI), Y5
+	VBROADCASTSS (SI), Y6
+	VADDPS       Y5, Y6, Y6
+	VFNMADD213PS Y6, Y4, Y1
+	VBROADCASTSS 4(SI), Y6
+	VADDPS       Y5, Y6, Y5
+	VFNMADD213PS Y5, Y4, Y3
+	VMINPS       Y0, Y2, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	VMINPS       Y1, Y3, Y4
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	LEAQ         local-112(SP), DI
+	ANDQ         $-32, DI
+	VMOVUPS      (DI), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+
+skip139:
+	MOVBQZX  stream+100(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip141
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done140
+
+skip141:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done140:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop131
+
+skip132:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip142
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip144
+
+	// product, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+137(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip145
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip145:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip146
+
+loop147:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (SI), Y0, Y3
+	ADDQ         DI, SI
+	VBROADCASTSS (DX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (BX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         R9, R8
+	VMASKMOVPS   (SI), Y0, Y3
+	ADDQ         DI, SI
+	VMASKMOVPS   (SI), Y0, Y4
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (DX)(R8*1), Y5
+	VBROADCASTSS (DX)(R12*1), Y6
+	VADDPS       Y4, Y5, Y5
+	VADDPS       Y3, Y6, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y5
+	VBROADCASTSS (BX)(R12*1), Y6
+	VADDPS       Y4, Y5, Y4
+	VADDPS       Y3, Y6, Y3
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop147
+
+skip146:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip148
+
+loop149:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (SI), Y0, Y3
+	VBROADCASTSS (DX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y1
+	VBROADCASTSS (BX)(R8*1), Y4
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop149
+
+skip148:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip150
+	VBROADCASTSS beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip150:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip151
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y3
+	VMASKMOVPS   (BX), Y0, Y4
+	VBROADCASTSS (DX), Y5
+	VADDPS       Y4, Y5, Y5
+	VFNMADD213PS Y5, Y3, Y1
+	VBROADCASTSS 4(DX), Y5
+	VADDPS       Y4, Y5, Y4
+	VFNMADD213PS Y4, Y3, Y2
+	VMINPS       Y1, Y2, Y3
+	VBROADCASTSS constants<>+136(SB), Y4
+	VBLENDVPS    Y0, Y3, Y4, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+
+skip151:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip153
+	VMOVUPS   Y1, (DX)
+	JMP       done152
+
+skip153:
+	CMPQ         BX, $+15
+	JLT          skip155
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip156
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip158
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip159
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip159:
+	JMP done157
+
+skip158:
+	VMOVSS X1, 16(DX)
+
+done157:
+skip156:
+	JMP done154
+
+skip155:
+	CMPQ     BX, $+3
+	JLT      skip161
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip162
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip162:
+	JMP done160
+
+skip161:
+	VMOVSS X1, (DX)
+
+done160:
+done154:
+done152:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip164
+	VMOVUPS   Y2, (DX)
+	JMP       done163
+
+skip164:
+	CMPQ         CX, $+15
+	JLT          skip166
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+31
+	JLT          skip167
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip169
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip170
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip170:
+	JMP done168
+
+skip169:
+	VMOVSS X0, 16(DX)
+
+done168:
+skip167:
+	JMP done165
+
+skip166:
+	CMPQ     CX, $+3
+	JLT      skip172
+	VMOVSD   X2, (DX)
+	CMPQ     CX, $+7
+	JLT      skip173
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(DX)
+
+skip173:
+	JMP done171
+
+skip172:
+	VMOVSS X2, (DX)
+
+done171:
+done165:
+done163:
+	JMP done143
+
+skip144:
+	// product, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+137(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip174
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip174:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    local-16(SP), R11
+	SUBQ    R9, R11
+	SUBQ    R9, R11
+	PCALIGN $+32
+	CMPQ    R8, R11
+	JGE     skip175
+
+loop176:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	ADDQ         DI, SI
+	VBROADCASTSS (DX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         R9, R8
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y7
+	VMASKMOVPS   32(SI), Y0, Y8
+	ADDQ         DI, SI
+	MOVQ         R8, R12
+	ADDQ         R9, R12
+	VBROADCASTSS (DX)(R8*1), Y9
+	VBROADCASTSS (DX)(R12*1), Y10
+	VADDPS       Y7, Y9, Y11
+	VADDPS       Y8, Y9, Y9
+	VADDPS       Y5, Y10, Y12
+	VADDPS       Y6, Y10, Y10
+	VFMADD231PS  Y12, Y11, Y1
+	VFMADD231PS  Y10, Y9, Y2
+	VBROADCASTSS (BX)(R8*1), Y9
+	VBROADCASTSS (BX)(R12*1), Y10
+	VADDPS       Y7, Y9, Y7
+	VADDPS       Y8, Y9, Y8
+	VADDPS       Y5, Y10, Y5
+	VADDPS       Y6, Y10, Y6
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD231PS  Y6, Y8, Y4
+	ADDQ         R9, R12
+	MOVQ         R12, R8
+	CMPQ         R8, R11
+	JLT          loop176
+
+skip175:
+	MOVQ local-16(SP), R11
+	CMPQ R8, R11
+	JGE  skip177
+
+loop178:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	VBROADCASTSS (DX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y1
+	VFMADD231PS  Y7, Y6, Y2
+	VBROADCASTSS (BX)(R8*1), Y7
+	VFMADD231PS  Y7, Y5, Y3
+	VFMADD231PS  Y7, Y6, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R11
+	JLT          loop178
+
+skip177:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip179
+	VBROADCASTSS beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip179:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip180
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y5
+	VMOVUPS      (BX), Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y1
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y3
+	VMASKMOVPS   32(BX), Y0, Y6
+	VBROADCASTSS (DX), Y7
+	VADDPS       Y6, Y7, Y7
+	VFNMADD213PS Y7, Y5, Y2
+	VBROADCASTSS 4(DX), Y7
+	VADDPS       Y6, Y7, Y6
+	VFNMADD213PS Y6, Y5, Y4
+	VMINPS       Y1, Y3, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VMINPS       Y2, Y4, Y5
+	VBROADCASTSS constants<>+136(SB), Y6
+	VBLENDVPS    Y0, Y5, Y6, Y5
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y6
+	VMINPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (DX)
+
+skip180:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip182
+	VMOVUPS   Y2, 32(DX)
+	JMP       done181
+
+skip182:
+	CMPQ         BX, $+15
+	JLT          skip184
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip185
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip187
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip188
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip188:
+	JMP done186
+
+skip187:
+	VMOVSS X1, 48(DX)
+
+done186:
+skip185:
+	JMP done183
+
+skip184:
+	CMPQ     BX, $+3
+	JLT      skip190
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip191
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip191:
+	JMP done189
+
+skip190:
+	VMOVSS X2, 32(DX)
+
+done189:
+done183:
+done181:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip193
+	VMOVUPS   Y4, 32(DX)
+	JMP       done192
+
+skip193:
+	CMPQ         CX, $+15
+	JLT          skip195
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip196
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip198
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip199
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip199:
+	JMP done197
+
+skip198:
+	VMOVSS X0, 48(DX)
+
+done197:
+skip196:
+	JMP done194
+
+skip195:
+	CMPQ     CX, $+3
+	JLT      skip201
+	VMOVSD   X4, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip202
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip202:
+	JMP done200
+
+skip201:
+	VMOVSS X4, 32(DX)
+
+done200:
+done194:
+done192:
+done143:
+skip142:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop128
+
+skip129:
+loop203:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip204
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip205
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
+
+skip205:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop206:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip207
+
+	// product, 1 rows of 2 registers
+	MOVBQZX    fetches+137(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip208
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip208:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip209
+
+loop210:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	ADDQ         SI, BX
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         R8, DI
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Y6
+	VBROADCASTSS (DX)(R11*1), Y7
+	VADDPS       Y4, Y6, Y4
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y2, Y7, Y2
+	VADDPS       Y3, Y7, Y3
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y5, Y1
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop210
+
+skip209:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip211
+
+loop212:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop212
+
+skip211:
+	MOVBQZX      accumulates+136(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip213
+	VBROADCASTSS beta+96(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip213:
+	MOVBQZX      partial+120(FP), BX
+	CMPQ         BX, $+0
+	JNE          skip214
+	MOVQ         rowNorms+104(FP), BX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, BX
+	MOVQ         colNorms+112(FP), SI
+	ADDQ         CX, SI
+	VBROADCASTSS constants<>+152(SB), Y2
+	VMOVUPS      (SI), Y3
+	VBROADCASTSS (BX), Y4
+	VADDPS       Y3, Y4, Y3
+	VFNMADD213PS Y3, Y2, Y0
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSS (BX), Y4
+	VADDPS       Y3, Y4, Y3
+	VFNMADD213PS Y3, Y2, Y1
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y0, Y2
+	VMOVUPS      Y2, (BX)
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (BX)
+
+skip214:
+	MOVBQZX  stream+100(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip216
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done215
+
+skip216:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done215:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop206
+
+skip207:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip217
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip219
+
+	// product, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+137(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip220
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip220:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y1, Y1, Y1
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip221
+
+loop222:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	ADDQ         SI, BX
+	VBROADCASTSS (DX)(DI*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         R8, DI
+	VMASKMOVPS   (BX), Y0, Y2
+	ADDQ         SI, BX
+	VMASKMOVPS   (BX), Y0, Y3
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Y4
+	VBROADCASTSS (DX)(R11*1), Y5
+	VADDPS       Y3, Y4, Y3
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop222
+
+skip221:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip223
+
+loop224:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DX)(DI*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop224
+
+skip223:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip225
+	VBROADCASTSS beta+96(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip225:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip226
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y2
+	VMASKMOVPS   (BX), Y0, Y3
+	VBROADCASTSS (DX), Y4
+	VADDPS       Y3, Y4, Y3
+	VFNMADD213PS Y3, Y2, Y1
+	VBROADCASTSS constants<>+136(SB), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (DX)
+
+skip226:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip228
+	VMOVUPS   Y1, (DX)
+	JMP       done227
+
+skip228:
+	CMPQ         CX, $+15
+	JLT          skip230
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+31
+	JLT          skip231
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         CX, $+63
+	JLT          skip233
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip234
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip234:
+	JMP done232
+
+skip233:
+	VMOVSS X0, 16(DX)
+
+done232:
+skip231:
+	JMP done229
+
+skip230:
+	CMPQ     CX, $+3
+	JLT      skip236
+	VMOVSD   X1, (DX)
+	CMPQ     CX, $+7
+	JLT      skip237
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)
+
+skip237:
+	JMP done235
+
+skip236:
+	VMOVSS X1, (DX)
+
+done235:
+done229:
+done227:
+	JMP done218
+
+skip219:
+	// product, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+137(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip238
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip238:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
+	PCALIGN $+32
+	CMPQ    DI, R10
+	JGE     skip239
+
+loop240:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	ADDQ         SI, BX
+	VBROADCASTSS (DX)(DI*1), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	ADDQ         R8, DI
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	ADDQ         SI, BX
+	VMOVUPS      (BX), Y5
+	VMASKMOVPS   32(BX), Y0, Y6
+	ADDQ         SI, BX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Y7
+	VBROADCASTSS (DX)(R11*1), Y8
+	VADDPS       Y5, Y7, Y5
+	VADDPS       Y6, Y7, Y6
+	VADDPS       Y3, Y8, Y3
+	VADDPS       Y4, Y8, Y4
+	VFMADD231PS  Y3, Y5, Y1
+	VFMADD231PS  Y4, Y6, Y2
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop240
+
+skip239:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip241
+
+loop242:
+	PREFETCHT0   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DX)(DI*1), Y5
+	VFMADD231PS  Y5, Y3, Y1
+	VFMADD231PS  Y5, Y4, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop242
+
+skip241:
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip243
+	VBROADCASTSS beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VMASKMOVPS   32(DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip243:
+	MOVBQZX      partial+120(FP), DX
+	CMPQ         DX, $+0
+	JNE          skip244
+	MOVQ         rowNorms+104(FP), DX
+	MOVQ         local-72(SP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, DX
+	MOVQ         colNorms+112(FP), BX
+	ADDQ         CX, BX
+	VBROADCASTSS constants<>+152(SB), Y3
+	VMOVUPS      (BX), Y4
+	VBROADCASTSS (DX), Y5
+	VADDPS       Y4, Y5, Y4
+	VFNMADD213PS Y4, Y3, Y1
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DX), Y5
+	VADDPS       Y4, Y5, Y4
+	VFNMADD213PS Y4, Y3, Y2
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y3
+	VMINPS       Y3, Y1, Y3
+	VMOVUPS      Y3, (DX)
+	VBROADCASTSS constants<>+136(SB), Y3
+	VBLENDVPS    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
+	VMOVUPS      (BX), Y4
+	VMINPS       Y4, Y3, Y3
+	VMOVUPS      Y3, (DX)
+
+skip244:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip246
+	VMOVUPS   Y2, 32(DX)
+	JMP       done245
+
+skip246:
+	CMPQ         CX, $+15
+	JLT          skip248
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip249
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip251
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip252
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip252:
+	JMP done250
+
+skip251:
+	VMOVSS X0, 48(DX)
+
+done250:
+skip249:
+	JMP done247
+
+skip248:
+	CMPQ     CX, $+3
+	JLT      skip254
+	VMOVSD   X2, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip255
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(DX)
+
+skip255:
+	JMP done253
+
+skip254:
+	VMOVSS X2, 32(DX)
+
+done253:
+done247:
+done245:
+done218:
+skip217:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop203
+
+skip204:
+	LEAQ       local-112(SP), AX
+	ANDQ       $-32, AX
+	VMOVUPS    (AX), Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VSHUFPS    $0x88, Y0, Y0, Y1
+	VSHUFPS    $0xdd, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VPERM2F128 $0x20, Y0, Y0, Y1
+	VPERM2F128 $0x31, Y0, Y0, Y0
+	VMINPS     Y1, Y0, Y0
+	VMOVSS     X0, ret+152(FP)
+	VZEROUPPER
+	RET
+
+// func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $80-136
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+88(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+72(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+128(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+112(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+72(FP), AX
+
+skip1:
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
+
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop5:
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
+	JGT  skip6
+
+	// squared difference, 6 rows of 2 registers
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip7
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip7:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop8:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSD (DX)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VBROADCASTSD (BX)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD (SI)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y4
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VBROADCASTSD (DI)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y6
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VBROADCASTSD (R8)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y8
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VBROADCASTSD (R9)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y14, Y13, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop8
+	MOVBQZX      accumulates+120(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip9
+	VBROADCASTSD beta+96(FP), Y12
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VMOVUPS      32(R10), Y13
+	VFMADD231PD  Y12, Y13, Y11
+
+skip9:
+	MOVBQZX  stream+104(FP), R10
+	CMPQ     R10, $+0
+	JEQ      skip11
+	MOVQ     local-56(SP), R10
+	ADDQ     CX, R10
+	MOVQ     local-48(SP), R11
+	VMOVNTPS Y0, (R10)
+	VMOVNTPS Y1, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y2, (R10)
+	VMOVNTPS Y3, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y4, (R10)
+	VMOVNTPS Y5, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y6, (R10)
+	VMOVNTPS Y7, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y8, (R10)
+	VMOVNTPS Y9, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y10, (R10)
+	VMOVNTPS Y11, 32(R10)
+	JMP      done10
+
+skip11:
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
+
+done10:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
+	JMP  loop5
+
+skip6:
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
+	JGE  skip12
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
+	JNE  skip14
+
+	// squared difference, 6 rows of 1 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+0, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip15
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip15:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop16:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMASKMOVPD   (R10), Y0, Y7
+	VBROADCASTSD (DX)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y1
+	VBROADCASTSD (BX)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y2
+	VBROADCASTSD (SI)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y3
+	VBROADCASTSD (DI)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VBROADCASTSD (R8)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VBROADCASTSD (R9)(R12*1), Y8
+	VSUBPD       Y8, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop16
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip17
+	VBROADCASTSD beta+96(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y3
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
+
+skip17:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip19
+	VMOVUPS   Y1, (DX)
+	JMP       done18
+
+skip19:
+	CMPQ         BX, $+3
+	JLT          skip21
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip22
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip22:
+	JMP done20
+
+skip21:
+	VMOVSD X1, (DX)
+
+done20:
+done18:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip24
+	VMOVUPS   Y2, (DX)
+	JMP       done23
+
+skip24:
+	CMPQ         BX, $+3
+	JLT          skip26
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+7
+	JLT          skip27
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 16(DX)
+
+skip27:
+	JMP done25
+
+skip26:
+	VMOVSD X2, (DX)
+
+done25:
+done23:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip29
+	VMOVUPS   Y3, (DX)
+	JMP       done28
+
+skip29:
+	CMPQ         BX, $+3
+	JLT          skip31
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+7
+	JLT          skip32
+	VEXTRACTF128 $0x01, Y3, X1
+	VMOVSD       X1, 16(DX)
+
+skip32:
+	JMP done30
+
+skip31:
+	VMOVSD X3, (DX)
+
+done30:
+done28:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip34
+	VMOVUPS   Y4, (DX)
+	JMP       done33
+
+skip34:
+	CMPQ         BX, $+3
+	JLT          skip36
+	VMOVUPS      X4, (DX)
+	CMPQ         BX, $+7
+	JLT          skip37
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 16(DX)
+
+skip37:
+	JMP done35
+
+skip36:
+	VMOVSD X4, (DX)
+
+done35:
+done33:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip39
+	VMOVUPS   Y5, (DX)
+	JMP       done38
+
+skip39:
+	CMPQ         BX, $+3
+	JLT          skip41
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+7
+	JLT          skip42
+	VEXTRACTF128 $0x01, Y5, X1
+	VMOVSD       X1, 16(DX)
+
+skip42:
+	JMP done40
+
+skip41:
+	VMOVSD X5, (DX)
+
+done40:
+done38:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip44
+	VMOVUPS   Y6, (DX)
+	JMP       done43
+
+skip44:
+	CMPQ         CX, $+3
+	JLT          skip46
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+7
+	JLT          skip47
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 16(DX)
+
+skip47:
+	JMP done45
+
+skip46:
+	VMOVSD X6, (DX)
+
+done45:
+done43:
+	JMP done13
+
+skip14:
+	// squared difference, 3 rows of 2 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+32, R10
+	LEAQ       constants<>+32(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+121(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip48
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip48:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop49:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y7
+	VMASKMOVPD   32(R10), Y0, Y8
+	VBROADCASTSD (DX)(R12*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VFMADD231PD  Y10, Y10, Y1
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VBROADCASTSD (BX)(R12*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VBROADCASTSD (SI)(R12*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y5
+	VSUBPD       Y9, Y8, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop49
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip50
+	VBROADCASTSD beta+96(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y3
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y5
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
+
+skip50:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), BX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip52
+	VMOVUPS   Y2, 32(DX)
+	JMP       done51
+
+skip52:
+	CMPQ         SI, $+3
+	JLT          skip54
+	VMOVUPS      X2, 32(DX)
+	CMPQ         SI, $+7
+	JLT          skip55
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip55:
+	JMP done53
+
+skip54:
+	VMOVSD X2, 32(DX)
+
+done53:
+done51:
+	ADDQ      BX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, SI
+	CMPQ      SI, $+15
+	JLT       skip57
+	VMOVUPS   Y4, 32(DX)
+	JMP       done56
+
+skip57:
+	CMPQ         SI, $+3
+	JLT          skip59
+	VMOVUPS      X4, 32(DX)
+	CMPQ         SI, $+7
+	JLT          skip60
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
+
+skip60:
+	JMP done58
+
+skip59:
+	VMOVSD X4, 32(DX)
+
+done58:
+done56:
+	ADDQ      BX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip62
+	VMOVUPS   Y6, 32(DX)
+	JMP       done61
+
+skip62:
+	CMPQ         BX, $+3
+	JLT          skip64
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip65
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 48(DX)
+
+skip65:
+	JMP done63
+
+skip64:
+	VMOVSD X6, 32(DX)
+
+done63:
+done61:
+	// squared difference, 3 rows of 2 registers
+	MOVQ       local-8(SP), DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+32(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+121(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip66
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+
+skip66:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop67:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (DX), Y7
+	VMASKMOVPD   32(DX), Y0, Y8
+	VBROADCASTSD (DI)(SI*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VFMADD231PD  Y10, Y10, Y1
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VBROADCASTSD (R8)(SI*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VSUBPD       Y9, Y8, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VBROADCASTSD (R9)(SI*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y5
+	VSUBPD       Y9, Y8, Y7
+	VFMADD231PD  Y7, Y7, Y6
+	ADDQ         BX, DX
+	ADDQ         R10, SI
+	CMPQ         SI, R11
+	JLT          loop67
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip68
+	VBROADCASTSD beta+96(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y3
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PD  Y7, Y8, Y5
+	VMASKMOVPD   32(DX), Y0, Y8
+	VFMADD231PD  Y7, Y8, Y6
+
+skip68:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip70
+	VMOVUPS   Y2, 32(DX)
+	JMP       done69
+
+skip70:
+	CMPQ         BX, $+3
+	JLT          skip72
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip73
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip73:
+	JMP done71
+
+skip72:
+	VMOVSD X2, 32(DX)
+
+done71:
+done69:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip75
+	VMOVUPS   Y4, 32(DX)
+	JMP       done74
+
+skip75:
+	CMPQ         BX, $+3
+	JLT          skip77
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip78
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 48(DX)
+
+skip78:
+	JMP done76
+
+skip77:
+	VMOVSD X4, 32(DX)
+
+done76:
+done74:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip80
+	VMOVUPS   Y6, 32(DX)
+	JMP       done79
+
+skip80:
+	CMPQ         CX, $+3
+	JLT          skip82
+	VMOVUPS      X6, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip83
+	VEXTRACTF128 $0x01, Y6, X0
+	VMOVSD       X0, 48(DX)
+
+skip83:
+	JMP done81
+
+skip82:
+	VMOVSD X6, 32(DX)
+
+done81:
+done79:
+done13:
+skip12:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
+
+skip3:
+loop84:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip85
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip86
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+
+skip86:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop87:
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip88
+
+	// squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip89
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip89:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop90:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSD (DX)(R8*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VFMADD231PD  Y11, Y11, Y0
+	VSUBPD       Y10, Y9, Y11
+	VFMADD231PD  Y11, Y11, Y1
+	VBROADCASTSD (BX)(R8*1), Y11
+	VSUBPD       Y11, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VSUBPD       Y11, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VSUBPD       Y10, Y8, Y12
+	VFMADD231PD  Y12, Y12, Y2
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VSUBPD       Y11, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y6
+	VSUBPD       Y11, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop90
+	MOVBQZX      accumulates+120(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip91
+	VBROADCASTSD beta+96(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip91:
+	MOVBQZX  stream+104(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip93
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	VMOVNTPS Y2, 64(SI)
+	VMOVNTPS Y3, 96(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	VMOVNTPS Y6, 64(SI)
+	VMOVNTPS Y7, 96(SI)
+	JMP      done92
+
+skip93:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done92:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop87
+
+skip88:
+loop94:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip95
+
+	// squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip96
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip96:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop97:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VSUBPD       Y6, Y4, Y7
+	VFMADD231PD  Y7, Y7, Y0
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VSUBPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y2
+	VSUBPD       Y6, Y5, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop97
+	MOVBQZX      accumulates+120(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip98
+	VBROADCASTSD beta+96(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PD  Y4, Y5, Y3
+
+skip98:
+	MOVBQZX  stream+104(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip100
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done99
+
+skip100:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done99:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop94
+
+skip95:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip101
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip103
+
+	// squared difference, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip104
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip104:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop105:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMASKMOVPD   (SI), Y0, Y3
+	VBROADCASTSD (DX)(R8*1), Y4
+	VSUBPD       Y4, Y3, Y4
+	VFMADD231PD  Y4, Y4, Y1
+	VBROADCASTSD (BX)(R8*1), Y4
+	VSUBPD       Y4, Y3, Y3
+	VFMADD231PD  Y3, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop105
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip106
+	VBROADCASTSD beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPD   (DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip106:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip108
+	VMOVUPS   Y1, (DX)
+	JMP       done107
+
+skip108:
+	CMPQ         BX, $+3
+	JLT          skip110
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+7
+	JLT          skip111
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)
+
+skip111:
+	JMP done109
+
+skip110:
+	VMOVSD X1, (DX)
+
+done109:
+done107:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip113
+	VMOVUPS   Y2, (DX)
+	JMP       done112
+
+skip113:
+	CMPQ         CX, $+3
+	JLT          skip115
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+7
+	JLT          skip116
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(DX)
+
+skip116:
+	JMP done114
+
+skip115:
+	VMOVSD X2, (DX)
+
+done114:
+done112:
+	JMP done102
+
+skip103:
+	// squared difference, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+32(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+121(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip117
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip117:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop118:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPD   32(SI), Y0, Y6
+	VBROADCASTSD (DX)(R8*1), Y7
+	VSUBPD       Y7, Y5, Y8
+	VFMADD231PD  Y8, Y8, Y1
+	VSUBPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y7, Y2
+	VBROADCASTSD (BX)(R8*1), Y7
+	VSUBPD       Y7, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y3
+	VSUBPD       Y7, Y6, Y5
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop118
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip119
+	VBROADCASTSD beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMASKMOVPD   32(DX), Y0, Y6
+	VFMADD231PD  Y5, Y6, Y4
+
+skip119:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, BX
+	CMPQ      BX, $+15
+	JLT       skip121
+	VMOVUPS   Y2, 32(DX)
+	JMP       done120
+
+skip121:
+	CMPQ         BX, $+3
+	JLT          skip123
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+7
+	JLT          skip124
+	VEXTRACTF128 $0x01, Y2, X1
+	VMOVSD       X1, 48(DX)
+
+skip124:
+	JMP done122
+
+skip123:
+	VMOVSD X2, 32(DX)
+
+done122:
+done120:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip126
+	VMOVUPS   Y4, 32(DX)
+	JMP       done125
+
+skip126:
+	CMPQ         CX, $+3
+	JLT          skip128
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip129
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 48(DX)
+
+skip129:
+	JMP done127
+
+skip128:
+	VMOVSD X4, 32(DX)
+
+done127:
+done125:
+done102:
+skip101:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop84
+
+skip85:
+loop130:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip131
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip132
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x03, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
+
+skip132:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop133:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip134
+
+	// squared difference, 1 rows of 8 registers
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip135
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip135:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop136:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSD (DX)(DI*1), Y10
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y0
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y2
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y4
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y6
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop136
+	MOVBQZX      accumulates+120(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip137
+	VBROADCASTSD beta+96(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PD  Y8, Y9, Y7
+
+skip137:
+	MOVBQZX  stream+104(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip139
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	VMOVNTPS Y4, 128(BX)
+	VMOVNTPS Y5, 160(BX)
+	VMOVNTPS Y6, 192(BX)
+	VMOVNTPS Y7, 224(BX)
+	JMP      done138
+
+skip139:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done138:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop133
+
+skip134:
+loop140:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip141
+
+	// squared difference, 1 rows of 2 registers
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip142
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip142:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop143:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VSUBPD       Y4, Y2, Y2
+	VFMADD231PD  Y2, Y2, Y0
+	VSUBPD       Y4, Y3, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop143
+	MOVBQZX      accumulates+120(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip144
+	VBROADCASTSD beta+96(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip144:
+	MOVBQZX  stream+104(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip146
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done145
+
+skip146:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done145:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop140
+
+skip141:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip147
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip149
+
+	// squared difference, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip150
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip150:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop151:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPD   (BX), Y0, Y2
+	VBROADCASTSD (DX)(DI*1), Y3
+	VSUBPD       Y3, Y2, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop151
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip152
+	VBROADCASTSD beta+96(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPD   (DX), Y0, Y3
+	VFMADD231PD  Y2, Y3, Y1
+
+skip152:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip154
+	VMOVUPS   Y1, (DX)
+	JMP       done153
+
+skip154:
+	CMPQ         CX, $+3
+	JLT          skip156
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+7
+	JLT          skip157
+	VEXTRACTF128 $0x01, Y1, X0
+	VMOVSD       X0, 16(DX)
+
+skip157:
+	JMP done155
+
+skip156:
+	VMOVSD X1, (DX)
+
+done155:
+done153:
+	JMP done148
+
+skip149:
+	// squared difference, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+32(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+121(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip158
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip158:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop159:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPD   32(BX), Y0, Y4
+	VBROADCASTSD (DX)(DI*1), Y5
+	VSUBPD       Y5, Y3, Y3
+	VFMADD231PD  Y3, Y3, Y1
+	VSUBPD       Y5, Y4, Y3
+	VFMADD231PD  Y3, Y3, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop159
+	MOVBQZX      accumulates+120(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip160
+	VBROADCASTSD beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMASKMOVPD   32(DX), Y0, Y4
+	VFMADD231PD  Y3, Y4, Y2
+
+skip160:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip162
+	VMOVUPS   Y2, 32(DX)
+	JMP       done161
+
+skip162:
+	CMPQ         CX, $+3
+	JLT          skip164
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+7
+	JLT          skip165
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 48(DX)
+
+skip165:
+	JMP done163
+
+skip164:
+	VMOVSD X2, 32(DX)
+
+done163:
+done161:
+done148:
+skip147:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop130
+
+skip131:
+	VZEROUPPER
+	RET
+
+// func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $80-128
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x02, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+80(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+88(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+72(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+120(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+104(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+72(FP), AX
+
+skip1:
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
+
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop5:
+	MOVQ CX, R10
+	ADDQ $+64, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
+	JGT  skip6
+
+	// squared difference, 6 rows of 2 registers
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip7
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip7:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
+	PCALIGN $+32
+
+loop8:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10), Y13
+	VBROADCASTSS (DX)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VBROADCASTSS (BX)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS (SI)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y4
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VBROADCASTSS (DI)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y6
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VBROADCASTSS (R8)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y8
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VBROADCASTSS (R9)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	VSUBPS       Y14, Y13, Y12
+	VFMADD231PS  Y12, Y12, Y11
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop8
+	MOVBQZX      accumulates+112(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip9
+	VBROADCASTSS beta+96(FP), Y12
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VMOVUPS      32(R10), Y13
+	VFMADD231PS  Y12, Y13, Y11
+
+skip9:
+	MOVBQZX  stream+100(FP), R10
+	CMPQ     R10, $+0
+	JEQ      skip11
+	MOVQ     local-56(SP), R10
+	ADDQ     CX, R10
+	MOVQ     local-48(SP), R11
+	VMOVNTPS Y0, (R10)
+	VMOVNTPS Y1, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y2, (R10)
+	VMOVNTPS Y3, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y4, (R10)
+	VMOVNTPS Y5, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y6, (R10)
+	VMOVNTPS Y7, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y8, (R10)
+	VMOVNTPS Y9, 32(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Y10, (R10)
+	VMOVNTPS Y11, 32(R10)
+	JMP      done10
+
+skip11:
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Y0, (R10)
+	VMOVUPS Y1, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y2, (R10)
+	VMOVUPS Y3, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y4, (R10)
+	VMOVUPS Y5, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y6, (R10)
+	VMOVUPS Y7, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y8, (R10)
+	VMOVUPS Y9, 32(R10)
+	ADDQ    R11, R10
+	VMOVUPS Y10, (R10)
+	VMOVUPS Y11, 32(R10)
+
+done10:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
+	JMP  loop5
+
+skip6:
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
+	JGE  skip12
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x05, R10
+	CMPQ R10, $+0
+	JNE  skip14
+
+	// squared difference, 6 rows of 1 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+0, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip15
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip15:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop16:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMASKMOVPS   (R10), Y0, Y7
+	VBROADCASTSS (DX)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y1
+	VBROADCASTSS (BX)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VBROADCASTSS (SI)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VBROADCASTSS (DI)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VBROADCASTSS (R8)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y8
+	VFMADD231PS  Y8, Y8, Y5
+	VBROADCASTSS (R9)(R12*1), Y8
+	VSUBPS       Y8, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop16
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip17
+	VBROADCASTSS beta+96(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y3
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
+
+skip17:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip19
+	VMOVUPS   Y1, (DX)
+	JMP       done18
+
+skip19:
+	CMPQ         BX, $+15
+	JLT          skip21
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip22
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip24
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip25
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip25:
+	JMP done23
+
+skip24:
+	VMOVSS X1, 16(DX)
+
+done23:
+skip22:
+	JMP done20
+
+skip21:
+	CMPQ     BX, $+3
+	JLT      skip27
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip28
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip28:
+	JMP done26
+
+skip27:
+	VMOVSS X1, (DX)
+
+done26:
+done20:
+done18:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip30
+	VMOVUPS   Y2, (DX)
+	JMP       done29
+
+skip30:
+	CMPQ         BX, $+15
+	JLT          skip32
+	VMOVUPS      X2, (DX)
+	CMPQ         BX, $+31
+	JLT          skip33
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip35
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip36
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip36:
+	JMP done34
+
+skip35:
+	VMOVSS X1, 16(DX)
+
+done34:
+skip33:
+	JMP done31
+
+skip32:
+	CMPQ     BX, $+3
+	JLT      skip38
+	VMOVSD   X2, (DX)
+	CMPQ     BX, $+7
+	JLT      skip39
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(DX)
+
+skip39:
+	JMP done37
+
+skip38:
+	VMOVSS X2, (DX)
+
+done37:
+done31:
+done29:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip41
+	VMOVUPS   Y3, (DX)
+	JMP       done40
+
+skip41:
+	CMPQ         BX, $+15
+	JLT          skip43
+	VMOVUPS      X3, (DX)
+	CMPQ         BX, $+31
+	JLT          skip44
+	VEXTRACTF128 $0x01, Y3, X1
+	CMPQ         BX, $+63
+	JLT          skip46
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip47
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip47:
+	JMP done45
+
+skip46:
+	VMOVSS X1, 16(DX)
+
+done45:
+skip44:
+	JMP done42
+
+skip43:
+	CMPQ     BX, $+3
+	JLT      skip49
+	VMOVSD   X3, (DX)
+	CMPQ     BX, $+7
+	JLT      skip50
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(DX)
+
+skip50:
+	JMP done48
+
+skip49:
+	VMOVSS X3, (DX)
+
+done48:
+done42:
+done40:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip52
+	VMOVUPS   Y4, (DX)
+	JMP       done51
+
+skip52:
+	CMPQ         BX, $+15
+	JLT          skip54
+	VMOVUPS      X4, (DX)
+	CMPQ         BX, $+31
+	JLT          skip55
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip57
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip58
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip58:
+	JMP done56
+
+skip57:
+	VMOVSS X1, 16(DX)
+
+done56:
+skip55:
+	JMP done53
+
+skip54:
+	CMPQ     BX, $+3
+	JLT      skip60
+	VMOVSD   X4, (DX)
+	CMPQ     BX, $+7
+	JLT      skip61
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(DX)
+
+skip61:
+	JMP done59
+
+skip60:
+	VMOVSS X4, (DX)
+
+done59:
+done53:
+done51:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip63
+	VMOVUPS   Y5, (DX)
+	JMP       done62
+
+skip63:
+	CMPQ         BX, $+15
+	JLT          skip65
+	VMOVUPS      X5, (DX)
+	CMPQ         BX, $+31
+	JLT          skip66
+	VEXTRACTF128 $0x01, Y5, X1
+	CMPQ         BX, $+63
+	JLT          skip68
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip69
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip69:
+	JMP done67
+
+skip68:
+	VMOVSS X1, 16(DX)
+
+done67:
+skip66:
+	JMP done64
+
+skip65:
+	CMPQ     BX, $+3
+	JLT      skip71
+	VMOVSD   X5, (DX)
+	CMPQ     BX, $+7
+	JLT      skip72
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(DX)
+
+skip72:
+	JMP done70
+
+skip71:
+	VMOVSS X5, (DX)
+
+done70:
+done64:
+done62:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip74
+	VMOVUPS   Y6, (DX)
+	JMP       done73
+
+skip74:
+	CMPQ         CX, $+15
+	JLT          skip76
+	VMOVUPS      X6, (DX)
+	CMPQ         CX, $+31
+	JLT          skip77
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         CX, $+63
+	JLT          skip79
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip80
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip80:
+	JMP done78
+
+skip79:
+	VMOVSS X0, 16(DX)
+
+done78:
+skip77:
+	JMP done75
+
+skip76:
+	CMPQ     CX, $+3
+	JLT      skip82
+	VMOVSD   X6, (DX)
+	CMPQ     CX, $+7
+	JLT      skip83
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(DX)
+
+skip83:
+	JMP done81
+
+skip82:
+	VMOVSS X6, (DX)
+
+done81:
+done75:
+done73:
+	JMP done13
+
+skip14:
+	// squared difference, 3 rows of 2 registers
+	MOVQ       local-8(SP), R10
+	SUBQ       CX, R10
+	SUBQ       $+32, R10
+	LEAQ       constants<>+96(SB), R11
+	SUBQ       R10, R11
+	VMOVUPS    (R11), Y0
+	MOVBQZX    fetches+113(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip84
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip84:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop85:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Y7
+	VMASKMOVPS   32(R10), Y0, Y8
+	VBROADCASTSS (DX)(R12*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y2
+	VBROADCASTSS (BX)(R12*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VBROADCASTSS (SI)(R12*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y5
+	VSUBPS       Y9, Y8, Y7
+	VFMADD231PS  Y7, Y7, Y6
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop85
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip86
+	VBROADCASTSS beta+96(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
+
+skip86:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), BX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip88
+	VMOVUPS   Y2, 32(DX)
+	JMP       done87
+
+skip88:
+	CMPQ         SI, $+15
+	JLT          skip90
+	VMOVUPS      X2, 32(DX)
+	CMPQ         SI, $+31
+	JLT          skip91
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         SI, $+63
+	JLT          skip93
+	VMOVSD       X1, 48(DX)
+	CMPQ         SI, $+127
+	JLT          skip94
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip94:
+	JMP done92
+
+skip93:
+	VMOVSS X1, 48(DX)
+
+done92:
+skip91:
+	JMP done89
+
+skip90:
+	CMPQ     SI, $+3
+	JLT      skip96
+	VMOVSD   X2, 32(DX)
+	CMPQ     SI, $+7
+	JLT      skip97
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip97:
+	JMP done95
+
+skip96:
+	VMOVSS X2, 32(DX)
+
+done95:
+done89:
+done87:
+	ADDQ      BX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, SI
+	CMPQ      SI, $+255
+	JLT       skip99
+	VMOVUPS   Y4, 32(DX)
+	JMP       done98
+
+skip99:
+	CMPQ         SI, $+15
+	JLT          skip101
+	VMOVUPS      X4, 32(DX)
+	CMPQ         SI, $+31
+	JLT          skip102
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         SI, $+63
+	JLT          skip104
+	VMOVSD       X1, 48(DX)
+	CMPQ         SI, $+127
+	JLT          skip105
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip105:
+	JMP done103
+
+skip104:
+	VMOVSS X1, 48(DX)
+
+done103:
+skip102:
+	JMP done100
+
+skip101:
+	CMPQ     SI, $+3
+	JLT      skip107
+	VMOVSD   X4, 32(DX)
+	CMPQ     SI, $+7
+	JLT      skip108
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip108:
+	JMP done106
+
+skip107:
+	VMOVSS X4, 32(DX)
+
+done106:
+done100:
+done98:
+	ADDQ      BX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip110
+	VMOVUPS   Y6, 32(DX)
+	JMP       done109
+
+skip110:
+	CMPQ         BX, $+15
+	JLT          skip112
+	VMOVUPS      X6, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip113
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         BX, $+63
+	JLT          skip115
+	VMOVSD       X0, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip116
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip116:
+	JMP done114
+
+skip115:
+	VMOVSS X0, 48(DX)
+
+done114:
+skip113:
+	JMP done111
+
+skip112:
+	CMPQ     BX, $+3
+	JLT      skip118
+	VMOVSD   X6, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip119
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 40(DX)
+
+skip119:
+	JMP done117
+
+skip118:
+	VMOVSS X6, 32(DX)
+
+done117:
+done111:
+done109:
+	// squared difference, 3 rows of 2 registers
+	MOVQ       local-8(SP), DX
+	SUBQ       CX, DX
+	SUBQ       $+32, DX
+	LEAQ       constants<>+96(SB), BX
+	SUBQ       DX, BX
+	VMOVUPS    (BX), Y0
+	MOVBQZX    fetches+113(FP), DX
+	CMPQ       DX, $+0
+	JEQ        skip120
+	MOVQ       local-56(SP), DX
+	ADDQ       CX, DX
+	MOVQ       local-48(SP), BX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+
+skip120:
+	MOVQ    local-64(SP), DX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	PCALIGN $+32
+
+loop121:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (DX), Y7
+	VMASKMOVPS   32(DX), Y0, Y8
+	VBROADCASTSS (DI)(SI*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y2
+	VBROADCASTSS (R8)(SI*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VSUBPS       Y9, Y8, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VBROADCASTSS (R9)(SI*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y5
+	VSUBPS       Y9, Y8, Y7
+	VFMADD231PS  Y7, Y7, Y6
+	ADDQ         BX, DX
+	ADDQ         R10, SI
+	CMPQ         SI, R11
+	JLT          loop121
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip122
+	VBROADCASTSS beta+96(FP), Y7
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y4
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VMASKMOVPS   32(DX), Y0, Y8
+	VFMADD231PS  Y7, Y8, Y6
+
+skip122:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	ADDQ      CX, DX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip124
+	VMOVUPS   Y2, 32(DX)
+	JMP       done123
+
+skip124:
+	CMPQ         BX, $+15
+	JLT          skip126
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip127
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip129
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip130
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip130:
+	JMP done128
+
+skip129:
+	VMOVSS X1, 48(DX)
+
+done128:
+skip127:
+	JMP done125
+
+skip126:
+	CMPQ     BX, $+3
+	JLT      skip132
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip133
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip133:
+	JMP done131
+
+skip132:
+	VMOVSS X2, 32(DX)
+
+done131:
+done125:
+done123:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip135
+	VMOVUPS   Y4, 32(DX)
+	JMP       done134
+
+skip135:
+	CMPQ         BX, $+15
+	JLT          skip137
+	VMOVUPS      X4, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip138
+	VEXTRACTF128 $0x01, Y4, X1
+	CMPQ         BX, $+63
+	JLT          skip140
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip141
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip141:
+	JMP done139
+
+skip140:
+	VMOVSS X1, 48(DX)
+
+done139:
+skip138:
+	JMP done136
+
+skip137:
+	CMPQ     BX, $+3
+	JLT      skip143
+	VMOVSD   X4, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip144
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 40(DX)
+
+skip144:
+	JMP done142
+
+skip143:
+	VMOVSS X4, 32(DX)
+
+done142:
+done136:
+done134:
+	ADDQ      CX, DX
+	VMOVUPS   Y5, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip146
+	VMOVUPS   Y6, 32(DX)
+	JMP       done145
+
+skip146:
+	CMPQ         CX, $+15
+	JLT          skip148
+	VMOVUPS      X6, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip149
+	VEXTRACTF128 $0x01, Y6, X0
+	CMPQ         CX, $+63
+	JLT          skip151
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip152
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip152:
+	JMP done150
+
+skip151:
+	VMOVSS X0, 48(DX)
+
+done150:
+skip149:
+	JMP done147
+
+skip148:
+	CMPQ     CX, $+3
+	JLT      skip154
+	VMOVSD   X6, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip155
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 40(DX)
+
+skip155:
+	JMP done153
+
+skip154:
+	VMOVSS X6, 32(DX)
+
+done153:
+done147:
+done145:
+done13:
+skip12:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop2
+
+skip3:
+loop156:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip157
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip158
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+
+skip158:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop159:
+	MOVQ CX, SI
+	ADDQ $+128, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip160
+
+	// squared difference, 2 rows of 4 registers
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip161
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip161:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+1, R12
+	IMULQ   R12, R11
+	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop162:
+	PREFETCHT0   (AX)
+	ADDQ         R12, AX
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (DX)(R8*1), Y10
+	VSUBPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VSUBPS       Y10, Y9, Y11
+	VFMADD231PS  Y11, Y11, Y1
+	VBROADCASTSS (BX)(R8*1), Y11
+	VSUBPS       Y11, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VSUBPS       Y11, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y5
+	VMOVUPS      (SI)(R11*1), Y8
+	VMOVUPS      32(SI)(R11*1), Y9
+	VSUBPS       Y10, Y8, Y12
+	VFMADD231PS  Y12, Y12, Y2
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VSUBPS       Y11, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y6
+	VSUBPS       Y11, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop162
+	MOVBQZX      accumulates+112(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip163
+	VBROADCASTSS beta+96(FP), Y8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      64(SI), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      96(SI), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip163:
+	MOVBQZX  stream+100(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip165
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	VMOVNTPS Y2, 64(SI)
+	VMOVNTPS Y3, 96(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y4, (SI)
+	VMOVNTPS Y5, 32(SI)
+	VMOVNTPS Y6, 64(SI)
+	VMOVNTPS Y7, 96(SI)
+	JMP      done164
+
+skip165:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y4, (SI)
+	VMOVUPS Y5, 32(SI)
+	VMOVUPS Y6, 64(SI)
+	VMOVUPS Y7, 96(SI)
+
+done164:
+	ADDQ $+128, CX
+	MOVQ local-40(SP), SI
+	SHLQ $0x01, SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop159
+
+skip160:
+loop166:
+	MOVQ CX, SI
+	ADDQ $+64, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip167
+
+	// squared difference, 2 rows of 2 registers
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip168
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip168:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	PCALIGN $+32
+
+loop169:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VSUBPS       Y6, Y4, Y7
+	VFMADD231PS  Y7, Y7, Y0
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VSUBPS       Y6, Y4, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VSUBPS       Y6, Y5, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop169
+	MOVBQZX      accumulates+112(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip170
+	VBROADCASTSS beta+96(FP), Y4
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      32(SI), Y5
+	VFMADD231PS  Y4, Y5, Y3
+
+skip170:
+	MOVBQZX  stream+100(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip172
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Y0, (SI)
+	VMOVNTPS Y1, 32(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Y2, (SI)
+	VMOVNTPS Y3, 32(SI)
+	JMP      done171
+
+skip172:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    DI, SI
+	VMOVUPS Y2, (SI)
+	VMOVUPS Y3, 32(SI)
+
+done171:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop166
+
+skip167:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip173
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x05, SI
+	CMPQ SI, $+0
+	JNE  skip175
+
+	// squared difference, 2 rows of 1 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+0, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip176
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip176:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop177:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMASKMOVPS   (SI), Y0, Y3
+	VBROADCASTSS (DX)(R8*1), Y4
+	VSUBPS       Y4, Y3, Y4
+	VFMADD231PS  Y4, Y4, Y1
+	VBROADCASTSS (BX)(R8*1), Y4
+	VSUBPS       Y4, Y3, Y3
+	VFMADD231PS  Y3, Y3, Y2
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop177
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip178
+	VBROADCASTSS beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         BX, DX
+	VMASKMOVPS   (DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip178:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip180
+	VMOVUPS   Y1, (DX)
+	JMP       done179
+
+skip180:
+	CMPQ         BX, $+15
+	JLT          skip182
+	VMOVUPS      X1, (DX)
+	CMPQ         BX, $+31
+	JLT          skip183
+	VEXTRACTF128 $0x01, Y1, X1
+	CMPQ         BX, $+63
+	JLT          skip185
+	VMOVSD       X1, 16(DX)
+	CMPQ         BX, $+127
+	JLT          skip186
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 24(DX)
+
+skip186:
+	JMP done184
+
+skip185:
+	VMOVSS X1, 16(DX)
+
+done184:
+skip183:
+	JMP done181
+
+skip182:
+	CMPQ     BX, $+3
+	JLT      skip188
+	VMOVSD   X1, (DX)
+	CMPQ     BX, $+7
+	JLT      skip189
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(DX)
+
+skip189:
+	JMP done187
+
+skip188:
+	VMOVSS X1, (DX)
+
+done187:
+done181:
+done179:
+	ADDQ      CX, DX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip191
+	VMOVUPS   Y2, (DX)
+	JMP       done190
+
+skip191:
+	CMPQ         CX, $+15
+	JLT          skip193
+	VMOVUPS      X2, (DX)
+	CMPQ         CX, $+31
+	JLT          skip194
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip196
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip197
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip197:
+	JMP done195
+
+skip196:
+	VMOVSS X0, 16(DX)
+
+done195:
+skip194:
+	JMP done192
+
+skip193:
+	CMPQ     CX, $+3
+	JLT      skip199
+	VMOVSD   X2, (DX)
+	CMPQ     CX, $+7
+	JLT      skip200
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 8(DX)
+
+skip200:
+	JMP done198
+
+skip199:
+	VMOVSS X2, (DX)
+
+done198:
+done192:
+done190:
+	JMP done174
+
+skip175:
+	// squared difference, 2 rows of 2 registers
+	MOVQ       local-8(SP), SI
+	SUBQ       CX, SI
+	SUBQ       $+32, SI
+	LEAQ       constants<>+96(SB), DI
+	SUBQ       SI, DI
+	VMOVUPS    (DI), Y0
+	MOVBQZX    fetches+113(FP), SI
+	CMPQ       SI, $+0
+	JEQ        skip201
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip201:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	PCALIGN $+32
+
+loop202:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Y5
+	VMASKMOVPS   32(SI), Y0, Y6
+	VBROADCASTSS (DX)(R8*1), Y7
+	VSUBPS       Y7, Y5, Y8
+	VFMADD231PS  Y8, Y8, Y1
+	VSUBPS       Y7, Y6, Y7
+	VFMADD231PS  Y7, Y7, Y2
+	VBROADCASTSS (BX)(R8*1), Y7
+	VSUBPS       Y7, Y5, Y5
+	VFMADD231PS  Y5, Y5, Y3
+	VSUBPS       Y7, Y6, Y5
+	VFMADD231PS  Y5, Y5, Y4
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop202
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip203
+	VBROADCASTSS beta+96(FP), Y5
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VMASKMOVPS   32(DX), Y0, Y6
+	VFMADD231PS  Y5, Y6, Y4
+
+skip203:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, BX
+	CMPQ      BX, $+255
+	JLT       skip205
+	VMOVUPS   Y2, 32(DX)
+	JMP       done204
+
+skip205:
+	CMPQ         BX, $+15
+	JLT          skip207
+	VMOVUPS      X2, 32(DX)
+	CMPQ         BX, $+31
+	JLT          skip208
+	VEXTRACTF128 $0x01, Y2, X1
+	CMPQ         BX, $+63
+	JLT          skip210
+	VMOVSD       X1, 48(DX)
+	CMPQ         BX, $+127
+	JLT          skip211
+	VMOVHLPS     X1, X1, X1
+	VMOVSS       X1, 56(DX)
+
+skip211:
+	JMP done209
+
+skip210:
+	VMOVSS X1, 48(DX)
+
+done209:
+skip208:
+	JMP done206
+
+skip207:
+	CMPQ     BX, $+3
+	JLT      skip213
+	VMOVSD   X2, 32(DX)
+	CMPQ     BX, $+7
+	JLT      skip214
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 40(DX)
+
+skip214:
+	JMP done212
+
+skip213:
+	VMOVSS X2, 32(DX)
+
+done212:
+done206:
+done204:
+	ADDQ      CX, DX
+	VMOVUPS   Y3, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip216
+	VMOVUPS   Y4, 32(DX)
+	JMP       done215
+
+skip216:
+	CMPQ         CX, $+15
+	JLT          skip218
+	VMOVUPS      X4, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip219
+	VEXTRACTF128 $0x01, Y4, X0
+	CMPQ         CX, $+63
+	JLT          skip221
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip222
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip222:
+	JMP done220
+
+skip221:
+	VMOVSS X0, 48(DX)
+
+done220:
+skip219:
+	JMP done217
+
+skip218:
+	CMPQ     CX, $+3
+	JLT      skip224
+	VMOVSD   X4, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip225
+	VMOVHLPS X4, X4, X0
+	VMOVSS   X0, 40(DX)
+
+skip225:
+	JMP done223
+
+skip224:
+	VMOVSS X4, 32(DX)
+
+done223:
+done217:
+done215:
+done174:
+skip173:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop156
+
+skip157:
+loop226:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip227
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip228
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x04, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
+
+skip228:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop229:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip230
+
+	// squared difference, 1 rows of 8 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip231
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip231:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-40(SP), R11
+	MOVQ    $+2, R12
+	IMULQ   R12, R11
+	MOVQ    local-40(SP), R12
+	MOVQ    $+3, R13
+	IMULQ   R13, R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	PCALIGN $+32
+
+loop232:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (BX), Y8
+	VMOVUPS      32(BX), Y9
+	VBROADCASTSS (DX)(DI*1), Y10
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y0
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y1
+	VMOVUPS      (BX)(R10*1), Y8
+	VMOVUPS      32(BX)(R10*1), Y9
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y2
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y3
+	VMOVUPS      (BX)(R11*1), Y8
+	VMOVUPS      32(BX)(R11*1), Y9
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y4
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y5
+	VMOVUPS      (BX)(R12*1), Y8
+	VMOVUPS      32(BX)(R12*1), Y9
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y6
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop232
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip233
+	VBROADCASTSS beta+96(FP), Y8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      32(BX), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VMOVUPS      64(BX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      96(BX), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VMOVUPS      128(BX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      160(BX), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VMOVUPS      192(BX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      224(BX), Y9
+	VFMADD231PS  Y8, Y9, Y7
+
+skip233:
+	MOVBQZX  stream+100(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip235
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	VMOVNTPS Y4, 128(BX)
+	VMOVNTPS Y5, 160(BX)
+	VMOVNTPS Y6, 192(BX)
+	VMOVNTPS Y7, 224(BX)
+	JMP      done234
+
+skip235:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	VMOVUPS Y4, 128(BX)
+	VMOVUPS Y5, 160(BX)
+	VMOVUPS Y6, 192(BX)
+	VMOVUPS Y7, 224(BX)
+
+done234:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x02, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop229
+
+skip230:
+loop236:
+	MOVQ CX, BX
+	ADDQ $+64, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip237
+
+	// squared difference, 1 rows of 2 registers
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip238
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip238:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop239:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VSUBPS       Y4, Y2, Y2
+	VFMADD231PS  Y2, Y2, Y0
+	VSUBPS       Y4, Y3, Y2
+	VFMADD231PS  Y2, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop239
+	MOVBQZX      accumulates+112(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip240
+	VBROADCASTSS beta+96(FP), Y2
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      32(BX), Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip240:
+	MOVBQZX  stream+100(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip242
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Y0, (BX)
+	VMOVNTPS Y1, 32(BX)
+	JMP      done241
+
+skip242:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Y0, (BX)
+	VMOVUPS Y1, 32(BX)
+
+done241:
+	ADDQ $+64, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop236
+
+skip237:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip243
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x05, BX
+	CMPQ BX, $+0
+	JNE  skip245
+
+	// squared difference, 1 rows of 1 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+0, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip246
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip246:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	PCALIGN $+32
+
+loop247:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMASKMOVPS   (BX), Y0, Y2
+	VBROADCASTSS (DX)(DI*1), Y3
+	VSUBPS       Y3, Y2, Y2
+	VFMADD231PS  Y2, Y2, Y1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop247
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip248
+	VBROADCASTSS beta+96(FP), Y2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMASKMOVPS   (DX), Y0, Y3
+	VFMADD231PS  Y2, Y3, Y1
+
+skip248:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip250
+	VMOVUPS   Y1, (DX)
+	JMP       done249
+
+skip250:
+	CMPQ         CX, $+15
+	JLT          skip252
+	VMOVUPS      X1, (DX)
+	CMPQ         CX, $+31
+	JLT          skip253
+	VEXTRACTF128 $0x01, Y1, X0
+	CMPQ         CX, $+63
+	JLT          skip255
+	VMOVSD       X0, 16(DX)
+	CMPQ         CX, $+127
+	JLT          skip256
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 24(DX)
+
+skip256:
+	JMP done254
+
+skip255:
+	VMOVSS X0, 16(DX)
+
+done254:
+skip253:
+	JMP done251
+
+skip252:
+	CMPQ     CX, $+3
+	JLT      skip258
+	VMOVSD   X1, (DX)
+	CMPQ     CX, $+7
+	JLT      skip259
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(DX)
+
+skip259:
+	JMP done257
+
+skip258:
+	VMOVSS X1, (DX)
+
+done257:
+done251:
+done249:
+	JMP done244
+
+skip245:
+	// squared difference, 1 rows of 2 registers
+	MOVQ       local-8(SP), BX
+	SUBQ       CX, BX
+	SUBQ       $+32, BX
+	LEAQ       constants<>+96(SB), SI
+	SUBQ       BX, SI
+	VMOVUPS    (SI), Y0
+	MOVBQZX    fetches+113(FP), BX
+	CMPQ       BX, $+0
+	JEQ        skip260
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip260:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	PCALIGN $+32
+
+loop261:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Y3
+	VMASKMOVPS   32(BX), Y0, Y4
+	VBROADCASTSS (DX)(DI*1), Y5
+	VSUBPS       Y5, Y3, Y3
+	VFMADD231PS  Y3, Y3, Y1
+	VSUBPS       Y5, Y4, Y3
+	VFMADD231PS  Y3, Y3, Y2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop261
+	MOVBQZX      accumulates+112(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip262
+	VBROADCASTSS beta+96(FP), Y3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VMASKMOVPS   32(DX), Y0, Y4
+	VFMADD231PS  Y3, Y4, Y2
+
+skip262:
+	MOVQ      local-56(SP), DX
+	ADDQ      CX, DX
+	MOVQ      local-48(SP), CX
+	VMOVUPS   Y1, (DX)
+	VMOVMSKPS Y0, CX
+	CMPQ      CX, $+255
+	JLT       skip264
+	VMOVUPS   Y2, 32(DX)
+	JMP       done263
+
+skip264:
+	CMPQ         CX, $+15
+	JLT          skip266
+	VMOVUPS      X2, 32(DX)
+	CMPQ         CX, $+31
+	JLT          skip267
+	VEXTRACTF128 $0x01, Y2, X0
+	CMPQ         CX, $+63
+	JLT          skip269
+	VMOVSD       X0, 48(DX)
+	CMPQ         CX, $+127
+	JLT          skip270
+	VMOVHLPS     X0, X0, X0
+	VMOVSS       X0, 56(DX)
+
+skip270:
+	JMP done268
+
+skip269:
+	VMOVSS X0, 48(DX)
+
+done268:
+skip267:
+	JMP done265
+
+skip266:
+	CMPQ     CX, $+3
+	JLT      skip272
+	VMOVSD   X2, 32(DX)
+	CMPQ     CX, $+7
+	JLT      skip273
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(DX)
+
+skip273:
+	JMP done271
+
+skip272:
+	VMOVSS X2, 32(DX)
+
+done271:
+done265:
+done263:
+done244:
+skip243:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop226
+
+skip227:
+	VZEROUPPER
+	RET
+
+// func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $72-122
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+88(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
@@ -19661,21 +20323,68 @@ loop1:
 	ADDQ  AX, DI
 	MOVQ  DI, R8
 	ADDQ  AX, R8
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), R9
-	MOVQ  R9, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip3
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, DX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, BX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+3, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, SI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+4, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, DI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+5, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, R8
 
-loop3:
+skip3:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), R9
+	MOVQ R9, local-64(SP)
+
+loop4:
 	MOVQ AX, R9
 	ADDQ $+64, R9
 	MOVQ local-8(SP), R10
 	CMPQ R9, R10
-	JGT  skip4
+	JGT  skip5
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip5
+	JEQ        skip6
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -19685,13 +20394,13 @@ loop3:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip5:
+skip6:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -19700,7 +20409,7 @@ skip5:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop6:
+loop7:
 	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y7
@@ -19729,11 +20438,11 @@ loop6:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop6
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop7
+	MOVBQZX      accumulates+120(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip7
-	VBROADCASTSD beta+88(FP), Y6
+	JEQ          skip8
+	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -19752,10 +20461,10 @@ loop6:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PD  Y6, Y7, Y5
 
-skip7:
-	MOVBQZX  stream+96(FP), R9
+skip8:
+	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip9
+	JEQ      skip10
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -19767,9 +20476,9 @@ skip7:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done8
+	JMP      done9
 
-skip9:
+skip10:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -19782,11 +20491,11 @@ skip9:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done8:
+done9:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip10
+	JEQ        skip11
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -19799,13 +20508,13 @@ done8:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip10:
+skip11:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -19814,7 +20523,7 @@ skip10:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop11:
+loop12:
 	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y7
@@ -19843,11 +20552,11 @@ loop11:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop11
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop12
+	MOVBQZX      accumulates+120(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip12
-	VBROADCASTSD beta+88(FP), Y6
+	JEQ          skip13
+	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -19869,10 +20578,10 @@ loop11:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PD  Y6, Y7, Y5
 
-skip12:
-	MOVBQZX  stream+96(FP), R9
+skip13:
+	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip14
+	JEQ      skip15
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -19887,9 +20596,9 @@ skip12:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done13
+	JMP      done14
 
-skip14:
+skip15:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -19905,24 +20614,24 @@ skip14:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done13:
+done14:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
 	ADDQ R9, R10
 	MOVQ R10, local-64(SP)
-	JMP  loop3
+	JMP  loop4
 
-skip4:
+skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip15
+	JGE  skip16
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x05, R9
 	CMPQ R9, $+0
-	JNE  skip17
+	JNE  skip18
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R9
@@ -19931,9 +20640,9 @@ skip4:
 	LEAQ       constants<>+32(SB), R10
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -19949,13 +20658,13 @@ skip4:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -19964,7 +20673,7 @@ skip18:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop19:
+loop20:
 	VBROADCASTSD (R14), Y7
 	ADDQ         $+8, R14
 	VMASKMOVPD   (R9), Y0, Y8
@@ -19995,11 +20704,11 @@ loop19:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop19
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop20
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip20
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip21
+	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -20021,156 +20730,156 @@ loop19:
 	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip20:
+skip21:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip22
+	JLT       skip23
 	VMOVUPS   Y1, (CX)
-	JMP       done21
+	JMP       done22
 
-skip22:
+skip23:
 	CMPQ         DX, $+3
-	JLT          skip24
+	JLT          skip25
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+7
-	JLT          skip25
+	JLT          skip26
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(CX)
 
-skip25:
-	JMP done23
+skip26:
+	JMP done24
 
-skip24:
+skip25:
 	VMOVSD X1, (CX)
 
-done23:
-done21:
+done24:
+done22:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip27
+	JLT       skip28
 	VMOVUPS   Y2, (CX)
-	JMP       done26
+	JMP       done27
 
-skip27:
+skip28:
 	CMPQ         DX, $+3
-	JLT          skip29
+	JLT          skip30
 	VMOVUPS      X2, (CX)
 	CMPQ         DX, $+7
-	JLT          skip30
+	JLT          skip31
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(CX)
 
-skip30:
-	JMP done28
+skip31:
+	JMP done29
 
-skip29:
+skip30:
 	VMOVSD X2, (CX)
 
-done28:
-done26:
+done29:
+done27:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip32
+	JLT       skip33
 	VMOVUPS   Y3, (CX)
-	JMP       done31
+	JMP       done32
 
-skip32:
+skip33:
 	CMPQ         DX, $+3
-	JLT          skip34
+	JLT          skip35
 	VMOVUPS      X3, (CX)
 	CMPQ         DX, $+7
-	JLT          skip35
+	JLT          skip36
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(CX)
 
-skip35:
-	JMP done33
+skip36:
+	JMP done34
 
-skip34:
+skip35:
 	VMOVSD X3, (CX)
 
-done33:
-done31:
+done34:
+done32:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip37
+	JLT       skip38
 	VMOVUPS   Y4, (CX)
-	JMP       done36
+	JMP       done37
 
-skip37:
+skip38:
 	CMPQ         DX, $+3
-	JLT          skip39
+	JLT          skip40
 	VMOVUPS      X4, (CX)
 	CMPQ         DX, $+7
-	JLT          skip40
+	JLT          skip41
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 16(CX)
 
-skip40:
-	JMP done38
+skip41:
+	JMP done39
 
-skip39:
+skip40:
 	VMOVSD X4, (CX)
 
-done38:
-done36:
+done39:
+done37:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip42
+	JLT       skip43
 	VMOVUPS   Y5, (CX)
-	JMP       done41
+	JMP       done42
 
-skip42:
+skip43:
 	CMPQ         DX, $+3
-	JLT          skip44
+	JLT          skip45
 	VMOVUPS      X5, (CX)
 	CMPQ         DX, $+7
-	JLT          skip45
+	JLT          skip46
 	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(CX)
 
-skip45:
-	JMP done43
+skip46:
+	JMP done44
 
-skip44:
+skip45:
 	VMOVSD X5, (CX)
 
-done43:
-done41:
+done44:
+done42:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip47
+	JLT       skip48
 	VMOVUPS   Y6, (CX)
-	JMP       done46
+	JMP       done47
 
-skip47:
+skip48:
 	CMPQ         AX, $+3
-	JLT          skip49
+	JLT          skip50
 	VMOVUPS      X6, (CX)
 	CMPQ         AX, $+7
-	JLT          skip50
+	JLT          skip51
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(CX)
 
-skip50:
-	JMP done48
+skip51:
+	JMP done49
 
-skip49:
+skip50:
 	VMOVSD X6, (CX)
 
-done48:
-done46:
-	JMP done16
+done49:
+done47:
+	JMP done17
 
-skip17:
+skip18:
 	// scaled squared difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), R9
 	SUBQ       AX, R9
@@ -20178,9 +20887,9 @@ skip17:
 	LEAQ       constants<>+32(SB), R10
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip51
+	JEQ        skip52
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -20190,13 +20899,13 @@ skip17:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip51:
+skip52:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -20205,7 +20914,7 @@ skip51:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop52:
+loop53:
 	VBROADCASTSD (R14), Y7
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y8
@@ -20234,11 +20943,11 @@ loop52:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop52
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop53
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip53
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip54
+	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -20257,84 +20966,84 @@ loop52:
 	VMASKMOVPD   32(CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip53:
+skip54:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), DX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip55
+	JLT       skip56
 	VMOVUPS   Y2, 32(CX)
-	JMP       done54
+	JMP       done55
 
-skip55:
+skip56:
 	CMPQ         BX, $+3
-	JLT          skip57
+	JLT          skip58
 	VMOVUPS      X2, 32(CX)
 	CMPQ         BX, $+7
-	JLT          skip58
+	JLT          skip59
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(CX)
 
-skip58:
-	JMP done56
+skip59:
+	JMP done57
 
-skip57:
+skip58:
 	VMOVSD X2, 32(CX)
 
-done56:
-done54:
+done57:
+done55:
 	ADDQ      DX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip60
+	JLT       skip61
 	VMOVUPS   Y4, 32(CX)
-	JMP       done59
+	JMP       done60
 
-skip60:
+skip61:
 	CMPQ         BX, $+3
-	JLT          skip62
+	JLT          skip63
 	VMOVUPS      X4, 32(CX)
 	CMPQ         BX, $+7
-	JLT          skip63
+	JLT          skip64
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 48(CX)
 
-skip63:
-	JMP done61
+skip64:
+	JMP done62
 
-skip62:
+skip63:
 	VMOVSD X4, 32(CX)
 
-done61:
-done59:
+done62:
+done60:
 	ADDQ      DX, CX
 	VMOVUPS   Y5, (CX)
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip65
+	JLT       skip66
 	VMOVUPS   Y6, 32(CX)
-	JMP       done64
+	JMP       done65
 
-skip65:
+skip66:
 	CMPQ         DX, $+3
-	JLT          skip67
+	JLT          skip68
 	VMOVUPS      X6, 32(CX)
 	CMPQ         DX, $+7
-	JLT          skip68
+	JLT          skip69
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 48(CX)
 
-skip68:
-	JMP done66
+skip69:
+	JMP done67
 
-skip67:
+skip68:
 	VMOVSD X6, 32(CX)
 
-done66:
-done64:
+done67:
+done65:
 	// scaled squared difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
@@ -20342,9 +21051,9 @@ done64:
 	LEAQ       constants<>+32(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
+	MOVBQZX    fetches+121(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip69
+	JEQ        skip70
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -20357,13 +21066,13 @@ done64:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip69:
+skip70:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+112(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -20372,7 +21081,7 @@ skip69:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop70:
+loop71:
 	VBROADCASTSD (R11), Y7
 	ADDQ         $+8, R11
 	VMOVUPS      (CX), Y8
@@ -20401,11 +21110,11 @@ loop70:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop70
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop71
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip71
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip72
+	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -20427,7 +21136,7 @@ loop70:
 	VMASKMOVPD   32(CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip71:
+skip72:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
@@ -20437,79 +21146,79 @@ skip71:
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip73
+	JLT       skip74
 	VMOVUPS   Y2, 32(CX)
-	JMP       done72
+	JMP       done73
 
-skip73:
+skip74:
 	CMPQ         DX, $+3
-	JLT          skip75
+	JLT          skip76
 	VMOVUPS      X2, 32(CX)
 	CMPQ         DX, $+7
-	JLT          skip76
+	JLT          skip77
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(CX)
 
-skip76:
-	JMP done74
+skip77:
+	JMP done75
 
-skip75:
+skip76:
 	VMOVSD X2, 32(CX)
 
-done74:
-done72:
+done75:
+done73:
 	ADDQ      AX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip78
+	JLT       skip79
 	VMOVUPS   Y4, 32(CX)
-	JMP       done77
+	JMP       done78
 
-skip78:
+skip79:
 	CMPQ         DX, $+3
-	JLT          skip80
+	JLT          skip81
 	VMOVUPS      X4, 32(CX)
 	CMPQ         DX, $+7
-	JLT          skip81
+	JLT          skip82
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 48(CX)
 
-skip81:
-	JMP done79
+skip82:
+	JMP done80
 
-skip80:
+skip81:
 	VMOVSD X4, 32(CX)
 
-done79:
-done77:
+done80:
+done78:
 	ADDQ      AX, CX
 	VMOVUPS   Y5, (CX)
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip83
+	JLT       skip84
 	VMOVUPS   Y6, 32(CX)
-	JMP       done82
+	JMP       done83
 
-skip83:
+skip84:
 	CMPQ         AX, $+3
-	JLT          skip85
+	JLT          skip86
 	VMOVUPS      X6, 32(CX)
 	CMPQ         AX, $+7
-	JLT          skip86
+	JLT          skip87
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 48(CX)
 
-skip86:
-	JMP done84
+skip87:
+	JMP done85
 
-skip85:
+skip86:
 	VMOVSD X6, 32(CX)
 
-done84:
-done82:
-done16:
-skip15:
+done85:
+done83:
+done17:
+skip16:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -20522,12 +21231,12 @@ skip15:
 	JMP   loop1
 
 skip2:
-loop87:
+loop88:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip88
+	JGT   skip89
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -20536,21 +21245,40 @@ loop87:
 	ADDQ  DX, CX
 	MOVQ  CX, DX
 	ADDQ  AX, DX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip90
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, AX
+	ADDQ  AX, DX
 
-loop89:
+skip90:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop91:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip90
+	JGT  skip92
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip91
+	JEQ        skip93
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -20560,7 +21288,7 @@ loop89:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip91:
+skip93:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -20569,7 +21297,7 @@ skip91:
 	MOVQ    local-40(SP), R10
 	MOVQ    $+1, R11
 	IMULQ   R11, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+112(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -20580,7 +21308,7 @@ skip91:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop92:
+loop94:
 	VBROADCASTSD (R11), Y8
 	ADDQ         $+8, R11
 	VMOVUPS      (BX), Y9
@@ -20616,11 +21344,11 @@ loop92:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop92
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop94
+	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip93
-	VBROADCASTSD beta+88(FP), Y8
+	JEQ          skip95
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -20642,10 +21370,10 @@ loop92:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip93:
-	MOVBQZX  stream+96(FP), BX
+skip95:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip95
+	JEQ      skip97
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -20658,9 +21386,9 @@ skip93:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done94
+	JMP      done96
 
-skip95:
+skip97:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -20674,27 +21402,27 @@ skip95:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done94:
+done96:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop89
+	JMP  loop91
 
-skip90:
-loop96:
+skip92:
+loop98:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip97
+	JGT  skip99
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip98
+	JEQ        skip100
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -20702,20 +21430,20 @@ loop96:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip98:
+skip100:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop99:
+loop101:
 	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y5
@@ -20737,11 +21465,11 @@ loop99:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop99
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop101
+	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip100
-	VBROADCASTSD beta+88(FP), Y4
+	JEQ          skip102
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -20755,10 +21483,10 @@ loop99:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip100:
-	MOVBQZX  stream+96(FP), BX
+skip102:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip102
+	JEQ      skip104
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -20767,9 +21495,9 @@ skip100:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done101
+	JMP      done103
 
-skip102:
+skip104:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -20779,24 +21507,24 @@ skip102:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done101:
+done103:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop96
+	JMP  loop98
 
-skip97:
+skip99:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip103
+	JGE  skip105
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip105
+	JNE  skip107
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -20805,9 +21533,9 @@ skip97:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip106
+	JEQ        skip108
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -20815,18 +21543,18 @@ skip97:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip106:
+skip108:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop107:
+loop109:
 	VBROADCASTSD (R10), Y3
 	ADDQ         $+8, R10
 	VMASKMOVPD   (BX), Y0, Y4
@@ -20841,11 +21569,11 @@ loop107:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop107
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop109
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip108
-	VBROADCASTSD beta+88(FP), Y3
+	JEQ          skip110
+	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -20855,60 +21583,60 @@ loop107:
 	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip108:
+skip110:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip110
+	JLT       skip112
 	VMOVUPS   Y1, (CX)
-	JMP       done109
+	JMP       done111
 
-skip110:
+skip112:
 	CMPQ         DX, $+3
-	JLT          skip112
+	JLT          skip114
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+7
-	JLT          skip113
+	JLT          skip115
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(CX)
 
-skip113:
-	JMP done111
+skip115:
+	JMP done113
 
-skip112:
+skip114:
 	VMOVSD X1, (CX)
 
+done113:
 done111:
-done109:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip115
+	JLT       skip117
 	VMOVUPS   Y2, (CX)
-	JMP       done114
+	JMP       done116
 
-skip115:
+skip117:
 	CMPQ         AX, $+3
-	JLT          skip117
+	JLT          skip119
 	VMOVUPS      X2, (CX)
 	CMPQ         AX, $+7
-	JLT          skip118
+	JLT          skip120
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(CX)
 
-skip118:
-	JMP done116
+skip120:
+	JMP done118
 
-skip117:
+skip119:
 	VMOVSD X2, (CX)
 
+done118:
 done116:
-done114:
-	JMP done104
+	JMP done106
 
-skip105:
+skip107:
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -20916,9 +21644,9 @@ skip105:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip119
+	JEQ        skip121
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -20926,20 +21654,20 @@ skip105:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip119:
+skip121:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop120:
+loop122:
 	VBROADCASTSD (R10), Y5
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y6
@@ -20961,11 +21689,11 @@ loop120:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop120
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop122
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip121
-	VBROADCASTSD beta+88(FP), Y5
+	JEQ          skip123
+	VBROADCASTSD beta+96(FP), Y5
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -20979,61 +21707,61 @@ loop120:
 	VMASKMOVPD   32(CX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip121:
+skip123:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip123
+	JLT       skip125
 	VMOVUPS   Y2, 32(CX)
-	JMP       done122
+	JMP       done124
 
-skip123:
+skip125:
 	CMPQ         DX, $+3
-	JLT          skip125
+	JLT          skip127
 	VMOVUPS      X2, 32(CX)
 	CMPQ         DX, $+7
-	JLT          skip126
+	JLT          skip128
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(CX)
 
-skip126:
-	JMP done124
+skip128:
+	JMP done126
 
-skip125:
+skip127:
 	VMOVSD X2, 32(CX)
 
+done126:
 done124:
-done122:
 	ADDQ      AX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip128
+	JLT       skip130
 	VMOVUPS   Y4, 32(CX)
-	JMP       done127
+	JMP       done129
 
-skip128:
+skip130:
 	CMPQ         AX, $+3
-	JLT          skip130
+	JLT          skip132
 	VMOVUPS      X4, 32(CX)
 	CMPQ         AX, $+7
-	JLT          skip131
+	JLT          skip133
 	VEXTRACTF128 $0x01, Y4, X0
 	VMOVSD       X0, 48(CX)
 
-skip131:
-	JMP done129
+skip133:
+	JMP done131
 
-skip130:
+skip132:
 	VMOVSD X4, 32(CX)
 
+done131:
 done129:
-done127:
-done104:
-skip103:
+done106:
+skip105:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -21043,36 +21771,48 @@ skip103:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop87
+	JMP   loop88
 
-skip88:
-loop132:
+skip89:
+loop134:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip133
+	JGT   skip135
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
 	MOVQ  local-72(SP), DX
 	IMULQ AX, DX
 	ADDQ  DX, CX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), DX
-	MOVQ  DX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip136
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), DX
+	SHLQ  $0x03, DX
+	IMULQ DX, AX
+	ADDQ  AX, CX
 
-loop134:
+skip136:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), DX
+	MOVQ DX, local-64(SP)
+
+loop137:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip135
+	JGT  skip138
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip136
+	JEQ        skip139
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -21081,7 +21821,7 @@ loop134:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip136:
+skip139:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -21096,7 +21836,7 @@ skip136:
 	MOVQ    local-40(SP), R11
 	MOVQ    $+3, R12
 	IMULQ   R12, R11
-	MOVQ    weights+104(FP), R12
+	MOVQ    weights+112(FP), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -21107,7 +21847,7 @@ skip136:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop137:
+loop140:
 	VBROADCASTSD (R12), Y8
 	ADDQ         $+8, R12
 	VMOVUPS      (DX), Y9
@@ -21146,11 +21886,11 @@ loop137:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop137
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop140
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip138
-	VBROADCASTSD beta+88(FP), Y8
+	JEQ          skip141
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -21171,10 +21911,10 @@ loop137:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip138:
-	MOVBQZX  stream+96(FP), DX
+skip141:
+	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip140
+	JEQ      skip143
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -21186,9 +21926,9 @@ skip138:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done139
+	JMP      done142
 
-skip140:
+skip143:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -21201,44 +21941,44 @@ skip140:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done139:
+done142:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop134
+	JMP  loop137
 
-skip135:
-loop141:
+skip138:
+loop144:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip142
+	JGT  skip145
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip143
+	JEQ        skip146
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip143:
+skip146:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop144:
+loop147:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y3
@@ -21253,11 +21993,11 @@ loop144:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop144
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop147
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip145
-	VBROADCASTSD beta+88(FP), Y2
+	JEQ          skip148
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -21266,42 +22006,42 @@ loop144:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip145:
-	MOVBQZX  stream+96(FP), DX
+skip148:
+	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip147
+	JEQ      skip150
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done146
+	JMP      done149
 
-skip147:
+skip150:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done146:
+done149:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop141
+	JMP  loop144
 
-skip142:
+skip145:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip148
+	JGE  skip151
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip150
+	JNE  skip153
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -21310,25 +22050,25 @@ skip142:
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip151
+	JEQ        skip154
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip151:
+skip154:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop152:
+loop155:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMASKMOVPD   (DX), Y0, Y3
@@ -21339,47 +22079,47 @@ loop152:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop152
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop155
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip153
-	VBROADCASTSD beta+88(FP), Y2
+	JEQ          skip156
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
 	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip153:
+skip156:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip155
+	JLT       skip158
 	VMOVUPS   Y1, (CX)
-	JMP       done154
+	JMP       done157
 
-skip155:
+skip158:
 	CMPQ         AX, $+3
-	JLT          skip157
+	JLT          skip160
 	VMOVUPS      X1, (CX)
 	CMPQ         AX, $+7
-	JLT          skip158
+	JLT          skip161
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(CX)
 
-skip158:
-	JMP done156
+skip161:
+	JMP done159
 
-skip157:
+skip160:
 	VMOVSD X1, (CX)
 
-done156:
-done154:
-	JMP done149
+done159:
+done157:
+	JMP done152
 
-skip150:
+skip153:
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -21387,26 +22127,26 @@ skip150:
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip159
+	JEQ        skip162
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip159:
+skip162:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop160:
+loop163:
 	VBROADCASTSD (R9), Y3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y4
@@ -21421,11 +22161,11 @@ loop160:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop160
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop163
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip161
-	VBROADCASTSD beta+88(FP), Y3
+	JEQ          skip164
+	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -21434,36 +22174,36 @@ loop160:
 	VMASKMOVPD   32(CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip161:
+skip164:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip163
+	JLT       skip166
 	VMOVUPS   Y2, 32(CX)
-	JMP       done162
+	JMP       done165
 
-skip163:
+skip166:
 	CMPQ         AX, $+3
-	JLT          skip165
+	JLT          skip168
 	VMOVUPS      X2, 32(CX)
 	CMPQ         AX, $+7
-	JLT          skip166
+	JLT          skip169
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 48(CX)
 
-skip166:
-	JMP done164
+skip169:
+	JMP done167
 
-skip165:
+skip168:
 	VMOVSD X2, 32(CX)
 
-done164:
-done162:
-done149:
-skip148:
+done167:
+done165:
+done152:
+skip151:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -21473,14 +22213,14 @@ skip148:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop132
+	JMP   loop134
 
-skip133:
+skip135:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $72-106
+// func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $72-114
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -21492,10 +22232,10 @@ TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $72-106
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -21503,7 +22243,7 @@ TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $72-106
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
@@ -21530,21 +22270,68 @@ loop1:
 	ADDQ  AX, DI
 	MOVQ  DI, R8
 	ADDQ  AX, R8
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), R9
-	MOVQ  R9, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip3
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, DX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, BX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+3, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, SI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+4, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, DI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+5, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, R8
 
-loop3:
+skip3:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), R9
+	MOVQ R9, local-64(SP)
+
+loop4:
 	MOVQ AX, R9
 	ADDQ $+64, R9
 	MOVQ local-8(SP), R10
 	CMPQ R9, R10
-	JGT  skip4
+	JGT  skip5
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip5
+	JEQ        skip6
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -21554,13 +22341,13 @@ loop3:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip5:
+skip6:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -21569,7 +22356,7 @@ skip5:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop6:
+loop7:
 	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y7
@@ -21598,11 +22385,11 @@ loop6:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop6
-	MOVBQZX      accumulates+104(FP), R9
+	JLT          loop7
+	MOVBQZX      accumulates+112(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip7
-	VBROADCASTSS beta+88(FP), Y6
+	JEQ          skip8
+	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -21621,10 +22408,10 @@ loop6:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PS  Y6, Y7, Y5
 
-skip7:
-	MOVBQZX  stream+92(FP), R9
+skip8:
+	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip9
+	JEQ      skip10
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -21636,9 +22423,9 @@ skip7:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done8
+	JMP      done9
 
-skip9:
+skip10:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -21651,11 +22438,11 @@ skip9:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done8:
+done9:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip10
+	JEQ        skip11
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -21668,13 +22455,13 @@ done8:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip10:
+skip11:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -21683,7 +22470,7 @@ skip10:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop11:
+loop12:
 	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y7
@@ -21712,11 +22499,11 @@ loop11:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop11
-	MOVBQZX      accumulates+104(FP), R9
+	JLT          loop12
+	MOVBQZX      accumulates+112(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip12
-	VBROADCASTSS beta+88(FP), Y6
+	JEQ          skip13
+	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -21738,10 +22525,10 @@ loop11:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PS  Y6, Y7, Y5
 
-skip12:
-	MOVBQZX  stream+92(FP), R9
+skip13:
+	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip14
+	JEQ      skip15
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -21756,9 +22543,9 @@ skip12:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done13
+	JMP      done14
 
-skip14:
+skip15:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -21774,24 +22561,24 @@ skip14:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done13:
+done14:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
 	ADDQ R9, R10
 	MOVQ R10, local-64(SP)
-	JMP  loop3
+	JMP  loop4
 
-skip4:
+skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip15
+	JGE  skip16
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x05, R9
 	CMPQ R9, $+0
-	JNE  skip17
+	JNE  skip18
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R9
@@ -21800,9 +22587,9 @@ skip4:
 	LEAQ       constants<>+96(SB), R10
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -21818,13 +22605,13 @@ skip4:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -21833,7 +22620,7 @@ skip18:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop19:
+loop20:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
 	VMASKMOVPS   (R9), Y0, Y8
@@ -21864,11 +22651,11 @@ loop19:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop19
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop20
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip20
-	VBROADCASTSS beta+88(FP), Y7
+	JEQ          skip21
+	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -21890,312 +22677,312 @@ loop19:
 	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip20:
+skip21:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip22
+	JLT       skip23
 	VMOVUPS   Y1, (CX)
-	JMP       done21
+	JMP       done22
 
-skip22:
+skip23:
 	CMPQ         DX, $+15
-	JLT          skip24
+	JLT          skip25
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+31
-	JLT          skip25
+	JLT          skip26
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         DX, $+63
-	JLT          skip27
+	JLT          skip28
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip28
+	JLT          skip29
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip28:
-	JMP done26
+skip29:
+	JMP done27
 
-skip27:
+skip28:
 	VMOVSS X1, 16(CX)
 
-done26:
-skip25:
-	JMP done23
+done27:
+skip26:
+	JMP done24
 
-skip24:
+skip25:
 	CMPQ     DX, $+3
-	JLT      skip30
+	JLT      skip31
 	VMOVSD   X1, (CX)
 	CMPQ     DX, $+7
-	JLT      skip31
+	JLT      skip32
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(CX)
 
-skip31:
-	JMP done29
+skip32:
+	JMP done30
 
-skip30:
+skip31:
 	VMOVSS X1, (CX)
 
-done29:
-done23:
-done21:
+done30:
+done24:
+done22:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip33
+	JLT       skip34
 	VMOVUPS   Y2, (CX)
-	JMP       done32
+	JMP       done33
 
-skip33:
+skip34:
 	CMPQ         DX, $+15
-	JLT          skip35
+	JLT          skip36
 	VMOVUPS      X2, (CX)
 	CMPQ         DX, $+31
-	JLT          skip36
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         DX, $+63
-	JLT          skip38
+	JLT          skip39
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip39
+	JLT          skip40
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip39:
-	JMP done37
+skip40:
+	JMP done38
 
-skip38:
+skip39:
 	VMOVSS X1, 16(CX)
 
-done37:
-skip36:
-	JMP done34
+done38:
+skip37:
+	JMP done35
 
-skip35:
+skip36:
 	CMPQ     DX, $+3
-	JLT      skip41
+	JLT      skip42
 	VMOVSD   X2, (CX)
 	CMPQ     DX, $+7
-	JLT      skip42
+	JLT      skip43
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 8(CX)
 
-skip42:
-	JMP done40
+skip43:
+	JMP done41
 
-skip41:
+skip42:
 	VMOVSS X2, (CX)
 
-done40:
-done34:
-done32:
+done41:
+done35:
+done33:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip44
+	JLT       skip45
 	VMOVUPS   Y3, (CX)
-	JMP       done43
+	JMP       done44
 
-skip44:
+skip45:
 	CMPQ         DX, $+15
-	JLT          skip46
+	JLT          skip47
 	VMOVUPS      X3, (CX)
 	CMPQ         DX, $+31
-	JLT          skip47
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         DX, $+63
-	JLT          skip49
+	JLT          skip50
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip50
+	JLT          skip51
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip50:
-	JMP done48
+skip51:
+	JMP done49
 
-skip49:
+skip50:
 	VMOVSS X1, 16(CX)
 
-done48:
-skip47:
-	JMP done45
+done49:
+skip48:
+	JMP done46
 
-skip46:
+skip47:
 	CMPQ     DX, $+3
-	JLT      skip52
+	JLT      skip53
 	VMOVSD   X3, (CX)
 	CMPQ     DX, $+7
-	JLT      skip53
+	JLT      skip54
 	VMOVHLPS X3, X3, X1
 	VMOVSS   X1, 8(CX)
 
-skip53:
-	JMP done51
+skip54:
+	JMP done52
 
-skip52:
+skip53:
 	VMOVSS X3, (CX)
 
-done51:
-done45:
-done43:
+done52:
+done46:
+done44:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip55
+	JLT       skip56
 	VMOVUPS   Y4, (CX)
-	JMP       done54
+	JMP       done55
 
-skip55:
+skip56:
 	CMPQ         DX, $+15
-	JLT          skip57
+	JLT          skip58
 	VMOVUPS      X4, (CX)
 	CMPQ         DX, $+31
-	JLT          skip58
+	JLT          skip59
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         DX, $+63
-	JLT          skip60
+	JLT          skip61
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip61
+	JLT          skip62
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip61:
-	JMP done59
+skip62:
+	JMP done60
 
-skip60:
+skip61:
 	VMOVSS X1, 16(CX)
 
-done59:
-skip58:
-	JMP done56
+done60:
+skip59:
+	JMP done57
 
-skip57:
+skip58:
 	CMPQ     DX, $+3
-	JLT      skip63
+	JLT      skip64
 	VMOVSD   X4, (CX)
 	CMPQ     DX, $+7
-	JLT      skip64
+	JLT      skip65
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 8(CX)
 
-skip64:
-	JMP done62
+skip65:
+	JMP done63
 
-skip63:
+skip64:
 	VMOVSS X4, (CX)
 
-done62:
-done56:
-done54:
+done63:
+done57:
+done55:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip66
+	JLT       skip67
 	VMOVUPS   Y5, (CX)
-	JMP       done65
+	JMP       done66
 
-skip66:
+skip67:
 	CMPQ         DX, $+15
-	JLT          skip68
+	JLT          skip69
 	VMOVUPS      X5, (CX)
 	CMPQ         DX, $+31
-	JLT          skip69
+	JLT          skip70
 	VEXTRACTF128 $0x01, Y5, X1
 	CMPQ         DX, $+63
-	JLT          skip71
+	JLT          skip72
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip72
+	JLT          skip73
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip72:
-	JMP done70
+skip73:
+	JMP done71
 
-skip71:
+skip72:
 	VMOVSS X1, 16(CX)
 
-done70:
-skip69:
-	JMP done67
+done71:
+skip70:
+	JMP done68
 
-skip68:
+skip69:
 	CMPQ     DX, $+3
-	JLT      skip74
+	JLT      skip75
 	VMOVSD   X5, (CX)
 	CMPQ     DX, $+7
-	JLT      skip75
+	JLT      skip76
 	VMOVHLPS X5, X5, X1
 	VMOVSS   X1, 8(CX)
 
-skip75:
-	JMP done73
+skip76:
+	JMP done74
 
-skip74:
+skip75:
 	VMOVSS X5, (CX)
 
-done73:
-done67:
-done65:
+done74:
+done68:
+done66:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip77
+	JLT       skip78
 	VMOVUPS   Y6, (CX)
-	JMP       done76
+	JMP       done77
 
-skip77:
+skip78:
 	CMPQ         AX, $+15
-	JLT          skip79
+	JLT          skip80
 	VMOVUPS      X6, (CX)
 	CMPQ         AX, $+31
-	JLT          skip80
+	JLT          skip81
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         AX, $+63
-	JLT          skip82
+	JLT          skip83
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip83
+	JLT          skip84
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip83:
-	JMP done81
+skip84:
+	JMP done82
 
-skip82:
+skip83:
 	VMOVSS X0, 16(CX)
 
-done81:
-skip80:
-	JMP done78
+done82:
+skip81:
+	JMP done79
 
-skip79:
+skip80:
 	CMPQ     AX, $+3
-	JLT      skip85
+	JLT      skip86
 	VMOVSD   X6, (CX)
 	CMPQ     AX, $+7
-	JLT      skip86
+	JLT      skip87
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 8(CX)
 
-skip86:
-	JMP done84
+skip87:
+	JMP done85
 
-skip85:
+skip86:
 	VMOVSS X6, (CX)
 
-done84:
-done78:
-done76:
-	JMP done16
+done85:
+done79:
+done77:
+	JMP done17
 
-skip17:
+skip18:
 	// scaled squared difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), R9
 	SUBQ       AX, R9
@@ -22203,9 +22990,9 @@ skip17:
 	LEAQ       constants<>+96(SB), R10
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip87
+	JEQ        skip88
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -22215,13 +23002,13 @@ skip17:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip87:
+skip88:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -22230,7 +23017,7 @@ skip87:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop88:
+loop89:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y8
@@ -22259,11 +23046,11 @@ loop88:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop88
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop89
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip89
-	VBROADCASTSS beta+88(FP), Y7
+	JEQ          skip90
+	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -22282,162 +23069,162 @@ loop88:
 	VMASKMOVPS   32(CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip89:
+skip90:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), DX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip91
+	JLT       skip92
 	VMOVUPS   Y2, 32(CX)
-	JMP       done90
+	JMP       done91
 
-skip91:
+skip92:
 	CMPQ         BX, $+15
-	JLT          skip93
+	JLT          skip94
 	VMOVUPS      X2, 32(CX)
 	CMPQ         BX, $+31
-	JLT          skip94
+	JLT          skip95
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip96
+	JLT          skip97
 	VMOVSD       X1, 48(CX)
 	CMPQ         BX, $+127
-	JLT          skip97
+	JLT          skip98
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip97:
-	JMP done95
+skip98:
+	JMP done96
 
-skip96:
+skip97:
 	VMOVSS X1, 48(CX)
 
-done95:
-skip94:
-	JMP done92
+done96:
+skip95:
+	JMP done93
 
-skip93:
+skip94:
 	CMPQ     BX, $+3
-	JLT      skip99
+	JLT      skip100
 	VMOVSD   X2, 32(CX)
 	CMPQ     BX, $+7
-	JLT      skip100
+	JLT      skip101
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(CX)
 
-skip100:
-	JMP done98
+skip101:
+	JMP done99
 
-skip99:
+skip100:
 	VMOVSS X2, 32(CX)
 
-done98:
-done92:
-done90:
+done99:
+done93:
+done91:
 	ADDQ      DX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip102
+	JLT       skip103
 	VMOVUPS   Y4, 32(CX)
-	JMP       done101
+	JMP       done102
 
-skip102:
+skip103:
 	CMPQ         BX, $+15
-	JLT          skip104
+	JLT          skip105
 	VMOVUPS      X4, 32(CX)
 	CMPQ         BX, $+31
-	JLT          skip105
+	JLT          skip106
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         BX, $+63
-	JLT          skip107
+	JLT          skip108
 	VMOVSD       X1, 48(CX)
 	CMPQ         BX, $+127
-	JLT          skip108
+	JLT          skip109
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip108:
-	JMP done106
+skip109:
+	JMP done107
 
-skip107:
+skip108:
 	VMOVSS X1, 48(CX)
 
-done106:
-skip105:
-	JMP done103
+done107:
+skip106:
+	JMP done104
 
-skip104:
+skip105:
 	CMPQ     BX, $+3
-	JLT      skip110
+	JLT      skip111
 	VMOVSD   X4, 32(CX)
 	CMPQ     BX, $+7
-	JLT      skip111
+	JLT      skip112
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 40(CX)
 
-skip111:
-	JMP done109
+skip112:
+	JMP done110
 
-skip110:
+skip111:
 	VMOVSS X4, 32(CX)
 
-done109:
-done103:
-done101:
+done110:
+done104:
+done102:
 	ADDQ      DX, CX
 	VMOVUPS   Y5, (CX)
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip113
+	JLT       skip114
 	VMOVUPS   Y6, 32(CX)
-	JMP       done112
+	JMP       done113
 
-skip113:
+skip114:
 	CMPQ         DX, $+15
-	JLT          skip115
+	JLT          skip116
 	VMOVUPS      X6, 32(CX)
 	CMPQ         DX, $+31
-	JLT          skip116
+	JLT          skip117
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         DX, $+63
-	JLT          skip118
+	JLT          skip119
 	VMOVSD       X0, 48(CX)
 	CMPQ         DX, $+127
-	JLT          skip119
+	JLT          skip120
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(CX)
 
-skip119:
-	JMP done117
+skip120:
+	JMP done118
 
-skip118:
+skip119:
 	VMOVSS X0, 48(CX)
 
-done117:
-skip116:
-	JMP done114
+done118:
+skip117:
+	JMP done115
 
-skip115:
+skip116:
 	CMPQ     DX, $+3
-	JLT      skip121
+	JLT      skip122
 	VMOVSD   X6, 32(CX)
 	CMPQ     DX, $+7
-	JLT      skip122
+	JLT      skip123
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 40(CX)
 
-skip122:
-	JMP done120
+skip123:
+	JMP done121
 
-skip121:
+skip122:
 	VMOVSS X6, 32(CX)
 
-done120:
-done114:
-done112:
+done121:
+done115:
+done113:
 	// scaled squared difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
@@ -22445,9 +23232,9 @@ done112:
 	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip123
+	JEQ        skip124
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -22460,13 +23247,13 @@ done112:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip123:
+skip124:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    weights+104(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -22475,7 +23262,7 @@ skip123:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop124:
+loop125:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
 	VMOVUPS      (CX), Y8
@@ -22504,11 +23291,11 @@ loop124:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop124
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop125
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip125
-	VBROADCASTSS beta+88(FP), Y7
+	JEQ          skip126
+	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -22530,7 +23317,7 @@ loop124:
 	VMASKMOVPS   32(CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip125:
+skip126:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
@@ -22540,157 +23327,157 @@ skip125:
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip127
+	JLT       skip128
 	VMOVUPS   Y2, 32(CX)
-	JMP       done126
+	JMP       done127
 
-skip127:
+skip128:
 	CMPQ         DX, $+15
-	JLT          skip129
+	JLT          skip130
 	VMOVUPS      X2, 32(CX)
 	CMPQ         DX, $+31
-	JLT          skip130
+	JLT          skip131
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         DX, $+63
-	JLT          skip132
+	JLT          skip133
 	VMOVSD       X1, 48(CX)
 	CMPQ         DX, $+127
-	JLT          skip133
+	JLT          skip134
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip133:
-	JMP done131
+skip134:
+	JMP done132
 
-skip132:
+skip133:
 	VMOVSS X1, 48(CX)
 
-done131:
-skip130:
-	JMP done128
+done132:
+skip131:
+	JMP done129
 
-skip129:
+skip130:
 	CMPQ     DX, $+3
-	JLT      skip135
+	JLT      skip136
 	VMOVSD   X2, 32(CX)
 	CMPQ     DX, $+7
-	JLT      skip136
+	JLT      skip137
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(CX)
 
-skip136:
-	JMP done134
+skip137:
+	JMP done135
 
-skip135:
+skip136:
 	VMOVSS X2, 32(CX)
 
-done134:
-done128:
-done126:
+done135:
+done129:
+done127:
 	ADDQ      AX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip138
+	JLT       skip139
 	VMOVUPS   Y4, 32(CX)
-	JMP       done137
+	JMP       done138
 
-skip138:
+skip139:
 	CMPQ         DX, $+15
-	JLT          skip140
+	JLT          skip141
 	VMOVUPS      X4, 32(CX)
 	CMPQ         DX, $+31
-	JLT          skip141
+	JLT          skip142
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         DX, $+63
-	JLT          skip143
+	JLT          skip144
 	VMOVSD       X1, 48(CX)
 	CMPQ         DX, $+127
-	JLT          skip144
+	JLT          skip145
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip144:
-	JMP done142
+skip145:
+	JMP done143
 
-skip143:
+skip144:
 	VMOVSS X1, 48(CX)
 
-done142:
-skip141:
-	JMP done139
+done143:
+skip142:
+	JMP done140
 
-skip140:
+skip141:
 	CMPQ     DX, $+3
-	JLT      skip146
+	JLT      skip147
 	VMOVSD   X4, 32(CX)
 	CMPQ     DX, $+7
-	JLT      skip147
+	JLT      skip148
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 40(CX)
 
-skip147:
-	JMP done145
+skip148:
+	JMP done146
 
-skip146:
+skip147:
 	VMOVSS X4, 32(CX)
 
-done145:
-done139:
-done137:
+done146:
+done140:
+done138:
 	ADDQ      AX, CX
 	VMOVUPS   Y5, (CX)
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip149
+	JLT       skip150
 	VMOVUPS   Y6, 32(CX)
-	JMP       done148
+	JMP       done149
 
-skip149:
+skip150:
 	CMPQ         AX, $+15
-	JLT          skip151
+	JLT          skip152
 	VMOVUPS      X6, 32(CX)
 	CMPQ         AX, $+31
-	JLT          skip152
+	JLT          skip153
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         AX, $+63
-	JLT          skip154
+	JLT          skip155
 	VMOVSD       X0, 48(CX)
 	CMPQ         AX, $+127
-	JLT          skip155
+	JLT          skip156
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(CX)
 
-skip155:
-	JMP done153
+skip156:
+	JMP done154
 
-skip154:
+skip155:
 	VMOVSS X0, 48(CX)
 
-done153:
-skip152:
-	JMP done150
+done154:
+skip153:
+	JMP done151
 
-skip151:
+skip152:
 	CMPQ     AX, $+3
-	JLT      skip157
+	JLT      skip158
 	VMOVSD   X6, 32(CX)
 	CMPQ     AX, $+7
-	JLT      skip158
+	JLT      skip159
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 40(CX)
 
-skip158:
-	JMP done156
+skip159:
+	JMP done157
 
-skip157:
+skip158:
 	VMOVSS X6, 32(CX)
 
-done156:
-done150:
-done148:
-done16:
-skip15:
+done157:
+done151:
+done149:
+done17:
+skip16:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -22703,12 +23490,12 @@ skip15:
 	JMP   loop1
 
 skip2:
-loop159:
+loop160:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip160
+	JGT   skip161
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -22717,21 +23504,40 @@ loop159:
 	ADDQ  DX, CX
 	MOVQ  CX, DX
 	ADDQ  AX, DX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip162
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, AX
+	ADDQ  AX, DX
 
-loop161:
+skip162:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop163:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip162
+	JGT  skip164
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip163
+	JEQ        skip165
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -22741,7 +23547,7 @@ loop161:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip163:
+skip165:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22750,7 +23556,7 @@ skip163:
 	MOVQ    local-40(SP), R10
 	MOVQ    $+1, R11
 	IMULQ   R11, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    weights+104(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -22761,7 +23567,7 @@ skip163:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop164:
+loop166:
 	VBROADCASTSS (R11), Y8
 	ADDQ         $+4, R11
 	VMOVUPS      (BX), Y9
@@ -22797,11 +23603,11 @@ loop164:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop164
-	MOVBQZX      accumulates+104(FP), BX
+	JLT          loop166
+	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip165
-	VBROADCASTSS beta+88(FP), Y8
+	JEQ          skip167
+	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -22823,10 +23629,10 @@ loop164:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip165:
-	MOVBQZX  stream+92(FP), BX
+skip167:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip167
+	JEQ      skip169
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -22839,9 +23645,9 @@ skip165:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done166
+	JMP      done168
 
-skip167:
+skip169:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -22855,27 +23661,27 @@ skip167:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done166:
+done168:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop161
+	JMP  loop163
 
-skip162:
-loop168:
+skip164:
+loop170:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip169
+	JGT  skip171
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip170
+	JEQ        skip172
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -22883,20 +23689,20 @@ loop168:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip170:
+skip172:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop171:
+loop173:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y5
@@ -22918,11 +23724,11 @@ loop171:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop171
-	MOVBQZX      accumulates+104(FP), BX
+	JLT          loop173
+	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip172
-	VBROADCASTSS beta+88(FP), Y4
+	JEQ          skip174
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -22936,10 +23742,10 @@ loop171:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip172:
-	MOVBQZX  stream+92(FP), BX
+skip174:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip174
+	JEQ      skip176
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -22948,9 +23754,9 @@ skip172:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done173
+	JMP      done175
 
-skip174:
+skip176:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -22960,24 +23766,24 @@ skip174:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done173:
+done175:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop168
+	JMP  loop170
 
-skip169:
+skip171:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip175
+	JGE  skip177
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip177
+	JNE  skip179
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -22986,9 +23792,9 @@ skip169:
 	LEAQ       constants<>+96(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip178
+	JEQ        skip180
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -22996,18 +23802,18 @@ skip169:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip178:
+skip180:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop179:
+loop181:
 	VBROADCASTSS (R10), Y3
 	ADDQ         $+4, R10
 	VMASKMOVPS   (BX), Y0, Y4
@@ -23022,11 +23828,11 @@ loop179:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop179
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop181
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip180
-	VBROADCASTSS beta+88(FP), Y3
+	JEQ          skip182
+	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -23036,112 +23842,112 @@ loop179:
 	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip180:
+skip182:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip182
+	JLT       skip184
 	VMOVUPS   Y1, (CX)
-	JMP       done181
+	JMP       done183
 
-skip182:
+skip184:
 	CMPQ         DX, $+15
-	JLT          skip184
+	JLT          skip186
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+31
-	JLT          skip185
+	JLT          skip187
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         DX, $+63
-	JLT          skip187
+	JLT          skip189
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip188
+	JLT          skip190
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip188:
-	JMP done186
+skip190:
+	JMP done188
 
-skip187:
+skip189:
 	VMOVSS X1, 16(CX)
 
-done186:
-skip185:
-	JMP done183
+done188:
+skip187:
+	JMP done185
 
-skip184:
+skip186:
 	CMPQ     DX, $+3
-	JLT      skip190
+	JLT      skip192
 	VMOVSD   X1, (CX)
 	CMPQ     DX, $+7
-	JLT      skip191
+	JLT      skip193
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(CX)
 
-skip191:
-	JMP done189
+skip193:
+	JMP done191
 
-skip190:
+skip192:
 	VMOVSS X1, (CX)
 
-done189:
+done191:
+done185:
 done183:
-done181:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip193
+	JLT       skip195
 	VMOVUPS   Y2, (CX)
-	JMP       done192
+	JMP       done194
 
-skip193:
+skip195:
 	CMPQ         AX, $+15
-	JLT          skip195
+	JLT          skip197
 	VMOVUPS      X2, (CX)
 	CMPQ         AX, $+31
-	JLT          skip196
+	JLT          skip198
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         AX, $+63
-	JLT          skip198
+	JLT          skip200
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip199
+	JLT          skip201
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip199:
-	JMP done197
+skip201:
+	JMP done199
 
-skip198:
+skip200:
 	VMOVSS X0, 16(CX)
 
-done197:
-skip196:
-	JMP done194
+done199:
+skip198:
+	JMP done196
 
-skip195:
+skip197:
 	CMPQ     AX, $+3
-	JLT      skip201
+	JLT      skip203
 	VMOVSD   X2, (CX)
 	CMPQ     AX, $+7
-	JLT      skip202
+	JLT      skip204
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(CX)
 
-skip202:
-	JMP done200
+skip204:
+	JMP done202
 
-skip201:
+skip203:
 	VMOVSS X2, (CX)
 
-done200:
+done202:
+done196:
 done194:
-done192:
-	JMP done176
+	JMP done178
 
-skip177:
+skip179:
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -23149,9 +23955,9 @@ skip177:
 	LEAQ       constants<>+96(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip203
+	JEQ        skip205
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -23159,20 +23965,20 @@ skip177:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip203:
+skip205:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop204:
+loop206:
 	VBROADCASTSS (R10), Y5
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y6
@@ -23194,11 +24000,11 @@ loop204:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop204
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop206
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip205
-	VBROADCASTSS beta+88(FP), Y5
+	JEQ          skip207
+	VBROADCASTSS beta+96(FP), Y5
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -23212,113 +24018,113 @@ loop204:
 	VMASKMOVPS   32(CX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip205:
+skip207:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip207
+	JLT       skip209
 	VMOVUPS   Y2, 32(CX)
-	JMP       done206
+	JMP       done208
 
-skip207:
+skip209:
 	CMPQ         DX, $+15
-	JLT          skip209
+	JLT          skip211
 	VMOVUPS      X2, 32(CX)
 	CMPQ         DX, $+31
-	JLT          skip210
+	JLT          skip212
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         DX, $+63
-	JLT          skip212
+	JLT          skip214
 	VMOVSD       X1, 48(CX)
 	CMPQ         DX, $+127
-	JLT          skip213
+	JLT          skip215
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip213:
-	JMP done211
+skip215:
+	JMP done213
 
-skip212:
+skip214:
 	VMOVSS X1, 48(CX)
 
-done211:
-skip210:
-	JMP done208
+done213:
+skip212:
+	JMP done210
 
-skip209:
+skip211:
 	CMPQ     DX, $+3
-	JLT      skip215
+	JLT      skip217
 	VMOVSD   X2, 32(CX)
 	CMPQ     DX, $+7
-	JLT      skip216
+	JLT      skip218
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(CX)
 
-skip216:
-	JMP done214
+skip218:
+	JMP done216
 
-skip215:
+skip217:
 	VMOVSS X2, 32(CX)
 
-done214:
+done216:
+done210:
 done208:
-done206:
 	ADDQ      AX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip218
+	JLT       skip220
 	VMOVUPS   Y4, 32(CX)
-	JMP       done217
+	JMP       done219
 
-skip218:
+skip220:
 	CMPQ         AX, $+15
-	JLT          skip220
+	JLT          skip222
 	VMOVUPS      X4, 32(CX)
 	CMPQ         AX, $+31
-	JLT          skip221
+	JLT          skip223
 	VEXTRACTF128 $0x01, Y4, X0
 	CMPQ         AX, $+63
-	JLT          skip223
+	JLT          skip225
 	VMOVSD       X0, 48(CX)
 	CMPQ         AX, $+127
-	JLT          skip224
+	JLT          skip226
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(CX)
 
-skip224:
-	JMP done222
+skip226:
+	JMP done224
 
-skip223:
+skip225:
 	VMOVSS X0, 48(CX)
 
-done222:
-skip221:
-	JMP done219
+done224:
+skip223:
+	JMP done221
 
-skip220:
+skip222:
 	CMPQ     AX, $+3
-	JLT      skip226
+	JLT      skip228
 	VMOVSD   X4, 32(CX)
 	CMPQ     AX, $+7
-	JLT      skip227
+	JLT      skip229
 	VMOVHLPS X4, X4, X0
 	VMOVSS   X0, 40(CX)
 
-skip227:
-	JMP done225
+skip229:
+	JMP done227
 
-skip226:
+skip228:
 	VMOVSS X4, 32(CX)
 
-done225:
+done227:
+done221:
 done219:
-done217:
-done176:
-skip175:
+done178:
+skip177:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -23328,36 +24134,48 @@ skip175:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop159
+	JMP   loop160
 
-skip160:
-loop228:
+skip161:
+loop230:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip229
+	JGT   skip231
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
 	MOVQ  local-72(SP), DX
 	IMULQ AX, DX
 	ADDQ  DX, CX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), DX
-	MOVQ  DX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip232
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), DX
+	SHLQ  $0x02, DX
+	IMULQ DX, AX
+	ADDQ  AX, CX
 
-loop230:
+skip232:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), DX
+	MOVQ DX, local-64(SP)
+
+loop233:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip231
+	JGT  skip234
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip232
+	JEQ        skip235
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -23366,7 +24184,7 @@ loop230:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip232:
+skip235:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -23381,7 +24199,7 @@ skip232:
 	MOVQ    local-40(SP), R11
 	MOVQ    $+3, R12
 	IMULQ   R12, R11
-	MOVQ    weights+96(FP), R12
+	MOVQ    weights+104(FP), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -23392,7 +24210,7 @@ skip232:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop233:
+loop236:
 	VBROADCASTSS (R12), Y8
 	ADDQ         $+4, R12
 	VMOVUPS      (DX), Y9
@@ -23431,11 +24249,11 @@ loop233:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop233
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop236
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip234
-	VBROADCASTSS beta+88(FP), Y8
+	JEQ          skip237
+	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -23456,10 +24274,10 @@ loop233:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip234:
-	MOVBQZX  stream+92(FP), DX
+skip237:
+	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip236
+	JEQ      skip239
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -23471,9 +24289,9 @@ skip234:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done235
+	JMP      done238
 
-skip236:
+skip239:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -23486,44 +24304,44 @@ skip236:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done235:
+done238:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop230
+	JMP  loop233
 
-skip231:
-loop237:
+skip234:
+loop240:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip238
+	JGT  skip241
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip239
+	JEQ        skip242
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip239:
+skip242:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop240:
+loop243:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
@@ -23538,11 +24356,11 @@ loop240:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop240
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop243
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip241
-	VBROADCASTSS beta+88(FP), Y2
+	JEQ          skip244
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -23551,42 +24369,42 @@ loop240:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip241:
-	MOVBQZX  stream+92(FP), DX
+skip244:
+	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip243
+	JEQ      skip246
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done242
+	JMP      done245
 
-skip243:
+skip246:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done242:
+done245:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop237
+	JMP  loop240
 
-skip238:
+skip241:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip244
+	JGE  skip247
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip246
+	JNE  skip249
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -23595,25 +24413,25 @@ skip238:
 	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip247
+	JEQ        skip250
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip247:
+skip250:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop248:
+loop251:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMASKMOVPS   (DX), Y0, Y3
@@ -23624,73 +24442,73 @@ loop248:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop248
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop251
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip249
-	VBROADCASTSS beta+88(FP), Y2
+	JEQ          skip252
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
 	VMASKMOVPS   (CX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip249:
+skip252:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip251
+	JLT       skip254
 	VMOVUPS   Y1, (CX)
-	JMP       done250
+	JMP       done253
 
-skip251:
+skip254:
 	CMPQ         AX, $+15
-	JLT          skip253
+	JLT          skip256
 	VMOVUPS      X1, (CX)
 	CMPQ         AX, $+31
-	JLT          skip254
+	JLT          skip257
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         AX, $+63
-	JLT          skip256
+	JLT          skip259
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip257
+	JLT          skip260
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
-
-skip257:
-	JMP done255
-
-skip256:
-	VMOVSS X0, 16(CX)
-
-done255:
-skip254:
-	JMP done252
-
-skip253:
-	CMPQ     AX, $+3
-	JLT      skip259
-	VMOVSD   X1, (CX)
-	CMPQ     AX, $+7
-	JLT      skip260
-	VMOVHLPS X1, X1, X0
-	VMOVSS   X0, 8(CX)
 
 skip260:
 	JMP done258
 
 skip259:
-	VMOVSS X1, (CX)
+	VMOVSS X0, 16(CX)
 
 done258:
-done252:
-done250:
-	JMP done245
+skip257:
+	JMP done255
 
-skip246:
+skip256:
+	CMPQ     AX, $+3
+	JLT      skip262
+	VMOVSD   X1, (CX)
+	CMPQ     AX, $+7
+	JLT      skip263
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)
+
+skip263:
+	JMP done261
+
+skip262:
+	VMOVSS X1, (CX)
+
+done261:
+done255:
+done253:
+	JMP done248
+
+skip249:
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -23698,26 +24516,26 @@ skip246:
 	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip261
+	JEQ        skip264
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip261:
+skip264:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop262:
+loop265:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y4
@@ -23732,11 +24550,11 @@ loop262:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop262
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop265
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip263
-	VBROADCASTSS beta+88(FP), Y3
+	JEQ          skip266
+	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -23745,62 +24563,62 @@ loop262:
 	VMASKMOVPS   32(CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip263:
+skip266:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip265
+	JLT       skip268
 	VMOVUPS   Y2, 32(CX)
-	JMP       done264
+	JMP       done267
 
-skip265:
+skip268:
 	CMPQ         AX, $+15
-	JLT          skip267
+	JLT          skip270
 	VMOVUPS      X2, 32(CX)
 	CMPQ         AX, $+31
-	JLT          skip268
+	JLT          skip271
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         AX, $+63
-	JLT          skip270
+	JLT          skip273
 	VMOVSD       X0, 48(CX)
 	CMPQ         AX, $+127
-	JLT          skip271
+	JLT          skip274
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(CX)
-
-skip271:
-	JMP done269
-
-skip270:
-	VMOVSS X0, 48(CX)
-
-done269:
-skip268:
-	JMP done266
-
-skip267:
-	CMPQ     AX, $+3
-	JLT      skip273
-	VMOVSD   X2, 32(CX)
-	CMPQ     AX, $+7
-	JLT      skip274
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(CX)
 
 skip274:
 	JMP done272
 
 skip273:
-	VMOVSS X2, 32(CX)
+	VMOVSS X0, 48(CX)
 
 done272:
-done266:
-done264:
-done245:
-skip244:
+skip271:
+	JMP done269
+
+skip270:
+	CMPQ     AX, $+3
+	JLT      skip276
+	VMOVSD   X2, 32(CX)
+	CMPQ     AX, $+7
+	JLT      skip277
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(CX)
+
+skip277:
+	JMP done275
+
+skip276:
+	VMOVSS X2, 32(CX)
+
+done275:
+done269:
+done267:
+done248:
+skip247:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -23810,14 +24628,14 @@ skip244:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop228
+	JMP   loop230
 
-skip229:
+skip231:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $72-114
+// func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $72-122
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -23829,10 +24647,10 @@ TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $72-114
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -23840,7 +24658,7 @@ TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $72-114
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
@@ -23867,21 +24685,68 @@ loop1:
 	ADDQ  AX, DI
 	MOVQ  DI, R8
 	ADDQ  AX, R8
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), R9
-	MOVQ  R9, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip3
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, DX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, BX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+3, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, SI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+4, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, DI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+5, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, R8
 
-loop3:
+skip3:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), R9
+	MOVQ R9, local-64(SP)
+
+loop4:
 	MOVQ AX, R9
 	ADDQ $+64, R9
 	MOVQ local-8(SP), R10
 	CMPQ R9, R10
-	JGT  skip4
+	JGT  skip5
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip5
+	JEQ        skip6
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -23891,13 +24756,13 @@ loop3:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip5:
+skip6:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -23906,7 +24771,7 @@ skip5:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop6:
+loop7:
 	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y7
@@ -23941,11 +24806,11 @@ loop6:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop6
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop7
+	MOVBQZX      accumulates+120(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip7
-	VBROADCASTSD beta+88(FP), Y6
+	JEQ          skip8
+	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -23964,10 +24829,10 @@ loop6:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PD  Y6, Y7, Y5
 
-skip7:
-	MOVBQZX  stream+96(FP), R9
+skip8:
+	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip9
+	JEQ      skip10
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -23979,9 +24844,9 @@ skip7:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done8
+	JMP      done9
 
-skip9:
+skip10:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -23994,11 +24859,11 @@ skip9:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done8:
+done9:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip10
+	JEQ        skip11
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -24011,13 +24876,13 @@ done8:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip10:
+skip11:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -24026,7 +24891,7 @@ skip10:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop11:
+loop12:
 	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y7
@@ -24061,11 +24926,11 @@ loop11:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop11
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop12
+	MOVBQZX      accumulates+120(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip12
-	VBROADCASTSD beta+88(FP), Y6
+	JEQ          skip13
+	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -24087,10 +24952,10 @@ loop11:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PD  Y6, Y7, Y5
 
-skip12:
-	MOVBQZX  stream+96(FP), R9
+skip13:
+	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip14
+	JEQ      skip15
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -24105,9 +24970,9 @@ skip12:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done13
+	JMP      done14
 
-skip14:
+skip15:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -24123,24 +24988,24 @@ skip14:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done13:
+done14:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
 	ADDQ R9, R10
 	MOVQ R10, local-64(SP)
-	JMP  loop3
+	JMP  loop4
 
-skip4:
+skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip15
+	JGE  skip16
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x05, R9
 	CMPQ R9, $+0
-	JNE  skip17
+	JNE  skip18
 
 	// absolute difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R9
@@ -24149,9 +25014,9 @@ skip4:
 	LEAQ       constants<>+32(SB), R10
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -24167,13 +25032,13 @@ skip4:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -24182,7 +25047,7 @@ skip18:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop19:
+loop20:
 	VBROADCASTSD (R14), Y7
 	ADDQ         $+8, R14
 	VMASKMOVPD   (R9), Y0, Y8
@@ -24219,11 +25084,11 @@ loop19:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop19
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop20
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip20
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip21
+	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -24245,156 +25110,156 @@ loop19:
 	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip20:
+skip21:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip22
+	JLT       skip23
 	VMOVUPS   Y1, (CX)
-	JMP       done21
+	JMP       done22
 
-skip22:
+skip23:
 	CMPQ         DX, $+3
-	JLT          skip24
+	JLT          skip25
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+7
-	JLT          skip25
+	JLT          skip26
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(CX)
 
-skip25:
-	JMP done23
+skip26:
+	JMP done24
 
-skip24:
+skip25:
 	VMOVSD X1, (CX)
 
-done23:
-done21:
+done24:
+done22:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip27
+	JLT       skip28
 	VMOVUPS   Y2, (CX)
-	JMP       done26
+	JMP       done27
 
-skip27:
+skip28:
 	CMPQ         DX, $+3
-	JLT          skip29
+	JLT          skip30
 	VMOVUPS      X2, (CX)
 	CMPQ         DX, $+7
-	JLT          skip30
+	JLT          skip31
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(CX)
 
-skip30:
-	JMP done28
+skip31:
+	JMP done29
 
-skip29:
+skip30:
 	VMOVSD X2, (CX)
 
-done28:
-done26:
+done29:
+done27:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip32
+	JLT       skip33
 	VMOVUPS   Y3, (CX)
-	JMP       done31
+	JMP       done32
 
-skip32:
+skip33:
 	CMPQ         DX, $+3
-	JLT          skip34
+	JLT          skip35
 	VMOVUPS      X3, (CX)
 	CMPQ         DX, $+7
-	JLT          skip35
+	JLT          skip36
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(CX)
 
-skip35:
-	JMP done33
+skip36:
+	JMP done34
 
-skip34:
+skip35:
 	VMOVSD X3, (CX)
 
-done33:
-done31:
+done34:
+done32:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip37
+	JLT       skip38
 	VMOVUPS   Y4, (CX)
-	JMP       done36
+	JMP       done37
 
-skip37:
+skip38:
 	CMPQ         DX, $+3
-	JLT          skip39
+	JLT          skip40
 	VMOVUPS      X4, (CX)
 	CMPQ         DX, $+7
-	JLT          skip40
+	JLT          skip41
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 16(CX)
 
-skip40:
-	JMP done38
+skip41:
+	JMP done39
 
-skip39:
+skip40:
 	VMOVSD X4, (CX)
 
-done38:
-done36:
+done39:
+done37:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip42
+	JLT       skip43
 	VMOVUPS   Y5, (CX)
-	JMP       done41
+	JMP       done42
 
-skip42:
+skip43:
 	CMPQ         DX, $+3
-	JLT          skip44
+	JLT          skip45
 	VMOVUPS      X5, (CX)
 	CMPQ         DX, $+7
-	JLT          skip45
+	JLT          skip46
 	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(CX)
 
-skip45:
-	JMP done43
+skip46:
+	JMP done44
 
-skip44:
+skip45:
 	VMOVSD X5, (CX)
 
-done43:
-done41:
+done44:
+done42:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip47
+	JLT       skip48
 	VMOVUPS   Y6, (CX)
-	JMP       done46
+	JMP       done47
 
-skip47:
+skip48:
 	CMPQ         AX, $+3
-	JLT          skip49
+	JLT          skip50
 	VMOVUPS      X6, (CX)
 	CMPQ         AX, $+7
-	JLT          skip50
+	JLT          skip51
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(CX)
 
-skip50:
-	JMP done48
+skip51:
+	JMP done49
 
-skip49:
+skip50:
 	VMOVSD X6, (CX)
 
-done48:
-done46:
-	JMP done16
+done49:
+done47:
+	JMP done17
 
-skip17:
+skip18:
 	// absolute difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), R9
 	SUBQ       AX, R9
@@ -24402,9 +25267,9 @@ skip17:
 	LEAQ       constants<>+32(SB), R10
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip51
+	JEQ        skip52
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -24414,13 +25279,13 @@ skip17:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip51:
+skip52:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -24429,7 +25294,7 @@ skip51:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop52:
+loop53:
 	VBROADCASTSD (R14), Y7
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y8
@@ -24464,11 +25329,11 @@ loop52:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop52
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop53
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip53
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip54
+	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -24487,84 +25352,84 @@ loop52:
 	VMASKMOVPD   32(CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip53:
+skip54:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), DX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip55
+	JLT       skip56
 	VMOVUPS   Y2, 32(CX)
-	JMP       done54
+	JMP       done55
 
-skip55:
+skip56:
 	CMPQ         BX, $+3
-	JLT          skip57
+	JLT          skip58
 	VMOVUPS      X2, 32(CX)
 	CMPQ         BX, $+7
-	JLT          skip58
+	JLT          skip59
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(CX)
 
-skip58:
-	JMP done56
+skip59:
+	JMP done57
 
-skip57:
+skip58:
 	VMOVSD X2, 32(CX)
 
-done56:
-done54:
+done57:
+done55:
 	ADDQ      DX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip60
+	JLT       skip61
 	VMOVUPS   Y4, 32(CX)
-	JMP       done59
+	JMP       done60
 
-skip60:
+skip61:
 	CMPQ         BX, $+3
-	JLT          skip62
+	JLT          skip63
 	VMOVUPS      X4, 32(CX)
 	CMPQ         BX, $+7
-	JLT          skip63
+	JLT          skip64
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 48(CX)
 
-skip63:
-	JMP done61
+skip64:
+	JMP done62
 
-skip62:
+skip63:
 	VMOVSD X4, 32(CX)
 
-done61:
-done59:
+done62:
+done60:
 	ADDQ      DX, CX
 	VMOVUPS   Y5, (CX)
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip65
+	JLT       skip66
 	VMOVUPS   Y6, 32(CX)
-	JMP       done64
+	JMP       done65
 
-skip65:
+skip66:
 	CMPQ         DX, $+3
-	JLT          skip67
+	JLT          skip68
 	VMOVUPS      X6, 32(CX)
 	CMPQ         DX, $+7
-	JLT          skip68
+	JLT          skip69
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 48(CX)
 
-skip68:
-	JMP done66
+skip69:
+	JMP done67
 
-skip67:
+skip68:
 	VMOVSD X6, 32(CX)
 
-done66:
-done64:
+done67:
+done65:
 	// absolute difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
@@ -24572,9 +25437,9 @@ done64:
 	LEAQ       constants<>+32(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
+	MOVBQZX    fetches+121(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip69
+	JEQ        skip70
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -24587,13 +25452,13 @@ done64:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip69:
+skip70:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+112(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -24602,7 +25467,7 @@ skip69:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop70:
+loop71:
 	VBROADCASTSD (R11), Y7
 	ADDQ         $+8, R11
 	VMOVUPS      (CX), Y8
@@ -24637,11 +25502,11 @@ loop70:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop70
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop71
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip71
-	VBROADCASTSD beta+88(FP), Y7
+	JEQ          skip72
+	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -24663,7 +25528,7 @@ loop70:
 	VMASKMOVPD   32(CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip71:
+skip72:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
@@ -24673,79 +25538,79 @@ skip71:
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip73
+	JLT       skip74
 	VMOVUPS   Y2, 32(CX)
-	JMP       done72
+	JMP       done73
 
-skip73:
+skip74:
 	CMPQ         DX, $+3
-	JLT          skip75
+	JLT          skip76
 	VMOVUPS      X2, 32(CX)
 	CMPQ         DX, $+7
-	JLT          skip76
+	JLT          skip77
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(CX)
 
-skip76:
-	JMP done74
+skip77:
+	JMP done75
 
-skip75:
+skip76:
 	VMOVSD X2, 32(CX)
 
-done74:
-done72:
+done75:
+done73:
 	ADDQ      AX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip78
+	JLT       skip79
 	VMOVUPS   Y4, 32(CX)
-	JMP       done77
+	JMP       done78
 
-skip78:
+skip79:
 	CMPQ         DX, $+3
-	JLT          skip80
+	JLT          skip81
 	VMOVUPS      X4, 32(CX)
 	CMPQ         DX, $+7
-	JLT          skip81
+	JLT          skip82
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 48(CX)
 
-skip81:
-	JMP done79
+skip82:
+	JMP done80
 
-skip80:
+skip81:
 	VMOVSD X4, 32(CX)
 
-done79:
-done77:
+done80:
+done78:
 	ADDQ      AX, CX
 	VMOVUPS   Y5, (CX)
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip83
+	JLT       skip84
 	VMOVUPS   Y6, 32(CX)
-	JMP       done82
+	JMP       done83
 
-skip83:
+skip84:
 	CMPQ         AX, $+3
-	JLT          skip85
+	JLT          skip86
 	VMOVUPS      X6, 32(CX)
 	CMPQ         AX, $+7
-	JLT          skip86
+	JLT          skip87
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 48(CX)
 
-skip86:
-	JMP done84
+skip87:
+	JMP done85
 
-skip85:
+skip86:
 	VMOVSD X6, 32(CX)
 
-done84:
-done82:
-done16:
-skip15:
+done85:
+done83:
+done17:
+skip16:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -24758,12 +25623,12 @@ skip15:
 	JMP   loop1
 
 skip2:
-loop87:
+loop88:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip88
+	JGT   skip89
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -24772,21 +25637,40 @@ loop87:
 	ADDQ  DX, CX
 	MOVQ  CX, DX
 	ADDQ  AX, DX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip90
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, AX
+	ADDQ  AX, DX
 
-loop89:
+skip90:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop91:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip90
+	JGT  skip92
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip91
+	JEQ        skip93
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -24796,7 +25680,7 @@ loop89:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip91:
+skip93:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -24805,7 +25689,7 @@ skip91:
 	MOVQ    local-40(SP), R10
 	MOVQ    $+1, R11
 	IMULQ   R11, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+112(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -24816,7 +25700,7 @@ skip91:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop92:
+loop94:
 	VBROADCASTSD (R11), Y8
 	ADDQ         $+8, R11
 	VMOVUPS      (BX), Y9
@@ -24860,11 +25744,11 @@ loop92:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop92
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop94
+	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip93
-	VBROADCASTSD beta+88(FP), Y8
+	JEQ          skip95
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -24886,10 +25770,10 @@ loop92:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip93:
-	MOVBQZX  stream+96(FP), BX
+skip95:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip95
+	JEQ      skip97
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -24902,9 +25786,9 @@ skip93:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done94
+	JMP      done96
 
-skip95:
+skip97:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -24918,27 +25802,27 @@ skip95:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done94:
+done96:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop89
+	JMP  loop91
 
-skip90:
-loop96:
+skip92:
+loop98:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip97
+	JGT  skip99
 
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip98
+	JEQ        skip100
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -24946,20 +25830,20 @@ loop96:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip98:
+skip100:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop99:
+loop101:
 	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y5
@@ -24985,11 +25869,11 @@ loop99:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop99
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop101
+	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip100
-	VBROADCASTSD beta+88(FP), Y4
+	JEQ          skip102
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -25003,10 +25887,10 @@ loop99:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip100:
-	MOVBQZX  stream+96(FP), BX
+skip102:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip102
+	JEQ      skip104
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -25015,9 +25899,9 @@ skip100:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done101
+	JMP      done103
 
-skip102:
+skip104:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -25027,24 +25911,24 @@ skip102:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done101:
+done103:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop96
+	JMP  loop98
 
-skip97:
+skip99:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip103
+	JGE  skip105
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip105
+	JNE  skip107
 
 	// absolute difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -25053,9 +25937,9 @@ skip97:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip106
+	JEQ        skip108
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -25063,18 +25947,18 @@ skip97:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip106:
+skip108:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop107:
+loop109:
 	VBROADCASTSD (R10), Y3
 	ADDQ         $+8, R10
 	VMASKMOVPD   (BX), Y0, Y4
@@ -25091,11 +25975,11 @@ loop107:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop107
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop109
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip108
-	VBROADCASTSD beta+88(FP), Y3
+	JEQ          skip110
+	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -25105,60 +25989,60 @@ loop107:
 	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip108:
+skip110:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip110
+	JLT       skip112
 	VMOVUPS   Y1, (CX)
-	JMP       done109
+	JMP       done111
 
-skip110:
+skip112:
 	CMPQ         DX, $+3
-	JLT          skip112
+	JLT          skip114
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+7
-	JLT          skip113
+	JLT          skip115
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(CX)
 
-skip113:
-	JMP done111
+skip115:
+	JMP done113
 
-skip112:
+skip114:
 	VMOVSD X1, (CX)
 
+done113:
 done111:
-done109:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip115
+	JLT       skip117
 	VMOVUPS   Y2, (CX)
-	JMP       done114
+	JMP       done116
 
-skip115:
+skip117:
 	CMPQ         AX, $+3
-	JLT          skip117
+	JLT          skip119
 	VMOVUPS      X2, (CX)
 	CMPQ         AX, $+7
-	JLT          skip118
+	JLT          skip120
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(CX)
 
-skip118:
-	JMP done116
+skip120:
+	JMP done118
 
-skip117:
+skip119:
 	VMOVSD X2, (CX)
 
+done118:
 done116:
-done114:
-	JMP done104
+	JMP done106
 
-skip105:
+skip107:
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -25166,9 +26050,9 @@ skip105:
 	LEAQ       constants<>+32(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip119
+	JEQ        skip121
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -25176,20 +26060,20 @@ skip105:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip119:
+skip121:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop120:
+loop122:
 	VBROADCASTSD (R10), Y5
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y6
@@ -25215,11 +26099,11 @@ loop120:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop120
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop122
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip121
-	VBROADCASTSD beta+88(FP), Y5
+	JEQ          skip123
+	VBROADCASTSD beta+96(FP), Y5
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -25233,61 +26117,61 @@ loop120:
 	VMASKMOVPD   32(CX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip121:
+skip123:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip123
+	JLT       skip125
 	VMOVUPS   Y2, 32(CX)
-	JMP       done122
+	JMP       done124
 
-skip123:
+skip125:
 	CMPQ         DX, $+3
-	JLT          skip125
+	JLT          skip127
 	VMOVUPS      X2, 32(CX)
 	CMPQ         DX, $+7
-	JLT          skip126
+	JLT          skip128
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 48(CX)
 
-skip126:
-	JMP done124
+skip128:
+	JMP done126
 
-skip125:
+skip127:
 	VMOVSD X2, 32(CX)
 
+done126:
 done124:
-done122:
 	ADDQ      AX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip128
+	JLT       skip130
 	VMOVUPS   Y4, 32(CX)
-	JMP       done127
+	JMP       done129
 
-skip128:
+skip130:
 	CMPQ         AX, $+3
-	JLT          skip130
+	JLT          skip132
 	VMOVUPS      X4, 32(CX)
 	CMPQ         AX, $+7
-	JLT          skip131
+	JLT          skip133
 	VEXTRACTF128 $0x01, Y4, X0
 	VMOVSD       X0, 48(CX)
 
-skip131:
-	JMP done129
+skip133:
+	JMP done131
 
-skip130:
+skip132:
 	VMOVSD X4, 32(CX)
 
+done131:
 done129:
-done127:
-done104:
-skip103:
+done106:
+skip105:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -25297,36 +26181,48 @@ skip103:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop87
+	JMP   loop88
 
-skip88:
-loop132:
+skip89:
+loop134:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip133
+	JGT   skip135
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
 	MOVQ  local-72(SP), DX
 	IMULQ AX, DX
 	ADDQ  DX, CX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), DX
-	MOVQ  DX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip136
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x03, AX
+	MOVQ  aGap+64(FP), DX
+	SHLQ  $0x03, DX
+	IMULQ DX, AX
+	ADDQ  AX, CX
 
-loop134:
+skip136:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), DX
+	MOVQ DX, local-64(SP)
+
+loop137:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip135
+	JGT  skip138
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip136
+	JEQ        skip139
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -25335,7 +26231,7 @@ loop134:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip136:
+skip139:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -25350,7 +26246,7 @@ skip136:
 	MOVQ    local-40(SP), R11
 	MOVQ    $+3, R12
 	IMULQ   R12, R11
-	MOVQ    weights+104(FP), R12
+	MOVQ    weights+112(FP), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -25361,7 +26257,7 @@ skip136:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop137:
+loop140:
 	VBROADCASTSD (R12), Y8
 	ADDQ         $+8, R12
 	VMOVUPS      (DX), Y9
@@ -25408,11 +26304,11 @@ loop137:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop137
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop140
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip138
-	VBROADCASTSD beta+88(FP), Y8
+	JEQ          skip141
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -25433,10 +26329,10 @@ loop137:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip138:
-	MOVBQZX  stream+96(FP), DX
+skip141:
+	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip140
+	JEQ      skip143
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -25448,9 +26344,9 @@ skip138:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done139
+	JMP      done142
 
-skip140:
+skip143:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -25463,44 +26359,44 @@ skip140:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done139:
+done142:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop134
+	JMP  loop137
 
-skip135:
-loop141:
+skip138:
+loop144:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip142
+	JGT  skip145
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip143
+	JEQ        skip146
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip143:
+skip146:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop144:
+loop147:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y3
@@ -25517,11 +26413,11 @@ loop144:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop144
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop147
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip145
-	VBROADCASTSD beta+88(FP), Y2
+	JEQ          skip148
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -25530,42 +26426,42 @@ loop144:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip145:
-	MOVBQZX  stream+96(FP), DX
+skip148:
+	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip147
+	JEQ      skip150
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done146
+	JMP      done149
 
-skip147:
+skip150:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done146:
+done149:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop141
+	JMP  loop144
 
-skip142:
+skip145:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip148
+	JGE  skip151
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip150
+	JNE  skip153
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -25574,25 +26470,25 @@ skip142:
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip151
+	JEQ        skip154
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip151:
+skip154:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop152:
+loop155:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMASKMOVPD   (DX), Y0, Y3
@@ -25604,47 +26500,47 @@ loop152:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop152
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop155
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip153
-	VBROADCASTSD beta+88(FP), Y2
+	JEQ          skip156
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
 	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip153:
+skip156:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip155
+	JLT       skip158
 	VMOVUPS   Y1, (CX)
-	JMP       done154
+	JMP       done157
 
-skip155:
+skip158:
 	CMPQ         AX, $+3
-	JLT          skip157
+	JLT          skip160
 	VMOVUPS      X1, (CX)
 	CMPQ         AX, $+7
-	JLT          skip158
+	JLT          skip161
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(CX)
 
-skip158:
-	JMP done156
+skip161:
+	JMP done159
 
-skip157:
+skip160:
 	VMOVSD X1, (CX)
 
-done156:
-done154:
-	JMP done149
+done159:
+done157:
+	JMP done152
 
-skip150:
+skip153:
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -25652,26 +26548,26 @@ skip150:
 	LEAQ       constants<>+32(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip159
+	JEQ        skip162
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip159:
+skip162:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop160:
+loop163:
 	VBROADCASTSD (R9), Y3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y4
@@ -25688,11 +26584,11 @@ loop160:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop160
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop163
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip161
-	VBROADCASTSD beta+88(FP), Y3
+	JEQ          skip164
+	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -25701,36 +26597,36 @@ loop160:
 	VMASKMOVPD   32(CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip161:
+skip164:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip163
+	JLT       skip166
 	VMOVUPS   Y2, 32(CX)
-	JMP       done162
+	JMP       done165
 
-skip163:
+skip166:
 	CMPQ         AX, $+3
-	JLT          skip165
+	JLT          skip168
 	VMOVUPS      X2, 32(CX)
 	CMPQ         AX, $+7
-	JLT          skip166
+	JLT          skip169
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 48(CX)
 
-skip166:
-	JMP done164
+skip169:
+	JMP done167
 
-skip165:
+skip168:
 	VMOVSD X2, 32(CX)
 
-done164:
-done162:
-done149:
-skip148:
+done167:
+done165:
+done152:
+skip151:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -25740,14 +26636,14 @@ skip148:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop132
+	JMP   loop134
 
-skip133:
+skip135:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $72-106
+// func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $72-114
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -25759,10 +26655,10 @@ TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $72-106
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -25770,7 +26666,7 @@ TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $72-106
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
@@ -25797,21 +26693,68 @@ loop1:
 	ADDQ  AX, DI
 	MOVQ  DI, R8
 	ADDQ  AX, R8
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), R9
-	MOVQ  R9, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip3
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, DX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, BX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+3, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, SI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+4, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, DI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+5, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, R8
 
-loop3:
+skip3:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), R9
+	MOVQ R9, local-64(SP)
+
+loop4:
 	MOVQ AX, R9
 	ADDQ $+64, R9
 	MOVQ local-8(SP), R10
 	CMPQ R9, R10
-	JGT  skip4
+	JGT  skip5
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip5
+	JEQ        skip6
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -25821,13 +26764,13 @@ loop3:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip5:
+skip6:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -25836,7 +26779,7 @@ skip5:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop6:
+loop7:
 	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y7
@@ -25871,11 +26814,11 @@ loop6:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop6
-	MOVBQZX      accumulates+104(FP), R9
+	JLT          loop7
+	MOVBQZX      accumulates+112(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip7
-	VBROADCASTSS beta+88(FP), Y6
+	JEQ          skip8
+	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -25894,10 +26837,10 @@ loop6:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PS  Y6, Y7, Y5
 
-skip7:
-	MOVBQZX  stream+92(FP), R9
+skip8:
+	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip9
+	JEQ      skip10
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -25909,9 +26852,9 @@ skip7:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done8
+	JMP      done9
 
-skip9:
+skip10:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -25924,11 +26867,11 @@ skip9:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done8:
+done9:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip10
+	JEQ        skip11
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -25941,13 +26884,13 @@ done8:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip10:
+skip11:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -25956,7 +26899,7 @@ skip10:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop11:
+loop12:
 	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y7
@@ -25991,11 +26934,11 @@ loop11:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop11
-	MOVBQZX      accumulates+104(FP), R9
+	JLT          loop12
+	MOVBQZX      accumulates+112(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip12
-	VBROADCASTSS beta+88(FP), Y6
+	JEQ          skip13
+	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -26017,10 +26960,10 @@ loop11:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PS  Y6, Y7, Y5
 
-skip12:
-	MOVBQZX  stream+92(FP), R9
+skip13:
+	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip14
+	JEQ      skip15
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -26035,9 +26978,9 @@ skip12:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done13
+	JMP      done14
 
-skip14:
+skip15:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -26053,24 +26996,24 @@ skip14:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done13:
+done14:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
 	ADDQ R9, R10
 	MOVQ R10, local-64(SP)
-	JMP  loop3
+	JMP  loop4
 
-skip4:
+skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip15
+	JGE  skip16
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x05, R9
 	CMPQ R9, $+0
-	JNE  skip17
+	JNE  skip18
 
 	// absolute difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R9
@@ -26079,9 +27022,9 @@ skip4:
 	LEAQ       constants<>+96(SB), R10
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -26097,13 +27040,13 @@ skip4:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -26112,7 +27055,7 @@ skip18:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop19:
+loop20:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
 	VMASKMOVPS   (R9), Y0, Y8
@@ -26149,11 +27092,11 @@ loop19:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop19
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop20
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip20
-	VBROADCASTSS beta+88(FP), Y7
+	JEQ          skip21
+	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -26175,312 +27118,312 @@ loop19:
 	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip20:
+skip21:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip22
+	JLT       skip23
 	VMOVUPS   Y1, (CX)
-	JMP       done21
+	JMP       done22
 
-skip22:
+skip23:
 	CMPQ         DX, $+15
-	JLT          skip24
+	JLT          skip25
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+31
-	JLT          skip25
+	JLT          skip26
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         DX, $+63
-	JLT          skip27
+	JLT          skip28
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip28
+	JLT          skip29
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip28:
-	JMP done26
+skip29:
+	JMP done27
 
-skip27:
+skip28:
 	VMOVSS X1, 16(CX)
 
-done26:
-skip25:
-	JMP done23
+done27:
+skip26:
+	JMP done24
 
-skip24:
+skip25:
 	CMPQ     DX, $+3
-	JLT      skip30
+	JLT      skip31
 	VMOVSD   X1, (CX)
 	CMPQ     DX, $+7
-	JLT      skip31
+	JLT      skip32
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(CX)
 
-skip31:
-	JMP done29
+skip32:
+	JMP done30
 
-skip30:
+skip31:
 	VMOVSS X1, (CX)
 
-done29:
-done23:
-done21:
+done30:
+done24:
+done22:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip33
+	JLT       skip34
 	VMOVUPS   Y2, (CX)
-	JMP       done32
+	JMP       done33
 
-skip33:
+skip34:
 	CMPQ         DX, $+15
-	JLT          skip35
+	JLT          skip36
 	VMOVUPS      X2, (CX)
 	CMPQ         DX, $+31
-	JLT          skip36
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         DX, $+63
-	JLT          skip38
+	JLT          skip39
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip39
+	JLT          skip40
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip39:
-	JMP done37
+skip40:
+	JMP done38
 
-skip38:
+skip39:
 	VMOVSS X1, 16(CX)
 
-done37:
-skip36:
-	JMP done34
+done38:
+skip37:
+	JMP done35
 
-skip35:
+skip36:
 	CMPQ     DX, $+3
-	JLT      skip41
+	JLT      skip42
 	VMOVSD   X2, (CX)
 	CMPQ     DX, $+7
-	JLT      skip42
+	JLT      skip43
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 8(CX)
 
-skip42:
-	JMP done40
+skip43:
+	JMP done41
 
-skip41:
+skip42:
 	VMOVSS X2, (CX)
 
-done40:
-done34:
-done32:
+done41:
+done35:
+done33:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip44
+	JLT       skip45
 	VMOVUPS   Y3, (CX)
-	JMP       done43
+	JMP       done44
 
-skip44:
+skip45:
 	CMPQ         DX, $+15
-	JLT          skip46
+	JLT          skip47
 	VMOVUPS      X3, (CX)
 	CMPQ         DX, $+31
-	JLT          skip47
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         DX, $+63
-	JLT          skip49
+	JLT          skip50
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip50
+	JLT          skip51
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip50:
-	JMP done48
+skip51:
+	JMP done49
 
-skip49:
+skip50:
 	VMOVSS X1, 16(CX)
 
-done48:
-skip47:
-	JMP done45
+done49:
+skip48:
+	JMP done46
 
-skip46:
+skip47:
 	CMPQ     DX, $+3
-	JLT      skip52
+	JLT      skip53
 	VMOVSD   X3, (CX)
 	CMPQ     DX, $+7
-	JLT      skip53
+	JLT      skip54
 	VMOVHLPS X3, X3, X1
 	VMOVSS   X1, 8(CX)
 
-skip53:
-	JMP done51
+skip54:
+	JMP done52
 
-skip52:
+skip53:
 	VMOVSS X3, (CX)
 
-done51:
-done45:
-done43:
+done52:
+done46:
+done44:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip55
+	JLT       skip56
 	VMOVUPS   Y4, (CX)
-	JMP       done54
+	JMP       done55
 
-skip55:
+skip56:
 	CMPQ         DX, $+15
-	JLT          skip57
+	JLT          skip58
 	VMOVUPS      X4, (CX)
 	CMPQ         DX, $+31
-	JLT          skip58
+	JLT          skip59
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         DX, $+63
-	JLT          skip60
+	JLT          skip61
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip61
+	JLT          skip62
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip61:
-	JMP done59
+skip62:
+	JMP done60
 
-skip60:
+skip61:
 	VMOVSS X1, 16(CX)
 
-done59:
-skip58:
-	JMP done56
+done60:
+skip59:
+	JMP done57
 
-skip57:
+skip58:
 	CMPQ     DX, $+3
-	JLT      skip63
+	JLT      skip64
 	VMOVSD   X4, (CX)
 	CMPQ     DX, $+7
-	JLT      skip64
+	JLT      skip65
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 8(CX)
 
-skip64:
-	JMP done62
+skip65:
+	JMP done63
 
-skip63:
+skip64:
 	VMOVSS X4, (CX)
 
-done62:
-done56:
-done54:
+done63:
+done57:
+done55:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip66
+	JLT       skip67
 	VMOVUPS   Y5, (CX)
-	JMP       done65
+	JMP       done66
 
-skip66:
+skip67:
 	CMPQ         DX, $+15
-	JLT          skip68
+	JLT          skip69
 	VMOVUPS      X5, (CX)
 	CMPQ         DX, $+31
-	JLT          skip69
+	JLT          skip70
 	VEXTRACTF128 $0x01, Y5, X1
 	CMPQ         DX, $+63
-	JLT          skip71
+	JLT          skip72
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip72
+	JLT          skip73
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip72:
-	JMP done70
+skip73:
+	JMP done71
 
-skip71:
+skip72:
 	VMOVSS X1, 16(CX)
 
-done70:
-skip69:
-	JMP done67
+done71:
+skip70:
+	JMP done68
 
-skip68:
+skip69:
 	CMPQ     DX, $+3
-	JLT      skip74
+	JLT      skip75
 	VMOVSD   X5, (CX)
 	CMPQ     DX, $+7
-	JLT      skip75
+	JLT      skip76
 	VMOVHLPS X5, X5, X1
 	VMOVSS   X1, 8(CX)
 
-skip75:
-	JMP done73
+skip76:
+	JMP done74
 
-skip74:
+skip75:
 	VMOVSS X5, (CX)
 
-done73:
-done67:
-done65:
+done74:
+done68:
+done66:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip77
+	JLT       skip78
 	VMOVUPS   Y6, (CX)
-	JMP       done76
+	JMP       done77
 
-skip77:
+skip78:
 	CMPQ         AX, $+15
-	JLT          skip79
+	JLT          skip80
 	VMOVUPS      X6, (CX)
 	CMPQ         AX, $+31
-	JLT          skip80
+	JLT          skip81
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         AX, $+63
-	JLT          skip82
+	JLT          skip83
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip83
+	JLT          skip84
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip83:
-	JMP done81
+skip84:
+	JMP done82
 
-skip82:
+skip83:
 	VMOVSS X0, 16(CX)
 
-done81:
-skip80:
-	JMP done78
+done82:
+skip81:
+	JMP done79
 
-skip79:
+skip80:
 	CMPQ     AX, $+3
-	JLT      skip85
+	JLT      skip86
 	VMOVSD   X6, (CX)
 	CMPQ     AX, $+7
-	JLT      skip86
+	JLT      skip87
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 8(CX)
 
-skip86:
-	JMP done84
+skip87:
+	JMP done85
 
-skip85:
+skip86:
 	VMOVSS X6, (CX)
 
-done84:
-done78:
-done76:
-	JMP done16
+done85:
+done79:
+done77:
+	JMP done17
 
-skip17:
+skip18:
 	// absolute difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), R9
 	SUBQ       AX, R9
@@ -26488,9 +27431,9 @@ skip17:
 	LEAQ       constants<>+96(SB), R10
 	SUBQ       R9, R10
 	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip87
+	JEQ        skip88
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -26500,13 +27443,13 @@ skip17:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip87:
+skip88:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -26515,7 +27458,7 @@ skip87:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop88:
+loop89:
 	VBROADCASTSS (R14), Y7
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y8
@@ -26550,11 +27493,11 @@ loop88:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop88
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop89
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip89
-	VBROADCASTSS beta+88(FP), Y7
+	JEQ          skip90
+	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -26573,162 +27516,162 @@ loop88:
 	VMASKMOVPS   32(CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip89:
+skip90:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), DX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip91
+	JLT       skip92
 	VMOVUPS   Y2, 32(CX)
-	JMP       done90
+	JMP       done91
 
-skip91:
+skip92:
 	CMPQ         BX, $+15
-	JLT          skip93
+	JLT          skip94
 	VMOVUPS      X2, 32(CX)
 	CMPQ         BX, $+31
-	JLT          skip94
+	JLT          skip95
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip96
+	JLT          skip97
 	VMOVSD       X1, 48(CX)
 	CMPQ         BX, $+127
-	JLT          skip97
+	JLT          skip98
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip97:
-	JMP done95
+skip98:
+	JMP done96
 
-skip96:
+skip97:
 	VMOVSS X1, 48(CX)
 
-done95:
-skip94:
-	JMP done92
+done96:
+skip95:
+	JMP done93
 
-skip93:
+skip94:
 	CMPQ     BX, $+3
-	JLT      skip99
+	JLT      skip100
 	VMOVSD   X2, 32(CX)
 	CMPQ     BX, $+7
-	JLT      skip100
+	JLT      skip101
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(CX)
 
-skip100:
-	JMP done98
+skip101:
+	JMP done99
 
-skip99:
+skip100:
 	VMOVSS X2, 32(CX)
 
-done98:
-done92:
-done90:
+done99:
+done93:
+done91:
 	ADDQ      DX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip102
+	JLT       skip103
 	VMOVUPS   Y4, 32(CX)
-	JMP       done101
+	JMP       done102
 
-skip102:
+skip103:
 	CMPQ         BX, $+15
-	JLT          skip104
+	JLT          skip105
 	VMOVUPS      X4, 32(CX)
 	CMPQ         BX, $+31
-	JLT          skip105
+	JLT          skip106
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         BX, $+63
-	JLT          skip107
+	JLT          skip108
 	VMOVSD       X1, 48(CX)
 	CMPQ         BX, $+127
-	JLT          skip108
+	JLT          skip109
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip108:
-	JMP done106
+skip109:
+	JMP done107
 
-skip107:
+skip108:
 	VMOVSS X1, 48(CX)
 
-done106:
-skip105:
-	JMP done103
+done107:
+skip106:
+	JMP done104
 
-skip104:
+skip105:
 	CMPQ     BX, $+3
-	JLT      skip110
+	JLT      skip111
 	VMOVSD   X4, 32(CX)
 	CMPQ     BX, $+7
-	JLT      skip111
+	JLT      skip112
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 40(CX)
 
-skip111:
-	JMP done109
+skip112:
+	JMP done110
 
-skip110:
+skip111:
 	VMOVSS X4, 32(CX)
 
-done109:
-done103:
-done101:
+done110:
+done104:
+done102:
 	ADDQ      DX, CX
 	VMOVUPS   Y5, (CX)
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip113
+	JLT       skip114
 	VMOVUPS   Y6, 32(CX)
-	JMP       done112
+	JMP       done113
 
-skip113:
+skip114:
 	CMPQ         DX, $+15
-	JLT          skip115
+	JLT          skip116
 	VMOVUPS      X6, 32(CX)
 	CMPQ         DX, $+31
-	JLT          skip116
+	JLT          skip117
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         DX, $+63
-	JLT          skip118
+	JLT          skip119
 	VMOVSD       X0, 48(CX)
 	CMPQ         DX, $+127
-	JLT          skip119
+	JLT          skip120
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(CX)
 
-skip119:
-	JMP done117
+skip120:
+	JMP done118
 
-skip118:
+skip119:
 	VMOVSS X0, 48(CX)
 
-done117:
-skip116:
-	JMP done114
+done118:
+skip117:
+	JMP done115
 
-skip115:
+skip116:
 	CMPQ     DX, $+3
-	JLT      skip121
+	JLT      skip122
 	VMOVSD   X6, 32(CX)
 	CMPQ     DX, $+7
-	JLT      skip122
+	JLT      skip123
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 40(CX)
 
-skip122:
-	JMP done120
+skip123:
+	JMP done121
 
-skip121:
+skip122:
 	VMOVSS X6, 32(CX)
 
-done120:
-done114:
-done112:
+done121:
+done115:
+done113:
 	// absolute difference, 3 rows of 2 registers
 	MOVQ       local-8(SP), CX
 	SUBQ       AX, CX
@@ -26736,9 +27679,9 @@ done112:
 	LEAQ       constants<>+96(SB), DX
 	SUBQ       CX, DX
 	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+105(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip123
+	JEQ        skip124
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -26751,13 +27694,13 @@ done112:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip123:
+skip124:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    weights+104(FP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -26766,7 +27709,7 @@ skip123:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop124:
+loop125:
 	VBROADCASTSS (R11), Y7
 	ADDQ         $+4, R11
 	VMOVUPS      (CX), Y8
@@ -26801,11 +27744,11 @@ loop124:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop124
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop125
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip125
-	VBROADCASTSS beta+88(FP), Y7
+	JEQ          skip126
+	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -26827,7 +27770,7 @@ loop124:
 	VMASKMOVPS   32(CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip125:
+skip126:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
@@ -26837,157 +27780,157 @@ skip125:
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip127
+	JLT       skip128
 	VMOVUPS   Y2, 32(CX)
-	JMP       done126
+	JMP       done127
 
-skip127:
+skip128:
 	CMPQ         DX, $+15
-	JLT          skip129
+	JLT          skip130
 	VMOVUPS      X2, 32(CX)
 	CMPQ         DX, $+31
-	JLT          skip130
+	JLT          skip131
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         DX, $+63
-	JLT          skip132
+	JLT          skip133
 	VMOVSD       X1, 48(CX)
 	CMPQ         DX, $+127
-	JLT          skip133
+	JLT          skip134
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip133:
-	JMP done131
+skip134:
+	JMP done132
 
-skip132:
+skip133:
 	VMOVSS X1, 48(CX)
 
-done131:
-skip130:
-	JMP done128
+done132:
+skip131:
+	JMP done129
 
-skip129:
+skip130:
 	CMPQ     DX, $+3
-	JLT      skip135
+	JLT      skip136
 	VMOVSD   X2, 32(CX)
 	CMPQ     DX, $+7
-	JLT      skip136
+	JLT      skip137
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(CX)
 
-skip136:
-	JMP done134
+skip137:
+	JMP done135
 
-skip135:
+skip136:
 	VMOVSS X2, 32(CX)
 
-done134:
-done128:
-done126:
+done135:
+done129:
+done127:
 	ADDQ      AX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip138
+	JLT       skip139
 	VMOVUPS   Y4, 32(CX)
-	JMP       done137
+	JMP       done138
 
-skip138:
+skip139:
 	CMPQ         DX, $+15
-	JLT          skip140
+	JLT          skip141
 	VMOVUPS      X4, 32(CX)
 	CMPQ         DX, $+31
-	JLT          skip141
+	JLT          skip142
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         DX, $+63
-	JLT          skip143
+	JLT          skip144
 	VMOVSD       X1, 48(CX)
 	CMPQ         DX, $+127
-	JLT          skip144
+	JLT          skip145
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip144:
-	JMP done142
+skip145:
+	JMP done143
 
-skip143:
+skip144:
 	VMOVSS X1, 48(CX)
 
-done142:
-skip141:
-	JMP done139
+done143:
+skip142:
+	JMP done140
 
-skip140:
+skip141:
 	CMPQ     DX, $+3
-	JLT      skip146
+	JLT      skip147
 	VMOVSD   X4, 32(CX)
 	CMPQ     DX, $+7
-	JLT      skip147
+	JLT      skip148
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 40(CX)
 
-skip147:
-	JMP done145
+skip148:
+	JMP done146
 
-skip146:
+skip147:
 	VMOVSS X4, 32(CX)
 
-done145:
-done139:
-done137:
+done146:
+done140:
+done138:
 	ADDQ      AX, CX
 	VMOVUPS   Y5, (CX)
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip149
+	JLT       skip150
 	VMOVUPS   Y6, 32(CX)
-	JMP       done148
+	JMP       done149
 
-skip149:
+skip150:
 	CMPQ         AX, $+15
-	JLT          skip151
+	JLT          skip152
 	VMOVUPS      X6, 32(CX)
 	CMPQ         AX, $+31
-	JLT          skip152
+	JLT          skip153
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         AX, $+63
-	JLT          skip154
+	JLT          skip155
 	VMOVSD       X0, 48(CX)
 	CMPQ         AX, $+127
-	JLT          skip155
+	JLT          skip156
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(CX)
 
-skip155:
-	JMP done153
+skip156:
+	JMP done154
 
-skip154:
+skip155:
 	VMOVSS X0, 48(CX)
 
-done153:
-skip152:
-	JMP done150
+done154:
+skip153:
+	JMP done151
 
-skip151:
+skip152:
 	CMPQ     AX, $+3
-	JLT      skip157
+	JLT      skip158
 	VMOVSD   X6, 32(CX)
 	CMPQ     AX, $+7
-	JLT      skip158
+	JLT      skip159
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 40(CX)
 
-skip158:
-	JMP done156
+skip159:
+	JMP done157
 
-skip157:
+skip158:
 	VMOVSS X6, 32(CX)
 
-done156:
-done150:
-done148:
-done16:
-skip15:
+done157:
+done151:
+done149:
+done17:
+skip16:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -27000,12 +27943,12 @@ skip15:
 	JMP   loop1
 
 skip2:
-loop159:
+loop160:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip160
+	JGT   skip161
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -27014,21 +27957,40 @@ loop159:
 	ADDQ  DX, CX
 	MOVQ  CX, DX
 	ADDQ  AX, DX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip162
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, AX
+	ADDQ  AX, DX
 
-loop161:
+skip162:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop163:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip162
+	JGT  skip164
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip163
+	JEQ        skip165
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -27038,7 +28000,7 @@ loop161:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip163:
+skip165:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -27047,7 +28009,7 @@ skip163:
 	MOVQ    local-40(SP), R10
 	MOVQ    $+1, R11
 	IMULQ   R11, R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    weights+104(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -27058,7 +28020,7 @@ skip163:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop164:
+loop166:
 	VBROADCASTSS (R11), Y8
 	ADDQ         $+4, R11
 	VMOVUPS      (BX), Y9
@@ -27102,11 +28064,11 @@ loop164:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop164
-	MOVBQZX      accumulates+104(FP), BX
+	JLT          loop166
+	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip165
-	VBROADCASTSS beta+88(FP), Y8
+	JEQ          skip167
+	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -27128,10 +28090,10 @@ loop164:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip165:
-	MOVBQZX  stream+92(FP), BX
+skip167:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip167
+	JEQ      skip169
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -27144,9 +28106,9 @@ skip165:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done166
+	JMP      done168
 
-skip167:
+skip169:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -27160,27 +28122,27 @@ skip167:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done166:
+done168:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop161
+	JMP  loop163
 
-skip162:
-loop168:
+skip164:
+loop170:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip169
+	JGT  skip171
 
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip170
+	JEQ        skip172
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -27188,20 +28150,20 @@ loop168:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip170:
+skip172:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop171:
+loop173:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y5
@@ -27227,11 +28189,11 @@ loop171:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop171
-	MOVBQZX      accumulates+104(FP), BX
+	JLT          loop173
+	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip172
-	VBROADCASTSS beta+88(FP), Y4
+	JEQ          skip174
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -27245,10 +28207,10 @@ loop171:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip172:
-	MOVBQZX  stream+92(FP), BX
+skip174:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip174
+	JEQ      skip176
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -27257,9 +28219,9 @@ skip172:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done173
+	JMP      done175
 
-skip174:
+skip176:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -27269,24 +28231,24 @@ skip174:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done173:
+done175:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop168
+	JMP  loop170
 
-skip169:
+skip171:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip175
+	JGE  skip177
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip177
+	JNE  skip179
 
 	// absolute difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -27295,9 +28257,9 @@ skip169:
 	LEAQ       constants<>+96(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip178
+	JEQ        skip180
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -27305,18 +28267,18 @@ skip169:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip178:
+skip180:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop179:
+loop181:
 	VBROADCASTSS (R10), Y3
 	ADDQ         $+4, R10
 	VMASKMOVPS   (BX), Y0, Y4
@@ -27333,11 +28295,11 @@ loop179:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop179
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop181
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip180
-	VBROADCASTSS beta+88(FP), Y3
+	JEQ          skip182
+	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -27347,112 +28309,112 @@ loop179:
 	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip180:
+skip182:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip182
+	JLT       skip184
 	VMOVUPS   Y1, (CX)
-	JMP       done181
+	JMP       done183
 
-skip182:
+skip184:
 	CMPQ         DX, $+15
-	JLT          skip184
+	JLT          skip186
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+31
-	JLT          skip185
+	JLT          skip187
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         DX, $+63
-	JLT          skip187
+	JLT          skip189
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip188
+	JLT          skip190
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip188:
-	JMP done186
+skip190:
+	JMP done188
 
-skip187:
+skip189:
 	VMOVSS X1, 16(CX)
 
-done186:
-skip185:
-	JMP done183
+done188:
+skip187:
+	JMP done185
 
-skip184:
+skip186:
 	CMPQ     DX, $+3
-	JLT      skip190
+	JLT      skip192
 	VMOVSD   X1, (CX)
 	CMPQ     DX, $+7
-	JLT      skip191
+	JLT      skip193
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(CX)
 
-skip191:
-	JMP done189
+skip193:
+	JMP done191
 
-skip190:
+skip192:
 	VMOVSS X1, (CX)
 
-done189:
+done191:
+done185:
 done183:
-done181:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip193
+	JLT       skip195
 	VMOVUPS   Y2, (CX)
-	JMP       done192
+	JMP       done194
 
-skip193:
+skip195:
 	CMPQ         AX, $+15
-	JLT          skip195
+	JLT          skip197
 	VMOVUPS      X2, (CX)
 	CMPQ         AX, $+31
-	JLT          skip196
+	JLT          skip198
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         AX, $+63
-	JLT          skip198
+	JLT          skip200
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip199
+	JLT          skip201
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip199:
-	JMP done197
+skip201:
+	JMP done199
 
-skip198:
+skip200:
 	VMOVSS X0, 16(CX)
 
-done197:
-skip196:
-	JMP done194
+done199:
+skip198:
+	JMP done196
 
-skip195:
+skip197:
 	CMPQ     AX, $+3
-	JLT      skip201
+	JLT      skip203
 	VMOVSD   X2, (CX)
 	CMPQ     AX, $+7
-	JLT      skip202
+	JLT      skip204
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(CX)
 
-skip202:
-	JMP done200
+skip204:
+	JMP done202
 
-skip201:
+skip203:
 	VMOVSS X2, (CX)
 
-done200:
+done202:
+done196:
 done194:
-done192:
-	JMP done176
+	JMP done178
 
-skip177:
+skip179:
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -27460,9 +28422,9 @@ skip177:
 	LEAQ       constants<>+96(SB), SI
 	SUBQ       BX, SI
 	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip203
+	JEQ        skip205
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -27470,20 +28432,20 @@ skip177:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip203:
+skip205:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop204:
+loop206:
 	VBROADCASTSS (R10), Y5
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y6
@@ -27509,11 +28471,11 @@ loop204:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop204
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop206
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip205
-	VBROADCASTSS beta+88(FP), Y5
+	JEQ          skip207
+	VBROADCASTSS beta+96(FP), Y5
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -27527,113 +28489,113 @@ loop204:
 	VMASKMOVPS   32(CX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip205:
+skip207:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip207
+	JLT       skip209
 	VMOVUPS   Y2, 32(CX)
-	JMP       done206
+	JMP       done208
 
-skip207:
+skip209:
 	CMPQ         DX, $+15
-	JLT          skip209
+	JLT          skip211
 	VMOVUPS      X2, 32(CX)
 	CMPQ         DX, $+31
-	JLT          skip210
+	JLT          skip212
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         DX, $+63
-	JLT          skip212
+	JLT          skip214
 	VMOVSD       X1, 48(CX)
 	CMPQ         DX, $+127
-	JLT          skip213
+	JLT          skip215
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 56(CX)
 
-skip213:
-	JMP done211
+skip215:
+	JMP done213
 
-skip212:
+skip214:
 	VMOVSS X1, 48(CX)
 
-done211:
-skip210:
-	JMP done208
+done213:
+skip212:
+	JMP done210
 
-skip209:
+skip211:
 	CMPQ     DX, $+3
-	JLT      skip215
+	JLT      skip217
 	VMOVSD   X2, 32(CX)
 	CMPQ     DX, $+7
-	JLT      skip216
+	JLT      skip218
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 40(CX)
 
-skip216:
-	JMP done214
+skip218:
+	JMP done216
 
-skip215:
+skip217:
 	VMOVSS X2, 32(CX)
 
-done214:
+done216:
+done210:
 done208:
-done206:
 	ADDQ      AX, CX
 	VMOVUPS   Y3, (CX)
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip218
+	JLT       skip220
 	VMOVUPS   Y4, 32(CX)
-	JMP       done217
+	JMP       done219
 
-skip218:
+skip220:
 	CMPQ         AX, $+15
-	JLT          skip220
+	JLT          skip222
 	VMOVUPS      X4, 32(CX)
 	CMPQ         AX, $+31
-	JLT          skip221
+	JLT          skip223
 	VEXTRACTF128 $0x01, Y4, X0
 	CMPQ         AX, $+63
-	JLT          skip223
+	JLT          skip225
 	VMOVSD       X0, 48(CX)
 	CMPQ         AX, $+127
-	JLT          skip224
+	JLT          skip226
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(CX)
 
-skip224:
-	JMP done222
+skip226:
+	JMP done224
 
-skip223:
+skip225:
 	VMOVSS X0, 48(CX)
 
-done222:
-skip221:
-	JMP done219
+done224:
+skip223:
+	JMP done221
 
-skip220:
+skip222:
 	CMPQ     AX, $+3
-	JLT      skip226
+	JLT      skip228
 	VMOVSD   X4, 32(CX)
 	CMPQ     AX, $+7
-	JLT      skip227
+	JLT      skip229
 	VMOVHLPS X4, X4, X0
 	VMOVSS   X0, 40(CX)
 
-skip227:
-	JMP done225
+skip229:
+	JMP done227
 
-skip226:
+skip228:
 	VMOVSS X4, 32(CX)
 
-done225:
+done227:
+done221:
 done219:
-done217:
-done176:
-skip175:
+done178:
+skip177:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -27643,36 +28605,48 @@ skip175:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop159
+	JMP   loop160
 
-skip160:
-loop228:
+skip161:
+loop230:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip229
+	JGT   skip231
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
 	MOVQ  local-72(SP), DX
 	IMULQ AX, DX
 	ADDQ  DX, CX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), DX
-	MOVQ  DX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip232
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x04, AX
+	MOVQ  aGap+64(FP), DX
+	SHLQ  $0x02, DX
+	IMULQ DX, AX
+	ADDQ  AX, CX
 
-loop230:
+skip232:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), DX
+	MOVQ DX, local-64(SP)
+
+loop233:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip231
+	JGT  skip234
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip232
+	JEQ        skip235
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -27681,7 +28655,7 @@ loop230:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip232:
+skip235:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -27696,7 +28670,7 @@ skip232:
 	MOVQ    local-40(SP), R11
 	MOVQ    $+3, R12
 	IMULQ   R12, R11
-	MOVQ    weights+96(FP), R12
+	MOVQ    weights+104(FP), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -27707,7 +28681,7 @@ skip232:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop233:
+loop236:
 	VBROADCASTSS (R12), Y8
 	ADDQ         $+4, R12
 	VMOVUPS      (DX), Y9
@@ -27754,11 +28728,11 @@ loop233:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop233
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop236
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip234
-	VBROADCASTSS beta+88(FP), Y8
+	JEQ          skip237
+	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -27779,10 +28753,10 @@ loop233:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip234:
-	MOVBQZX  stream+92(FP), DX
+skip237:
+	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip236
+	JEQ      skip239
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -27794,9 +28768,9 @@ skip234:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done235
+	JMP      done238
 
-skip236:
+skip239:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -27809,44 +28783,44 @@ skip236:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done235:
+done238:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop230
+	JMP  loop233
 
-skip231:
-loop237:
+skip234:
+loop240:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip238
+	JGT  skip241
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip239
+	JEQ        skip242
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip239:
+skip242:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop240:
+loop243:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
@@ -27863,11 +28837,11 @@ loop240:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop240
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop243
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip241
-	VBROADCASTSS beta+88(FP), Y2
+	JEQ          skip244
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -27876,42 +28850,42 @@ loop240:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip241:
-	MOVBQZX  stream+92(FP), DX
+skip244:
+	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip243
+	JEQ      skip246
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done242
+	JMP      done245
 
-skip243:
+skip246:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done242:
+done245:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop237
+	JMP  loop240
 
-skip238:
+skip241:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip244
+	JGE  skip247
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip246
+	JNE  skip249
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -27920,25 +28894,25 @@ skip238:
 	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip247
+	JEQ        skip250
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip247:
+skip250:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop248:
+loop251:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMASKMOVPS   (DX), Y0, Y3
@@ -27950,73 +28924,73 @@ loop248:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop248
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop251
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip249
-	VBROADCASTSS beta+88(FP), Y2
+	JEQ          skip252
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
 	VMASKMOVPS   (CX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip249:
+skip252:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip251
+	JLT       skip254
 	VMOVUPS   Y1, (CX)
-	JMP       done250
+	JMP       done253
 
-skip251:
+skip254:
 	CMPQ         AX, $+15
-	JLT          skip253
+	JLT          skip256
 	VMOVUPS      X1, (CX)
 	CMPQ         AX, $+31
-	JLT          skip254
+	JLT          skip257
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         AX, $+63
-	JLT          skip256
+	JLT          skip259
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip257
+	JLT          skip260
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
-
-skip257:
-	JMP done255
-
-skip256:
-	VMOVSS X0, 16(CX)
-
-done255:
-skip254:
-	JMP done252
-
-skip253:
-	CMPQ     AX, $+3
-	JLT      skip259
-	VMOVSD   X1, (CX)
-	CMPQ     AX, $+7
-	JLT      skip260
-	VMOVHLPS X1, X1, X0
-	VMOVSS   X0, 8(CX)
 
 skip260:
 	JMP done258
 
 skip259:
-	VMOVSS X1, (CX)
+	VMOVSS X0, 16(CX)
 
 done258:
-done252:
-done250:
-	JMP done245
+skip257:
+	JMP done255
 
-skip246:
+skip256:
+	CMPQ     AX, $+3
+	JLT      skip262
+	VMOVSD   X1, (CX)
+	CMPQ     AX, $+7
+	JLT      skip263
+	VMOVHLPS X1, X1, X0
+	VMOVSS   X0, 8(CX)
+
+skip263:
+	JMP done261
+
+skip262:
+	VMOVSS X1, (CX)
+
+done261:
+done255:
+done253:
+	JMP done248
+
+skip249:
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -28024,26 +28998,26 @@ skip246:
 	LEAQ       constants<>+96(SB), BX
 	SUBQ       DX, BX
 	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip261
+	JEQ        skip264
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip261:
+skip264:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop262:
+loop265:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y4
@@ -28060,11 +29034,11 @@ loop262:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop262
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop265
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip263
-	VBROADCASTSS beta+88(FP), Y3
+	JEQ          skip266
+	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -28073,62 +29047,62 @@ loop262:
 	VMASKMOVPS   32(CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip263:
+skip266:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVUPS   Y1, (CX)
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip265
+	JLT       skip268
 	VMOVUPS   Y2, 32(CX)
-	JMP       done264
+	JMP       done267
 
-skip265:
+skip268:
 	CMPQ         AX, $+15
-	JLT          skip267
+	JLT          skip270
 	VMOVUPS      X2, 32(CX)
 	CMPQ         AX, $+31
-	JLT          skip268
+	JLT          skip271
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         AX, $+63
-	JLT          skip270
+	JLT          skip273
 	VMOVSD       X0, 48(CX)
 	CMPQ         AX, $+127
-	JLT          skip271
+	JLT          skip274
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 56(CX)
-
-skip271:
-	JMP done269
-
-skip270:
-	VMOVSS X0, 48(CX)
-
-done269:
-skip268:
-	JMP done266
-
-skip267:
-	CMPQ     AX, $+3
-	JLT      skip273
-	VMOVSD   X2, 32(CX)
-	CMPQ     AX, $+7
-	JLT      skip274
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(CX)
 
 skip274:
 	JMP done272
 
 skip273:
-	VMOVSS X2, 32(CX)
+	VMOVSS X0, 48(CX)
 
 done272:
-done266:
-done264:
-done245:
-skip244:
+skip271:
+	JMP done269
+
+skip270:
+	CMPQ     AX, $+3
+	JLT      skip276
+	VMOVSD   X2, 32(CX)
+	CMPQ     AX, $+7
+	JLT      skip277
+	VMOVHLPS X2, X2, X0
+	VMOVSS   X0, 40(CX)
+
+skip277:
+	JMP done275
+
+skip276:
+	VMOVSS X2, 32(CX)
+
+done275:
+done269:
+done267:
+done248:
+skip247:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -28138,9 +29112,9 @@ skip244:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop228
+	JMP   loop230
 
-skip229:
+skip231:
 	VZEROUPPER
 	RET
 

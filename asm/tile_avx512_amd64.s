@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-177
+// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-185
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -17,10 +17,10 @@ TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-177
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -28,36 +28,36 @@ TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-177
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+168(FP), AX
+	MOVQ  pace+176(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+112(FP), AX
+	MOVQ  ahead+120(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
 	MOVQ  AX, local-88(SP)
 	MOVQ  AX, local-96(SP)
-	MOVQ  nextPace+152(FP), CX
+	MOVQ  nextPace+160(FP), CX
 	CMPQ  CX, $+0
 	JEQ   skip2
-	MOVQ  next+120(FP), AX
-	MOVQ  nextPace+152(FP), CX
+	MOVQ  next+128(FP), AX
+	MOVQ  nextPace+160(FP), CX
 	MOVQ  CX, local-80(SP)
-	MOVQ  nextCols+144(FP), CX
+	MOVQ  nextCols+152(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  AX, DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-88(SP)
 	MOVQ  local-88(SP), CX
-	MOVQ  nextStride+128(FP), DX
+	MOVQ  nextStride+136(FP), DX
 	SHLQ  $0x03, DX
-	MOVQ  nextRows+136(FP), BX
+	MOVQ  nextRows+144(FP), BX
 	SUBQ  $+1, BX
 	IMULQ BX, DX
 	ADDQ  DX, CX
@@ -86,40 +86,87 @@ loop3:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip5
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
 
-loop5:
+skip5:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop6:
 	MOVQ CX, R10
 	ADDQ $+256, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip6
+	JGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+169(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip7
+	JEQ     skip8
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip8
+	JGE     skip9
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip9
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip10
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+152(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
+skip10:
 skip9:
-skip8:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -153,7 +200,7 @@ skip8:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip7:
+skip8:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -186,7 +233,7 @@ skip7:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop10:
+loop11:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -226,11 +273,11 @@ loop10:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop10
-	MOVBQZX      scales+176(FP), R10
+	JLT          loop11
+	MOVBQZX      scales+184(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip11
-	VBROADCASTSD alpha+104(FP), Z24
+	JEQ          skip12
+	VBROADCASTSD alpha+112(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -256,11 +303,11 @@ loop10:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip11:
-	MOVBQZX      accumulates+160(FP), R10
+skip12:
+	MOVBQZX      accumulates+168(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip12
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip13
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -318,10 +365,10 @@ skip11:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip12:
-	MOVBQZX  stream+96(FP), R10
+skip13:
+	MOVBQZX  stream+104(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip14
+	JEQ      skip15
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -354,9 +401,9 @@ skip12:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done13
+	JMP      done14
 
-skip14:
+skip15:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -390,24 +437,24 @@ skip14:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done13:
+done14:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop5
+	JMP  loop6
 
-skip6:
+skip7:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip15
+	JGE  skip16
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip17
+	JNE  skip18
 
 	// product, 6 rows of 1 registers
 	MOVQ    local-8(SP), R10
@@ -417,28 +464,28 @@ skip6:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+169(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip18
+	JEQ     skip19
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip19
+	JGE     skip20
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip20
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip21
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+152(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
+skip21:
 skip20:
-skip19:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -454,7 +501,7 @@ skip19:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -469,7 +516,7 @@ skip18:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop21:
+loop22:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPD.Z    (R10), K1, Z6
@@ -488,11 +535,11 @@ loop21:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop21
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop22
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip22
-	VBROADCASTSD alpha+104(FP), Z6
+	JEQ          skip23
+	VBROADCASTSD alpha+112(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
@@ -500,11 +547,11 @@ loop21:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip22:
-	MOVBQZX      accumulates+160(FP), DX
+skip23:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip24
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -526,7 +573,7 @@ skip22:
 	VMOVUPD.Z    (DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip23:
+skip24:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -541,11 +588,11 @@ skip23:
 	VMOVUPD Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z5, K1, (DX)
-	JMP     done16
+	JMP     done17
 
-skip17:
+skip18:
 	CMPQ R10, $+1
-	JNE  skip24
+	JNE  skip25
 
 	// product, 6 rows of 2 registers
 	MOVQ    local-8(SP), R10
@@ -555,28 +602,28 @@ skip17:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+169(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip25
+	JEQ     skip26
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip26
+	JGE     skip27
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip27
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip28
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+152(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
+skip28:
 skip27:
-skip26:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -598,7 +645,7 @@ skip26:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip25:
+skip26:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -619,7 +666,7 @@ skip25:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop28:
+loop29:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z12
@@ -645,11 +692,11 @@ loop28:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop28
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop29
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip29
-	VBROADCASTSD alpha+104(FP), Z12
+	JEQ          skip30
+	VBROADCASTSD alpha+112(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
 	VMULPD       Z12, Z2, Z2
@@ -663,11 +710,11 @@ loop28:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip29:
-	MOVBQZX      accumulates+160(FP), DX
+skip30:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip30
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip31
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -701,7 +748,7 @@ skip29:
 	VMOVUPD.Z    64(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip30:
+skip31:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -722,11 +769,11 @@ skip30:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
-	JMP     done16
+	JMP     done17
 
-skip24:
+skip25:
 	CMPQ R10, $+2
-	JNE  skip31
+	JNE  skip32
 
 	// product, 6 rows of 3 registers
 	MOVQ    local-8(SP), R10
@@ -736,28 +783,28 @@ skip24:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+169(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip32
+	JEQ     skip33
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip33
+	JGE     skip34
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip34
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip35
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+152(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
+skip35:
 skip34:
-skip33:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -785,7 +832,7 @@ skip33:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip32:
+skip33:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -812,7 +859,7 @@ skip32:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop35:
+loop36:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z18
@@ -845,11 +892,11 @@ loop35:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop35
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop36
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip36
-	VBROADCASTSD alpha+104(FP), Z18
+	JEQ          skip37
+	VBROADCASTSD alpha+112(FP), Z18
 	VMULPD       Z18, Z0, Z0
 	VMULPD       Z18, Z1, Z1
 	VMULPD       Z18, Z2, Z2
@@ -869,11 +916,11 @@ loop35:
 	VMULPD       Z18, Z16, Z16
 	VMULPD       Z18, Z17, Z17
 
-skip36:
-	MOVBQZX      accumulates+160(FP), DX
+skip37:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip37
-	VBROADCASTSD beta+88(FP), Z18
+	JEQ          skip38
+	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -919,7 +966,7 @@ skip36:
 	VMOVUPD.Z    128(DX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip37:
+skip38:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -946,9 +993,9 @@ skip37:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
-	JMP     done16
+	JMP     done17
 
-skip31:
+skip32:
 	// product, 6 rows of 4 registers
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
@@ -957,28 +1004,28 @@ skip31:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+169(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip38
+	JEQ     skip39
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip39
+	JGE     skip40
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip40
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip41
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+152(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
+skip41:
 skip40:
-skip39:
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -1012,7 +1059,7 @@ skip39:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip38:
+skip39:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -1045,7 +1092,7 @@ skip38:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop41:
+loop42:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -1085,11 +1132,11 @@ loop41:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop41
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop42
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip42
-	VBROADCASTSD alpha+104(FP), Z24
+	JEQ          skip43
+	VBROADCASTSD alpha+112(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -1115,11 +1162,11 @@ loop41:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip42:
-	MOVBQZX      accumulates+160(FP), DX
+skip43:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip43
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip44
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -1177,7 +1224,7 @@ skip42:
 	VMOVUPD.Z    192(DX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip43:
+skip44:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1211,8 +1258,8 @@ skip43:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 
-done16:
-skip15:
+done17:
+skip16:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -1225,12 +1272,12 @@ skip15:
 	JMP   loop3
 
 skip4:
-loop44:
+loop45:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip45
+	JGT   skip46
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -1243,40 +1290,73 @@ loop44:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R8
-	MOVQ  R8, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip47
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, DI
 
-loop46:
+skip47:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R8
+	MOVQ R8, local-64(SP)
+
+loop48:
 	MOVQ CX, R8
 	ADDQ $+256, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip47
+	JGT  skip49
 
 	// product, 4 rows of 4 registers
-	MOVBQZX fetches+161(FP), R8
+	MOVBQZX fetches+169(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip48
+	JEQ     skip50
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip49
+	JGE     skip51
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip50
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip52
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
+	MOVQ    nextCols+152(FP), R8
 	SHLQ    $0x03, R8
 	SUBQ    R8, AX
 
-skip50:
-skip49:
+skip52:
+skip51:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1300,7 +1380,7 @@ skip49:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip48:
+skip50:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1325,7 +1405,7 @@ skip48:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop51:
+loop53:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z16
@@ -1355,11 +1435,11 @@ loop51:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop51
-	MOVBQZX      scales+176(FP), R8
+	JLT          loop53
+	MOVBQZX      scales+184(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip52
-	VBROADCASTSD alpha+104(FP), Z16
+	JEQ          skip54
+	VBROADCASTSD alpha+112(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
 	VMULPD       Z16, Z2, Z2
@@ -1377,11 +1457,11 @@ loop51:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip52:
-	MOVBQZX      accumulates+160(FP), R8
+skip54:
+	MOVBQZX      accumulates+168(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip53
-	VBROADCASTSD beta+88(FP), Z16
+	JEQ          skip55
+	VBROADCASTSD beta+96(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
 	MOVQ         local-48(SP), R9
@@ -1421,10 +1501,10 @@ skip52:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip53:
-	MOVBQZX  stream+96(FP), R8
+skip55:
+	MOVBQZX  stream+104(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip55
+	JEQ      skip57
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -1447,9 +1527,9 @@ skip53:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done54
+	JMP      done56
 
-skip55:
+skip57:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -1473,24 +1553,24 @@ skip55:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done54:
+done56:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop46
+	JMP  loop48
 
-skip47:
+skip49:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip56
+	JGE  skip58
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip58
+	JNE  skip60
 
 	// product, 4 rows of 1 registers
 	MOVQ    local-8(SP), R8
@@ -1500,28 +1580,28 @@ skip47:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+161(FP), R8
+	MOVBQZX fetches+169(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip59
+	JEQ     skip61
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip60
+	JGE     skip62
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip61
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip63
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
+	MOVQ    nextCols+152(FP), R8
 	SHLQ    $0x03, R8
 	SUBQ    R8, AX
 
-skip61:
-skip60:
+skip63:
+skip62:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1533,7 +1613,7 @@ skip60:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip59:
+skip61:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1546,7 +1626,7 @@ skip59:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop62:
+loop64:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPD.Z    (R8), K1, Z4
@@ -1561,21 +1641,21 @@ loop62:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop62
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop64
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip63
-	VBROADCASTSD alpha+104(FP), Z4
+	JEQ          skip65
+	VBROADCASTSD alpha+112(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip63:
-	MOVBQZX      accumulates+160(FP), DX
+skip65:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip64
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip66
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -1591,7 +1671,7 @@ skip63:
 	VMOVUPD.Z    (DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip64:
+skip66:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1602,11 +1682,11 @@ skip64:
 	VMOVUPD Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z3, K1, (DX)
-	JMP     done57
+	JMP     done59
 
-skip58:
+skip60:
 	CMPQ R8, $+1
-	JNE  skip65
+	JNE  skip67
 
 	// product, 4 rows of 2 registers
 	MOVQ    local-8(SP), R8
@@ -1616,28 +1696,28 @@ skip58:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+161(FP), R8
+	MOVBQZX fetches+169(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip66
+	JEQ     skip68
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip67
+	JGE     skip69
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip68
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip70
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
+	MOVQ    nextCols+152(FP), R8
 	SHLQ    $0x03, R8
 	SUBQ    R8, AX
 
-skip68:
-skip67:
+skip70:
+skip69:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1653,7 +1733,7 @@ skip67:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip66:
+skip68:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1670,7 +1750,7 @@ skip66:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop69:
+loop71:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z8
@@ -1690,11 +1770,11 @@ loop69:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop69
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop71
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip70
-	VBROADCASTSD alpha+104(FP), Z8
+	JEQ          skip72
+	VBROADCASTSD alpha+112(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -1704,11 +1784,11 @@ loop69:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip70:
-	MOVBQZX      accumulates+160(FP), DX
+skip72:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip71
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip73
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -1732,7 +1812,7 @@ skip70:
 	VMOVUPD.Z    64(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip71:
+skip73:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1747,11 +1827,11 @@ skip71:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	JMP     done57
+	JMP     done59
 
-skip65:
+skip67:
 	CMPQ R8, $+2
-	JNE  skip72
+	JNE  skip74
 
 	// product, 4 rows of 3 registers
 	MOVQ    local-8(SP), R8
@@ -1761,28 +1841,28 @@ skip65:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+161(FP), R8
+	MOVBQZX fetches+169(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip73
+	JEQ     skip75
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip74
+	JGE     skip76
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip75
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip77
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
+	MOVQ    nextCols+152(FP), R8
 	SHLQ    $0x03, R8
 	SUBQ    R8, AX
 
-skip75:
-skip74:
+skip77:
+skip76:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1802,7 +1882,7 @@ skip74:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip73:
+skip75:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1823,7 +1903,7 @@ skip73:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop76:
+loop78:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z12
@@ -1848,11 +1928,11 @@ loop76:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop76
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop78
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip77
-	VBROADCASTSD alpha+104(FP), Z12
+	JEQ          skip79
+	VBROADCASTSD alpha+112(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
 	VMULPD       Z12, Z2, Z2
@@ -1866,11 +1946,11 @@ loop76:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip77:
-	MOVBQZX      accumulates+160(FP), DX
+skip79:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip78
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip80
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -1902,7 +1982,7 @@ skip77:
 	VMOVUPD.Z    128(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip78:
+skip80:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1921,9 +2001,9 @@ skip78:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
-	JMP     done57
+	JMP     done59
 
-skip72:
+skip74:
 	// product, 4 rows of 4 registers
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
@@ -1932,28 +2012,28 @@ skip72:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+161(FP), R8
+	MOVBQZX fetches+169(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip79
+	JEQ     skip81
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip80
+	JGE     skip82
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip81
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip83
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
+	MOVQ    nextCols+152(FP), R8
 	SHLQ    $0x03, R8
 	SUBQ    R8, AX
 
-skip81:
-skip80:
+skip83:
+skip82:
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -1977,7 +2057,7 @@ skip80:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip79:
+skip81:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -2002,7 +2082,7 @@ skip79:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop82:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z16
@@ -2032,11 +2112,11 @@ loop82:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop82
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop84
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip83
-	VBROADCASTSD alpha+104(FP), Z16
+	JEQ          skip85
+	VBROADCASTSD alpha+112(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
 	VMULPD       Z16, Z2, Z2
@@ -2054,11 +2134,11 @@ loop82:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip83:
-	MOVBQZX      accumulates+160(FP), DX
+skip85:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip84
-	VBROADCASTSD beta+88(FP), Z16
+	JEQ          skip86
+	VBROADCASTSD beta+96(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -2098,7 +2178,7 @@ skip83:
 	VMOVUPD.Z    192(DX), K1, Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip84:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2122,8 +2202,8 @@ skip84:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 
-done57:
-skip56:
+done59:
+skip58:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -2133,15 +2213,15 @@ skip56:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop44
+	JMP   loop45
 
-skip45:
-loop85:
+skip46:
+loop87:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip86
+	JGT   skip88
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -2150,40 +2230,59 @@ loop85:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip89
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop87:
+skip89:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop90:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip88
+	JGT  skip91
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+169(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip89
+	JEQ     skip92
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip90
+	JGE     skip93
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip91
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip94
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+152(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip91:
-skip90:
+skip94:
+skip93:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -2197,7 +2296,7 @@ skip90:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip89:
+skip92:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2214,7 +2313,7 @@ skip89:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop92:
+loop95:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -2234,11 +2333,11 @@ loop92:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop92
-	MOVBQZX      scales+176(FP), SI
+	JLT          loop95
+	MOVBQZX      scales+184(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip93
-	VBROADCASTSD alpha+104(FP), Z8
+	JEQ          skip96
+	VBROADCASTSD alpha+112(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -2248,11 +2347,11 @@ loop92:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip93:
-	MOVBQZX      accumulates+160(FP), SI
+skip96:
+	MOVBQZX      accumulates+168(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip94
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip97
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -2274,10 +2373,10 @@ skip93:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip94:
-	MOVBQZX  stream+96(FP), SI
+skip97:
+	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip96
+	JEQ      skip99
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -2290,9 +2389,9 @@ skip94:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done95
+	JMP      done98
 
-skip96:
+skip99:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -2306,24 +2405,24 @@ skip96:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done95:
+done98:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop87
+	JMP  loop90
 
-skip88:
+skip91:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip97
+	JGE  skip100
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip99
+	JNE  skip102
 
 	// product, 2 rows of 1 registers
 	MOVQ    local-8(SP), SI
@@ -2333,28 +2432,28 @@ skip88:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+169(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip100
+	JEQ     skip103
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip101
+	JGE     skip104
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip102
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip105
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+152(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip102:
-skip101:
+skip105:
+skip104:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -2362,7 +2461,7 @@ skip101:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip100:
+skip103:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2373,7 +2472,7 @@ skip100:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop103:
+loop106:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPD.Z    (SI), K1, Z2
@@ -2384,19 +2483,19 @@ loop103:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop103
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop106
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip104
-	VBROADCASTSD alpha+104(FP), Z2
+	JEQ          skip107
+	VBROADCASTSD alpha+112(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip104:
-	MOVBQZX      accumulates+160(FP), DX
+skip107:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip105
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip108
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -2406,18 +2505,18 @@ skip104:
 	VMOVUPD.Z    (DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip105:
+skip108:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z1, K1, (DX)
-	JMP     done98
+	JMP     done101
 
-skip99:
+skip102:
 	CMPQ SI, $+1
-	JNE  skip106
+	JNE  skip109
 
 	// product, 2 rows of 2 registers
 	MOVQ    local-8(SP), SI
@@ -2427,28 +2526,28 @@ skip99:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+169(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip107
+	JEQ     skip110
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip108
+	JGE     skip111
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip109
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip112
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+152(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip109:
-skip108:
+skip112:
+skip111:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -2458,7 +2557,7 @@ skip108:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip107:
+skip110:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2471,7 +2570,7 @@ skip107:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop110:
+loop113:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z4
@@ -2485,21 +2584,21 @@ loop110:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop110
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop113
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip111
-	VBROADCASTSD alpha+104(FP), Z4
+	JEQ          skip114
+	VBROADCASTSD alpha+112(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip111:
-	MOVBQZX      accumulates+160(FP), DX
+skip114:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip112
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip115
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -2513,7 +2612,7 @@ skip111:
 	VMOVUPD.Z    64(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip112:
+skip115:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2522,11 +2621,11 @@ skip112:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	JMP     done98
+	JMP     done101
 
-skip106:
+skip109:
 	CMPQ SI, $+2
-	JNE  skip113
+	JNE  skip116
 
 	// product, 2 rows of 3 registers
 	MOVQ    local-8(SP), SI
@@ -2536,28 +2635,28 @@ skip106:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+169(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip114
+	JEQ     skip117
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip115
+	JGE     skip118
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip116
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip119
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+152(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip116:
-skip115:
+skip119:
+skip118:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -2569,7 +2668,7 @@ skip115:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip114:
+skip117:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2584,7 +2683,7 @@ skip114:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop117:
+loop120:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z6
@@ -2601,11 +2700,11 @@ loop117:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop117
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop120
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip118
-	VBROADCASTSD alpha+104(FP), Z6
+	JEQ          skip121
+	VBROADCASTSD alpha+112(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
@@ -2613,11 +2712,11 @@ loop117:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip118:
-	MOVBQZX      accumulates+160(FP), DX
+skip121:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip119
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip122
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -2635,7 +2734,7 @@ skip118:
 	VMOVUPD.Z    128(DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip119:
+skip122:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2646,9 +2745,9 @@ skip119:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	JMP     done98
+	JMP     done101
 
-skip113:
+skip116:
 	// product, 2 rows of 4 registers
 	MOVQ    local-8(SP), SI
 	SUBQ    CX, SI
@@ -2657,28 +2756,28 @@ skip113:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+169(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip120
+	JEQ     skip123
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip121
+	JGE     skip124
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip122
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip125
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+152(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip122:
-skip121:
+skip125:
+skip124:
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -2692,7 +2791,7 @@ skip121:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip120:
+skip123:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2709,7 +2808,7 @@ skip120:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop123:
+loop126:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -2729,11 +2828,11 @@ loop123:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop123
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop126
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip124
-	VBROADCASTSD alpha+104(FP), Z8
+	JEQ          skip127
+	VBROADCASTSD alpha+112(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -2743,11 +2842,11 @@ loop123:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip124:
-	MOVBQZX      accumulates+160(FP), DX
+skip127:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip125
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip128
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -2769,7 +2868,7 @@ skip124:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip125:
+skip128:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2783,8 +2882,8 @@ skip125:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 
-done98:
-skip97:
+done101:
+skip100:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -2794,55 +2893,67 @@ skip97:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop85
+	JMP   loop87
 
-skip86:
-loop126:
+skip88:
+loop129:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip127
+	JGT   skip130
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip131
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
 
-loop128:
+skip131:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop132:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip129
+	JGT  skip133
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+169(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip130
+	JEQ     skip134
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip131
+	JGE     skip135
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip132
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip136
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+152(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip132:
-skip131:
+skip136:
+skip135:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -2855,7 +2966,7 @@ skip131:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip130:
+skip134:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2875,7 +2986,7 @@ skip130:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop133:
+loop137:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -2898,11 +3009,11 @@ loop133:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop133
-	MOVBQZX      scales+176(FP), BX
+	JLT          loop137
+	MOVBQZX      scales+184(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip134
-	VBROADCASTSD alpha+104(FP), Z8
+	JEQ          skip138
+	VBROADCASTSD alpha+112(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -2912,11 +3023,11 @@ loop133:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip134:
-	MOVBQZX      accumulates+160(FP), BX
+skip138:
+	MOVBQZX      accumulates+168(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip135
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip139
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -2937,10 +3048,10 @@ skip134:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip135:
-	MOVBQZX  stream+96(FP), BX
+skip139:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip137
+	JEQ      skip141
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -2952,9 +3063,9 @@ skip135:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done136
+	JMP      done140
 
-skip137:
+skip141:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -2967,46 +3078,46 @@ skip137:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done136:
+done140:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop128
+	JMP  loop132
 
-skip129:
-loop138:
+skip133:
+loop142:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip139
+	JGT  skip143
 
 	// product, 1 rows of 4 registers
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+169(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip140
+	JEQ     skip144
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip141
+	JGE     skip145
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip142
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip146
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+152(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip142:
-skip141:
+skip146:
+skip145:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -3015,7 +3126,7 @@ skip141:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip140:
+skip144:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3028,7 +3139,7 @@ skip140:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop143:
+loop147:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -3043,21 +3154,21 @@ loop143:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop143
-	MOVBQZX      scales+176(FP), BX
+	JLT          loop147
+	MOVBQZX      scales+184(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip144
-	VBROADCASTSD alpha+104(FP), Z4
+	JEQ          skip148
+	VBROADCASTSD alpha+112(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip144:
-	MOVBQZX      accumulates+160(FP), BX
+skip148:
+	MOVBQZX      accumulates+168(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip145
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip149
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -3070,10 +3181,10 @@ skip144:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip145:
-	MOVBQZX  stream+96(FP), BX
+skip149:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip147
+	JEQ      skip151
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -3081,9 +3192,9 @@ skip145:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done146
+	JMP      done150
 
-skip147:
+skip151:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -3092,24 +3203,24 @@ skip147:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done146:
+done150:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop138
+	JMP  loop142
 
-skip139:
+skip143:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip148
+	JGE  skip152
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip150
+	JNE  skip154
 
 	// product, 1 rows of 1 registers
 	MOVQ    local-8(SP), BX
@@ -3119,34 +3230,34 @@ skip139:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+169(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip151
+	JEQ     skip155
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip152
+	JGE     skip156
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip153
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip157
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+152(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip153:
-skip152:
+skip157:
+skip156:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip151:
+skip155:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3156,7 +3267,7 @@ skip151:
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop154:
+loop158:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPD.Z    (BX), K1, Z1
@@ -3165,34 +3276,34 @@ loop154:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop154
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop158
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip155
-	VBROADCASTSD alpha+104(FP), Z1
+	JEQ          skip159
+	VBROADCASTSD alpha+112(FP), Z1
 	VMULPD       Z1, Z0, Z0
 
-skip155:
-	MOVBQZX      accumulates+160(FP), DX
+skip159:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip156
-	VBROADCASTSD beta+88(FP), Z1
+	JEQ          skip160
+	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip156:
+skip160:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
-	JMP     done149
+	JMP     done153
 
-skip150:
+skip154:
 	CMPQ BX, $+1
-	JNE  skip157
+	JNE  skip161
 
 	// product, 1 rows of 2 registers
 	MOVQ    local-8(SP), BX
@@ -3202,35 +3313,35 @@ skip150:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+169(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip158
+	JEQ     skip162
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip159
+	JGE     skip163
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip160
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip164
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+152(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip160:
-skip159:
+skip164:
+skip163:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip158:
+skip162:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3241,7 +3352,7 @@ skip158:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop161:
+loop165:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -3252,19 +3363,19 @@ loop161:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop161
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop165
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip162
-	VBROADCASTSD alpha+104(FP), Z2
+	JEQ          skip166
+	VBROADCASTSD alpha+112(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip162:
-	MOVBQZX      accumulates+160(FP), DX
+skip166:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip163
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip167
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -3273,17 +3384,17 @@ skip162:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip163:
+skip167:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	JMP     done149
+	JMP     done153
 
-skip157:
+skip161:
 	CMPQ BX, $+2
-	JNE  skip164
+	JNE  skip168
 
 	// product, 1 rows of 3 registers
 	MOVQ    local-8(SP), BX
@@ -3293,28 +3404,28 @@ skip157:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+169(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip165
+	JEQ     skip169
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip166
+	JGE     skip170
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip167
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip171
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+152(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip167:
-skip166:
+skip171:
+skip170:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -3322,7 +3433,7 @@ skip166:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip165:
+skip169:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3334,7 +3445,7 @@ skip165:
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop168:
+loop172:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -3347,20 +3458,20 @@ loop168:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop168
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop172
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip169
-	VBROADCASTSD alpha+104(FP), Z3
+	JEQ          skip173
+	VBROADCASTSD alpha+112(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VMULPD       Z3, Z1, Z1
 	VMULPD       Z3, Z2, Z2
 
-skip169:
-	MOVBQZX      accumulates+160(FP), DX
+skip173:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip170
-	VBROADCASTSD beta+88(FP), Z3
+	JEQ          skip174
+	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -3371,16 +3482,16 @@ skip169:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip170:
+skip174:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	JMP     done149
+	JMP     done153
 
-skip164:
+skip168:
 	// product, 1 rows of 4 registers
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
@@ -3389,28 +3500,28 @@ skip164:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+169(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip171
+	JEQ     skip175
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip172
+	JGE     skip176
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip173
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip177
+	MOVQ    nextStride+136(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+152(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip173:
-skip172:
+skip177:
+skip176:
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -3419,7 +3530,7 @@ skip172:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip171:
+skip175:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3432,7 +3543,7 @@ skip171:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop174:
+loop178:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -3447,21 +3558,21 @@ loop174:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop174
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop178
+	MOVBQZX      scales+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip175
-	VBROADCASTSD alpha+104(FP), Z4
+	JEQ          skip179
+	VBROADCASTSD alpha+112(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip175:
-	MOVBQZX      accumulates+160(FP), DX
+skip179:
+	MOVBQZX      accumulates+168(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip176
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip180
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -3474,7 +3585,7 @@ skip175:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip176:
+skip180:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -3483,8 +3594,8 @@ skip176:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 
-done149:
-skip148:
+done153:
+skip152:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -3494,14 +3605,14 @@ skip148:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop126
+	JMP   loop129
 
-skip127:
+skip130:
 	VZEROUPPER
 	RET
 
-// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-169
+// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-177
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -3513,10 +3624,10 @@ TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-169
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -3524,36 +3635,36 @@ TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-169
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+160(FP), AX
+	MOVQ  pace+168(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+104(FP), AX
+	MOVQ  ahead+112(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
 	MOVQ  AX, local-88(SP)
 	MOVQ  AX, local-96(SP)
-	MOVQ  nextPace+144(FP), CX
+	MOVQ  nextPace+152(FP), CX
 	CMPQ  CX, $+0
 	JEQ   skip2
-	MOVQ  next+112(FP), AX
-	MOVQ  nextPace+144(FP), CX
+	MOVQ  next+120(FP), AX
+	MOVQ  nextPace+152(FP), CX
 	MOVQ  CX, local-80(SP)
-	MOVQ  nextCols+136(FP), CX
+	MOVQ  nextCols+144(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  AX, DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-88(SP)
 	MOVQ  local-88(SP), CX
-	MOVQ  nextStride+120(FP), DX
+	MOVQ  nextStride+128(FP), DX
 	SHLQ  $0x02, DX
-	MOVQ  nextRows+128(FP), BX
+	MOVQ  nextRows+136(FP), BX
 	SUBQ  $+1, BX
 	IMULQ BX, DX
 	ADDQ  DX, CX
@@ -3582,9 +3693,3645 @@ loop3:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip5
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
+
+skip5:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop6:
+	MOVQ CX, R10
+	ADDQ $+256, R10
+	MOVQ local-8(SP), R11
+	CMPQ R10, R11
+	JGT  skip7
+
+	// product, 6 rows of 4 registers
+	MOVBQZX fetches+161(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip8
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip9
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip10
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip10:
+skip9:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip8:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	PCALIGN $+32
+
+loop11:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS      192(R10), Z27
+	VBROADCASTSS (DX)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z0
+	VFMADD231PS  Z28, Z25, Z1
+	VFMADD231PS  Z28, Z26, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS (BX)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z4
+	VFMADD231PS  Z28, Z25, Z5
+	VFMADD231PS  Z28, Z26, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (SI)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z8
+	VFMADD231PS  Z28, Z25, Z9
+	VFMADD231PS  Z28, Z26, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS (DI)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z12
+	VFMADD231PS  Z28, Z25, Z13
+	VFMADD231PS  Z28, Z26, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R8)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z16
+	VFMADD231PS  Z28, Z25, Z17
+	VFMADD231PS  Z28, Z26, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS (R9)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z20
+	VFMADD231PS  Z28, Z25, Z21
+	VFMADD231PS  Z28, Z26, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop11
+	MOVBQZX      scales+176(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip12
+	VBROADCASTSS alpha+104(FP), Z24
+	VMULPS       Z24, Z0, Z0
+	VMULPS       Z24, Z1, Z1
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z24, Z3, Z3
+	VMULPS       Z24, Z4, Z4
+	VMULPS       Z24, Z5, Z5
+	VMULPS       Z24, Z6, Z6
+	VMULPS       Z24, Z7, Z7
+	VMULPS       Z24, Z8, Z8
+	VMULPS       Z24, Z9, Z9
+	VMULPS       Z24, Z10, Z10
+	VMULPS       Z24, Z11, Z11
+	VMULPS       Z24, Z12, Z12
+	VMULPS       Z24, Z13, Z13
+	VMULPS       Z24, Z14, Z14
+	VMULPS       Z24, Z15, Z15
+	VMULPS       Z24, Z16, Z16
+	VMULPS       Z24, Z17, Z17
+	VMULPS       Z24, Z18, Z18
+	VMULPS       Z24, Z19, Z19
+	VMULPS       Z24, Z20, Z20
+	VMULPS       Z24, Z21, Z21
+	VMULPS       Z24, Z22, Z22
+	VMULPS       Z24, Z23, Z23
+
+skip12:
+	MOVBQZX      accumulates+160(FP), R10
+	CMPQ         R10, $+0
+	JEQ          skip13
+	VBROADCASTSS beta+96(FP), Z24
+	MOVQ         local-56(SP), R10
+	ADDQ         CX, R10
+	MOVQ         local-48(SP), R11
+	VMOVUPS      (R10), Z25
+	VFMADD231PS  Z24, Z25, Z0
+	VMOVUPS      64(R10), Z25
+	VFMADD231PS  Z24, Z25, Z1
+	VMOVUPS      128(R10), Z25
+	VFMADD231PS  Z24, Z25, Z2
+	VMOVUPS      192(R10), Z25
+	VFMADD231PS  Z24, Z25, Z3
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Z25
+	VFMADD231PS  Z24, Z25, Z4
+	VMOVUPS      64(R10), Z25
+	VFMADD231PS  Z24, Z25, Z5
+	VMOVUPS      128(R10), Z25
+	VFMADD231PS  Z24, Z25, Z6
+	VMOVUPS      192(R10), Z25
+	VFMADD231PS  Z24, Z25, Z7
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Z25
+	VFMADD231PS  Z24, Z25, Z8
+	VMOVUPS      64(R10), Z25
+	VFMADD231PS  Z24, Z25, Z9
+	VMOVUPS      128(R10), Z25
+	VFMADD231PS  Z24, Z25, Z10
+	VMOVUPS      192(R10), Z25
+	VFMADD231PS  Z24, Z25, Z11
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Z25
+	VFMADD231PS  Z24, Z25, Z12
+	VMOVUPS      64(R10), Z25
+	VFMADD231PS  Z24, Z25, Z13
+	VMOVUPS      128(R10), Z25
+	VFMADD231PS  Z24, Z25, Z14
+	VMOVUPS      192(R10), Z25
+	VFMADD231PS  Z24, Z25, Z15
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Z25
+	VFMADD231PS  Z24, Z25, Z16
+	VMOVUPS      64(R10), Z25
+	VFMADD231PS  Z24, Z25, Z17
+	VMOVUPS      128(R10), Z25
+	VFMADD231PS  Z24, Z25, Z18
+	VMOVUPS      192(R10), Z25
+	VFMADD231PS  Z24, Z25, Z19
+	ADDQ         R11, R10
+	VMOVUPS      (R10), Z25
+	VFMADD231PS  Z24, Z25, Z20
+	VMOVUPS      64(R10), Z25
+	VFMADD231PS  Z24, Z25, Z21
+	VMOVUPS      128(R10), Z25
+	VFMADD231PS  Z24, Z25, Z22
+	VMOVUPS      192(R10), Z25
+	VFMADD231PS  Z24, Z25, Z23
+
+skip13:
+	MOVBQZX  stream+100(FP), R10
+	CMPQ     R10, $+0
+	JEQ      skip15
+	MOVQ     local-56(SP), R10
+	ADDQ     CX, R10
+	MOVQ     local-48(SP), R11
+	VMOVNTPS Z0, (R10)
+	VMOVNTPS Z1, 64(R10)
+	VMOVNTPS Z2, 128(R10)
+	VMOVNTPS Z3, 192(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Z4, (R10)
+	VMOVNTPS Z5, 64(R10)
+	VMOVNTPS Z6, 128(R10)
+	VMOVNTPS Z7, 192(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Z8, (R10)
+	VMOVNTPS Z9, 64(R10)
+	VMOVNTPS Z10, 128(R10)
+	VMOVNTPS Z11, 192(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Z12, (R10)
+	VMOVNTPS Z13, 64(R10)
+	VMOVNTPS Z14, 128(R10)
+	VMOVNTPS Z15, 192(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Z16, (R10)
+	VMOVNTPS Z17, 64(R10)
+	VMOVNTPS Z18, 128(R10)
+	VMOVNTPS Z19, 192(R10)
+	ADDQ     R11, R10
+	VMOVNTPS Z20, (R10)
+	VMOVNTPS Z21, 64(R10)
+	VMOVNTPS Z22, 128(R10)
+	VMOVNTPS Z23, 192(R10)
+	JMP      done14
+
+skip15:
+	MOVQ    local-56(SP), R10
+	ADDQ    CX, R10
+	MOVQ    local-48(SP), R11
+	VMOVUPS Z0, (R10)
+	VMOVUPS Z1, 64(R10)
+	VMOVUPS Z2, 128(R10)
+	VMOVUPS Z3, 192(R10)
+	ADDQ    R11, R10
+	VMOVUPS Z4, (R10)
+	VMOVUPS Z5, 64(R10)
+	VMOVUPS Z6, 128(R10)
+	VMOVUPS Z7, 192(R10)
+	ADDQ    R11, R10
+	VMOVUPS Z8, (R10)
+	VMOVUPS Z9, 64(R10)
+	VMOVUPS Z10, 128(R10)
+	VMOVUPS Z11, 192(R10)
+	ADDQ    R11, R10
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, 64(R10)
+	VMOVUPS Z14, 128(R10)
+	VMOVUPS Z15, 192(R10)
+	ADDQ    R11, R10
+	VMOVUPS Z16, (R10)
+	VMOVUPS Z17, 64(R10)
+	VMOVUPS Z18, 128(R10)
+	VMOVUPS Z19, 192(R10)
+	ADDQ    R11, R10
+	VMOVUPS Z20, (R10)
+	VMOVUPS Z21, 64(R10)
+	VMOVUPS Z22, 128(R10)
+	VMOVUPS Z23, 192(R10)
+
+done14:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), R10
+	MOVQ local-64(SP), R11
+	ADDQ R10, R11
+	MOVQ R11, local-64(SP)
+	JMP  loop6
+
+skip7:
+	MOVQ local-8(SP), R10
+	CMPQ CX, R10
+	JGE  skip16
+	MOVQ local-8(SP), R10
+	SUBQ CX, R10
+	ADDQ $-1, R10
+	SHRQ $0x06, R10
+	CMPQ R10, $+0
+	JNE  skip18
+
+	// product, 6 rows of 1 registers
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+161(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip19
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip20
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip21
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip21:
+skip20:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip19:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop22:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS.Z    (R10), K1, Z6
+	VBROADCASTSS (DX)(R12*1), Z7
+	VFMADD231PS  Z7, Z6, Z0
+	VBROADCASTSS (BX)(R12*1), Z7
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (SI)(R12*1), Z7
+	VFMADD231PS  Z7, Z6, Z2
+	VBROADCASTSS (DI)(R12*1), Z7
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (R8)(R12*1), Z7
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS (R9)(R12*1), Z7
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop22
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip23
+	VBROADCASTSS alpha+104(FP), Z6
+	VMULPS       Z6, Z0, Z0
+	VMULPS       Z6, Z1, Z1
+	VMULPS       Z6, Z2, Z2
+	VMULPS       Z6, Z3, Z3
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z6, Z5, Z5
+
+skip23:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip24
+	VBROADCASTSS beta+96(FP), Z6
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS.Z    (DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z0
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z1
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z2
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z3
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z4
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z5
+
+skip24:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z4, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z5, K1, (DX)
+	JMP     done17
+
+skip18:
+	CMPQ R10, $+1
+	JNE  skip25
+
+	// product, 6 rows of 2 registers
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+64, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+161(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip26
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip27
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip28
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip28:
+skip27:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip26:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	PCALIGN $+32
+
+loop29:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Z12
+	VMOVUPS.Z    64(R10), K1, Z13
+	VBROADCASTSS (DX)(R12*1), Z14
+	VFMADD231PS  Z14, Z12, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSS (BX)(R12*1), Z14
+	VFMADD231PS  Z14, Z12, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSS (SI)(R12*1), Z14
+	VFMADD231PS  Z14, Z12, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSS (DI)(R12*1), Z14
+	VFMADD231PS  Z14, Z12, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSS (R8)(R12*1), Z14
+	VFMADD231PS  Z14, Z12, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSS (R9)(R12*1), Z14
+	VFMADD231PS  Z14, Z12, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop29
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip30
+	VBROADCASTSS alpha+104(FP), Z12
+	VMULPS       Z12, Z0, Z0
+	VMULPS       Z12, Z1, Z1
+	VMULPS       Z12, Z2, Z2
+	VMULPS       Z12, Z3, Z3
+	VMULPS       Z12, Z4, Z4
+	VMULPS       Z12, Z5, Z5
+	VMULPS       Z12, Z6, Z6
+	VMULPS       Z12, Z7, Z7
+	VMULPS       Z12, Z8, Z8
+	VMULPS       Z12, Z9, Z9
+	VMULPS       Z12, Z10, Z10
+	VMULPS       Z12, Z11, Z11
+
+skip30:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip31
+	VBROADCASTSS beta+96(FP), Z12
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VMOVUPS.Z    64(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VMOVUPS.Z    64(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VMOVUPS.Z    64(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z5
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VMOVUPS.Z    64(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z7
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z8
+	VMOVUPS.Z    64(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z9
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z10
+	VMOVUPS.Z    64(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z11
+
+skip31:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	JMP     done17
+
+skip25:
+	CMPQ R10, $+2
+	JNE  skip32
+
+	// product, 6 rows of 3 registers
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+128, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+161(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip33
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip34
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip35
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip35:
+skip34:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip33:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	PCALIGN $+32
+
+loop36:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Z18
+	VMOVUPS      64(R10), Z19
+	VMOVUPS.Z    128(R10), K1, Z20
+	VBROADCASTSS (DX)(R12*1), Z21
+	VFMADD231PS  Z21, Z18, Z0
+	VFMADD231PS  Z21, Z19, Z1
+	VFMADD231PS  Z21, Z20, Z2
+	VBROADCASTSS (BX)(R12*1), Z21
+	VFMADD231PS  Z21, Z18, Z3
+	VFMADD231PS  Z21, Z19, Z4
+	VFMADD231PS  Z21, Z20, Z5
+	VBROADCASTSS (SI)(R12*1), Z21
+	VFMADD231PS  Z21, Z18, Z6
+	VFMADD231PS  Z21, Z19, Z7
+	VFMADD231PS  Z21, Z20, Z8
+	VBROADCASTSS (DI)(R12*1), Z21
+	VFMADD231PS  Z21, Z18, Z9
+	VFMADD231PS  Z21, Z19, Z10
+	VFMADD231PS  Z21, Z20, Z11
+	VBROADCASTSS (R8)(R12*1), Z21
+	VFMADD231PS  Z21, Z18, Z12
+	VFMADD231PS  Z21, Z19, Z13
+	VFMADD231PS  Z21, Z20, Z14
+	VBROADCASTSS (R9)(R12*1), Z21
+	VFMADD231PS  Z21, Z18, Z15
+	VFMADD231PS  Z21, Z19, Z16
+	VFMADD231PS  Z21, Z20, Z17
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop36
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip37
+	VBROADCASTSS alpha+104(FP), Z18
+	VMULPS       Z18, Z0, Z0
+	VMULPS       Z18, Z1, Z1
+	VMULPS       Z18, Z2, Z2
+	VMULPS       Z18, Z3, Z3
+	VMULPS       Z18, Z4, Z4
+	VMULPS       Z18, Z5, Z5
+	VMULPS       Z18, Z6, Z6
+	VMULPS       Z18, Z7, Z7
+	VMULPS       Z18, Z8, Z8
+	VMULPS       Z18, Z9, Z9
+	VMULPS       Z18, Z10, Z10
+	VMULPS       Z18, Z11, Z11
+	VMULPS       Z18, Z12, Z12
+	VMULPS       Z18, Z13, Z13
+	VMULPS       Z18, Z14, Z14
+	VMULPS       Z18, Z15, Z15
+	VMULPS       Z18, Z16, Z16
+	VMULPS       Z18, Z17, Z17
+
+skip37:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip38
+	VBROADCASTSS beta+96(FP), Z18
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z19
+	VFMADD231PS  Z18, Z19, Z0
+	VMOVUPS      64(DX), Z19
+	VFMADD231PS  Z18, Z19, Z1
+	VMOVUPS.Z    128(DX), K1, Z19
+	VFMADD231PS  Z18, Z19, Z2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z19
+	VFMADD231PS  Z18, Z19, Z3
+	VMOVUPS      64(DX), Z19
+	VFMADD231PS  Z18, Z19, Z4
+	VMOVUPS.Z    128(DX), K1, Z19
+	VFMADD231PS  Z18, Z19, Z5
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z19
+	VFMADD231PS  Z18, Z19, Z6
+	VMOVUPS      64(DX), Z19
+	VFMADD231PS  Z18, Z19, Z7
+	VMOVUPS.Z    128(DX), K1, Z19
+	VFMADD231PS  Z18, Z19, Z8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z19
+	VFMADD231PS  Z18, Z19, Z9
+	VMOVUPS      64(DX), Z19
+	VFMADD231PS  Z18, Z19, Z10
+	VMOVUPS.Z    128(DX), K1, Z19
+	VFMADD231PS  Z18, Z19, Z11
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z19
+	VFMADD231PS  Z18, Z19, Z12
+	VMOVUPS      64(DX), Z19
+	VFMADD231PS  Z18, Z19, Z13
+	VMOVUPS.Z    128(DX), K1, Z19
+	VFMADD231PS  Z18, Z19, Z14
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z19
+	VFMADD231PS  Z18, Z19, Z15
+	VMOVUPS      64(DX), Z19
+	VFMADD231PS  Z18, Z19, Z16
+	VMOVUPS.Z    128(DX), K1, Z19
+	VFMADD231PS  Z18, Z19, Z17
+
+skip38:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z15, (DX)
+	VMOVUPS Z16, 64(DX)
+	VMOVUPS Z17, K1, 128(DX)
+	JMP     done17
+
+skip32:
+	// product, 6 rows of 4 registers
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+192, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVBQZX fetches+161(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip39
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip40
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip41
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip41:
+skip40:
+	MOVQ       local-56(SP), R10
+	ADDQ       CX, R10
+	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip39:
+	MOVQ    local-64(SP), R10
+	MOVQ    local-32(SP), R11
+	MOVQ    $+0, R12
+	MOVQ    local-24(SP), R13
+	MOVQ    local-16(SP), R14
+	MOVQ    local-80(SP), R15
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	PCALIGN $+32
+
+loop42:
+	PREFETCHT0   (AX)
+	ADDQ         R15, AX
+	VMOVUPS      (R10), Z24
+	VMOVUPS      64(R10), Z25
+	VMOVUPS      128(R10), Z26
+	VMOVUPS.Z    192(R10), K1, Z27
+	VBROADCASTSS (DX)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z0
+	VFMADD231PS  Z28, Z25, Z1
+	VFMADD231PS  Z28, Z26, Z2
+	VFMADD231PS  Z28, Z27, Z3
+	VBROADCASTSS (BX)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z4
+	VFMADD231PS  Z28, Z25, Z5
+	VFMADD231PS  Z28, Z26, Z6
+	VFMADD231PS  Z28, Z27, Z7
+	VBROADCASTSS (SI)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z8
+	VFMADD231PS  Z28, Z25, Z9
+	VFMADD231PS  Z28, Z26, Z10
+	VFMADD231PS  Z28, Z27, Z11
+	VBROADCASTSS (DI)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z12
+	VFMADD231PS  Z28, Z25, Z13
+	VFMADD231PS  Z28, Z26, Z14
+	VFMADD231PS  Z28, Z27, Z15
+	VBROADCASTSS (R8)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z16
+	VFMADD231PS  Z28, Z25, Z17
+	VFMADD231PS  Z28, Z26, Z18
+	VFMADD231PS  Z28, Z27, Z19
+	VBROADCASTSS (R9)(R12*1), Z28
+	VFMADD231PS  Z28, Z24, Z20
+	VFMADD231PS  Z28, Z25, Z21
+	VFMADD231PS  Z28, Z26, Z22
+	VFMADD231PS  Z28, Z27, Z23
+	ADDQ         R11, R10
+	ADDQ         R13, R12
+	CMPQ         R12, R14
+	JLT          loop42
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip43
+	VBROADCASTSS alpha+104(FP), Z24
+	VMULPS       Z24, Z0, Z0
+	VMULPS       Z24, Z1, Z1
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z24, Z3, Z3
+	VMULPS       Z24, Z4, Z4
+	VMULPS       Z24, Z5, Z5
+	VMULPS       Z24, Z6, Z6
+	VMULPS       Z24, Z7, Z7
+	VMULPS       Z24, Z8, Z8
+	VMULPS       Z24, Z9, Z9
+	VMULPS       Z24, Z10, Z10
+	VMULPS       Z24, Z11, Z11
+	VMULPS       Z24, Z12, Z12
+	VMULPS       Z24, Z13, Z13
+	VMULPS       Z24, Z14, Z14
+	VMULPS       Z24, Z15, Z15
+	VMULPS       Z24, Z16, Z16
+	VMULPS       Z24, Z17, Z17
+	VMULPS       Z24, Z18, Z18
+	VMULPS       Z24, Z19, Z19
+	VMULPS       Z24, Z20, Z20
+	VMULPS       Z24, Z21, Z21
+	VMULPS       Z24, Z22, Z22
+	VMULPS       Z24, Z23, Z23
+
+skip43:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip44
+	VBROADCASTSS beta+96(FP), Z24
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z25
+	VFMADD231PS  Z24, Z25, Z0
+	VMOVUPS      64(DX), Z25
+	VFMADD231PS  Z24, Z25, Z1
+	VMOVUPS      128(DX), Z25
+	VFMADD231PS  Z24, Z25, Z2
+	VMOVUPS.Z    192(DX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z25
+	VFMADD231PS  Z24, Z25, Z4
+	VMOVUPS      64(DX), Z25
+	VFMADD231PS  Z24, Z25, Z5
+	VMOVUPS      128(DX), Z25
+	VFMADD231PS  Z24, Z25, Z6
+	VMOVUPS.Z    192(DX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z7
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z25
+	VFMADD231PS  Z24, Z25, Z8
+	VMOVUPS      64(DX), Z25
+	VFMADD231PS  Z24, Z25, Z9
+	VMOVUPS      128(DX), Z25
+	VFMADD231PS  Z24, Z25, Z10
+	VMOVUPS.Z    192(DX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z11
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z25
+	VFMADD231PS  Z24, Z25, Z12
+	VMOVUPS      64(DX), Z25
+	VFMADD231PS  Z24, Z25, Z13
+	VMOVUPS      128(DX), Z25
+	VFMADD231PS  Z24, Z25, Z14
+	VMOVUPS.Z    192(DX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z15
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z25
+	VFMADD231PS  Z24, Z25, Z16
+	VMOVUPS      64(DX), Z25
+	VFMADD231PS  Z24, Z25, Z17
+	VMOVUPS      128(DX), Z25
+	VFMADD231PS  Z24, Z25, Z18
+	VMOVUPS.Z    192(DX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z19
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z25
+	VFMADD231PS  Z24, Z25, Z20
+	VMOVUPS      64(DX), Z25
+	VFMADD231PS  Z24, Z25, Z21
+	VMOVUPS      128(DX), Z25
+	VFMADD231PS  Z24, Z25, Z22
+	VMOVUPS.Z    192(DX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z23
+
+skip44:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	VMOVUPS Z6, 128(DX)
+	VMOVUPS Z7, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	VMOVUPS Z10, 128(DX)
+	VMOVUPS Z11, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	VMOVUPS Z15, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z16, (DX)
+	VMOVUPS Z17, 64(DX)
+	VMOVUPS Z18, 128(DX)
+	VMOVUPS Z19, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z20, (DX)
+	VMOVUPS Z21, 64(DX)
+	VMOVUPS Z22, 128(DX)
+	VMOVUPS Z23, K1, 192(DX)
+
+done17:
+skip16:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+6, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop3
+
+skip4:
+loop45:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip46
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip47
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, DI
+
+skip47:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R8
+	MOVQ R8, local-64(SP)
+
+loop48:
+	MOVQ CX, R8
+	ADDQ $+256, R8
+	MOVQ local-8(SP), R9
+	CMPQ R8, R9
+	JGT  skip49
+
+	// product, 4 rows of 4 registers
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip50
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip51
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip52
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip52:
+skip51:
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip50:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	PCALIGN $+32
+
+loop53:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (R8), Z16
+	VMOVUPS      64(R8), Z17
+	VMOVUPS      128(R8), Z18
+	VMOVUPS      192(R8), Z19
+	VBROADCASTSS (DX)(R10*1), Z20
+	VFMADD231PS  Z20, Z16, Z0
+	VFMADD231PS  Z20, Z17, Z1
+	VFMADD231PS  Z20, Z18, Z2
+	VFMADD231PS  Z20, Z19, Z3
+	VBROADCASTSS (BX)(R10*1), Z20
+	VFMADD231PS  Z20, Z16, Z4
+	VFMADD231PS  Z20, Z17, Z5
+	VFMADD231PS  Z20, Z18, Z6
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (SI)(R10*1), Z20
+	VFMADD231PS  Z20, Z16, Z8
+	VFMADD231PS  Z20, Z17, Z9
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z20, Z19, Z11
+	VBROADCASTSS (DI)(R10*1), Z20
+	VFMADD231PS  Z20, Z16, Z12
+	VFMADD231PS  Z20, Z17, Z13
+	VFMADD231PS  Z20, Z18, Z14
+	VFMADD231PS  Z20, Z19, Z15
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop53
+	MOVBQZX      scales+176(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip54
+	VBROADCASTSS alpha+104(FP), Z16
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z16, Z1, Z1
+	VMULPS       Z16, Z2, Z2
+	VMULPS       Z16, Z3, Z3
+	VMULPS       Z16, Z4, Z4
+	VMULPS       Z16, Z5, Z5
+	VMULPS       Z16, Z6, Z6
+	VMULPS       Z16, Z7, Z7
+	VMULPS       Z16, Z8, Z8
+	VMULPS       Z16, Z9, Z9
+	VMULPS       Z16, Z10, Z10
+	VMULPS       Z16, Z11, Z11
+	VMULPS       Z16, Z12, Z12
+	VMULPS       Z16, Z13, Z13
+	VMULPS       Z16, Z14, Z14
+	VMULPS       Z16, Z15, Z15
+
+skip54:
+	MOVBQZX      accumulates+160(FP), R8
+	CMPQ         R8, $+0
+	JEQ          skip55
+	VBROADCASTSS beta+96(FP), Z16
+	MOVQ         local-56(SP), R8
+	ADDQ         CX, R8
+	MOVQ         local-48(SP), R9
+	VMOVUPS      (R8), Z17
+	VFMADD231PS  Z16, Z17, Z0
+	VMOVUPS      64(R8), Z17
+	VFMADD231PS  Z16, Z17, Z1
+	VMOVUPS      128(R8), Z17
+	VFMADD231PS  Z16, Z17, Z2
+	VMOVUPS      192(R8), Z17
+	VFMADD231PS  Z16, Z17, Z3
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Z17
+	VFMADD231PS  Z16, Z17, Z4
+	VMOVUPS      64(R8), Z17
+	VFMADD231PS  Z16, Z17, Z5
+	VMOVUPS      128(R8), Z17
+	VFMADD231PS  Z16, Z17, Z6
+	VMOVUPS      192(R8), Z17
+	VFMADD231PS  Z16, Z17, Z7
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Z17
+	VFMADD231PS  Z16, Z17, Z8
+	VMOVUPS      64(R8), Z17
+	VFMADD231PS  Z16, Z17, Z9
+	VMOVUPS      128(R8), Z17
+	VFMADD231PS  Z16, Z17, Z10
+	VMOVUPS      192(R8), Z17
+	VFMADD231PS  Z16, Z17, Z11
+	ADDQ         R9, R8
+	VMOVUPS      (R8), Z17
+	VFMADD231PS  Z16, Z17, Z12
+	VMOVUPS      64(R8), Z17
+	VFMADD231PS  Z16, Z17, Z13
+	VMOVUPS      128(R8), Z17
+	VFMADD231PS  Z16, Z17, Z14
+	VMOVUPS      192(R8), Z17
+	VFMADD231PS  Z16, Z17, Z15
+
+skip55:
+	MOVBQZX  stream+100(FP), R8
+	CMPQ     R8, $+0
+	JEQ      skip57
+	MOVQ     local-56(SP), R8
+	ADDQ     CX, R8
+	MOVQ     local-48(SP), R9
+	VMOVNTPS Z0, (R8)
+	VMOVNTPS Z1, 64(R8)
+	VMOVNTPS Z2, 128(R8)
+	VMOVNTPS Z3, 192(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Z4, (R8)
+	VMOVNTPS Z5, 64(R8)
+	VMOVNTPS Z6, 128(R8)
+	VMOVNTPS Z7, 192(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Z8, (R8)
+	VMOVNTPS Z9, 64(R8)
+	VMOVNTPS Z10, 128(R8)
+	VMOVNTPS Z11, 192(R8)
+	ADDQ     R9, R8
+	VMOVNTPS Z12, (R8)
+	VMOVNTPS Z13, 64(R8)
+	VMOVNTPS Z14, 128(R8)
+	VMOVNTPS Z15, 192(R8)
+	JMP      done56
+
+skip57:
+	MOVQ    local-56(SP), R8
+	ADDQ    CX, R8
+	MOVQ    local-48(SP), R9
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
+	VMOVUPS Z3, 192(R8)
+	ADDQ    R9, R8
+	VMOVUPS Z4, (R8)
+	VMOVUPS Z5, 64(R8)
+	VMOVUPS Z6, 128(R8)
+	VMOVUPS Z7, 192(R8)
+	ADDQ    R9, R8
+	VMOVUPS Z8, (R8)
+	VMOVUPS Z9, 64(R8)
+	VMOVUPS Z10, 128(R8)
+	VMOVUPS Z11, 192(R8)
+	ADDQ    R9, R8
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, 128(R8)
+	VMOVUPS Z15, 192(R8)
+
+done56:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), R8
+	MOVQ local-64(SP), R9
+	ADDQ R8, R9
+	MOVQ R9, local-64(SP)
+	JMP  loop48
+
+skip49:
+	MOVQ local-8(SP), R8
+	CMPQ CX, R8
+	JGE  skip58
+	MOVQ local-8(SP), R8
+	SUBQ CX, R8
+	ADDQ $-1, R8
+	SHRQ $0x06, R8
+	CMPQ R8, $+0
+	JNE  skip60
+
+	// product, 4 rows of 1 registers
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip61
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip62
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip63
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip63:
+skip62:
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip61:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop64:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS.Z    (R8), K1, Z4
+	VBROADCASTSS (DX)(R10*1), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VBROADCASTSS (BX)(R10*1), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (SI)(R10*1), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS (DI)(R10*1), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop64
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip65
+	VBROADCASTSS alpha+104(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip65:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip66
+	VBROADCASTSS beta+96(FP), Z4
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS.Z    (DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z0
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z1
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z2
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z3
+
+skip66:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z3, K1, (DX)
+	JMP     done59
+
+skip60:
+	CMPQ R8, $+1
+	JNE  skip67
+
+	// product, 4 rows of 2 registers
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+64, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip68
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip69
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip70
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip70:
+skip69:
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip68:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop71:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (R8), Z8
+	VMOVUPS.Z    64(R8), K1, Z9
+	VBROADCASTSS (DX)(R10*1), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSS (BX)(R10*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSS (SI)(R10*1), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSS (DI)(R10*1), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop71
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip72
+	VBROADCASTSS alpha+104(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+
+skip72:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip73
+	VBROADCASTSS beta+96(FP), Z8
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VMOVUPS.Z    64(DX), K1, Z9
+	VFMADD231PS  Z8, Z9, Z1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VMOVUPS.Z    64(DX), K1, Z9
+	VFMADD231PS  Z8, Z9, Z3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VMOVUPS.Z    64(DX), K1, Z9
+	VFMADD231PS  Z8, Z9, Z5
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VMOVUPS.Z    64(DX), K1, Z9
+	VFMADD231PS  Z8, Z9, Z7
+
+skip73:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	JMP     done59
+
+skip67:
+	CMPQ R8, $+2
+	JNE  skip74
+
+	// product, 4 rows of 3 registers
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+128, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip75
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip76
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip77
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip77:
+skip76:
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip75:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	PCALIGN $+32
+
+loop78:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (R8), Z12
+	VMOVUPS      64(R8), Z13
+	VMOVUPS.Z    128(R8), K1, Z14
+	VBROADCASTSS (DX)(R10*1), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z1
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSS (BX)(R10*1), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSS (SI)(R10*1), Z15
+	VFMADD231PS  Z15, Z12, Z6
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSS (DI)(R10*1), Z15
+	VFMADD231PS  Z15, Z12, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z15, Z14, Z11
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop78
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip79
+	VBROADCASTSS alpha+104(FP), Z12
+	VMULPS       Z12, Z0, Z0
+	VMULPS       Z12, Z1, Z1
+	VMULPS       Z12, Z2, Z2
+	VMULPS       Z12, Z3, Z3
+	VMULPS       Z12, Z4, Z4
+	VMULPS       Z12, Z5, Z5
+	VMULPS       Z12, Z6, Z6
+	VMULPS       Z12, Z7, Z7
+	VMULPS       Z12, Z8, Z8
+	VMULPS       Z12, Z9, Z9
+	VMULPS       Z12, Z10, Z10
+	VMULPS       Z12, Z11, Z11
+
+skip79:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip80
+	VBROADCASTSS beta+96(FP), Z12
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VMOVUPS      64(DX), Z13
+	VFMADD231PS  Z12, Z13, Z1
+	VMOVUPS.Z    128(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z3
+	VMOVUPS      64(DX), Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VMOVUPS.Z    128(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z5
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VMOVUPS      64(DX), Z13
+	VFMADD231PS  Z12, Z13, Z7
+	VMOVUPS.Z    128(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z8
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z12, Z13, Z9
+	VMOVUPS      64(DX), Z13
+	VFMADD231PS  Z12, Z13, Z10
+	VMOVUPS.Z    128(DX), K1, Z13
+	VFMADD231PS  Z12, Z13, Z11
+
+skip80:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, K1, 128(DX)
+	JMP     done59
+
+skip74:
+	// product, 4 rows of 4 registers
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+192, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip81
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip82
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip83
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip83:
+skip82:
+	MOVQ       local-56(SP), R8
+	ADDQ       CX, R8
+	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip81:
+	MOVQ    local-64(SP), R8
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    local-80(SP), R13
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	PCALIGN $+32
+
+loop84:
+	PREFETCHT0   (AX)
+	ADDQ         R13, AX
+	VMOVUPS      (R8), Z16
+	VMOVUPS      64(R8), Z17
+	VMOVUPS      128(R8), Z18
+	VMOVUPS.Z    192(R8), K1, Z19
+	VBROADCASTSS (DX)(R10*1), Z20
+	VFMADD231PS  Z20, Z16, Z0
+	VFMADD231PS  Z20, Z17, Z1
+	VFMADD231PS  Z20, Z18, Z2
+	VFMADD231PS  Z20, Z19, Z3
+	VBROADCASTSS (BX)(R10*1), Z20
+	VFMADD231PS  Z20, Z16, Z4
+	VFMADD231PS  Z20, Z17, Z5
+	VFMADD231PS  Z20, Z18, Z6
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSS (SI)(R10*1), Z20
+	VFMADD231PS  Z20, Z16, Z8
+	VFMADD231PS  Z20, Z17, Z9
+	VFMADD231PS  Z20, Z18, Z10
+	VFMADD231PS  Z20, Z19, Z11
+	VBROADCASTSS (DI)(R10*1), Z20
+	VFMADD231PS  Z20, Z16, Z12
+	VFMADD231PS  Z20, Z17, Z13
+	VFMADD231PS  Z20, Z18, Z14
+	VFMADD231PS  Z20, Z19, Z15
+	ADDQ         R9, R8
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop84
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip85
+	VBROADCASTSS alpha+104(FP), Z16
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z16, Z1, Z1
+	VMULPS       Z16, Z2, Z2
+	VMULPS       Z16, Z3, Z3
+	VMULPS       Z16, Z4, Z4
+	VMULPS       Z16, Z5, Z5
+	VMULPS       Z16, Z6, Z6
+	VMULPS       Z16, Z7, Z7
+	VMULPS       Z16, Z8, Z8
+	VMULPS       Z16, Z9, Z9
+	VMULPS       Z16, Z10, Z10
+	VMULPS       Z16, Z11, Z11
+	VMULPS       Z16, Z12, Z12
+	VMULPS       Z16, Z13, Z13
+	VMULPS       Z16, Z14, Z14
+	VMULPS       Z16, Z15, Z15
+
+skip85:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip86
+	VBROADCASTSS beta+96(FP), Z16
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z17
+	VFMADD231PS  Z16, Z17, Z0
+	VMOVUPS      64(DX), Z17
+	VFMADD231PS  Z16, Z17, Z1
+	VMOVUPS      128(DX), Z17
+	VFMADD231PS  Z16, Z17, Z2
+	VMOVUPS.Z    192(DX), K1, Z17
+	VFMADD231PS  Z16, Z17, Z3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z17
+	VFMADD231PS  Z16, Z17, Z4
+	VMOVUPS      64(DX), Z17
+	VFMADD231PS  Z16, Z17, Z5
+	VMOVUPS      128(DX), Z17
+	VFMADD231PS  Z16, Z17, Z6
+	VMOVUPS.Z    192(DX), K1, Z17
+	VFMADD231PS  Z16, Z17, Z7
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z17
+	VFMADD231PS  Z16, Z17, Z8
+	VMOVUPS      64(DX), Z17
+	VFMADD231PS  Z16, Z17, Z9
+	VMOVUPS      128(DX), Z17
+	VFMADD231PS  Z16, Z17, Z10
+	VMOVUPS.Z    192(DX), K1, Z17
+	VFMADD231PS  Z16, Z17, Z11
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z17
+	VFMADD231PS  Z16, Z17, Z12
+	VMOVUPS      64(DX), Z17
+	VFMADD231PS  Z16, Z17, Z13
+	VMOVUPS      128(DX), Z17
+	VFMADD231PS  Z16, Z17, Z14
+	VMOVUPS.Z    192(DX), K1, Z17
+	VFMADD231PS  Z16, Z17, Z15
+
+skip86:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	VMOVUPS Z6, 128(DX)
+	VMOVUPS Z7, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	VMOVUPS Z10, 128(DX)
+	VMOVUPS Z11, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	VMOVUPS Z15, K1, 192(DX)
+
+done59:
+skip58:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+4, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop45
+
+skip46:
+loop87:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip88
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip89
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
+
+skip89:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop90:
+	MOVQ CX, SI
+	ADDQ $+256, SI
+	MOVQ local-8(SP), DI
+	CMPQ SI, DI
+	JGT  skip91
+
+	// product, 2 rows of 4 registers
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip92
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip93
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip94
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip94:
+skip93:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip92:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop95:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      128(SI), Z10
+	VMOVUPS      192(SI), Z11
+	VBROADCASTSS (DX)(R8*1), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (BX)(R8*1), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop95
+	MOVBQZX      scales+176(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip96
+	VBROADCASTSS alpha+104(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+
+skip96:
+	MOVBQZX      accumulates+160(FP), SI
+	CMPQ         SI, $+0
+	JEQ          skip97
+	VBROADCASTSS beta+96(FP), Z8
+	MOVQ         local-56(SP), SI
+	ADDQ         CX, SI
+	MOVQ         local-48(SP), DI
+	VMOVUPS      (SI), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VMOVUPS      64(SI), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VMOVUPS      128(SI), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VMOVUPS      192(SI), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	ADDQ         DI, SI
+	VMOVUPS      (SI), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VMOVUPS      64(SI), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      128(SI), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VMOVUPS      192(SI), Z9
+	VFMADD231PS  Z8, Z9, Z7
+
+skip97:
+	MOVBQZX  stream+100(FP), SI
+	CMPQ     SI, $+0
+	JEQ      skip99
+	MOVQ     local-56(SP), SI
+	ADDQ     CX, SI
+	MOVQ     local-48(SP), DI
+	VMOVNTPS Z0, (SI)
+	VMOVNTPS Z1, 64(SI)
+	VMOVNTPS Z2, 128(SI)
+	VMOVNTPS Z3, 192(SI)
+	ADDQ     DI, SI
+	VMOVNTPS Z4, (SI)
+	VMOVNTPS Z5, 64(SI)
+	VMOVNTPS Z6, 128(SI)
+	VMOVNTPS Z7, 192(SI)
+	JMP      done98
+
+skip99:
+	MOVQ    local-56(SP), SI
+	ADDQ    CX, SI
+	MOVQ    local-48(SP), DI
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    DI, SI
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, 64(SI)
+	VMOVUPS Z6, 128(SI)
+	VMOVUPS Z7, 192(SI)
+
+done98:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), SI
+	MOVQ local-64(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-64(SP)
+	JMP  loop90
+
+skip91:
+	MOVQ local-8(SP), SI
+	CMPQ CX, SI
+	JGE  skip100
+	MOVQ local-8(SP), SI
+	SUBQ CX, SI
+	ADDQ $-1, SI
+	SHRQ $0x06, SI
+	CMPQ SI, $+0
+	JNE  skip102
+
+	// product, 2 rows of 1 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip103
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip104
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip105
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip105:
+skip104:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip103:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop106:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS.Z    (SI), K1, Z2
+	VBROADCASTSS (DX)(R8*1), Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSS (BX)(R8*1), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop106
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip107
+	VBROADCASTSS alpha+104(FP), Z2
+	VMULPS       Z2, Z0, Z0
+	VMULPS       Z2, Z1, Z1
+
+skip107:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip108
+	VBROADCASTSS beta+96(FP), Z2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS.Z    (DX), K1, Z3
+	VFMADD231PS  Z2, Z3, Z0
+	ADDQ         BX, DX
+	VMOVUPS.Z    (DX), K1, Z3
+	VFMADD231PS  Z2, Z3, Z1
+
+skip108:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    CX, DX
+	VMOVUPS Z1, K1, (DX)
+	JMP     done101
+
+skip102:
+	CMPQ SI, $+1
+	JNE  skip109
+
+	// product, 2 rows of 2 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip110
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip111
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip112
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip112:
+skip111:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip110:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop113:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z4
+	VMOVUPS.Z    64(SI), K1, Z5
+	VBROADCASTSS (DX)(R8*1), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (BX)(R8*1), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop113
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip114
+	VBROADCASTSS alpha+104(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip114:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip115
+	VBROADCASTSS beta+96(FP), Z4
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VMOVUPS.Z    64(DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VMOVUPS.Z    64(DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z3
+
+skip115:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	JMP     done101
+
+skip109:
+	CMPQ SI, $+2
+	JNE  skip116
+
+	// product, 2 rows of 3 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip117
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip118
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip119
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip119:
+skip118:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+
+skip117:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	PCALIGN $+32
+
+loop120:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z6
+	VMOVUPS      64(SI), Z7
+	VMOVUPS.Z    128(SI), K1, Z8
+	VBROADCASTSS (DX)(R8*1), Z9
+	VFMADD231PS  Z9, Z6, Z0
+	VFMADD231PS  Z9, Z7, Z1
+	VFMADD231PS  Z9, Z8, Z2
+	VBROADCASTSS (BX)(R8*1), Z9
+	VFMADD231PS  Z9, Z6, Z3
+	VFMADD231PS  Z9, Z7, Z4
+	VFMADD231PS  Z9, Z8, Z5
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop120
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip121
+	VBROADCASTSS alpha+104(FP), Z6
+	VMULPS       Z6, Z0, Z0
+	VMULPS       Z6, Z1, Z1
+	VMULPS       Z6, Z2, Z2
+	VMULPS       Z6, Z3, Z3
+	VMULPS       Z6, Z4, Z4
+	VMULPS       Z6, Z5, Z5
+
+skip121:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip122
+	VBROADCASTSS beta+96(FP), Z6
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VMOVUPS      64(DX), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VMOVUPS.Z    128(DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z2
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VMOVUPS      64(DX), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VMOVUPS.Z    128(DX), K1, Z7
+	VFMADD231PS  Z6, Z7, Z5
+
+skip122:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, K1, 128(DX)
+	JMP     done101
+
+skip116:
+	// product, 2 rows of 4 registers
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip123
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip124
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip125
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip125:
+skip124:
+	MOVQ       local-56(SP), SI
+	ADDQ       CX, SI
+	MOVQ       local-48(SP), DI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+
+skip123:
+	MOVQ    local-64(SP), SI
+	MOVQ    local-32(SP), DI
+	MOVQ    $+0, R8
+	MOVQ    local-24(SP), R9
+	MOVQ    local-16(SP), R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop126:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (SI), Z8
+	VMOVUPS      64(SI), Z9
+	VMOVUPS      128(SI), Z10
+	VMOVUPS.Z    192(SI), K1, Z11
+	VBROADCASTSS (DX)(R8*1), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSS (BX)(R8*1), Z12
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	ADDQ         DI, SI
+	ADDQ         R9, R8
+	CMPQ         R8, R10
+	JLT          loop126
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip127
+	VBROADCASTSS alpha+104(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+
+skip127:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip128
+	VBROADCASTSS beta+96(FP), Z8
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VMOVUPS      64(DX), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VMOVUPS      128(DX), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VMOVUPS.Z    192(DX), K1, Z9
+	VFMADD231PS  Z8, Z9, Z3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VMOVUPS      64(DX), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      128(DX), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VMOVUPS.Z    192(DX), K1, Z9
+	VFMADD231PS  Z8, Z9, Z7
+
+skip128:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, K1, 192(DX)
+	ADDQ    CX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	VMOVUPS Z6, 128(DX)
+	VMOVUPS Z7, K1, 192(DX)
+
+done101:
+skip100:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+2, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop87
+
+skip88:
+loop129:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip130
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip131
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
+
+skip131:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop132:
+	MOVQ CX, BX
+	ADDQ $+512, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip133
+
+	// product, 1 rows of 8 registers
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip134
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip135
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip136
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip136:
+skip135:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 320(BX)
+	PREFETCHT0 384(BX)
+	PREFETCHT0 448(BX)
+
+skip134:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-40(SP), R10
+	MOVQ    $+1, R11
+	IMULQ   R11, R10
+	MOVQ    local-80(SP), R11
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	PCALIGN $+32
+
+loop137:
+	PREFETCHT0   (AX)
+	ADDQ         R11, AX
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	VMOVUPS      128(BX), Z10
+	VMOVUPS      192(BX), Z11
+	VBROADCASTSS (DX)(DI*1), Z12
+	VFMADD231PS  Z12, Z8, Z0
+	VFMADD231PS  Z12, Z9, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VMOVUPS      (BX)(R10*1), Z8
+	VMOVUPS      64(BX)(R10*1), Z9
+	VMOVUPS      128(BX)(R10*1), Z10
+	VMOVUPS      192(BX)(R10*1), Z11
+	VFMADD231PS  Z12, Z8, Z4
+	VFMADD231PS  Z12, Z9, Z5
+	VFMADD231PS  Z12, Z10, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop137
+	MOVBQZX      scales+176(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip138
+	VBROADCASTSS alpha+104(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+
+skip138:
+	MOVBQZX      accumulates+160(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip139
+	VBROADCASTSS beta+96(FP), Z8
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VMOVUPS      64(BX), Z9
+	VFMADD231PS  Z8, Z9, Z1
+	VMOVUPS      128(BX), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VMOVUPS      192(BX), Z9
+	VFMADD231PS  Z8, Z9, Z3
+	VMOVUPS      256(BX), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VMOVUPS      320(BX), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VMOVUPS      384(BX), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VMOVUPS      448(BX), Z9
+	VFMADD231PS  Z8, Z9, Z7
+
+skip139:
+	MOVBQZX  stream+100(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip141
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	VMOVNTPS Z4, 256(BX)
+	VMOVNTPS Z5, 320(BX)
+	VMOVNTPS Z6, 384(BX)
+	VMOVNTPS Z7, 448(BX)
+	JMP      done140
+
+skip141:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+	VMOVUPS Z4, 256(BX)
+	VMOVUPS Z5, 320(BX)
+	VMOVUPS Z6, 384(BX)
+	VMOVUPS Z7, 448(BX)
+
+done140:
+	ADDQ $+512, CX
+	MOVQ local-40(SP), BX
+	SHLQ $0x01, BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop132
+
+skip133:
+loop142:
+	MOVQ CX, BX
+	ADDQ $+256, BX
+	MOVQ local-8(SP), SI
+	CMPQ BX, SI
+	JGT  skip143
+
+	// product, 1 rows of 4 registers
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip144
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip145
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip146
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip146:
+skip145:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip144:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop147:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS      192(BX), Z7
+	VBROADCASTSS (DX)(DI*1), Z8
+	VFMADD231PS  Z8, Z4, Z0
+	VFMADD231PS  Z8, Z5, Z1
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop147
+	MOVBQZX      scales+176(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip148
+	VBROADCASTSS alpha+104(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip148:
+	MOVBQZX      accumulates+160(FP), BX
+	CMPQ         BX, $+0
+	JEQ          skip149
+	VBROADCASTSS beta+96(FP), Z4
+	MOVQ         local-56(SP), BX
+	ADDQ         CX, BX
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (BX), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VMOVUPS      64(BX), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VMOVUPS      128(BX), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VMOVUPS      192(BX), Z5
+	VFMADD231PS  Z4, Z5, Z3
+
+skip149:
+	MOVBQZX  stream+100(FP), BX
+	CMPQ     BX, $+0
+	JEQ      skip151
+	MOVQ     local-56(SP), BX
+	ADDQ     CX, BX
+	MOVQ     local-48(SP), SI
+	VMOVNTPS Z0, (BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVNTPS Z3, 192(BX)
+	JMP      done150
+
+skip151:
+	MOVQ    local-56(SP), BX
+	ADDQ    CX, BX
+	MOVQ    local-48(SP), SI
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, 128(BX)
+	VMOVUPS Z3, 192(BX)
+
+done150:
+	ADDQ $+256, CX
+	MOVQ local-40(SP), BX
+	MOVQ local-64(SP), SI
+	ADDQ BX, SI
+	MOVQ SI, local-64(SP)
+	JMP  loop142
+
+skip143:
+	MOVQ local-8(SP), BX
+	CMPQ CX, BX
+	JGE  skip152
+	MOVQ local-8(SP), BX
+	SUBQ CX, BX
+	ADDQ $-1, BX
+	SHRQ $0x06, BX
+	CMPQ BX, $+0
+	JNE  skip154
+
+	// product, 1 rows of 1 registers
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip155
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip156
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip157
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip157:
+skip156:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+
+skip155:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Z0, Z0, Z0
+	PCALIGN $+32
+
+loop158:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS.Z    (BX), K1, Z1
+	VBROADCASTSS (DX)(DI*1), Z2
+	VFMADD231PS  Z2, Z1, Z0
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop158
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip159
+	VBROADCASTSS alpha+104(FP), Z1
+	VMULPS       Z1, Z0, Z0
+
+skip159:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip160
+	VBROADCASTSS beta+96(FP), Z1
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS.Z    (DX), K1, Z2
+	VFMADD231PS  Z1, Z2, Z0
+
+skip160:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, K1, (DX)
+	JMP     done153
+
+skip154:
+	CMPQ BX, $+1
+	JNE  skip161
+
+	// product, 1 rows of 2 registers
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip162
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip163
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip164
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip164:
+skip163:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+
+skip162:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	PCALIGN $+32
+
+loop165:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z2
+	VMOVUPS.Z    64(BX), K1, Z3
+	VBROADCASTSS (DX)(DI*1), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop165
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip166
+	VBROADCASTSS alpha+104(FP), Z2
+	VMULPS       Z2, Z0, Z0
+	VMULPS       Z2, Z1, Z1
+
+skip166:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip167
+	VBROADCASTSS beta+96(FP), Z2
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VMOVUPS.Z    64(DX), K1, Z3
+	VFMADD231PS  Z2, Z3, Z1
+
+skip167:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	JMP     done153
+
+skip161:
+	CMPQ BX, $+2
+	JNE  skip168
+
+	// product, 1 rows of 3 registers
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip169
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip170
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip171
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip171:
+skip170:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+
+skip169:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	PCALIGN $+32
+
+loop172:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z3
+	VMOVUPS      64(BX), Z4
+	VMOVUPS.Z    128(BX), K1, Z5
+	VBROADCASTSS (DX)(DI*1), Z6
+	VFMADD231PS  Z6, Z3, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VFMADD231PS  Z6, Z5, Z2
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop172
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip173
+	VBROADCASTSS alpha+104(FP), Z3
+	VMULPS       Z3, Z0, Z0
+	VMULPS       Z3, Z1, Z1
+	VMULPS       Z3, Z2, Z2
+
+skip173:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip174
+	VBROADCASTSS beta+96(FP), Z3
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VMOVUPS      64(DX), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VMOVUPS.Z    128(DX), K1, Z4
+	VFMADD231PS  Z3, Z4, Z2
+
+skip174:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	JMP     done153
+
+skip168:
+	// product, 1 rows of 4 registers
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip175
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip176
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip177
+	MOVQ    nextStride+128(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+144(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip177:
+skip176:
+	MOVQ       local-56(SP), BX
+	ADDQ       CX, BX
+	MOVQ       local-48(SP), SI
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip175:
+	MOVQ    local-64(SP), BX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	PCALIGN $+32
+
+loop178:
+	PREFETCHT0   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VMOVUPS      128(BX), Z6
+	VMOVUPS.Z    192(BX), K1, Z7
+	VBROADCASTSS (DX)(DI*1), Z8
+	VFMADD231PS  Z8, Z4, Z0
+	VFMADD231PS  Z8, Z5, Z1
+	VFMADD231PS  Z8, Z6, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop178
+	MOVBQZX      scales+176(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip179
+	VBROADCASTSS alpha+104(FP), Z4
+	VMULPS       Z4, Z0, Z0
+	VMULPS       Z4, Z1, Z1
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+
+skip179:
+	MOVBQZX      accumulates+160(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip180
+	VBROADCASTSS beta+96(FP), Z4
+	MOVQ         local-56(SP), DX
+	ADDQ         CX, DX
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VMOVUPS      64(DX), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VMOVUPS      128(DX), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VMOVUPS.Z    192(DX), K1, Z5
+	VFMADD231PS  Z4, Z5, Z3
+
+skip180:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, K1, 192(DX)
+
+done153:
+skip152:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	MOVQ  CX, local-72(SP)
+	MOVQ  local-48(SP), CX
+	MOVQ  $+1, DX
+	IMULQ DX, CX
+	MOVQ  local-56(SP), DX
+	ADDQ  CX, DX
+	MOVQ  DX, local-56(SP)
+	JMP   loop129
+
+skip130:
+	VZEROUPPER
+	RET
+
+// func tileExpansionAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileExpansionAVX512F64(SB), NOSPLIT, $208-160
+	MOVQ  n+24(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-8(SP)
+	MOVQ  k+32(FP), AX
+	MOVQ  aStep+56(FP), CX
+	SHLQ  $0x03, CX
+	IMULQ CX, AX
+	MOVQ  AX, local-16(SP)
+	MOVQ  aStep+56(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-24(SP)
+	MOVQ  bStride+80(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-32(SP)
+	MOVQ  bPanel+88(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-40(SP)
+	MOVQ  cStride+8(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  AX, local-48(SP)
+	MOVQ  c+0(FP), AX
+	MOVQ  AX, local-56(SP)
+	MOVQ  b+72(FP), AX
+	MOVQ  AX, local-64(SP)
+	MOVQ  $+0, AX
+	MOVQ  AX, local-72(SP)
+	MOVQ  pace+144(FP), AX
+	MOVQ  AX, local-80(SP)
+	MOVQ  ahead+128(FP), AX
+	MOVQ  local-80(SP), CX
+	CMPQ  CX, $+0
+	JNE   skip1
+	MOVQ  b+72(FP), AX
+
+skip1:
+	LEAQ         local-144(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSD constants<>+0(SB), Z0
+	VMOVUPS      Z0, (CX)
+
+loop2:
+	MOVQ  local-72(SP), CX
+	ADDQ  $+6, CX
+	MOVQ  m+16(FP), DX
+	CMPQ  CX, DX
+	JGT   skip3
+	MOVQ  aStride+48(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  a+40(FP), DX
+	MOVQ  local-72(SP), BX
+	IMULQ CX, BX
+	ADDQ  BX, DX
+	MOVQ  DX, BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	ADDQ  CX, SI
+	MOVQ  SI, DI
+	ADDQ  CX, DI
+	MOVQ  DI, R8
+	ADDQ  CX, R8
+	MOVQ  R8, R9
+	ADDQ  CX, R9
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
+
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
 
 loop5:
 	MOVQ CX, R10
@@ -3594,28 +7341,9 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBQZX fetches+153(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip7
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip8
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip9
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip9:
-skip8:
+	MOVBQZX    fetches+137(FP), R10
+	CMPQ       R10, $+0
+	JEQ        skip7
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -3682,3466 +7410,7 @@ skip7:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop10:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS      192(R10), Z27
-	VBROADCASTSS (DX)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z0
-	VFMADD231PS  Z28, Z25, Z1
-	VFMADD231PS  Z28, Z26, Z2
-	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (BX)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z4
-	VFMADD231PS  Z28, Z25, Z5
-	VFMADD231PS  Z28, Z26, Z6
-	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (SI)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z8
-	VFMADD231PS  Z28, Z25, Z9
-	VFMADD231PS  Z28, Z26, Z10
-	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (DI)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z12
-	VFMADD231PS  Z28, Z25, Z13
-	VFMADD231PS  Z28, Z26, Z14
-	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R8)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z16
-	VFMADD231PS  Z28, Z25, Z17
-	VFMADD231PS  Z28, Z26, Z18
-	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R9)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z20
-	VFMADD231PS  Z28, Z25, Z21
-	VFMADD231PS  Z28, Z26, Z22
-	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop10
-	MOVBQZX      scales+168(FP), R10
-	CMPQ         R10, $+0
-	JEQ          skip11
-	VBROADCASTSS alpha+96(FP), Z24
-	VMULPS       Z24, Z0, Z0
-	VMULPS       Z24, Z1, Z1
-	VMULPS       Z24, Z2, Z2
-	VMULPS       Z24, Z3, Z3
-	VMULPS       Z24, Z4, Z4
-	VMULPS       Z24, Z5, Z5
-	VMULPS       Z24, Z6, Z6
-	VMULPS       Z24, Z7, Z7
-	VMULPS       Z24, Z8, Z8
-	VMULPS       Z24, Z9, Z9
-	VMULPS       Z24, Z10, Z10
-	VMULPS       Z24, Z11, Z11
-	VMULPS       Z24, Z12, Z12
-	VMULPS       Z24, Z13, Z13
-	VMULPS       Z24, Z14, Z14
-	VMULPS       Z24, Z15, Z15
-	VMULPS       Z24, Z16, Z16
-	VMULPS       Z24, Z17, Z17
-	VMULPS       Z24, Z18, Z18
-	VMULPS       Z24, Z19, Z19
-	VMULPS       Z24, Z20, Z20
-	VMULPS       Z24, Z21, Z21
-	VMULPS       Z24, Z22, Z22
-	VMULPS       Z24, Z23, Z23
-
-skip11:
-	MOVBQZX      accumulates+152(FP), R10
-	CMPQ         R10, $+0
-	JEQ          skip12
-	VBROADCASTSS beta+88(FP), Z24
-	MOVQ         local-56(SP), R10
-	ADDQ         CX, R10
-	MOVQ         local-48(SP), R11
-	VMOVUPS      (R10), Z25
-	VFMADD231PS  Z24, Z25, Z0
-	VMOVUPS      64(R10), Z25
-	VFMADD231PS  Z24, Z25, Z1
-	VMOVUPS      128(R10), Z25
-	VFMADD231PS  Z24, Z25, Z2
-	VMOVUPS      192(R10), Z25
-	VFMADD231PS  Z24, Z25, Z3
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Z25
-	VFMADD231PS  Z24, Z25, Z4
-	VMOVUPS      64(R10), Z25
-	VFMADD231PS  Z24, Z25, Z5
-	VMOVUPS      128(R10), Z25
-	VFMADD231PS  Z24, Z25, Z6
-	VMOVUPS      192(R10), Z25
-	VFMADD231PS  Z24, Z25, Z7
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Z25
-	VFMADD231PS  Z24, Z25, Z8
-	VMOVUPS      64(R10), Z25
-	VFMADD231PS  Z24, Z25, Z9
-	VMOVUPS      128(R10), Z25
-	VFMADD231PS  Z24, Z25, Z10
-	VMOVUPS      192(R10), Z25
-	VFMADD231PS  Z24, Z25, Z11
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Z25
-	VFMADD231PS  Z24, Z25, Z12
-	VMOVUPS      64(R10), Z25
-	VFMADD231PS  Z24, Z25, Z13
-	VMOVUPS      128(R10), Z25
-	VFMADD231PS  Z24, Z25, Z14
-	VMOVUPS      192(R10), Z25
-	VFMADD231PS  Z24, Z25, Z15
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Z25
-	VFMADD231PS  Z24, Z25, Z16
-	VMOVUPS      64(R10), Z25
-	VFMADD231PS  Z24, Z25, Z17
-	VMOVUPS      128(R10), Z25
-	VFMADD231PS  Z24, Z25, Z18
-	VMOVUPS      192(R10), Z25
-	VFMADD231PS  Z24, Z25, Z19
-	ADDQ         R11, R10
-	VMOVUPS      (R10), Z25
-	VFMADD231PS  Z24, Z25, Z20
-	VMOVUPS      64(R10), Z25
-	VFMADD231PS  Z24, Z25, Z21
-	VMOVUPS      128(R10), Z25
-	VFMADD231PS  Z24, Z25, Z22
-	VMOVUPS      192(R10), Z25
-	VFMADD231PS  Z24, Z25, Z23
-
-skip12:
-	MOVBQZX  stream+92(FP), R10
-	CMPQ     R10, $+0
-	JEQ      skip14
-	MOVQ     local-56(SP), R10
-	ADDQ     CX, R10
-	MOVQ     local-48(SP), R11
-	VMOVNTPS Z0, (R10)
-	VMOVNTPS Z1, 64(R10)
-	VMOVNTPS Z2, 128(R10)
-	VMOVNTPS Z3, 192(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Z4, (R10)
-	VMOVNTPS Z5, 64(R10)
-	VMOVNTPS Z6, 128(R10)
-	VMOVNTPS Z7, 192(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Z8, (R10)
-	VMOVNTPS Z9, 64(R10)
-	VMOVNTPS Z10, 128(R10)
-	VMOVNTPS Z11, 192(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Z12, (R10)
-	VMOVNTPS Z13, 64(R10)
-	VMOVNTPS Z14, 128(R10)
-	VMOVNTPS Z15, 192(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Z16, (R10)
-	VMOVNTPS Z17, 64(R10)
-	VMOVNTPS Z18, 128(R10)
-	VMOVNTPS Z19, 192(R10)
-	ADDQ     R11, R10
-	VMOVNTPS Z20, (R10)
-	VMOVNTPS Z21, 64(R10)
-	VMOVNTPS Z22, 128(R10)
-	VMOVNTPS Z23, 192(R10)
-	JMP      done13
-
-skip14:
-	MOVQ    local-56(SP), R10
-	ADDQ    CX, R10
-	MOVQ    local-48(SP), R11
-	VMOVUPS Z0, (R10)
-	VMOVUPS Z1, 64(R10)
-	VMOVUPS Z2, 128(R10)
-	VMOVUPS Z3, 192(R10)
-	ADDQ    R11, R10
-	VMOVUPS Z4, (R10)
-	VMOVUPS Z5, 64(R10)
-	VMOVUPS Z6, 128(R10)
-	VMOVUPS Z7, 192(R10)
-	ADDQ    R11, R10
-	VMOVUPS Z8, (R10)
-	VMOVUPS Z9, 64(R10)
-	VMOVUPS Z10, 128(R10)
-	VMOVUPS Z11, 192(R10)
-	ADDQ    R11, R10
-	VMOVUPS Z12, (R10)
-	VMOVUPS Z13, 64(R10)
-	VMOVUPS Z14, 128(R10)
-	VMOVUPS Z15, 192(R10)
-	ADDQ    R11, R10
-	VMOVUPS Z16, (R10)
-	VMOVUPS Z17, 64(R10)
-	VMOVUPS Z18, 128(R10)
-	VMOVUPS Z19, 192(R10)
-	ADDQ    R11, R10
-	VMOVUPS Z20, (R10)
-	VMOVUPS Z21, 64(R10)
-	VMOVUPS Z22, 128(R10)
-	VMOVUPS Z23, 192(R10)
-
-done13:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), R10
-	MOVQ local-64(SP), R11
-	ADDQ R10, R11
-	MOVQ R11, local-64(SP)
-	JMP  loop5
-
-skip6:
-	MOVQ local-8(SP), R10
-	CMPQ CX, R10
-	JGE  skip15
-	MOVQ local-8(SP), R10
-	SUBQ CX, R10
-	ADDQ $-1, R10
-	SHRQ $0x06, R10
-	CMPQ R10, $+0
-	JNE  skip17
-
-	// product, 6 rows of 1 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+0, R10
-	SHRQ    $0x02, R10
-	MOVQ    $-1, R11
-	BZHIQ   R10, R11, R11
-	KMOVW   R11, K1
-	MOVBQZX fetches+153(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip18
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip19
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip20
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip20:
-skip19:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip18:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop21:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS.Z    (R10), K1, Z6
-	VBROADCASTSS (DX)(R12*1), Z7
-	VFMADD231PS  Z7, Z6, Z0
-	VBROADCASTSS (BX)(R12*1), Z7
-	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS (SI)(R12*1), Z7
-	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (DI)(R12*1), Z7
-	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS (R8)(R12*1), Z7
-	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS (R9)(R12*1), Z7
-	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop21
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip22
-	VBROADCASTSS alpha+96(FP), Z6
-	VMULPS       Z6, Z0, Z0
-	VMULPS       Z6, Z1, Z1
-	VMULPS       Z6, Z2, Z2
-	VMULPS       Z6, Z3, Z3
-	VMULPS       Z6, Z4, Z4
-	VMULPS       Z6, Z5, Z5
-
-skip22:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSS beta+88(FP), Z6
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS.Z    (DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z0
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z1
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z2
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z3
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z4
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip23:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z1, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z2, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z3, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z4, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z5, K1, (DX)
-	JMP     done16
-
-skip17:
-	CMPQ R10, $+1
-	JNE  skip24
-
-	// product, 6 rows of 2 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+64, R10
-	SHRQ    $0x02, R10
-	MOVQ    $-1, R11
-	BZHIQ   R10, R11, R11
-	KMOVW   R11, K1
-	MOVBQZX fetches+153(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip25
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip26
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip27
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip27:
-skip26:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-
-skip25:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	PCALIGN $+32
-
-loop28:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z12
-	VMOVUPS.Z    64(R10), K1, Z13
-	VBROADCASTSS (DX)(R12*1), Z14
-	VFMADD231PS  Z14, Z12, Z0
-	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS (BX)(R12*1), Z14
-	VFMADD231PS  Z14, Z12, Z2
-	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS (SI)(R12*1), Z14
-	VFMADD231PS  Z14, Z12, Z4
-	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS (DI)(R12*1), Z14
-	VFMADD231PS  Z14, Z12, Z6
-	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS (R8)(R12*1), Z14
-	VFMADD231PS  Z14, Z12, Z8
-	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS (R9)(R12*1), Z14
-	VFMADD231PS  Z14, Z12, Z10
-	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop28
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip29
-	VBROADCASTSS alpha+96(FP), Z12
-	VMULPS       Z12, Z0, Z0
-	VMULPS       Z12, Z1, Z1
-	VMULPS       Z12, Z2, Z2
-	VMULPS       Z12, Z3, Z3
-	VMULPS       Z12, Z4, Z4
-	VMULPS       Z12, Z5, Z5
-	VMULPS       Z12, Z6, Z6
-	VMULPS       Z12, Z7, Z7
-	VMULPS       Z12, Z8, Z8
-	VMULPS       Z12, Z9, Z9
-	VMULPS       Z12, Z10, Z10
-	VMULPS       Z12, Z11, Z11
-
-skip29:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip30
-	VBROADCASTSS beta+88(FP), Z12
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z0
-	VMOVUPS.Z    64(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z1
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z2
-	VMOVUPS.Z    64(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z3
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z4
-	VMOVUPS.Z    64(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z5
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z6
-	VMOVUPS.Z    64(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z7
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z8
-	VMOVUPS.Z    64(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z9
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z10
-	VMOVUPS.Z    64(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z11
-
-skip30:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z2, (DX)
-	VMOVUPS Z3, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z4, (DX)
-	VMOVUPS Z5, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z6, (DX)
-	VMOVUPS Z7, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z8, (DX)
-	VMOVUPS Z9, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z10, (DX)
-	VMOVUPS Z11, K1, 64(DX)
-	JMP     done16
-
-skip24:
-	CMPQ R10, $+2
-	JNE  skip31
-
-	// product, 6 rows of 3 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+128, R10
-	SHRQ    $0x02, R10
-	MOVQ    $-1, R11
-	BZHIQ   R10, R11, R11
-	KMOVW   R11, K1
-	MOVBQZX fetches+153(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip32
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip33
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip34
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip34:
-skip33:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-
-skip32:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	PCALIGN $+32
-
-loop35:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPS.Z    128(R10), K1, Z20
-	VBROADCASTSS (DX)(R12*1), Z21
-	VFMADD231PS  Z21, Z18, Z0
-	VFMADD231PS  Z21, Z19, Z1
-	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS (BX)(R12*1), Z21
-	VFMADD231PS  Z21, Z18, Z3
-	VFMADD231PS  Z21, Z19, Z4
-	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS (SI)(R12*1), Z21
-	VFMADD231PS  Z21, Z18, Z6
-	VFMADD231PS  Z21, Z19, Z7
-	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS (DI)(R12*1), Z21
-	VFMADD231PS  Z21, Z18, Z9
-	VFMADD231PS  Z21, Z19, Z10
-	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS (R8)(R12*1), Z21
-	VFMADD231PS  Z21, Z18, Z12
-	VFMADD231PS  Z21, Z19, Z13
-	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS (R9)(R12*1), Z21
-	VFMADD231PS  Z21, Z18, Z15
-	VFMADD231PS  Z21, Z19, Z16
-	VFMADD231PS  Z21, Z20, Z17
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop35
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip36
-	VBROADCASTSS alpha+96(FP), Z18
-	VMULPS       Z18, Z0, Z0
-	VMULPS       Z18, Z1, Z1
-	VMULPS       Z18, Z2, Z2
-	VMULPS       Z18, Z3, Z3
-	VMULPS       Z18, Z4, Z4
-	VMULPS       Z18, Z5, Z5
-	VMULPS       Z18, Z6, Z6
-	VMULPS       Z18, Z7, Z7
-	VMULPS       Z18, Z8, Z8
-	VMULPS       Z18, Z9, Z9
-	VMULPS       Z18, Z10, Z10
-	VMULPS       Z18, Z11, Z11
-	VMULPS       Z18, Z12, Z12
-	VMULPS       Z18, Z13, Z13
-	VMULPS       Z18, Z14, Z14
-	VMULPS       Z18, Z15, Z15
-	VMULPS       Z18, Z16, Z16
-	VMULPS       Z18, Z17, Z17
-
-skip36:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip37
-	VBROADCASTSS beta+88(FP), Z18
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z19
-	VFMADD231PS  Z18, Z19, Z0
-	VMOVUPS      64(DX), Z19
-	VFMADD231PS  Z18, Z19, Z1
-	VMOVUPS.Z    128(DX), K1, Z19
-	VFMADD231PS  Z18, Z19, Z2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z19
-	VFMADD231PS  Z18, Z19, Z3
-	VMOVUPS      64(DX), Z19
-	VFMADD231PS  Z18, Z19, Z4
-	VMOVUPS.Z    128(DX), K1, Z19
-	VFMADD231PS  Z18, Z19, Z5
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z19
-	VFMADD231PS  Z18, Z19, Z6
-	VMOVUPS      64(DX), Z19
-	VFMADD231PS  Z18, Z19, Z7
-	VMOVUPS.Z    128(DX), K1, Z19
-	VFMADD231PS  Z18, Z19, Z8
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z19
-	VFMADD231PS  Z18, Z19, Z9
-	VMOVUPS      64(DX), Z19
-	VFMADD231PS  Z18, Z19, Z10
-	VMOVUPS.Z    128(DX), K1, Z19
-	VFMADD231PS  Z18, Z19, Z11
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z19
-	VFMADD231PS  Z18, Z19, Z12
-	VMOVUPS      64(DX), Z19
-	VFMADD231PS  Z18, Z19, Z13
-	VMOVUPS.Z    128(DX), K1, Z19
-	VFMADD231PS  Z18, Z19, Z14
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z19
-	VFMADD231PS  Z18, Z19, Z15
-	VMOVUPS      64(DX), Z19
-	VFMADD231PS  Z18, Z19, Z16
-	VMOVUPS.Z    128(DX), K1, Z19
-	VFMADD231PS  Z18, Z19, Z17
-
-skip37:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z3, (DX)
-	VMOVUPS Z4, 64(DX)
-	VMOVUPS Z5, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z6, (DX)
-	VMOVUPS Z7, 64(DX)
-	VMOVUPS Z8, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z9, (DX)
-	VMOVUPS Z10, 64(DX)
-	VMOVUPS Z11, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z12, (DX)
-	VMOVUPS Z13, 64(DX)
-	VMOVUPS Z14, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z15, (DX)
-	VMOVUPS Z16, 64(DX)
-	VMOVUPS Z17, K1, 128(DX)
-	JMP     done16
-
-skip31:
-	// product, 6 rows of 4 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+192, R10
-	SHRQ    $0x02, R10
-	MOVQ    $-1, R11
-	BZHIQ   R10, R11, R11
-	KMOVW   R11, K1
-	MOVBQZX fetches+153(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip38
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip39
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip40
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip40:
-skip39:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-
-skip38:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	PCALIGN $+32
-
-loop41:
-	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS.Z    192(R10), K1, Z27
-	VBROADCASTSS (DX)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z0
-	VFMADD231PS  Z28, Z25, Z1
-	VFMADD231PS  Z28, Z26, Z2
-	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (BX)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z4
-	VFMADD231PS  Z28, Z25, Z5
-	VFMADD231PS  Z28, Z26, Z6
-	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (SI)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z8
-	VFMADD231PS  Z28, Z25, Z9
-	VFMADD231PS  Z28, Z26, Z10
-	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (DI)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z12
-	VFMADD231PS  Z28, Z25, Z13
-	VFMADD231PS  Z28, Z26, Z14
-	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R8)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z16
-	VFMADD231PS  Z28, Z25, Z17
-	VFMADD231PS  Z28, Z26, Z18
-	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R9)(R12*1), Z28
-	VFMADD231PS  Z28, Z24, Z20
-	VFMADD231PS  Z28, Z25, Z21
-	VFMADD231PS  Z28, Z26, Z22
-	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop41
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip42
-	VBROADCASTSS alpha+96(FP), Z24
-	VMULPS       Z24, Z0, Z0
-	VMULPS       Z24, Z1, Z1
-	VMULPS       Z24, Z2, Z2
-	VMULPS       Z24, Z3, Z3
-	VMULPS       Z24, Z4, Z4
-	VMULPS       Z24, Z5, Z5
-	VMULPS       Z24, Z6, Z6
-	VMULPS       Z24, Z7, Z7
-	VMULPS       Z24, Z8, Z8
-	VMULPS       Z24, Z9, Z9
-	VMULPS       Z24, Z10, Z10
-	VMULPS       Z24, Z11, Z11
-	VMULPS       Z24, Z12, Z12
-	VMULPS       Z24, Z13, Z13
-	VMULPS       Z24, Z14, Z14
-	VMULPS       Z24, Z15, Z15
-	VMULPS       Z24, Z16, Z16
-	VMULPS       Z24, Z17, Z17
-	VMULPS       Z24, Z18, Z18
-	VMULPS       Z24, Z19, Z19
-	VMULPS       Z24, Z20, Z20
-	VMULPS       Z24, Z21, Z21
-	VMULPS       Z24, Z22, Z22
-	VMULPS       Z24, Z23, Z23
-
-skip42:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip43
-	VBROADCASTSS beta+88(FP), Z24
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z25
-	VFMADD231PS  Z24, Z25, Z0
-	VMOVUPS      64(DX), Z25
-	VFMADD231PS  Z24, Z25, Z1
-	VMOVUPS      128(DX), Z25
-	VFMADD231PS  Z24, Z25, Z2
-	VMOVUPS.Z    192(DX), K1, Z25
-	VFMADD231PS  Z24, Z25, Z3
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z25
-	VFMADD231PS  Z24, Z25, Z4
-	VMOVUPS      64(DX), Z25
-	VFMADD231PS  Z24, Z25, Z5
-	VMOVUPS      128(DX), Z25
-	VFMADD231PS  Z24, Z25, Z6
-	VMOVUPS.Z    192(DX), K1, Z25
-	VFMADD231PS  Z24, Z25, Z7
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z25
-	VFMADD231PS  Z24, Z25, Z8
-	VMOVUPS      64(DX), Z25
-	VFMADD231PS  Z24, Z25, Z9
-	VMOVUPS      128(DX), Z25
-	VFMADD231PS  Z24, Z25, Z10
-	VMOVUPS.Z    192(DX), K1, Z25
-	VFMADD231PS  Z24, Z25, Z11
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z25
-	VFMADD231PS  Z24, Z25, Z12
-	VMOVUPS      64(DX), Z25
-	VFMADD231PS  Z24, Z25, Z13
-	VMOVUPS      128(DX), Z25
-	VFMADD231PS  Z24, Z25, Z14
-	VMOVUPS.Z    192(DX), K1, Z25
-	VFMADD231PS  Z24, Z25, Z15
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z25
-	VFMADD231PS  Z24, Z25, Z16
-	VMOVUPS      64(DX), Z25
-	VFMADD231PS  Z24, Z25, Z17
-	VMOVUPS      128(DX), Z25
-	VFMADD231PS  Z24, Z25, Z18
-	VMOVUPS.Z    192(DX), K1, Z25
-	VFMADD231PS  Z24, Z25, Z19
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z25
-	VFMADD231PS  Z24, Z25, Z20
-	VMOVUPS      64(DX), Z25
-	VFMADD231PS  Z24, Z25, Z21
-	VMOVUPS      128(DX), Z25
-	VFMADD231PS  Z24, Z25, Z22
-	VMOVUPS.Z    192(DX), K1, Z25
-	VFMADD231PS  Z24, Z25, Z23
-
-skip43:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, 128(DX)
-	VMOVUPS Z3, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z4, (DX)
-	VMOVUPS Z5, 64(DX)
-	VMOVUPS Z6, 128(DX)
-	VMOVUPS Z7, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z8, (DX)
-	VMOVUPS Z9, 64(DX)
-	VMOVUPS Z10, 128(DX)
-	VMOVUPS Z11, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z12, (DX)
-	VMOVUPS Z13, 64(DX)
-	VMOVUPS Z14, 128(DX)
-	VMOVUPS Z15, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z16, (DX)
-	VMOVUPS Z17, 64(DX)
-	VMOVUPS Z18, 128(DX)
-	VMOVUPS Z19, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z20, (DX)
-	VMOVUPS Z21, 64(DX)
-	VMOVUPS Z22, 128(DX)
-	VMOVUPS Z23, K1, 192(DX)
-
-done16:
-skip15:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+6, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop3
-
-skip4:
-loop44:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+4, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip45
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	ADDQ  CX, SI
-	MOVQ  SI, DI
-	ADDQ  CX, DI
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R8
-	MOVQ  R8, local-64(SP)
-
-loop46:
-	MOVQ CX, R8
-	ADDQ $+256, R8
-	MOVQ local-8(SP), R9
-	CMPQ R8, R9
-	JGT  skip47
-
-	// product, 4 rows of 4 registers
-	MOVBQZX fetches+153(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip48
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip49
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip50
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip50:
-skip49:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-
-skip48:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	PCALIGN $+32
-
-loop51:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPS      192(R8), Z19
-	VBROADCASTSS (DX)(R10*1), Z20
-	VFMADD231PS  Z20, Z16, Z0
-	VFMADD231PS  Z20, Z17, Z1
-	VFMADD231PS  Z20, Z18, Z2
-	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (BX)(R10*1), Z20
-	VFMADD231PS  Z20, Z16, Z4
-	VFMADD231PS  Z20, Z17, Z5
-	VFMADD231PS  Z20, Z18, Z6
-	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (SI)(R10*1), Z20
-	VFMADD231PS  Z20, Z16, Z8
-	VFMADD231PS  Z20, Z17, Z9
-	VFMADD231PS  Z20, Z18, Z10
-	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (DI)(R10*1), Z20
-	VFMADD231PS  Z20, Z16, Z12
-	VFMADD231PS  Z20, Z17, Z13
-	VFMADD231PS  Z20, Z18, Z14
-	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop51
-	MOVBQZX      scales+168(FP), R8
-	CMPQ         R8, $+0
-	JEQ          skip52
-	VBROADCASTSS alpha+96(FP), Z16
-	VMULPS       Z16, Z0, Z0
-	VMULPS       Z16, Z1, Z1
-	VMULPS       Z16, Z2, Z2
-	VMULPS       Z16, Z3, Z3
-	VMULPS       Z16, Z4, Z4
-	VMULPS       Z16, Z5, Z5
-	VMULPS       Z16, Z6, Z6
-	VMULPS       Z16, Z7, Z7
-	VMULPS       Z16, Z8, Z8
-	VMULPS       Z16, Z9, Z9
-	VMULPS       Z16, Z10, Z10
-	VMULPS       Z16, Z11, Z11
-	VMULPS       Z16, Z12, Z12
-	VMULPS       Z16, Z13, Z13
-	VMULPS       Z16, Z14, Z14
-	VMULPS       Z16, Z15, Z15
-
-skip52:
-	MOVBQZX      accumulates+152(FP), R8
-	CMPQ         R8, $+0
-	JEQ          skip53
-	VBROADCASTSS beta+88(FP), Z16
-	MOVQ         local-56(SP), R8
-	ADDQ         CX, R8
-	MOVQ         local-48(SP), R9
-	VMOVUPS      (R8), Z17
-	VFMADD231PS  Z16, Z17, Z0
-	VMOVUPS      64(R8), Z17
-	VFMADD231PS  Z16, Z17, Z1
-	VMOVUPS      128(R8), Z17
-	VFMADD231PS  Z16, Z17, Z2
-	VMOVUPS      192(R8), Z17
-	VFMADD231PS  Z16, Z17, Z3
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z17
-	VFMADD231PS  Z16, Z17, Z4
-	VMOVUPS      64(R8), Z17
-	VFMADD231PS  Z16, Z17, Z5
-	VMOVUPS      128(R8), Z17
-	VFMADD231PS  Z16, Z17, Z6
-	VMOVUPS      192(R8), Z17
-	VFMADD231PS  Z16, Z17, Z7
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z17
-	VFMADD231PS  Z16, Z17, Z8
-	VMOVUPS      64(R8), Z17
-	VFMADD231PS  Z16, Z17, Z9
-	VMOVUPS      128(R8), Z17
-	VFMADD231PS  Z16, Z17, Z10
-	VMOVUPS      192(R8), Z17
-	VFMADD231PS  Z16, Z17, Z11
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z17
-	VFMADD231PS  Z16, Z17, Z12
-	VMOVUPS      64(R8), Z17
-	VFMADD231PS  Z16, Z17, Z13
-	VMOVUPS      128(R8), Z17
-	VFMADD231PS  Z16, Z17, Z14
-	VMOVUPS      192(R8), Z17
-	VFMADD231PS  Z16, Z17, Z15
-
-skip53:
-	MOVBQZX  stream+92(FP), R8
-	CMPQ     R8, $+0
-	JEQ      skip55
-	MOVQ     local-56(SP), R8
-	ADDQ     CX, R8
-	MOVQ     local-48(SP), R9
-	VMOVNTPS Z0, (R8)
-	VMOVNTPS Z1, 64(R8)
-	VMOVNTPS Z2, 128(R8)
-	VMOVNTPS Z3, 192(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Z4, (R8)
-	VMOVNTPS Z5, 64(R8)
-	VMOVNTPS Z6, 128(R8)
-	VMOVNTPS Z7, 192(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Z8, (R8)
-	VMOVNTPS Z9, 64(R8)
-	VMOVNTPS Z10, 128(R8)
-	VMOVNTPS Z11, 192(R8)
-	ADDQ     R9, R8
-	VMOVNTPS Z12, (R8)
-	VMOVNTPS Z13, 64(R8)
-	VMOVNTPS Z14, 128(R8)
-	VMOVNTPS Z15, 192(R8)
-	JMP      done54
-
-skip55:
-	MOVQ    local-56(SP), R8
-	ADDQ    CX, R8
-	MOVQ    local-48(SP), R9
-	VMOVUPS Z0, (R8)
-	VMOVUPS Z1, 64(R8)
-	VMOVUPS Z2, 128(R8)
-	VMOVUPS Z3, 192(R8)
-	ADDQ    R9, R8
-	VMOVUPS Z4, (R8)
-	VMOVUPS Z5, 64(R8)
-	VMOVUPS Z6, 128(R8)
-	VMOVUPS Z7, 192(R8)
-	ADDQ    R9, R8
-	VMOVUPS Z8, (R8)
-	VMOVUPS Z9, 64(R8)
-	VMOVUPS Z10, 128(R8)
-	VMOVUPS Z11, 192(R8)
-	ADDQ    R9, R8
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, 128(R8)
-	VMOVUPS Z15, 192(R8)
-
-done54:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), R8
-	MOVQ local-64(SP), R9
-	ADDQ R8, R9
-	MOVQ R9, local-64(SP)
-	JMP  loop46
-
-skip47:
-	MOVQ local-8(SP), R8
-	CMPQ CX, R8
-	JGE  skip56
-	MOVQ local-8(SP), R8
-	SUBQ CX, R8
-	ADDQ $-1, R8
-	SHRQ $0x06, R8
-	CMPQ R8, $+0
-	JNE  skip58
-
-	// product, 4 rows of 1 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+0, R8
-	SHRQ    $0x02, R8
-	MOVQ    $-1, R9
-	BZHIQ   R8, R9, R9
-	KMOVW   R9, K1
-	MOVBQZX fetches+153(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip59
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip60
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip61
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip61:
-skip60:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip59:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop62:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS.Z    (R8), K1, Z4
-	VBROADCASTSS (DX)(R10*1), Z5
-	VFMADD231PS  Z5, Z4, Z0
-	VBROADCASTSS (BX)(R10*1), Z5
-	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (SI)(R10*1), Z5
-	VFMADD231PS  Z5, Z4, Z2
-	VBROADCASTSS (DI)(R10*1), Z5
-	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop62
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip63
-	VBROADCASTSS alpha+96(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip63:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip64
-	VBROADCASTSS beta+88(FP), Z4
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS.Z    (DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z0
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z1
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z2
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip64:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z1, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z2, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z3, K1, (DX)
-	JMP     done57
-
-skip58:
-	CMPQ R8, $+1
-	JNE  skip65
-
-	// product, 4 rows of 2 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+64, R8
-	SHRQ    $0x02, R8
-	MOVQ    $-1, R9
-	BZHIQ   R8, R9, R9
-	KMOVW   R9, K1
-	MOVBQZX fetches+153(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip66
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip67
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip68
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip68:
-skip67:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-
-skip66:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop69:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z8
-	VMOVUPS.Z    64(R8), K1, Z9
-	VBROADCASTSS (DX)(R10*1), Z10
-	VFMADD231PS  Z10, Z8, Z0
-	VFMADD231PS  Z10, Z9, Z1
-	VBROADCASTSS (BX)(R10*1), Z10
-	VFMADD231PS  Z10, Z8, Z2
-	VFMADD231PS  Z10, Z9, Z3
-	VBROADCASTSS (SI)(R10*1), Z10
-	VFMADD231PS  Z10, Z8, Z4
-	VFMADD231PS  Z10, Z9, Z5
-	VBROADCASTSS (DI)(R10*1), Z10
-	VFMADD231PS  Z10, Z8, Z6
-	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop69
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip70
-	VBROADCASTSS alpha+96(FP), Z8
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
-
-skip70:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip71
-	VBROADCASTSS beta+88(FP), Z8
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z8, Z9, Z0
-	VMOVUPS.Z    64(DX), K1, Z9
-	VFMADD231PS  Z8, Z9, Z1
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z8, Z9, Z2
-	VMOVUPS.Z    64(DX), K1, Z9
-	VFMADD231PS  Z8, Z9, Z3
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z8, Z9, Z4
-	VMOVUPS.Z    64(DX), K1, Z9
-	VFMADD231PS  Z8, Z9, Z5
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z8, Z9, Z6
-	VMOVUPS.Z    64(DX), K1, Z9
-	VFMADD231PS  Z8, Z9, Z7
-
-skip71:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z2, (DX)
-	VMOVUPS Z3, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z4, (DX)
-	VMOVUPS Z5, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z6, (DX)
-	VMOVUPS Z7, K1, 64(DX)
-	JMP     done57
-
-skip65:
-	CMPQ R8, $+2
-	JNE  skip72
-
-	// product, 4 rows of 3 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+128, R8
-	SHRQ    $0x02, R8
-	MOVQ    $-1, R9
-	BZHIQ   R8, R9, R9
-	KMOVW   R9, K1
-	MOVBQZX fetches+153(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip73
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip74
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip75
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip75:
-skip74:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-
-skip73:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	PCALIGN $+32
-
-loop76:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPS.Z    128(R8), K1, Z14
-	VBROADCASTSS (DX)(R10*1), Z15
-	VFMADD231PS  Z15, Z12, Z0
-	VFMADD231PS  Z15, Z13, Z1
-	VFMADD231PS  Z15, Z14, Z2
-	VBROADCASTSS (BX)(R10*1), Z15
-	VFMADD231PS  Z15, Z12, Z3
-	VFMADD231PS  Z15, Z13, Z4
-	VFMADD231PS  Z15, Z14, Z5
-	VBROADCASTSS (SI)(R10*1), Z15
-	VFMADD231PS  Z15, Z12, Z6
-	VFMADD231PS  Z15, Z13, Z7
-	VFMADD231PS  Z15, Z14, Z8
-	VBROADCASTSS (DI)(R10*1), Z15
-	VFMADD231PS  Z15, Z12, Z9
-	VFMADD231PS  Z15, Z13, Z10
-	VFMADD231PS  Z15, Z14, Z11
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop76
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip77
-	VBROADCASTSS alpha+96(FP), Z12
-	VMULPS       Z12, Z0, Z0
-	VMULPS       Z12, Z1, Z1
-	VMULPS       Z12, Z2, Z2
-	VMULPS       Z12, Z3, Z3
-	VMULPS       Z12, Z4, Z4
-	VMULPS       Z12, Z5, Z5
-	VMULPS       Z12, Z6, Z6
-	VMULPS       Z12, Z7, Z7
-	VMULPS       Z12, Z8, Z8
-	VMULPS       Z12, Z9, Z9
-	VMULPS       Z12, Z10, Z10
-	VMULPS       Z12, Z11, Z11
-
-skip77:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip78
-	VBROADCASTSS beta+88(FP), Z12
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z0
-	VMOVUPS      64(DX), Z13
-	VFMADD231PS  Z12, Z13, Z1
-	VMOVUPS.Z    128(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z3
-	VMOVUPS      64(DX), Z13
-	VFMADD231PS  Z12, Z13, Z4
-	VMOVUPS.Z    128(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z5
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z6
-	VMOVUPS      64(DX), Z13
-	VFMADD231PS  Z12, Z13, Z7
-	VMOVUPS.Z    128(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z8
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z12, Z13, Z9
-	VMOVUPS      64(DX), Z13
-	VFMADD231PS  Z12, Z13, Z10
-	VMOVUPS.Z    128(DX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z11
-
-skip78:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z3, (DX)
-	VMOVUPS Z4, 64(DX)
-	VMOVUPS Z5, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z6, (DX)
-	VMOVUPS Z7, 64(DX)
-	VMOVUPS Z8, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z9, (DX)
-	VMOVUPS Z10, 64(DX)
-	VMOVUPS Z11, K1, 128(DX)
-	JMP     done57
-
-skip72:
-	// product, 4 rows of 4 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+192, R8
-	SHRQ    $0x02, R8
-	MOVQ    $-1, R9
-	BZHIQ   R8, R9, R9
-	KMOVW   R9, K1
-	MOVBQZX fetches+153(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip79
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip80
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip81
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip81:
-skip80:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-
-skip79:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	PCALIGN $+32
-
-loop82:
-	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPS.Z    192(R8), K1, Z19
-	VBROADCASTSS (DX)(R10*1), Z20
-	VFMADD231PS  Z20, Z16, Z0
-	VFMADD231PS  Z20, Z17, Z1
-	VFMADD231PS  Z20, Z18, Z2
-	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (BX)(R10*1), Z20
-	VFMADD231PS  Z20, Z16, Z4
-	VFMADD231PS  Z20, Z17, Z5
-	VFMADD231PS  Z20, Z18, Z6
-	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (SI)(R10*1), Z20
-	VFMADD231PS  Z20, Z16, Z8
-	VFMADD231PS  Z20, Z17, Z9
-	VFMADD231PS  Z20, Z18, Z10
-	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (DI)(R10*1), Z20
-	VFMADD231PS  Z20, Z16, Z12
-	VFMADD231PS  Z20, Z17, Z13
-	VFMADD231PS  Z20, Z18, Z14
-	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop82
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip83
-	VBROADCASTSS alpha+96(FP), Z16
-	VMULPS       Z16, Z0, Z0
-	VMULPS       Z16, Z1, Z1
-	VMULPS       Z16, Z2, Z2
-	VMULPS       Z16, Z3, Z3
-	VMULPS       Z16, Z4, Z4
-	VMULPS       Z16, Z5, Z5
-	VMULPS       Z16, Z6, Z6
-	VMULPS       Z16, Z7, Z7
-	VMULPS       Z16, Z8, Z8
-	VMULPS       Z16, Z9, Z9
-	VMULPS       Z16, Z10, Z10
-	VMULPS       Z16, Z11, Z11
-	VMULPS       Z16, Z12, Z12
-	VMULPS       Z16, Z13, Z13
-	VMULPS       Z16, Z14, Z14
-	VMULPS       Z16, Z15, Z15
-
-skip83:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip84
-	VBROADCASTSS beta+88(FP), Z16
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z17
-	VFMADD231PS  Z16, Z17, Z0
-	VMOVUPS      64(DX), Z17
-	VFMADD231PS  Z16, Z17, Z1
-	VMOVUPS      128(DX), Z17
-	VFMADD231PS  Z16, Z17, Z2
-	VMOVUPS.Z    192(DX), K1, Z17
-	VFMADD231PS  Z16, Z17, Z3
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z17
-	VFMADD231PS  Z16, Z17, Z4
-	VMOVUPS      64(DX), Z17
-	VFMADD231PS  Z16, Z17, Z5
-	VMOVUPS      128(DX), Z17
-	VFMADD231PS  Z16, Z17, Z6
-	VMOVUPS.Z    192(DX), K1, Z17
-	VFMADD231PS  Z16, Z17, Z7
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z17
-	VFMADD231PS  Z16, Z17, Z8
-	VMOVUPS      64(DX), Z17
-	VFMADD231PS  Z16, Z17, Z9
-	VMOVUPS      128(DX), Z17
-	VFMADD231PS  Z16, Z17, Z10
-	VMOVUPS.Z    192(DX), K1, Z17
-	VFMADD231PS  Z16, Z17, Z11
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z17
-	VFMADD231PS  Z16, Z17, Z12
-	VMOVUPS      64(DX), Z17
-	VFMADD231PS  Z16, Z17, Z13
-	VMOVUPS      128(DX), Z17
-	VFMADD231PS  Z16, Z17, Z14
-	VMOVUPS.Z    192(DX), K1, Z17
-	VFMADD231PS  Z16, Z17, Z15
-
-skip84:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, 128(DX)
-	VMOVUPS Z3, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z4, (DX)
-	VMOVUPS Z5, 64(DX)
-	VMOVUPS Z6, 128(DX)
-	VMOVUPS Z7, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z8, (DX)
-	VMOVUPS Z9, 64(DX)
-	VMOVUPS Z10, 128(DX)
-	VMOVUPS Z11, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z12, (DX)
-	VMOVUPS Z13, 64(DX)
-	VMOVUPS Z14, 128(DX)
-	VMOVUPS Z15, K1, 192(DX)
-
-done57:
-skip56:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+4, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+4, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop44
-
-skip45:
-loop85:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip86
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
-
-loop87:
-	MOVQ CX, SI
-	ADDQ $+256, SI
-	MOVQ local-8(SP), DI
-	CMPQ SI, DI
-	JGT  skip88
-
-	// product, 2 rows of 4 registers
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip89
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip90
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip91
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip91:
-skip90:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip89:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop92:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS      192(SI), Z11
-	VBROADCASTSS (DX)(R8*1), Z12
-	VFMADD231PS  Z12, Z8, Z0
-	VFMADD231PS  Z12, Z9, Z1
-	VFMADD231PS  Z12, Z10, Z2
-	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (BX)(R8*1), Z12
-	VFMADD231PS  Z12, Z8, Z4
-	VFMADD231PS  Z12, Z9, Z5
-	VFMADD231PS  Z12, Z10, Z6
-	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop92
-	MOVBQZX      scales+168(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip93
-	VBROADCASTSS alpha+96(FP), Z8
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
-
-skip93:
-	MOVBQZX      accumulates+152(FP), SI
-	CMPQ         SI, $+0
-	JEQ          skip94
-	VBROADCASTSS beta+88(FP), Z8
-	MOVQ         local-56(SP), SI
-	ADDQ         CX, SI
-	MOVQ         local-48(SP), DI
-	VMOVUPS      (SI), Z9
-	VFMADD231PS  Z8, Z9, Z0
-	VMOVUPS      64(SI), Z9
-	VFMADD231PS  Z8, Z9, Z1
-	VMOVUPS      128(SI), Z9
-	VFMADD231PS  Z8, Z9, Z2
-	VMOVUPS      192(SI), Z9
-	VFMADD231PS  Z8, Z9, Z3
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z9
-	VFMADD231PS  Z8, Z9, Z4
-	VMOVUPS      64(SI), Z9
-	VFMADD231PS  Z8, Z9, Z5
-	VMOVUPS      128(SI), Z9
-	VFMADD231PS  Z8, Z9, Z6
-	VMOVUPS      192(SI), Z9
-	VFMADD231PS  Z8, Z9, Z7
-
-skip94:
-	MOVBQZX  stream+92(FP), SI
-	CMPQ     SI, $+0
-	JEQ      skip96
-	MOVQ     local-56(SP), SI
-	ADDQ     CX, SI
-	MOVQ     local-48(SP), DI
-	VMOVNTPS Z0, (SI)
-	VMOVNTPS Z1, 64(SI)
-	VMOVNTPS Z2, 128(SI)
-	VMOVNTPS Z3, 192(SI)
-	ADDQ     DI, SI
-	VMOVNTPS Z4, (SI)
-	VMOVNTPS Z5, 64(SI)
-	VMOVNTPS Z6, 128(SI)
-	VMOVNTPS Z7, 192(SI)
-	JMP      done95
-
-skip96:
-	MOVQ    local-56(SP), SI
-	ADDQ    CX, SI
-	MOVQ    local-48(SP), DI
-	VMOVUPS Z0, (SI)
-	VMOVUPS Z1, 64(SI)
-	VMOVUPS Z2, 128(SI)
-	VMOVUPS Z3, 192(SI)
-	ADDQ    DI, SI
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, 64(SI)
-	VMOVUPS Z6, 128(SI)
-	VMOVUPS Z7, 192(SI)
-
-done95:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), SI
-	MOVQ local-64(SP), DI
-	ADDQ SI, DI
-	MOVQ DI, local-64(SP)
-	JMP  loop87
-
-skip88:
-	MOVQ local-8(SP), SI
-	CMPQ CX, SI
-	JGE  skip97
-	MOVQ local-8(SP), SI
-	SUBQ CX, SI
-	ADDQ $-1, SI
-	SHRQ $0x06, SI
-	CMPQ SI, $+0
-	JNE  skip99
-
-	// product, 2 rows of 1 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+0, SI
-	SHRQ    $0x02, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip100
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip101
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip102
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip102:
-skip101:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip100:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop103:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS.Z    (SI), K1, Z2
-	VBROADCASTSS (DX)(R8*1), Z3
-	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS (BX)(R8*1), Z3
-	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop103
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip104
-	VBROADCASTSS alpha+96(FP), Z2
-	VMULPS       Z2, Z0, Z0
-	VMULPS       Z2, Z1, Z1
-
-skip104:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip105
-	VBROADCASTSS beta+88(FP), Z2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS.Z    (DX), K1, Z3
-	VFMADD231PS  Z2, Z3, Z0
-	ADDQ         BX, DX
-	VMOVUPS.Z    (DX), K1, Z3
-	VFMADD231PS  Z2, Z3, Z1
-
-skip105:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, K1, (DX)
-	ADDQ    CX, DX
-	VMOVUPS Z1, K1, (DX)
-	JMP     done98
-
-skip99:
-	CMPQ SI, $+1
-	JNE  skip106
-
-	// product, 2 rows of 2 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+64, SI
-	SHRQ    $0x02, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip107
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip108
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip109
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip109:
-skip108:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip107:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop110:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPS.Z    64(SI), K1, Z5
-	VBROADCASTSS (DX)(R8*1), Z6
-	VFMADD231PS  Z6, Z4, Z0
-	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (BX)(R8*1), Z6
-	VFMADD231PS  Z6, Z4, Z2
-	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop110
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip111
-	VBROADCASTSS alpha+96(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip111:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip112
-	VBROADCASTSS beta+88(FP), Z4
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z5
-	VFMADD231PS  Z4, Z5, Z0
-	VMOVUPS.Z    64(DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z1
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z5
-	VFMADD231PS  Z4, Z5, Z2
-	VMOVUPS.Z    64(DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip112:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, K1, 64(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z2, (DX)
-	VMOVUPS Z3, K1, 64(DX)
-	JMP     done98
-
-skip106:
-	CMPQ SI, $+2
-	JNE  skip113
-
-	// product, 2 rows of 3 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+128, SI
-	SHRQ    $0x02, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip114
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip115
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip116
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip116:
-skip115:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-
-skip114:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	PCALIGN $+32
-
-loop117:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS.Z    128(SI), K1, Z8
-	VBROADCASTSS (DX)(R8*1), Z9
-	VFMADD231PS  Z9, Z6, Z0
-	VFMADD231PS  Z9, Z7, Z1
-	VFMADD231PS  Z9, Z8, Z2
-	VBROADCASTSS (BX)(R8*1), Z9
-	VFMADD231PS  Z9, Z6, Z3
-	VFMADD231PS  Z9, Z7, Z4
-	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop117
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip118
-	VBROADCASTSS alpha+96(FP), Z6
-	VMULPS       Z6, Z0, Z0
-	VMULPS       Z6, Z1, Z1
-	VMULPS       Z6, Z2, Z2
-	VMULPS       Z6, Z3, Z3
-	VMULPS       Z6, Z4, Z4
-	VMULPS       Z6, Z5, Z5
-
-skip118:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip119
-	VBROADCASTSS beta+88(FP), Z6
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z7
-	VFMADD231PS  Z6, Z7, Z0
-	VMOVUPS      64(DX), Z7
-	VFMADD231PS  Z6, Z7, Z1
-	VMOVUPS.Z    128(DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z7
-	VFMADD231PS  Z6, Z7, Z3
-	VMOVUPS      64(DX), Z7
-	VFMADD231PS  Z6, Z7, Z4
-	VMOVUPS.Z    128(DX), K1, Z7
-	VFMADD231PS  Z6, Z7, Z5
-
-skip119:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, K1, 128(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z3, (DX)
-	VMOVUPS Z4, 64(DX)
-	VMOVUPS Z5, K1, 128(DX)
-	JMP     done98
-
-skip113:
-	// product, 2 rows of 4 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+192, SI
-	SHRQ    $0x02, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	MOVBQZX fetches+153(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip120
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip121
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip122
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip122:
-skip121:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	PREFETCHT0 128(SI)
-	PREFETCHT0 192(SI)
-
-skip120:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop123:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS.Z    192(SI), K1, Z11
-	VBROADCASTSS (DX)(R8*1), Z12
-	VFMADD231PS  Z12, Z8, Z0
-	VFMADD231PS  Z12, Z9, Z1
-	VFMADD231PS  Z12, Z10, Z2
-	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (BX)(R8*1), Z12
-	VFMADD231PS  Z12, Z8, Z4
-	VFMADD231PS  Z12, Z9, Z5
-	VFMADD231PS  Z12, Z10, Z6
-	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop123
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip124
-	VBROADCASTSS alpha+96(FP), Z8
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
-
-skip124:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip125
-	VBROADCASTSS beta+88(FP), Z8
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z8, Z9, Z0
-	VMOVUPS      64(DX), Z9
-	VFMADD231PS  Z8, Z9, Z1
-	VMOVUPS      128(DX), Z9
-	VFMADD231PS  Z8, Z9, Z2
-	VMOVUPS.Z    192(DX), K1, Z9
-	VFMADD231PS  Z8, Z9, Z3
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z8, Z9, Z4
-	VMOVUPS      64(DX), Z9
-	VFMADD231PS  Z8, Z9, Z5
-	VMOVUPS      128(DX), Z9
-	VFMADD231PS  Z8, Z9, Z6
-	VMOVUPS.Z    192(DX), K1, Z9
-	VFMADD231PS  Z8, Z9, Z7
-
-skip125:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, 128(DX)
-	VMOVUPS Z3, K1, 192(DX)
-	ADDQ    CX, DX
-	VMOVUPS Z4, (DX)
-	VMOVUPS Z5, 64(DX)
-	VMOVUPS Z6, 128(DX)
-	VMOVUPS Z7, K1, 192(DX)
-
-done98:
-skip97:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+2, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+2, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop85
-
-skip86:
-loop126:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip127
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
-
-loop128:
-	MOVQ CX, BX
-	ADDQ $+512, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip129
-
-	// product, 1 rows of 8 registers
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip130
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip131
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip132
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip132:
-skip131:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-	PREFETCHT0 256(BX)
-	PREFETCHT0 320(BX)
-	PREFETCHT0 384(BX)
-	PREFETCHT0 448(BX)
-
-skip130:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-40(SP), R10
-	MOVQ    $+1, R11
-	IMULQ   R11, R10
-	MOVQ    local-80(SP), R11
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	PCALIGN $+32
-
-loop133:
-	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPS      192(BX), Z11
-	VBROADCASTSS (DX)(DI*1), Z12
-	VFMADD231PS  Z12, Z8, Z0
-	VFMADD231PS  Z12, Z9, Z1
-	VFMADD231PS  Z12, Z10, Z2
-	VFMADD231PS  Z12, Z11, Z3
-	VMOVUPS      (BX)(R10*1), Z8
-	VMOVUPS      64(BX)(R10*1), Z9
-	VMOVUPS      128(BX)(R10*1), Z10
-	VMOVUPS      192(BX)(R10*1), Z11
-	VFMADD231PS  Z12, Z8, Z4
-	VFMADD231PS  Z12, Z9, Z5
-	VFMADD231PS  Z12, Z10, Z6
-	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop133
-	MOVBQZX      scales+168(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip134
-	VBROADCASTSS alpha+96(FP), Z8
-	VMULPS       Z8, Z0, Z0
-	VMULPS       Z8, Z1, Z1
-	VMULPS       Z8, Z2, Z2
-	VMULPS       Z8, Z3, Z3
-	VMULPS       Z8, Z4, Z4
-	VMULPS       Z8, Z5, Z5
-	VMULPS       Z8, Z6, Z6
-	VMULPS       Z8, Z7, Z7
-
-skip134:
-	MOVBQZX      accumulates+152(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip135
-	VBROADCASTSS beta+88(FP), Z8
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Z9
-	VFMADD231PS  Z8, Z9, Z0
-	VMOVUPS      64(BX), Z9
-	VFMADD231PS  Z8, Z9, Z1
-	VMOVUPS      128(BX), Z9
-	VFMADD231PS  Z8, Z9, Z2
-	VMOVUPS      192(BX), Z9
-	VFMADD231PS  Z8, Z9, Z3
-	VMOVUPS      256(BX), Z9
-	VFMADD231PS  Z8, Z9, Z4
-	VMOVUPS      320(BX), Z9
-	VFMADD231PS  Z8, Z9, Z5
-	VMOVUPS      384(BX), Z9
-	VFMADD231PS  Z8, Z9, Z6
-	VMOVUPS      448(BX), Z9
-	VFMADD231PS  Z8, Z9, Z7
-
-skip135:
-	MOVBQZX  stream+92(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip137
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Z0, (BX)
-	VMOVNTPS Z1, 64(BX)
-	VMOVNTPS Z2, 128(BX)
-	VMOVNTPS Z3, 192(BX)
-	VMOVNTPS Z4, 256(BX)
-	VMOVNTPS Z5, 320(BX)
-	VMOVNTPS Z6, 384(BX)
-	VMOVNTPS Z7, 448(BX)
-	JMP      done136
-
-skip137:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, 192(BX)
-	VMOVUPS Z4, 256(BX)
-	VMOVUPS Z5, 320(BX)
-	VMOVUPS Z6, 384(BX)
-	VMOVUPS Z7, 448(BX)
-
-done136:
-	ADDQ $+512, CX
-	MOVQ local-40(SP), BX
-	SHLQ $0x01, BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop128
-
-skip129:
-loop138:
-	MOVQ CX, BX
-	ADDQ $+256, BX
-	MOVQ local-8(SP), SI
-	CMPQ BX, SI
-	JGT  skip139
-
-	// product, 1 rows of 4 registers
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip140
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip141
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip142
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip142:
-skip141:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip140:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop143:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS      192(BX), Z7
-	VBROADCASTSS (DX)(DI*1), Z8
-	VFMADD231PS  Z8, Z4, Z0
-	VFMADD231PS  Z8, Z5, Z1
-	VFMADD231PS  Z8, Z6, Z2
-	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop143
-	MOVBQZX      scales+168(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip144
-	VBROADCASTSS alpha+96(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip144:
-	MOVBQZX      accumulates+152(FP), BX
-	CMPQ         BX, $+0
-	JEQ          skip145
-	VBROADCASTSS beta+88(FP), Z4
-	MOVQ         local-56(SP), BX
-	ADDQ         CX, BX
-	MOVQ         local-48(SP), SI
-	VMOVUPS      (BX), Z5
-	VFMADD231PS  Z4, Z5, Z0
-	VMOVUPS      64(BX), Z5
-	VFMADD231PS  Z4, Z5, Z1
-	VMOVUPS      128(BX), Z5
-	VFMADD231PS  Z4, Z5, Z2
-	VMOVUPS      192(BX), Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip145:
-	MOVBQZX  stream+92(FP), BX
-	CMPQ     BX, $+0
-	JEQ      skip147
-	MOVQ     local-56(SP), BX
-	ADDQ     CX, BX
-	MOVQ     local-48(SP), SI
-	VMOVNTPS Z0, (BX)
-	VMOVNTPS Z1, 64(BX)
-	VMOVNTPS Z2, 128(BX)
-	VMOVNTPS Z3, 192(BX)
-	JMP      done146
-
-skip147:
-	MOVQ    local-56(SP), BX
-	ADDQ    CX, BX
-	MOVQ    local-48(SP), SI
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, 192(BX)
-
-done146:
-	ADDQ $+256, CX
-	MOVQ local-40(SP), BX
-	MOVQ local-64(SP), SI
-	ADDQ BX, SI
-	MOVQ SI, local-64(SP)
-	JMP  loop138
-
-skip139:
-	MOVQ local-8(SP), BX
-	CMPQ CX, BX
-	JGE  skip148
-	MOVQ local-8(SP), BX
-	SUBQ CX, BX
-	ADDQ $-1, BX
-	SHRQ $0x06, BX
-	CMPQ BX, $+0
-	JNE  skip150
-
-	// product, 1 rows of 1 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+0, BX
-	SHRQ    $0x02, BX
-	MOVQ    $-1, SI
-	BZHIQ   BX, SI, SI
-	KMOVW   SI, K1
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip151
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip152
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip153
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip153:
-skip152:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip151:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Z0, Z0, Z0
-	PCALIGN $+32
-
-loop154:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS.Z    (BX), K1, Z1
-	VBROADCASTSS (DX)(DI*1), Z2
-	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop154
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip155
-	VBROADCASTSS alpha+96(FP), Z1
-	VMULPS       Z1, Z0, Z0
-
-skip155:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip156
-	VBROADCASTSS beta+88(FP), Z1
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS.Z    (DX), K1, Z2
-	VFMADD231PS  Z1, Z2, Z0
-
-skip156:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, K1, (DX)
-	JMP     done149
-
-skip150:
-	CMPQ BX, $+1
-	JNE  skip157
-
-	// product, 1 rows of 2 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+64, BX
-	SHRQ    $0x02, BX
-	MOVQ    $-1, SI
-	BZHIQ   BX, SI, SI
-	KMOVW   SI, K1
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip158
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip159
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip160
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip160:
-skip159:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-
-skip158:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	PCALIGN $+32
-
-loop161:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	VBROADCASTSS (DX)(DI*1), Z4
-	VFMADD231PS  Z4, Z2, Z0
-	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop161
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip162
-	VBROADCASTSS alpha+96(FP), Z2
-	VMULPS       Z2, Z0, Z0
-	VMULPS       Z2, Z1, Z1
-
-skip162:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip163
-	VBROADCASTSS beta+88(FP), Z2
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z3
-	VFMADD231PS  Z2, Z3, Z0
-	VMOVUPS.Z    64(DX), K1, Z3
-	VFMADD231PS  Z2, Z3, Z1
-
-skip163:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, K1, 64(DX)
-	JMP     done149
-
-skip157:
-	CMPQ BX, $+2
-	JNE  skip164
-
-	// product, 1 rows of 3 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+128, BX
-	SHRQ    $0x02, BX
-	MOVQ    $-1, SI
-	BZHIQ   BX, SI, SI
-	KMOVW   SI, K1
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip165
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip166
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip167
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip167:
-skip166:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-
-skip165:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	PCALIGN $+32
-
-loop168:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	VBROADCASTSS (DX)(DI*1), Z6
-	VFMADD231PS  Z6, Z3, Z0
-	VFMADD231PS  Z6, Z4, Z1
-	VFMADD231PS  Z6, Z5, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop168
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip169
-	VBROADCASTSS alpha+96(FP), Z3
-	VMULPS       Z3, Z0, Z0
-	VMULPS       Z3, Z1, Z1
-	VMULPS       Z3, Z2, Z2
-
-skip169:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip170
-	VBROADCASTSS beta+88(FP), Z3
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z4
-	VFMADD231PS  Z3, Z4, Z0
-	VMOVUPS      64(DX), Z4
-	VFMADD231PS  Z3, Z4, Z1
-	VMOVUPS.Z    128(DX), K1, Z4
-	VFMADD231PS  Z3, Z4, Z2
-
-skip170:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, K1, 128(DX)
-	JMP     done149
-
-skip164:
-	// product, 1 rows of 4 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+192, BX
-	SHRQ    $0x02, BX
-	MOVQ    $-1, SI
-	BZHIQ   BX, SI, SI
-	KMOVW   SI, K1
-	MOVBQZX fetches+153(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip171
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip172
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip173
-	MOVQ    nextStride+120(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+136(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip173:
-skip172:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip171:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	PCALIGN $+32
-
-loop174:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	VBROADCASTSS (DX)(DI*1), Z8
-	VFMADD231PS  Z8, Z4, Z0
-	VFMADD231PS  Z8, Z5, Z1
-	VFMADD231PS  Z8, Z6, Z2
-	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop174
-	MOVBQZX      scales+168(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip175
-	VBROADCASTSS alpha+96(FP), Z4
-	VMULPS       Z4, Z0, Z0
-	VMULPS       Z4, Z1, Z1
-	VMULPS       Z4, Z2, Z2
-	VMULPS       Z4, Z3, Z3
-
-skip175:
-	MOVBQZX      accumulates+152(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip176
-	VBROADCASTSS beta+88(FP), Z4
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Z5
-	VFMADD231PS  Z4, Z5, Z0
-	VMOVUPS      64(DX), Z5
-	VFMADD231PS  Z4, Z5, Z1
-	VMOVUPS      128(DX), Z5
-	VFMADD231PS  Z4, Z5, Z2
-	VMOVUPS.Z    192(DX), K1, Z5
-	VFMADD231PS  Z4, Z5, Z3
-
-skip176:
-	MOVQ    local-56(SP), DX
-	ADDQ    CX, DX
-	MOVQ    local-48(SP), CX
-	VMOVUPS Z0, (DX)
-	VMOVUPS Z1, 64(DX)
-	VMOVUPS Z2, 128(DX)
-	VMOVUPS Z3, K1, 192(DX)
-
-done149:
-skip148:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+1, CX
-	MOVQ  CX, local-72(SP)
-	MOVQ  local-48(SP), CX
-	MOVQ  $+1, DX
-	IMULQ DX, CX
-	MOVQ  local-56(SP), DX
-	ADDQ  CX, DX
-	MOVQ  DX, local-56(SP)
-	JMP   loop126
-
-skip127:
-	VZEROUPPER
-	RET
-
-// func tileExpansionAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileExpansionAVX512F64(SB), NOSPLIT, $208-152
-	MOVQ  n+24(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-8(SP)
-	MOVQ  k+32(FP), AX
-	MOVQ  aStep+56(FP), CX
-	SHLQ  $0x03, CX
-	IMULQ CX, AX
-	MOVQ  AX, local-16(SP)
-	MOVQ  aStep+56(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-40(SP)
-	MOVQ  cStride+8(FP), AX
-	SHLQ  $0x03, AX
-	MOVQ  AX, local-48(SP)
-	MOVQ  c+0(FP), AX
-	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
-	MOVQ  AX, local-64(SP)
-	MOVQ  $+0, AX
-	MOVQ  AX, local-72(SP)
-	MOVQ  pace+136(FP), AX
-	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+120(FP), AX
-	MOVQ  local-80(SP), CX
-	CMPQ  CX, $+0
-	JNE   skip1
-	MOVQ  b+64(FP), AX
-
-skip1:
-	LEAQ         local-144(SP), CX
-	ANDQ         $-64, CX
-	VBROADCASTSD constants<>+0(SB), Z0
-	VMOVUPS      Z0, (CX)
-
-loop2:
-	MOVQ  local-72(SP), CX
-	ADDQ  $+6, CX
-	MOVQ  m+16(FP), DX
-	CMPQ  CX, DX
-	JGT   skip3
-	MOVQ  aStride+48(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  a+40(FP), DX
-	MOVQ  local-72(SP), BX
-	IMULQ CX, BX
-	ADDQ  BX, DX
-	MOVQ  DX, BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	ADDQ  CX, SI
-	MOVQ  SI, DI
-	ADDQ  CX, DI
-	MOVQ  DI, R8
-	ADDQ  CX, R8
-	MOVQ  R8, R9
-	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
-
-loop4:
-	MOVQ CX, R10
-	ADDQ $+256, R10
-	MOVQ local-8(SP), R11
-	CMPQ R10, R11
-	JGT  skip5
-
-	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-
-skip6:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	PCALIGN $+32
-
-loop7:
+loop8:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -7181,11 +7450,11 @@ loop7:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      accumulates+128(FP), R10
+	JLT          loop8
+	MOVBQZX      accumulates+136(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip9
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -7243,12 +7512,12 @@ loop7:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip8:
-	MOVQ         rowNorms+104(FP), R10
+skip9:
+	MOVQ         rowNorms+112(FP), R10
 	MOVQ         local-72(SP), R11
 	SHLQ         $0x03, R11
 	ADDQ         R11, R10
-	MOVQ         colNorms+112(FP), R11
+	MOVQ         colNorms+120(FP), R11
 	ADDQ         CX, R11
 	VMOVUPS      (R11), Z24
 	VBROADCASTSD (R10), Z25
@@ -7398,9 +7667,9 @@ skip8:
 	VMOVUPS      (R11), Z25
 	VMINPD       Z25, Z24, Z24
 	VMOVUPS      Z24, (R10)
-	MOVBQZX      stream+96(FP), R10
+	MOVBQZX      stream+104(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip10
+	JEQ          skip11
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -7433,9 +7702,9 @@ skip8:
 	VMOVNTPS     Z21, 64(R10)
 	VMOVNTPS     Z22, 128(R10)
 	VMOVNTPS     Z23, 192(R10)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -7469,24 +7738,24 @@ skip10:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done9:
+done10:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip11
+	JGE  skip12
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip13
+	JNE  skip14
 
 	// product, 6 rows of 1 registers
 	MOVQ       local-8(SP), R10
@@ -7496,9 +7765,9 @@ skip5:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+129(FP), R10
+	MOVBQZX    fetches+137(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip14
+	JEQ        skip15
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -7514,7 +7783,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip14:
+skip15:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -7529,7 +7798,7 @@ skip14:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop15:
+loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPD.Z    (R10), K1, Z6
@@ -7548,11 +7817,11 @@ loop15:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop15
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop16
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip16
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip17
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -7574,12 +7843,12 @@ loop15:
 	VMOVUPD.Z    (DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip16:
-	MOVQ         rowNorms+104(FP), DX
+skip17:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPD.Z    (BX), K1, Z6
 	VBROADCASTSD (DX), Z7
@@ -7634,11 +7903,11 @@ skip16:
 	VMOVUPD      Z4, K1, (DX)
 	ADDQ         CX, DX
 	VMOVUPD      Z5, K1, (DX)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	CMPQ R10, $+1
-	JNE  skip17
+	JNE  skip18
 
 	// product, 6 rows of 2 registers
 	MOVQ       local-8(SP), R10
@@ -7648,9 +7917,9 @@ skip13:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+129(FP), R10
+	MOVBQZX    fetches+137(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -7672,7 +7941,7 @@ skip13:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -7693,7 +7962,7 @@ skip18:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop19:
+loop20:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z12
@@ -7719,11 +7988,11 @@ loop19:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop19
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop20
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip20
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip21
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -7757,12 +8026,12 @@ loop19:
 	VMOVUPD.Z    64(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip20:
-	MOVQ         rowNorms+104(FP), DX
+skip21:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z12
 	VBROADCASTSD (DX), Z13
@@ -7860,11 +8129,11 @@ skip20:
 	ADDQ         CX, DX
 	VMOVUPS      Z10, (DX)
 	VMOVUPD      Z11, K1, 64(DX)
-	JMP          done12
+	JMP          done13
 
-skip17:
+skip18:
 	CMPQ R10, $+2
-	JNE  skip21
+	JNE  skip22
 
 	// product, 6 rows of 3 registers
 	MOVQ       local-8(SP), R10
@@ -7874,9 +8143,9 @@ skip17:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+129(FP), R10
+	MOVBQZX    fetches+137(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip22
+	JEQ        skip23
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -7904,7 +8173,7 @@ skip17:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip22:
+skip23:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -7931,7 +8200,7 @@ skip22:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop23:
+loop24:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z18
@@ -7964,11 +8233,11 @@ loop23:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop23
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop24
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
-	VBROADCASTSD beta+88(FP), Z18
+	JEQ          skip25
+	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -8014,12 +8283,12 @@ loop23:
 	VMOVUPD.Z    128(DX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip24:
-	MOVQ         rowNorms+104(FP), DX
+skip25:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z18
 	VBROADCASTSD (DX), Z19
@@ -8160,9 +8429,9 @@ skip24:
 	VMOVUPS      Z15, (DX)
 	VMOVUPS      Z16, 64(DX)
 	VMOVUPD      Z17, K1, 128(DX)
-	JMP          done12
+	JMP          done13
 
-skip21:
+skip22:
 	// product, 6 rows of 4 registers
 	MOVQ       local-8(SP), R10
 	SUBQ       CX, R10
@@ -8171,9 +8440,9 @@ skip21:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+129(FP), R10
+	MOVBQZX    fetches+137(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip25
+	JEQ        skip26
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -8207,7 +8476,7 @@ skip21:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip25:
+skip26:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -8240,7 +8509,7 @@ skip25:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop26:
+loop27:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -8280,11 +8549,11 @@ loop26:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop26
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop27
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip27
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip28
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -8342,12 +8611,12 @@ loop26:
 	VMOVUPD.Z    192(DX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip27:
-	MOVQ         rowNorms+104(FP), DX
+skip28:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z24
 	VBROADCASTSD (DX), Z25
@@ -8532,8 +8801,8 @@ skip27:
 	VMOVUPS      Z22, 128(DX)
 	VMOVUPD      Z23, K1, 192(DX)
 
-done12:
-skip11:
+done13:
+skip12:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -8546,12 +8815,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop28:
+loop29:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip29
+	JGT   skip30
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -8560,21 +8829,40 @@ loop28:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip31
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop30:
+skip31:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop32:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip31
+	JGT  skip33
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip32
+	JEQ        skip34
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -8588,7 +8876,7 @@ loop30:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip32:
+skip34:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -8605,7 +8893,7 @@ skip32:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop33:
+loop35:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -8625,11 +8913,11 @@ loop33:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop33
-	MOVBQZX      accumulates+128(FP), SI
+	JLT          loop35
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip34
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip36
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -8651,12 +8939,12 @@ loop33:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip34:
-	MOVQ         rowNorms+104(FP), SI
+skip36:
+	MOVQ         rowNorms+112(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
+	MOVQ         colNorms+120(FP), DI
 	ADDQ         CX, DI
 	VMOVUPS      (DI), Z8
 	VBROADCASTSD (SI), Z9
@@ -8726,9 +9014,9 @@ skip34:
 	VMOVUPS      (DI), Z9
 	VMINPD       Z9, Z8, Z8
 	VMOVUPS      Z8, (SI)
-	MOVBQZX      stream+96(FP), SI
+	MOVBQZX      stream+104(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip36
+	JEQ          skip38
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -8741,9 +9029,9 @@ skip34:
 	VMOVNTPS     Z5, 64(SI)
 	VMOVNTPS     Z6, 128(SI)
 	VMOVNTPS     Z7, 192(SI)
-	JMP          done35
+	JMP          done37
 
-skip36:
+skip38:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -8757,24 +9045,24 @@ skip36:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done35:
+done37:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop30
+	JMP  loop32
 
-skip31:
+skip33:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip37
+	JGE  skip39
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip39
+	JNE  skip41
 
 	// product, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -8784,9 +9072,9 @@ skip31:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip40
+	JEQ        skip42
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -8794,7 +9082,7 @@ skip31:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip40:
+skip42:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -8805,7 +9093,7 @@ skip40:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop41:
+loop43:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPD.Z    (SI), K1, Z2
@@ -8816,11 +9104,11 @@ loop41:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop41
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop43
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip42
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip44
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -8830,12 +9118,12 @@ loop41:
 	VMOVUPD.Z    (DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip42:
-	MOVQ         rowNorms+104(FP), DX
+skip44:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPD.Z    (BX), K1, Z2
 	VBROADCASTSD (DX), Z3
@@ -8862,11 +9150,11 @@ skip42:
 	VMOVUPD      Z0, K1, (DX)
 	ADDQ         CX, DX
 	VMOVUPD      Z1, K1, (DX)
-	JMP          done38
+	JMP          done40
 
-skip39:
+skip41:
 	CMPQ SI, $+1
-	JNE  skip43
+	JNE  skip45
 
 	// product, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
@@ -8876,9 +9164,9 @@ skip39:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip44
+	JEQ        skip46
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -8888,7 +9176,7 @@ skip39:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip44:
+skip46:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -8901,7 +9189,7 @@ skip44:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop45:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z4
@@ -8915,11 +9203,11 @@ loop45:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop45
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop47
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip46
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip48
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -8933,12 +9221,12 @@ loop45:
 	VMOVUPD.Z    64(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip46:
-	MOVQ         rowNorms+104(FP), DX
+skip48:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z4
 	VBROADCASTSD (DX), Z5
@@ -8984,11 +9272,11 @@ skip46:
 	ADDQ         CX, DX
 	VMOVUPS      Z2, (DX)
 	VMOVUPD      Z3, K1, 64(DX)
-	JMP          done38
+	JMP          done40
 
-skip43:
+skip45:
 	CMPQ SI, $+2
-	JNE  skip47
+	JNE  skip49
 
 	// product, 2 rows of 3 registers
 	MOVQ       local-8(SP), SI
@@ -8998,9 +9286,9 @@ skip43:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip48
+	JEQ        skip50
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -9012,7 +9300,7 @@ skip43:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip48:
+skip50:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -9027,7 +9315,7 @@ skip48:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop49:
+loop51:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z6
@@ -9044,11 +9332,11 @@ loop49:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop49
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop51
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip50
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip52
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -9066,12 +9354,12 @@ loop49:
 	VMOVUPD.Z    128(DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip50:
-	MOVQ         rowNorms+104(FP), DX
+skip52:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z6
 	VBROADCASTSD (DX), Z7
@@ -9136,9 +9424,9 @@ skip50:
 	VMOVUPS      Z3, (DX)
 	VMOVUPS      Z4, 64(DX)
 	VMOVUPD      Z5, K1, 128(DX)
-	JMP          done38
+	JMP          done40
 
-skip47:
+skip49:
 	// product, 2 rows of 4 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -9147,9 +9435,9 @@ skip47:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip51
+	JEQ        skip53
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -9163,7 +9451,7 @@ skip47:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip51:
+skip53:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -9180,7 +9468,7 @@ skip51:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop52:
+loop54:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -9200,11 +9488,11 @@ loop52:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop52
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop54
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip53
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip55
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -9226,12 +9514,12 @@ loop52:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip53:
-	MOVQ         rowNorms+104(FP), DX
+skip55:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z8
 	VBROADCASTSD (DX), Z9
@@ -9316,8 +9604,8 @@ skip53:
 	VMOVUPS      Z6, 128(DX)
 	VMOVUPD      Z7, K1, 192(DX)
 
-done38:
-skip37:
+done40:
+skip39:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -9327,36 +9615,48 @@ skip37:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop28
+	JMP   loop29
 
-skip29:
-loop54:
+skip30:
+loop56:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip55
+	JGT   skip57
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip58
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
 
-loop56:
+skip58:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop59:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip57
+	JGT  skip60
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip58
+	JEQ        skip61
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -9369,7 +9669,7 @@ loop56:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip58:
+skip61:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9389,7 +9689,7 @@ skip58:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop59:
+loop62:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -9412,11 +9712,11 @@ loop59:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop59
-	MOVBQZX      accumulates+128(FP), BX
+	JLT          loop62
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip63
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -9437,12 +9737,12 @@ loop59:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip60:
-	MOVQ         rowNorms+104(FP), BX
+skip63:
+	MOVQ         rowNorms+112(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+120(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Z8
 	VBROADCASTSD (BX), Z9
@@ -9540,9 +9840,9 @@ skip60:
 	VMOVUPS      (SI), Z8
 	VMINPD       Z8, Z7, Z8
 	VMOVUPS      Z8, (BX)
-	MOVBQZX      stream+96(FP), BX
+	MOVBQZX      stream+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip62
+	JEQ          skip65
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -9554,9 +9854,9 @@ skip60:
 	VMOVNTPS     Z5, 320(BX)
 	VMOVNTPS     Z6, 384(BX)
 	VMOVNTPS     Z7, 448(BX)
-	JMP          done61
+	JMP          done64
 
-skip62:
+skip65:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -9569,27 +9869,27 @@ skip62:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done61:
+done64:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop56
+	JMP  loop59
 
-skip57:
-loop63:
+skip60:
+loop66:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip64
+	JGT  skip67
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip65
+	JEQ        skip68
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -9598,7 +9898,7 @@ loop63:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip65:
+skip68:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9611,7 +9911,7 @@ skip65:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop66:
+loop69:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -9626,11 +9926,11 @@ loop66:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop66
-	MOVBQZX      accumulates+128(FP), BX
+	JLT          loop69
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip67
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip70
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -9643,12 +9943,12 @@ loop66:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip67:
-	MOVQ         rowNorms+104(FP), BX
+skip70:
+	MOVQ         rowNorms+112(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+120(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Z4
 	VBROADCASTSD (BX), Z5
@@ -9698,9 +9998,9 @@ skip67:
 	VMOVUPS      (SI), Z4
 	VMINPD       Z4, Z3, Z4
 	VMOVUPS      Z4, (BX)
-	MOVBQZX      stream+96(FP), BX
+	MOVBQZX      stream+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip69
+	JEQ          skip72
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -9708,9 +10008,9 @@ skip67:
 	VMOVNTPS     Z1, 64(BX)
 	VMOVNTPS     Z2, 128(BX)
 	VMOVNTPS     Z3, 192(BX)
-	JMP          done68
+	JMP          done71
 
-skip69:
+skip72:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -9719,24 +10019,24 @@ skip69:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done68:
+done71:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop63
+	JMP  loop66
 
-skip64:
+skip67:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip70
+	JGE  skip73
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip72
+	JNE  skip75
 
 	// product, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -9746,15 +10046,15 @@ skip64:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip73
+	JEQ        skip76
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip73:
+skip76:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9764,7 +10064,7 @@ skip73:
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop74:
+loop77:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPD.Z    (BX), K1, Z1
@@ -9773,23 +10073,23 @@ loop74:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop74
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop77
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip75
-	VBROADCASTSD beta+88(FP), Z1
+	JEQ          skip78
+	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip75:
-	MOVQ         rowNorms+104(FP), DX
+skip78:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPD.Z    (BX), K1, Z1
 	VBROADCASTSD (DX), Z2
@@ -9809,11 +10109,11 @@ skip75:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPD      Z0, K1, (DX)
-	JMP          done71
+	JMP          done74
 
-skip72:
+skip75:
 	CMPQ BX, $+1
-	JNE  skip76
+	JNE  skip79
 
 	// product, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -9823,16 +10123,16 @@ skip72:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip77
+	JEQ        skip80
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip77:
+skip80:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9843,7 +10143,7 @@ skip77:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop78:
+loop81:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -9854,11 +10154,11 @@ loop78:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop78
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop81
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip79
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip82
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -9867,12 +10167,12 @@ loop78:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip79:
-	MOVQ         rowNorms+104(FP), DX
+skip82:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z2
 	VBROADCASTSD (DX), Z3
@@ -9905,11 +10205,11 @@ skip79:
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Z0, (DX)
 	VMOVUPD      Z1, K1, 64(DX)
-	JMP          done71
+	JMP          done74
 
-skip76:
+skip79:
 	CMPQ BX, $+2
-	JNE  skip80
+	JNE  skip83
 
 	// product, 1 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -9919,9 +10219,9 @@ skip76:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip81
+	JEQ        skip84
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -9929,7 +10229,7 @@ skip76:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip81:
+skip84:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9941,7 +10241,7 @@ skip81:
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop82:
+loop85:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -9954,11 +10254,11 @@ loop82:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop82
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop85
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip83
-	VBROADCASTSD beta+88(FP), Z3
+	JEQ          skip86
+	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -9969,12 +10269,12 @@ loop82:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip83:
-	MOVQ         rowNorms+104(FP), DX
+skip86:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z3
 	VBROADCASTSD (DX), Z4
@@ -10020,9 +10320,9 @@ skip83:
 	VMOVUPS      Z0, (DX)
 	VMOVUPS      Z1, 64(DX)
 	VMOVUPD      Z2, K1, 128(DX)
-	JMP          done71
+	JMP          done74
 
-skip80:
+skip83:
 	// product, 1 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -10031,9 +10331,9 @@ skip80:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip84
+	JEQ        skip87
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -10042,7 +10342,7 @@ skip80:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip84:
+skip87:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -10055,7 +10355,7 @@ skip84:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop85:
+loop88:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -10070,11 +10370,11 @@ loop85:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop85
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop88
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip89
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -10087,12 +10387,12 @@ loop85:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip86:
-	MOVQ         rowNorms+104(FP), DX
+skip89:
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z4
 	VBROADCASTSD (DX), Z5
@@ -10152,8 +10452,8 @@ skip86:
 	VMOVUPS      Z2, 128(DX)
 	VMOVUPD      Z3, K1, 192(DX)
 
-done71:
-skip70:
+done74:
+skip73:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -10163,9 +10463,9 @@ skip70:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop54
+	JMP   loop56
 
-skip55:
+skip57:
 	LEAQ       local-144(SP), AX
 	ANDQ       $-64, AX
 	VMOVUPS    (AX), Z0
@@ -10178,12 +10478,12 @@ skip55:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VMINPD     Z1, Z0, Z0
-	VMOVSD     X0, ret+144(FP)
+	VMOVSD     X0, ret+152(FP)
 	VZEROUPPER
 	RET
 
-// func tileExpansionAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileExpansionAVX512F32(SB), NOSPLIT, $208-140
+// func tileExpansionAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileExpansionAVX512F32(SB), NOSPLIT, $208-148
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -10195,10 +10495,10 @@ TEXT ·tileExpansionAVX512F32(SB), NOSPLIT, $208-140
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -10206,17 +10506,17 @@ TEXT ·tileExpansionAVX512F32(SB), NOSPLIT, $208-140
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+128(FP), AX
+	MOVQ  pace+136(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+112(FP), AX
+	MOVQ  ahead+120(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
 	LEAQ         local-144(SP), CX
@@ -10246,21 +10546,68 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
 
-loop4:
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop5:
 	MOVQ CX, R10
 	ADDQ $+256, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+121(FP), R10
+	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip6
+	JEQ        skip7
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -10294,7 +10641,7 @@ loop4:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -10327,7 +10674,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop8:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -10367,11 +10714,11 @@ loop7:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      accumulates+120(FP), R10
+	JLT          loop8
+	MOVBQZX      accumulates+128(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
-	VBROADCASTSS beta+88(FP), Z24
+	JEQ          skip9
+	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -10429,12 +10776,12 @@ loop7:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip8:
-	MOVQ         rowNorms+96(FP), R10
+skip9:
+	MOVQ         rowNorms+104(FP), R10
 	MOVQ         local-72(SP), R11
 	SHLQ         $0x02, R11
 	ADDQ         R11, R10
-	MOVQ         colNorms+104(FP), R11
+	MOVQ         colNorms+112(FP), R11
 	ADDQ         CX, R11
 	VMOVUPS      (R11), Z24
 	VBROADCASTSS (R10), Z25
@@ -10584,9 +10931,9 @@ skip8:
 	VMOVUPS      (R11), Z25
 	VMINPS       Z25, Z24, Z24
 	VMOVUPS      Z24, (R10)
-	MOVBQZX      stream+92(FP), R10
+	MOVBQZX      stream+100(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip10
+	JEQ          skip11
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -10619,9 +10966,9 @@ skip8:
 	VMOVNTPS     Z21, 64(R10)
 	VMOVNTPS     Z22, 128(R10)
 	VMOVNTPS     Z23, 192(R10)
-	JMP          done9
+	JMP          done10
 
-skip10:
+skip11:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -10655,24 +11002,24 @@ skip10:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done9:
+done10:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip11
+	JGE  skip12
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip13
+	JNE  skip14
 
 	// product, 6 rows of 1 registers
 	MOVQ       local-8(SP), R10
@@ -10682,9 +11029,9 @@ skip5:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
+	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip14
+	JEQ        skip15
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -10700,7 +11047,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip14:
+skip15:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -10715,7 +11062,7 @@ skip14:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop15:
+loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS.Z    (R10), K1, Z6
@@ -10734,11 +11081,11 @@ loop15:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop15
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop16
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip16
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip17
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -10760,12 +11107,12 @@ loop15:
 	VMOVUPS.Z    (DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip16:
-	MOVQ         rowNorms+96(FP), DX
+skip17:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS.Z    (BX), K1, Z6
 	VBROADCASTSS (DX), Z7
@@ -10820,11 +11167,11 @@ skip16:
 	VMOVUPS      Z4, K1, (DX)
 	ADDQ         CX, DX
 	VMOVUPS      Z5, K1, (DX)
-	JMP          done12
+	JMP          done13
 
-skip13:
+skip14:
 	CMPQ R10, $+1
-	JNE  skip17
+	JNE  skip18
 
 	// product, 6 rows of 2 registers
 	MOVQ       local-8(SP), R10
@@ -10834,9 +11181,9 @@ skip13:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
+	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -10858,7 +11205,7 @@ skip13:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -10879,7 +11226,7 @@ skip18:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop19:
+loop20:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z12
@@ -10905,11 +11252,11 @@ loop19:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop19
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop20
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip20
-	VBROADCASTSS beta+88(FP), Z12
+	JEQ          skip21
+	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -10943,12 +11290,12 @@ loop19:
 	VMOVUPS.Z    64(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip20:
-	MOVQ         rowNorms+96(FP), DX
+skip21:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z12
 	VBROADCASTSS (DX), Z13
@@ -11046,11 +11393,11 @@ skip20:
 	ADDQ         CX, DX
 	VMOVUPS      Z10, (DX)
 	VMOVUPS      Z11, K1, 64(DX)
-	JMP          done12
+	JMP          done13
 
-skip17:
+skip18:
 	CMPQ R10, $+2
-	JNE  skip21
+	JNE  skip22
 
 	// product, 6 rows of 3 registers
 	MOVQ       local-8(SP), R10
@@ -11060,9 +11407,9 @@ skip17:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
+	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip22
+	JEQ        skip23
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -11090,7 +11437,7 @@ skip17:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip22:
+skip23:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -11117,7 +11464,7 @@ skip22:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop23:
+loop24:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z18
@@ -11150,11 +11497,11 @@ loop23:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop23
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop24
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
-	VBROADCASTSS beta+88(FP), Z18
+	JEQ          skip25
+	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -11200,12 +11547,12 @@ loop23:
 	VMOVUPS.Z    128(DX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip24:
-	MOVQ         rowNorms+96(FP), DX
+skip25:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z18
 	VBROADCASTSS (DX), Z19
@@ -11346,9 +11693,9 @@ skip24:
 	VMOVUPS      Z15, (DX)
 	VMOVUPS      Z16, 64(DX)
 	VMOVUPS      Z17, K1, 128(DX)
-	JMP          done12
+	JMP          done13
 
-skip21:
+skip22:
 	// product, 6 rows of 4 registers
 	MOVQ       local-8(SP), R10
 	SUBQ       CX, R10
@@ -11357,9 +11704,9 @@ skip21:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
+	MOVBQZX    fetches+129(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip25
+	JEQ        skip26
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -11393,7 +11740,7 @@ skip21:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip25:
+skip26:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -11426,7 +11773,7 @@ skip25:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop26:
+loop27:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -11466,11 +11813,11 @@ loop26:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop26
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop27
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip27
-	VBROADCASTSS beta+88(FP), Z24
+	JEQ          skip28
+	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -11528,12 +11875,12 @@ loop26:
 	VMOVUPS.Z    192(DX), K1, Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip27:
-	MOVQ         rowNorms+96(FP), DX
+skip28:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z24
 	VBROADCASTSS (DX), Z25
@@ -11718,8 +12065,8 @@ skip27:
 	VMOVUPS      Z22, 128(DX)
 	VMOVUPS      Z23, K1, 192(DX)
 
-done12:
-skip11:
+done13:
+skip12:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -11732,12 +12079,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop28:
+loop29:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip29
+	JGT   skip30
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -11746,21 +12093,40 @@ loop28:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip31
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop30:
+skip31:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop32:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip31
+	JGT  skip33
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), SI
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip32
+	JEQ        skip34
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -11774,7 +12140,7 @@ loop30:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip32:
+skip34:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -11791,7 +12157,7 @@ skip32:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop33:
+loop35:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -11811,11 +12177,11 @@ loop33:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop33
-	MOVBQZX      accumulates+120(FP), SI
+	JLT          loop35
+	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip34
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip36
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -11837,12 +12203,12 @@ loop33:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip34:
-	MOVQ         rowNorms+96(FP), SI
+skip36:
+	MOVQ         rowNorms+104(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+104(FP), DI
+	MOVQ         colNorms+112(FP), DI
 	ADDQ         CX, DI
 	VMOVUPS      (DI), Z8
 	VBROADCASTSS (SI), Z9
@@ -11912,9 +12278,9 @@ skip34:
 	VMOVUPS      (DI), Z9
 	VMINPS       Z9, Z8, Z8
 	VMOVUPS      Z8, (SI)
-	MOVBQZX      stream+92(FP), SI
+	MOVBQZX      stream+100(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip36
+	JEQ          skip38
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -11927,9 +12293,9 @@ skip34:
 	VMOVNTPS     Z5, 64(SI)
 	VMOVNTPS     Z6, 128(SI)
 	VMOVNTPS     Z7, 192(SI)
-	JMP          done35
+	JMP          done37
 
-skip36:
+skip38:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -11943,24 +12309,24 @@ skip36:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done35:
+done37:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop30
+	JMP  loop32
 
-skip31:
+skip33:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip37
+	JGE  skip39
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip39
+	JNE  skip41
 
 	// product, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -11970,9 +12336,9 @@ skip31:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip40
+	JEQ        skip42
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -11980,7 +12346,7 @@ skip31:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip40:
+skip42:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -11991,7 +12357,7 @@ skip40:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop41:
+loop43:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS.Z    (SI), K1, Z2
@@ -12002,11 +12368,11 @@ loop41:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop41
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop43
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip42
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip44
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -12016,12 +12382,12 @@ loop41:
 	VMOVUPS.Z    (DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip42:
-	MOVQ         rowNorms+96(FP), DX
+skip44:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS.Z    (BX), K1, Z2
 	VBROADCASTSS (DX), Z3
@@ -12048,11 +12414,11 @@ skip42:
 	VMOVUPS      Z0, K1, (DX)
 	ADDQ         CX, DX
 	VMOVUPS      Z1, K1, (DX)
-	JMP          done38
+	JMP          done40
 
-skip39:
+skip41:
 	CMPQ SI, $+1
-	JNE  skip43
+	JNE  skip45
 
 	// product, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
@@ -12062,9 +12428,9 @@ skip39:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip44
+	JEQ        skip46
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -12074,7 +12440,7 @@ skip39:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip44:
+skip46:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -12087,7 +12453,7 @@ skip44:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop45:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z4
@@ -12101,11 +12467,11 @@ loop45:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop45
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop47
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip46
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip48
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -12119,12 +12485,12 @@ loop45:
 	VMOVUPS.Z    64(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip46:
-	MOVQ         rowNorms+96(FP), DX
+skip48:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z4
 	VBROADCASTSS (DX), Z5
@@ -12170,11 +12536,11 @@ skip46:
 	ADDQ         CX, DX
 	VMOVUPS      Z2, (DX)
 	VMOVUPS      Z3, K1, 64(DX)
-	JMP          done38
+	JMP          done40
 
-skip43:
+skip45:
 	CMPQ SI, $+2
-	JNE  skip47
+	JNE  skip49
 
 	// product, 2 rows of 3 registers
 	MOVQ       local-8(SP), SI
@@ -12184,9 +12550,9 @@ skip43:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip48
+	JEQ        skip50
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -12198,7 +12564,7 @@ skip43:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip48:
+skip50:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -12213,7 +12579,7 @@ skip48:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop49:
+loop51:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z6
@@ -12230,11 +12596,11 @@ loop49:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop49
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop51
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip50
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip52
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -12252,12 +12618,12 @@ loop49:
 	VMOVUPS.Z    128(DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip50:
-	MOVQ         rowNorms+96(FP), DX
+skip52:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z6
 	VBROADCASTSS (DX), Z7
@@ -12322,9 +12688,9 @@ skip50:
 	VMOVUPS      Z3, (DX)
 	VMOVUPS      Z4, 64(DX)
 	VMOVUPS      Z5, K1, 128(DX)
-	JMP          done38
+	JMP          done40
 
-skip47:
+skip49:
 	// product, 2 rows of 4 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -12333,9 +12699,9 @@ skip47:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
+	MOVBQZX    fetches+129(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip51
+	JEQ        skip53
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -12349,7 +12715,7 @@ skip47:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip51:
+skip53:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -12366,7 +12732,7 @@ skip51:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop52:
+loop54:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -12386,11 +12752,11 @@ loop52:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop52
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop54
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip53
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip55
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -12412,12 +12778,12 @@ loop52:
 	VMOVUPS.Z    192(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip53:
-	MOVQ         rowNorms+96(FP), DX
+skip55:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z8
 	VBROADCASTSS (DX), Z9
@@ -12502,8 +12868,8 @@ skip53:
 	VMOVUPS      Z6, 128(DX)
 	VMOVUPS      Z7, K1, 192(DX)
 
-done38:
-skip37:
+done40:
+skip39:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -12513,36 +12879,48 @@ skip37:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop28
+	JMP   loop29
 
-skip29:
-loop54:
+skip30:
+loop56:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip55
+	JGT   skip57
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip58
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
 
-loop56:
+skip58:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop59:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip57
+	JGT  skip60
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), BX
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip58
+	JEQ        skip61
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -12555,7 +12933,7 @@ loop56:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip58:
+skip61:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -12575,7 +12953,7 @@ skip58:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop59:
+loop62:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -12598,11 +12976,11 @@ loop59:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop59
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop62
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip63
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -12623,12 +13001,12 @@ loop59:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip60:
-	MOVQ         rowNorms+96(FP), BX
+skip63:
+	MOVQ         rowNorms+104(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+104(FP), SI
+	MOVQ         colNorms+112(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Z8
 	VBROADCASTSS (BX), Z9
@@ -12726,9 +13104,9 @@ skip60:
 	VMOVUPS      (SI), Z8
 	VMINPS       Z8, Z7, Z8
 	VMOVUPS      Z8, (BX)
-	MOVBQZX      stream+92(FP), BX
+	MOVBQZX      stream+100(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip62
+	JEQ          skip65
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -12740,9 +13118,9 @@ skip60:
 	VMOVNTPS     Z5, 320(BX)
 	VMOVNTPS     Z6, 384(BX)
 	VMOVNTPS     Z7, 448(BX)
-	JMP          done61
+	JMP          done64
 
-skip62:
+skip65:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -12755,27 +13133,27 @@ skip62:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done61:
+done64:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop56
+	JMP  loop59
 
-skip57:
-loop63:
+skip60:
+loop66:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip64
+	JGT  skip67
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+121(FP), BX
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip65
+	JEQ        skip68
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -12784,7 +13162,7 @@ loop63:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip65:
+skip68:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -12797,7 +13175,7 @@ skip65:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop66:
+loop69:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -12812,11 +13190,11 @@ loop66:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop66
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop69
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip67
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip70
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -12829,12 +13207,12 @@ loop66:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip67:
-	MOVQ         rowNorms+96(FP), BX
+skip70:
+	MOVQ         rowNorms+104(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+104(FP), SI
+	MOVQ         colNorms+112(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Z4
 	VBROADCASTSS (BX), Z5
@@ -12884,9 +13262,9 @@ skip67:
 	VMOVUPS      (SI), Z4
 	VMINPS       Z4, Z3, Z4
 	VMOVUPS      Z4, (BX)
-	MOVBQZX      stream+92(FP), BX
+	MOVBQZX      stream+100(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip69
+	JEQ          skip72
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -12894,9 +13272,9 @@ skip67:
 	VMOVNTPS     Z1, 64(BX)
 	VMOVNTPS     Z2, 128(BX)
 	VMOVNTPS     Z3, 192(BX)
-	JMP          done68
+	JMP          done71
 
-skip69:
+skip72:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -12905,24 +13283,24 @@ skip69:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done68:
+done71:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop63
+	JMP  loop66
 
-skip64:
+skip67:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip70
+	JGE  skip73
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip72
+	JNE  skip75
 
 	// product, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -12932,15 +13310,15 @@ skip64:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip73
+	JEQ        skip76
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip73:
+skip76:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -12950,7 +13328,7 @@ skip73:
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop74:
+loop77:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS.Z    (BX), K1, Z1
@@ -12959,23 +13337,23 @@ loop74:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop74
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop77
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip75
-	VBROADCASTSS beta+88(FP), Z1
+	JEQ          skip78
+	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
 	VMOVUPS.Z    (DX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip75:
-	MOVQ         rowNorms+96(FP), DX
+skip78:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS.Z    (BX), K1, Z1
 	VBROADCASTSS (DX), Z2
@@ -12995,11 +13373,11 @@ skip75:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Z0, K1, (DX)
-	JMP          done71
+	JMP          done74
 
-skip72:
+skip75:
 	CMPQ BX, $+1
-	JNE  skip76
+	JNE  skip79
 
 	// product, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -13009,16 +13387,16 @@ skip72:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip77
+	JEQ        skip80
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip77:
+skip80:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -13029,7 +13407,7 @@ skip77:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop78:
+loop81:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -13040,11 +13418,11 @@ loop78:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop78
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop81
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip79
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip82
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -13053,12 +13431,12 @@ loop78:
 	VMOVUPS.Z    64(DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip79:
-	MOVQ         rowNorms+96(FP), DX
+skip82:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z2
 	VBROADCASTSS (DX), Z3
@@ -13091,11 +13469,11 @@ skip79:
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Z0, (DX)
 	VMOVUPS      Z1, K1, 64(DX)
-	JMP          done71
+	JMP          done74
 
-skip76:
+skip79:
 	CMPQ BX, $+2
-	JNE  skip80
+	JNE  skip83
 
 	// product, 1 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -13105,9 +13483,9 @@ skip76:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip81
+	JEQ        skip84
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -13115,7 +13493,7 @@ skip76:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip81:
+skip84:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -13127,7 +13505,7 @@ skip81:
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop82:
+loop85:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -13140,11 +13518,11 @@ loop82:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop82
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop85
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip83
-	VBROADCASTSS beta+88(FP), Z3
+	JEQ          skip86
+	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -13155,12 +13533,12 @@ loop82:
 	VMOVUPS.Z    128(DX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip83:
-	MOVQ         rowNorms+96(FP), DX
+skip86:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z3
 	VBROADCASTSS (DX), Z4
@@ -13206,9 +13584,9 @@ skip83:
 	VMOVUPS      Z0, (DX)
 	VMOVUPS      Z1, 64(DX)
 	VMOVUPS      Z2, K1, 128(DX)
-	JMP          done71
+	JMP          done74
 
-skip80:
+skip83:
 	// product, 1 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -13217,9 +13595,9 @@ skip80:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
+	MOVBQZX    fetches+129(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip84
+	JEQ        skip87
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -13228,7 +13606,7 @@ skip80:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip84:
+skip87:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -13241,7 +13619,7 @@ skip84:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop85:
+loop88:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -13256,11 +13634,11 @@ loop85:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop85
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop88
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip89
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -13273,12 +13651,12 @@ loop85:
 	VMOVUPS.Z    192(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip86:
-	MOVQ         rowNorms+96(FP), DX
+skip89:
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z4
 	VBROADCASTSS (DX), Z5
@@ -13338,8 +13716,8 @@ skip86:
 	VMOVUPS      Z2, 128(DX)
 	VMOVUPS      Z3, K1, 192(DX)
 
-done71:
-skip70:
+done74:
+skip73:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -13349,9 +13727,9 @@ skip70:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop54
+	JMP   loop56
 
-skip55:
+skip57:
 	LEAQ       local-144(SP), AX
 	ANDQ       $-64, AX
 	VMOVUPS    (AX), Z0
@@ -13367,12 +13745,12 @@ skip55:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VMINPS     Z1, Z0, Z0
-	VMOVSS     X0, ret+136(FP)
+	VMOVSS     X0, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func tileCrossedAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileCrossedAVX512F64(SB), NOSPLIT, $208-160
+// func tileCrossedAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileCrossedAVX512F64(SB), NOSPLIT, $208-168
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -13384,10 +13762,10 @@ TEXT ·tileCrossedAVX512F64(SB), NOSPLIT, $208-160
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -13395,17 +13773,17 @@ TEXT ·tileCrossedAVX512F64(SB), NOSPLIT, $208-160
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+144(FP), AX
+	MOVQ  pace+152(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+128(FP), AX
+	MOVQ  ahead+136(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
 	LEAQ         local-144(SP), CX
@@ -13431,21 +13809,54 @@ loop2:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R8
-	MOVQ  R8, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, CX
+	ADDQ  CX, DI
 
-loop4:
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R8
+	MOVQ R8, local-64(SP)
+
+loop5:
 	MOVQ CX, R8
 	ADDQ $+256, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip5
+	JGT  skip6
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+137(FP), R8
+	MOVBQZX    fetches+145(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip6
+	JEQ        skip7
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -13469,7 +13880,7 @@ loop4:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -13497,9 +13908,9 @@ skip6:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip7
+	JGE     skip8
 
-loop8:
+loop9:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -13599,14 +14010,14 @@ loop8:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop8
+	JLT          loop9
 
-skip7:
+skip8:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip9
+	JGE  skip10
 
-loop10:
+loop11:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -13636,13 +14047,13 @@ loop10:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop10
+	JLT          loop11
 
-skip9:
-	MOVBQZX      accumulates+136(FP), R8
+skip10:
+	MOVBQZX      accumulates+144(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip11
-	VBROADCASTSD beta+88(FP), Z16
+	JEQ          skip12
+	VBROADCASTSD beta+96(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
 	MOVQ         local-48(SP), R9
@@ -13682,15 +14093,15 @@ skip9:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip11:
-	MOVBQZX      partial+120(FP), R8
+skip12:
+	MOVBQZX      partial+128(FP), R8
 	CMPQ         R8, $+0
-	JNE          skip12
-	MOVQ         rowNorms+104(FP), R8
+	JNE          skip13
+	MOVQ         rowNorms+112(FP), R8
 	MOVQ         local-72(SP), R9
 	SHLQ         $0x03, R9
 	ADDQ         R9, R8
-	MOVQ         colNorms+112(FP), R9
+	MOVQ         colNorms+120(FP), R9
 	ADDQ         CX, R9
 	VBROADCASTSD constants<>+16(SB), Z16
 	VMOVUPS      (R9), Z17
@@ -13786,10 +14197,10 @@ skip11:
 	VMINPD       Z17, Z16, Z16
 	VMOVUPS      Z16, (R8)
 
-skip12:
-	MOVBQZX  stream+96(FP), R8
+skip13:
+	MOVBQZX  stream+104(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip14
+	JEQ      skip15
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -13812,9 +14223,9 @@ skip12:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done13
+	JMP      done14
 
-skip14:
+skip15:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -13838,24 +14249,24 @@ skip14:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done13:
+done14:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip15
+	JGE  skip16
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip17
+	JNE  skip18
 
 	// product, 4 rows of 1 registers
 	MOVQ       local-8(SP), R8
@@ -13865,9 +14276,9 @@ skip5:
 	MOVQ       $-1, R9
 	BZHIQ      R8, R9, R9
 	KMOVW      R9, K1
-	MOVBQZX    fetches+137(FP), R8
+	MOVBQZX    fetches+145(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -13879,7 +14290,7 @@ skip5:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -13895,9 +14306,9 @@ skip18:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip19
+	JGE     skip20
 
-loop20:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPD.Z    (R8), K1, Z4
@@ -13940,14 +14351,14 @@ loop20:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop20
+	JLT          loop21
 
-skip19:
+skip20:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip21
+	JGE  skip22
 
-loop22:
+loop23:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPD.Z    (R8), K1, Z4
@@ -13962,13 +14373,13 @@ loop22:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop22
+	JLT          loop23
 
-skip21:
-	MOVBQZX      accumulates+136(FP), DX
+skip22:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip24
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -13984,15 +14395,15 @@ skip21:
 	VMOVUPD.Z    (DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip23:
-	MOVBQZX      partial+120(FP), DX
+skip24:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip24
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip25
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z4
 	VMOVUPD.Z    (BX), K1, Z5
@@ -14021,7 +14432,7 @@ skip23:
 	VMINPD       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip24:
+skip25:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -14032,11 +14443,11 @@ skip24:
 	VMOVUPD Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z3, K1, (DX)
-	JMP     done16
+	JMP     done17
 
-skip17:
+skip18:
 	CMPQ R8, $+1
-	JNE  skip25
+	JNE  skip26
 
 	// product, 4 rows of 2 registers
 	MOVQ       local-8(SP), R8
@@ -14046,9 +14457,9 @@ skip17:
 	MOVQ       $-1, R9
 	BZHIQ      R8, R9, R9
 	KMOVW      R9, K1
-	MOVBQZX    fetches+137(FP), R8
+	MOVBQZX    fetches+145(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip26
+	JEQ        skip27
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -14064,7 +14475,7 @@ skip17:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip26:
+skip27:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -14084,9 +14495,9 @@ skip26:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip27
+	JGE     skip28
 
-loop28:
+loop29:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z8
@@ -14148,14 +14559,14 @@ loop28:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop28
+	JLT          loop29
 
-skip27:
+skip28:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip29
+	JGE  skip30
 
-loop30:
+loop31:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z8
@@ -14175,13 +14586,13 @@ loop30:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop30
+	JLT          loop31
 
-skip29:
-	MOVBQZX      accumulates+136(FP), DX
+skip30:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip31
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip32
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -14205,15 +14616,15 @@ skip29:
 	VMOVUPD.Z    64(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip31:
-	MOVBQZX      partial+120(FP), DX
+skip32:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip32
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip33
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z8
 	VMOVUPS      (BX), Z9
@@ -14265,7 +14676,7 @@ skip31:
 	VMINPD       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
 
-skip32:
+skip33:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -14280,11 +14691,11 @@ skip32:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	JMP     done16
+	JMP     done17
 
-skip25:
+skip26:
 	CMPQ R8, $+2
-	JNE  skip33
+	JNE  skip34
 
 	// product, 4 rows of 3 registers
 	MOVQ       local-8(SP), R8
@@ -14294,9 +14705,9 @@ skip25:
 	MOVQ       $-1, R9
 	BZHIQ      R8, R9, R9
 	KMOVW      R9, K1
-	MOVBQZX    fetches+137(FP), R8
+	MOVBQZX    fetches+145(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip34
+	JEQ        skip35
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -14316,7 +14727,7 @@ skip25:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip34:
+skip35:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -14340,9 +14751,9 @@ skip34:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip35
+	JGE     skip36
 
-loop36:
+loop37:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z12
@@ -14423,14 +14834,14 @@ loop36:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop36
+	JLT          loop37
 
-skip35:
+skip36:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip37
+	JGE  skip38
 
-loop38:
+loop39:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z12
@@ -14455,13 +14866,13 @@ loop38:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop38
+	JLT          loop39
 
-skip37:
-	MOVBQZX      accumulates+136(FP), DX
+skip38:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip39
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip40
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -14493,15 +14904,15 @@ skip37:
 	VMOVUPD.Z    128(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip39:
-	MOVBQZX      partial+120(FP), DX
+skip40:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip40
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip41
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z12
 	VMOVUPS      (BX), Z13
@@ -14576,7 +14987,7 @@ skip39:
 	VMINPD       Z13, Z12, Z12
 	VMOVUPS      Z12, (DX)
 
-skip40:
+skip41:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -14595,9 +15006,9 @@ skip40:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
-	JMP     done16
+	JMP     done17
 
-skip33:
+skip34:
 	// product, 4 rows of 4 registers
 	MOVQ       local-8(SP), R8
 	SUBQ       CX, R8
@@ -14606,9 +15017,9 @@ skip33:
 	MOVQ       $-1, R9
 	BZHIQ      R8, R9, R9
 	KMOVW      R9, K1
-	MOVBQZX    fetches+137(FP), R8
+	MOVBQZX    fetches+145(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip41
+	JEQ        skip42
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -14632,7 +15043,7 @@ skip33:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip41:
+skip42:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -14660,9 +15071,9 @@ skip41:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip42
+	JGE     skip43
 
-loop43:
+loop44:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -14762,14 +15173,14 @@ loop43:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop43
+	JLT          loop44
 
-skip42:
+skip43:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip44
+	JGE  skip45
 
-loop45:
+loop46:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -14799,13 +15210,13 @@ loop45:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop45
+	JLT          loop46
 
-skip44:
-	MOVBQZX      accumulates+136(FP), DX
+skip45:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip46
-	VBROADCASTSD beta+88(FP), Z16
+	JEQ          skip47
+	VBROADCASTSD beta+96(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -14845,15 +15256,15 @@ skip44:
 	VMOVUPD.Z    192(DX), K1, Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip46:
-	MOVBQZX      partial+120(FP), DX
+skip47:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip47
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip48
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z16
 	VMOVUPS      (BX), Z17
@@ -14951,7 +15362,7 @@ skip46:
 	VMINPD       Z17, Z16, Z16
 	VMOVUPS      Z16, (DX)
 
-skip47:
+skip48:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -14975,8 +15386,8 @@ skip47:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 
-done16:
-skip15:
+done17:
+skip16:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -14989,12 +15400,12 @@ skip15:
 	JMP   loop2
 
 skip3:
-loop48:
+loop49:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip49
+	JGT   skip50
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -15003,21 +15414,40 @@ loop48:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip51
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop50:
+skip51:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop52:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip51
+	JGT  skip53
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+137(FP), SI
+	MOVBQZX    fetches+145(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip52
+	JEQ        skip54
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -15031,7 +15461,7 @@ loop50:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip52:
+skip54:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -15051,9 +15481,9 @@ skip52:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip53
+	JGE     skip55
 
-loop54:
+loop56:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -15115,14 +15545,14 @@ loop54:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop54
+	JLT          loop56
 
-skip53:
+skip55:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip55
+	JGE  skip57
 
-loop56:
+loop58:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -15142,13 +15572,13 @@ loop56:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop56
+	JLT          loop58
 
-skip55:
-	MOVBQZX      accumulates+136(FP), SI
+skip57:
+	MOVBQZX      accumulates+144(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip57
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip59
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -15170,15 +15600,15 @@ skip55:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip57:
-	MOVBQZX      partial+120(FP), SI
+skip59:
+	MOVBQZX      partial+128(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip58
-	MOVQ         rowNorms+104(FP), SI
+	JNE          skip60
+	MOVQ         rowNorms+112(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
+	MOVQ         colNorms+120(FP), DI
 	ADDQ         CX, DI
 	VBROADCASTSD constants<>+16(SB), Z8
 	VMOVUPS      (DI), Z9
@@ -15242,10 +15672,10 @@ skip57:
 	VMINPD       Z9, Z8, Z8
 	VMOVUPS      Z8, (SI)
 
-skip58:
-	MOVBQZX  stream+96(FP), SI
+skip60:
+	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip60
+	JEQ      skip62
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -15258,9 +15688,9 @@ skip58:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done59
+	JMP      done61
 
-skip60:
+skip62:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -15274,24 +15704,24 @@ skip60:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done59:
+done61:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop50
+	JMP  loop52
 
-skip51:
+skip53:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip61
+	JGE  skip63
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip63
+	JNE  skip65
 
 	// product, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -15301,9 +15731,9 @@ skip51:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
+	MOVBQZX    fetches+145(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip64
+	JEQ        skip66
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -15311,7 +15741,7 @@ skip51:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip64:
+skip66:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -15325,9 +15755,9 @@ skip64:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip65
+	JGE     skip67
 
-loop66:
+loop68:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPD.Z    (SI), K1, Z2
@@ -15356,14 +15786,14 @@ loop66:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop66
+	JLT          loop68
 
-skip65:
+skip67:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip67
+	JGE  skip69
 
-loop68:
+loop70:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPD.Z    (SI), K1, Z2
@@ -15374,13 +15804,13 @@ loop68:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop68
+	JLT          loop70
 
-skip67:
-	MOVBQZX      accumulates+136(FP), DX
+skip69:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip71
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -15390,15 +15820,15 @@ skip67:
 	VMOVUPD.Z    (DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip69:
-	MOVBQZX      partial+120(FP), DX
+skip71:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip70
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip72
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z2
 	VMOVUPD.Z    (BX), K1, Z3
@@ -15419,18 +15849,18 @@ skip69:
 	VMINPD       Z3, Z2, Z2
 	VMOVUPS      Z2, (DX)
 
-skip70:
+skip72:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z1, K1, (DX)
-	JMP     done62
+	JMP     done64
 
-skip63:
+skip65:
 	CMPQ SI, $+1
-	JNE  skip71
+	JNE  skip73
 
 	// product, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
@@ -15440,9 +15870,9 @@ skip63:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
+	MOVBQZX    fetches+145(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip72
+	JEQ        skip74
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -15452,7 +15882,7 @@ skip63:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip72:
+skip74:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -15468,9 +15898,9 @@ skip72:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip73
+	JGE     skip75
 
-loop74:
+loop76:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z4
@@ -15510,14 +15940,14 @@ loop74:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop74
+	JLT          loop76
 
-skip73:
+skip75:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip75
+	JGE  skip77
 
-loop76:
+loop78:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z4
@@ -15531,13 +15961,13 @@ loop76:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop76
+	JLT          loop78
 
-skip75:
-	MOVBQZX      accumulates+136(FP), DX
+skip77:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip77
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip79
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -15551,15 +15981,15 @@ skip75:
 	VMOVUPD.Z    64(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip77:
-	MOVBQZX      partial+120(FP), DX
+skip79:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip78
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip80
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z4
 	VMOVUPS      (BX), Z5
@@ -15595,7 +16025,7 @@ skip77:
 	VMINPD       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip78:
+skip80:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -15604,11 +16034,11 @@ skip78:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	JMP     done62
+	JMP     done64
 
-skip71:
+skip73:
 	CMPQ SI, $+2
-	JNE  skip79
+	JNE  skip81
 
 	// product, 2 rows of 3 registers
 	MOVQ       local-8(SP), SI
@@ -15618,9 +16048,9 @@ skip71:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
+	MOVBQZX    fetches+145(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip80
+	JEQ        skip82
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -15632,7 +16062,7 @@ skip71:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip80:
+skip82:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -15650,9 +16080,9 @@ skip80:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip81
+	JGE     skip83
 
-loop82:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z6
@@ -15703,14 +16133,14 @@ loop82:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop82
+	JLT          loop84
 
-skip81:
+skip83:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip83
+	JGE  skip85
 
-loop84:
+loop86:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z6
@@ -15727,13 +16157,13 @@ loop84:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop84
+	JLT          loop86
 
-skip83:
-	MOVBQZX      accumulates+136(FP), DX
+skip85:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip85
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip87
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -15751,15 +16181,15 @@ skip83:
 	VMOVUPD.Z    128(DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip85:
-	MOVBQZX      partial+120(FP), DX
+skip87:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip86
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip88
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z6
 	VMOVUPS      (BX), Z7
@@ -15810,7 +16240,7 @@ skip85:
 	VMINPD       Z7, Z6, Z6
 	VMOVUPS      Z6, (DX)
 
-skip86:
+skip88:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -15821,9 +16251,9 @@ skip86:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	JMP     done62
+	JMP     done64
 
-skip79:
+skip81:
 	// product, 2 rows of 4 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -15832,9 +16262,9 @@ skip79:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
+	MOVBQZX    fetches+145(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip87
+	JEQ        skip89
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -15848,7 +16278,7 @@ skip79:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip87:
+skip89:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -15868,9 +16298,9 @@ skip87:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip88
+	JGE     skip90
 
-loop89:
+loop91:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -15932,14 +16362,14 @@ loop89:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop89
+	JLT          loop91
 
-skip88:
+skip90:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip90
+	JGE  skip92
 
-loop91:
+loop93:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -15959,13 +16389,13 @@ loop91:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop91
+	JLT          loop93
 
-skip90:
-	MOVBQZX      accumulates+136(FP), DX
+skip92:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip92
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip94
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -15987,15 +16417,15 @@ skip90:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip92:
-	MOVBQZX      partial+120(FP), DX
+skip94:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip93
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip95
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z8
 	VMOVUPS      (BX), Z9
@@ -16061,7 +16491,7 @@ skip92:
 	VMINPD       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
 
-skip93:
+skip95:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -16075,8 +16505,8 @@ skip93:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 
-done62:
-skip61:
+done64:
+skip63:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -16086,36 +16516,48 @@ skip61:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop48
+	JMP   loop49
 
-skip49:
-loop94:
+skip50:
+loop96:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip95
+	JGT   skip97
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip98
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
 
-loop96:
+skip98:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop99:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip97
+	JGT  skip100
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+137(FP), BX
+	MOVBQZX    fetches+145(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip98
+	JEQ        skip101
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -16124,7 +16566,7 @@ loop96:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip98:
+skip101:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -16140,9 +16582,9 @@ skip98:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip99
+	JGE     skip102
 
-loop100:
+loop103:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -16185,14 +16627,14 @@ loop100:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop100
+	JLT          loop103
 
-skip99:
+skip102:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip101
+	JGE  skip104
 
-loop102:
+loop105:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -16207,13 +16649,13 @@ loop102:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop102
+	JLT          loop105
 
-skip101:
-	MOVBQZX      accumulates+136(FP), BX
+skip104:
+	MOVBQZX      accumulates+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip103
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip106
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -16226,15 +16668,15 @@ skip101:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip103:
-	MOVBQZX      partial+120(FP), BX
+skip106:
+	MOVBQZX      partial+128(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip104
-	MOVQ         rowNorms+104(FP), BX
+	JNE          skip107
+	MOVQ         rowNorms+112(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+120(FP), SI
 	ADDQ         CX, SI
 	VBROADCASTSD constants<>+16(SB), Z4
 	VMOVUPS      (SI), Z5
@@ -16282,10 +16724,10 @@ skip103:
 	VMINPD       Z4, Z3, Z4
 	VMOVUPS      Z4, (BX)
 
-skip104:
-	MOVBQZX  stream+96(FP), BX
+skip107:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip106
+	JEQ      skip109
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -16293,9 +16735,9 @@ skip104:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done105
+	JMP      done108
 
-skip106:
+skip109:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -16304,24 +16746,24 @@ skip106:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done105:
+done108:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop96
+	JMP  loop99
 
-skip97:
+skip100:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip107
+	JGE  skip110
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip109
+	JNE  skip112
 
 	// product, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -16331,15 +16773,15 @@ skip97:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
+	MOVBQZX    fetches+145(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip110
+	JEQ        skip113
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip110:
+skip113:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -16352,9 +16794,9 @@ skip110:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip111
+	JGE     skip114
 
-loop112:
+loop115:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD.Z    (BX), K1, Z1
@@ -16376,14 +16818,14 @@ loop112:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop112
+	JLT          loop115
 
-skip111:
+skip114:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip113
+	JGE  skip116
 
-loop114:
+loop117:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPD.Z    (BX), K1, Z1
@@ -16392,28 +16834,28 @@ loop114:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop114
+	JLT          loop117
 
-skip113:
-	MOVBQZX      accumulates+136(FP), DX
+skip116:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip115
-	VBROADCASTSD beta+88(FP), Z1
+	JEQ          skip118
+	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip115:
-	MOVBQZX      partial+120(FP), DX
+skip118:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip116
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip119
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z1
 	VMOVUPD.Z    (BX), K1, Z2
@@ -16430,16 +16872,16 @@ skip115:
 	VMINPD       Z2, Z1, Z1
 	VMOVUPS      Z1, (DX)
 
-skip116:
+skip119:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
-	JMP     done108
+	JMP     done111
 
-skip109:
+skip112:
 	CMPQ BX, $+1
-	JNE  skip117
+	JNE  skip120
 
 	// product, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -16449,16 +16891,16 @@ skip109:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
+	MOVBQZX    fetches+145(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip118
+	JEQ        skip121
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip118:
+skip121:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -16472,9 +16914,9 @@ skip118:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip119
+	JGE     skip122
 
-loop120:
+loop123:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z2
@@ -16503,14 +16945,14 @@ loop120:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop120
+	JLT          loop123
 
-skip119:
+skip122:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip121
+	JGE  skip124
 
-loop122:
+loop125:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z2
@@ -16521,13 +16963,13 @@ loop122:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop122
+	JLT          loop125
 
-skip121:
-	MOVBQZX      accumulates+136(FP), DX
+skip124:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip123
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip126
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -16536,15 +16978,15 @@ skip121:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip123:
-	MOVBQZX      partial+120(FP), DX
+skip126:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip124
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip127
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z2
 	VMOVUPS      (BX), Z3
@@ -16572,17 +17014,17 @@ skip123:
 	VMINPD       Z3, Z2, Z2
 	VMOVUPS      Z2, (DX)
 
-skip124:
+skip127:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	JMP     done108
+	JMP     done111
 
-skip117:
+skip120:
 	CMPQ BX, $+2
-	JNE  skip125
+	JNE  skip128
 
 	// product, 1 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -16592,9 +17034,9 @@ skip117:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
+	MOVBQZX    fetches+145(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip126
+	JEQ        skip129
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -16602,7 +17044,7 @@ skip117:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip126:
+skip129:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -16617,9 +17059,9 @@ skip126:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip127
+	JGE     skip130
 
-loop128:
+loop131:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z3
@@ -16655,14 +17097,14 @@ loop128:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop128
+	JLT          loop131
 
-skip127:
+skip130:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip129
+	JGE  skip132
 
-loop130:
+loop133:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z3
@@ -16675,13 +17117,13 @@ loop130:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop130
+	JLT          loop133
 
-skip129:
-	MOVBQZX      accumulates+136(FP), DX
+skip132:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip131
-	VBROADCASTSD beta+88(FP), Z3
+	JEQ          skip134
+	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -16692,15 +17134,15 @@ skip129:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip131:
-	MOVBQZX      partial+120(FP), DX
+skip134:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip132
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip135
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z3
 	VMOVUPS      (BX), Z4
@@ -16739,16 +17181,16 @@ skip131:
 	VMINPD       Z4, Z3, Z3
 	VMOVUPS      Z3, (DX)
 
-skip132:
+skip135:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	JMP     done108
+	JMP     done111
 
-skip125:
+skip128:
 	// product, 1 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -16757,9 +17199,9 @@ skip125:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
+	MOVBQZX    fetches+145(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip133
+	JEQ        skip136
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -16768,7 +17210,7 @@ skip125:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip133:
+skip136:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -16784,9 +17226,9 @@ skip133:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip134
+	JGE     skip137
 
-loop135:
+loop138:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -16829,14 +17271,14 @@ loop135:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop135
+	JLT          loop138
 
-skip134:
+skip137:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip136
+	JGE  skip139
 
-loop137:
+loop140:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -16851,13 +17293,13 @@ loop137:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop137
+	JLT          loop140
 
-skip136:
-	MOVBQZX      accumulates+136(FP), DX
+skip139:
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip138
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip141
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -16870,15 +17312,15 @@ skip136:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip138:
-	MOVBQZX      partial+120(FP), DX
+skip141:
+	MOVBQZX      partial+128(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip139
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip142
+	MOVQ         rowNorms+112(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+120(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z4
 	VMOVUPS      (BX), Z5
@@ -16928,7 +17370,7 @@ skip138:
 	VMINPD       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip139:
+skip142:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -16937,8 +17379,8 @@ skip139:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 
-done108:
-skip107:
+done111:
+skip110:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -16948,9 +17390,9 @@ skip107:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop94
+	JMP   loop96
 
-skip95:
+skip97:
 	LEAQ       local-144(SP), AX
 	ANDQ       $-64, AX
 	VMOVUPS    (AX), Z0
@@ -16963,12 +17405,12 @@ skip95:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VMINPD     Z1, Z0, Z0
-	VMOVSD     X0, ret+152(FP)
+	VMOVSD     X0, ret+160(FP)
 	VZEROUPPER
 	RET
 
-// func tileCrossedAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileCrossedAVX512F32(SB), NOSPLIT, $208-148
+// func tileCrossedAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileCrossedAVX512F32(SB), NOSPLIT, $208-156
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -16980,10 +17422,10 @@ TEXT ·tileCrossedAVX512F32(SB), NOSPLIT, $208-148
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -16991,17 +17433,17 @@ TEXT ·tileCrossedAVX512F32(SB), NOSPLIT, $208-148
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+136(FP), AX
+	MOVQ  pace+144(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+120(FP), AX
+	MOVQ  ahead+128(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
 	LEAQ         local-144(SP), CX
@@ -17027,21 +17469,54 @@ loop2:
 	ADDQ  CX, SI
 	MOVQ  SI, DI
 	ADDQ  CX, DI
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R8
-	MOVQ  R8, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, CX
+	ADDQ  CX, DI
 
-loop4:
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R8
+	MOVQ R8, local-64(SP)
+
+loop5:
 	MOVQ CX, R8
 	ADDQ $+256, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip5
+	JGT  skip6
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+129(FP), R8
+	MOVBQZX    fetches+137(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip6
+	JEQ        skip7
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -17065,7 +17540,7 @@ loop4:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -17093,9 +17568,9 @@ skip6:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip7
+	JGE     skip8
 
-loop8:
+loop9:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -17195,14 +17670,14 @@ loop8:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop8
+	JLT          loop9
 
-skip7:
+skip8:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip9
+	JGE  skip10
 
-loop10:
+loop11:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -17232,13 +17707,13 @@ loop10:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop10
+	JLT          loop11
 
-skip9:
-	MOVBQZX      accumulates+128(FP), R8
+skip10:
+	MOVBQZX      accumulates+136(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip11
-	VBROADCASTSS beta+88(FP), Z16
+	JEQ          skip12
+	VBROADCASTSS beta+96(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
 	MOVQ         local-48(SP), R9
@@ -17278,15 +17753,15 @@ skip9:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PS  Z16, Z17, Z15
 
-skip11:
-	MOVBQZX      partial+112(FP), R8
+skip12:
+	MOVBQZX      partial+120(FP), R8
 	CMPQ         R8, $+0
-	JNE          skip12
-	MOVQ         rowNorms+96(FP), R8
+	JNE          skip13
+	MOVQ         rowNorms+104(FP), R8
 	MOVQ         local-72(SP), R9
 	SHLQ         $0x02, R9
 	ADDQ         R9, R8
-	MOVQ         colNorms+104(FP), R9
+	MOVQ         colNorms+112(FP), R9
 	ADDQ         CX, R9
 	VBROADCASTSS constants<>+24(SB), Z16
 	VMOVUPS      (R9), Z17
@@ -17382,10 +17857,10 @@ skip11:
 	VMINPS       Z17, Z16, Z16
 	VMOVUPS      Z16, (R8)
 
-skip12:
-	MOVBQZX  stream+92(FP), R8
+skip13:
+	MOVBQZX  stream+100(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip14
+	JEQ      skip15
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -17408,9 +17883,9 @@ skip12:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done13
+	JMP      done14
 
-skip14:
+skip15:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -17434,24 +17909,24 @@ skip14:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done13:
+done14:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip15
+	JGE  skip16
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip17
+	JNE  skip18
 
 	// product, 4 rows of 1 registers
 	MOVQ       local-8(SP), R8
@@ -17461,9 +17936,9 @@ skip5:
 	MOVQ       $-1, R9
 	BZHIQ      R8, R9, R9
 	KMOVW      R9, K1
-	MOVBQZX    fetches+129(FP), R8
+	MOVBQZX    fetches+137(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -17475,7 +17950,7 @@ skip5:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -17491,9 +17966,9 @@ skip18:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip19
+	JGE     skip20
 
-loop20:
+loop21:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS.Z    (R8), K1, Z4
@@ -17536,14 +18011,14 @@ loop20:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop20
+	JLT          loop21
 
-skip19:
+skip20:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip21
+	JGE  skip22
 
-loop22:
+loop23:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS.Z    (R8), K1, Z4
@@ -17558,13 +18033,13 @@ loop22:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop22
+	JLT          loop23
 
-skip21:
-	MOVBQZX      accumulates+128(FP), DX
+skip22:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip24
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -17580,15 +18055,15 @@ skip21:
 	VMOVUPS.Z    (DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip23:
-	MOVBQZX      partial+112(FP), DX
+skip24:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip24
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip25
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z4
 	VMOVUPS.Z    (BX), K1, Z5
@@ -17617,7 +18092,7 @@ skip23:
 	VMINPS       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip24:
+skip25:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -17628,11 +18103,11 @@ skip24:
 	VMOVUPS Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z3, K1, (DX)
-	JMP     done16
+	JMP     done17
 
-skip17:
+skip18:
 	CMPQ R8, $+1
-	JNE  skip25
+	JNE  skip26
 
 	// product, 4 rows of 2 registers
 	MOVQ       local-8(SP), R8
@@ -17642,9 +18117,9 @@ skip17:
 	MOVQ       $-1, R9
 	BZHIQ      R8, R9, R9
 	KMOVW      R9, K1
-	MOVBQZX    fetches+129(FP), R8
+	MOVBQZX    fetches+137(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip26
+	JEQ        skip27
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -17660,7 +18135,7 @@ skip17:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip26:
+skip27:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -17680,9 +18155,9 @@ skip26:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip27
+	JGE     skip28
 
-loop28:
+loop29:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z8
@@ -17744,14 +18219,14 @@ loop28:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop28
+	JLT          loop29
 
-skip27:
+skip28:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip29
+	JGE  skip30
 
-loop30:
+loop31:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z8
@@ -17771,13 +18246,13 @@ loop30:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop30
+	JLT          loop31
 
-skip29:
-	MOVBQZX      accumulates+128(FP), DX
+skip30:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip31
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip32
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -17801,15 +18276,15 @@ skip29:
 	VMOVUPS.Z    64(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip31:
-	MOVBQZX      partial+112(FP), DX
+skip32:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip32
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip33
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z8
 	VMOVUPS      (BX), Z9
@@ -17861,7 +18336,7 @@ skip31:
 	VMINPS       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
 
-skip32:
+skip33:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -17876,11 +18351,11 @@ skip32:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
-	JMP     done16
+	JMP     done17
 
-skip25:
+skip26:
 	CMPQ R8, $+2
-	JNE  skip33
+	JNE  skip34
 
 	// product, 4 rows of 3 registers
 	MOVQ       local-8(SP), R8
@@ -17890,9 +18365,9 @@ skip25:
 	MOVQ       $-1, R9
 	BZHIQ      R8, R9, R9
 	KMOVW      R9, K1
-	MOVBQZX    fetches+129(FP), R8
+	MOVBQZX    fetches+137(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip34
+	JEQ        skip35
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -17912,7 +18387,7 @@ skip25:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip34:
+skip35:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -17936,9 +18411,9 @@ skip34:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip35
+	JGE     skip36
 
-loop36:
+loop37:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z12
@@ -18019,14 +18494,14 @@ loop36:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop36
+	JLT          loop37
 
-skip35:
+skip36:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip37
+	JGE  skip38
 
-loop38:
+loop39:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z12
@@ -18051,13 +18526,13 @@ loop38:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop38
+	JLT          loop39
 
-skip37:
-	MOVBQZX      accumulates+128(FP), DX
+skip38:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip39
-	VBROADCASTSS beta+88(FP), Z12
+	JEQ          skip40
+	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -18089,15 +18564,15 @@ skip37:
 	VMOVUPS.Z    128(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip39:
-	MOVBQZX      partial+112(FP), DX
+skip40:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip40
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip41
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z12
 	VMOVUPS      (BX), Z13
@@ -18172,7 +18647,7 @@ skip39:
 	VMINPS       Z13, Z12, Z12
 	VMOVUPS      Z12, (DX)
 
-skip40:
+skip41:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -18191,9 +18666,9 @@ skip40:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
-	JMP     done16
+	JMP     done17
 
-skip33:
+skip34:
 	// product, 4 rows of 4 registers
 	MOVQ       local-8(SP), R8
 	SUBQ       CX, R8
@@ -18202,9 +18677,9 @@ skip33:
 	MOVQ       $-1, R9
 	BZHIQ      R8, R9, R9
 	KMOVW      R9, K1
-	MOVBQZX    fetches+129(FP), R8
+	MOVBQZX    fetches+137(FP), R8
 	CMPQ       R8, $+0
-	JEQ        skip41
+	JEQ        skip42
 	MOVQ       local-56(SP), R8
 	ADDQ       CX, R8
 	MOVQ       local-48(SP), R9
@@ -18228,7 +18703,7 @@ skip33:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip41:
+skip42:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -18256,9 +18731,9 @@ skip41:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip42
+	JGE     skip43
 
-loop43:
+loop44:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -18358,14 +18833,14 @@ loop43:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop43
+	JLT          loop44
 
-skip42:
+skip43:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip44
+	JGE  skip45
 
-loop45:
+loop46:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -18395,13 +18870,13 @@ loop45:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop45
+	JLT          loop46
 
-skip44:
-	MOVBQZX      accumulates+128(FP), DX
+skip45:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip46
-	VBROADCASTSS beta+88(FP), Z16
+	JEQ          skip47
+	VBROADCASTSS beta+96(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -18441,15 +18916,15 @@ skip44:
 	VMOVUPS.Z    192(DX), K1, Z17
 	VFMADD231PS  Z16, Z17, Z15
 
-skip46:
-	MOVBQZX      partial+112(FP), DX
+skip47:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip47
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip48
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z16
 	VMOVUPS      (BX), Z17
@@ -18547,7 +19022,7 @@ skip46:
 	VMINPS       Z17, Z16, Z16
 	VMOVUPS      Z16, (DX)
 
-skip47:
+skip48:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -18571,8 +19046,8 @@ skip47:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
 
-done16:
-skip15:
+done17:
+skip16:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -18585,12 +19060,12 @@ skip15:
 	JMP   loop2
 
 skip3:
-loop48:
+loop49:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip49
+	JGT   skip50
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -18599,21 +19074,40 @@ loop48:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip51
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop50:
+skip51:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop52:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip51
+	JGT  skip53
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip52
+	JEQ        skip54
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -18627,7 +19121,7 @@ loop50:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip52:
+skip54:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -18647,9 +19141,9 @@ skip52:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip53
+	JGE     skip55
 
-loop54:
+loop56:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -18711,14 +19205,14 @@ loop54:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop54
+	JLT          loop56
 
-skip53:
+skip55:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip55
+	JGE  skip57
 
-loop56:
+loop58:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -18738,13 +19232,13 @@ loop56:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop56
+	JLT          loop58
 
-skip55:
-	MOVBQZX      accumulates+128(FP), SI
+skip57:
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip57
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip59
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -18766,15 +19260,15 @@ skip55:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip57:
-	MOVBQZX      partial+112(FP), SI
+skip59:
+	MOVBQZX      partial+120(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip58
-	MOVQ         rowNorms+96(FP), SI
+	JNE          skip60
+	MOVQ         rowNorms+104(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+104(FP), DI
+	MOVQ         colNorms+112(FP), DI
 	ADDQ         CX, DI
 	VBROADCASTSS constants<>+24(SB), Z8
 	VMOVUPS      (DI), Z9
@@ -18838,10 +19332,10 @@ skip57:
 	VMINPS       Z9, Z8, Z8
 	VMOVUPS      Z8, (SI)
 
-skip58:
-	MOVBQZX  stream+92(FP), SI
+skip60:
+	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip60
+	JEQ      skip62
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -18854,9 +19348,9 @@ skip58:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done59
+	JMP      done61
 
-skip60:
+skip62:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -18870,24 +19364,24 @@ skip60:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done59:
+done61:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop50
+	JMP  loop52
 
-skip51:
+skip53:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip61
+	JGE  skip63
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip63
+	JNE  skip65
 
 	// product, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -18897,9 +19391,9 @@ skip51:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip64
+	JEQ        skip66
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -18907,7 +19401,7 @@ skip51:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip64:
+skip66:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -18921,9 +19415,9 @@ skip64:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip65
+	JGE     skip67
 
-loop66:
+loop68:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS.Z    (SI), K1, Z2
@@ -18952,14 +19446,14 @@ loop66:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop66
+	JLT          loop68
 
-skip65:
+skip67:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip67
+	JGE  skip69
 
-loop68:
+loop70:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS.Z    (SI), K1, Z2
@@ -18970,13 +19464,13 @@ loop68:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop68
+	JLT          loop70
 
-skip67:
-	MOVBQZX      accumulates+128(FP), DX
+skip69:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip71
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -18986,15 +19480,15 @@ skip67:
 	VMOVUPS.Z    (DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip69:
-	MOVBQZX      partial+112(FP), DX
+skip71:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip70
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip72
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z2
 	VMOVUPS.Z    (BX), K1, Z3
@@ -19015,18 +19509,18 @@ skip69:
 	VMINPS       Z3, Z2, Z2
 	VMOVUPS      Z2, (DX)
 
-skip70:
+skip72:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z1, K1, (DX)
-	JMP     done62
+	JMP     done64
 
-skip63:
+skip65:
 	CMPQ SI, $+1
-	JNE  skip71
+	JNE  skip73
 
 	// product, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
@@ -19036,9 +19530,9 @@ skip63:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip72
+	JEQ        skip74
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -19048,7 +19542,7 @@ skip63:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip72:
+skip74:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -19064,9 +19558,9 @@ skip72:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip73
+	JGE     skip75
 
-loop74:
+loop76:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z4
@@ -19106,14 +19600,14 @@ loop74:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop74
+	JLT          loop76
 
-skip73:
+skip75:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip75
+	JGE  skip77
 
-loop76:
+loop78:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z4
@@ -19127,13 +19621,13 @@ loop76:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop76
+	JLT          loop78
 
-skip75:
-	MOVBQZX      accumulates+128(FP), DX
+skip77:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip77
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip79
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -19147,15 +19641,15 @@ skip75:
 	VMOVUPS.Z    64(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip77:
-	MOVBQZX      partial+112(FP), DX
+skip79:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip78
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip80
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z4
 	VMOVUPS      (BX), Z5
@@ -19191,7 +19685,7 @@ skip77:
 	VMINPS       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip78:
+skip80:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -19200,11 +19694,11 @@ skip78:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	JMP     done62
+	JMP     done64
 
-skip71:
+skip73:
 	CMPQ SI, $+2
-	JNE  skip79
+	JNE  skip81
 
 	// product, 2 rows of 3 registers
 	MOVQ       local-8(SP), SI
@@ -19214,9 +19708,9 @@ skip71:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip80
+	JEQ        skip82
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -19228,7 +19722,7 @@ skip71:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip80:
+skip82:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -19246,9 +19740,9 @@ skip80:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip81
+	JGE     skip83
 
-loop82:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z6
@@ -19299,14 +19793,14 @@ loop82:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop82
+	JLT          loop84
 
-skip81:
+skip83:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip83
+	JGE  skip85
 
-loop84:
+loop86:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z6
@@ -19323,13 +19817,13 @@ loop84:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop84
+	JLT          loop86
 
-skip83:
-	MOVBQZX      accumulates+128(FP), DX
+skip85:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip85
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip87
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -19347,15 +19841,15 @@ skip83:
 	VMOVUPS.Z    128(DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip85:
-	MOVBQZX      partial+112(FP), DX
+skip87:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip86
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip88
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z6
 	VMOVUPS      (BX), Z7
@@ -19406,7 +19900,7 @@ skip85:
 	VMINPS       Z7, Z6, Z6
 	VMOVUPS      Z6, (DX)
 
-skip86:
+skip88:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -19417,9 +19911,9 @@ skip86:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	JMP     done62
+	JMP     done64
 
-skip79:
+skip81:
 	// product, 2 rows of 4 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -19428,9 +19922,9 @@ skip79:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
+	MOVBQZX    fetches+137(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip87
+	JEQ        skip89
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -19444,7 +19938,7 @@ skip79:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip87:
+skip89:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -19464,9 +19958,9 @@ skip87:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip88
+	JGE     skip90
 
-loop89:
+loop91:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -19528,14 +20022,14 @@ loop89:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop89
+	JLT          loop91
 
-skip88:
+skip90:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip90
+	JGE  skip92
 
-loop91:
+loop93:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -19555,13 +20049,13 @@ loop91:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop91
+	JLT          loop93
 
-skip90:
-	MOVBQZX      accumulates+128(FP), DX
+skip92:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip92
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip94
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -19583,15 +20077,15 @@ skip90:
 	VMOVUPS.Z    192(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip92:
-	MOVBQZX      partial+112(FP), DX
+skip94:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip93
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip95
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z8
 	VMOVUPS      (BX), Z9
@@ -19657,7 +20151,7 @@ skip92:
 	VMINPS       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
 
-skip93:
+skip95:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -19671,8 +20165,8 @@ skip93:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 
-done62:
-skip61:
+done64:
+skip63:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -19682,36 +20176,48 @@ skip61:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop48
+	JMP   loop49
 
-skip49:
-loop94:
+skip50:
+loop96:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip95
+	JGT   skip97
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip98
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
 
-loop96:
+skip98:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop99:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip97
+	JGT  skip100
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip98
+	JEQ        skip101
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -19720,7 +20226,7 @@ loop96:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip98:
+skip101:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -19736,9 +20242,9 @@ skip98:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip99
+	JGE     skip102
 
-loop100:
+loop103:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -19781,14 +20287,14 @@ loop100:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop100
+	JLT          loop103
 
-skip99:
+skip102:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip101
+	JGE  skip104
 
-loop102:
+loop105:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -19803,13 +20309,13 @@ loop102:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop102
+	JLT          loop105
 
-skip101:
-	MOVBQZX      accumulates+128(FP), BX
+skip104:
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip103
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip106
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -19822,15 +20328,15 @@ skip101:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip103:
-	MOVBQZX      partial+112(FP), BX
+skip106:
+	MOVBQZX      partial+120(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip104
-	MOVQ         rowNorms+96(FP), BX
+	JNE          skip107
+	MOVQ         rowNorms+104(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+104(FP), SI
+	MOVQ         colNorms+112(FP), SI
 	ADDQ         CX, SI
 	VBROADCASTSS constants<>+24(SB), Z4
 	VMOVUPS      (SI), Z5
@@ -19878,10 +20384,10 @@ skip103:
 	VMINPS       Z4, Z3, Z4
 	VMOVUPS      Z4, (BX)
 
-skip104:
-	MOVBQZX  stream+92(FP), BX
+skip107:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip106
+	JEQ      skip109
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -19889,9 +20395,9 @@ skip104:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done105
+	JMP      done108
 
-skip106:
+skip109:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -19900,24 +20406,24 @@ skip106:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done105:
+done108:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop96
+	JMP  loop99
 
-skip97:
+skip100:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip107
+	JGE  skip110
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip109
+	JNE  skip112
 
 	// product, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -19927,15 +20433,15 @@ skip97:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip110
+	JEQ        skip113
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip110:
+skip113:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -19948,9 +20454,9 @@ skip110:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip111
+	JGE     skip114
 
-loop112:
+loop115:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS.Z    (BX), K1, Z1
@@ -19972,14 +20478,14 @@ loop112:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop112
+	JLT          loop115
 
-skip111:
+skip114:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip113
+	JGE  skip116
 
-loop114:
+loop117:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS.Z    (BX), K1, Z1
@@ -19988,28 +20494,28 @@ loop114:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop114
+	JLT          loop117
 
-skip113:
-	MOVBQZX      accumulates+128(FP), DX
+skip116:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip115
-	VBROADCASTSS beta+88(FP), Z1
+	JEQ          skip118
+	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
 	VMOVUPS.Z    (DX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip115:
-	MOVBQZX      partial+112(FP), DX
+skip118:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip116
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip119
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z1
 	VMOVUPS.Z    (BX), K1, Z2
@@ -20026,16 +20532,16 @@ skip115:
 	VMINPS       Z2, Z1, Z1
 	VMOVUPS      Z1, (DX)
 
-skip116:
+skip119:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
-	JMP     done108
+	JMP     done111
 
-skip109:
+skip112:
 	CMPQ BX, $+1
-	JNE  skip117
+	JNE  skip120
 
 	// product, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -20045,16 +20551,16 @@ skip109:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip118
+	JEQ        skip121
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip118:
+skip121:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -20068,9 +20574,9 @@ skip118:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip119
+	JGE     skip122
 
-loop120:
+loop123:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z2
@@ -20099,14 +20605,14 @@ loop120:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop120
+	JLT          loop123
 
-skip119:
+skip122:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip121
+	JGE  skip124
 
-loop122:
+loop125:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z2
@@ -20117,13 +20623,13 @@ loop122:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop122
+	JLT          loop125
 
-skip121:
-	MOVBQZX      accumulates+128(FP), DX
+skip124:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip123
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip126
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -20132,15 +20638,15 @@ skip121:
 	VMOVUPS.Z    64(DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip123:
-	MOVBQZX      partial+112(FP), DX
+skip126:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip124
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip127
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z2
 	VMOVUPS      (BX), Z3
@@ -20168,17 +20674,17 @@ skip123:
 	VMINPS       Z3, Z2, Z2
 	VMOVUPS      Z2, (DX)
 
-skip124:
+skip127:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	JMP     done108
+	JMP     done111
 
-skip117:
+skip120:
 	CMPQ BX, $+2
-	JNE  skip125
+	JNE  skip128
 
 	// product, 1 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -20188,9 +20694,9 @@ skip117:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip126
+	JEQ        skip129
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -20198,7 +20704,7 @@ skip117:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip126:
+skip129:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -20213,9 +20719,9 @@ skip126:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip127
+	JGE     skip130
 
-loop128:
+loop131:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z3
@@ -20251,14 +20757,14 @@ loop128:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop128
+	JLT          loop131
 
-skip127:
+skip130:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip129
+	JGE  skip132
 
-loop130:
+loop133:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z3
@@ -20271,13 +20777,13 @@ loop130:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop130
+	JLT          loop133
 
-skip129:
-	MOVBQZX      accumulates+128(FP), DX
+skip132:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip131
-	VBROADCASTSS beta+88(FP), Z3
+	JEQ          skip134
+	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -20288,15 +20794,15 @@ skip129:
 	VMOVUPS.Z    128(DX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip131:
-	MOVBQZX      partial+112(FP), DX
+skip134:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip132
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip135
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z3
 	VMOVUPS      (BX), Z4
@@ -20335,16 +20841,16 @@ skip131:
 	VMINPS       Z4, Z3, Z3
 	VMOVUPS      Z3, (DX)
 
-skip132:
+skip135:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	JMP     done108
+	JMP     done111
 
-skip125:
+skip128:
 	// product, 1 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -20353,9 +20859,9 @@ skip125:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
+	MOVBQZX    fetches+137(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip133
+	JEQ        skip136
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -20364,7 +20870,7 @@ skip125:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip133:
+skip136:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -20380,9 +20886,9 @@ skip133:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip134
+	JGE     skip137
 
-loop135:
+loop138:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -20425,14 +20931,14 @@ loop135:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop135
+	JLT          loop138
 
-skip134:
+skip137:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip136
+	JGE  skip139
 
-loop137:
+loop140:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -20447,13 +20953,13 @@ loop137:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop137
+	JLT          loop140
 
-skip136:
-	MOVBQZX      accumulates+128(FP), DX
+skip139:
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip138
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip141
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -20466,15 +20972,15 @@ skip136:
 	VMOVUPS.Z    192(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip138:
-	MOVBQZX      partial+112(FP), DX
+skip141:
+	MOVBQZX      partial+120(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip139
-	MOVQ         rowNorms+96(FP), DX
+	JNE          skip142
+	MOVQ         rowNorms+104(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+104(FP), BX
+	MOVQ         colNorms+112(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z4
 	VMOVUPS      (BX), Z5
@@ -20524,7 +21030,7 @@ skip138:
 	VMINPS       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip139:
+skip142:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -20533,8 +21039,8 @@ skip139:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 
-done108:
-skip107:
+done111:
+skip110:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -20544,9 +21050,9 @@ skip107:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop94
+	JMP   loop96
 
-skip95:
+skip97:
 	LEAQ       local-144(SP), AX
 	ANDQ       $-64, AX
 	VMOVUPS    (AX), Z0
@@ -20562,12 +21068,12 @@ skip95:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VMINPS     Z1, Z0, Z0
-	VMOVSS     X0, ret+144(FP)
+	VMOVSS     X0, ret+152(FP)
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceAVX512F64(SB), NOSPLIT, $80-128
+// func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX512F64(SB), NOSPLIT, $80-136
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -20579,10 +21085,10 @@ TEXT ·tileSquaredDifferenceAVX512F64(SB), NOSPLIT, $80-128
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -20590,17 +21096,17 @@ TEXT ·tileSquaredDifferenceAVX512F64(SB), NOSPLIT, $80-128
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+120(FP), AX
+	MOVQ  pace+128(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+104(FP), AX
+	MOVQ  ahead+112(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
 loop2:
@@ -20625,21 +21131,68 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x03, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
 
-loop4:
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop5:
 	MOVQ CX, R10
 	ADDQ $+256, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
 	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+113(FP), R10
+	MOVBQZX    fetches+121(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip6
+	JEQ        skip7
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -20673,7 +21226,7 @@ loop4:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -20706,7 +21259,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop8:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -20770,11 +21323,11 @@ loop7:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      accumulates+112(FP), R10
+	JLT          loop8
+	MOVBQZX      accumulates+120(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip9
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -20832,10 +21385,10 @@ loop7:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip8:
-	MOVBQZX  stream+96(FP), R10
+skip9:
+	MOVBQZX  stream+104(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip10
+	JEQ      skip11
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -20868,9 +21421,9 @@ skip8:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done9
+	JMP      done10
 
-skip10:
+skip11:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -20904,24 +21457,24 @@ skip10:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done9:
+done10:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip11
+	JGE  skip12
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip13
+	JNE  skip14
 
 	// squared difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R10
@@ -20931,9 +21484,9 @@ skip5:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
+	MOVBQZX    fetches+121(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip14
+	JEQ        skip15
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -20949,7 +21502,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip14:
+skip15:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -20964,7 +21517,7 @@ skip14:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop15:
+loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPD.Z    (R10), K1, Z6
@@ -20989,11 +21542,11 @@ loop15:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop15
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop16
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip16
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip17
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -21015,7 +21568,7 @@ loop15:
 	VMOVUPD.Z    (DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip16:
+skip17:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21030,11 +21583,11 @@ skip16:
 	VMOVUPD Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z5, K1, (DX)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	CMPQ R10, $+1
-	JNE  skip17
+	JNE  skip18
 
 	// squared difference, 6 rows of 2 registers
 	MOVQ       local-8(SP), R10
@@ -21044,9 +21597,9 @@ skip13:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
+	MOVBQZX    fetches+121(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -21068,7 +21621,7 @@ skip13:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -21089,7 +21642,7 @@ skip18:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop19:
+loop20:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z12
@@ -21127,11 +21680,11 @@ loop19:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop19
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop20
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip20
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip21
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -21165,7 +21718,7 @@ loop19:
 	VMOVUPD.Z    64(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip20:
+skip21:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21186,11 +21739,11 @@ skip20:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
-	JMP     done12
+	JMP     done13
 
-skip17:
+skip18:
 	CMPQ R10, $+2
-	JNE  skip21
+	JNE  skip22
 
 	// squared difference, 6 rows of 3 registers
 	MOVQ       local-8(SP), R10
@@ -21200,9 +21753,9 @@ skip17:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
+	MOVBQZX    fetches+121(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip22
+	JEQ        skip23
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -21230,7 +21783,7 @@ skip17:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip22:
+skip23:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -21257,7 +21810,7 @@ skip22:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop23:
+loop24:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z18
@@ -21308,11 +21861,11 @@ loop23:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop23
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop24
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
-	VBROADCASTSD beta+88(FP), Z18
+	JEQ          skip25
+	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -21358,7 +21911,7 @@ loop23:
 	VMOVUPD.Z    128(DX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip24:
+skip25:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21385,9 +21938,9 @@ skip24:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
-	JMP     done12
+	JMP     done13
 
-skip21:
+skip22:
 	// squared difference, 6 rows of 4 registers
 	MOVQ       local-8(SP), R10
 	SUBQ       CX, R10
@@ -21396,9 +21949,9 @@ skip21:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
+	MOVBQZX    fetches+121(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip25
+	JEQ        skip26
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -21432,7 +21985,7 @@ skip21:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip25:
+skip26:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -21465,7 +22018,7 @@ skip25:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop26:
+loop27:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -21529,11 +22082,11 @@ loop26:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop26
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop27
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip27
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip28
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -21591,7 +22144,7 @@ loop26:
 	VMOVUPD.Z    192(DX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip27:
+skip28:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21625,8 +22178,8 @@ skip27:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 
-done12:
-skip11:
+done13:
+skip12:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -21639,12 +22192,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop28:
+loop29:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip29
+	JGT   skip30
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -21653,21 +22206,40 @@ loop28:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip31
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x03, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop30:
+skip31:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop32:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip31
+	JGT  skip33
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), SI
+	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip32
+	JEQ        skip34
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -21681,7 +22253,7 @@ loop30:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip32:
+skip34:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -21698,7 +22270,7 @@ skip32:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop33:
+loop35:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -21726,11 +22298,11 @@ loop33:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop33
-	MOVBQZX      accumulates+112(FP), SI
+	JLT          loop35
+	MOVBQZX      accumulates+120(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip34
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip36
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -21752,10 +22324,10 @@ loop33:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip34:
-	MOVBQZX  stream+96(FP), SI
+skip36:
+	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip36
+	JEQ      skip38
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -21768,9 +22340,9 @@ skip34:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done35
+	JMP      done37
 
-skip36:
+skip38:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -21784,24 +22356,24 @@ skip36:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done35:
+done37:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop30
+	JMP  loop32
 
-skip31:
+skip33:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip37
+	JGE  skip39
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip39
+	JNE  skip41
 
 	// squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -21811,9 +22383,9 @@ skip31:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
+	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip40
+	JEQ        skip42
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -21821,7 +22393,7 @@ skip31:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip40:
+skip42:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -21832,7 +22404,7 @@ skip40:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop41:
+loop43:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPD.Z    (SI), K1, Z2
@@ -21845,11 +22417,11 @@ loop41:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop41
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop43
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip42
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip44
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -21859,18 +22431,18 @@ loop41:
 	VMOVUPD.Z    (DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip42:
+skip44:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z1, K1, (DX)
-	JMP     done38
+	JMP     done40
 
-skip39:
+skip41:
 	CMPQ SI, $+1
-	JNE  skip43
+	JNE  skip45
 
 	// squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
@@ -21880,9 +22452,9 @@ skip39:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
+	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip44
+	JEQ        skip46
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -21892,7 +22464,7 @@ skip39:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip44:
+skip46:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -21905,7 +22477,7 @@ skip44:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop45:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z4
@@ -21923,11 +22495,11 @@ loop45:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop45
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop47
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip46
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip48
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -21941,7 +22513,7 @@ loop45:
 	VMOVUPD.Z    64(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip46:
+skip48:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21950,11 +22522,11 @@ skip46:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	JMP     done38
+	JMP     done40
 
-skip43:
+skip45:
 	CMPQ SI, $+2
-	JNE  skip47
+	JNE  skip49
 
 	// squared difference, 2 rows of 3 registers
 	MOVQ       local-8(SP), SI
@@ -21964,9 +22536,9 @@ skip43:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
+	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip48
+	JEQ        skip50
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -21978,7 +22550,7 @@ skip43:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip48:
+skip50:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -21993,7 +22565,7 @@ skip48:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop49:
+loop51:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z6
@@ -22016,11 +22588,11 @@ loop49:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop49
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop51
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip50
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip52
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -22038,7 +22610,7 @@ loop49:
 	VMOVUPD.Z    128(DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip50:
+skip52:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -22049,9 +22621,9 @@ skip50:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	JMP     done38
+	JMP     done40
 
-skip47:
+skip49:
 	// squared difference, 2 rows of 4 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -22060,9 +22632,9 @@ skip47:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
+	MOVBQZX    fetches+121(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip51
+	JEQ        skip53
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -22076,7 +22648,7 @@ skip47:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip51:
+skip53:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -22093,7 +22665,7 @@ skip51:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop52:
+loop54:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -22121,11 +22693,11 @@ loop52:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop52
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop54
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip53
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip55
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -22147,7 +22719,7 @@ loop52:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip53:
+skip55:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -22161,8 +22733,8 @@ skip53:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 
-done38:
-skip37:
+done40:
+skip39:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -22172,36 +22744,48 @@ skip37:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop28
+	JMP   loop29
 
-skip29:
-loop54:
+skip30:
+loop56:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip55
+	JGT   skip57
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip58
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x05, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
 
-loop56:
+skip58:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop59:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip57
+	JGT  skip60
 
 	// squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip58
+	JEQ        skip61
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -22214,7 +22798,7 @@ loop56:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip58:
+skip61:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22234,7 +22818,7 @@ skip58:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop59:
+loop62:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -22265,11 +22849,11 @@ loop59:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop59
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop62
+	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip63
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -22290,10 +22874,10 @@ loop59:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip60:
-	MOVBQZX  stream+96(FP), BX
+skip63:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip62
+	JEQ      skip65
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -22305,9 +22889,9 @@ skip60:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done61
+	JMP      done64
 
-skip62:
+skip65:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -22320,27 +22904,27 @@ skip62:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done61:
+done64:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop56
+	JMP  loop59
 
-skip57:
-loop63:
+skip60:
+loop66:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip64
+	JGT  skip67
 
 	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip65
+	JEQ        skip68
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -22349,7 +22933,7 @@ loop63:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip65:
+skip68:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22362,7 +22946,7 @@ skip65:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop66:
+loop69:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -22381,11 +22965,11 @@ loop66:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop66
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop69
+	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip67
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip70
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -22398,10 +22982,10 @@ loop66:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip67:
-	MOVBQZX  stream+96(FP), BX
+skip70:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip69
+	JEQ      skip72
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -22409,9 +22993,9 @@ skip67:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done68
+	JMP      done71
 
-skip69:
+skip72:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -22420,24 +23004,24 @@ skip69:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done68:
+done71:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop63
+	JMP  loop66
 
-skip64:
+skip67:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip70
+	JGE  skip73
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip72
+	JNE  skip75
 
 	// squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -22447,15 +23031,15 @@ skip64:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip73
+	JEQ        skip76
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip73:
+skip76:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22465,7 +23049,7 @@ skip73:
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop74:
+loop77:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPD.Z    (BX), K1, Z1
@@ -22475,27 +23059,27 @@ loop74:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop74
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop77
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip75
-	VBROADCASTSD beta+88(FP), Z1
+	JEQ          skip78
+	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip75:
+skip78:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
-	JMP     done71
+	JMP     done74
 
-skip72:
+skip75:
 	CMPQ BX, $+1
-	JNE  skip76
+	JNE  skip79
 
 	// squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -22505,16 +23089,16 @@ skip72:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip77
+	JEQ        skip80
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip77:
+skip80:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22525,7 +23109,7 @@ skip77:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop78:
+loop81:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -22538,11 +23122,11 @@ loop78:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop78
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop81
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip79
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip82
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -22551,17 +23135,17 @@ loop78:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip79:
+skip82:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	JMP     done71
+	JMP     done74
 
-skip76:
+skip79:
 	CMPQ BX, $+2
-	JNE  skip80
+	JNE  skip83
 
 	// squared difference, 1 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -22571,9 +23155,9 @@ skip76:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip81
+	JEQ        skip84
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -22581,7 +23165,7 @@ skip76:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip81:
+skip84:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22593,7 +23177,7 @@ skip81:
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop82:
+loop85:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -22609,11 +23193,11 @@ loop82:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop82
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop85
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip83
-	VBROADCASTSD beta+88(FP), Z3
+	JEQ          skip86
+	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -22624,16 +23208,16 @@ loop82:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip83:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	JMP     done71
+	JMP     done74
 
-skip80:
+skip83:
 	// squared difference, 1 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -22642,9 +23226,9 @@ skip80:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip84
+	JEQ        skip87
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -22653,7 +23237,7 @@ skip80:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip84:
+skip87:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22666,7 +23250,7 @@ skip84:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop85:
+loop88:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -22685,11 +23269,11 @@ loop85:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop85
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop88
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip89
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -22702,7 +23286,7 @@ loop85:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip86:
+skip89:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -22711,8 +23295,8 @@ skip86:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 
-done71:
-skip70:
+done74:
+skip73:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -22722,14 +23306,14 @@ skip70:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop54
+	JMP   loop56
 
-skip55:
+skip57:
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceAVX512F32(SB), NOSPLIT, $80-120
+// func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX512F32(SB), NOSPLIT, $80-128
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -22741,10 +23325,10 @@ TEXT ·tileSquaredDifferenceAVX512F32(SB), NOSPLIT, $80-120
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -22752,17 +23336,17 @@ TEXT ·tileSquaredDifferenceAVX512F32(SB), NOSPLIT, $80-120
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+112(FP), AX
+	MOVQ  pace+120(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+96(FP), AX
+	MOVQ  ahead+104(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 
 skip1:
 loop2:
@@ -22787,21 +23371,68 @@ loop2:
 	ADDQ  CX, R8
 	MOVQ  R8, R9
 	ADDQ  CX, R9
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), R10
-	MOVQ  R10, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip4
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, BX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+2, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, SI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+3, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, DI
+	MOVQ  local-72(SP), CX
+	ADDQ  $+4, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R8
+	MOVQ  local-72(SP), CX
+	ADDQ  $+5, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), R10
+	SHLQ  $0x02, R10
+	IMULQ R10, CX
+	ADDQ  CX, R9
 
-loop4:
+skip4:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), R10
+	MOVQ R10, local-64(SP)
+
+loop5:
 	MOVQ CX, R10
 	ADDQ $+256, R10
 	MOVQ local-8(SP), R11
 	CMPQ R10, R11
-	JGT  skip5
+	JGT  skip6
 
 	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+105(FP), R10
+	MOVBQZX    fetches+113(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip6
+	JEQ        skip7
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -22835,7 +23466,7 @@ loop4:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip6:
+skip7:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -22868,7 +23499,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop8:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -22932,11 +23563,11 @@ loop7:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop7
-	MOVBQZX      accumulates+104(FP), R10
+	JLT          loop8
+	MOVBQZX      accumulates+112(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip8
-	VBROADCASTSS beta+88(FP), Z24
+	JEQ          skip9
+	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -22994,10 +23625,10 @@ loop7:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip8:
-	MOVBQZX  stream+92(FP), R10
+skip9:
+	MOVBQZX  stream+100(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip10
+	JEQ      skip11
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -23030,9 +23661,9 @@ skip8:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done9
+	JMP      done10
 
-skip10:
+skip11:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -23066,24 +23697,24 @@ skip10:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done9:
+done10:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
 	ADDQ R10, R11
 	MOVQ R11, local-64(SP)
-	JMP  loop4
+	JMP  loop5
 
-skip5:
+skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip11
+	JGE  skip12
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip13
+	JNE  skip14
 
 	// squared difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R10
@@ -23093,9 +23724,9 @@ skip5:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+105(FP), R10
+	MOVBQZX    fetches+113(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip14
+	JEQ        skip15
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -23111,7 +23742,7 @@ skip5:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip14:
+skip15:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -23126,7 +23757,7 @@ skip14:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop15:
+loop16:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS.Z    (R10), K1, Z6
@@ -23151,11 +23782,11 @@ loop15:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop15
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop16
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip16
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip17
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -23177,7 +23808,7 @@ loop15:
 	VMOVUPS.Z    (DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip16:
+skip17:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -23192,11 +23823,11 @@ skip16:
 	VMOVUPS Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z5, K1, (DX)
-	JMP     done12
+	JMP     done13
 
-skip13:
+skip14:
 	CMPQ R10, $+1
-	JNE  skip17
+	JNE  skip18
 
 	// squared difference, 6 rows of 2 registers
 	MOVQ       local-8(SP), R10
@@ -23206,9 +23837,9 @@ skip13:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+105(FP), R10
+	MOVBQZX    fetches+113(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip18
+	JEQ        skip19
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -23230,7 +23861,7 @@ skip13:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip18:
+skip19:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -23251,7 +23882,7 @@ skip18:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop19:
+loop20:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z12
@@ -23289,11 +23920,11 @@ loop19:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop19
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop20
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip20
-	VBROADCASTSS beta+88(FP), Z12
+	JEQ          skip21
+	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -23327,7 +23958,7 @@ loop19:
 	VMOVUPS.Z    64(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip20:
+skip21:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -23348,11 +23979,11 @@ skip20:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
-	JMP     done12
+	JMP     done13
 
-skip17:
+skip18:
 	CMPQ R10, $+2
-	JNE  skip21
+	JNE  skip22
 
 	// squared difference, 6 rows of 3 registers
 	MOVQ       local-8(SP), R10
@@ -23362,9 +23993,9 @@ skip17:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+105(FP), R10
+	MOVBQZX    fetches+113(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip22
+	JEQ        skip23
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -23392,7 +24023,7 @@ skip17:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip22:
+skip23:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -23419,7 +24050,7 @@ skip22:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop23:
+loop24:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z18
@@ -23470,11 +24101,11 @@ loop23:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop23
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop24
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
-	VBROADCASTSS beta+88(FP), Z18
+	JEQ          skip25
+	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -23520,7 +24151,7 @@ loop23:
 	VMOVUPS.Z    128(DX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip24:
+skip25:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -23547,9 +24178,9 @@ skip24:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPS Z17, K1, 128(DX)
-	JMP     done12
+	JMP     done13
 
-skip21:
+skip22:
 	// squared difference, 6 rows of 4 registers
 	MOVQ       local-8(SP), R10
 	SUBQ       CX, R10
@@ -23558,9 +24189,9 @@ skip21:
 	MOVQ       $-1, R11
 	BZHIQ      R10, R11, R11
 	KMOVW      R11, K1
-	MOVBQZX    fetches+105(FP), R10
+	MOVBQZX    fetches+113(FP), R10
 	CMPQ       R10, $+0
-	JEQ        skip25
+	JEQ        skip26
 	MOVQ       local-56(SP), R10
 	ADDQ       CX, R10
 	MOVQ       local-48(SP), R11
@@ -23594,7 +24225,7 @@ skip21:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip25:
+skip26:
 	MOVQ    local-64(SP), R10
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
@@ -23627,7 +24258,7 @@ skip25:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop26:
+loop27:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -23691,11 +24322,11 @@ loop26:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop26
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop27
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip27
-	VBROADCASTSS beta+88(FP), Z24
+	JEQ          skip28
+	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -23753,7 +24384,7 @@ loop26:
 	VMOVUPS.Z    192(DX), K1, Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip27:
+skip28:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -23787,8 +24418,8 @@ skip27:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPS Z23, K1, 192(DX)
 
-done12:
-skip11:
+done13:
+skip12:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -23801,12 +24432,12 @@ skip11:
 	JMP   loop2
 
 skip3:
-loop28:
+loop29:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip29
+	JGT   skip30
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -23815,21 +24446,40 @@ loop28:
 	ADDQ  BX, DX
 	MOVQ  DX, BX
 	ADDQ  CX, BX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), SI
-	MOVQ  SI, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip31
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, DX
+	MOVQ  local-72(SP), CX
+	ADDQ  $+1, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), SI
+	SHLQ  $0x02, SI
+	IMULQ SI, CX
+	ADDQ  CX, BX
 
-loop30:
+skip31:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), SI
+	MOVQ SI, local-64(SP)
+
+loop32:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip31
+	JGT  skip33
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+105(FP), SI
+	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip32
+	JEQ        skip34
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -23843,7 +24493,7 @@ loop30:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip32:
+skip34:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -23860,7 +24510,7 @@ skip32:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop33:
+loop35:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -23888,11 +24538,11 @@ loop33:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop33
-	MOVBQZX      accumulates+104(FP), SI
+	JLT          loop35
+	MOVBQZX      accumulates+112(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip34
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip36
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -23914,10 +24564,10 @@ loop33:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip34:
-	MOVBQZX  stream+92(FP), SI
+skip36:
+	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip36
+	JEQ      skip38
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -23930,9 +24580,9 @@ skip34:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done35
+	JMP      done37
 
-skip36:
+skip38:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -23946,24 +24596,24 @@ skip36:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done35:
+done37:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop30
+	JMP  loop32
 
-skip31:
+skip33:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip37
+	JGE  skip39
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip39
+	JNE  skip41
 
 	// squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), SI
@@ -23973,9 +24623,9 @@ skip31:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+105(FP), SI
+	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip40
+	JEQ        skip42
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -23983,7 +24633,7 @@ skip31:
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip40:
+skip42:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -23994,7 +24644,7 @@ skip40:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop41:
+loop43:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS.Z    (SI), K1, Z2
@@ -24007,11 +24657,11 @@ loop41:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop41
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop43
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip42
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip44
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -24021,18 +24671,18 @@ loop41:
 	VMOVUPS.Z    (DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip42:
+skip44:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z1, K1, (DX)
-	JMP     done38
+	JMP     done40
 
-skip39:
+skip41:
 	CMPQ SI, $+1
-	JNE  skip43
+	JNE  skip45
 
 	// squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), SI
@@ -24042,9 +24692,9 @@ skip39:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+105(FP), SI
+	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip44
+	JEQ        skip46
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -24054,7 +24704,7 @@ skip39:
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip44:
+skip46:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -24067,7 +24717,7 @@ skip44:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop45:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z4
@@ -24085,11 +24735,11 @@ loop45:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop45
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop47
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip46
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip48
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -24103,7 +24753,7 @@ loop45:
 	VMOVUPS.Z    64(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip46:
+skip48:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24112,11 +24762,11 @@ skip46:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	JMP     done38
+	JMP     done40
 
-skip43:
+skip45:
 	CMPQ SI, $+2
-	JNE  skip47
+	JNE  skip49
 
 	// squared difference, 2 rows of 3 registers
 	MOVQ       local-8(SP), SI
@@ -24126,9 +24776,9 @@ skip43:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+105(FP), SI
+	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip48
+	JEQ        skip50
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -24140,7 +24790,7 @@ skip43:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip48:
+skip50:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -24155,7 +24805,7 @@ skip48:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop49:
+loop51:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z6
@@ -24178,11 +24828,11 @@ loop49:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop49
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop51
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip50
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip52
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -24200,7 +24850,7 @@ loop49:
 	VMOVUPS.Z    128(DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip50:
+skip52:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24211,9 +24861,9 @@ skip50:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	JMP     done38
+	JMP     done40
 
-skip47:
+skip49:
 	// squared difference, 2 rows of 4 registers
 	MOVQ       local-8(SP), SI
 	SUBQ       CX, SI
@@ -24222,9 +24872,9 @@ skip47:
 	MOVQ       $-1, DI
 	BZHIQ      SI, DI, DI
 	KMOVW      DI, K1
-	MOVBQZX    fetches+105(FP), SI
+	MOVBQZX    fetches+113(FP), SI
 	CMPQ       SI, $+0
-	JEQ        skip51
+	JEQ        skip53
 	MOVQ       local-56(SP), SI
 	ADDQ       CX, SI
 	MOVQ       local-48(SP), DI
@@ -24238,7 +24888,7 @@ skip47:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip51:
+skip53:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -24255,7 +24905,7 @@ skip51:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop52:
+loop54:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -24283,11 +24933,11 @@ loop52:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop52
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop54
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip53
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip55
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -24309,7 +24959,7 @@ loop52:
 	VMOVUPS.Z    192(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip53:
+skip55:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24323,8 +24973,8 @@ skip53:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 
-done38:
-skip37:
+done40:
+skip39:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -24334,36 +24984,48 @@ skip37:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop28
+	JMP   loop29
 
-skip29:
-loop54:
+skip30:
+loop56:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip55
+	JGT   skip57
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
 	MOVQ  local-72(SP), BX
 	IMULQ CX, BX
 	ADDQ  BX, DX
-	MOVQ  $+0, CX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), CX
+	CMPQ  CX, $+0
+	JEQ   skip58
+	MOVQ  local-72(SP), CX
+	ADDQ  $+0, CX
+	SHRQ  $0x06, CX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, CX
+	ADDQ  CX, DX
 
-loop56:
+skip58:
+	MOVQ $+0, CX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop59:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip57
+	JGT  skip60
 
 	// squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip58
+	JEQ        skip61
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -24376,7 +25038,7 @@ loop56:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip58:
+skip61:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -24396,7 +25058,7 @@ skip58:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop59:
+loop62:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -24427,11 +25089,11 @@ loop59:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop59
-	MOVBQZX      accumulates+104(FP), BX
+	JLT          loop62
+	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip60
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip63
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -24452,10 +25114,10 @@ loop59:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip60:
-	MOVBQZX  stream+92(FP), BX
+skip63:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip62
+	JEQ      skip65
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -24467,9 +25129,9 @@ skip60:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done61
+	JMP      done64
 
-skip62:
+skip65:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -24482,27 +25144,27 @@ skip62:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done61:
+done64:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop56
+	JMP  loop59
 
-skip57:
-loop63:
+skip60:
+loop66:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip64
+	JGT  skip67
 
 	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip65
+	JEQ        skip68
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -24511,7 +25173,7 @@ loop63:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip65:
+skip68:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -24524,7 +25186,7 @@ skip65:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop66:
+loop69:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -24543,11 +25205,11 @@ loop66:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop66
-	MOVBQZX      accumulates+104(FP), BX
+	JLT          loop69
+	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip67
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip70
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -24560,10 +25222,10 @@ loop66:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip67:
-	MOVBQZX  stream+92(FP), BX
+skip70:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip69
+	JEQ      skip72
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -24571,9 +25233,9 @@ skip67:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done68
+	JMP      done71
 
-skip69:
+skip72:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -24582,24 +25244,24 @@ skip69:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done68:
+done71:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop63
+	JMP  loop66
 
-skip64:
+skip67:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip70
+	JGE  skip73
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip72
+	JNE  skip75
 
 	// squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -24609,15 +25271,15 @@ skip64:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip73
+	JEQ        skip76
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip73:
+skip76:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -24627,7 +25289,7 @@ skip73:
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop74:
+loop77:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS.Z    (BX), K1, Z1
@@ -24637,27 +25299,27 @@ loop74:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop74
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop77
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip75
-	VBROADCASTSS beta+88(FP), Z1
+	JEQ          skip78
+	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
 	VMOVUPS.Z    (DX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip75:
+skip78:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
-	JMP     done71
+	JMP     done74
 
-skip72:
+skip75:
 	CMPQ BX, $+1
-	JNE  skip76
+	JNE  skip79
 
 	// squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -24667,16 +25329,16 @@ skip72:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip77
+	JEQ        skip80
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip77:
+skip80:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -24687,7 +25349,7 @@ skip77:
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop78:
+loop81:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z2
@@ -24700,11 +25362,11 @@ loop78:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop78
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop81
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip79
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip82
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -24713,17 +25375,17 @@ loop78:
 	VMOVUPS.Z    64(DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip79:
+skip82:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	JMP     done71
+	JMP     done74
 
-skip76:
+skip79:
 	CMPQ BX, $+2
-	JNE  skip80
+	JNE  skip83
 
 	// squared difference, 1 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -24733,9 +25395,9 @@ skip76:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip81
+	JEQ        skip84
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -24743,7 +25405,7 @@ skip76:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip81:
+skip84:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -24755,7 +25417,7 @@ skip81:
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop82:
+loop85:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z3
@@ -24771,11 +25433,11 @@ loop82:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop82
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop85
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip83
-	VBROADCASTSS beta+88(FP), Z3
+	JEQ          skip86
+	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -24786,16 +25448,16 @@ loop82:
 	VMOVUPS.Z    128(DX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip83:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	JMP     done71
+	JMP     done74
 
-skip80:
+skip83:
 	// squared difference, 1 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       CX, BX
@@ -24804,9 +25466,9 @@ skip80:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip84
+	JEQ        skip87
 	MOVQ       local-56(SP), BX
 	ADDQ       CX, BX
 	MOVQ       local-48(SP), SI
@@ -24815,7 +25477,7 @@ skip80:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip84:
+skip87:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -24828,7 +25490,7 @@ skip84:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop85:
+loop88:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -24847,11 +25509,11 @@ loop85:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop85
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop88
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip89
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
@@ -24864,7 +25526,7 @@ loop85:
 	VMOVUPS.Z    192(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip86:
+skip89:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24873,8 +25535,8 @@ skip86:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 
-done71:
-skip70:
+done74:
+skip73:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -24884,14 +25546,14 @@ skip70:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop54
+	JMP   loop56
 
-skip55:
+skip57:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceAVX512F64(SB), NOSPLIT, $72-114
+// func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX512F64(SB), NOSPLIT, $72-122
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -24903,10 +25565,10 @@ TEXT ·tileScaledDifferenceAVX512F64(SB), NOSPLIT, $72-114
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -24914,7 +25576,7 @@ TEXT ·tileScaledDifferenceAVX512F64(SB), NOSPLIT, $72-114
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
@@ -24941,21 +25603,68 @@ loop1:
 	ADDQ  AX, DI
 	MOVQ  DI, R8
 	ADDQ  AX, R8
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), R9
-	MOVQ  R9, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip3
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, DX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, BX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+3, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, SI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+4, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, DI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+5, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, R8
 
-loop3:
+skip3:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), R9
+	MOVQ R9, local-64(SP)
+
+loop4:
 	MOVQ AX, R9
 	ADDQ $+256, R9
 	MOVQ local-8(SP), R10
 	CMPQ R9, R10
-	JGT  skip4
+	JGT  skip5
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip5
+	JEQ        skip6
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -24989,13 +25698,13 @@ loop3:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip5:
+skip6:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -25022,7 +25731,7 @@ skip5:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop6:
+loop7:
 	VBROADCASTSD (R14), Z24
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z25
@@ -25110,11 +25819,11 @@ loop6:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop6
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop7
+	MOVBQZX      accumulates+120(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip7
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip8
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -25172,10 +25881,10 @@ loop6:
 	VMOVUPS      192(R9), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip7:
-	MOVBQZX  stream+96(FP), R9
+skip8:
+	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip9
+	JEQ      skip10
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -25208,9 +25917,9 @@ skip7:
 	VMOVNTPS Z21, 64(R9)
 	VMOVNTPS Z22, 128(R9)
 	VMOVNTPS Z23, 192(R9)
-	JMP      done8
+	JMP      done9
 
-skip9:
+skip10:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -25244,24 +25953,24 @@ skip9:
 	VMOVUPS Z22, 128(R9)
 	VMOVUPS Z23, 192(R9)
 
-done8:
+done9:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
 	ADDQ R9, R10
 	MOVQ R10, local-64(SP)
-	JMP  loop3
+	JMP  loop4
 
-skip4:
+skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip10
+	JGE  skip11
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x06, R9
 	CMPQ R9, $+0
-	JNE  skip12
+	JNE  skip13
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R9
@@ -25271,9 +25980,9 @@ skip4:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip13
+	JEQ        skip14
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -25289,13 +25998,13 @@ skip4:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip13:
+skip14:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -25304,7 +26013,7 @@ skip13:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop14:
+loop15:
 	VBROADCASTSD (R14), Z6
 	ADDQ         $+8, R14
 	VMOVUPD.Z    (R9), K1, Z7
@@ -25335,11 +26044,11 @@ loop14:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop14
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop15
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip15
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip16
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -25361,7 +26070,7 @@ loop14:
 	VMOVUPD.Z    (CX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip15:
+skip16:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -25376,11 +26085,11 @@ skip15:
 	VMOVUPD Z4, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPD Z5, K1, (CX)
-	JMP     done11
+	JMP     done12
 
-skip12:
+skip13:
 	CMPQ R9, $+1
-	JNE  skip16
+	JNE  skip17
 
 	// scaled squared difference, 6 rows of 2 registers
 	MOVQ       local-8(SP), R9
@@ -25390,9 +26099,9 @@ skip12:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip17
+	JEQ        skip18
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -25414,13 +26123,13 @@ skip12:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip17:
+skip18:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -25435,7 +26144,7 @@ skip17:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop18:
+loop19:
 	VBROADCASTSD (R14), Z12
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z13
@@ -25485,11 +26194,11 @@ loop18:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop18
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop19
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip19
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip20
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -25523,7 +26232,7 @@ loop18:
 	VMOVUPD.Z    64(CX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip19:
+skip20:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -25544,11 +26253,11 @@ skip19:
 	ADDQ    AX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPD Z11, K1, 64(CX)
-	JMP     done11
+	JMP     done12
 
-skip16:
+skip17:
 	CMPQ R9, $+2
-	JNE  skip20
+	JNE  skip21
 
 	// scaled squared difference, 6 rows of 3 registers
 	MOVQ       local-8(SP), R9
@@ -25558,9 +26267,9 @@ skip16:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip21
+	JEQ        skip22
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -25588,13 +26297,13 @@ skip16:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip21:
+skip22:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -25615,7 +26324,7 @@ skip21:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop22:
+loop23:
 	VBROADCASTSD (R14), Z18
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z19
@@ -25684,11 +26393,11 @@ loop22:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop22
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop23
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip23
-	VBROADCASTSD beta+88(FP), Z18
+	JEQ          skip24
+	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -25734,7 +26443,7 @@ loop22:
 	VMOVUPD.Z    128(CX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip23:
+skip24:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -25761,9 +26470,9 @@ skip23:
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPD Z17, K1, 128(CX)
-	JMP     done11
+	JMP     done12
 
-skip20:
+skip21:
 	// scaled squared difference, 6 rows of 4 registers
 	MOVQ       local-8(SP), R9
 	SUBQ       AX, R9
@@ -25772,9 +26481,9 @@ skip20:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip24
+	JEQ        skip25
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -25808,13 +26517,13 @@ skip20:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip24:
+skip25:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -25841,7 +26550,7 @@ skip24:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop25:
+loop26:
 	VBROADCASTSD (R14), Z24
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z25
@@ -25929,11 +26638,11 @@ loop25:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop25
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop26
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip26
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip27
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -25991,7 +26700,7 @@ loop25:
 	VMOVUPD.Z    192(CX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip26:
+skip27:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -26025,8 +26734,8 @@ skip26:
 	VMOVUPS Z22, 128(CX)
 	VMOVUPD Z23, K1, 192(CX)
 
-done11:
-skip10:
+done12:
+skip11:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -26039,12 +26748,12 @@ skip10:
 	JMP   loop1
 
 skip2:
-loop27:
+loop28:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip28
+	JGT   skip29
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -26053,21 +26762,40 @@ loop27:
 	ADDQ  DX, CX
 	MOVQ  CX, DX
 	ADDQ  AX, DX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip30
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, AX
+	ADDQ  AX, DX
 
-loop29:
+skip30:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop31:
 	MOVQ AX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip30
+	JGT  skip32
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip31
+	JEQ        skip33
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -26081,13 +26809,13 @@ loop29:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip31:
+skip33:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26098,7 +26826,7 @@ skip31:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop32:
+loop34:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z9
@@ -26134,11 +26862,11 @@ loop32:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop32
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop34
+	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip33
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip35
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -26160,10 +26888,10 @@ loop32:
 	VMOVUPS      192(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip33:
-	MOVBQZX  stream+96(FP), BX
+skip35:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip35
+	JEQ      skip37
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -26176,9 +26904,9 @@ skip33:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done34
+	JMP      done36
 
-skip35:
+skip37:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -26192,24 +26920,24 @@ skip35:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done34:
+done36:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop29
+	JMP  loop31
 
-skip30:
+skip32:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip38
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip38
+	JNE  skip40
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -26219,9 +26947,9 @@ skip30:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip39
+	JEQ        skip41
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -26229,18 +26957,18 @@ skip30:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip39:
+skip41:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop40:
+loop42:
 	VBROADCASTSD (R10), Z2
 	ADDQ         $+8, R10
 	VMOVUPD.Z    (BX), K1, Z3
@@ -26255,11 +26983,11 @@ loop40:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop40
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop42
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip41
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip43
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -26269,18 +26997,18 @@ loop40:
 	VMOVUPD.Z    (CX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip41:
+skip43:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPD Z0, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPD Z1, K1, (CX)
-	JMP     done37
+	JMP     done39
 
-skip38:
+skip40:
 	CMPQ BX, $+1
-	JNE  skip42
+	JNE  skip44
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -26290,9 +27018,9 @@ skip38:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip43
+	JEQ        skip45
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -26302,20 +27030,20 @@ skip38:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip43:
+skip45:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop44:
+loop46:
 	VBROADCASTSD (R10), Z4
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z5
@@ -26337,11 +27065,11 @@ loop44:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop44
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop46
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip45
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip47
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -26355,7 +27083,7 @@ loop44:
 	VMOVUPD.Z    64(CX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip45:
+skip47:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -26364,11 +27092,11 @@ skip45:
 	ADDQ    AX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPD Z3, K1, 64(CX)
-	JMP     done37
+	JMP     done39
 
-skip42:
+skip44:
 	CMPQ BX, $+2
-	JNE  skip46
+	JNE  skip48
 
 	// scaled squared difference, 2 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -26378,9 +27106,9 @@ skip42:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip47
+	JEQ        skip49
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -26392,13 +27120,13 @@ skip42:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip47:
+skip49:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26407,7 +27135,7 @@ skip47:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop48:
+loop50:
 	VBROADCASTSD (R10), Z6
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z7
@@ -26436,11 +27164,11 @@ loop48:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop48
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop50
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip49
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip51
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -26458,7 +27186,7 @@ loop48:
 	VMOVUPD.Z    128(CX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip49:
+skip51:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -26469,9 +27197,9 @@ skip49:
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPD Z5, K1, 128(CX)
-	JMP     done37
+	JMP     done39
 
-skip46:
+skip48:
 	// scaled squared difference, 2 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -26480,9 +27208,9 @@ skip46:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip50
+	JEQ        skip52
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -26496,13 +27224,13 @@ skip46:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip50:
+skip52:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26513,7 +27241,7 @@ skip50:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop51:
+loop53:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z9
@@ -26549,11 +27277,11 @@ loop51:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop51
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop53
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip52
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip54
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -26575,7 +27303,7 @@ loop51:
 	VMOVUPD.Z    192(CX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip52:
+skip54:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -26589,8 +27317,8 @@ skip52:
 	VMOVUPS Z6, 128(CX)
 	VMOVUPD Z7, K1, 192(CX)
 
-done37:
-skip36:
+done39:
+skip38:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -26600,36 +27328,48 @@ skip36:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop27
+	JMP   loop28
 
-skip28:
-loop53:
+skip29:
+loop55:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip54
+	JGT   skip56
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
 	MOVQ  local-72(SP), DX
 	IMULQ AX, DX
 	ADDQ  DX, CX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), DX
-	MOVQ  DX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip57
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), DX
+	SHLQ  $0x03, DX
+	IMULQ DX, AX
+	ADDQ  AX, CX
 
-loop55:
+skip57:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), DX
+	MOVQ DX, local-64(SP)
+
+loop58:
 	MOVQ AX, DX
 	ADDQ $+512, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip56
+	JGT  skip59
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip57
+	JEQ        skip60
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -26642,7 +27382,7 @@ loop55:
 	PREFETCHT0 384(DX)
 	PREFETCHT0 448(DX)
 
-skip57:
+skip60:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -26651,7 +27391,7 @@ skip57:
 	MOVQ    local-40(SP), R9
 	MOVQ    $+1, R10
 	IMULQ   R10, R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26662,7 +27402,7 @@ skip57:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop58:
+loop61:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z9
@@ -26701,11 +27441,11 @@ loop58:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop58
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop61
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip59
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip62
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -26726,10 +27466,10 @@ loop58:
 	VMOVUPS      448(DX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip59:
-	MOVBQZX  stream+96(FP), DX
+skip62:
+	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip61
+	JEQ      skip64
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -26741,9 +27481,9 @@ skip59:
 	VMOVNTPS Z5, 320(DX)
 	VMOVNTPS Z6, 384(DX)
 	VMOVNTPS Z7, 448(DX)
-	JMP      done60
+	JMP      done63
 
-skip61:
+skip64:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -26756,27 +27496,27 @@ skip61:
 	VMOVUPS Z6, 384(DX)
 	VMOVUPS Z7, 448(DX)
 
-done60:
+done63:
 	ADDQ $+512, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x01, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop55
+	JMP  loop58
 
-skip56:
-loop62:
+skip59:
+loop65:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip63
+	JGT  skip66
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip64
+	JEQ        skip67
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -26785,20 +27525,20 @@ loop62:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip64:
+skip67:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop65:
+loop68:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -26821,11 +27561,11 @@ loop65:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop65
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop68
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip66
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip69
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -26838,10 +27578,10 @@ loop65:
 	VMOVUPS      192(DX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip66:
-	MOVBQZX  stream+96(FP), DX
+skip69:
+	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip68
+	JEQ      skip71
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -26849,9 +27589,9 @@ skip66:
 	VMOVNTPS Z1, 64(DX)
 	VMOVNTPS Z2, 128(DX)
 	VMOVNTPS Z3, 192(DX)
-	JMP      done67
+	JMP      done70
 
-skip68:
+skip71:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -26860,24 +27600,24 @@ skip68:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, 192(DX)
 
-done67:
+done70:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop62
+	JMP  loop65
 
-skip63:
+skip66:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip69
+	JGE  skip72
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip71
+	JNE  skip74
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -26887,25 +27627,25 @@ skip63:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip72
+	JEQ        skip75
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip72:
+skip75:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop73:
+loop76:
 	VBROADCASTSD (R9), Z1
 	ADDQ         $+8, R9
 	VMOVUPD.Z    (DX), K1, Z2
@@ -26916,27 +27656,27 @@ loop73:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop73
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop76
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip74
-	VBROADCASTSD beta+88(FP), Z1
+	JEQ          skip77
+	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
 	VMOVUPD.Z    (CX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip74:
+skip77:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPD Z0, K1, (CX)
-	JMP     done70
+	JMP     done73
 
-skip71:
+skip74:
 	CMPQ DX, $+1
-	JNE  skip75
+	JNE  skip78
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
@@ -26946,27 +27686,27 @@ skip71:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip76
+	JEQ        skip79
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 
-skip76:
+skip79:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop77:
+loop80:
 	VBROADCASTSD (R9), Z2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z3
@@ -26981,11 +27721,11 @@ loop77:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop77
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop80
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip78
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip81
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -26994,17 +27734,17 @@ loop77:
 	VMOVUPD.Z    64(CX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip78:
+skip81:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
-	JMP     done70
+	JMP     done73
 
-skip75:
+skip78:
 	CMPQ DX, $+2
-	JNE  skip79
+	JNE  skip82
 
 	// scaled squared difference, 1 rows of 3 registers
 	MOVQ       local-8(SP), DX
@@ -27014,9 +27754,9 @@ skip75:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip80
+	JEQ        skip83
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -27024,19 +27764,19 @@ skip75:
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 
-skip80:
+skip83:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop81:
+loop84:
 	VBROADCASTSD (R9), Z3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z4
@@ -27055,11 +27795,11 @@ loop81:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop81
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop84
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip82
-	VBROADCASTSD beta+88(FP), Z3
+	JEQ          skip85
+	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -27070,16 +27810,16 @@ loop81:
 	VMOVUPD.Z    128(CX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip82:
+skip85:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPD Z2, K1, 128(CX)
-	JMP     done70
+	JMP     done73
 
-skip79:
+skip82:
 	// scaled squared difference, 1 rows of 4 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -27088,9 +27828,9 @@ skip79:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip83
+	JEQ        skip86
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -27099,20 +27839,20 @@ skip79:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip83:
+skip86:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop84:
+loop87:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -27135,11 +27875,11 @@ loop84:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop84
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop87
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip85
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip88
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -27152,7 +27892,7 @@ loop84:
 	VMOVUPD.Z    192(CX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip85:
+skip88:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -27161,8 +27901,8 @@ skip85:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPD Z3, K1, 192(CX)
 
-done70:
-skip69:
+done73:
+skip72:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -27172,14 +27912,14 @@ skip69:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop53
+	JMP   loop55
 
-skip54:
+skip56:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceAVX512F32(SB), NOSPLIT, $72-106
+// func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX512F32(SB), NOSPLIT, $72-114
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -27191,10 +27931,10 @@ TEXT ·tileScaledDifferenceAVX512F32(SB), NOSPLIT, $72-106
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -27202,7 +27942,7 @@ TEXT ·tileScaledDifferenceAVX512F32(SB), NOSPLIT, $72-106
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
@@ -27229,21 +27969,68 @@ loop1:
 	ADDQ  AX, DI
 	MOVQ  DI, R8
 	ADDQ  AX, R8
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), R9
-	MOVQ  R9, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip3
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, DX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, BX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+3, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, SI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+4, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, DI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+5, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, R8
 
-loop3:
+skip3:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), R9
+	MOVQ R9, local-64(SP)
+
+loop4:
 	MOVQ AX, R9
 	ADDQ $+256, R9
 	MOVQ local-8(SP), R10
 	CMPQ R9, R10
-	JGT  skip4
+	JGT  skip5
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip5
+	JEQ        skip6
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -27277,13 +28064,13 @@ loop3:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip5:
+skip6:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -27310,7 +28097,7 @@ skip5:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop6:
+loop7:
 	VBROADCASTSS (R14), Z24
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z25
@@ -27398,11 +28185,11 @@ loop6:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop6
-	MOVBQZX      accumulates+104(FP), R9
+	JLT          loop7
+	MOVBQZX      accumulates+112(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip7
-	VBROADCASTSS beta+88(FP), Z24
+	JEQ          skip8
+	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -27460,10 +28247,10 @@ loop6:
 	VMOVUPS      192(R9), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip7:
-	MOVBQZX  stream+92(FP), R9
+skip8:
+	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip9
+	JEQ      skip10
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -27496,9 +28283,9 @@ skip7:
 	VMOVNTPS Z21, 64(R9)
 	VMOVNTPS Z22, 128(R9)
 	VMOVNTPS Z23, 192(R9)
-	JMP      done8
+	JMP      done9
 
-skip9:
+skip10:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -27532,24 +28319,24 @@ skip9:
 	VMOVUPS Z22, 128(R9)
 	VMOVUPS Z23, 192(R9)
 
-done8:
+done9:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
 	ADDQ R9, R10
 	MOVQ R10, local-64(SP)
-	JMP  loop3
+	JMP  loop4
 
-skip4:
+skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip10
+	JGE  skip11
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x06, R9
 	CMPQ R9, $+0
-	JNE  skip12
+	JNE  skip13
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R9
@@ -27559,9 +28346,9 @@ skip4:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip13
+	JEQ        skip14
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -27577,13 +28364,13 @@ skip4:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip13:
+skip14:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -27592,7 +28379,7 @@ skip13:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop14:
+loop15:
 	VBROADCASTSS (R14), Z6
 	ADDQ         $+4, R14
 	VMOVUPS.Z    (R9), K1, Z7
@@ -27623,11 +28410,11 @@ loop14:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop14
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop15
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip15
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip16
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -27649,7 +28436,7 @@ loop14:
 	VMOVUPS.Z    (CX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip15:
+skip16:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -27664,11 +28451,11 @@ skip15:
 	VMOVUPS Z4, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPS Z5, K1, (CX)
-	JMP     done11
+	JMP     done12
 
-skip12:
+skip13:
 	CMPQ R9, $+1
-	JNE  skip16
+	JNE  skip17
 
 	// scaled squared difference, 6 rows of 2 registers
 	MOVQ       local-8(SP), R9
@@ -27678,9 +28465,9 @@ skip12:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip17
+	JEQ        skip18
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -27702,13 +28489,13 @@ skip12:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip17:
+skip18:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -27723,7 +28510,7 @@ skip17:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop18:
+loop19:
 	VBROADCASTSS (R14), Z12
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z13
@@ -27773,11 +28560,11 @@ loop18:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop18
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop19
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip19
-	VBROADCASTSS beta+88(FP), Z12
+	JEQ          skip20
+	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -27811,7 +28598,7 @@ loop18:
 	VMOVUPS.Z    64(CX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip19:
+skip20:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -27832,11 +28619,11 @@ skip19:
 	ADDQ    AX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPS Z11, K1, 64(CX)
-	JMP     done11
+	JMP     done12
 
-skip16:
+skip17:
 	CMPQ R9, $+2
-	JNE  skip20
+	JNE  skip21
 
 	// scaled squared difference, 6 rows of 3 registers
 	MOVQ       local-8(SP), R9
@@ -27846,9 +28633,9 @@ skip16:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip21
+	JEQ        skip22
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -27876,13 +28663,13 @@ skip16:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip21:
+skip22:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -27903,7 +28690,7 @@ skip21:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop22:
+loop23:
 	VBROADCASTSS (R14), Z18
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z19
@@ -27972,11 +28759,11 @@ loop22:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop22
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop23
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip23
-	VBROADCASTSS beta+88(FP), Z18
+	JEQ          skip24
+	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -28022,7 +28809,7 @@ loop22:
 	VMOVUPS.Z    128(CX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip23:
+skip24:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -28049,9 +28836,9 @@ skip23:
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPS Z17, K1, 128(CX)
-	JMP     done11
+	JMP     done12
 
-skip20:
+skip21:
 	// scaled squared difference, 6 rows of 4 registers
 	MOVQ       local-8(SP), R9
 	SUBQ       AX, R9
@@ -28060,9 +28847,9 @@ skip20:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip24
+	JEQ        skip25
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -28096,13 +28883,13 @@ skip20:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip24:
+skip25:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28129,7 +28916,7 @@ skip24:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop25:
+loop26:
 	VBROADCASTSS (R14), Z24
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z25
@@ -28217,11 +29004,11 @@ loop25:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop25
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop26
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip26
-	VBROADCASTSS beta+88(FP), Z24
+	JEQ          skip27
+	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -28279,7 +29066,7 @@ loop25:
 	VMOVUPS.Z    192(CX), K1, Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip26:
+skip27:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -28313,8 +29100,8 @@ skip26:
 	VMOVUPS Z22, 128(CX)
 	VMOVUPS Z23, K1, 192(CX)
 
-done11:
-skip10:
+done12:
+skip11:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -28327,12 +29114,12 @@ skip10:
 	JMP   loop1
 
 skip2:
-loop27:
+loop28:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip28
+	JGT   skip29
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -28341,21 +29128,40 @@ loop27:
 	ADDQ  DX, CX
 	MOVQ  CX, DX
 	ADDQ  AX, DX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip30
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, AX
+	ADDQ  AX, DX
 
-loop29:
+skip30:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop31:
 	MOVQ AX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip30
+	JGT  skip32
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip31
+	JEQ        skip33
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -28369,13 +29175,13 @@ loop29:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip31:
+skip33:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28386,7 +29192,7 @@ skip31:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop32:
+loop34:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z9
@@ -28422,11 +29228,11 @@ loop32:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop32
-	MOVBQZX      accumulates+104(FP), BX
+	JLT          loop34
+	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip33
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip35
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -28448,10 +29254,10 @@ loop32:
 	VMOVUPS      192(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip33:
-	MOVBQZX  stream+92(FP), BX
+skip35:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip35
+	JEQ      skip37
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -28464,9 +29270,9 @@ skip33:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done34
+	JMP      done36
 
-skip35:
+skip37:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -28480,24 +29286,24 @@ skip35:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done34:
+done36:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop29
+	JMP  loop31
 
-skip30:
+skip32:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip36
+	JGE  skip38
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip38
+	JNE  skip40
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -28507,9 +29313,9 @@ skip30:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip39
+	JEQ        skip41
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -28517,18 +29323,18 @@ skip30:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip39:
+skip41:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop40:
+loop42:
 	VBROADCASTSS (R10), Z2
 	ADDQ         $+4, R10
 	VMOVUPS.Z    (BX), K1, Z3
@@ -28543,11 +29349,11 @@ loop40:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop40
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop42
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip41
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip43
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -28557,18 +29363,18 @@ loop40:
 	VMOVUPS.Z    (CX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip41:
+skip43:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPS Z1, K1, (CX)
-	JMP     done37
+	JMP     done39
 
-skip38:
+skip40:
 	CMPQ BX, $+1
-	JNE  skip42
+	JNE  skip44
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -28578,9 +29384,9 @@ skip38:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip43
+	JEQ        skip45
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -28590,20 +29396,20 @@ skip38:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip43:
+skip45:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop44:
+loop46:
 	VBROADCASTSS (R10), Z4
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z5
@@ -28625,11 +29431,11 @@ loop44:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop44
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop46
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip45
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip47
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -28643,7 +29449,7 @@ loop44:
 	VMOVUPS.Z    64(CX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip45:
+skip47:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -28652,11 +29458,11 @@ skip45:
 	ADDQ    AX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z3, K1, 64(CX)
-	JMP     done37
+	JMP     done39
 
-skip42:
+skip44:
 	CMPQ BX, $+2
-	JNE  skip46
+	JNE  skip48
 
 	// scaled squared difference, 2 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -28666,9 +29472,9 @@ skip42:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip47
+	JEQ        skip49
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -28680,13 +29486,13 @@ skip42:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip47:
+skip49:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28695,7 +29501,7 @@ skip47:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop48:
+loop50:
 	VBROADCASTSS (R10), Z6
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z7
@@ -28724,11 +29530,11 @@ loop48:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop48
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop50
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip49
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip51
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -28746,7 +29552,7 @@ loop48:
 	VMOVUPS.Z    128(CX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip49:
+skip51:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -28757,9 +29563,9 @@ skip49:
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z5, K1, 128(CX)
-	JMP     done37
+	JMP     done39
 
-skip46:
+skip48:
 	// scaled squared difference, 2 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -28768,9 +29574,9 @@ skip46:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip50
+	JEQ        skip52
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -28784,13 +29590,13 @@ skip46:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip50:
+skip52:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28801,7 +29607,7 @@ skip50:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop51:
+loop53:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z9
@@ -28837,11 +29643,11 @@ loop51:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop51
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop53
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip52
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip54
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -28863,7 +29669,7 @@ loop51:
 	VMOVUPS.Z    192(CX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip52:
+skip54:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -28877,8 +29683,8 @@ skip52:
 	VMOVUPS Z6, 128(CX)
 	VMOVUPS Z7, K1, 192(CX)
 
-done37:
-skip36:
+done39:
+skip38:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -28888,36 +29694,48 @@ skip36:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop27
+	JMP   loop28
 
-skip28:
-loop53:
+skip29:
+loop55:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip54
+	JGT   skip56
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
 	MOVQ  local-72(SP), DX
 	IMULQ AX, DX
 	ADDQ  DX, CX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), DX
-	MOVQ  DX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip57
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), DX
+	SHLQ  $0x02, DX
+	IMULQ DX, AX
+	ADDQ  AX, CX
 
-loop55:
+skip57:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), DX
+	MOVQ DX, local-64(SP)
+
+loop58:
 	MOVQ AX, DX
 	ADDQ $+512, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip56
+	JGT  skip59
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip57
+	JEQ        skip60
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -28930,7 +29748,7 @@ loop55:
 	PREFETCHT0 384(DX)
 	PREFETCHT0 448(DX)
 
-skip57:
+skip60:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -28939,7 +29757,7 @@ skip57:
 	MOVQ    local-40(SP), R9
 	MOVQ    $+1, R10
 	IMULQ   R10, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28950,7 +29768,7 @@ skip57:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop58:
+loop61:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Z9
@@ -28989,11 +29807,11 @@ loop58:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop58
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop61
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip59
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip62
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -29014,10 +29832,10 @@ loop58:
 	VMOVUPS      448(DX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip59:
-	MOVBQZX  stream+92(FP), DX
+skip62:
+	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip61
+	JEQ      skip64
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -29029,9 +29847,9 @@ skip59:
 	VMOVNTPS Z5, 320(DX)
 	VMOVNTPS Z6, 384(DX)
 	VMOVNTPS Z7, 448(DX)
-	JMP      done60
+	JMP      done63
 
-skip61:
+skip64:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -29044,27 +29862,27 @@ skip61:
 	VMOVUPS Z6, 384(DX)
 	VMOVUPS Z7, 448(DX)
 
-done60:
+done63:
 	ADDQ $+512, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x01, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop55
+	JMP  loop58
 
-skip56:
-loop62:
+skip59:
+loop65:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip63
+	JGT  skip66
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip64
+	JEQ        skip67
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -29073,20 +29891,20 @@ loop62:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip64:
+skip67:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop65:
+loop68:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z5
@@ -29109,11 +29927,11 @@ loop65:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop65
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop68
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip66
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip69
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -29126,10 +29944,10 @@ loop65:
 	VMOVUPS      192(DX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip66:
-	MOVBQZX  stream+92(FP), DX
+skip69:
+	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip68
+	JEQ      skip71
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -29137,9 +29955,9 @@ skip66:
 	VMOVNTPS Z1, 64(DX)
 	VMOVNTPS Z2, 128(DX)
 	VMOVNTPS Z3, 192(DX)
-	JMP      done67
+	JMP      done70
 
-skip68:
+skip71:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -29148,24 +29966,24 @@ skip68:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, 192(DX)
 
-done67:
+done70:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop62
+	JMP  loop65
 
-skip63:
+skip66:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip69
+	JGE  skip72
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip71
+	JNE  skip74
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -29175,25 +29993,25 @@ skip63:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip72
+	JEQ        skip75
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip72:
+skip75:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop73:
+loop76:
 	VBROADCASTSS (R9), Z1
 	ADDQ         $+4, R9
 	VMOVUPS.Z    (DX), K1, Z2
@@ -29204,27 +30022,27 @@ loop73:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop73
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop76
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip74
-	VBROADCASTSS beta+88(FP), Z1
+	JEQ          skip77
+	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
 	VMOVUPS.Z    (CX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip74:
+skip77:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, K1, (CX)
-	JMP     done70
+	JMP     done73
 
-skip71:
+skip74:
 	CMPQ DX, $+1
-	JNE  skip75
+	JNE  skip78
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
@@ -29234,27 +30052,27 @@ skip71:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip76
+	JEQ        skip79
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 
-skip76:
+skip79:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop77:
+loop80:
 	VBROADCASTSS (R9), Z2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z3
@@ -29269,11 +30087,11 @@ loop77:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop77
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop80
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip78
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip81
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -29282,17 +30100,17 @@ loop77:
 	VMOVUPS.Z    64(CX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip78:
+skip81:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, K1, 64(CX)
-	JMP     done70
+	JMP     done73
 
-skip75:
+skip78:
 	CMPQ DX, $+2
-	JNE  skip79
+	JNE  skip82
 
 	// scaled squared difference, 1 rows of 3 registers
 	MOVQ       local-8(SP), DX
@@ -29302,9 +30120,9 @@ skip75:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip80
+	JEQ        skip83
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -29312,19 +30130,19 @@ skip75:
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 
-skip80:
+skip83:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop81:
+loop84:
 	VBROADCASTSS (R9), Z3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z4
@@ -29343,11 +30161,11 @@ loop81:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop81
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop84
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip82
-	VBROADCASTSS beta+88(FP), Z3
+	JEQ          skip85
+	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -29358,16 +30176,16 @@ loop81:
 	VMOVUPS.Z    128(CX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip82:
+skip85:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, K1, 128(CX)
-	JMP     done70
+	JMP     done73
 
-skip79:
+skip82:
 	// scaled squared difference, 1 rows of 4 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -29376,9 +30194,9 @@ skip79:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip83
+	JEQ        skip86
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -29387,20 +30205,20 @@ skip79:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip83:
+skip86:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop84:
+loop87:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z5
@@ -29423,11 +30241,11 @@ loop84:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop84
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop87
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip85
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip88
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -29440,7 +30258,7 @@ loop84:
 	VMOVUPS.Z    192(CX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip85:
+skip88:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -29449,8 +30267,8 @@ skip85:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, K1, 192(CX)
 
-done70:
-skip69:
+done73:
+skip72:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -29460,14 +30278,14 @@ skip69:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop53
+	JMP   loop55
 
-skip54:
+skip56:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceAVX512F64(SB), NOSPLIT, $72-114
+// func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX512F64(SB), NOSPLIT, $72-122
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -29479,10 +30297,10 @@ TEXT ·tileAbsoluteDifferenceAVX512F64(SB), NOSPLIT, $72-114
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -29490,7 +30308,7 @@ TEXT ·tileAbsoluteDifferenceAVX512F64(SB), NOSPLIT, $72-114
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
@@ -29517,21 +30335,68 @@ loop1:
 	ADDQ  AX, DI
 	MOVQ  DI, R8
 	ADDQ  AX, R8
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), R9
-	MOVQ  R9, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip3
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, DX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, BX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+3, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, SI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+4, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, DI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+5, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, AX
+	ADDQ  AX, R8
 
-loop3:
+skip3:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), R9
+	MOVQ R9, local-64(SP)
+
+loop4:
 	MOVQ AX, R9
 	ADDQ $+256, R9
 	MOVQ local-8(SP), R10
 	CMPQ R9, R10
-	JGT  skip4
+	JGT  skip5
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip5
+	JEQ        skip6
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -29565,13 +30430,13 @@ loop3:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip5:
+skip6:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -29598,7 +30463,7 @@ skip5:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop6:
+loop7:
 	VBROADCASTSD (R14), Z24
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z25
@@ -29710,11 +30575,11 @@ loop6:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop6
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop7
+	MOVBQZX      accumulates+120(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip7
-	VBROADCASTSD beta+88(FP), Z24
+	JEQ          skip8
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -29772,10 +30637,10 @@ loop6:
 	VMOVUPS      192(R9), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip7:
-	MOVBQZX  stream+96(FP), R9
+skip8:
+	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip9
+	JEQ      skip10
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -29808,9 +30673,9 @@ skip7:
 	VMOVNTPS Z21, 64(R9)
 	VMOVNTPS Z22, 128(R9)
 	VMOVNTPS Z23, 192(R9)
-	JMP      done8
+	JMP      done9
 
-skip9:
+skip10:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -29844,24 +30709,24 @@ skip9:
 	VMOVUPS Z22, 128(R9)
 	VMOVUPS Z23, 192(R9)
 
-done8:
+done9:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
 	ADDQ R9, R10
 	MOVQ R10, local-64(SP)
-	JMP  loop3
+	JMP  loop4
 
-skip4:
+skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip10
+	JGE  skip11
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x06, R9
 	CMPQ R9, $+0
-	JNE  skip12
+	JNE  skip13
 
 	// absolute difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R9
@@ -29871,9 +30736,9 @@ skip4:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip13
+	JEQ        skip14
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -29889,13 +30754,13 @@ skip4:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip13:
+skip14:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -29904,7 +30769,7 @@ skip13:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop14:
+loop15:
 	VBROADCASTSD (R14), Z6
 	ADDQ         $+8, R14
 	VMOVUPD.Z    (R9), K1, Z7
@@ -29941,11 +30806,11 @@ loop14:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop14
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop15
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip15
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip16
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -29967,7 +30832,7 @@ loop14:
 	VMOVUPD.Z    (CX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip15:
+skip16:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -29982,11 +30847,11 @@ skip15:
 	VMOVUPD Z4, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPD Z5, K1, (CX)
-	JMP     done11
+	JMP     done12
 
-skip12:
+skip13:
 	CMPQ R9, $+1
-	JNE  skip16
+	JNE  skip17
 
 	// absolute difference, 6 rows of 2 registers
 	MOVQ       local-8(SP), R9
@@ -29996,9 +30861,9 @@ skip12:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip17
+	JEQ        skip18
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -30020,13 +30885,13 @@ skip12:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip17:
+skip18:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -30041,7 +30906,7 @@ skip17:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop18:
+loop19:
 	VBROADCASTSD (R14), Z12
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z13
@@ -30103,11 +30968,11 @@ loop18:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop18
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop19
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip19
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip20
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -30141,7 +31006,7 @@ loop18:
 	VMOVUPD.Z    64(CX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip19:
+skip20:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -30162,11 +31027,11 @@ skip19:
 	ADDQ    AX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPD Z11, K1, 64(CX)
-	JMP     done11
+	JMP     done12
 
-skip16:
+skip17:
 	CMPQ R9, $+2
-	JNE  skip20
+	JNE  skip21
 
 	// absolute difference, 6 rows of 3 registers
 	MOVQ       local-8(SP), R9
@@ -30176,9 +31041,9 @@ skip16:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip21
+	JEQ        skip22
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -30206,13 +31071,13 @@ skip16:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip21:
+skip22:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -30233,7 +31098,7 @@ skip21:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop22:
+loop23:
 	VBROADCASTSD (R14), Z18
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z19
@@ -30320,11 +31185,11 @@ loop22:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop22
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop23
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip23
-	VBROADCASTSD beta+88(FP), Z18
+	JEQ          skip24
+	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -30370,7 +31235,7 @@ loop22:
 	VMOVUPD.Z    128(CX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip23:
+skip24:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -30397,9 +31262,9 @@ skip23:
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPD Z17, K1, 128(CX)
-	JMP     done11
+	JMP     done12
 
-skip20:
+skip21:
 	// absolute difference, 3 rows of 4 registers
 	MOVQ       local-8(SP), R9
 	SUBQ       AX, R9
@@ -30408,9 +31273,9 @@ skip20:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
+	MOVBQZX    fetches+121(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip24
+	JEQ        skip25
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -30429,13 +31294,13 @@ skip20:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip24:
+skip25:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+112(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -30450,7 +31315,7 @@ skip24:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop25:
+loop26:
 	VBROADCASTSD (R14), Z12
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z13
@@ -30511,11 +31376,11 @@ loop25:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop25
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop26
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip26
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip27
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -30546,7 +31411,7 @@ loop25:
 	VMOVUPD.Z    192(CX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip26:
+skip27:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), DX
@@ -30573,9 +31438,9 @@ skip26:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+113(FP), CX
+	MOVBQZX    fetches+121(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip27
+	JEQ        skip28
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -30597,13 +31462,13 @@ skip26:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 
-skip27:
+skip28:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+112(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -30618,7 +31483,7 @@ skip27:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop28:
+loop29:
 	VBROADCASTSD (R11), Z12
 	ADDQ         $+8, R11
 	VMOVUPS      (CX), Z13
@@ -30679,11 +31544,11 @@ loop28:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop28
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop29
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip29
-	VBROADCASTSD beta+88(FP), Z12
+	JEQ          skip30
+	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -30717,7 +31582,7 @@ loop28:
 	VMOVUPD.Z    192(CX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip29:
+skip30:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -30739,8 +31604,8 @@ skip29:
 	VMOVUPS Z10, 128(CX)
 	VMOVUPD Z11, K1, 192(CX)
 
-done11:
-skip10:
+done12:
+skip11:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -30753,12 +31618,12 @@ skip10:
 	JMP   loop1
 
 skip2:
-loop30:
+loop31:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip31
+	JGT   skip32
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -30767,21 +31632,40 @@ loop30:
 	ADDQ  DX, CX
 	MOVQ  CX, DX
 	ADDQ  AX, DX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip33
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x03, BX
+	IMULQ BX, AX
+	ADDQ  AX, DX
 
-loop32:
+skip33:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop34:
 	MOVQ AX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip33
+	JGT  skip35
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip34
+	JEQ        skip36
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -30795,13 +31679,13 @@ loop32:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip34:
+skip36:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -30812,7 +31696,7 @@ skip34:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop35:
+loop37:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z9
@@ -30856,11 +31740,11 @@ loop35:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop35
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop37
+	MOVBQZX      accumulates+120(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip36
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip38
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -30882,10 +31766,10 @@ loop35:
 	VMOVUPS      192(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip36:
-	MOVBQZX  stream+96(FP), BX
+skip38:
+	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip38
+	JEQ      skip40
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -30898,9 +31782,9 @@ skip36:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done37
+	JMP      done39
 
-skip38:
+skip40:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -30914,24 +31798,24 @@ skip38:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done37:
+done39:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop32
+	JMP  loop34
 
-skip33:
+skip35:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip39
+	JGE  skip41
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip41
+	JNE  skip43
 
 	// absolute difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -30941,9 +31825,9 @@ skip33:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip42
+	JEQ        skip44
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -30951,18 +31835,18 @@ skip33:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip42:
+skip44:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop43:
+loop45:
 	VBROADCASTSD (R10), Z2
 	ADDQ         $+8, R10
 	VMOVUPD.Z    (BX), K1, Z3
@@ -30979,11 +31863,11 @@ loop43:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop43
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop45
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip44
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip46
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -30993,18 +31877,18 @@ loop43:
 	VMOVUPD.Z    (CX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip44:
+skip46:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPD Z0, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPD Z1, K1, (CX)
-	JMP     done40
+	JMP     done42
 
-skip41:
+skip43:
 	CMPQ BX, $+1
-	JNE  skip45
+	JNE  skip47
 
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -31014,9 +31898,9 @@ skip41:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip46
+	JEQ        skip48
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -31026,20 +31910,20 @@ skip41:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip46:
+skip48:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop47:
+loop49:
 	VBROADCASTSD (R10), Z4
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z5
@@ -31065,11 +31949,11 @@ loop47:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop47
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop49
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip48
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip50
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -31083,7 +31967,7 @@ loop47:
 	VMOVUPD.Z    64(CX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip48:
+skip50:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -31092,11 +31976,11 @@ skip48:
 	ADDQ    AX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPD Z3, K1, 64(CX)
-	JMP     done40
+	JMP     done42
 
-skip45:
+skip47:
 	CMPQ BX, $+2
-	JNE  skip49
+	JNE  skip51
 
 	// absolute difference, 2 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -31106,9 +31990,9 @@ skip45:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip50
+	JEQ        skip52
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -31120,13 +32004,13 @@ skip45:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip50:
+skip52:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -31135,7 +32019,7 @@ skip50:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop51:
+loop53:
 	VBROADCASTSD (R10), Z6
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z7
@@ -31170,11 +32054,11 @@ loop51:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop51
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop53
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip52
-	VBROADCASTSD beta+88(FP), Z6
+	JEQ          skip54
+	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -31192,7 +32076,7 @@ loop51:
 	VMOVUPD.Z    128(CX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip52:
+skip54:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -31203,9 +32087,9 @@ skip52:
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPD Z5, K1, 128(CX)
-	JMP     done40
+	JMP     done42
 
-skip49:
+skip51:
 	// absolute difference, 2 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -31214,9 +32098,9 @@ skip49:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
+	MOVBQZX    fetches+121(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip53
+	JEQ        skip55
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -31230,13 +32114,13 @@ skip49:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip53:
+skip55:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -31247,7 +32131,7 @@ skip53:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop54:
+loop56:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z9
@@ -31291,11 +32175,11 @@ loop54:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop54
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop56
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip55
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip57
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -31317,7 +32201,7 @@ loop54:
 	VMOVUPD.Z    192(CX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip55:
+skip57:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -31331,8 +32215,8 @@ skip55:
 	VMOVUPS Z6, 128(CX)
 	VMOVUPD Z7, K1, 192(CX)
 
-done40:
-skip39:
+done42:
+skip41:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -31342,36 +32226,48 @@ skip39:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop30
+	JMP   loop31
 
-skip31:
-loop56:
+skip32:
+loop58:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip57
+	JGT   skip59
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
 	MOVQ  local-72(SP), DX
 	IMULQ AX, DX
 	ADDQ  DX, CX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), DX
-	MOVQ  DX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip60
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x05, AX
+	MOVQ  aGap+64(FP), DX
+	SHLQ  $0x03, DX
+	IMULQ DX, AX
+	ADDQ  AX, CX
 
-loop58:
+skip60:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), DX
+	MOVQ DX, local-64(SP)
+
+loop61:
 	MOVQ AX, DX
 	ADDQ $+512, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip59
+	JGT  skip62
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip60
+	JEQ        skip63
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -31384,7 +32280,7 @@ loop58:
 	PREFETCHT0 384(DX)
 	PREFETCHT0 448(DX)
 
-skip60:
+skip63:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -31393,7 +32289,7 @@ skip60:
 	MOVQ    local-40(SP), R9
 	MOVQ    $+1, R10
 	IMULQ   R10, R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+112(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -31404,7 +32300,7 @@ skip60:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop61:
+loop64:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z9
@@ -31451,11 +32347,11 @@ loop61:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop61
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop64
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip62
-	VBROADCASTSD beta+88(FP), Z8
+	JEQ          skip65
+	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -31476,10 +32372,10 @@ loop61:
 	VMOVUPS      448(DX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip62:
-	MOVBQZX  stream+96(FP), DX
+skip65:
+	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip64
+	JEQ      skip67
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -31491,9 +32387,9 @@ skip62:
 	VMOVNTPS Z5, 320(DX)
 	VMOVNTPS Z6, 384(DX)
 	VMOVNTPS Z7, 448(DX)
-	JMP      done63
+	JMP      done66
 
-skip64:
+skip67:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -31506,27 +32402,27 @@ skip64:
 	VMOVUPS Z6, 384(DX)
 	VMOVUPS Z7, 448(DX)
 
-done63:
+done66:
 	ADDQ $+512, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x01, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop58
+	JMP  loop61
 
-skip59:
-loop65:
+skip62:
+loop68:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip66
+	JGT  skip69
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip67
+	JEQ        skip70
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -31535,20 +32431,20 @@ loop65:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip67:
+skip70:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop68:
+loop71:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -31575,11 +32471,11 @@ loop68:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop68
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop71
+	MOVBQZX      accumulates+120(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip72
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -31592,10 +32488,10 @@ loop68:
 	VMOVUPS      192(DX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip69:
-	MOVBQZX  stream+96(FP), DX
+skip72:
+	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip71
+	JEQ      skip74
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -31603,9 +32499,9 @@ skip69:
 	VMOVNTPS Z1, 64(DX)
 	VMOVNTPS Z2, 128(DX)
 	VMOVNTPS Z3, 192(DX)
-	JMP      done70
+	JMP      done73
 
-skip71:
+skip74:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -31614,24 +32510,24 @@ skip71:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, 192(DX)
 
-done70:
+done73:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop65
+	JMP  loop68
 
-skip66:
+skip69:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip72
+	JGE  skip75
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip74
+	JNE  skip77
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -31641,25 +32537,25 @@ skip66:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip75
+	JEQ        skip78
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip75:
+skip78:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop76:
+loop79:
 	VBROADCASTSD (R9), Z1
 	ADDQ         $+8, R9
 	VMOVUPD.Z    (DX), K1, Z2
@@ -31671,27 +32567,27 @@ loop76:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop76
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop79
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip77
-	VBROADCASTSD beta+88(FP), Z1
+	JEQ          skip80
+	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
 	VMOVUPD.Z    (CX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip77:
+skip80:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPD Z0, K1, (CX)
-	JMP     done73
+	JMP     done76
 
-skip74:
+skip77:
 	CMPQ DX, $+1
-	JNE  skip78
+	JNE  skip81
 
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
@@ -31701,27 +32597,27 @@ skip74:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip79
+	JEQ        skip82
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 
-skip79:
+skip82:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop80:
+loop83:
 	VBROADCASTSD (R9), Z2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z3
@@ -31738,11 +32634,11 @@ loop80:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop80
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop83
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip81
-	VBROADCASTSD beta+88(FP), Z2
+	JEQ          skip84
+	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -31751,17 +32647,17 @@ loop80:
 	VMOVUPD.Z    64(CX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip81:
+skip84:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
-	JMP     done73
+	JMP     done76
 
-skip78:
+skip81:
 	CMPQ DX, $+2
-	JNE  skip82
+	JNE  skip85
 
 	// absolute difference, 1 rows of 3 registers
 	MOVQ       local-8(SP), DX
@@ -31771,9 +32667,9 @@ skip78:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip83
+	JEQ        skip86
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -31781,19 +32677,19 @@ skip78:
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 
-skip83:
+skip86:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop84:
+loop87:
 	VBROADCASTSD (R9), Z3
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z4
@@ -31815,11 +32711,11 @@ loop84:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop84
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop87
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip85
-	VBROADCASTSD beta+88(FP), Z3
+	JEQ          skip88
+	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -31830,16 +32726,16 @@ loop84:
 	VMOVUPD.Z    128(CX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip85:
+skip88:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPD Z2, K1, 128(CX)
-	JMP     done73
+	JMP     done76
 
-skip82:
+skip85:
 	// absolute difference, 1 rows of 4 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -31848,9 +32744,9 @@ skip82:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
+	MOVBQZX    fetches+121(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip86
+	JEQ        skip89
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -31859,20 +32755,20 @@ skip82:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip86:
+skip89:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+112(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop87:
+loop90:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -31899,11 +32795,11 @@ loop87:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop87
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop90
+	MOVBQZX      accumulates+120(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip88
-	VBROADCASTSD beta+88(FP), Z4
+	JEQ          skip91
+	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -31916,7 +32812,7 @@ loop87:
 	VMOVUPD.Z    192(CX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip88:
+skip91:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -31925,8 +32821,8 @@ skip88:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPD Z3, K1, 192(CX)
 
-done73:
-skip72:
+done76:
+skip75:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -31936,14 +32832,14 @@ skip72:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop56
+	JMP   loop58
 
-skip57:
+skip59:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceAVX512F32(SB), NOSPLIT, $72-106
+// func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX512F32(SB), NOSPLIT, $72-114
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -31955,10 +32851,10 @@ TEXT ·tileAbsoluteDifferenceAVX512F32(SB), NOSPLIT, $72-106
 	MOVQ  aStep+56(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-24(SP)
-	MOVQ  bStride+72(FP), AX
+	MOVQ  bStride+80(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-32(SP)
-	MOVQ  bPanel+80(FP), AX
+	MOVQ  bPanel+88(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-40(SP)
 	MOVQ  cStride+8(FP), AX
@@ -31966,7 +32862,7 @@ TEXT ·tileAbsoluteDifferenceAVX512F32(SB), NOSPLIT, $72-106
 	MOVQ  AX, local-48(SP)
 	MOVQ  c+0(FP), AX
 	MOVQ  AX, local-56(SP)
-	MOVQ  b+64(FP), AX
+	MOVQ  b+72(FP), AX
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
@@ -31993,21 +32889,68 @@ loop1:
 	ADDQ  AX, DI
 	MOVQ  DI, R8
 	ADDQ  AX, R8
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), R9
-	MOVQ  R9, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip3
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, DX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+2, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, BX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+3, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, SI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+4, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, DI
+	MOVQ  local-72(SP), AX
+	ADDQ  $+5, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, AX
+	ADDQ  AX, R8
 
-loop3:
+skip3:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), R9
+	MOVQ R9, local-64(SP)
+
+loop4:
 	MOVQ AX, R9
 	ADDQ $+256, R9
 	MOVQ local-8(SP), R10
 	CMPQ R9, R10
-	JGT  skip4
+	JGT  skip5
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip5
+	JEQ        skip6
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -32041,13 +32984,13 @@ loop3:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip5:
+skip6:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -32074,7 +33017,7 @@ skip5:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop6:
+loop7:
 	VBROADCASTSS (R14), Z24
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z25
@@ -32186,11 +33129,11 @@ loop6:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop6
-	MOVBQZX      accumulates+104(FP), R9
+	JLT          loop7
+	MOVBQZX      accumulates+112(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip7
-	VBROADCASTSS beta+88(FP), Z24
+	JEQ          skip8
+	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
 	MOVQ         local-48(SP), R10
@@ -32248,10 +33191,10 @@ loop6:
 	VMOVUPS      192(R9), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip7:
-	MOVBQZX  stream+92(FP), R9
+skip8:
+	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip9
+	JEQ      skip10
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -32284,9 +33227,9 @@ skip7:
 	VMOVNTPS Z21, 64(R9)
 	VMOVNTPS Z22, 128(R9)
 	VMOVNTPS Z23, 192(R9)
-	JMP      done8
+	JMP      done9
 
-skip9:
+skip10:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -32320,24 +33263,24 @@ skip9:
 	VMOVUPS Z22, 128(R9)
 	VMOVUPS Z23, 192(R9)
 
-done8:
+done9:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
 	ADDQ R9, R10
 	MOVQ R10, local-64(SP)
-	JMP  loop3
+	JMP  loop4
 
-skip4:
+skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip10
+	JGE  skip11
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x06, R9
 	CMPQ R9, $+0
-	JNE  skip12
+	JNE  skip13
 
 	// absolute difference, 6 rows of 1 registers
 	MOVQ       local-8(SP), R9
@@ -32347,9 +33290,9 @@ skip4:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip13
+	JEQ        skip14
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -32365,13 +33308,13 @@ skip4:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip13:
+skip14:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -32380,7 +33323,7 @@ skip13:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop14:
+loop15:
 	VBROADCASTSS (R14), Z6
 	ADDQ         $+4, R14
 	VMOVUPS.Z    (R9), K1, Z7
@@ -32417,11 +33360,11 @@ loop14:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop14
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop15
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip15
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip16
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -32443,7 +33386,7 @@ loop14:
 	VMOVUPS.Z    (CX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip15:
+skip16:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -32458,11 +33401,11 @@ skip15:
 	VMOVUPS Z4, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPS Z5, K1, (CX)
-	JMP     done11
+	JMP     done12
 
-skip12:
+skip13:
 	CMPQ R9, $+1
-	JNE  skip16
+	JNE  skip17
 
 	// absolute difference, 6 rows of 2 registers
 	MOVQ       local-8(SP), R9
@@ -32472,9 +33415,9 @@ skip12:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip17
+	JEQ        skip18
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -32496,13 +33439,13 @@ skip12:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip17:
+skip18:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -32517,7 +33460,7 @@ skip17:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop18:
+loop19:
 	VBROADCASTSS (R14), Z12
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z13
@@ -32579,11 +33522,11 @@ loop18:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop18
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop19
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip19
-	VBROADCASTSS beta+88(FP), Z12
+	JEQ          skip20
+	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -32617,7 +33560,7 @@ loop18:
 	VMOVUPS.Z    64(CX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip19:
+skip20:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -32638,11 +33581,11 @@ skip19:
 	ADDQ    AX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPS Z11, K1, 64(CX)
-	JMP     done11
+	JMP     done12
 
-skip16:
+skip17:
 	CMPQ R9, $+2
-	JNE  skip20
+	JNE  skip21
 
 	// absolute difference, 6 rows of 3 registers
 	MOVQ       local-8(SP), R9
@@ -32652,9 +33595,9 @@ skip16:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip21
+	JEQ        skip22
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -32682,13 +33625,13 @@ skip16:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip21:
+skip22:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -32709,7 +33652,7 @@ skip21:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop22:
+loop23:
 	VBROADCASTSS (R14), Z18
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z19
@@ -32796,11 +33739,11 @@ loop22:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop22
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop23
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip23
-	VBROADCASTSS beta+88(FP), Z18
+	JEQ          skip24
+	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -32846,7 +33789,7 @@ loop22:
 	VMOVUPS.Z    128(CX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip23:
+skip24:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -32873,9 +33816,9 @@ skip23:
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPS Z17, K1, 128(CX)
-	JMP     done11
+	JMP     done12
 
-skip20:
+skip21:
 	// absolute difference, 3 rows of 4 registers
 	MOVQ       local-8(SP), R9
 	SUBQ       AX, R9
@@ -32884,9 +33827,9 @@ skip20:
 	MOVQ       $-1, R10
 	BZHIQ      R9, R10, R10
 	KMOVW      R10, K1
-	MOVBQZX    fetches+105(FP), R9
+	MOVBQZX    fetches+113(FP), R9
 	CMPQ       R9, $+0
-	JEQ        skip24
+	JEQ        skip25
 	MOVQ       local-56(SP), R9
 	ADDQ       AX, R9
 	MOVQ       local-48(SP), R10
@@ -32905,13 +33848,13 @@ skip20:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip24:
+skip25:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+96(FP), R14
+	MOVQ    weights+104(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -32926,7 +33869,7 @@ skip24:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop25:
+loop26:
 	VBROADCASTSS (R14), Z12
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z13
@@ -32987,11 +33930,11 @@ loop25:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop25
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop26
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip26
-	VBROADCASTSS beta+88(FP), Z12
+	JEQ          skip27
+	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -33022,7 +33965,7 @@ loop25:
 	VMOVUPS.Z    192(CX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip26:
+skip27:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), DX
@@ -33049,9 +33992,9 @@ skip26:
 	MOVQ       $-1, DX
 	BZHIQ      CX, DX, DX
 	KMOVW      DX, K1
-	MOVBQZX    fetches+105(FP), CX
+	MOVBQZX    fetches+113(FP), CX
 	CMPQ       CX, $+0
-	JEQ        skip27
+	JEQ        skip28
 	MOVQ       local-56(SP), CX
 	ADDQ       AX, CX
 	MOVQ       local-48(SP), DX
@@ -33073,13 +34016,13 @@ skip26:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 
-skip27:
+skip28:
 	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+96(FP), R11
+	MOVQ    weights+104(FP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33094,7 +34037,7 @@ skip27:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop28:
+loop29:
 	VBROADCASTSS (R11), Z12
 	ADDQ         $+4, R11
 	VMOVUPS      (CX), Z13
@@ -33155,11 +34098,11 @@ loop28:
 	ADDQ         DX, CX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop28
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop29
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip29
-	VBROADCASTSS beta+88(FP), Z12
+	JEQ          skip30
+	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -33193,7 +34136,7 @@ loop28:
 	VMOVUPS.Z    192(CX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip29:
+skip30:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -33215,8 +34158,8 @@ skip29:
 	VMOVUPS Z10, 128(CX)
 	VMOVUPS Z11, K1, 192(CX)
 
-done11:
-skip10:
+done12:
+skip11:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -33229,12 +34172,12 @@ skip10:
 	JMP   loop1
 
 skip2:
-loop30:
+loop31:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip31
+	JGT   skip32
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -33243,21 +34186,40 @@ loop30:
 	ADDQ  DX, CX
 	MOVQ  CX, DX
 	ADDQ  AX, DX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), BX
-	MOVQ  BX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip33
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, AX
+	ADDQ  AX, CX
+	MOVQ  local-72(SP), AX
+	ADDQ  $+1, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), BX
+	SHLQ  $0x02, BX
+	IMULQ BX, AX
+	ADDQ  AX, DX
 
-loop32:
+skip33:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), BX
+	MOVQ BX, local-64(SP)
+
+loop34:
 	MOVQ AX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip33
+	JGT  skip35
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip34
+	JEQ        skip36
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -33271,13 +34233,13 @@ loop32:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip34:
+skip36:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33288,7 +34250,7 @@ skip34:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop35:
+loop37:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z9
@@ -33332,11 +34294,11 @@ loop35:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop35
-	MOVBQZX      accumulates+104(FP), BX
+	JLT          loop37
+	MOVBQZX      accumulates+112(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip36
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip38
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
 	MOVQ         local-48(SP), SI
@@ -33358,10 +34320,10 @@ loop35:
 	VMOVUPS      192(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip36:
-	MOVBQZX  stream+92(FP), BX
+skip38:
+	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip38
+	JEQ      skip40
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -33374,9 +34336,9 @@ skip36:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done37
+	JMP      done39
 
-skip38:
+skip40:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -33390,24 +34352,24 @@ skip38:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done37:
+done39:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop32
+	JMP  loop34
 
-skip33:
+skip35:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip39
+	JGE  skip41
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip41
+	JNE  skip43
 
 	// absolute difference, 2 rows of 1 registers
 	MOVQ       local-8(SP), BX
@@ -33417,9 +34379,9 @@ skip33:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip42
+	JEQ        skip44
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -33427,18 +34389,18 @@ skip33:
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip42:
+skip44:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop43:
+loop45:
 	VBROADCASTSS (R10), Z2
 	ADDQ         $+4, R10
 	VMOVUPS.Z    (BX), K1, Z3
@@ -33455,11 +34417,11 @@ loop43:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop43
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop45
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip44
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip46
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -33469,18 +34431,18 @@ loop43:
 	VMOVUPS.Z    (CX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip44:
+skip46:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPS Z1, K1, (CX)
-	JMP     done40
+	JMP     done42
 
-skip41:
+skip43:
 	CMPQ BX, $+1
-	JNE  skip45
+	JNE  skip47
 
 	// absolute difference, 2 rows of 2 registers
 	MOVQ       local-8(SP), BX
@@ -33490,9 +34452,9 @@ skip41:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip46
+	JEQ        skip48
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -33502,20 +34464,20 @@ skip41:
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip46:
+skip48:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop47:
+loop49:
 	VBROADCASTSS (R10), Z4
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z5
@@ -33541,11 +34503,11 @@ loop47:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop47
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop49
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip48
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip50
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -33559,7 +34521,7 @@ loop47:
 	VMOVUPS.Z    64(CX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip48:
+skip50:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -33568,11 +34530,11 @@ skip48:
 	ADDQ    AX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z3, K1, 64(CX)
-	JMP     done40
+	JMP     done42
 
-skip45:
+skip47:
 	CMPQ BX, $+2
-	JNE  skip49
+	JNE  skip51
 
 	// absolute difference, 2 rows of 3 registers
 	MOVQ       local-8(SP), BX
@@ -33582,9 +34544,9 @@ skip45:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip50
+	JEQ        skip52
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -33596,13 +34558,13 @@ skip45:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip50:
+skip52:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33611,7 +34573,7 @@ skip50:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop51:
+loop53:
 	VBROADCASTSS (R10), Z6
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z7
@@ -33646,11 +34608,11 @@ loop51:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop51
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop53
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip52
-	VBROADCASTSS beta+88(FP), Z6
+	JEQ          skip54
+	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -33668,7 +34630,7 @@ loop51:
 	VMOVUPS.Z    128(CX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip52:
+skip54:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -33679,9 +34641,9 @@ skip52:
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z5, K1, 128(CX)
-	JMP     done40
+	JMP     done42
 
-skip49:
+skip51:
 	// absolute difference, 2 rows of 4 registers
 	MOVQ       local-8(SP), BX
 	SUBQ       AX, BX
@@ -33690,9 +34652,9 @@ skip49:
 	MOVQ       $-1, SI
 	BZHIQ      BX, SI, SI
 	KMOVW      SI, K1
-	MOVBQZX    fetches+105(FP), BX
+	MOVBQZX    fetches+113(FP), BX
 	CMPQ       BX, $+0
-	JEQ        skip53
+	JEQ        skip55
 	MOVQ       local-56(SP), BX
 	ADDQ       AX, BX
 	MOVQ       local-48(SP), SI
@@ -33706,13 +34668,13 @@ skip49:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip53:
+skip55:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33723,7 +34685,7 @@ skip53:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop54:
+loop56:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z9
@@ -33767,11 +34729,11 @@ loop54:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop54
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop56
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip55
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip57
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -33793,7 +34755,7 @@ loop54:
 	VMOVUPS.Z    192(CX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip55:
+skip57:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -33807,8 +34769,8 @@ skip55:
 	VMOVUPS Z6, 128(CX)
 	VMOVUPS Z7, K1, 192(CX)
 
-done40:
-skip39:
+done42:
+skip41:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -33818,36 +34780,48 @@ skip39:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop30
+	JMP   loop31
 
-skip31:
-loop56:
+skip32:
+loop58:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip57
+	JGT   skip59
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
 	MOVQ  local-72(SP), DX
 	IMULQ AX, DX
 	ADDQ  DX, CX
-	MOVQ  $+0, AX
-	MOVQ  b+64(FP), DX
-	MOVQ  DX, local-64(SP)
+	MOVQ  aGap+64(FP), AX
+	CMPQ  AX, $+0
+	JEQ   skip60
+	MOVQ  local-72(SP), AX
+	ADDQ  $+0, AX
+	SHRQ  $0x06, AX
+	MOVQ  aGap+64(FP), DX
+	SHLQ  $0x02, DX
+	IMULQ DX, AX
+	ADDQ  AX, CX
 
-loop58:
+skip60:
+	MOVQ $+0, AX
+	MOVQ b+72(FP), DX
+	MOVQ DX, local-64(SP)
+
+loop61:
 	MOVQ AX, DX
 	ADDQ $+512, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip59
+	JGT  skip62
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip60
+	JEQ        skip63
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -33860,7 +34834,7 @@ loop58:
 	PREFETCHT0 384(DX)
 	PREFETCHT0 448(DX)
 
-skip60:
+skip63:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -33869,7 +34843,7 @@ skip60:
 	MOVQ    local-40(SP), R9
 	MOVQ    $+1, R10
 	IMULQ   R10, R9
-	MOVQ    weights+96(FP), R10
+	MOVQ    weights+104(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33880,7 +34854,7 @@ skip60:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop61:
+loop64:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Z9
@@ -33927,11 +34901,11 @@ loop61:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop61
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop64
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip62
-	VBROADCASTSS beta+88(FP), Z8
+	JEQ          skip65
+	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -33952,10 +34926,10 @@ loop61:
 	VMOVUPS      448(DX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip62:
-	MOVBQZX  stream+92(FP), DX
+skip65:
+	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip64
+	JEQ      skip67
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -33967,9 +34941,9 @@ skip62:
 	VMOVNTPS Z5, 320(DX)
 	VMOVNTPS Z6, 384(DX)
 	VMOVNTPS Z7, 448(DX)
-	JMP      done63
+	JMP      done66
 
-skip64:
+skip67:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -33982,27 +34956,27 @@ skip64:
 	VMOVUPS Z6, 384(DX)
 	VMOVUPS Z7, 448(DX)
 
-done63:
+done66:
 	ADDQ $+512, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x01, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop58
+	JMP  loop61
 
-skip59:
-loop65:
+skip62:
+loop68:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip66
+	JGT  skip69
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip67
+	JEQ        skip70
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -34011,20 +34985,20 @@ loop65:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip67:
+skip70:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop68:
+loop71:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z5
@@ -34051,11 +35025,11 @@ loop68:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop68
-	MOVBQZX      accumulates+104(FP), DX
+	JLT          loop71
+	MOVBQZX      accumulates+112(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip72
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
 	MOVQ         local-48(SP), BX
@@ -34068,10 +35042,10 @@ loop68:
 	VMOVUPS      192(DX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip69:
-	MOVBQZX  stream+92(FP), DX
+skip72:
+	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip71
+	JEQ      skip74
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -34079,9 +35053,9 @@ skip69:
 	VMOVNTPS Z1, 64(DX)
 	VMOVNTPS Z2, 128(DX)
 	VMOVNTPS Z3, 192(DX)
-	JMP      done70
+	JMP      done73
 
-skip71:
+skip74:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -34090,24 +35064,24 @@ skip71:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, 192(DX)
 
-done70:
+done73:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop65
+	JMP  loop68
 
-skip66:
+skip69:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip72
+	JGE  skip75
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip74
+	JNE  skip77
 
 	// absolute difference, 1 rows of 1 registers
 	MOVQ       local-8(SP), DX
@@ -34117,25 +35091,25 @@ skip66:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip75
+	JEQ        skip78
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip75:
+skip78:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop76:
+loop79:
 	VBROADCASTSS (R9), Z1
 	ADDQ         $+4, R9
 	VMOVUPS.Z    (DX), K1, Z2
@@ -34147,27 +35121,27 @@ loop76:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop76
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop79
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip77
-	VBROADCASTSS beta+88(FP), Z1
+	JEQ          skip80
+	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
 	VMOVUPS.Z    (CX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip77:
+skip80:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, K1, (CX)
-	JMP     done73
+	JMP     done76
 
-skip74:
+skip77:
 	CMPQ DX, $+1
-	JNE  skip78
+	JNE  skip81
 
 	// absolute difference, 1 rows of 2 registers
 	MOVQ       local-8(SP), DX
@@ -34177,27 +35151,27 @@ skip74:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip79
+	JEQ        skip82
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 
-skip79:
+skip82:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop80:
+loop83:
 	VBROADCASTSS (R9), Z2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z3
@@ -34214,11 +35188,11 @@ loop80:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop80
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop83
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip81
-	VBROADCASTSS beta+88(FP), Z2
+	JEQ          skip84
+	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -34227,17 +35201,17 @@ loop80:
 	VMOVUPS.Z    64(CX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip81:
+skip84:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, K1, 64(CX)
-	JMP     done73
+	JMP     done76
 
-skip78:
+skip81:
 	CMPQ DX, $+2
-	JNE  skip82
+	JNE  skip85
 
 	// absolute difference, 1 rows of 3 registers
 	MOVQ       local-8(SP), DX
@@ -34247,9 +35221,9 @@ skip78:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip83
+	JEQ        skip86
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -34257,19 +35231,19 @@ skip78:
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 
-skip83:
+skip86:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop84:
+loop87:
 	VBROADCASTSS (R9), Z3
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z4
@@ -34291,11 +35265,11 @@ loop84:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop84
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop87
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip85
-	VBROADCASTSS beta+88(FP), Z3
+	JEQ          skip88
+	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -34306,16 +35280,16 @@ loop84:
 	VMOVUPS.Z    128(CX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip85:
+skip88:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, K1, 128(CX)
-	JMP     done73
+	JMP     done76
 
-skip82:
+skip85:
 	// absolute difference, 1 rows of 4 registers
 	MOVQ       local-8(SP), DX
 	SUBQ       AX, DX
@@ -34324,9 +35298,9 @@ skip82:
 	MOVQ       $-1, BX
 	BZHIQ      DX, BX, BX
 	KMOVW      BX, K1
-	MOVBQZX    fetches+105(FP), DX
+	MOVBQZX    fetches+113(FP), DX
 	CMPQ       DX, $+0
-	JEQ        skip86
+	JEQ        skip89
 	MOVQ       local-56(SP), DX
 	ADDQ       AX, DX
 	MOVQ       local-48(SP), BX
@@ -34335,20 +35309,20 @@ skip82:
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip86:
+skip89:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+96(FP), R9
+	MOVQ    weights+104(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop87:
+loop90:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z5
@@ -34375,11 +35349,11 @@ loop87:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop87
-	MOVBQZX      accumulates+104(FP), CX
+	JLT          loop90
+	MOVBQZX      accumulates+112(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip88
-	VBROADCASTSS beta+88(FP), Z4
+	JEQ          skip91
+	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
@@ -34392,7 +35366,7 @@ loop87:
 	VMOVUPS.Z    192(CX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip88:
+skip91:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -34401,8 +35375,8 @@ skip88:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, K1, 192(CX)
 
-done73:
-skip72:
+done76:
+skip75:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -34412,9 +35386,9 @@ skip72:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop56
+	JMP   loop58
 
-skip57:
+skip59:
 	VZEROUPPER
 	RET
 

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-177
+// func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-185
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $3, R0, R0
@@ -18,10 +18,10 @@ TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-177
 	MOVD aStep+56(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -29,35 +29,35 @@ TEXT ·tileProductNEONF64(SB), NOSPLIT, $96-177
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+168(FP), R0
+	MOVD pace+176(FP), R0
 	MOVD R0, local-80(SP)
-	MOVD ahead+112(FP), R0
+	MOVD ahead+120(FP), R0
 	MOVD local-80(SP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 
 skip1:
 	MOVD R0, local-88(SP)
 	MOVD R0, local-96(SP)
-	MOVD nextPace+152(FP), R1
+	MOVD nextPace+160(FP), R1
 	CMP  $0, R1
 	BEQ  skip2
-	MOVD next+120(FP), R0
-	MOVD nextPace+152(FP), R1
+	MOVD next+128(FP), R0
+	MOVD nextPace+160(FP), R1
 	MOVD R1, local-80(SP)
-	MOVD nextCols+144(FP), R1
+	MOVD nextCols+152(FP), R1
 	LSL  $3, R1, R1
 	ADD  R1, R0, R1
 	MOVD R1, local-88(SP)
 	MOVD local-88(SP), R1
-	MOVD nextStride+128(FP), R2
+	MOVD nextStride+136(FP), R2
 	LSL  $3, R2, R2
-	MOVD nextRows+136(FP), R3
+	MOVD nextRows+144(FP), R3
 	SUB  $1, R3, R3
 	MUL  R3, R2, R2
 	ADD  R2, R1, R1
@@ -81,39 +81,86 @@ loop3:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
+	MOVD aGap+64(FP), R7
+	CMP  $0, R7
+	BEQ  skip5
+	MOVD local-72(SP), R7
+	ADD  $0, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R2, R2
+	MOVD local-72(SP), R7
+	ADD  $1, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R3, R3
+	MOVD local-72(SP), R7
+	ADD  $2, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R4, R4
+	MOVD local-72(SP), R7
+	ADD  $3, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R5, R5
+	MOVD local-72(SP), R7
+	ADD  $4, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R6, R6
+	MOVD local-72(SP), R7
+	ADD  $5, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R1, R1
+
+skip5:
 	MOVD $0, R7
-	MOVD b+64(FP), R8
+	MOVD b+72(FP), R8
 	MOVD R8, local-64(SP)
 
-loop5:
+loop6:
 	ADD  $64, R7, R8
 	MOVD local-8(SP), R9
 	CMP  R9, R8
-	BGT  skip6
+	BGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+161(FP), R8
+	MOVBU fetches+169(FP), R8
 	CMP   $0, R8
-	BEQ   skip7
+	BEQ   skip8
 	MOVD  local-88(SP), R8
 	MOVD  local-96(SP), R9
 	CMP   R9, R8
-	BGE   skip8
+	BGE   skip9
 	MOVD  local-88(SP), R8
 	CMP   R8, R0
-	BLT   skip9
-	MOVD  nextStride+128(FP), R0
+	BLT   skip10
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R8
 	ADD   R0, R8, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R8
+	MOVD  nextCols+152(FP), R8
 	LSL   $3, R8, R8
 	SUB   R8, R0, R0
 
+skip10:
 skip9:
-skip8:
 	MOVD local-56(SP), R8
 	ADD  R7, R8, R8
 	MOVD local-48(SP), R9
@@ -129,7 +176,7 @@ skip8:
 	ADD  R9, R8, R8
 	PRFM 0(R8), PLDL1KEEP
 
-skip7:
+skip8:
 	MOVD local-64(SP), R8
 	MOVD local-32(SP), R9
 	MOVD $0, R10
@@ -161,13 +208,13 @@ skip7:
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $8, R11
-	BNE  skip10
+	BNE  skip11
 	LSL  $2, R13, R14
 	SUB  $32, R12, R15
 	CMP  R15, R10
-	BGE  skip11
+	BGE  skip12
 
-loop12:
+loop13:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -293,13 +340,13 @@ loop12:
 	ADD   R9, R8, R8
 	ADD   $16, R10, R10
 	CMP   R15, R10
-	BLT   loop12
+	BLT   loop13
 
+skip12:
 skip11:
-skip10:
 	PCALIGN $16
 
-loop13:
+loop14:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -337,11 +384,11 @@ loop13:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop13
-	MOVBU scales+176(FP), R8
+	BLT   loop14
+	MOVBU scales+184(FP), R8
 	CMP   $0, R8
-	BEQ   skip14
-	MOVD  $alpha+104(FP), R8
+	BEQ   skip15
+	MOVD  $alpha+112(FP), R8
 	VLD1R (R8), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD  $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
@@ -368,11 +415,11 @@ loop13:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip14:
-	MOVBU accumulates+160(FP), R8
+skip15:
+	MOVBU accumulates+168(FP), R8
 	CMP   $0, R8
-	BEQ   skip15
-	MOVD  $beta+88(FP), R8
+	BEQ   skip16
+	MOVD  $beta+96(FP), R8
 	VLD1R (R8), [V24.D2]
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
@@ -431,7 +478,7 @@ skip14:
 	FMOVQ 48(R8), F25
 	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip15:
+skip16:
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -457,45 +504,45 @@ skip15:
 	MOVD  local-64(SP), R9
 	ADD   R8, R9, R8
 	MOVD  R8, local-64(SP)
-	B     loop5
+	B     loop6
 
-skip6:
+skip7:
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGE  skip16
+	BGE  skip17
 	MOVD local-8(SP), R8
 	SUB  R7, R8, R8
 	SUB  $1, R8, R8
 	LSR  $4, R8, R8
 	CMP  $0, R8
-	BNE  skip18
+	BNE  skip19
 
 	// product, 6 rows of 1 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+161(FP), R9
+	MOVBU fetches+169(FP), R9
 	CMP   $0, R9
-	BEQ   skip19
+	BEQ   skip20
 	MOVD  local-88(SP), R9
 	MOVD  local-96(SP), R10
 	CMP   R10, R9
-	BGE   skip20
+	BGE   skip21
 	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BLT   skip21
-	MOVD  nextStride+128(FP), R0
+	BLT   skip22
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R9
 	ADD   R0, R9, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R9
+	MOVD  nextCols+152(FP), R9
 	LSL   $3, R9, R9
 	SUB   R9, R0, R0
 
+skip22:
 skip21:
-skip20:
 	MOVD local-56(SP), R9
 	ADD  R7, R9, R9
 	MOVD local-48(SP), R10
@@ -511,7 +558,7 @@ skip20:
 	ADD  R10, R9, R9
 	PRFM 0(R9), PLDL1KEEP
 
-skip19:
+skip20:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -526,15 +573,15 @@ skip19:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop22:
+loop23:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVD (R9), F6
 	CMP   $16, R8
-	BLT   moved23
+	BLT   moved24
 	FMOVQ (R9), F6
 
-moved23:
+moved24:
 	FMOVD (R2)(R11), F7
 	WORD  $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
 	FMOVD (R3)(R11), F7
@@ -550,11 +597,11 @@ moved23:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop22
-	MOVBU scales+176(FP), R1
+	BLT   loop23
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip24
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip25
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD  $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -563,30 +610,22 @@ moved23:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip24:
-	MOVBU accumulates+160(FP), R1
+skip25:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip25
-	MOVD  $beta+88(FP), R1
+	BEQ   skip26
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F7
 	CMP   $16, R8
-	BLT   moved26
-	FMOVQ (R1), F7
-
-moved26:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F7
-	CMP   $16, R8
 	BLT   moved27
 	FMOVQ (R1), F7
 
 moved27:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -594,7 +633,7 @@ moved27:
 	FMOVQ (R1), F7
 
 moved28:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -602,7 +641,7 @@ moved28:
 	FMOVQ (R1), F7
 
 moved29:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -610,7 +649,7 @@ moved29:
 	FMOVQ (R1), F7
 
 moved30:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -618,85 +657,93 @@ moved30:
 	FMOVQ (R1), F7
 
 moved31:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R8
+	BLT   moved32
+	FMOVQ (R1), F7
+
+moved32:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip25:
+skip26:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R8
-	BLT   moved32
-	FMOVQ F0, (R1)
-
-moved32:
-	ADD   R2, R1, R1
-	FMOVD F1, (R1)
-	CMP   $16, R8
 	BLT   moved33
-	FMOVQ F1, (R1)
+	FMOVQ F0, (R1)
 
 moved33:
 	ADD   R2, R1, R1
-	FMOVD F2, (R1)
+	FMOVD F1, (R1)
 	CMP   $16, R8
 	BLT   moved34
-	FMOVQ F2, (R1)
+	FMOVQ F1, (R1)
 
 moved34:
 	ADD   R2, R1, R1
-	FMOVD F3, (R1)
+	FMOVD F2, (R1)
 	CMP   $16, R8
 	BLT   moved35
-	FMOVQ F3, (R1)
+	FMOVQ F2, (R1)
 
 moved35:
 	ADD   R2, R1, R1
-	FMOVD F4, (R1)
+	FMOVD F3, (R1)
 	CMP   $16, R8
 	BLT   moved36
-	FMOVQ F4, (R1)
+	FMOVQ F3, (R1)
 
 moved36:
 	ADD   R2, R1, R1
-	FMOVD F5, (R1)
+	FMOVD F4, (R1)
 	CMP   $16, R8
 	BLT   moved37
-	FMOVQ F5, (R1)
+	FMOVQ F4, (R1)
 
 moved37:
-	B done17
+	ADD   R2, R1, R1
+	FMOVD F5, (R1)
+	CMP   $16, R8
+	BLT   moved38
+	FMOVQ F5, (R1)
 
-skip18:
+moved38:
+	B done18
+
+skip19:
 	CMP $1, R8
-	BNE skip38
+	BNE skip39
 
 	// product, 6 rows of 2 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+161(FP), R9
+	MOVBU fetches+169(FP), R9
 	CMP   $0, R9
-	BEQ   skip39
+	BEQ   skip40
 	MOVD  local-88(SP), R9
 	MOVD  local-96(SP), R10
 	CMP   R10, R9
-	BGE   skip40
+	BGE   skip41
 	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BLT   skip41
-	MOVD  nextStride+128(FP), R0
+	BLT   skip42
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R9
 	ADD   R0, R9, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R9
+	MOVD  nextCols+152(FP), R9
 	LSL   $3, R9, R9
 	SUB   R9, R0, R0
 
+skip42:
 skip41:
-skip40:
 	MOVD local-56(SP), R9
 	ADD  R7, R9, R9
 	MOVD local-48(SP), R10
@@ -712,7 +759,7 @@ skip40:
 	ADD  R10, R9, R9
 	PRFM 0(R9), PLDL1KEEP
 
-skip39:
+skip40:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -733,17 +780,17 @@ skip39:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop42:
+loop43:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R9), F12
 	ADD   $16, R9, R15
 	FMOVD (R15), F13
 	CMP   $16, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVQ (R15), F13
 
-moved43:
+moved44:
 	FMOVD (R2)(R11), F14
 	WORD  $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
@@ -765,11 +812,11 @@ moved43:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop42
-	MOVBU scales+176(FP), R1
+	BLT   loop43
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip44
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip45
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -784,11 +831,11 @@ moved43:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip44:
-	MOVBU accumulates+160(FP), R1
+skip45:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip45
-	MOVD  $beta+88(FP), R1
+	BEQ   skip46
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -798,10 +845,10 @@ skip44:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved46
+	BLT   moved47
 	FMOVQ (R3), F13
 
-moved46:
+moved47:
 	WORD  $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -809,10 +856,10 @@ moved46:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved47
+	BLT   moved48
 	FMOVQ (R3), F13
 
-moved47:
+moved48:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -820,10 +867,10 @@ moved47:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved48
+	BLT   moved49
 	FMOVQ (R3), F13
 
-moved48:
+moved49:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -831,10 +878,10 @@ moved48:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved49
+	BLT   moved50
 	FMOVQ (R3), F13
 
-moved49:
+moved50:
 	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -842,10 +889,10 @@ moved49:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved50
+	BLT   moved51
 	FMOVQ (R3), F13
 
-moved50:
+moved51:
 	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -853,13 +900,13 @@ moved50:
 	ADD   $16, R1, R1
 	FMOVD (R1), F13
 	CMP   $16, R8
-	BLT   moved51
+	BLT   moved52
 	FMOVQ (R1), F13
 
-moved51:
+moved52:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip45:
+skip46:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -867,87 +914,87 @@ skip45:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R8
-	BLT   moved52
+	BLT   moved53
 	FMOVQ F1, (R3)
 
-moved52:
+moved53:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R8
-	BLT   moved53
+	BLT   moved54
 	FMOVQ F3, (R3)
 
-moved53:
+moved54:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R8
-	BLT   moved54
+	BLT   moved55
 	FMOVQ F5, (R3)
 
-moved54:
+moved55:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R8
-	BLT   moved55
+	BLT   moved56
 	FMOVQ F7, (R3)
 
-moved55:
+moved56:
 	ADD   R2, R1, R1
 	FMOVQ F8, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F9, (R3)
 	CMP   $16, R8
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F9, (R3)
 
-moved56:
+moved57:
 	ADD   R2, R1, R1
 	FMOVQ F10, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F11, (R1)
 	CMP   $16, R8
-	BLT   moved57
+	BLT   moved58
 	FMOVQ F11, (R1)
 
-moved57:
-	B done17
+moved58:
+	B done18
 
-skip38:
+skip39:
 	CMP $2, R8
-	BNE skip58
+	BNE skip59
 
 	// product, 6 rows of 3 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+161(FP), R9
+	MOVBU fetches+169(FP), R9
 	CMP   $0, R9
-	BEQ   skip59
+	BEQ   skip60
 	MOVD  local-88(SP), R9
 	MOVD  local-96(SP), R10
 	CMP   R10, R9
-	BGE   skip60
+	BGE   skip61
 	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BLT   skip61
-	MOVD  nextStride+128(FP), R0
+	BLT   skip62
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R9
 	ADD   R0, R9, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R9
+	MOVD  nextCols+152(FP), R9
 	LSL   $3, R9, R9
 	SUB   R9, R0, R0
 
+skip62:
 skip61:
-skip60:
 	MOVD local-56(SP), R9
 	ADD  R7, R9, R9
 	MOVD local-48(SP), R10
@@ -963,7 +1010,7 @@ skip60:
 	ADD  R10, R9, R9
 	PRFM 0(R9), PLDL1KEEP
 
-skip59:
+skip60:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -990,17 +1037,17 @@ skip59:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop62:
+loop63:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F18, F19)
 	ADD   $32, R9, R15
 	FMOVD (R15), F20
 	CMP   $16, R8
-	BLT   moved63
+	BLT   moved64
 	FMOVQ (R15), F20
 
-moved63:
+moved64:
 	FMOVD (R2)(R11), F21
 	WORD  $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
@@ -1028,11 +1075,11 @@ moved63:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop62
-	MOVBU scales+176(FP), R1
+	BLT   loop63
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip64
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip65
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V18.D2]
 	WORD  $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
 	WORD  $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
@@ -1053,11 +1100,11 @@ moved63:
 	WORD  $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD  $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 
-skip64:
-	MOVBU accumulates+160(FP), R1
+skip65:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip65
-	MOVD  $beta+88(FP), R1
+	BEQ   skip66
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V18.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -1069,10 +1116,10 @@ skip64:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved66
+	BLT   moved67
 	FMOVQ (R3), F19
 
-moved66:
+moved67:
 	WORD  $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -1082,10 +1129,10 @@ moved66:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved67
+	BLT   moved68
 	FMOVQ (R3), F19
 
-moved67:
+moved68:
 	WORD  $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -1095,10 +1142,10 @@ moved67:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved68
+	BLT   moved69
 	FMOVQ (R3), F19
 
-moved68:
+moved69:
 	WORD  $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -1108,10 +1155,10 @@ moved68:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved69
+	BLT   moved70
 	FMOVQ (R3), F19
 
-moved69:
+moved70:
 	WORD  $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -1121,10 +1168,10 @@ moved69:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved70
+	BLT   moved71
 	FMOVQ (R3), F19
 
-moved70:
+moved71:
 	WORD  $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -1134,13 +1181,13 @@ moved70:
 	ADD   $32, R1, R1
 	FMOVD (R1), F19
 	CMP   $16, R8
-	BLT   moved71
+	BLT   moved72
 	FMOVQ (R1), F19
 
-moved71:
+moved72:
 	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
 
-skip65:
+skip66:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -1148,84 +1195,84 @@ skip65:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R8
-	BLT   moved72
+	BLT   moved73
 	FMOVQ F2, (R3)
 
-moved72:
+moved73:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R8
-	BLT   moved73
+	BLT   moved74
 	FMOVQ F5, (R3)
 
-moved73:
+moved74:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F8, (R3)
 	CMP   $16, R8
-	BLT   moved74
+	BLT   moved75
 	FMOVQ F8, (R3)
 
-moved74:
+moved75:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R8
-	BLT   moved75
+	BLT   moved76
 	FMOVQ F11, (R3)
 
-moved75:
+moved76:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F14, (R3)
 	CMP   $16, R8
-	BLT   moved76
+	BLT   moved77
 	FMOVQ F14, (R3)
 
-moved76:
+moved77:
 	ADD   R2, R1, R1
 	FSTPQ (F15, F16), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F17, (R1)
 	CMP   $16, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVQ F17, (R1)
 
-moved77:
-	B done17
+moved78:
+	B done18
 
-skip58:
+skip59:
 	// product, 6 rows of 4 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+161(FP), R9
+	MOVBU fetches+169(FP), R9
 	CMP   $0, R9
-	BEQ   skip78
+	BEQ   skip79
 	MOVD  local-88(SP), R9
 	MOVD  local-96(SP), R10
 	CMP   R10, R9
-	BGE   skip79
+	BGE   skip80
 	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BLT   skip80
-	MOVD  nextStride+128(FP), R0
+	BLT   skip81
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R9
 	ADD   R0, R9, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R9
+	MOVD  nextCols+152(FP), R9
 	LSL   $3, R9, R9
 	SUB   R9, R0, R0
 
+skip81:
 skip80:
-skip79:
 	MOVD local-56(SP), R9
 	ADD  R7, R9, R9
 	MOVD local-48(SP), R10
@@ -1241,7 +1288,7 @@ skip79:
 	ADD  R10, R9, R9
 	PRFM 0(R9), PLDL1KEEP
 
-skip78:
+skip79:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -1274,7 +1321,7 @@ skip78:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop81:
+loop82:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F24, F25)
@@ -1282,10 +1329,10 @@ loop81:
 	ADD   $48, R9, R15
 	FMOVD (R15), F27
 	CMP   $16, R8
-	BLT   moved82
+	BLT   moved83
 	FMOVQ (R15), F27
 
-moved82:
+moved83:
 	FMOVD (R2)(R11), F28
 	WORD  $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -1319,11 +1366,11 @@ moved82:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop81
-	MOVBU scales+176(FP), R1
+	BLT   loop82
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip83
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip84
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V24.D2]
 	WORD  $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD  $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
@@ -1350,11 +1397,11 @@ moved82:
 	WORD  $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD  $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 
-skip83:
-	MOVBU accumulates+160(FP), R1
+skip84:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip84
-	MOVD  $beta+88(FP), R1
+	BEQ   skip85
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V24.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -1368,10 +1415,10 @@ skip83:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved85
+	BLT   moved86
 	FMOVQ (R3), F25
 
-moved85:
+moved86:
 	WORD  $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1383,10 +1430,10 @@ moved85:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved86
+	BLT   moved87
 	FMOVQ (R3), F25
 
-moved86:
+moved87:
 	WORD  $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1398,10 +1445,10 @@ moved86:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved87
+	BLT   moved88
 	FMOVQ (R3), F25
 
-moved87:
+moved88:
 	WORD  $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1413,10 +1460,10 @@ moved87:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved88
+	BLT   moved89
 	FMOVQ (R3), F25
 
-moved88:
+moved89:
 	WORD  $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1428,10 +1475,10 @@ moved88:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved89
+	BLT   moved90
 	FMOVQ (R3), F25
 
-moved89:
+moved90:
 	WORD  $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -1443,13 +1490,13 @@ moved89:
 	ADD   $48, R1, R1
 	FMOVD (R1), F25
 	CMP   $16, R8
-	BLT   moved90
+	BLT   moved91
 	FMOVQ (R1), F25
 
-moved90:
+moved91:
 	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip84:
+skip85:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -1458,62 +1505,62 @@ skip84:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R8
-	BLT   moved91
+	BLT   moved92
 	FMOVQ F3, (R3)
 
-moved91:
+moved92:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R8
-	BLT   moved92
+	BLT   moved93
 	FMOVQ F7, (R3)
 
-moved92:
+moved93:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R8
-	BLT   moved93
+	BLT   moved94
 	FMOVQ F11, (R3)
 
-moved93:
+moved94:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F15, (R3)
 	CMP   $16, R8
-	BLT   moved94
+	BLT   moved95
 	FMOVQ F15, (R3)
 
-moved94:
+moved95:
 	ADD   R2, R1, R1
 	FSTPQ (F16, F17), 0(R1)
 	FMOVQ F18, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F19, (R3)
 	CMP   $16, R8
-	BLT   moved95
+	BLT   moved96
 	FMOVQ F19, (R3)
 
-moved95:
+moved96:
 	ADD   R2, R1, R1
 	FSTPQ (F20, F21), 0(R1)
 	FMOVQ F22, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F23, (R1)
 	CMP   $16, R8
-	BLT   moved96
+	BLT   moved97
 	FMOVQ F23, (R1)
 
-moved96:
-done17:
-skip16:
+moved97:
+done18:
+skip17:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD R1, local-72(SP)
@@ -1526,12 +1573,12 @@ skip16:
 	B    loop3
 
 skip4:
-loop97:
+loop98:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip98
+	BGT  skip99
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
@@ -1541,39 +1588,72 @@ loop97:
 	ADD  R1, R2, R3
 	ADD  R1, R3, R4
 	ADD  R1, R4, R1
+	MOVD aGap+64(FP), R5
+	CMP  $0, R5
+	BEQ  skip100
+	MOVD local-72(SP), R5
+	ADD  $0, R5, R5
+	LSR  $3, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R2, R2
+	MOVD local-72(SP), R5
+	ADD  $1, R5, R5
+	LSR  $3, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R3, R3
+	MOVD local-72(SP), R5
+	ADD  $2, R5, R5
+	LSR  $3, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
+	MOVD local-72(SP), R5
+	ADD  $3, R5, R5
+	LSR  $3, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R1, R1
+
+skip100:
 	MOVD $0, R5
-	MOVD b+64(FP), R6
+	MOVD b+72(FP), R6
 	MOVD R6, local-64(SP)
 
-loop99:
+loop101:
 	ADD  $64, R5, R6
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGT  skip100
+	BGT  skip102
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+161(FP), R6
+	MOVBU fetches+169(FP), R6
 	CMP   $0, R6
-	BEQ   skip101
+	BEQ   skip103
 	MOVD  local-88(SP), R6
 	MOVD  local-96(SP), R7
 	CMP   R7, R6
-	BGE   skip102
+	BGE   skip104
 	MOVD  local-88(SP), R6
 	CMP   R6, R0
-	BLT   skip103
-	MOVD  nextStride+128(FP), R0
+	BLT   skip105
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R6
 	ADD   R0, R6, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R6
+	MOVD  nextCols+152(FP), R6
 	LSL   $3, R6, R6
 	SUB   R6, R0, R0
 
-skip103:
-skip102:
+skip105:
+skip104:
 	MOVD local-56(SP), R6
 	ADD  R5, R6, R6
 	MOVD local-48(SP), R7
@@ -1585,7 +1665,7 @@ skip102:
 	ADD  R7, R6, R6
 	PRFM 0(R6), PLDL1KEEP
 
-skip101:
+skip103:
 	MOVD    local-64(SP), R6
 	MOVD    local-32(SP), R7
 	MOVD    $0, R8
@@ -1610,7 +1690,7 @@ skip101:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop104:
+loop106:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R6), (F16, F17)
@@ -1638,11 +1718,11 @@ loop104:
 	ADD   R7, R6, R6
 	ADD   R9, R8, R8
 	CMP   R10, R8
-	BLT   loop104
-	MOVBU scales+176(FP), R6
+	BLT   loop106
+	MOVBU scales+184(FP), R6
 	CMP   $0, R6
-	BEQ   skip105
-	MOVD  $alpha+104(FP), R6
+	BEQ   skip107
+	MOVD  $alpha+112(FP), R6
 	VLD1R (R6), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD  $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
@@ -1661,11 +1741,11 @@ loop104:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip105:
-	MOVBU accumulates+160(FP), R6
+skip107:
+	MOVBU accumulates+168(FP), R6
 	CMP   $0, R6
-	BEQ   skip106
-	MOVD  $beta+88(FP), R6
+	BEQ   skip108
+	MOVD  $beta+96(FP), R6
 	VLD1R (R6), [V16.D2]
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
@@ -1706,7 +1786,7 @@ skip105:
 	FMOVQ 48(R6), F17
 	WORD  $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
 
-skip106:
+skip108:
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
 	MOVD  local-48(SP), R7
@@ -1726,45 +1806,45 @@ skip106:
 	MOVD  local-64(SP), R7
 	ADD   R6, R7, R6
 	MOVD  R6, local-64(SP)
-	B     loop99
+	B     loop101
 
-skip100:
+skip102:
 	MOVD local-8(SP), R6
 	CMP  R6, R5
-	BGE  skip107
+	BGE  skip109
 	MOVD local-8(SP), R6
 	SUB  R5, R6, R6
 	SUB  $1, R6, R6
 	LSR  $4, R6, R6
 	CMP  $0, R6
-	BNE  skip109
+	BNE  skip111
 
 	// product, 4 rows of 1 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $0, R6, R6
-	MOVBU fetches+161(FP), R7
+	MOVBU fetches+169(FP), R7
 	CMP   $0, R7
-	BEQ   skip110
+	BEQ   skip112
 	MOVD  local-88(SP), R7
 	MOVD  local-96(SP), R8
 	CMP   R8, R7
-	BGE   skip111
+	BGE   skip113
 	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BLT   skip112
-	MOVD  nextStride+128(FP), R0
+	BLT   skip114
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R7
 	ADD   R0, R7, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R7
+	MOVD  nextCols+152(FP), R7
 	LSL   $3, R7, R7
 	SUB   R7, R0, R0
 
-skip112:
-skip111:
+skip114:
+skip113:
 	MOVD local-56(SP), R7
 	ADD  R5, R7, R7
 	MOVD local-48(SP), R8
@@ -1776,7 +1856,7 @@ skip111:
 	ADD  R8, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip110:
+skip112:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -1789,15 +1869,15 @@ skip110:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop113:
+loop115:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVD (R7), F4
 	CMP   $16, R6
-	BLT   moved114
+	BLT   moved116
 	FMOVQ (R7), F4
 
-moved114:
+moved116:
 	FMOVD (R2)(R9), F5
 	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R3)(R9), F5
@@ -1809,49 +1889,33 @@ moved114:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop113
-	MOVBU scales+176(FP), R1
+	BLT   loop115
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip115
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip117
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip115:
-	MOVBU accumulates+160(FP), R1
+skip117:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip116
-	MOVD  $beta+88(FP), R1
+	BEQ   skip118
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F5
 	CMP   $16, R6
-	BLT   moved117
-	FMOVQ (R1), F5
-
-moved117:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F5
-	CMP   $16, R6
-	BLT   moved118
-	FMOVQ (R1), F5
-
-moved118:
-	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F5
-	CMP   $16, R6
 	BLT   moved119
 	FMOVQ (R1), F5
 
 moved119:
-	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R6
@@ -1859,71 +1923,87 @@ moved119:
 	FMOVQ (R1), F5
 
 moved120:
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F5
+	CMP   $16, R6
+	BLT   moved121
+	FMOVQ (R1), F5
+
+moved121:
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F5
+	CMP   $16, R6
+	BLT   moved122
+	FMOVQ (R1), F5
+
+moved122:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip116:
+skip118:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R6
-	BLT   moved121
-	FMOVQ F0, (R1)
-
-moved121:
-	ADD   R2, R1, R1
-	FMOVD F1, (R1)
-	CMP   $16, R6
-	BLT   moved122
-	FMOVQ F1, (R1)
-
-moved122:
-	ADD   R2, R1, R1
-	FMOVD F2, (R1)
-	CMP   $16, R6
 	BLT   moved123
-	FMOVQ F2, (R1)
+	FMOVQ F0, (R1)
 
 moved123:
 	ADD   R2, R1, R1
-	FMOVD F3, (R1)
+	FMOVD F1, (R1)
 	CMP   $16, R6
 	BLT   moved124
-	FMOVQ F3, (R1)
+	FMOVQ F1, (R1)
 
 moved124:
-	B done108
+	ADD   R2, R1, R1
+	FMOVD F2, (R1)
+	CMP   $16, R6
+	BLT   moved125
+	FMOVQ F2, (R1)
 
-skip109:
+moved125:
+	ADD   R2, R1, R1
+	FMOVD F3, (R1)
+	CMP   $16, R6
+	BLT   moved126
+	FMOVQ F3, (R1)
+
+moved126:
+	B done110
+
+skip111:
 	CMP $1, R6
-	BNE skip125
+	BNE skip127
 
 	// product, 4 rows of 2 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $16, R6, R6
-	MOVBU fetches+161(FP), R7
+	MOVBU fetches+169(FP), R7
 	CMP   $0, R7
-	BEQ   skip126
+	BEQ   skip128
 	MOVD  local-88(SP), R7
 	MOVD  local-96(SP), R8
 	CMP   R8, R7
-	BGE   skip127
+	BGE   skip129
 	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BLT   skip128
-	MOVD  nextStride+128(FP), R0
+	BLT   skip130
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R7
 	ADD   R0, R7, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R7
+	MOVD  nextCols+152(FP), R7
 	LSL   $3, R7, R7
 	SUB   R7, R0, R0
 
-skip128:
-skip127:
+skip130:
+skip129:
 	MOVD local-56(SP), R7
 	ADD  R5, R7, R7
 	MOVD local-48(SP), R8
@@ -1935,7 +2015,7 @@ skip127:
 	ADD  R8, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip126:
+skip128:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -1952,17 +2032,17 @@ skip126:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop129:
+loop131:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVQ 0(R7), F8
 	ADD   $16, R7, R13
 	FMOVD (R13), F9
 	CMP   $16, R6
-	BLT   moved130
+	BLT   moved132
 	FMOVQ (R13), F9
 
-moved130:
+moved132:
 	FMOVD (R2)(R9), F10
 	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -1978,11 +2058,11 @@ moved130:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop129
-	MOVBU scales+176(FP), R1
+	BLT   loop131
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip131
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip133
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD  $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -1993,11 +2073,11 @@ moved130:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip131:
-	MOVBU accumulates+160(FP), R1
+skip133:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip132
-	MOVD  $beta+88(FP), R1
+	BEQ   skip134
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.D2]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -2007,10 +2087,10 @@ skip131:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved133
+	BLT   moved135
 	FMOVQ (R3), F9
 
-moved133:
+moved135:
 	WORD  $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -2018,10 +2098,10 @@ moved133:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved134
+	BLT   moved136
 	FMOVQ (R3), F9
 
-moved134:
+moved136:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -2029,10 +2109,10 @@ moved134:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved135
+	BLT   moved137
 	FMOVQ (R3), F9
 
-moved135:
+moved137:
 	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -2040,13 +2120,13 @@ moved135:
 	ADD   $16, R1, R1
 	FMOVD (R1), F9
 	CMP   $16, R6
-	BLT   moved136
+	BLT   moved138
 	FMOVQ (R1), F9
 
-moved136:
+moved138:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip132:
+skip134:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -2054,69 +2134,69 @@ skip132:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R6
-	BLT   moved137
+	BLT   moved139
 	FMOVQ F1, (R3)
 
-moved137:
+moved139:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R6
-	BLT   moved138
+	BLT   moved140
 	FMOVQ F3, (R3)
 
-moved138:
+moved140:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R6
-	BLT   moved139
+	BLT   moved141
 	FMOVQ F5, (R3)
 
-moved139:
+moved141:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F7, (R1)
 	CMP   $16, R6
-	BLT   moved140
+	BLT   moved142
 	FMOVQ F7, (R1)
 
-moved140:
-	B done108
+moved142:
+	B done110
 
-skip125:
+skip127:
 	CMP $2, R6
-	BNE skip141
+	BNE skip143
 
 	// product, 4 rows of 3 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $32, R6, R6
-	MOVBU fetches+161(FP), R7
+	MOVBU fetches+169(FP), R7
 	CMP   $0, R7
-	BEQ   skip142
+	BEQ   skip144
 	MOVD  local-88(SP), R7
 	MOVD  local-96(SP), R8
 	CMP   R8, R7
-	BGE   skip143
+	BGE   skip145
 	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BLT   skip144
-	MOVD  nextStride+128(FP), R0
+	BLT   skip146
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R7
 	ADD   R0, R7, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R7
+	MOVD  nextCols+152(FP), R7
 	LSL   $3, R7, R7
 	SUB   R7, R0, R0
 
-skip144:
-skip143:
+skip146:
+skip145:
 	MOVD local-56(SP), R7
 	ADD  R5, R7, R7
 	MOVD local-48(SP), R8
@@ -2128,7 +2208,7 @@ skip143:
 	ADD  R8, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip142:
+skip144:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -2149,17 +2229,17 @@ skip142:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop145:
+loop147:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R7), (F12, F13)
 	ADD   $32, R7, R13
 	FMOVD (R13), F14
 	CMP   $16, R6
-	BLT   moved146
+	BLT   moved148
 	FMOVQ (R13), F14
 
-moved146:
+moved148:
 	FMOVD (R2)(R9), F15
 	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -2179,11 +2259,11 @@ moved146:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop145
-	MOVBU scales+176(FP), R1
+	BLT   loop147
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip147
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip149
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V12.D2]
 	WORD  $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD  $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
@@ -2198,11 +2278,11 @@ moved146:
 	WORD  $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD  $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 
-skip147:
-	MOVBU accumulates+160(FP), R1
+skip149:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip148
-	MOVD  $beta+88(FP), R1
+	BEQ   skip150
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.D2]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -2214,10 +2294,10 @@ skip147:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved149
+	BLT   moved151
 	FMOVQ (R3), F13
 
-moved149:
+moved151:
 	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -2227,10 +2307,10 @@ moved149:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved150
+	BLT   moved152
 	FMOVQ (R3), F13
 
-moved150:
+moved152:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -2240,10 +2320,10 @@ moved150:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved151
+	BLT   moved153
 	FMOVQ (R3), F13
 
-moved151:
+moved153:
 	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -2253,13 +2333,13 @@ moved151:
 	ADD   $32, R1, R1
 	FMOVD (R1), F13
 	CMP   $16, R6
-	BLT   moved152
+	BLT   moved154
 	FMOVQ (R1), F13
 
-moved152:
+moved154:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip148:
+skip150:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -2267,66 +2347,66 @@ skip148:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R6
-	BLT   moved153
+	BLT   moved155
 	FMOVQ F2, (R3)
 
-moved153:
+moved155:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R6
-	BLT   moved154
+	BLT   moved156
 	FMOVQ F5, (R3)
 
-moved154:
+moved156:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F8, (R3)
 	CMP   $16, R6
-	BLT   moved155
+	BLT   moved157
 	FMOVQ F8, (R3)
 
-moved155:
+moved157:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F11, (R1)
 	CMP   $16, R6
-	BLT   moved156
+	BLT   moved158
 	FMOVQ F11, (R1)
 
-moved156:
-	B done108
+moved158:
+	B done110
 
-skip141:
+skip143:
 	// product, 4 rows of 4 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $48, R6, R6
-	MOVBU fetches+161(FP), R7
+	MOVBU fetches+169(FP), R7
 	CMP   $0, R7
-	BEQ   skip157
+	BEQ   skip159
 	MOVD  local-88(SP), R7
 	MOVD  local-96(SP), R8
 	CMP   R8, R7
-	BGE   skip158
+	BGE   skip160
 	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BLT   skip159
-	MOVD  nextStride+128(FP), R0
+	BLT   skip161
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R7
 	ADD   R0, R7, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R7
+	MOVD  nextCols+152(FP), R7
 	LSL   $3, R7, R7
 	SUB   R7, R0, R0
 
-skip159:
-skip158:
+skip161:
+skip160:
 	MOVD local-56(SP), R7
 	ADD  R5, R7, R7
 	MOVD local-48(SP), R8
@@ -2338,7 +2418,7 @@ skip158:
 	ADD  R8, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip157:
+skip159:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -2363,7 +2443,7 @@ skip157:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop160:
+loop162:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R7), (F16, F17)
@@ -2371,10 +2451,10 @@ loop160:
 	ADD   $48, R7, R13
 	FMOVD (R13), F19
 	CMP   $16, R6
-	BLT   moved161
+	BLT   moved163
 	FMOVQ (R13), F19
 
-moved161:
+moved163:
 	FMOVD (R2)(R9), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
@@ -2398,11 +2478,11 @@ moved161:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop160
-	MOVBU scales+176(FP), R1
+	BLT   loop162
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip162
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip164
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V16.D2]
 	WORD  $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD  $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
@@ -2421,11 +2501,11 @@ moved161:
 	WORD  $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
 	WORD  $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
 
-skip162:
-	MOVBU accumulates+160(FP), R1
+skip164:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip163
-	MOVD  $beta+88(FP), R1
+	BEQ   skip165
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V16.D2]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -2439,10 +2519,10 @@ skip162:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved164
+	BLT   moved166
 	FMOVQ (R3), F17
 
-moved164:
+moved166:
 	WORD  $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -2454,10 +2534,10 @@ moved164:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved165
+	BLT   moved167
 	FMOVQ (R3), F17
 
-moved165:
+moved167:
 	WORD  $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -2469,10 +2549,10 @@ moved165:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved166
+	BLT   moved168
 	FMOVQ (R3), F17
 
-moved166:
+moved168:
 	WORD  $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -2484,13 +2564,13 @@ moved166:
 	ADD   $48, R1, R1
 	FMOVD (R1), F17
 	CMP   $16, R6
-	BLT   moved167
+	BLT   moved169
 	FMOVQ (R1), F17
 
-moved167:
+moved169:
 	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
 
-skip163:
+skip165:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -2499,42 +2579,42 @@ skip163:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R6
-	BLT   moved168
+	BLT   moved170
 	FMOVQ F3, (R3)
 
-moved168:
+moved170:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R6
-	BLT   moved169
+	BLT   moved171
 	FMOVQ F7, (R3)
 
-moved169:
+moved171:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R6
-	BLT   moved170
+	BLT   moved172
 	FMOVQ F11, (R3)
 
-moved170:
+moved172:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F15, (R1)
 	CMP   $16, R6
-	BLT   moved171
+	BLT   moved173
 	FMOVQ F15, (R1)
 
-moved171:
-done108:
-skip107:
+moved173:
+done110:
+skip109:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD R1, local-72(SP)
@@ -2544,15 +2624,15 @@ skip107:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop97
+	B    loop98
 
-skip98:
-loop172:
+skip99:
+loop174:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip173
+	BGT  skip175
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
@@ -2560,39 +2640,58 @@ loop172:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R3
+	CMP  $0, R3
+	BEQ  skip176
+	MOVD local-72(SP), R3
+	ADD  $0, R3, R3
+	LSR  $3, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+	MOVD local-72(SP), R3
+	ADD  $1, R3, R3
+	LSR  $3, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R1, R1
+
+skip176:
 	MOVD $0, R3
-	MOVD b+64(FP), R4
+	MOVD b+72(FP), R4
 	MOVD R4, local-64(SP)
 
-loop174:
+loop177:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip175
+	BGT  skip178
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+161(FP), R4
+	MOVBU fetches+169(FP), R4
 	CMP   $0, R4
-	BEQ   skip176
+	BEQ   skip179
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip177
+	BGE   skip180
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip178
-	MOVD  nextStride+128(FP), R0
+	BLT   skip181
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R4
+	MOVD  nextCols+152(FP), R4
 	LSL   $3, R4, R4
 	SUB   R4, R0, R0
 
-skip178:
-skip177:
+skip181:
+skip180:
 	MOVD local-56(SP), R4
 	ADD  R3, R4, R4
 	MOVD local-48(SP), R5
@@ -2600,7 +2699,7 @@ skip177:
 	ADD  R5, R4, R4
 	PRFM 0(R4), PLDL1KEEP
 
-skip176:
+skip179:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -2617,7 +2716,7 @@ skip176:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop179:
+loop182:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -2635,11 +2734,11 @@ loop179:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop179
-	MOVBU scales+176(FP), R4
+	BLT   loop182
+	MOVBU scales+184(FP), R4
 	CMP   $0, R4
-	BEQ   skip180
-	MOVD  $alpha+104(FP), R4
+	BEQ   skip183
+	MOVD  $alpha+112(FP), R4
 	VLD1R (R4), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD  $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -2650,11 +2749,11 @@ loop179:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip180:
-	MOVBU accumulates+160(FP), R4
+skip183:
+	MOVBU accumulates+168(FP), R4
 	CMP   $0, R4
-	BEQ   skip181
-	MOVD  $beta+88(FP), R4
+	BEQ   skip184
+	MOVD  $beta+96(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
@@ -2677,7 +2776,7 @@ skip180:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip181:
+skip184:
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -2691,45 +2790,45 @@ skip181:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop174
+	B     loop177
 
-skip175:
+skip178:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip182
+	BGE  skip185
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip184
+	BNE  skip187
 
 	// product, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+161(FP), R5
+	MOVBU fetches+169(FP), R5
 	CMP   $0, R5
-	BEQ   skip185
+	BEQ   skip188
 	MOVD  local-88(SP), R5
 	MOVD  local-96(SP), R6
 	CMP   R6, R5
-	BGE   skip186
+	BGE   skip189
 	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BLT   skip187
-	MOVD  nextStride+128(FP), R0
+	BLT   skip190
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R5
 	ADD   R0, R5, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R5
+	MOVD  nextCols+152(FP), R5
 	LSL   $3, R5, R5
 	SUB   R5, R0, R0
 
-skip187:
-skip186:
+skip190:
+skip189:
 	MOVD local-56(SP), R5
 	ADD  R3, R5, R5
 	MOVD local-48(SP), R6
@@ -2737,7 +2836,7 @@ skip186:
 	ADD  R6, R5, R5
 	PRFM 0(R5), PLDL1KEEP
 
-skip185:
+skip188:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -2748,15 +2847,15 @@ skip185:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop188:
+loop191:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVD (R5), F2
 	CMP   $16, R4
-	BLT   moved189
+	BLT   moved192
 	FMOVQ (R5), F2
 
-moved189:
+moved192:
 	FMOVD (R2)(R7), F3
 	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R1)(R7), F3
@@ -2764,89 +2863,89 @@ moved189:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop188
-	MOVBU scales+176(FP), R1
+	BLT   loop191
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip190
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip193
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip190:
-	MOVBU accumulates+160(FP), R1
+skip193:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip191
-	MOVD  $beta+88(FP), R1
+	BEQ   skip194
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved192
+	BLT   moved195
 	FMOVQ (R1), F3
 
-moved192:
+moved195:
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved193
+	BLT   moved196
 	FMOVQ (R1), F3
 
-moved193:
+moved196:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip191:
+skip194:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R4
-	BLT   moved194
+	BLT   moved197
 	FMOVQ F0, (R1)
 
-moved194:
+moved197:
 	ADD   R2, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R4
-	BLT   moved195
+	BLT   moved198
 	FMOVQ F1, (R1)
 
-moved195:
-	B done183
+moved198:
+	B done186
 
-skip184:
+skip187:
 	CMP $1, R4
-	BNE skip196
+	BNE skip199
 
 	// product, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+161(FP), R5
+	MOVBU fetches+169(FP), R5
 	CMP   $0, R5
-	BEQ   skip197
+	BEQ   skip200
 	MOVD  local-88(SP), R5
 	MOVD  local-96(SP), R6
 	CMP   R6, R5
-	BGE   skip198
+	BGE   skip201
 	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BLT   skip199
-	MOVD  nextStride+128(FP), R0
+	BLT   skip202
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R5
 	ADD   R0, R5, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R5
+	MOVD  nextCols+152(FP), R5
 	LSL   $3, R5, R5
 	SUB   R5, R0, R0
 
-skip199:
-skip198:
+skip202:
+skip201:
 	MOVD local-56(SP), R5
 	ADD  R3, R5, R5
 	MOVD local-48(SP), R6
@@ -2854,7 +2953,7 @@ skip198:
 	ADD  R6, R5, R5
 	PRFM 0(R5), PLDL1KEEP
 
-skip197:
+skip200:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -2867,17 +2966,17 @@ skip197:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop200:
+loop203:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVD (R11), F5
 	CMP   $16, R4
-	BLT   moved201
+	BLT   moved204
 	FMOVQ (R11), F5
 
-moved201:
+moved204:
 	FMOVD (R2)(R7), F6
 	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -2887,22 +2986,22 @@ moved201:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop200
-	MOVBU scales+176(FP), R1
+	BLT   loop203
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip202
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip205
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip202:
-	MOVBU accumulates+160(FP), R1
+skip205:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip203
-	MOVD  $beta+88(FP), R1
+	BEQ   skip206
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -2912,10 +3011,10 @@ skip202:
 	ADD   $16, R1, R5
 	FMOVD (R5), F5
 	CMP   $16, R4
-	BLT   moved204
+	BLT   moved207
 	FMOVQ (R5), F5
 
-moved204:
+moved207:
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -2923,13 +3022,13 @@ moved204:
 	ADD   $16, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R4
-	BLT   moved205
+	BLT   moved208
 	FMOVQ (R1), F5
 
-moved205:
+moved208:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip203:
+skip206:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -2937,51 +3036,51 @@ skip203:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R4
-	BLT   moved206
+	BLT   moved209
 	FMOVQ F1, (R3)
 
-moved206:
+moved209:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R4
-	BLT   moved207
+	BLT   moved210
 	FMOVQ F3, (R1)
 
-moved207:
-	B done183
+moved210:
+	B done186
 
-skip196:
+skip199:
 	CMP $2, R4
-	BNE skip208
+	BNE skip211
 
 	// product, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+161(FP), R5
+	MOVBU fetches+169(FP), R5
 	CMP   $0, R5
-	BEQ   skip209
+	BEQ   skip212
 	MOVD  local-88(SP), R5
 	MOVD  local-96(SP), R6
 	CMP   R6, R5
-	BGE   skip210
+	BGE   skip213
 	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BLT   skip211
-	MOVD  nextStride+128(FP), R0
+	BLT   skip214
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R5
 	ADD   R0, R5, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R5
+	MOVD  nextCols+152(FP), R5
 	LSL   $3, R5, R5
 	SUB   R5, R0, R0
 
-skip211:
-skip210:
+skip214:
+skip213:
 	MOVD local-56(SP), R5
 	ADD  R3, R5, R5
 	MOVD local-48(SP), R6
@@ -2989,7 +3088,7 @@ skip210:
 	ADD  R6, R5, R5
 	PRFM 0(R5), PLDL1KEEP
 
-skip209:
+skip212:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -3004,17 +3103,17 @@ skip209:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop212:
+loop215:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVD (R11), F8
 	CMP   $16, R4
-	BLT   moved213
+	BLT   moved216
 	FMOVQ (R11), F8
 
-moved213:
+moved216:
 	FMOVD (R2)(R7), F9
 	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -3026,11 +3125,11 @@ moved213:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop212
-	MOVBU scales+176(FP), R1
+	BLT   loop215
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip214
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip217
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V6.D2]
 	WORD  $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	WORD  $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
@@ -3039,11 +3138,11 @@ moved213:
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD  $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 
-skip214:
-	MOVBU accumulates+160(FP), R1
+skip217:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip215
-	MOVD  $beta+88(FP), R1
+	BEQ   skip218
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -3055,10 +3154,10 @@ skip214:
 	ADD   $32, R1, R5
 	FMOVD (R5), F7
 	CMP   $16, R4
-	BLT   moved216
+	BLT   moved219
 	FMOVQ (R5), F7
 
-moved216:
+moved219:
 	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -3068,13 +3167,13 @@ moved216:
 	ADD   $32, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R4
-	BLT   moved217
+	BLT   moved220
 	FMOVQ (R1), F7
 
-moved217:
+moved220:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip215:
+skip218:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -3082,48 +3181,48 @@ skip215:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R4
-	BLT   moved218
+	BLT   moved221
 	FMOVQ F2, (R3)
 
-moved218:
+moved221:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F5, (R1)
 	CMP   $16, R4
-	BLT   moved219
+	BLT   moved222
 	FMOVQ F5, (R1)
 
-moved219:
-	B done183
+moved222:
+	B done186
 
-skip208:
+skip211:
 	// product, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+161(FP), R5
+	MOVBU fetches+169(FP), R5
 	CMP   $0, R5
-	BEQ   skip220
+	BEQ   skip223
 	MOVD  local-88(SP), R5
 	MOVD  local-96(SP), R6
 	CMP   R6, R5
-	BGE   skip221
+	BGE   skip224
 	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BLT   skip222
-	MOVD  nextStride+128(FP), R0
+	BLT   skip225
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R5
 	ADD   R0, R5, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R5
+	MOVD  nextCols+152(FP), R5
 	LSL   $3, R5, R5
 	SUB   R5, R0, R0
 
-skip222:
-skip221:
+skip225:
+skip224:
 	MOVD local-56(SP), R5
 	ADD  R3, R5, R5
 	MOVD local-48(SP), R6
@@ -3131,7 +3230,7 @@ skip221:
 	ADD  R6, R5, R5
 	PRFM 0(R5), PLDL1KEEP
 
-skip220:
+skip223:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -3148,7 +3247,7 @@ skip220:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop223:
+loop226:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -3156,10 +3255,10 @@ loop223:
 	ADD   $48, R5, R11
 	FMOVD (R11), F11
 	CMP   $16, R4
-	BLT   moved224
+	BLT   moved227
 	FMOVQ (R11), F11
 
-moved224:
+moved227:
 	FMOVD (R2)(R7), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
@@ -3173,11 +3272,11 @@ moved224:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop223
-	MOVBU scales+176(FP), R1
+	BLT   loop226
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip225
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip228
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD  $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -3188,11 +3287,11 @@ moved224:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip225:
-	MOVBU accumulates+160(FP), R1
+skip228:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip226
-	MOVD  $beta+88(FP), R1
+	BEQ   skip229
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -3206,10 +3305,10 @@ skip225:
 	ADD   $48, R1, R5
 	FMOVD (R5), F9
 	CMP   $16, R4
-	BLT   moved227
+	BLT   moved230
 	FMOVQ (R5), F9
 
-moved227:
+moved230:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -3221,13 +3320,13 @@ moved227:
 	ADD   $48, R1, R1
 	FMOVD (R1), F9
 	CMP   $16, R4
-	BLT   moved228
+	BLT   moved231
 	FMOVQ (R1), F9
 
-moved228:
+moved231:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip226:
+skip229:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -3236,22 +3335,22 @@ skip226:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R4
-	BLT   moved229
+	BLT   moved232
 	FMOVQ F3, (R3)
 
-moved229:
+moved232:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F7, (R1)
 	CMP   $16, R4
-	BLT   moved230
+	BLT   moved233
 	FMOVQ F7, (R1)
 
-moved230:
-done183:
-skip182:
+moved233:
+done186:
+skip185:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -3261,61 +3360,73 @@ skip182:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop172
+	B    loop174
 
-skip173:
-loop231:
+skip175:
+loop234:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip232
+	BGT  skip235
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip236
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $3, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $3, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+
+skip236:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop233:
+loop237:
 	ADD  $128, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip234
+	BGT  skip238
 
 	// product, 1 rows of 8 registers
-	MOVBU fetches+161(FP), R3
+	MOVBU fetches+169(FP), R3
 	CMP   $0, R3
-	BEQ   skip235
+	BEQ   skip239
 	MOVD  local-88(SP), R3
 	MOVD  local-96(SP), R4
 	CMP   R4, R3
-	BGE   skip236
+	BGE   skip240
 	MOVD  local-88(SP), R3
 	CMP   R3, R0
-	BLT   skip237
-	MOVD  nextStride+128(FP), R0
+	BLT   skip241
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R3
 	ADD   R0, R3, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R3
+	MOVD  nextCols+152(FP), R3
 	LSL   $3, R3, R3
 	SUB   R3, R0, R0
 
-skip237:
-skip236:
+skip241:
+skip240:
 	MOVD local-56(SP), R3
 	ADD  R2, R3, R3
 	MOVD local-48(SP), R4
 	PRFM 0(R3), PLDL1KEEP
 	PRFM 64(R3), PLDL1KEEP
 
-skip235:
+skip239:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -3335,7 +3446,7 @@ skip235:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop238:
+loop242:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -3355,11 +3466,11 @@ loop238:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop238
-	MOVBU scales+176(FP), R3
+	BLT   loop242
+	MOVBU scales+184(FP), R3
 	CMP   $0, R3
-	BEQ   skip239
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip243
+	MOVD  $alpha+112(FP), R3
 	VLD1R (R3), [V8.D2]
 	WORD  $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD  $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
@@ -3370,11 +3481,11 @@ loop238:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 
-skip239:
-	MOVBU accumulates+160(FP), R3
+skip243:
+	MOVBU accumulates+168(FP), R3
 	CMP   $0, R3
-	BEQ   skip240
-	MOVD  $beta+88(FP), R3
+	BEQ   skip244
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -3396,7 +3507,7 @@ skip239:
 	FMOVQ 112(R3), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip240:
+skip244:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -3410,44 +3521,44 @@ skip240:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop233
+	B     loop237
 
-skip234:
-loop241:
+skip238:
+loop245:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip242
+	BGT  skip246
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+161(FP), R3
+	MOVBU fetches+169(FP), R3
 	CMP   $0, R3
-	BEQ   skip243
+	BEQ   skip247
 	MOVD  local-88(SP), R3
 	MOVD  local-96(SP), R4
 	CMP   R4, R3
-	BGE   skip244
+	BGE   skip248
 	MOVD  local-88(SP), R3
 	CMP   R3, R0
-	BLT   skip245
-	MOVD  nextStride+128(FP), R0
+	BLT   skip249
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R3
 	ADD   R0, R3, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R3
+	MOVD  nextCols+152(FP), R3
 	LSL   $3, R3, R3
 	SUB   R3, R0, R0
 
-skip245:
-skip244:
+skip249:
+skip248:
 	MOVD local-56(SP), R3
 	ADD  R2, R3, R3
 	MOVD local-48(SP), R4
 	PRFM 0(R3), PLDL1KEEP
 
-skip243:
+skip247:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -3460,7 +3571,7 @@ skip243:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop246:
+loop250:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -3473,22 +3584,22 @@ loop246:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop246
-	MOVBU scales+176(FP), R3
+	BLT   loop250
+	MOVBU scales+184(FP), R3
 	CMP   $0, R3
-	BEQ   skip247
-	MOVD  $alpha+104(FP), R3
+	BEQ   skip251
+	MOVD  $alpha+112(FP), R3
 	VLD1R (R3), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip247:
-	MOVBU accumulates+160(FP), R3
+skip251:
+	MOVBU accumulates+168(FP), R3
 	CMP   $0, R3
-	BEQ   skip248
-	MOVD  $beta+88(FP), R3
+	BEQ   skip252
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V4.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -3502,7 +3613,7 @@ skip247:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip248:
+skip252:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -3513,51 +3624,51 @@ skip248:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop241
+	B     loop245
 
-skip242:
+skip246:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip249
+	BGE  skip253
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip251
+	BNE  skip255
 
 	// product, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+161(FP), R4
+	MOVBU fetches+169(FP), R4
 	CMP   $0, R4
-	BEQ   skip252
+	BEQ   skip256
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip253
+	BGE   skip257
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip254
-	MOVD  nextStride+128(FP), R0
+	BLT   skip258
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R4
+	MOVD  nextCols+152(FP), R4
 	LSL   $3, R4, R4
 	SUB   R4, R0, R0
 
-skip254:
-skip253:
+skip258:
+skip257:
 	MOVD local-56(SP), R4
 	ADD  R2, R4, R4
 	MOVD local-48(SP), R5
 	PRFM 0(R4), PLDL1KEEP
 
-skip252:
+skip256:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -3567,93 +3678,93 @@ skip252:
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop255:
+loop259:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVD (R4), F1
 	CMP   $16, R3
-	BLT   moved256
+	BLT   moved260
 	FMOVQ (R4), F1
 
-moved256:
+moved260:
 	FMOVD (R1)(R6), F2
 	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop255
-	MOVBU scales+176(FP), R1
+	BLT   loop259
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip257
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip261
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V1.D2]
 	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 
-skip257:
-	MOVBU accumulates+160(FP), R1
+skip261:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip258
-	MOVD  $beta+88(FP), R1
+	BEQ   skip262
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V1.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R4
 	FMOVD (R1), F2
 	CMP   $16, R3
-	BLT   moved259
+	BLT   moved263
 	FMOVQ (R1), F2
 
-moved259:
+moved263:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip258:
+skip262:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R3
-	BLT   moved260
+	BLT   moved264
 	FMOVQ F0, (R1)
 
-moved260:
-	B done250
+moved264:
+	B done254
 
-skip251:
+skip255:
 	CMP $1, R3
-	BNE skip261
+	BNE skip265
 
 	// product, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+161(FP), R4
+	MOVBU fetches+169(FP), R4
 	CMP   $0, R4
-	BEQ   skip262
+	BEQ   skip266
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip263
+	BGE   skip267
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip264
-	MOVD  nextStride+128(FP), R0
+	BLT   skip268
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R4
+	MOVD  nextCols+152(FP), R4
 	LSL   $3, R4, R4
 	SUB   R4, R0, R0
 
-skip264:
-skip263:
+skip268:
+skip267:
 	MOVD local-56(SP), R4
 	ADD  R2, R4, R4
 	MOVD local-48(SP), R5
 	PRFM 0(R4), PLDL1KEEP
 
-skip262:
+skip266:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -3664,37 +3775,37 @@ skip262:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop265:
+loop269:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVD (R10), F3
 	CMP   $16, R3
-	BLT   moved266
+	BLT   moved270
 	FMOVQ (R10), F3
 
-moved266:
+moved270:
 	FMOVD (R1)(R6), F4
 	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop265
-	MOVBU scales+176(FP), R1
+	BLT   loop269
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip267
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip271
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V2.D2]
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 
-skip267:
-	MOVBU accumulates+160(FP), R1
+skip271:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip268
-	MOVD  $beta+88(FP), R1
+	BEQ   skip272
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -3704,13 +3815,13 @@ skip267:
 	ADD   $16, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R3
-	BLT   moved269
+	BLT   moved273
 	FMOVQ (R1), F3
 
-moved269:
+moved273:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip268:
+skip272:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -3718,48 +3829,48 @@ skip268:
 	ADD   $16, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R3
-	BLT   moved270
+	BLT   moved274
 	FMOVQ F1, (R1)
 
-moved270:
-	B done250
+moved274:
+	B done254
 
-skip261:
+skip265:
 	CMP $2, R3
-	BNE skip271
+	BNE skip275
 
 	// product, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+161(FP), R4
+	MOVBU fetches+169(FP), R4
 	CMP   $0, R4
-	BEQ   skip272
+	BEQ   skip276
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip273
+	BGE   skip277
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip274
-	MOVD  nextStride+128(FP), R0
+	BLT   skip278
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R4
+	MOVD  nextCols+152(FP), R4
 	LSL   $3, R4, R4
 	SUB   R4, R0, R0
 
-skip274:
-skip273:
+skip278:
+skip277:
 	MOVD local-56(SP), R4
 	ADD  R2, R4, R4
 	MOVD local-48(SP), R5
 	PRFM 0(R4), PLDL1KEEP
 
-skip272:
+skip276:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -3771,17 +3882,17 @@ skip272:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop275:
+loop279:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVD (R10), F5
 	CMP   $16, R3
-	BLT   moved276
+	BLT   moved280
 	FMOVQ (R10), F5
 
-moved276:
+moved280:
 	FMOVD (R1)(R6), F6
 	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
@@ -3789,21 +3900,21 @@ moved276:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop275
-	MOVBU scales+176(FP), R1
+	BLT   loop279
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip277
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip281
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V3.D2]
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
 	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 
-skip277:
-	MOVBU accumulates+160(FP), R1
+skip281:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip278
-	MOVD  $beta+88(FP), R1
+	BEQ   skip282
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V3.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -3815,13 +3926,13 @@ skip277:
 	ADD   $32, R1, R1
 	FMOVD (R1), F4
 	CMP   $16, R3
-	BLT   moved279
+	BLT   moved283
 	FMOVQ (R1), F4
 
-moved279:
+moved283:
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 
-skip278:
+skip282:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -3829,45 +3940,45 @@ skip278:
 	ADD   $32, R1, R1
 	FMOVD F2, (R1)
 	CMP   $16, R3
-	BLT   moved280
+	BLT   moved284
 	FMOVQ F2, (R1)
 
-moved280:
-	B done250
+moved284:
+	B done254
 
-skip271:
+skip275:
 	// product, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+161(FP), R4
+	MOVBU fetches+169(FP), R4
 	CMP   $0, R4
-	BEQ   skip281
+	BEQ   skip285
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip282
+	BGE   skip286
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip283
-	MOVD  nextStride+128(FP), R0
+	BLT   skip287
+	MOVD  nextStride+136(FP), R0
 	LSL   $3, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+144(FP), R4
+	MOVD  nextCols+152(FP), R4
 	LSL   $3, R4, R4
 	SUB   R4, R0, R0
 
-skip283:
-skip282:
+skip287:
+skip286:
 	MOVD local-56(SP), R4
 	ADD  R2, R4, R4
 	MOVD local-48(SP), R5
 	PRFM 0(R4), PLDL1KEEP
 
-skip281:
+skip285:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -3880,7 +3991,7 @@ skip281:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop284:
+loop288:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -3888,10 +3999,10 @@ loop284:
 	ADD   $48, R4, R10
 	FMOVD (R10), F7
 	CMP   $16, R3
-	BLT   moved285
+	BLT   moved289
 	FMOVQ (R10), F7
 
-moved285:
+moved289:
 	FMOVD (R1)(R6), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
@@ -3900,22 +4011,22 @@ moved285:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop284
-	MOVBU scales+176(FP), R1
+	BLT   loop288
+	MOVBU scales+184(FP), R1
 	CMP   $0, R1
-	BEQ   skip286
-	MOVD  $alpha+104(FP), R1
+	BEQ   skip290
+	MOVD  $alpha+112(FP), R1
 	VLD1R (R1), [V4.D2]
 	WORD  $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 
-skip286:
-	MOVBU accumulates+160(FP), R1
+skip290:
+	MOVBU accumulates+168(FP), R1
 	CMP   $0, R1
-	BEQ   skip287
-	MOVD  $beta+88(FP), R1
+	BEQ   skip291
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -3929,13 +4040,13 @@ skip286:
 	ADD   $48, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R3
-	BLT   moved288
+	BLT   moved292
 	FMOVQ (R1), F5
 
-moved288:
+moved292:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip287:
+skip291:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -3944,12 +4055,12 @@ skip287:
 	ADD   $48, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R3
-	BLT   moved289
+	BLT   moved293
 	FMOVQ F3, (R1)
 
-moved289:
-done250:
-skip249:
+moved293:
+done254:
+skip253:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -3959,13 +4070,13 @@ skip249:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop231
+	B    loop234
 
-skip232:
+skip235:
 	RET
 
-// func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-169
+// func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-177
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $2, R0, R0
@@ -3978,10 +4089,10 @@ TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-169
 	MOVD aStep+56(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -3989,35 +4100,35 @@ TEXT ·tileProductNEONF32(SB), NOSPLIT, $96-169
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+160(FP), R0
+	MOVD pace+168(FP), R0
 	MOVD R0, local-80(SP)
-	MOVD ahead+104(FP), R0
+	MOVD ahead+112(FP), R0
 	MOVD local-80(SP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 
 skip1:
 	MOVD R0, local-88(SP)
 	MOVD R0, local-96(SP)
-	MOVD nextPace+144(FP), R1
+	MOVD nextPace+152(FP), R1
 	CMP  $0, R1
 	BEQ  skip2
-	MOVD next+112(FP), R0
-	MOVD nextPace+144(FP), R1
+	MOVD next+120(FP), R0
+	MOVD nextPace+152(FP), R1
 	MOVD R1, local-80(SP)
-	MOVD nextCols+136(FP), R1
+	MOVD nextCols+144(FP), R1
 	LSL  $2, R1, R1
 	ADD  R1, R0, R1
 	MOVD R1, local-88(SP)
 	MOVD local-88(SP), R1
-	MOVD nextStride+120(FP), R2
+	MOVD nextStride+128(FP), R2
 	LSL  $2, R2, R2
-	MOVD nextRows+128(FP), R3
+	MOVD nextRows+136(FP), R3
 	SUB  $1, R3, R3
 	MUL  R3, R2, R2
 	ADD  R2, R1, R1
@@ -4041,39 +4152,86 @@ loop3:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
+	MOVD aGap+64(FP), R7
+	CMP  $0, R7
+	BEQ  skip5
+	MOVD local-72(SP), R7
+	ADD  $0, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R2, R2
+	MOVD local-72(SP), R7
+	ADD  $1, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R3, R3
+	MOVD local-72(SP), R7
+	ADD  $2, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R4, R4
+	MOVD local-72(SP), R7
+	ADD  $3, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R5, R5
+	MOVD local-72(SP), R7
+	ADD  $4, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R6, R6
+	MOVD local-72(SP), R7
+	ADD  $5, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R1, R1
+
+skip5:
 	MOVD $0, R7
-	MOVD b+64(FP), R8
+	MOVD b+72(FP), R8
 	MOVD R8, local-64(SP)
 
-loop5:
+loop6:
 	ADD  $64, R7, R8
 	MOVD local-8(SP), R9
 	CMP  R9, R8
-	BGT  skip6
+	BGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+153(FP), R8
+	MOVBU fetches+161(FP), R8
 	CMP   $0, R8
-	BEQ   skip7
+	BEQ   skip8
 	MOVD  local-88(SP), R8
 	MOVD  local-96(SP), R9
 	CMP   R9, R8
-	BGE   skip8
+	BGE   skip9
 	MOVD  local-88(SP), R8
 	CMP   R8, R0
-	BLT   skip9
-	MOVD  nextStride+120(FP), R0
+	BLT   skip10
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R8
 	ADD   R0, R8, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R8
+	MOVD  nextCols+144(FP), R8
 	LSL   $2, R8, R8
 	SUB   R8, R0, R0
 
+skip10:
 skip9:
-skip8:
 	MOVD local-56(SP), R8
 	ADD  R7, R8, R8
 	MOVD local-48(SP), R9
@@ -4089,7 +4247,7 @@ skip8:
 	ADD  R9, R8, R8
 	PRFM 0(R8), PLDL1KEEP
 
-skip7:
+skip8:
 	MOVD local-64(SP), R8
 	MOVD local-32(SP), R9
 	MOVD $0, R10
@@ -4121,13 +4279,13 @@ skip7:
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $4, R11
-	BNE  skip10
+	BNE  skip11
 	LSL  $2, R13, R14
 	SUB  $16, R12, R15
 	CMP  R15, R10
-	BGE  skip11
+	BGE  skip12
 
-loop12:
+loop13:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -4246,13 +4404,13 @@ loop12:
 	ADD   R9, R8, R8
 	ADD   $16, R10, R10
 	CMP   R15, R10
-	BLT   loop12
+	BLT   loop13
 
+skip12:
 skip11:
-skip10:
 	PCALIGN $16
 
-loop13:
+loop14:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -4290,11 +4448,11 @@ loop13:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop13
-	MOVBU scales+168(FP), R8
+	BLT   loop14
+	MOVBU scales+176(FP), R8
 	CMP   $0, R8
-	BEQ   skip14
-	MOVD  $alpha+96(FP), R8
+	BEQ   skip15
+	MOVD  $alpha+104(FP), R8
 	VLD1R (R8), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD  $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
@@ -4321,11 +4479,11 @@ loop13:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip14:
-	MOVBU accumulates+152(FP), R8
+skip15:
+	MOVBU accumulates+160(FP), R8
 	CMP   $0, R8
-	BEQ   skip15
-	MOVD  $beta+88(FP), R8
+	BEQ   skip16
+	MOVD  $beta+96(FP), R8
 	VLD1R (R8), [V24.S4]
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
@@ -4384,7 +4542,7 @@ skip14:
 	FMOVQ 48(R8), F25
 	WORD  $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip15:
+skip16:
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -4410,45 +4568,45 @@ skip15:
 	MOVD  local-64(SP), R9
 	ADD   R8, R9, R8
 	MOVD  R8, local-64(SP)
-	B     loop5
+	B     loop6
 
-skip6:
+skip7:
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGE  skip16
+	BGE  skip17
 	MOVD local-8(SP), R8
 	SUB  R7, R8, R8
 	SUB  $1, R8, R8
 	LSR  $4, R8, R8
 	CMP  $0, R8
-	BNE  skip18
+	BNE  skip19
 
 	// product, 6 rows of 1 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+153(FP), R9
+	MOVBU fetches+161(FP), R9
 	CMP   $0, R9
-	BEQ   skip19
+	BEQ   skip20
 	MOVD  local-88(SP), R9
 	MOVD  local-96(SP), R10
 	CMP   R10, R9
-	BGE   skip20
+	BGE   skip21
 	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BLT   skip21
-	MOVD  nextStride+120(FP), R0
+	BLT   skip22
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R9
 	ADD   R0, R9, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R9
+	MOVD  nextCols+144(FP), R9
 	LSL   $2, R9, R9
 	SUB   R9, R0, R0
 
+skip22:
 skip21:
-skip20:
 	MOVD local-56(SP), R9
 	ADD  R7, R9, R9
 	MOVD local-48(SP), R10
@@ -4464,7 +4622,7 @@ skip20:
 	ADD  R10, R9, R9
 	PRFM 0(R9), PLDL1KEEP
 
-skip19:
+skip20:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -4479,22 +4637,22 @@ skip19:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop22:
+loop23:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVS (R9), F6
 	CMP   $8, R8
-	BLT   moved23
+	BLT   moved24
 	FMOVD (R9), F6
 	CMP   $12, R8
-	BLT   moved23
+	BLT   moved24
 	ADD   $8, R9, R15
 	VLD1  (R15), V6.S[2]
 	CMP   $16, R8
-	BLT   moved23
+	BLT   moved24
 	FMOVQ (R9), F6
 
-moved23:
+moved24:
 	FMOVS (R2)(R11), F7
 	WORD  $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
 	FMOVS (R3)(R11), F7
@@ -4510,11 +4668,11 @@ moved23:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop22
-	MOVBU scales+168(FP), R1
+	BLT   loop23
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip24
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip25
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD  $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -4523,30 +4681,15 @@ moved23:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip24:
-	MOVBU accumulates+152(FP), R1
+skip25:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip25
-	MOVD  $beta+88(FP), R1
+	BEQ   skip26
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
-	FMOVS (R1), F7
-	CMP   $8, R8
-	BLT   moved26
-	FMOVD (R1), F7
-	CMP   $12, R8
-	BLT   moved26
-	ADD   $8, R1, R3
-	VLD1  (R3), V7.S[2]
-	CMP   $16, R8
-	BLT   moved26
-	FMOVQ (R1), F7
-
-moved26:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
 	BLT   moved27
@@ -4560,7 +4703,7 @@ moved26:
 	FMOVQ (R1), F7
 
 moved27:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -4575,7 +4718,7 @@ moved27:
 	FMOVQ (R1), F7
 
 moved28:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -4590,7 +4733,7 @@ moved28:
 	FMOVQ (R1), F7
 
 moved29:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -4605,7 +4748,7 @@ moved29:
 	FMOVQ (R1), F7
 
 moved30:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -4613,134 +4756,149 @@ moved30:
 	FMOVD (R1), F7
 	CMP   $12, R8
 	BLT   moved31
-	ADD   $8, R1, R2
-	VLD1  (R2), V7.S[2]
+	ADD   $8, R1, R3
+	VLD1  (R3), V7.S[2]
 	CMP   $16, R8
 	BLT   moved31
 	FMOVQ (R1), F7
 
 moved31:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R8
+	BLT   moved32
+	FMOVD (R1), F7
+	CMP   $12, R8
+	BLT   moved32
+	ADD   $8, R1, R2
+	VLD1  (R2), V7.S[2]
+	CMP   $16, R8
+	BLT   moved32
+	FMOVQ (R1), F7
+
+moved32:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip25:
+skip26:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R8
-	BLT   moved32
+	BLT   moved33
 	FMOVD F0, (R1)
 	CMP   $12, R8
-	BLT   moved32
+	BLT   moved33
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R8
-	BLT   moved32
+	BLT   moved33
 	FMOVQ F0, (R1)
-
-moved32:
-	ADD   R2, R1, R1
-	FMOVS F1, (R1)
-	CMP   $8, R8
-	BLT   moved33
-	FMOVD F1, (R1)
-	CMP   $12, R8
-	BLT   moved33
-	ADD   $8, R1, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R8
-	BLT   moved33
-	FMOVQ F1, (R1)
 
 moved33:
 	ADD   R2, R1, R1
-	FMOVS F2, (R1)
+	FMOVS F1, (R1)
 	CMP   $8, R8
 	BLT   moved34
-	FMOVD F2, (R1)
+	FMOVD F1, (R1)
 	CMP   $12, R8
 	BLT   moved34
 	ADD   $8, R1, R3
-	VST1  V2.S[2], (R3)
+	VST1  V1.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved34
-	FMOVQ F2, (R1)
+	FMOVQ F1, (R1)
 
 moved34:
 	ADD   R2, R1, R1
-	FMOVS F3, (R1)
+	FMOVS F2, (R1)
 	CMP   $8, R8
 	BLT   moved35
-	FMOVD F3, (R1)
+	FMOVD F2, (R1)
 	CMP   $12, R8
 	BLT   moved35
 	ADD   $8, R1, R3
-	VST1  V3.S[2], (R3)
+	VST1  V2.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved35
-	FMOVQ F3, (R1)
+	FMOVQ F2, (R1)
 
 moved35:
 	ADD   R2, R1, R1
-	FMOVS F4, (R1)
+	FMOVS F3, (R1)
 	CMP   $8, R8
 	BLT   moved36
-	FMOVD F4, (R1)
+	FMOVD F3, (R1)
 	CMP   $12, R8
 	BLT   moved36
 	ADD   $8, R1, R3
-	VST1  V4.S[2], (R3)
+	VST1  V3.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved36
-	FMOVQ F4, (R1)
+	FMOVQ F3, (R1)
 
 moved36:
 	ADD   R2, R1, R1
-	FMOVS F5, (R1)
+	FMOVS F4, (R1)
 	CMP   $8, R8
 	BLT   moved37
-	FMOVD F5, (R1)
+	FMOVD F4, (R1)
 	CMP   $12, R8
 	BLT   moved37
+	ADD   $8, R1, R3
+	VST1  V4.S[2], (R3)
+	CMP   $16, R8
+	BLT   moved37
+	FMOVQ F4, (R1)
+
+moved37:
+	ADD   R2, R1, R1
+	FMOVS F5, (R1)
+	CMP   $8, R8
+	BLT   moved38
+	FMOVD F5, (R1)
+	CMP   $12, R8
+	BLT   moved38
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved37
+	BLT   moved38
 	FMOVQ F5, (R1)
 
-moved37:
-	B done17
+moved38:
+	B done18
 
-skip18:
+skip19:
 	CMP $1, R8
-	BNE skip38
+	BNE skip39
 
 	// product, 6 rows of 2 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+153(FP), R9
+	MOVBU fetches+161(FP), R9
 	CMP   $0, R9
-	BEQ   skip39
+	BEQ   skip40
 	MOVD  local-88(SP), R9
 	MOVD  local-96(SP), R10
 	CMP   R10, R9
-	BGE   skip40
+	BGE   skip41
 	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BLT   skip41
-	MOVD  nextStride+120(FP), R0
+	BLT   skip42
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R9
 	ADD   R0, R9, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R9
+	MOVD  nextCols+144(FP), R9
 	LSL   $2, R9, R9
 	SUB   R9, R0, R0
 
+skip42:
 skip41:
-skip40:
 	MOVD local-56(SP), R9
 	ADD  R7, R9, R9
 	MOVD local-48(SP), R10
@@ -4756,7 +4914,7 @@ skip40:
 	ADD  R10, R9, R9
 	PRFM 0(R9), PLDL1KEEP
 
-skip39:
+skip40:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -4777,24 +4935,24 @@ skip39:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop42:
+loop43:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R9), F12
 	ADD   $16, R9, R15
 	FMOVS (R15), F13
 	CMP   $8, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVD (R15), F13
 	CMP   $12, R8
-	BLT   moved43
+	BLT   moved44
 	ADD   $8, R15, R19
 	VLD1  (R19), V13.S[2]
 	CMP   $16, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVQ (R15), F13
 
-moved43:
+moved44:
 	FMOVS (R2)(R11), F14
 	WORD  $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
@@ -4816,11 +4974,11 @@ moved43:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop42
-	MOVBU scales+168(FP), R1
+	BLT   loop43
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip44
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip45
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -4835,35 +4993,17 @@ moved43:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip44:
-	MOVBU accumulates+152(FP), R1
+skip45:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip45
-	MOVD  $beta+88(FP), R1
+	BEQ   skip46
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVQ 0(R1), F13
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	ADD   $16, R1, R3
-	FMOVS (R3), F13
-	CMP   $8, R8
-	BLT   moved46
-	FMOVD (R3), F13
-	CMP   $12, R8
-	BLT   moved46
-	ADD   $8, R3, R4
-	VLD1  (R4), V13.S[2]
-	CMP   $16, R8
-	BLT   moved46
-	FMOVQ (R3), F13
-
-moved46:
-	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -4878,10 +5018,10 @@ moved46:
 	FMOVQ (R3), F13
 
 moved47:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -4896,10 +5036,10 @@ moved47:
 	FMOVQ (R3), F13
 
 moved48:
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -4914,10 +5054,10 @@ moved48:
 	FMOVQ (R3), F13
 
 moved49:
-	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -4932,6 +5072,24 @@ moved49:
 	FMOVQ (R3), F13
 
 moved50:
+	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R8
+	BLT   moved51
+	FMOVD (R3), F13
+	CMP   $12, R8
+	BLT   moved51
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R8
+	BLT   moved51
+	FMOVQ (R3), F13
+
+moved51:
 	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -4939,20 +5097,20 @@ moved50:
 	ADD   $16, R1, R1
 	FMOVS (R1), F13
 	CMP   $8, R8
-	BLT   moved51
+	BLT   moved52
 	FMOVD (R1), F13
 	CMP   $12, R8
-	BLT   moved51
+	BLT   moved52
 	ADD   $8, R1, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R8
-	BLT   moved51
+	BLT   moved52
 	FMOVQ (R1), F13
 
-moved51:
+moved52:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip45:
+skip46:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -4960,129 +5118,129 @@ skip45:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R8
-	BLT   moved52
+	BLT   moved53
 	FMOVD F1, (R3)
 	CMP   $12, R8
-	BLT   moved52
+	BLT   moved53
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved52
+	BLT   moved53
 	FMOVQ F1, (R3)
 
-moved52:
+moved53:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R8
-	BLT   moved53
+	BLT   moved54
 	FMOVD F3, (R3)
 	CMP   $12, R8
-	BLT   moved53
+	BLT   moved54
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved53
+	BLT   moved54
 	FMOVQ F3, (R3)
 
-moved53:
+moved54:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R8
-	BLT   moved54
+	BLT   moved55
 	FMOVD F5, (R3)
 	CMP   $12, R8
-	BLT   moved54
+	BLT   moved55
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved54
+	BLT   moved55
 	FMOVQ F5, (R3)
 
-moved54:
+moved55:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R8
-	BLT   moved55
+	BLT   moved56
 	FMOVD F7, (R3)
 	CMP   $12, R8
-	BLT   moved55
+	BLT   moved56
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved55
+	BLT   moved56
 	FMOVQ F7, (R3)
 
-moved55:
+moved56:
 	ADD   R2, R1, R1
 	FMOVQ F8, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F9, (R3)
 	CMP   $8, R8
-	BLT   moved56
+	BLT   moved57
 	FMOVD F9, (R3)
 	CMP   $12, R8
-	BLT   moved56
+	BLT   moved57
 	ADD   $8, R3, R4
 	VST1  V9.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F9, (R3)
 
-moved56:
+moved57:
 	ADD   R2, R1, R1
 	FMOVQ F10, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F11, (R1)
 	CMP   $8, R8
-	BLT   moved57
+	BLT   moved58
 	FMOVD F11, (R1)
 	CMP   $12, R8
-	BLT   moved57
+	BLT   moved58
 	ADD   $8, R1, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved57
+	BLT   moved58
 	FMOVQ F11, (R1)
 
-moved57:
-	B done17
+moved58:
+	B done18
 
-skip38:
+skip39:
 	CMP $2, R8
-	BNE skip58
+	BNE skip59
 
 	// product, 6 rows of 3 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+153(FP), R9
+	MOVBU fetches+161(FP), R9
 	CMP   $0, R9
-	BEQ   skip59
+	BEQ   skip60
 	MOVD  local-88(SP), R9
 	MOVD  local-96(SP), R10
 	CMP   R10, R9
-	BGE   skip60
+	BGE   skip61
 	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BLT   skip61
-	MOVD  nextStride+120(FP), R0
+	BLT   skip62
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R9
 	ADD   R0, R9, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R9
+	MOVD  nextCols+144(FP), R9
 	LSL   $2, R9, R9
 	SUB   R9, R0, R0
 
+skip62:
 skip61:
-skip60:
 	MOVD local-56(SP), R9
 	ADD  R7, R9, R9
 	MOVD local-48(SP), R10
@@ -5098,7 +5256,7 @@ skip60:
 	ADD  R10, R9, R9
 	PRFM 0(R9), PLDL1KEEP
 
-skip59:
+skip60:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -5125,24 +5283,24 @@ skip59:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop62:
+loop63:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F18, F19)
 	ADD   $32, R9, R15
 	FMOVS (R15), F20
 	CMP   $8, R8
-	BLT   moved63
+	BLT   moved64
 	FMOVD (R15), F20
 	CMP   $12, R8
-	BLT   moved63
+	BLT   moved64
 	ADD   $8, R15, R19
 	VLD1  (R19), V20.S[2]
 	CMP   $16, R8
-	BLT   moved63
+	BLT   moved64
 	FMOVQ (R15), F20
 
-moved63:
+moved64:
 	FMOVS (R2)(R11), F21
 	WORD  $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
@@ -5170,11 +5328,11 @@ moved63:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop62
-	MOVBU scales+168(FP), R1
+	BLT   loop63
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip64
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip65
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V18.S4]
 	WORD  $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
 	WORD  $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
@@ -5195,11 +5353,11 @@ moved63:
 	WORD  $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD  $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 
-skip64:
-	MOVBU accumulates+152(FP), R1
+skip65:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip65
-	MOVD  $beta+88(FP), R1
+	BEQ   skip66
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V18.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -5208,26 +5366,6 @@ skip64:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
 	WORD  $0x4e32ce61 // fmla v1.4s, v19.4s, v18.4s
-	ADD   $32, R1, R3
-	FMOVS (R3), F19
-	CMP   $8, R8
-	BLT   moved66
-	FMOVD (R3), F19
-	CMP   $12, R8
-	BLT   moved66
-	ADD   $8, R3, R4
-	VLD1  (R4), V19.S[2]
-	CMP   $16, R8
-	BLT   moved66
-	FMOVQ (R3), F19
-
-moved66:
-	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -5242,12 +5380,12 @@ moved66:
 	FMOVQ (R3), F19
 
 moved67:
-	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -5262,12 +5400,12 @@ moved67:
 	FMOVQ (R3), F19
 
 moved68:
-	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -5282,12 +5420,12 @@ moved68:
 	FMOVQ (R3), F19
 
 moved69:
-	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -5302,6 +5440,26 @@ moved69:
 	FMOVQ (R3), F19
 
 moved70:
+	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	FMOVQ 16(R1), F19
+	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F19
+	CMP   $8, R8
+	BLT   moved71
+	FMOVD (R3), F19
+	CMP   $12, R8
+	BLT   moved71
+	ADD   $8, R3, R4
+	VLD1  (R4), V19.S[2]
+	CMP   $16, R8
+	BLT   moved71
+	FMOVQ (R3), F19
+
+moved71:
 	WORD  $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -5311,20 +5469,20 @@ moved70:
 	ADD   $32, R1, R1
 	FMOVS (R1), F19
 	CMP   $8, R8
-	BLT   moved71
+	BLT   moved72
 	FMOVD (R1), F19
 	CMP   $12, R8
-	BLT   moved71
+	BLT   moved72
 	ADD   $8, R1, R2
 	VLD1  (R2), V19.S[2]
 	CMP   $16, R8
-	BLT   moved71
+	BLT   moved72
 	FMOVQ (R1), F19
 
-moved71:
+moved72:
 	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
 
-skip65:
+skip66:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -5332,126 +5490,126 @@ skip65:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R8
-	BLT   moved72
+	BLT   moved73
 	FMOVD F2, (R3)
 	CMP   $12, R8
-	BLT   moved72
+	BLT   moved73
 	ADD   $8, R3, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved72
+	BLT   moved73
 	FMOVQ F2, (R3)
 
-moved72:
+moved73:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R8
-	BLT   moved73
+	BLT   moved74
 	FMOVD F5, (R3)
 	CMP   $12, R8
-	BLT   moved73
+	BLT   moved74
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved73
+	BLT   moved74
 	FMOVQ F5, (R3)
 
-moved73:
+moved74:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F8, (R3)
 	CMP   $8, R8
-	BLT   moved74
+	BLT   moved75
 	FMOVD F8, (R3)
 	CMP   $12, R8
-	BLT   moved74
+	BLT   moved75
 	ADD   $8, R3, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved74
+	BLT   moved75
 	FMOVQ F8, (R3)
 
-moved74:
+moved75:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R8
-	BLT   moved75
+	BLT   moved76
 	FMOVD F11, (R3)
 	CMP   $12, R8
-	BLT   moved75
+	BLT   moved76
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved75
+	BLT   moved76
 	FMOVQ F11, (R3)
 
-moved75:
+moved76:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F14, (R3)
 	CMP   $8, R8
-	BLT   moved76
+	BLT   moved77
 	FMOVD F14, (R3)
 	CMP   $12, R8
-	BLT   moved76
+	BLT   moved77
 	ADD   $8, R3, R4
 	VST1  V14.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved76
+	BLT   moved77
 	FMOVQ F14, (R3)
 
-moved76:
+moved77:
 	ADD   R2, R1, R1
 	FSTPQ (F15, F16), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F17, (R1)
 	CMP   $8, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVD F17, (R1)
 	CMP   $12, R8
-	BLT   moved77
+	BLT   moved78
 	ADD   $8, R1, R2
 	VST1  V17.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVQ F17, (R1)
 
-moved77:
-	B done17
+moved78:
+	B done18
 
-skip58:
+skip59:
 	// product, 6 rows of 4 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+153(FP), R9
+	MOVBU fetches+161(FP), R9
 	CMP   $0, R9
-	BEQ   skip78
+	BEQ   skip79
 	MOVD  local-88(SP), R9
 	MOVD  local-96(SP), R10
 	CMP   R10, R9
-	BGE   skip79
+	BGE   skip80
 	MOVD  local-88(SP), R9
 	CMP   R9, R0
-	BLT   skip80
-	MOVD  nextStride+120(FP), R0
+	BLT   skip81
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R9
 	ADD   R0, R9, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R9
+	MOVD  nextCols+144(FP), R9
 	LSL   $2, R9, R9
 	SUB   R9, R0, R0
 
+skip81:
 skip80:
-skip79:
 	MOVD local-56(SP), R9
 	ADD  R7, R9, R9
 	MOVD local-48(SP), R10
@@ -5467,7 +5625,7 @@ skip79:
 	ADD  R10, R9, R9
 	PRFM 0(R9), PLDL1KEEP
 
-skip78:
+skip79:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -5500,7 +5658,7 @@ skip78:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop81:
+loop82:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F24, F25)
@@ -5508,17 +5666,17 @@ loop81:
 	ADD   $48, R9, R15
 	FMOVS (R15), F27
 	CMP   $8, R8
-	BLT   moved82
+	BLT   moved83
 	FMOVD (R15), F27
 	CMP   $12, R8
-	BLT   moved82
+	BLT   moved83
 	ADD   $8, R15, R19
 	VLD1  (R19), V27.S[2]
 	CMP   $16, R8
-	BLT   moved82
+	BLT   moved83
 	FMOVQ (R15), F27
 
-moved82:
+moved83:
 	FMOVS (R2)(R11), F28
 	WORD  $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -5552,11 +5710,11 @@ moved82:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop81
-	MOVBU scales+168(FP), R1
+	BLT   loop82
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip83
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip84
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V24.S4]
 	WORD  $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
 	WORD  $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
@@ -5583,11 +5741,11 @@ moved82:
 	WORD  $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD  $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 
-skip83:
-	MOVBU accumulates+152(FP), R1
+skip84:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip84
-	MOVD  $beta+88(FP), R1
+	BEQ   skip85
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V24.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -5598,28 +5756,6 @@ skip83:
 	WORD  $0x4e38cf21 // fmla v1.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
 	WORD  $0x4e38cf22 // fmla v2.4s, v25.4s, v24.4s
-	ADD   $48, R1, R3
-	FMOVS (R3), F25
-	CMP   $8, R8
-	BLT   moved85
-	FMOVD (R3), F25
-	CMP   $12, R8
-	BLT   moved85
-	ADD   $8, R3, R4
-	VLD1  (R4), V25.S[2]
-	CMP   $16, R8
-	BLT   moved85
-	FMOVQ (R3), F25
-
-moved85:
-	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
-	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
-	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -5634,14 +5770,14 @@ moved85:
 	FMOVQ (R3), F25
 
 moved86:
-	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -5656,14 +5792,14 @@ moved86:
 	FMOVQ (R3), F25
 
 moved87:
-	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -5678,14 +5814,14 @@ moved87:
 	FMOVQ (R3), F25
 
 moved88:
-	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -5700,6 +5836,28 @@ moved88:
 	FMOVQ (R3), F25
 
 moved89:
+	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	FMOVQ 16(R1), F25
+	WORD  $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	FMOVQ 32(R1), F25
+	WORD  $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F25
+	CMP   $8, R8
+	BLT   moved90
+	FMOVD (R3), F25
+	CMP   $12, R8
+	BLT   moved90
+	ADD   $8, R3, R4
+	VLD1  (R4), V25.S[2]
+	CMP   $16, R8
+	BLT   moved90
+	FMOVQ (R3), F25
+
+moved90:
 	WORD  $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -5711,20 +5869,20 @@ moved89:
 	ADD   $48, R1, R1
 	FMOVS (R1), F25
 	CMP   $8, R8
-	BLT   moved90
+	BLT   moved91
 	FMOVD (R1), F25
 	CMP   $12, R8
-	BLT   moved90
+	BLT   moved91
 	ADD   $8, R1, R2
 	VLD1  (R2), V25.S[2]
 	CMP   $16, R8
-	BLT   moved90
+	BLT   moved91
 	FMOVQ (R1), F25
 
-moved90:
+moved91:
 	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip84:
+skip85:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -5733,104 +5891,104 @@ skip84:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R8
-	BLT   moved91
+	BLT   moved92
 	FMOVD F3, (R3)
 	CMP   $12, R8
-	BLT   moved91
+	BLT   moved92
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved91
+	BLT   moved92
 	FMOVQ F3, (R3)
 
-moved91:
+moved92:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R8
-	BLT   moved92
+	BLT   moved93
 	FMOVD F7, (R3)
 	CMP   $12, R8
-	BLT   moved92
+	BLT   moved93
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved92
+	BLT   moved93
 	FMOVQ F7, (R3)
 
-moved92:
+moved93:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R8
-	BLT   moved93
+	BLT   moved94
 	FMOVD F11, (R3)
 	CMP   $12, R8
-	BLT   moved93
+	BLT   moved94
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved93
+	BLT   moved94
 	FMOVQ F11, (R3)
 
-moved93:
+moved94:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F15, (R3)
 	CMP   $8, R8
-	BLT   moved94
+	BLT   moved95
 	FMOVD F15, (R3)
 	CMP   $12, R8
-	BLT   moved94
+	BLT   moved95
 	ADD   $8, R3, R4
 	VST1  V15.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved94
+	BLT   moved95
 	FMOVQ F15, (R3)
 
-moved94:
+moved95:
 	ADD   R2, R1, R1
 	FSTPQ (F16, F17), 0(R1)
 	FMOVQ F18, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F19, (R3)
 	CMP   $8, R8
-	BLT   moved95
+	BLT   moved96
 	FMOVD F19, (R3)
 	CMP   $12, R8
-	BLT   moved95
+	BLT   moved96
 	ADD   $8, R3, R4
 	VST1  V19.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved95
+	BLT   moved96
 	FMOVQ F19, (R3)
 
-moved95:
+moved96:
 	ADD   R2, R1, R1
 	FSTPQ (F20, F21), 0(R1)
 	FMOVQ F22, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F23, (R1)
 	CMP   $8, R8
-	BLT   moved96
+	BLT   moved97
 	FMOVD F23, (R1)
 	CMP   $12, R8
-	BLT   moved96
+	BLT   moved97
 	ADD   $8, R1, R2
 	VST1  V23.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved96
+	BLT   moved97
 	FMOVQ F23, (R1)
 
-moved96:
-done17:
-skip16:
+moved97:
+done18:
+skip17:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD R1, local-72(SP)
@@ -5843,12 +6001,12 @@ skip16:
 	B    loop3
 
 skip4:
-loop97:
+loop98:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip98
+	BGT  skip99
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
@@ -5858,39 +6016,72 @@ loop97:
 	ADD  R1, R2, R3
 	ADD  R1, R3, R4
 	ADD  R1, R4, R1
+	MOVD aGap+64(FP), R5
+	CMP  $0, R5
+	BEQ  skip100
+	MOVD local-72(SP), R5
+	ADD  $0, R5, R5
+	LSR  $4, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R2, R2
+	MOVD local-72(SP), R5
+	ADD  $1, R5, R5
+	LSR  $4, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R3, R3
+	MOVD local-72(SP), R5
+	ADD  $2, R5, R5
+	LSR  $4, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
+	MOVD local-72(SP), R5
+	ADD  $3, R5, R5
+	LSR  $4, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R1, R1
+
+skip100:
 	MOVD $0, R5
-	MOVD b+64(FP), R6
+	MOVD b+72(FP), R6
 	MOVD R6, local-64(SP)
 
-loop99:
+loop101:
 	ADD  $64, R5, R6
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGT  skip100
+	BGT  skip102
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+153(FP), R6
+	MOVBU fetches+161(FP), R6
 	CMP   $0, R6
-	BEQ   skip101
+	BEQ   skip103
 	MOVD  local-88(SP), R6
 	MOVD  local-96(SP), R7
 	CMP   R7, R6
-	BGE   skip102
+	BGE   skip104
 	MOVD  local-88(SP), R6
 	CMP   R6, R0
-	BLT   skip103
-	MOVD  nextStride+120(FP), R0
+	BLT   skip105
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R6
 	ADD   R0, R6, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R6
+	MOVD  nextCols+144(FP), R6
 	LSL   $2, R6, R6
 	SUB   R6, R0, R0
 
-skip103:
-skip102:
+skip105:
+skip104:
 	MOVD local-56(SP), R6
 	ADD  R5, R6, R6
 	MOVD local-48(SP), R7
@@ -5902,7 +6093,7 @@ skip102:
 	ADD  R7, R6, R6
 	PRFM 0(R6), PLDL1KEEP
 
-skip101:
+skip103:
 	MOVD    local-64(SP), R6
 	MOVD    local-32(SP), R7
 	MOVD    $0, R8
@@ -5927,7 +6118,7 @@ skip101:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop104:
+loop106:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R6), (F16, F17)
@@ -5955,11 +6146,11 @@ loop104:
 	ADD   R7, R6, R6
 	ADD   R9, R8, R8
 	CMP   R10, R8
-	BLT   loop104
-	MOVBU scales+168(FP), R6
+	BLT   loop106
+	MOVBU scales+176(FP), R6
 	CMP   $0, R6
-	BEQ   skip105
-	MOVD  $alpha+96(FP), R6
+	BEQ   skip107
+	MOVD  $alpha+104(FP), R6
 	VLD1R (R6), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD  $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -5978,11 +6169,11 @@ loop104:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip105:
-	MOVBU accumulates+152(FP), R6
+skip107:
+	MOVBU accumulates+160(FP), R6
 	CMP   $0, R6
-	BEQ   skip106
-	MOVD  $beta+88(FP), R6
+	BEQ   skip108
+	MOVD  $beta+96(FP), R6
 	VLD1R (R6), [V16.S4]
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
@@ -6023,7 +6214,7 @@ skip105:
 	FMOVQ 48(R6), F17
 	WORD  $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
 
-skip106:
+skip108:
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
 	MOVD  local-48(SP), R7
@@ -6043,45 +6234,45 @@ skip106:
 	MOVD  local-64(SP), R7
 	ADD   R6, R7, R6
 	MOVD  R6, local-64(SP)
-	B     loop99
+	B     loop101
 
-skip100:
+skip102:
 	MOVD local-8(SP), R6
 	CMP  R6, R5
-	BGE  skip107
+	BGE  skip109
 	MOVD local-8(SP), R6
 	SUB  R5, R6, R6
 	SUB  $1, R6, R6
 	LSR  $4, R6, R6
 	CMP  $0, R6
-	BNE  skip109
+	BNE  skip111
 
 	// product, 4 rows of 1 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $0, R6, R6
-	MOVBU fetches+153(FP), R7
+	MOVBU fetches+161(FP), R7
 	CMP   $0, R7
-	BEQ   skip110
+	BEQ   skip112
 	MOVD  local-88(SP), R7
 	MOVD  local-96(SP), R8
 	CMP   R8, R7
-	BGE   skip111
+	BGE   skip113
 	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BLT   skip112
-	MOVD  nextStride+120(FP), R0
+	BLT   skip114
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R7
 	ADD   R0, R7, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R7
+	MOVD  nextCols+144(FP), R7
 	LSL   $2, R7, R7
 	SUB   R7, R0, R0
 
-skip112:
-skip111:
+skip114:
+skip113:
 	MOVD local-56(SP), R7
 	ADD  R5, R7, R7
 	MOVD local-48(SP), R8
@@ -6093,7 +6284,7 @@ skip111:
 	ADD  R8, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip110:
+skip112:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -6106,22 +6297,22 @@ skip110:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop113:
+loop115:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVS (R7), F4
 	CMP   $8, R6
-	BLT   moved114
+	BLT   moved116
 	FMOVD (R7), F4
 	CMP   $12, R6
-	BLT   moved114
+	BLT   moved116
 	ADD   $8, R7, R13
 	VLD1  (R13), V4.S[2]
 	CMP   $16, R6
-	BLT   moved114
+	BLT   moved116
 	FMOVQ (R7), F4
 
-moved114:
+moved116:
 	FMOVS (R2)(R9), F5
 	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R3)(R9), F5
@@ -6133,56 +6324,26 @@ moved114:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop113
-	MOVBU scales+168(FP), R1
+	BLT   loop115
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip115
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip117
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip115:
-	MOVBU accumulates+152(FP), R1
+skip117:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip116
-	MOVD  $beta+88(FP), R1
+	BEQ   skip118
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
-	FMOVS (R1), F5
-	CMP   $8, R6
-	BLT   moved117
-	FMOVD (R1), F5
-	CMP   $12, R6
-	BLT   moved117
-	ADD   $8, R1, R3
-	VLD1  (R3), V5.S[2]
-	CMP   $16, R6
-	BLT   moved117
-	FMOVQ (R1), F5
-
-moved117:
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	ADD   R2, R1, R1
-	FMOVS (R1), F5
-	CMP   $8, R6
-	BLT   moved118
-	FMOVD (R1), F5
-	CMP   $12, R6
-	BLT   moved118
-	ADD   $8, R1, R3
-	VLD1  (R3), V5.S[2]
-	CMP   $16, R6
-	BLT   moved118
-	FMOVQ (R1), F5
-
-moved118:
-	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	ADD   R2, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R6
 	BLT   moved119
@@ -6196,7 +6357,7 @@ moved118:
 	FMOVQ (R1), F5
 
 moved119:
-	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R6
@@ -6204,106 +6365,136 @@ moved119:
 	FMOVD (R1), F5
 	CMP   $12, R6
 	BLT   moved120
-	ADD   $8, R1, R2
-	VLD1  (R2), V5.S[2]
+	ADD   $8, R1, R3
+	VLD1  (R3), V5.S[2]
 	CMP   $16, R6
 	BLT   moved120
 	FMOVQ (R1), F5
 
 moved120:
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F5
+	CMP   $8, R6
+	BLT   moved121
+	FMOVD (R1), F5
+	CMP   $12, R6
+	BLT   moved121
+	ADD   $8, R1, R3
+	VLD1  (R3), V5.S[2]
+	CMP   $16, R6
+	BLT   moved121
+	FMOVQ (R1), F5
+
+moved121:
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F5
+	CMP   $8, R6
+	BLT   moved122
+	FMOVD (R1), F5
+	CMP   $12, R6
+	BLT   moved122
+	ADD   $8, R1, R2
+	VLD1  (R2), V5.S[2]
+	CMP   $16, R6
+	BLT   moved122
+	FMOVQ (R1), F5
+
+moved122:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip116:
+skip118:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R6
-	BLT   moved121
+	BLT   moved123
 	FMOVD F0, (R1)
 	CMP   $12, R6
-	BLT   moved121
+	BLT   moved123
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R6
-	BLT   moved121
+	BLT   moved123
 	FMOVQ F0, (R1)
-
-moved121:
-	ADD   R2, R1, R1
-	FMOVS F1, (R1)
-	CMP   $8, R6
-	BLT   moved122
-	FMOVD F1, (R1)
-	CMP   $12, R6
-	BLT   moved122
-	ADD   $8, R1, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R6
-	BLT   moved122
-	FMOVQ F1, (R1)
-
-moved122:
-	ADD   R2, R1, R1
-	FMOVS F2, (R1)
-	CMP   $8, R6
-	BLT   moved123
-	FMOVD F2, (R1)
-	CMP   $12, R6
-	BLT   moved123
-	ADD   $8, R1, R3
-	VST1  V2.S[2], (R3)
-	CMP   $16, R6
-	BLT   moved123
-	FMOVQ F2, (R1)
 
 moved123:
 	ADD   R2, R1, R1
-	FMOVS F3, (R1)
+	FMOVS F1, (R1)
 	CMP   $8, R6
 	BLT   moved124
-	FMOVD F3, (R1)
+	FMOVD F1, (R1)
 	CMP   $12, R6
 	BLT   moved124
+	ADD   $8, R1, R3
+	VST1  V1.S[2], (R3)
+	CMP   $16, R6
+	BLT   moved124
+	FMOVQ F1, (R1)
+
+moved124:
+	ADD   R2, R1, R1
+	FMOVS F2, (R1)
+	CMP   $8, R6
+	BLT   moved125
+	FMOVD F2, (R1)
+	CMP   $12, R6
+	BLT   moved125
+	ADD   $8, R1, R3
+	VST1  V2.S[2], (R3)
+	CMP   $16, R6
+	BLT   moved125
+	FMOVQ F2, (R1)
+
+moved125:
+	ADD   R2, R1, R1
+	FMOVS F3, (R1)
+	CMP   $8, R6
+	BLT   moved126
+	FMOVD F3, (R1)
+	CMP   $12, R6
+	BLT   moved126
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved124
+	BLT   moved126
 	FMOVQ F3, (R1)
 
-moved124:
-	B done108
+moved126:
+	B done110
 
-skip109:
+skip111:
 	CMP $1, R6
-	BNE skip125
+	BNE skip127
 
 	// product, 4 rows of 2 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $16, R6, R6
-	MOVBU fetches+153(FP), R7
+	MOVBU fetches+161(FP), R7
 	CMP   $0, R7
-	BEQ   skip126
+	BEQ   skip128
 	MOVD  local-88(SP), R7
 	MOVD  local-96(SP), R8
 	CMP   R8, R7
-	BGE   skip127
+	BGE   skip129
 	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BLT   skip128
-	MOVD  nextStride+120(FP), R0
+	BLT   skip130
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R7
 	ADD   R0, R7, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R7
+	MOVD  nextCols+144(FP), R7
 	LSL   $2, R7, R7
 	SUB   R7, R0, R0
 
-skip128:
-skip127:
+skip130:
+skip129:
 	MOVD local-56(SP), R7
 	ADD  R5, R7, R7
 	MOVD local-48(SP), R8
@@ -6315,7 +6506,7 @@ skip127:
 	ADD  R8, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip126:
+skip128:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -6332,24 +6523,24 @@ skip126:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop129:
+loop131:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FMOVQ 0(R7), F8
 	ADD   $16, R7, R13
 	FMOVS (R13), F9
 	CMP   $8, R6
-	BLT   moved130
+	BLT   moved132
 	FMOVD (R13), F9
 	CMP   $12, R6
-	BLT   moved130
+	BLT   moved132
 	ADD   $8, R13, R14
 	VLD1  (R14), V9.S[2]
 	CMP   $16, R6
-	BLT   moved130
+	BLT   moved132
 	FMOVQ (R13), F9
 
-moved130:
+moved132:
 	FMOVS (R2)(R9), F10
 	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -6365,11 +6556,11 @@ moved130:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop129
-	MOVBU scales+168(FP), R1
+	BLT   loop131
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip131
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip133
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -6380,53 +6571,17 @@ moved130:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip131:
-	MOVBU accumulates+152(FP), R1
+skip133:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip132
-	MOVD  $beta+88(FP), R1
+	BEQ   skip134
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.S4]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVQ 0(R1), F9
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
-	ADD   $16, R1, R3
-	FMOVS (R3), F9
-	CMP   $8, R6
-	BLT   moved133
-	FMOVD (R3), F9
-	CMP   $12, R6
-	BLT   moved133
-	ADD   $8, R3, R4
-	VLD1  (R4), V9.S[2]
-	CMP   $16, R6
-	BLT   moved133
-	FMOVQ (R3), F9
-
-moved133:
-	WORD  $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F9
-	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
-	ADD   $16, R1, R3
-	FMOVS (R3), F9
-	CMP   $8, R6
-	BLT   moved134
-	FMOVD (R3), F9
-	CMP   $12, R6
-	BLT   moved134
-	ADD   $8, R3, R4
-	VLD1  (R4), V9.S[2]
-	CMP   $16, R6
-	BLT   moved134
-	FMOVQ (R3), F9
-
-moved134:
-	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F9
-	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F9
 	CMP   $8, R6
@@ -6441,6 +6596,42 @@ moved134:
 	FMOVQ (R3), F9
 
 moved135:
+	WORD  $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F9
+	CMP   $8, R6
+	BLT   moved136
+	FMOVD (R3), F9
+	CMP   $12, R6
+	BLT   moved136
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R6
+	BLT   moved136
+	FMOVQ (R3), F9
+
+moved136:
+	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F9
+	CMP   $8, R6
+	BLT   moved137
+	FMOVD (R3), F9
+	CMP   $12, R6
+	BLT   moved137
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R6
+	BLT   moved137
+	FMOVQ (R3), F9
+
+moved137:
 	WORD  $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -6448,20 +6639,20 @@ moved135:
 	ADD   $16, R1, R1
 	FMOVS (R1), F9
 	CMP   $8, R6
-	BLT   moved136
+	BLT   moved138
 	FMOVD (R1), F9
 	CMP   $12, R6
-	BLT   moved136
+	BLT   moved138
 	ADD   $8, R1, R2
 	VLD1  (R2), V9.S[2]
 	CMP   $16, R6
-	BLT   moved136
+	BLT   moved138
 	FMOVQ (R1), F9
 
-moved136:
+moved138:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip132:
+skip134:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -6469,97 +6660,97 @@ skip132:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R6
-	BLT   moved137
+	BLT   moved139
 	FMOVD F1, (R3)
 	CMP   $12, R6
-	BLT   moved137
+	BLT   moved139
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved137
+	BLT   moved139
 	FMOVQ F1, (R3)
 
-moved137:
+moved139:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R6
-	BLT   moved138
+	BLT   moved140
 	FMOVD F3, (R3)
 	CMP   $12, R6
-	BLT   moved138
+	BLT   moved140
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved138
+	BLT   moved140
 	FMOVQ F3, (R3)
 
-moved138:
+moved140:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R6
-	BLT   moved139
+	BLT   moved141
 	FMOVD F5, (R3)
 	CMP   $12, R6
-	BLT   moved139
+	BLT   moved141
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved139
+	BLT   moved141
 	FMOVQ F5, (R3)
 
-moved139:
+moved141:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F7, (R1)
 	CMP   $8, R6
-	BLT   moved140
+	BLT   moved142
 	FMOVD F7, (R1)
 	CMP   $12, R6
-	BLT   moved140
+	BLT   moved142
 	ADD   $8, R1, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved140
+	BLT   moved142
 	FMOVQ F7, (R1)
 
-moved140:
-	B done108
+moved142:
+	B done110
 
-skip125:
+skip127:
 	CMP $2, R6
-	BNE skip141
+	BNE skip143
 
 	// product, 4 rows of 3 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $32, R6, R6
-	MOVBU fetches+153(FP), R7
+	MOVBU fetches+161(FP), R7
 	CMP   $0, R7
-	BEQ   skip142
+	BEQ   skip144
 	MOVD  local-88(SP), R7
 	MOVD  local-96(SP), R8
 	CMP   R8, R7
-	BGE   skip143
+	BGE   skip145
 	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BLT   skip144
-	MOVD  nextStride+120(FP), R0
+	BLT   skip146
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R7
 	ADD   R0, R7, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R7
+	MOVD  nextCols+144(FP), R7
 	LSL   $2, R7, R7
 	SUB   R7, R0, R0
 
-skip144:
-skip143:
+skip146:
+skip145:
 	MOVD local-56(SP), R7
 	ADD  R5, R7, R7
 	MOVD local-48(SP), R8
@@ -6571,7 +6762,7 @@ skip143:
 	ADD  R8, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip142:
+skip144:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -6592,24 +6783,24 @@ skip142:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop145:
+loop147:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R7), (F12, F13)
 	ADD   $32, R7, R13
 	FMOVS (R13), F14
 	CMP   $8, R6
-	BLT   moved146
+	BLT   moved148
 	FMOVD (R13), F14
 	CMP   $12, R6
-	BLT   moved146
+	BLT   moved148
 	ADD   $8, R13, R14
 	VLD1  (R14), V14.S[2]
 	CMP   $16, R6
-	BLT   moved146
+	BLT   moved148
 	FMOVQ (R13), F14
 
-moved146:
+moved148:
 	FMOVS (R2)(R9), F15
 	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -6629,11 +6820,11 @@ moved146:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop145
-	MOVBU scales+168(FP), R1
+	BLT   loop147
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip147
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip149
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V12.S4]
 	WORD  $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD  $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
@@ -6648,11 +6839,11 @@ moved146:
 	WORD  $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD  $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 
-skip147:
-	MOVBU accumulates+152(FP), R1
+skip149:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip148
-	MOVD  $beta+88(FP), R1
+	BEQ   skip150
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.S4]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -6661,46 +6852,6 @@ skip147:
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
 	FMOVQ 16(R1), F13
 	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
-	ADD   $32, R1, R3
-	FMOVS (R3), F13
-	CMP   $8, R6
-	BLT   moved149
-	FMOVD (R3), F13
-	CMP   $12, R6
-	BLT   moved149
-	ADD   $8, R3, R4
-	VLD1  (R4), V13.S[2]
-	CMP   $16, R6
-	BLT   moved149
-	FMOVQ (R3), F13
-
-moved149:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
-	FMOVQ 16(R1), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	ADD   $32, R1, R3
-	FMOVS (R3), F13
-	CMP   $8, R6
-	BLT   moved150
-	FMOVD (R3), F13
-	CMP   $12, R6
-	BLT   moved150
-	ADD   $8, R3, R4
-	VLD1  (R4), V13.S[2]
-	CMP   $16, R6
-	BLT   moved150
-	FMOVQ (R3), F13
-
-moved150:
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	FMOVQ 16(R1), F13
-	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R6
@@ -6715,6 +6866,46 @@ moved150:
 	FMOVQ (R3), F13
 
 moved151:
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R6
+	BLT   moved152
+	FMOVD (R3), F13
+	CMP   $12, R6
+	BLT   moved152
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R6
+	BLT   moved152
+	FMOVQ (R3), F13
+
+moved152:
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R6
+	BLT   moved153
+	FMOVD (R3), F13
+	CMP   $12, R6
+	BLT   moved153
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R6
+	BLT   moved153
+	FMOVQ (R3), F13
+
+moved153:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -6724,20 +6915,20 @@ moved151:
 	ADD   $32, R1, R1
 	FMOVS (R1), F13
 	CMP   $8, R6
-	BLT   moved152
+	BLT   moved154
 	FMOVD (R1), F13
 	CMP   $12, R6
-	BLT   moved152
+	BLT   moved154
 	ADD   $8, R1, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R6
-	BLT   moved152
+	BLT   moved154
 	FMOVQ (R1), F13
 
-moved152:
+moved154:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip148:
+skip150:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -6745,94 +6936,94 @@ skip148:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R6
-	BLT   moved153
+	BLT   moved155
 	FMOVD F2, (R3)
 	CMP   $12, R6
-	BLT   moved153
+	BLT   moved155
 	ADD   $8, R3, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved153
+	BLT   moved155
 	FMOVQ F2, (R3)
 
-moved153:
+moved155:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R6
-	BLT   moved154
+	BLT   moved156
 	FMOVD F5, (R3)
 	CMP   $12, R6
-	BLT   moved154
+	BLT   moved156
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved154
+	BLT   moved156
 	FMOVQ F5, (R3)
 
-moved154:
+moved156:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F8, (R3)
 	CMP   $8, R6
-	BLT   moved155
+	BLT   moved157
 	FMOVD F8, (R3)
 	CMP   $12, R6
-	BLT   moved155
+	BLT   moved157
 	ADD   $8, R3, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved155
+	BLT   moved157
 	FMOVQ F8, (R3)
 
-moved155:
+moved157:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F11, (R1)
 	CMP   $8, R6
-	BLT   moved156
+	BLT   moved158
 	FMOVD F11, (R1)
 	CMP   $12, R6
-	BLT   moved156
+	BLT   moved158
 	ADD   $8, R1, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved156
+	BLT   moved158
 	FMOVQ F11, (R1)
 
-moved156:
-	B done108
+moved158:
+	B done110
 
-skip141:
+skip143:
 	// product, 4 rows of 4 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $48, R6, R6
-	MOVBU fetches+153(FP), R7
+	MOVBU fetches+161(FP), R7
 	CMP   $0, R7
-	BEQ   skip157
+	BEQ   skip159
 	MOVD  local-88(SP), R7
 	MOVD  local-96(SP), R8
 	CMP   R8, R7
-	BGE   skip158
+	BGE   skip160
 	MOVD  local-88(SP), R7
 	CMP   R7, R0
-	BLT   skip159
-	MOVD  nextStride+120(FP), R0
+	BLT   skip161
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R7
 	ADD   R0, R7, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R7
+	MOVD  nextCols+144(FP), R7
 	LSL   $2, R7, R7
 	SUB   R7, R0, R0
 
-skip159:
-skip158:
+skip161:
+skip160:
 	MOVD local-56(SP), R7
 	ADD  R5, R7, R7
 	MOVD local-48(SP), R8
@@ -6844,7 +7035,7 @@ skip158:
 	ADD  R8, R7, R7
 	PRFM 0(R7), PLDL1KEEP
 
-skip157:
+skip159:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -6869,7 +7060,7 @@ skip157:
 	WORD    $0x6f00e40f // movi v15.2d, #0x0
 	PCALIGN $16
 
-loop160:
+loop162:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R12, R0, R0
 	FLDPQ 0(R7), (F16, F17)
@@ -6877,17 +7068,17 @@ loop160:
 	ADD   $48, R7, R13
 	FMOVS (R13), F19
 	CMP   $8, R6
-	BLT   moved161
+	BLT   moved163
 	FMOVD (R13), F19
 	CMP   $12, R6
-	BLT   moved161
+	BLT   moved163
 	ADD   $8, R13, R14
 	VLD1  (R14), V19.S[2]
 	CMP   $16, R6
-	BLT   moved161
+	BLT   moved163
 	FMOVQ (R13), F19
 
-moved161:
+moved163:
 	FMOVS (R2)(R9), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
@@ -6911,11 +7102,11 @@ moved161:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop160
-	MOVBU scales+168(FP), R1
+	BLT   loop162
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip162
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip164
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V16.S4]
 	WORD  $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD  $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
@@ -6934,11 +7125,11 @@ moved161:
 	WORD  $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
 	WORD  $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
 
-skip162:
-	MOVBU accumulates+152(FP), R1
+skip164:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip163
-	MOVD  $beta+88(FP), R1
+	BEQ   skip165
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V16.S4]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -6949,50 +7140,6 @@ skip162:
 	WORD  $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
 	FMOVQ 32(R1), F17
 	WORD  $0x4e30ce22 // fmla v2.4s, v17.4s, v16.4s
-	ADD   $48, R1, R3
-	FMOVS (R3), F17
-	CMP   $8, R6
-	BLT   moved164
-	FMOVD (R3), F17
-	CMP   $12, R6
-	BLT   moved164
-	ADD   $8, R3, R4
-	VLD1  (R4), V17.S[2]
-	CMP   $16, R6
-	BLT   moved164
-	FMOVQ (R3), F17
-
-moved164:
-	WORD  $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F17
-	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
-	FMOVQ 16(R1), F17
-	WORD  $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
-	FMOVQ 32(R1), F17
-	WORD  $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
-	ADD   $48, R1, R3
-	FMOVS (R3), F17
-	CMP   $8, R6
-	BLT   moved165
-	FMOVD (R3), F17
-	CMP   $12, R6
-	BLT   moved165
-	ADD   $8, R3, R4
-	VLD1  (R4), V17.S[2]
-	CMP   $16, R6
-	BLT   moved165
-	FMOVQ (R3), F17
-
-moved165:
-	WORD  $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F17
-	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
-	FMOVQ 16(R1), F17
-	WORD  $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
-	FMOVQ 32(R1), F17
-	WORD  $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F17
 	CMP   $8, R6
@@ -7007,6 +7154,50 @@ moved165:
 	FMOVQ (R3), F17
 
 moved166:
+	WORD  $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	FMOVQ 16(R1), F17
+	WORD  $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
+	FMOVQ 32(R1), F17
+	WORD  $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F17
+	CMP   $8, R6
+	BLT   moved167
+	FMOVD (R3), F17
+	CMP   $12, R6
+	BLT   moved167
+	ADD   $8, R3, R4
+	VLD1  (R4), V17.S[2]
+	CMP   $16, R6
+	BLT   moved167
+	FMOVQ (R3), F17
+
+moved167:
+	WORD  $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	FMOVQ 16(R1), F17
+	WORD  $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	FMOVQ 32(R1), F17
+	WORD  $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F17
+	CMP   $8, R6
+	BLT   moved168
+	FMOVD (R3), F17
+	CMP   $12, R6
+	BLT   moved168
+	ADD   $8, R3, R4
+	VLD1  (R4), V17.S[2]
+	CMP   $16, R6
+	BLT   moved168
+	FMOVQ (R3), F17
+
+moved168:
 	WORD  $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -7018,20 +7209,20 @@ moved166:
 	ADD   $48, R1, R1
 	FMOVS (R1), F17
 	CMP   $8, R6
-	BLT   moved167
+	BLT   moved169
 	FMOVD (R1), F17
 	CMP   $12, R6
-	BLT   moved167
+	BLT   moved169
 	ADD   $8, R1, R2
 	VLD1  (R2), V17.S[2]
 	CMP   $16, R6
-	BLT   moved167
+	BLT   moved169
 	FMOVQ (R1), F17
 
-moved167:
+moved169:
 	WORD $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
 
-skip163:
+skip165:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -7040,70 +7231,70 @@ skip163:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R6
-	BLT   moved168
+	BLT   moved170
 	FMOVD F3, (R3)
 	CMP   $12, R6
-	BLT   moved168
+	BLT   moved170
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved168
+	BLT   moved170
 	FMOVQ F3, (R3)
 
-moved168:
+moved170:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R6
-	BLT   moved169
+	BLT   moved171
 	FMOVD F7, (R3)
 	CMP   $12, R6
-	BLT   moved169
+	BLT   moved171
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved169
+	BLT   moved171
 	FMOVQ F7, (R3)
 
-moved169:
+moved171:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R6
-	BLT   moved170
+	BLT   moved172
 	FMOVD F11, (R3)
 	CMP   $12, R6
-	BLT   moved170
+	BLT   moved172
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved170
+	BLT   moved172
 	FMOVQ F11, (R3)
 
-moved170:
+moved172:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F15, (R1)
 	CMP   $8, R6
-	BLT   moved171
+	BLT   moved173
 	FMOVD F15, (R1)
 	CMP   $12, R6
-	BLT   moved171
+	BLT   moved173
 	ADD   $8, R1, R2
 	VST1  V15.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved171
+	BLT   moved173
 	FMOVQ F15, (R1)
 
-moved171:
-done108:
-skip107:
+moved173:
+done110:
+skip109:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD R1, local-72(SP)
@@ -7113,15 +7304,15 @@ skip107:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop97
+	B    loop98
 
-skip98:
-loop172:
+skip99:
+loop174:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip173
+	BGT  skip175
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
@@ -7129,39 +7320,58 @@ loop172:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R3
+	CMP  $0, R3
+	BEQ  skip176
+	MOVD local-72(SP), R3
+	ADD  $0, R3, R3
+	LSR  $4, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+	MOVD local-72(SP), R3
+	ADD  $1, R3, R3
+	LSR  $4, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R1, R1
+
+skip176:
 	MOVD $0, R3
-	MOVD b+64(FP), R4
+	MOVD b+72(FP), R4
 	MOVD R4, local-64(SP)
 
-loop174:
+loop177:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip175
+	BGT  skip178
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+153(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
-	BEQ   skip176
+	BEQ   skip179
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip177
+	BGE   skip180
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip178
-	MOVD  nextStride+120(FP), R0
+	BLT   skip181
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R4
+	MOVD  nextCols+144(FP), R4
 	LSL   $2, R4, R4
 	SUB   R4, R0, R0
 
-skip178:
-skip177:
+skip181:
+skip180:
 	MOVD local-56(SP), R4
 	ADD  R3, R4, R4
 	MOVD local-48(SP), R5
@@ -7169,7 +7379,7 @@ skip177:
 	ADD  R5, R4, R4
 	PRFM 0(R4), PLDL1KEEP
 
-skip176:
+skip179:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -7186,7 +7396,7 @@ skip176:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop179:
+loop182:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -7204,11 +7414,11 @@ loop179:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop179
-	MOVBU scales+168(FP), R4
+	BLT   loop182
+	MOVBU scales+176(FP), R4
 	CMP   $0, R4
-	BEQ   skip180
-	MOVD  $alpha+96(FP), R4
+	BEQ   skip183
+	MOVD  $alpha+104(FP), R4
 	VLD1R (R4), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -7219,11 +7429,11 @@ loop179:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip180:
-	MOVBU accumulates+152(FP), R4
+skip183:
+	MOVBU accumulates+160(FP), R4
 	CMP   $0, R4
-	BEQ   skip181
-	MOVD  $beta+88(FP), R4
+	BEQ   skip184
+	MOVD  $beta+96(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
@@ -7246,7 +7456,7 @@ skip180:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip181:
+skip184:
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -7260,45 +7470,45 @@ skip181:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop174
+	B     loop177
 
-skip175:
+skip178:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip182
+	BGE  skip185
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip184
+	BNE  skip187
 
 	// product, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+153(FP), R5
+	MOVBU fetches+161(FP), R5
 	CMP   $0, R5
-	BEQ   skip185
+	BEQ   skip188
 	MOVD  local-88(SP), R5
 	MOVD  local-96(SP), R6
 	CMP   R6, R5
-	BGE   skip186
+	BGE   skip189
 	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BLT   skip187
-	MOVD  nextStride+120(FP), R0
+	BLT   skip190
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R5
 	ADD   R0, R5, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R5
+	MOVD  nextCols+144(FP), R5
 	LSL   $2, R5, R5
 	SUB   R5, R0, R0
 
-skip187:
-skip186:
+skip190:
+skip189:
 	MOVD local-56(SP), R5
 	ADD  R3, R5, R5
 	MOVD local-48(SP), R6
@@ -7306,7 +7516,7 @@ skip186:
 	ADD  R6, R5, R5
 	PRFM 0(R5), PLDL1KEEP
 
-skip185:
+skip188:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -7317,22 +7527,22 @@ skip185:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop188:
+loop191:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVS (R5), F2
 	CMP   $8, R4
-	BLT   moved189
+	BLT   moved192
 	FMOVD (R5), F2
 	CMP   $12, R4
-	BLT   moved189
+	BLT   moved192
 	ADD   $8, R5, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R4
-	BLT   moved189
+	BLT   moved192
 	FMOVQ (R5), F2
 
-moved189:
+moved192:
 	FMOVS (R2)(R7), F3
 	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R1)(R7), F3
@@ -7340,117 +7550,117 @@ moved189:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop188
-	MOVBU scales+168(FP), R1
+	BLT   loop191
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip190
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip193
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip190:
-	MOVBU accumulates+152(FP), R1
+skip193:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip191
-	MOVD  $beta+88(FP), R1
+	BEQ   skip194
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved192
+	BLT   moved195
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved192
+	BLT   moved195
 	ADD   $8, R1, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R4
-	BLT   moved192
+	BLT   moved195
 	FMOVQ (R1), F3
 
-moved192:
+moved195:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved193
+	BLT   moved196
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved193
+	BLT   moved196
 	ADD   $8, R1, R2
 	VLD1  (R2), V3.S[2]
 	CMP   $16, R4
-	BLT   moved193
+	BLT   moved196
 	FMOVQ (R1), F3
 
-moved193:
+moved196:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip191:
+skip194:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R4
-	BLT   moved194
+	BLT   moved197
 	FMOVD F0, (R1)
 	CMP   $12, R4
-	BLT   moved194
+	BLT   moved197
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R4
-	BLT   moved194
+	BLT   moved197
 	FMOVQ F0, (R1)
 
-moved194:
+moved197:
 	ADD   R2, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R4
-	BLT   moved195
+	BLT   moved198
 	FMOVD F1, (R1)
 	CMP   $12, R4
-	BLT   moved195
+	BLT   moved198
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved195
+	BLT   moved198
 	FMOVQ F1, (R1)
 
-moved195:
-	B done183
+moved198:
+	B done186
 
-skip184:
+skip187:
 	CMP $1, R4
-	BNE skip196
+	BNE skip199
 
 	// product, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+153(FP), R5
+	MOVBU fetches+161(FP), R5
 	CMP   $0, R5
-	BEQ   skip197
+	BEQ   skip200
 	MOVD  local-88(SP), R5
 	MOVD  local-96(SP), R6
 	CMP   R6, R5
-	BGE   skip198
+	BGE   skip201
 	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BLT   skip199
-	MOVD  nextStride+120(FP), R0
+	BLT   skip202
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R5
 	ADD   R0, R5, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R5
+	MOVD  nextCols+144(FP), R5
 	LSL   $2, R5, R5
 	SUB   R5, R0, R0
 
-skip199:
-skip198:
+skip202:
+skip201:
 	MOVD local-56(SP), R5
 	ADD  R3, R5, R5
 	MOVD local-48(SP), R6
@@ -7458,7 +7668,7 @@ skip198:
 	ADD  R6, R5, R5
 	PRFM 0(R5), PLDL1KEEP
 
-skip197:
+skip200:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -7471,24 +7681,24 @@ skip197:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop200:
+loop203:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVS (R11), F5
 	CMP   $8, R4
-	BLT   moved201
+	BLT   moved204
 	FMOVD (R11), F5
 	CMP   $12, R4
-	BLT   moved201
+	BLT   moved204
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R4
-	BLT   moved201
+	BLT   moved204
 	FMOVQ (R11), F5
 
-moved201:
+moved204:
 	FMOVS (R2)(R7), F6
 	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -7498,22 +7708,22 @@ moved201:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop200
-	MOVBU scales+168(FP), R1
+	BLT   loop203
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip202
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip205
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip202:
-	MOVBU accumulates+152(FP), R1
+skip205:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip203
-	MOVD  $beta+88(FP), R1
+	BEQ   skip206
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -7523,17 +7733,17 @@ skip202:
 	ADD   $16, R1, R5
 	FMOVS (R5), F5
 	CMP   $8, R4
-	BLT   moved204
+	BLT   moved207
 	FMOVD (R5), F5
 	CMP   $12, R4
-	BLT   moved204
+	BLT   moved207
 	ADD   $8, R5, R6
 	VLD1  (R6), V5.S[2]
 	CMP   $16, R4
-	BLT   moved204
+	BLT   moved207
 	FMOVQ (R5), F5
 
-moved204:
+moved207:
 	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -7541,20 +7751,20 @@ moved204:
 	ADD   $16, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R4
-	BLT   moved205
+	BLT   moved208
 	FMOVD (R1), F5
 	CMP   $12, R4
-	BLT   moved205
+	BLT   moved208
 	ADD   $8, R1, R2
 	VLD1  (R2), V5.S[2]
 	CMP   $16, R4
-	BLT   moved205
+	BLT   moved208
 	FMOVQ (R1), F5
 
-moved205:
+moved208:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip203:
+skip206:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -7562,65 +7772,65 @@ skip203:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R4
-	BLT   moved206
+	BLT   moved209
 	FMOVD F1, (R3)
 	CMP   $12, R4
-	BLT   moved206
+	BLT   moved209
 	ADD   $8, R3, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved206
+	BLT   moved209
 	FMOVQ F1, (R3)
 
-moved206:
+moved209:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R4
-	BLT   moved207
+	BLT   moved210
 	FMOVD F3, (R1)
 	CMP   $12, R4
-	BLT   moved207
+	BLT   moved210
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved207
+	BLT   moved210
 	FMOVQ F3, (R1)
 
-moved207:
-	B done183
+moved210:
+	B done186
 
-skip196:
+skip199:
 	CMP $2, R4
-	BNE skip208
+	BNE skip211
 
 	// product, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+153(FP), R5
+	MOVBU fetches+161(FP), R5
 	CMP   $0, R5
-	BEQ   skip209
+	BEQ   skip212
 	MOVD  local-88(SP), R5
 	MOVD  local-96(SP), R6
 	CMP   R6, R5
-	BGE   skip210
+	BGE   skip213
 	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BLT   skip211
-	MOVD  nextStride+120(FP), R0
+	BLT   skip214
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R5
 	ADD   R0, R5, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R5
+	MOVD  nextCols+144(FP), R5
 	LSL   $2, R5, R5
 	SUB   R5, R0, R0
 
-skip211:
-skip210:
+skip214:
+skip213:
 	MOVD local-56(SP), R5
 	ADD  R3, R5, R5
 	MOVD local-48(SP), R6
@@ -7628,7 +7838,7 @@ skip210:
 	ADD  R6, R5, R5
 	PRFM 0(R5), PLDL1KEEP
 
-skip209:
+skip212:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -7643,24 +7853,24 @@ skip209:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop212:
+loop215:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVS (R11), F8
 	CMP   $8, R4
-	BLT   moved213
+	BLT   moved216
 	FMOVD (R11), F8
 	CMP   $12, R4
-	BLT   moved213
+	BLT   moved216
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R4
-	BLT   moved213
+	BLT   moved216
 	FMOVQ (R11), F8
 
-moved213:
+moved216:
 	FMOVS (R2)(R7), F9
 	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -7672,11 +7882,11 @@ moved213:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop212
-	MOVBU scales+168(FP), R1
+	BLT   loop215
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip214
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip217
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V6.S4]
 	WORD  $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	WORD  $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
@@ -7685,11 +7895,11 @@ moved213:
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD  $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 
-skip214:
-	MOVBU accumulates+152(FP), R1
+skip217:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip215
-	MOVD  $beta+88(FP), R1
+	BEQ   skip218
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -7701,17 +7911,17 @@ skip214:
 	ADD   $32, R1, R5
 	FMOVS (R5), F7
 	CMP   $8, R4
-	BLT   moved216
+	BLT   moved219
 	FMOVD (R5), F7
 	CMP   $12, R4
-	BLT   moved216
+	BLT   moved219
 	ADD   $8, R5, R6
 	VLD1  (R6), V7.S[2]
 	CMP   $16, R4
-	BLT   moved216
+	BLT   moved219
 	FMOVQ (R5), F7
 
-moved216:
+moved219:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -7721,20 +7931,20 @@ moved216:
 	ADD   $32, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R4
-	BLT   moved217
+	BLT   moved220
 	FMOVD (R1), F7
 	CMP   $12, R4
-	BLT   moved217
+	BLT   moved220
 	ADD   $8, R1, R2
 	VLD1  (R2), V7.S[2]
 	CMP   $16, R4
-	BLT   moved217
+	BLT   moved220
 	FMOVQ (R1), F7
 
-moved217:
+moved220:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip215:
+skip218:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -7742,62 +7952,62 @@ skip215:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R4
-	BLT   moved218
+	BLT   moved221
 	FMOVD F2, (R3)
 	CMP   $12, R4
-	BLT   moved218
+	BLT   moved221
 	ADD   $8, R3, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved218
+	BLT   moved221
 	FMOVQ F2, (R3)
 
-moved218:
+moved221:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F5, (R1)
 	CMP   $8, R4
-	BLT   moved219
+	BLT   moved222
 	FMOVD F5, (R1)
 	CMP   $12, R4
-	BLT   moved219
+	BLT   moved222
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved219
+	BLT   moved222
 	FMOVQ F5, (R1)
 
-moved219:
-	B done183
+moved222:
+	B done186
 
-skip208:
+skip211:
 	// product, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+153(FP), R5
+	MOVBU fetches+161(FP), R5
 	CMP   $0, R5
-	BEQ   skip220
+	BEQ   skip223
 	MOVD  local-88(SP), R5
 	MOVD  local-96(SP), R6
 	CMP   R6, R5
-	BGE   skip221
+	BGE   skip224
 	MOVD  local-88(SP), R5
 	CMP   R5, R0
-	BLT   skip222
-	MOVD  nextStride+120(FP), R0
+	BLT   skip225
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R5
 	ADD   R0, R5, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R5
+	MOVD  nextCols+144(FP), R5
 	LSL   $2, R5, R5
 	SUB   R5, R0, R0
 
-skip222:
-skip221:
+skip225:
+skip224:
 	MOVD local-56(SP), R5
 	ADD  R3, R5, R5
 	MOVD local-48(SP), R6
@@ -7805,7 +8015,7 @@ skip221:
 	ADD  R6, R5, R5
 	PRFM 0(R5), PLDL1KEEP
 
-skip220:
+skip223:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -7822,7 +8032,7 @@ skip220:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop223:
+loop226:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -7830,17 +8040,17 @@ loop223:
 	ADD   $48, R5, R11
 	FMOVS (R11), F11
 	CMP   $8, R4
-	BLT   moved224
+	BLT   moved227
 	FMOVD (R11), F11
 	CMP   $12, R4
-	BLT   moved224
+	BLT   moved227
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R4
-	BLT   moved224
+	BLT   moved227
 	FMOVQ (R11), F11
 
-moved224:
+moved227:
 	FMOVS (R2)(R7), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
@@ -7854,11 +8064,11 @@ moved224:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop223
-	MOVBU scales+168(FP), R1
+	BLT   loop226
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip225
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip228
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -7869,11 +8079,11 @@ moved224:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip225:
-	MOVBU accumulates+152(FP), R1
+skip228:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip226
-	MOVD  $beta+88(FP), R1
+	BEQ   skip229
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -7887,17 +8097,17 @@ skip225:
 	ADD   $48, R1, R5
 	FMOVS (R5), F9
 	CMP   $8, R4
-	BLT   moved227
+	BLT   moved230
 	FMOVD (R5), F9
 	CMP   $12, R4
-	BLT   moved227
+	BLT   moved230
 	ADD   $8, R5, R6
 	VLD1  (R6), V9.S[2]
 	CMP   $16, R4
-	BLT   moved227
+	BLT   moved230
 	FMOVQ (R5), F9
 
-moved227:
+moved230:
 	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -7909,20 +8119,20 @@ moved227:
 	ADD   $48, R1, R1
 	FMOVS (R1), F9
 	CMP   $8, R4
-	BLT   moved228
+	BLT   moved231
 	FMOVD (R1), F9
 	CMP   $12, R4
-	BLT   moved228
+	BLT   moved231
 	ADD   $8, R1, R2
 	VLD1  (R2), V9.S[2]
 	CMP   $16, R4
-	BLT   moved228
+	BLT   moved231
 	FMOVQ (R1), F9
 
-moved228:
+moved231:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip226:
+skip229:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -7931,36 +8141,36 @@ skip226:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R4
-	BLT   moved229
+	BLT   moved232
 	FMOVD F3, (R3)
 	CMP   $12, R4
-	BLT   moved229
+	BLT   moved232
 	ADD   $8, R3, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved229
+	BLT   moved232
 	FMOVQ F3, (R3)
 
-moved229:
+moved232:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F7, (R1)
 	CMP   $8, R4
-	BLT   moved230
+	BLT   moved233
 	FMOVD F7, (R1)
 	CMP   $12, R4
-	BLT   moved230
+	BLT   moved233
 	ADD   $8, R1, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved230
+	BLT   moved233
 	FMOVQ F7, (R1)
 
-moved230:
-done183:
-skip182:
+moved233:
+done186:
+skip185:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -7970,61 +8180,73 @@ skip182:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop172
+	B    loop174
 
-skip173:
-loop231:
+skip175:
+loop234:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip232
+	BGT  skip235
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip236
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $4, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $2, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+
+skip236:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop233:
+loop237:
 	ADD  $128, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip234
+	BGT  skip238
 
 	// product, 1 rows of 8 registers
-	MOVBU fetches+153(FP), R3
+	MOVBU fetches+161(FP), R3
 	CMP   $0, R3
-	BEQ   skip235
+	BEQ   skip239
 	MOVD  local-88(SP), R3
 	MOVD  local-96(SP), R4
 	CMP   R4, R3
-	BGE   skip236
+	BGE   skip240
 	MOVD  local-88(SP), R3
 	CMP   R3, R0
-	BLT   skip237
-	MOVD  nextStride+120(FP), R0
+	BLT   skip241
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R3
 	ADD   R0, R3, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R3
+	MOVD  nextCols+144(FP), R3
 	LSL   $2, R3, R3
 	SUB   R3, R0, R0
 
-skip237:
-skip236:
+skip241:
+skip240:
 	MOVD local-56(SP), R3
 	ADD  R2, R3, R3
 	MOVD local-48(SP), R4
 	PRFM 0(R3), PLDL1KEEP
 	PRFM 64(R3), PLDL1KEEP
 
-skip235:
+skip239:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -8044,7 +8266,7 @@ skip235:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop238:
+loop242:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -8064,11 +8286,11 @@ loop238:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop238
-	MOVBU scales+168(FP), R3
+	BLT   loop242
+	MOVBU scales+176(FP), R3
 	CMP   $0, R3
-	BEQ   skip239
-	MOVD  $alpha+96(FP), R3
+	BEQ   skip243
+	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V8.S4]
 	WORD  $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD  $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
@@ -8079,11 +8301,11 @@ loop238:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 
-skip239:
-	MOVBU accumulates+152(FP), R3
+skip243:
+	MOVBU accumulates+160(FP), R3
 	CMP   $0, R3
-	BEQ   skip240
-	MOVD  $beta+88(FP), R3
+	BEQ   skip244
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -8105,7 +8327,7 @@ skip239:
 	FMOVQ 112(R3), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip240:
+skip244:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -8119,44 +8341,44 @@ skip240:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop233
+	B     loop237
 
-skip234:
-loop241:
+skip238:
+loop245:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip242
+	BGT  skip246
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+153(FP), R3
+	MOVBU fetches+161(FP), R3
 	CMP   $0, R3
-	BEQ   skip243
+	BEQ   skip247
 	MOVD  local-88(SP), R3
 	MOVD  local-96(SP), R4
 	CMP   R4, R3
-	BGE   skip244
+	BGE   skip248
 	MOVD  local-88(SP), R3
 	CMP   R3, R0
-	BLT   skip245
-	MOVD  nextStride+120(FP), R0
+	BLT   skip249
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R3
 	ADD   R0, R3, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R3
+	MOVD  nextCols+144(FP), R3
 	LSL   $2, R3, R3
 	SUB   R3, R0, R0
 
-skip245:
-skip244:
+skip249:
+skip248:
 	MOVD local-56(SP), R3
 	ADD  R2, R3, R3
 	MOVD local-48(SP), R4
 	PRFM 0(R3), PLDL1KEEP
 
-skip243:
+skip247:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -8169,7 +8391,7 @@ skip243:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop246:
+loop250:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -8182,22 +8404,22 @@ loop246:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop246
-	MOVBU scales+168(FP), R3
+	BLT   loop250
+	MOVBU scales+176(FP), R3
 	CMP   $0, R3
-	BEQ   skip247
-	MOVD  $alpha+96(FP), R3
+	BEQ   skip251
+	MOVD  $alpha+104(FP), R3
 	VLD1R (R3), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip247:
-	MOVBU accumulates+152(FP), R3
+skip251:
+	MOVBU accumulates+160(FP), R3
 	CMP   $0, R3
-	BEQ   skip248
-	MOVD  $beta+88(FP), R3
+	BEQ   skip252
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V4.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -8211,7 +8433,7 @@ skip247:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip248:
+skip252:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -8222,51 +8444,51 @@ skip248:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop241
+	B     loop245
 
-skip242:
+skip246:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip249
+	BGE  skip253
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip251
+	BNE  skip255
 
 	// product, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+153(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
-	BEQ   skip252
+	BEQ   skip256
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip253
+	BGE   skip257
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip254
-	MOVD  nextStride+120(FP), R0
+	BLT   skip258
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R4
+	MOVD  nextCols+144(FP), R4
 	LSL   $2, R4, R4
 	SUB   R4, R0, R0
 
-skip254:
-skip253:
+skip258:
+skip257:
 	MOVD local-56(SP), R4
 	ADD  R2, R4, R4
 	MOVD local-48(SP), R5
 	PRFM 0(R4), PLDL1KEEP
 
-skip252:
+skip256:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -8276,114 +8498,114 @@ skip252:
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop255:
+loop259:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVS (R4), F1
 	CMP   $8, R3
-	BLT   moved256
+	BLT   moved260
 	FMOVD (R4), F1
 	CMP   $12, R3
-	BLT   moved256
+	BLT   moved260
 	ADD   $8, R4, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R3
-	BLT   moved256
+	BLT   moved260
 	FMOVQ (R4), F1
 
-moved256:
+moved260:
 	FMOVS (R1)(R6), F2
 	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop255
-	MOVBU scales+168(FP), R1
+	BLT   loop259
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip257
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip261
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V1.S4]
 	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 
-skip257:
-	MOVBU accumulates+152(FP), R1
+skip261:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip258
-	MOVD  $beta+88(FP), R1
+	BEQ   skip262
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V1.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R4
 	FMOVS (R1), F2
 	CMP   $8, R3
-	BLT   moved259
+	BLT   moved263
 	FMOVD (R1), F2
 	CMP   $12, R3
-	BLT   moved259
+	BLT   moved263
 	ADD   $8, R1, R4
 	VLD1  (R4), V2.S[2]
 	CMP   $16, R3
-	BLT   moved259
+	BLT   moved263
 	FMOVQ (R1), F2
 
-moved259:
+moved263:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip258:
+skip262:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R3
-	BLT   moved260
+	BLT   moved264
 	FMOVD F0, (R1)
 	CMP   $12, R3
-	BLT   moved260
+	BLT   moved264
 	ADD   $8, R1, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved260
+	BLT   moved264
 	FMOVQ F0, (R1)
 
-moved260:
-	B done250
+moved264:
+	B done254
 
-skip251:
+skip255:
 	CMP $1, R3
-	BNE skip261
+	BNE skip265
 
 	// product, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+153(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
-	BEQ   skip262
+	BEQ   skip266
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip263
+	BGE   skip267
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip264
-	MOVD  nextStride+120(FP), R0
+	BLT   skip268
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R4
+	MOVD  nextCols+144(FP), R4
 	LSL   $2, R4, R4
 	SUB   R4, R0, R0
 
-skip264:
-skip263:
+skip268:
+skip267:
 	MOVD local-56(SP), R4
 	ADD  R2, R4, R4
 	MOVD local-48(SP), R5
 	PRFM 0(R4), PLDL1KEEP
 
-skip262:
+skip266:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -8394,44 +8616,44 @@ skip262:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop265:
+loop269:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVS (R10), F3
 	CMP   $8, R3
-	BLT   moved266
+	BLT   moved270
 	FMOVD (R10), F3
 	CMP   $12, R3
-	BLT   moved266
+	BLT   moved270
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R3
-	BLT   moved266
+	BLT   moved270
 	FMOVQ (R10), F3
 
-moved266:
+moved270:
 	FMOVS (R1)(R6), F4
 	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop265
-	MOVBU scales+168(FP), R1
+	BLT   loop269
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip267
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip271
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V2.S4]
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 
-skip267:
-	MOVBU accumulates+152(FP), R1
+skip271:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip268
-	MOVD  $beta+88(FP), R1
+	BEQ   skip272
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -8441,20 +8663,20 @@ skip267:
 	ADD   $16, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R3
-	BLT   moved269
+	BLT   moved273
 	FMOVD (R1), F3
 	CMP   $12, R3
-	BLT   moved269
+	BLT   moved273
 	ADD   $8, R1, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
-	BLT   moved269
+	BLT   moved273
 	FMOVQ (R1), F3
 
-moved269:
+moved273:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip268:
+skip272:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -8462,55 +8684,55 @@ skip268:
 	ADD   $16, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R3
-	BLT   moved270
+	BLT   moved274
 	FMOVD F1, (R1)
 	CMP   $12, R3
-	BLT   moved270
+	BLT   moved274
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved270
+	BLT   moved274
 	FMOVQ F1, (R1)
 
-moved270:
-	B done250
+moved274:
+	B done254
 
-skip261:
+skip265:
 	CMP $2, R3
-	BNE skip271
+	BNE skip275
 
 	// product, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+153(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
-	BEQ   skip272
+	BEQ   skip276
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip273
+	BGE   skip277
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip274
-	MOVD  nextStride+120(FP), R0
+	BLT   skip278
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R4
+	MOVD  nextCols+144(FP), R4
 	LSL   $2, R4, R4
 	SUB   R4, R0, R0
 
-skip274:
-skip273:
+skip278:
+skip277:
 	MOVD local-56(SP), R4
 	ADD  R2, R4, R4
 	MOVD local-48(SP), R5
 	PRFM 0(R4), PLDL1KEEP
 
-skip272:
+skip276:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -8522,24 +8744,24 @@ skip272:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop275:
+loop279:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVS (R10), F5
 	CMP   $8, R3
-	BLT   moved276
+	BLT   moved280
 	FMOVD (R10), F5
 	CMP   $12, R3
-	BLT   moved276
+	BLT   moved280
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R3
-	BLT   moved276
+	BLT   moved280
 	FMOVQ (R10), F5
 
-moved276:
+moved280:
 	FMOVS (R1)(R6), F6
 	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
@@ -8547,21 +8769,21 @@ moved276:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop275
-	MOVBU scales+168(FP), R1
+	BLT   loop279
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip277
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip281
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V3.S4]
 	WORD  $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD  $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 
-skip277:
-	MOVBU accumulates+152(FP), R1
+skip281:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip278
-	MOVD  $beta+88(FP), R1
+	BEQ   skip282
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V3.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -8573,20 +8795,20 @@ skip277:
 	ADD   $32, R1, R1
 	FMOVS (R1), F4
 	CMP   $8, R3
-	BLT   moved279
+	BLT   moved283
 	FMOVD (R1), F4
 	CMP   $12, R3
-	BLT   moved279
+	BLT   moved283
 	ADD   $8, R1, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R3
-	BLT   moved279
+	BLT   moved283
 	FMOVQ (R1), F4
 
-moved279:
+moved283:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 
-skip278:
+skip282:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -8594,52 +8816,52 @@ skip278:
 	ADD   $32, R1, R1
 	FMOVS F2, (R1)
 	CMP   $8, R3
-	BLT   moved280
+	BLT   moved284
 	FMOVD F2, (R1)
 	CMP   $12, R3
-	BLT   moved280
+	BLT   moved284
 	ADD   $8, R1, R2
 	VST1  V2.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved280
+	BLT   moved284
 	FMOVQ F2, (R1)
 
-moved280:
-	B done250
+moved284:
+	B done254
 
-skip271:
+skip275:
 	// product, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+153(FP), R4
+	MOVBU fetches+161(FP), R4
 	CMP   $0, R4
-	BEQ   skip281
+	BEQ   skip285
 	MOVD  local-88(SP), R4
 	MOVD  local-96(SP), R5
 	CMP   R5, R4
-	BGE   skip282
+	BGE   skip286
 	MOVD  local-88(SP), R4
 	CMP   R4, R0
-	BLT   skip283
-	MOVD  nextStride+120(FP), R0
+	BLT   skip287
+	MOVD  nextStride+128(FP), R0
 	LSL   $2, R0, R0
 	MOVD  local-88(SP), R4
 	ADD   R0, R4, R0
 	MOVD  R0, local-88(SP)
 	MOVD  local-88(SP), R0
-	MOVD  nextCols+136(FP), R4
+	MOVD  nextCols+144(FP), R4
 	LSL   $2, R4, R4
 	SUB   R4, R0, R0
 
-skip283:
-skip282:
+skip287:
+skip286:
 	MOVD local-56(SP), R4
 	ADD  R2, R4, R4
 	MOVD local-48(SP), R5
 	PRFM 0(R4), PLDL1KEEP
 
-skip281:
+skip285:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -8652,7 +8874,7 @@ skip281:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop284:
+loop288:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -8660,17 +8882,17 @@ loop284:
 	ADD   $48, R4, R10
 	FMOVS (R10), F7
 	CMP   $8, R3
-	BLT   moved285
+	BLT   moved289
 	FMOVD (R10), F7
 	CMP   $12, R3
-	BLT   moved285
+	BLT   moved289
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R3
-	BLT   moved285
+	BLT   moved289
 	FMOVQ (R10), F7
 
-moved285:
+moved289:
 	FMOVS (R1)(R6), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
@@ -8679,22 +8901,22 @@ moved285:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop284
-	MOVBU scales+168(FP), R1
+	BLT   loop288
+	MOVBU scales+176(FP), R1
 	CMP   $0, R1
-	BEQ   skip286
-	MOVD  $alpha+96(FP), R1
+	BEQ   skip290
+	MOVD  $alpha+104(FP), R1
 	VLD1R (R1), [V4.S4]
 	WORD  $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 
-skip286:
-	MOVBU accumulates+152(FP), R1
+skip290:
+	MOVBU accumulates+160(FP), R1
 	CMP   $0, R1
-	BEQ   skip287
-	MOVD  $beta+88(FP), R1
+	BEQ   skip291
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -8708,20 +8930,20 @@ skip286:
 	ADD   $48, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R3
-	BLT   moved288
+	BLT   moved292
 	FMOVD (R1), F5
 	CMP   $12, R3
-	BLT   moved288
+	BLT   moved292
 	ADD   $8, R1, R4
 	VLD1  (R4), V5.S[2]
 	CMP   $16, R3
-	BLT   moved288
+	BLT   moved292
 	FMOVQ (R1), F5
 
-moved288:
+moved292:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip287:
+skip291:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -8730,19 +8952,19 @@ skip287:
 	ADD   $48, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R3
-	BLT   moved289
+	BLT   moved293
 	FMOVD F3, (R1)
 	CMP   $12, R3
-	BLT   moved289
+	BLT   moved293
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved289
+	BLT   moved293
 	FMOVQ F3, (R1)
 
-moved289:
-done250:
-skip249:
+moved293:
+done254:
+skip253:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -8752,13 +8974,13 @@ skip249:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop231
+	B    loop234
 
-skip232:
+skip235:
 	RET
 
-// func tileExpansionNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileExpansionNEONF64(SB), NOSPLIT, $112-152
+// func tileExpansionNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileExpansionNEONF64(SB), NOSPLIT, $112-160
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $3, R0, R0
@@ -8771,10 +8993,10 @@ TEXT ·tileExpansionNEONF64(SB), NOSPLIT, $112-152
 	MOVD aStep+56(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -8782,17 +9004,17 @@ TEXT ·tileExpansionNEONF64(SB), NOSPLIT, $112-152
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+136(FP), R0
+	MOVD pace+144(FP), R0
 	MOVD R0, local-80(SP)
-	MOVD ahead+120(FP), R0
+	MOVD ahead+128(FP), R0
 	MOVD local-80(SP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 
 skip1:
 	MOVD  $local-96(SP), R1
@@ -8817,20 +9039,67 @@ loop2:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
+	MOVD aGap+64(FP), R7
+	CMP  $0, R7
+	BEQ  skip4
+	MOVD local-72(SP), R7
+	ADD  $0, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R2, R2
+	MOVD local-72(SP), R7
+	ADD  $1, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R3, R3
+	MOVD local-72(SP), R7
+	ADD  $2, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R4, R4
+	MOVD local-72(SP), R7
+	ADD  $3, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R5, R5
+	MOVD local-72(SP), R7
+	ADD  $4, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R6, R6
+	MOVD local-72(SP), R7
+	ADD  $5, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R1, R1
+
+skip4:
 	MOVD $0, R7
-	MOVD b+64(FP), R8
+	MOVD b+72(FP), R8
 	MOVD R8, local-64(SP)
 
-loop4:
+loop5:
 	ADD  $64, R7, R8
 	MOVD local-8(SP), R9
 	CMP  R9, R8
-	BGT  skip5
+	BGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+129(FP), R8
+	MOVBU fetches+137(FP), R8
 	CMP   $0, R8
-	BEQ   skip6
+	BEQ   skip7
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -8846,7 +9115,7 @@ loop4:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip6:
+skip7:
 	MOVD local-64(SP), R8
 	MOVD local-32(SP), R9
 	MOVD $0, R10
@@ -8878,13 +9147,13 @@ skip6:
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $8, R11
-	BNE  skip7
+	BNE  skip8
 	LSL  $2, R13, R14
 	SUB  $32, R12, R15
 	CMP  R15, R10
-	BGE  skip8
+	BGE  skip9
 
-loop9:
+loop10:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -9010,13 +9279,13 @@ loop9:
 	ADD   R9, R8, R8
 	ADD   $16, R10, R10
 	CMP   R15, R10
-	BLT   loop9
+	BLT   loop10
 
+skip9:
 skip8:
-skip7:
 	PCALIGN $16
 
-loop10:
+loop11:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -9054,11 +9323,11 @@ loop10:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop10
-	MOVBU accumulates+128(FP), R8
+	BLT   loop11
+	MOVBU accumulates+136(FP), R8
 	CMP   $0, R8
-	BEQ   skip11
-	MOVD  $beta+88(FP), R8
+	BEQ   skip12
+	MOVD  $beta+96(FP), R8
 	VLD1R (R8), [V24.D2]
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
@@ -9117,12 +9386,12 @@ loop10:
 	FMOVQ 48(R8), F25
 	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip11:
-	MOVD  rowNorms+104(FP), R8
+skip12:
+	MOVD  rowNorms+112(FP), R8
 	MOVD  local-72(SP), R9
 	LSL   $3, R9, R9
 	ADD   R9, R8, R8
-	MOVD  colNorms+112(FP), R9
+	MOVD  colNorms+120(FP), R9
 	ADD   R7, R9, R9
 	FMOVQ 0(R9), F24
 	VLD1R (R8), [V25.D2]
@@ -9317,26 +9586,26 @@ skip11:
 	MOVD  local-64(SP), R9
 	ADD   R8, R9, R8
 	MOVD  R8, local-64(SP)
-	B     loop4
+	B     loop5
 
-skip5:
+skip6:
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGE  skip12
+	BGE  skip13
 	MOVD local-8(SP), R8
 	SUB  R7, R8, R8
 	SUB  $1, R8, R8
 	LSR  $4, R8, R8
 	CMP  $0, R8
-	BNE  skip14
+	BNE  skip15
 
 	// product, 6 rows of 1 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+129(FP), R9
+	MOVBU fetches+137(FP), R9
 	CMP   $0, R9
-	BEQ   skip15
+	BEQ   skip16
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -9352,7 +9621,7 @@ skip5:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip15:
+skip16:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -9367,15 +9636,15 @@ skip15:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop16:
+loop17:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVD (R9), F6
 	CMP   $16, R8
-	BLT   moved17
+	BLT   moved18
 	FMOVQ (R9), F6
 
-moved17:
+moved18:
 	FMOVD (R2)(R11), F7
 	WORD  $0x4fc710c0 // fmla v0.2d, v6.2d, v7.d[0]
 	FMOVD (R3)(R11), F7
@@ -9391,30 +9660,22 @@ moved17:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop16
-	MOVBU accumulates+128(FP), R1
+	BLT   loop17
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip18
-	MOVD  $beta+88(FP), R1
+	BEQ   skip19
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F7
 	CMP   $16, R8
-	BLT   moved19
-	FMOVQ (R1), F7
-
-moved19:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F7
-	CMP   $16, R8
 	BLT   moved20
 	FMOVQ (R1), F7
 
 moved20:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -9422,7 +9683,7 @@ moved20:
 	FMOVQ (R1), F7
 
 moved21:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -9430,7 +9691,7 @@ moved21:
 	FMOVQ (R1), F7
 
 moved22:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -9438,7 +9699,7 @@ moved22:
 	FMOVQ (R1), F7
 
 moved23:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -9446,21 +9707,29 @@ moved23:
 	FMOVQ (R1), F7
 
 moved24:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R1), F7
+
+moved25:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip18:
-	MOVD  rowNorms+104(FP), R1
+skip19:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R7, R2, R2
 	FMOVD (R2), F6
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved26
 	FMOVQ (R2), F6
 
-moved25:
+moved26:
 	VLD1R (R1), [V7.D2]
 	WORD  $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
 	WORD  $0x4ee0d4c0 // fsub v0.2d, v6.2d, v0.2d
@@ -9512,58 +9781,58 @@ moved25:
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R8
-	BLT   moved26
-	FMOVQ F0, (R1)
-
-moved26:
-	ADD   R2, R1, R1
-	FMOVD F1, (R1)
-	CMP   $16, R8
 	BLT   moved27
-	FMOVQ F1, (R1)
+	FMOVQ F0, (R1)
 
 moved27:
 	ADD   R2, R1, R1
-	FMOVD F2, (R1)
+	FMOVD F1, (R1)
 	CMP   $16, R8
 	BLT   moved28
-	FMOVQ F2, (R1)
+	FMOVQ F1, (R1)
 
 moved28:
 	ADD   R2, R1, R1
-	FMOVD F3, (R1)
+	FMOVD F2, (R1)
 	CMP   $16, R8
 	BLT   moved29
-	FMOVQ F3, (R1)
+	FMOVQ F2, (R1)
 
 moved29:
 	ADD   R2, R1, R1
-	FMOVD F4, (R1)
+	FMOVD F3, (R1)
 	CMP   $16, R8
 	BLT   moved30
-	FMOVQ F4, (R1)
+	FMOVQ F3, (R1)
 
 moved30:
 	ADD   R2, R1, R1
-	FMOVD F5, (R1)
+	FMOVD F4, (R1)
 	CMP   $16, R8
 	BLT   moved31
-	FMOVQ F5, (R1)
+	FMOVQ F4, (R1)
 
 moved31:
-	B done13
+	ADD   R2, R1, R1
+	FMOVD F5, (R1)
+	CMP   $16, R8
+	BLT   moved32
+	FMOVQ F5, (R1)
 
-skip14:
+moved32:
+	B done14
+
+skip15:
 	CMP $1, R8
-	BNE skip32
+	BNE skip33
 
 	// product, 6 rows of 2 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+129(FP), R9
+	MOVBU fetches+137(FP), R9
 	CMP   $0, R9
-	BEQ   skip33
+	BEQ   skip34
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -9579,7 +9848,7 @@ skip14:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip33:
+skip34:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -9600,17 +9869,17 @@ skip33:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop34:
+loop35:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R9), F12
 	ADD   $16, R9, R15
 	FMOVD (R15), F13
 	CMP   $16, R8
-	BLT   moved35
+	BLT   moved36
 	FMOVQ (R15), F13
 
-moved35:
+moved36:
 	FMOVD (R2)(R11), F14
 	WORD  $0x4fce1180 // fmla v0.2d, v12.2d, v14.d[0]
 	WORD  $0x4fce11a1 // fmla v1.2d, v13.2d, v14.d[0]
@@ -9632,11 +9901,11 @@ moved35:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop34
-	MOVBU accumulates+128(FP), R1
+	BLT   loop35
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip36
-	MOVD  $beta+88(FP), R1
+	BEQ   skip37
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -9646,10 +9915,10 @@ moved35:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved37
+	BLT   moved38
 	FMOVQ (R3), F13
 
-moved37:
+moved38:
 	WORD  $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -9657,10 +9926,10 @@ moved37:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved38
+	BLT   moved39
 	FMOVQ (R3), F13
 
-moved38:
+moved39:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -9668,10 +9937,10 @@ moved38:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved39
+	BLT   moved40
 	FMOVQ (R3), F13
 
-moved39:
+moved40:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -9679,10 +9948,10 @@ moved39:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved40
+	BLT   moved41
 	FMOVQ (R3), F13
 
-moved40:
+moved41:
 	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -9690,10 +9959,10 @@ moved40:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved41
+	BLT   moved42
 	FMOVQ (R3), F13
 
-moved41:
+moved42:
 	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -9701,18 +9970,18 @@ moved41:
 	ADD   $16, R1, R1
 	FMOVD (R1), F13
 	CMP   $16, R8
-	BLT   moved42
+	BLT   moved43
 	FMOVQ (R1), F13
 
-moved42:
+moved43:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip36:
-	MOVD  rowNorms+104(FP), R1
+skip37:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R7, R2, R2
 	FMOVQ 0(R2), F12
 	VLD1R (R1), [V13.D2]
@@ -9747,10 +10016,10 @@ skip36:
 	ADD   $16, R2, R2
 	FMOVD (R2), F12
 	CMP   $16, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVQ (R2), F12
 
-moved43:
+moved44:
 	VLD1R (R1), [V13.D2]
 	WORD  $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
 	WORD  $0x4ee1d581 // fsub v1.2d, v12.2d, v1.2d
@@ -9816,68 +10085,68 @@ moved43:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R8
-	BLT   moved44
+	BLT   moved45
 	FMOVQ F1, (R3)
 
-moved44:
+moved45:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R8
-	BLT   moved45
+	BLT   moved46
 	FMOVQ F3, (R3)
 
-moved45:
+moved46:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R8
-	BLT   moved46
+	BLT   moved47
 	FMOVQ F5, (R3)
 
-moved46:
+moved47:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R8
-	BLT   moved47
+	BLT   moved48
 	FMOVQ F7, (R3)
 
-moved47:
+moved48:
 	ADD   R2, R1, R1
 	FMOVQ F8, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F9, (R3)
 	CMP   $16, R8
-	BLT   moved48
+	BLT   moved49
 	FMOVQ F9, (R3)
 
-moved48:
+moved49:
 	ADD   R2, R1, R1
 	FMOVQ F10, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F11, (R1)
 	CMP   $16, R8
-	BLT   moved49
+	BLT   moved50
 	FMOVQ F11, (R1)
 
-moved49:
-	B done13
+moved50:
+	B done14
 
-skip32:
+skip33:
 	CMP $2, R8
-	BNE skip50
+	BNE skip51
 
 	// product, 6 rows of 3 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+129(FP), R9
+	MOVBU fetches+137(FP), R9
 	CMP   $0, R9
-	BEQ   skip51
+	BEQ   skip52
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -9893,7 +10162,7 @@ skip32:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip51:
+skip52:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -9920,17 +10189,17 @@ skip51:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop52:
+loop53:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F18, F19)
 	ADD   $32, R9, R15
 	FMOVD (R15), F20
 	CMP   $16, R8
-	BLT   moved53
+	BLT   moved54
 	FMOVQ (R15), F20
 
-moved53:
+moved54:
 	FMOVD (R2)(R11), F21
 	WORD  $0x4fd51240 // fmla v0.2d, v18.2d, v21.d[0]
 	WORD  $0x4fd51261 // fmla v1.2d, v19.2d, v21.d[0]
@@ -9958,11 +10227,11 @@ moved53:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop52
-	MOVBU accumulates+128(FP), R1
+	BLT   loop53
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip54
-	MOVD  $beta+88(FP), R1
+	BEQ   skip55
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V18.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -9974,10 +10243,10 @@ moved53:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved55
+	BLT   moved56
 	FMOVQ (R3), F19
 
-moved55:
+moved56:
 	WORD  $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -9987,10 +10256,10 @@ moved55:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved56
+	BLT   moved57
 	FMOVQ (R3), F19
 
-moved56:
+moved57:
 	WORD  $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -10000,10 +10269,10 @@ moved56:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved57
+	BLT   moved58
 	FMOVQ (R3), F19
 
-moved57:
+moved58:
 	WORD  $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -10013,10 +10282,10 @@ moved57:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved58
+	BLT   moved59
 	FMOVQ (R3), F19
 
-moved58:
+moved59:
 	WORD  $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -10026,10 +10295,10 @@ moved58:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved59
+	BLT   moved60
 	FMOVQ (R3), F19
 
-moved59:
+moved60:
 	WORD  $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -10039,18 +10308,18 @@ moved59:
 	ADD   $32, R1, R1
 	FMOVD (R1), F19
 	CMP   $16, R8
-	BLT   moved60
+	BLT   moved61
 	FMOVQ (R1), F19
 
-moved60:
+moved61:
 	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
 
-skip54:
-	MOVD  rowNorms+104(FP), R1
+skip55:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R7, R2, R2
 	FMOVQ 0(R2), F18
 	VLD1R (R1), [V19.D2]
@@ -10115,10 +10384,10 @@ skip54:
 	ADD   $32, R2, R2
 	FMOVD (R2), F18
 	CMP   $16, R8
-	BLT   moved61
+	BLT   moved62
 	FMOVQ (R2), F18
 
-moved61:
+moved62:
 	VLD1R (R1), [V19.D2]
 	WORD  $0x4ee2d673 // fsub v19.2d, v19.2d, v2.2d
 	WORD  $0x4ee2d642 // fsub v2.2d, v18.2d, v2.2d
@@ -10196,65 +10465,65 @@ moved61:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R8
-	BLT   moved62
+	BLT   moved63
 	FMOVQ F2, (R3)
 
-moved62:
+moved63:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R8
-	BLT   moved63
+	BLT   moved64
 	FMOVQ F5, (R3)
 
-moved63:
+moved64:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F8, (R3)
 	CMP   $16, R8
-	BLT   moved64
+	BLT   moved65
 	FMOVQ F8, (R3)
 
-moved64:
+moved65:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R8
-	BLT   moved65
+	BLT   moved66
 	FMOVQ F11, (R3)
 
-moved65:
+moved66:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F14, (R3)
 	CMP   $16, R8
-	BLT   moved66
+	BLT   moved67
 	FMOVQ F14, (R3)
 
-moved66:
+moved67:
 	ADD   R2, R1, R1
 	FSTPQ (F15, F16), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F17, (R1)
 	CMP   $16, R8
-	BLT   moved67
+	BLT   moved68
 	FMOVQ F17, (R1)
 
-moved67:
-	B done13
+moved68:
+	B done14
 
-skip50:
+skip51:
 	// product, 6 rows of 4 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+129(FP), R9
+	MOVBU fetches+137(FP), R9
 	CMP   $0, R9
-	BEQ   skip68
+	BEQ   skip69
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -10270,7 +10539,7 @@ skip50:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip68:
+skip69:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -10303,7 +10572,7 @@ skip68:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop69:
+loop70:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F24, F25)
@@ -10311,10 +10580,10 @@ loop69:
 	ADD   $48, R9, R15
 	FMOVD (R15), F27
 	CMP   $16, R8
-	BLT   moved70
+	BLT   moved71
 	FMOVQ (R15), F27
 
-moved70:
+moved71:
 	FMOVD (R2)(R11), F28
 	WORD  $0x4fdc1300 // fmla v0.2d, v24.2d, v28.d[0]
 	WORD  $0x4fdc1321 // fmla v1.2d, v25.2d, v28.d[0]
@@ -10348,11 +10617,11 @@ moved70:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop69
-	MOVBU accumulates+128(FP), R1
+	BLT   loop70
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip71
-	MOVD  $beta+88(FP), R1
+	BEQ   skip72
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V24.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -10366,10 +10635,10 @@ moved70:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved72
+	BLT   moved73
 	FMOVQ (R3), F25
 
-moved72:
+moved73:
 	WORD  $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -10381,10 +10650,10 @@ moved72:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved73
+	BLT   moved74
 	FMOVQ (R3), F25
 
-moved73:
+moved74:
 	WORD  $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -10396,10 +10665,10 @@ moved73:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved74
+	BLT   moved75
 	FMOVQ (R3), F25
 
-moved74:
+moved75:
 	WORD  $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -10411,10 +10680,10 @@ moved74:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved75
+	BLT   moved76
 	FMOVQ (R3), F25
 
-moved75:
+moved76:
 	WORD  $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -10426,10 +10695,10 @@ moved75:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved76
+	BLT   moved77
 	FMOVQ (R3), F25
 
-moved76:
+moved77:
 	WORD  $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -10441,18 +10710,18 @@ moved76:
 	ADD   $48, R1, R1
 	FMOVD (R1), F25
 	CMP   $16, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVQ (R1), F25
 
-moved77:
+moved78:
 	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip71:
-	MOVD  rowNorms+104(FP), R1
+skip72:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R7, R2, R2
 	FMOVQ 0(R2), F24
 	VLD1R (R1), [V25.D2]
@@ -10547,10 +10816,10 @@ skip71:
 	ADD   $48, R2, R2
 	FMOVD (R2), F24
 	CMP   $16, R8
-	BLT   moved78
+	BLT   moved79
 	FMOVQ (R2), F24
 
-moved78:
+moved79:
 	VLD1R (R1), [V25.D2]
 	WORD  $0x4ee3d739 // fsub v25.2d, v25.2d, v3.2d
 	WORD  $0x4ee3d703 // fsub v3.2d, v24.2d, v3.2d
@@ -10641,62 +10910,62 @@ moved78:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R8
-	BLT   moved79
+	BLT   moved80
 	FMOVQ F3, (R3)
 
-moved79:
+moved80:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R8
-	BLT   moved80
+	BLT   moved81
 	FMOVQ F7, (R3)
 
-moved80:
+moved81:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R8
-	BLT   moved81
+	BLT   moved82
 	FMOVQ F11, (R3)
 
-moved81:
+moved82:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F15, (R3)
 	CMP   $16, R8
-	BLT   moved82
+	BLT   moved83
 	FMOVQ F15, (R3)
 
-moved82:
+moved83:
 	ADD   R2, R1, R1
 	FSTPQ (F16, F17), 0(R1)
 	FMOVQ F18, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F19, (R3)
 	CMP   $16, R8
-	BLT   moved83
+	BLT   moved84
 	FMOVQ F19, (R3)
 
-moved83:
+moved84:
 	ADD   R2, R1, R1
 	FSTPQ (F20, F21), 0(R1)
 	FMOVQ F22, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F23, (R1)
 	CMP   $16, R8
-	BLT   moved84
+	BLT   moved85
 	FMOVQ F23, (R1)
 
-moved84:
-done13:
-skip12:
+moved85:
+done14:
+skip13:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD R1, local-72(SP)
@@ -10709,12 +10978,12 @@ skip12:
 	B    loop2
 
 skip3:
-loop85:
+loop86:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip86
+	BGT  skip87
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
@@ -10722,20 +10991,39 @@ loop85:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R3
+	CMP  $0, R3
+	BEQ  skip88
+	MOVD local-72(SP), R3
+	ADD  $0, R3, R3
+	LSR  $3, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+	MOVD local-72(SP), R3
+	ADD  $1, R3, R3
+	LSR  $3, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R1, R1
+
+skip88:
 	MOVD $0, R3
-	MOVD b+64(FP), R4
+	MOVD b+72(FP), R4
 	MOVD R4, local-64(SP)
 
-loop87:
+loop89:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip88
+	BGT  skip90
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip89
+	BEQ   skip91
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -10743,7 +11031,7 @@ loop87:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip89:
+skip91:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -10760,7 +11048,7 @@ skip89:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop90:
+loop92:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -10778,11 +11066,11 @@ loop90:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop90
-	MOVBU accumulates+128(FP), R4
+	BLT   loop92
+	MOVBU accumulates+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip91
-	MOVD  $beta+88(FP), R4
+	BEQ   skip93
+	MOVD  $beta+96(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
@@ -10805,12 +11093,12 @@ loop90:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip91:
-	MOVD  rowNorms+104(FP), R4
+skip93:
+	MOVD  rowNorms+112(FP), R4
 	MOVD  local-72(SP), R5
 	LSL   $3, R5, R5
 	ADD   R5, R4, R4
-	MOVD  colNorms+112(FP), R5
+	MOVD  colNorms+120(FP), R5
 	ADD   R3, R5, R5
 	FMOVQ 0(R5), F8
 	VLD1R (R4), [V9.D2]
@@ -10897,26 +11185,26 @@ skip91:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop87
+	B     loop89
 
-skip88:
+skip90:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip92
+	BGE  skip94
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip94
+	BNE  skip96
 
 	// product, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip95
+	BEQ   skip97
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -10924,7 +11212,7 @@ skip88:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip95:
+skip97:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -10935,15 +11223,15 @@ skip95:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop96:
+loop98:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVD (R5), F2
 	CMP   $16, R4
-	BLT   moved97
+	BLT   moved99
 	FMOVQ (R5), F2
 
-moved97:
+moved99:
 	FMOVD (R2)(R7), F3
 	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R1)(R7), F3
@@ -10951,44 +11239,44 @@ moved97:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop96
-	MOVBU accumulates+128(FP), R1
+	BLT   loop98
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip98
-	MOVD  $beta+88(FP), R1
+	BEQ   skip100
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved99
+	BLT   moved101
 	FMOVQ (R1), F3
 
-moved99:
+moved101:
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved100
+	BLT   moved102
 	FMOVQ (R1), F3
 
-moved100:
+moved102:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip98:
-	MOVD  rowNorms+104(FP), R1
+skip100:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R3, R2, R2
 	FMOVD (R2), F2
 	CMP   $16, R4
-	BLT   moved101
+	BLT   moved103
 	FMOVQ (R2), F2
 
-moved101:
+moved103:
 	VLD1R (R1), [V3.D2]
 	WORD  $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD  $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
@@ -11016,30 +11304,30 @@ moved101:
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R4
-	BLT   moved102
+	BLT   moved104
 	FMOVQ F0, (R1)
 
-moved102:
+moved104:
 	ADD   R2, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R4
-	BLT   moved103
+	BLT   moved105
 	FMOVQ F1, (R1)
 
-moved103:
-	B done93
+moved105:
+	B done95
 
-skip94:
+skip96:
 	CMP $1, R4
-	BNE skip104
+	BNE skip106
 
 	// product, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip105
+	BEQ   skip107
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -11047,7 +11335,7 @@ skip94:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip105:
+skip107:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -11060,17 +11348,17 @@ skip105:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop106:
+loop108:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVD (R11), F5
 	CMP   $16, R4
-	BLT   moved107
+	BLT   moved109
 	FMOVQ (R11), F5
 
-moved107:
+moved109:
 	FMOVD (R2)(R7), F6
 	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -11080,11 +11368,11 @@ moved107:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop106
-	MOVBU accumulates+128(FP), R1
+	BLT   loop108
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip108
-	MOVD  $beta+88(FP), R1
+	BEQ   skip110
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -11094,10 +11382,10 @@ moved107:
 	ADD   $16, R1, R5
 	FMOVD (R5), F5
 	CMP   $16, R4
-	BLT   moved109
+	BLT   moved111
 	FMOVQ (R5), F5
 
-moved109:
+moved111:
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -11105,18 +11393,18 @@ moved109:
 	ADD   $16, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R4
-	BLT   moved110
+	BLT   moved112
 	FMOVQ (R1), F5
 
-moved110:
+moved112:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip108:
-	MOVD  rowNorms+104(FP), R1
+skip110:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 0(R2), F4
 	VLD1R (R1), [V5.D2]
@@ -11131,10 +11419,10 @@ skip108:
 	ADD   $16, R2, R2
 	FMOVD (R2), F4
 	CMP   $16, R4
-	BLT   moved111
+	BLT   moved113
 	FMOVQ (R2), F4
 
-moved111:
+moved113:
 	VLD1R (R1), [V5.D2]
 	WORD  $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
 	WORD  $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
@@ -11172,32 +11460,32 @@ moved111:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R4
-	BLT   moved112
+	BLT   moved114
 	FMOVQ F1, (R3)
 
-moved112:
+moved114:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R4
-	BLT   moved113
+	BLT   moved115
 	FMOVQ F3, (R1)
 
-moved113:
-	B done93
+moved115:
+	B done95
 
-skip104:
+skip106:
 	CMP $2, R4
-	BNE skip114
+	BNE skip116
 
 	// product, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip115
+	BEQ   skip117
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -11205,7 +11493,7 @@ skip104:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip115:
+skip117:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -11220,17 +11508,17 @@ skip115:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop116:
+loop118:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVD (R11), F8
 	CMP   $16, R4
-	BLT   moved117
+	BLT   moved119
 	FMOVQ (R11), F8
 
-moved117:
+moved119:
 	FMOVD (R2)(R7), F9
 	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -11242,11 +11530,11 @@ moved117:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop116
-	MOVBU accumulates+128(FP), R1
+	BLT   loop118
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip118
-	MOVD  $beta+88(FP), R1
+	BEQ   skip120
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -11258,10 +11546,10 @@ moved117:
 	ADD   $32, R1, R5
 	FMOVD (R5), F7
 	CMP   $16, R4
-	BLT   moved119
+	BLT   moved121
 	FMOVQ (R5), F7
 
-moved119:
+moved121:
 	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -11271,18 +11559,18 @@ moved119:
 	ADD   $32, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVQ (R1), F7
 
-moved120:
+moved122:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip118:
-	MOVD  rowNorms+104(FP), R1
+skip120:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 0(R2), F6
 	VLD1R (R1), [V7.D2]
@@ -11307,10 +11595,10 @@ skip118:
 	ADD   $32, R2, R2
 	FMOVD (R2), F6
 	CMP   $16, R4
-	BLT   moved121
+	BLT   moved123
 	FMOVQ (R2), F6
 
-moved121:
+moved123:
 	VLD1R (R1), [V7.D2]
 	WORD  $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
 	WORD  $0x4ee2d4c2 // fsub v2.2d, v6.2d, v2.2d
@@ -11356,29 +11644,29 @@ moved121:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R4
-	BLT   moved122
+	BLT   moved124
 	FMOVQ F2, (R3)
 
-moved122:
+moved124:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F5, (R1)
 	CMP   $16, R4
-	BLT   moved123
+	BLT   moved125
 	FMOVQ F5, (R1)
 
-moved123:
-	B done93
+moved125:
+	B done95
 
-skip114:
+skip116:
 	// product, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip124
+	BEQ   skip126
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -11386,7 +11674,7 @@ skip114:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip124:
+skip126:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -11403,7 +11691,7 @@ skip124:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop125:
+loop127:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -11411,10 +11699,10 @@ loop125:
 	ADD   $48, R5, R11
 	FMOVD (R11), F11
 	CMP   $16, R4
-	BLT   moved126
+	BLT   moved128
 	FMOVQ (R11), F11
 
-moved126:
+moved128:
 	FMOVD (R2)(R7), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
@@ -11428,11 +11716,11 @@ moved126:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop125
-	MOVBU accumulates+128(FP), R1
+	BLT   loop127
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip127
-	MOVD  $beta+88(FP), R1
+	BEQ   skip129
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -11446,10 +11734,10 @@ moved126:
 	ADD   $48, R1, R5
 	FMOVD (R5), F9
 	CMP   $16, R4
-	BLT   moved128
+	BLT   moved130
 	FMOVQ (R5), F9
 
-moved128:
+moved130:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -11461,18 +11749,18 @@ moved128:
 	ADD   $48, R1, R1
 	FMOVD (R1), F9
 	CMP   $16, R4
-	BLT   moved129
+	BLT   moved131
 	FMOVQ (R1), F9
 
-moved129:
+moved131:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip127:
-	MOVD  rowNorms+104(FP), R1
+skip129:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 0(R2), F8
 	VLD1R (R1), [V9.D2]
@@ -11507,10 +11795,10 @@ skip127:
 	ADD   $48, R2, R2
 	FMOVD (R2), F8
 	CMP   $16, R4
-	BLT   moved130
+	BLT   moved132
 	FMOVQ (R2), F8
 
-moved130:
+moved132:
 	VLD1R (R1), [V9.D2]
 	WORD  $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
 	WORD  $0x4ee3d503 // fsub v3.2d, v8.2d, v3.2d
@@ -11565,22 +11853,22 @@ moved130:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R4
-	BLT   moved131
+	BLT   moved133
 	FMOVQ F3, (R3)
 
-moved131:
+moved133:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F7, (R1)
 	CMP   $16, R4
-	BLT   moved132
+	BLT   moved134
 	FMOVQ F7, (R1)
 
-moved132:
-done93:
-skip92:
+moved134:
+done95:
+skip94:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -11590,42 +11878,54 @@ skip92:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop85
+	B    loop86
 
-skip86:
-loop133:
+skip87:
+loop135:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip134
+	BGT  skip136
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip137
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $3, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $3, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+
+skip137:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop135:
+loop138:
 	ADD  $128, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip136
+	BGT  skip139
 
 	// product, 1 rows of 8 registers
-	MOVBU fetches+129(FP), R3
+	MOVBU fetches+137(FP), R3
 	CMP   $0, R3
-	BEQ   skip137
+	BEQ   skip140
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 	PRFM  64(R3), PLDL1KEEP
 
-skip137:
+skip140:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -11645,7 +11945,7 @@ skip137:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop138:
+loop141:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -11665,11 +11965,11 @@ loop138:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop138
-	MOVBU accumulates+128(FP), R3
+	BLT   loop141
+	MOVBU accumulates+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip139
-	MOVD  $beta+88(FP), R3
+	BEQ   skip142
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -11691,12 +11991,12 @@ loop138:
 	FMOVQ 112(R3), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip139:
-	MOVD  rowNorms+104(FP), R3
+skip142:
+	MOVD  rowNorms+112(FP), R3
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R3, R3
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F8
 	VLD1R (R3), [V9.D2]
@@ -11807,25 +12107,25 @@ skip139:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop135
+	B     loop138
 
-skip136:
-loop140:
+skip139:
+loop143:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip141
+	BGT  skip144
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+129(FP), R3
+	MOVBU fetches+137(FP), R3
 	CMP   $0, R3
-	BEQ   skip142
+	BEQ   skip145
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip142:
+skip145:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -11838,7 +12138,7 @@ skip142:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop143:
+loop146:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -11851,11 +12151,11 @@ loop143:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop143
-	MOVBU accumulates+128(FP), R3
+	BLT   loop146
+	MOVBU accumulates+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip144
-	MOVD  $beta+88(FP), R3
+	BEQ   skip147
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V4.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -11869,12 +12169,12 @@ loop143:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip144:
-	MOVD  rowNorms+104(FP), R3
+skip147:
+	MOVD  rowNorms+112(FP), R3
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R3, R3
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F4
 	VLD1R (R3), [V5.D2]
@@ -11934,32 +12234,32 @@ skip144:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop140
+	B     loop143
 
-skip141:
+skip144:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip145
+	BGE  skip148
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip147
+	BNE  skip150
 
 	// product, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip148
+	BEQ   skip151
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip148:
+skip151:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -11969,50 +12269,50 @@ skip148:
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop149:
+loop152:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
-	FMOVD (R4), F1
-	CMP   $16, R3
-	BLT   moved150
-	FMOVQ (R4), F1
-
-moved150:
-	FMOVD (R1)(R6), F2
-	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
-	ADD   R5, R4, R4
-	ADD   R7, R6, R6
-	CMP   R8, R6
-	BLT   loop149
-	MOVBU accumulates+128(FP), R1
-	CMP   $0, R1
-	BEQ   skip151
-	MOVD  $beta+88(FP), R1
-	VLD1R (R1), [V1.D2]
-	MOVD  local-56(SP), R1
-	ADD   R2, R1, R1
-	MOVD  local-48(SP), R4
-	FMOVD (R1), F2
-	CMP   $16, R3
-	BLT   moved152
-	FMOVQ (R1), F2
-
-moved152:
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-
-skip151:
-	MOVD  rowNorms+104(FP), R1
-	MOVD  local-72(SP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R1, R1
-	MOVD  colNorms+112(FP), R4
-	ADD   R2, R4, R4
 	FMOVD (R4), F1
 	CMP   $16, R3
 	BLT   moved153
 	FMOVQ (R4), F1
 
 moved153:
+	FMOVD (R1)(R6), F2
+	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
+	ADD   R5, R4, R4
+	ADD   R7, R6, R6
+	CMP   R8, R6
+	BLT   loop152
+	MOVBU accumulates+136(FP), R1
+	CMP   $0, R1
+	BEQ   skip154
+	MOVD  $beta+96(FP), R1
+	VLD1R (R1), [V1.D2]
+	MOVD  local-56(SP), R1
+	ADD   R2, R1, R1
+	MOVD  local-48(SP), R4
+	FMOVD (R1), F2
+	CMP   $16, R3
+	BLT   moved155
+	FMOVQ (R1), F2
+
+moved155:
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+
+skip154:
+	MOVD  rowNorms+112(FP), R1
+	MOVD  local-72(SP), R4
+	LSL   $3, R4, R4
+	ADD   R4, R1, R1
+	MOVD  colNorms+120(FP), R4
+	ADD   R2, R4, R4
+	FMOVD (R4), F1
+	CMP   $16, R3
+	BLT   moved156
+	FMOVQ (R4), F1
+
+moved156:
 	VLD1R (R1), [V2.D2]
 	WORD  $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD  $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
@@ -12034,29 +12334,29 @@ moved153:
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R3
-	BLT   moved154
+	BLT   moved157
 	FMOVQ F0, (R1)
 
-moved154:
-	B done146
+moved157:
+	B done149
 
-skip147:
+skip150:
 	CMP $1, R3
-	BNE skip155
+	BNE skip158
 
 	// product, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip156
+	BEQ   skip159
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip156:
+skip159:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -12067,28 +12367,28 @@ skip156:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop157:
+loop160:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVD (R10), F3
 	CMP   $16, R3
-	BLT   moved158
+	BLT   moved161
 	FMOVQ (R10), F3
 
-moved158:
+moved161:
 	FMOVD (R1)(R6), F4
 	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop157
-	MOVBU accumulates+128(FP), R1
+	BLT   loop160
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip159
-	MOVD  $beta+88(FP), R1
+	BEQ   skip162
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -12098,18 +12398,18 @@ moved158:
 	ADD   $16, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R3
-	BLT   moved160
+	BLT   moved163
 	FMOVQ (R1), F3
 
-moved160:
+moved163:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip159:
-	MOVD  rowNorms+104(FP), R1
+skip162:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F2
 	VLD1R (R1), [V3.D2]
@@ -12119,10 +12419,10 @@ skip159:
 	ADD   $16, R4, R4
 	FMOVD (R4), F2
 	CMP   $16, R3
-	BLT   moved161
+	BLT   moved164
 	FMOVQ (R4), F2
 
-moved161:
+moved164:
 	VLD1R (R1), [V3.D2]
 	WORD  $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
@@ -12153,29 +12453,29 @@ moved161:
 	ADD   $16, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R3
-	BLT   moved162
+	BLT   moved165
 	FMOVQ F1, (R1)
 
-moved162:
-	B done146
+moved165:
+	B done149
 
-skip155:
+skip158:
 	CMP $2, R3
-	BNE skip163
+	BNE skip166
 
 	// product, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip164
+	BEQ   skip167
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip164:
+skip167:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -12187,17 +12487,17 @@ skip164:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop165:
+loop168:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVD (R10), F5
 	CMP   $16, R3
-	BLT   moved166
+	BLT   moved169
 	FMOVQ (R10), F5
 
-moved166:
+moved169:
 	FMOVD (R1)(R6), F6
 	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
@@ -12205,11 +12505,11 @@ moved166:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop165
-	MOVBU accumulates+128(FP), R1
+	BLT   loop168
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip167
-	MOVD  $beta+88(FP), R1
+	BEQ   skip170
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V3.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -12221,18 +12521,18 @@ moved166:
 	ADD   $32, R1, R1
 	FMOVD (R1), F4
 	CMP   $16, R3
-	BLT   moved168
+	BLT   moved171
 	FMOVQ (R1), F4
 
-moved168:
+moved171:
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 
-skip167:
-	MOVD  rowNorms+104(FP), R1
+skip170:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	VLD1R (R1), [V4.D2]
@@ -12247,10 +12547,10 @@ skip167:
 	ADD   $32, R4, R4
 	FMOVD (R4), F3
 	CMP   $16, R3
-	BLT   moved169
+	BLT   moved172
 	FMOVQ (R4), F3
 
-moved169:
+moved172:
 	VLD1R (R1), [V4.D2]
 	WORD  $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
 	WORD  $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
@@ -12288,26 +12588,26 @@ moved169:
 	ADD   $32, R1, R1
 	FMOVD F2, (R1)
 	CMP   $16, R3
-	BLT   moved170
+	BLT   moved173
 	FMOVQ F2, (R1)
 
-moved170:
-	B done146
+moved173:
+	B done149
 
-skip163:
+skip166:
 	// product, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip171
+	BEQ   skip174
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip171:
+skip174:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -12320,7 +12620,7 @@ skip171:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop172:
+loop175:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -12328,10 +12628,10 @@ loop172:
 	ADD   $48, R4, R10
 	FMOVD (R10), F7
 	CMP   $16, R3
-	BLT   moved173
+	BLT   moved176
 	FMOVQ (R10), F7
 
-moved173:
+moved176:
 	FMOVD (R1)(R6), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
@@ -12340,11 +12640,11 @@ moved173:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop172
-	MOVBU accumulates+128(FP), R1
+	BLT   loop175
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip174
-	MOVD  $beta+88(FP), R1
+	BEQ   skip177
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -12358,18 +12658,18 @@ moved173:
 	ADD   $48, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R3
-	BLT   moved175
+	BLT   moved178
 	FMOVQ (R1), F5
 
-moved175:
+moved178:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip174:
-	MOVD  rowNorms+104(FP), R1
+skip177:
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F4
 	VLD1R (R1), [V5.D2]
@@ -12389,10 +12689,10 @@ skip174:
 	ADD   $48, R4, R4
 	FMOVD (R4), F4
 	CMP   $16, R3
-	BLT   moved176
+	BLT   moved179
 	FMOVQ (R4), F4
 
-moved176:
+moved179:
 	VLD1R (R1), [V5.D2]
 	WORD  $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
 	WORD  $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
@@ -12438,12 +12738,12 @@ moved176:
 	ADD   $48, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R3
-	BLT   moved177
+	BLT   moved180
 	FMOVQ F3, (R1)
 
-moved177:
-done146:
-skip145:
+moved180:
+done149:
+skip148:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -12453,21 +12753,21 @@ skip145:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop133
+	B    loop135
 
-skip134:
+skip136:
 	MOVD  $local-96(SP), R0
 	AND   $-16, R0, R0
 	FMOVQ 0(R0), F0
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4ee1c400 // fminnm v0.2d, v0.2d, v1.2d
-	MOVD  $ret+144(FP), R0
+	MOVD  $ret+152(FP), R0
 	FMOVD F0, 0(R0)
 	RET
 
-// func tileExpansionNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileExpansionNEONF32(SB), NOSPLIT, $112-140
+// func tileExpansionNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileExpansionNEONF32(SB), NOSPLIT, $112-148
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $2, R0, R0
@@ -12480,10 +12780,10 @@ TEXT ·tileExpansionNEONF32(SB), NOSPLIT, $112-140
 	MOVD aStep+56(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -12491,17 +12791,17 @@ TEXT ·tileExpansionNEONF32(SB), NOSPLIT, $112-140
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+128(FP), R0
+	MOVD pace+136(FP), R0
 	MOVD R0, local-80(SP)
-	MOVD ahead+112(FP), R0
+	MOVD ahead+120(FP), R0
 	MOVD local-80(SP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 
 skip1:
 	MOVD  $local-96(SP), R1
@@ -12526,20 +12826,67 @@ loop2:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
+	MOVD aGap+64(FP), R7
+	CMP  $0, R7
+	BEQ  skip4
+	MOVD local-72(SP), R7
+	ADD  $0, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R2, R2
+	MOVD local-72(SP), R7
+	ADD  $1, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R3, R3
+	MOVD local-72(SP), R7
+	ADD  $2, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R4, R4
+	MOVD local-72(SP), R7
+	ADD  $3, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R5, R5
+	MOVD local-72(SP), R7
+	ADD  $4, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R6, R6
+	MOVD local-72(SP), R7
+	ADD  $5, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R1, R1
+
+skip4:
 	MOVD $0, R7
-	MOVD b+64(FP), R8
+	MOVD b+72(FP), R8
 	MOVD R8, local-64(SP)
 
-loop4:
+loop5:
 	ADD  $64, R7, R8
 	MOVD local-8(SP), R9
 	CMP  R9, R8
-	BGT  skip5
+	BGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBU fetches+121(FP), R8
+	MOVBU fetches+129(FP), R8
 	CMP   $0, R8
-	BEQ   skip6
+	BEQ   skip7
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -12555,7 +12902,7 @@ loop4:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip6:
+skip7:
 	MOVD local-64(SP), R8
 	MOVD local-32(SP), R9
 	MOVD $0, R10
@@ -12587,13 +12934,13 @@ skip6:
 	WORD $0x6f00e416 // movi v22.2d, #0x0
 	WORD $0x6f00e417 // movi v23.2d, #0x0
 	CMP  $4, R11
-	BNE  skip7
+	BNE  skip8
 	LSL  $2, R13, R14
 	SUB  $16, R12, R15
 	CMP  R15, R10
-	BGE  skip8
+	BGE  skip9
 
-loop9:
+loop10:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -12712,13 +13059,13 @@ loop9:
 	ADD   R9, R8, R8
 	ADD   $16, R10, R10
 	CMP   R15, R10
-	BLT   loop9
+	BLT   loop10
 
+skip9:
 skip8:
-skip7:
 	PCALIGN $16
 
-loop10:
+loop11:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -12756,11 +13103,11 @@ loop10:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop10
-	MOVBU accumulates+120(FP), R8
+	BLT   loop11
+	MOVBU accumulates+128(FP), R8
 	CMP   $0, R8
-	BEQ   skip11
-	MOVD  $beta+88(FP), R8
+	BEQ   skip12
+	MOVD  $beta+96(FP), R8
 	VLD1R (R8), [V24.S4]
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
@@ -12819,12 +13166,12 @@ loop10:
 	FMOVQ 48(R8), F25
 	WORD  $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip11:
-	MOVD  rowNorms+96(FP), R8
+skip12:
+	MOVD  rowNorms+104(FP), R8
 	MOVD  local-72(SP), R9
 	LSL   $2, R9, R9
 	ADD   R9, R8, R8
-	MOVD  colNorms+104(FP), R9
+	MOVD  colNorms+112(FP), R9
 	ADD   R7, R9, R9
 	FMOVQ 0(R9), F24
 	VLD1R (R8), [V25.S4]
@@ -13019,26 +13366,26 @@ skip11:
 	MOVD  local-64(SP), R9
 	ADD   R8, R9, R8
 	MOVD  R8, local-64(SP)
-	B     loop4
+	B     loop5
 
-skip5:
+skip6:
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGE  skip12
+	BGE  skip13
 	MOVD local-8(SP), R8
 	SUB  R7, R8, R8
 	SUB  $1, R8, R8
 	LSR  $4, R8, R8
 	CMP  $0, R8
-	BNE  skip14
+	BNE  skip15
 
 	// product, 6 rows of 1 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+121(FP), R9
+	MOVBU fetches+129(FP), R9
 	CMP   $0, R9
-	BEQ   skip15
+	BEQ   skip16
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -13054,7 +13401,7 @@ skip5:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip15:
+skip16:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -13069,22 +13416,22 @@ skip15:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop16:
+loop17:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVS (R9), F6
 	CMP   $8, R8
-	BLT   moved17
+	BLT   moved18
 	FMOVD (R9), F6
 	CMP   $12, R8
-	BLT   moved17
+	BLT   moved18
 	ADD   $8, R9, R15
 	VLD1  (R15), V6.S[2]
 	CMP   $16, R8
-	BLT   moved17
+	BLT   moved18
 	FMOVQ (R9), F6
 
-moved17:
+moved18:
 	FMOVS (R2)(R11), F7
 	WORD  $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
 	FMOVS (R3)(R11), F7
@@ -13100,30 +13447,15 @@ moved17:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop16
-	MOVBU accumulates+120(FP), R1
+	BLT   loop17
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip18
-	MOVD  $beta+88(FP), R1
+	BEQ   skip19
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
-	FMOVS (R1), F7
-	CMP   $8, R8
-	BLT   moved19
-	FMOVD (R1), F7
-	CMP   $12, R8
-	BLT   moved19
-	ADD   $8, R1, R3
-	VLD1  (R3), V7.S[2]
-	CMP   $16, R8
-	BLT   moved19
-	FMOVQ (R1), F7
-
-moved19:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
 	BLT   moved20
@@ -13137,7 +13469,7 @@ moved19:
 	FMOVQ (R1), F7
 
 moved20:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -13152,7 +13484,7 @@ moved20:
 	FMOVQ (R1), F7
 
 moved21:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -13167,7 +13499,7 @@ moved21:
 	FMOVQ (R1), F7
 
 moved22:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -13182,7 +13514,7 @@ moved22:
 	FMOVQ (R1), F7
 
 moved23:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -13190,35 +13522,50 @@ moved23:
 	FMOVD (R1), F7
 	CMP   $12, R8
 	BLT   moved24
-	ADD   $8, R1, R2
-	VLD1  (R2), V7.S[2]
+	ADD   $8, R1, R3
+	VLD1  (R3), V7.S[2]
 	CMP   $16, R8
 	BLT   moved24
 	FMOVQ (R1), F7
 
 moved24:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R8
+	BLT   moved25
+	FMOVD (R1), F7
+	CMP   $12, R8
+	BLT   moved25
+	ADD   $8, R1, R2
+	VLD1  (R2), V7.S[2]
+	CMP   $16, R8
+	BLT   moved25
+	FMOVQ (R1), F7
+
+moved25:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip18:
-	MOVD  rowNorms+96(FP), R1
+skip19:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R7, R2, R2
 	FMOVS (R2), F6
 	CMP   $8, R8
-	BLT   moved25
+	BLT   moved26
 	FMOVD (R2), F6
 	CMP   $12, R8
-	BLT   moved25
+	BLT   moved26
 	ADD   $8, R2, R3
 	VLD1  (R3), V6.S[2]
 	CMP   $16, R8
-	BLT   moved25
+	BLT   moved26
 	FMOVQ (R2), F6
 
-moved25:
+moved26:
 	VLD1R (R1), [V7.S4]
 	WORD  $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
 	WORD  $0x4ea0d4c0 // fsub v0.4s, v6.4s, v0.4s
@@ -13270,100 +13617,100 @@ moved25:
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R8
-	BLT   moved26
+	BLT   moved27
 	FMOVD F0, (R1)
 	CMP   $12, R8
-	BLT   moved26
+	BLT   moved27
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R8
-	BLT   moved26
+	BLT   moved27
 	FMOVQ F0, (R1)
-
-moved26:
-	ADD   R2, R1, R1
-	FMOVS F1, (R1)
-	CMP   $8, R8
-	BLT   moved27
-	FMOVD F1, (R1)
-	CMP   $12, R8
-	BLT   moved27
-	ADD   $8, R1, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R8
-	BLT   moved27
-	FMOVQ F1, (R1)
 
 moved27:
 	ADD   R2, R1, R1
-	FMOVS F2, (R1)
+	FMOVS F1, (R1)
 	CMP   $8, R8
 	BLT   moved28
-	FMOVD F2, (R1)
+	FMOVD F1, (R1)
 	CMP   $12, R8
 	BLT   moved28
 	ADD   $8, R1, R3
-	VST1  V2.S[2], (R3)
+	VST1  V1.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved28
-	FMOVQ F2, (R1)
+	FMOVQ F1, (R1)
 
 moved28:
 	ADD   R2, R1, R1
-	FMOVS F3, (R1)
+	FMOVS F2, (R1)
 	CMP   $8, R8
 	BLT   moved29
-	FMOVD F3, (R1)
+	FMOVD F2, (R1)
 	CMP   $12, R8
 	BLT   moved29
 	ADD   $8, R1, R3
-	VST1  V3.S[2], (R3)
+	VST1  V2.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved29
-	FMOVQ F3, (R1)
+	FMOVQ F2, (R1)
 
 moved29:
 	ADD   R2, R1, R1
-	FMOVS F4, (R1)
+	FMOVS F3, (R1)
 	CMP   $8, R8
 	BLT   moved30
-	FMOVD F4, (R1)
+	FMOVD F3, (R1)
 	CMP   $12, R8
 	BLT   moved30
 	ADD   $8, R1, R3
-	VST1  V4.S[2], (R3)
+	VST1  V3.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved30
-	FMOVQ F4, (R1)
+	FMOVQ F3, (R1)
 
 moved30:
 	ADD   R2, R1, R1
-	FMOVS F5, (R1)
+	FMOVS F4, (R1)
 	CMP   $8, R8
 	BLT   moved31
-	FMOVD F5, (R1)
+	FMOVD F4, (R1)
 	CMP   $12, R8
 	BLT   moved31
+	ADD   $8, R1, R3
+	VST1  V4.S[2], (R3)
+	CMP   $16, R8
+	BLT   moved31
+	FMOVQ F4, (R1)
+
+moved31:
+	ADD   R2, R1, R1
+	FMOVS F5, (R1)
+	CMP   $8, R8
+	BLT   moved32
+	FMOVD F5, (R1)
+	CMP   $12, R8
+	BLT   moved32
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved31
+	BLT   moved32
 	FMOVQ F5, (R1)
 
-moved31:
-	B done13
+moved32:
+	B done14
 
-skip14:
+skip15:
 	CMP $1, R8
-	BNE skip32
+	BNE skip33
 
 	// product, 6 rows of 2 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+121(FP), R9
+	MOVBU fetches+129(FP), R9
 	CMP   $0, R9
-	BEQ   skip33
+	BEQ   skip34
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -13379,7 +13726,7 @@ skip14:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip33:
+skip34:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -13400,24 +13747,24 @@ skip33:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop34:
+loop35:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R9), F12
 	ADD   $16, R9, R15
 	FMOVS (R15), F13
 	CMP   $8, R8
-	BLT   moved35
+	BLT   moved36
 	FMOVD (R15), F13
 	CMP   $12, R8
-	BLT   moved35
+	BLT   moved36
 	ADD   $8, R15, R19
 	VLD1  (R19), V13.S[2]
 	CMP   $16, R8
-	BLT   moved35
+	BLT   moved36
 	FMOVQ (R15), F13
 
-moved35:
+moved36:
 	FMOVS (R2)(R11), F14
 	WORD  $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
 	WORD  $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
@@ -13439,35 +13786,17 @@ moved35:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop34
-	MOVBU accumulates+120(FP), R1
+	BLT   loop35
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip36
-	MOVD  $beta+88(FP), R1
+	BEQ   skip37
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVQ 0(R1), F13
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	ADD   $16, R1, R3
-	FMOVS (R3), F13
-	CMP   $8, R8
-	BLT   moved37
-	FMOVD (R3), F13
-	CMP   $12, R8
-	BLT   moved37
-	ADD   $8, R3, R4
-	VLD1  (R4), V13.S[2]
-	CMP   $16, R8
-	BLT   moved37
-	FMOVQ (R3), F13
-
-moved37:
-	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -13482,10 +13811,10 @@ moved37:
 	FMOVQ (R3), F13
 
 moved38:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -13500,10 +13829,10 @@ moved38:
 	FMOVQ (R3), F13
 
 moved39:
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -13518,10 +13847,10 @@ moved39:
 	FMOVQ (R3), F13
 
 moved40:
-	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -13536,6 +13865,24 @@ moved40:
 	FMOVQ (R3), F13
 
 moved41:
+	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R8
+	BLT   moved42
+	FMOVD (R3), F13
+	CMP   $12, R8
+	BLT   moved42
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R8
+	BLT   moved42
+	FMOVQ (R3), F13
+
+moved42:
 	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -13543,25 +13890,25 @@ moved41:
 	ADD   $16, R1, R1
 	FMOVS (R1), F13
 	CMP   $8, R8
-	BLT   moved42
+	BLT   moved43
 	FMOVD (R1), F13
 	CMP   $12, R8
-	BLT   moved42
+	BLT   moved43
 	ADD   $8, R1, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R8
-	BLT   moved42
+	BLT   moved43
 	FMOVQ (R1), F13
 
-moved42:
+moved43:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip36:
-	MOVD  rowNorms+96(FP), R1
+skip37:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R7, R2, R2
 	FMOVQ 0(R2), F12
 	VLD1R (R1), [V13.S4]
@@ -13596,17 +13943,17 @@ skip36:
 	ADD   $16, R2, R2
 	FMOVS (R2), F12
 	CMP   $8, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVD (R2), F12
 	CMP   $12, R8
-	BLT   moved43
+	BLT   moved44
 	ADD   $8, R2, R3
 	VLD1  (R3), V12.S[2]
 	CMP   $16, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVQ (R2), F12
 
-moved43:
+moved44:
 	VLD1R (R1), [V13.S4]
 	WORD  $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	WORD  $0x4ea1d581 // fsub v1.4s, v12.4s, v1.4s
@@ -13672,110 +14019,110 @@ moved43:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R8
-	BLT   moved44
+	BLT   moved45
 	FMOVD F1, (R3)
 	CMP   $12, R8
-	BLT   moved44
+	BLT   moved45
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved44
+	BLT   moved45
 	FMOVQ F1, (R3)
 
-moved44:
+moved45:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R8
-	BLT   moved45
+	BLT   moved46
 	FMOVD F3, (R3)
 	CMP   $12, R8
-	BLT   moved45
+	BLT   moved46
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved45
+	BLT   moved46
 	FMOVQ F3, (R3)
 
-moved45:
+moved46:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R8
-	BLT   moved46
+	BLT   moved47
 	FMOVD F5, (R3)
 	CMP   $12, R8
-	BLT   moved46
+	BLT   moved47
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved46
+	BLT   moved47
 	FMOVQ F5, (R3)
 
-moved46:
+moved47:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R8
-	BLT   moved47
+	BLT   moved48
 	FMOVD F7, (R3)
 	CMP   $12, R8
-	BLT   moved47
+	BLT   moved48
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved47
+	BLT   moved48
 	FMOVQ F7, (R3)
 
-moved47:
+moved48:
 	ADD   R2, R1, R1
 	FMOVQ F8, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F9, (R3)
 	CMP   $8, R8
-	BLT   moved48
+	BLT   moved49
 	FMOVD F9, (R3)
 	CMP   $12, R8
-	BLT   moved48
+	BLT   moved49
 	ADD   $8, R3, R4
 	VST1  V9.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved48
+	BLT   moved49
 	FMOVQ F9, (R3)
 
-moved48:
+moved49:
 	ADD   R2, R1, R1
 	FMOVQ F10, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F11, (R1)
 	CMP   $8, R8
-	BLT   moved49
+	BLT   moved50
 	FMOVD F11, (R1)
 	CMP   $12, R8
-	BLT   moved49
+	BLT   moved50
 	ADD   $8, R1, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved49
+	BLT   moved50
 	FMOVQ F11, (R1)
 
-moved49:
-	B done13
+moved50:
+	B done14
 
-skip32:
+skip33:
 	CMP $2, R8
-	BNE skip50
+	BNE skip51
 
 	// product, 6 rows of 3 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+121(FP), R9
+	MOVBU fetches+129(FP), R9
 	CMP   $0, R9
-	BEQ   skip51
+	BEQ   skip52
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -13791,7 +14138,7 @@ skip32:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip51:
+skip52:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -13818,24 +14165,24 @@ skip51:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop52:
+loop53:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F18, F19)
 	ADD   $32, R9, R15
 	FMOVS (R15), F20
 	CMP   $8, R8
-	BLT   moved53
+	BLT   moved54
 	FMOVD (R15), F20
 	CMP   $12, R8
-	BLT   moved53
+	BLT   moved54
 	ADD   $8, R15, R19
 	VLD1  (R19), V20.S[2]
 	CMP   $16, R8
-	BLT   moved53
+	BLT   moved54
 	FMOVQ (R15), F20
 
-moved53:
+moved54:
 	FMOVS (R2)(R11), F21
 	WORD  $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
 	WORD  $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
@@ -13863,11 +14210,11 @@ moved53:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop52
-	MOVBU accumulates+120(FP), R1
+	BLT   loop53
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip54
-	MOVD  $beta+88(FP), R1
+	BEQ   skip55
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V18.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -13876,26 +14223,6 @@ moved53:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
 	WORD  $0x4e32ce61 // fmla v1.4s, v19.4s, v18.4s
-	ADD   $32, R1, R3
-	FMOVS (R3), F19
-	CMP   $8, R8
-	BLT   moved55
-	FMOVD (R3), F19
-	CMP   $12, R8
-	BLT   moved55
-	ADD   $8, R3, R4
-	VLD1  (R4), V19.S[2]
-	CMP   $16, R8
-	BLT   moved55
-	FMOVQ (R3), F19
-
-moved55:
-	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -13910,12 +14237,12 @@ moved55:
 	FMOVQ (R3), F19
 
 moved56:
-	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -13930,12 +14257,12 @@ moved56:
 	FMOVQ (R3), F19
 
 moved57:
-	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -13950,12 +14277,12 @@ moved57:
 	FMOVQ (R3), F19
 
 moved58:
-	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -13970,6 +14297,26 @@ moved58:
 	FMOVQ (R3), F19
 
 moved59:
+	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	FMOVQ 16(R1), F19
+	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F19
+	CMP   $8, R8
+	BLT   moved60
+	FMOVD (R3), F19
+	CMP   $12, R8
+	BLT   moved60
+	ADD   $8, R3, R4
+	VLD1  (R4), V19.S[2]
+	CMP   $16, R8
+	BLT   moved60
+	FMOVQ (R3), F19
+
+moved60:
 	WORD  $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -13979,25 +14326,25 @@ moved59:
 	ADD   $32, R1, R1
 	FMOVS (R1), F19
 	CMP   $8, R8
-	BLT   moved60
+	BLT   moved61
 	FMOVD (R1), F19
 	CMP   $12, R8
-	BLT   moved60
+	BLT   moved61
 	ADD   $8, R1, R2
 	VLD1  (R2), V19.S[2]
 	CMP   $16, R8
-	BLT   moved60
+	BLT   moved61
 	FMOVQ (R1), F19
 
-moved60:
+moved61:
 	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
 
-skip54:
-	MOVD  rowNorms+96(FP), R1
+skip55:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R7, R2, R2
 	FMOVQ 0(R2), F18
 	VLD1R (R1), [V19.S4]
@@ -14062,17 +14409,17 @@ skip54:
 	ADD   $32, R2, R2
 	FMOVS (R2), F18
 	CMP   $8, R8
-	BLT   moved61
+	BLT   moved62
 	FMOVD (R2), F18
 	CMP   $12, R8
-	BLT   moved61
+	BLT   moved62
 	ADD   $8, R2, R3
 	VLD1  (R3), V18.S[2]
 	CMP   $16, R8
-	BLT   moved61
+	BLT   moved62
 	FMOVQ (R2), F18
 
-moved61:
+moved62:
 	VLD1R (R1), [V19.S4]
 	WORD  $0x4ea2d673 // fsub v19.4s, v19.4s, v2.4s
 	WORD  $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
@@ -14150,107 +14497,107 @@ moved61:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R8
-	BLT   moved62
+	BLT   moved63
 	FMOVD F2, (R3)
 	CMP   $12, R8
-	BLT   moved62
+	BLT   moved63
 	ADD   $8, R3, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved62
+	BLT   moved63
 	FMOVQ F2, (R3)
 
-moved62:
+moved63:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R8
-	BLT   moved63
+	BLT   moved64
 	FMOVD F5, (R3)
 	CMP   $12, R8
-	BLT   moved63
+	BLT   moved64
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved63
+	BLT   moved64
 	FMOVQ F5, (R3)
 
-moved63:
+moved64:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F8, (R3)
 	CMP   $8, R8
-	BLT   moved64
+	BLT   moved65
 	FMOVD F8, (R3)
 	CMP   $12, R8
-	BLT   moved64
+	BLT   moved65
 	ADD   $8, R3, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved64
+	BLT   moved65
 	FMOVQ F8, (R3)
 
-moved64:
+moved65:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R8
-	BLT   moved65
+	BLT   moved66
 	FMOVD F11, (R3)
 	CMP   $12, R8
-	BLT   moved65
+	BLT   moved66
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved65
+	BLT   moved66
 	FMOVQ F11, (R3)
 
-moved65:
+moved66:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F14, (R3)
 	CMP   $8, R8
-	BLT   moved66
+	BLT   moved67
 	FMOVD F14, (R3)
 	CMP   $12, R8
-	BLT   moved66
+	BLT   moved67
 	ADD   $8, R3, R4
 	VST1  V14.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved66
+	BLT   moved67
 	FMOVQ F14, (R3)
 
-moved66:
+moved67:
 	ADD   R2, R1, R1
 	FSTPQ (F15, F16), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F17, (R1)
 	CMP   $8, R8
-	BLT   moved67
+	BLT   moved68
 	FMOVD F17, (R1)
 	CMP   $12, R8
-	BLT   moved67
+	BLT   moved68
 	ADD   $8, R1, R2
 	VST1  V17.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved67
+	BLT   moved68
 	FMOVQ F17, (R1)
 
-moved67:
-	B done13
+moved68:
+	B done14
 
-skip50:
+skip51:
 	// product, 6 rows of 4 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+121(FP), R9
+	MOVBU fetches+129(FP), R9
 	CMP   $0, R9
-	BEQ   skip68
+	BEQ   skip69
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -14266,7 +14613,7 @@ skip50:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip68:
+skip69:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -14299,7 +14646,7 @@ skip68:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop69:
+loop70:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F24, F25)
@@ -14307,17 +14654,17 @@ loop69:
 	ADD   $48, R9, R15
 	FMOVS (R15), F27
 	CMP   $8, R8
-	BLT   moved70
+	BLT   moved71
 	FMOVD (R15), F27
 	CMP   $12, R8
-	BLT   moved70
+	BLT   moved71
 	ADD   $8, R15, R19
 	VLD1  (R19), V27.S[2]
 	CMP   $16, R8
-	BLT   moved70
+	BLT   moved71
 	FMOVQ (R15), F27
 
-moved70:
+moved71:
 	FMOVS (R2)(R11), F28
 	WORD  $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
 	WORD  $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
@@ -14351,11 +14698,11 @@ moved70:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop69
-	MOVBU accumulates+120(FP), R1
+	BLT   loop70
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip71
-	MOVD  $beta+88(FP), R1
+	BEQ   skip72
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V24.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -14366,28 +14713,6 @@ moved70:
 	WORD  $0x4e38cf21 // fmla v1.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
 	WORD  $0x4e38cf22 // fmla v2.4s, v25.4s, v24.4s
-	ADD   $48, R1, R3
-	FMOVS (R3), F25
-	CMP   $8, R8
-	BLT   moved72
-	FMOVD (R3), F25
-	CMP   $12, R8
-	BLT   moved72
-	ADD   $8, R3, R4
-	VLD1  (R4), V25.S[2]
-	CMP   $16, R8
-	BLT   moved72
-	FMOVQ (R3), F25
-
-moved72:
-	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
-	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
-	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -14402,14 +14727,14 @@ moved72:
 	FMOVQ (R3), F25
 
 moved73:
-	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -14424,14 +14749,14 @@ moved73:
 	FMOVQ (R3), F25
 
 moved74:
-	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -14446,14 +14771,14 @@ moved74:
 	FMOVQ (R3), F25
 
 moved75:
-	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -14468,6 +14793,28 @@ moved75:
 	FMOVQ (R3), F25
 
 moved76:
+	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	FMOVQ 16(R1), F25
+	WORD  $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	FMOVQ 32(R1), F25
+	WORD  $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F25
+	CMP   $8, R8
+	BLT   moved77
+	FMOVD (R3), F25
+	CMP   $12, R8
+	BLT   moved77
+	ADD   $8, R3, R4
+	VLD1  (R4), V25.S[2]
+	CMP   $16, R8
+	BLT   moved77
+	FMOVQ (R3), F25
+
+moved77:
 	WORD  $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -14479,25 +14826,25 @@ moved76:
 	ADD   $48, R1, R1
 	FMOVS (R1), F25
 	CMP   $8, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVD (R1), F25
 	CMP   $12, R8
-	BLT   moved77
+	BLT   moved78
 	ADD   $8, R1, R2
 	VLD1  (R2), V25.S[2]
 	CMP   $16, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVQ (R1), F25
 
-moved77:
+moved78:
 	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip71:
-	MOVD  rowNorms+96(FP), R1
+skip72:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R7, R2, R2
 	FMOVQ 0(R2), F24
 	VLD1R (R1), [V25.S4]
@@ -14592,17 +14939,17 @@ skip71:
 	ADD   $48, R2, R2
 	FMOVS (R2), F24
 	CMP   $8, R8
-	BLT   moved78
+	BLT   moved79
 	FMOVD (R2), F24
 	CMP   $12, R8
-	BLT   moved78
+	BLT   moved79
 	ADD   $8, R2, R3
 	VLD1  (R3), V24.S[2]
 	CMP   $16, R8
-	BLT   moved78
+	BLT   moved79
 	FMOVQ (R2), F24
 
-moved78:
+moved79:
 	VLD1R (R1), [V25.S4]
 	WORD  $0x4ea3d739 // fsub v25.4s, v25.4s, v3.4s
 	WORD  $0x4ea3d703 // fsub v3.4s, v24.4s, v3.4s
@@ -14693,104 +15040,104 @@ moved78:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R8
-	BLT   moved79
+	BLT   moved80
 	FMOVD F3, (R3)
 	CMP   $12, R8
-	BLT   moved79
+	BLT   moved80
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved79
+	BLT   moved80
 	FMOVQ F3, (R3)
 
-moved79:
+moved80:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R8
-	BLT   moved80
+	BLT   moved81
 	FMOVD F7, (R3)
 	CMP   $12, R8
-	BLT   moved80
+	BLT   moved81
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved80
+	BLT   moved81
 	FMOVQ F7, (R3)
 
-moved80:
+moved81:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R8
-	BLT   moved81
+	BLT   moved82
 	FMOVD F11, (R3)
 	CMP   $12, R8
-	BLT   moved81
+	BLT   moved82
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved81
+	BLT   moved82
 	FMOVQ F11, (R3)
 
-moved81:
+moved82:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F15, (R3)
 	CMP   $8, R8
-	BLT   moved82
+	BLT   moved83
 	FMOVD F15, (R3)
 	CMP   $12, R8
-	BLT   moved82
+	BLT   moved83
 	ADD   $8, R3, R4
 	VST1  V15.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved82
+	BLT   moved83
 	FMOVQ F15, (R3)
 
-moved82:
+moved83:
 	ADD   R2, R1, R1
 	FSTPQ (F16, F17), 0(R1)
 	FMOVQ F18, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F19, (R3)
 	CMP   $8, R8
-	BLT   moved83
+	BLT   moved84
 	FMOVD F19, (R3)
 	CMP   $12, R8
-	BLT   moved83
+	BLT   moved84
 	ADD   $8, R3, R4
 	VST1  V19.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved83
+	BLT   moved84
 	FMOVQ F19, (R3)
 
-moved83:
+moved84:
 	ADD   R2, R1, R1
 	FSTPQ (F20, F21), 0(R1)
 	FMOVQ F22, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F23, (R1)
 	CMP   $8, R8
-	BLT   moved84
+	BLT   moved85
 	FMOVD F23, (R1)
 	CMP   $12, R8
-	BLT   moved84
+	BLT   moved85
 	ADD   $8, R1, R2
 	VST1  V23.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved84
+	BLT   moved85
 	FMOVQ F23, (R1)
 
-moved84:
-done13:
-skip12:
+moved85:
+done14:
+skip13:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD R1, local-72(SP)
@@ -14803,12 +15150,12 @@ skip12:
 	B    loop2
 
 skip3:
-loop85:
+loop86:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip86
+	BGT  skip87
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
@@ -14816,20 +15163,39 @@ loop85:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R3
+	CMP  $0, R3
+	BEQ  skip88
+	MOVD local-72(SP), R3
+	ADD  $0, R3, R3
+	LSR  $4, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+	MOVD local-72(SP), R3
+	ADD  $1, R3, R3
+	LSR  $4, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R1, R1
+
+skip88:
 	MOVD $0, R3
-	MOVD b+64(FP), R4
+	MOVD b+72(FP), R4
 	MOVD R4, local-64(SP)
 
-loop87:
+loop89:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip88
+	BGT  skip90
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip89
+	BEQ   skip91
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -14837,7 +15203,7 @@ loop87:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip89:
+skip91:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -14854,7 +15220,7 @@ skip89:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop90:
+loop92:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -14872,11 +15238,11 @@ loop90:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop90
-	MOVBU accumulates+120(FP), R4
+	BLT   loop92
+	MOVBU accumulates+128(FP), R4
 	CMP   $0, R4
-	BEQ   skip91
-	MOVD  $beta+88(FP), R4
+	BEQ   skip93
+	MOVD  $beta+96(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
@@ -14899,12 +15265,12 @@ loop90:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip91:
-	MOVD  rowNorms+96(FP), R4
+skip93:
+	MOVD  rowNorms+104(FP), R4
 	MOVD  local-72(SP), R5
 	LSL   $2, R5, R5
 	ADD   R5, R4, R4
-	MOVD  colNorms+104(FP), R5
+	MOVD  colNorms+112(FP), R5
 	ADD   R3, R5, R5
 	FMOVQ 0(R5), F8
 	VLD1R (R4), [V9.S4]
@@ -14991,26 +15357,26 @@ skip91:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop87
+	B     loop89
 
-skip88:
+skip90:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip92
+	BGE  skip94
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip94
+	BNE  skip96
 
 	// product, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+121(FP), R5
+	MOVBU fetches+129(FP), R5
 	CMP   $0, R5
-	BEQ   skip95
+	BEQ   skip97
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -15018,7 +15384,7 @@ skip88:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip95:
+skip97:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -15029,22 +15395,22 @@ skip95:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop96:
+loop98:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVS (R5), F2
 	CMP   $8, R4
-	BLT   moved97
+	BLT   moved99
 	FMOVD (R5), F2
 	CMP   $12, R4
-	BLT   moved97
+	BLT   moved99
 	ADD   $8, R5, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R4
-	BLT   moved97
+	BLT   moved99
 	FMOVQ (R5), F2
 
-moved97:
+moved99:
 	FMOVS (R2)(R7), F3
 	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R1)(R7), F3
@@ -15052,65 +15418,65 @@ moved97:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop96
-	MOVBU accumulates+120(FP), R1
+	BLT   loop98
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip98
-	MOVD  $beta+88(FP), R1
+	BEQ   skip100
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved99
+	BLT   moved101
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved99
+	BLT   moved101
 	ADD   $8, R1, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R4
-	BLT   moved99
+	BLT   moved101
 	FMOVQ (R1), F3
 
-moved99:
+moved101:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved100
+	BLT   moved102
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved100
+	BLT   moved102
 	ADD   $8, R1, R2
 	VLD1  (R2), V3.S[2]
 	CMP   $16, R4
-	BLT   moved100
+	BLT   moved102
 	FMOVQ (R1), F3
 
-moved100:
+moved102:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip98:
-	MOVD  rowNorms+96(FP), R1
+skip100:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R3, R2, R2
 	FMOVS (R2), F2
 	CMP   $8, R4
-	BLT   moved101
+	BLT   moved103
 	FMOVD (R2), F2
 	CMP   $12, R4
-	BLT   moved101
+	BLT   moved103
 	ADD   $8, R2, R5
 	VLD1  (R5), V2.S[2]
 	CMP   $16, R4
-	BLT   moved101
+	BLT   moved103
 	FMOVQ (R2), F2
 
-moved101:
+moved103:
 	VLD1R (R1), [V3.S4]
 	WORD  $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD  $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
@@ -15138,44 +15504,44 @@ moved101:
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R4
-	BLT   moved102
+	BLT   moved104
 	FMOVD F0, (R1)
 	CMP   $12, R4
-	BLT   moved102
+	BLT   moved104
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R4
-	BLT   moved102
+	BLT   moved104
 	FMOVQ F0, (R1)
 
-moved102:
+moved104:
 	ADD   R2, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R4
-	BLT   moved103
+	BLT   moved105
 	FMOVD F1, (R1)
 	CMP   $12, R4
-	BLT   moved103
+	BLT   moved105
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved103
+	BLT   moved105
 	FMOVQ F1, (R1)
 
-moved103:
-	B done93
+moved105:
+	B done95
 
-skip94:
+skip96:
 	CMP $1, R4
-	BNE skip104
+	BNE skip106
 
 	// product, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+121(FP), R5
+	MOVBU fetches+129(FP), R5
 	CMP   $0, R5
-	BEQ   skip105
+	BEQ   skip107
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -15183,7 +15549,7 @@ skip94:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip105:
+skip107:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -15196,24 +15562,24 @@ skip105:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop106:
+loop108:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVS (R11), F5
 	CMP   $8, R4
-	BLT   moved107
+	BLT   moved109
 	FMOVD (R11), F5
 	CMP   $12, R4
-	BLT   moved107
+	BLT   moved109
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R4
-	BLT   moved107
+	BLT   moved109
 	FMOVQ (R11), F5
 
-moved107:
+moved109:
 	FMOVS (R2)(R7), F6
 	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -15223,11 +15589,11 @@ moved107:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop106
-	MOVBU accumulates+120(FP), R1
+	BLT   loop108
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip108
-	MOVD  $beta+88(FP), R1
+	BEQ   skip110
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -15237,17 +15603,17 @@ moved107:
 	ADD   $16, R1, R5
 	FMOVS (R5), F5
 	CMP   $8, R4
-	BLT   moved109
+	BLT   moved111
 	FMOVD (R5), F5
 	CMP   $12, R4
-	BLT   moved109
+	BLT   moved111
 	ADD   $8, R5, R6
 	VLD1  (R6), V5.S[2]
 	CMP   $16, R4
-	BLT   moved109
+	BLT   moved111
 	FMOVQ (R5), F5
 
-moved109:
+moved111:
 	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -15255,25 +15621,25 @@ moved109:
 	ADD   $16, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R4
-	BLT   moved110
+	BLT   moved112
 	FMOVD (R1), F5
 	CMP   $12, R4
-	BLT   moved110
+	BLT   moved112
 	ADD   $8, R1, R2
 	VLD1  (R2), V5.S[2]
 	CMP   $16, R4
-	BLT   moved110
+	BLT   moved112
 	FMOVQ (R1), F5
 
-moved110:
+moved112:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip108:
-	MOVD  rowNorms+96(FP), R1
+skip110:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 0(R2), F4
 	VLD1R (R1), [V5.S4]
@@ -15288,17 +15654,17 @@ skip108:
 	ADD   $16, R2, R2
 	FMOVS (R2), F4
 	CMP   $8, R4
-	BLT   moved111
+	BLT   moved113
 	FMOVD (R2), F4
 	CMP   $12, R4
-	BLT   moved111
+	BLT   moved113
 	ADD   $8, R2, R5
 	VLD1  (R5), V4.S[2]
 	CMP   $16, R4
-	BLT   moved111
+	BLT   moved113
 	FMOVQ (R2), F4
 
-moved111:
+moved113:
 	VLD1R (R1), [V5.S4]
 	WORD  $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
 	WORD  $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
@@ -15336,46 +15702,46 @@ moved111:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R4
-	BLT   moved112
+	BLT   moved114
 	FMOVD F1, (R3)
 	CMP   $12, R4
-	BLT   moved112
+	BLT   moved114
 	ADD   $8, R3, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved112
+	BLT   moved114
 	FMOVQ F1, (R3)
 
-moved112:
+moved114:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R4
-	BLT   moved113
+	BLT   moved115
 	FMOVD F3, (R1)
 	CMP   $12, R4
-	BLT   moved113
+	BLT   moved115
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved113
+	BLT   moved115
 	FMOVQ F3, (R1)
 
-moved113:
-	B done93
+moved115:
+	B done95
 
-skip104:
+skip106:
 	CMP $2, R4
-	BNE skip114
+	BNE skip116
 
 	// product, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+121(FP), R5
+	MOVBU fetches+129(FP), R5
 	CMP   $0, R5
-	BEQ   skip115
+	BEQ   skip117
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -15383,7 +15749,7 @@ skip104:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip115:
+skip117:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -15398,24 +15764,24 @@ skip115:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop116:
+loop118:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVS (R11), F8
 	CMP   $8, R4
-	BLT   moved117
+	BLT   moved119
 	FMOVD (R11), F8
 	CMP   $12, R4
-	BLT   moved117
+	BLT   moved119
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R4
-	BLT   moved117
+	BLT   moved119
 	FMOVQ (R11), F8
 
-moved117:
+moved119:
 	FMOVS (R2)(R7), F9
 	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -15427,11 +15793,11 @@ moved117:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop116
-	MOVBU accumulates+120(FP), R1
+	BLT   loop118
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip118
-	MOVD  $beta+88(FP), R1
+	BEQ   skip120
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -15443,17 +15809,17 @@ moved117:
 	ADD   $32, R1, R5
 	FMOVS (R5), F7
 	CMP   $8, R4
-	BLT   moved119
+	BLT   moved121
 	FMOVD (R5), F7
 	CMP   $12, R4
-	BLT   moved119
+	BLT   moved121
 	ADD   $8, R5, R6
 	VLD1  (R6), V7.S[2]
 	CMP   $16, R4
-	BLT   moved119
+	BLT   moved121
 	FMOVQ (R5), F7
 
-moved119:
+moved121:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -15463,25 +15829,25 @@ moved119:
 	ADD   $32, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVD (R1), F7
 	CMP   $12, R4
-	BLT   moved120
+	BLT   moved122
 	ADD   $8, R1, R2
 	VLD1  (R2), V7.S[2]
 	CMP   $16, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVQ (R1), F7
 
-moved120:
+moved122:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip118:
-	MOVD  rowNorms+96(FP), R1
+skip120:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 0(R2), F6
 	VLD1R (R1), [V7.S4]
@@ -15506,17 +15872,17 @@ skip118:
 	ADD   $32, R2, R2
 	FMOVS (R2), F6
 	CMP   $8, R4
-	BLT   moved121
+	BLT   moved123
 	FMOVD (R2), F6
 	CMP   $12, R4
-	BLT   moved121
+	BLT   moved123
 	ADD   $8, R2, R5
 	VLD1  (R5), V6.S[2]
 	CMP   $16, R4
-	BLT   moved121
+	BLT   moved123
 	FMOVQ (R2), F6
 
-moved121:
+moved123:
 	VLD1R (R1), [V7.S4]
 	WORD  $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
 	WORD  $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
@@ -15562,43 +15928,43 @@ moved121:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R4
-	BLT   moved122
+	BLT   moved124
 	FMOVD F2, (R3)
 	CMP   $12, R4
-	BLT   moved122
+	BLT   moved124
 	ADD   $8, R3, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved122
+	BLT   moved124
 	FMOVQ F2, (R3)
 
-moved122:
+moved124:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F5, (R1)
 	CMP   $8, R4
-	BLT   moved123
+	BLT   moved125
 	FMOVD F5, (R1)
 	CMP   $12, R4
-	BLT   moved123
+	BLT   moved125
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved123
+	BLT   moved125
 	FMOVQ F5, (R1)
 
-moved123:
-	B done93
+moved125:
+	B done95
 
-skip114:
+skip116:
 	// product, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+121(FP), R5
+	MOVBU fetches+129(FP), R5
 	CMP   $0, R5
-	BEQ   skip124
+	BEQ   skip126
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -15606,7 +15972,7 @@ skip114:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip124:
+skip126:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -15623,7 +15989,7 @@ skip124:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop125:
+loop127:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -15631,17 +15997,17 @@ loop125:
 	ADD   $48, R5, R11
 	FMOVS (R11), F11
 	CMP   $8, R4
-	BLT   moved126
+	BLT   moved128
 	FMOVD (R11), F11
 	CMP   $12, R4
-	BLT   moved126
+	BLT   moved128
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R4
-	BLT   moved126
+	BLT   moved128
 	FMOVQ (R11), F11
 
-moved126:
+moved128:
 	FMOVS (R2)(R7), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
@@ -15655,11 +16021,11 @@ moved126:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop125
-	MOVBU accumulates+120(FP), R1
+	BLT   loop127
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip127
-	MOVD  $beta+88(FP), R1
+	BEQ   skip129
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -15673,17 +16039,17 @@ moved126:
 	ADD   $48, R1, R5
 	FMOVS (R5), F9
 	CMP   $8, R4
-	BLT   moved128
+	BLT   moved130
 	FMOVD (R5), F9
 	CMP   $12, R4
-	BLT   moved128
+	BLT   moved130
 	ADD   $8, R5, R6
 	VLD1  (R6), V9.S[2]
 	CMP   $16, R4
-	BLT   moved128
+	BLT   moved130
 	FMOVQ (R5), F9
 
-moved128:
+moved130:
 	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -15695,25 +16061,25 @@ moved128:
 	ADD   $48, R1, R1
 	FMOVS (R1), F9
 	CMP   $8, R4
-	BLT   moved129
+	BLT   moved131
 	FMOVD (R1), F9
 	CMP   $12, R4
-	BLT   moved129
+	BLT   moved131
 	ADD   $8, R1, R2
 	VLD1  (R2), V9.S[2]
 	CMP   $16, R4
-	BLT   moved129
+	BLT   moved131
 	FMOVQ (R1), F9
 
-moved129:
+moved131:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip127:
-	MOVD  rowNorms+96(FP), R1
+skip129:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 0(R2), F8
 	VLD1R (R1), [V9.S4]
@@ -15748,17 +16114,17 @@ skip127:
 	ADD   $48, R2, R2
 	FMOVS (R2), F8
 	CMP   $8, R4
-	BLT   moved130
+	BLT   moved132
 	FMOVD (R2), F8
 	CMP   $12, R4
-	BLT   moved130
+	BLT   moved132
 	ADD   $8, R2, R5
 	VLD1  (R5), V8.S[2]
 	CMP   $16, R4
-	BLT   moved130
+	BLT   moved132
 	FMOVQ (R2), F8
 
-moved130:
+moved132:
 	VLD1R (R1), [V9.S4]
 	WORD  $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
 	WORD  $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
@@ -15813,36 +16179,36 @@ moved130:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R4
-	BLT   moved131
+	BLT   moved133
 	FMOVD F3, (R3)
 	CMP   $12, R4
-	BLT   moved131
+	BLT   moved133
 	ADD   $8, R3, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved131
+	BLT   moved133
 	FMOVQ F3, (R3)
 
-moved131:
+moved133:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F7, (R1)
 	CMP   $8, R4
-	BLT   moved132
+	BLT   moved134
 	FMOVD F7, (R1)
 	CMP   $12, R4
-	BLT   moved132
+	BLT   moved134
 	ADD   $8, R1, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved132
+	BLT   moved134
 	FMOVQ F7, (R1)
 
-moved132:
-done93:
-skip92:
+moved134:
+done95:
+skip94:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -15852,42 +16218,54 @@ skip92:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop85
+	B    loop86
 
-skip86:
-loop133:
+skip87:
+loop135:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip134
+	BGT  skip136
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip137
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $4, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $2, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+
+skip137:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop135:
+loop138:
 	ADD  $128, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip136
+	BGT  skip139
 
 	// product, 1 rows of 8 registers
-	MOVBU fetches+121(FP), R3
+	MOVBU fetches+129(FP), R3
 	CMP   $0, R3
-	BEQ   skip137
+	BEQ   skip140
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 	PRFM  64(R3), PLDL1KEEP
 
-skip137:
+skip140:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -15907,7 +16285,7 @@ skip137:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop138:
+loop141:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -15927,11 +16305,11 @@ loop138:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop138
-	MOVBU accumulates+120(FP), R3
+	BLT   loop141
+	MOVBU accumulates+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip139
-	MOVD  $beta+88(FP), R3
+	BEQ   skip142
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -15953,12 +16331,12 @@ loop138:
 	FMOVQ 112(R3), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip139:
-	MOVD  rowNorms+96(FP), R3
+skip142:
+	MOVD  rowNorms+104(FP), R3
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R3, R3
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F8
 	VLD1R (R3), [V9.S4]
@@ -16069,25 +16447,25 @@ skip139:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop135
+	B     loop138
 
-skip136:
-loop140:
+skip139:
+loop143:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip141
+	BGT  skip144
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+121(FP), R3
+	MOVBU fetches+129(FP), R3
 	CMP   $0, R3
-	BEQ   skip142
+	BEQ   skip145
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip142:
+skip145:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -16100,7 +16478,7 @@ skip142:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop143:
+loop146:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -16113,11 +16491,11 @@ loop143:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop143
-	MOVBU accumulates+120(FP), R3
+	BLT   loop146
+	MOVBU accumulates+128(FP), R3
 	CMP   $0, R3
-	BEQ   skip144
-	MOVD  $beta+88(FP), R3
+	BEQ   skip147
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V4.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -16131,12 +16509,12 @@ loop143:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip144:
-	MOVD  rowNorms+96(FP), R3
+skip147:
+	MOVD  rowNorms+104(FP), R3
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R3, R3
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F4
 	VLD1R (R3), [V5.S4]
@@ -16196,32 +16574,32 @@ skip144:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop140
+	B     loop143
 
-skip141:
+skip144:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip145
+	BGE  skip148
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip147
+	BNE  skip150
 
 	// product, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip148
+	BEQ   skip151
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip148:
+skip151:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -16231,71 +16609,71 @@ skip148:
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop149:
+loop152:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVS (R4), F1
 	CMP   $8, R3
-	BLT   moved150
+	BLT   moved153
 	FMOVD (R4), F1
 	CMP   $12, R3
-	BLT   moved150
+	BLT   moved153
 	ADD   $8, R4, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R3
-	BLT   moved150
+	BLT   moved153
 	FMOVQ (R4), F1
 
-moved150:
+moved153:
 	FMOVS (R1)(R6), F2
 	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop149
-	MOVBU accumulates+120(FP), R1
+	BLT   loop152
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip151
-	MOVD  $beta+88(FP), R1
+	BEQ   skip154
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V1.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R4
 	FMOVS (R1), F2
 	CMP   $8, R3
-	BLT   moved152
+	BLT   moved155
 	FMOVD (R1), F2
 	CMP   $12, R3
-	BLT   moved152
+	BLT   moved155
 	ADD   $8, R1, R4
 	VLD1  (R4), V2.S[2]
 	CMP   $16, R3
-	BLT   moved152
+	BLT   moved155
 	FMOVQ (R1), F2
 
-moved152:
+moved155:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip151:
-	MOVD  rowNorms+96(FP), R1
+skip154:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVS (R4), F1
 	CMP   $8, R3
-	BLT   moved153
+	BLT   moved156
 	FMOVD (R4), F1
 	CMP   $12, R3
-	BLT   moved153
+	BLT   moved156
 	ADD   $8, R4, R5
 	VLD1  (R5), V1.S[2]
 	CMP   $16, R3
-	BLT   moved153
+	BLT   moved156
 	FMOVQ (R4), F1
 
-moved153:
+moved156:
 	VLD1R (R1), [V2.S4]
 	WORD  $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD  $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
@@ -16317,36 +16695,36 @@ moved153:
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R3
-	BLT   moved154
+	BLT   moved157
 	FMOVD F0, (R1)
 	CMP   $12, R3
-	BLT   moved154
+	BLT   moved157
 	ADD   $8, R1, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved154
+	BLT   moved157
 	FMOVQ F0, (R1)
 
-moved154:
-	B done146
+moved157:
+	B done149
 
-skip147:
+skip150:
 	CMP $1, R3
-	BNE skip155
+	BNE skip158
 
 	// product, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip156
+	BEQ   skip159
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip156:
+skip159:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -16357,35 +16735,35 @@ skip156:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop157:
+loop160:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVS (R10), F3
 	CMP   $8, R3
-	BLT   moved158
+	BLT   moved161
 	FMOVD (R10), F3
 	CMP   $12, R3
-	BLT   moved158
+	BLT   moved161
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R3
-	BLT   moved158
+	BLT   moved161
 	FMOVQ (R10), F3
 
-moved158:
+moved161:
 	FMOVS (R1)(R6), F4
 	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop157
-	MOVBU accumulates+120(FP), R1
+	BLT   loop160
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip159
-	MOVD  $beta+88(FP), R1
+	BEQ   skip162
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -16395,25 +16773,25 @@ moved158:
 	ADD   $16, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R3
-	BLT   moved160
+	BLT   moved163
 	FMOVD (R1), F3
 	CMP   $12, R3
-	BLT   moved160
+	BLT   moved163
 	ADD   $8, R1, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
-	BLT   moved160
+	BLT   moved163
 	FMOVQ (R1), F3
 
-moved160:
+moved163:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip159:
-	MOVD  rowNorms+96(FP), R1
+skip162:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F2
 	VLD1R (R1), [V3.S4]
@@ -16423,17 +16801,17 @@ skip159:
 	ADD   $16, R4, R4
 	FMOVS (R4), F2
 	CMP   $8, R3
-	BLT   moved161
+	BLT   moved164
 	FMOVD (R4), F2
 	CMP   $12, R3
-	BLT   moved161
+	BLT   moved164
 	ADD   $8, R4, R5
 	VLD1  (R5), V2.S[2]
 	CMP   $16, R3
-	BLT   moved161
+	BLT   moved164
 	FMOVQ (R4), F2
 
-moved161:
+moved164:
 	VLD1R (R1), [V3.S4]
 	WORD  $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
@@ -16464,36 +16842,36 @@ moved161:
 	ADD   $16, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R3
-	BLT   moved162
+	BLT   moved165
 	FMOVD F1, (R1)
 	CMP   $12, R3
-	BLT   moved162
+	BLT   moved165
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved162
+	BLT   moved165
 	FMOVQ F1, (R1)
 
-moved162:
-	B done146
+moved165:
+	B done149
 
-skip155:
+skip158:
 	CMP $2, R3
-	BNE skip163
+	BNE skip166
 
 	// product, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip164
+	BEQ   skip167
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip164:
+skip167:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -16505,24 +16883,24 @@ skip164:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop165:
+loop168:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVS (R10), F5
 	CMP   $8, R3
-	BLT   moved166
+	BLT   moved169
 	FMOVD (R10), F5
 	CMP   $12, R3
-	BLT   moved166
+	BLT   moved169
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R3
-	BLT   moved166
+	BLT   moved169
 	FMOVQ (R10), F5
 
-moved166:
+moved169:
 	FMOVS (R1)(R6), F6
 	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
@@ -16530,11 +16908,11 @@ moved166:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop165
-	MOVBU accumulates+120(FP), R1
+	BLT   loop168
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip167
-	MOVD  $beta+88(FP), R1
+	BEQ   skip170
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V3.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -16546,25 +16924,25 @@ moved166:
 	ADD   $32, R1, R1
 	FMOVS (R1), F4
 	CMP   $8, R3
-	BLT   moved168
+	BLT   moved171
 	FMOVD (R1), F4
 	CMP   $12, R3
-	BLT   moved168
+	BLT   moved171
 	ADD   $8, R1, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R3
-	BLT   moved168
+	BLT   moved171
 	FMOVQ (R1), F4
 
-moved168:
+moved171:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 
-skip167:
-	MOVD  rowNorms+96(FP), R1
+skip170:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F3
 	VLD1R (R1), [V4.S4]
@@ -16579,17 +16957,17 @@ skip167:
 	ADD   $32, R4, R4
 	FMOVS (R4), F3
 	CMP   $8, R3
-	BLT   moved169
+	BLT   moved172
 	FMOVD (R4), F3
 	CMP   $12, R3
-	BLT   moved169
+	BLT   moved172
 	ADD   $8, R4, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R3
-	BLT   moved169
+	BLT   moved172
 	FMOVQ (R4), F3
 
-moved169:
+moved172:
 	VLD1R (R1), [V4.S4]
 	WORD  $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
 	WORD  $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
@@ -16627,33 +17005,33 @@ moved169:
 	ADD   $32, R1, R1
 	FMOVS F2, (R1)
 	CMP   $8, R3
-	BLT   moved170
+	BLT   moved173
 	FMOVD F2, (R1)
 	CMP   $12, R3
-	BLT   moved170
+	BLT   moved173
 	ADD   $8, R1, R2
 	VST1  V2.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved170
+	BLT   moved173
 	FMOVQ F2, (R1)
 
-moved170:
-	B done146
+moved173:
+	B done149
 
-skip163:
+skip166:
 	// product, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+121(FP), R4
+	MOVBU fetches+129(FP), R4
 	CMP   $0, R4
-	BEQ   skip171
+	BEQ   skip174
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip171:
+skip174:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -16666,7 +17044,7 @@ skip171:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop172:
+loop175:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -16674,17 +17052,17 @@ loop172:
 	ADD   $48, R4, R10
 	FMOVS (R10), F7
 	CMP   $8, R3
-	BLT   moved173
+	BLT   moved176
 	FMOVD (R10), F7
 	CMP   $12, R3
-	BLT   moved173
+	BLT   moved176
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R3
-	BLT   moved173
+	BLT   moved176
 	FMOVQ (R10), F7
 
-moved173:
+moved176:
 	FMOVS (R1)(R6), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
@@ -16693,11 +17071,11 @@ moved173:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop172
-	MOVBU accumulates+120(FP), R1
+	BLT   loop175
+	MOVBU accumulates+128(FP), R1
 	CMP   $0, R1
-	BEQ   skip174
-	MOVD  $beta+88(FP), R1
+	BEQ   skip177
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -16711,25 +17089,25 @@ moved173:
 	ADD   $48, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R3
-	BLT   moved175
+	BLT   moved178
 	FMOVD (R1), F5
 	CMP   $12, R3
-	BLT   moved175
+	BLT   moved178
 	ADD   $8, R1, R4
 	VLD1  (R4), V5.S[2]
 	CMP   $16, R3
-	BLT   moved175
+	BLT   moved178
 	FMOVQ (R1), F5
 
-moved175:
+moved178:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip174:
-	MOVD  rowNorms+96(FP), R1
+skip177:
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 0(R4), F4
 	VLD1R (R1), [V5.S4]
@@ -16749,17 +17127,17 @@ skip174:
 	ADD   $48, R4, R4
 	FMOVS (R4), F4
 	CMP   $8, R3
-	BLT   moved176
+	BLT   moved179
 	FMOVD (R4), F4
 	CMP   $12, R3
-	BLT   moved176
+	BLT   moved179
 	ADD   $8, R4, R5
 	VLD1  (R5), V4.S[2]
 	CMP   $16, R3
-	BLT   moved176
+	BLT   moved179
 	FMOVQ (R4), F4
 
-moved176:
+moved179:
 	VLD1R (R1), [V5.S4]
 	WORD  $0x4ea3d4a5 // fsub v5.4s, v5.4s, v3.4s
 	WORD  $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
@@ -16805,19 +17183,19 @@ moved176:
 	ADD   $48, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R3
-	BLT   moved177
+	BLT   moved180
 	FMOVD F3, (R1)
 	CMP   $12, R3
-	BLT   moved177
+	BLT   moved180
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved177
+	BLT   moved180
 	FMOVQ F3, (R1)
 
-moved177:
-done146:
-skip145:
+moved180:
+done149:
+skip148:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -16827,9 +17205,9 @@ skip145:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop133
+	B    loop135
 
-skip134:
+skip136:
 	MOVD  $local-96(SP), R0
 	AND   $-16, R0, R0
 	FMOVQ 0(R0), F0
@@ -16839,12 +17217,12 @@ skip134:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4ea1c400 // fminnm v0.4s, v0.4s, v1.4s
-	MOVD  $ret+136(FP), R0
+	MOVD  $ret+144(FP), R0
 	FMOVS F0, 0(R0)
 	RET
 
-// func tileCrossedNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileCrossedNEONF64(SB), NOSPLIT, $112-160
+// func tileCrossedNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileCrossedNEONF64(SB), NOSPLIT, $112-168
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $3, R0, R0
@@ -16857,10 +17235,10 @@ TEXT ·tileCrossedNEONF64(SB), NOSPLIT, $112-160
 	MOVD aStep+56(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -16868,17 +17246,17 @@ TEXT ·tileCrossedNEONF64(SB), NOSPLIT, $112-160
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+144(FP), R0
+	MOVD pace+152(FP), R0
 	MOVD R0, local-80(SP)
-	MOVD ahead+128(FP), R0
+	MOVD ahead+136(FP), R0
 	MOVD local-80(SP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 
 skip1:
 	MOVD  $local-96(SP), R1
@@ -16901,20 +17279,53 @@ loop2:
 	ADD  R1, R2, R3
 	ADD  R1, R3, R4
 	ADD  R1, R4, R1
+	MOVD aGap+64(FP), R5
+	CMP  $0, R5
+	BEQ  skip4
+	MOVD local-72(SP), R5
+	ADD  $0, R5, R5
+	LSR  $3, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R2, R2
+	MOVD local-72(SP), R5
+	ADD  $1, R5, R5
+	LSR  $3, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R3, R3
+	MOVD local-72(SP), R5
+	ADD  $2, R5, R5
+	LSR  $3, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
+	MOVD local-72(SP), R5
+	ADD  $3, R5, R5
+	LSR  $3, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R1, R1
+
+skip4:
 	MOVD $0, R5
-	MOVD b+64(FP), R6
+	MOVD b+72(FP), R6
 	MOVD R6, local-64(SP)
 
-loop4:
+loop5:
 	ADD  $64, R5, R6
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGT  skip5
+	BGT  skip6
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+137(FP), R6
+	MOVBU fetches+145(FP), R6
 	CMP   $0, R6
-	BEQ   skip6
+	BEQ   skip7
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
 	MOVD  local-48(SP), R7
@@ -16926,7 +17337,7 @@ loop4:
 	ADD   R7, R6, R6
 	PRFM  0(R6), PLDL1KEEP
 
-skip6:
+skip7:
 	MOVD    local-64(SP), R6
 	MOVD    local-32(SP), R7
 	MOVD    $0, R8
@@ -16954,9 +17365,9 @@ skip6:
 	SUB     R9, R11, R11
 	PCALIGN $16
 	CMP     R11, R8
-	BGE     skip7
+	BGE     skip8
 
-loop8:
+loop9:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R6), (F16, F17)
@@ -17056,14 +17467,14 @@ loop8:
 	WORD  $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
 	ADD   R9, R12, R8
 	CMP   R11, R8
-	BLT   loop8
+	BLT   loop9
 
-skip7:
+skip8:
 	MOVD local-16(SP), R11
 	CMP  R11, R8
-	BGE  skip9
+	BGE  skip10
 
-loop10:
+loop11:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R6), (F16, F17)
@@ -17091,13 +17502,13 @@ loop10:
 	ADD   R7, R6, R6
 	ADD   R9, R8, R8
 	CMP   R11, R8
-	BLT   loop10
+	BLT   loop11
 
-skip9:
-	MOVBU accumulates+136(FP), R6
+skip10:
+	MOVBU accumulates+144(FP), R6
 	CMP   $0, R6
-	BEQ   skip11
-	MOVD  $beta+88(FP), R6
+	BEQ   skip12
+	MOVD  $beta+96(FP), R6
 	VLD1R (R6), [V16.D2]
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
@@ -17138,15 +17549,15 @@ skip9:
 	FMOVQ 48(R6), F17
 	WORD  $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
 
-skip11:
-	MOVBU partial+120(FP), R6
+skip12:
+	MOVBU partial+128(FP), R6
 	CMP   $0, R6
-	BNE   skip12
-	MOVD  rowNorms+104(FP), R6
+	BNE   skip13
+	MOVD  rowNorms+112(FP), R6
 	MOVD  local-72(SP), R7
 	LSL   $3, R7, R7
 	ADD   R7, R6, R6
-	MOVD  colNorms+112(FP), R7
+	MOVD  colNorms+120(FP), R7
 	ADD   R5, R7, R7
 	FMOVQ 64(R26), F16
 	FMOVQ 0(R7), F17
@@ -17270,7 +17681,7 @@ skip11:
 	WORD  $0x4ef1c610 // fminnm v16.2d, v16.2d, v17.2d
 	FMOVQ F16, 0(R6)
 
-skip12:
+skip13:
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
 	MOVD  local-48(SP), R7
@@ -17290,26 +17701,26 @@ skip12:
 	MOVD  local-64(SP), R7
 	ADD   R6, R7, R6
 	MOVD  R6, local-64(SP)
-	B     loop4
+	B     loop5
 
-skip5:
+skip6:
 	MOVD local-8(SP), R6
 	CMP  R6, R5
-	BGE  skip13
+	BGE  skip14
 	MOVD local-8(SP), R6
 	SUB  R5, R6, R6
 	SUB  $1, R6, R6
 	LSR  $4, R6, R6
 	CMP  $0, R6
-	BNE  skip15
+	BNE  skip16
 
 	// product, 4 rows of 1 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $0, R6, R6
-	MOVBU fetches+137(FP), R7
+	MOVBU fetches+145(FP), R7
 	CMP   $0, R7
-	BEQ   skip16
+	BEQ   skip17
 	MOVD  local-56(SP), R7
 	ADD   R5, R7, R7
 	MOVD  local-48(SP), R8
@@ -17321,7 +17732,7 @@ skip5:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip16:
+skip17:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -17337,17 +17748,17 @@ skip16:
 	SUB     R10, R12, R12
 	PCALIGN $16
 	CMP     R12, R9
-	BGE     skip17
+	BGE     skip18
 
-loop18:
+loop19:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FMOVD (R7), F4
 	CMP   $16, R6
-	BLT   moved19
+	BLT   moved20
 	FMOVQ (R7), F4
 
-moved19:
+moved20:
 	ADD   R8, R7, R7
 	FMOVD (R2)(R9), F5
 	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
@@ -17360,17 +17771,17 @@ moved19:
 	ADD   R10, R9, R9
 	FMOVD (R7), F4
 	CMP   $16, R6
-	BLT   moved20
+	BLT   moved21
 	FMOVQ (R7), F4
 
-moved20:
+moved21:
 	ADD   R8, R7, R7
 	FMOVD (R7), F5
 	CMP   $16, R6
-	BLT   moved21
+	BLT   moved22
 	FMOVQ (R7), F5
 
-moved21:
+moved22:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R13
 	ADD   R9, R2, R14
@@ -17403,22 +17814,22 @@ moved21:
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 	ADD   R10, R13, R9
 	CMP   R12, R9
-	BLT   loop18
+	BLT   loop19
 
-skip17:
+skip18:
 	MOVD local-16(SP), R12
 	CMP  R12, R9
-	BGE  skip22
+	BGE  skip23
 
-loop23:
+loop24:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FMOVD (R7), F4
 	CMP   $16, R6
-	BLT   moved24
+	BLT   moved25
 	FMOVQ (R7), F4
 
-moved24:
+moved25:
 	FMOVD (R2)(R9), F5
 	WORD  $0x4fc51080 // fmla v0.2d, v4.2d, v5.d[0]
 	FMOVD (R3)(R9), F5
@@ -17430,32 +17841,24 @@ moved24:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R12, R9
-	BLT   loop23
+	BLT   loop24
 
-skip22:
-	MOVBU accumulates+136(FP), R1
+skip23:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip25
-	MOVD  $beta+88(FP), R1
+	BEQ   skip26
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F5
 	CMP   $16, R6
-	BLT   moved26
-	FMOVQ (R1), F5
-
-moved26:
-	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F5
-	CMP   $16, R6
 	BLT   moved27
 	FMOVQ (R1), F5
 
 moved27:
-	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD  $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R6
@@ -17463,7 +17866,7 @@ moved27:
 	FMOVQ (R1), F5
 
 moved28:
-	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R6
@@ -17471,25 +17874,33 @@ moved28:
 	FMOVQ (R1), F5
 
 moved29:
+	WORD  $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F5
+	CMP   $16, R6
+	BLT   moved30
+	FMOVQ (R1), F5
+
+moved30:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip25:
-	MOVBU partial+120(FP), R1
+skip26:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip30
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip31
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R5, R2, R2
 	FMOVQ 64(R26), F4
 	FMOVD (R2), F5
 	CMP   $16, R6
-	BLT   moved31
+	BLT   moved32
 	FMOVQ (R2), F5
 
-moved31:
+moved32:
 	VLD1R (R1), [V6.D2]
 	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
 	WORD  $0x4ee4cc06 // fmls v6.2d, v0.2d, v4.2d
@@ -17525,50 +17936,50 @@ moved31:
 	WORD  $0x4ee4c4a4 // fminnm v4.2d, v5.2d, v4.2d
 	FMOVQ F4, 0(R1)
 
-skip30:
+skip31:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R6
-	BLT   moved32
-	FMOVQ F0, (R1)
-
-moved32:
-	ADD   R2, R1, R1
-	FMOVD F1, (R1)
-	CMP   $16, R6
 	BLT   moved33
-	FMOVQ F1, (R1)
+	FMOVQ F0, (R1)
 
 moved33:
 	ADD   R2, R1, R1
-	FMOVD F2, (R1)
+	FMOVD F1, (R1)
 	CMP   $16, R6
 	BLT   moved34
-	FMOVQ F2, (R1)
+	FMOVQ F1, (R1)
 
 moved34:
 	ADD   R2, R1, R1
-	FMOVD F3, (R1)
+	FMOVD F2, (R1)
 	CMP   $16, R6
 	BLT   moved35
-	FMOVQ F3, (R1)
+	FMOVQ F2, (R1)
 
 moved35:
-	B done14
+	ADD   R2, R1, R1
+	FMOVD F3, (R1)
+	CMP   $16, R6
+	BLT   moved36
+	FMOVQ F3, (R1)
 
-skip15:
+moved36:
+	B done15
+
+skip16:
 	CMP $1, R6
-	BNE skip36
+	BNE skip37
 
 	// product, 4 rows of 2 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $16, R6, R6
-	MOVBU fetches+137(FP), R7
+	MOVBU fetches+145(FP), R7
 	CMP   $0, R7
-	BEQ   skip37
+	BEQ   skip38
 	MOVD  local-56(SP), R7
 	ADD   R5, R7, R7
 	MOVD  local-48(SP), R8
@@ -17580,7 +17991,7 @@ skip15:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip37:
+skip38:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -17600,19 +18011,19 @@ skip37:
 	SUB     R10, R12, R12
 	PCALIGN $16
 	CMP     R12, R9
-	BGE     skip38
+	BGE     skip39
 
-loop39:
+loop40:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FMOVQ 0(R7), F8
 	ADD   $16, R7, R13
 	FMOVD (R13), F9
 	CMP   $16, R6
-	BLT   moved40
+	BLT   moved41
 	FMOVQ (R13), F9
 
-moved40:
+moved41:
 	ADD   R8, R7, R7
 	FMOVD (R2)(R9), F10
 	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
@@ -17631,19 +18042,19 @@ moved40:
 	ADD   $16, R7, R13
 	FMOVD (R13), F9
 	CMP   $16, R6
-	BLT   moved41
+	BLT   moved42
 	FMOVQ (R13), F9
 
-moved41:
+moved42:
 	ADD   R8, R7, R7
 	FMOVQ 0(R7), F10
 	ADD   $16, R7, R13
 	FMOVD (R13), F11
 	CMP   $16, R6
-	BLT   moved42
+	BLT   moved43
 	FMOVQ (R13), F11
 
-moved42:
+moved43:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R13
 	ADD   R9, R2, R14
@@ -17688,24 +18099,24 @@ moved42:
 	WORD  $0x4e69cd67 // fmla v7.2d, v11.2d, v9.2d
 	ADD   R10, R13, R9
 	CMP   R12, R9
-	BLT   loop39
+	BLT   loop40
 
-skip38:
+skip39:
 	MOVD local-16(SP), R12
 	CMP  R12, R9
-	BGE  skip43
+	BGE  skip44
 
-loop44:
+loop45:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FMOVQ 0(R7), F8
 	ADD   $16, R7, R13
 	FMOVD (R13), F9
 	CMP   $16, R6
-	BLT   moved45
+	BLT   moved46
 	FMOVQ (R13), F9
 
-moved45:
+moved46:
 	FMOVD (R2)(R9), F10
 	WORD  $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD  $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
@@ -17721,13 +18132,13 @@ moved45:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R12, R9
-	BLT   loop44
+	BLT   loop45
 
-skip43:
-	MOVBU accumulates+136(FP), R1
+skip44:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip46
-	MOVD  $beta+88(FP), R1
+	BEQ   skip47
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.D2]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -17737,10 +18148,10 @@ skip43:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved47
+	BLT   moved48
 	FMOVQ (R3), F9
 
-moved47:
+moved48:
 	WORD  $0x4e68cd21 // fmla v1.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -17748,10 +18159,10 @@ moved47:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved48
+	BLT   moved49
 	FMOVQ (R3), F9
 
-moved48:
+moved49:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -17759,10 +18170,10 @@ moved48:
 	ADD   $16, R1, R3
 	FMOVD (R3), F9
 	CMP   $16, R6
-	BLT   moved49
+	BLT   moved50
 	FMOVQ (R3), F9
 
-moved49:
+moved50:
 	WORD  $0x4e68cd25 // fmla v5.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -17770,21 +18181,21 @@ moved49:
 	ADD   $16, R1, R1
 	FMOVD (R1), F9
 	CMP   $16, R6
-	BLT   moved50
+	BLT   moved51
 	FMOVQ (R1), F9
 
-moved50:
+moved51:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip46:
-	MOVBU partial+120(FP), R1
+skip47:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip51
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip52
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R5, R2, R2
 	FMOVQ 64(R26), F8
 	FMOVQ 0(R2), F9
@@ -17810,10 +18221,10 @@ skip46:
 	ADD   $16, R2, R2
 	FMOVD (R2), F9
 	CMP   $16, R6
-	BLT   moved52
+	BLT   moved53
 	FMOVQ (R2), F9
 
-moved52:
+moved53:
 	VLD1R (R1), [V10.D2]
 	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
 	WORD  $0x4ee8cc2a // fmls v10.2d, v1.2d, v8.2d
@@ -17859,7 +18270,7 @@ moved52:
 	WORD  $0x4ee8c528 // fminnm v8.2d, v9.2d, v8.2d
 	FMOVQ F8, 0(R1)
 
-skip51:
+skip52:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -17867,50 +18278,50 @@ skip51:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R6
-	BLT   moved53
+	BLT   moved54
 	FMOVQ F1, (R3)
 
-moved53:
+moved54:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R6
-	BLT   moved54
+	BLT   moved55
 	FMOVQ F3, (R3)
 
-moved54:
+moved55:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R6
-	BLT   moved55
+	BLT   moved56
 	FMOVQ F5, (R3)
 
-moved55:
+moved56:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F7, (R1)
 	CMP   $16, R6
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F7, (R1)
 
-moved56:
-	B done14
+moved57:
+	B done15
 
-skip36:
+skip37:
 	CMP $2, R6
-	BNE skip57
+	BNE skip58
 
 	// product, 4 rows of 3 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $32, R6, R6
-	MOVBU fetches+137(FP), R7
+	MOVBU fetches+145(FP), R7
 	CMP   $0, R7
-	BEQ   skip58
+	BEQ   skip59
 	MOVD  local-56(SP), R7
 	ADD   R5, R7, R7
 	MOVD  local-48(SP), R8
@@ -17922,7 +18333,7 @@ skip36:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip58:
+skip59:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -17946,19 +18357,19 @@ skip58:
 	SUB     R10, R12, R12
 	PCALIGN $16
 	CMP     R12, R9
-	BGE     skip59
+	BGE     skip60
 
-loop60:
+loop61:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R7), (F12, F13)
 	ADD   $32, R7, R13
 	FMOVD (R13), F14
 	CMP   $16, R6
-	BLT   moved61
+	BLT   moved62
 	FMOVQ (R13), F14
 
-moved61:
+moved62:
 	ADD   R8, R7, R7
 	FMOVD (R2)(R9), F15
 	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
@@ -17981,19 +18392,19 @@ moved61:
 	ADD   $32, R7, R13
 	FMOVD (R13), F14
 	CMP   $16, R6
-	BLT   moved62
+	BLT   moved63
 	FMOVQ (R13), F14
 
-moved62:
+moved63:
 	ADD   R8, R7, R7
 	FLDPQ 0(R7), (F15, F16)
 	ADD   $32, R7, R13
 	FMOVD (R13), F17
 	CMP   $16, R6
-	BLT   moved63
+	BLT   moved64
 	FMOVQ (R13), F17
 
-moved63:
+moved64:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R13
 	ADD   R9, R2, R14
@@ -18050,24 +18461,24 @@ moved63:
 	WORD  $0x4e6dcd8b // fmla v11.2d, v12.2d, v13.2d
 	ADD   R10, R13, R9
 	CMP   R12, R9
-	BLT   loop60
+	BLT   loop61
 
-skip59:
+skip60:
 	MOVD local-16(SP), R12
 	CMP  R12, R9
-	BGE  skip64
+	BGE  skip65
 
-loop65:
+loop66:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R7), (F12, F13)
 	ADD   $32, R7, R13
 	FMOVD (R13), F14
 	CMP   $16, R6
-	BLT   moved66
+	BLT   moved67
 	FMOVQ (R13), F14
 
-moved66:
+moved67:
 	FMOVD (R2)(R9), F15
 	WORD  $0x4fcf1180 // fmla v0.2d, v12.2d, v15.d[0]
 	WORD  $0x4fcf11a1 // fmla v1.2d, v13.2d, v15.d[0]
@@ -18087,13 +18498,13 @@ moved66:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R12, R9
-	BLT   loop65
+	BLT   loop66
 
-skip64:
-	MOVBU accumulates+136(FP), R1
+skip65:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip67
-	MOVD  $beta+88(FP), R1
+	BEQ   skip68
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.D2]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -18105,10 +18516,10 @@ skip64:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved68
+	BLT   moved69
 	FMOVQ (R3), F13
 
-moved68:
+moved69:
 	WORD  $0x4e6ccda2 // fmla v2.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -18118,10 +18529,10 @@ moved68:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved69
+	BLT   moved70
 	FMOVQ (R3), F13
 
-moved69:
+moved70:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -18131,10 +18542,10 @@ moved69:
 	ADD   $32, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R6
-	BLT   moved70
+	BLT   moved71
 	FMOVQ (R3), F13
 
-moved70:
+moved71:
 	WORD  $0x4e6ccda8 // fmla v8.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -18144,21 +18555,21 @@ moved70:
 	ADD   $32, R1, R1
 	FMOVD (R1), F13
 	CMP   $16, R6
-	BLT   moved71
+	BLT   moved72
 	FMOVQ (R1), F13
 
-moved71:
+moved72:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip67:
-	MOVBU partial+120(FP), R1
+skip68:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip72
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip73
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R5, R2, R2
 	FMOVQ 64(R26), F12
 	FMOVQ 0(R2), F13
@@ -18204,10 +18615,10 @@ skip67:
 	ADD   $32, R2, R2
 	FMOVD (R2), F13
 	CMP   $16, R6
-	BLT   moved73
+	BLT   moved74
 	FMOVQ (R2), F13
 
-moved73:
+moved74:
 	VLD1R (R1), [V14.D2]
 	WORD  $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
 	WORD  $0x4eeccc4e // fmls v14.2d, v2.2d, v12.2d
@@ -18263,7 +18674,7 @@ moved73:
 	WORD  $0x4eecc5ac // fminnm v12.2d, v13.2d, v12.2d
 	FMOVQ F12, 0(R1)
 
-skip72:
+skip73:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -18271,47 +18682,47 @@ skip72:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R6
-	BLT   moved74
+	BLT   moved75
 	FMOVQ F2, (R3)
 
-moved74:
+moved75:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R6
-	BLT   moved75
+	BLT   moved76
 	FMOVQ F5, (R3)
 
-moved75:
+moved76:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F8, (R3)
 	CMP   $16, R6
-	BLT   moved76
+	BLT   moved77
 	FMOVQ F8, (R3)
 
-moved76:
+moved77:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F11, (R1)
 	CMP   $16, R6
-	BLT   moved77
+	BLT   moved78
 	FMOVQ F11, (R1)
 
-moved77:
-	B done14
+moved78:
+	B done15
 
-skip57:
+skip58:
 	// product, 4 rows of 4 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $48, R6, R6
-	MOVBU fetches+137(FP), R7
+	MOVBU fetches+145(FP), R7
 	CMP   $0, R7
-	BEQ   skip78
+	BEQ   skip79
 	MOVD  local-56(SP), R7
 	ADD   R5, R7, R7
 	MOVD  local-48(SP), R8
@@ -18323,7 +18734,7 @@ skip57:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip78:
+skip79:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -18351,9 +18762,9 @@ skip78:
 	SUB     R10, R12, R12
 	PCALIGN $16
 	CMP     R12, R9
-	BGE     skip79
+	BGE     skip80
 
-loop80:
+loop81:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R7), (F16, F17)
@@ -18361,10 +18772,10 @@ loop80:
 	ADD   $48, R7, R13
 	FMOVD (R13), F19
 	CMP   $16, R6
-	BLT   moved81
+	BLT   moved82
 	FMOVQ (R13), F19
 
-moved81:
+moved82:
 	ADD   R8, R7, R7
 	FMOVD (R2)(R9), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
@@ -18392,20 +18803,20 @@ moved81:
 	ADD   $48, R7, R13
 	FMOVD (R13), F19
 	CMP   $16, R6
-	BLT   moved82
+	BLT   moved83
 	FMOVQ (R13), F19
 
-moved82:
+moved83:
 	ADD   R8, R7, R7
 	FLDPQ 0(R7), (F20, F21)
 	FMOVQ 32(R7), F22
 	ADD   $48, R7, R13
 	FMOVD (R13), F23
 	CMP   $16, R6
-	BLT   moved83
+	BLT   moved84
 	FMOVQ (R13), F23
 
-moved83:
+moved84:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R13
 	ADD   R9, R2, R14
@@ -18474,14 +18885,14 @@ moved83:
 	WORD  $0x4e73ce2f // fmla v15.2d, v17.2d, v19.2d
 	ADD   R10, R13, R9
 	CMP   R12, R9
-	BLT   loop80
+	BLT   loop81
 
-skip79:
+skip80:
 	MOVD local-16(SP), R12
 	CMP  R12, R9
-	BGE  skip84
+	BGE  skip85
 
-loop85:
+loop86:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R7), (F16, F17)
@@ -18489,10 +18900,10 @@ loop85:
 	ADD   $48, R7, R13
 	FMOVD (R13), F19
 	CMP   $16, R6
-	BLT   moved86
+	BLT   moved87
 	FMOVQ (R13), F19
 
-moved86:
+moved87:
 	FMOVD (R2)(R9), F20
 	WORD  $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD  $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
@@ -18516,13 +18927,13 @@ moved86:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R12, R9
-	BLT   loop85
+	BLT   loop86
 
-skip84:
-	MOVBU accumulates+136(FP), R1
+skip85:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip87
-	MOVD  $beta+88(FP), R1
+	BEQ   skip88
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V16.D2]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -18536,10 +18947,10 @@ skip84:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved88
+	BLT   moved89
 	FMOVQ (R3), F17
 
-moved88:
+moved89:
 	WORD  $0x4e70ce23 // fmla v3.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -18551,10 +18962,10 @@ moved88:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved89
+	BLT   moved90
 	FMOVQ (R3), F17
 
-moved89:
+moved90:
 	WORD  $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -18566,10 +18977,10 @@ moved89:
 	ADD   $48, R1, R3
 	FMOVD (R3), F17
 	CMP   $16, R6
-	BLT   moved90
+	BLT   moved91
 	FMOVQ (R3), F17
 
-moved90:
+moved91:
 	WORD  $0x4e70ce2b // fmla v11.2d, v17.2d, v16.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -18581,21 +18992,21 @@ moved90:
 	ADD   $48, R1, R1
 	FMOVD (R1), F17
 	CMP   $16, R6
-	BLT   moved91
+	BLT   moved92
 	FMOVQ (R1), F17
 
-moved91:
+moved92:
 	WORD $0x4e70ce2f // fmla v15.2d, v17.2d, v16.2d
 
-skip87:
-	MOVBU partial+120(FP), R1
+skip88:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip92
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip93
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R5, R2, R2
 	FMOVQ 64(R26), F16
 	FMOVQ 0(R2), F17
@@ -18661,10 +19072,10 @@ skip87:
 	ADD   $48, R2, R2
 	FMOVD (R2), F17
 	CMP   $16, R6
-	BLT   moved93
+	BLT   moved94
 	FMOVQ (R2), F17
 
-moved93:
+moved94:
 	VLD1R (R1), [V18.D2]
 	WORD  $0x4e71d652 // fadd v18.2d, v18.2d, v17.2d
 	WORD  $0x4ef0cc72 // fmls v18.2d, v3.2d, v16.2d
@@ -18730,7 +19141,7 @@ moved93:
 	WORD  $0x4ef0c630 // fminnm v16.2d, v17.2d, v16.2d
 	FMOVQ F16, 0(R1)
 
-skip92:
+skip93:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -18739,42 +19150,42 @@ skip92:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R6
-	BLT   moved94
+	BLT   moved95
 	FMOVQ F3, (R3)
 
-moved94:
+moved95:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R6
-	BLT   moved95
+	BLT   moved96
 	FMOVQ F7, (R3)
 
-moved95:
+moved96:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R6
-	BLT   moved96
+	BLT   moved97
 	FMOVQ F11, (R3)
 
-moved96:
+moved97:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F15, (R1)
 	CMP   $16, R6
-	BLT   moved97
+	BLT   moved98
 	FMOVQ F15, (R1)
 
-moved97:
-done14:
-skip13:
+moved98:
+done15:
+skip14:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD R1, local-72(SP)
@@ -18787,12 +19198,12 @@ skip13:
 	B    loop2
 
 skip3:
-loop98:
+loop99:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip99
+	BGT  skip100
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
@@ -18800,20 +19211,39 @@ loop98:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R3
+	CMP  $0, R3
+	BEQ  skip101
+	MOVD local-72(SP), R3
+	ADD  $0, R3, R3
+	LSR  $3, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+	MOVD local-72(SP), R3
+	ADD  $1, R3, R3
+	LSR  $3, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R1, R1
+
+skip101:
 	MOVD $0, R3
-	MOVD b+64(FP), R4
+	MOVD b+72(FP), R4
 	MOVD R4, local-64(SP)
 
-loop100:
+loop102:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip101
+	BGT  skip103
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip102
+	BEQ   skip104
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -18821,7 +19251,7 @@ loop100:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip102:
+skip104:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -18841,9 +19271,9 @@ skip102:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip103
+	BGE     skip105
 
-loop104:
+loop106:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -18901,14 +19331,14 @@ loop104:
 	WORD  $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop104
+	BLT   loop106
 
-skip103:
+skip105:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip105
+	BGE  skip107
 
-loop106:
+loop108:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -18926,13 +19356,13 @@ loop106:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop106
+	BLT   loop108
 
-skip105:
-	MOVBU accumulates+136(FP), R4
+skip107:
+	MOVBU accumulates+144(FP), R4
 	CMP   $0, R4
-	BEQ   skip107
-	MOVD  $beta+88(FP), R4
+	BEQ   skip109
+	MOVD  $beta+96(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
@@ -18955,15 +19385,15 @@ skip105:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip107:
-	MOVBU partial+120(FP), R4
+skip109:
+	MOVBU partial+128(FP), R4
 	CMP   $0, R4
-	BNE   skip108
-	MOVD  rowNorms+104(FP), R4
+	BNE   skip110
+	MOVD  rowNorms+112(FP), R4
 	MOVD  local-72(SP), R5
 	LSL   $3, R5, R5
 	ADD   R5, R4, R4
-	MOVD  colNorms+112(FP), R5
+	MOVD  colNorms+120(FP), R5
 	ADD   R3, R5, R5
 	FMOVQ 64(R26), F8
 	FMOVQ 0(R5), F9
@@ -19039,7 +19469,7 @@ skip107:
 	WORD  $0x4ee9c508 // fminnm v8.2d, v8.2d, v9.2d
 	FMOVQ F8, 0(R4)
 
-skip108:
+skip110:
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -19053,26 +19483,26 @@ skip108:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop100
+	B     loop102
 
-skip101:
+skip103:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip109
+	BGE  skip111
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip111
+	BNE  skip113
 
 	// product, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+137(FP), R5
+	MOVBU fetches+145(FP), R5
 	CMP   $0, R5
-	BEQ   skip112
+	BEQ   skip114
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -19080,7 +19510,7 @@ skip101:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip112:
+skip114:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -19094,17 +19524,17 @@ skip112:
 	SUB     R8, R10, R10
 	PCALIGN $16
 	CMP     R10, R7
-	BGE     skip113
+	BGE     skip115
 
-loop114:
+loop116:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVD (R5), F2
 	CMP   $16, R4
-	BLT   moved115
+	BLT   moved117
 	FMOVQ (R5), F2
 
-moved115:
+moved117:
 	ADD   R6, R5, R5
 	FMOVD (R2)(R7), F3
 	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
@@ -19113,17 +19543,17 @@ moved115:
 	ADD   R8, R7, R7
 	FMOVD (R5), F2
 	CMP   $16, R4
-	BLT   moved116
+	BLT   moved118
 	FMOVQ (R5), F2
 
-moved116:
+moved118:
 	ADD   R6, R5, R5
 	FMOVD (R5), F3
 	CMP   $16, R4
-	BLT   moved117
+	BLT   moved119
 	FMOVQ (R5), F3
 
-moved117:
+moved119:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R11
 	ADD   R7, R2, R12
@@ -19142,22 +19572,22 @@ moved117:
 	WORD  $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 	ADD   R8, R11, R7
 	CMP   R10, R7
-	BLT   loop114
+	BLT   loop116
 
-skip113:
+skip115:
 	MOVD local-16(SP), R10
 	CMP  R10, R7
-	BGE  skip118
+	BGE  skip120
 
-loop119:
+loop121:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVD (R5), F2
 	CMP   $16, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVQ (R5), F2
 
-moved120:
+moved122:
 	FMOVD (R2)(R7), F3
 	WORD  $0x4fc31040 // fmla v0.2d, v2.2d, v3.d[0]
 	FMOVD (R1)(R7), F3
@@ -19165,50 +19595,50 @@ moved120:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R10, R7
-	BLT   loop119
+	BLT   loop121
 
-skip118:
-	MOVBU accumulates+136(FP), R1
+skip120:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip121
-	MOVD  $beta+88(FP), R1
+	BEQ   skip123
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved122
+	BLT   moved124
 	FMOVQ (R1), F3
 
-moved122:
+moved124:
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved123
+	BLT   moved125
 	FMOVQ (R1), F3
 
-moved123:
+moved125:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip121:
-	MOVBU partial+120(FP), R1
+skip123:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip124
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip126
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 64(R26), F2
 	FMOVD (R2), F3
 	CMP   $16, R4
-	BLT   moved125
+	BLT   moved127
 	FMOVQ (R2), F3
 
-moved125:
+moved127:
 	VLD1R (R1), [V4.D2]
 	WORD  $0x4e63d484 // fadd v4.2d, v4.2d, v3.2d
 	WORD  $0x4ee2cc04 // fmls v4.2d, v0.2d, v2.2d
@@ -19232,36 +19662,36 @@ moved125:
 	WORD  $0x4ee2c462 // fminnm v2.2d, v3.2d, v2.2d
 	FMOVQ F2, 0(R1)
 
-skip124:
+skip126:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R4
-	BLT   moved126
+	BLT   moved128
 	FMOVQ F0, (R1)
 
-moved126:
+moved128:
 	ADD   R2, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R4
-	BLT   moved127
+	BLT   moved129
 	FMOVQ F1, (R1)
 
-moved127:
-	B done110
+moved129:
+	B done112
 
-skip111:
+skip113:
 	CMP $1, R4
-	BNE skip128
+	BNE skip130
 
 	// product, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+137(FP), R5
+	MOVBU fetches+145(FP), R5
 	CMP   $0, R5
-	BEQ   skip129
+	BEQ   skip131
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -19269,7 +19699,7 @@ skip111:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip129:
+skip131:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -19285,19 +19715,19 @@ skip129:
 	SUB     R8, R10, R10
 	PCALIGN $16
 	CMP     R10, R7
-	BGE     skip130
+	BGE     skip132
 
-loop131:
+loop133:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVD (R11), F5
 	CMP   $16, R4
-	BLT   moved132
+	BLT   moved134
 	FMOVQ (R11), F5
 
-moved132:
+moved134:
 	ADD   R6, R5, R5
 	FMOVD (R2)(R7), F6
 	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
@@ -19310,19 +19740,19 @@ moved132:
 	ADD   $16, R5, R11
 	FMOVD (R11), F5
 	CMP   $16, R4
-	BLT   moved133
+	BLT   moved135
 	FMOVQ (R11), F5
 
-moved133:
+moved135:
 	ADD   R6, R5, R5
 	FMOVQ 0(R5), F6
 	ADD   $16, R5, R11
 	FMOVD (R11), F7
 	CMP   $16, R4
-	BLT   moved134
+	BLT   moved136
 	FMOVQ (R11), F7
 
-moved134:
+moved136:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R11
 	ADD   R7, R2, R12
@@ -19347,24 +19777,24 @@ moved134:
 	WORD  $0x4e65cce3 // fmla v3.2d, v7.2d, v5.2d
 	ADD   R8, R11, R7
 	CMP   R10, R7
-	BLT   loop131
+	BLT   loop133
 
-skip130:
+skip132:
 	MOVD local-16(SP), R10
 	CMP  R10, R7
-	BGE  skip135
+	BGE  skip137
 
-loop136:
+loop138:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVD (R11), F5
 	CMP   $16, R4
-	BLT   moved137
+	BLT   moved139
 	FMOVQ (R11), F5
 
-moved137:
+moved139:
 	FMOVD (R2)(R7), F6
 	WORD  $0x4fc61080 // fmla v0.2d, v4.2d, v6.d[0]
 	WORD  $0x4fc610a1 // fmla v1.2d, v5.2d, v6.d[0]
@@ -19374,13 +19804,13 @@ moved137:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R10, R7
-	BLT   loop136
+	BLT   loop138
 
-skip135:
-	MOVBU accumulates+136(FP), R1
+skip137:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip138
-	MOVD  $beta+88(FP), R1
+	BEQ   skip140
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -19390,10 +19820,10 @@ skip135:
 	ADD   $16, R1, R5
 	FMOVD (R5), F5
 	CMP   $16, R4
-	BLT   moved139
+	BLT   moved141
 	FMOVQ (R5), F5
 
-moved139:
+moved141:
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -19401,21 +19831,21 @@ moved139:
 	ADD   $16, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R4
-	BLT   moved140
+	BLT   moved142
 	FMOVQ (R1), F5
 
-moved140:
+moved142:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip138:
-	MOVBU partial+120(FP), R1
+skip140:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip141
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip143
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 64(R26), F4
 	FMOVQ 0(R2), F5
@@ -19431,10 +19861,10 @@ skip138:
 	ADD   $16, R2, R2
 	FMOVD (R2), F5
 	CMP   $16, R4
-	BLT   moved142
+	BLT   moved144
 	FMOVQ (R2), F5
 
-moved142:
+moved144:
 	VLD1R (R1), [V6.D2]
 	WORD  $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
 	WORD  $0x4ee4cc26 // fmls v6.2d, v1.2d, v4.2d
@@ -19466,7 +19896,7 @@ moved142:
 	WORD  $0x4ee4c4a4 // fminnm v4.2d, v5.2d, v4.2d
 	FMOVQ F4, 0(R1)
 
-skip141:
+skip143:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -19474,32 +19904,32 @@ skip141:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R4
-	BLT   moved143
+	BLT   moved145
 	FMOVQ F1, (R3)
 
-moved143:
+moved145:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R4
-	BLT   moved144
+	BLT   moved146
 	FMOVQ F3, (R1)
 
-moved144:
-	B done110
+moved146:
+	B done112
 
-skip128:
+skip130:
 	CMP $2, R4
-	BNE skip145
+	BNE skip147
 
 	// product, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+137(FP), R5
+	MOVBU fetches+145(FP), R5
 	CMP   $0, R5
-	BEQ   skip146
+	BEQ   skip148
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -19507,7 +19937,7 @@ skip128:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip146:
+skip148:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -19525,19 +19955,19 @@ skip146:
 	SUB     R8, R10, R10
 	PCALIGN $16
 	CMP     R10, R7
-	BGE     skip147
+	BGE     skip149
 
-loop148:
+loop150:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVD (R11), F8
 	CMP   $16, R4
-	BLT   moved149
+	BLT   moved151
 	FMOVQ (R11), F8
 
-moved149:
+moved151:
 	ADD   R6, R5, R5
 	FMOVD (R2)(R7), F9
 	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
@@ -19552,19 +19982,19 @@ moved149:
 	ADD   $32, R5, R11
 	FMOVD (R11), F8
 	CMP   $16, R4
-	BLT   moved150
+	BLT   moved152
 	FMOVQ (R11), F8
 
-moved150:
+moved152:
 	ADD   R6, R5, R5
 	FLDPQ 0(R5), (F9, F10)
 	ADD   $32, R5, R11
 	FMOVD (R11), F11
 	CMP   $16, R4
-	BLT   moved151
+	BLT   moved153
 	FMOVQ (R11), F11
 
-moved151:
+moved153:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R11
 	ADD   R7, R2, R12
@@ -19595,24 +20025,24 @@ moved151:
 	WORD  $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
 	ADD   R8, R11, R7
 	CMP   R10, R7
-	BLT   loop148
+	BLT   loop150
 
-skip147:
+skip149:
 	MOVD local-16(SP), R10
 	CMP  R10, R7
-	BGE  skip152
+	BGE  skip154
 
-loop153:
+loop155:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVD (R11), F8
 	CMP   $16, R4
-	BLT   moved154
+	BLT   moved156
 	FMOVQ (R11), F8
 
-moved154:
+moved156:
 	FMOVD (R2)(R7), F9
 	WORD  $0x4fc910c0 // fmla v0.2d, v6.2d, v9.d[0]
 	WORD  $0x4fc910e1 // fmla v1.2d, v7.2d, v9.d[0]
@@ -19624,13 +20054,13 @@ moved154:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R10, R7
-	BLT   loop153
+	BLT   loop155
 
-skip152:
-	MOVBU accumulates+136(FP), R1
+skip154:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip155
-	MOVD  $beta+88(FP), R1
+	BEQ   skip157
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -19642,10 +20072,10 @@ skip152:
 	ADD   $32, R1, R5
 	FMOVD (R5), F7
 	CMP   $16, R4
-	BLT   moved156
+	BLT   moved158
 	FMOVQ (R5), F7
 
-moved156:
+moved158:
 	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -19655,21 +20085,21 @@ moved156:
 	ADD   $32, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R4
-	BLT   moved157
+	BLT   moved159
 	FMOVQ (R1), F7
 
-moved157:
+moved159:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip155:
-	MOVBU partial+120(FP), R1
+skip157:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip158
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip160
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 64(R26), F6
 	FMOVQ 0(R2), F7
@@ -19695,10 +20125,10 @@ skip155:
 	ADD   $32, R2, R2
 	FMOVD (R2), F7
 	CMP   $16, R4
-	BLT   moved159
+	BLT   moved161
 	FMOVQ (R2), F7
 
-moved159:
+moved161:
 	VLD1R (R1), [V8.D2]
 	WORD  $0x4e67d508 // fadd v8.2d, v8.2d, v7.2d
 	WORD  $0x4ee6cc48 // fmls v8.2d, v2.2d, v6.2d
@@ -19738,7 +20168,7 @@ moved159:
 	WORD  $0x4ee6c4e6 // fminnm v6.2d, v7.2d, v6.2d
 	FMOVQ F6, 0(R1)
 
-skip158:
+skip160:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -19746,29 +20176,29 @@ skip158:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R4
-	BLT   moved160
+	BLT   moved162
 	FMOVQ F2, (R3)
 
-moved160:
+moved162:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F5, (R1)
 	CMP   $16, R4
-	BLT   moved161
+	BLT   moved163
 	FMOVQ F5, (R1)
 
-moved161:
-	B done110
+moved163:
+	B done112
 
-skip145:
+skip147:
 	// product, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+137(FP), R5
+	MOVBU fetches+145(FP), R5
 	CMP   $0, R5
-	BEQ   skip162
+	BEQ   skip164
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -19776,7 +20206,7 @@ skip145:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip162:
+skip164:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -19796,9 +20226,9 @@ skip162:
 	SUB     R8, R10, R10
 	PCALIGN $16
 	CMP     R10, R7
-	BGE     skip163
+	BGE     skip165
 
-loop164:
+loop166:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -19806,10 +20236,10 @@ loop164:
 	ADD   $48, R5, R11
 	FMOVD (R11), F11
 	CMP   $16, R4
-	BLT   moved165
+	BLT   moved167
 	FMOVQ (R11), F11
 
-moved165:
+moved167:
 	ADD   R6, R5, R5
 	FMOVD (R2)(R7), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
@@ -19827,20 +20257,20 @@ moved165:
 	ADD   $48, R5, R11
 	FMOVD (R11), F11
 	CMP   $16, R4
-	BLT   moved166
+	BLT   moved168
 	FMOVQ (R11), F11
 
-moved166:
+moved168:
 	ADD   R6, R5, R5
 	FLDPQ 0(R5), (F12, F13)
 	FMOVQ 32(R5), F14
 	ADD   $48, R5, R11
 	FMOVD (R11), F15
 	CMP   $16, R4
-	BLT   moved167
+	BLT   moved169
 	FMOVQ (R11), F15
 
-moved167:
+moved169:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R11
 	ADD   R7, R2, R12
@@ -19877,14 +20307,14 @@ moved167:
 	WORD  $0x4e6bcd27 // fmla v7.2d, v9.2d, v11.2d
 	ADD   R8, R11, R7
 	CMP   R10, R7
-	BLT   loop164
+	BLT   loop166
 
-skip163:
+skip165:
 	MOVD local-16(SP), R10
 	CMP  R10, R7
-	BGE  skip168
+	BGE  skip170
 
-loop169:
+loop171:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -19892,10 +20322,10 @@ loop169:
 	ADD   $48, R5, R11
 	FMOVD (R11), F11
 	CMP   $16, R4
-	BLT   moved170
+	BLT   moved172
 	FMOVQ (R11), F11
 
-moved170:
+moved172:
 	FMOVD (R2)(R7), F12
 	WORD  $0x4fcc1100 // fmla v0.2d, v8.2d, v12.d[0]
 	WORD  $0x4fcc1121 // fmla v1.2d, v9.2d, v12.d[0]
@@ -19909,13 +20339,13 @@ moved170:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R10, R7
-	BLT   loop169
+	BLT   loop171
 
-skip168:
-	MOVBU accumulates+136(FP), R1
+skip170:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip171
-	MOVD  $beta+88(FP), R1
+	BEQ   skip173
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -19929,10 +20359,10 @@ skip168:
 	ADD   $48, R1, R5
 	FMOVD (R5), F9
 	CMP   $16, R4
-	BLT   moved172
+	BLT   moved174
 	FMOVQ (R5), F9
 
-moved172:
+moved174:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -19944,21 +20374,21 @@ moved172:
 	ADD   $48, R1, R1
 	FMOVD (R1), F9
 	CMP   $16, R4
-	BLT   moved173
+	BLT   moved175
 	FMOVQ (R1), F9
 
-moved173:
+moved175:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip171:
-	MOVBU partial+120(FP), R1
+skip173:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip174
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip176
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $3, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+112(FP), R2
+	MOVD  colNorms+120(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 64(R26), F8
 	FMOVQ 0(R2), F9
@@ -19994,10 +20424,10 @@ skip171:
 	ADD   $48, R2, R2
 	FMOVD (R2), F9
 	CMP   $16, R4
-	BLT   moved175
+	BLT   moved177
 	FMOVQ (R2), F9
 
-moved175:
+moved177:
 	VLD1R (R1), [V10.D2]
 	WORD  $0x4e69d54a // fadd v10.2d, v10.2d, v9.2d
 	WORD  $0x4ee8cc6a // fmls v10.2d, v3.2d, v8.2d
@@ -20045,7 +20475,7 @@ moved175:
 	WORD  $0x4ee8c528 // fminnm v8.2d, v9.2d, v8.2d
 	FMOVQ F8, 0(R1)
 
-skip174:
+skip176:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -20054,22 +20484,22 @@ skip174:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R4
-	BLT   moved176
+	BLT   moved178
 	FMOVQ F3, (R3)
 
-moved176:
+moved178:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F7, (R1)
 	CMP   $16, R4
-	BLT   moved177
+	BLT   moved179
 	FMOVQ F7, (R1)
 
-moved177:
-done110:
-skip109:
+moved179:
+done112:
+skip111:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -20079,41 +20509,53 @@ skip109:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop98
+	B    loop99
 
-skip99:
-loop178:
+skip100:
+loop180:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip179
+	BGT  skip181
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip182
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $3, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $3, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+
+skip182:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop180:
+loop183:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip181
+	BGT  skip184
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+137(FP), R3
+	MOVBU fetches+145(FP), R3
 	CMP   $0, R3
-	BEQ   skip182
+	BEQ   skip185
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip182:
+skip185:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -20129,9 +20571,9 @@ skip182:
 	SUB     R6, R8, R8
 	PCALIGN $16
 	CMP     R8, R5
-	BGE     skip183
+	BGE     skip186
 
-loop184:
+loop187:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R7, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -20168,14 +20610,14 @@ loop184:
 	WORD  $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
 	ADD   R6, R9, R5
 	CMP   R8, R5
-	BLT   loop184
+	BLT   loop187
 
-skip183:
+skip186:
 	MOVD local-16(SP), R8
 	CMP  R8, R5
-	BGE  skip185
+	BGE  skip188
 
-loop186:
+loop189:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R7, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -20188,13 +20630,13 @@ loop186:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R8, R5
-	BLT   loop186
+	BLT   loop189
 
-skip185:
-	MOVBU accumulates+136(FP), R3
+skip188:
+	MOVBU accumulates+144(FP), R3
 	CMP   $0, R3
-	BEQ   skip187
-	MOVD  $beta+88(FP), R3
+	BEQ   skip190
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V4.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -20208,15 +20650,15 @@ skip185:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip187:
-	MOVBU partial+120(FP), R3
+skip190:
+	MOVBU partial+128(FP), R3
 	CMP   $0, R3
-	BNE   skip188
-	MOVD  rowNorms+104(FP), R3
+	BNE   skip191
+	MOVD  rowNorms+112(FP), R3
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R3, R3
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 64(R26), F4
 	FMOVQ 0(R4), F5
@@ -20268,7 +20710,7 @@ skip187:
 	WORD  $0x4ee4c464 // fminnm v4.2d, v3.2d, v4.2d
 	FMOVQ F4, 0(R3)
 
-skip188:
+skip191:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -20279,32 +20721,32 @@ skip188:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop180
+	B     loop183
 
-skip181:
+skip184:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip189
+	BGE  skip192
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip191
+	BNE  skip194
 
 	// product, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip192
+	BEQ   skip195
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip192:
+skip195:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -20317,34 +20759,34 @@ skip192:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip193
+	BGE     skip196
 
-loop194:
+loop197:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FMOVD (R4), F1
 	CMP   $16, R3
-	BLT   moved195
+	BLT   moved198
 	FMOVQ (R4), F1
 
-moved195:
+moved198:
 	ADD   R5, R4, R4
 	FMOVD (R1)(R6), F2
 	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	ADD   R7, R6, R6
 	FMOVD (R4), F1
 	CMP   $16, R3
-	BLT   moved196
+	BLT   moved199
 	FMOVQ (R4), F1
 
-moved196:
+moved199:
 	ADD   R5, R4, R4
 	FMOVD (R4), F2
 	CMP   $16, R3
-	BLT   moved197
+	BLT   moved200
 	FMOVQ (R4), F2
 
-moved197:
+moved200:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R10
 	ADD   R6, R1, R6
@@ -20356,63 +20798,63 @@ moved197:
 	WORD  $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop194
+	BLT   loop197
 
-skip193:
+skip196:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip198
+	BGE  skip201
 
-loop199:
+loop202:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FMOVD (R4), F1
 	CMP   $16, R3
-	BLT   moved200
+	BLT   moved203
 	FMOVQ (R4), F1
 
-moved200:
+moved203:
 	FMOVD (R1)(R6), F2
 	WORD  $0x4fc21020 // fmla v0.2d, v1.2d, v2.d[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop199
+	BLT   loop202
 
-skip198:
-	MOVBU accumulates+136(FP), R1
+skip201:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip201
-	MOVD  $beta+88(FP), R1
+	BEQ   skip204
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V1.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R4
 	FMOVD (R1), F2
 	CMP   $16, R3
-	BLT   moved202
+	BLT   moved205
 	FMOVQ (R1), F2
 
-moved202:
+moved205:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip201:
-	MOVBU partial+120(FP), R1
+skip204:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip203
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip206
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 64(R26), F1
 	FMOVD (R4), F2
 	CMP   $16, R3
-	BLT   moved204
+	BLT   moved207
 	FMOVQ (R4), F2
 
-moved204:
+moved207:
 	VLD1R (R1), [V3.D2]
 	WORD  $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	WORD  $0x4ee1cc02 // fmls v2.2d, v0.2d, v1.2d
@@ -20430,35 +20872,35 @@ moved204:
 	WORD  $0x4ee2c421 // fminnm v1.2d, v1.2d, v2.2d
 	FMOVQ F1, 0(R1)
 
-skip203:
+skip206:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R3
-	BLT   moved205
+	BLT   moved208
 	FMOVQ F0, (R1)
 
-moved205:
-	B done190
+moved208:
+	B done193
 
-skip191:
+skip194:
 	CMP $1, R3
-	BNE skip206
+	BNE skip209
 
 	// product, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip207
+	BEQ   skip210
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip207:
+skip210:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -20472,19 +20914,19 @@ skip207:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip208
+	BGE     skip211
 
-loop209:
+loop212:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVD (R10), F3
 	CMP   $16, R3
-	BLT   moved210
+	BLT   moved213
 	FMOVQ (R10), F3
 
-moved210:
+moved213:
 	ADD   R5, R4, R4
 	FMOVD (R1)(R6), F4
 	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
@@ -20494,19 +20936,19 @@ moved210:
 	ADD   $16, R4, R10
 	FMOVD (R10), F3
 	CMP   $16, R3
-	BLT   moved211
+	BLT   moved214
 	FMOVQ (R10), F3
 
-moved211:
+moved214:
 	ADD   R5, R4, R4
 	FMOVQ 0(R4), F4
 	ADD   $16, R4, R10
 	FMOVD (R10), F5
 	CMP   $16, R3
-	BLT   moved212
+	BLT   moved215
 	FMOVQ (R10), F5
 
-moved212:
+moved215:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R10
 	ADD   R6, R1, R6
@@ -20521,37 +20963,37 @@ moved212:
 	WORD  $0x4e63cca1 // fmla v1.2d, v5.2d, v3.2d
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop209
+	BLT   loop212
 
-skip208:
+skip211:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip213
+	BGE  skip216
 
-loop214:
+loop217:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVD (R10), F3
 	CMP   $16, R3
-	BLT   moved215
+	BLT   moved218
 	FMOVQ (R10), F3
 
-moved215:
+moved218:
 	FMOVD (R1)(R6), F4
 	WORD  $0x4fc41040 // fmla v0.2d, v2.2d, v4.d[0]
 	WORD  $0x4fc41061 // fmla v1.2d, v3.2d, v4.d[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop214
+	BLT   loop217
 
-skip213:
-	MOVBU accumulates+136(FP), R1
+skip216:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip216
-	MOVD  $beta+88(FP), R1
+	BEQ   skip219
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -20561,21 +21003,21 @@ skip213:
 	ADD   $16, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R3
-	BLT   moved217
+	BLT   moved220
 	FMOVQ (R1), F3
 
-moved217:
+moved220:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip216:
-	MOVBU partial+120(FP), R1
+skip219:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip218
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip221
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 64(R26), F2
 	FMOVQ 0(R4), F3
@@ -20586,10 +21028,10 @@ skip216:
 	ADD   $16, R4, R4
 	FMOVD (R4), F3
 	CMP   $16, R3
-	BLT   moved219
+	BLT   moved222
 	FMOVQ (R4), F3
 
-moved219:
+moved222:
 	VLD1R (R1), [V4.D2]
 	WORD  $0x4e63d483 // fadd v3.2d, v4.2d, v3.2d
 	WORD  $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
@@ -20614,7 +21056,7 @@ moved219:
 	WORD  $0x4ee3c442 // fminnm v2.2d, v2.2d, v3.2d
 	FMOVQ F2, 0(R1)
 
-skip218:
+skip221:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -20622,29 +21064,29 @@ skip218:
 	ADD   $16, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R3
-	BLT   moved220
+	BLT   moved223
 	FMOVQ F1, (R1)
 
-moved220:
-	B done190
+moved223:
+	B done193
 
-skip206:
+skip209:
 	CMP $2, R3
-	BNE skip221
+	BNE skip224
 
 	// product, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip222
+	BEQ   skip225
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip222:
+skip225:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -20659,19 +21101,19 @@ skip222:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip223
+	BGE     skip226
 
-loop224:
+loop227:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVD (R10), F5
 	CMP   $16, R3
-	BLT   moved225
+	BLT   moved228
 	FMOVQ (R10), F5
 
-moved225:
+moved228:
 	ADD   R5, R4, R4
 	FMOVD (R1)(R6), F6
 	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
@@ -20682,19 +21124,19 @@ moved225:
 	ADD   $32, R4, R10
 	FMOVD (R10), F5
 	CMP   $16, R3
-	BLT   moved226
+	BLT   moved229
 	FMOVQ (R10), F5
 
-moved226:
+moved229:
 	ADD   R5, R4, R4
 	FLDPQ 0(R4), (F6, F7)
 	ADD   $32, R4, R10
 	FMOVD (R10), F8
 	CMP   $16, R3
-	BLT   moved227
+	BLT   moved230
 	FMOVQ (R10), F8
 
-moved227:
+moved230:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R10
 	ADD   R6, R1, R6
@@ -20712,24 +21154,24 @@ moved227:
 	WORD  $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop224
+	BLT   loop227
 
-skip223:
+skip226:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip228
+	BGE  skip231
 
-loop229:
+loop232:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVD (R10), F5
 	CMP   $16, R3
-	BLT   moved230
+	BLT   moved233
 	FMOVQ (R10), F5
 
-moved230:
+moved233:
 	FMOVD (R1)(R6), F6
 	WORD  $0x4fc61060 // fmla v0.2d, v3.2d, v6.d[0]
 	WORD  $0x4fc61081 // fmla v1.2d, v4.2d, v6.d[0]
@@ -20737,13 +21179,13 @@ moved230:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop229
+	BLT   loop232
 
-skip228:
-	MOVBU accumulates+136(FP), R1
+skip231:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip231
-	MOVD  $beta+88(FP), R1
+	BEQ   skip234
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V3.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -20755,21 +21197,21 @@ skip228:
 	ADD   $32, R1, R1
 	FMOVD (R1), F4
 	CMP   $16, R3
-	BLT   moved232
+	BLT   moved235
 	FMOVQ (R1), F4
 
-moved232:
+moved235:
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 
-skip231:
-	MOVBU partial+120(FP), R1
+skip234:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip233
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip236
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 64(R26), F3
 	FMOVQ 0(R4), F4
@@ -20785,10 +21227,10 @@ skip231:
 	ADD   $32, R4, R4
 	FMOVD (R4), F4
 	CMP   $16, R3
-	BLT   moved234
+	BLT   moved237
 	FMOVQ (R4), F4
 
-moved234:
+moved237:
 	VLD1R (R1), [V5.D2]
 	WORD  $0x4e64d4a4 // fadd v4.2d, v5.2d, v4.2d
 	WORD  $0x4ee3cc44 // fmls v4.2d, v2.2d, v3.2d
@@ -20820,7 +21262,7 @@ moved234:
 	WORD  $0x4ee4c463 // fminnm v3.2d, v3.2d, v4.2d
 	FMOVQ F3, 0(R1)
 
-skip233:
+skip236:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -20828,26 +21270,26 @@ skip233:
 	ADD   $32, R1, R1
 	FMOVD F2, (R1)
 	CMP   $16, R3
-	BLT   moved235
+	BLT   moved238
 	FMOVQ F2, (R1)
 
-moved235:
-	B done190
+moved238:
+	B done193
 
-skip221:
+skip224:
 	// product, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+137(FP), R4
+	MOVBU fetches+145(FP), R4
 	CMP   $0, R4
-	BEQ   skip236
+	BEQ   skip239
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip236:
+skip239:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -20863,9 +21305,9 @@ skip236:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip237
+	BGE     skip240
 
-loop238:
+loop241:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -20873,10 +21315,10 @@ loop238:
 	ADD   $48, R4, R10
 	FMOVD (R10), F7
 	CMP   $16, R3
-	BLT   moved239
+	BLT   moved242
 	FMOVQ (R10), F7
 
-moved239:
+moved242:
 	ADD   R5, R4, R4
 	FMOVD (R1)(R6), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
@@ -20889,20 +21331,20 @@ moved239:
 	ADD   $48, R4, R10
 	FMOVD (R10), F7
 	CMP   $16, R3
-	BLT   moved240
+	BLT   moved243
 	FMOVQ (R10), F7
 
-moved240:
+moved243:
 	ADD   R5, R4, R4
 	FLDPQ 0(R4), (F8, F9)
 	FMOVQ 32(R4), F10
 	ADD   $48, R4, R10
 	FMOVD (R10), F11
 	CMP   $16, R3
-	BLT   moved241
+	BLT   moved244
 	FMOVQ (R10), F11
 
-moved241:
+moved244:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R10
 	ADD   R6, R1, R6
@@ -20923,14 +21365,14 @@ moved241:
 	WORD  $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop238
+	BLT   loop241
 
-skip237:
+skip240:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip242
+	BGE  skip245
 
-loop243:
+loop246:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -20938,10 +21380,10 @@ loop243:
 	ADD   $48, R4, R10
 	FMOVD (R10), F7
 	CMP   $16, R3
-	BLT   moved244
+	BLT   moved247
 	FMOVQ (R10), F7
 
-moved244:
+moved247:
 	FMOVD (R1)(R6), F8
 	WORD  $0x4fc81080 // fmla v0.2d, v4.2d, v8.d[0]
 	WORD  $0x4fc810a1 // fmla v1.2d, v5.2d, v8.d[0]
@@ -20950,13 +21392,13 @@ moved244:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop243
+	BLT   loop246
 
-skip242:
-	MOVBU accumulates+136(FP), R1
+skip245:
+	MOVBU accumulates+144(FP), R1
 	CMP   $0, R1
-	BEQ   skip245
-	MOVD  $beta+88(FP), R1
+	BEQ   skip248
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -20970,21 +21412,21 @@ skip242:
 	ADD   $48, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R3
-	BLT   moved246
+	BLT   moved249
 	FMOVQ (R1), F5
 
-moved246:
+moved249:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip245:
-	MOVBU partial+120(FP), R1
+skip248:
+	MOVBU partial+128(FP), R1
 	CMP   $0, R1
-	BNE   skip247
-	MOVD  rowNorms+104(FP), R1
+	BNE   skip250
+	MOVD  rowNorms+112(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $3, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+112(FP), R4
+	MOVD  colNorms+120(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 64(R26), F4
 	FMOVQ 0(R4), F5
@@ -21005,10 +21447,10 @@ skip245:
 	ADD   $48, R4, R4
 	FMOVD (R4), F5
 	CMP   $16, R3
-	BLT   moved248
+	BLT   moved251
 	FMOVQ (R4), F5
 
-moved248:
+moved251:
 	VLD1R (R1), [V6.D2]
 	WORD  $0x4e65d4c5 // fadd v5.2d, v6.2d, v5.2d
 	WORD  $0x4ee4cc65 // fmls v5.2d, v3.2d, v4.2d
@@ -21047,7 +21489,7 @@ moved248:
 	WORD  $0x4ee5c484 // fminnm v4.2d, v4.2d, v5.2d
 	FMOVQ F4, 0(R1)
 
-skip247:
+skip250:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -21056,12 +21498,12 @@ skip247:
 	ADD   $48, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R3
-	BLT   moved249
+	BLT   moved252
 	FMOVQ F3, (R1)
 
-moved249:
-done190:
-skip189:
+moved252:
+done193:
+skip192:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -21071,21 +21513,21 @@ skip189:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop178
+	B    loop180
 
-skip179:
+skip181:
 	MOVD  $local-96(SP), R0
 	AND   $-16, R0, R0
 	FMOVQ 0(R0), F0
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4ee1c400 // fminnm v0.2d, v0.2d, v1.2d
-	MOVD  $ret+152(FP), R0
+	MOVD  $ret+160(FP), R0
 	FMOVD F0, 0(R0)
 	RET
 
-// func tileCrossedNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileCrossedNEONF32(SB), NOSPLIT, $112-148
+// func tileCrossedNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileCrossedNEONF32(SB), NOSPLIT, $112-156
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $2, R0, R0
@@ -21098,10 +21540,10 @@ TEXT ·tileCrossedNEONF32(SB), NOSPLIT, $112-148
 	MOVD aStep+56(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -21109,17 +21551,17 @@ TEXT ·tileCrossedNEONF32(SB), NOSPLIT, $112-148
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+136(FP), R0
+	MOVD pace+144(FP), R0
 	MOVD R0, local-80(SP)
-	MOVD ahead+120(FP), R0
+	MOVD ahead+128(FP), R0
 	MOVD local-80(SP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 
 skip1:
 	MOVD  $local-96(SP), R1
@@ -21142,20 +21584,53 @@ loop2:
 	ADD  R1, R2, R3
 	ADD  R1, R3, R4
 	ADD  R1, R4, R1
+	MOVD aGap+64(FP), R5
+	CMP  $0, R5
+	BEQ  skip4
+	MOVD local-72(SP), R5
+	ADD  $0, R5, R5
+	LSR  $4, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R2, R2
+	MOVD local-72(SP), R5
+	ADD  $1, R5, R5
+	LSR  $4, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R3, R3
+	MOVD local-72(SP), R5
+	ADD  $2, R5, R5
+	LSR  $4, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
+	MOVD local-72(SP), R5
+	ADD  $3, R5, R5
+	LSR  $4, R5, R5
+	MOVD aGap+64(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R1, R1
+
+skip4:
 	MOVD $0, R5
-	MOVD b+64(FP), R6
+	MOVD b+72(FP), R6
 	MOVD R6, local-64(SP)
 
-loop4:
+loop5:
 	ADD  $64, R5, R6
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGT  skip5
+	BGT  skip6
 
 	// product, 4 rows of 4 registers
-	MOVBU fetches+129(FP), R6
+	MOVBU fetches+137(FP), R6
 	CMP   $0, R6
-	BEQ   skip6
+	BEQ   skip7
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
 	MOVD  local-48(SP), R7
@@ -21167,7 +21642,7 @@ loop4:
 	ADD   R7, R6, R6
 	PRFM  0(R6), PLDL1KEEP
 
-skip6:
+skip7:
 	MOVD    local-64(SP), R6
 	MOVD    local-32(SP), R7
 	MOVD    $0, R8
@@ -21195,9 +21670,9 @@ skip6:
 	SUB     R9, R11, R11
 	PCALIGN $16
 	CMP     R11, R8
-	BGE     skip7
+	BGE     skip8
 
-loop8:
+loop9:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R6), (F16, F17)
@@ -21297,14 +21772,14 @@ loop8:
 	WORD  $0x4e33ce2f // fmla v15.4s, v17.4s, v19.4s
 	ADD   R9, R12, R8
 	CMP   R11, R8
-	BLT   loop8
+	BLT   loop9
 
-skip7:
+skip8:
 	MOVD local-16(SP), R11
 	CMP  R11, R8
-	BGE  skip9
+	BGE  skip10
 
-loop10:
+loop11:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R6), (F16, F17)
@@ -21332,13 +21807,13 @@ loop10:
 	ADD   R7, R6, R6
 	ADD   R9, R8, R8
 	CMP   R11, R8
-	BLT   loop10
+	BLT   loop11
 
-skip9:
-	MOVBU accumulates+128(FP), R6
+skip10:
+	MOVBU accumulates+136(FP), R6
 	CMP   $0, R6
-	BEQ   skip11
-	MOVD  $beta+88(FP), R6
+	BEQ   skip12
+	MOVD  $beta+96(FP), R6
 	VLD1R (R6), [V16.S4]
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
@@ -21379,15 +21854,15 @@ skip9:
 	FMOVQ 48(R6), F17
 	WORD  $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
 
-skip11:
-	MOVBU partial+112(FP), R6
+skip12:
+	MOVBU partial+120(FP), R6
 	CMP   $0, R6
-	BNE   skip12
-	MOVD  rowNorms+96(FP), R6
+	BNE   skip13
+	MOVD  rowNorms+104(FP), R6
 	MOVD  local-72(SP), R7
 	LSL   $2, R7, R7
 	ADD   R7, R6, R6
-	MOVD  colNorms+104(FP), R7
+	MOVD  colNorms+112(FP), R7
 	ADD   R5, R7, R7
 	FMOVQ 80(R26), F16
 	FMOVQ 0(R7), F17
@@ -21511,7 +21986,7 @@ skip11:
 	WORD  $0x4eb1c610 // fminnm v16.4s, v16.4s, v17.4s
 	FMOVQ F16, 0(R6)
 
-skip12:
+skip13:
 	MOVD  local-56(SP), R6
 	ADD   R5, R6, R6
 	MOVD  local-48(SP), R7
@@ -21531,26 +22006,26 @@ skip12:
 	MOVD  local-64(SP), R7
 	ADD   R6, R7, R6
 	MOVD  R6, local-64(SP)
-	B     loop4
+	B     loop5
 
-skip5:
+skip6:
 	MOVD local-8(SP), R6
 	CMP  R6, R5
-	BGE  skip13
+	BGE  skip14
 	MOVD local-8(SP), R6
 	SUB  R5, R6, R6
 	SUB  $1, R6, R6
 	LSR  $4, R6, R6
 	CMP  $0, R6
-	BNE  skip15
+	BNE  skip16
 
 	// product, 4 rows of 1 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $0, R6, R6
-	MOVBU fetches+129(FP), R7
+	MOVBU fetches+137(FP), R7
 	CMP   $0, R7
-	BEQ   skip16
+	BEQ   skip17
 	MOVD  local-56(SP), R7
 	ADD   R5, R7, R7
 	MOVD  local-48(SP), R8
@@ -21562,7 +22037,7 @@ skip5:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip16:
+skip17:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -21578,34 +22053,11 @@ skip16:
 	SUB     R10, R12, R12
 	PCALIGN $16
 	CMP     R12, R9
-	BGE     skip17
+	BGE     skip18
 
-loop18:
+loop19:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
-	FMOVS (R7), F4
-	CMP   $8, R6
-	BLT   moved19
-	FMOVD (R7), F4
-	CMP   $12, R6
-	BLT   moved19
-	ADD   $8, R7, R13
-	VLD1  (R13), V4.S[2]
-	CMP   $16, R6
-	BLT   moved19
-	FMOVQ (R7), F4
-
-moved19:
-	ADD   R8, R7, R7
-	FMOVS (R2)(R9), F5
-	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
-	FMOVS (R3)(R9), F5
-	WORD  $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
-	FMOVS (R4)(R9), F5
-	WORD  $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS (R1)(R9), F5
-	WORD  $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD   R10, R9, R9
 	FMOVS (R7), F4
 	CMP   $8, R6
 	BLT   moved20
@@ -21620,19 +22072,42 @@ moved19:
 
 moved20:
 	ADD   R8, R7, R7
-	FMOVS (R7), F5
+	FMOVS (R2)(R9), F5
+	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
+	FMOVS (R3)(R9), F5
+	WORD  $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
+	FMOVS (R4)(R9), F5
+	WORD  $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS (R1)(R9), F5
+	WORD  $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	ADD   R10, R9, R9
+	FMOVS (R7), F4
 	CMP   $8, R6
 	BLT   moved21
-	FMOVD (R7), F5
+	FMOVD (R7), F4
 	CMP   $12, R6
 	BLT   moved21
 	ADD   $8, R7, R13
-	VLD1  (R13), V5.S[2]
+	VLD1  (R13), V4.S[2]
 	CMP   $16, R6
 	BLT   moved21
-	FMOVQ (R7), F5
+	FMOVQ (R7), F4
 
 moved21:
+	ADD   R8, R7, R7
+	FMOVS (R7), F5
+	CMP   $8, R6
+	BLT   moved22
+	FMOVD (R7), F5
+	CMP   $12, R6
+	BLT   moved22
+	ADD   $8, R7, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R6
+	BLT   moved22
+	FMOVQ (R7), F5
+
+moved22:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R13
 	ADD   R9, R2, R14
@@ -21665,29 +22140,29 @@ moved21:
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 	ADD   R10, R13, R9
 	CMP   R12, R9
-	BLT   loop18
+	BLT   loop19
 
-skip17:
+skip18:
 	MOVD local-16(SP), R12
 	CMP  R12, R9
-	BGE  skip22
+	BGE  skip23
 
-loop23:
+loop24:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FMOVS (R7), F4
 	CMP   $8, R6
-	BLT   moved24
+	BLT   moved25
 	FMOVD (R7), F4
 	CMP   $12, R6
-	BLT   moved24
+	BLT   moved25
 	ADD   $8, R7, R13
 	VLD1  (R13), V4.S[2]
 	CMP   $16, R6
-	BLT   moved24
+	BLT   moved25
 	FMOVQ (R7), F4
 
-moved24:
+moved25:
 	FMOVS (R2)(R9), F5
 	WORD  $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
 	FMOVS (R3)(R9), F5
@@ -21699,32 +22174,17 @@ moved24:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R12, R9
-	BLT   loop23
+	BLT   loop24
 
-skip22:
-	MOVBU accumulates+128(FP), R1
+skip23:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip25
-	MOVD  $beta+88(FP), R1
+	BEQ   skip26
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
-	FMOVS (R1), F5
-	CMP   $8, R6
-	BLT   moved26
-	FMOVD (R1), F5
-	CMP   $12, R6
-	BLT   moved26
-	ADD   $8, R1, R3
-	VLD1  (R3), V5.S[2]
-	CMP   $16, R6
-	BLT   moved26
-	FMOVQ (R1), F5
-
-moved26:
-	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
-	ADD   R2, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R6
 	BLT   moved27
@@ -21738,7 +22198,7 @@ moved26:
 	FMOVQ (R1), F5
 
 moved27:
-	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD  $0x4e24cca0 // fmla v0.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R6
@@ -21753,7 +22213,7 @@ moved27:
 	FMOVQ (R1), F5
 
 moved28:
-	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R6
@@ -21761,39 +22221,54 @@ moved28:
 	FMOVD (R1), F5
 	CMP   $12, R6
 	BLT   moved29
-	ADD   $8, R1, R2
-	VLD1  (R2), V5.S[2]
+	ADD   $8, R1, R3
+	VLD1  (R3), V5.S[2]
 	CMP   $16, R6
 	BLT   moved29
 	FMOVQ (R1), F5
 
 moved29:
+	WORD  $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F5
+	CMP   $8, R6
+	BLT   moved30
+	FMOVD (R1), F5
+	CMP   $12, R6
+	BLT   moved30
+	ADD   $8, R1, R2
+	VLD1  (R2), V5.S[2]
+	CMP   $16, R6
+	BLT   moved30
+	FMOVQ (R1), F5
+
+moved30:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip25:
-	MOVBU partial+112(FP), R1
+skip26:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip30
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip31
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R5, R2, R2
 	FMOVQ 80(R26), F4
 	FMOVS (R2), F5
 	CMP   $8, R6
-	BLT   moved31
+	BLT   moved32
 	FMOVD (R2), F5
 	CMP   $12, R6
-	BLT   moved31
+	BLT   moved32
 	ADD   $8, R2, R3
 	VLD1  (R3), V5.S[2]
 	CMP   $16, R6
-	BLT   moved31
+	BLT   moved32
 	FMOVQ (R2), F5
 
-moved31:
+moved32:
 	VLD1R (R1), [V6.S4]
 	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
 	WORD  $0x4ea4cc06 // fmls v6.4s, v0.4s, v4.4s
@@ -21829,78 +22304,78 @@ moved31:
 	WORD  $0x4ea4c4a4 // fminnm v4.4s, v5.4s, v4.4s
 	FMOVQ F4, 0(R1)
 
-skip30:
+skip31:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R6
-	BLT   moved32
+	BLT   moved33
 	FMOVD F0, (R1)
 	CMP   $12, R6
-	BLT   moved32
+	BLT   moved33
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R6
-	BLT   moved32
+	BLT   moved33
 	FMOVQ F0, (R1)
-
-moved32:
-	ADD   R2, R1, R1
-	FMOVS F1, (R1)
-	CMP   $8, R6
-	BLT   moved33
-	FMOVD F1, (R1)
-	CMP   $12, R6
-	BLT   moved33
-	ADD   $8, R1, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R6
-	BLT   moved33
-	FMOVQ F1, (R1)
 
 moved33:
 	ADD   R2, R1, R1
-	FMOVS F2, (R1)
+	FMOVS F1, (R1)
 	CMP   $8, R6
 	BLT   moved34
-	FMOVD F2, (R1)
+	FMOVD F1, (R1)
 	CMP   $12, R6
 	BLT   moved34
 	ADD   $8, R1, R3
-	VST1  V2.S[2], (R3)
+	VST1  V1.S[2], (R3)
 	CMP   $16, R6
 	BLT   moved34
-	FMOVQ F2, (R1)
+	FMOVQ F1, (R1)
 
 moved34:
 	ADD   R2, R1, R1
-	FMOVS F3, (R1)
+	FMOVS F2, (R1)
 	CMP   $8, R6
 	BLT   moved35
-	FMOVD F3, (R1)
+	FMOVD F2, (R1)
 	CMP   $12, R6
 	BLT   moved35
+	ADD   $8, R1, R3
+	VST1  V2.S[2], (R3)
+	CMP   $16, R6
+	BLT   moved35
+	FMOVQ F2, (R1)
+
+moved35:
+	ADD   R2, R1, R1
+	FMOVS F3, (R1)
+	CMP   $8, R6
+	BLT   moved36
+	FMOVD F3, (R1)
+	CMP   $12, R6
+	BLT   moved36
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved35
+	BLT   moved36
 	FMOVQ F3, (R1)
 
-moved35:
-	B done14
+moved36:
+	B done15
 
-skip15:
+skip16:
 	CMP $1, R6
-	BNE skip36
+	BNE skip37
 
 	// product, 4 rows of 2 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $16, R6, R6
-	MOVBU fetches+129(FP), R7
+	MOVBU fetches+137(FP), R7
 	CMP   $0, R7
-	BEQ   skip37
+	BEQ   skip38
 	MOVD  local-56(SP), R7
 	ADD   R5, R7, R7
 	MOVD  local-48(SP), R8
@@ -21912,7 +22387,7 @@ skip15:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip37:
+skip38:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -21932,26 +22407,26 @@ skip37:
 	SUB     R10, R12, R12
 	PCALIGN $16
 	CMP     R12, R9
-	BGE     skip38
+	BGE     skip39
 
-loop39:
+loop40:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FMOVQ 0(R7), F8
 	ADD   $16, R7, R13
 	FMOVS (R13), F9
 	CMP   $8, R6
-	BLT   moved40
+	BLT   moved41
 	FMOVD (R13), F9
 	CMP   $12, R6
-	BLT   moved40
+	BLT   moved41
 	ADD   $8, R13, R14
 	VLD1  (R14), V9.S[2]
 	CMP   $16, R6
-	BLT   moved40
+	BLT   moved41
 	FMOVQ (R13), F9
 
-moved40:
+moved41:
 	ADD   R8, R7, R7
 	FMOVS (R2)(R9), F10
 	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
@@ -21970,33 +22445,33 @@ moved40:
 	ADD   $16, R7, R13
 	FMOVS (R13), F9
 	CMP   $8, R6
-	BLT   moved41
+	BLT   moved42
 	FMOVD (R13), F9
 	CMP   $12, R6
-	BLT   moved41
+	BLT   moved42
 	ADD   $8, R13, R14
 	VLD1  (R14), V9.S[2]
 	CMP   $16, R6
-	BLT   moved41
+	BLT   moved42
 	FMOVQ (R13), F9
 
-moved41:
+moved42:
 	ADD   R8, R7, R7
 	FMOVQ 0(R7), F10
 	ADD   $16, R7, R13
 	FMOVS (R13), F11
 	CMP   $8, R6
-	BLT   moved42
+	BLT   moved43
 	FMOVD (R13), F11
 	CMP   $12, R6
-	BLT   moved42
+	BLT   moved43
 	ADD   $8, R13, R14
 	VLD1  (R14), V11.S[2]
 	CMP   $16, R6
-	BLT   moved42
+	BLT   moved43
 	FMOVQ (R13), F11
 
-moved42:
+moved43:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R13
 	ADD   R9, R2, R14
@@ -22041,31 +22516,31 @@ moved42:
 	WORD  $0x4e29cd67 // fmla v7.4s, v11.4s, v9.4s
 	ADD   R10, R13, R9
 	CMP   R12, R9
-	BLT   loop39
+	BLT   loop40
 
-skip38:
+skip39:
 	MOVD local-16(SP), R12
 	CMP  R12, R9
-	BGE  skip43
+	BGE  skip44
 
-loop44:
+loop45:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FMOVQ 0(R7), F8
 	ADD   $16, R7, R13
 	FMOVS (R13), F9
 	CMP   $8, R6
-	BLT   moved45
+	BLT   moved46
 	FMOVD (R13), F9
 	CMP   $12, R6
-	BLT   moved45
+	BLT   moved46
 	ADD   $8, R13, R14
 	VLD1  (R14), V9.S[2]
 	CMP   $16, R6
-	BLT   moved45
+	BLT   moved46
 	FMOVQ (R13), F9
 
-moved45:
+moved46:
 	FMOVS (R2)(R9), F10
 	WORD  $0x4f8a1100 // fmla v0.4s, v8.4s, v10.s[0]
 	WORD  $0x4f8a1121 // fmla v1.4s, v9.4s, v10.s[0]
@@ -22081,37 +22556,19 @@ moved45:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R12, R9
-	BLT   loop44
+	BLT   loop45
 
-skip43:
-	MOVBU accumulates+128(FP), R1
+skip44:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip46
-	MOVD  $beta+88(FP), R1
+	BEQ   skip47
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.S4]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVQ 0(R1), F9
 	WORD  $0x4e28cd20 // fmla v0.4s, v9.4s, v8.4s
-	ADD   $16, R1, R3
-	FMOVS (R3), F9
-	CMP   $8, R6
-	BLT   moved47
-	FMOVD (R3), F9
-	CMP   $12, R6
-	BLT   moved47
-	ADD   $8, R3, R4
-	VLD1  (R4), V9.S[2]
-	CMP   $16, R6
-	BLT   moved47
-	FMOVQ (R3), F9
-
-moved47:
-	WORD  $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F9
-	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F9
 	CMP   $8, R6
@@ -22126,10 +22583,10 @@ moved47:
 	FMOVQ (R3), F9
 
 moved48:
-	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd21 // fmla v1.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
-	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD  $0x4e28cd22 // fmla v2.4s, v9.4s, v8.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F9
 	CMP   $8, R6
@@ -22144,6 +22601,24 @@ moved48:
 	FMOVQ (R3), F9
 
 moved49:
+	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F9
+	WORD  $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F9
+	CMP   $8, R6
+	BLT   moved50
+	FMOVD (R3), F9
+	CMP   $12, R6
+	BLT   moved50
+	ADD   $8, R3, R4
+	VLD1  (R4), V9.S[2]
+	CMP   $16, R6
+	BLT   moved50
+	FMOVQ (R3), F9
+
+moved50:
 	WORD  $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -22151,28 +22626,28 @@ moved49:
 	ADD   $16, R1, R1
 	FMOVS (R1), F9
 	CMP   $8, R6
-	BLT   moved50
+	BLT   moved51
 	FMOVD (R1), F9
 	CMP   $12, R6
-	BLT   moved50
+	BLT   moved51
 	ADD   $8, R1, R2
 	VLD1  (R2), V9.S[2]
 	CMP   $16, R6
-	BLT   moved50
+	BLT   moved51
 	FMOVQ (R1), F9
 
-moved50:
+moved51:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip46:
-	MOVBU partial+112(FP), R1
+skip47:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip51
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip52
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R5, R2, R2
 	FMOVQ 80(R26), F8
 	FMOVQ 0(R2), F9
@@ -22198,17 +22673,17 @@ skip46:
 	ADD   $16, R2, R2
 	FMOVS (R2), F9
 	CMP   $8, R6
-	BLT   moved52
+	BLT   moved53
 	FMOVD (R2), F9
 	CMP   $12, R6
-	BLT   moved52
+	BLT   moved53
 	ADD   $8, R2, R3
 	VLD1  (R3), V9.S[2]
 	CMP   $16, R6
-	BLT   moved52
+	BLT   moved53
 	FMOVQ (R2), F9
 
-moved52:
+moved53:
 	VLD1R (R1), [V10.S4]
 	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD  $0x4ea8cc2a // fmls v10.4s, v1.4s, v8.4s
@@ -22254,7 +22729,7 @@ moved52:
 	WORD  $0x4ea8c528 // fminnm v8.4s, v9.4s, v8.4s
 	FMOVQ F8, 0(R1)
 
-skip51:
+skip52:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -22262,78 +22737,78 @@ skip51:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R6
-	BLT   moved53
+	BLT   moved54
 	FMOVD F1, (R3)
 	CMP   $12, R6
-	BLT   moved53
+	BLT   moved54
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved53
+	BLT   moved54
 	FMOVQ F1, (R3)
 
-moved53:
+moved54:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R6
-	BLT   moved54
+	BLT   moved55
 	FMOVD F3, (R3)
 	CMP   $12, R6
-	BLT   moved54
+	BLT   moved55
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved54
+	BLT   moved55
 	FMOVQ F3, (R3)
 
-moved54:
+moved55:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R6
-	BLT   moved55
+	BLT   moved56
 	FMOVD F5, (R3)
 	CMP   $12, R6
-	BLT   moved55
+	BLT   moved56
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved55
+	BLT   moved56
 	FMOVQ F5, (R3)
 
-moved55:
+moved56:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F7, (R1)
 	CMP   $8, R6
-	BLT   moved56
+	BLT   moved57
 	FMOVD F7, (R1)
 	CMP   $12, R6
-	BLT   moved56
+	BLT   moved57
 	ADD   $8, R1, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F7, (R1)
 
-moved56:
-	B done14
+moved57:
+	B done15
 
-skip36:
+skip37:
 	CMP $2, R6
-	BNE skip57
+	BNE skip58
 
 	// product, 4 rows of 3 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $32, R6, R6
-	MOVBU fetches+129(FP), R7
+	MOVBU fetches+137(FP), R7
 	CMP   $0, R7
-	BEQ   skip58
+	BEQ   skip59
 	MOVD  local-56(SP), R7
 	ADD   R5, R7, R7
 	MOVD  local-48(SP), R8
@@ -22345,7 +22820,7 @@ skip36:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip58:
+skip59:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -22369,26 +22844,26 @@ skip58:
 	SUB     R10, R12, R12
 	PCALIGN $16
 	CMP     R12, R9
-	BGE     skip59
+	BGE     skip60
 
-loop60:
+loop61:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R7), (F12, F13)
 	ADD   $32, R7, R13
 	FMOVS (R13), F14
 	CMP   $8, R6
-	BLT   moved61
+	BLT   moved62
 	FMOVD (R13), F14
 	CMP   $12, R6
-	BLT   moved61
+	BLT   moved62
 	ADD   $8, R13, R14
 	VLD1  (R14), V14.S[2]
 	CMP   $16, R6
-	BLT   moved61
+	BLT   moved62
 	FMOVQ (R13), F14
 
-moved61:
+moved62:
 	ADD   R8, R7, R7
 	FMOVS (R2)(R9), F15
 	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
@@ -22411,33 +22886,33 @@ moved61:
 	ADD   $32, R7, R13
 	FMOVS (R13), F14
 	CMP   $8, R6
-	BLT   moved62
+	BLT   moved63
 	FMOVD (R13), F14
 	CMP   $12, R6
-	BLT   moved62
+	BLT   moved63
 	ADD   $8, R13, R14
 	VLD1  (R14), V14.S[2]
 	CMP   $16, R6
-	BLT   moved62
+	BLT   moved63
 	FMOVQ (R13), F14
 
-moved62:
+moved63:
 	ADD   R8, R7, R7
 	FLDPQ 0(R7), (F15, F16)
 	ADD   $32, R7, R13
 	FMOVS (R13), F17
 	CMP   $8, R6
-	BLT   moved63
+	BLT   moved64
 	FMOVD (R13), F17
 	CMP   $12, R6
-	BLT   moved63
+	BLT   moved64
 	ADD   $8, R13, R14
 	VLD1  (R14), V17.S[2]
 	CMP   $16, R6
-	BLT   moved63
+	BLT   moved64
 	FMOVQ (R13), F17
 
-moved63:
+moved64:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R13
 	ADD   R9, R2, R14
@@ -22494,31 +22969,31 @@ moved63:
 	WORD  $0x4e2dcd8b // fmla v11.4s, v12.4s, v13.4s
 	ADD   R10, R13, R9
 	CMP   R12, R9
-	BLT   loop60
+	BLT   loop61
 
-skip59:
+skip60:
 	MOVD local-16(SP), R12
 	CMP  R12, R9
-	BGE  skip64
+	BGE  skip65
 
-loop65:
+loop66:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R7), (F12, F13)
 	ADD   $32, R7, R13
 	FMOVS (R13), F14
 	CMP   $8, R6
-	BLT   moved66
+	BLT   moved67
 	FMOVD (R13), F14
 	CMP   $12, R6
-	BLT   moved66
+	BLT   moved67
 	ADD   $8, R13, R14
 	VLD1  (R14), V14.S[2]
 	CMP   $16, R6
-	BLT   moved66
+	BLT   moved67
 	FMOVQ (R13), F14
 
-moved66:
+moved67:
 	FMOVS (R2)(R9), F15
 	WORD  $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD  $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
@@ -22538,13 +23013,13 @@ moved66:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R12, R9
-	BLT   loop65
+	BLT   loop66
 
-skip64:
-	MOVBU accumulates+128(FP), R1
+skip65:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip67
-	MOVD  $beta+88(FP), R1
+	BEQ   skip68
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.S4]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -22553,26 +23028,6 @@ skip64:
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
 	FMOVQ 16(R1), F13
 	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
-	ADD   $32, R1, R3
-	FMOVS (R3), F13
-	CMP   $8, R6
-	BLT   moved68
-	FMOVD (R3), F13
-	CMP   $12, R6
-	BLT   moved68
-	ADD   $8, R3, R4
-	VLD1  (R4), V13.S[2]
-	CMP   $16, R6
-	BLT   moved68
-	FMOVQ (R3), F13
-
-moved68:
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
-	FMOVQ 16(R1), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R6
@@ -22587,12 +23042,12 @@ moved68:
 	FMOVQ (R3), F13
 
 moved69:
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
 	FMOVQ 16(R1), F13
-	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R6
@@ -22607,6 +23062,26 @@ moved69:
 	FMOVQ (R3), F13
 
 moved70:
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R6
+	BLT   moved71
+	FMOVD (R3), F13
+	CMP   $12, R6
+	BLT   moved71
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R6
+	BLT   moved71
+	FMOVQ (R3), F13
+
+moved71:
 	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -22616,28 +23091,28 @@ moved70:
 	ADD   $32, R1, R1
 	FMOVS (R1), F13
 	CMP   $8, R6
-	BLT   moved71
+	BLT   moved72
 	FMOVD (R1), F13
 	CMP   $12, R6
-	BLT   moved71
+	BLT   moved72
 	ADD   $8, R1, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R6
-	BLT   moved71
+	BLT   moved72
 	FMOVQ (R1), F13
 
-moved71:
+moved72:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip67:
-	MOVBU partial+112(FP), R1
+skip68:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip72
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip73
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R5, R2, R2
 	FMOVQ 80(R26), F12
 	FMOVQ 0(R2), F13
@@ -22683,17 +23158,17 @@ skip67:
 	ADD   $32, R2, R2
 	FMOVS (R2), F13
 	CMP   $8, R6
-	BLT   moved73
+	BLT   moved74
 	FMOVD (R2), F13
 	CMP   $12, R6
-	BLT   moved73
+	BLT   moved74
 	ADD   $8, R2, R3
 	VLD1  (R3), V13.S[2]
 	CMP   $16, R6
-	BLT   moved73
+	BLT   moved74
 	FMOVQ (R2), F13
 
-moved73:
+moved74:
 	VLD1R (R1), [V14.S4]
 	WORD  $0x4e2dd5ce // fadd v14.4s, v14.4s, v13.4s
 	WORD  $0x4eaccc4e // fmls v14.4s, v2.4s, v12.4s
@@ -22749,7 +23224,7 @@ moved73:
 	WORD  $0x4eacc5ac // fminnm v12.4s, v13.4s, v12.4s
 	FMOVQ F12, 0(R1)
 
-skip72:
+skip73:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -22757,75 +23232,75 @@ skip72:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R6
-	BLT   moved74
+	BLT   moved75
 	FMOVD F2, (R3)
 	CMP   $12, R6
-	BLT   moved74
+	BLT   moved75
 	ADD   $8, R3, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved74
+	BLT   moved75
 	FMOVQ F2, (R3)
 
-moved74:
+moved75:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R6
-	BLT   moved75
+	BLT   moved76
 	FMOVD F5, (R3)
 	CMP   $12, R6
-	BLT   moved75
+	BLT   moved76
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved75
+	BLT   moved76
 	FMOVQ F5, (R3)
 
-moved75:
+moved76:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F8, (R3)
 	CMP   $8, R6
-	BLT   moved76
+	BLT   moved77
 	FMOVD F8, (R3)
 	CMP   $12, R6
-	BLT   moved76
+	BLT   moved77
 	ADD   $8, R3, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved76
+	BLT   moved77
 	FMOVQ F8, (R3)
 
-moved76:
+moved77:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F11, (R1)
 	CMP   $8, R6
-	BLT   moved77
+	BLT   moved78
 	FMOVD F11, (R1)
 	CMP   $12, R6
-	BLT   moved77
+	BLT   moved78
 	ADD   $8, R1, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved77
+	BLT   moved78
 	FMOVQ F11, (R1)
 
-moved77:
-	B done14
+moved78:
+	B done15
 
-skip57:
+skip58:
 	// product, 4 rows of 4 registers
 	MOVD  local-8(SP), R6
 	SUB   R5, R6, R6
 	SUB   $48, R6, R6
-	MOVBU fetches+129(FP), R7
+	MOVBU fetches+137(FP), R7
 	CMP   $0, R7
-	BEQ   skip78
+	BEQ   skip79
 	MOVD  local-56(SP), R7
 	ADD   R5, R7, R7
 	MOVD  local-48(SP), R8
@@ -22837,7 +23312,7 @@ skip57:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip78:
+skip79:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
@@ -22865,9 +23340,9 @@ skip78:
 	SUB     R10, R12, R12
 	PCALIGN $16
 	CMP     R12, R9
-	BGE     skip79
+	BGE     skip80
 
-loop80:
+loop81:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R7), (F16, F17)
@@ -22875,17 +23350,17 @@ loop80:
 	ADD   $48, R7, R13
 	FMOVS (R13), F19
 	CMP   $8, R6
-	BLT   moved81
+	BLT   moved82
 	FMOVD (R13), F19
 	CMP   $12, R6
-	BLT   moved81
+	BLT   moved82
 	ADD   $8, R13, R14
 	VLD1  (R14), V19.S[2]
 	CMP   $16, R6
-	BLT   moved81
+	BLT   moved82
 	FMOVQ (R13), F19
 
-moved81:
+moved82:
 	ADD   R8, R7, R7
 	FMOVS (R2)(R9), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
@@ -22913,34 +23388,34 @@ moved81:
 	ADD   $48, R7, R13
 	FMOVS (R13), F19
 	CMP   $8, R6
-	BLT   moved82
+	BLT   moved83
 	FMOVD (R13), F19
 	CMP   $12, R6
-	BLT   moved82
+	BLT   moved83
 	ADD   $8, R13, R14
 	VLD1  (R14), V19.S[2]
 	CMP   $16, R6
-	BLT   moved82
+	BLT   moved83
 	FMOVQ (R13), F19
 
-moved82:
+moved83:
 	ADD   R8, R7, R7
 	FLDPQ 0(R7), (F20, F21)
 	FMOVQ 32(R7), F22
 	ADD   $48, R7, R13
 	FMOVS (R13), F23
 	CMP   $8, R6
-	BLT   moved83
+	BLT   moved84
 	FMOVD (R13), F23
 	CMP   $12, R6
-	BLT   moved83
+	BLT   moved84
 	ADD   $8, R13, R14
 	VLD1  (R14), V23.S[2]
 	CMP   $16, R6
-	BLT   moved83
+	BLT   moved84
 	FMOVQ (R13), F23
 
-moved83:
+moved84:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R13
 	ADD   R9, R2, R14
@@ -23009,14 +23484,14 @@ moved83:
 	WORD  $0x4e33ce2f // fmla v15.4s, v17.4s, v19.4s
 	ADD   R10, R13, R9
 	CMP   R12, R9
-	BLT   loop80
+	BLT   loop81
 
-skip79:
+skip80:
 	MOVD local-16(SP), R12
 	CMP  R12, R9
-	BGE  skip84
+	BGE  skip85
 
-loop85:
+loop86:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R11, R0, R0
 	FLDPQ 0(R7), (F16, F17)
@@ -23024,17 +23499,17 @@ loop85:
 	ADD   $48, R7, R13
 	FMOVS (R13), F19
 	CMP   $8, R6
-	BLT   moved86
+	BLT   moved87
 	FMOVD (R13), F19
 	CMP   $12, R6
-	BLT   moved86
+	BLT   moved87
 	ADD   $8, R13, R14
 	VLD1  (R14), V19.S[2]
 	CMP   $16, R6
-	BLT   moved86
+	BLT   moved87
 	FMOVQ (R13), F19
 
-moved86:
+moved87:
 	FMOVS (R2)(R9), F20
 	WORD  $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD  $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
@@ -23058,13 +23533,13 @@ moved86:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R12, R9
-	BLT   loop85
+	BLT   loop86
 
-skip84:
-	MOVBU accumulates+128(FP), R1
+skip85:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip87
-	MOVD  $beta+88(FP), R1
+	BEQ   skip88
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V16.S4]
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
@@ -23075,28 +23550,6 @@ skip84:
 	WORD  $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
 	FMOVQ 32(R1), F17
 	WORD  $0x4e30ce22 // fmla v2.4s, v17.4s, v16.4s
-	ADD   $48, R1, R3
-	FMOVS (R3), F17
-	CMP   $8, R6
-	BLT   moved88
-	FMOVD (R3), F17
-	CMP   $12, R6
-	BLT   moved88
-	ADD   $8, R3, R4
-	VLD1  (R4), V17.S[2]
-	CMP   $16, R6
-	BLT   moved88
-	FMOVQ (R3), F17
-
-moved88:
-	WORD  $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F17
-	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
-	FMOVQ 16(R1), F17
-	WORD  $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
-	FMOVQ 32(R1), F17
-	WORD  $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F17
 	CMP   $8, R6
@@ -23111,14 +23564,14 @@ moved88:
 	FMOVQ (R3), F17
 
 moved89:
-	WORD  $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	WORD  $0x4e30ce23 // fmla v3.4s, v17.4s, v16.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
-	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	WORD  $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
 	FMOVQ 16(R1), F17
-	WORD  $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	WORD  $0x4e30ce25 // fmla v5.4s, v17.4s, v16.4s
 	FMOVQ 32(R1), F17
-	WORD  $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	WORD  $0x4e30ce26 // fmla v6.4s, v17.4s, v16.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F17
 	CMP   $8, R6
@@ -23133,6 +23586,28 @@ moved89:
 	FMOVQ (R3), F17
 
 moved90:
+	WORD  $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F17
+	WORD  $0x4e30ce28 // fmla v8.4s, v17.4s, v16.4s
+	FMOVQ 16(R1), F17
+	WORD  $0x4e30ce29 // fmla v9.4s, v17.4s, v16.4s
+	FMOVQ 32(R1), F17
+	WORD  $0x4e30ce2a // fmla v10.4s, v17.4s, v16.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F17
+	CMP   $8, R6
+	BLT   moved91
+	FMOVD (R3), F17
+	CMP   $12, R6
+	BLT   moved91
+	ADD   $8, R3, R4
+	VLD1  (R4), V17.S[2]
+	CMP   $16, R6
+	BLT   moved91
+	FMOVQ (R3), F17
+
+moved91:
 	WORD  $0x4e30ce2b // fmla v11.4s, v17.4s, v16.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F17
@@ -23144,28 +23619,28 @@ moved90:
 	ADD   $48, R1, R1
 	FMOVS (R1), F17
 	CMP   $8, R6
-	BLT   moved91
+	BLT   moved92
 	FMOVD (R1), F17
 	CMP   $12, R6
-	BLT   moved91
+	BLT   moved92
 	ADD   $8, R1, R2
 	VLD1  (R2), V17.S[2]
 	CMP   $16, R6
-	BLT   moved91
+	BLT   moved92
 	FMOVQ (R1), F17
 
-moved91:
+moved92:
 	WORD $0x4e30ce2f // fmla v15.4s, v17.4s, v16.4s
 
-skip87:
-	MOVBU partial+112(FP), R1
+skip88:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip92
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip93
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R5, R2, R2
 	FMOVQ 80(R26), F16
 	FMOVQ 0(R2), F17
@@ -23231,17 +23706,17 @@ skip87:
 	ADD   $48, R2, R2
 	FMOVS (R2), F17
 	CMP   $8, R6
-	BLT   moved93
+	BLT   moved94
 	FMOVD (R2), F17
 	CMP   $12, R6
-	BLT   moved93
+	BLT   moved94
 	ADD   $8, R2, R3
 	VLD1  (R3), V17.S[2]
 	CMP   $16, R6
-	BLT   moved93
+	BLT   moved94
 	FMOVQ (R2), F17
 
-moved93:
+moved94:
 	VLD1R (R1), [V18.S4]
 	WORD  $0x4e31d652 // fadd v18.4s, v18.4s, v17.4s
 	WORD  $0x4eb0cc72 // fmls v18.4s, v3.4s, v16.4s
@@ -23307,7 +23782,7 @@ moved93:
 	WORD  $0x4eb0c630 // fminnm v16.4s, v17.4s, v16.4s
 	FMOVQ F16, 0(R1)
 
-skip92:
+skip93:
 	MOVD  local-56(SP), R1
 	ADD   R5, R1, R1
 	MOVD  local-48(SP), R2
@@ -23316,70 +23791,70 @@ skip92:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R6
-	BLT   moved94
+	BLT   moved95
 	FMOVD F3, (R3)
 	CMP   $12, R6
-	BLT   moved94
+	BLT   moved95
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved94
+	BLT   moved95
 	FMOVQ F3, (R3)
 
-moved94:
+moved95:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R6
-	BLT   moved95
+	BLT   moved96
 	FMOVD F7, (R3)
 	CMP   $12, R6
-	BLT   moved95
+	BLT   moved96
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved95
+	BLT   moved96
 	FMOVQ F7, (R3)
 
-moved95:
+moved96:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R6
-	BLT   moved96
+	BLT   moved97
 	FMOVD F11, (R3)
 	CMP   $12, R6
-	BLT   moved96
+	BLT   moved97
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R6
-	BLT   moved96
+	BLT   moved97
 	FMOVQ F11, (R3)
 
-moved96:
+moved97:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F15, (R1)
 	CMP   $8, R6
-	BLT   moved97
+	BLT   moved98
 	FMOVD F15, (R1)
 	CMP   $12, R6
-	BLT   moved97
+	BLT   moved98
 	ADD   $8, R1, R2
 	VST1  V15.S[2], (R2)
 	CMP   $16, R6
-	BLT   moved97
+	BLT   moved98
 	FMOVQ F15, (R1)
 
-moved97:
-done14:
-skip13:
+moved98:
+done15:
+skip14:
 	MOVD local-72(SP), R1
 	ADD  $4, R1, R1
 	MOVD R1, local-72(SP)
@@ -23392,12 +23867,12 @@ skip13:
 	B    loop2
 
 skip3:
-loop98:
+loop99:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip99
+	BGT  skip100
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
@@ -23405,20 +23880,39 @@ loop98:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R3
+	CMP  $0, R3
+	BEQ  skip101
+	MOVD local-72(SP), R3
+	ADD  $0, R3, R3
+	LSR  $4, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+	MOVD local-72(SP), R3
+	ADD  $1, R3, R3
+	LSR  $4, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R1, R1
+
+skip101:
 	MOVD $0, R3
-	MOVD b+64(FP), R4
+	MOVD b+72(FP), R4
 	MOVD R4, local-64(SP)
 
-loop100:
+loop102:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip101
+	BGT  skip103
 
 	// product, 2 rows of 4 registers
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip102
+	BEQ   skip104
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -23426,7 +23920,7 @@ loop100:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip102:
+skip104:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -23446,9 +23940,9 @@ skip102:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip103
+	BGE     skip105
 
-loop104:
+loop106:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -23506,14 +24000,14 @@ loop104:
 	WORD  $0x4e2bcd27 // fmla v7.4s, v9.4s, v11.4s
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop104
+	BLT   loop106
 
-skip103:
+skip105:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip105
+	BGE  skip107
 
-loop106:
+loop108:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -23531,13 +24025,13 @@ loop106:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop106
+	BLT   loop108
 
-skip105:
-	MOVBU accumulates+128(FP), R4
+skip107:
+	MOVBU accumulates+136(FP), R4
 	CMP   $0, R4
-	BEQ   skip107
-	MOVD  $beta+88(FP), R4
+	BEQ   skip109
+	MOVD  $beta+96(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
@@ -23560,15 +24054,15 @@ skip105:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip107:
-	MOVBU partial+112(FP), R4
+skip109:
+	MOVBU partial+120(FP), R4
 	CMP   $0, R4
-	BNE   skip108
-	MOVD  rowNorms+96(FP), R4
+	BNE   skip110
+	MOVD  rowNorms+104(FP), R4
 	MOVD  local-72(SP), R5
 	LSL   $2, R5, R5
 	ADD   R5, R4, R4
-	MOVD  colNorms+104(FP), R5
+	MOVD  colNorms+112(FP), R5
 	ADD   R3, R5, R5
 	FMOVQ 80(R26), F8
 	FMOVQ 0(R5), F9
@@ -23644,7 +24138,7 @@ skip107:
 	WORD  $0x4ea9c508 // fminnm v8.4s, v8.4s, v9.4s
 	FMOVQ F8, 0(R4)
 
-skip108:
+skip110:
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -23658,26 +24152,26 @@ skip108:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop100
+	B     loop102
 
-skip101:
+skip103:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip109
+	BGE  skip111
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip111
+	BNE  skip113
 
 	// product, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip112
+	BEQ   skip114
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -23685,7 +24179,7 @@ skip101:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip112:
+skip114:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -23699,24 +24193,24 @@ skip112:
 	SUB     R8, R10, R10
 	PCALIGN $16
 	CMP     R10, R7
-	BGE     skip113
+	BGE     skip115
 
-loop114:
+loop116:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVS (R5), F2
 	CMP   $8, R4
-	BLT   moved115
+	BLT   moved117
 	FMOVD (R5), F2
 	CMP   $12, R4
-	BLT   moved115
+	BLT   moved117
 	ADD   $8, R5, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R4
-	BLT   moved115
+	BLT   moved117
 	FMOVQ (R5), F2
 
-moved115:
+moved117:
 	ADD   R6, R5, R5
 	FMOVS (R2)(R7), F3
 	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
@@ -23725,31 +24219,31 @@ moved115:
 	ADD   R8, R7, R7
 	FMOVS (R5), F2
 	CMP   $8, R4
-	BLT   moved116
+	BLT   moved118
 	FMOVD (R5), F2
 	CMP   $12, R4
-	BLT   moved116
+	BLT   moved118
 	ADD   $8, R5, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R4
-	BLT   moved116
+	BLT   moved118
 	FMOVQ (R5), F2
 
-moved116:
+moved118:
 	ADD   R6, R5, R5
 	FMOVS (R5), F3
 	CMP   $8, R4
-	BLT   moved117
+	BLT   moved119
 	FMOVD (R5), F3
 	CMP   $12, R4
-	BLT   moved117
+	BLT   moved119
 	ADD   $8, R5, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R4
-	BLT   moved117
+	BLT   moved119
 	FMOVQ (R5), F3
 
-moved117:
+moved119:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R11
 	ADD   R7, R2, R12
@@ -23768,29 +24262,29 @@ moved117:
 	WORD  $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 	ADD   R8, R11, R7
 	CMP   R10, R7
-	BLT   loop114
+	BLT   loop116
 
-skip113:
+skip115:
 	MOVD local-16(SP), R10
 	CMP  R10, R7
-	BGE  skip118
+	BGE  skip120
 
-loop119:
+loop121:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVS (R5), F2
 	CMP   $8, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVD (R5), F2
 	CMP   $12, R4
-	BLT   moved120
+	BLT   moved122
 	ADD   $8, R5, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVQ (R5), F2
 
-moved120:
+moved122:
 	FMOVS (R2)(R7), F3
 	WORD  $0x4f831040 // fmla v0.4s, v2.4s, v3.s[0]
 	FMOVS (R1)(R7), F3
@@ -23798,71 +24292,71 @@ moved120:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R10, R7
-	BLT   loop119
+	BLT   loop121
 
-skip118:
-	MOVBU accumulates+128(FP), R1
+skip120:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip121
-	MOVD  $beta+88(FP), R1
+	BEQ   skip123
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved122
+	BLT   moved124
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved122
+	BLT   moved124
 	ADD   $8, R1, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R4
-	BLT   moved122
+	BLT   moved124
 	FMOVQ (R1), F3
 
-moved122:
+moved124:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved123
+	BLT   moved125
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved123
+	BLT   moved125
 	ADD   $8, R1, R2
 	VLD1  (R2), V3.S[2]
 	CMP   $16, R4
-	BLT   moved123
+	BLT   moved125
 	FMOVQ (R1), F3
 
-moved123:
+moved125:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip121:
-	MOVBU partial+112(FP), R1
+skip123:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip124
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip126
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 80(R26), F2
 	FMOVS (R2), F3
 	CMP   $8, R4
-	BLT   moved125
+	BLT   moved127
 	FMOVD (R2), F3
 	CMP   $12, R4
-	BLT   moved125
+	BLT   moved127
 	ADD   $8, R2, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R4
-	BLT   moved125
+	BLT   moved127
 	FMOVQ (R2), F3
 
-moved125:
+moved127:
 	VLD1R (R1), [V4.S4]
 	WORD  $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
 	WORD  $0x4ea2cc04 // fmls v4.4s, v0.4s, v2.4s
@@ -23886,50 +24380,50 @@ moved125:
 	WORD  $0x4ea2c462 // fminnm v2.4s, v3.4s, v2.4s
 	FMOVQ F2, 0(R1)
 
-skip124:
+skip126:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R4
-	BLT   moved126
+	BLT   moved128
 	FMOVD F0, (R1)
 	CMP   $12, R4
-	BLT   moved126
+	BLT   moved128
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R4
-	BLT   moved126
+	BLT   moved128
 	FMOVQ F0, (R1)
 
-moved126:
+moved128:
 	ADD   R2, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R4
-	BLT   moved127
+	BLT   moved129
 	FMOVD F1, (R1)
 	CMP   $12, R4
-	BLT   moved127
+	BLT   moved129
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved127
+	BLT   moved129
 	FMOVQ F1, (R1)
 
-moved127:
-	B done110
+moved129:
+	B done112
 
-skip111:
+skip113:
 	CMP $1, R4
-	BNE skip128
+	BNE skip130
 
 	// product, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip129
+	BEQ   skip131
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -23937,7 +24431,7 @@ skip111:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip129:
+skip131:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -23953,26 +24447,26 @@ skip129:
 	SUB     R8, R10, R10
 	PCALIGN $16
 	CMP     R10, R7
-	BGE     skip130
+	BGE     skip132
 
-loop131:
+loop133:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVS (R11), F5
 	CMP   $8, R4
-	BLT   moved132
+	BLT   moved134
 	FMOVD (R11), F5
 	CMP   $12, R4
-	BLT   moved132
+	BLT   moved134
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R4
-	BLT   moved132
+	BLT   moved134
 	FMOVQ (R11), F5
 
-moved132:
+moved134:
 	ADD   R6, R5, R5
 	FMOVS (R2)(R7), F6
 	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
@@ -23985,33 +24479,33 @@ moved132:
 	ADD   $16, R5, R11
 	FMOVS (R11), F5
 	CMP   $8, R4
-	BLT   moved133
+	BLT   moved135
 	FMOVD (R11), F5
 	CMP   $12, R4
-	BLT   moved133
+	BLT   moved135
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R4
-	BLT   moved133
+	BLT   moved135
 	FMOVQ (R11), F5
 
-moved133:
+moved135:
 	ADD   R6, R5, R5
 	FMOVQ 0(R5), F6
 	ADD   $16, R5, R11
 	FMOVS (R11), F7
 	CMP   $8, R4
-	BLT   moved134
+	BLT   moved136
 	FMOVD (R11), F7
 	CMP   $12, R4
-	BLT   moved134
+	BLT   moved136
 	ADD   $8, R11, R12
 	VLD1  (R12), V7.S[2]
 	CMP   $16, R4
-	BLT   moved134
+	BLT   moved136
 	FMOVQ (R11), F7
 
-moved134:
+moved136:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R11
 	ADD   R7, R2, R12
@@ -24036,31 +24530,31 @@ moved134:
 	WORD  $0x4e25cce3 // fmla v3.4s, v7.4s, v5.4s
 	ADD   R8, R11, R7
 	CMP   R10, R7
-	BLT   loop131
+	BLT   loop133
 
-skip130:
+skip132:
 	MOVD local-16(SP), R10
 	CMP  R10, R7
-	BGE  skip135
+	BGE  skip137
 
-loop136:
+loop138:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVS (R11), F5
 	CMP   $8, R4
-	BLT   moved137
+	BLT   moved139
 	FMOVD (R11), F5
 	CMP   $12, R4
-	BLT   moved137
+	BLT   moved139
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R4
-	BLT   moved137
+	BLT   moved139
 	FMOVQ (R11), F5
 
-moved137:
+moved139:
 	FMOVS (R2)(R7), F6
 	WORD  $0x4f861080 // fmla v0.4s, v4.4s, v6.s[0]
 	WORD  $0x4f8610a1 // fmla v1.4s, v5.4s, v6.s[0]
@@ -24070,13 +24564,13 @@ moved137:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R10, R7
-	BLT   loop136
+	BLT   loop138
 
-skip135:
-	MOVBU accumulates+128(FP), R1
+skip137:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip138
-	MOVD  $beta+88(FP), R1
+	BEQ   skip140
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -24086,17 +24580,17 @@ skip135:
 	ADD   $16, R1, R5
 	FMOVS (R5), F5
 	CMP   $8, R4
-	BLT   moved139
+	BLT   moved141
 	FMOVD (R5), F5
 	CMP   $12, R4
-	BLT   moved139
+	BLT   moved141
 	ADD   $8, R5, R6
 	VLD1  (R6), V5.S[2]
 	CMP   $16, R4
-	BLT   moved139
+	BLT   moved141
 	FMOVQ (R5), F5
 
-moved139:
+moved141:
 	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -24104,28 +24598,28 @@ moved139:
 	ADD   $16, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R4
-	BLT   moved140
+	BLT   moved142
 	FMOVD (R1), F5
 	CMP   $12, R4
-	BLT   moved140
+	BLT   moved142
 	ADD   $8, R1, R2
 	VLD1  (R2), V5.S[2]
 	CMP   $16, R4
-	BLT   moved140
+	BLT   moved142
 	FMOVQ (R1), F5
 
-moved140:
+moved142:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip138:
-	MOVBU partial+112(FP), R1
+skip140:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip141
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip143
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 80(R26), F4
 	FMOVQ 0(R2), F5
@@ -24141,17 +24635,17 @@ skip138:
 	ADD   $16, R2, R2
 	FMOVS (R2), F5
 	CMP   $8, R4
-	BLT   moved142
+	BLT   moved144
 	FMOVD (R2), F5
 	CMP   $12, R4
-	BLT   moved142
+	BLT   moved144
 	ADD   $8, R2, R5
 	VLD1  (R5), V5.S[2]
 	CMP   $16, R4
-	BLT   moved142
+	BLT   moved144
 	FMOVQ (R2), F5
 
-moved142:
+moved144:
 	VLD1R (R1), [V6.S4]
 	WORD  $0x4e25d4c6 // fadd v6.4s, v6.4s, v5.4s
 	WORD  $0x4ea4cc26 // fmls v6.4s, v1.4s, v4.4s
@@ -24183,7 +24677,7 @@ moved142:
 	WORD  $0x4ea4c4a4 // fminnm v4.4s, v5.4s, v4.4s
 	FMOVQ F4, 0(R1)
 
-skip141:
+skip143:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -24191,46 +24685,46 @@ skip141:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R4
-	BLT   moved143
+	BLT   moved145
 	FMOVD F1, (R3)
 	CMP   $12, R4
-	BLT   moved143
+	BLT   moved145
 	ADD   $8, R3, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved143
+	BLT   moved145
 	FMOVQ F1, (R3)
 
-moved143:
+moved145:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R4
-	BLT   moved144
+	BLT   moved146
 	FMOVD F3, (R1)
 	CMP   $12, R4
-	BLT   moved144
+	BLT   moved146
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved144
+	BLT   moved146
 	FMOVQ F3, (R1)
 
-moved144:
-	B done110
+moved146:
+	B done112
 
-skip128:
+skip130:
 	CMP $2, R4
-	BNE skip145
+	BNE skip147
 
 	// product, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip146
+	BEQ   skip148
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -24238,7 +24732,7 @@ skip128:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip146:
+skip148:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -24256,26 +24750,26 @@ skip146:
 	SUB     R8, R10, R10
 	PCALIGN $16
 	CMP     R10, R7
-	BGE     skip147
+	BGE     skip149
 
-loop148:
+loop150:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVS (R11), F8
 	CMP   $8, R4
-	BLT   moved149
+	BLT   moved151
 	FMOVD (R11), F8
 	CMP   $12, R4
-	BLT   moved149
+	BLT   moved151
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R4
-	BLT   moved149
+	BLT   moved151
 	FMOVQ (R11), F8
 
-moved149:
+moved151:
 	ADD   R6, R5, R5
 	FMOVS (R2)(R7), F9
 	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
@@ -24290,33 +24784,33 @@ moved149:
 	ADD   $32, R5, R11
 	FMOVS (R11), F8
 	CMP   $8, R4
-	BLT   moved150
+	BLT   moved152
 	FMOVD (R11), F8
 	CMP   $12, R4
-	BLT   moved150
+	BLT   moved152
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R4
-	BLT   moved150
+	BLT   moved152
 	FMOVQ (R11), F8
 
-moved150:
+moved152:
 	ADD   R6, R5, R5
 	FLDPQ 0(R5), (F9, F10)
 	ADD   $32, R5, R11
 	FMOVS (R11), F11
 	CMP   $8, R4
-	BLT   moved151
+	BLT   moved153
 	FMOVD (R11), F11
 	CMP   $12, R4
-	BLT   moved151
+	BLT   moved153
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R4
-	BLT   moved151
+	BLT   moved153
 	FMOVQ (R11), F11
 
-moved151:
+moved153:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R11
 	ADD   R7, R2, R12
@@ -24347,31 +24841,31 @@ moved151:
 	WORD  $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	ADD   R8, R11, R7
 	CMP   R10, R7
-	BLT   loop148
+	BLT   loop150
 
-skip147:
+skip149:
 	MOVD local-16(SP), R10
 	CMP  R10, R7
-	BGE  skip152
+	BGE  skip154
 
-loop153:
+loop155:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVS (R11), F8
 	CMP   $8, R4
-	BLT   moved154
+	BLT   moved156
 	FMOVD (R11), F8
 	CMP   $12, R4
-	BLT   moved154
+	BLT   moved156
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R4
-	BLT   moved154
+	BLT   moved156
 	FMOVQ (R11), F8
 
-moved154:
+moved156:
 	FMOVS (R2)(R7), F9
 	WORD  $0x4f8910c0 // fmla v0.4s, v6.4s, v9.s[0]
 	WORD  $0x4f8910e1 // fmla v1.4s, v7.4s, v9.s[0]
@@ -24383,13 +24877,13 @@ moved154:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R10, R7
-	BLT   loop153
+	BLT   loop155
 
-skip152:
-	MOVBU accumulates+128(FP), R1
+skip154:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip155
-	MOVD  $beta+88(FP), R1
+	BEQ   skip157
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -24401,17 +24895,17 @@ skip152:
 	ADD   $32, R1, R5
 	FMOVS (R5), F7
 	CMP   $8, R4
-	BLT   moved156
+	BLT   moved158
 	FMOVD (R5), F7
 	CMP   $12, R4
-	BLT   moved156
+	BLT   moved158
 	ADD   $8, R5, R6
 	VLD1  (R6), V7.S[2]
 	CMP   $16, R4
-	BLT   moved156
+	BLT   moved158
 	FMOVQ (R5), F7
 
-moved156:
+moved158:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -24421,28 +24915,28 @@ moved156:
 	ADD   $32, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R4
-	BLT   moved157
+	BLT   moved159
 	FMOVD (R1), F7
 	CMP   $12, R4
-	BLT   moved157
+	BLT   moved159
 	ADD   $8, R1, R2
 	VLD1  (R2), V7.S[2]
 	CMP   $16, R4
-	BLT   moved157
+	BLT   moved159
 	FMOVQ (R1), F7
 
-moved157:
+moved159:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip155:
-	MOVBU partial+112(FP), R1
+skip157:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip158
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip160
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 80(R26), F6
 	FMOVQ 0(R2), F7
@@ -24468,17 +24962,17 @@ skip155:
 	ADD   $32, R2, R2
 	FMOVS (R2), F7
 	CMP   $8, R4
-	BLT   moved159
+	BLT   moved161
 	FMOVD (R2), F7
 	CMP   $12, R4
-	BLT   moved159
+	BLT   moved161
 	ADD   $8, R2, R5
 	VLD1  (R5), V7.S[2]
 	CMP   $16, R4
-	BLT   moved159
+	BLT   moved161
 	FMOVQ (R2), F7
 
-moved159:
+moved161:
 	VLD1R (R1), [V8.S4]
 	WORD  $0x4e27d508 // fadd v8.4s, v8.4s, v7.4s
 	WORD  $0x4ea6cc48 // fmls v8.4s, v2.4s, v6.4s
@@ -24518,7 +25012,7 @@ moved159:
 	WORD  $0x4ea6c4e6 // fminnm v6.4s, v7.4s, v6.4s
 	FMOVQ F6, 0(R1)
 
-skip158:
+skip160:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -24526,43 +25020,43 @@ skip158:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R4
-	BLT   moved160
+	BLT   moved162
 	FMOVD F2, (R3)
 	CMP   $12, R4
-	BLT   moved160
+	BLT   moved162
 	ADD   $8, R3, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved160
+	BLT   moved162
 	FMOVQ F2, (R3)
 
-moved160:
+moved162:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F5, (R1)
 	CMP   $8, R4
-	BLT   moved161
+	BLT   moved163
 	FMOVD F5, (R1)
 	CMP   $12, R4
-	BLT   moved161
+	BLT   moved163
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved161
+	BLT   moved163
 	FMOVQ F5, (R1)
 
-moved161:
-	B done110
+moved163:
+	B done112
 
-skip145:
+skip147:
 	// product, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+129(FP), R5
+	MOVBU fetches+137(FP), R5
 	CMP   $0, R5
-	BEQ   skip162
+	BEQ   skip164
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -24570,7 +25064,7 @@ skip145:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip162:
+skip164:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -24590,9 +25084,9 @@ skip162:
 	SUB     R8, R10, R10
 	PCALIGN $16
 	CMP     R10, R7
-	BGE     skip163
+	BGE     skip165
 
-loop164:
+loop166:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -24600,17 +25094,17 @@ loop164:
 	ADD   $48, R5, R11
 	FMOVS (R11), F11
 	CMP   $8, R4
-	BLT   moved165
+	BLT   moved167
 	FMOVD (R11), F11
 	CMP   $12, R4
-	BLT   moved165
+	BLT   moved167
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R4
-	BLT   moved165
+	BLT   moved167
 	FMOVQ (R11), F11
 
-moved165:
+moved167:
 	ADD   R6, R5, R5
 	FMOVS (R2)(R7), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
@@ -24628,34 +25122,34 @@ moved165:
 	ADD   $48, R5, R11
 	FMOVS (R11), F11
 	CMP   $8, R4
-	BLT   moved166
+	BLT   moved168
 	FMOVD (R11), F11
 	CMP   $12, R4
-	BLT   moved166
+	BLT   moved168
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R4
-	BLT   moved166
+	BLT   moved168
 	FMOVQ (R11), F11
 
-moved166:
+moved168:
 	ADD   R6, R5, R5
 	FLDPQ 0(R5), (F12, F13)
 	FMOVQ 32(R5), F14
 	ADD   $48, R5, R11
 	FMOVS (R11), F15
 	CMP   $8, R4
-	BLT   moved167
+	BLT   moved169
 	FMOVD (R11), F15
 	CMP   $12, R4
-	BLT   moved167
+	BLT   moved169
 	ADD   $8, R11, R12
 	VLD1  (R12), V15.S[2]
 	CMP   $16, R4
-	BLT   moved167
+	BLT   moved169
 	FMOVQ (R11), F15
 
-moved167:
+moved169:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R11
 	ADD   R7, R2, R12
@@ -24692,14 +25186,14 @@ moved167:
 	WORD  $0x4e2bcd27 // fmla v7.4s, v9.4s, v11.4s
 	ADD   R8, R11, R7
 	CMP   R10, R7
-	BLT   loop164
+	BLT   loop166
 
-skip163:
+skip165:
 	MOVD local-16(SP), R10
 	CMP  R10, R7
-	BGE  skip168
+	BGE  skip170
 
-loop169:
+loop171:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -24707,17 +25201,17 @@ loop169:
 	ADD   $48, R5, R11
 	FMOVS (R11), F11
 	CMP   $8, R4
-	BLT   moved170
+	BLT   moved172
 	FMOVD (R11), F11
 	CMP   $12, R4
-	BLT   moved170
+	BLT   moved172
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R4
-	BLT   moved170
+	BLT   moved172
 	FMOVQ (R11), F11
 
-moved170:
+moved172:
 	FMOVS (R2)(R7), F12
 	WORD  $0x4f8c1100 // fmla v0.4s, v8.4s, v12.s[0]
 	WORD  $0x4f8c1121 // fmla v1.4s, v9.4s, v12.s[0]
@@ -24731,13 +25225,13 @@ moved170:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R10, R7
-	BLT   loop169
+	BLT   loop171
 
-skip168:
-	MOVBU accumulates+128(FP), R1
+skip170:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip171
-	MOVD  $beta+88(FP), R1
+	BEQ   skip173
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -24751,17 +25245,17 @@ skip168:
 	ADD   $48, R1, R5
 	FMOVS (R5), F9
 	CMP   $8, R4
-	BLT   moved172
+	BLT   moved174
 	FMOVD (R5), F9
 	CMP   $12, R4
-	BLT   moved172
+	BLT   moved174
 	ADD   $8, R5, R6
 	VLD1  (R6), V9.S[2]
 	CMP   $16, R4
-	BLT   moved172
+	BLT   moved174
 	FMOVQ (R5), F9
 
-moved172:
+moved174:
 	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -24773,28 +25267,28 @@ moved172:
 	ADD   $48, R1, R1
 	FMOVS (R1), F9
 	CMP   $8, R4
-	BLT   moved173
+	BLT   moved175
 	FMOVD (R1), F9
 	CMP   $12, R4
-	BLT   moved173
+	BLT   moved175
 	ADD   $8, R1, R2
 	VLD1  (R2), V9.S[2]
 	CMP   $16, R4
-	BLT   moved173
+	BLT   moved175
 	FMOVQ (R1), F9
 
-moved173:
+moved175:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip171:
-	MOVBU partial+112(FP), R1
+skip173:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip174
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip176
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R2
 	LSL   $2, R2, R2
 	ADD   R2, R1, R1
-	MOVD  colNorms+104(FP), R2
+	MOVD  colNorms+112(FP), R2
 	ADD   R3, R2, R2
 	FMOVQ 80(R26), F8
 	FMOVQ 0(R2), F9
@@ -24830,17 +25324,17 @@ skip171:
 	ADD   $48, R2, R2
 	FMOVS (R2), F9
 	CMP   $8, R4
-	BLT   moved175
+	BLT   moved177
 	FMOVD (R2), F9
 	CMP   $12, R4
-	BLT   moved175
+	BLT   moved177
 	ADD   $8, R2, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R4
-	BLT   moved175
+	BLT   moved177
 	FMOVQ (R2), F9
 
-moved175:
+moved177:
 	VLD1R (R1), [V10.S4]
 	WORD  $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
 	WORD  $0x4ea8cc6a // fmls v10.4s, v3.4s, v8.4s
@@ -24888,7 +25382,7 @@ moved175:
 	WORD  $0x4ea8c528 // fminnm v8.4s, v9.4s, v8.4s
 	FMOVQ F8, 0(R1)
 
-skip174:
+skip176:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -24897,36 +25391,36 @@ skip174:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R4
-	BLT   moved176
+	BLT   moved178
 	FMOVD F3, (R3)
 	CMP   $12, R4
-	BLT   moved176
+	BLT   moved178
 	ADD   $8, R3, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved176
+	BLT   moved178
 	FMOVQ F3, (R3)
 
-moved176:
+moved178:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F7, (R1)
 	CMP   $8, R4
-	BLT   moved177
+	BLT   moved179
 	FMOVD F7, (R1)
 	CMP   $12, R4
-	BLT   moved177
+	BLT   moved179
 	ADD   $8, R1, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved177
+	BLT   moved179
 	FMOVQ F7, (R1)
 
-moved177:
-done110:
-skip109:
+moved179:
+done112:
+skip111:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -24936,41 +25430,53 @@ skip109:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop98
+	B    loop99
 
-skip99:
-loop178:
+skip100:
+loop180:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip179
+	BGT  skip181
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip182
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $4, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $2, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+
+skip182:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop180:
+loop183:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip181
+	BGT  skip184
 
 	// product, 1 rows of 4 registers
-	MOVBU fetches+129(FP), R3
+	MOVBU fetches+137(FP), R3
 	CMP   $0, R3
-	BEQ   skip182
+	BEQ   skip185
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip182:
+skip185:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -24986,9 +25492,9 @@ skip182:
 	SUB     R6, R8, R8
 	PCALIGN $16
 	CMP     R8, R5
-	BGE     skip183
+	BGE     skip186
 
-loop184:
+loop187:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R7, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -25025,14 +25531,14 @@ loop184:
 	WORD  $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
 	ADD   R6, R9, R5
 	CMP   R8, R5
-	BLT   loop184
+	BLT   loop187
 
-skip183:
+skip186:
 	MOVD local-16(SP), R8
 	CMP  R8, R5
-	BGE  skip185
+	BGE  skip188
 
-loop186:
+loop189:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R7, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -25045,13 +25551,13 @@ loop186:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R8, R5
-	BLT   loop186
+	BLT   loop189
 
-skip185:
-	MOVBU accumulates+128(FP), R3
+skip188:
+	MOVBU accumulates+136(FP), R3
 	CMP   $0, R3
-	BEQ   skip187
-	MOVD  $beta+88(FP), R3
+	BEQ   skip190
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V4.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -25065,15 +25571,15 @@ skip185:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip187:
-	MOVBU partial+112(FP), R3
+skip190:
+	MOVBU partial+120(FP), R3
 	CMP   $0, R3
-	BNE   skip188
-	MOVD  rowNorms+96(FP), R3
+	BNE   skip191
+	MOVD  rowNorms+104(FP), R3
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R3, R3
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 80(R26), F4
 	FMOVQ 0(R4), F5
@@ -25125,7 +25631,7 @@ skip187:
 	WORD  $0x4ea4c464 // fminnm v4.4s, v3.4s, v4.4s
 	FMOVQ F4, 0(R3)
 
-skip188:
+skip191:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -25136,32 +25642,32 @@ skip188:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop180
+	B     loop183
 
-skip181:
+skip184:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip189
+	BGE  skip192
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip191
+	BNE  skip194
 
 	// product, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip192
+	BEQ   skip195
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip192:
+skip195:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -25174,55 +25680,55 @@ skip192:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip193
+	BGE     skip196
 
-loop194:
+loop197:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FMOVS (R4), F1
 	CMP   $8, R3
-	BLT   moved195
+	BLT   moved198
 	FMOVD (R4), F1
 	CMP   $12, R3
-	BLT   moved195
+	BLT   moved198
 	ADD   $8, R4, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R3
-	BLT   moved195
+	BLT   moved198
 	FMOVQ (R4), F1
 
-moved195:
+moved198:
 	ADD   R5, R4, R4
 	FMOVS (R1)(R6), F2
 	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	ADD   R7, R6, R6
 	FMOVS (R4), F1
 	CMP   $8, R3
-	BLT   moved196
+	BLT   moved199
 	FMOVD (R4), F1
 	CMP   $12, R3
-	BLT   moved196
+	BLT   moved199
 	ADD   $8, R4, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R3
-	BLT   moved196
+	BLT   moved199
 	FMOVQ (R4), F1
 
-moved196:
+moved199:
 	ADD   R5, R4, R4
 	FMOVS (R4), F2
 	CMP   $8, R3
-	BLT   moved197
+	BLT   moved200
 	FMOVD (R4), F2
 	CMP   $12, R3
-	BLT   moved197
+	BLT   moved200
 	ADD   $8, R4, R10
 	VLD1  (R10), V2.S[2]
 	CMP   $16, R3
-	BLT   moved197
+	BLT   moved200
 	FMOVQ (R4), F2
 
-moved197:
+moved200:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R10
 	ADD   R6, R1, R6
@@ -25234,84 +25740,84 @@ moved197:
 	WORD  $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop194
+	BLT   loop197
 
-skip193:
+skip196:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip198
+	BGE  skip201
 
-loop199:
+loop202:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FMOVS (R4), F1
 	CMP   $8, R3
-	BLT   moved200
+	BLT   moved203
 	FMOVD (R4), F1
 	CMP   $12, R3
-	BLT   moved200
+	BLT   moved203
 	ADD   $8, R4, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R3
-	BLT   moved200
+	BLT   moved203
 	FMOVQ (R4), F1
 
-moved200:
+moved203:
 	FMOVS (R1)(R6), F2
 	WORD  $0x4f821020 // fmla v0.4s, v1.4s, v2.s[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop199
+	BLT   loop202
 
-skip198:
-	MOVBU accumulates+128(FP), R1
+skip201:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip201
-	MOVD  $beta+88(FP), R1
+	BEQ   skip204
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V1.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R4
 	FMOVS (R1), F2
 	CMP   $8, R3
-	BLT   moved202
+	BLT   moved205
 	FMOVD (R1), F2
 	CMP   $12, R3
-	BLT   moved202
+	BLT   moved205
 	ADD   $8, R1, R4
 	VLD1  (R4), V2.S[2]
 	CMP   $16, R3
-	BLT   moved202
+	BLT   moved205
 	FMOVQ (R1), F2
 
-moved202:
+moved205:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip201:
-	MOVBU partial+112(FP), R1
+skip204:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip203
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip206
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 80(R26), F1
 	FMOVS (R4), F2
 	CMP   $8, R3
-	BLT   moved204
+	BLT   moved207
 	FMOVD (R4), F2
 	CMP   $12, R3
-	BLT   moved204
+	BLT   moved207
 	ADD   $8, R4, R5
 	VLD1  (R5), V2.S[2]
 	CMP   $16, R3
-	BLT   moved204
+	BLT   moved207
 	FMOVQ (R4), F2
 
-moved204:
+moved207:
 	VLD1R (R1), [V3.S4]
 	WORD  $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
 	WORD  $0x4ea1cc02 // fmls v2.4s, v0.4s, v1.4s
@@ -25329,42 +25835,42 @@ moved204:
 	WORD  $0x4ea2c421 // fminnm v1.4s, v1.4s, v2.4s
 	FMOVQ F1, 0(R1)
 
-skip203:
+skip206:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R3
-	BLT   moved205
+	BLT   moved208
 	FMOVD F0, (R1)
 	CMP   $12, R3
-	BLT   moved205
+	BLT   moved208
 	ADD   $8, R1, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved205
+	BLT   moved208
 	FMOVQ F0, (R1)
 
-moved205:
-	B done190
+moved208:
+	B done193
 
-skip191:
+skip194:
 	CMP $1, R3
-	BNE skip206
+	BNE skip209
 
 	// product, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip207
+	BEQ   skip210
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip207:
+skip210:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -25378,26 +25884,26 @@ skip207:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip208
+	BGE     skip211
 
-loop209:
+loop212:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVS (R10), F3
 	CMP   $8, R3
-	BLT   moved210
+	BLT   moved213
 	FMOVD (R10), F3
 	CMP   $12, R3
-	BLT   moved210
+	BLT   moved213
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R3
-	BLT   moved210
+	BLT   moved213
 	FMOVQ (R10), F3
 
-moved210:
+moved213:
 	ADD   R5, R4, R4
 	FMOVS (R1)(R6), F4
 	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
@@ -25407,33 +25913,33 @@ moved210:
 	ADD   $16, R4, R10
 	FMOVS (R10), F3
 	CMP   $8, R3
-	BLT   moved211
+	BLT   moved214
 	FMOVD (R10), F3
 	CMP   $12, R3
-	BLT   moved211
+	BLT   moved214
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R3
-	BLT   moved211
+	BLT   moved214
 	FMOVQ (R10), F3
 
-moved211:
+moved214:
 	ADD   R5, R4, R4
 	FMOVQ 0(R4), F4
 	ADD   $16, R4, R10
 	FMOVS (R10), F5
 	CMP   $8, R3
-	BLT   moved212
+	BLT   moved215
 	FMOVD (R10), F5
 	CMP   $12, R3
-	BLT   moved212
+	BLT   moved215
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R3
-	BLT   moved212
+	BLT   moved215
 	FMOVQ (R10), F5
 
-moved212:
+moved215:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R10
 	ADD   R6, R1, R6
@@ -25448,44 +25954,44 @@ moved212:
 	WORD  $0x4e23cca1 // fmla v1.4s, v5.4s, v3.4s
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop209
+	BLT   loop212
 
-skip208:
+skip211:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip213
+	BGE  skip216
 
-loop214:
+loop217:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVS (R10), F3
 	CMP   $8, R3
-	BLT   moved215
+	BLT   moved218
 	FMOVD (R10), F3
 	CMP   $12, R3
-	BLT   moved215
+	BLT   moved218
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R3
-	BLT   moved215
+	BLT   moved218
 	FMOVQ (R10), F3
 
-moved215:
+moved218:
 	FMOVS (R1)(R6), F4
 	WORD  $0x4f841040 // fmla v0.4s, v2.4s, v4.s[0]
 	WORD  $0x4f841061 // fmla v1.4s, v3.4s, v4.s[0]
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop214
+	BLT   loop217
 
-skip213:
-	MOVBU accumulates+128(FP), R1
+skip216:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip216
-	MOVD  $beta+88(FP), R1
+	BEQ   skip219
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -25495,28 +26001,28 @@ skip213:
 	ADD   $16, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R3
-	BLT   moved217
+	BLT   moved220
 	FMOVD (R1), F3
 	CMP   $12, R3
-	BLT   moved217
+	BLT   moved220
 	ADD   $8, R1, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
-	BLT   moved217
+	BLT   moved220
 	FMOVQ (R1), F3
 
-moved217:
+moved220:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip216:
-	MOVBU partial+112(FP), R1
+skip219:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip218
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip221
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 80(R26), F2
 	FMOVQ 0(R4), F3
@@ -25527,17 +26033,17 @@ skip216:
 	ADD   $16, R4, R4
 	FMOVS (R4), F3
 	CMP   $8, R3
-	BLT   moved219
+	BLT   moved222
 	FMOVD (R4), F3
 	CMP   $12, R3
-	BLT   moved219
+	BLT   moved222
 	ADD   $8, R4, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R3
-	BLT   moved219
+	BLT   moved222
 	FMOVQ (R4), F3
 
-moved219:
+moved222:
 	VLD1R (R1), [V4.S4]
 	WORD  $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
 	WORD  $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
@@ -25562,7 +26068,7 @@ moved219:
 	WORD  $0x4ea3c442 // fminnm v2.4s, v2.4s, v3.4s
 	FMOVQ F2, 0(R1)
 
-skip218:
+skip221:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -25570,36 +26076,36 @@ skip218:
 	ADD   $16, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R3
-	BLT   moved220
+	BLT   moved223
 	FMOVD F1, (R1)
 	CMP   $12, R3
-	BLT   moved220
+	BLT   moved223
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved220
+	BLT   moved223
 	FMOVQ F1, (R1)
 
-moved220:
-	B done190
+moved223:
+	B done193
 
-skip206:
+skip209:
 	CMP $2, R3
-	BNE skip221
+	BNE skip224
 
 	// product, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip222
+	BEQ   skip225
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip222:
+skip225:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -25614,26 +26120,26 @@ skip222:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip223
+	BGE     skip226
 
-loop224:
+loop227:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVS (R10), F5
 	CMP   $8, R3
-	BLT   moved225
+	BLT   moved228
 	FMOVD (R10), F5
 	CMP   $12, R3
-	BLT   moved225
+	BLT   moved228
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R3
-	BLT   moved225
+	BLT   moved228
 	FMOVQ (R10), F5
 
-moved225:
+moved228:
 	ADD   R5, R4, R4
 	FMOVS (R1)(R6), F6
 	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
@@ -25644,33 +26150,33 @@ moved225:
 	ADD   $32, R4, R10
 	FMOVS (R10), F5
 	CMP   $8, R3
-	BLT   moved226
+	BLT   moved229
 	FMOVD (R10), F5
 	CMP   $12, R3
-	BLT   moved226
+	BLT   moved229
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R3
-	BLT   moved226
+	BLT   moved229
 	FMOVQ (R10), F5
 
-moved226:
+moved229:
 	ADD   R5, R4, R4
 	FLDPQ 0(R4), (F6, F7)
 	ADD   $32, R4, R10
 	FMOVS (R10), F8
 	CMP   $8, R3
-	BLT   moved227
+	BLT   moved230
 	FMOVD (R10), F8
 	CMP   $12, R3
-	BLT   moved227
+	BLT   moved230
 	ADD   $8, R10, R11
 	VLD1  (R11), V8.S[2]
 	CMP   $16, R3
-	BLT   moved227
+	BLT   moved230
 	FMOVQ (R10), F8
 
-moved227:
+moved230:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R10
 	ADD   R6, R1, R6
@@ -25688,31 +26194,31 @@ moved227:
 	WORD  $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop224
+	BLT   loop227
 
-skip223:
+skip226:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip228
+	BGE  skip231
 
-loop229:
+loop232:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVS (R10), F5
 	CMP   $8, R3
-	BLT   moved230
+	BLT   moved233
 	FMOVD (R10), F5
 	CMP   $12, R3
-	BLT   moved230
+	BLT   moved233
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R3
-	BLT   moved230
+	BLT   moved233
 	FMOVQ (R10), F5
 
-moved230:
+moved233:
 	FMOVS (R1)(R6), F6
 	WORD  $0x4f861060 // fmla v0.4s, v3.4s, v6.s[0]
 	WORD  $0x4f861081 // fmla v1.4s, v4.4s, v6.s[0]
@@ -25720,13 +26226,13 @@ moved230:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop229
+	BLT   loop232
 
-skip228:
-	MOVBU accumulates+128(FP), R1
+skip231:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip231
-	MOVD  $beta+88(FP), R1
+	BEQ   skip234
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V3.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -25738,28 +26244,28 @@ skip228:
 	ADD   $32, R1, R1
 	FMOVS (R1), F4
 	CMP   $8, R3
-	BLT   moved232
+	BLT   moved235
 	FMOVD (R1), F4
 	CMP   $12, R3
-	BLT   moved232
+	BLT   moved235
 	ADD   $8, R1, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R3
-	BLT   moved232
+	BLT   moved235
 	FMOVQ (R1), F4
 
-moved232:
+moved235:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 
-skip231:
-	MOVBU partial+112(FP), R1
+skip234:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip233
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip236
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 80(R26), F3
 	FMOVQ 0(R4), F4
@@ -25775,17 +26281,17 @@ skip231:
 	ADD   $32, R4, R4
 	FMOVS (R4), F4
 	CMP   $8, R3
-	BLT   moved234
+	BLT   moved237
 	FMOVD (R4), F4
 	CMP   $12, R3
-	BLT   moved234
+	BLT   moved237
 	ADD   $8, R4, R5
 	VLD1  (R5), V4.S[2]
 	CMP   $16, R3
-	BLT   moved234
+	BLT   moved237
 	FMOVQ (R4), F4
 
-moved234:
+moved237:
 	VLD1R (R1), [V5.S4]
 	WORD  $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
 	WORD  $0x4ea3cc44 // fmls v4.4s, v2.4s, v3.4s
@@ -25817,7 +26323,7 @@ moved234:
 	WORD  $0x4ea4c463 // fminnm v3.4s, v3.4s, v4.4s
 	FMOVQ F3, 0(R1)
 
-skip233:
+skip236:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -25825,33 +26331,33 @@ skip233:
 	ADD   $32, R1, R1
 	FMOVS F2, (R1)
 	CMP   $8, R3
-	BLT   moved235
+	BLT   moved238
 	FMOVD F2, (R1)
 	CMP   $12, R3
-	BLT   moved235
+	BLT   moved238
 	ADD   $8, R1, R2
 	VST1  V2.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved235
+	BLT   moved238
 	FMOVQ F2, (R1)
 
-moved235:
-	B done190
+moved238:
+	B done193
 
-skip221:
+skip224:
 	// product, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+129(FP), R4
+	MOVBU fetches+137(FP), R4
 	CMP   $0, R4
-	BEQ   skip236
+	BEQ   skip239
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip236:
+skip239:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -25867,9 +26373,9 @@ skip236:
 	SUB     R7, R9, R9
 	PCALIGN $16
 	CMP     R9, R6
-	BGE     skip237
+	BGE     skip240
 
-loop238:
+loop241:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -25877,17 +26383,17 @@ loop238:
 	ADD   $48, R4, R10
 	FMOVS (R10), F7
 	CMP   $8, R3
-	BLT   moved239
+	BLT   moved242
 	FMOVD (R10), F7
 	CMP   $12, R3
-	BLT   moved239
+	BLT   moved242
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R3
-	BLT   moved239
+	BLT   moved242
 	FMOVQ (R10), F7
 
-moved239:
+moved242:
 	ADD   R5, R4, R4
 	FMOVS (R1)(R6), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
@@ -25900,34 +26406,34 @@ moved239:
 	ADD   $48, R4, R10
 	FMOVS (R10), F7
 	CMP   $8, R3
-	BLT   moved240
+	BLT   moved243
 	FMOVD (R10), F7
 	CMP   $12, R3
-	BLT   moved240
+	BLT   moved243
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R3
-	BLT   moved240
+	BLT   moved243
 	FMOVQ (R10), F7
 
-moved240:
+moved243:
 	ADD   R5, R4, R4
 	FLDPQ 0(R4), (F8, F9)
 	FMOVQ 32(R4), F10
 	ADD   $48, R4, R10
 	FMOVS (R10), F11
 	CMP   $8, R3
-	BLT   moved241
+	BLT   moved244
 	FMOVD (R10), F11
 	CMP   $12, R3
-	BLT   moved241
+	BLT   moved244
 	ADD   $8, R10, R11
 	VLD1  (R11), V11.S[2]
 	CMP   $16, R3
-	BLT   moved241
+	BLT   moved244
 	FMOVQ (R10), F11
 
-moved241:
+moved244:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R10
 	ADD   R6, R1, R6
@@ -25948,14 +26454,14 @@ moved241:
 	WORD  $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
 	ADD   R7, R10, R6
 	CMP   R9, R6
-	BLT   loop238
+	BLT   loop241
 
-skip237:
+skip240:
 	MOVD local-16(SP), R9
 	CMP  R9, R6
-	BGE  skip242
+	BGE  skip245
 
-loop243:
+loop246:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -25963,17 +26469,17 @@ loop243:
 	ADD   $48, R4, R10
 	FMOVS (R10), F7
 	CMP   $8, R3
-	BLT   moved244
+	BLT   moved247
 	FMOVD (R10), F7
 	CMP   $12, R3
-	BLT   moved244
+	BLT   moved247
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R3
-	BLT   moved244
+	BLT   moved247
 	FMOVQ (R10), F7
 
-moved244:
+moved247:
 	FMOVS (R1)(R6), F8
 	WORD  $0x4f881080 // fmla v0.4s, v4.4s, v8.s[0]
 	WORD  $0x4f8810a1 // fmla v1.4s, v5.4s, v8.s[0]
@@ -25982,13 +26488,13 @@ moved244:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R9, R6
-	BLT   loop243
+	BLT   loop246
 
-skip242:
-	MOVBU accumulates+128(FP), R1
+skip245:
+	MOVBU accumulates+136(FP), R1
 	CMP   $0, R1
-	BEQ   skip245
-	MOVD  $beta+88(FP), R1
+	BEQ   skip248
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -26002,28 +26508,28 @@ skip242:
 	ADD   $48, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R3
-	BLT   moved246
+	BLT   moved249
 	FMOVD (R1), F5
 	CMP   $12, R3
-	BLT   moved246
+	BLT   moved249
 	ADD   $8, R1, R4
 	VLD1  (R4), V5.S[2]
 	CMP   $16, R3
-	BLT   moved246
+	BLT   moved249
 	FMOVQ (R1), F5
 
-moved246:
+moved249:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip245:
-	MOVBU partial+112(FP), R1
+skip248:
+	MOVBU partial+120(FP), R1
 	CMP   $0, R1
-	BNE   skip247
-	MOVD  rowNorms+96(FP), R1
+	BNE   skip250
+	MOVD  rowNorms+104(FP), R1
 	MOVD  local-72(SP), R4
 	LSL   $2, R4, R4
 	ADD   R4, R1, R1
-	MOVD  colNorms+104(FP), R4
+	MOVD  colNorms+112(FP), R4
 	ADD   R2, R4, R4
 	FMOVQ 80(R26), F4
 	FMOVQ 0(R4), F5
@@ -26044,17 +26550,17 @@ skip245:
 	ADD   $48, R4, R4
 	FMOVS (R4), F5
 	CMP   $8, R3
-	BLT   moved248
+	BLT   moved251
 	FMOVD (R4), F5
 	CMP   $12, R3
-	BLT   moved248
+	BLT   moved251
 	ADD   $8, R4, R5
 	VLD1  (R5), V5.S[2]
 	CMP   $16, R3
-	BLT   moved248
+	BLT   moved251
 	FMOVQ (R4), F5
 
-moved248:
+moved251:
 	VLD1R (R1), [V6.S4]
 	WORD  $0x4e25d4c5 // fadd v5.4s, v6.4s, v5.4s
 	WORD  $0x4ea4cc65 // fmls v5.4s, v3.4s, v4.4s
@@ -26093,7 +26599,7 @@ moved248:
 	WORD  $0x4ea5c484 // fminnm v4.4s, v4.4s, v5.4s
 	FMOVQ F4, 0(R1)
 
-skip247:
+skip250:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -26102,19 +26608,19 @@ skip247:
 	ADD   $48, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R3
-	BLT   moved249
+	BLT   moved252
 	FMOVD F3, (R1)
 	CMP   $12, R3
-	BLT   moved249
+	BLT   moved252
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved249
+	BLT   moved252
 	FMOVQ F3, (R1)
 
-moved249:
-done190:
-skip189:
+moved252:
+done193:
+skip192:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -26124,9 +26630,9 @@ skip189:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop178
+	B    loop180
 
-skip179:
+skip181:
 	MOVD  $local-96(SP), R0
 	AND   $-16, R0, R0
 	FMOVQ 0(R0), F0
@@ -26136,12 +26642,12 @@ skip179:
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4ea1c400 // fminnm v0.4s, v0.4s, v1.4s
-	MOVD  $ret+144(FP), R0
+	MOVD  $ret+152(FP), R0
 	FMOVS F0, 0(R0)
 	RET
 
-// func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceNEONF64(SB), NOSPLIT, $80-128
+// func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceNEONF64(SB), NOSPLIT, $80-136
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $3, R0, R0
@@ -26154,10 +26660,10 @@ TEXT ·tileSquaredDifferenceNEONF64(SB), NOSPLIT, $80-128
 	MOVD aStep+56(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -26165,17 +26671,17 @@ TEXT ·tileSquaredDifferenceNEONF64(SB), NOSPLIT, $80-128
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+120(FP), R0
+	MOVD pace+128(FP), R0
 	MOVD R0, local-80(SP)
-	MOVD ahead+104(FP), R0
+	MOVD ahead+112(FP), R0
 	MOVD local-80(SP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 
 skip1:
 loop2:
@@ -26195,20 +26701,67 @@ loop2:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
+	MOVD aGap+64(FP), R7
+	CMP  $0, R7
+	BEQ  skip4
+	MOVD local-72(SP), R7
+	ADD  $0, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R2, R2
+	MOVD local-72(SP), R7
+	ADD  $1, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R3, R3
+	MOVD local-72(SP), R7
+	ADD  $2, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R4, R4
+	MOVD local-72(SP), R7
+	ADD  $3, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R5, R5
+	MOVD local-72(SP), R7
+	ADD  $4, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R6, R6
+	MOVD local-72(SP), R7
+	ADD  $5, R7, R7
+	LSR  $3, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $3, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R1, R1
+
+skip4:
 	MOVD $0, R7
-	MOVD b+64(FP), R8
+	MOVD b+72(FP), R8
 	MOVD R8, local-64(SP)
 
-loop4:
+loop5:
 	ADD  $64, R7, R8
 	MOVD local-8(SP), R9
 	CMP  R9, R8
-	BGT  skip5
+	BGT  skip6
 
 	// squared difference, 6 rows of 4 registers
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip6
+	BEQ   skip7
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -26224,7 +26777,7 @@ loop4:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip6:
+skip7:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
@@ -26257,7 +26810,7 @@ skip6:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop7:
+loop8:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -26325,11 +26878,11 @@ loop7:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop7
-	MOVBU accumulates+112(FP), R8
+	BLT   loop8
+	MOVBU accumulates+120(FP), R8
 	CMP   $0, R8
-	BEQ   skip8
-	MOVD  $beta+88(FP), R8
+	BEQ   skip9
+	MOVD  $beta+96(FP), R8
 	VLD1R (R8), [V24.D2]
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
@@ -26388,7 +26941,7 @@ loop7:
 	FMOVQ 48(R8), F25
 	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip8:
+skip9:
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -26414,26 +26967,26 @@ skip8:
 	MOVD  local-64(SP), R9
 	ADD   R8, R9, R8
 	MOVD  R8, local-64(SP)
-	B     loop4
+	B     loop5
 
-skip5:
+skip6:
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGE  skip9
+	BGE  skip10
 	MOVD local-8(SP), R8
 	SUB  R7, R8, R8
 	SUB  $1, R8, R8
 	LSR  $4, R8, R8
 	CMP  $0, R8
-	BNE  skip11
+	BNE  skip12
 
 	// squared difference, 6 rows of 1 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+113(FP), R9
+	MOVBU fetches+121(FP), R9
 	CMP   $0, R9
-	BEQ   skip12
+	BEQ   skip13
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -26449,7 +27002,7 @@ skip5:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip12:
+skip13:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -26464,15 +27017,15 @@ skip12:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop13:
+loop14:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVD (R9), F6
 	CMP   $16, R8
-	BLT   moved14
+	BLT   moved15
 	FMOVQ (R9), F6
 
-moved14:
+moved15:
 	ADD   R11, R2, R15
 	VLD1R (R15), [V7.D2]
 	WORD  $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
@@ -26500,30 +27053,22 @@ moved14:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop13
-	MOVBU accumulates+112(FP), R1
+	BLT   loop14
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip15
-	MOVD  $beta+88(FP), R1
+	BEQ   skip16
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F7
 	CMP   $16, R8
-	BLT   moved16
-	FMOVQ (R1), F7
-
-moved16:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R2, R1, R1
-	FMOVD (R1), F7
-	CMP   $16, R8
 	BLT   moved17
 	FMOVQ (R1), F7
 
 moved17:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -26531,7 +27076,7 @@ moved17:
 	FMOVQ (R1), F7
 
 moved18:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -26539,7 +27084,7 @@ moved18:
 	FMOVQ (R1), F7
 
 moved19:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -26547,7 +27092,7 @@ moved19:
 	FMOVQ (R1), F7
 
 moved20:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R8
@@ -26555,66 +27100,74 @@ moved20:
 	FMOVQ (R1), F7
 
 moved21:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R2, R1, R1
+	FMOVD (R1), F7
+	CMP   $16, R8
+	BLT   moved22
+	FMOVQ (R1), F7
+
+moved22:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip15:
+skip16:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R8
-	BLT   moved22
-	FMOVQ F0, (R1)
-
-moved22:
-	ADD   R2, R1, R1
-	FMOVD F1, (R1)
-	CMP   $16, R8
 	BLT   moved23
-	FMOVQ F1, (R1)
+	FMOVQ F0, (R1)
 
 moved23:
 	ADD   R2, R1, R1
-	FMOVD F2, (R1)
+	FMOVD F1, (R1)
 	CMP   $16, R8
 	BLT   moved24
-	FMOVQ F2, (R1)
+	FMOVQ F1, (R1)
 
 moved24:
 	ADD   R2, R1, R1
-	FMOVD F3, (R1)
+	FMOVD F2, (R1)
 	CMP   $16, R8
 	BLT   moved25
-	FMOVQ F3, (R1)
+	FMOVQ F2, (R1)
 
 moved25:
 	ADD   R2, R1, R1
-	FMOVD F4, (R1)
+	FMOVD F3, (R1)
 	CMP   $16, R8
 	BLT   moved26
-	FMOVQ F4, (R1)
+	FMOVQ F3, (R1)
 
 moved26:
 	ADD   R2, R1, R1
-	FMOVD F5, (R1)
+	FMOVD F4, (R1)
 	CMP   $16, R8
 	BLT   moved27
-	FMOVQ F5, (R1)
+	FMOVQ F4, (R1)
 
 moved27:
-	B done10
+	ADD   R2, R1, R1
+	FMOVD F5, (R1)
+	CMP   $16, R8
+	BLT   moved28
+	FMOVQ F5, (R1)
 
-skip11:
+moved28:
+	B done11
+
+skip12:
 	CMP $1, R8
-	BNE skip28
+	BNE skip29
 
 	// squared difference, 6 rows of 2 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+113(FP), R9
+	MOVBU fetches+121(FP), R9
 	CMP   $0, R9
-	BEQ   skip29
+	BEQ   skip30
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -26630,7 +27183,7 @@ skip11:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip29:
+skip30:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -26651,17 +27204,17 @@ skip29:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop30:
+loop31:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R9), F12
 	ADD   $16, R9, R15
 	FMOVD (R15), F13
 	CMP   $16, R8
-	BLT   moved31
+	BLT   moved32
 	FMOVQ (R15), F13
 
-moved31:
+moved32:
 	ADD   R11, R2, R15
 	VLD1R (R15), [V14.D2]
 	WORD  $0x4eeed58f // fsub v15.2d, v12.2d, v14.2d
@@ -26701,11 +27254,11 @@ moved31:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop30
-	MOVBU accumulates+112(FP), R1
+	BLT   loop31
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip32
-	MOVD  $beta+88(FP), R1
+	BEQ   skip33
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -26715,10 +27268,10 @@ moved31:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved33
+	BLT   moved34
 	FMOVQ (R3), F13
 
-moved33:
+moved34:
 	WORD  $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -26726,10 +27279,10 @@ moved33:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved34
+	BLT   moved35
 	FMOVQ (R3), F13
 
-moved34:
+moved35:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -26737,10 +27290,10 @@ moved34:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved35
+	BLT   moved36
 	FMOVQ (R3), F13
 
-moved35:
+moved36:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -26748,10 +27301,10 @@ moved35:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved36
+	BLT   moved37
 	FMOVQ (R3), F13
 
-moved36:
+moved37:
 	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -26759,10 +27312,10 @@ moved36:
 	ADD   $16, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R8
-	BLT   moved37
+	BLT   moved38
 	FMOVQ (R3), F13
 
-moved37:
+moved38:
 	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -26770,13 +27323,13 @@ moved37:
 	ADD   $16, R1, R1
 	FMOVD (R1), F13
 	CMP   $16, R8
-	BLT   moved38
+	BLT   moved39
 	FMOVQ (R1), F13
 
-moved38:
+moved39:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip32:
+skip33:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -26784,68 +27337,68 @@ skip32:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R8
-	BLT   moved39
+	BLT   moved40
 	FMOVQ F1, (R3)
 
-moved39:
+moved40:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R8
-	BLT   moved40
+	BLT   moved41
 	FMOVQ F3, (R3)
 
-moved40:
+moved41:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R8
-	BLT   moved41
+	BLT   moved42
 	FMOVQ F5, (R3)
 
-moved41:
+moved42:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R8
-	BLT   moved42
+	BLT   moved43
 	FMOVQ F7, (R3)
 
-moved42:
+moved43:
 	ADD   R2, R1, R1
 	FMOVQ F8, 0(R1)
 	ADD   $16, R1, R3
 	FMOVD F9, (R3)
 	CMP   $16, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVQ F9, (R3)
 
-moved43:
+moved44:
 	ADD   R2, R1, R1
 	FMOVQ F10, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F11, (R1)
 	CMP   $16, R8
-	BLT   moved44
+	BLT   moved45
 	FMOVQ F11, (R1)
 
-moved44:
-	B done10
+moved45:
+	B done11
 
-skip28:
+skip29:
 	CMP $2, R8
-	BNE skip45
+	BNE skip46
 
 	// squared difference, 6 rows of 3 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+113(FP), R9
+	MOVBU fetches+121(FP), R9
 	CMP   $0, R9
-	BEQ   skip46
+	BEQ   skip47
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -26861,7 +27414,7 @@ skip28:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip46:
+skip47:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -26888,17 +27441,17 @@ skip46:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop47:
+loop48:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F18, F19)
 	ADD   $32, R9, R15
 	FMOVD (R15), F20
 	CMP   $16, R8
-	BLT   moved48
+	BLT   moved49
 	FMOVQ (R15), F20
 
-moved48:
+moved49:
 	ADD   R11, R2, R15
 	VLD1R (R15), [V21.D2]
 	WORD  $0x4ef5d656 // fsub v22.2d, v18.2d, v21.2d
@@ -26950,11 +27503,11 @@ moved48:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop47
-	MOVBU accumulates+112(FP), R1
+	BLT   loop48
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip49
-	MOVD  $beta+88(FP), R1
+	BEQ   skip50
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V18.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -26966,10 +27519,10 @@ moved48:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved50
+	BLT   moved51
 	FMOVQ (R3), F19
 
-moved50:
+moved51:
 	WORD  $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -26979,10 +27532,10 @@ moved50:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved51
+	BLT   moved52
 	FMOVQ (R3), F19
 
-moved51:
+moved52:
 	WORD  $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -26992,10 +27545,10 @@ moved51:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved52
+	BLT   moved53
 	FMOVQ (R3), F19
 
-moved52:
+moved53:
 	WORD  $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -27005,10 +27558,10 @@ moved52:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved53
+	BLT   moved54
 	FMOVQ (R3), F19
 
-moved53:
+moved54:
 	WORD  $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -27018,10 +27571,10 @@ moved53:
 	ADD   $32, R1, R3
 	FMOVD (R3), F19
 	CMP   $16, R8
-	BLT   moved54
+	BLT   moved55
 	FMOVQ (R3), F19
 
-moved54:
+moved55:
 	WORD  $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -27031,13 +27584,13 @@ moved54:
 	ADD   $32, R1, R1
 	FMOVD (R1), F19
 	CMP   $16, R8
-	BLT   moved55
+	BLT   moved56
 	FMOVQ (R1), F19
 
-moved55:
+moved56:
 	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
 
-skip49:
+skip50:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -27045,65 +27598,65 @@ skip49:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R8
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F2, (R3)
 
-moved56:
+moved57:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F5, (R3)
 	CMP   $16, R8
-	BLT   moved57
+	BLT   moved58
 	FMOVQ F5, (R3)
 
-moved57:
+moved58:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F8, (R3)
 	CMP   $16, R8
-	BLT   moved58
+	BLT   moved59
 	FMOVQ F8, (R3)
 
-moved58:
+moved59:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R8
-	BLT   moved59
+	BLT   moved60
 	FMOVQ F11, (R3)
 
-moved59:
+moved60:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	ADD   $32, R1, R3
 	FMOVD F14, (R3)
 	CMP   $16, R8
-	BLT   moved60
+	BLT   moved61
 	FMOVQ F14, (R3)
 
-moved60:
+moved61:
 	ADD   R2, R1, R1
 	FSTPQ (F15, F16), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F17, (R1)
 	CMP   $16, R8
-	BLT   moved61
+	BLT   moved62
 	FMOVQ F17, (R1)
 
-moved61:
-	B done10
+moved62:
+	B done11
 
-skip45:
+skip46:
 	// squared difference, 6 rows of 4 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+113(FP), R9
+	MOVBU fetches+121(FP), R9
 	CMP   $0, R9
-	BEQ   skip62
+	BEQ   skip63
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -27119,7 +27672,7 @@ skip45:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip62:
+skip63:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -27152,7 +27705,7 @@ skip62:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop63:
+loop64:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F24, F25)
@@ -27160,10 +27713,10 @@ loop63:
 	ADD   $48, R9, R15
 	FMOVD (R15), F27
 	CMP   $16, R8
-	BLT   moved64
+	BLT   moved65
 	FMOVQ (R15), F27
 
-moved64:
+moved65:
 	ADD   R11, R2, R15
 	VLD1R (R15), [V28.D2]
 	WORD  $0x4efcd71d // fsub v29.2d, v24.2d, v28.2d
@@ -27227,11 +27780,11 @@ moved64:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop63
-	MOVBU accumulates+112(FP), R1
+	BLT   loop64
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip65
-	MOVD  $beta+88(FP), R1
+	BEQ   skip66
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V24.D2]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -27245,10 +27798,10 @@ moved64:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved66
+	BLT   moved67
 	FMOVQ (R3), F25
 
-moved66:
+moved67:
 	WORD  $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -27260,10 +27813,10 @@ moved66:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved67
+	BLT   moved68
 	FMOVQ (R3), F25
 
-moved67:
+moved68:
 	WORD  $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -27275,10 +27828,10 @@ moved67:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved68
+	BLT   moved69
 	FMOVQ (R3), F25
 
-moved68:
+moved69:
 	WORD  $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -27290,10 +27843,10 @@ moved68:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved69
+	BLT   moved70
 	FMOVQ (R3), F25
 
-moved69:
+moved70:
 	WORD  $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -27305,10 +27858,10 @@ moved69:
 	ADD   $48, R1, R3
 	FMOVD (R3), F25
 	CMP   $16, R8
-	BLT   moved70
+	BLT   moved71
 	FMOVQ (R3), F25
 
-moved70:
+moved71:
 	WORD  $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -27320,13 +27873,13 @@ moved70:
 	ADD   $48, R1, R1
 	FMOVD (R1), F25
 	CMP   $16, R8
-	BLT   moved71
+	BLT   moved72
 	FMOVQ (R1), F25
 
-moved71:
+moved72:
 	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip65:
+skip66:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -27335,62 +27888,62 @@ skip65:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R8
-	BLT   moved72
+	BLT   moved73
 	FMOVQ F3, (R3)
 
-moved72:
+moved73:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R8
-	BLT   moved73
+	BLT   moved74
 	FMOVQ F7, (R3)
 
-moved73:
+moved74:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F11, (R3)
 	CMP   $16, R8
-	BLT   moved74
+	BLT   moved75
 	FMOVQ F11, (R3)
 
-moved74:
+moved75:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F15, (R3)
 	CMP   $16, R8
-	BLT   moved75
+	BLT   moved76
 	FMOVQ F15, (R3)
 
-moved75:
+moved76:
 	ADD   R2, R1, R1
 	FSTPQ (F16, F17), 0(R1)
 	FMOVQ F18, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F19, (R3)
 	CMP   $16, R8
-	BLT   moved76
+	BLT   moved77
 	FMOVQ F19, (R3)
 
-moved76:
+moved77:
 	ADD   R2, R1, R1
 	FSTPQ (F20, F21), 0(R1)
 	FMOVQ F22, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F23, (R1)
 	CMP   $16, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVQ F23, (R1)
 
-moved77:
-done10:
-skip9:
+moved78:
+done11:
+skip10:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD R1, local-72(SP)
@@ -27403,12 +27956,12 @@ skip9:
 	B    loop2
 
 skip3:
-loop78:
+loop79:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip79
+	BGT  skip80
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
@@ -27416,20 +27969,39 @@ loop78:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R3
+	CMP  $0, R3
+	BEQ  skip81
+	MOVD local-72(SP), R3
+	ADD  $0, R3, R3
+	LSR  $3, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+	MOVD local-72(SP), R3
+	ADD  $1, R3, R3
+	LSR  $3, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $3, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R1, R1
+
+skip81:
 	MOVD $0, R3
-	MOVD b+64(FP), R4
+	MOVD b+72(FP), R4
 	MOVD R4, local-64(SP)
 
-loop80:
+loop82:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip81
+	BGT  skip83
 
 	// squared difference, 2 rows of 4 registers
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip82
+	BEQ   skip84
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -27437,7 +28009,7 @@ loop80:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip82:
+skip84:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -27454,7 +28026,7 @@ skip82:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop83:
+loop85:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -27482,11 +28054,11 @@ loop83:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop83
-	MOVBU accumulates+112(FP), R4
+	BLT   loop85
+	MOVBU accumulates+120(FP), R4
 	CMP   $0, R4
-	BEQ   skip84
-	MOVD  $beta+88(FP), R4
+	BEQ   skip86
+	MOVD  $beta+96(FP), R4
 	VLD1R (R4), [V8.D2]
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
@@ -27509,7 +28081,7 @@ loop83:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip84:
+skip86:
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -27523,26 +28095,26 @@ skip84:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop80
+	B     loop82
 
-skip81:
+skip83:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip85
+	BGE  skip87
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip87
+	BNE  skip89
 
 	// squared difference, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+113(FP), R5
+	MOVBU fetches+121(FP), R5
 	CMP   $0, R5
-	BEQ   skip88
+	BEQ   skip90
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -27550,7 +28122,7 @@ skip81:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip88:
+skip90:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -27561,15 +28133,15 @@ skip88:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop89:
+loop91:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVD (R5), F2
 	CMP   $16, R4
-	BLT   moved90
+	BLT   moved92
 	FMOVQ (R5), F2
 
-moved90:
+moved92:
 	ADD   R7, R2, R11
 	VLD1R (R11), [V3.D2]
 	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
@@ -27581,61 +28153,61 @@ moved90:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop89
-	MOVBU accumulates+112(FP), R1
+	BLT   loop91
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip91
-	MOVD  $beta+88(FP), R1
+	BEQ   skip93
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved92
+	BLT   moved94
 	FMOVQ (R1), F3
 
-moved92:
+moved94:
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD   R2, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R4
-	BLT   moved93
+	BLT   moved95
 	FMOVQ (R1), F3
 
-moved93:
+moved95:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip91:
+skip93:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R4
-	BLT   moved94
+	BLT   moved96
 	FMOVQ F0, (R1)
 
-moved94:
+moved96:
 	ADD   R2, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R4
-	BLT   moved95
+	BLT   moved97
 	FMOVQ F1, (R1)
 
-moved95:
-	B done86
+moved97:
+	B done88
 
-skip87:
+skip89:
 	CMP $1, R4
-	BNE skip96
+	BNE skip98
 
 	// squared difference, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+113(FP), R5
+	MOVBU fetches+121(FP), R5
 	CMP   $0, R5
-	BEQ   skip97
+	BEQ   skip99
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -27643,7 +28215,7 @@ skip87:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip97:
+skip99:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -27656,17 +28228,17 @@ skip97:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop98:
+loop100:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVD (R11), F5
 	CMP   $16, R4
-	BLT   moved99
+	BLT   moved101
 	FMOVQ (R11), F5
 
-moved99:
+moved101:
 	ADD   R7, R2, R11
 	VLD1R (R11), [V6.D2]
 	WORD  $0x4ee6d487 // fsub v7.2d, v4.2d, v6.2d
@@ -27682,11 +28254,11 @@ moved99:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop98
-	MOVBU accumulates+112(FP), R1
+	BLT   loop100
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip100
-	MOVD  $beta+88(FP), R1
+	BEQ   skip102
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -27696,10 +28268,10 @@ moved99:
 	ADD   $16, R1, R5
 	FMOVD (R5), F5
 	CMP   $16, R4
-	BLT   moved101
+	BLT   moved103
 	FMOVQ (R5), F5
 
-moved101:
+moved103:
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -27707,13 +28279,13 @@ moved101:
 	ADD   $16, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R4
-	BLT   moved102
+	BLT   moved104
 	FMOVQ (R1), F5
 
-moved102:
+moved104:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip100:
+skip102:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -27721,32 +28293,32 @@ skip100:
 	ADD   $16, R1, R3
 	FMOVD F1, (R3)
 	CMP   $16, R4
-	BLT   moved103
+	BLT   moved105
 	FMOVQ F1, (R3)
 
-moved103:
+moved105:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R4
-	BLT   moved104
+	BLT   moved106
 	FMOVQ F3, (R1)
 
-moved104:
-	B done86
+moved106:
+	B done88
 
-skip96:
+skip98:
 	CMP $2, R4
-	BNE skip105
+	BNE skip107
 
 	// squared difference, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+113(FP), R5
+	MOVBU fetches+121(FP), R5
 	CMP   $0, R5
-	BEQ   skip106
+	BEQ   skip108
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -27754,7 +28326,7 @@ skip96:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip106:
+skip108:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -27769,17 +28341,17 @@ skip106:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop107:
+loop109:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVD (R11), F8
 	CMP   $16, R4
-	BLT   moved108
+	BLT   moved110
 	FMOVQ (R11), F8
 
-moved108:
+moved110:
 	ADD   R7, R2, R11
 	VLD1R (R11), [V9.D2]
 	WORD  $0x4ee9d4ca // fsub v10.2d, v6.2d, v9.2d
@@ -27799,11 +28371,11 @@ moved108:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop107
-	MOVBU accumulates+112(FP), R1
+	BLT   loop109
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip109
-	MOVD  $beta+88(FP), R1
+	BEQ   skip111
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -27815,10 +28387,10 @@ moved108:
 	ADD   $32, R1, R5
 	FMOVD (R5), F7
 	CMP   $16, R4
-	BLT   moved110
+	BLT   moved112
 	FMOVQ (R5), F7
 
-moved110:
+moved112:
 	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -27828,13 +28400,13 @@ moved110:
 	ADD   $32, R1, R1
 	FMOVD (R1), F7
 	CMP   $16, R4
-	BLT   moved111
+	BLT   moved113
 	FMOVQ (R1), F7
 
-moved111:
+moved113:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip109:
+skip111:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -27842,29 +28414,29 @@ skip109:
 	ADD   $32, R1, R3
 	FMOVD F2, (R3)
 	CMP   $16, R4
-	BLT   moved112
+	BLT   moved114
 	FMOVQ F2, (R3)
 
-moved112:
+moved114:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVD F5, (R1)
 	CMP   $16, R4
-	BLT   moved113
+	BLT   moved115
 	FMOVQ F5, (R1)
 
-moved113:
-	B done86
+moved115:
+	B done88
 
-skip105:
+skip107:
 	// squared difference, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+113(FP), R5
+	MOVBU fetches+121(FP), R5
 	CMP   $0, R5
-	BEQ   skip114
+	BEQ   skip116
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -27872,7 +28444,7 @@ skip105:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip114:
+skip116:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -27889,7 +28461,7 @@ skip114:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop115:
+loop117:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -27897,10 +28469,10 @@ loop115:
 	ADD   $48, R5, R11
 	FMOVD (R11), F11
 	CMP   $16, R4
-	BLT   moved116
+	BLT   moved118
 	FMOVQ (R11), F11
 
-moved116:
+moved118:
 	ADD   R7, R2, R11
 	VLD1R (R11), [V12.D2]
 	WORD  $0x4eecd50d // fsub v13.2d, v8.2d, v12.2d
@@ -27924,11 +28496,11 @@ moved116:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop115
-	MOVBU accumulates+112(FP), R1
+	BLT   loop117
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip117
-	MOVD  $beta+88(FP), R1
+	BEQ   skip119
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.D2]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -27942,10 +28514,10 @@ moved116:
 	ADD   $48, R1, R5
 	FMOVD (R5), F9
 	CMP   $16, R4
-	BLT   moved118
+	BLT   moved120
 	FMOVQ (R5), F9
 
-moved118:
+moved120:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -27957,13 +28529,13 @@ moved118:
 	ADD   $48, R1, R1
 	FMOVD (R1), F9
 	CMP   $16, R4
-	BLT   moved119
+	BLT   moved121
 	FMOVQ (R1), F9
 
-moved119:
+moved121:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip117:
+skip119:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -27972,22 +28544,22 @@ skip117:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVQ F3, (R3)
 
-moved120:
+moved122:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F7, (R1)
 	CMP   $16, R4
-	BLT   moved121
+	BLT   moved123
 	FMOVQ F7, (R1)
 
-moved121:
-done86:
-skip85:
+moved123:
+done88:
+skip87:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -27997,42 +28569,54 @@ skip85:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop78
+	B    loop79
 
-skip79:
-loop122:
+skip80:
+loop124:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip123
+	BGT  skip125
 	MOVD aStride+48(FP), R1
 	LSL  $3, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip126
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $3, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $3, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+
+skip126:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop124:
+loop127:
 	ADD  $128, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip125
+	BGT  skip128
 
 	// squared difference, 1 rows of 8 registers
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip126
+	BEQ   skip129
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 	PRFM  64(R3), PLDL1KEEP
 
-skip126:
+skip129:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -28052,7 +28636,7 @@ skip126:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop127:
+loop130:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -28081,11 +28665,11 @@ loop127:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop127
-	MOVBU accumulates+112(FP), R3
+	BLT   loop130
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip128
-	MOVD  $beta+88(FP), R3
+	BEQ   skip131
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -28107,7 +28691,7 @@ loop127:
 	FMOVQ 112(R3), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip128:
+skip131:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -28121,25 +28705,25 @@ skip128:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop124
+	B     loop127
 
-skip125:
-loop129:
+skip128:
+loop132:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip130
+	BGT  skip133
 
 	// squared difference, 1 rows of 4 registers
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip131
+	BEQ   skip134
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip131:
+skip134:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -28152,7 +28736,7 @@ skip131:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop132:
+loop135:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -28170,11 +28754,11 @@ loop132:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop132
-	MOVBU accumulates+112(FP), R3
+	BLT   loop135
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip133
-	MOVD  $beta+88(FP), R3
+	BEQ   skip136
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V4.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -28188,7 +28772,7 @@ loop132:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip133:
+skip136:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -28199,32 +28783,32 @@ skip133:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop129
+	B     loop132
 
-skip130:
+skip133:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip134
+	BGE  skip137
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip136
+	BNE  skip139
 
 	// squared difference, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip137
+	BEQ   skip140
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip137:
+skip140:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -28234,15 +28818,15 @@ skip137:
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop138:
+loop141:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVD (R4), F1
 	CMP   $16, R3
-	BLT   moved139
+	BLT   moved142
 	FMOVQ (R4), F1
 
-moved139:
+moved142:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V2.D2]
 	WORD  $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
@@ -28250,52 +28834,52 @@ moved139:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop138
-	MOVBU accumulates+112(FP), R1
+	BLT   loop141
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip140
-	MOVD  $beta+88(FP), R1
+	BEQ   skip143
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V1.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R4
 	FMOVD (R1), F2
 	CMP   $16, R3
-	BLT   moved141
+	BLT   moved144
 	FMOVQ (R1), F2
 
-moved141:
+moved144:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip140:
+skip143:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVD F0, (R1)
 	CMP   $16, R3
-	BLT   moved142
+	BLT   moved145
 	FMOVQ F0, (R1)
 
-moved142:
-	B done135
+moved145:
+	B done138
 
-skip136:
+skip139:
 	CMP $1, R3
-	BNE skip143
+	BNE skip146
 
 	// squared difference, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip144
+	BEQ   skip147
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip144:
+skip147:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -28306,17 +28890,17 @@ skip144:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop145:
+loop148:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVD (R10), F3
 	CMP   $16, R3
-	BLT   moved146
+	BLT   moved149
 	FMOVQ (R10), F3
 
-moved146:
+moved149:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V4.D2]
 	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
@@ -28326,11 +28910,11 @@ moved146:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop145
-	MOVBU accumulates+112(FP), R1
+	BLT   loop148
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip147
-	MOVD  $beta+88(FP), R1
+	BEQ   skip150
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -28340,13 +28924,13 @@ moved146:
 	ADD   $16, R1, R1
 	FMOVD (R1), F3
 	CMP   $16, R3
-	BLT   moved148
+	BLT   moved151
 	FMOVQ (R1), F3
 
-moved148:
+moved151:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip147:
+skip150:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -28354,29 +28938,29 @@ skip147:
 	ADD   $16, R1, R1
 	FMOVD F1, (R1)
 	CMP   $16, R3
-	BLT   moved149
+	BLT   moved152
 	FMOVQ F1, (R1)
 
-moved149:
-	B done135
+moved152:
+	B done138
 
-skip143:
+skip146:
 	CMP $2, R3
-	BNE skip150
+	BNE skip153
 
 	// squared difference, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip151
+	BEQ   skip154
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip151:
+skip154:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -28388,17 +28972,17 @@ skip151:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop152:
+loop155:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVD (R10), F5
 	CMP   $16, R3
-	BLT   moved153
+	BLT   moved156
 	FMOVQ (R10), F5
 
-moved153:
+moved156:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V6.D2]
 	WORD  $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
@@ -28410,11 +28994,11 @@ moved153:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop152
-	MOVBU accumulates+112(FP), R1
+	BLT   loop155
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip154
-	MOVD  $beta+88(FP), R1
+	BEQ   skip157
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V3.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -28426,13 +29010,13 @@ moved153:
 	ADD   $32, R1, R1
 	FMOVD (R1), F4
 	CMP   $16, R3
-	BLT   moved155
+	BLT   moved158
 	FMOVQ (R1), F4
 
-moved155:
+moved158:
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 
-skip154:
+skip157:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -28440,26 +29024,26 @@ skip154:
 	ADD   $32, R1, R1
 	FMOVD F2, (R1)
 	CMP   $16, R3
-	BLT   moved156
+	BLT   moved159
 	FMOVQ F2, (R1)
 
-moved156:
-	B done135
+moved159:
+	B done138
 
-skip150:
+skip153:
 	// squared difference, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip157
+	BEQ   skip160
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip157:
+skip160:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -28472,7 +29056,7 @@ skip157:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop158:
+loop161:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -28480,10 +29064,10 @@ loop158:
 	ADD   $48, R4, R10
 	FMOVD (R10), F7
 	CMP   $16, R3
-	BLT   moved159
+	BLT   moved162
 	FMOVQ (R10), F7
 
-moved159:
+moved162:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V8.D2]
 	WORD  $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
@@ -28497,11 +29081,11 @@ moved159:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop158
-	MOVBU accumulates+112(FP), R1
+	BLT   loop161
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip160
-	MOVD  $beta+88(FP), R1
+	BEQ   skip163
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.D2]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -28515,13 +29099,13 @@ moved159:
 	ADD   $48, R1, R1
 	FMOVD (R1), F5
 	CMP   $16, R3
-	BLT   moved161
+	BLT   moved164
 	FMOVQ (R1), F5
 
-moved161:
+moved164:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip160:
+skip163:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -28530,12 +29114,12 @@ skip160:
 	ADD   $48, R1, R1
 	FMOVD F3, (R1)
 	CMP   $16, R3
-	BLT   moved162
+	BLT   moved165
 	FMOVQ F3, (R1)
 
-moved162:
-done135:
-skip134:
+moved165:
+done138:
+skip137:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -28545,13 +29129,13 @@ skip134:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop122
+	B    loop124
 
-skip123:
+skip125:
 	RET
 
-// func tileSquaredDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceNEONF32(SB), NOSPLIT, $80-120
+// func tileSquaredDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceNEONF32(SB), NOSPLIT, $80-128
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $2, R0, R0
@@ -28564,10 +29148,10 @@ TEXT ·tileSquaredDifferenceNEONF32(SB), NOSPLIT, $80-120
 	MOVD aStep+56(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -28575,17 +29159,17 @@ TEXT ·tileSquaredDifferenceNEONF32(SB), NOSPLIT, $80-120
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
-	MOVD pace+112(FP), R0
+	MOVD pace+120(FP), R0
 	MOVD R0, local-80(SP)
-	MOVD ahead+96(FP), R0
+	MOVD ahead+104(FP), R0
 	MOVD local-80(SP), R1
 	CMP  $0, R1
 	BNE  skip1
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 
 skip1:
 loop2:
@@ -28605,20 +29189,67 @@ loop2:
 	ADD  R1, R4, R5
 	ADD  R1, R5, R6
 	ADD  R1, R6, R1
+	MOVD aGap+64(FP), R7
+	CMP  $0, R7
+	BEQ  skip4
+	MOVD local-72(SP), R7
+	ADD  $0, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R2, R2
+	MOVD local-72(SP), R7
+	ADD  $1, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R3, R3
+	MOVD local-72(SP), R7
+	ADD  $2, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R4, R4
+	MOVD local-72(SP), R7
+	ADD  $3, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R5, R5
+	MOVD local-72(SP), R7
+	ADD  $4, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R6, R6
+	MOVD local-72(SP), R7
+	ADD  $5, R7, R7
+	LSR  $4, R7, R7
+	MOVD aGap+64(FP), R8
+	LSL  $2, R8, R8
+	MUL  R8, R7, R7
+	ADD  R7, R1, R1
+
+skip4:
 	MOVD $0, R7
-	MOVD b+64(FP), R8
+	MOVD b+72(FP), R8
 	MOVD R8, local-64(SP)
 
-loop4:
+loop5:
 	ADD  $64, R7, R8
 	MOVD local-8(SP), R9
 	CMP  R9, R8
-	BGT  skip5
+	BGT  skip6
 
 	// squared difference, 6 rows of 4 registers
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip6
+	BEQ   skip7
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -28634,7 +29265,7 @@ loop4:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip6:
+skip7:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
@@ -28667,7 +29298,7 @@ skip6:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop7:
+loop8:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R13, R0, R0
 	FLDPQ 0(R8), (F24, F25)
@@ -28735,11 +29366,11 @@ loop7:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop7
-	MOVBU accumulates+104(FP), R8
+	BLT   loop8
+	MOVBU accumulates+112(FP), R8
 	CMP   $0, R8
-	BEQ   skip8
-	MOVD  $beta+88(FP), R8
+	BEQ   skip9
+	MOVD  $beta+96(FP), R8
 	VLD1R (R8), [V24.S4]
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
@@ -28798,7 +29429,7 @@ loop7:
 	FMOVQ 48(R8), F25
 	WORD  $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip8:
+skip9:
 	MOVD  local-56(SP), R8
 	ADD   R7, R8, R8
 	MOVD  local-48(SP), R9
@@ -28824,26 +29455,26 @@ skip8:
 	MOVD  local-64(SP), R9
 	ADD   R8, R9, R8
 	MOVD  R8, local-64(SP)
-	B     loop4
+	B     loop5
 
-skip5:
+skip6:
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGE  skip9
+	BGE  skip10
 	MOVD local-8(SP), R8
 	SUB  R7, R8, R8
 	SUB  $1, R8, R8
 	LSR  $4, R8, R8
 	CMP  $0, R8
-	BNE  skip11
+	BNE  skip12
 
 	// squared difference, 6 rows of 1 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $0, R8, R8
-	MOVBU fetches+105(FP), R9
+	MOVBU fetches+113(FP), R9
 	CMP   $0, R9
-	BEQ   skip12
+	BEQ   skip13
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -28859,7 +29490,7 @@ skip5:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip12:
+skip13:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -28874,22 +29505,22 @@ skip12:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop13:
+loop14:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVS (R9), F6
 	CMP   $8, R8
-	BLT   moved14
+	BLT   moved15
 	FMOVD (R9), F6
 	CMP   $12, R8
-	BLT   moved14
+	BLT   moved15
 	ADD   $8, R9, R15
 	VLD1  (R15), V6.S[2]
 	CMP   $16, R8
-	BLT   moved14
+	BLT   moved15
 	FMOVQ (R9), F6
 
-moved14:
+moved15:
 	ADD   R11, R2, R15
 	VLD1R (R15), [V7.S4]
 	WORD  $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
@@ -28917,30 +29548,15 @@ moved14:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop13
-	MOVBU accumulates+104(FP), R1
+	BLT   loop14
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip15
-	MOVD  $beta+88(FP), R1
+	BEQ   skip16
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
-	FMOVS (R1), F7
-	CMP   $8, R8
-	BLT   moved16
-	FMOVD (R1), F7
-	CMP   $12, R8
-	BLT   moved16
-	ADD   $8, R1, R3
-	VLD1  (R3), V7.S[2]
-	CMP   $16, R8
-	BLT   moved16
-	FMOVQ (R1), F7
-
-moved16:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
 	BLT   moved17
@@ -28954,7 +29570,7 @@ moved16:
 	FMOVQ (R1), F7
 
 moved17:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -28969,7 +29585,7 @@ moved17:
 	FMOVQ (R1), F7
 
 moved18:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -28984,7 +29600,7 @@ moved18:
 	FMOVQ (R1), F7
 
 moved19:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -28999,7 +29615,7 @@ moved19:
 	FMOVQ (R1), F7
 
 moved20:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R8
@@ -29007,115 +29623,130 @@ moved20:
 	FMOVD (R1), F7
 	CMP   $12, R8
 	BLT   moved21
-	ADD   $8, R1, R2
-	VLD1  (R2), V7.S[2]
+	ADD   $8, R1, R3
+	VLD1  (R3), V7.S[2]
 	CMP   $16, R8
 	BLT   moved21
 	FMOVQ (R1), F7
 
 moved21:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R2, R1, R1
+	FMOVS (R1), F7
+	CMP   $8, R8
+	BLT   moved22
+	FMOVD (R1), F7
+	CMP   $12, R8
+	BLT   moved22
+	ADD   $8, R1, R2
+	VLD1  (R2), V7.S[2]
+	CMP   $16, R8
+	BLT   moved22
+	FMOVQ (R1), F7
+
+moved22:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip15:
+skip16:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R8
-	BLT   moved22
+	BLT   moved23
 	FMOVD F0, (R1)
 	CMP   $12, R8
-	BLT   moved22
+	BLT   moved23
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R8
-	BLT   moved22
+	BLT   moved23
 	FMOVQ F0, (R1)
-
-moved22:
-	ADD   R2, R1, R1
-	FMOVS F1, (R1)
-	CMP   $8, R8
-	BLT   moved23
-	FMOVD F1, (R1)
-	CMP   $12, R8
-	BLT   moved23
-	ADD   $8, R1, R3
-	VST1  V1.S[2], (R3)
-	CMP   $16, R8
-	BLT   moved23
-	FMOVQ F1, (R1)
 
 moved23:
 	ADD   R2, R1, R1
-	FMOVS F2, (R1)
+	FMOVS F1, (R1)
 	CMP   $8, R8
 	BLT   moved24
-	FMOVD F2, (R1)
+	FMOVD F1, (R1)
 	CMP   $12, R8
 	BLT   moved24
 	ADD   $8, R1, R3
-	VST1  V2.S[2], (R3)
+	VST1  V1.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved24
-	FMOVQ F2, (R1)
+	FMOVQ F1, (R1)
 
 moved24:
 	ADD   R2, R1, R1
-	FMOVS F3, (R1)
+	FMOVS F2, (R1)
 	CMP   $8, R8
 	BLT   moved25
-	FMOVD F3, (R1)
+	FMOVD F2, (R1)
 	CMP   $12, R8
 	BLT   moved25
 	ADD   $8, R1, R3
-	VST1  V3.S[2], (R3)
+	VST1  V2.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved25
-	FMOVQ F3, (R1)
+	FMOVQ F2, (R1)
 
 moved25:
 	ADD   R2, R1, R1
-	FMOVS F4, (R1)
+	FMOVS F3, (R1)
 	CMP   $8, R8
 	BLT   moved26
-	FMOVD F4, (R1)
+	FMOVD F3, (R1)
 	CMP   $12, R8
 	BLT   moved26
 	ADD   $8, R1, R3
-	VST1  V4.S[2], (R3)
+	VST1  V3.S[2], (R3)
 	CMP   $16, R8
 	BLT   moved26
-	FMOVQ F4, (R1)
+	FMOVQ F3, (R1)
 
 moved26:
 	ADD   R2, R1, R1
-	FMOVS F5, (R1)
+	FMOVS F4, (R1)
 	CMP   $8, R8
 	BLT   moved27
-	FMOVD F5, (R1)
+	FMOVD F4, (R1)
 	CMP   $12, R8
 	BLT   moved27
+	ADD   $8, R1, R3
+	VST1  V4.S[2], (R3)
+	CMP   $16, R8
+	BLT   moved27
+	FMOVQ F4, (R1)
+
+moved27:
+	ADD   R2, R1, R1
+	FMOVS F5, (R1)
+	CMP   $8, R8
+	BLT   moved28
+	FMOVD F5, (R1)
+	CMP   $12, R8
+	BLT   moved28
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved27
+	BLT   moved28
 	FMOVQ F5, (R1)
 
-moved27:
-	B done10
+moved28:
+	B done11
 
-skip11:
+skip12:
 	CMP $1, R8
-	BNE skip28
+	BNE skip29
 
 	// squared difference, 6 rows of 2 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $16, R8, R8
-	MOVBU fetches+105(FP), R9
+	MOVBU fetches+113(FP), R9
 	CMP   $0, R9
-	BEQ   skip29
+	BEQ   skip30
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -29131,7 +29762,7 @@ skip11:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip29:
+skip30:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -29152,24 +29783,24 @@ skip29:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop30:
+loop31:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FMOVQ 0(R9), F12
 	ADD   $16, R9, R15
 	FMOVS (R15), F13
 	CMP   $8, R8
-	BLT   moved31
+	BLT   moved32
 	FMOVD (R15), F13
 	CMP   $12, R8
-	BLT   moved31
+	BLT   moved32
 	ADD   $8, R15, R19
 	VLD1  (R19), V13.S[2]
 	CMP   $16, R8
-	BLT   moved31
+	BLT   moved32
 	FMOVQ (R15), F13
 
-moved31:
+moved32:
 	ADD   R11, R2, R15
 	VLD1R (R15), [V14.S4]
 	WORD  $0x4eaed58f // fsub v15.4s, v12.4s, v14.4s
@@ -29209,35 +29840,17 @@ moved31:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop30
-	MOVBU accumulates+104(FP), R1
+	BLT   loop31
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip32
-	MOVD  $beta+88(FP), R1
+	BEQ   skip33
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVQ 0(R1), F13
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	ADD   $16, R1, R3
-	FMOVS (R3), F13
-	CMP   $8, R8
-	BLT   moved33
-	FMOVD (R3), F13
-	CMP   $12, R8
-	BLT   moved33
-	ADD   $8, R3, R4
-	VLD1  (R4), V13.S[2]
-	CMP   $16, R8
-	BLT   moved33
-	FMOVQ (R3), F13
-
-moved33:
-	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -29252,10 +29865,10 @@ moved33:
 	FMOVQ (R3), F13
 
 moved34:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -29270,10 +29883,10 @@ moved34:
 	FMOVQ (R3), F13
 
 moved35:
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -29288,10 +29901,10 @@ moved35:
 	FMOVQ (R3), F13
 
 moved36:
-	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	ADD   $16, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R8
@@ -29306,6 +29919,24 @@ moved36:
 	FMOVQ (R3), F13
 
 moved37:
+	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	ADD   $16, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R8
+	BLT   moved38
+	FMOVD (R3), F13
+	CMP   $12, R8
+	BLT   moved38
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R8
+	BLT   moved38
+	FMOVQ (R3), F13
+
+moved38:
 	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -29313,20 +29944,20 @@ moved37:
 	ADD   $16, R1, R1
 	FMOVS (R1), F13
 	CMP   $8, R8
-	BLT   moved38
+	BLT   moved39
 	FMOVD (R1), F13
 	CMP   $12, R8
-	BLT   moved38
+	BLT   moved39
 	ADD   $8, R1, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R8
-	BLT   moved38
+	BLT   moved39
 	FMOVQ (R1), F13
 
-moved38:
+moved39:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip32:
+skip33:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -29334,110 +29965,110 @@ skip32:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R8
-	BLT   moved39
+	BLT   moved40
 	FMOVD F1, (R3)
 	CMP   $12, R8
-	BLT   moved39
+	BLT   moved40
 	ADD   $8, R3, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved39
+	BLT   moved40
 	FMOVQ F1, (R3)
 
-moved39:
+moved40:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R8
-	BLT   moved40
+	BLT   moved41
 	FMOVD F3, (R3)
 	CMP   $12, R8
-	BLT   moved40
+	BLT   moved41
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved40
+	BLT   moved41
 	FMOVQ F3, (R3)
 
-moved40:
+moved41:
 	ADD   R2, R1, R1
 	FMOVQ F4, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R8
-	BLT   moved41
+	BLT   moved42
 	FMOVD F5, (R3)
 	CMP   $12, R8
-	BLT   moved41
+	BLT   moved42
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved41
+	BLT   moved42
 	FMOVQ F5, (R3)
 
-moved41:
+moved42:
 	ADD   R2, R1, R1
 	FMOVQ F6, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R8
-	BLT   moved42
+	BLT   moved43
 	FMOVD F7, (R3)
 	CMP   $12, R8
-	BLT   moved42
+	BLT   moved43
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved42
+	BLT   moved43
 	FMOVQ F7, (R3)
 
-moved42:
+moved43:
 	ADD   R2, R1, R1
 	FMOVQ F8, 0(R1)
 	ADD   $16, R1, R3
 	FMOVS F9, (R3)
 	CMP   $8, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVD F9, (R3)
 	CMP   $12, R8
-	BLT   moved43
+	BLT   moved44
 	ADD   $8, R3, R4
 	VST1  V9.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved43
+	BLT   moved44
 	FMOVQ F9, (R3)
 
-moved43:
+moved44:
 	ADD   R2, R1, R1
 	FMOVQ F10, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F11, (R1)
 	CMP   $8, R8
-	BLT   moved44
+	BLT   moved45
 	FMOVD F11, (R1)
 	CMP   $12, R8
-	BLT   moved44
+	BLT   moved45
 	ADD   $8, R1, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved44
+	BLT   moved45
 	FMOVQ F11, (R1)
 
-moved44:
-	B done10
+moved45:
+	B done11
 
-skip28:
+skip29:
 	CMP $2, R8
-	BNE skip45
+	BNE skip46
 
 	// squared difference, 6 rows of 3 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $32, R8, R8
-	MOVBU fetches+105(FP), R9
+	MOVBU fetches+113(FP), R9
 	CMP   $0, R9
-	BEQ   skip46
+	BEQ   skip47
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -29453,7 +30084,7 @@ skip28:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip46:
+skip47:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -29480,24 +30111,24 @@ skip46:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop47:
+loop48:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F18, F19)
 	ADD   $32, R9, R15
 	FMOVS (R15), F20
 	CMP   $8, R8
-	BLT   moved48
+	BLT   moved49
 	FMOVD (R15), F20
 	CMP   $12, R8
-	BLT   moved48
+	BLT   moved49
 	ADD   $8, R15, R19
 	VLD1  (R19), V20.S[2]
 	CMP   $16, R8
-	BLT   moved48
+	BLT   moved49
 	FMOVQ (R15), F20
 
-moved48:
+moved49:
 	ADD   R11, R2, R15
 	VLD1R (R15), [V21.S4]
 	WORD  $0x4eb5d656 // fsub v22.4s, v18.4s, v21.4s
@@ -29549,11 +30180,11 @@ moved48:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop47
-	MOVBU accumulates+104(FP), R1
+	BLT   loop48
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip49
-	MOVD  $beta+88(FP), R1
+	BEQ   skip50
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V18.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -29562,26 +30193,6 @@ moved48:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
 	WORD  $0x4e32ce61 // fmla v1.4s, v19.4s, v18.4s
-	ADD   $32, R1, R3
-	FMOVS (R3), F19
-	CMP   $8, R8
-	BLT   moved50
-	FMOVD (R3), F19
-	CMP   $12, R8
-	BLT   moved50
-	ADD   $8, R3, R4
-	VLD1  (R4), V19.S[2]
-	CMP   $16, R8
-	BLT   moved50
-	FMOVQ (R3), F19
-
-moved50:
-	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -29596,12 +30207,12 @@ moved50:
 	FMOVQ (R3), F19
 
 moved51:
-	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -29616,12 +30227,12 @@ moved51:
 	FMOVQ (R3), F19
 
 moved52:
-	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -29636,12 +30247,12 @@ moved52:
 	FMOVQ (R3), F19
 
 moved53:
-	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
-	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	FMOVQ 16(R1), F19
-	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
 	ADD   $32, R1, R3
 	FMOVS (R3), F19
 	CMP   $8, R8
@@ -29656,6 +30267,26 @@ moved53:
 	FMOVQ (R3), F19
 
 moved54:
+	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F19
+	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	FMOVQ 16(R1), F19
+	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	ADD   $32, R1, R3
+	FMOVS (R3), F19
+	CMP   $8, R8
+	BLT   moved55
+	FMOVD (R3), F19
+	CMP   $12, R8
+	BLT   moved55
+	ADD   $8, R3, R4
+	VLD1  (R4), V19.S[2]
+	CMP   $16, R8
+	BLT   moved55
+	FMOVQ (R3), F19
+
+moved55:
 	WORD  $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F19
@@ -29665,20 +30296,20 @@ moved54:
 	ADD   $32, R1, R1
 	FMOVS (R1), F19
 	CMP   $8, R8
-	BLT   moved55
+	BLT   moved56
 	FMOVD (R1), F19
 	CMP   $12, R8
-	BLT   moved55
+	BLT   moved56
 	ADD   $8, R1, R2
 	VLD1  (R2), V19.S[2]
 	CMP   $16, R8
-	BLT   moved55
+	BLT   moved56
 	FMOVQ (R1), F19
 
-moved55:
+moved56:
 	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
 
-skip49:
+skip50:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -29686,107 +30317,107 @@ skip49:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R8
-	BLT   moved56
+	BLT   moved57
 	FMOVD F2, (R3)
 	CMP   $12, R8
-	BLT   moved56
+	BLT   moved57
 	ADD   $8, R3, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F2, (R3)
 
-moved56:
+moved57:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F5, (R3)
 	CMP   $8, R8
-	BLT   moved57
+	BLT   moved58
 	FMOVD F5, (R3)
 	CMP   $12, R8
-	BLT   moved57
+	BLT   moved58
 	ADD   $8, R3, R4
 	VST1  V5.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved57
+	BLT   moved58
 	FMOVQ F5, (R3)
 
-moved57:
+moved58:
 	ADD   R2, R1, R1
 	FSTPQ (F6, F7), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F8, (R3)
 	CMP   $8, R8
-	BLT   moved58
+	BLT   moved59
 	FMOVD F8, (R3)
 	CMP   $12, R8
-	BLT   moved58
+	BLT   moved59
 	ADD   $8, R3, R4
 	VST1  V8.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved58
+	BLT   moved59
 	FMOVQ F8, (R3)
 
-moved58:
+moved59:
 	ADD   R2, R1, R1
 	FSTPQ (F9, F10), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R8
-	BLT   moved59
+	BLT   moved60
 	FMOVD F11, (R3)
 	CMP   $12, R8
-	BLT   moved59
+	BLT   moved60
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved59
+	BLT   moved60
 	FMOVQ F11, (R3)
 
-moved59:
+moved60:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	ADD   $32, R1, R3
 	FMOVS F14, (R3)
 	CMP   $8, R8
-	BLT   moved60
+	BLT   moved61
 	FMOVD F14, (R3)
 	CMP   $12, R8
-	BLT   moved60
+	BLT   moved61
 	ADD   $8, R3, R4
 	VST1  V14.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved60
+	BLT   moved61
 	FMOVQ F14, (R3)
 
-moved60:
+moved61:
 	ADD   R2, R1, R1
 	FSTPQ (F15, F16), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F17, (R1)
 	CMP   $8, R8
-	BLT   moved61
+	BLT   moved62
 	FMOVD F17, (R1)
 	CMP   $12, R8
-	BLT   moved61
+	BLT   moved62
 	ADD   $8, R1, R2
 	VST1  V17.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved61
+	BLT   moved62
 	FMOVQ F17, (R1)
 
-moved61:
-	B done10
+moved62:
+	B done11
 
-skip45:
+skip46:
 	// squared difference, 6 rows of 4 registers
 	MOVD  local-8(SP), R8
 	SUB   R7, R8, R8
 	SUB   $48, R8, R8
-	MOVBU fetches+105(FP), R9
+	MOVBU fetches+113(FP), R9
 	CMP   $0, R9
-	BEQ   skip62
+	BEQ   skip63
 	MOVD  local-56(SP), R9
 	ADD   R7, R9, R9
 	MOVD  local-48(SP), R10
@@ -29802,7 +30433,7 @@ skip45:
 	ADD   R10, R9, R9
 	PRFM  0(R9), PLDL1KEEP
 
-skip62:
+skip63:
 	MOVD    local-64(SP), R9
 	MOVD    local-32(SP), R10
 	MOVD    $0, R11
@@ -29835,7 +30466,7 @@ skip62:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop63:
+loop64:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R14, R0, R0
 	FLDPQ 0(R9), (F24, F25)
@@ -29843,17 +30474,17 @@ loop63:
 	ADD   $48, R9, R15
 	FMOVS (R15), F27
 	CMP   $8, R8
-	BLT   moved64
+	BLT   moved65
 	FMOVD (R15), F27
 	CMP   $12, R8
-	BLT   moved64
+	BLT   moved65
 	ADD   $8, R15, R19
 	VLD1  (R19), V27.S[2]
 	CMP   $16, R8
-	BLT   moved64
+	BLT   moved65
 	FMOVQ (R15), F27
 
-moved64:
+moved65:
 	ADD   R11, R2, R15
 	VLD1R (R15), [V28.S4]
 	WORD  $0x4ebcd71d // fsub v29.4s, v24.4s, v28.4s
@@ -29917,11 +30548,11 @@ moved64:
 	ADD   R10, R9, R9
 	ADD   R12, R11, R11
 	CMP   R13, R11
-	BLT   loop63
-	MOVBU accumulates+104(FP), R1
+	BLT   loop64
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip65
-	MOVD  $beta+88(FP), R1
+	BEQ   skip66
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V24.S4]
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
@@ -29932,28 +30563,6 @@ moved64:
 	WORD  $0x4e38cf21 // fmla v1.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
 	WORD  $0x4e38cf22 // fmla v2.4s, v25.4s, v24.4s
-	ADD   $48, R1, R3
-	FMOVS (R3), F25
-	CMP   $8, R8
-	BLT   moved66
-	FMOVD (R3), F25
-	CMP   $12, R8
-	BLT   moved66
-	ADD   $8, R3, R4
-	VLD1  (R4), V25.S[2]
-	CMP   $16, R8
-	BLT   moved66
-	FMOVQ (R3), F25
-
-moved66:
-	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
-	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
-	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -29968,14 +30577,14 @@ moved66:
 	FMOVQ (R3), F25
 
 moved67:
-	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -29990,14 +30599,14 @@ moved67:
 	FMOVQ (R3), F25
 
 moved68:
-	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -30012,14 +30621,14 @@ moved68:
 	FMOVQ (R3), F25
 
 moved69:
-	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
-	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	FMOVQ 16(R1), F25
-	WORD  $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
 	FMOVQ 32(R1), F25
-	WORD  $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F25
 	CMP   $8, R8
@@ -30034,6 +30643,28 @@ moved69:
 	FMOVQ (R3), F25
 
 moved70:
+	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F25
+	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	FMOVQ 16(R1), F25
+	WORD  $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	FMOVQ 32(R1), F25
+	WORD  $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F25
+	CMP   $8, R8
+	BLT   moved71
+	FMOVD (R3), F25
+	CMP   $12, R8
+	BLT   moved71
+	ADD   $8, R3, R4
+	VLD1  (R4), V25.S[2]
+	CMP   $16, R8
+	BLT   moved71
+	FMOVQ (R3), F25
+
+moved71:
 	WORD  $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F25
@@ -30045,20 +30676,20 @@ moved70:
 	ADD   $48, R1, R1
 	FMOVS (R1), F25
 	CMP   $8, R8
-	BLT   moved71
+	BLT   moved72
 	FMOVD (R1), F25
 	CMP   $12, R8
-	BLT   moved71
+	BLT   moved72
 	ADD   $8, R1, R2
 	VLD1  (R2), V25.S[2]
 	CMP   $16, R8
-	BLT   moved71
+	BLT   moved72
 	FMOVQ (R1), F25
 
-moved71:
+moved72:
 	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip65:
+skip66:
 	MOVD  local-56(SP), R1
 	ADD   R7, R1, R1
 	MOVD  local-48(SP), R2
@@ -30067,104 +30698,104 @@ skip65:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R8
-	BLT   moved72
+	BLT   moved73
 	FMOVD F3, (R3)
 	CMP   $12, R8
-	BLT   moved72
+	BLT   moved73
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved72
+	BLT   moved73
 	FMOVQ F3, (R3)
 
-moved72:
+moved73:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R8
-	BLT   moved73
+	BLT   moved74
 	FMOVD F7, (R3)
 	CMP   $12, R8
-	BLT   moved73
+	BLT   moved74
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved73
+	BLT   moved74
 	FMOVQ F7, (R3)
 
-moved73:
+moved74:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F11, (R3)
 	CMP   $8, R8
-	BLT   moved74
+	BLT   moved75
 	FMOVD F11, (R3)
 	CMP   $12, R8
-	BLT   moved74
+	BLT   moved75
 	ADD   $8, R3, R4
 	VST1  V11.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved74
+	BLT   moved75
 	FMOVQ F11, (R3)
 
-moved74:
+moved75:
 	ADD   R2, R1, R1
 	FSTPQ (F12, F13), 0(R1)
 	FMOVQ F14, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F15, (R3)
 	CMP   $8, R8
-	BLT   moved75
+	BLT   moved76
 	FMOVD F15, (R3)
 	CMP   $12, R8
-	BLT   moved75
+	BLT   moved76
 	ADD   $8, R3, R4
 	VST1  V15.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved75
+	BLT   moved76
 	FMOVQ F15, (R3)
 
-moved75:
+moved76:
 	ADD   R2, R1, R1
 	FSTPQ (F16, F17), 0(R1)
 	FMOVQ F18, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F19, (R3)
 	CMP   $8, R8
-	BLT   moved76
+	BLT   moved77
 	FMOVD F19, (R3)
 	CMP   $12, R8
-	BLT   moved76
+	BLT   moved77
 	ADD   $8, R3, R4
 	VST1  V19.S[2], (R4)
 	CMP   $16, R8
-	BLT   moved76
+	BLT   moved77
 	FMOVQ F19, (R3)
 
-moved76:
+moved77:
 	ADD   R2, R1, R1
 	FSTPQ (F20, F21), 0(R1)
 	FMOVQ F22, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F23, (R1)
 	CMP   $8, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVD F23, (R1)
 	CMP   $12, R8
-	BLT   moved77
+	BLT   moved78
 	ADD   $8, R1, R2
 	VST1  V23.S[2], (R2)
 	CMP   $16, R8
-	BLT   moved77
+	BLT   moved78
 	FMOVQ F23, (R1)
 
-moved77:
-done10:
-skip9:
+moved78:
+done11:
+skip10:
 	MOVD local-72(SP), R1
 	ADD  $6, R1, R1
 	MOVD R1, local-72(SP)
@@ -30177,12 +30808,12 @@ skip9:
 	B    loop2
 
 skip3:
-loop78:
+loop79:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip79
+	BGT  skip80
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
@@ -30190,20 +30821,39 @@ loop78:
 	MUL  R1, R3, R3
 	ADD  R3, R2, R2
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R3
+	CMP  $0, R3
+	BEQ  skip81
+	MOVD local-72(SP), R3
+	ADD  $0, R3, R3
+	LSR  $4, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R2, R2
+	MOVD local-72(SP), R3
+	ADD  $1, R3, R3
+	LSR  $4, R3, R3
+	MOVD aGap+64(FP), R4
+	LSL  $2, R4, R4
+	MUL  R4, R3, R3
+	ADD  R3, R1, R1
+
+skip81:
 	MOVD $0, R3
-	MOVD b+64(FP), R4
+	MOVD b+72(FP), R4
 	MOVD R4, local-64(SP)
 
-loop80:
+loop82:
 	ADD  $64, R3, R4
 	MOVD local-8(SP), R5
 	CMP  R5, R4
-	BGT  skip81
+	BGT  skip83
 
 	// squared difference, 2 rows of 4 registers
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip82
+	BEQ   skip84
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -30211,7 +30861,7 @@ loop80:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip82:
+skip84:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -30228,7 +30878,7 @@ skip82:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop83:
+loop85:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F8, F9)
@@ -30256,11 +30906,11 @@ loop83:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop83
-	MOVBU accumulates+104(FP), R4
+	BLT   loop85
+	MOVBU accumulates+112(FP), R4
 	CMP   $0, R4
-	BEQ   skip84
-	MOVD  $beta+88(FP), R4
+	BEQ   skip86
+	MOVD  $beta+96(FP), R4
 	VLD1R (R4), [V8.S4]
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
@@ -30283,7 +30933,7 @@ loop83:
 	FMOVQ 48(R4), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip84:
+skip86:
 	MOVD  local-56(SP), R4
 	ADD   R3, R4, R4
 	MOVD  local-48(SP), R5
@@ -30297,26 +30947,26 @@ skip84:
 	MOVD  local-64(SP), R5
 	ADD   R4, R5, R4
 	MOVD  R4, local-64(SP)
-	B     loop80
+	B     loop82
 
-skip81:
+skip83:
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGE  skip85
+	BGE  skip87
 	MOVD local-8(SP), R4
 	SUB  R3, R4, R4
 	SUB  $1, R4, R4
 	LSR  $4, R4, R4
 	CMP  $0, R4
-	BNE  skip87
+	BNE  skip89
 
 	// squared difference, 2 rows of 1 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $0, R4, R4
-	MOVBU fetches+105(FP), R5
+	MOVBU fetches+113(FP), R5
 	CMP   $0, R5
-	BEQ   skip88
+	BEQ   skip90
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -30324,7 +30974,7 @@ skip81:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip88:
+skip90:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -30335,22 +30985,22 @@ skip88:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop89:
+loop91:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVS (R5), F2
 	CMP   $8, R4
-	BLT   moved90
+	BLT   moved92
 	FMOVD (R5), F2
 	CMP   $12, R4
-	BLT   moved90
+	BLT   moved92
 	ADD   $8, R5, R11
 	VLD1  (R11), V2.S[2]
 	CMP   $16, R4
-	BLT   moved90
+	BLT   moved92
 	FMOVQ (R5), F2
 
-moved90:
+moved92:
 	ADD   R7, R2, R11
 	VLD1R (R11), [V3.S4]
 	WORD  $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
@@ -30362,89 +31012,89 @@ moved90:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop89
-	MOVBU accumulates+104(FP), R1
+	BLT   loop91
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip91
-	MOVD  $beta+88(FP), R1
+	BEQ   skip93
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved92
+	BLT   moved94
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved92
+	BLT   moved94
 	ADD   $8, R1, R5
 	VLD1  (R5), V3.S[2]
 	CMP   $16, R4
-	BLT   moved92
+	BLT   moved94
 	FMOVQ (R1), F3
 
-moved92:
+moved94:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R2, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R4
-	BLT   moved93
+	BLT   moved95
 	FMOVD (R1), F3
 	CMP   $12, R4
-	BLT   moved93
+	BLT   moved95
 	ADD   $8, R1, R2
 	VLD1  (R2), V3.S[2]
 	CMP   $16, R4
-	BLT   moved93
+	BLT   moved95
 	FMOVQ (R1), F3
 
-moved93:
+moved95:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip91:
+skip93:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R4
-	BLT   moved94
+	BLT   moved96
 	FMOVD F0, (R1)
 	CMP   $12, R4
-	BLT   moved94
+	BLT   moved96
 	ADD   $8, R1, R3
 	VST1  V0.S[2], (R3)
 	CMP   $16, R4
-	BLT   moved94
+	BLT   moved96
 	FMOVQ F0, (R1)
 
-moved94:
+moved96:
 	ADD   R2, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R4
-	BLT   moved95
+	BLT   moved97
 	FMOVD F1, (R1)
 	CMP   $12, R4
-	BLT   moved95
+	BLT   moved97
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved95
+	BLT   moved97
 	FMOVQ F1, (R1)
 
-moved95:
-	B done86
+moved97:
+	B done88
 
-skip87:
+skip89:
 	CMP $1, R4
-	BNE skip96
+	BNE skip98
 
 	// squared difference, 2 rows of 2 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $16, R4, R4
-	MOVBU fetches+105(FP), R5
+	MOVBU fetches+113(FP), R5
 	CMP   $0, R5
-	BEQ   skip97
+	BEQ   skip99
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -30452,7 +31102,7 @@ skip87:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip97:
+skip99:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -30465,24 +31115,24 @@ skip97:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop98:
+loop100:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FMOVQ 0(R5), F4
 	ADD   $16, R5, R11
 	FMOVS (R11), F5
 	CMP   $8, R4
-	BLT   moved99
+	BLT   moved101
 	FMOVD (R11), F5
 	CMP   $12, R4
-	BLT   moved99
+	BLT   moved101
 	ADD   $8, R11, R12
 	VLD1  (R12), V5.S[2]
 	CMP   $16, R4
-	BLT   moved99
+	BLT   moved101
 	FMOVQ (R11), F5
 
-moved99:
+moved101:
 	ADD   R7, R2, R11
 	VLD1R (R11), [V6.S4]
 	WORD  $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
@@ -30498,11 +31148,11 @@ moved99:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop98
-	MOVBU accumulates+104(FP), R1
+	BLT   loop100
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip100
-	MOVD  $beta+88(FP), R1
+	BEQ   skip102
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -30512,17 +31162,17 @@ moved99:
 	ADD   $16, R1, R5
 	FMOVS (R5), F5
 	CMP   $8, R4
-	BLT   moved101
+	BLT   moved103
 	FMOVD (R5), F5
 	CMP   $12, R4
-	BLT   moved101
+	BLT   moved103
 	ADD   $8, R5, R6
 	VLD1  (R6), V5.S[2]
 	CMP   $16, R4
-	BLT   moved101
+	BLT   moved103
 	FMOVQ (R5), F5
 
-moved101:
+moved103:
 	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F5
@@ -30530,20 +31180,20 @@ moved101:
 	ADD   $16, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R4
-	BLT   moved102
+	BLT   moved104
 	FMOVD (R1), F5
 	CMP   $12, R4
-	BLT   moved102
+	BLT   moved104
 	ADD   $8, R1, R2
 	VLD1  (R2), V5.S[2]
 	CMP   $16, R4
-	BLT   moved102
+	BLT   moved104
 	FMOVQ (R1), F5
 
-moved102:
+moved104:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip100:
+skip102:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -30551,46 +31201,46 @@ skip100:
 	ADD   $16, R1, R3
 	FMOVS F1, (R3)
 	CMP   $8, R4
-	BLT   moved103
+	BLT   moved105
 	FMOVD F1, (R3)
 	CMP   $12, R4
-	BLT   moved103
+	BLT   moved105
 	ADD   $8, R3, R5
 	VST1  V1.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved103
+	BLT   moved105
 	FMOVQ F1, (R3)
 
-moved103:
+moved105:
 	ADD   R2, R1, R1
 	FMOVQ F2, 0(R1)
 	ADD   $16, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R4
-	BLT   moved104
+	BLT   moved106
 	FMOVD F3, (R1)
 	CMP   $12, R4
-	BLT   moved104
+	BLT   moved106
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved104
+	BLT   moved106
 	FMOVQ F3, (R1)
 
-moved104:
-	B done86
+moved106:
+	B done88
 
-skip96:
+skip98:
 	CMP $2, R4
-	BNE skip105
+	BNE skip107
 
 	// squared difference, 2 rows of 3 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $32, R4, R4
-	MOVBU fetches+105(FP), R5
+	MOVBU fetches+113(FP), R5
 	CMP   $0, R5
-	BEQ   skip106
+	BEQ   skip108
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -30598,7 +31248,7 @@ skip96:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip106:
+skip108:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -30613,24 +31263,24 @@ skip106:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop107:
+loop109:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F6, F7)
 	ADD   $32, R5, R11
 	FMOVS (R11), F8
 	CMP   $8, R4
-	BLT   moved108
+	BLT   moved110
 	FMOVD (R11), F8
 	CMP   $12, R4
-	BLT   moved108
+	BLT   moved110
 	ADD   $8, R11, R12
 	VLD1  (R12), V8.S[2]
 	CMP   $16, R4
-	BLT   moved108
+	BLT   moved110
 	FMOVQ (R11), F8
 
-moved108:
+moved110:
 	ADD   R7, R2, R11
 	VLD1R (R11), [V9.S4]
 	WORD  $0x4ea9d4ca // fsub v10.4s, v6.4s, v9.4s
@@ -30650,11 +31300,11 @@ moved108:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop107
-	MOVBU accumulates+104(FP), R1
+	BLT   loop109
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip109
-	MOVD  $beta+88(FP), R1
+	BEQ   skip111
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V6.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -30666,17 +31316,17 @@ moved108:
 	ADD   $32, R1, R5
 	FMOVS (R5), F7
 	CMP   $8, R4
-	BLT   moved110
+	BLT   moved112
 	FMOVD (R5), F7
 	CMP   $12, R4
-	BLT   moved110
+	BLT   moved112
 	ADD   $8, R5, R6
 	VLD1  (R6), V7.S[2]
 	CMP   $16, R4
-	BLT   moved110
+	BLT   moved112
 	FMOVQ (R5), F7
 
-moved110:
+moved112:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F7
@@ -30686,20 +31336,20 @@ moved110:
 	ADD   $32, R1, R1
 	FMOVS (R1), F7
 	CMP   $8, R4
-	BLT   moved111
+	BLT   moved113
 	FMOVD (R1), F7
 	CMP   $12, R4
-	BLT   moved111
+	BLT   moved113
 	ADD   $8, R1, R2
 	VLD1  (R2), V7.S[2]
 	CMP   $16, R4
-	BLT   moved111
+	BLT   moved113
 	FMOVQ (R1), F7
 
-moved111:
+moved113:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip109:
+skip111:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -30707,43 +31357,43 @@ skip109:
 	ADD   $32, R1, R3
 	FMOVS F2, (R3)
 	CMP   $8, R4
-	BLT   moved112
+	BLT   moved114
 	FMOVD F2, (R3)
 	CMP   $12, R4
-	BLT   moved112
+	BLT   moved114
 	ADD   $8, R3, R5
 	VST1  V2.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved112
+	BLT   moved114
 	FMOVQ F2, (R3)
 
-moved112:
+moved114:
 	ADD   R2, R1, R1
 	FSTPQ (F3, F4), 0(R1)
 	ADD   $32, R1, R1
 	FMOVS F5, (R1)
 	CMP   $8, R4
-	BLT   moved113
+	BLT   moved115
 	FMOVD F5, (R1)
 	CMP   $12, R4
-	BLT   moved113
+	BLT   moved115
 	ADD   $8, R1, R2
 	VST1  V5.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved113
+	BLT   moved115
 	FMOVQ F5, (R1)
 
-moved113:
-	B done86
+moved115:
+	B done88
 
-skip105:
+skip107:
 	// squared difference, 2 rows of 4 registers
 	MOVD  local-8(SP), R4
 	SUB   R3, R4, R4
 	SUB   $48, R4, R4
-	MOVBU fetches+105(FP), R5
+	MOVBU fetches+113(FP), R5
 	CMP   $0, R5
-	BEQ   skip114
+	BEQ   skip116
 	MOVD  local-56(SP), R5
 	ADD   R3, R5, R5
 	MOVD  local-48(SP), R6
@@ -30751,7 +31401,7 @@ skip105:
 	ADD   R6, R5, R5
 	PRFM  0(R5), PLDL1KEEP
 
-skip114:
+skip116:
 	MOVD    local-64(SP), R5
 	MOVD    local-32(SP), R6
 	MOVD    $0, R7
@@ -30768,7 +31418,7 @@ skip114:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop115:
+loop117:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R10, R0, R0
 	FLDPQ 0(R5), (F8, F9)
@@ -30776,17 +31426,17 @@ loop115:
 	ADD   $48, R5, R11
 	FMOVS (R11), F11
 	CMP   $8, R4
-	BLT   moved116
+	BLT   moved118
 	FMOVD (R11), F11
 	CMP   $12, R4
-	BLT   moved116
+	BLT   moved118
 	ADD   $8, R11, R12
 	VLD1  (R12), V11.S[2]
 	CMP   $16, R4
-	BLT   moved116
+	BLT   moved118
 	FMOVQ (R11), F11
 
-moved116:
+moved118:
 	ADD   R7, R2, R11
 	VLD1R (R11), [V12.S4]
 	WORD  $0x4eacd50d // fsub v13.4s, v8.4s, v12.4s
@@ -30810,11 +31460,11 @@ moved116:
 	ADD   R6, R5, R5
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop115
-	MOVBU accumulates+104(FP), R1
+	BLT   loop117
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip117
-	MOVD  $beta+88(FP), R1
+	BEQ   skip119
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V8.S4]
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
@@ -30828,17 +31478,17 @@ moved116:
 	ADD   $48, R1, R5
 	FMOVS (R5), F9
 	CMP   $8, R4
-	BLT   moved118
+	BLT   moved120
 	FMOVD (R5), F9
 	CMP   $12, R4
-	BLT   moved118
+	BLT   moved120
 	ADD   $8, R5, R6
 	VLD1  (R6), V9.S[2]
 	CMP   $16, R4
-	BLT   moved118
+	BLT   moved120
 	FMOVQ (R5), F9
 
-moved118:
+moved120:
 	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F9
@@ -30850,20 +31500,20 @@ moved118:
 	ADD   $48, R1, R1
 	FMOVS (R1), F9
 	CMP   $8, R4
-	BLT   moved119
+	BLT   moved121
 	FMOVD (R1), F9
 	CMP   $12, R4
-	BLT   moved119
+	BLT   moved121
 	ADD   $8, R1, R2
 	VLD1  (R2), V9.S[2]
 	CMP   $16, R4
-	BLT   moved119
+	BLT   moved121
 	FMOVQ (R1), F9
 
-moved119:
+moved121:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip117:
+skip119:
 	MOVD  local-56(SP), R1
 	ADD   R3, R1, R1
 	MOVD  local-48(SP), R2
@@ -30872,36 +31522,36 @@ skip117:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVD F3, (R3)
 	CMP   $12, R4
-	BLT   moved120
+	BLT   moved122
 	ADD   $8, R3, R5
 	VST1  V3.S[2], (R5)
 	CMP   $16, R4
-	BLT   moved120
+	BLT   moved122
 	FMOVQ F3, (R3)
 
-moved120:
+moved122:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F7, (R1)
 	CMP   $8, R4
-	BLT   moved121
+	BLT   moved123
 	FMOVD F7, (R1)
 	CMP   $12, R4
-	BLT   moved121
+	BLT   moved123
 	ADD   $8, R1, R2
 	VST1  V7.S[2], (R2)
 	CMP   $16, R4
-	BLT   moved121
+	BLT   moved123
 	FMOVQ F7, (R1)
 
-moved121:
-done86:
-skip85:
+moved123:
+done88:
+skip87:
 	MOVD local-72(SP), R1
 	ADD  $2, R1, R1
 	MOVD R1, local-72(SP)
@@ -30911,42 +31561,54 @@ skip85:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop78
+	B    loop79
 
-skip79:
-loop122:
+skip80:
+loop124:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD m+16(FP), R2
 	CMP  R2, R1
-	BGT  skip123
+	BGT  skip125
 	MOVD aStride+48(FP), R1
 	LSL  $2, R1, R1
 	MOVD a+40(FP), R2
 	MOVD local-72(SP), R3
 	MUL  R1, R3, R1
 	ADD  R1, R2, R1
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip126
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $4, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $2, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+
+skip126:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop124:
+loop127:
 	ADD  $128, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip125
+	BGT  skip128
 
 	// squared difference, 1 rows of 8 registers
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip126
+	BEQ   skip129
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 	PRFM  64(R3), PLDL1KEEP
 
-skip126:
+skip129:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -30966,7 +31628,7 @@ skip126:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop127:
+loop130:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R3), (F8, F9)
@@ -30995,11 +31657,11 @@ loop127:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop127
-	MOVBU accumulates+104(FP), R3
+	BLT   loop130
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip128
-	MOVD  $beta+88(FP), R3
+	BEQ   skip131
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -31021,7 +31683,7 @@ loop127:
 	FMOVQ 112(R3), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip128:
+skip131:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -31035,25 +31697,25 @@ skip128:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop124
+	B     loop127
 
-skip125:
-loop129:
+skip128:
+loop132:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip130
+	BGT  skip133
 
 	// squared difference, 1 rows of 4 registers
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip131
+	BEQ   skip134
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip131:
+skip134:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
@@ -31066,7 +31728,7 @@ skip131:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop132:
+loop135:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R8, R0, R0
 	FLDPQ 0(R3), (F4, F5)
@@ -31084,11 +31746,11 @@ loop132:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop132
-	MOVBU accumulates+104(FP), R3
+	BLT   loop135
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip133
-	MOVD  $beta+88(FP), R3
+	BEQ   skip136
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V4.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -31102,7 +31764,7 @@ loop132:
 	FMOVQ 48(R3), F5
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip133:
+skip136:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -31113,32 +31775,32 @@ skip133:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop129
+	B     loop132
 
-skip130:
+skip133:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip134
+	BGE  skip137
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip136
+	BNE  skip139
 
 	// squared difference, 1 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip137
+	BEQ   skip140
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip137:
+skip140:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -31148,22 +31810,22 @@ skip137:
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop138:
+loop141:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVS (R4), F1
 	CMP   $8, R3
-	BLT   moved139
+	BLT   moved142
 	FMOVD (R4), F1
 	CMP   $12, R3
-	BLT   moved139
+	BLT   moved142
 	ADD   $8, R4, R10
 	VLD1  (R10), V1.S[2]
 	CMP   $16, R3
-	BLT   moved139
+	BLT   moved142
 	FMOVQ (R4), F1
 
-moved139:
+moved142:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V2.S4]
 	WORD  $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
@@ -31171,66 +31833,66 @@ moved139:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop138
-	MOVBU accumulates+104(FP), R1
+	BLT   loop141
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip140
-	MOVD  $beta+88(FP), R1
+	BEQ   skip143
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V1.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R4
 	FMOVS (R1), F2
 	CMP   $8, R3
-	BLT   moved141
+	BLT   moved144
 	FMOVD (R1), F2
 	CMP   $12, R3
-	BLT   moved141
+	BLT   moved144
 	ADD   $8, R1, R4
 	VLD1  (R4), V2.S[2]
 	CMP   $16, R3
-	BLT   moved141
+	BLT   moved144
 	FMOVQ (R1), F2
 
-moved141:
+moved144:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip140:
+skip143:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
 	FMOVS F0, (R1)
 	CMP   $8, R3
-	BLT   moved142
+	BLT   moved145
 	FMOVD F0, (R1)
 	CMP   $12, R3
-	BLT   moved142
+	BLT   moved145
 	ADD   $8, R1, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved142
+	BLT   moved145
 	FMOVQ F0, (R1)
 
-moved142:
-	B done135
+moved145:
+	B done138
 
-skip136:
+skip139:
 	CMP $1, R3
-	BNE skip143
+	BNE skip146
 
 	// squared difference, 1 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip144
+	BEQ   skip147
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip144:
+skip147:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -31241,24 +31903,24 @@ skip144:
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop145:
+loop148:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FMOVQ 0(R4), F2
 	ADD   $16, R4, R10
 	FMOVS (R10), F3
 	CMP   $8, R3
-	BLT   moved146
+	BLT   moved149
 	FMOVD (R10), F3
 	CMP   $12, R3
-	BLT   moved146
+	BLT   moved149
 	ADD   $8, R10, R11
 	VLD1  (R11), V3.S[2]
 	CMP   $16, R3
-	BLT   moved146
+	BLT   moved149
 	FMOVQ (R10), F3
 
-moved146:
+moved149:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V4.S4]
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
@@ -31268,11 +31930,11 @@ moved146:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop145
-	MOVBU accumulates+104(FP), R1
+	BLT   loop148
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip147
-	MOVD  $beta+88(FP), R1
+	BEQ   skip150
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V2.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -31282,20 +31944,20 @@ moved146:
 	ADD   $16, R1, R1
 	FMOVS (R1), F3
 	CMP   $8, R3
-	BLT   moved148
+	BLT   moved151
 	FMOVD (R1), F3
 	CMP   $12, R3
-	BLT   moved148
+	BLT   moved151
 	ADD   $8, R1, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
-	BLT   moved148
+	BLT   moved151
 	FMOVQ (R1), F3
 
-moved148:
+moved151:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip147:
+skip150:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -31303,36 +31965,36 @@ skip147:
 	ADD   $16, R1, R1
 	FMOVS F1, (R1)
 	CMP   $8, R3
-	BLT   moved149
+	BLT   moved152
 	FMOVD F1, (R1)
 	CMP   $12, R3
-	BLT   moved149
+	BLT   moved152
 	ADD   $8, R1, R2
 	VST1  V1.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved149
+	BLT   moved152
 	FMOVQ F1, (R1)
 
-moved149:
-	B done135
+moved152:
+	B done138
 
-skip143:
+skip146:
 	CMP $2, R3
-	BNE skip150
+	BNE skip153
 
 	// squared difference, 1 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip151
+	BEQ   skip154
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip151:
+skip154:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -31344,24 +32006,24 @@ skip151:
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop152:
+loop155:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F3, F4)
 	ADD   $32, R4, R10
 	FMOVS (R10), F5
 	CMP   $8, R3
-	BLT   moved153
+	BLT   moved156
 	FMOVD (R10), F5
 	CMP   $12, R3
-	BLT   moved153
+	BLT   moved156
 	ADD   $8, R10, R11
 	VLD1  (R11), V5.S[2]
 	CMP   $16, R3
-	BLT   moved153
+	BLT   moved156
 	FMOVQ (R10), F5
 
-moved153:
+moved156:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V6.S4]
 	WORD  $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
@@ -31373,11 +32035,11 @@ moved153:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop152
-	MOVBU accumulates+104(FP), R1
+	BLT   loop155
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip154
-	MOVD  $beta+88(FP), R1
+	BEQ   skip157
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V3.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -31389,20 +32051,20 @@ moved153:
 	ADD   $32, R1, R1
 	FMOVS (R1), F4
 	CMP   $8, R3
-	BLT   moved155
+	BLT   moved158
 	FMOVD (R1), F4
 	CMP   $12, R3
-	BLT   moved155
+	BLT   moved158
 	ADD   $8, R1, R4
 	VLD1  (R4), V4.S[2]
 	CMP   $16, R3
-	BLT   moved155
+	BLT   moved158
 	FMOVQ (R1), F4
 
-moved155:
+moved158:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 
-skip154:
+skip157:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -31410,33 +32072,33 @@ skip154:
 	ADD   $32, R1, R1
 	FMOVS F2, (R1)
 	CMP   $8, R3
-	BLT   moved156
+	BLT   moved159
 	FMOVD F2, (R1)
 	CMP   $12, R3
-	BLT   moved156
+	BLT   moved159
 	ADD   $8, R1, R2
 	VST1  V2.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved156
+	BLT   moved159
 	FMOVQ F2, (R1)
 
-moved156:
-	B done135
+moved159:
+	B done138
 
-skip150:
+skip153:
 	// squared difference, 1 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip157
+	BEQ   skip160
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
 	PRFM  0(R4), PLDL1KEEP
 
-skip157:
+skip160:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
@@ -31449,7 +32111,7 @@ skip157:
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop158:
+loop161:
 	PRFM  0(R0), PLDL1KEEP
 	ADD   R9, R0, R0
 	FLDPQ 0(R4), (F4, F5)
@@ -31457,17 +32119,17 @@ loop158:
 	ADD   $48, R4, R10
 	FMOVS (R10), F7
 	CMP   $8, R3
-	BLT   moved159
+	BLT   moved162
 	FMOVD (R10), F7
 	CMP   $12, R3
-	BLT   moved159
+	BLT   moved162
 	ADD   $8, R10, R11
 	VLD1  (R11), V7.S[2]
 	CMP   $16, R3
-	BLT   moved159
+	BLT   moved162
 	FMOVQ (R10), F7
 
-moved159:
+moved162:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V8.S4]
 	WORD  $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
@@ -31481,11 +32143,11 @@ moved159:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop158
-	MOVBU accumulates+104(FP), R1
+	BLT   loop161
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip160
-	MOVD  $beta+88(FP), R1
+	BEQ   skip163
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V4.S4]
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
@@ -31499,20 +32161,20 @@ moved159:
 	ADD   $48, R1, R1
 	FMOVS (R1), F5
 	CMP   $8, R3
-	BLT   moved161
+	BLT   moved164
 	FMOVD (R1), F5
 	CMP   $12, R3
-	BLT   moved161
+	BLT   moved164
 	ADD   $8, R1, R4
 	VLD1  (R4), V5.S[2]
 	CMP   $16, R3
-	BLT   moved161
+	BLT   moved164
 	FMOVQ (R1), F5
 
-moved161:
+moved164:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip160:
+skip163:
 	MOVD  local-56(SP), R1
 	ADD   R2, R1, R1
 	MOVD  local-48(SP), R2
@@ -31521,19 +32183,19 @@ skip160:
 	ADD   $48, R1, R1
 	FMOVS F3, (R1)
 	CMP   $8, R3
-	BLT   moved162
+	BLT   moved165
 	FMOVD F3, (R1)
 	CMP   $12, R3
-	BLT   moved162
+	BLT   moved165
 	ADD   $8, R1, R2
 	VST1  V3.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved162
+	BLT   moved165
 	FMOVQ F3, (R1)
 
-moved162:
-done135:
-skip134:
+moved165:
+done138:
+skip137:
 	MOVD local-72(SP), R1
 	ADD  $1, R1, R1
 	MOVD R1, local-72(SP)
@@ -31543,13 +32205,13 @@ skip134:
 	MOVD local-56(SP), R2
 	ADD  R1, R2, R1
 	MOVD R1, local-56(SP)
-	B    loop122
+	B    loop124
 
-skip123:
+skip125:
 	RET
 
-// func tileScaledDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceNEONF64(SB), NOSPLIT, $72-114
+// func tileScaledDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceNEONF64(SB), NOSPLIT, $72-122
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $3, R0, R0
@@ -31562,10 +32224,10 @@ TEXT ·tileScaledDifferenceNEONF64(SB), NOSPLIT, $72-114
 	MOVD aStep+56(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -31573,7 +32235,7 @@ TEXT ·tileScaledDifferenceNEONF64(SB), NOSPLIT, $72-114
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
@@ -31595,20 +32257,67 @@ loop1:
 	ADD  R0, R3, R4
 	ADD  R0, R4, R5
 	ADD  R0, R5, R0
+	MOVD aGap+64(FP), R6
+	CMP  $0, R6
+	BEQ  skip3
+	MOVD local-72(SP), R6
+	ADD  $0, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R1, R1
+	MOVD local-72(SP), R6
+	ADD  $1, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R2, R2
+	MOVD local-72(SP), R6
+	ADD  $2, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R3, R3
+	MOVD local-72(SP), R6
+	ADD  $3, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R4, R4
+	MOVD local-72(SP), R6
+	ADD  $4, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
+	MOVD local-72(SP), R6
+	ADD  $5, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R0, R0
+
+skip3:
 	MOVD $0, R6
-	MOVD b+64(FP), R7
+	MOVD b+72(FP), R7
 	MOVD R7, local-64(SP)
 
-loop3:
+loop4:
 	ADD  $64, R6, R7
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGT  skip4
+	BGT  skip5
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBU fetches+113(FP), R7
+	MOVBU fetches+121(FP), R7
 	CMP   $0, R7
-	BEQ   skip5
+	BEQ   skip6
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
 	MOVD  local-48(SP), R8
@@ -31624,13 +32333,13 @@ loop3:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip5:
+skip6:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
 	MOVD    local-24(SP), R10
 	MOVD    local-16(SP), R11
-	MOVD    weights+104(FP), R12
+	MOVD    weights+112(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -31657,7 +32366,7 @@ skip5:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop6:
+loop7:
 	VLD1R (R12), [V24.D2]
 	ADD   $8, R12, R12
 	FLDPQ 0(R7), (F25, F26)
@@ -31749,11 +32458,11 @@ loop6:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop6
-	MOVBU accumulates+112(FP), R7
+	BLT   loop7
+	MOVBU accumulates+120(FP), R7
 	CMP   $0, R7
-	BEQ   skip7
-	MOVD  $beta+88(FP), R7
+	BEQ   skip8
+	MOVD  $beta+96(FP), R7
 	VLD1R (R7), [V24.D2]
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
@@ -31812,7 +32521,7 @@ loop6:
 	FMOVQ 48(R7), F25
 	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip7:
+skip8:
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
 	MOVD  local-48(SP), R8
@@ -31838,26 +32547,26 @@ skip7:
 	MOVD  local-64(SP), R8
 	ADD   R7, R8, R7
 	MOVD  R7, local-64(SP)
-	B     loop3
+	B     loop4
 
-skip4:
+skip5:
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGE  skip8
+	BGE  skip9
 	MOVD local-8(SP), R7
 	SUB  R6, R7, R7
 	SUB  $1, R7, R7
 	LSR  $4, R7, R7
 	CMP  $0, R7
-	BNE  skip10
+	BNE  skip11
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $0, R7, R7
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip11
+	BEQ   skip12
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -31873,13 +32582,13 @@ skip4:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip11:
+skip12:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+104(FP), R13
+	MOVD    weights+112(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -31888,15 +32597,15 @@ skip11:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop12:
+loop13:
 	VLD1R (R13), [V6.D2]
 	ADD   $8, R13, R13
 	FMOVD (R8), F7
 	CMP   $16, R7
-	BLT   moved13
+	BLT   moved14
 	FMOVQ (R8), F7
 
-moved13:
+moved14:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V8.D2]
 	WORD  $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
@@ -31930,30 +32639,22 @@ moved13:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop12
-	MOVBU accumulates+112(FP), R0
+	BLT   loop13
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip14
-	MOVD  $beta+88(FP), R0
+	BEQ   skip15
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V6.D2]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD (R0), F7
 	CMP   $16, R7
-	BLT   moved15
-	FMOVQ (R0), F7
-
-moved15:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R1, R0, R0
-	FMOVD (R0), F7
-	CMP   $16, R7
 	BLT   moved16
 	FMOVQ (R0), F7
 
 moved16:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R7
@@ -31961,7 +32662,7 @@ moved16:
 	FMOVQ (R0), F7
 
 moved17:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R7
@@ -31969,7 +32670,7 @@ moved17:
 	FMOVQ (R0), F7
 
 moved18:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R7
@@ -31977,7 +32678,7 @@ moved18:
 	FMOVQ (R0), F7
 
 moved19:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R7
@@ -31985,66 +32686,74 @@ moved19:
 	FMOVQ (R0), F7
 
 moved20:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R1, R0, R0
+	FMOVD (R0), F7
+	CMP   $16, R7
+	BLT   moved21
+	FMOVQ (R0), F7
+
+moved21:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip14:
+skip15:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD F0, (R0)
 	CMP   $16, R7
-	BLT   moved21
-	FMOVQ F0, (R0)
-
-moved21:
-	ADD   R1, R0, R0
-	FMOVD F1, (R0)
-	CMP   $16, R7
 	BLT   moved22
-	FMOVQ F1, (R0)
+	FMOVQ F0, (R0)
 
 moved22:
 	ADD   R1, R0, R0
-	FMOVD F2, (R0)
+	FMOVD F1, (R0)
 	CMP   $16, R7
 	BLT   moved23
-	FMOVQ F2, (R0)
+	FMOVQ F1, (R0)
 
 moved23:
 	ADD   R1, R0, R0
-	FMOVD F3, (R0)
+	FMOVD F2, (R0)
 	CMP   $16, R7
 	BLT   moved24
-	FMOVQ F3, (R0)
+	FMOVQ F2, (R0)
 
 moved24:
 	ADD   R1, R0, R0
-	FMOVD F4, (R0)
+	FMOVD F3, (R0)
 	CMP   $16, R7
 	BLT   moved25
-	FMOVQ F4, (R0)
+	FMOVQ F3, (R0)
 
 moved25:
 	ADD   R1, R0, R0
-	FMOVD F5, (R0)
+	FMOVD F4, (R0)
 	CMP   $16, R7
 	BLT   moved26
-	FMOVQ F5, (R0)
+	FMOVQ F4, (R0)
 
 moved26:
-	B done9
+	ADD   R1, R0, R0
+	FMOVD F5, (R0)
+	CMP   $16, R7
+	BLT   moved27
+	FMOVQ F5, (R0)
 
-skip10:
+moved27:
+	B done10
+
+skip11:
 	CMP $1, R7
-	BNE skip27
+	BNE skip28
 
 	// scaled squared difference, 6 rows of 2 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $16, R7, R7
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip28
+	BEQ   skip29
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -32060,13 +32769,13 @@ skip10:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip28:
+skip29:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+104(FP), R13
+	MOVD    weights+112(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -32081,17 +32790,17 @@ skip28:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop29:
+loop30:
 	VLD1R (R13), [V12.D2]
 	ADD   $8, R13, R13
 	FMOVQ 0(R8), F13
 	ADD   $16, R8, R14
 	FMOVD (R14), F14
 	CMP   $16, R7
-	BLT   moved30
+	BLT   moved31
 	FMOVQ (R14), F14
 
-moved30:
+moved31:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V15.D2]
 	WORD  $0x4eefd5b0 // fsub v16.2d, v13.2d, v15.2d
@@ -32143,11 +32852,11 @@ moved30:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop29
-	MOVBU accumulates+112(FP), R0
+	BLT   loop30
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip31
-	MOVD  $beta+88(FP), R0
+	BEQ   skip32
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V12.D2]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -32157,10 +32866,10 @@ moved30:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved32
+	BLT   moved33
 	FMOVQ (R2), F13
 
-moved32:
+moved33:
 	WORD  $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -32168,10 +32877,10 @@ moved32:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved33
+	BLT   moved34
 	FMOVQ (R2), F13
 
-moved33:
+moved34:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -32179,10 +32888,10 @@ moved33:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved34
+	BLT   moved35
 	FMOVQ (R2), F13
 
-moved34:
+moved35:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -32190,10 +32899,10 @@ moved34:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved35
+	BLT   moved36
 	FMOVQ (R2), F13
 
-moved35:
+moved36:
 	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -32201,10 +32910,10 @@ moved35:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved36
+	BLT   moved37
 	FMOVQ (R2), F13
 
-moved36:
+moved37:
 	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -32212,13 +32921,13 @@ moved36:
 	ADD   $16, R0, R0
 	FMOVD (R0), F13
 	CMP   $16, R7
-	BLT   moved37
+	BLT   moved38
 	FMOVQ (R0), F13
 
-moved37:
+moved38:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip31:
+skip32:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -32226,68 +32935,68 @@ skip31:
 	ADD   $16, R0, R2
 	FMOVD F1, (R2)
 	CMP   $16, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVQ F1, (R2)
 
-moved38:
+moved39:
 	ADD   R1, R0, R0
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R2
 	FMOVD F3, (R2)
 	CMP   $16, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVQ F3, (R2)
 
-moved39:
+moved40:
 	ADD   R1, R0, R0
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R2
 	FMOVD F5, (R2)
 	CMP   $16, R7
-	BLT   moved40
+	BLT   moved41
 	FMOVQ F5, (R2)
 
-moved40:
+moved41:
 	ADD   R1, R0, R0
 	FMOVQ F6, 0(R0)
 	ADD   $16, R0, R2
 	FMOVD F7, (R2)
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved42
 	FMOVQ F7, (R2)
 
-moved41:
+moved42:
 	ADD   R1, R0, R0
 	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R2
 	FMOVD F9, (R2)
 	CMP   $16, R7
-	BLT   moved42
+	BLT   moved43
 	FMOVQ F9, (R2)
 
-moved42:
+moved43:
 	ADD   R1, R0, R0
 	FMOVQ F10, 0(R0)
 	ADD   $16, R0, R0
 	FMOVD F11, (R0)
 	CMP   $16, R7
-	BLT   moved43
+	BLT   moved44
 	FMOVQ F11, (R0)
 
-moved43:
-	B done9
+moved44:
+	B done10
 
-skip27:
+skip28:
 	CMP $2, R7
-	BNE skip44
+	BNE skip45
 
 	// scaled squared difference, 6 rows of 3 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $32, R7, R7
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip45
+	BEQ   skip46
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -32303,13 +33012,13 @@ skip27:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip45:
+skip46:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+104(FP), R13
+	MOVD    weights+112(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -32330,17 +33039,17 @@ skip45:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop46:
+loop47:
 	VLD1R (R13), [V18.D2]
 	ADD   $8, R13, R13
 	FLDPQ 0(R8), (F19, F20)
 	ADD   $32, R8, R14
 	FMOVD (R14), F21
 	CMP   $16, R7
-	BLT   moved47
+	BLT   moved48
 	FMOVQ (R14), F21
 
-moved47:
+moved48:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V22.D2]
 	WORD  $0x4ef6d677 // fsub v23.2d, v19.2d, v22.2d
@@ -32410,11 +33119,11 @@ moved47:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop46
-	MOVBU accumulates+112(FP), R0
+	BLT   loop47
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip48
-	MOVD  $beta+88(FP), R0
+	BEQ   skip49
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V18.D2]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -32426,10 +33135,10 @@ moved47:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved50
 	FMOVQ (R2), F19
 
-moved49:
+moved50:
 	WORD  $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -32439,10 +33148,10 @@ moved49:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved50
+	BLT   moved51
 	FMOVQ (R2), F19
 
-moved50:
+moved51:
 	WORD  $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -32452,10 +33161,10 @@ moved50:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved51
+	BLT   moved52
 	FMOVQ (R2), F19
 
-moved51:
+moved52:
 	WORD  $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -32465,10 +33174,10 @@ moved51:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved52
+	BLT   moved53
 	FMOVQ (R2), F19
 
-moved52:
+moved53:
 	WORD  $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -32478,10 +33187,10 @@ moved52:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved53
+	BLT   moved54
 	FMOVQ (R2), F19
 
-moved53:
+moved54:
 	WORD  $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -32491,13 +33200,13 @@ moved53:
 	ADD   $32, R0, R0
 	FMOVD (R0), F19
 	CMP   $16, R7
-	BLT   moved54
+	BLT   moved55
 	FMOVQ (R0), F19
 
-moved54:
+moved55:
 	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
 
-skip48:
+skip49:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -32505,65 +33214,65 @@ skip48:
 	ADD   $32, R0, R2
 	FMOVD F2, (R2)
 	CMP   $16, R7
-	BLT   moved55
+	BLT   moved56
 	FMOVQ F2, (R2)
 
-moved55:
+moved56:
 	ADD   R1, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	ADD   $32, R0, R2
 	FMOVD F5, (R2)
 	CMP   $16, R7
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F5, (R2)
 
-moved56:
+moved57:
 	ADD   R1, R0, R0
 	FSTPQ (F6, F7), 0(R0)
 	ADD   $32, R0, R2
 	FMOVD F8, (R2)
 	CMP   $16, R7
-	BLT   moved57
+	BLT   moved58
 	FMOVQ F8, (R2)
 
-moved57:
+moved58:
 	ADD   R1, R0, R0
 	FSTPQ (F9, F10), 0(R0)
 	ADD   $32, R0, R2
 	FMOVD F11, (R2)
 	CMP   $16, R7
-	BLT   moved58
+	BLT   moved59
 	FMOVQ F11, (R2)
 
-moved58:
+moved59:
 	ADD   R1, R0, R0
 	FSTPQ (F12, F13), 0(R0)
 	ADD   $32, R0, R2
 	FMOVD F14, (R2)
 	CMP   $16, R7
-	BLT   moved59
+	BLT   moved60
 	FMOVQ F14, (R2)
 
-moved59:
+moved60:
 	ADD   R1, R0, R0
 	FSTPQ (F15, F16), 0(R0)
 	ADD   $32, R0, R0
 	FMOVD F17, (R0)
 	CMP   $16, R7
-	BLT   moved60
+	BLT   moved61
 	FMOVQ F17, (R0)
 
-moved60:
-	B done9
+moved61:
+	B done10
 
-skip44:
+skip45:
 	// scaled squared difference, 6 rows of 4 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $48, R7, R7
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip61
+	BEQ   skip62
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -32579,13 +33288,13 @@ skip44:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip61:
+skip62:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+104(FP), R13
+	MOVD    weights+112(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -32612,7 +33321,7 @@ skip61:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop62:
+loop63:
 	VLD1R (R13), [V24.D2]
 	ADD   $8, R13, R13
 	FLDPQ 0(R8), (F25, F26)
@@ -32620,10 +33329,10 @@ loop62:
 	ADD   $48, R8, R14
 	FMOVD (R14), F28
 	CMP   $16, R7
-	BLT   moved63
+	BLT   moved64
 	FMOVQ (R14), F28
 
-moved63:
+moved64:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V29.D2]
 	WORD  $0x4efdd73e // fsub v30.2d, v25.2d, v29.2d
@@ -32711,11 +33420,11 @@ moved63:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop62
-	MOVBU accumulates+112(FP), R0
+	BLT   loop63
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip64
-	MOVD  $beta+88(FP), R0
+	BEQ   skip65
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V24.D2]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -32729,10 +33438,10 @@ moved63:
 	ADD   $48, R0, R2
 	FMOVD (R2), F25
 	CMP   $16, R7
-	BLT   moved65
+	BLT   moved66
 	FMOVQ (R2), F25
 
-moved65:
+moved66:
 	WORD  $0x4e78cf23 // fmla v3.2d, v25.2d, v24.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
@@ -32744,10 +33453,10 @@ moved65:
 	ADD   $48, R0, R2
 	FMOVD (R2), F25
 	CMP   $16, R7
-	BLT   moved66
+	BLT   moved67
 	FMOVQ (R2), F25
 
-moved66:
+moved67:
 	WORD  $0x4e78cf27 // fmla v7.2d, v25.2d, v24.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
@@ -32759,10 +33468,10 @@ moved66:
 	ADD   $48, R0, R2
 	FMOVD (R2), F25
 	CMP   $16, R7
-	BLT   moved67
+	BLT   moved68
 	FMOVQ (R2), F25
 
-moved67:
+moved68:
 	WORD  $0x4e78cf2b // fmla v11.2d, v25.2d, v24.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
@@ -32774,10 +33483,10 @@ moved67:
 	ADD   $48, R0, R2
 	FMOVD (R2), F25
 	CMP   $16, R7
-	BLT   moved68
+	BLT   moved69
 	FMOVQ (R2), F25
 
-moved68:
+moved69:
 	WORD  $0x4e78cf2f // fmla v15.2d, v25.2d, v24.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
@@ -32789,10 +33498,10 @@ moved68:
 	ADD   $48, R0, R2
 	FMOVD (R2), F25
 	CMP   $16, R7
-	BLT   moved69
+	BLT   moved70
 	FMOVQ (R2), F25
 
-moved69:
+moved70:
 	WORD  $0x4e78cf33 // fmla v19.2d, v25.2d, v24.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
@@ -32804,13 +33513,13 @@ moved69:
 	ADD   $48, R0, R0
 	FMOVD (R0), F25
 	CMP   $16, R7
-	BLT   moved70
+	BLT   moved71
 	FMOVQ (R0), F25
 
-moved70:
+moved71:
 	WORD $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip64:
+skip65:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -32819,62 +33528,62 @@ skip64:
 	ADD   $48, R0, R2
 	FMOVD F3, (R2)
 	CMP   $16, R7
-	BLT   moved71
+	BLT   moved72
 	FMOVQ F3, (R2)
 
-moved71:
+moved72:
 	ADD   R1, R0, R0
 	FSTPQ (F4, F5), 0(R0)
 	FMOVQ F6, 32(R0)
 	ADD   $48, R0, R2
 	FMOVD F7, (R2)
 	CMP   $16, R7
-	BLT   moved72
+	BLT   moved73
 	FMOVQ F7, (R2)
 
-moved72:
+moved73:
 	ADD   R1, R0, R0
 	FSTPQ (F8, F9), 0(R0)
 	FMOVQ F10, 32(R0)
 	ADD   $48, R0, R2
 	FMOVD F11, (R2)
 	CMP   $16, R7
-	BLT   moved73
+	BLT   moved74
 	FMOVQ F11, (R2)
 
-moved73:
+moved74:
 	ADD   R1, R0, R0
 	FSTPQ (F12, F13), 0(R0)
 	FMOVQ F14, 32(R0)
 	ADD   $48, R0, R2
 	FMOVD F15, (R2)
 	CMP   $16, R7
-	BLT   moved74
+	BLT   moved75
 	FMOVQ F15, (R2)
 
-moved74:
+moved75:
 	ADD   R1, R0, R0
 	FSTPQ (F16, F17), 0(R0)
 	FMOVQ F18, 32(R0)
 	ADD   $48, R0, R2
 	FMOVD F19, (R2)
 	CMP   $16, R7
-	BLT   moved75
+	BLT   moved76
 	FMOVQ F19, (R2)
 
-moved75:
+moved76:
 	ADD   R1, R0, R0
 	FSTPQ (F20, F21), 0(R0)
 	FMOVQ F22, 32(R0)
 	ADD   $48, R0, R0
 	FMOVD F23, (R0)
 	CMP   $16, R7
-	BLT   moved76
+	BLT   moved77
 	FMOVQ F23, (R0)
 
-moved76:
-done9:
-skip8:
+moved77:
+done10:
+skip9:
 	MOVD local-72(SP), R0
 	ADD  $6, R0, R0
 	MOVD R0, local-72(SP)
@@ -32887,12 +33596,12 @@ skip8:
 	B    loop1
 
 skip2:
-loop77:
+loop78:
 	MOVD local-72(SP), R0
 	ADD  $2, R0, R0
 	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip78
+	BGT  skip79
 	MOVD aStride+48(FP), R0
 	LSL  $3, R0, R0
 	MOVD a+40(FP), R1
@@ -32900,20 +33609,39 @@ loop77:
 	MUL  R0, R2, R2
 	ADD  R2, R1, R1
 	ADD  R0, R1, R0
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip80
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $3, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $3, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+	MOVD local-72(SP), R2
+	ADD  $1, R2, R2
+	LSR  $3, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $3, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R0, R0
+
+skip80:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop79:
+loop81:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip80
+	BGT  skip82
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip81
+	BEQ   skip83
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -32921,13 +33649,13 @@ loop79:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip81:
+skip83:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -32938,7 +33666,7 @@ skip81:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop82:
+loop84:
 	VLD1R (R8), [V8.D2]
 	ADD   $8, R8, R8
 	FLDPQ 0(R3), (F9, F10)
@@ -32974,11 +33702,11 @@ loop82:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop82
-	MOVBU accumulates+112(FP), R3
+	BLT   loop84
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip83
-	MOVD  $beta+88(FP), R3
+	BEQ   skip85
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -33001,7 +33729,7 @@ loop82:
 	FMOVQ 48(R3), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip83:
+skip85:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -33015,26 +33743,26 @@ skip83:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop79
+	B     loop81
 
-skip80:
+skip82:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip84
+	BGE  skip86
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip86
+	BNE  skip88
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip87
+	BEQ   skip89
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -33042,26 +33770,26 @@ skip80:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip87:
+skip89:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+104(FP), R9
+	MOVD    weights+112(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop88:
+loop90:
 	VLD1R (R9), [V2.D2]
 	ADD   $8, R9, R9
 	FMOVD (R4), F3
 	CMP   $16, R3
-	BLT   moved89
+	BLT   moved91
 	FMOVQ (R4), F3
 
-moved89:
+moved91:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V4.D2]
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
@@ -33075,61 +33803,61 @@ moved89:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop88
-	MOVBU accumulates+112(FP), R0
+	BLT   loop90
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip90
-	MOVD  $beta+88(FP), R0
+	BEQ   skip92
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V2.D2]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD (R0), F3
 	CMP   $16, R3
-	BLT   moved91
+	BLT   moved93
 	FMOVQ (R0), F3
 
-moved91:
+moved93:
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F3
 	CMP   $16, R3
-	BLT   moved92
+	BLT   moved94
 	FMOVQ (R0), F3
 
-moved92:
+moved94:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip90:
+skip92:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD F0, (R0)
 	CMP   $16, R3
-	BLT   moved93
+	BLT   moved95
 	FMOVQ F0, (R0)
 
-moved93:
+moved95:
 	ADD   R1, R0, R0
 	FMOVD F1, (R0)
 	CMP   $16, R3
-	BLT   moved94
+	BLT   moved96
 	FMOVQ F1, (R0)
 
-moved94:
-	B done85
+moved96:
+	B done87
 
-skip86:
+skip88:
 	CMP $1, R3
-	BNE skip95
+	BNE skip97
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip96
+	BEQ   skip98
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -33137,30 +33865,30 @@ skip86:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip96:
+skip98:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+104(FP), R9
+	MOVD    weights+112(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop97:
+loop99:
 	VLD1R (R9), [V4.D2]
 	ADD   $8, R9, R9
 	FMOVQ 0(R4), F5
 	ADD   $16, R4, R10
 	FMOVD (R10), F6
 	CMP   $16, R3
-	BLT   moved98
+	BLT   moved100
 	FMOVQ (R10), F6
 
-moved98:
+moved100:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V7.D2]
 	WORD  $0x4ee7d4a8 // fsub v8.2d, v5.2d, v7.2d
@@ -33180,11 +33908,11 @@ moved98:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop97
-	MOVBU accumulates+112(FP), R0
+	BLT   loop99
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip99
-	MOVD  $beta+88(FP), R0
+	BEQ   skip101
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V4.D2]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -33194,10 +33922,10 @@ moved98:
 	ADD   $16, R0, R4
 	FMOVD (R4), F5
 	CMP   $16, R3
-	BLT   moved100
+	BLT   moved102
 	FMOVQ (R4), F5
 
-moved100:
+moved102:
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F5
@@ -33205,13 +33933,13 @@ moved100:
 	ADD   $16, R0, R0
 	FMOVD (R0), F5
 	CMP   $16, R3
-	BLT   moved101
+	BLT   moved103
 	FMOVQ (R0), F5
 
-moved101:
+moved103:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip99:
+skip101:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -33219,32 +33947,32 @@ skip99:
 	ADD   $16, R0, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved102
+	BLT   moved104
 	FMOVQ F1, (R2)
 
-moved102:
+moved104:
 	ADD   R1, R0, R0
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	FMOVD F3, (R0)
 	CMP   $16, R3
-	BLT   moved103
+	BLT   moved105
 	FMOVQ F3, (R0)
 
-moved103:
-	B done85
+moved105:
+	B done87
 
-skip95:
+skip97:
 	CMP $2, R3
-	BNE skip104
+	BNE skip106
 
 	// scaled squared difference, 2 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip105
+	BEQ   skip107
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -33252,13 +33980,13 @@ skip95:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip105:
+skip107:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+104(FP), R9
+	MOVD    weights+112(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -33267,17 +33995,17 @@ skip105:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop106:
+loop108:
 	VLD1R (R9), [V6.D2]
 	ADD   $8, R9, R9
 	FLDPQ 0(R4), (F7, F8)
 	ADD   $32, R4, R10
 	FMOVD (R10), F9
 	CMP   $16, R3
-	BLT   moved107
+	BLT   moved109
 	FMOVQ (R10), F9
 
-moved107:
+moved109:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V10.D2]
 	WORD  $0x4eead4eb // fsub v11.2d, v7.2d, v10.2d
@@ -33303,11 +34031,11 @@ moved107:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop106
-	MOVBU accumulates+112(FP), R0
+	BLT   loop108
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip108
-	MOVD  $beta+88(FP), R0
+	BEQ   skip110
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V6.D2]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -33319,10 +34047,10 @@ moved107:
 	ADD   $32, R0, R4
 	FMOVD (R4), F7
 	CMP   $16, R3
-	BLT   moved109
+	BLT   moved111
 	FMOVQ (R4), F7
 
-moved109:
+moved111:
 	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F7
@@ -33332,13 +34060,13 @@ moved109:
 	ADD   $32, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R3
-	BLT   moved110
+	BLT   moved112
 	FMOVQ (R0), F7
 
-moved110:
+moved112:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip108:
+skip110:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -33346,29 +34074,29 @@ skip108:
 	ADD   $32, R0, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved111
+	BLT   moved113
 	FMOVQ F2, (R2)
 
-moved111:
+moved113:
 	ADD   R1, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	ADD   $32, R0, R0
 	FMOVD F5, (R0)
 	CMP   $16, R3
-	BLT   moved112
+	BLT   moved114
 	FMOVQ F5, (R0)
 
-moved112:
-	B done85
+moved114:
+	B done87
 
-skip104:
+skip106:
 	// scaled squared difference, 2 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip113
+	BEQ   skip115
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -33376,13 +34104,13 @@ skip104:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip113:
+skip115:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+104(FP), R9
+	MOVD    weights+112(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -33393,7 +34121,7 @@ skip113:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop114:
+loop116:
 	VLD1R (R9), [V8.D2]
 	ADD   $8, R9, R9
 	FLDPQ 0(R4), (F9, F10)
@@ -33401,10 +34129,10 @@ loop114:
 	ADD   $48, R4, R10
 	FMOVD (R10), F12
 	CMP   $16, R3
-	BLT   moved115
+	BLT   moved117
 	FMOVQ (R10), F12
 
-moved115:
+moved117:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V13.D2]
 	WORD  $0x4eedd52e // fsub v14.2d, v9.2d, v13.2d
@@ -33436,11 +34164,11 @@ moved115:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop114
-	MOVBU accumulates+112(FP), R0
+	BLT   loop116
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip116
-	MOVD  $beta+88(FP), R0
+	BEQ   skip118
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V8.D2]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -33454,10 +34182,10 @@ moved115:
 	ADD   $48, R0, R4
 	FMOVD (R4), F9
 	CMP   $16, R3
-	BLT   moved117
+	BLT   moved119
 	FMOVQ (R4), F9
 
-moved117:
+moved119:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F9
@@ -33469,13 +34197,13 @@ moved117:
 	ADD   $48, R0, R0
 	FMOVD (R0), F9
 	CMP   $16, R3
-	BLT   moved118
+	BLT   moved120
 	FMOVQ (R0), F9
 
-moved118:
+moved120:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip116:
+skip118:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -33484,22 +34212,22 @@ skip116:
 	ADD   $48, R0, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved119
+	BLT   moved121
 	FMOVQ F3, (R2)
 
-moved119:
+moved121:
 	ADD   R1, R0, R0
 	FSTPQ (F4, F5), 0(R0)
 	FMOVQ F6, 32(R0)
 	ADD   $48, R0, R0
 	FMOVD F7, (R0)
 	CMP   $16, R3
-	BLT   moved120
+	BLT   moved122
 	FMOVQ F7, (R0)
 
-moved120:
-done85:
-skip84:
+moved122:
+done87:
+skip86:
 	MOVD local-72(SP), R0
 	ADD  $2, R0, R0
 	MOVD R0, local-72(SP)
@@ -33509,42 +34237,54 @@ skip84:
 	MOVD local-56(SP), R1
 	ADD  R0, R1, R0
 	MOVD R0, local-56(SP)
-	B    loop77
+	B    loop78
 
-skip78:
-loop121:
+skip79:
+loop123:
 	MOVD local-72(SP), R0
 	ADD  $1, R0, R0
 	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip122
+	BGT  skip124
 	MOVD aStride+48(FP), R0
 	LSL  $3, R0, R0
 	MOVD a+40(FP), R1
 	MOVD local-72(SP), R2
 	MUL  R0, R2, R0
 	ADD  R0, R1, R0
+	MOVD aGap+64(FP), R1
+	CMP  $0, R1
+	BEQ  skip125
+	MOVD local-72(SP), R1
+	ADD  $0, R1, R1
+	LSR  $3, R1, R1
+	MOVD aGap+64(FP), R2
+	LSL  $3, R2, R2
+	MUL  R2, R1, R1
+	ADD  R1, R0, R0
+
+skip125:
 	MOVD $0, R1
-	MOVD b+64(FP), R2
+	MOVD b+72(FP), R2
 	MOVD R2, local-64(SP)
 
-loop123:
+loop126:
 	ADD  $128, R1, R2
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGT  skip124
+	BGT  skip127
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBU fetches+113(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip125
+	BEQ   skip128
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
 	PRFM  0(R2), PLDL1KEEP
 	PRFM  64(R2), PLDL1KEEP
 
-skip125:
+skip128:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R4
@@ -33553,7 +34293,7 @@ skip125:
 	MOVD    local-40(SP), R7
 	MOVD    $1, R8
 	MUL     R8, R7, R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -33564,7 +34304,7 @@ skip125:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop126:
+loop129:
 	VLD1R (R8), [V8.D2]
 	ADD   $8, R8, R8
 	FLDPQ 0(R2), (F9, F10)
@@ -33601,11 +34341,11 @@ loop126:
 	ADD   R3, R2, R2
 	ADD   R5, R4, R4
 	CMP   R6, R4
-	BLT   loop126
-	MOVBU accumulates+112(FP), R2
+	BLT   loop129
+	MOVBU accumulates+120(FP), R2
 	CMP   $0, R2
-	BEQ   skip127
-	MOVD  $beta+88(FP), R2
+	BEQ   skip130
+	MOVD  $beta+96(FP), R2
 	VLD1R (R2), [V8.D2]
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
@@ -33627,7 +34367,7 @@ loop126:
 	FMOVQ 112(R2), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip127:
+skip130:
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
@@ -33641,38 +34381,38 @@ skip127:
 	MOVD  local-64(SP), R3
 	ADD   R2, R3, R2
 	MOVD  R2, local-64(SP)
-	B     loop123
+	B     loop126
 
-skip124:
-loop128:
+skip127:
+loop131:
 	ADD  $64, R1, R2
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGT  skip129
+	BGT  skip132
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBU fetches+113(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip130
+	BEQ   skip133
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
 	PRFM  0(R2), PLDL1KEEP
 
-skip130:
+skip133:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R4
 	MOVD    local-24(SP), R5
 	MOVD    local-16(SP), R6
-	MOVD    weights+104(FP), R7
+	MOVD    weights+112(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop131:
+loop134:
 	VLD1R (R7), [V4.D2]
 	ADD   $8, R7, R7
 	FLDPQ 0(R2), (F5, F6)
@@ -33694,11 +34434,11 @@ loop131:
 	ADD   R3, R2, R2
 	ADD   R5, R4, R4
 	CMP   R6, R4
-	BLT   loop131
-	MOVBU accumulates+112(FP), R2
+	BLT   loop134
+	MOVBU accumulates+120(FP), R2
 	CMP   $0, R2
-	BEQ   skip132
-	MOVD  $beta+88(FP), R2
+	BEQ   skip135
+	MOVD  $beta+96(FP), R2
 	VLD1R (R2), [V4.D2]
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
@@ -33712,7 +34452,7 @@ loop131:
 	FMOVQ 48(R2), F5
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip132:
+skip135:
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
@@ -33723,50 +34463,50 @@ skip132:
 	MOVD  local-64(SP), R3
 	ADD   R2, R3, R2
 	MOVD  R2, local-64(SP)
-	B     loop128
+	B     loop131
 
-skip129:
+skip132:
 	MOVD local-8(SP), R2
 	CMP  R2, R1
-	BGE  skip133
+	BGE  skip136
 	MOVD local-8(SP), R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip135
+	BNE  skip138
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip136
+	BEQ   skip139
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip136:
+skip139:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop137:
+loop140:
 	VLD1R (R8), [V1.D2]
 	ADD   $8, R8, R8
 	FMOVD (R3), F2
 	CMP   $16, R2
-	BLT   moved138
+	BLT   moved141
 	FMOVQ (R3), F2
 
-moved138:
+moved141:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V3.D2]
 	WORD  $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
@@ -33775,73 +34515,73 @@ moved138:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop137
-	MOVBU accumulates+112(FP), R0
+	BLT   loop140
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip139
-	MOVD  $beta+88(FP), R0
+	BEQ   skip142
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V1.D2]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R3
 	FMOVD (R0), F2
 	CMP   $16, R2
-	BLT   moved140
+	BLT   moved143
 	FMOVQ (R0), F2
 
-moved140:
+moved143:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip139:
+skip142:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD F0, (R0)
 	CMP   $16, R2
-	BLT   moved141
+	BLT   moved144
 	FMOVQ F0, (R0)
 
-moved141:
-	B done134
+moved144:
+	B done137
 
-skip135:
+skip138:
 	CMP $1, R2
-	BNE skip142
+	BNE skip145
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip143
+	BEQ   skip146
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip143:
+skip146:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop144:
+loop147:
 	VLD1R (R8), [V2.D2]
 	ADD   $8, R8, R8
 	FMOVQ 0(R3), F3
 	ADD   $16, R3, R9
 	FMOVD (R9), F4
 	CMP   $16, R2
-	BLT   moved145
+	BLT   moved148
 	FMOVQ (R9), F4
 
-moved145:
+moved148:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V5.D2]
 	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
@@ -33853,11 +34593,11 @@ moved145:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop144
-	MOVBU accumulates+112(FP), R0
+	BLT   loop147
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip146
-	MOVD  $beta+88(FP), R0
+	BEQ   skip149
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V2.D2]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -33867,13 +34607,13 @@ moved145:
 	ADD   $16, R0, R0
 	FMOVD (R0), F3
 	CMP   $16, R2
-	BLT   moved147
+	BLT   moved150
 	FMOVQ (R0), F3
 
-moved147:
+moved150:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip146:
+skip149:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -33881,51 +34621,51 @@ skip146:
 	ADD   $16, R0, R0
 	FMOVD F1, (R0)
 	CMP   $16, R2
-	BLT   moved148
+	BLT   moved151
 	FMOVQ F1, (R0)
 
-moved148:
-	B done134
+moved151:
+	B done137
 
-skip142:
+skip145:
 	CMP $2, R2
-	BNE skip149
+	BNE skip152
 
 	// scaled squared difference, 1 rows of 3 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip150
+	BEQ   skip153
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip150:
+skip153:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop151:
+loop154:
 	VLD1R (R8), [V3.D2]
 	ADD   $8, R8, R8
 	FLDPQ 0(R3), (F4, F5)
 	ADD   $32, R3, R9
 	FMOVD (R9), F6
 	CMP   $16, R2
-	BLT   moved152
+	BLT   moved155
 	FMOVQ (R9), F6
 
-moved152:
+moved155:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V7.D2]
 	WORD  $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
@@ -33940,11 +34680,11 @@ moved152:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop151
-	MOVBU accumulates+112(FP), R0
+	BLT   loop154
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip153
-	MOVD  $beta+88(FP), R0
+	BEQ   skip156
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V3.D2]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -33956,13 +34696,13 @@ moved152:
 	ADD   $32, R0, R0
 	FMOVD (R0), F4
 	CMP   $16, R2
-	BLT   moved154
+	BLT   moved157
 	FMOVQ (R0), F4
 
-moved154:
+moved157:
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 
-skip153:
+skip156:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -33970,39 +34710,39 @@ skip153:
 	ADD   $32, R0, R0
 	FMOVD F2, (R0)
 	CMP   $16, R2
-	BLT   moved155
+	BLT   moved158
 	FMOVQ F2, (R0)
 
-moved155:
-	B done134
+moved158:
+	B done137
 
-skip149:
+skip152:
 	// scaled squared difference, 1 rows of 4 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip156
+	BEQ   skip159
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip156:
+skip159:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop157:
+loop160:
 	VLD1R (R8), [V4.D2]
 	ADD   $8, R8, R8
 	FLDPQ 0(R3), (F5, F6)
@@ -34010,10 +34750,10 @@ loop157:
 	ADD   $48, R3, R9
 	FMOVD (R9), F8
 	CMP   $16, R2
-	BLT   moved158
+	BLT   moved161
 	FMOVQ (R9), F8
 
-moved158:
+moved161:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V9.D2]
 	WORD  $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
@@ -34031,11 +34771,11 @@ moved158:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop157
-	MOVBU accumulates+112(FP), R0
+	BLT   loop160
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip159
-	MOVD  $beta+88(FP), R0
+	BEQ   skip162
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V4.D2]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -34049,13 +34789,13 @@ moved158:
 	ADD   $48, R0, R0
 	FMOVD (R0), F5
 	CMP   $16, R2
-	BLT   moved160
+	BLT   moved163
 	FMOVQ (R0), F5
 
-moved160:
+moved163:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip159:
+skip162:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -34064,12 +34804,12 @@ skip159:
 	ADD   $48, R0, R0
 	FMOVD F3, (R0)
 	CMP   $16, R2
-	BLT   moved161
+	BLT   moved164
 	FMOVQ F3, (R0)
 
-moved161:
-done134:
-skip133:
+moved164:
+done137:
+skip136:
 	MOVD local-72(SP), R0
 	ADD  $1, R0, R0
 	MOVD R0, local-72(SP)
@@ -34079,13 +34819,13 @@ skip133:
 	MOVD local-56(SP), R1
 	ADD  R0, R1, R0
 	MOVD R0, local-56(SP)
-	B    loop121
+	B    loop123
 
-skip122:
+skip124:
 	RET
 
-// func tileScaledDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceNEONF32(SB), NOSPLIT, $72-106
+// func tileScaledDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceNEONF32(SB), NOSPLIT, $72-114
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $2, R0, R0
@@ -34098,10 +34838,10 @@ TEXT ·tileScaledDifferenceNEONF32(SB), NOSPLIT, $72-106
 	MOVD aStep+56(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -34109,7 +34849,7 @@ TEXT ·tileScaledDifferenceNEONF32(SB), NOSPLIT, $72-106
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
@@ -34131,20 +34871,67 @@ loop1:
 	ADD  R0, R3, R4
 	ADD  R0, R4, R5
 	ADD  R0, R5, R0
+	MOVD aGap+64(FP), R6
+	CMP  $0, R6
+	BEQ  skip3
+	MOVD local-72(SP), R6
+	ADD  $0, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R1, R1
+	MOVD local-72(SP), R6
+	ADD  $1, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R2, R2
+	MOVD local-72(SP), R6
+	ADD  $2, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R3, R3
+	MOVD local-72(SP), R6
+	ADD  $3, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R4, R4
+	MOVD local-72(SP), R6
+	ADD  $4, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
+	MOVD local-72(SP), R6
+	ADD  $5, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R0, R0
+
+skip3:
 	MOVD $0, R6
-	MOVD b+64(FP), R7
+	MOVD b+72(FP), R7
 	MOVD R7, local-64(SP)
 
-loop3:
+loop4:
 	ADD  $64, R6, R7
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGT  skip4
+	BGT  skip5
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBU fetches+105(FP), R7
+	MOVBU fetches+113(FP), R7
 	CMP   $0, R7
-	BEQ   skip5
+	BEQ   skip6
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
 	MOVD  local-48(SP), R8
@@ -34160,13 +34947,13 @@ loop3:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip5:
+skip6:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
 	MOVD    local-24(SP), R10
 	MOVD    local-16(SP), R11
-	MOVD    weights+96(FP), R12
+	MOVD    weights+104(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -34193,7 +34980,7 @@ skip5:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop6:
+loop7:
 	VLD1R (R12), [V24.S4]
 	ADD   $4, R12, R12
 	FLDPQ 0(R7), (F25, F26)
@@ -34285,11 +35072,11 @@ loop6:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop6
-	MOVBU accumulates+104(FP), R7
+	BLT   loop7
+	MOVBU accumulates+112(FP), R7
 	CMP   $0, R7
-	BEQ   skip7
-	MOVD  $beta+88(FP), R7
+	BEQ   skip8
+	MOVD  $beta+96(FP), R7
 	VLD1R (R7), [V24.S4]
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
@@ -34348,7 +35135,7 @@ loop6:
 	FMOVQ 48(R7), F25
 	WORD  $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip7:
+skip8:
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
 	MOVD  local-48(SP), R8
@@ -34374,26 +35161,26 @@ skip7:
 	MOVD  local-64(SP), R8
 	ADD   R7, R8, R7
 	MOVD  R7, local-64(SP)
-	B     loop3
+	B     loop4
 
-skip4:
+skip5:
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGE  skip8
+	BGE  skip9
 	MOVD local-8(SP), R7
 	SUB  R6, R7, R7
 	SUB  $1, R7, R7
 	LSR  $4, R7, R7
 	CMP  $0, R7
-	BNE  skip10
+	BNE  skip11
 
 	// scaled squared difference, 6 rows of 1 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $0, R7, R7
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip11
+	BEQ   skip12
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -34409,13 +35196,13 @@ skip4:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip11:
+skip12:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+96(FP), R13
+	MOVD    weights+104(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -34424,22 +35211,22 @@ skip11:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop12:
+loop13:
 	VLD1R (R13), [V6.S4]
 	ADD   $4, R13, R13
 	FMOVS (R8), F7
 	CMP   $8, R7
-	BLT   moved13
+	BLT   moved14
 	FMOVD (R8), F7
 	CMP   $12, R7
-	BLT   moved13
+	BLT   moved14
 	ADD   $8, R8, R14
 	VLD1  (R14), V7.S[2]
 	CMP   $16, R7
-	BLT   moved13
+	BLT   moved14
 	FMOVQ (R8), F7
 
-moved13:
+moved14:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
@@ -34473,30 +35260,15 @@ moved13:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop12
-	MOVBU accumulates+104(FP), R0
+	BLT   loop13
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip14
-	MOVD  $beta+88(FP), R0
+	BEQ   skip15
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V6.S4]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
-	FMOVS (R0), F7
-	CMP   $8, R7
-	BLT   moved15
-	FMOVD (R0), F7
-	CMP   $12, R7
-	BLT   moved15
-	ADD   $8, R0, R2
-	VLD1  (R2), V7.S[2]
-	CMP   $16, R7
-	BLT   moved15
-	FMOVQ (R0), F7
-
-moved15:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
 	BLT   moved16
@@ -34510,7 +35282,7 @@ moved15:
 	FMOVQ (R0), F7
 
 moved16:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
@@ -34525,7 +35297,7 @@ moved16:
 	FMOVQ (R0), F7
 
 moved17:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
@@ -34540,7 +35312,7 @@ moved17:
 	FMOVQ (R0), F7
 
 moved18:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
@@ -34555,7 +35327,7 @@ moved18:
 	FMOVQ (R0), F7
 
 moved19:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
@@ -34563,115 +35335,130 @@ moved19:
 	FMOVD (R0), F7
 	CMP   $12, R7
 	BLT   moved20
-	ADD   $8, R0, R1
-	VLD1  (R1), V7.S[2]
+	ADD   $8, R0, R2
+	VLD1  (R2), V7.S[2]
 	CMP   $16, R7
 	BLT   moved20
 	FMOVQ (R0), F7
 
 moved20:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R1, R0, R0
+	FMOVS (R0), F7
+	CMP   $8, R7
+	BLT   moved21
+	FMOVD (R0), F7
+	CMP   $12, R7
+	BLT   moved21
+	ADD   $8, R0, R1
+	VLD1  (R1), V7.S[2]
+	CMP   $16, R7
+	BLT   moved21
+	FMOVQ (R0), F7
+
+moved21:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip14:
+skip15:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVS F0, (R0)
 	CMP   $8, R7
-	BLT   moved21
+	BLT   moved22
 	FMOVD F0, (R0)
 	CMP   $12, R7
-	BLT   moved21
+	BLT   moved22
 	ADD   $8, R0, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R7
-	BLT   moved21
+	BLT   moved22
 	FMOVQ F0, (R0)
-
-moved21:
-	ADD   R1, R0, R0
-	FMOVS F1, (R0)
-	CMP   $8, R7
-	BLT   moved22
-	FMOVD F1, (R0)
-	CMP   $12, R7
-	BLT   moved22
-	ADD   $8, R0, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R7
-	BLT   moved22
-	FMOVQ F1, (R0)
 
 moved22:
 	ADD   R1, R0, R0
-	FMOVS F2, (R0)
+	FMOVS F1, (R0)
 	CMP   $8, R7
 	BLT   moved23
-	FMOVD F2, (R0)
+	FMOVD F1, (R0)
 	CMP   $12, R7
 	BLT   moved23
 	ADD   $8, R0, R2
-	VST1  V2.S[2], (R2)
+	VST1  V1.S[2], (R2)
 	CMP   $16, R7
 	BLT   moved23
-	FMOVQ F2, (R0)
+	FMOVQ F1, (R0)
 
 moved23:
 	ADD   R1, R0, R0
-	FMOVS F3, (R0)
+	FMOVS F2, (R0)
 	CMP   $8, R7
 	BLT   moved24
-	FMOVD F3, (R0)
+	FMOVD F2, (R0)
 	CMP   $12, R7
 	BLT   moved24
 	ADD   $8, R0, R2
-	VST1  V3.S[2], (R2)
+	VST1  V2.S[2], (R2)
 	CMP   $16, R7
 	BLT   moved24
-	FMOVQ F3, (R0)
+	FMOVQ F2, (R0)
 
 moved24:
 	ADD   R1, R0, R0
-	FMOVS F4, (R0)
+	FMOVS F3, (R0)
 	CMP   $8, R7
 	BLT   moved25
-	FMOVD F4, (R0)
+	FMOVD F3, (R0)
 	CMP   $12, R7
 	BLT   moved25
 	ADD   $8, R0, R2
-	VST1  V4.S[2], (R2)
+	VST1  V3.S[2], (R2)
 	CMP   $16, R7
 	BLT   moved25
-	FMOVQ F4, (R0)
+	FMOVQ F3, (R0)
 
 moved25:
 	ADD   R1, R0, R0
-	FMOVS F5, (R0)
+	FMOVS F4, (R0)
 	CMP   $8, R7
 	BLT   moved26
-	FMOVD F5, (R0)
+	FMOVD F4, (R0)
 	CMP   $12, R7
 	BLT   moved26
+	ADD   $8, R0, R2
+	VST1  V4.S[2], (R2)
+	CMP   $16, R7
+	BLT   moved26
+	FMOVQ F4, (R0)
+
+moved26:
+	ADD   R1, R0, R0
+	FMOVS F5, (R0)
+	CMP   $8, R7
+	BLT   moved27
+	FMOVD F5, (R0)
+	CMP   $12, R7
+	BLT   moved27
 	ADD   $8, R0, R1
 	VST1  V5.S[2], (R1)
 	CMP   $16, R7
-	BLT   moved26
+	BLT   moved27
 	FMOVQ F5, (R0)
 
-moved26:
-	B done9
+moved27:
+	B done10
 
-skip10:
+skip11:
 	CMP $1, R7
-	BNE skip27
+	BNE skip28
 
 	// scaled squared difference, 6 rows of 2 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $16, R7, R7
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip28
+	BEQ   skip29
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -34687,13 +35474,13 @@ skip10:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip28:
+skip29:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+96(FP), R13
+	MOVD    weights+104(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -34708,24 +35495,24 @@ skip28:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop29:
+loop30:
 	VLD1R (R13), [V12.S4]
 	ADD   $4, R13, R13
 	FMOVQ 0(R8), F13
 	ADD   $16, R8, R14
 	FMOVS (R14), F14
 	CMP   $8, R7
-	BLT   moved30
+	BLT   moved31
 	FMOVD (R14), F14
 	CMP   $12, R7
-	BLT   moved30
+	BLT   moved31
 	ADD   $8, R14, R15
 	VLD1  (R15), V14.S[2]
 	CMP   $16, R7
-	BLT   moved30
+	BLT   moved31
 	FMOVQ (R14), F14
 
-moved30:
+moved31:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x4eafd5b0 // fsub v16.4s, v13.4s, v15.4s
@@ -34777,35 +35564,17 @@ moved30:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop29
-	MOVBU accumulates+104(FP), R0
+	BLT   loop30
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip31
-	MOVD  $beta+88(FP), R0
+	BEQ   skip32
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V12.S4]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVQ 0(R0), F13
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	ADD   $16, R0, R2
-	FMOVS (R2), F13
-	CMP   $8, R7
-	BLT   moved32
-	FMOVD (R2), F13
-	CMP   $12, R7
-	BLT   moved32
-	ADD   $8, R2, R3
-	VLD1  (R3), V13.S[2]
-	CMP   $16, R7
-	BLT   moved32
-	FMOVQ (R2), F13
-
-moved32:
-	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R0, R2
 	FMOVS (R2), F13
 	CMP   $8, R7
@@ -34820,10 +35589,10 @@ moved32:
 	FMOVQ (R2), F13
 
 moved33:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R0, R2
 	FMOVS (R2), F13
 	CMP   $8, R7
@@ -34838,10 +35607,10 @@ moved33:
 	FMOVQ (R2), F13
 
 moved34:
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	ADD   $16, R0, R2
 	FMOVS (R2), F13
 	CMP   $8, R7
@@ -34856,10 +35625,10 @@ moved34:
 	FMOVQ (R2), F13
 
 moved35:
-	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	ADD   $16, R0, R2
 	FMOVS (R2), F13
 	CMP   $8, R7
@@ -34874,6 +35643,24 @@ moved35:
 	FMOVQ (R2), F13
 
 moved36:
+	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	ADD   R1, R0, R0
+	FMOVQ 0(R0), F13
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	ADD   $16, R0, R2
+	FMOVS (R2), F13
+	CMP   $8, R7
+	BLT   moved37
+	FMOVD (R2), F13
+	CMP   $12, R7
+	BLT   moved37
+	ADD   $8, R2, R3
+	VLD1  (R3), V13.S[2]
+	CMP   $16, R7
+	BLT   moved37
+	FMOVQ (R2), F13
+
+moved37:
 	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -34881,20 +35668,20 @@ moved36:
 	ADD   $16, R0, R0
 	FMOVS (R0), F13
 	CMP   $8, R7
-	BLT   moved37
+	BLT   moved38
 	FMOVD (R0), F13
 	CMP   $12, R7
-	BLT   moved37
+	BLT   moved38
 	ADD   $8, R0, R1
 	VLD1  (R1), V13.S[2]
 	CMP   $16, R7
-	BLT   moved37
+	BLT   moved38
 	FMOVQ (R0), F13
 
-moved37:
+moved38:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip31:
+skip32:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -34902,110 +35689,110 @@ skip31:
 	ADD   $16, R0, R2
 	FMOVS F1, (R2)
 	CMP   $8, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVD F1, (R2)
 	CMP   $12, R7
-	BLT   moved38
+	BLT   moved39
 	ADD   $8, R2, R3
 	VST1  V1.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVQ F1, (R2)
 
-moved38:
+moved39:
 	ADD   R1, R0, R0
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R2
 	FMOVS F3, (R2)
 	CMP   $8, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVD F3, (R2)
 	CMP   $12, R7
-	BLT   moved39
+	BLT   moved40
 	ADD   $8, R2, R3
 	VST1  V3.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVQ F3, (R2)
 
-moved39:
+moved40:
 	ADD   R1, R0, R0
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R2
 	FMOVS F5, (R2)
 	CMP   $8, R7
-	BLT   moved40
+	BLT   moved41
 	FMOVD F5, (R2)
 	CMP   $12, R7
-	BLT   moved40
+	BLT   moved41
 	ADD   $8, R2, R3
 	VST1  V5.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved40
+	BLT   moved41
 	FMOVQ F5, (R2)
 
-moved40:
+moved41:
 	ADD   R1, R0, R0
 	FMOVQ F6, 0(R0)
 	ADD   $16, R0, R2
 	FMOVS F7, (R2)
 	CMP   $8, R7
-	BLT   moved41
+	BLT   moved42
 	FMOVD F7, (R2)
 	CMP   $12, R7
-	BLT   moved41
+	BLT   moved42
 	ADD   $8, R2, R3
 	VST1  V7.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved42
 	FMOVQ F7, (R2)
 
-moved41:
+moved42:
 	ADD   R1, R0, R0
 	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R2
 	FMOVS F9, (R2)
 	CMP   $8, R7
-	BLT   moved42
+	BLT   moved43
 	FMOVD F9, (R2)
 	CMP   $12, R7
-	BLT   moved42
+	BLT   moved43
 	ADD   $8, R2, R3
 	VST1  V9.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved42
+	BLT   moved43
 	FMOVQ F9, (R2)
 
-moved42:
+moved43:
 	ADD   R1, R0, R0
 	FMOVQ F10, 0(R0)
 	ADD   $16, R0, R0
 	FMOVS F11, (R0)
 	CMP   $8, R7
-	BLT   moved43
+	BLT   moved44
 	FMOVD F11, (R0)
 	CMP   $12, R7
-	BLT   moved43
+	BLT   moved44
 	ADD   $8, R0, R1
 	VST1  V11.S[2], (R1)
 	CMP   $16, R7
-	BLT   moved43
+	BLT   moved44
 	FMOVQ F11, (R0)
 
-moved43:
-	B done9
+moved44:
+	B done10
 
-skip27:
+skip28:
 	CMP $2, R7
-	BNE skip44
+	BNE skip45
 
 	// scaled squared difference, 6 rows of 3 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $32, R7, R7
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip45
+	BEQ   skip46
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -35021,13 +35808,13 @@ skip27:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip45:
+skip46:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+96(FP), R13
+	MOVD    weights+104(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -35048,24 +35835,24 @@ skip45:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop46:
+loop47:
 	VLD1R (R13), [V18.S4]
 	ADD   $4, R13, R13
 	FLDPQ 0(R8), (F19, F20)
 	ADD   $32, R8, R14
 	FMOVS (R14), F21
 	CMP   $8, R7
-	BLT   moved47
+	BLT   moved48
 	FMOVD (R14), F21
 	CMP   $12, R7
-	BLT   moved47
+	BLT   moved48
 	ADD   $8, R14, R15
 	VLD1  (R15), V21.S[2]
 	CMP   $16, R7
-	BLT   moved47
+	BLT   moved48
 	FMOVQ (R14), F21
 
-moved47:
+moved48:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x4eb6d677 // fsub v23.4s, v19.4s, v22.4s
@@ -35135,11 +35922,11 @@ moved47:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop46
-	MOVBU accumulates+104(FP), R0
+	BLT   loop47
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip48
-	MOVD  $beta+88(FP), R0
+	BEQ   skip49
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V18.S4]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -35148,26 +35935,6 @@ moved47:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	FMOVQ 16(R0), F19
 	WORD  $0x4e32ce61 // fmla v1.4s, v19.4s, v18.4s
-	ADD   $32, R0, R2
-	FMOVS (R2), F19
-	CMP   $8, R7
-	BLT   moved49
-	FMOVD (R2), F19
-	CMP   $12, R7
-	BLT   moved49
-	ADD   $8, R2, R3
-	VLD1  (R3), V19.S[2]
-	CMP   $16, R7
-	BLT   moved49
-	FMOVQ (R2), F19
-
-moved49:
-	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F19
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	FMOVQ 16(R0), F19
-	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R0, R2
 	FMOVS (R2), F19
 	CMP   $8, R7
@@ -35182,12 +35949,12 @@ moved49:
 	FMOVQ (R2), F19
 
 moved50:
-	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	FMOVQ 16(R0), F19
-	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R0, R2
 	FMOVS (R2), F19
 	CMP   $8, R7
@@ -35202,12 +35969,12 @@ moved50:
 	FMOVQ (R2), F19
 
 moved51:
-	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	FMOVQ 16(R0), F19
-	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
 	ADD   $32, R0, R2
 	FMOVS (R2), F19
 	CMP   $8, R7
@@ -35222,12 +35989,12 @@ moved51:
 	FMOVQ (R2), F19
 
 moved52:
-	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
-	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	FMOVQ 16(R0), F19
-	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
 	ADD   $32, R0, R2
 	FMOVS (R2), F19
 	CMP   $8, R7
@@ -35242,6 +36009,26 @@ moved52:
 	FMOVQ (R2), F19
 
 moved53:
+	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	ADD   R1, R0, R0
+	FMOVQ 0(R0), F19
+	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	FMOVQ 16(R0), F19
+	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	ADD   $32, R0, R2
+	FMOVS (R2), F19
+	CMP   $8, R7
+	BLT   moved54
+	FMOVD (R2), F19
+	CMP   $12, R7
+	BLT   moved54
+	ADD   $8, R2, R3
+	VLD1  (R3), V19.S[2]
+	CMP   $16, R7
+	BLT   moved54
+	FMOVQ (R2), F19
+
+moved54:
 	WORD  $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -35251,20 +36038,20 @@ moved53:
 	ADD   $32, R0, R0
 	FMOVS (R0), F19
 	CMP   $8, R7
-	BLT   moved54
+	BLT   moved55
 	FMOVD (R0), F19
 	CMP   $12, R7
-	BLT   moved54
+	BLT   moved55
 	ADD   $8, R0, R1
 	VLD1  (R1), V19.S[2]
 	CMP   $16, R7
-	BLT   moved54
+	BLT   moved55
 	FMOVQ (R0), F19
 
-moved54:
+moved55:
 	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
 
-skip48:
+skip49:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -35272,107 +36059,107 @@ skip48:
 	ADD   $32, R0, R2
 	FMOVS F2, (R2)
 	CMP   $8, R7
-	BLT   moved55
+	BLT   moved56
 	FMOVD F2, (R2)
 	CMP   $12, R7
-	BLT   moved55
+	BLT   moved56
 	ADD   $8, R2, R3
 	VST1  V2.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved55
+	BLT   moved56
 	FMOVQ F2, (R2)
 
-moved55:
+moved56:
 	ADD   R1, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	ADD   $32, R0, R2
 	FMOVS F5, (R2)
 	CMP   $8, R7
-	BLT   moved56
+	BLT   moved57
 	FMOVD F5, (R2)
 	CMP   $12, R7
-	BLT   moved56
+	BLT   moved57
 	ADD   $8, R2, R3
 	VST1  V5.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F5, (R2)
 
-moved56:
+moved57:
 	ADD   R1, R0, R0
 	FSTPQ (F6, F7), 0(R0)
 	ADD   $32, R0, R2
 	FMOVS F8, (R2)
 	CMP   $8, R7
-	BLT   moved57
+	BLT   moved58
 	FMOVD F8, (R2)
 	CMP   $12, R7
-	BLT   moved57
+	BLT   moved58
 	ADD   $8, R2, R3
 	VST1  V8.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved57
+	BLT   moved58
 	FMOVQ F8, (R2)
 
-moved57:
+moved58:
 	ADD   R1, R0, R0
 	FSTPQ (F9, F10), 0(R0)
 	ADD   $32, R0, R2
 	FMOVS F11, (R2)
 	CMP   $8, R7
-	BLT   moved58
+	BLT   moved59
 	FMOVD F11, (R2)
 	CMP   $12, R7
-	BLT   moved58
+	BLT   moved59
 	ADD   $8, R2, R3
 	VST1  V11.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved58
+	BLT   moved59
 	FMOVQ F11, (R2)
 
-moved58:
+moved59:
 	ADD   R1, R0, R0
 	FSTPQ (F12, F13), 0(R0)
 	ADD   $32, R0, R2
 	FMOVS F14, (R2)
 	CMP   $8, R7
-	BLT   moved59
+	BLT   moved60
 	FMOVD F14, (R2)
 	CMP   $12, R7
-	BLT   moved59
+	BLT   moved60
 	ADD   $8, R2, R3
 	VST1  V14.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved59
+	BLT   moved60
 	FMOVQ F14, (R2)
 
-moved59:
+moved60:
 	ADD   R1, R0, R0
 	FSTPQ (F15, F16), 0(R0)
 	ADD   $32, R0, R0
 	FMOVS F17, (R0)
 	CMP   $8, R7
-	BLT   moved60
+	BLT   moved61
 	FMOVD F17, (R0)
 	CMP   $12, R7
-	BLT   moved60
+	BLT   moved61
 	ADD   $8, R0, R1
 	VST1  V17.S[2], (R1)
 	CMP   $16, R7
-	BLT   moved60
+	BLT   moved61
 	FMOVQ F17, (R0)
 
-moved60:
-	B done9
+moved61:
+	B done10
 
-skip44:
+skip45:
 	// scaled squared difference, 6 rows of 4 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $48, R7, R7
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip61
+	BEQ   skip62
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -35388,13 +36175,13 @@ skip44:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip61:
+skip62:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+96(FP), R13
+	MOVD    weights+104(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -35421,7 +36208,7 @@ skip61:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop62:
+loop63:
 	VLD1R (R13), [V24.S4]
 	ADD   $4, R13, R13
 	FLDPQ 0(R8), (F25, F26)
@@ -35429,17 +36216,17 @@ loop62:
 	ADD   $48, R8, R14
 	FMOVS (R14), F28
 	CMP   $8, R7
-	BLT   moved63
+	BLT   moved64
 	FMOVD (R14), F28
 	CMP   $12, R7
-	BLT   moved63
+	BLT   moved64
 	ADD   $8, R14, R15
 	VLD1  (R15), V28.S[2]
 	CMP   $16, R7
-	BLT   moved63
+	BLT   moved64
 	FMOVQ (R14), F28
 
-moved63:
+moved64:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V29.S4]
 	WORD  $0x4ebdd73e // fsub v30.4s, v25.4s, v29.4s
@@ -35527,11 +36314,11 @@ moved63:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop62
-	MOVBU accumulates+104(FP), R0
+	BLT   loop63
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip64
-	MOVD  $beta+88(FP), R0
+	BEQ   skip65
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V24.S4]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -35542,28 +36329,6 @@ moved63:
 	WORD  $0x4e38cf21 // fmla v1.4s, v25.4s, v24.4s
 	FMOVQ 32(R0), F25
 	WORD  $0x4e38cf22 // fmla v2.4s, v25.4s, v24.4s
-	ADD   $48, R0, R2
-	FMOVS (R2), F25
-	CMP   $8, R7
-	BLT   moved65
-	FMOVD (R2), F25
-	CMP   $12, R7
-	BLT   moved65
-	ADD   $8, R2, R3
-	VLD1  (R3), V25.S[2]
-	CMP   $16, R7
-	BLT   moved65
-	FMOVQ (R2), F25
-
-moved65:
-	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F25
-	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
-	FMOVQ 16(R0), F25
-	WORD  $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
-	FMOVQ 32(R0), F25
-	WORD  $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
 	ADD   $48, R0, R2
 	FMOVS (R2), F25
 	CMP   $8, R7
@@ -35578,14 +36343,14 @@ moved65:
 	FMOVQ (R2), F25
 
 moved66:
-	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf23 // fmla v3.4s, v25.4s, v24.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
-	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf24 // fmla v4.4s, v25.4s, v24.4s
 	FMOVQ 16(R0), F25
-	WORD  $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf25 // fmla v5.4s, v25.4s, v24.4s
 	FMOVQ 32(R0), F25
-	WORD  $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf26 // fmla v6.4s, v25.4s, v24.4s
 	ADD   $48, R0, R2
 	FMOVS (R2), F25
 	CMP   $8, R7
@@ -35600,14 +36365,14 @@ moved66:
 	FMOVQ (R2), F25
 
 moved67:
-	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf27 // fmla v7.4s, v25.4s, v24.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
-	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
 	FMOVQ 16(R0), F25
-	WORD  $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf29 // fmla v9.4s, v25.4s, v24.4s
 	FMOVQ 32(R0), F25
-	WORD  $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2a // fmla v10.4s, v25.4s, v24.4s
 	ADD   $48, R0, R2
 	FMOVS (R2), F25
 	CMP   $8, R7
@@ -35622,14 +36387,14 @@ moved67:
 	FMOVQ (R2), F25
 
 moved68:
-	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2b // fmla v11.4s, v25.4s, v24.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
-	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2c // fmla v12.4s, v25.4s, v24.4s
 	FMOVQ 16(R0), F25
-	WORD  $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2d // fmla v13.4s, v25.4s, v24.4s
 	FMOVQ 32(R0), F25
-	WORD  $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	WORD  $0x4e38cf2e // fmla v14.4s, v25.4s, v24.4s
 	ADD   $48, R0, R2
 	FMOVS (R2), F25
 	CMP   $8, R7
@@ -35644,6 +36409,28 @@ moved68:
 	FMOVQ (R2), F25
 
 moved69:
+	WORD  $0x4e38cf2f // fmla v15.4s, v25.4s, v24.4s
+	ADD   R1, R0, R0
+	FMOVQ 0(R0), F25
+	WORD  $0x4e38cf30 // fmla v16.4s, v25.4s, v24.4s
+	FMOVQ 16(R0), F25
+	WORD  $0x4e38cf31 // fmla v17.4s, v25.4s, v24.4s
+	FMOVQ 32(R0), F25
+	WORD  $0x4e38cf32 // fmla v18.4s, v25.4s, v24.4s
+	ADD   $48, R0, R2
+	FMOVS (R2), F25
+	CMP   $8, R7
+	BLT   moved70
+	FMOVD (R2), F25
+	CMP   $12, R7
+	BLT   moved70
+	ADD   $8, R2, R3
+	VLD1  (R3), V25.S[2]
+	CMP   $16, R7
+	BLT   moved70
+	FMOVQ (R2), F25
+
+moved70:
 	WORD  $0x4e38cf33 // fmla v19.4s, v25.4s, v24.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F25
@@ -35655,20 +36442,20 @@ moved69:
 	ADD   $48, R0, R0
 	FMOVS (R0), F25
 	CMP   $8, R7
-	BLT   moved70
+	BLT   moved71
 	FMOVD (R0), F25
 	CMP   $12, R7
-	BLT   moved70
+	BLT   moved71
 	ADD   $8, R0, R1
 	VLD1  (R1), V25.S[2]
 	CMP   $16, R7
-	BLT   moved70
+	BLT   moved71
 	FMOVQ (R0), F25
 
-moved70:
+moved71:
 	WORD $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip64:
+skip65:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -35677,104 +36464,104 @@ skip64:
 	ADD   $48, R0, R2
 	FMOVS F3, (R2)
 	CMP   $8, R7
-	BLT   moved71
+	BLT   moved72
 	FMOVD F3, (R2)
 	CMP   $12, R7
-	BLT   moved71
+	BLT   moved72
 	ADD   $8, R2, R3
 	VST1  V3.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved71
+	BLT   moved72
 	FMOVQ F3, (R2)
 
-moved71:
+moved72:
 	ADD   R1, R0, R0
 	FSTPQ (F4, F5), 0(R0)
 	FMOVQ F6, 32(R0)
 	ADD   $48, R0, R2
 	FMOVS F7, (R2)
 	CMP   $8, R7
-	BLT   moved72
+	BLT   moved73
 	FMOVD F7, (R2)
 	CMP   $12, R7
-	BLT   moved72
+	BLT   moved73
 	ADD   $8, R2, R3
 	VST1  V7.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved72
+	BLT   moved73
 	FMOVQ F7, (R2)
 
-moved72:
+moved73:
 	ADD   R1, R0, R0
 	FSTPQ (F8, F9), 0(R0)
 	FMOVQ F10, 32(R0)
 	ADD   $48, R0, R2
 	FMOVS F11, (R2)
 	CMP   $8, R7
-	BLT   moved73
+	BLT   moved74
 	FMOVD F11, (R2)
 	CMP   $12, R7
-	BLT   moved73
+	BLT   moved74
 	ADD   $8, R2, R3
 	VST1  V11.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved73
+	BLT   moved74
 	FMOVQ F11, (R2)
 
-moved73:
+moved74:
 	ADD   R1, R0, R0
 	FSTPQ (F12, F13), 0(R0)
 	FMOVQ F14, 32(R0)
 	ADD   $48, R0, R2
 	FMOVS F15, (R2)
 	CMP   $8, R7
-	BLT   moved74
+	BLT   moved75
 	FMOVD F15, (R2)
 	CMP   $12, R7
-	BLT   moved74
+	BLT   moved75
 	ADD   $8, R2, R3
 	VST1  V15.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved74
+	BLT   moved75
 	FMOVQ F15, (R2)
 
-moved74:
+moved75:
 	ADD   R1, R0, R0
 	FSTPQ (F16, F17), 0(R0)
 	FMOVQ F18, 32(R0)
 	ADD   $48, R0, R2
 	FMOVS F19, (R2)
 	CMP   $8, R7
-	BLT   moved75
+	BLT   moved76
 	FMOVD F19, (R2)
 	CMP   $12, R7
-	BLT   moved75
+	BLT   moved76
 	ADD   $8, R2, R3
 	VST1  V19.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved75
+	BLT   moved76
 	FMOVQ F19, (R2)
 
-moved75:
+moved76:
 	ADD   R1, R0, R0
 	FSTPQ (F20, F21), 0(R0)
 	FMOVQ F22, 32(R0)
 	ADD   $48, R0, R0
 	FMOVS F23, (R0)
 	CMP   $8, R7
-	BLT   moved76
+	BLT   moved77
 	FMOVD F23, (R0)
 	CMP   $12, R7
-	BLT   moved76
+	BLT   moved77
 	ADD   $8, R0, R1
 	VST1  V23.S[2], (R1)
 	CMP   $16, R7
-	BLT   moved76
+	BLT   moved77
 	FMOVQ F23, (R0)
 
-moved76:
-done9:
-skip8:
+moved77:
+done10:
+skip9:
 	MOVD local-72(SP), R0
 	ADD  $6, R0, R0
 	MOVD R0, local-72(SP)
@@ -35787,12 +36574,12 @@ skip8:
 	B    loop1
 
 skip2:
-loop77:
+loop78:
 	MOVD local-72(SP), R0
 	ADD  $2, R0, R0
 	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip78
+	BGT  skip79
 	MOVD aStride+48(FP), R0
 	LSL  $2, R0, R0
 	MOVD a+40(FP), R1
@@ -35800,20 +36587,39 @@ loop77:
 	MUL  R0, R2, R2
 	ADD  R2, R1, R1
 	ADD  R0, R1, R0
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip80
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $4, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $2, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+	MOVD local-72(SP), R2
+	ADD  $1, R2, R2
+	LSR  $4, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $2, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R0, R0
+
+skip80:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop79:
+loop81:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip80
+	BGT  skip82
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip81
+	BEQ   skip83
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -35821,13 +36627,13 @@ loop79:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip81:
+skip83:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -35838,7 +36644,7 @@ skip81:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop82:
+loop84:
 	VLD1R (R8), [V8.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R3), (F9, F10)
@@ -35874,11 +36680,11 @@ loop82:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop82
-	MOVBU accumulates+104(FP), R3
+	BLT   loop84
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip83
-	MOVD  $beta+88(FP), R3
+	BEQ   skip85
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -35901,7 +36707,7 @@ loop82:
 	FMOVQ 48(R3), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip83:
+skip85:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -35915,26 +36721,26 @@ skip83:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop79
+	B     loop81
 
-skip80:
+skip82:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip84
+	BGE  skip86
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip86
+	BNE  skip88
 
 	// scaled squared difference, 2 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip87
+	BEQ   skip89
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -35942,33 +36748,33 @@ skip80:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip87:
+skip89:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+96(FP), R9
+	MOVD    weights+104(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop88:
+loop90:
 	VLD1R (R9), [V2.S4]
 	ADD   $4, R9, R9
 	FMOVS (R4), F3
 	CMP   $8, R3
-	BLT   moved89
+	BLT   moved91
 	FMOVD (R4), F3
 	CMP   $12, R3
-	BLT   moved89
+	BLT   moved91
 	ADD   $8, R4, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R3
-	BLT   moved89
+	BLT   moved91
 	FMOVQ (R4), F3
 
-moved89:
+moved91:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V4.S4]
 	WORD  $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
@@ -35982,89 +36788,89 @@ moved89:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop88
-	MOVBU accumulates+104(FP), R0
+	BLT   loop90
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip90
-	MOVD  $beta+88(FP), R0
+	BEQ   skip92
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V2.S4]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVS (R0), F3
 	CMP   $8, R3
-	BLT   moved91
+	BLT   moved93
 	FMOVD (R0), F3
 	CMP   $12, R3
-	BLT   moved91
+	BLT   moved93
 	ADD   $8, R0, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
-	BLT   moved91
+	BLT   moved93
 	FMOVQ (R0), F3
 
-moved91:
+moved93:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F3
 	CMP   $8, R3
-	BLT   moved92
+	BLT   moved94
 	FMOVD (R0), F3
 	CMP   $12, R3
-	BLT   moved92
+	BLT   moved94
 	ADD   $8, R0, R1
 	VLD1  (R1), V3.S[2]
 	CMP   $16, R3
-	BLT   moved92
+	BLT   moved94
 	FMOVQ (R0), F3
 
-moved92:
+moved94:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip90:
+skip92:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVS F0, (R0)
 	CMP   $8, R3
-	BLT   moved93
+	BLT   moved95
 	FMOVD F0, (R0)
 	CMP   $12, R3
-	BLT   moved93
+	BLT   moved95
 	ADD   $8, R0, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved93
+	BLT   moved95
 	FMOVQ F0, (R0)
 
-moved93:
+moved95:
 	ADD   R1, R0, R0
 	FMOVS F1, (R0)
 	CMP   $8, R3
-	BLT   moved94
+	BLT   moved96
 	FMOVD F1, (R0)
 	CMP   $12, R3
-	BLT   moved94
+	BLT   moved96
 	ADD   $8, R0, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R3
-	BLT   moved94
+	BLT   moved96
 	FMOVQ F1, (R0)
 
-moved94:
-	B done85
+moved96:
+	B done87
 
-skip86:
+skip88:
 	CMP $1, R3
-	BNE skip95
+	BNE skip97
 
 	// scaled squared difference, 2 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip96
+	BEQ   skip98
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -36072,37 +36878,37 @@ skip86:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip96:
+skip98:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+96(FP), R9
+	MOVD    weights+104(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop97:
+loop99:
 	VLD1R (R9), [V4.S4]
 	ADD   $4, R9, R9
 	FMOVQ 0(R4), F5
 	ADD   $16, R4, R10
 	FMOVS (R10), F6
 	CMP   $8, R3
-	BLT   moved98
+	BLT   moved100
 	FMOVD (R10), F6
 	CMP   $12, R3
-	BLT   moved98
+	BLT   moved100
 	ADD   $8, R10, R11
 	VLD1  (R11), V6.S[2]
 	CMP   $16, R3
-	BLT   moved98
+	BLT   moved100
 	FMOVQ (R10), F6
 
-moved98:
+moved100:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V7.S4]
 	WORD  $0x4ea7d4a8 // fsub v8.4s, v5.4s, v7.4s
@@ -36122,11 +36928,11 @@ moved98:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop97
-	MOVBU accumulates+104(FP), R0
+	BLT   loop99
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip99
-	MOVD  $beta+88(FP), R0
+	BEQ   skip101
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V4.S4]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -36136,17 +36942,17 @@ moved98:
 	ADD   $16, R0, R4
 	FMOVS (R4), F5
 	CMP   $8, R3
-	BLT   moved100
+	BLT   moved102
 	FMOVD (R4), F5
 	CMP   $12, R3
-	BLT   moved100
+	BLT   moved102
 	ADD   $8, R4, R5
 	VLD1  (R5), V5.S[2]
 	CMP   $16, R3
-	BLT   moved100
+	BLT   moved102
 	FMOVQ (R4), F5
 
-moved100:
+moved102:
 	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F5
@@ -36154,20 +36960,20 @@ moved100:
 	ADD   $16, R0, R0
 	FMOVS (R0), F5
 	CMP   $8, R3
-	BLT   moved101
+	BLT   moved103
 	FMOVD (R0), F5
 	CMP   $12, R3
-	BLT   moved101
+	BLT   moved103
 	ADD   $8, R0, R1
 	VLD1  (R1), V5.S[2]
 	CMP   $16, R3
-	BLT   moved101
+	BLT   moved103
 	FMOVQ (R0), F5
 
-moved101:
+moved103:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip99:
+skip101:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -36175,46 +36981,46 @@ skip99:
 	ADD   $16, R0, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved102
+	BLT   moved104
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved102
+	BLT   moved104
 	ADD   $8, R2, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved102
+	BLT   moved104
 	FMOVQ F1, (R2)
 
-moved102:
+moved104:
 	ADD   R1, R0, R0
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	FMOVS F3, (R0)
 	CMP   $8, R3
-	BLT   moved103
+	BLT   moved105
 	FMOVD F3, (R0)
 	CMP   $12, R3
-	BLT   moved103
+	BLT   moved105
 	ADD   $8, R0, R1
 	VST1  V3.S[2], (R1)
 	CMP   $16, R3
-	BLT   moved103
+	BLT   moved105
 	FMOVQ F3, (R0)
 
-moved103:
-	B done85
+moved105:
+	B done87
 
-skip95:
+skip97:
 	CMP $2, R3
-	BNE skip104
+	BNE skip106
 
 	// scaled squared difference, 2 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip105
+	BEQ   skip107
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -36222,13 +37028,13 @@ skip95:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip105:
+skip107:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+96(FP), R9
+	MOVD    weights+104(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -36237,24 +37043,24 @@ skip105:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop106:
+loop108:
 	VLD1R (R9), [V6.S4]
 	ADD   $4, R9, R9
 	FLDPQ 0(R4), (F7, F8)
 	ADD   $32, R4, R10
 	FMOVS (R10), F9
 	CMP   $8, R3
-	BLT   moved107
+	BLT   moved109
 	FMOVD (R10), F9
 	CMP   $12, R3
-	BLT   moved107
+	BLT   moved109
 	ADD   $8, R10, R11
 	VLD1  (R11), V9.S[2]
 	CMP   $16, R3
-	BLT   moved107
+	BLT   moved109
 	FMOVQ (R10), F9
 
-moved107:
+moved109:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V10.S4]
 	WORD  $0x4eaad4eb // fsub v11.4s, v7.4s, v10.4s
@@ -36280,11 +37086,11 @@ moved107:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop106
-	MOVBU accumulates+104(FP), R0
+	BLT   loop108
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip108
-	MOVD  $beta+88(FP), R0
+	BEQ   skip110
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V6.S4]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -36296,17 +37102,17 @@ moved107:
 	ADD   $32, R0, R4
 	FMOVS (R4), F7
 	CMP   $8, R3
-	BLT   moved109
+	BLT   moved111
 	FMOVD (R4), F7
 	CMP   $12, R3
-	BLT   moved109
+	BLT   moved111
 	ADD   $8, R4, R5
 	VLD1  (R5), V7.S[2]
 	CMP   $16, R3
-	BLT   moved109
+	BLT   moved111
 	FMOVQ (R4), F7
 
-moved109:
+moved111:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F7
@@ -36316,20 +37122,20 @@ moved109:
 	ADD   $32, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R3
-	BLT   moved110
+	BLT   moved112
 	FMOVD (R0), F7
 	CMP   $12, R3
-	BLT   moved110
+	BLT   moved112
 	ADD   $8, R0, R1
 	VLD1  (R1), V7.S[2]
 	CMP   $16, R3
-	BLT   moved110
+	BLT   moved112
 	FMOVQ (R0), F7
 
-moved110:
+moved112:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip108:
+skip110:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -36337,43 +37143,43 @@ skip108:
 	ADD   $32, R0, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved111
+	BLT   moved113
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved111
+	BLT   moved113
 	ADD   $8, R2, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved111
+	BLT   moved113
 	FMOVQ F2, (R2)
 
-moved111:
+moved113:
 	ADD   R1, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	ADD   $32, R0, R0
 	FMOVS F5, (R0)
 	CMP   $8, R3
-	BLT   moved112
+	BLT   moved114
 	FMOVD F5, (R0)
 	CMP   $12, R3
-	BLT   moved112
+	BLT   moved114
 	ADD   $8, R0, R1
 	VST1  V5.S[2], (R1)
 	CMP   $16, R3
-	BLT   moved112
+	BLT   moved114
 	FMOVQ F5, (R0)
 
-moved112:
-	B done85
+moved114:
+	B done87
 
-skip104:
+skip106:
 	// scaled squared difference, 2 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip113
+	BEQ   skip115
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -36381,13 +37187,13 @@ skip104:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip113:
+skip115:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+96(FP), R9
+	MOVD    weights+104(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -36398,7 +37204,7 @@ skip113:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop114:
+loop116:
 	VLD1R (R9), [V8.S4]
 	ADD   $4, R9, R9
 	FLDPQ 0(R4), (F9, F10)
@@ -36406,17 +37212,17 @@ loop114:
 	ADD   $48, R4, R10
 	FMOVS (R10), F12
 	CMP   $8, R3
-	BLT   moved115
+	BLT   moved117
 	FMOVD (R10), F12
 	CMP   $12, R3
-	BLT   moved115
+	BLT   moved117
 	ADD   $8, R10, R11
 	VLD1  (R11), V12.S[2]
 	CMP   $16, R3
-	BLT   moved115
+	BLT   moved117
 	FMOVQ (R10), F12
 
-moved115:
+moved117:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V13.S4]
 	WORD  $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
@@ -36448,11 +37254,11 @@ moved115:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop114
-	MOVBU accumulates+104(FP), R0
+	BLT   loop116
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip116
-	MOVD  $beta+88(FP), R0
+	BEQ   skip118
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V8.S4]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -36466,17 +37272,17 @@ moved115:
 	ADD   $48, R0, R4
 	FMOVS (R4), F9
 	CMP   $8, R3
-	BLT   moved117
+	BLT   moved119
 	FMOVD (R4), F9
 	CMP   $12, R3
-	BLT   moved117
+	BLT   moved119
 	ADD   $8, R4, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R3
-	BLT   moved117
+	BLT   moved119
 	FMOVQ (R4), F9
 
-moved117:
+moved119:
 	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F9
@@ -36488,20 +37294,20 @@ moved117:
 	ADD   $48, R0, R0
 	FMOVS (R0), F9
 	CMP   $8, R3
-	BLT   moved118
+	BLT   moved120
 	FMOVD (R0), F9
 	CMP   $12, R3
-	BLT   moved118
+	BLT   moved120
 	ADD   $8, R0, R1
 	VLD1  (R1), V9.S[2]
 	CMP   $16, R3
-	BLT   moved118
+	BLT   moved120
 	FMOVQ (R0), F9
 
-moved118:
+moved120:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip116:
+skip118:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -36510,36 +37316,36 @@ skip116:
 	ADD   $48, R0, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved119
+	BLT   moved121
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved119
+	BLT   moved121
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved119
+	BLT   moved121
 	FMOVQ F3, (R2)
 
-moved119:
+moved121:
 	ADD   R1, R0, R0
 	FSTPQ (F4, F5), 0(R0)
 	FMOVQ F6, 32(R0)
 	ADD   $48, R0, R0
 	FMOVS F7, (R0)
 	CMP   $8, R3
-	BLT   moved120
+	BLT   moved122
 	FMOVD F7, (R0)
 	CMP   $12, R3
-	BLT   moved120
+	BLT   moved122
 	ADD   $8, R0, R1
 	VST1  V7.S[2], (R1)
 	CMP   $16, R3
-	BLT   moved120
+	BLT   moved122
 	FMOVQ F7, (R0)
 
-moved120:
-done85:
-skip84:
+moved122:
+done87:
+skip86:
 	MOVD local-72(SP), R0
 	ADD  $2, R0, R0
 	MOVD R0, local-72(SP)
@@ -36549,42 +37355,54 @@ skip84:
 	MOVD local-56(SP), R1
 	ADD  R0, R1, R0
 	MOVD R0, local-56(SP)
-	B    loop77
+	B    loop78
 
-skip78:
-loop121:
+skip79:
+loop123:
 	MOVD local-72(SP), R0
 	ADD  $1, R0, R0
 	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip122
+	BGT  skip124
 	MOVD aStride+48(FP), R0
 	LSL  $2, R0, R0
 	MOVD a+40(FP), R1
 	MOVD local-72(SP), R2
 	MUL  R0, R2, R0
 	ADD  R0, R1, R0
+	MOVD aGap+64(FP), R1
+	CMP  $0, R1
+	BEQ  skip125
+	MOVD local-72(SP), R1
+	ADD  $0, R1, R1
+	LSR  $4, R1, R1
+	MOVD aGap+64(FP), R2
+	LSL  $2, R2, R2
+	MUL  R2, R1, R1
+	ADD  R1, R0, R0
+
+skip125:
 	MOVD $0, R1
-	MOVD b+64(FP), R2
+	MOVD b+72(FP), R2
 	MOVD R2, local-64(SP)
 
-loop123:
+loop126:
 	ADD  $128, R1, R2
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGT  skip124
+	BGT  skip127
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBU fetches+105(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip125
+	BEQ   skip128
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
 	PRFM  0(R2), PLDL1KEEP
 	PRFM  64(R2), PLDL1KEEP
 
-skip125:
+skip128:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R4
@@ -36593,7 +37411,7 @@ skip125:
 	MOVD    local-40(SP), R7
 	MOVD    $1, R8
 	MUL     R8, R7, R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -36604,7 +37422,7 @@ skip125:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop126:
+loop129:
 	VLD1R (R8), [V8.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R2), (F9, F10)
@@ -36641,11 +37459,11 @@ loop126:
 	ADD   R3, R2, R2
 	ADD   R5, R4, R4
 	CMP   R6, R4
-	BLT   loop126
-	MOVBU accumulates+104(FP), R2
+	BLT   loop129
+	MOVBU accumulates+112(FP), R2
 	CMP   $0, R2
-	BEQ   skip127
-	MOVD  $beta+88(FP), R2
+	BEQ   skip130
+	MOVD  $beta+96(FP), R2
 	VLD1R (R2), [V8.S4]
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
@@ -36667,7 +37485,7 @@ loop126:
 	FMOVQ 112(R2), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip127:
+skip130:
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
@@ -36681,38 +37499,38 @@ skip127:
 	MOVD  local-64(SP), R3
 	ADD   R2, R3, R2
 	MOVD  R2, local-64(SP)
-	B     loop123
+	B     loop126
 
-skip124:
-loop128:
+skip127:
+loop131:
 	ADD  $64, R1, R2
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGT  skip129
+	BGT  skip132
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBU fetches+105(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip130
+	BEQ   skip133
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
 	PRFM  0(R2), PLDL1KEEP
 
-skip130:
+skip133:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R4
 	MOVD    local-24(SP), R5
 	MOVD    local-16(SP), R6
-	MOVD    weights+96(FP), R7
+	MOVD    weights+104(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop131:
+loop134:
 	VLD1R (R7), [V4.S4]
 	ADD   $4, R7, R7
 	FLDPQ 0(R2), (F5, F6)
@@ -36734,11 +37552,11 @@ loop131:
 	ADD   R3, R2, R2
 	ADD   R5, R4, R4
 	CMP   R6, R4
-	BLT   loop131
-	MOVBU accumulates+104(FP), R2
+	BLT   loop134
+	MOVBU accumulates+112(FP), R2
 	CMP   $0, R2
-	BEQ   skip132
-	MOVD  $beta+88(FP), R2
+	BEQ   skip135
+	MOVD  $beta+96(FP), R2
 	VLD1R (R2), [V4.S4]
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
@@ -36752,7 +37570,7 @@ loop131:
 	FMOVQ 48(R2), F5
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip132:
+skip135:
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
@@ -36763,57 +37581,57 @@ skip132:
 	MOVD  local-64(SP), R3
 	ADD   R2, R3, R2
 	MOVD  R2, local-64(SP)
-	B     loop128
+	B     loop131
 
-skip129:
+skip132:
 	MOVD local-8(SP), R2
 	CMP  R2, R1
-	BGE  skip133
+	BGE  skip136
 	MOVD local-8(SP), R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip135
+	BNE  skip138
 
 	// scaled squared difference, 1 rows of 1 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip136
+	BEQ   skip139
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip136:
+skip139:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop137:
+loop140:
 	VLD1R (R8), [V1.S4]
 	ADD   $4, R8, R8
 	FMOVS (R3), F2
 	CMP   $8, R2
-	BLT   moved138
+	BLT   moved141
 	FMOVD (R3), F2
 	CMP   $12, R2
-	BLT   moved138
+	BLT   moved141
 	ADD   $8, R3, R9
 	VLD1  (R9), V2.S[2]
 	CMP   $16, R2
-	BLT   moved138
+	BLT   moved141
 	FMOVQ (R3), F2
 
-moved138:
+moved141:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V3.S4]
 	WORD  $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
@@ -36822,94 +37640,94 @@ moved138:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop137
-	MOVBU accumulates+104(FP), R0
+	BLT   loop140
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip139
-	MOVD  $beta+88(FP), R0
+	BEQ   skip142
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V1.S4]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R3
 	FMOVS (R0), F2
 	CMP   $8, R2
-	BLT   moved140
+	BLT   moved143
 	FMOVD (R0), F2
 	CMP   $12, R2
-	BLT   moved140
+	BLT   moved143
 	ADD   $8, R0, R3
 	VLD1  (R3), V2.S[2]
 	CMP   $16, R2
-	BLT   moved140
+	BLT   moved143
 	FMOVQ (R0), F2
 
-moved140:
+moved143:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip139:
+skip142:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVS F0, (R0)
 	CMP   $8, R2
-	BLT   moved141
+	BLT   moved144
 	FMOVD F0, (R0)
 	CMP   $12, R2
-	BLT   moved141
+	BLT   moved144
 	ADD   $8, R0, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved141
+	BLT   moved144
 	FMOVQ F0, (R0)
 
-moved141:
-	B done134
+moved144:
+	B done137
 
-skip135:
+skip138:
 	CMP $1, R2
-	BNE skip142
+	BNE skip145
 
 	// scaled squared difference, 1 rows of 2 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip143
+	BEQ   skip146
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip143:
+skip146:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop144:
+loop147:
 	VLD1R (R8), [V2.S4]
 	ADD   $4, R8, R8
 	FMOVQ 0(R3), F3
 	ADD   $16, R3, R9
 	FMOVS (R9), F4
 	CMP   $8, R2
-	BLT   moved145
+	BLT   moved148
 	FMOVD (R9), F4
 	CMP   $12, R2
-	BLT   moved145
+	BLT   moved148
 	ADD   $8, R9, R10
 	VLD1  (R10), V4.S[2]
 	CMP   $16, R2
-	BLT   moved145
+	BLT   moved148
 	FMOVQ (R9), F4
 
-moved145:
+moved148:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V5.S4]
 	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
@@ -36921,11 +37739,11 @@ moved145:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop144
-	MOVBU accumulates+104(FP), R0
+	BLT   loop147
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip146
-	MOVD  $beta+88(FP), R0
+	BEQ   skip149
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V2.S4]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -36935,20 +37753,20 @@ moved145:
 	ADD   $16, R0, R0
 	FMOVS (R0), F3
 	CMP   $8, R2
-	BLT   moved147
+	BLT   moved150
 	FMOVD (R0), F3
 	CMP   $12, R2
-	BLT   moved147
+	BLT   moved150
 	ADD   $8, R0, R3
 	VLD1  (R3), V3.S[2]
 	CMP   $16, R2
-	BLT   moved147
+	BLT   moved150
 	FMOVQ (R0), F3
 
-moved147:
+moved150:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip146:
+skip149:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -36956,65 +37774,65 @@ skip146:
 	ADD   $16, R0, R0
 	FMOVS F1, (R0)
 	CMP   $8, R2
-	BLT   moved148
+	BLT   moved151
 	FMOVD F1, (R0)
 	CMP   $12, R2
-	BLT   moved148
+	BLT   moved151
 	ADD   $8, R0, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved148
+	BLT   moved151
 	FMOVQ F1, (R0)
 
-moved148:
-	B done134
+moved151:
+	B done137
 
-skip142:
+skip145:
 	CMP $2, R2
-	BNE skip149
+	BNE skip152
 
 	// scaled squared difference, 1 rows of 3 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip150
+	BEQ   skip153
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip150:
+skip153:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop151:
+loop154:
 	VLD1R (R8), [V3.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R3), (F4, F5)
 	ADD   $32, R3, R9
 	FMOVS (R9), F6
 	CMP   $8, R2
-	BLT   moved152
+	BLT   moved155
 	FMOVD (R9), F6
 	CMP   $12, R2
-	BLT   moved152
+	BLT   moved155
 	ADD   $8, R9, R10
 	VLD1  (R10), V6.S[2]
 	CMP   $16, R2
-	BLT   moved152
+	BLT   moved155
 	FMOVQ (R9), F6
 
-moved152:
+moved155:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V7.S4]
 	WORD  $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
@@ -37029,11 +37847,11 @@ moved152:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop151
-	MOVBU accumulates+104(FP), R0
+	BLT   loop154
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip153
-	MOVD  $beta+88(FP), R0
+	BEQ   skip156
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V3.S4]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -37045,20 +37863,20 @@ moved152:
 	ADD   $32, R0, R0
 	FMOVS (R0), F4
 	CMP   $8, R2
-	BLT   moved154
+	BLT   moved157
 	FMOVD (R0), F4
 	CMP   $12, R2
-	BLT   moved154
+	BLT   moved157
 	ADD   $8, R0, R3
 	VLD1  (R3), V4.S[2]
 	CMP   $16, R2
-	BLT   moved154
+	BLT   moved157
 	FMOVQ (R0), F4
 
-moved154:
+moved157:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 
-skip153:
+skip156:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -37066,46 +37884,46 @@ skip153:
 	ADD   $32, R0, R0
 	FMOVS F2, (R0)
 	CMP   $8, R2
-	BLT   moved155
+	BLT   moved158
 	FMOVD F2, (R0)
 	CMP   $12, R2
-	BLT   moved155
+	BLT   moved158
 	ADD   $8, R0, R1
 	VST1  V2.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved155
+	BLT   moved158
 	FMOVQ F2, (R0)
 
-moved155:
-	B done134
+moved158:
+	B done137
 
-skip149:
+skip152:
 	// scaled squared difference, 1 rows of 4 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip156
+	BEQ   skip159
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip156:
+skip159:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop157:
+loop160:
 	VLD1R (R8), [V4.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R3), (F5, F6)
@@ -37113,17 +37931,17 @@ loop157:
 	ADD   $48, R3, R9
 	FMOVS (R9), F8
 	CMP   $8, R2
-	BLT   moved158
+	BLT   moved161
 	FMOVD (R9), F8
 	CMP   $12, R2
-	BLT   moved158
+	BLT   moved161
 	ADD   $8, R9, R10
 	VLD1  (R10), V8.S[2]
 	CMP   $16, R2
-	BLT   moved158
+	BLT   moved161
 	FMOVQ (R9), F8
 
-moved158:
+moved161:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD  $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
@@ -37141,11 +37959,11 @@ moved158:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop157
-	MOVBU accumulates+104(FP), R0
+	BLT   loop160
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip159
-	MOVD  $beta+88(FP), R0
+	BEQ   skip162
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V4.S4]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -37159,20 +37977,20 @@ moved158:
 	ADD   $48, R0, R0
 	FMOVS (R0), F5
 	CMP   $8, R2
-	BLT   moved160
+	BLT   moved163
 	FMOVD (R0), F5
 	CMP   $12, R2
-	BLT   moved160
+	BLT   moved163
 	ADD   $8, R0, R3
 	VLD1  (R3), V5.S[2]
 	CMP   $16, R2
-	BLT   moved160
+	BLT   moved163
 	FMOVQ (R0), F5
 
-moved160:
+moved163:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip159:
+skip162:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -37181,19 +37999,19 @@ skip159:
 	ADD   $48, R0, R0
 	FMOVS F3, (R0)
 	CMP   $8, R2
-	BLT   moved161
+	BLT   moved164
 	FMOVD F3, (R0)
 	CMP   $12, R2
-	BLT   moved161
+	BLT   moved164
 	ADD   $8, R0, R1
 	VST1  V3.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved161
+	BLT   moved164
 	FMOVQ F3, (R0)
 
-moved161:
-done134:
-skip133:
+moved164:
+done137:
+skip136:
 	MOVD local-72(SP), R0
 	ADD  $1, R0, R0
 	MOVD R0, local-72(SP)
@@ -37203,13 +38021,13 @@ skip133:
 	MOVD local-56(SP), R1
 	ADD  R0, R1, R0
 	MOVD R0, local-56(SP)
-	B    loop121
+	B    loop123
 
-skip122:
+skip124:
 	RET
 
-// func tileAbsoluteDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceNEONF64(SB), NOSPLIT, $72-114
+// func tileAbsoluteDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceNEONF64(SB), NOSPLIT, $72-122
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $3, R0, R0
@@ -37222,10 +38040,10 @@ TEXT ·tileAbsoluteDifferenceNEONF64(SB), NOSPLIT, $72-114
 	MOVD aStep+56(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $3, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -37233,7 +38051,7 @@ TEXT ·tileAbsoluteDifferenceNEONF64(SB), NOSPLIT, $72-114
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
@@ -37255,20 +38073,67 @@ loop1:
 	ADD  R0, R3, R4
 	ADD  R0, R4, R5
 	ADD  R0, R5, R0
+	MOVD aGap+64(FP), R6
+	CMP  $0, R6
+	BEQ  skip3
+	MOVD local-72(SP), R6
+	ADD  $0, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R1, R1
+	MOVD local-72(SP), R6
+	ADD  $1, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R2, R2
+	MOVD local-72(SP), R6
+	ADD  $2, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R3, R3
+	MOVD local-72(SP), R6
+	ADD  $3, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R4, R4
+	MOVD local-72(SP), R6
+	ADD  $4, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
+	MOVD local-72(SP), R6
+	ADD  $5, R6, R6
+	LSR  $3, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R0, R0
+
+skip3:
 	MOVD $0, R6
-	MOVD b+64(FP), R7
+	MOVD b+72(FP), R7
 	MOVD R7, local-64(SP)
 
-loop3:
+loop4:
 	ADD  $64, R6, R7
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGT  skip4
+	BGT  skip5
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBU fetches+113(FP), R7
+	MOVBU fetches+121(FP), R7
 	CMP   $0, R7
-	BEQ   skip5
+	BEQ   skip6
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
 	MOVD  local-48(SP), R8
@@ -37284,13 +38149,13 @@ loop3:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip5:
+skip6:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
 	MOVD    local-24(SP), R10
 	MOVD    local-16(SP), R11
-	MOVD    weights+104(FP), R12
+	MOVD    weights+112(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -37317,7 +38182,7 @@ skip5:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop6:
+loop7:
 	VLD1R (R12), [V24.D2]
 	ADD   $8, R12, R12
 	FLDPQ 0(R7), (F25, F26)
@@ -37385,11 +38250,11 @@ loop6:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop6
-	MOVBU accumulates+112(FP), R7
+	BLT   loop7
+	MOVBU accumulates+120(FP), R7
 	CMP   $0, R7
-	BEQ   skip7
-	MOVD  $beta+88(FP), R7
+	BEQ   skip8
+	MOVD  $beta+96(FP), R7
 	VLD1R (R7), [V24.D2]
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
@@ -37448,7 +38313,7 @@ loop6:
 	FMOVQ 48(R7), F25
 	WORD  $0x4e78cf37 // fmla v23.2d, v25.2d, v24.2d
 
-skip7:
+skip8:
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
 	MOVD  local-48(SP), R8
@@ -37474,26 +38339,26 @@ skip7:
 	MOVD  local-64(SP), R8
 	ADD   R7, R8, R7
 	MOVD  R7, local-64(SP)
-	B     loop3
+	B     loop4
 
-skip4:
+skip5:
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGE  skip8
+	BGE  skip9
 	MOVD local-8(SP), R7
 	SUB  R6, R7, R7
 	SUB  $1, R7, R7
 	LSR  $4, R7, R7
 	CMP  $0, R7
-	BNE  skip10
+	BNE  skip11
 
 	// absolute difference, 6 rows of 1 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $0, R7, R7
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip11
+	BEQ   skip12
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -37509,13 +38374,13 @@ skip4:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip11:
+skip12:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+104(FP), R13
+	MOVD    weights+112(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -37524,15 +38389,15 @@ skip11:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop12:
+loop13:
 	VLD1R (R13), [V6.D2]
 	ADD   $8, R13, R13
 	FMOVD (R8), F7
 	CMP   $16, R7
-	BLT   moved13
+	BLT   moved14
 	FMOVQ (R8), F7
 
-moved13:
+moved14:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V8.D2]
 	WORD  $0x6ee8d4e8 // fabd v8.2d, v7.2d, v8.2d
@@ -37560,30 +38425,22 @@ moved13:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop12
-	MOVBU accumulates+112(FP), R0
+	BLT   loop13
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip14
-	MOVD  $beta+88(FP), R0
+	BEQ   skip15
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V6.D2]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD (R0), F7
 	CMP   $16, R7
-	BLT   moved15
-	FMOVQ (R0), F7
-
-moved15:
-	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
-	ADD   R1, R0, R0
-	FMOVD (R0), F7
-	CMP   $16, R7
 	BLT   moved16
 	FMOVQ (R0), F7
 
 moved16:
-	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce0 // fmla v0.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R7
@@ -37591,7 +38448,7 @@ moved16:
 	FMOVQ (R0), F7
 
 moved17:
-	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce1 // fmla v1.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R7
@@ -37599,7 +38456,7 @@ moved17:
 	FMOVQ (R0), F7
 
 moved18:
-	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R7
@@ -37607,7 +38464,7 @@ moved18:
 	FMOVQ (R0), F7
 
 moved19:
-	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	WORD  $0x4e66cce3 // fmla v3.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R7
@@ -37615,66 +38472,74 @@ moved19:
 	FMOVQ (R0), F7
 
 moved20:
+	WORD  $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
+	ADD   R1, R0, R0
+	FMOVD (R0), F7
+	CMP   $16, R7
+	BLT   moved21
+	FMOVQ (R0), F7
+
+moved21:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip14:
+skip15:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD F0, (R0)
 	CMP   $16, R7
-	BLT   moved21
-	FMOVQ F0, (R0)
-
-moved21:
-	ADD   R1, R0, R0
-	FMOVD F1, (R0)
-	CMP   $16, R7
 	BLT   moved22
-	FMOVQ F1, (R0)
+	FMOVQ F0, (R0)
 
 moved22:
 	ADD   R1, R0, R0
-	FMOVD F2, (R0)
+	FMOVD F1, (R0)
 	CMP   $16, R7
 	BLT   moved23
-	FMOVQ F2, (R0)
+	FMOVQ F1, (R0)
 
 moved23:
 	ADD   R1, R0, R0
-	FMOVD F3, (R0)
+	FMOVD F2, (R0)
 	CMP   $16, R7
 	BLT   moved24
-	FMOVQ F3, (R0)
+	FMOVQ F2, (R0)
 
 moved24:
 	ADD   R1, R0, R0
-	FMOVD F4, (R0)
+	FMOVD F3, (R0)
 	CMP   $16, R7
 	BLT   moved25
-	FMOVQ F4, (R0)
+	FMOVQ F3, (R0)
 
 moved25:
 	ADD   R1, R0, R0
-	FMOVD F5, (R0)
+	FMOVD F4, (R0)
 	CMP   $16, R7
 	BLT   moved26
-	FMOVQ F5, (R0)
+	FMOVQ F4, (R0)
 
 moved26:
-	B done9
+	ADD   R1, R0, R0
+	FMOVD F5, (R0)
+	CMP   $16, R7
+	BLT   moved27
+	FMOVQ F5, (R0)
 
-skip10:
+moved27:
+	B done10
+
+skip11:
 	CMP $1, R7
-	BNE skip27
+	BNE skip28
 
 	// absolute difference, 6 rows of 2 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $16, R7, R7
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip28
+	BEQ   skip29
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -37690,13 +38555,13 @@ skip10:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip28:
+skip29:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+104(FP), R13
+	MOVD    weights+112(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -37711,17 +38576,17 @@ skip28:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop29:
+loop30:
 	VLD1R (R13), [V12.D2]
 	ADD   $8, R13, R13
 	FMOVQ 0(R8), F13
 	ADD   $16, R8, R14
 	FMOVD (R14), F14
 	CMP   $16, R7
-	BLT   moved30
+	BLT   moved31
 	FMOVQ (R14), F14
 
-moved30:
+moved31:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V15.D2]
 	WORD  $0x6eefd5b0 // fabd v16.2d, v13.2d, v15.2d
@@ -37761,11 +38626,11 @@ moved30:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop29
-	MOVBU accumulates+112(FP), R0
+	BLT   loop30
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip31
-	MOVD  $beta+88(FP), R0
+	BEQ   skip32
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V12.D2]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -37775,10 +38640,10 @@ moved30:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved32
+	BLT   moved33
 	FMOVQ (R2), F13
 
-moved32:
+moved33:
 	WORD  $0x4e6ccda1 // fmla v1.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -37786,10 +38651,10 @@ moved32:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved33
+	BLT   moved34
 	FMOVQ (R2), F13
 
-moved33:
+moved34:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -37797,10 +38662,10 @@ moved33:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved34
+	BLT   moved35
 	FMOVQ (R2), F13
 
-moved34:
+moved35:
 	WORD  $0x4e6ccda5 // fmla v5.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -37808,10 +38673,10 @@ moved34:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved35
+	BLT   moved36
 	FMOVQ (R2), F13
 
-moved35:
+moved36:
 	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -37819,10 +38684,10 @@ moved35:
 	ADD   $16, R0, R2
 	FMOVD (R2), F13
 	CMP   $16, R7
-	BLT   moved36
+	BLT   moved37
 	FMOVQ (R2), F13
 
-moved36:
+moved37:
 	WORD  $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -37830,13 +38695,13 @@ moved36:
 	ADD   $16, R0, R0
 	FMOVD (R0), F13
 	CMP   $16, R7
-	BLT   moved37
+	BLT   moved38
 	FMOVQ (R0), F13
 
-moved37:
+moved38:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip31:
+skip32:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -37844,68 +38709,68 @@ skip31:
 	ADD   $16, R0, R2
 	FMOVD F1, (R2)
 	CMP   $16, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVQ F1, (R2)
 
-moved38:
+moved39:
 	ADD   R1, R0, R0
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R2
 	FMOVD F3, (R2)
 	CMP   $16, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVQ F3, (R2)
 
-moved39:
+moved40:
 	ADD   R1, R0, R0
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R2
 	FMOVD F5, (R2)
 	CMP   $16, R7
-	BLT   moved40
+	BLT   moved41
 	FMOVQ F5, (R2)
 
-moved40:
+moved41:
 	ADD   R1, R0, R0
 	FMOVQ F6, 0(R0)
 	ADD   $16, R0, R2
 	FMOVD F7, (R2)
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved42
 	FMOVQ F7, (R2)
 
-moved41:
+moved42:
 	ADD   R1, R0, R0
 	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R2
 	FMOVD F9, (R2)
 	CMP   $16, R7
-	BLT   moved42
+	BLT   moved43
 	FMOVQ F9, (R2)
 
-moved42:
+moved43:
 	ADD   R1, R0, R0
 	FMOVQ F10, 0(R0)
 	ADD   $16, R0, R0
 	FMOVD F11, (R0)
 	CMP   $16, R7
-	BLT   moved43
+	BLT   moved44
 	FMOVQ F11, (R0)
 
-moved43:
-	B done9
+moved44:
+	B done10
 
-skip27:
+skip28:
 	CMP $2, R7
-	BNE skip44
+	BNE skip45
 
 	// absolute difference, 6 rows of 3 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $32, R7, R7
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip45
+	BEQ   skip46
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -37921,13 +38786,13 @@ skip27:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip45:
+skip46:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+104(FP), R13
+	MOVD    weights+112(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -37948,17 +38813,17 @@ skip45:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop46:
+loop47:
 	VLD1R (R13), [V18.D2]
 	ADD   $8, R13, R13
 	FLDPQ 0(R8), (F19, F20)
 	ADD   $32, R8, R14
 	FMOVD (R14), F21
 	CMP   $16, R7
-	BLT   moved47
+	BLT   moved48
 	FMOVQ (R14), F21
 
-moved47:
+moved48:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V22.D2]
 	WORD  $0x6ef6d677 // fabd v23.2d, v19.2d, v22.2d
@@ -38010,11 +38875,11 @@ moved47:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop46
-	MOVBU accumulates+112(FP), R0
+	BLT   loop47
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip48
-	MOVD  $beta+88(FP), R0
+	BEQ   skip49
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V18.D2]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -38026,10 +38891,10 @@ moved47:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved49
+	BLT   moved50
 	FMOVQ (R2), F19
 
-moved49:
+moved50:
 	WORD  $0x4e72ce62 // fmla v2.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -38039,10 +38904,10 @@ moved49:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved50
+	BLT   moved51
 	FMOVQ (R2), F19
 
-moved50:
+moved51:
 	WORD  $0x4e72ce65 // fmla v5.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -38052,10 +38917,10 @@ moved50:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved51
+	BLT   moved52
 	FMOVQ (R2), F19
 
-moved51:
+moved52:
 	WORD  $0x4e72ce68 // fmla v8.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -38065,10 +38930,10 @@ moved51:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved52
+	BLT   moved53
 	FMOVQ (R2), F19
 
-moved52:
+moved53:
 	WORD  $0x4e72ce6b // fmla v11.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -38078,10 +38943,10 @@ moved52:
 	ADD   $32, R0, R2
 	FMOVD (R2), F19
 	CMP   $16, R7
-	BLT   moved53
+	BLT   moved54
 	FMOVQ (R2), F19
 
-moved53:
+moved54:
 	WORD  $0x4e72ce6e // fmla v14.2d, v19.2d, v18.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -38091,13 +38956,13 @@ moved53:
 	ADD   $32, R0, R0
 	FMOVD (R0), F19
 	CMP   $16, R7
-	BLT   moved54
+	BLT   moved55
 	FMOVQ (R0), F19
 
-moved54:
+moved55:
 	WORD $0x4e72ce71 // fmla v17.2d, v19.2d, v18.2d
 
-skip48:
+skip49:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -38105,65 +38970,65 @@ skip48:
 	ADD   $32, R0, R2
 	FMOVD F2, (R2)
 	CMP   $16, R7
-	BLT   moved55
+	BLT   moved56
 	FMOVQ F2, (R2)
 
-moved55:
+moved56:
 	ADD   R1, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	ADD   $32, R0, R2
 	FMOVD F5, (R2)
 	CMP   $16, R7
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F5, (R2)
 
-moved56:
+moved57:
 	ADD   R1, R0, R0
 	FSTPQ (F6, F7), 0(R0)
 	ADD   $32, R0, R2
 	FMOVD F8, (R2)
 	CMP   $16, R7
-	BLT   moved57
+	BLT   moved58
 	FMOVQ F8, (R2)
 
-moved57:
+moved58:
 	ADD   R1, R0, R0
 	FSTPQ (F9, F10), 0(R0)
 	ADD   $32, R0, R2
 	FMOVD F11, (R2)
 	CMP   $16, R7
-	BLT   moved58
+	BLT   moved59
 	FMOVQ F11, (R2)
 
-moved58:
+moved59:
 	ADD   R1, R0, R0
 	FSTPQ (F12, F13), 0(R0)
 	ADD   $32, R0, R2
 	FMOVD F14, (R2)
 	CMP   $16, R7
-	BLT   moved59
+	BLT   moved60
 	FMOVQ F14, (R2)
 
-moved59:
+moved60:
 	ADD   R1, R0, R0
 	FSTPQ (F15, F16), 0(R0)
 	ADD   $32, R0, R0
 	FMOVD F17, (R0)
 	CMP   $16, R7
-	BLT   moved60
+	BLT   moved61
 	FMOVQ F17, (R0)
 
-moved60:
-	B done9
+moved61:
+	B done10
 
-skip44:
+skip45:
 	// absolute difference, 3 rows of 4 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $48, R7, R7
-	MOVBU fetches+113(FP), R8
+	MOVBU fetches+121(FP), R8
 	CMP   $0, R8
-	BEQ   skip61
+	BEQ   skip62
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -38173,13 +39038,13 @@ skip44:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip61:
+skip62:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+104(FP), R13
+	MOVD    weights+112(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -38194,7 +39059,7 @@ skip61:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop62:
+loop63:
 	VLD1R (R13), [V12.D2]
 	ADD   $8, R13, R13
 	FLDPQ 0(R8), (F13, F14)
@@ -38202,10 +39067,10 @@ loop62:
 	ADD   $48, R8, R14
 	FMOVD (R14), F16
 	CMP   $16, R7
-	BLT   moved63
+	BLT   moved64
 	FMOVQ (R14), F16
 
-moved63:
+moved64:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V17.D2]
 	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
@@ -38239,11 +39104,11 @@ moved63:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop62
-	MOVBU accumulates+112(FP), R1
+	BLT   loop63
+	MOVBU accumulates+120(FP), R1
 	CMP   $0, R1
-	BEQ   skip64
-	MOVD  $beta+88(FP), R1
+	BEQ   skip65
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.D2]
 	MOVD  local-56(SP), R1
 	ADD   R6, R1, R1
@@ -38257,10 +39122,10 @@ moved63:
 	ADD   $48, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R7
-	BLT   moved65
+	BLT   moved66
 	FMOVQ (R3), F13
 
-moved65:
+moved66:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -38272,10 +39137,10 @@ moved65:
 	ADD   $48, R1, R3
 	FMOVD (R3), F13
 	CMP   $16, R7
-	BLT   moved66
+	BLT   moved67
 	FMOVQ (R3), F13
 
-moved66:
+moved67:
 	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -38287,13 +39152,13 @@ moved66:
 	ADD   $48, R1, R1
 	FMOVD (R1), F13
 	CMP   $16, R7
-	BLT   moved67
+	BLT   moved68
 	FMOVQ (R1), F13
 
-moved67:
+moved68:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip64:
+skip65:
 	MOVD  local-56(SP), R1
 	ADD   R6, R1, R1
 	MOVD  local-48(SP), R2
@@ -38302,37 +39167,37 @@ skip64:
 	ADD   $48, R1, R3
 	FMOVD F3, (R3)
 	CMP   $16, R7
-	BLT   moved68
+	BLT   moved69
 	FMOVQ F3, (R3)
 
-moved68:
+moved69:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVD F7, (R3)
 	CMP   $16, R7
-	BLT   moved69
+	BLT   moved70
 	FMOVQ F7, (R3)
 
-moved69:
+moved70:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R1
 	FMOVD F11, (R1)
 	CMP   $16, R7
-	BLT   moved70
+	BLT   moved71
 	FMOVQ F11, (R1)
 
-moved70:
+moved71:
 	// absolute difference, 3 rows of 4 registers
 	MOVD  local-8(SP), R1
 	SUB   R6, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+113(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip71
+	BEQ   skip72
 	MOVD  local-56(SP), R2
 	ADD   R6, R2, R2
 	MOVD  local-48(SP), R3
@@ -38345,13 +39210,13 @@ moved70:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip71:
+skip72:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R7
 	MOVD    local-24(SP), R8
 	MOVD    local-16(SP), R9
-	MOVD    weights+104(FP), R10
+	MOVD    weights+112(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -38366,7 +39231,7 @@ skip71:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop72:
+loop73:
 	VLD1R (R10), [V12.D2]
 	ADD   $8, R10, R10
 	FLDPQ 0(R2), (F13, F14)
@@ -38374,10 +39239,10 @@ loop72:
 	ADD   $48, R2, R11
 	FMOVD (R11), F16
 	CMP   $16, R1
-	BLT   moved73
+	BLT   moved74
 	FMOVQ (R11), F16
 
-moved73:
+moved74:
 	ADD   R7, R4, R11
 	VLD1R (R11), [V17.D2]
 	WORD  $0x6ef1d5b2 // fabd v18.2d, v13.2d, v17.2d
@@ -38411,11 +39276,11 @@ moved73:
 	ADD   R3, R2, R2
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop72
-	MOVBU accumulates+112(FP), R0
+	BLT   loop73
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip74
-	MOVD  $beta+88(FP), R0
+	BEQ   skip75
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V12.D2]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -38432,10 +39297,10 @@ moved73:
 	ADD   $48, R0, R3
 	FMOVD (R3), F13
 	CMP   $16, R1
-	BLT   moved75
+	BLT   moved76
 	FMOVQ (R3), F13
 
-moved75:
+moved76:
 	WORD  $0x4e6ccda3 // fmla v3.2d, v13.2d, v12.2d
 	ADD   R2, R0, R0
 	FMOVQ 0(R0), F13
@@ -38447,10 +39312,10 @@ moved75:
 	ADD   $48, R0, R3
 	FMOVD (R3), F13
 	CMP   $16, R1
-	BLT   moved76
+	BLT   moved77
 	FMOVQ (R3), F13
 
-moved76:
+moved77:
 	WORD  $0x4e6ccda7 // fmla v7.2d, v13.2d, v12.2d
 	ADD   R2, R0, R0
 	FMOVQ 0(R0), F13
@@ -38462,13 +39327,13 @@ moved76:
 	ADD   $48, R0, R0
 	FMOVD (R0), F13
 	CMP   $16, R1
-	BLT   moved77
+	BLT   moved78
 	FMOVQ (R0), F13
 
-moved77:
+moved78:
 	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
 
-skip74:
+skip75:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R2
@@ -38480,32 +39345,32 @@ skip74:
 	ADD   $48, R0, R3
 	FMOVD F3, (R3)
 	CMP   $16, R1
-	BLT   moved78
+	BLT   moved79
 	FMOVQ F3, (R3)
 
-moved78:
+moved79:
 	ADD   R2, R0, R0
 	FSTPQ (F4, F5), 0(R0)
 	FMOVQ F6, 32(R0)
 	ADD   $48, R0, R3
 	FMOVD F7, (R3)
 	CMP   $16, R1
-	BLT   moved79
+	BLT   moved80
 	FMOVQ F7, (R3)
 
-moved79:
+moved80:
 	ADD   R2, R0, R0
 	FSTPQ (F8, F9), 0(R0)
 	FMOVQ F10, 32(R0)
 	ADD   $48, R0, R0
 	FMOVD F11, (R0)
 	CMP   $16, R1
-	BLT   moved80
+	BLT   moved81
 	FMOVQ F11, (R0)
 
-moved80:
-done9:
-skip8:
+moved81:
+done10:
+skip9:
 	MOVD local-72(SP), R0
 	ADD  $6, R0, R0
 	MOVD R0, local-72(SP)
@@ -38518,12 +39383,12 @@ skip8:
 	B    loop1
 
 skip2:
-loop81:
+loop82:
 	MOVD local-72(SP), R0
 	ADD  $2, R0, R0
 	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip82
+	BGT  skip83
 	MOVD aStride+48(FP), R0
 	LSL  $3, R0, R0
 	MOVD a+40(FP), R1
@@ -38531,20 +39396,39 @@ loop81:
 	MUL  R0, R2, R2
 	ADD  R2, R1, R1
 	ADD  R0, R1, R0
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip84
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $3, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $3, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+	MOVD local-72(SP), R2
+	ADD  $1, R2, R2
+	LSR  $3, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $3, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R0, R0
+
+skip84:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop83:
+loop85:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip84
+	BGT  skip86
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip85
+	BEQ   skip87
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -38552,13 +39436,13 @@ loop83:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip85:
+skip87:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -38569,7 +39453,7 @@ skip85:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop86:
+loop88:
 	VLD1R (R8), [V8.D2]
 	ADD   $8, R8, R8
 	FLDPQ 0(R3), (F9, F10)
@@ -38597,11 +39481,11 @@ loop86:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop86
-	MOVBU accumulates+112(FP), R3
+	BLT   loop88
+	MOVBU accumulates+120(FP), R3
 	CMP   $0, R3
-	BEQ   skip87
-	MOVD  $beta+88(FP), R3
+	BEQ   skip89
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.D2]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -38624,7 +39508,7 @@ loop86:
 	FMOVQ 48(R3), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip87:
+skip89:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -38638,26 +39522,26 @@ skip87:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop83
+	B     loop85
 
-skip84:
+skip86:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip88
+	BGE  skip90
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip90
+	BNE  skip92
 
 	// absolute difference, 2 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip91
+	BEQ   skip93
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -38665,26 +39549,26 @@ skip84:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip91:
+skip93:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+104(FP), R9
+	MOVD    weights+112(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop92:
+loop94:
 	VLD1R (R9), [V2.D2]
 	ADD   $8, R9, R9
 	FMOVD (R4), F3
 	CMP   $16, R3
-	BLT   moved93
+	BLT   moved95
 	FMOVQ (R4), F3
 
-moved93:
+moved95:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V4.D2]
 	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
@@ -38696,61 +39580,61 @@ moved93:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop92
-	MOVBU accumulates+112(FP), R0
+	BLT   loop94
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip94
-	MOVD  $beta+88(FP), R0
+	BEQ   skip96
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V2.D2]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD (R0), F3
 	CMP   $16, R3
-	BLT   moved95
+	BLT   moved97
 	FMOVQ (R0), F3
 
-moved95:
+moved97:
 	WORD  $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD   R1, R0, R0
 	FMOVD (R0), F3
 	CMP   $16, R3
-	BLT   moved96
+	BLT   moved98
 	FMOVQ (R0), F3
 
-moved96:
+moved98:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip94:
+skip96:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD F0, (R0)
 	CMP   $16, R3
-	BLT   moved97
+	BLT   moved99
 	FMOVQ F0, (R0)
 
-moved97:
+moved99:
 	ADD   R1, R0, R0
 	FMOVD F1, (R0)
 	CMP   $16, R3
-	BLT   moved98
+	BLT   moved100
 	FMOVQ F1, (R0)
 
-moved98:
-	B done89
+moved100:
+	B done91
 
-skip90:
+skip92:
 	CMP $1, R3
-	BNE skip99
+	BNE skip101
 
 	// absolute difference, 2 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip100
+	BEQ   skip102
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -38758,30 +39642,30 @@ skip90:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip100:
+skip102:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+104(FP), R9
+	MOVD    weights+112(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop101:
+loop103:
 	VLD1R (R9), [V4.D2]
 	ADD   $8, R9, R9
 	FMOVQ 0(R4), F5
 	ADD   $16, R4, R10
 	FMOVD (R10), F6
 	CMP   $16, R3
-	BLT   moved102
+	BLT   moved104
 	FMOVQ (R10), F6
 
-moved102:
+moved104:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V7.D2]
 	WORD  $0x6ee7d4a8 // fabd v8.2d, v5.2d, v7.2d
@@ -38797,11 +39681,11 @@ moved102:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop101
-	MOVBU accumulates+112(FP), R0
+	BLT   loop103
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip103
-	MOVD  $beta+88(FP), R0
+	BEQ   skip105
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V4.D2]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -38811,10 +39695,10 @@ moved102:
 	ADD   $16, R0, R4
 	FMOVD (R4), F5
 	CMP   $16, R3
-	BLT   moved104
+	BLT   moved106
 	FMOVQ (R4), F5
 
-moved104:
+moved106:
 	WORD  $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F5
@@ -38822,13 +39706,13 @@ moved104:
 	ADD   $16, R0, R0
 	FMOVD (R0), F5
 	CMP   $16, R3
-	BLT   moved105
+	BLT   moved107
 	FMOVQ (R0), F5
 
-moved105:
+moved107:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip103:
+skip105:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -38836,32 +39720,32 @@ skip103:
 	ADD   $16, R0, R2
 	FMOVD F1, (R2)
 	CMP   $16, R3
-	BLT   moved106
+	BLT   moved108
 	FMOVQ F1, (R2)
 
-moved106:
+moved108:
 	ADD   R1, R0, R0
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	FMOVD F3, (R0)
 	CMP   $16, R3
-	BLT   moved107
+	BLT   moved109
 	FMOVQ F3, (R0)
 
-moved107:
-	B done89
+moved109:
+	B done91
 
-skip99:
+skip101:
 	CMP $2, R3
-	BNE skip108
+	BNE skip110
 
 	// absolute difference, 2 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip109
+	BEQ   skip111
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -38869,13 +39753,13 @@ skip99:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip109:
+skip111:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+104(FP), R9
+	MOVD    weights+112(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -38884,17 +39768,17 @@ skip109:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop110:
+loop112:
 	VLD1R (R9), [V6.D2]
 	ADD   $8, R9, R9
 	FLDPQ 0(R4), (F7, F8)
 	ADD   $32, R4, R10
 	FMOVD (R10), F9
 	CMP   $16, R3
-	BLT   moved111
+	BLT   moved113
 	FMOVQ (R10), F9
 
-moved111:
+moved113:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V10.D2]
 	WORD  $0x6eead4eb // fabd v11.2d, v7.2d, v10.2d
@@ -38914,11 +39798,11 @@ moved111:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop110
-	MOVBU accumulates+112(FP), R0
+	BLT   loop112
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip112
-	MOVD  $beta+88(FP), R0
+	BEQ   skip114
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V6.D2]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -38930,10 +39814,10 @@ moved111:
 	ADD   $32, R0, R4
 	FMOVD (R4), F7
 	CMP   $16, R3
-	BLT   moved113
+	BLT   moved115
 	FMOVQ (R4), F7
 
-moved113:
+moved115:
 	WORD  $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F7
@@ -38943,13 +39827,13 @@ moved113:
 	ADD   $32, R0, R0
 	FMOVD (R0), F7
 	CMP   $16, R3
-	BLT   moved114
+	BLT   moved116
 	FMOVQ (R0), F7
 
-moved114:
+moved116:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 
-skip112:
+skip114:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -38957,29 +39841,29 @@ skip112:
 	ADD   $32, R0, R2
 	FMOVD F2, (R2)
 	CMP   $16, R3
-	BLT   moved115
+	BLT   moved117
 	FMOVQ F2, (R2)
 
-moved115:
+moved117:
 	ADD   R1, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	ADD   $32, R0, R0
 	FMOVD F5, (R0)
 	CMP   $16, R3
-	BLT   moved116
+	BLT   moved118
 	FMOVQ F5, (R0)
 
-moved116:
-	B done89
+moved118:
+	B done91
 
-skip108:
+skip110:
 	// absolute difference, 2 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+113(FP), R4
+	MOVBU fetches+121(FP), R4
 	CMP   $0, R4
-	BEQ   skip117
+	BEQ   skip119
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -38987,13 +39871,13 @@ skip108:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip117:
+skip119:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+104(FP), R9
+	MOVD    weights+112(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -39004,7 +39888,7 @@ skip117:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop118:
+loop120:
 	VLD1R (R9), [V8.D2]
 	ADD   $8, R9, R9
 	FLDPQ 0(R4), (F9, F10)
@@ -39012,10 +39896,10 @@ loop118:
 	ADD   $48, R4, R10
 	FMOVD (R10), F12
 	CMP   $16, R3
-	BLT   moved119
+	BLT   moved121
 	FMOVQ (R10), F12
 
-moved119:
+moved121:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V13.D2]
 	WORD  $0x6eedd52e // fabd v14.2d, v9.2d, v13.2d
@@ -39039,11 +39923,11 @@ moved119:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop118
-	MOVBU accumulates+112(FP), R0
+	BLT   loop120
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip120
-	MOVD  $beta+88(FP), R0
+	BEQ   skip122
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V8.D2]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -39057,10 +39941,10 @@ moved119:
 	ADD   $48, R0, R4
 	FMOVD (R4), F9
 	CMP   $16, R3
-	BLT   moved121
+	BLT   moved123
 	FMOVQ (R4), F9
 
-moved121:
+moved123:
 	WORD  $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F9
@@ -39072,13 +39956,13 @@ moved121:
 	ADD   $48, R0, R0
 	FMOVD (R0), F9
 	CMP   $16, R3
-	BLT   moved122
+	BLT   moved124
 	FMOVQ (R0), F9
 
-moved122:
+moved124:
 	WORD $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip120:
+skip122:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -39087,22 +39971,22 @@ skip120:
 	ADD   $48, R0, R2
 	FMOVD F3, (R2)
 	CMP   $16, R3
-	BLT   moved123
+	BLT   moved125
 	FMOVQ F3, (R2)
 
-moved123:
+moved125:
 	ADD   R1, R0, R0
 	FSTPQ (F4, F5), 0(R0)
 	FMOVQ F6, 32(R0)
 	ADD   $48, R0, R0
 	FMOVD F7, (R0)
 	CMP   $16, R3
-	BLT   moved124
+	BLT   moved126
 	FMOVQ F7, (R0)
 
-moved124:
-done89:
-skip88:
+moved126:
+done91:
+skip90:
 	MOVD local-72(SP), R0
 	ADD  $2, R0, R0
 	MOVD R0, local-72(SP)
@@ -39112,42 +39996,54 @@ skip88:
 	MOVD local-56(SP), R1
 	ADD  R0, R1, R0
 	MOVD R0, local-56(SP)
-	B    loop81
+	B    loop82
 
-skip82:
-loop125:
+skip83:
+loop127:
 	MOVD local-72(SP), R0
 	ADD  $1, R0, R0
 	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip126
+	BGT  skip128
 	MOVD aStride+48(FP), R0
 	LSL  $3, R0, R0
 	MOVD a+40(FP), R1
 	MOVD local-72(SP), R2
 	MUL  R0, R2, R0
 	ADD  R0, R1, R0
+	MOVD aGap+64(FP), R1
+	CMP  $0, R1
+	BEQ  skip129
+	MOVD local-72(SP), R1
+	ADD  $0, R1, R1
+	LSR  $3, R1, R1
+	MOVD aGap+64(FP), R2
+	LSL  $3, R2, R2
+	MUL  R2, R1, R1
+	ADD  R1, R0, R0
+
+skip129:
 	MOVD $0, R1
-	MOVD b+64(FP), R2
+	MOVD b+72(FP), R2
 	MOVD R2, local-64(SP)
 
-loop127:
+loop130:
 	ADD  $128, R1, R2
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGT  skip128
+	BGT  skip131
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBU fetches+113(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip129
+	BEQ   skip132
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
 	PRFM  0(R2), PLDL1KEEP
 	PRFM  64(R2), PLDL1KEEP
 
-skip129:
+skip132:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R4
@@ -39156,7 +40052,7 @@ skip129:
 	MOVD    local-40(SP), R7
 	MOVD    $1, R8
 	MUL     R8, R7, R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -39167,7 +40063,7 @@ skip129:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop130:
+loop133:
 	VLD1R (R8), [V8.D2]
 	ADD   $8, R8, R8
 	FLDPQ 0(R2), (F9, F10)
@@ -39196,11 +40092,11 @@ loop130:
 	ADD   R3, R2, R2
 	ADD   R5, R4, R4
 	CMP   R6, R4
-	BLT   loop130
-	MOVBU accumulates+112(FP), R2
+	BLT   loop133
+	MOVBU accumulates+120(FP), R2
 	CMP   $0, R2
-	BEQ   skip131
-	MOVD  $beta+88(FP), R2
+	BEQ   skip134
+	MOVD  $beta+96(FP), R2
 	VLD1R (R2), [V8.D2]
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
@@ -39222,7 +40118,7 @@ loop130:
 	FMOVQ 112(R2), F9
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 
-skip131:
+skip134:
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
@@ -39236,38 +40132,38 @@ skip131:
 	MOVD  local-64(SP), R3
 	ADD   R2, R3, R2
 	MOVD  R2, local-64(SP)
-	B     loop127
+	B     loop130
 
-skip128:
-loop132:
+skip131:
+loop135:
 	ADD  $64, R1, R2
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGT  skip133
+	BGT  skip136
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBU fetches+113(FP), R2
+	MOVBU fetches+121(FP), R2
 	CMP   $0, R2
-	BEQ   skip134
+	BEQ   skip137
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
 	PRFM  0(R2), PLDL1KEEP
 
-skip134:
+skip137:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R4
 	MOVD    local-24(SP), R5
 	MOVD    local-16(SP), R6
-	MOVD    weights+104(FP), R7
+	MOVD    weights+112(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop135:
+loop138:
 	VLD1R (R7), [V4.D2]
 	ADD   $8, R7, R7
 	FLDPQ 0(R2), (F5, F6)
@@ -39285,11 +40181,11 @@ loop135:
 	ADD   R3, R2, R2
 	ADD   R5, R4, R4
 	CMP   R6, R4
-	BLT   loop135
-	MOVBU accumulates+112(FP), R2
+	BLT   loop138
+	MOVBU accumulates+120(FP), R2
 	CMP   $0, R2
-	BEQ   skip136
-	MOVD  $beta+88(FP), R2
+	BEQ   skip139
+	MOVD  $beta+96(FP), R2
 	VLD1R (R2), [V4.D2]
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
@@ -39303,7 +40199,7 @@ loop135:
 	FMOVQ 48(R2), F5
 	WORD  $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip136:
+skip139:
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
@@ -39314,50 +40210,50 @@ skip136:
 	MOVD  local-64(SP), R3
 	ADD   R2, R3, R2
 	MOVD  R2, local-64(SP)
-	B     loop132
+	B     loop135
 
-skip133:
+skip136:
 	MOVD local-8(SP), R2
 	CMP  R2, R1
-	BGE  skip137
+	BGE  skip140
 	MOVD local-8(SP), R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip139
+	BNE  skip142
 
 	// absolute difference, 1 rows of 1 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip140
+	BEQ   skip143
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip140:
+skip143:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop141:
+loop144:
 	VLD1R (R8), [V1.D2]
 	ADD   $8, R8, R8
 	FMOVD (R3), F2
 	CMP   $16, R2
-	BLT   moved142
+	BLT   moved145
 	FMOVQ (R3), F2
 
-moved142:
+moved145:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V3.D2]
 	WORD  $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
@@ -39365,73 +40261,73 @@ moved142:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop141
-	MOVBU accumulates+112(FP), R0
+	BLT   loop144
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip143
-	MOVD  $beta+88(FP), R0
+	BEQ   skip146
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V1.D2]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R3
 	FMOVD (R0), F2
 	CMP   $16, R2
-	BLT   moved144
+	BLT   moved147
 	FMOVQ (R0), F2
 
-moved144:
+moved147:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
-skip143:
+skip146:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVD F0, (R0)
 	CMP   $16, R2
-	BLT   moved145
+	BLT   moved148
 	FMOVQ F0, (R0)
 
-moved145:
-	B done138
+moved148:
+	B done141
 
-skip139:
+skip142:
 	CMP $1, R2
-	BNE skip146
+	BNE skip149
 
 	// absolute difference, 1 rows of 2 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip147
+	BEQ   skip150
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip147:
+skip150:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop148:
+loop151:
 	VLD1R (R8), [V2.D2]
 	ADD   $8, R8, R8
 	FMOVQ 0(R3), F3
 	ADD   $16, R3, R9
 	FMOVD (R9), F4
 	CMP   $16, R2
-	BLT   moved149
+	BLT   moved152
 	FMOVQ (R9), F4
 
-moved149:
+moved152:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V5.D2]
 	WORD  $0x6ee5d463 // fabd v3.2d, v3.2d, v5.2d
@@ -39441,11 +40337,11 @@ moved149:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop148
-	MOVBU accumulates+112(FP), R0
+	BLT   loop151
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip150
-	MOVD  $beta+88(FP), R0
+	BEQ   skip153
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V2.D2]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -39455,13 +40351,13 @@ moved149:
 	ADD   $16, R0, R0
 	FMOVD (R0), F3
 	CMP   $16, R2
-	BLT   moved151
+	BLT   moved154
 	FMOVQ (R0), F3
 
-moved151:
+moved154:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 
-skip150:
+skip153:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -39469,51 +40365,51 @@ skip150:
 	ADD   $16, R0, R0
 	FMOVD F1, (R0)
 	CMP   $16, R2
-	BLT   moved152
+	BLT   moved155
 	FMOVQ F1, (R0)
 
-moved152:
-	B done138
+moved155:
+	B done141
 
-skip146:
+skip149:
 	CMP $2, R2
-	BNE skip153
+	BNE skip156
 
 	// absolute difference, 1 rows of 3 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip154
+	BEQ   skip157
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip154:
+skip157:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop155:
+loop158:
 	VLD1R (R8), [V3.D2]
 	ADD   $8, R8, R8
 	FLDPQ 0(R3), (F4, F5)
 	ADD   $32, R3, R9
 	FMOVD (R9), F6
 	CMP   $16, R2
-	BLT   moved156
+	BLT   moved159
 	FMOVQ (R9), F6
 
-moved156:
+moved159:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V7.D2]
 	WORD  $0x6ee7d484 // fabd v4.2d, v4.2d, v7.2d
@@ -39525,11 +40421,11 @@ moved156:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop155
-	MOVBU accumulates+112(FP), R0
+	BLT   loop158
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip157
-	MOVD  $beta+88(FP), R0
+	BEQ   skip160
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V3.D2]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -39541,13 +40437,13 @@ moved156:
 	ADD   $32, R0, R0
 	FMOVD (R0), F4
 	CMP   $16, R2
-	BLT   moved158
+	BLT   moved161
 	FMOVQ (R0), F4
 
-moved158:
+moved161:
 	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 
-skip157:
+skip160:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -39555,39 +40451,39 @@ skip157:
 	ADD   $32, R0, R0
 	FMOVD F2, (R0)
 	CMP   $16, R2
-	BLT   moved159
+	BLT   moved162
 	FMOVQ F2, (R0)
 
-moved159:
-	B done138
+moved162:
+	B done141
 
-skip153:
+skip156:
 	// absolute difference, 1 rows of 4 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+113(FP), R3
+	MOVBU fetches+121(FP), R3
 	CMP   $0, R3
-	BEQ   skip160
+	BEQ   skip163
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip160:
+skip163:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+104(FP), R8
+	MOVD    weights+112(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop161:
+loop164:
 	VLD1R (R8), [V4.D2]
 	ADD   $8, R8, R8
 	FLDPQ 0(R3), (F5, F6)
@@ -39595,10 +40491,10 @@ loop161:
 	ADD   $48, R3, R9
 	FMOVD (R9), F8
 	CMP   $16, R2
-	BLT   moved162
+	BLT   moved165
 	FMOVQ (R9), F8
 
-moved162:
+moved165:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V9.D2]
 	WORD  $0x6ee9d4a5 // fabd v5.2d, v5.2d, v9.2d
@@ -39612,11 +40508,11 @@ moved162:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop161
-	MOVBU accumulates+112(FP), R0
+	BLT   loop164
+	MOVBU accumulates+120(FP), R0
 	CMP   $0, R0
-	BEQ   skip163
-	MOVD  $beta+88(FP), R0
+	BEQ   skip166
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V4.D2]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -39630,13 +40526,13 @@ moved162:
 	ADD   $48, R0, R0
 	FMOVD (R0), F5
 	CMP   $16, R2
-	BLT   moved164
+	BLT   moved167
 	FMOVQ (R0), F5
 
-moved164:
+moved167:
 	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
 
-skip163:
+skip166:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -39645,12 +40541,12 @@ skip163:
 	ADD   $48, R0, R0
 	FMOVD F3, (R0)
 	CMP   $16, R2
-	BLT   moved165
+	BLT   moved168
 	FMOVQ F3, (R0)
 
-moved165:
-done138:
-skip137:
+moved168:
+done141:
+skip140:
 	MOVD local-72(SP), R0
 	ADD  $1, R0, R0
 	MOVD R0, local-72(SP)
@@ -39660,13 +40556,13 @@ skip137:
 	MOVD local-56(SP), R1
 	ADD  R0, R1, R0
 	MOVD R0, local-56(SP)
-	B    loop125
+	B    loop127
 
-skip126:
+skip128:
 	RET
 
-// func tileAbsoluteDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceNEONF32(SB), NOSPLIT, $72-106
+// func tileAbsoluteDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceNEONF32(SB), NOSPLIT, $72-114
 	MOVD $constants<>(SB), R26
 	MOVD n+24(FP), R0
 	LSL  $2, R0, R0
@@ -39679,10 +40575,10 @@ TEXT ·tileAbsoluteDifferenceNEONF32(SB), NOSPLIT, $72-106
 	MOVD aStep+56(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-24(SP)
-	MOVD bStride+72(FP), R0
+	MOVD bStride+80(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-32(SP)
-	MOVD bPanel+80(FP), R0
+	MOVD bPanel+88(FP), R0
 	LSL  $2, R0, R0
 	MOVD R0, local-40(SP)
 	MOVD cStride+8(FP), R0
@@ -39690,7 +40586,7 @@ TEXT ·tileAbsoluteDifferenceNEONF32(SB), NOSPLIT, $72-106
 	MOVD R0, local-48(SP)
 	MOVD c+0(FP), R0
 	MOVD R0, local-56(SP)
-	MOVD b+64(FP), R0
+	MOVD b+72(FP), R0
 	MOVD R0, local-64(SP)
 	MOVD $0, R0
 	MOVD R0, local-72(SP)
@@ -39712,20 +40608,67 @@ loop1:
 	ADD  R0, R3, R4
 	ADD  R0, R4, R5
 	ADD  R0, R5, R0
+	MOVD aGap+64(FP), R6
+	CMP  $0, R6
+	BEQ  skip3
+	MOVD local-72(SP), R6
+	ADD  $0, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R1, R1
+	MOVD local-72(SP), R6
+	ADD  $1, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R2, R2
+	MOVD local-72(SP), R6
+	ADD  $2, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R3, R3
+	MOVD local-72(SP), R6
+	ADD  $3, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R4, R4
+	MOVD local-72(SP), R6
+	ADD  $4, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
+	MOVD local-72(SP), R6
+	ADD  $5, R6, R6
+	LSR  $4, R6, R6
+	MOVD aGap+64(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R0, R0
+
+skip3:
 	MOVD $0, R6
-	MOVD b+64(FP), R7
+	MOVD b+72(FP), R7
 	MOVD R7, local-64(SP)
 
-loop3:
+loop4:
 	ADD  $64, R6, R7
 	MOVD local-8(SP), R8
 	CMP  R8, R7
-	BGT  skip4
+	BGT  skip5
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBU fetches+105(FP), R7
+	MOVBU fetches+113(FP), R7
 	CMP   $0, R7
-	BEQ   skip5
+	BEQ   skip6
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
 	MOVD  local-48(SP), R8
@@ -39741,13 +40684,13 @@ loop3:
 	ADD   R8, R7, R7
 	PRFM  0(R7), PLDL1KEEP
 
-skip5:
+skip6:
 	MOVD    local-64(SP), R7
 	MOVD    local-32(SP), R8
 	MOVD    $0, R9
 	MOVD    local-24(SP), R10
 	MOVD    local-16(SP), R11
-	MOVD    weights+96(FP), R12
+	MOVD    weights+104(FP), R12
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -39774,7 +40717,7 @@ skip5:
 	WORD    $0x6f00e417 // movi v23.2d, #0x0
 	PCALIGN $16
 
-loop6:
+loop7:
 	VLD1R (R12), [V24.S4]
 	ADD   $4, R12, R12
 	FLDPQ 0(R7), (F25, F26)
@@ -39842,11 +40785,11 @@ loop6:
 	ADD   R8, R7, R7
 	ADD   R10, R9, R9
 	CMP   R11, R9
-	BLT   loop6
-	MOVBU accumulates+104(FP), R7
+	BLT   loop7
+	MOVBU accumulates+112(FP), R7
 	CMP   $0, R7
-	BEQ   skip7
-	MOVD  $beta+88(FP), R7
+	BEQ   skip8
+	MOVD  $beta+96(FP), R7
 	VLD1R (R7), [V24.S4]
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
@@ -39905,7 +40848,7 @@ loop6:
 	FMOVQ 48(R7), F25
 	WORD  $0x4e38cf37 // fmla v23.4s, v25.4s, v24.4s
 
-skip7:
+skip8:
 	MOVD  local-56(SP), R7
 	ADD   R6, R7, R7
 	MOVD  local-48(SP), R8
@@ -39931,26 +40874,26 @@ skip7:
 	MOVD  local-64(SP), R8
 	ADD   R7, R8, R7
 	MOVD  R7, local-64(SP)
-	B     loop3
+	B     loop4
 
-skip4:
+skip5:
 	MOVD local-8(SP), R7
 	CMP  R7, R6
-	BGE  skip8
+	BGE  skip9
 	MOVD local-8(SP), R7
 	SUB  R6, R7, R7
 	SUB  $1, R7, R7
 	LSR  $4, R7, R7
 	CMP  $0, R7
-	BNE  skip10
+	BNE  skip11
 
 	// absolute difference, 6 rows of 1 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $0, R7, R7
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip11
+	BEQ   skip12
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -39966,13 +40909,13 @@ skip4:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip11:
+skip12:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+96(FP), R13
+	MOVD    weights+104(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -39981,22 +40924,22 @@ skip11:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop12:
+loop13:
 	VLD1R (R13), [V6.S4]
 	ADD   $4, R13, R13
 	FMOVS (R8), F7
 	CMP   $8, R7
-	BLT   moved13
+	BLT   moved14
 	FMOVD (R8), F7
 	CMP   $12, R7
-	BLT   moved13
+	BLT   moved14
 	ADD   $8, R8, R14
 	VLD1  (R14), V7.S[2]
 	CMP   $16, R7
-	BLT   moved13
+	BLT   moved14
 	FMOVQ (R8), F7
 
-moved13:
+moved14:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V8.S4]
 	WORD  $0x6ea8d4e8 // fabd v8.4s, v7.4s, v8.4s
@@ -40024,30 +40967,15 @@ moved13:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop12
-	MOVBU accumulates+104(FP), R0
+	BLT   loop13
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip14
-	MOVD  $beta+88(FP), R0
+	BEQ   skip15
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V6.S4]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
-	FMOVS (R0), F7
-	CMP   $8, R7
-	BLT   moved15
-	FMOVD (R0), F7
-	CMP   $12, R7
-	BLT   moved15
-	ADD   $8, R0, R2
-	VLD1  (R2), V7.S[2]
-	CMP   $16, R7
-	BLT   moved15
-	FMOVQ (R0), F7
-
-moved15:
-	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
-	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
 	BLT   moved16
@@ -40061,7 +40989,7 @@ moved15:
 	FMOVQ (R0), F7
 
 moved16:
-	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce0 // fmla v0.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
@@ -40076,7 +41004,7 @@ moved16:
 	FMOVQ (R0), F7
 
 moved17:
-	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
@@ -40091,7 +41019,7 @@ moved17:
 	FMOVQ (R0), F7
 
 moved18:
-	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
@@ -40106,7 +41034,7 @@ moved18:
 	FMOVQ (R0), F7
 
 moved19:
-	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	WORD  $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R7
@@ -40114,115 +41042,130 @@ moved19:
 	FMOVD (R0), F7
 	CMP   $12, R7
 	BLT   moved20
-	ADD   $8, R0, R1
-	VLD1  (R1), V7.S[2]
+	ADD   $8, R0, R2
+	VLD1  (R2), V7.S[2]
 	CMP   $16, R7
 	BLT   moved20
 	FMOVQ (R0), F7
 
 moved20:
+	WORD  $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	ADD   R1, R0, R0
+	FMOVS (R0), F7
+	CMP   $8, R7
+	BLT   moved21
+	FMOVD (R0), F7
+	CMP   $12, R7
+	BLT   moved21
+	ADD   $8, R0, R1
+	VLD1  (R1), V7.S[2]
+	CMP   $16, R7
+	BLT   moved21
+	FMOVQ (R0), F7
+
+moved21:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip14:
+skip15:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVS F0, (R0)
 	CMP   $8, R7
-	BLT   moved21
+	BLT   moved22
 	FMOVD F0, (R0)
 	CMP   $12, R7
-	BLT   moved21
+	BLT   moved22
 	ADD   $8, R0, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R7
-	BLT   moved21
+	BLT   moved22
 	FMOVQ F0, (R0)
-
-moved21:
-	ADD   R1, R0, R0
-	FMOVS F1, (R0)
-	CMP   $8, R7
-	BLT   moved22
-	FMOVD F1, (R0)
-	CMP   $12, R7
-	BLT   moved22
-	ADD   $8, R0, R2
-	VST1  V1.S[2], (R2)
-	CMP   $16, R7
-	BLT   moved22
-	FMOVQ F1, (R0)
 
 moved22:
 	ADD   R1, R0, R0
-	FMOVS F2, (R0)
+	FMOVS F1, (R0)
 	CMP   $8, R7
 	BLT   moved23
-	FMOVD F2, (R0)
+	FMOVD F1, (R0)
 	CMP   $12, R7
 	BLT   moved23
 	ADD   $8, R0, R2
-	VST1  V2.S[2], (R2)
+	VST1  V1.S[2], (R2)
 	CMP   $16, R7
 	BLT   moved23
-	FMOVQ F2, (R0)
+	FMOVQ F1, (R0)
 
 moved23:
 	ADD   R1, R0, R0
-	FMOVS F3, (R0)
+	FMOVS F2, (R0)
 	CMP   $8, R7
 	BLT   moved24
-	FMOVD F3, (R0)
+	FMOVD F2, (R0)
 	CMP   $12, R7
 	BLT   moved24
 	ADD   $8, R0, R2
-	VST1  V3.S[2], (R2)
+	VST1  V2.S[2], (R2)
 	CMP   $16, R7
 	BLT   moved24
-	FMOVQ F3, (R0)
+	FMOVQ F2, (R0)
 
 moved24:
 	ADD   R1, R0, R0
-	FMOVS F4, (R0)
+	FMOVS F3, (R0)
 	CMP   $8, R7
 	BLT   moved25
-	FMOVD F4, (R0)
+	FMOVD F3, (R0)
 	CMP   $12, R7
 	BLT   moved25
 	ADD   $8, R0, R2
-	VST1  V4.S[2], (R2)
+	VST1  V3.S[2], (R2)
 	CMP   $16, R7
 	BLT   moved25
-	FMOVQ F4, (R0)
+	FMOVQ F3, (R0)
 
 moved25:
 	ADD   R1, R0, R0
-	FMOVS F5, (R0)
+	FMOVS F4, (R0)
 	CMP   $8, R7
 	BLT   moved26
-	FMOVD F5, (R0)
+	FMOVD F4, (R0)
 	CMP   $12, R7
 	BLT   moved26
+	ADD   $8, R0, R2
+	VST1  V4.S[2], (R2)
+	CMP   $16, R7
+	BLT   moved26
+	FMOVQ F4, (R0)
+
+moved26:
+	ADD   R1, R0, R0
+	FMOVS F5, (R0)
+	CMP   $8, R7
+	BLT   moved27
+	FMOVD F5, (R0)
+	CMP   $12, R7
+	BLT   moved27
 	ADD   $8, R0, R1
 	VST1  V5.S[2], (R1)
 	CMP   $16, R7
-	BLT   moved26
+	BLT   moved27
 	FMOVQ F5, (R0)
 
-moved26:
-	B done9
+moved27:
+	B done10
 
-skip10:
+skip11:
 	CMP $1, R7
-	BNE skip27
+	BNE skip28
 
 	// absolute difference, 6 rows of 2 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $16, R7, R7
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip28
+	BEQ   skip29
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -40238,13 +41181,13 @@ skip10:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip28:
+skip29:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+96(FP), R13
+	MOVD    weights+104(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -40259,24 +41202,24 @@ skip28:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop29:
+loop30:
 	VLD1R (R13), [V12.S4]
 	ADD   $4, R13, R13
 	FMOVQ 0(R8), F13
 	ADD   $16, R8, R14
 	FMOVS (R14), F14
 	CMP   $8, R7
-	BLT   moved30
+	BLT   moved31
 	FMOVD (R14), F14
 	CMP   $12, R7
-	BLT   moved30
+	BLT   moved31
 	ADD   $8, R14, R15
 	VLD1  (R15), V14.S[2]
 	CMP   $16, R7
-	BLT   moved30
+	BLT   moved31
 	FMOVQ (R14), F14
 
-moved30:
+moved31:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V15.S4]
 	WORD  $0x6eafd5b0 // fabd v16.4s, v13.4s, v15.4s
@@ -40316,35 +41259,17 @@ moved30:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop29
-	MOVBU accumulates+104(FP), R0
+	BLT   loop30
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip31
-	MOVD  $beta+88(FP), R0
+	BEQ   skip32
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V12.S4]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVQ 0(R0), F13
 	WORD  $0x4e2ccda0 // fmla v0.4s, v13.4s, v12.4s
-	ADD   $16, R0, R2
-	FMOVS (R2), F13
-	CMP   $8, R7
-	BLT   moved32
-	FMOVD (R2), F13
-	CMP   $12, R7
-	BLT   moved32
-	ADD   $8, R2, R3
-	VLD1  (R3), V13.S[2]
-	CMP   $16, R7
-	BLT   moved32
-	FMOVQ (R2), F13
-
-moved32:
-	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R0, R2
 	FMOVS (R2), F13
 	CMP   $8, R7
@@ -40359,10 +41284,10 @@ moved32:
 	FMOVQ (R2), F13
 
 moved33:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
 	ADD   $16, R0, R2
 	FMOVS (R2), F13
 	CMP   $8, R7
@@ -40377,10 +41302,10 @@ moved33:
 	FMOVQ (R2), F13
 
 moved34:
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
 	ADD   $16, R0, R2
 	FMOVS (R2), F13
 	CMP   $8, R7
@@ -40395,10 +41320,10 @@ moved34:
 	FMOVQ (R2), F13
 
 moved35:
-	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	ADD   $16, R0, R2
 	FMOVS (R2), F13
 	CMP   $8, R7
@@ -40413,6 +41338,24 @@ moved35:
 	FMOVQ (R2), F13
 
 moved36:
+	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
+	ADD   R1, R0, R0
+	FMOVQ 0(R0), F13
+	WORD  $0x4e2ccda8 // fmla v8.4s, v13.4s, v12.4s
+	ADD   $16, R0, R2
+	FMOVS (R2), F13
+	CMP   $8, R7
+	BLT   moved37
+	FMOVD (R2), F13
+	CMP   $12, R7
+	BLT   moved37
+	ADD   $8, R2, R3
+	VLD1  (R3), V13.S[2]
+	CMP   $16, R7
+	BLT   moved37
+	FMOVQ (R2), F13
+
+moved37:
 	WORD  $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F13
@@ -40420,20 +41363,20 @@ moved36:
 	ADD   $16, R0, R0
 	FMOVS (R0), F13
 	CMP   $8, R7
-	BLT   moved37
+	BLT   moved38
 	FMOVD (R0), F13
 	CMP   $12, R7
-	BLT   moved37
+	BLT   moved38
 	ADD   $8, R0, R1
 	VLD1  (R1), V13.S[2]
 	CMP   $16, R7
-	BLT   moved37
+	BLT   moved38
 	FMOVQ (R0), F13
 
-moved37:
+moved38:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip31:
+skip32:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -40441,110 +41384,110 @@ skip31:
 	ADD   $16, R0, R2
 	FMOVS F1, (R2)
 	CMP   $8, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVD F1, (R2)
 	CMP   $12, R7
-	BLT   moved38
+	BLT   moved39
 	ADD   $8, R2, R3
 	VST1  V1.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved38
+	BLT   moved39
 	FMOVQ F1, (R2)
 
-moved38:
+moved39:
 	ADD   R1, R0, R0
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R2
 	FMOVS F3, (R2)
 	CMP   $8, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVD F3, (R2)
 	CMP   $12, R7
-	BLT   moved39
+	BLT   moved40
 	ADD   $8, R2, R3
 	VST1  V3.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved39
+	BLT   moved40
 	FMOVQ F3, (R2)
 
-moved39:
+moved40:
 	ADD   R1, R0, R0
 	FMOVQ F4, 0(R0)
 	ADD   $16, R0, R2
 	FMOVS F5, (R2)
 	CMP   $8, R7
-	BLT   moved40
+	BLT   moved41
 	FMOVD F5, (R2)
 	CMP   $12, R7
-	BLT   moved40
+	BLT   moved41
 	ADD   $8, R2, R3
 	VST1  V5.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved40
+	BLT   moved41
 	FMOVQ F5, (R2)
 
-moved40:
+moved41:
 	ADD   R1, R0, R0
 	FMOVQ F6, 0(R0)
 	ADD   $16, R0, R2
 	FMOVS F7, (R2)
 	CMP   $8, R7
-	BLT   moved41
+	BLT   moved42
 	FMOVD F7, (R2)
 	CMP   $12, R7
-	BLT   moved41
+	BLT   moved42
 	ADD   $8, R2, R3
 	VST1  V7.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved41
+	BLT   moved42
 	FMOVQ F7, (R2)
 
-moved41:
+moved42:
 	ADD   R1, R0, R0
 	FMOVQ F8, 0(R0)
 	ADD   $16, R0, R2
 	FMOVS F9, (R2)
 	CMP   $8, R7
-	BLT   moved42
+	BLT   moved43
 	FMOVD F9, (R2)
 	CMP   $12, R7
-	BLT   moved42
+	BLT   moved43
 	ADD   $8, R2, R3
 	VST1  V9.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved42
+	BLT   moved43
 	FMOVQ F9, (R2)
 
-moved42:
+moved43:
 	ADD   R1, R0, R0
 	FMOVQ F10, 0(R0)
 	ADD   $16, R0, R0
 	FMOVS F11, (R0)
 	CMP   $8, R7
-	BLT   moved43
+	BLT   moved44
 	FMOVD F11, (R0)
 	CMP   $12, R7
-	BLT   moved43
+	BLT   moved44
 	ADD   $8, R0, R1
 	VST1  V11.S[2], (R1)
 	CMP   $16, R7
-	BLT   moved43
+	BLT   moved44
 	FMOVQ F11, (R0)
 
-moved43:
-	B done9
+moved44:
+	B done10
 
-skip27:
+skip28:
 	CMP $2, R7
-	BNE skip44
+	BNE skip45
 
 	// absolute difference, 6 rows of 3 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $32, R7, R7
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip45
+	BEQ   skip46
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -40560,13 +41503,13 @@ skip27:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip45:
+skip46:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+96(FP), R13
+	MOVD    weights+104(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -40587,24 +41530,24 @@ skip45:
 	WORD    $0x6f00e411 // movi v17.2d, #0x0
 	PCALIGN $16
 
-loop46:
+loop47:
 	VLD1R (R13), [V18.S4]
 	ADD   $4, R13, R13
 	FLDPQ 0(R8), (F19, F20)
 	ADD   $32, R8, R14
 	FMOVS (R14), F21
 	CMP   $8, R7
-	BLT   moved47
+	BLT   moved48
 	FMOVD (R14), F21
 	CMP   $12, R7
-	BLT   moved47
+	BLT   moved48
 	ADD   $8, R14, R15
 	VLD1  (R15), V21.S[2]
 	CMP   $16, R7
-	BLT   moved47
+	BLT   moved48
 	FMOVQ (R14), F21
 
-moved47:
+moved48:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V22.S4]
 	WORD  $0x6eb6d677 // fabd v23.4s, v19.4s, v22.4s
@@ -40656,11 +41599,11 @@ moved47:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop46
-	MOVBU accumulates+104(FP), R0
+	BLT   loop47
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip48
-	MOVD  $beta+88(FP), R0
+	BEQ   skip49
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V18.S4]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -40669,26 +41612,6 @@ moved47:
 	WORD  $0x4e32ce60 // fmla v0.4s, v19.4s, v18.4s
 	FMOVQ 16(R0), F19
 	WORD  $0x4e32ce61 // fmla v1.4s, v19.4s, v18.4s
-	ADD   $32, R0, R2
-	FMOVS (R2), F19
-	CMP   $8, R7
-	BLT   moved49
-	FMOVD (R2), F19
-	CMP   $12, R7
-	BLT   moved49
-	ADD   $8, R2, R3
-	VLD1  (R3), V19.S[2]
-	CMP   $16, R7
-	BLT   moved49
-	FMOVQ (R2), F19
-
-moved49:
-	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
-	ADD   R1, R0, R0
-	FMOVQ 0(R0), F19
-	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	FMOVQ 16(R0), F19
-	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R0, R2
 	FMOVS (R2), F19
 	CMP   $8, R7
@@ -40703,12 +41626,12 @@ moved49:
 	FMOVQ (R2), F19
 
 moved50:
-	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce62 // fmla v2.4s, v19.4s, v18.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
-	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
 	FMOVQ 16(R0), F19
-	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce64 // fmla v4.4s, v19.4s, v18.4s
 	ADD   $32, R0, R2
 	FMOVS (R2), F19
 	CMP   $8, R7
@@ -40723,12 +41646,12 @@ moved50:
 	FMOVQ (R2), F19
 
 moved51:
-	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce65 // fmla v5.4s, v19.4s, v18.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
-	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce66 // fmla v6.4s, v19.4s, v18.4s
 	FMOVQ 16(R0), F19
-	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce67 // fmla v7.4s, v19.4s, v18.4s
 	ADD   $32, R0, R2
 	FMOVS (R2), F19
 	CMP   $8, R7
@@ -40743,12 +41666,12 @@ moved51:
 	FMOVQ (R2), F19
 
 moved52:
-	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce68 // fmla v8.4s, v19.4s, v18.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
-	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce69 // fmla v9.4s, v19.4s, v18.4s
 	FMOVQ 16(R0), F19
-	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	WORD  $0x4e32ce6a // fmla v10.4s, v19.4s, v18.4s
 	ADD   $32, R0, R2
 	FMOVS (R2), F19
 	CMP   $8, R7
@@ -40763,6 +41686,26 @@ moved52:
 	FMOVQ (R2), F19
 
 moved53:
+	WORD  $0x4e32ce6b // fmla v11.4s, v19.4s, v18.4s
+	ADD   R1, R0, R0
+	FMOVQ 0(R0), F19
+	WORD  $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	FMOVQ 16(R0), F19
+	WORD  $0x4e32ce6d // fmla v13.4s, v19.4s, v18.4s
+	ADD   $32, R0, R2
+	FMOVS (R2), F19
+	CMP   $8, R7
+	BLT   moved54
+	FMOVD (R2), F19
+	CMP   $12, R7
+	BLT   moved54
+	ADD   $8, R2, R3
+	VLD1  (R3), V19.S[2]
+	CMP   $16, R7
+	BLT   moved54
+	FMOVQ (R2), F19
+
+moved54:
 	WORD  $0x4e32ce6e // fmla v14.4s, v19.4s, v18.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F19
@@ -40772,20 +41715,20 @@ moved53:
 	ADD   $32, R0, R0
 	FMOVS (R0), F19
 	CMP   $8, R7
-	BLT   moved54
+	BLT   moved55
 	FMOVD (R0), F19
 	CMP   $12, R7
-	BLT   moved54
+	BLT   moved55
 	ADD   $8, R0, R1
 	VLD1  (R1), V19.S[2]
 	CMP   $16, R7
-	BLT   moved54
+	BLT   moved55
 	FMOVQ (R0), F19
 
-moved54:
+moved55:
 	WORD $0x4e32ce71 // fmla v17.4s, v19.4s, v18.4s
 
-skip48:
+skip49:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R1
@@ -40793,107 +41736,107 @@ skip48:
 	ADD   $32, R0, R2
 	FMOVS F2, (R2)
 	CMP   $8, R7
-	BLT   moved55
+	BLT   moved56
 	FMOVD F2, (R2)
 	CMP   $12, R7
-	BLT   moved55
+	BLT   moved56
 	ADD   $8, R2, R3
 	VST1  V2.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved55
+	BLT   moved56
 	FMOVQ F2, (R2)
 
-moved55:
+moved56:
 	ADD   R1, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	ADD   $32, R0, R2
 	FMOVS F5, (R2)
 	CMP   $8, R7
-	BLT   moved56
+	BLT   moved57
 	FMOVD F5, (R2)
 	CMP   $12, R7
-	BLT   moved56
+	BLT   moved57
 	ADD   $8, R2, R3
 	VST1  V5.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved56
+	BLT   moved57
 	FMOVQ F5, (R2)
 
-moved56:
+moved57:
 	ADD   R1, R0, R0
 	FSTPQ (F6, F7), 0(R0)
 	ADD   $32, R0, R2
 	FMOVS F8, (R2)
 	CMP   $8, R7
-	BLT   moved57
+	BLT   moved58
 	FMOVD F8, (R2)
 	CMP   $12, R7
-	BLT   moved57
+	BLT   moved58
 	ADD   $8, R2, R3
 	VST1  V8.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved57
+	BLT   moved58
 	FMOVQ F8, (R2)
 
-moved57:
+moved58:
 	ADD   R1, R0, R0
 	FSTPQ (F9, F10), 0(R0)
 	ADD   $32, R0, R2
 	FMOVS F11, (R2)
 	CMP   $8, R7
-	BLT   moved58
+	BLT   moved59
 	FMOVD F11, (R2)
 	CMP   $12, R7
-	BLT   moved58
+	BLT   moved59
 	ADD   $8, R2, R3
 	VST1  V11.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved58
+	BLT   moved59
 	FMOVQ F11, (R2)
 
-moved58:
+moved59:
 	ADD   R1, R0, R0
 	FSTPQ (F12, F13), 0(R0)
 	ADD   $32, R0, R2
 	FMOVS F14, (R2)
 	CMP   $8, R7
-	BLT   moved59
+	BLT   moved60
 	FMOVD F14, (R2)
 	CMP   $12, R7
-	BLT   moved59
+	BLT   moved60
 	ADD   $8, R2, R3
 	VST1  V14.S[2], (R3)
 	CMP   $16, R7
-	BLT   moved59
+	BLT   moved60
 	FMOVQ F14, (R2)
 
-moved59:
+moved60:
 	ADD   R1, R0, R0
 	FSTPQ (F15, F16), 0(R0)
 	ADD   $32, R0, R0
 	FMOVS F17, (R0)
 	CMP   $8, R7
-	BLT   moved60
+	BLT   moved61
 	FMOVD F17, (R0)
 	CMP   $12, R7
-	BLT   moved60
+	BLT   moved61
 	ADD   $8, R0, R1
 	VST1  V17.S[2], (R1)
 	CMP   $16, R7
-	BLT   moved60
+	BLT   moved61
 	FMOVQ F17, (R0)
 
-moved60:
-	B done9
+moved61:
+	B done10
 
-skip44:
+skip45:
 	// absolute difference, 3 rows of 4 registers
 	MOVD  local-8(SP), R7
 	SUB   R6, R7, R7
 	SUB   $48, R7, R7
-	MOVBU fetches+105(FP), R8
+	MOVBU fetches+113(FP), R8
 	CMP   $0, R8
-	BEQ   skip61
+	BEQ   skip62
 	MOVD  local-56(SP), R8
 	ADD   R6, R8, R8
 	MOVD  local-48(SP), R9
@@ -40903,13 +41846,13 @@ skip44:
 	ADD   R9, R8, R8
 	PRFM  0(R8), PLDL1KEEP
 
-skip61:
+skip62:
 	MOVD    local-64(SP), R8
 	MOVD    local-32(SP), R9
 	MOVD    $0, R10
 	MOVD    local-24(SP), R11
 	MOVD    local-16(SP), R12
-	MOVD    weights+96(FP), R13
+	MOVD    weights+104(FP), R13
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -40924,7 +41867,7 @@ skip61:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop62:
+loop63:
 	VLD1R (R13), [V12.S4]
 	ADD   $4, R13, R13
 	FLDPQ 0(R8), (F13, F14)
@@ -40932,17 +41875,17 @@ loop62:
 	ADD   $48, R8, R14
 	FMOVS (R14), F16
 	CMP   $8, R7
-	BLT   moved63
+	BLT   moved64
 	FMOVD (R14), F16
 	CMP   $12, R7
-	BLT   moved63
+	BLT   moved64
 	ADD   $8, R14, R15
 	VLD1  (R15), V16.S[2]
 	CMP   $16, R7
-	BLT   moved63
+	BLT   moved64
 	FMOVQ (R14), F16
 
-moved63:
+moved64:
 	ADD   R10, R1, R14
 	VLD1R (R14), [V17.S4]
 	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
@@ -40976,11 +41919,11 @@ moved63:
 	ADD   R9, R8, R8
 	ADD   R11, R10, R10
 	CMP   R12, R10
-	BLT   loop62
-	MOVBU accumulates+104(FP), R1
+	BLT   loop63
+	MOVBU accumulates+112(FP), R1
 	CMP   $0, R1
-	BEQ   skip64
-	MOVD  $beta+88(FP), R1
+	BEQ   skip65
+	MOVD  $beta+96(FP), R1
 	VLD1R (R1), [V12.S4]
 	MOVD  local-56(SP), R1
 	ADD   R6, R1, R1
@@ -40991,28 +41934,6 @@ moved63:
 	WORD  $0x4e2ccda1 // fmla v1.4s, v13.4s, v12.4s
 	FMOVQ 32(R1), F13
 	WORD  $0x4e2ccda2 // fmla v2.4s, v13.4s, v12.4s
-	ADD   $48, R1, R3
-	FMOVS (R3), F13
-	CMP   $8, R7
-	BLT   moved65
-	FMOVD (R3), F13
-	CMP   $12, R7
-	BLT   moved65
-	ADD   $8, R3, R8
-	VLD1  (R8), V13.S[2]
-	CMP   $16, R7
-	BLT   moved65
-	FMOVQ (R3), F13
-
-moved65:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
-	ADD   R2, R1, R1
-	FMOVQ 0(R1), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	FMOVQ 16(R1), F13
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
-	FMOVQ 32(R1), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
 	ADD   $48, R1, R3
 	FMOVS (R3), F13
 	CMP   $8, R7
@@ -41027,6 +41948,28 @@ moved65:
 	FMOVQ (R3), F13
 
 moved66:
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	ADD   R2, R1, R1
+	FMOVQ 0(R1), F13
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	FMOVQ 16(R1), F13
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	FMOVQ 32(R1), F13
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	ADD   $48, R1, R3
+	FMOVS (R3), F13
+	CMP   $8, R7
+	BLT   moved67
+	FMOVD (R3), F13
+	CMP   $12, R7
+	BLT   moved67
+	ADD   $8, R3, R8
+	VLD1  (R8), V13.S[2]
+	CMP   $16, R7
+	BLT   moved67
+	FMOVQ (R3), F13
+
+moved67:
 	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
 	ADD   R2, R1, R1
 	FMOVQ 0(R1), F13
@@ -41038,20 +41981,20 @@ moved66:
 	ADD   $48, R1, R1
 	FMOVS (R1), F13
 	CMP   $8, R7
-	BLT   moved67
+	BLT   moved68
 	FMOVD (R1), F13
 	CMP   $12, R7
-	BLT   moved67
+	BLT   moved68
 	ADD   $8, R1, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R7
-	BLT   moved67
+	BLT   moved68
 	FMOVQ (R1), F13
 
-moved67:
+moved68:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip64:
+skip65:
 	MOVD  local-56(SP), R1
 	ADD   R6, R1, R1
 	MOVD  local-48(SP), R2
@@ -41060,58 +42003,58 @@ skip64:
 	ADD   $48, R1, R3
 	FMOVS F3, (R3)
 	CMP   $8, R7
-	BLT   moved68
+	BLT   moved69
 	FMOVD F3, (R3)
 	CMP   $12, R7
-	BLT   moved68
+	BLT   moved69
 	ADD   $8, R3, R8
 	VST1  V3.S[2], (R8)
 	CMP   $16, R7
-	BLT   moved68
+	BLT   moved69
 	FMOVQ F3, (R3)
 
-moved68:
+moved69:
 	ADD   R2, R1, R1
 	FSTPQ (F4, F5), 0(R1)
 	FMOVQ F6, 32(R1)
 	ADD   $48, R1, R3
 	FMOVS F7, (R3)
 	CMP   $8, R7
-	BLT   moved69
+	BLT   moved70
 	FMOVD F7, (R3)
 	CMP   $12, R7
-	BLT   moved69
+	BLT   moved70
 	ADD   $8, R3, R8
 	VST1  V7.S[2], (R8)
 	CMP   $16, R7
-	BLT   moved69
+	BLT   moved70
 	FMOVQ F7, (R3)
 
-moved69:
+moved70:
 	ADD   R2, R1, R1
 	FSTPQ (F8, F9), 0(R1)
 	FMOVQ F10, 32(R1)
 	ADD   $48, R1, R1
 	FMOVS F11, (R1)
 	CMP   $8, R7
-	BLT   moved70
+	BLT   moved71
 	FMOVD F11, (R1)
 	CMP   $12, R7
-	BLT   moved70
+	BLT   moved71
 	ADD   $8, R1, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R7
-	BLT   moved70
+	BLT   moved71
 	FMOVQ F11, (R1)
 
-moved70:
+moved71:
 	// absolute difference, 3 rows of 4 registers
 	MOVD  local-8(SP), R1
 	SUB   R6, R1, R1
 	SUB   $48, R1, R1
-	MOVBU fetches+105(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip71
+	BEQ   skip72
 	MOVD  local-56(SP), R2
 	ADD   R6, R2, R2
 	MOVD  local-48(SP), R3
@@ -41124,13 +42067,13 @@ moved70:
 	ADD   R3, R2, R2
 	PRFM  0(R2), PLDL1KEEP
 
-skip71:
+skip72:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R7
 	MOVD    local-24(SP), R8
 	MOVD    local-16(SP), R9
-	MOVD    weights+96(FP), R10
+	MOVD    weights+104(FP), R10
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -41145,7 +42088,7 @@ skip71:
 	WORD    $0x6f00e40b // movi v11.2d, #0x0
 	PCALIGN $16
 
-loop72:
+loop73:
 	VLD1R (R10), [V12.S4]
 	ADD   $4, R10, R10
 	FLDPQ 0(R2), (F13, F14)
@@ -41153,17 +42096,17 @@ loop72:
 	ADD   $48, R2, R11
 	FMOVS (R11), F16
 	CMP   $8, R1
-	BLT   moved73
+	BLT   moved74
 	FMOVD (R11), F16
 	CMP   $12, R1
-	BLT   moved73
+	BLT   moved74
 	ADD   $8, R11, R12
 	VLD1  (R12), V16.S[2]
 	CMP   $16, R1
-	BLT   moved73
+	BLT   moved74
 	FMOVQ (R11), F16
 
-moved73:
+moved74:
 	ADD   R7, R4, R11
 	VLD1R (R11), [V17.S4]
 	WORD  $0x6eb1d5b2 // fabd v18.4s, v13.4s, v17.4s
@@ -41197,11 +42140,11 @@ moved73:
 	ADD   R3, R2, R2
 	ADD   R8, R7, R7
 	CMP   R9, R7
-	BLT   loop72
-	MOVBU accumulates+104(FP), R0
+	BLT   loop73
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip74
-	MOVD  $beta+88(FP), R0
+	BEQ   skip75
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V12.S4]
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
@@ -41218,28 +42161,6 @@ moved73:
 	ADD   $48, R0, R3
 	FMOVS (R3), F13
 	CMP   $8, R1
-	BLT   moved75
-	FMOVD (R3), F13
-	CMP   $12, R1
-	BLT   moved75
-	ADD   $8, R3, R4
-	VLD1  (R4), V13.S[2]
-	CMP   $16, R1
-	BLT   moved75
-	FMOVQ (R3), F13
-
-moved75:
-	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
-	ADD   R2, R0, R0
-	FMOVQ 0(R0), F13
-	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	FMOVQ 16(R0), F13
-	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
-	FMOVQ 32(R0), F13
-	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	ADD   $48, R0, R3
-	FMOVS (R3), F13
-	CMP   $8, R1
 	BLT   moved76
 	FMOVD (R3), F13
 	CMP   $12, R1
@@ -41251,6 +42172,28 @@ moved75:
 	FMOVQ (R3), F13
 
 moved76:
+	WORD  $0x4e2ccda3 // fmla v3.4s, v13.4s, v12.4s
+	ADD   R2, R0, R0
+	FMOVQ 0(R0), F13
+	WORD  $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	FMOVQ 16(R0), F13
+	WORD  $0x4e2ccda5 // fmla v5.4s, v13.4s, v12.4s
+	FMOVQ 32(R0), F13
+	WORD  $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
+	ADD   $48, R0, R3
+	FMOVS (R3), F13
+	CMP   $8, R1
+	BLT   moved77
+	FMOVD (R3), F13
+	CMP   $12, R1
+	BLT   moved77
+	ADD   $8, R3, R4
+	VLD1  (R4), V13.S[2]
+	CMP   $16, R1
+	BLT   moved77
+	FMOVQ (R3), F13
+
+moved77:
 	WORD  $0x4e2ccda7 // fmla v7.4s, v13.4s, v12.4s
 	ADD   R2, R0, R0
 	FMOVQ 0(R0), F13
@@ -41262,20 +42205,20 @@ moved76:
 	ADD   $48, R0, R0
 	FMOVS (R0), F13
 	CMP   $8, R1
-	BLT   moved77
+	BLT   moved78
 	FMOVD (R0), F13
 	CMP   $12, R1
-	BLT   moved77
+	BLT   moved78
 	ADD   $8, R0, R2
 	VLD1  (R2), V13.S[2]
 	CMP   $16, R1
-	BLT   moved77
+	BLT   moved78
 	FMOVQ (R0), F13
 
-moved77:
+moved78:
 	WORD $0x4e2ccdab // fmla v11.4s, v13.4s, v12.4s
 
-skip74:
+skip75:
 	MOVD  local-56(SP), R0
 	ADD   R6, R0, R0
 	MOVD  local-48(SP), R2
@@ -41287,53 +42230,53 @@ skip74:
 	ADD   $48, R0, R3
 	FMOVS F3, (R3)
 	CMP   $8, R1
-	BLT   moved78
+	BLT   moved79
 	FMOVD F3, (R3)
 	CMP   $12, R1
-	BLT   moved78
+	BLT   moved79
 	ADD   $8, R3, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved78
+	BLT   moved79
 	FMOVQ F3, (R3)
 
-moved78:
+moved79:
 	ADD   R2, R0, R0
 	FSTPQ (F4, F5), 0(R0)
 	FMOVQ F6, 32(R0)
 	ADD   $48, R0, R3
 	FMOVS F7, (R3)
 	CMP   $8, R1
-	BLT   moved79
+	BLT   moved80
 	FMOVD F7, (R3)
 	CMP   $12, R1
-	BLT   moved79
+	BLT   moved80
 	ADD   $8, R3, R4
 	VST1  V7.S[2], (R4)
 	CMP   $16, R1
-	BLT   moved79
+	BLT   moved80
 	FMOVQ F7, (R3)
 
-moved79:
+moved80:
 	ADD   R2, R0, R0
 	FSTPQ (F8, F9), 0(R0)
 	FMOVQ F10, 32(R0)
 	ADD   $48, R0, R0
 	FMOVS F11, (R0)
 	CMP   $8, R1
-	BLT   moved80
+	BLT   moved81
 	FMOVD F11, (R0)
 	CMP   $12, R1
-	BLT   moved80
+	BLT   moved81
 	ADD   $8, R0, R2
 	VST1  V11.S[2], (R2)
 	CMP   $16, R1
-	BLT   moved80
+	BLT   moved81
 	FMOVQ F11, (R0)
 
-moved80:
-done9:
-skip8:
+moved81:
+done10:
+skip9:
 	MOVD local-72(SP), R0
 	ADD  $6, R0, R0
 	MOVD R0, local-72(SP)
@@ -41346,12 +42289,12 @@ skip8:
 	B    loop1
 
 skip2:
-loop81:
+loop82:
 	MOVD local-72(SP), R0
 	ADD  $2, R0, R0
 	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip82
+	BGT  skip83
 	MOVD aStride+48(FP), R0
 	LSL  $2, R0, R0
 	MOVD a+40(FP), R1
@@ -41359,20 +42302,39 @@ loop81:
 	MUL  R0, R2, R2
 	ADD  R2, R1, R1
 	ADD  R0, R1, R0
+	MOVD aGap+64(FP), R2
+	CMP  $0, R2
+	BEQ  skip84
+	MOVD local-72(SP), R2
+	ADD  $0, R2, R2
+	LSR  $4, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $2, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R1, R1
+	MOVD local-72(SP), R2
+	ADD  $1, R2, R2
+	LSR  $4, R2, R2
+	MOVD aGap+64(FP), R3
+	LSL  $2, R3, R3
+	MUL  R3, R2, R2
+	ADD  R2, R0, R0
+
+skip84:
 	MOVD $0, R2
-	MOVD b+64(FP), R3
+	MOVD b+72(FP), R3
 	MOVD R3, local-64(SP)
 
-loop83:
+loop85:
 	ADD  $64, R2, R3
 	MOVD local-8(SP), R4
 	CMP  R4, R3
-	BGT  skip84
+	BGT  skip86
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip85
+	BEQ   skip87
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -41380,13 +42342,13 @@ loop83:
 	ADD   R4, R3, R3
 	PRFM  0(R3), PLDL1KEEP
 
-skip85:
+skip87:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -41397,7 +42359,7 @@ skip85:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop86:
+loop88:
 	VLD1R (R8), [V8.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R3), (F9, F10)
@@ -41425,11 +42387,11 @@ loop86:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop86
-	MOVBU accumulates+104(FP), R3
+	BLT   loop88
+	MOVBU accumulates+112(FP), R3
 	CMP   $0, R3
-	BEQ   skip87
-	MOVD  $beta+88(FP), R3
+	BEQ   skip89
+	MOVD  $beta+96(FP), R3
 	VLD1R (R3), [V8.S4]
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
@@ -41452,7 +42414,7 @@ loop86:
 	FMOVQ 48(R3), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip87:
+skip89:
 	MOVD  local-56(SP), R3
 	ADD   R2, R3, R3
 	MOVD  local-48(SP), R4
@@ -41466,26 +42428,26 @@ skip87:
 	MOVD  local-64(SP), R4
 	ADD   R3, R4, R3
 	MOVD  R3, local-64(SP)
-	B     loop83
+	B     loop85
 
-skip84:
+skip86:
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGE  skip88
+	BGE  skip90
 	MOVD local-8(SP), R3
 	SUB  R2, R3, R3
 	SUB  $1, R3, R3
 	LSR  $4, R3, R3
 	CMP  $0, R3
-	BNE  skip90
+	BNE  skip92
 
 	// absolute difference, 2 rows of 1 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $0, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip91
+	BEQ   skip93
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -41493,33 +42455,33 @@ skip84:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip91:
+skip93:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+96(FP), R9
+	MOVD    weights+104(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop92:
+loop94:
 	VLD1R (R9), [V2.S4]
 	ADD   $4, R9, R9
 	FMOVS (R4), F3
 	CMP   $8, R3
-	BLT   moved93
+	BLT   moved95
 	FMOVD (R4), F3
 	CMP   $12, R3
-	BLT   moved93
+	BLT   moved95
 	ADD   $8, R4, R10
 	VLD1  (R10), V3.S[2]
 	CMP   $16, R3
-	BLT   moved93
+	BLT   moved95
 	FMOVQ (R4), F3
 
-moved93:
+moved95:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V4.S4]
 	WORD  $0x6ea4d464 // fabd v4.4s, v3.4s, v4.4s
@@ -41531,89 +42493,89 @@ moved93:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop92
-	MOVBU accumulates+104(FP), R0
+	BLT   loop94
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip94
-	MOVD  $beta+88(FP), R0
+	BEQ   skip96
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V2.S4]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVS (R0), F3
 	CMP   $8, R3
-	BLT   moved95
+	BLT   moved97
 	FMOVD (R0), F3
 	CMP   $12, R3
-	BLT   moved95
+	BLT   moved97
 	ADD   $8, R0, R4
 	VLD1  (R4), V3.S[2]
 	CMP   $16, R3
-	BLT   moved95
+	BLT   moved97
 	FMOVQ (R0), F3
 
-moved95:
+moved97:
 	WORD  $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD   R1, R0, R0
 	FMOVS (R0), F3
 	CMP   $8, R3
-	BLT   moved96
+	BLT   moved98
 	FMOVD (R0), F3
 	CMP   $12, R3
-	BLT   moved96
+	BLT   moved98
 	ADD   $8, R0, R1
 	VLD1  (R1), V3.S[2]
 	CMP   $16, R3
-	BLT   moved96
+	BLT   moved98
 	FMOVQ (R0), F3
 
-moved96:
+moved98:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip94:
+skip96:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVS F0, (R0)
 	CMP   $8, R3
-	BLT   moved97
+	BLT   moved99
 	FMOVD F0, (R0)
 	CMP   $12, R3
-	BLT   moved97
+	BLT   moved99
 	ADD   $8, R0, R2
 	VST1  V0.S[2], (R2)
 	CMP   $16, R3
-	BLT   moved97
+	BLT   moved99
 	FMOVQ F0, (R0)
 
-moved97:
+moved99:
 	ADD   R1, R0, R0
 	FMOVS F1, (R0)
 	CMP   $8, R3
-	BLT   moved98
+	BLT   moved100
 	FMOVD F1, (R0)
 	CMP   $12, R3
-	BLT   moved98
+	BLT   moved100
 	ADD   $8, R0, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R3
-	BLT   moved98
+	BLT   moved100
 	FMOVQ F1, (R0)
 
-moved98:
-	B done89
+moved100:
+	B done91
 
-skip90:
+skip92:
 	CMP $1, R3
-	BNE skip99
+	BNE skip101
 
 	// absolute difference, 2 rows of 2 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $16, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip100
+	BEQ   skip102
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -41621,37 +42583,37 @@ skip90:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip100:
+skip102:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+96(FP), R9
+	MOVD    weights+104(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop101:
+loop103:
 	VLD1R (R9), [V4.S4]
 	ADD   $4, R9, R9
 	FMOVQ 0(R4), F5
 	ADD   $16, R4, R10
 	FMOVS (R10), F6
 	CMP   $8, R3
-	BLT   moved102
+	BLT   moved104
 	FMOVD (R10), F6
 	CMP   $12, R3
-	BLT   moved102
+	BLT   moved104
 	ADD   $8, R10, R11
 	VLD1  (R11), V6.S[2]
 	CMP   $16, R3
-	BLT   moved102
+	BLT   moved104
 	FMOVQ (R10), F6
 
-moved102:
+moved104:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V7.S4]
 	WORD  $0x6ea7d4a8 // fabd v8.4s, v5.4s, v7.4s
@@ -41667,11 +42629,11 @@ moved102:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop101
-	MOVBU accumulates+104(FP), R0
+	BLT   loop103
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip103
-	MOVD  $beta+88(FP), R0
+	BEQ   skip105
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V4.S4]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -41681,17 +42643,17 @@ moved102:
 	ADD   $16, R0, R4
 	FMOVS (R4), F5
 	CMP   $8, R3
-	BLT   moved104
+	BLT   moved106
 	FMOVD (R4), F5
 	CMP   $12, R3
-	BLT   moved104
+	BLT   moved106
 	ADD   $8, R4, R5
 	VLD1  (R5), V5.S[2]
 	CMP   $16, R3
-	BLT   moved104
+	BLT   moved106
 	FMOVQ (R4), F5
 
-moved104:
+moved106:
 	WORD  $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F5
@@ -41699,20 +42661,20 @@ moved104:
 	ADD   $16, R0, R0
 	FMOVS (R0), F5
 	CMP   $8, R3
-	BLT   moved105
+	BLT   moved107
 	FMOVD (R0), F5
 	CMP   $12, R3
-	BLT   moved105
+	BLT   moved107
 	ADD   $8, R0, R1
 	VLD1  (R1), V5.S[2]
 	CMP   $16, R3
-	BLT   moved105
+	BLT   moved107
 	FMOVQ (R0), F5
 
-moved105:
+moved107:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip103:
+skip105:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -41720,46 +42682,46 @@ skip103:
 	ADD   $16, R0, R2
 	FMOVS F1, (R2)
 	CMP   $8, R3
-	BLT   moved106
+	BLT   moved108
 	FMOVD F1, (R2)
 	CMP   $12, R3
-	BLT   moved106
+	BLT   moved108
 	ADD   $8, R2, R4
 	VST1  V1.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved106
+	BLT   moved108
 	FMOVQ F1, (R2)
 
-moved106:
+moved108:
 	ADD   R1, R0, R0
 	FMOVQ F2, 0(R0)
 	ADD   $16, R0, R0
 	FMOVS F3, (R0)
 	CMP   $8, R3
-	BLT   moved107
+	BLT   moved109
 	FMOVD F3, (R0)
 	CMP   $12, R3
-	BLT   moved107
+	BLT   moved109
 	ADD   $8, R0, R1
 	VST1  V3.S[2], (R1)
 	CMP   $16, R3
-	BLT   moved107
+	BLT   moved109
 	FMOVQ F3, (R0)
 
-moved107:
-	B done89
+moved109:
+	B done91
 
-skip99:
+skip101:
 	CMP $2, R3
-	BNE skip108
+	BNE skip110
 
 	// absolute difference, 2 rows of 3 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $32, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip109
+	BEQ   skip111
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -41767,13 +42729,13 @@ skip99:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip109:
+skip111:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+96(FP), R9
+	MOVD    weights+104(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -41782,24 +42744,24 @@ skip109:
 	WORD    $0x6f00e405 // movi v5.2d, #0x0
 	PCALIGN $16
 
-loop110:
+loop112:
 	VLD1R (R9), [V6.S4]
 	ADD   $4, R9, R9
 	FLDPQ 0(R4), (F7, F8)
 	ADD   $32, R4, R10
 	FMOVS (R10), F9
 	CMP   $8, R3
-	BLT   moved111
+	BLT   moved113
 	FMOVD (R10), F9
 	CMP   $12, R3
-	BLT   moved111
+	BLT   moved113
 	ADD   $8, R10, R11
 	VLD1  (R11), V9.S[2]
 	CMP   $16, R3
-	BLT   moved111
+	BLT   moved113
 	FMOVQ (R10), F9
 
-moved111:
+moved113:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V10.S4]
 	WORD  $0x6eaad4eb // fabd v11.4s, v7.4s, v10.4s
@@ -41819,11 +42781,11 @@ moved111:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop110
-	MOVBU accumulates+104(FP), R0
+	BLT   loop112
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip112
-	MOVD  $beta+88(FP), R0
+	BEQ   skip114
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V6.S4]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -41835,17 +42797,17 @@ moved111:
 	ADD   $32, R0, R4
 	FMOVS (R4), F7
 	CMP   $8, R3
-	BLT   moved113
+	BLT   moved115
 	FMOVD (R4), F7
 	CMP   $12, R3
-	BLT   moved113
+	BLT   moved115
 	ADD   $8, R4, R5
 	VLD1  (R5), V7.S[2]
 	CMP   $16, R3
-	BLT   moved113
+	BLT   moved115
 	FMOVQ (R4), F7
 
-moved113:
+moved115:
 	WORD  $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F7
@@ -41855,20 +42817,20 @@ moved113:
 	ADD   $32, R0, R0
 	FMOVS (R0), F7
 	CMP   $8, R3
-	BLT   moved114
+	BLT   moved116
 	FMOVD (R0), F7
 	CMP   $12, R3
-	BLT   moved114
+	BLT   moved116
 	ADD   $8, R0, R1
 	VLD1  (R1), V7.S[2]
 	CMP   $16, R3
-	BLT   moved114
+	BLT   moved116
 	FMOVQ (R0), F7
 
-moved114:
+moved116:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 
-skip112:
+skip114:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -41876,43 +42838,43 @@ skip112:
 	ADD   $32, R0, R2
 	FMOVS F2, (R2)
 	CMP   $8, R3
-	BLT   moved115
+	BLT   moved117
 	FMOVD F2, (R2)
 	CMP   $12, R3
-	BLT   moved115
+	BLT   moved117
 	ADD   $8, R2, R4
 	VST1  V2.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved115
+	BLT   moved117
 	FMOVQ F2, (R2)
 
-moved115:
+moved117:
 	ADD   R1, R0, R0
 	FSTPQ (F3, F4), 0(R0)
 	ADD   $32, R0, R0
 	FMOVS F5, (R0)
 	CMP   $8, R3
-	BLT   moved116
+	BLT   moved118
 	FMOVD F5, (R0)
 	CMP   $12, R3
-	BLT   moved116
+	BLT   moved118
 	ADD   $8, R0, R1
 	VST1  V5.S[2], (R1)
 	CMP   $16, R3
-	BLT   moved116
+	BLT   moved118
 	FMOVQ F5, (R0)
 
-moved116:
-	B done89
+moved118:
+	B done91
 
-skip108:
+skip110:
 	// absolute difference, 2 rows of 4 registers
 	MOVD  local-8(SP), R3
 	SUB   R2, R3, R3
 	SUB   $48, R3, R3
-	MOVBU fetches+105(FP), R4
+	MOVBU fetches+113(FP), R4
 	CMP   $0, R4
-	BEQ   skip117
+	BEQ   skip119
 	MOVD  local-56(SP), R4
 	ADD   R2, R4, R4
 	MOVD  local-48(SP), R5
@@ -41920,13 +42882,13 @@ skip108:
 	ADD   R5, R4, R4
 	PRFM  0(R4), PLDL1KEEP
 
-skip117:
+skip119:
 	MOVD    local-64(SP), R4
 	MOVD    local-32(SP), R5
 	MOVD    $0, R6
 	MOVD    local-24(SP), R7
 	MOVD    local-16(SP), R8
-	MOVD    weights+96(FP), R9
+	MOVD    weights+104(FP), R9
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -41937,7 +42899,7 @@ skip117:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop118:
+loop120:
 	VLD1R (R9), [V8.S4]
 	ADD   $4, R9, R9
 	FLDPQ 0(R4), (F9, F10)
@@ -41945,17 +42907,17 @@ loop118:
 	ADD   $48, R4, R10
 	FMOVS (R10), F12
 	CMP   $8, R3
-	BLT   moved119
+	BLT   moved121
 	FMOVD (R10), F12
 	CMP   $12, R3
-	BLT   moved119
+	BLT   moved121
 	ADD   $8, R10, R11
 	VLD1  (R11), V12.S[2]
 	CMP   $16, R3
-	BLT   moved119
+	BLT   moved121
 	FMOVQ (R10), F12
 
-moved119:
+moved121:
 	ADD   R6, R1, R10
 	VLD1R (R10), [V13.S4]
 	WORD  $0x6eadd52e // fabd v14.4s, v9.4s, v13.4s
@@ -41979,11 +42941,11 @@ moved119:
 	ADD   R5, R4, R4
 	ADD   R7, R6, R6
 	CMP   R8, R6
-	BLT   loop118
-	MOVBU accumulates+104(FP), R0
+	BLT   loop120
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip120
-	MOVD  $beta+88(FP), R0
+	BEQ   skip122
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V8.S4]
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
@@ -41997,17 +42959,17 @@ moved119:
 	ADD   $48, R0, R4
 	FMOVS (R4), F9
 	CMP   $8, R3
-	BLT   moved121
+	BLT   moved123
 	FMOVD (R4), F9
 	CMP   $12, R3
-	BLT   moved121
+	BLT   moved123
 	ADD   $8, R4, R5
 	VLD1  (R5), V9.S[2]
 	CMP   $16, R3
-	BLT   moved121
+	BLT   moved123
 	FMOVQ (R4), F9
 
-moved121:
+moved123:
 	WORD  $0x4e28cd23 // fmla v3.4s, v9.4s, v8.4s
 	ADD   R1, R0, R0
 	FMOVQ 0(R0), F9
@@ -42019,20 +42981,20 @@ moved121:
 	ADD   $48, R0, R0
 	FMOVS (R0), F9
 	CMP   $8, R3
-	BLT   moved122
+	BLT   moved124
 	FMOVD (R0), F9
 	CMP   $12, R3
-	BLT   moved122
+	BLT   moved124
 	ADD   $8, R0, R1
 	VLD1  (R1), V9.S[2]
 	CMP   $16, R3
-	BLT   moved122
+	BLT   moved124
 	FMOVQ (R0), F9
 
-moved122:
+moved124:
 	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip120:
+skip122:
 	MOVD  local-56(SP), R0
 	ADD   R2, R0, R0
 	MOVD  local-48(SP), R1
@@ -42041,36 +43003,36 @@ skip120:
 	ADD   $48, R0, R2
 	FMOVS F3, (R2)
 	CMP   $8, R3
-	BLT   moved123
+	BLT   moved125
 	FMOVD F3, (R2)
 	CMP   $12, R3
-	BLT   moved123
+	BLT   moved125
 	ADD   $8, R2, R4
 	VST1  V3.S[2], (R4)
 	CMP   $16, R3
-	BLT   moved123
+	BLT   moved125
 	FMOVQ F3, (R2)
 
-moved123:
+moved125:
 	ADD   R1, R0, R0
 	FSTPQ (F4, F5), 0(R0)
 	FMOVQ F6, 32(R0)
 	ADD   $48, R0, R0
 	FMOVS F7, (R0)
 	CMP   $8, R3
-	BLT   moved124
+	BLT   moved126
 	FMOVD F7, (R0)
 	CMP   $12, R3
-	BLT   moved124
+	BLT   moved126
 	ADD   $8, R0, R1
 	VST1  V7.S[2], (R1)
 	CMP   $16, R3
-	BLT   moved124
+	BLT   moved126
 	FMOVQ F7, (R0)
 
-moved124:
-done89:
-skip88:
+moved126:
+done91:
+skip90:
 	MOVD local-72(SP), R0
 	ADD  $2, R0, R0
 	MOVD R0, local-72(SP)
@@ -42080,42 +43042,54 @@ skip88:
 	MOVD local-56(SP), R1
 	ADD  R0, R1, R0
 	MOVD R0, local-56(SP)
-	B    loop81
+	B    loop82
 
-skip82:
-loop125:
+skip83:
+loop127:
 	MOVD local-72(SP), R0
 	ADD  $1, R0, R0
 	MOVD m+16(FP), R1
 	CMP  R1, R0
-	BGT  skip126
+	BGT  skip128
 	MOVD aStride+48(FP), R0
 	LSL  $2, R0, R0
 	MOVD a+40(FP), R1
 	MOVD local-72(SP), R2
 	MUL  R0, R2, R0
 	ADD  R0, R1, R0
+	MOVD aGap+64(FP), R1
+	CMP  $0, R1
+	BEQ  skip129
+	MOVD local-72(SP), R1
+	ADD  $0, R1, R1
+	LSR  $4, R1, R1
+	MOVD aGap+64(FP), R2
+	LSL  $2, R2, R2
+	MUL  R2, R1, R1
+	ADD  R1, R0, R0
+
+skip129:
 	MOVD $0, R1
-	MOVD b+64(FP), R2
+	MOVD b+72(FP), R2
 	MOVD R2, local-64(SP)
 
-loop127:
+loop130:
 	ADD  $128, R1, R2
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGT  skip128
+	BGT  skip131
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBU fetches+105(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip129
+	BEQ   skip132
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
 	PRFM  0(R2), PLDL1KEEP
 	PRFM  64(R2), PLDL1KEEP
 
-skip129:
+skip132:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R4
@@ -42124,7 +43098,7 @@ skip129:
 	MOVD    local-40(SP), R7
 	MOVD    $1, R8
 	MUL     R8, R7, R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
@@ -42135,7 +43109,7 @@ skip129:
 	WORD    $0x6f00e407 // movi v7.2d, #0x0
 	PCALIGN $16
 
-loop130:
+loop133:
 	VLD1R (R8), [V8.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R2), (F9, F10)
@@ -42164,11 +43138,11 @@ loop130:
 	ADD   R3, R2, R2
 	ADD   R5, R4, R4
 	CMP   R6, R4
-	BLT   loop130
-	MOVBU accumulates+104(FP), R2
+	BLT   loop133
+	MOVBU accumulates+112(FP), R2
 	CMP   $0, R2
-	BEQ   skip131
-	MOVD  $beta+88(FP), R2
+	BEQ   skip134
+	MOVD  $beta+96(FP), R2
 	VLD1R (R2), [V8.S4]
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
@@ -42190,7 +43164,7 @@ loop130:
 	FMOVQ 112(R2), F9
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 
-skip131:
+skip134:
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
@@ -42204,38 +43178,38 @@ skip131:
 	MOVD  local-64(SP), R3
 	ADD   R2, R3, R2
 	MOVD  R2, local-64(SP)
-	B     loop127
+	B     loop130
 
-skip128:
-loop132:
+skip131:
+loop135:
 	ADD  $64, R1, R2
 	MOVD local-8(SP), R3
 	CMP  R3, R2
-	BGT  skip133
+	BGT  skip136
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBU fetches+105(FP), R2
+	MOVBU fetches+113(FP), R2
 	CMP   $0, R2
-	BEQ   skip134
+	BEQ   skip137
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
 	PRFM  0(R2), PLDL1KEEP
 
-skip134:
+skip137:
 	MOVD    local-64(SP), R2
 	MOVD    local-32(SP), R3
 	MOVD    $0, R4
 	MOVD    local-24(SP), R5
 	MOVD    local-16(SP), R6
-	MOVD    weights+96(FP), R7
+	MOVD    weights+104(FP), R7
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop135:
+loop138:
 	VLD1R (R7), [V4.S4]
 	ADD   $4, R7, R7
 	FLDPQ 0(R2), (F5, F6)
@@ -42253,11 +43227,11 @@ loop135:
 	ADD   R3, R2, R2
 	ADD   R5, R4, R4
 	CMP   R6, R4
-	BLT   loop135
-	MOVBU accumulates+104(FP), R2
+	BLT   loop138
+	MOVBU accumulates+112(FP), R2
 	CMP   $0, R2
-	BEQ   skip136
-	MOVD  $beta+88(FP), R2
+	BEQ   skip139
+	MOVD  $beta+96(FP), R2
 	VLD1R (R2), [V4.S4]
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
@@ -42271,7 +43245,7 @@ loop135:
 	FMOVQ 48(R2), F5
 	WORD  $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip136:
+skip139:
 	MOVD  local-56(SP), R2
 	ADD   R1, R2, R2
 	MOVD  local-48(SP), R3
@@ -42282,57 +43256,57 @@ skip136:
 	MOVD  local-64(SP), R3
 	ADD   R2, R3, R2
 	MOVD  R2, local-64(SP)
-	B     loop132
+	B     loop135
 
-skip133:
+skip136:
 	MOVD local-8(SP), R2
 	CMP  R2, R1
-	BGE  skip137
+	BGE  skip140
 	MOVD local-8(SP), R2
 	SUB  R1, R2, R2
 	SUB  $1, R2, R2
 	LSR  $4, R2, R2
 	CMP  $0, R2
-	BNE  skip139
+	BNE  skip142
 
 	// absolute difference, 1 rows of 1 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $0, R2, R2
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip140
+	BEQ   skip143
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip140:
+skip143:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	PCALIGN $16
 
-loop141:
+loop144:
 	VLD1R (R8), [V1.S4]
 	ADD   $4, R8, R8
 	FMOVS (R3), F2
 	CMP   $8, R2
-	BLT   moved142
+	BLT   moved145
 	FMOVD (R3), F2
 	CMP   $12, R2
-	BLT   moved142
+	BLT   moved145
 	ADD   $8, R3, R9
 	VLD1  (R9), V2.S[2]
 	CMP   $16, R2
-	BLT   moved142
+	BLT   moved145
 	FMOVQ (R3), F2
 
-moved142:
+moved145:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V3.S4]
 	WORD  $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
@@ -42340,94 +43314,94 @@ moved142:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop141
-	MOVBU accumulates+104(FP), R0
+	BLT   loop144
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip143
-	MOVD  $beta+88(FP), R0
+	BEQ   skip146
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V1.S4]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R3
 	FMOVS (R0), F2
 	CMP   $8, R2
-	BLT   moved144
+	BLT   moved147
 	FMOVD (R0), F2
 	CMP   $12, R2
-	BLT   moved144
+	BLT   moved147
 	ADD   $8, R0, R3
 	VLD1  (R3), V2.S[2]
 	CMP   $16, R2
-	BLT   moved144
+	BLT   moved147
 	FMOVQ (R0), F2
 
-moved144:
+moved147:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
-skip143:
+skip146:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
 	FMOVS F0, (R0)
 	CMP   $8, R2
-	BLT   moved145
+	BLT   moved148
 	FMOVD F0, (R0)
 	CMP   $12, R2
-	BLT   moved145
+	BLT   moved148
 	ADD   $8, R0, R1
 	VST1  V0.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved145
+	BLT   moved148
 	FMOVQ F0, (R0)
 
-moved145:
-	B done138
+moved148:
+	B done141
 
-skip139:
+skip142:
 	CMP $1, R2
-	BNE skip146
+	BNE skip149
 
 	// absolute difference, 1 rows of 2 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $16, R2, R2
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip147
+	BEQ   skip150
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip147:
+skip150:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	PCALIGN $16
 
-loop148:
+loop151:
 	VLD1R (R8), [V2.S4]
 	ADD   $4, R8, R8
 	FMOVQ 0(R3), F3
 	ADD   $16, R3, R9
 	FMOVS (R9), F4
 	CMP   $8, R2
-	BLT   moved149
+	BLT   moved152
 	FMOVD (R9), F4
 	CMP   $12, R2
-	BLT   moved149
+	BLT   moved152
 	ADD   $8, R9, R10
 	VLD1  (R10), V4.S[2]
 	CMP   $16, R2
-	BLT   moved149
+	BLT   moved152
 	FMOVQ (R9), F4
 
-moved149:
+moved152:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V5.S4]
 	WORD  $0x6ea5d463 // fabd v3.4s, v3.4s, v5.4s
@@ -42437,11 +43411,11 @@ moved149:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop148
-	MOVBU accumulates+104(FP), R0
+	BLT   loop151
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip150
-	MOVD  $beta+88(FP), R0
+	BEQ   skip153
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V2.S4]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -42451,20 +43425,20 @@ moved149:
 	ADD   $16, R0, R0
 	FMOVS (R0), F3
 	CMP   $8, R2
-	BLT   moved151
+	BLT   moved154
 	FMOVD (R0), F3
 	CMP   $12, R2
-	BLT   moved151
+	BLT   moved154
 	ADD   $8, R0, R3
 	VLD1  (R3), V3.S[2]
 	CMP   $16, R2
-	BLT   moved151
+	BLT   moved154
 	FMOVQ (R0), F3
 
-moved151:
+moved154:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 
-skip150:
+skip153:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -42472,65 +43446,65 @@ skip150:
 	ADD   $16, R0, R0
 	FMOVS F1, (R0)
 	CMP   $8, R2
-	BLT   moved152
+	BLT   moved155
 	FMOVD F1, (R0)
 	CMP   $12, R2
-	BLT   moved152
+	BLT   moved155
 	ADD   $8, R0, R1
 	VST1  V1.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved152
+	BLT   moved155
 	FMOVQ F1, (R0)
 
-moved152:
-	B done138
+moved155:
+	B done141
 
-skip146:
+skip149:
 	CMP $2, R2
-	BNE skip153
+	BNE skip156
 
 	// absolute difference, 1 rows of 3 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $32, R2, R2
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip154
+	BEQ   skip157
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip154:
+skip157:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	PCALIGN $16
 
-loop155:
+loop158:
 	VLD1R (R8), [V3.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R3), (F4, F5)
 	ADD   $32, R3, R9
 	FMOVS (R9), F6
 	CMP   $8, R2
-	BLT   moved156
+	BLT   moved159
 	FMOVD (R9), F6
 	CMP   $12, R2
-	BLT   moved156
+	BLT   moved159
 	ADD   $8, R9, R10
 	VLD1  (R10), V6.S[2]
 	CMP   $16, R2
-	BLT   moved156
+	BLT   moved159
 	FMOVQ (R9), F6
 
-moved156:
+moved159:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V7.S4]
 	WORD  $0x6ea7d484 // fabd v4.4s, v4.4s, v7.4s
@@ -42542,11 +43516,11 @@ moved156:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop155
-	MOVBU accumulates+104(FP), R0
+	BLT   loop158
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip157
-	MOVD  $beta+88(FP), R0
+	BEQ   skip160
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V3.S4]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -42558,20 +43532,20 @@ moved156:
 	ADD   $32, R0, R0
 	FMOVS (R0), F4
 	CMP   $8, R2
-	BLT   moved158
+	BLT   moved161
 	FMOVD (R0), F4
 	CMP   $12, R2
-	BLT   moved158
+	BLT   moved161
 	ADD   $8, R0, R3
 	VLD1  (R3), V4.S[2]
 	CMP   $16, R2
-	BLT   moved158
+	BLT   moved161
 	FMOVQ (R0), F4
 
-moved158:
+moved161:
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 
-skip157:
+skip160:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -42579,46 +43553,46 @@ skip157:
 	ADD   $32, R0, R0
 	FMOVS F2, (R0)
 	CMP   $8, R2
-	BLT   moved159
+	BLT   moved162
 	FMOVD F2, (R0)
 	CMP   $12, R2
-	BLT   moved159
+	BLT   moved162
 	ADD   $8, R0, R1
 	VST1  V2.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved159
+	BLT   moved162
 	FMOVQ F2, (R0)
 
-moved159:
-	B done138
+moved162:
+	B done141
 
-skip153:
+skip156:
 	// absolute difference, 1 rows of 4 registers
 	MOVD  local-8(SP), R2
 	SUB   R1, R2, R2
 	SUB   $48, R2, R2
-	MOVBU fetches+105(FP), R3
+	MOVBU fetches+113(FP), R3
 	CMP   $0, R3
-	BEQ   skip160
+	BEQ   skip163
 	MOVD  local-56(SP), R3
 	ADD   R1, R3, R3
 	MOVD  local-48(SP), R4
 	PRFM  0(R3), PLDL1KEEP
 
-skip160:
+skip163:
 	MOVD    local-64(SP), R3
 	MOVD    local-32(SP), R4
 	MOVD    $0, R5
 	MOVD    local-24(SP), R6
 	MOVD    local-16(SP), R7
-	MOVD    weights+96(FP), R8
+	MOVD    weights+104(FP), R8
 	WORD    $0x6f00e400 // movi v0.2d, #0x0
 	WORD    $0x6f00e401 // movi v1.2d, #0x0
 	WORD    $0x6f00e402 // movi v2.2d, #0x0
 	WORD    $0x6f00e403 // movi v3.2d, #0x0
 	PCALIGN $16
 
-loop161:
+loop164:
 	VLD1R (R8), [V4.S4]
 	ADD   $4, R8, R8
 	FLDPQ 0(R3), (F5, F6)
@@ -42626,17 +43600,17 @@ loop161:
 	ADD   $48, R3, R9
 	FMOVS (R9), F8
 	CMP   $8, R2
-	BLT   moved162
+	BLT   moved165
 	FMOVD (R9), F8
 	CMP   $12, R2
-	BLT   moved162
+	BLT   moved165
 	ADD   $8, R9, R10
 	VLD1  (R10), V8.S[2]
 	CMP   $16, R2
-	BLT   moved162
+	BLT   moved165
 	FMOVQ (R9), F8
 
-moved162:
+moved165:
 	ADD   R5, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD  $0x6ea9d4a5 // fabd v5.4s, v5.4s, v9.4s
@@ -42650,11 +43624,11 @@ moved162:
 	ADD   R4, R3, R3
 	ADD   R6, R5, R5
 	CMP   R7, R5
-	BLT   loop161
-	MOVBU accumulates+104(FP), R0
+	BLT   loop164
+	MOVBU accumulates+112(FP), R0
 	CMP   $0, R0
-	BEQ   skip163
-	MOVD  $beta+88(FP), R0
+	BEQ   skip166
+	MOVD  $beta+96(FP), R0
 	VLD1R (R0), [V4.S4]
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
@@ -42668,20 +43642,20 @@ moved162:
 	ADD   $48, R0, R0
 	FMOVS (R0), F5
 	CMP   $8, R2
-	BLT   moved164
+	BLT   moved167
 	FMOVD (R0), F5
 	CMP   $12, R2
-	BLT   moved164
+	BLT   moved167
 	ADD   $8, R0, R3
 	VLD1  (R3), V5.S[2]
 	CMP   $16, R2
-	BLT   moved164
+	BLT   moved167
 	FMOVQ (R0), F5
 
-moved164:
+moved167:
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 
-skip163:
+skip166:
 	MOVD  local-56(SP), R0
 	ADD   R1, R0, R0
 	MOVD  local-48(SP), R1
@@ -42690,19 +43664,19 @@ skip163:
 	ADD   $48, R0, R0
 	FMOVS F3, (R0)
 	CMP   $8, R2
-	BLT   moved165
+	BLT   moved168
 	FMOVD F3, (R0)
 	CMP   $12, R2
-	BLT   moved165
+	BLT   moved168
 	ADD   $8, R0, R1
 	VST1  V3.S[2], (R1)
 	CMP   $16, R2
-	BLT   moved165
+	BLT   moved168
 	FMOVQ F3, (R0)
 
-moved165:
-done138:
-skip137:
+moved168:
+done141:
+skip140:
 	MOVD local-72(SP), R0
 	ADD  $1, R0, R0
 	MOVD R0, local-72(SP)
@@ -42712,9 +43686,9 @@ skip137:
 	MOVD local-56(SP), R1
 	ADD  R0, R1, R0
 	MOVD R0, local-56(SP)
-	B    loop125
+	B    loop127
 
-skip126:
+skip128:
 	RET
 
 DATA constants<>+0(SB)/8, $0x7ff0000000000000

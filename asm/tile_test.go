@@ -21,7 +21,7 @@ func TestTile(t *testing.T) { backends.Both(t, testTile[float64], testTile[float
 
 func testTile[T asm.Float](t *testing.T) {
 	b, width := newBench[T](t), asm.ShapeOf[T]().Panel
-	heights := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}
+	heights := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, width + 3}
 	if testing.Short() {
 		heights = []int{3, 11}
 	}
@@ -29,10 +29,14 @@ func testTile[T asm.Float](t *testing.T) {
 		b.shapes(heights, func(m, n int) {
 			k := []int{1, 2, 3, 17}[b.rng.IntN(4)]
 			c, weights := b.matrix(m, n), b.slice(k)
-			x, step := b.matrix(m, k), 1
-			if b.rng.IntN(2) == 0 {
+			x, step, gap := b.matrix(m, k), 1, 0
+			switch b.rng.IntN(3) {
+			case 0:
 				x = b.matrix(k, m)
 				x.Stride, step = 1, x.Stride
+			case 1:
+				step, gap = width, (k-1)*width
+				x = asm.Strided[T]{Data: b.slice(m + (m-1)/width*gap + gap), Stride: 1}
 			}
 			y, panel := b.matrix(k, n), width
 			if panels := (n + width - 1) / width; n > 0 && b.rng.IntN(2) == 0 {
@@ -48,7 +52,7 @@ func testTile[T asm.Float](t *testing.T) {
 				for j := range n {
 					var sum T
 					for l := range k {
-						sum += termOf(term, *x.At(i, l*step), *y.At(l, j/width*panel+j%width), weights[l])
+						sum += termOf(term, *x.At(i, i/width*gap+l*step), *y.At(l, j/width*panel+j%width), weights[l])
 					}
 					*want.At(i, j) = alpha*sum + beta**c.At(i, j)
 					if expands {
@@ -61,7 +65,7 @@ func testTile[T asm.Float](t *testing.T) {
 				}
 			}
 			tile := asm.Tile[T]{
-				C: c, M: m, N: n, K: k, A: x, AStep: step, B: y, BPanel: panel, Stream: asm.Aligned(c),
+				C: c, M: m, N: n, K: k, A: x, AStep: step, AGap: gap, B: y, BPanel: panel, Stream: asm.Aligned(c),
 				Weights: weights, Alpha: alpha, Beta: beta, RowNorms: rowNorms, ColNorms: colNorms,
 			}
 			if expands {

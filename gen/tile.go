@@ -21,7 +21,7 @@ var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
 
 // tileOf is a tile whose signature goes on from the fields of a purego.Tile that all read.
 func tileOf(name, rest string, t tiler) simd.Routine {
-	const shared = "C [M][N]T, M, N, K int, A [M][(K-1)*AStep+1]T, AStep int, " +
+	const shared = "C [M][N]T, M, N, K int, A [M][(K-1)*AStep+1+(M-1)/(lanes*registers/8)*AGap]T, AStep, AGap int, " +
 		"B [K][panelsExtent(N, lanes*registers/8, BPanel)]T, BPanel int, Beta T, Stream bool, "
 	return simd.Routine{Signature: name + "(" + shared + rest, Struct: "Tile[T]", Body: t.emit}
 }
@@ -58,8 +58,8 @@ type tiler struct {
 	expands bool
 	crosses bool
 
-	m, stream, accumulates, fetches simd.Arg
-	a, b, c                         simd.Array
+	m, aGap, stream, accumulates, fetches simd.Arg
+	a, b, c                               simd.Array
 	// These are in bytes.
 	width, depth, aStep, bStride, bPanel, cStride, pace simd.Variable
 	row                                                 simd.Variable // a count
@@ -75,7 +75,7 @@ type tiler struct {
 
 func (t tiler) emit(f *simd.Func) {
 	t.Func, t.a, t.b, t.c = f, f.Array("A"), f.Array("B"), f.Array("C")
-	t.m, t.stream = f.Arg("M"), f.Arg("Stream")
+	t.m, t.aGap, t.stream = f.Arg("M"), f.Arg("AGap"), f.Arg("Stream")
 	t.accumulates, t.fetches = f.Derived("accumulates", "Beta != 0"), f.Derived("fetches", "K >= 16 && !Stream")
 	t.width, t.depth = f.Variable(f.Arg("N").Bytes()), f.Variable(f.Times(f.Arg("K").Load(), f.Arg("AStep").Bytes()))
 	t.aStep, t.bStride, t.bPanel = f.Variable(f.Arg("AStep").Bytes()), f.Variable(t.b.Stride()), f.Variable(f.Arg("BPanel").Bytes())
@@ -115,6 +115,12 @@ func (t *tiler) strips(height int) {
 		for len(t.rows) < height {
 			t.rows = append(t.rows, t.Plus(t.rows[len(t.rows)-1], stride))
 		}
+		t.If(t.aGap.IsSet(), func() {
+			for i, row := range t.rows {
+				panels := t.Shifted(t.Plus(t.row.Load(), simd.Imm(i)), -simd.Log2(panelWidth(t.Variant)))
+				t.Advance(row, t.Times(panels, t.aGap.Bytes()))
+			}
+		})
 		t.col = t.Int(simd.Imm(0))
 		t.panel.Store(t.b.Start())
 		// A low tile takes several panels at once, or its few sums would wait for each other.

@@ -5,7 +5,7 @@ package purego
 // x·y by x₁·x₂ + y₁·y₂, so each norm must include twice its point's share. If Partial is set, the entries stay sums.
 func TileCrossed[T Float](t *Tile[T]) T {
 	for i := range t.M {
-		x, row := t.A.Data[i*t.A.Stride:], t.C.Row(i, t.N)
+		x, row := t.rowOfA(i), t.C.Row(i, t.N)
 		for j := range row {
 			y := t.B.From(0, j/Panel*t.BPanel+j%Panel)
 			var sum T

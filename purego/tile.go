@@ -30,6 +30,7 @@ type Tile[T Float] struct {
 	M, N, K int
 	A       Strided[T]
 	AStep   int
+	AGap    int // how many further elements lie after each panel's worth of A's rows
 	// The columns of B come in panels of the back end's width, BPanel elements
 	// apart. If BPanel is that width, B is an ordinary matrix.
 	B      Strided[T]
@@ -82,11 +83,15 @@ func TileScaledDifference[T Float](t *Tile[T]) { t.compute(ScaledDifference, 1) 
 // TileAbsoluteDifference computes a tile of [AbsoluteDifference].
 func TileAbsoluteDifference[T Float](t *Tile[T]) { t.compute(AbsoluteDifference, 1) }
 
+func (t *Tile[T]) rowOfA(i int) []T {
+	return t.A.Data[i*t.A.Stride+i/Panel*t.AGap:][:(t.K-1)*t.AStep+1]
+}
+
 func (t *Tile[T]) compute(term Term, alpha T) {
 	whole := t.N - t.N%Panel
 	for i := 0; i < t.M; i += TileRows {
 		last := min(i+1, t.M-1)
-		top, bottom := t.A.Data[i*t.A.Stride:][:(t.K-1)*t.AStep+1], t.A.Data[last*t.A.Stride:]
+		top, bottom := t.rowOfA(i), t.rowOfA(last)
 		upper, lower := t.C.Row(i, t.N), t.C.Row(last, t.N)
 		if last == i {
 			lower = nil

@@ -144,7 +144,7 @@ func (w *walker[T]) tiles(m *measure[T], term asm.Term, tall group[T], wide *str
 		if t.C, t.Beta = dst, 1; fresh {
 			t.Beta = 0
 		}
-		t.A, t.AStep = tall.operand(slab, w.arena)
+		t.A, t.AStep, t.AGap = tall.operand(slab, w.arena)
 		for l := slab.Start; ; t.A, t.B, t.Beta = t.A.From(0, t.K*t.AStep), t.B.From(t.K, 0), 1 {
 			t.K, t.Weights, t.Ahead = min(route.Chunk, slab.End-l), m.weightsFrom(l), ahead
 			if t.K < features-l {

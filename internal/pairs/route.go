@@ -128,7 +128,7 @@ func (s *Shape) axis(need *Needs) asm.Axis {
 		narrow := s.K <= 2 || s.K <= t.ScanRows && s.Features >= 2*lanes || s.K < lanes && !s.X.Contiguous()
 		xWide = narrow && s.K < s.N
 	case need.LineBytes > t.Pairs.ScratchBytes/s.Tile.Panel:
-	case s.Y == points.InPanels && s.N < 4*s.Tile.Panel: // with more, unpacking Y hardly counts
+	case s.Y == points.InPanels && (s.N < s.Tile.Panel || s.N < 4*s.Tile.Panel && need.LineBytes <= t.Pairs.LightLineBytes):
 		xWide = s.K < s.N
 	default:
 		// Less than a panel of X is still the better side if it fills its registers and Y is costly to pack.
@@ -176,7 +176,7 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 	t, features := s.Table, max(s.Features, 1)
 	tall, wide := tallAndWide(r.Axis, s.N, s.K)
 	scans := r.Method == Scanned || r.Bound == ScanBound
-	r.Rows = max(need.Rows, s.tileRows(r))
+	r.Rows = dense.RoundUp(max(need.Rows, 1), s.tileRows(r))
 	if features > precision.Slab {
 		r.Rows = max(r.Rows, t.Pairs.DeepRows)
 	}
@@ -220,11 +220,16 @@ func (s *Shape) sizeRows(r *Route) {
 	r.Rows = max(min(r.Rows, tall, max(t.Pairs.ScratchBytes/s.Size/max(s.Slots*r.Cols, depth), s.Tile.Rows)), 1)
 }
 
+// tileRows is the height that a block's is a multiple of.
 func (s *Shape) tileRows(r *Route) int {
+	height := s.Tile.Rows
 	if r.Bound == ExpansionBound && s.Table.Pairs.Crosses {
-		return crossedRows
+		height = crossedRows
 	}
-	return s.Tile.Rows
+	if tall, _ := tallAndWide(r.Axis, s.X, s.Y); tall == points.InPanels {
+		return height / gcd(height, s.Tile.Panel) * s.Tile.Panel // the tile reads whole panels where they lie
+	}
+	return height
 }
 
 // busyWidth is how many lines a sink needs side by side, for their chains of sums to keep the core busy.

@@ -84,18 +84,25 @@ func (g group[T]) newColumns(features dense.Span, arena *scratch.Arena) asm.Stri
 	return columns
 }
 
-// operand returns some features of the points as the tall side of a tile: its rows, and the distance along them.
-func (g group[T]) operand(features dense.Span, arena *scratch.Arena) (rows asm.Strided[T], step int) {
+// operand returns some features of the points as the tall side of a tile: its A, AStep and AGap.
+func (g group[T]) operand(features dense.Span, arena *scratch.Arena) (rows asm.Strided[T], step, gap int) {
+	var operand dense.Operand[T]
 	switch storage := g.storage(); {
 	case storage == points.InRows:
-		return g.Rows(g.at, features, arena), 1
+		return g.Rows(g.at, features, arena), 1, 0
+	case g.isPacked():
+		panels := g.Packed().From(features.Start, g.at.Start)
+		operand, gap = dense.Operand[T]{Strided: panels.Strided, Transposed: true}, panels.Step-panels.Stride
 	case g.circle.used:
-		return dense.Operand[T]{Strided: g.newColumns(features, arena), Transposed: true}.Steps()
+		operand = dense.Operand[T]{Strided: g.newColumns(features, arena), Transposed: true}
 	case storage == points.Strewn || storage == points.InColumns:
 		// Far-apart columns would each need their own page and compete for cache sets.
-		return g.rows(features, arena), 1
+		operand.Strided = g.rows(features, arena)
+	default:
+		operand = g.Operand(g.at, features, arena)
 	}
-	return g.Operand(g.at, features, arena).Steps()
+	rows, step = operand.Steps()
+	return rows, step, gap
 }
 
 // panels returns some features of the points as the wide side of a tile. It copies them unless they are packed already.
