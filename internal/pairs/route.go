@@ -112,8 +112,8 @@ func Choose(s *Shape, need *Needs) (r Route) {
 		s.cutCoded(&r, need)
 	} else {
 		s.cut(&r, need, cycles)
-		if r.Axis == asm.Columns && r.Band < r.Cols {
-			r.Cols = r.Band
+		if r.Axis == asm.Columns && need.MaxParts > 0 && r.Band < r.Cols {
+			r.Cols = r.Band // and what the blocks lose in width, they gain in height
 			s.sizeRows(&r)
 		}
 	}
@@ -273,7 +273,11 @@ func (s *Shape) cut(r *Route, need *Needs, cycles float64) {
 	if r.Axis == asm.Columns && need.MaxParts > 0 {
 		wanted = min(wanted, 2*min(workers, tune.ManyCores/2)) // each further part starts afresh, and must be merged
 	}
-	halve(tall, t.Pairs.DeepRows/2, r.Rows)
+	shortest := t.Pairs.DeepRows / 2
+	if r.Axis == asm.Columns && need.Ordered {
+		shortest, workers = t.Pairs.LongRun/2, min(workers, max(workers/4, 2)) // a sum is cut for cores that may not be there
+	}
+	halve(tall, shortest, r.Rows)
 	halve(wide, 0, s.Tile.Panel)
 	// Short tasks spend much of their time packing, so they come only before an idle worker.
 	wanted = min(wanted, workers)

@@ -58,6 +58,9 @@ func productNeeds[T asm.Float](c *pairs.Call[T], cols int) pairs.Needs {
 	}
 	if cols > 8 {
 		need.Rows *= 2 // the height of a block is the depth of the second product
+		if _, k := c.Dims(); k <= precision.LongChunk {
+			need.Rows = k
+		}
 	}
 	return need
 }
@@ -71,11 +74,12 @@ type product[T asm.Float] struct {
 	v    dense.Matrix[T]
 	axis asm.Axis
 
-	m, n   int // of recent and totals
-	recent asm.Strided[T]
-	totals asm.Strided[float64]
-	chains []int     // how many chunks recent has taken, for each line if they are rows and else for all
-	owed   []float64 // if not nil, the factor that each line's totals have yet to take
+	m, n     int // of recent and totals
+	recent   asm.Strided[T]
+	totals   asm.Strided[float64]
+	totalled bool      // totals are in use; a short sum never needs them
+	chains   []int     // how many chunks recent has taken, for each line if they are rows and else for all
+	owed     []float64 // if not nil, the factor that each line's totals have yet to take
 
 	shares []float64 // see [product.findHorizon]
 }
@@ -83,10 +87,19 @@ type product[T asm.Float] struct {
 func (p *product[T]) Start(band *pairs.Band[T]) pairs.Intake[T] {
 	p.m, p.n = p.axis.Orient(band.X.Len(), p.v.Cols)
 	p.recent = pairs.NewBlock[T](band.Arena, p.m, p.n)
-	p.totals = asm.Strided[float64]{Data: scratch.Filled(band.Arena, len(p.recent.Data), 0.0), Stride: p.recent.Stride}
+	p.totals = asm.Strided[float64]{Data: scratch.Take[float64](band.Arena, len(p.recent.Data)), Stride: p.recent.Stride}
 	p.chains = scratch.Filled(band.Arena, p.axis.Lines(p.m, 1), 0)
-	clear(p.recent.Data)
+	if clear(p.recent.Data); p.shares != nil {
+		p.startTotals()
+	}
 	return pairs.Intake[T]{Blocks: p, Sum: p}
+}
+
+func (p *product[T]) startTotals() {
+	if !p.totalled {
+		clear(p.totals.Data)
+		p.totalled = true
+	}
 }
 
 // Take adds a block times its rows of v to the recent sums.
@@ -142,7 +155,7 @@ func (p *product[T]) flush(lines dense.Span) {
 	i, j := p.axis.Orient(lines.Start, 0)
 	m, n := p.axis.Orient(lines.Len(), p.v.Cols)
 	recent, totals := p.recent.From(i, j), p.totals.From(i, j)
-	if p.owed != nil {
+	if p.startTotals(); p.owed != nil {
 		asm.ScaleLines(p.axis, totals, m, n, p.owed[lines.Start:], totals)
 		scratch.Fill(p.owed[lines.Start:lines.End], 1)
 	}
@@ -160,13 +173,17 @@ func (p *product[T]) Merge(other *product[T]) {
 }
 
 func (p *product[T]) Finish(band *pairs.Band[T]) error {
-	p.flushAll()
+	if p.totalled {
+		p.flushAll()
+	}
 	p.write(band)
 	return nil
 }
 
-// write rounds the totals into recent, and copies that to the band's rows of dst.
+// write rounds the totals, if there are any, into recent, and copies that to the band's rows of dst.
 func (p *product[T]) write(band *pairs.Band[T]) {
-	asm.Narrow(p.recent, p.totals, 1, len(p.recent.Data))
+	if p.totalled {
+		asm.Narrow(p.recent, p.totals, 1, len(p.recent.Data))
+	}
 	scatterLines(p.dst, band, &pairs.Block[T]{Strided: p.recent, M: p.m, N: p.n, Axis: p.axis, Arena: band.Arena})
 }

@@ -72,11 +72,12 @@ func (s *softmaxProduct[T]) Merge(other *softmaxProduct[T]) {
 }
 
 func (s *softmaxProduct[T]) Finish(band *pairs.Band[T]) error {
-	s.flushAll()
-	for line, weight := range s.weights.tails {
-		s.owed[line] = 1 / weight
+	if s.totalled || s.shrink != nil {
+		s.flushAll()
+		divideLines(s.axis, s.totals, s.m, s.n, s.weights.tails, band.Arena)
+	} else {
+		divideLines(s.axis, s.recent, s.m, s.n, s.weights.tails, band.Arena)
 	}
-	asm.ScaleLines(s.axis, s.totals, s.m, s.n, s.owed, s.totals)
 	if s.shrink != nil {
 		s.unshrink()
 		s.write(band)
@@ -84,6 +85,14 @@ func (s *softmaxProduct[T]) Finish(band *pairs.Band[T]) error {
 	}
 	s.write(band)
 	return s.redoOverflows(band)
+}
+
+func divideLines[T asm.Float](axis asm.Axis, sums asm.Strided[T], m, n int, weights []float64, arena *scratch.Arena) {
+	factors := scratch.Take[T](arena, len(weights))
+	for line, weight := range weights {
+		factors[line] = T(1 / weight)
+	}
+	asm.ScaleLines(axis, sums, m, n, factors, sums)
 }
 
 // unshrink finishes the second round. A mean of finite numbers stays finite, however it rounds.
