@@ -224,7 +224,11 @@ func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
 		sums = scratch.Matrix[T](arena, p.M, p.N)
 	}
 	if isFar[T](p.K, p.N) {
-		cols = dense.RoundUp(tune.Active.L1/asm.SizeOf[T]()/p.K+1, asm.ShapeOf[T]().Lanes)
+		bytes := tune.Active.L1
+		if p.M <= 2 { // one pass serves both rows, and reads fastest in long runs
+			bytes = tune.Active.Gemm.ScanBytes
+		}
+		cols = dense.RoundUp(bytes/asm.SizeOf[T]()/p.K+1, asm.ShapeOf[T]().Lanes)
 	}
 	for col := 0; col < p.N; col += cols {
 		if err := pool.Poll(ctx); err != nil {

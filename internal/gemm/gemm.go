@@ -159,7 +159,7 @@ func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
 	if p.Half != Whole {
 		wanted *= 2
 	}
-	for j.workers > 1 && (j.tasks() < wanted || j.tasks() < 8*j.workers && j.rows*j.cols > t.AmpleTask) {
+	for j.workers > 1 && (j.tasks() < wanted || !j.isBalanced() && j.rows*j.cols > t.AmpleTask) {
 		switch {
 		case j.cols > shape.Panel && 4*j.cols > j.rows && (f.method != inPlace || j.rows <= t.StripRows):
 			j.cols = dense.RoundUp(j.cols/2, shape.Panel)
@@ -170,6 +170,12 @@ func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
 		}
 	}
 	return j
+}
+
+// isBalanced reports whether the workers would end at about the same time.
+func (j *job[T]) isBalanced() bool {
+	tasks := j.tasks()
+	return tasks >= 8*j.workers || tasks >= 4*j.workers && tasks%j.workers == 0 && j.Half == Whole
 }
 
 func (j *job[T]) tasks() int {

@@ -6,8 +6,8 @@ type Gemm struct {
 	OneCallProducts float64
 	// StripRows is how many rows of C go to one call of the tile, unless they are very cheap.
 	StripRows int
-	// ScanRows is the most rows of A that scan B.
-	ScanRows int
+	// ScanRows is the most rows of A that scan B, and ScanBytes the most of B that one call of a scan reads.
+	ScanRows, ScanBytes int
 	// PrefetchRows is how many rows of A leave the tile time to prefetch a B that stays in place.
 	PrefetchRows int
 	// StreamBytes of neighbouring rows count as one stream from memory.
@@ -33,7 +33,8 @@ type Gemm struct {
 }
 
 var commonGemm = Gemm{
-	OneCallProducts: 1 << 17, StripRows: 48, ScanRows: 12, PrefetchRows: 4, StreamBytes: 8 << 10, AliasBytes: 4 << 10, GatherPanels: 16,
+	OneCallProducts: 1 << 17, StripRows: 48, ScanRows: 12, ScanBytes: 2 << 20, PrefetchRows: 4,
+	StreamBytes: 8 << 10, AliasBytes: 4 << 10, GatherPanels: 16,
 	PackedCols: 2048, FlippedCols: 512, TaskBytes: 2 << 20, AmpleTask: 1 << 15, TaskCycles: 200_000, PartialsLimit: 1 << 19,
 	StepCycles: 4.3, WriteCycles: 2.5, ScanCycles: 1, ScanStepCycles: 0.65, MoveCycles: 2.7, ColumnsShare: 1.0 / 16,
 }
