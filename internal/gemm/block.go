@@ -223,18 +223,27 @@ func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
 	if !plain {
 		sums = scratch.Matrix[T](arena, p.M, p.N)
 	}
+	lanes, t := asm.ShapeOf[T]().Lanes, &tune.Active
 	if isFar[T](p.K, p.N) {
-		bytes := tune.Active.L1
+		bytes := t.L1
 		if p.M <= 2 { // one pass serves both rows, and reads fastest in long runs
-			bytes = tune.Active.Gemm.ScanBytes
+			bytes = t.Gemm.ScanBytes
 		}
-		cols = dense.RoundUp(bytes/asm.SizeOf[T]()/p.K+1, asm.ShapeOf[T]().Lanes)
+		cols = dense.RoundUp(bytes/asm.SizeOf[T]()/p.K+1, lanes)
 	}
-	for col := 0; col < p.N; col += cols {
+	// Long columns that do not fill a register would each wait for their one sum. It is faster to repeat some others.
+	end := p.N
+	if p.N > lanes && p.K >= precision.Chunk && 4*(p.N%lanes) > lanes {
+		end -= p.N % lanes
+	}
+	for col := 0; col < end; col += cols {
 		if err := pool.Poll(ctx); err != nil {
 			return err
 		}
-		dense.ScanProducts(sums.From(0, col), x, y.From(col, 0), p.M, min(cols, p.N-col), p.K)
+		dense.ScanProducts(sums.From(0, col), x, y.From(col, 0), p.M, min(cols, end-col), p.K)
+	}
+	if end < p.N {
+		dense.ScanProducts(sums.From(0, p.N-lanes), x, y.From(p.N-lanes, 0), p.M, lanes, p.K)
 	}
 	for i := 0; i < p.M && !plain; i++ {
 		asm.TileProduct(&asm.Tile[T]{

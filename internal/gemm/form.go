@@ -51,6 +51,8 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 	f := form{method: scanned, depth: precision.ChunkFor[T](p.K) * min(shape.Lanes, 4), cols: t.L1 / size / p.M}
 	if !scans {
 		f = tileForm(p, shape)
+	} else if p.M <= 2 { // B is read once, and fastest in long runs; each lane still sums no more than a chunk
+		f.depth = precision.ChunkFor[T](p.K) * shape.Lanes
 	}
 	if f.flipped = flipped; flipped { // the block of C stays in the cache until it is transposed
 		f.cols = min(f.cols, max(t.L1/2/size/p.M, t.Gemm.FlippedCols))
