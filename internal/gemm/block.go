@@ -61,7 +61,7 @@ func (p *Product[T]) alone(ctx context.Context, f form) error {
 func (w *walker[T]) slabSize() int {
 	t := &tune.Active
 	switch {
-	case w.K <= w.depth || w.method == scanned:
+	case w.K <= w.depth || w.method == scanned || w.method == streamed:
 		return w.depth
 	case w.method == inPlace && w.M <= t.Gemm.StripRows: // B is read once
 		return precision.Chain * w.depth
@@ -92,9 +92,12 @@ func (w *walker[T]) chain(c asm.Strided[T], terms dense.Span) (err error) {
 	}
 	for start, mark := terms.Start, w.arena.Mark(); start < terms.End && err == nil; start, w.Beta = start+w.K, 1 {
 		w.K, w.A, w.B = min(w.slab, terms.End-start), w.whole.A.From(0, start), w.whole.B.From(start, w.col)
-		if w.method == scanned {
+		switch w.method {
+		case scanned:
 			err = w.scan(w.ctx, w.arena)
-		} else {
+		case streamed:
+			err = w.stream(w.ctx, w.arena)
+		default:
 			err = w.tiles(w.nextOfB(start))
 		}
 		w.arena.Release(mark)
@@ -211,46 +214,6 @@ func (p *Product[T]) tile(c asm.Strided[T], m, n int, a *dense.Operand[T], b asm
 		next.handTo(&t)
 	}
 	asm.TileProduct(&t)
-}
-
-// scan adds one chunk, a few columns at a time so that every row of A finds them in the cache.
-func (p *Product[T]) scan(ctx context.Context, arena *scratch.Arena) error {
-	x, y, sums, cols := rowsOf(&p.A, p.M, p.K, arena), p.B.Strided, p.C, p.N
-	if !p.B.Transposed {
-		y = transposed(y, p.K, p.N, arena)
-	}
-	plain := p.Alpha == 1 && p.Beta == 0
-	if !plain {
-		sums = scratch.Matrix[T](arena, p.M, p.N)
-	}
-	lanes, t := asm.ShapeOf[T]().Lanes, &tune.Active
-	if isFar[T](p.K, p.N) {
-		bytes := t.L1
-		if p.M <= 2 { // one pass serves both rows, and reads fastest in long runs
-			bytes = t.Gemm.ScanBytes
-		}
-		cols = dense.RoundUp(bytes/asm.SizeOf[T]()/p.K+1, lanes)
-	}
-	// Long columns that do not fill a register would each wait for their one sum. It is faster to repeat some others.
-	end := p.N
-	if p.N > lanes && p.K >= precision.Chunk && 4*(p.N%lanes) > lanes {
-		end -= p.N % lanes
-	}
-	for col := 0; col < end; col += cols {
-		if err := pool.Poll(ctx); err != nil {
-			return err
-		}
-		dense.ScanProducts(sums.From(0, col), x, y.From(col, 0), p.M, min(cols, end-col), p.K)
-	}
-	if end < p.N {
-		dense.ScanProducts(sums.From(0, p.N-lanes), x, y.From(p.N-lanes, 0), p.M, lanes, p.K)
-	}
-	for i := 0; i < p.M && !plain; i++ {
-		asm.TileProduct(&asm.Tile[T]{
-			C: p.C.From(i, 0), M: 1, N: p.N, K: 1, A: asm.Vector([]T{1}), AStep: 1, B: sums.From(i, 0), BPanel: asm.ShapeOf[T]().Panel, Alpha: p.Alpha, Beta: p.Beta,
-		})
-	}
-	return nil
 }
 
 // rowsOf returns an m×k operand with each row contiguous, which may take a copy.

@@ -8,6 +8,7 @@ import (
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/tune"
+	"github.com/simdkern/simdkern/internal/vector"
 )
 
 // A form is how the tasks of a product read B.
@@ -21,9 +22,10 @@ type form struct {
 type method int
 
 const (
-	packed  method = iota // copied to panels, which many rows of A then share
-	inPlace               // as it is: B is small, or is read only once
-	scanned               // along its columns, for a few rows of A
+	packed   method = iota // copied to panels, which many rows of A then share
+	inPlace                // as it is: B is small, or is read only once
+	scanned                // along its columns, for a few rows of A
+	streamed               // one stored row after another, for a single row of A
 )
 
 // isFar reports whether so many rows spread beyond the first-level cache.
@@ -35,6 +37,9 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 	size, t := asm.SizeOf[T](), &tune.Active
 	if p.Half != Whole || p.K == 0 {
 		return tileForm(p, shape)
+	}
+	if f, ok := streamForm(p, shape); ok {
+		return f
 	}
 	cycles, scans := p.outline().cycles(shape)
 	flipped := false
@@ -58,6 +63,22 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 		f.cols = min(f.cols, max(t.L1/2/size/p.M, t.Gemm.FlippedCols))
 	}
 	return f
+}
+
+// streamForm suits a vector and a large matrix, which memory serves fastest in the order of its addresses.
+// It also suits a few long sums, which would leave a scan waiting for each step.
+func streamForm[T asm.Float](p *Product[T], shape asm.Shape) (f form, suits bool) {
+	t, size := &tune.Active.Gemm, asm.SizeOf[T]()
+	if p.M > 1 || p.K < t.StreamedTerms {
+		return f, false
+	}
+	large := float64(p.N)*float64(p.K)*float64(size) >= t.LargeBytes
+	if f.method, f.cols = streamed, tune.Active.L1/size; p.B.Transposed {
+		f.depth = 2 * vector.Chunk
+		return f, p.N < shape.Lanes || large && precision.ChunkFor[T](p.K)*shape.Lanes < p.K && p.K <= f.depth
+	}
+	f.depth = precision.ChunkFor[T](p.K)
+	return f, large && t.StreamedCols <= p.N && p.N <= f.cols
 }
 
 // tileForm chooses among the methods that use the tile.

@@ -140,8 +140,12 @@ func newJob[T asm.Float](ctx context.Context, p *Product[T], f form) job[T] {
 	j := job[T]{Product: *p, ctx: ctx, form: f, parts: 1}
 	m, n, k, cycles := float64(p.M), float64(p.N), float64(p.K), p.cycles()
 	j.workers = pool.WorkersFor(cycles)
-	if room := float64(t.PartialsLimit) / (m * float64(scratch.Stride[T](p.N))); room >= 2 && k >= 4*max(m, n) {
-		j.parts = max(1, int(min(tune.ManyCores, room, k/(4*precision.Chunk), cycles/tune.Active.Grain)))
+	partTerms, long := 4.0*precision.Chunk, k >= 4*max(m, n)
+	if f.method == streamed && !p.B.Transposed { // cutting the columns would break up the stream
+		partTerms, long = precision.Chunk, true
+	}
+	if room := float64(t.PartialsLimit) / (m * float64(scratch.Stride[T](p.N))); room >= 2 && long {
+		j.parts = max(1, int(min(tune.ManyCores, room, k/partTerms, cycles/tune.Active.Grain)))
 	}
 
 	j.cols = dense.RoundUp(p.N, shape.Panel)

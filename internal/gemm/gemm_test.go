@@ -36,12 +36,14 @@ func row[T asm.Float](o dense.Operand[T], i, n int) []T {
 func TestProduct(t *testing.T) { backends.Both(t, testProduct[float64], testProduct[float32]) }
 
 func testProduct[T asm.Float](t *testing.T) {
+	defer func(table tune.Table) { tune.Active = table }(tune.Active)
+	tune.Active.Gemm.LargeBytes = 1 << 20
 	rng := rand.New(rand.NewPCG(3, 4))
 	shapes := [][3]int{
 		{1, 1, 1}, {3, 67, 513}, {5, 5, 0}, {1, 900, 70}, {900, 1, 70}, {70, 70, 1}, {13, 33, 9}, {2, 3, 9000}, {55, 70, 260}, {37, 2, 70},
 	}
 	if !testing.Short() {
-		shapes = append(shapes, [][3]int{{130, 600, 300}, {9, 4500, 600}, {3, 9000, 40}, {20, 20, 40000}, {1, 1, 200000}, {1000, 7, 100}, {40, 900, 900}, {50, 300, 60}, {1, 1, 300}, {900, 3, 100}, {40, 2, 20000}}...)
+		shapes = append(shapes, [][3]int{{130, 600, 300}, {9, 4500, 600}, {3, 9000, 40}, {20, 20, 40000}, {1, 1, 200000}, {1000, 7, 100}, {40, 900, 900}, {50, 300, 60}, {1, 1, 300}, {900, 3, 100}, {40, 2, 20000}, {1, 300, 1500}, {2, 23, 2000}}...)
 	}
 	for _, s := range shapes {
 		for flags := range 4 {
@@ -93,7 +95,7 @@ func TestLongSumsDoNotStall(t *testing.T) {
 	backends.Each(t, func(t *testing.T) {
 		p := Product[float32]{M: 1, N: 1, K: k, Alpha: 1, A: terms, B: terms.T(), C: asm.Strided[float32]{Data: []float32{0}, Stride: 1}}
 		for _, f := range []form{chooseForm(&p, asm.ShapeOf[float32]()), {packed, precision.Chunk, 1, false}, {inPlace, precision.Chunk, 1, true}, {inPlace, tune.Active.Streams, 1, false}} {
-			if p.B = terms; f.method == scanned {
+			if p.B = terms; f.method == scanned || f.method == streamed {
 				p.B = terms.T()
 			}
 			if err := newJob(t.Context(), &p, f).run(); err != nil || !(oracle.RelErr(float64(p.C.Data[0]), want) <= 1e-5) {
@@ -121,7 +123,10 @@ func testEveryForm[T asm.Float](t *testing.T) {
 	for round := range rounds {
 		size := func() int { return 1 + rng.IntN([]int{3, 20, 130}[rng.IntN(3)]) }
 		m, n, k := size(), size(), size()
-		f := form{method: method(round % 3), depth: 1 + rng.IntN(20), cols: size(), flipped: round%2 == 1}
+		f := form{method: method(round % 4), depth: 1 + rng.IntN(20), cols: size(), flipped: round/4%2 == 1}
+		if f.method == streamed {
+			m, f.flipped = 1, false
+		}
 		p := Product[T]{
 			M: m, N: n, K: k, Alpha: []T{1, -0.5}[rng.IntN(2)], Beta: []T{0, 1, 2}[rng.IntN(3)],
 			A: whole(m, k, rng.IntN(2) == 0), B: whole(k, n, rng.IntN(2) == 0), C: whole(m, n, false).Strided,

@@ -12,6 +12,9 @@ type Gemm struct {
 	PrefetchRows int
 	// StreamBytes of neighbouring rows count as one stream from memory.
 	StreamBytes int
+	// A vector of StreamedTerms streams through a matrix of LargeBytes, unless that has rows of under StreamedCols.
+	StreamedTerms, StreamedCols int
+	LargeBytes                  float64
 	// AliasBytes, a power of two, is the stride at which rows fall in the same sets of the first-level cache.
 	// Such rows of A are worth a copy if they meet GatherPanels panels.
 	AliasBytes, GatherPanels int
@@ -34,7 +37,7 @@ type Gemm struct {
 
 var commonGemm = Gemm{
 	OneCallProducts: 1 << 17, StripRows: 48, ScanRows: 12, ScanBytes: 2 << 20, PrefetchRows: 4,
-	StreamBytes: 8 << 10, AliasBytes: 4 << 10, GatherPanels: 16,
+	StreamBytes: 8 << 10, StreamedTerms: 1024, StreamedCols: 192, LargeBytes: 24 << 20, AliasBytes: 4 << 10, GatherPanels: 16,
 	PackedCols: 2048, FlippedCols: 512, TaskBytes: 2 << 20, AmpleTask: 1 << 15, TaskCycles: 200_000, PartialsLimit: 1 << 19,
 	StepCycles: 4.3, WriteCycles: 2.5, ScanCycles: 1, ScanStepCycles: 0.65, MoveCycles: 2.7, ColumnsShare: 1.0 / 16,
 }
