@@ -29,7 +29,7 @@ func split[T Float](s longSum) (high, low T) {
 
 // ifFinite drops a correction that an infinite sum has spoilt.
 func ifFinite[T Float](x T) T {
-	if x-x == 0 {
+	if 0*x == 0 {
 		return x
 	}
 	return 0

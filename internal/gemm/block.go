@@ -149,9 +149,6 @@ func (w *walker[T]) tiles(nextOfB forecast[T]) error {
 		end = min(w.M, (dense.RoundUp(w.M, w.shape.Rows)-1)%height+1)
 	}
 	for row := 0; row < w.M; row, end = end, min(w.M, end+height) {
-		if err := pool.Poll(w.ctx); err != nil {
-			return err
-		}
 		next := &nextOfB
 		if left := w.M - end; left > 2*height || left > 0 && nextOfB.rows <= w.tilesIn(left) {
 			nextOfA := foresee(w.A.From(end, 0), min(height, left), w.K)
@@ -159,7 +156,9 @@ func (w *walker[T]) tiles(nextOfB forecast[T]) error {
 		} else if next.rows > 0 {
 			next.tiles = w.tilesIn(w.M - row)
 		}
-		w.strip(row, end-row, gathered, b, next)
+		if err := w.strip(row, end-row, gathered, b, next); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -170,7 +169,7 @@ func (w *walker[T]) tilesIn(rows int) int {
 }
 
 // strip adds the slab to some rows, with their part of A in gathered unless that is empty.
-func (w *walker[T]) strip(row, rows int, gathered asm.Strided[T], b dense.Panels[T], next *forecast[T]) {
+func (w *walker[T]) strip(row, rows int, gathered asm.Strided[T], b dense.Panels[T], next *forecast[T]) error {
 	a, k, beta := w.A.From(row, 0), w.K, w.Beta
 	if gathered.Data != nil {
 		if a.Transposed {
@@ -181,16 +180,19 @@ func (w *walker[T]) strip(row, rows int, gathered asm.Strided[T], b dense.Panels
 		a = dense.Operand[T]{Strided: gathered}
 	}
 	for left := k; ; a, b.Strided, w.Beta = a.From(0, w.K), b.Strided.From(w.K, 0), 1 {
+		if err := pool.Poll(w.ctx); err != nil {
+			return err
+		}
 		if w.K = min(w.depth, left); w.Half == Whole {
 			w.tile(w.C.From(row, 0), rows, w.N, &a, b.Strided, b.Step, next)
 		} else {
 			w.halfStrip(row, rows, a, b, next, w.arena)
 		}
 		if left -= w.K; left == 0 {
-			break
+			w.K, w.Beta = k, beta
+			return nil
 		}
 	}
-	w.K, w.Beta = k, beta
 }
 
 // roomToGather returns room for a strip of A, if its rows or columns lie so that they would compete for cache sets.

@@ -109,7 +109,7 @@ func TestLongSumsDoNotStall(t *testing.T) {
 func TestEveryForm(t *testing.T) { backends.Both(t, testEveryForm[float64], testEveryForm[float32]) }
 
 func testEveryForm[T asm.Float](t *testing.T) {
-	rng, rounds := rand.New(rand.NewPCG(7, 8)), 120
+	rng, rounds := rand.New(rand.NewPCG(7, 8)), 300
 	if testing.Short() {
 		rounds = 12
 	}
@@ -124,16 +124,19 @@ func testEveryForm[T asm.Float](t *testing.T) {
 		size := func() int { return 1 + rng.IntN([]int{3, 20, 130}[rng.IntN(3)]) }
 		m, n, k := size(), size(), size()
 		f := form{method: method(round % 4), depth: 1 + rng.IntN(20), cols: size(), flipped: round/4%2 == 1}
+		half := Whole
 		if f.method == streamed {
 			m, f.flipped = 1, false
+		} else if f.method != scanned && !f.flipped && rng.IntN(2) == 0 {
+			n, half = m, []Half{Lower, Upper}[rng.IntN(2)]
 		}
 		p := Product[T]{
 			M: m, N: n, K: k, Alpha: []T{1, -0.5}[rng.IntN(2)], Beta: []T{0, 1, 2}[rng.IntN(3)],
-			A: whole(m, k, rng.IntN(2) == 0), B: whole(k, n, rng.IntN(2) == 0), C: whole(m, n, false).Strided,
+			A: whole(m, k, rng.IntN(2) == 0), B: whole(k, n, rng.IntN(2) == 0), C: whole(m, n, false).Strided, Half: half,
 		}
 		want := slices.Clone(p.C.Data)
 		for i := range m {
-			for j := range n {
+			for j, end := half.Span(i, n); j < end; j++ {
 				var sum T
 				for l := range k {
 					sum += p.A.From(i, l).Data[0] * p.B.From(l, j).Data[0]
@@ -143,7 +146,11 @@ func testEveryForm[T asm.Float](t *testing.T) {
 				}
 			}
 		}
-		if err := newJob(t.Context(), &p, f).run(); err != nil || !slices.Equal(p.C.Data, want) {
+		run, got := newJob(t.Context(), &p, f).run, p.C.Data
+		if rng.IntN(2) == 0 {
+			run = func() error { return p.alone(t.Context(), f) }
+		}
+		if err := run(); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("%d×%d×%d in form %+v is wrong; error %v", m, n, k, f, err)
 		}
 	}

@@ -1,5 +1,9 @@
 package tune
 
-// A plain loop beats the call of a routine on up to FewNumbers, or FewNumbersInGo where that is not vectorised.
-// They are constants, since reading a table would cost such calls too much.
-const FewNumbers, FewNumbersInGo = 10, 64
+// These are constants, since reading a table would cost the calls that they serve too much.
+const (
+	// FewNumbers is the most on which a plain loop beats the call of a routine.
+	FewNumbers = 10
+	// FewNumbersInGo replaces it where the routine is not vectorised.
+	FewNumbersInGo = 64
+)
