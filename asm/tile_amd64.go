@@ -10,184 +10,184 @@ import "github.com/simdkern/simdkern/purego"
 //
 //go:noinline
 func TileProduct[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Alpha, Ahead, Next, NextRows, NextCols, NextPace := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Alpha, args.Ahead, args.Next, args.NextRows, args.NextCols, args.NextPace
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, Alpha, Ahead, Next, NextRows, NextCols, NextPace := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.Alpha, args.Ahead, args.Next, args.NextRows, args.NextCols, args.NextPace
 	switch {
 	case is[T](avx512, 64):
-		tileProductAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32), Alpha != 1)
+		tileProductAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32), Alpha != 1)
 	case is[T](avx512, 32):
-		tileProductAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64), Alpha != 1)
+		tileProductAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64), Alpha != 1)
 	case is[T](avx2, 64):
-		tileProductAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8), Alpha != 1)
+		tileProductAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8), Alpha != 1)
 	case is[T](avx2, 32):
-		tileProductAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16), Alpha != 1)
+		tileProductAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16), Alpha != 1)
 	default:
 		purego.TileProduct[T](args)
 	}
 }
 
 //go:noescape
-func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 // TileExpansion is [purego.TileExpansion] on the best instruction set.
 //
 //go:noinline
 func TileExpansion[T Float](args *Tile[T]) T {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, RowNorms, ColNorms, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.RowNorms, args.ColNorms, args.Ahead
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, RowNorms, ColNorms, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.RowNorms, args.ColNorms, args.Ahead
 	switch {
 	case is[T](avx512, 64):
-		return T(tileExpansionAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32)))
+		return T(tileExpansionAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32)))
 	case is[T](avx512, 32):
-		return T(tileExpansionAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64)))
+		return T(tileExpansionAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64)))
 	case is[T](avx2, 64):
-		return T(tileExpansionAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8)))
+		return T(tileExpansionAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8)))
 	case is[T](avx2, 32):
-		return T(tileExpansionAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16)))
+		return T(tileExpansionAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16)))
 	default:
 		return T(purego.TileExpansion[T](args))
 	}
 }
 
 //go:noescape
-func tileExpansionAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+func tileExpansionAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
 
 //go:noescape
-func tileExpansionAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+func tileExpansionAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
 //go:noescape
-func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
 
 //go:noescape
-func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
 // TileCrossed is [purego.TileCrossed] on the best instruction set.
 //
 //go:noinline
 func TileCrossed[T Float](args *Tile[T]) T {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, RowNorms, ColNorms, Partial, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.RowNorms, args.ColNorms, args.Partial, args.Ahead
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, RowNorms, ColNorms, Partial, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.RowNorms, args.ColNorms, args.Partial, args.Ahead
 	switch {
 	case is[T](avx512, 64):
-		return T(tileCrossedAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 32)))
+		return T(tileCrossedAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 32)))
 	case is[T](avx512, 32):
-		return T(tileCrossedAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 64)))
+		return T(tileCrossedAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 64)))
 	case is[T](avx2, 64):
-		return T(tileCrossedAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 8)))
+		return T(tileCrossedAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 8)))
 	case is[T](avx2, 32):
-		return T(tileCrossedAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 16)))
+		return T(tileCrossedAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 16)))
 	default:
 		return T(purego.TileCrossed[T](args))
 	}
 }
 
 //go:noescape
-func tileCrossedAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+func tileCrossedAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
 
 //go:noescape
-func tileCrossedAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+func tileCrossedAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
 //go:noescape
-func tileCrossedAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+func tileCrossedAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
 
 //go:noescape
-func tileCrossedAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+func tileCrossedAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
 // TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
 //go:noinline
 func TileSquaredDifference[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Ahead
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.Ahead
 	switch {
 	case is[T](avx512, 64):
-		tileSquaredDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32))
+		tileSquaredDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 32))
 	case is[T](avx512, 32):
-		tileSquaredDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64))
+		tileSquaredDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 64))
 	case is[T](avx2, 64):
-		tileSquaredDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8))
+		tileSquaredDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8))
 	case is[T](avx2, 32):
-		tileSquaredDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16))
+		tileSquaredDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16))
 	default:
 		purego.TileSquaredDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
 
 //go:noescape
-func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
 
 //go:noescape
-func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
 
 //go:noescape
-func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
 
 // TileScaledDifference is [purego.TileScaledDifference] on the best instruction set.
 //
 //go:noinline
 func TileScaledDifference[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.Weights
 	switch {
 	case is[T](avx512, 64):
-		tileScaledDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileScaledDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx512, 32):
-		tileScaledDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileScaledDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx2, 64):
-		tileScaledDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileScaledDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx2, 32):
-		tileScaledDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileScaledDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	default:
 		purego.TileScaledDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 // TileAbsoluteDifference is [purego.TileAbsoluteDifference] on the best instruction set.
 //
 //go:noinline
 func TileAbsoluteDifference[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.Weights
 	switch {
 	case is[T](avx512, 64):
-		tileAbsoluteDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileAbsoluteDifferenceAVX512F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx512, 32):
-		tileAbsoluteDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileAbsoluteDifferenceAVX512F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(16*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 16*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx2, 64):
-		tileAbsoluteDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileAbsoluteDifferenceAVX2F64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*16/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](avx2, 32):
-		tileAbsoluteDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileAbsoluteDifferenceAVX2F32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(8*16/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 8*16/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	default:
 		purego.TileAbsoluteDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)

@@ -10,124 +10,124 @@ import "github.com/simdkern/simdkern/purego"
 //
 //go:noinline
 func TileProduct[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Alpha, Ahead, Next, NextRows, NextCols, NextPace := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Alpha, args.Ahead, args.Next, args.NextRows, args.NextCols, args.NextPace
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, Alpha, Ahead, Next, NextRows, NextCols, NextPace := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.Alpha, args.Ahead, args.Next, args.NextRows, args.NextCols, args.NextPace
 	switch {
 	case is[T](neon, 64):
-		tileProductNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8), Alpha != 1)
+		tileProductNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, float64(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8), Alpha != 1)
 	case is[T](neon, 32):
-		tileProductNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16), Alpha != 1)
+		tileProductNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, float32(Alpha), span(Ahead, 0), area(Next, 0, 0), Next.Stride, NextRows, NextCols, NextPace, Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16), Alpha != 1)
 	default:
 		purego.TileProduct[T](args)
 	}
 }
 
 //go:noescape
-func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+func tileProductNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 //go:noescape
-func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+func tileProductNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
 
 // TileExpansion is [purego.TileExpansion] on the best instruction set.
 //
 //go:noinline
 func TileExpansion[T Float](args *Tile[T]) T {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, RowNorms, ColNorms, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.RowNorms, args.ColNorms, args.Ahead
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, RowNorms, ColNorms, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.RowNorms, args.ColNorms, args.Ahead
 	switch {
 	case is[T](neon, 64):
-		return T(tileExpansionNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8)))
+		return T(tileExpansionNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8)))
 	case is[T](neon, 32):
-		return T(tileExpansionNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16)))
+		return T(tileExpansionNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16)))
 	default:
 		return T(purego.TileExpansion[T](args))
 	}
 }
 
 //go:noescape
-func tileExpansionNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+func tileExpansionNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
 
 //go:noescape
-func tileExpansionNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+func tileExpansionNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
 // TileCrossed is [purego.TileCrossed] on the best instruction set.
 //
 //go:noinline
 func TileCrossed[T Float](args *Tile[T]) T {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, RowNorms, ColNorms, Partial, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.RowNorms, args.ColNorms, args.Partial, args.Ahead
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, RowNorms, ColNorms, Partial, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.RowNorms, args.ColNorms, args.Partial, args.Ahead
 	switch {
 	case is[T](neon, 64):
-		return T(tileCrossedNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 8)))
+		return T(tileCrossedNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 8)))
 	case is[T](neon, 32):
-		return T(tileCrossedNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 16)))
+		return T(tileCrossedNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(RowNorms, M), span(ColNorms, N), Partial, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K/3, 4, 16)))
 	default:
 		return T(purego.TileCrossed[T](args))
 	}
 }
 
 //go:noescape
-func tileCrossedNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+func tileCrossedNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
 
 //go:noescape
-func tileCrossedNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+func tileCrossedNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
 
 // TileSquaredDifference is [purego.TileSquaredDifference] on the best instruction set.
 //
 //go:noinline
 func TileSquaredDifference[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Ahead
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, Ahead := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.Ahead
 	switch {
 	case is[T](neon, 64):
-		tileSquaredDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8))
+		tileSquaredDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 8))
 	case is[T](neon, 32):
-		tileSquaredDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16))
+		tileSquaredDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Ahead, 0), Beta != 0, K >= 16 && !Stream, pace(Ahead, M, N, K, 6, 16))
 	default:
 		purego.TileSquaredDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+func tileSquaredDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
 
 //go:noescape
-func tileSquaredDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
+func tileSquaredDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
 
 // TileScaledDifference is [purego.TileScaledDifference] on the best instruction set.
 //
 //go:noinline
 func TileScaledDifference[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.Weights
 	switch {
 	case is[T](neon, 64):
-		tileScaledDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileScaledDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](neon, 32):
-		tileScaledDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileScaledDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	default:
 		purego.TileScaledDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileScaledDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileScaledDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileScaledDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileScaledDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 // TileAbsoluteDifference is [purego.TileAbsoluteDifference] on the best instruction set.
 //
 //go:noinline
 func TileAbsoluteDifference[T Float](args *Tile[T]) {
-	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Weights
+	C, M, N, K, A, AStep, AGap, B, BPanel, Beta, Stream, Later, Weights := args.C, args.M, args.N, args.K, args.A, args.AStep, args.AGap, args.B, args.BPanel, args.Beta, args.Stream, args.Later, args.Weights
 	switch {
 	case is[T](neon, 64):
-		tileAbsoluteDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileAbsoluteDifferenceNEONF64(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(2*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 2*32/8, BPanel)), B.Stride, BPanel, float64(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	case is[T](neon, 32):
-		tileAbsoluteDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, span(Weights, K), Beta != 0, K >= 16 && !Stream)
+		tileAbsoluteDifferenceNEONF32(area(C, M, N), C.Stride, M, N, K, area(A, M, (K-1)*AStep+1+(M-1)/(4*32/8)*AGap), A.Stride, AStep, AGap, area(B, K, panelsExtent(N, 4*32/8, BPanel)), B.Stride, BPanel, float32(Beta), Stream, area(Later, 0, 0), Later.Stride, span(Weights, K), Beta != 0, K >= 16 && !Stream)
 	default:
 		purego.TileAbsoluteDifference[T](args)
 	}
 }
 
 //go:noescape
-func tileAbsoluteDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileAbsoluteDifferenceNEONF64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
 
 //go:noescape
-func tileAbsoluteDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
+func tileAbsoluteDifferenceNEONF32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)

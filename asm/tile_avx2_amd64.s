@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-185
+// func tileProductAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX2F64(SB), NOSPLIT, $160-201
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -32,9 +32,9 @@ TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-185
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+176(FP), AX
+	MOVQ  pace+192(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+120(FP), AX
+	MOVQ  ahead+136(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -43,21 +43,21 @@ TEXT ·tileProductAVX2F64(SB), NOSPLIT, $96-185
 skip1:
 	MOVQ  AX, local-88(SP)
 	MOVQ  AX, local-96(SP)
-	MOVQ  nextPace+160(FP), CX
+	MOVQ  nextPace+176(FP), CX
 	CMPQ  CX, $+0
 	JEQ   skip2
-	MOVQ  next+128(FP), AX
-	MOVQ  nextPace+160(FP), CX
+	MOVQ  next+144(FP), AX
+	MOVQ  nextPace+176(FP), CX
 	MOVQ  CX, local-80(SP)
-	MOVQ  nextCols+152(FP), CX
+	MOVQ  nextCols+168(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  AX, DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-88(SP)
 	MOVQ  local-88(SP), CX
-	MOVQ  nextStride+136(FP), DX
+	MOVQ  nextStride+152(FP), DX
 	SHLQ  $0x03, DX
-	MOVQ  nextRows+144(FP), BX
+	MOVQ  nextRows+160(FP), BX
 	SUBQ  $+1, BX
 	IMULQ BX, DX
 	ADDQ  DX, CX
@@ -145,7 +145,7 @@ loop6:
 	JGT  skip7
 
 	// product, 6 rows of 2 registers
-	MOVBQZX fetches+169(FP), R10
+	MOVBQZX fetches+185(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip8
 	MOVQ    local-88(SP), R10
@@ -155,21 +155,34 @@ loop6:
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
 	JLT     skip10
-	MOVQ    nextStride+136(FP), AX
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R10
+	MOVQ    nextCols+168(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
 skip10:
 skip9:
-	MOVQ       local-56(SP), R10
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+120(FP), R11
+	SHLQ $0x03, R11
+	CMPQ R11, $+0
+	JNE  skip12
+	MOVQ local-48(SP), R11
+	JMP  done11
+
+skip12:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done11:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -203,7 +216,7 @@ skip8:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop11:
+loop13:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -229,11 +242,11 @@ loop11:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop11
-	MOVBQZX      scales+184(FP), R10
+	JLT          loop13
+	MOVBQZX      scales+200(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip12
-	VBROADCASTSD alpha+112(FP), Y12
+	JEQ          skip14
+	VBROADCASTSD alpha+128(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -247,10 +260,10 @@ loop11:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-skip12:
-	MOVBQZX      accumulates+168(FP), R10
+skip14:
+	MOVBQZX      accumulates+184(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -285,10 +298,10 @@ skip12:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PD  Y12, Y13, Y11
 
-skip13:
+skip15:
 	MOVBQZX  stream+104(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip15
+	JEQ      skip17
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -309,9 +322,9 @@ skip13:
 	ADDQ     R11, R10
 	VMOVNTPS Y10, (R10)
 	VMOVNTPS Y11, 32(R10)
-	JMP      done14
+	JMP      done16
 
-skip15:
+skip17:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -333,7 +346,7 @@ skip15:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done14:
+done16:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -344,65 +357,79 @@ done14:
 skip7:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip16
+	JGE  skip18
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip18
+	JNE  skip20
 
 	// product, 6 rows of 1 registers
+	MOVBQZX fetches+185(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip21
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip22
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip23
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R10
+	SHLQ    $0x03, R10
+	SUBQ    R10, AX
+
+skip23:
+skip22:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+120(FP), R11
+	SHLQ $0x03, R11
+	CMPQ R11, $+0
+	JNE  skip25
+	MOVQ local-48(SP), R11
+	JMP  done24
+
+skip25:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done24:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip21:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+0, R10
 	LEAQ    constants<>+32(SB), R11
 	SUBQ    R10, R11
 	VMOVUPS (R11), Y0
-	MOVBQZX fetches+169(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip19
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip20
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip21
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R10
-	SHLQ    $0x03, R10
-	SUBQ    R10, AX
-
-skip21:
-skip20:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip19:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-104(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -411,30 +438,31 @@ skip19:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop22:
+loop26:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPD   (R10), Y0, Y7
-	VBROADCASTSD (DX)(R12*1), Y8
+	ADDQ         R14, AX
+	VMASKMOVPD   (CX), Y0, Y7
+	VBROADCASTSD (DX)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (BX)(R12*1), Y8
+	VBROADCASTSD (BX)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (SI)(R12*1), Y8
+	VBROADCASTSD (SI)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (DI)(R12*1), Y8
+	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y4
-	VBROADCASTSD (R8)(R12*1), Y8
+	VBROADCASTSD (R8)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y5
-	VBROADCASTSD (R9)(R12*1), Y8
+	VBROADCASTSD (R9)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop22
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop26
+	MOVQ         local-104(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSD alpha+112(FP), Y7
+	JEQ          skip27
+	VBROADCASTSD alpha+128(FP), Y7
 	VMULPD       Y7, Y1, Y1
 	VMULPD       Y7, Y2, Y2
 	VMULPD       Y7, Y3, Y3
@@ -442,10 +470,10 @@ loop22:
 	VMULPD       Y7, Y5, Y5
 	VMULPD       Y7, Y6, Y6
 
-skip23:
-	MOVBQZX      accumulates+168(FP), DX
+skip27:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip28
 	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -468,188 +496,195 @@ skip23:
 	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip24:
+skip28:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip26
+	JLT       skip30
 	VMOVUPS   Y1, (DX)
-	JMP       done25
+	JMP       done29
 
-skip26:
+skip30:
 	CMPQ         BX, $+3
-	JLT          skip28
+	JLT          skip32
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip29
+	JLT          skip33
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip29:
-	JMP done27
+skip33:
+	JMP done31
 
-skip28:
+skip32:
 	VMOVSD X1, (DX)
 
-done27:
-done25:
+done31:
+done29:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip31
+	JLT       skip35
 	VMOVUPS   Y2, (DX)
-	JMP       done30
+	JMP       done34
 
-skip31:
+skip35:
 	CMPQ         BX, $+3
-	JLT          skip33
+	JLT          skip37
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+7
-	JLT          skip34
+	JLT          skip38
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(DX)
 
-skip34:
-	JMP done32
+skip38:
+	JMP done36
 
-skip33:
+skip37:
 	VMOVSD X2, (DX)
 
-done32:
-done30:
+done36:
+done34:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip36
+	JLT       skip40
 	VMOVUPS   Y3, (DX)
-	JMP       done35
+	JMP       done39
 
-skip36:
+skip40:
 	CMPQ         BX, $+3
-	JLT          skip38
+	JLT          skip42
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+7
-	JLT          skip39
+	JLT          skip43
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(DX)
 
-skip39:
-	JMP done37
+skip43:
+	JMP done41
 
-skip38:
+skip42:
 	VMOVSD X3, (DX)
 
-done37:
-done35:
+done41:
+done39:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip41
+	JLT       skip45
 	VMOVUPS   Y4, (DX)
-	JMP       done40
+	JMP       done44
 
-skip41:
+skip45:
 	CMPQ         BX, $+3
-	JLT          skip43
+	JLT          skip47
 	VMOVUPS      X4, (DX)
 	CMPQ         BX, $+7
-	JLT          skip44
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 16(DX)
 
-skip44:
-	JMP done42
+skip48:
+	JMP done46
 
-skip43:
+skip47:
 	VMOVSD X4, (DX)
 
-done42:
-done40:
+done46:
+done44:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip46
+	JLT       skip50
 	VMOVUPS   Y5, (DX)
-	JMP       done45
+	JMP       done49
 
-skip46:
+skip50:
 	CMPQ         BX, $+3
-	JLT          skip48
+	JLT          skip52
 	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+7
-	JLT          skip49
+	JLT          skip53
 	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(DX)
 
-skip49:
-	JMP done47
+skip53:
+	JMP done51
 
-skip48:
+skip52:
 	VMOVSD X5, (DX)
 
-done47:
-done45:
+done51:
+done49:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip51
+	JLT       skip55
 	VMOVUPS   Y6, (DX)
-	JMP       done50
+	JMP       done54
 
-skip51:
+skip55:
 	CMPQ         CX, $+3
-	JLT          skip53
+	JLT          skip57
 	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+7
-	JLT          skip54
+	JLT          skip58
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(DX)
 
-skip54:
-	JMP done52
+skip58:
+	JMP done56
 
-skip53:
+skip57:
 	VMOVSD X6, (DX)
 
-done52:
-done50:
-	JMP done17
+done56:
+done54:
+	JMP done19
 
-skip18:
+skip20:
 	// product, 6 rows of 2 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+32, R10
-	LEAQ    constants<>+32(SB), R11
-	SUBQ    R10, R11
-	VMOVUPS (R11), Y0
-	MOVBQZX fetches+169(FP), R10
+	MOVBQZX fetches+185(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip55
+	JEQ     skip59
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip56
+	JGE     skip60
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip57
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip61
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R10
+	MOVQ    nextCols+168(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
-skip57:
-skip56:
-	MOVQ       local-56(SP), R10
+skip61:
+skip60:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+120(FP), R11
+	SHLQ $0x03, R11
+	CMPQ R11, $+0
+	JNE  skip63
+	MOVQ local-48(SP), R11
+	JMP  done62
+
+skip63:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done62:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -662,13 +697,18 @@ skip56:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip55:
-	MOVQ    local-64(SP), R10
+skip59:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	MOVQ    CX, local-112(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
 	MOVQ    local-24(SP), R13
 	MOVQ    local-16(SP), R14
 	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -680,246 +720,115 @@ skip55:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop58:
+loop64:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (R10), Y13
-	VMASKMOVPD   32(R10), Y0, Y14
-	VBROADCASTSD (DX)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y1
-	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (BX)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y3
-	VFMADD231PD  Y15, Y14, Y4
-	VBROADCASTSD (SI)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y5
-	VFMADD231PD  Y15, Y14, Y6
-	VBROADCASTSD (DI)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y7
-	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (R8)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y9
-	VFMADD231PD  Y15, Y14, Y10
-	VBROADCASTSD (R9)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y11
-	VFMADD231PD  Y15, Y14, Y12
-	ADDQ         R11, R10
+	VMOVUPS      (CX), Y12
+	VMOVUPS      (CX)(R10*1), Y13
+	VBROADCASTSD (DX)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD (BX)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (SI)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (DI)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (R8)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R9)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         R11, CX
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop58
-	MOVBQZX      scales+184(FP), DX
+	JLT          loop64
+	MOVQ         local-112(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip59
-	VBROADCASTSD alpha+112(FP), Y13
-	VMULPD       Y13, Y1, Y1
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMULPD       Y13, Y4, Y4
-	VMULPD       Y13, Y5, Y5
-	VMULPD       Y13, Y6, Y6
-	VMULPD       Y13, Y7, Y7
-	VMULPD       Y13, Y8, Y8
-	VMULPD       Y13, Y9, Y9
-	VMULPD       Y13, Y10, Y10
-	VMULPD       Y13, Y11, Y11
-	VMULPD       Y13, Y12, Y12
+	JEQ          skip65
+	VBROADCASTSD alpha+128(FP), Y12
+	VMULPD       Y12, Y0, Y0
+	VMULPD       Y12, Y1, Y1
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y12, Y4, Y4
+	VMULPD       Y12, Y5, Y5
+	VMULPD       Y12, Y6, Y6
+	VMULPD       Y12, Y7, Y7
+	VMULPD       Y12, Y8, Y8
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y12, Y10, Y10
+	VMULPD       Y12, Y11, Y11
 
-skip59:
-	MOVBQZX      accumulates+168(FP), DX
+skip65:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip60
-	VBROADCASTSD beta+96(FP), Y13
+	JEQ          skip66
+	VBROADCASTSD beta+96(FP), Y12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y1
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y2
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y3
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y4
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y3
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y5
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y6
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y5
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y7
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y8
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y7
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y9
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y10
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y9
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y11
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y12
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y11
 
-skip60:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip62
-	VMOVUPS   Y2, 32(DX)
-	JMP       done61
+skip66:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, (DX)(R10*1)
 
-skip62:
-	CMPQ         BX, $+3
-	JLT          skip64
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip65
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip65:
-	JMP done63
-
-skip64:
-	VMOVSD X2, 32(DX)
-
-done63:
-done61:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip67
-	VMOVUPS   Y4, 32(DX)
-	JMP       done66
-
-skip67:
-	CMPQ         BX, $+3
-	JLT          skip69
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip70
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip70:
-	JMP done68
-
-skip69:
-	VMOVSD X4, 32(DX)
-
-done68:
-done66:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip72
-	VMOVUPS   Y6, 32(DX)
-	JMP       done71
-
-skip72:
-	CMPQ         BX, $+3
-	JLT          skip74
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip75
-	VEXTRACTF128 $0x01, Y6, X1
-	VMOVSD       X1, 48(DX)
-
-skip75:
-	JMP done73
-
-skip74:
-	VMOVSD X6, 32(DX)
-
-done73:
-done71:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip77
-	VMOVUPS   Y8, 32(DX)
-	JMP       done76
-
-skip77:
-	CMPQ         BX, $+3
-	JLT          skip79
-	VMOVUPS      X8, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip80
-	VEXTRACTF128 $0x01, Y8, X1
-	VMOVSD       X1, 48(DX)
-
-skip80:
-	JMP done78
-
-skip79:
-	VMOVSD X8, 32(DX)
-
-done78:
-done76:
-	ADDQ      CX, DX
-	VMOVUPS   Y9, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip82
-	VMOVUPS   Y10, 32(DX)
-	JMP       done81
-
-skip82:
-	CMPQ         BX, $+3
-	JLT          skip84
-	VMOVUPS      X10, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip85
-	VEXTRACTF128 $0x01, Y10, X1
-	VMOVSD       X1, 48(DX)
-
-skip85:
-	JMP done83
-
-skip84:
-	VMOVSD X10, 32(DX)
-
-done83:
-done81:
-	ADDQ      CX, DX
-	VMOVUPS   Y11, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip87
-	VMOVUPS   Y12, 32(DX)
-	JMP       done86
-
-skip87:
-	CMPQ         CX, $+3
-	JLT          skip89
-	VMOVUPS      X12, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip90
-	VEXTRACTF128 $0x01, Y12, X0
-	VMOVSD       X0, 48(DX)
-
-skip90:
-	JMP done88
-
-skip89:
-	VMOVSD X12, 32(DX)
-
-done88:
-done86:
-done17:
-skip16:
+done19:
+skip18:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -932,12 +841,12 @@ skip16:
 	JMP   loop3
 
 skip4:
-loop91:
+loop67:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip92
+	JGT   skip68
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -952,7 +861,7 @@ loop91:
 	ADDQ  CX, DI
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip93
+	JEQ   skip69
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -982,44 +891,57 @@ loop91:
 	IMULQ R8, CX
 	ADDQ  CX, DI
 
-skip93:
+skip69:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), R8
 	MOVQ R8, local-64(SP)
 
-loop94:
+loop70:
 	MOVQ CX, R8
 	ADDQ $+64, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip95
+	JGT  skip71
 
 	// product, 4 rows of 2 registers
-	MOVBQZX fetches+169(FP), R8
+	MOVBQZX fetches+185(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip96
+	JEQ     skip72
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip97
+	JGE     skip73
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip98
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip74
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R8
+	MOVQ    nextCols+168(FP), R8
 	SHLQ    $0x03, R8
 	SUBQ    R8, AX
 
-skip98:
-skip97:
-	MOVQ       local-56(SP), R8
+skip74:
+skip73:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+120(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R9, $+0
+	JNE  skip76
+	MOVQ local-48(SP), R9
+	JMP  done75
+
+skip76:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done75:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -1028,7 +950,7 @@ skip97:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip96:
+skip72:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1045,7 +967,7 @@ skip96:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop99:
+loop77:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Y8
@@ -1065,11 +987,11 @@ loop99:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop99
-	MOVBQZX      scales+184(FP), R8
+	JLT          loop77
+	MOVBQZX      scales+200(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip100
-	VBROADCASTSD alpha+112(FP), Y8
+	JEQ          skip78
+	VBROADCASTSD alpha+128(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
 	VMULPD       Y8, Y2, Y2
@@ -1079,10 +1001,10 @@ loop99:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 
-skip100:
-	MOVBQZX      accumulates+168(FP), R8
+skip78:
+	MOVBQZX      accumulates+184(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip101
+	JEQ          skip79
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -1107,10 +1029,10 @@ skip100:
 	VMOVUPS      32(R8), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip101:
+skip79:
 	MOVBQZX  stream+104(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip103
+	JEQ      skip81
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -1125,9 +1047,9 @@ skip101:
 	ADDQ     R9, R8
 	VMOVNTPS Y6, (R8)
 	VMOVNTPS Y7, 32(R8)
-	JMP      done102
+	JMP      done80
 
-skip103:
+skip81:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -1143,107 +1065,122 @@ skip103:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-done102:
+done80:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop94
+	JMP  loop70
 
-skip95:
+skip71:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip104
+	JGE  skip82
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x05, R8
 	CMPQ R8, $+0
-	JNE  skip106
+	JNE  skip84
 
 	// product, 4 rows of 1 registers
+	MOVBQZX fetches+185(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip85
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip86
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip87
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    R8, AX
+
+skip87:
+skip86:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+120(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R9, $+0
+	JNE  skip89
+	MOVQ local-48(SP), R9
+	JMP  done88
+
+skip89:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done88:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip85:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+0, R8
 	LEAQ    constants<>+32(SB), R9
 	SUBQ    R8, R9
 	VMOVUPS (R9), Y0
-	MOVBQZX fetches+169(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip107
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip108
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip109
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    R8, AX
-
-skip109:
-skip108:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip107:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-120(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop110:
+loop90:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMASKMOVPD   (R8), Y0, Y5
-	VBROADCASTSD (DX)(R10*1), Y6
+	ADDQ         R12, AX
+	VMASKMOVPD   (CX), Y0, Y5
+	VBROADCASTSD (DX)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R10*1), Y6
+	VBROADCASTSD (BX)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD (SI)(R10*1), Y6
+	VBROADCASTSD (SI)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (DI)(R10*1), Y6
+	VBROADCASTSD (DI)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop110
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop90
+	MOVQ         local-120(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip111
-	VBROADCASTSD alpha+112(FP), Y5
+	JEQ          skip91
+	VBROADCASTSD alpha+128(FP), Y5
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y4, Y4
 
-skip111:
-	MOVBQZX      accumulates+168(FP), DX
+skip91:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip112
+	JEQ          skip92
 	VBROADCASTSD beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1260,140 +1197,147 @@ skip111:
 	VMASKMOVPD   (DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip112:
+skip92:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip114
+	JLT       skip94
 	VMOVUPS   Y1, (DX)
-	JMP       done113
+	JMP       done93
 
-skip114:
+skip94:
 	CMPQ         BX, $+3
-	JLT          skip116
+	JLT          skip96
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip117
+	JLT          skip97
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip117:
-	JMP done115
+skip97:
+	JMP done95
 
-skip116:
+skip96:
 	VMOVSD X1, (DX)
 
-done115:
-done113:
+done95:
+done93:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip119
+	JLT       skip99
 	VMOVUPS   Y2, (DX)
-	JMP       done118
+	JMP       done98
 
-skip119:
+skip99:
 	CMPQ         BX, $+3
-	JLT          skip121
+	JLT          skip101
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+7
-	JLT          skip122
+	JLT          skip102
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(DX)
 
-skip122:
-	JMP done120
+skip102:
+	JMP done100
 
-skip121:
+skip101:
 	VMOVSD X2, (DX)
 
-done120:
-done118:
+done100:
+done98:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip124
+	JLT       skip104
 	VMOVUPS   Y3, (DX)
-	JMP       done123
+	JMP       done103
 
-skip124:
+skip104:
 	CMPQ         BX, $+3
-	JLT          skip126
+	JLT          skip106
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+7
-	JLT          skip127
+	JLT          skip107
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(DX)
 
-skip127:
-	JMP done125
-
-skip126:
-	VMOVSD X3, (DX)
-
-done125:
-done123:
-	ADDQ      CX, DX
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip129
-	VMOVUPS   Y4, (DX)
-	JMP       done128
-
-skip129:
-	CMPQ         CX, $+3
-	JLT          skip131
-	VMOVUPS      X4, (DX)
-	CMPQ         CX, $+7
-	JLT          skip132
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 16(DX)
-
-skip132:
-	JMP done130
-
-skip131:
-	VMOVSD X4, (DX)
-
-done130:
-done128:
+skip107:
 	JMP done105
 
 skip106:
+	VMOVSD X3, (DX)
+
+done105:
+done103:
+	ADDQ      CX, DX
+	VMOVMSKPD Y0, CX
+	CMPQ      CX, $+15
+	JLT       skip109
+	VMOVUPS   Y4, (DX)
+	JMP       done108
+
+skip109:
+	CMPQ         CX, $+3
+	JLT          skip111
+	VMOVUPS      X4, (DX)
+	CMPQ         CX, $+7
+	JLT          skip112
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 16(DX)
+
+skip112:
+	JMP done110
+
+skip111:
+	VMOVSD X4, (DX)
+
+done110:
+done108:
+	JMP done83
+
+skip84:
 	// product, 4 rows of 2 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+32, R8
-	LEAQ    constants<>+32(SB), R9
-	SUBQ    R8, R9
-	VMOVUPS (R9), Y0
-	MOVBQZX fetches+169(FP), R8
+	MOVBQZX fetches+185(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip133
+	JEQ     skip113
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip134
+	JGE     skip114
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip135
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip115
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R8
+	MOVQ    nextCols+168(FP), R8
 	SHLQ    $0x03, R8
 	SUBQ    R8, AX
 
-skip135:
-skip134:
-	MOVQ       local-56(SP), R8
+skip115:
+skip114:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+120(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R9, $+0
+	JNE  skip117
+	MOVQ local-48(SP), R9
+	JMP  done116
+
+skip117:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done116:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -1402,13 +1346,18 @@ skip134:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip133:
-	MOVQ    local-64(SP), R8
+skip113:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+32, R8
+	MOVQ    CX, local-128(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
 	MOVQ    local-24(SP), R11
 	MOVQ    local-16(SP), R12
 	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -1416,176 +1365,89 @@ skip133:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
 	PCALIGN $+32
 
-loop136:
+loop118:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
-	VMOVUPS      (R8), Y9
-	VMASKMOVPD   32(R8), Y0, Y10
-	VBROADCASTSD (DX)(R10*1), Y11
-	VFMADD231PD  Y11, Y9, Y1
-	VFMADD231PD  Y11, Y10, Y2
-	VBROADCASTSD (BX)(R10*1), Y11
-	VFMADD231PD  Y11, Y9, Y3
-	VFMADD231PD  Y11, Y10, Y4
-	VBROADCASTSD (SI)(R10*1), Y11
-	VFMADD231PD  Y11, Y9, Y5
-	VFMADD231PD  Y11, Y10, Y6
-	VBROADCASTSD (DI)(R10*1), Y11
-	VFMADD231PD  Y11, Y9, Y7
-	VFMADD231PD  Y11, Y10, Y8
-	ADDQ         R9, R8
+	VMOVUPS      (CX), Y8
+	VMOVUPS      (CX)(R8*1), Y9
+	VBROADCASTSD (DX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         R9, CX
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop136
-	MOVBQZX      scales+184(FP), DX
+	JLT          loop118
+	MOVQ         local-128(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip137
-	VBROADCASTSD alpha+112(FP), Y9
-	VMULPD       Y9, Y1, Y1
-	VMULPD       Y9, Y2, Y2
-	VMULPD       Y9, Y3, Y3
-	VMULPD       Y9, Y4, Y4
-	VMULPD       Y9, Y5, Y5
-	VMULPD       Y9, Y6, Y6
-	VMULPD       Y9, Y7, Y7
-	VMULPD       Y9, Y8, Y8
+	JEQ          skip119
+	VBROADCASTSD alpha+128(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
 
-skip137:
-	MOVBQZX      accumulates+168(FP), DX
+skip119:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip138
-	VBROADCASTSD beta+96(FP), Y9
+	JEQ          skip120
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y10
-	VFMADD231PD  Y9, Y10, Y1
-	VMASKMOVPD   32(DX), Y0, Y10
-	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PD  Y8, Y9, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PD  Y9, Y10, Y3
-	VMASKMOVPD   32(DX), Y0, Y10
-	VFMADD231PD  Y9, Y10, Y4
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PD  Y8, Y9, Y3
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PD  Y9, Y10, Y5
-	VMASKMOVPD   32(DX), Y0, Y10
-	VFMADD231PD  Y9, Y10, Y6
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PD  Y8, Y9, Y5
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PD  Y9, Y10, Y7
-	VMASKMOVPD   32(DX), Y0, Y10
-	VFMADD231PD  Y9, Y10, Y8
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PD  Y8, Y9, Y7
 
-skip138:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip140
-	VMOVUPS   Y2, 32(DX)
-	JMP       done139
+skip120:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(R8*1)
 
-skip140:
-	CMPQ         BX, $+3
-	JLT          skip142
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip143
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip143:
-	JMP done141
-
-skip142:
-	VMOVSD X2, 32(DX)
-
-done141:
-done139:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip145
-	VMOVUPS   Y4, 32(DX)
-	JMP       done144
-
-skip145:
-	CMPQ         BX, $+3
-	JLT          skip147
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip148
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip148:
-	JMP done146
-
-skip147:
-	VMOVSD X4, 32(DX)
-
-done146:
-done144:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip150
-	VMOVUPS   Y6, 32(DX)
-	JMP       done149
-
-skip150:
-	CMPQ         BX, $+3
-	JLT          skip152
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip153
-	VEXTRACTF128 $0x01, Y6, X1
-	VMOVSD       X1, 48(DX)
-
-skip153:
-	JMP done151
-
-skip152:
-	VMOVSD X6, 32(DX)
-
-done151:
-done149:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip155
-	VMOVUPS   Y8, 32(DX)
-	JMP       done154
-
-skip155:
-	CMPQ         CX, $+3
-	JLT          skip157
-	VMOVUPS      X8, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip158
-	VEXTRACTF128 $0x01, Y8, X0
-	VMOVSD       X0, 48(DX)
-
-skip158:
-	JMP done156
-
-skip157:
-	VMOVSD X8, 32(DX)
-
-done156:
-done154:
-done105:
-skip104:
+done83:
+skip82:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -1595,15 +1457,15 @@ skip104:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop91
+	JMP   loop67
 
-skip92:
-loop159:
+skip68:
+loop121:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip160
+	JGT   skip122
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -1614,7 +1476,7 @@ loop159:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip161
+	JEQ   skip123
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -1630,51 +1492,64 @@ loop159:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip161:
+skip123:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop162:
+loop124:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip163
+	JGT  skip125
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+169(FP), SI
+	MOVBQZX fetches+185(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip164
+	JEQ     skip126
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip165
+	JGE     skip127
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip166
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip128
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
+	MOVQ    nextCols+168(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip166:
-skip165:
-	MOVQ       local-56(SP), SI
+skip128:
+skip127:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip130
+	MOVQ local-48(SP), DI
+	JMP  done129
+
+skip130:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done129:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip164:
+skip126:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -1694,7 +1569,7 @@ skip164:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop167:
+loop131:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -1714,11 +1589,11 @@ loop167:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop167
-	MOVBQZX      scales+184(FP), SI
+	JLT          loop131
+	MOVBQZX      scales+200(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip168
-	VBROADCASTSD alpha+112(FP), Y8
+	JEQ          skip132
+	VBROADCASTSD alpha+128(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
 	VMULPD       Y8, Y2, Y2
@@ -1728,10 +1603,10 @@ loop167:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 
-skip168:
-	MOVBQZX      accumulates+168(FP), SI
+skip132:
+	MOVBQZX      accumulates+184(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip169
+	JEQ          skip133
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -1754,10 +1629,10 @@ skip168:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip169:
+skip133:
 	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip171
+	JEQ      skip135
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -1770,9 +1645,9 @@ skip169:
 	VMOVNTPS Y5, 32(SI)
 	VMOVNTPS Y6, 64(SI)
 	VMOVNTPS Y7, 96(SI)
-	JMP      done170
+	JMP      done134
 
-skip171:
+skip135:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -1786,54 +1661,67 @@ skip171:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done170:
+done134:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop162
+	JMP  loop124
 
-skip163:
-loop172:
+skip125:
+loop136:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip173
+	JGT  skip137
 
 	// product, 2 rows of 2 registers
-	MOVBQZX fetches+169(FP), SI
+	MOVBQZX fetches+185(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip174
+	JEQ     skip138
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip175
+	JGE     skip139
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip176
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip140
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
+	MOVQ    nextCols+168(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip176:
-skip175:
-	MOVQ       local-56(SP), SI
+skip140:
+skip139:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip142
+	MOVQ local-48(SP), DI
+	JMP  done141
+
+skip142:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done141:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip174:
+skip138:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -1846,7 +1734,7 @@ skip174:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop177:
+loop143:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -1860,20 +1748,20 @@ loop177:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop177
-	MOVBQZX      scales+184(FP), SI
+	JLT          loop143
+	MOVBQZX      scales+200(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip178
-	VBROADCASTSD alpha+112(FP), Y4
+	JEQ          skip144
+	VBROADCASTSD alpha+128(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 	VMULPD       Y4, Y3, Y3
 
-skip178:
-	MOVBQZX      accumulates+168(FP), SI
+skip144:
+	MOVBQZX      accumulates+184(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip179
+	JEQ          skip145
 	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -1888,10 +1776,10 @@ skip178:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip179:
+skip145:
 	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip181
+	JEQ      skip147
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -1900,9 +1788,9 @@ skip179:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done180
+	JMP      done146
 
-skip181:
+skip147:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -1912,95 +1800,110 @@ skip181:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done180:
+done146:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop172
+	JMP  loop136
 
-skip173:
+skip137:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip182
+	JGE  skip148
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip184
+	JNE  skip150
 
 	// product, 2 rows of 1 registers
+	MOVBQZX fetches+185(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip151
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip152
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip153
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), SI
+	SHLQ    $0x03, SI
+	SUBQ    SI, AX
+
+skip153:
+skip152:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip155
+	MOVQ local-48(SP), DI
+	JMP  done154
+
+skip155:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done154:
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip151:
 	MOVQ    local-8(SP), SI
 	SUBQ    CX, SI
 	SUBQ    $+0, SI
 	LEAQ    constants<>+32(SB), DI
 	SUBQ    SI, DI
 	VMOVUPS (DI), Y0
-	MOVBQZX fetches+169(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip185
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip186
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip187
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
-	SHLQ    $0x03, SI
-	SUBQ    SI, AX
-
-skip187:
-skip186:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip185:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+	MOVQ    CX, local-136(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop188:
+loop156:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	VBROADCASTSD (DX)(R8*1), Y4
+	ADDQ         R10, AX
+	VMASKMOVPD   (CX), Y0, Y3
+	VBROADCASTSD (DX)(DI*1), Y4
 	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
+	VBROADCASTSD (BX)(DI*1), Y4
 	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop188
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop156
+	MOVQ         local-136(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip189
-	VBROADCASTSD alpha+112(FP), Y3
+	JEQ          skip157
+	VBROADCASTSD alpha+128(FP), Y3
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y3, Y2, Y2
 
-skip189:
-	MOVBQZX      accumulates+168(FP), DX
+skip157:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip190
+	JEQ          skip158
 	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2011,206 +1914,175 @@ skip189:
 	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip190:
+skip158:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip192
+	JLT       skip160
 	VMOVUPS   Y1, (DX)
-	JMP       done191
+	JMP       done159
 
-skip192:
+skip160:
 	CMPQ         BX, $+3
-	JLT          skip194
+	JLT          skip162
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip195
+	JLT          skip163
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip195:
-	JMP done193
+skip163:
+	JMP done161
 
-skip194:
+skip162:
 	VMOVSD X1, (DX)
 
-done193:
-done191:
+done161:
+done159:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip197
+	JLT       skip165
 	VMOVUPS   Y2, (DX)
-	JMP       done196
+	JMP       done164
 
-skip197:
+skip165:
 	CMPQ         CX, $+3
-	JLT          skip199
+	JLT          skip167
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+7
-	JLT          skip200
+	JLT          skip168
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(DX)
 
-skip200:
-	JMP done198
+skip168:
+	JMP done166
 
-skip199:
+skip167:
 	VMOVSD X2, (DX)
 
-done198:
-done196:
-	JMP done183
+done166:
+done164:
+	JMP done149
 
-skip184:
+skip150:
 	// product, 2 rows of 2 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+32, SI
-	LEAQ    constants<>+32(SB), DI
-	SUBQ    SI, DI
-	VMOVUPS (DI), Y0
-	MOVBQZX fetches+169(FP), SI
+	MOVBQZX fetches+185(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip201
+	JEQ     skip169
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip202
+	JGE     skip170
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip203
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip171
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
+	MOVQ    nextCols+168(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip203:
-skip202:
-	MOVQ       local-56(SP), SI
+skip171:
+skip170:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip173
+	MOVQ local-48(SP), DI
+	JMP  done172
+
+skip173:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done172:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip201:
-	MOVQ    local-64(SP), SI
+skip169:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	MOVQ    CX, local-144(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
 	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop204:
+loop174:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	VBROADCASTSD (DX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         DI, CX
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop204
-	MOVBQZX      scales+184(FP), DX
+	JLT          loop174
+	MOVQ         local-144(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip205
-	VBROADCASTSD alpha+112(FP), Y5
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y5, Y2, Y2
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y5, Y4, Y4
+	JEQ          skip175
+	VBROADCASTSD alpha+128(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
 
-skip205:
-	MOVBQZX      accumulates+168(FP), DX
+skip175:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip206
-	VBROADCASTSD beta+96(FP), Y5
+	JEQ          skip176
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip206:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip208
-	VMOVUPS   Y2, 32(DX)
-	JMP       done207
+skip176:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(SI*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(SI*1)
 
-skip208:
-	CMPQ         BX, $+3
-	JLT          skip210
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip211
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip211:
-	JMP done209
-
-skip210:
-	VMOVSD X2, 32(DX)
-
-done209:
-done207:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip213
-	VMOVUPS   Y4, 32(DX)
-	JMP       done212
-
-skip213:
-	CMPQ         CX, $+3
-	JLT          skip215
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip216
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip216:
-	JMP done214
-
-skip215:
-	VMOVSD X4, 32(DX)
-
-done214:
-done212:
-done183:
-skip182:
+done149:
+skip148:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -2220,15 +2092,15 @@ skip182:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop159
+	JMP   loop121
 
-skip160:
-loop217:
+skip122:
+loop177:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip218
+	JGT   skip178
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -2237,7 +2109,7 @@ loop217:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip219
+	JEQ   skip179
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -2246,50 +2118,63 @@ loop217:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip219:
+skip179:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop220:
+loop180:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip221
+	JGT  skip181
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+169(FP), BX
+	MOVBQZX fetches+185(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip222
+	JEQ     skip182
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip223
+	JGE     skip183
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip224
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip184
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
+	MOVQ    nextCols+168(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip224:
-skip223:
-	MOVQ       local-56(SP), BX
+skip184:
+skip183:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip186
+	MOVQ local-48(SP), SI
+	JMP  done185
+
+skip186:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done185:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip222:
+skip182:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2315,7 +2200,7 @@ skip222:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop225:
+loop187:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -2338,11 +2223,11 @@ loop225:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop225
-	MOVBQZX      scales+184(FP), BX
+	JLT          loop187
+	MOVBQZX      scales+200(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip226
-	VBROADCASTSD alpha+112(FP), Y8
+	JEQ          skip188
+	VBROADCASTSD alpha+128(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
 	VMULPD       Y8, Y2, Y2
@@ -2352,10 +2237,10 @@ loop225:
 	VMULPD       Y8, Y6, Y6
 	VMULPD       Y8, Y7, Y7
 
-skip226:
-	MOVBQZX      accumulates+168(FP), BX
+skip188:
+	MOVBQZX      accumulates+184(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip227
+	JEQ          skip189
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -2377,10 +2262,10 @@ skip226:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip227:
+skip189:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip229
+	JEQ      skip191
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -2392,9 +2277,9 @@ skip227:
 	VMOVNTPS Y5, 160(BX)
 	VMOVNTPS Y6, 192(BX)
 	VMOVNTPS Y7, 224(BX)
-	JMP      done228
+	JMP      done190
 
-skip229:
+skip191:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -2407,52 +2292,65 @@ skip229:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done228:
+done190:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop220
+	JMP  loop180
 
-skip221:
-loop230:
+skip181:
+loop192:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip231
+	JGT  skip193
 
 	// product, 1 rows of 2 registers
-	MOVBQZX fetches+169(FP), BX
+	MOVBQZX fetches+185(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip232
+	JEQ     skip194
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip233
+	JGE     skip195
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip234
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip196
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
+	MOVQ    nextCols+168(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip234:
-skip233:
-	MOVQ       local-56(SP), BX
+skip196:
+skip195:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip198
+	MOVQ local-48(SP), SI
+	JMP  done197
+
+skip198:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done197:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip232:
+skip194:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2463,7 +2361,7 @@ skip232:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop235:
+loop199:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -2474,18 +2372,18 @@ loop235:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop235
-	MOVBQZX      scales+184(FP), BX
+	JLT          loop199
+	MOVBQZX      scales+200(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip236
-	VBROADCASTSD alpha+112(FP), Y2
+	JEQ          skip200
+	VBROADCASTSD alpha+128(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	VMULPD       Y2, Y1, Y1
 
-skip236:
-	MOVBQZX      accumulates+168(FP), BX
+skip200:
+	MOVBQZX      accumulates+184(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip237
+	JEQ          skip201
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -2495,107 +2393,122 @@ skip236:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip237:
+skip201:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip239
+	JEQ      skip203
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done238
+	JMP      done202
 
-skip239:
+skip203:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done238:
+done202:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop230
+	JMP  loop192
 
-skip231:
+skip193:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip240
+	JGE  skip204
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip242
+	JNE  skip206
 
 	// product, 1 rows of 1 registers
+	MOVBQZX fetches+185(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip207
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip208
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip209
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip209:
+skip208:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip211
+	MOVQ local-48(SP), SI
+	JMP  done210
+
+skip211:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done210:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+
+skip207:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+0, BX
 	LEAQ    constants<>+32(SB), SI
 	SUBQ    BX, SI
 	VMOVUPS (SI), Y0
-	MOVBQZX fetches+169(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip243
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip244
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip245
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip245:
-skip244:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip243:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop246:
+loop212:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DX)(DI*1), Y3
+	ADDQ         R9, AX
+	VMASKMOVPD   (CX), Y0, Y2
+	VBROADCASTSD (DX)(SI*1), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop246
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop212
+	MOVQ         local-152(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip247
-	VBROADCASTSD alpha+112(FP), Y2
+	JEQ          skip213
+	VBROADCASTSD alpha+128(FP), Y2
 	VMULPD       Y2, Y1, Y1
 
-skip247:
-	MOVBQZX      accumulates+168(FP), DX
+skip213:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip248
+	JEQ          skip214
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2603,143 +2516,134 @@ skip247:
 	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip248:
+skip214:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip250
+	JLT       skip216
 	VMOVUPS   Y1, (DX)
-	JMP       done249
+	JMP       done215
 
-skip250:
+skip216:
 	CMPQ         CX, $+3
-	JLT          skip252
+	JLT          skip218
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+7
-	JLT          skip253
+	JLT          skip219
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(DX)
 
-skip253:
-	JMP done251
+skip219:
+	JMP done217
 
-skip252:
+skip218:
 	VMOVSD X1, (DX)
 
-done251:
-done249:
-	JMP done241
+done217:
+done215:
+	JMP done205
 
-skip242:
+skip206:
 	// product, 1 rows of 2 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+32, BX
-	LEAQ    constants<>+32(SB), SI
-	SUBQ    BX, SI
-	VMOVUPS (SI), Y0
-	MOVBQZX fetches+169(FP), BX
+	MOVBQZX fetches+185(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip254
+	JEQ     skip220
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip255
+	JGE     skip221
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip256
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip222
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
+	MOVQ    nextCols+168(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip256:
-skip255:
-	MOVQ       local-56(SP), BX
+skip222:
+skip221:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip224
+	MOVQ local-48(SP), SI
+	JMP  done223
+
+skip224:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done223:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip254:
-	MOVQ    local-64(SP), BX
+skip220:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
 	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop257:
+loop225:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX)(DI*1), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         SI, CX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop257
-	MOVBQZX      scales+184(FP), DX
+	JLT          loop225
+	MOVQ         local-160(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip258
-	VBROADCASTSD alpha+112(FP), Y3
-	VMULPD       Y3, Y1, Y1
-	VMULPD       Y3, Y2, Y2
+	JEQ          skip226
+	VBROADCASTSD alpha+128(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
 
-skip258:
-	MOVBQZX      accumulates+168(FP), DX
+skip226:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip259
-	VBROADCASTSD beta+96(FP), Y3
+	JEQ          skip227
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (DX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      (DX)(BX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip259:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip261
-	VMOVUPS   Y2, 32(DX)
-	JMP       done260
+skip227:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*1)
 
-skip261:
-	CMPQ         CX, $+3
-	JLT          skip263
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip264
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 48(DX)
-
-skip264:
-	JMP done262
-
-skip263:
-	VMOVSD X2, 32(DX)
-
-done262:
-done260:
-done241:
-skip240:
+done205:
+skip204:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -2749,14 +2653,14 @@ skip240:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop217
+	JMP   loop177
 
-skip218:
+skip178:
 	VZEROUPPER
 	RET
 
-// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-177
+// func tileProductAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX2F32(SB), NOSPLIT, $160-193
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -2783,9 +2687,9 @@ TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-177
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+168(FP), AX
+	MOVQ  pace+184(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+112(FP), AX
+	MOVQ  ahead+128(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -2794,21 +2698,21 @@ TEXT ·tileProductAVX2F32(SB), NOSPLIT, $96-177
 skip1:
 	MOVQ  AX, local-88(SP)
 	MOVQ  AX, local-96(SP)
-	MOVQ  nextPace+152(FP), CX
+	MOVQ  nextPace+168(FP), CX
 	CMPQ  CX, $+0
 	JEQ   skip2
-	MOVQ  next+120(FP), AX
-	MOVQ  nextPace+152(FP), CX
+	MOVQ  next+136(FP), AX
+	MOVQ  nextPace+168(FP), CX
 	MOVQ  CX, local-80(SP)
-	MOVQ  nextCols+144(FP), CX
+	MOVQ  nextCols+160(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  AX, DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-88(SP)
 	MOVQ  local-88(SP), CX
-	MOVQ  nextStride+128(FP), DX
+	MOVQ  nextStride+144(FP), DX
 	SHLQ  $0x02, DX
-	MOVQ  nextRows+136(FP), BX
+	MOVQ  nextRows+152(FP), BX
 	SUBQ  $+1, BX
 	IMULQ BX, DX
 	ADDQ  DX, CX
@@ -2896,7 +2800,7 @@ loop6:
 	JGT  skip7
 
 	// product, 6 rows of 2 registers
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+177(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip8
 	MOVQ    local-88(SP), R10
@@ -2906,21 +2810,34 @@ loop6:
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
 	JLT     skip10
-	MOVQ    nextStride+128(FP), AX
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+160(FP), R10
 	SHLQ    $0x02, R10
 	SUBQ    R10, AX
 
 skip10:
 skip9:
-	MOVQ       local-56(SP), R10
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+112(FP), R11
+	SHLQ $0x02, R11
+	CMPQ R11, $+0
+	JNE  skip12
+	MOVQ local-48(SP), R11
+	JMP  done11
+
+skip12:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done11:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -2954,7 +2871,7 @@ skip8:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop11:
+loop13:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -2980,11 +2897,11 @@ loop11:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop11
-	MOVBQZX      scales+176(FP), R10
+	JLT          loop13
+	MOVBQZX      scales+192(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip12
-	VBROADCASTSS alpha+104(FP), Y12
+	JEQ          skip14
+	VBROADCASTSS alpha+120(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
 	VMULPS       Y12, Y2, Y2
@@ -2998,10 +2915,10 @@ loop11:
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
 
-skip12:
-	MOVBQZX      accumulates+160(FP), R10
+skip14:
+	MOVBQZX      accumulates+176(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSS beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -3036,10 +2953,10 @@ skip12:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PS  Y12, Y13, Y11
 
-skip13:
+skip15:
 	MOVBQZX  stream+100(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip15
+	JEQ      skip17
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -3060,9 +2977,9 @@ skip13:
 	ADDQ     R11, R10
 	VMOVNTPS Y10, (R10)
 	VMOVNTPS Y11, 32(R10)
-	JMP      done14
+	JMP      done16
 
-skip15:
+skip17:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -3084,7 +3001,7 @@ skip15:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done14:
+done16:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -3095,65 +3012,79 @@ done14:
 skip7:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip16
+	JGE  skip18
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip18
+	JNE  skip20
 
 	// product, 6 rows of 1 registers
+	MOVBQZX fetches+177(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip21
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip22
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip23
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip23:
+skip22:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+112(FP), R11
+	SHLQ $0x02, R11
+	CMPQ R11, $+0
+	JNE  skip25
+	MOVQ local-48(SP), R11
+	JMP  done24
+
+skip25:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done24:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip21:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+0, R10
 	LEAQ    constants<>+96(SB), R11
 	SUBQ    R10, R11
 	VMOVUPS (R11), Y0
-	MOVBQZX fetches+161(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip19
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip20
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip21
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip21:
-skip20:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip19:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-104(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3162,30 +3093,31 @@ skip19:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop22:
+loop26:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPS   (R10), Y0, Y7
-	VBROADCASTSS (DX)(R12*1), Y8
+	ADDQ         R14, AX
+	VMASKMOVPS   (CX), Y0, Y7
+	VBROADCASTSS (DX)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (BX)(R12*1), Y8
+	VBROADCASTSS (BX)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (SI)(R12*1), Y8
+	VBROADCASTSS (SI)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (DI)(R12*1), Y8
+	VBROADCASTSS (DI)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS (R8)(R12*1), Y8
+	VBROADCASTSS (R8)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y5
-	VBROADCASTSS (R9)(R12*1), Y8
+	VBROADCASTSS (R9)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop22
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop26
+	MOVQ         local-104(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSS alpha+104(FP), Y7
+	JEQ          skip27
+	VBROADCASTSS alpha+120(FP), Y7
 	VMULPS       Y7, Y1, Y1
 	VMULPS       Y7, Y2, Y2
 	VMULPS       Y7, Y3, Y3
@@ -3193,10 +3125,10 @@ loop22:
 	VMULPS       Y7, Y5, Y5
 	VMULPS       Y7, Y6, Y6
 
-skip23:
-	MOVBQZX      accumulates+160(FP), DX
+skip27:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip28
 	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3219,344 +3151,351 @@ skip23:
 	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip24:
+skip28:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip26
+	JLT       skip30
 	VMOVUPS   Y1, (DX)
-	JMP       done25
+	JMP       done29
 
-skip26:
+skip30:
 	CMPQ         BX, $+15
-	JLT          skip28
+	JLT          skip32
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip29
+	JLT          skip33
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip31
+	JLT          skip35
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip32
+	JLT          skip36
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip32:
-	JMP done30
+skip36:
+	JMP done34
 
-skip31:
+skip35:
 	VMOVSS X1, 16(DX)
 
-done30:
-skip29:
-	JMP done27
+done34:
+skip33:
+	JMP done31
 
-skip28:
+skip32:
 	CMPQ     BX, $+3
-	JLT      skip34
+	JLT      skip38
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip35
+	JLT      skip39
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip35:
-	JMP done33
+skip39:
+	JMP done37
 
-skip34:
+skip38:
 	VMOVSS X1, (DX)
 
-done33:
-done27:
-done25:
+done37:
+done31:
+done29:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip37
+	JLT       skip41
 	VMOVUPS   Y2, (DX)
-	JMP       done36
+	JMP       done40
 
-skip37:
+skip41:
 	CMPQ         BX, $+15
-	JLT          skip39
+	JLT          skip43
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+31
-	JLT          skip40
+	JLT          skip44
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip42
+	JLT          skip46
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip43
+	JLT          skip47
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip43:
-	JMP done41
+skip47:
+	JMP done45
 
-skip42:
+skip46:
 	VMOVSS X1, 16(DX)
 
-done41:
-skip40:
-	JMP done38
+done45:
+skip44:
+	JMP done42
 
-skip39:
+skip43:
 	CMPQ     BX, $+3
-	JLT      skip45
+	JLT      skip49
 	VMOVSD   X2, (DX)
 	CMPQ     BX, $+7
-	JLT      skip46
+	JLT      skip50
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 8(DX)
 
-skip46:
-	JMP done44
+skip50:
+	JMP done48
 
-skip45:
+skip49:
 	VMOVSS X2, (DX)
 
-done44:
-done38:
-done36:
+done48:
+done42:
+done40:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip48
+	JLT       skip52
 	VMOVUPS   Y3, (DX)
-	JMP       done47
+	JMP       done51
 
-skip48:
+skip52:
 	CMPQ         BX, $+15
-	JLT          skip50
+	JLT          skip54
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+31
-	JLT          skip51
+	JLT          skip55
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         BX, $+63
-	JLT          skip53
+	JLT          skip57
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip54
+	JLT          skip58
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip54:
-	JMP done52
+skip58:
+	JMP done56
 
-skip53:
+skip57:
 	VMOVSS X1, 16(DX)
 
-done52:
-skip51:
-	JMP done49
+done56:
+skip55:
+	JMP done53
 
-skip50:
+skip54:
 	CMPQ     BX, $+3
-	JLT      skip56
+	JLT      skip60
 	VMOVSD   X3, (DX)
 	CMPQ     BX, $+7
-	JLT      skip57
+	JLT      skip61
 	VMOVHLPS X3, X3, X1
 	VMOVSS   X1, 8(DX)
 
-skip57:
-	JMP done55
+skip61:
+	JMP done59
 
-skip56:
+skip60:
 	VMOVSS X3, (DX)
 
-done55:
-done49:
-done47:
+done59:
+done53:
+done51:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip59
+	JLT       skip63
 	VMOVUPS   Y4, (DX)
-	JMP       done58
+	JMP       done62
 
-skip59:
+skip63:
 	CMPQ         BX, $+15
-	JLT          skip61
+	JLT          skip65
 	VMOVUPS      X4, (DX)
 	CMPQ         BX, $+31
-	JLT          skip62
+	JLT          skip66
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         BX, $+63
-	JLT          skip64
+	JLT          skip68
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip65
+	JLT          skip69
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip65:
-	JMP done63
+skip69:
+	JMP done67
 
-skip64:
+skip68:
 	VMOVSS X1, 16(DX)
 
-done63:
-skip62:
-	JMP done60
+done67:
+skip66:
+	JMP done64
 
-skip61:
+skip65:
 	CMPQ     BX, $+3
-	JLT      skip67
+	JLT      skip71
 	VMOVSD   X4, (DX)
 	CMPQ     BX, $+7
-	JLT      skip68
+	JLT      skip72
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 8(DX)
 
-skip68:
-	JMP done66
+skip72:
+	JMP done70
 
-skip67:
+skip71:
 	VMOVSS X4, (DX)
 
-done66:
-done60:
-done58:
+done70:
+done64:
+done62:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip70
+	JLT       skip74
 	VMOVUPS   Y5, (DX)
-	JMP       done69
+	JMP       done73
 
-skip70:
+skip74:
 	CMPQ         BX, $+15
-	JLT          skip72
+	JLT          skip76
 	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+31
-	JLT          skip73
+	JLT          skip77
 	VEXTRACTF128 $0x01, Y5, X1
 	CMPQ         BX, $+63
-	JLT          skip75
+	JLT          skip79
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip76
+	JLT          skip80
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip76:
-	JMP done74
+skip80:
+	JMP done78
 
-skip75:
+skip79:
 	VMOVSS X1, 16(DX)
 
-done74:
-skip73:
-	JMP done71
+done78:
+skip77:
+	JMP done75
 
-skip72:
+skip76:
 	CMPQ     BX, $+3
-	JLT      skip78
+	JLT      skip82
 	VMOVSD   X5, (DX)
 	CMPQ     BX, $+7
-	JLT      skip79
+	JLT      skip83
 	VMOVHLPS X5, X5, X1
 	VMOVSS   X1, 8(DX)
 
-skip79:
-	JMP done77
+skip83:
+	JMP done81
 
-skip78:
+skip82:
 	VMOVSS X5, (DX)
 
-done77:
-done71:
-done69:
+done81:
+done75:
+done73:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip81
+	JLT       skip85
 	VMOVUPS   Y6, (DX)
-	JMP       done80
+	JMP       done84
 
-skip81:
+skip85:
 	CMPQ         CX, $+15
-	JLT          skip83
+	JLT          skip87
 	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+31
-	JLT          skip84
+	JLT          skip88
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         CX, $+63
-	JLT          skip86
+	JLT          skip90
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip87
+	JLT          skip91
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip87:
-	JMP done85
+skip91:
+	JMP done89
 
-skip86:
+skip90:
 	VMOVSS X0, 16(DX)
 
-done85:
-skip84:
-	JMP done82
+done89:
+skip88:
+	JMP done86
 
-skip83:
+skip87:
 	CMPQ     CX, $+3
-	JLT      skip89
+	JLT      skip93
 	VMOVSD   X6, (DX)
 	CMPQ     CX, $+7
-	JLT      skip90
+	JLT      skip94
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 8(DX)
 
-skip90:
-	JMP done88
+skip94:
+	JMP done92
 
-skip89:
+skip93:
 	VMOVSS X6, (DX)
 
-done88:
-done82:
-done80:
-	JMP done17
+done92:
+done86:
+done84:
+	JMP done19
 
-skip18:
+skip20:
 	// product, 6 rows of 2 registers
-	MOVQ    local-8(SP), R10
-	SUBQ    CX, R10
-	SUBQ    $+32, R10
-	LEAQ    constants<>+96(SB), R11
-	SUBQ    R10, R11
-	VMOVUPS (R11), Y0
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+177(FP), R10
 	CMPQ    R10, $+0
-	JEQ     skip91
+	JEQ     skip95
 	MOVQ    local-88(SP), R10
 	MOVQ    local-96(SP), R11
 	CMPQ    R10, R11
-	JGE     skip92
+	JGE     skip96
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
-	JLT     skip93
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip97
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+160(FP), R10
 	SHLQ    $0x02, R10
 	SUBQ    R10, AX
 
-skip93:
-skip92:
-	MOVQ       local-56(SP), R10
+skip97:
+skip96:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+112(FP), R11
+	SHLQ $0x02, R11
+	CMPQ R11, $+0
+	JNE  skip99
+	MOVQ local-48(SP), R11
+	JMP  done98
+
+skip99:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done98:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -3569,13 +3508,18 @@ skip92:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip91:
-	MOVQ    local-64(SP), R10
+skip95:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	MOVQ    CX, local-112(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
 	MOVQ    local-24(SP), R13
 	MOVQ    local-16(SP), R14
 	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -3587,402 +3531,115 @@ skip91:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop94:
+loop100:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (R10), Y13
-	VMASKMOVPS   32(R10), Y0, Y14
-	VBROADCASTSS (DX)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y1
-	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (BX)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y3
-	VFMADD231PS  Y15, Y14, Y4
-	VBROADCASTSS (SI)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y5
-	VFMADD231PS  Y15, Y14, Y6
-	VBROADCASTSS (DI)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y7
-	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R8)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y9
-	VFMADD231PS  Y15, Y14, Y10
-	VBROADCASTSS (R9)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y11
-	VFMADD231PS  Y15, Y14, Y12
-	ADDQ         R11, R10
+	VMOVUPS      (CX), Y12
+	VMOVUPS      (CX)(R10*1), Y13
+	VBROADCASTSS (DX)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (BX)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (SI)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (DI)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R8)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R9)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         R11, CX
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop94
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop100
+	MOVQ         local-112(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip95
-	VBROADCASTSS alpha+104(FP), Y13
-	VMULPS       Y13, Y1, Y1
-	VMULPS       Y13, Y2, Y2
-	VMULPS       Y13, Y3, Y3
-	VMULPS       Y13, Y4, Y4
-	VMULPS       Y13, Y5, Y5
-	VMULPS       Y13, Y6, Y6
-	VMULPS       Y13, Y7, Y7
-	VMULPS       Y13, Y8, Y8
-	VMULPS       Y13, Y9, Y9
-	VMULPS       Y13, Y10, Y10
-	VMULPS       Y13, Y11, Y11
-	VMULPS       Y13, Y12, Y12
+	JEQ          skip101
+	VBROADCASTSS alpha+120(FP), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y12, Y10, Y10
+	VMULPS       Y12, Y11, Y11
 
-skip95:
-	MOVBQZX      accumulates+160(FP), DX
+skip101:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip96
-	VBROADCASTSS beta+96(FP), Y13
+	JEQ          skip102
+	VBROADCASTSS beta+96(FP), Y12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y1
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y2
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y3
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y4
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y3
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y5
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y6
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y5
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y7
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y8
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y7
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y9
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y10
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y9
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y11
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y12
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y11
 
-skip96:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip98
-	VMOVUPS   Y2, 32(DX)
-	JMP       done97
+skip102:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, (DX)(R10*1)
 
-skip98:
-	CMPQ         BX, $+15
-	JLT          skip100
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip101
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip103
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip104
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip104:
-	JMP done102
-
-skip103:
-	VMOVSS X1, 48(DX)
-
-done102:
-skip101:
-	JMP done99
-
-skip100:
-	CMPQ     BX, $+3
-	JLT      skip106
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip107
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip107:
-	JMP done105
-
-skip106:
-	VMOVSS X2, 32(DX)
-
-done105:
-done99:
-done97:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip109
-	VMOVUPS   Y4, 32(DX)
-	JMP       done108
-
-skip109:
-	CMPQ         BX, $+15
-	JLT          skip111
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip112
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip114
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip115
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip115:
-	JMP done113
-
-skip114:
-	VMOVSS X1, 48(DX)
-
-done113:
-skip112:
-	JMP done110
-
-skip111:
-	CMPQ     BX, $+3
-	JLT      skip117
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip118
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(DX)
-
-skip118:
-	JMP done116
-
-skip117:
-	VMOVSS X4, 32(DX)
-
-done116:
-done110:
-done108:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip120
-	VMOVUPS   Y6, 32(DX)
-	JMP       done119
-
-skip120:
-	CMPQ         BX, $+15
-	JLT          skip122
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip123
-	VEXTRACTF128 $0x01, Y6, X1
-	CMPQ         BX, $+63
-	JLT          skip125
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip126
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip126:
-	JMP done124
-
-skip125:
-	VMOVSS X1, 48(DX)
-
-done124:
-skip123:
-	JMP done121
-
-skip122:
-	CMPQ     BX, $+3
-	JLT      skip128
-	VMOVSD   X6, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip129
-	VMOVHLPS X6, X6, X1
-	VMOVSS   X1, 40(DX)
-
-skip129:
-	JMP done127
-
-skip128:
-	VMOVSS X6, 32(DX)
-
-done127:
-done121:
-done119:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip131
-	VMOVUPS   Y8, 32(DX)
-	JMP       done130
-
-skip131:
-	CMPQ         BX, $+15
-	JLT          skip133
-	VMOVUPS      X8, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip134
-	VEXTRACTF128 $0x01, Y8, X1
-	CMPQ         BX, $+63
-	JLT          skip136
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip137
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip137:
-	JMP done135
-
-skip136:
-	VMOVSS X1, 48(DX)
-
-done135:
-skip134:
-	JMP done132
-
-skip133:
-	CMPQ     BX, $+3
-	JLT      skip139
-	VMOVSD   X8, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip140
-	VMOVHLPS X8, X8, X1
-	VMOVSS   X1, 40(DX)
-
-skip140:
-	JMP done138
-
-skip139:
-	VMOVSS X8, 32(DX)
-
-done138:
-done132:
-done130:
-	ADDQ      CX, DX
-	VMOVUPS   Y9, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip142
-	VMOVUPS   Y10, 32(DX)
-	JMP       done141
-
-skip142:
-	CMPQ         BX, $+15
-	JLT          skip144
-	VMOVUPS      X10, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip145
-	VEXTRACTF128 $0x01, Y10, X1
-	CMPQ         BX, $+63
-	JLT          skip147
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip148
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip148:
-	JMP done146
-
-skip147:
-	VMOVSS X1, 48(DX)
-
-done146:
-skip145:
-	JMP done143
-
-skip144:
-	CMPQ     BX, $+3
-	JLT      skip150
-	VMOVSD   X10, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip151
-	VMOVHLPS X10, X10, X1
-	VMOVSS   X1, 40(DX)
-
-skip151:
-	JMP done149
-
-skip150:
-	VMOVSS X10, 32(DX)
-
-done149:
-done143:
-done141:
-	ADDQ      CX, DX
-	VMOVUPS   Y11, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip153
-	VMOVUPS   Y12, 32(DX)
-	JMP       done152
-
-skip153:
-	CMPQ         CX, $+15
-	JLT          skip155
-	VMOVUPS      X12, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip156
-	VEXTRACTF128 $0x01, Y12, X0
-	CMPQ         CX, $+63
-	JLT          skip158
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip159
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip159:
-	JMP done157
-
-skip158:
-	VMOVSS X0, 48(DX)
-
-done157:
-skip156:
-	JMP done154
-
-skip155:
-	CMPQ     CX, $+3
-	JLT      skip161
-	VMOVSD   X12, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip162
-	VMOVHLPS X12, X12, X0
-	VMOVSS   X0, 40(DX)
-
-skip162:
-	JMP done160
-
-skip161:
-	VMOVSS X12, 32(DX)
-
-done160:
-done154:
-done152:
-done17:
-skip16:
+done19:
+skip18:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -3995,12 +3652,12 @@ skip16:
 	JMP   loop3
 
 skip4:
-loop163:
+loop103:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip164
+	JGT   skip104
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -4015,7 +3672,7 @@ loop163:
 	ADDQ  CX, DI
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip165
+	JEQ   skip105
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -4045,44 +3702,57 @@ loop163:
 	IMULQ R8, CX
 	ADDQ  CX, DI
 
-skip165:
+skip105:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), R8
 	MOVQ R8, local-64(SP)
 
-loop166:
+loop106:
 	MOVQ CX, R8
 	ADDQ $+64, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip167
+	JGT  skip107
 
 	// product, 4 rows of 2 registers
-	MOVBQZX fetches+161(FP), R8
+	MOVBQZX fetches+177(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip168
+	JEQ     skip108
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip169
+	JGE     skip109
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip170
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip110
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
+	MOVQ    nextCols+160(FP), R8
 	SHLQ    $0x02, R8
 	SUBQ    R8, AX
 
-skip170:
-skip169:
-	MOVQ       local-56(SP), R8
+skip110:
+skip109:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+112(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R9, $+0
+	JNE  skip112
+	MOVQ local-48(SP), R9
+	JMP  done111
+
+skip112:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done111:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -4091,7 +3761,7 @@ skip169:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip168:
+skip108:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -4108,7 +3778,7 @@ skip168:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop171:
+loop113:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Y8
@@ -4128,11 +3798,11 @@ loop171:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop171
-	MOVBQZX      scales+176(FP), R8
+	JLT          loop113
+	MOVBQZX      scales+192(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip172
-	VBROADCASTSS alpha+104(FP), Y8
+	JEQ          skip114
+	VBROADCASTSS alpha+120(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
 	VMULPS       Y8, Y2, Y2
@@ -4142,10 +3812,10 @@ loop171:
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y8, Y7, Y7
 
-skip172:
-	MOVBQZX      accumulates+160(FP), R8
+skip114:
+	MOVBQZX      accumulates+176(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip173
+	JEQ          skip115
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -4170,10 +3840,10 @@ skip172:
 	VMOVUPS      32(R8), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip173:
+skip115:
 	MOVBQZX  stream+100(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip175
+	JEQ      skip117
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -4188,9 +3858,9 @@ skip173:
 	ADDQ     R9, R8
 	VMOVNTPS Y6, (R8)
 	VMOVNTPS Y7, 32(R8)
-	JMP      done174
+	JMP      done116
 
-skip175:
+skip117:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -4206,107 +3876,122 @@ skip175:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-done174:
+done116:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop166
+	JMP  loop106
 
-skip167:
+skip107:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip176
+	JGE  skip118
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x05, R8
 	CMPQ R8, $+0
-	JNE  skip178
+	JNE  skip120
 
 	// product, 4 rows of 1 registers
+	MOVBQZX fetches+177(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip121
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip122
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip123
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip123:
+skip122:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+112(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R9, $+0
+	JNE  skip125
+	MOVQ local-48(SP), R9
+	JMP  done124
+
+skip125:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done124:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip121:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+0, R8
 	LEAQ    constants<>+96(SB), R9
 	SUBQ    R8, R9
 	VMOVUPS (R9), Y0
-	MOVBQZX fetches+161(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip179
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip180
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip181
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip181:
-skip180:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip179:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-120(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop182:
+loop126:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMASKMOVPS   (R8), Y0, Y5
-	VBROADCASTSS (DX)(R10*1), Y6
+	ADDQ         R12, AX
+	VMASKMOVPS   (CX), Y0, Y5
+	VBROADCASTSS (DX)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R10*1), Y6
+	VBROADCASTSS (BX)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (SI)(R10*1), Y6
+	VBROADCASTSS (SI)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (DI)(R10*1), Y6
+	VBROADCASTSS (DI)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop182
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop126
+	MOVQ         local-120(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip183
-	VBROADCASTSS alpha+104(FP), Y5
+	JEQ          skip127
+	VBROADCASTSS alpha+120(FP), Y5
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	VMULPS       Y5, Y4, Y4
 
-skip183:
-	MOVBQZX      accumulates+160(FP), DX
+skip127:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip184
+	JEQ          skip128
 	VBROADCASTSS beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4323,244 +4008,251 @@ skip183:
 	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip184:
+skip128:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip186
+	JLT       skip130
 	VMOVUPS   Y1, (DX)
-	JMP       done185
+	JMP       done129
 
-skip186:
+skip130:
 	CMPQ         BX, $+15
-	JLT          skip188
+	JLT          skip132
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip189
+	JLT          skip133
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip191
+	JLT          skip135
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip192
+	JLT          skip136
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip192:
-	JMP done190
+skip136:
+	JMP done134
 
-skip191:
+skip135:
 	VMOVSS X1, 16(DX)
 
-done190:
-skip189:
-	JMP done187
+done134:
+skip133:
+	JMP done131
 
-skip188:
+skip132:
 	CMPQ     BX, $+3
-	JLT      skip194
+	JLT      skip138
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip195
+	JLT      skip139
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip195:
-	JMP done193
+skip139:
+	JMP done137
 
-skip194:
+skip138:
 	VMOVSS X1, (DX)
 
-done193:
-done187:
-done185:
+done137:
+done131:
+done129:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip197
+	JLT       skip141
 	VMOVUPS   Y2, (DX)
-	JMP       done196
+	JMP       done140
 
-skip197:
+skip141:
 	CMPQ         BX, $+15
-	JLT          skip199
+	JLT          skip143
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+31
-	JLT          skip200
+	JLT          skip144
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip202
+	JLT          skip146
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip203
+	JLT          skip147
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip203:
-	JMP done201
+skip147:
+	JMP done145
 
-skip202:
+skip146:
 	VMOVSS X1, 16(DX)
 
-done201:
-skip200:
-	JMP done198
+done145:
+skip144:
+	JMP done142
 
-skip199:
+skip143:
 	CMPQ     BX, $+3
-	JLT      skip205
+	JLT      skip149
 	VMOVSD   X2, (DX)
 	CMPQ     BX, $+7
-	JLT      skip206
+	JLT      skip150
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 8(DX)
 
-skip206:
-	JMP done204
+skip150:
+	JMP done148
 
-skip205:
+skip149:
 	VMOVSS X2, (DX)
 
-done204:
-done198:
-done196:
+done148:
+done142:
+done140:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip208
+	JLT       skip152
 	VMOVUPS   Y3, (DX)
-	JMP       done207
+	JMP       done151
 
-skip208:
+skip152:
 	CMPQ         BX, $+15
-	JLT          skip210
+	JLT          skip154
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+31
-	JLT          skip211
+	JLT          skip155
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         BX, $+63
-	JLT          skip213
+	JLT          skip157
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip214
+	JLT          skip158
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip214:
-	JMP done212
+skip158:
+	JMP done156
 
-skip213:
+skip157:
 	VMOVSS X1, 16(DX)
 
-done212:
-skip211:
-	JMP done209
+done156:
+skip155:
+	JMP done153
 
-skip210:
+skip154:
 	CMPQ     BX, $+3
-	JLT      skip216
+	JLT      skip160
 	VMOVSD   X3, (DX)
 	CMPQ     BX, $+7
-	JLT      skip217
+	JLT      skip161
 	VMOVHLPS X3, X3, X1
 	VMOVSS   X1, 8(DX)
 
-skip217:
-	JMP done215
+skip161:
+	JMP done159
 
-skip216:
+skip160:
 	VMOVSS X3, (DX)
 
-done215:
-done209:
-done207:
+done159:
+done153:
+done151:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip219
+	JLT       skip163
 	VMOVUPS   Y4, (DX)
-	JMP       done218
+	JMP       done162
 
-skip219:
+skip163:
 	CMPQ         CX, $+15
-	JLT          skip221
+	JLT          skip165
 	VMOVUPS      X4, (DX)
 	CMPQ         CX, $+31
-	JLT          skip222
+	JLT          skip166
 	VEXTRACTF128 $0x01, Y4, X0
 	CMPQ         CX, $+63
-	JLT          skip224
+	JLT          skip168
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip225
+	JLT          skip169
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip225:
-	JMP done223
+skip169:
+	JMP done167
 
-skip224:
+skip168:
 	VMOVSS X0, 16(DX)
 
-done223:
-skip222:
-	JMP done220
+done167:
+skip166:
+	JMP done164
 
-skip221:
+skip165:
 	CMPQ     CX, $+3
-	JLT      skip227
+	JLT      skip171
 	VMOVSD   X4, (DX)
 	CMPQ     CX, $+7
-	JLT      skip228
+	JLT      skip172
 	VMOVHLPS X4, X4, X0
 	VMOVSS   X0, 8(DX)
 
-skip228:
-	JMP done226
+skip172:
+	JMP done170
 
-skip227:
+skip171:
 	VMOVSS X4, (DX)
 
-done226:
-done220:
-done218:
-	JMP done177
+done170:
+done164:
+done162:
+	JMP done119
 
-skip178:
+skip120:
 	// product, 4 rows of 2 registers
-	MOVQ    local-8(SP), R8
-	SUBQ    CX, R8
-	SUBQ    $+32, R8
-	LEAQ    constants<>+96(SB), R9
-	SUBQ    R8, R9
-	VMOVUPS (R9), Y0
-	MOVBQZX fetches+161(FP), R8
+	MOVBQZX fetches+177(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip229
+	JEQ     skip173
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip230
+	JGE     skip174
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip231
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip175
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
+	MOVQ    nextCols+160(FP), R8
 	SHLQ    $0x02, R8
 	SUBQ    R8, AX
 
-skip231:
-skip230:
-	MOVQ       local-56(SP), R8
+skip175:
+skip174:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+112(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R9, $+0
+	JNE  skip177
+	MOVQ local-48(SP), R9
+	JMP  done176
+
+skip177:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done176:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -4569,13 +4261,18 @@ skip230:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip229:
-	MOVQ    local-64(SP), R8
+skip173:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+32, R8
+	MOVQ    CX, local-128(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
 	MOVQ    local-24(SP), R11
 	MOVQ    local-16(SP), R12
 	MOVQ    local-80(SP), R13
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -4583,280 +4280,89 @@ skip229:
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
 	PCALIGN $+32
 
-loop232:
+loop178:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
-	VMOVUPS      (R8), Y9
-	VMASKMOVPS   32(R8), Y0, Y10
-	VBROADCASTSS (DX)(R10*1), Y11
-	VFMADD231PS  Y11, Y9, Y1
-	VFMADD231PS  Y11, Y10, Y2
-	VBROADCASTSS (BX)(R10*1), Y11
-	VFMADD231PS  Y11, Y9, Y3
-	VFMADD231PS  Y11, Y10, Y4
-	VBROADCASTSS (SI)(R10*1), Y11
-	VFMADD231PS  Y11, Y9, Y5
-	VFMADD231PS  Y11, Y10, Y6
-	VBROADCASTSS (DI)(R10*1), Y11
-	VFMADD231PS  Y11, Y9, Y7
-	VFMADD231PS  Y11, Y10, Y8
-	ADDQ         R9, R8
+	VMOVUPS      (CX), Y8
+	VMOVUPS      (CX)(R8*1), Y9
+	VBROADCASTSS (DX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R9, CX
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop232
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop178
+	MOVQ         local-128(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip233
-	VBROADCASTSS alpha+104(FP), Y9
-	VMULPS       Y9, Y1, Y1
-	VMULPS       Y9, Y2, Y2
-	VMULPS       Y9, Y3, Y3
-	VMULPS       Y9, Y4, Y4
-	VMULPS       Y9, Y5, Y5
-	VMULPS       Y9, Y6, Y6
-	VMULPS       Y9, Y7, Y7
-	VMULPS       Y9, Y8, Y8
+	JEQ          skip179
+	VBROADCASTSS alpha+120(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
 
-skip233:
-	MOVBQZX      accumulates+160(FP), DX
+skip179:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip234
-	VBROADCASTSS beta+96(FP), Y9
+	JEQ          skip180
+	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y10
-	VFMADD231PS  Y9, Y10, Y1
-	VMASKMOVPS   32(DX), Y0, Y10
-	VFMADD231PS  Y9, Y10, Y2
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PS  Y9, Y10, Y3
-	VMASKMOVPS   32(DX), Y0, Y10
-	VFMADD231PS  Y9, Y10, Y4
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PS  Y8, Y9, Y3
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PS  Y9, Y10, Y5
-	VMASKMOVPS   32(DX), Y0, Y10
-	VFMADD231PS  Y9, Y10, Y6
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PS  Y8, Y9, Y5
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y10
-	VFMADD231PS  Y9, Y10, Y7
-	VMASKMOVPS   32(DX), Y0, Y10
-	VFMADD231PS  Y9, Y10, Y8
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
 
-skip234:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip236
-	VMOVUPS   Y2, 32(DX)
-	JMP       done235
+skip180:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(R8*1)
 
-skip236:
-	CMPQ         BX, $+15
-	JLT          skip238
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip239
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip241
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip242
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip242:
-	JMP done240
-
-skip241:
-	VMOVSS X1, 48(DX)
-
-done240:
-skip239:
-	JMP done237
-
-skip238:
-	CMPQ     BX, $+3
-	JLT      skip244
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip245
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip245:
-	JMP done243
-
-skip244:
-	VMOVSS X2, 32(DX)
-
-done243:
-done237:
-done235:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip247
-	VMOVUPS   Y4, 32(DX)
-	JMP       done246
-
-skip247:
-	CMPQ         BX, $+15
-	JLT          skip249
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip250
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip252
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip253
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip253:
-	JMP done251
-
-skip252:
-	VMOVSS X1, 48(DX)
-
-done251:
-skip250:
-	JMP done248
-
-skip249:
-	CMPQ     BX, $+3
-	JLT      skip255
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip256
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(DX)
-
-skip256:
-	JMP done254
-
-skip255:
-	VMOVSS X4, 32(DX)
-
-done254:
-done248:
-done246:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip258
-	VMOVUPS   Y6, 32(DX)
-	JMP       done257
-
-skip258:
-	CMPQ         BX, $+15
-	JLT          skip260
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip261
-	VEXTRACTF128 $0x01, Y6, X1
-	CMPQ         BX, $+63
-	JLT          skip263
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip264
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip264:
-	JMP done262
-
-skip263:
-	VMOVSS X1, 48(DX)
-
-done262:
-skip261:
-	JMP done259
-
-skip260:
-	CMPQ     BX, $+3
-	JLT      skip266
-	VMOVSD   X6, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip267
-	VMOVHLPS X6, X6, X1
-	VMOVSS   X1, 40(DX)
-
-skip267:
-	JMP done265
-
-skip266:
-	VMOVSS X6, 32(DX)
-
-done265:
-done259:
-done257:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip269
-	VMOVUPS   Y8, 32(DX)
-	JMP       done268
-
-skip269:
-	CMPQ         CX, $+15
-	JLT          skip271
-	VMOVUPS      X8, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip272
-	VEXTRACTF128 $0x01, Y8, X0
-	CMPQ         CX, $+63
-	JLT          skip274
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip275
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip275:
-	JMP done273
-
-skip274:
-	VMOVSS X0, 48(DX)
-
-done273:
-skip272:
-	JMP done270
-
-skip271:
-	CMPQ     CX, $+3
-	JLT      skip277
-	VMOVSD   X8, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip278
-	VMOVHLPS X8, X8, X0
-	VMOVSS   X0, 40(DX)
-
-skip278:
-	JMP done276
-
-skip277:
-	VMOVSS X8, 32(DX)
-
-done276:
-done270:
-done268:
-done177:
-skip176:
+done119:
+skip118:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -4866,15 +4372,15 @@ skip176:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop163
+	JMP   loop103
 
-skip164:
-loop279:
+skip104:
+loop181:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip280
+	JGT   skip182
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -4885,7 +4391,7 @@ loop279:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip281
+	JEQ   skip183
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -4901,51 +4407,64 @@ loop279:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip281:
+skip183:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop282:
+loop184:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip283
+	JGT  skip185
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+177(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip284
+	JEQ     skip186
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip285
+	JGE     skip187
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip286
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip188
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+160(FP), SI
 	SHLQ    $0x02, SI
 	SUBQ    SI, AX
 
-skip286:
-skip285:
-	MOVQ       local-56(SP), SI
+skip188:
+skip187:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip190
+	MOVQ local-48(SP), DI
+	JMP  done189
+
+skip190:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done189:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip284:
+skip186:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -4965,7 +4484,7 @@ skip284:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop287:
+loop191:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -4985,11 +4504,11 @@ loop287:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop287
-	MOVBQZX      scales+176(FP), SI
+	JLT          loop191
+	MOVBQZX      scales+192(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip288
-	VBROADCASTSS alpha+104(FP), Y8
+	JEQ          skip192
+	VBROADCASTSS alpha+120(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
 	VMULPS       Y8, Y2, Y2
@@ -4999,10 +4518,10 @@ loop287:
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y8, Y7, Y7
 
-skip288:
-	MOVBQZX      accumulates+160(FP), SI
+skip192:
+	MOVBQZX      accumulates+176(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip289
+	JEQ          skip193
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -5025,10 +4544,10 @@ skip288:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip289:
+skip193:
 	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip291
+	JEQ      skip195
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -5041,9 +4560,9 @@ skip289:
 	VMOVNTPS Y5, 32(SI)
 	VMOVNTPS Y6, 64(SI)
 	VMOVNTPS Y7, 96(SI)
-	JMP      done290
+	JMP      done194
 
-skip291:
+skip195:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -5057,54 +4576,67 @@ skip291:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done290:
+done194:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop282
+	JMP  loop184
 
-skip283:
-loop292:
+skip185:
+loop196:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip293
+	JGT  skip197
 
 	// product, 2 rows of 2 registers
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+177(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip294
+	JEQ     skip198
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip295
+	JGE     skip199
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip296
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip200
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+160(FP), SI
 	SHLQ    $0x02, SI
 	SUBQ    SI, AX
 
-skip296:
-skip295:
-	MOVQ       local-56(SP), SI
+skip200:
+skip199:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip202
+	MOVQ local-48(SP), DI
+	JMP  done201
+
+skip202:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done201:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip294:
+skip198:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -5117,7 +4649,7 @@ skip294:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop297:
+loop203:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -5131,20 +4663,20 @@ loop297:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop297
-	MOVBQZX      scales+176(FP), SI
+	JLT          loop203
+	MOVBQZX      scales+192(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip298
-	VBROADCASTSS alpha+104(FP), Y4
+	JEQ          skip204
+	VBROADCASTSS alpha+120(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 	VMULPS       Y4, Y3, Y3
 
-skip298:
-	MOVBQZX      accumulates+160(FP), SI
+skip204:
+	MOVBQZX      accumulates+176(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip299
+	JEQ          skip205
 	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -5159,10 +4691,10 @@ skip298:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip299:
+skip205:
 	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip301
+	JEQ      skip207
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -5171,9 +4703,9 @@ skip299:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done300
+	JMP      done206
 
-skip301:
+skip207:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -5183,95 +4715,110 @@ skip301:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done300:
+done206:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop292
+	JMP  loop196
 
-skip293:
+skip197:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip302
+	JGE  skip208
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip304
+	JNE  skip210
 
 	// product, 2 rows of 1 registers
+	MOVBQZX fetches+177(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip211
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip212
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip213
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip213:
+skip212:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip215
+	MOVQ local-48(SP), DI
+	JMP  done214
+
+skip215:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done214:
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip211:
 	MOVQ    local-8(SP), SI
 	SUBQ    CX, SI
 	SUBQ    $+0, SI
 	LEAQ    constants<>+96(SB), DI
 	SUBQ    SI, DI
 	VMOVUPS (DI), Y0
-	MOVBQZX fetches+161(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip305
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip306
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip307
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip307:
-skip306:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip305:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+	MOVQ    CX, local-136(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop308:
+loop216:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPS   (SI), Y0, Y3
-	VBROADCASTSS (DX)(R8*1), Y4
+	ADDQ         R10, AX
+	VMASKMOVPS   (CX), Y0, Y3
+	VBROADCASTSS (DX)(DI*1), Y4
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (BX)(R8*1), Y4
+	VBROADCASTSS (BX)(DI*1), Y4
 	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop308
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop216
+	MOVQ         local-136(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip309
-	VBROADCASTSS alpha+104(FP), Y3
+	JEQ          skip217
+	VBROADCASTSS alpha+120(FP), Y3
 	VMULPS       Y3, Y1, Y1
 	VMULPS       Y3, Y2, Y2
 
-skip309:
-	MOVBQZX      accumulates+160(FP), DX
+skip217:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip310
+	JEQ          skip218
 	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5282,310 +4829,227 @@ skip309:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip310:
+skip218:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip312
+	JLT       skip220
 	VMOVUPS   Y1, (DX)
-	JMP       done311
+	JMP       done219
 
-skip312:
+skip220:
 	CMPQ         BX, $+15
-	JLT          skip314
+	JLT          skip222
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip315
+	JLT          skip223
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip317
+	JLT          skip225
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip318
+	JLT          skip226
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip318:
-	JMP done316
+skip226:
+	JMP done224
 
-skip317:
+skip225:
 	VMOVSS X1, 16(DX)
 
-done316:
-skip315:
-	JMP done313
+done224:
+skip223:
+	JMP done221
 
-skip314:
+skip222:
 	CMPQ     BX, $+3
-	JLT      skip320
+	JLT      skip228
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip321
+	JLT      skip229
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip321:
-	JMP done319
+skip229:
+	JMP done227
 
-skip320:
+skip228:
 	VMOVSS X1, (DX)
 
-done319:
-done313:
-done311:
+done227:
+done221:
+done219:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip323
+	JLT       skip231
 	VMOVUPS   Y2, (DX)
-	JMP       done322
+	JMP       done230
 
-skip323:
+skip231:
 	CMPQ         CX, $+15
-	JLT          skip325
+	JLT          skip233
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+31
-	JLT          skip326
+	JLT          skip234
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         CX, $+63
-	JLT          skip328
+	JLT          skip236
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip329
+	JLT          skip237
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip329:
-	JMP done327
+skip237:
+	JMP done235
 
-skip328:
+skip236:
 	VMOVSS X0, 16(DX)
 
-done327:
-skip326:
-	JMP done324
+done235:
+skip234:
+	JMP done232
 
-skip325:
+skip233:
 	CMPQ     CX, $+3
-	JLT      skip331
+	JLT      skip239
 	VMOVSD   X2, (DX)
 	CMPQ     CX, $+7
-	JLT      skip332
+	JLT      skip240
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(DX)
 
-skip332:
-	JMP done330
+skip240:
+	JMP done238
 
-skip331:
+skip239:
 	VMOVSS X2, (DX)
 
-done330:
-done324:
-done322:
-	JMP done303
+done238:
+done232:
+done230:
+	JMP done209
 
-skip304:
+skip210:
 	// product, 2 rows of 2 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+32, SI
-	LEAQ    constants<>+96(SB), DI
-	SUBQ    SI, DI
-	VMOVUPS (DI), Y0
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+177(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip333
+	JEQ     skip241
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip334
+	JGE     skip242
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip335
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip243
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+160(FP), SI
 	SHLQ    $0x02, SI
 	SUBQ    SI, AX
 
-skip335:
-skip334:
-	MOVQ       local-56(SP), SI
+skip243:
+skip242:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip245
+	MOVQ local-48(SP), DI
+	JMP  done244
+
+skip245:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done244:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip333:
-	MOVQ    local-64(SP), SI
+skip241:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	MOVQ    CX, local-144(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
 	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop336:
+loop246:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	VBROADCASTSS (DX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         DI, CX
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop336
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop246
+	MOVQ         local-144(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip337
-	VBROADCASTSS alpha+104(FP), Y5
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y3
-	VMULPS       Y5, Y4, Y4
+	JEQ          skip247
+	VBROADCASTSS alpha+120(FP), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
 
-skip337:
-	MOVBQZX      accumulates+160(FP), DX
+skip247:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip338
-	VBROADCASTSS beta+96(FP), Y5
+	JEQ          skip248
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip338:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip340
-	VMOVUPS   Y2, 32(DX)
-	JMP       done339
+skip248:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(SI*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(SI*1)
 
-skip340:
-	CMPQ         BX, $+15
-	JLT          skip342
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip343
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip345
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip346
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip346:
-	JMP done344
-
-skip345:
-	VMOVSS X1, 48(DX)
-
-done344:
-skip343:
-	JMP done341
-
-skip342:
-	CMPQ     BX, $+3
-	JLT      skip348
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip349
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip349:
-	JMP done347
-
-skip348:
-	VMOVSS X2, 32(DX)
-
-done347:
-done341:
-done339:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip351
-	VMOVUPS   Y4, 32(DX)
-	JMP       done350
-
-skip351:
-	CMPQ         CX, $+15
-	JLT          skip353
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip354
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
-	JLT          skip356
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip357
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip357:
-	JMP done355
-
-skip356:
-	VMOVSS X0, 48(DX)
-
-done355:
-skip354:
-	JMP done352
-
-skip353:
-	CMPQ     CX, $+3
-	JLT      skip359
-	VMOVSD   X4, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip360
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip360:
-	JMP done358
-
-skip359:
-	VMOVSS X4, 32(DX)
-
-done358:
-done352:
-done350:
-done303:
-skip302:
+done209:
+skip208:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -5595,15 +5059,15 @@ skip302:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop279
+	JMP   loop181
 
-skip280:
-loop361:
+skip182:
+loop249:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip362
+	JGT   skip250
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -5612,7 +5076,7 @@ loop361:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip363
+	JEQ   skip251
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -5621,50 +5085,63 @@ loop361:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip363:
+skip251:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop364:
+loop252:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip365
+	JGT  skip253
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+177(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip366
+	JEQ     skip254
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip367
+	JGE     skip255
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip368
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip256
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+160(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    BX, AX
 
-skip368:
-skip367:
-	MOVQ       local-56(SP), BX
+skip256:
+skip255:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip258
+	MOVQ local-48(SP), SI
+	JMP  done257
+
+skip258:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done257:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip366:
+skip254:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5690,7 +5167,7 @@ skip366:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop369:
+loop259:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -5713,11 +5190,11 @@ loop369:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop369
-	MOVBQZX      scales+176(FP), BX
+	JLT          loop259
+	MOVBQZX      scales+192(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip370
-	VBROADCASTSS alpha+104(FP), Y8
+	JEQ          skip260
+	VBROADCASTSS alpha+120(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
 	VMULPS       Y8, Y2, Y2
@@ -5727,10 +5204,10 @@ loop369:
 	VMULPS       Y8, Y6, Y6
 	VMULPS       Y8, Y7, Y7
 
-skip370:
-	MOVBQZX      accumulates+160(FP), BX
+skip260:
+	MOVBQZX      accumulates+176(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip371
+	JEQ          skip261
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -5752,10 +5229,10 @@ skip370:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip371:
+skip261:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip373
+	JEQ      skip263
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -5767,9 +5244,9 @@ skip371:
 	VMOVNTPS Y5, 160(BX)
 	VMOVNTPS Y6, 192(BX)
 	VMOVNTPS Y7, 224(BX)
-	JMP      done372
+	JMP      done262
 
-skip373:
+skip263:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -5782,52 +5259,65 @@ skip373:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done372:
+done262:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop364
+	JMP  loop252
 
-skip365:
-loop374:
+skip253:
+loop264:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip375
+	JGT  skip265
 
 	// product, 1 rows of 2 registers
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+177(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip376
+	JEQ     skip266
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip377
+	JGE     skip267
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip378
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip268
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+160(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    BX, AX
 
-skip378:
-skip377:
-	MOVQ       local-56(SP), BX
+skip268:
+skip267:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip270
+	MOVQ local-48(SP), SI
+	JMP  done269
+
+skip270:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done269:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip376:
+skip266:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -5838,7 +5328,7 @@ skip376:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop379:
+loop271:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -5849,18 +5339,18 @@ loop379:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop379
-	MOVBQZX      scales+176(FP), BX
+	JLT          loop271
+	MOVBQZX      scales+192(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip380
-	VBROADCASTSS alpha+104(FP), Y2
+	JEQ          skip272
+	VBROADCASTSS alpha+120(FP), Y2
 	VMULPS       Y2, Y0, Y0
 	VMULPS       Y2, Y1, Y1
 
-skip380:
-	MOVBQZX      accumulates+160(FP), BX
+skip272:
+	MOVBQZX      accumulates+176(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip381
+	JEQ          skip273
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -5870,107 +5360,122 @@ skip380:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip381:
+skip273:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip383
+	JEQ      skip275
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done382
+	JMP      done274
 
-skip383:
+skip275:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done382:
+done274:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop374
+	JMP  loop264
 
-skip375:
+skip265:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip384
+	JGE  skip276
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip386
+	JNE  skip278
 
 	// product, 1 rows of 1 registers
+	MOVBQZX fetches+177(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip279
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip280
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip281
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip281:
+skip280:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip283
+	MOVQ local-48(SP), SI
+	JMP  done282
+
+skip283:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done282:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+
+skip279:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+0, BX
 	LEAQ    constants<>+96(SB), SI
 	SUBQ    BX, SI
 	VMOVUPS (SI), Y0
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip387
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip388
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip389
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip389:
-skip388:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip387:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop390:
+loop284:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DX)(DI*1), Y3
+	ADDQ         R9, AX
+	VMASKMOVPS   (CX), Y0, Y2
+	VBROADCASTSS (DX)(SI*1), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop390
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop284
+	MOVQ         local-152(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip391
-	VBROADCASTSS alpha+104(FP), Y2
+	JEQ          skip285
+	VBROADCASTSS alpha+120(FP), Y2
 	VMULPS       Y2, Y1, Y1
 
-skip391:
-	MOVBQZX      accumulates+160(FP), DX
+skip285:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip392
+	JEQ          skip286
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5978,195 +5483,160 @@ skip391:
 	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip392:
+skip286:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip394
+	JLT       skip288
 	VMOVUPS   Y1, (DX)
-	JMP       done393
+	JMP       done287
 
-skip394:
+skip288:
 	CMPQ         CX, $+15
-	JLT          skip396
+	JLT          skip290
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+31
-	JLT          skip397
+	JLT          skip291
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         CX, $+63
-	JLT          skip399
+	JLT          skip293
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip400
+	JLT          skip294
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip400:
-	JMP done398
+skip294:
+	JMP done292
 
-skip399:
+skip293:
 	VMOVSS X0, 16(DX)
 
-done398:
-skip397:
-	JMP done395
+done292:
+skip291:
+	JMP done289
 
-skip396:
+skip290:
 	CMPQ     CX, $+3
-	JLT      skip402
+	JLT      skip296
 	VMOVSD   X1, (DX)
 	CMPQ     CX, $+7
-	JLT      skip403
+	JLT      skip297
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(DX)
 
-skip403:
-	JMP done401
+skip297:
+	JMP done295
 
-skip402:
+skip296:
 	VMOVSS X1, (DX)
 
-done401:
-done395:
-done393:
-	JMP done385
+done295:
+done289:
+done287:
+	JMP done277
 
-skip386:
+skip278:
 	// product, 1 rows of 2 registers
-	MOVQ    local-8(SP), BX
-	SUBQ    CX, BX
-	SUBQ    $+32, BX
-	LEAQ    constants<>+96(SB), SI
-	SUBQ    BX, SI
-	VMOVUPS (SI), Y0
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+177(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip404
+	JEQ     skip298
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip405
+	JGE     skip299
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip406
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip300
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+160(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    BX, AX
 
-skip406:
-skip405:
-	MOVQ       local-56(SP), BX
+skip300:
+skip299:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip302
+	MOVQ local-48(SP), SI
+	JMP  done301
+
+skip302:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done301:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip404:
-	MOVQ    local-64(SP), BX
+skip298:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
 	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop407:
+loop303:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DX)(DI*1), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         SI, CX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop407
-	MOVBQZX      scales+176(FP), DX
+	JLT          loop303
+	MOVQ         local-160(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip408
-	VBROADCASTSS alpha+104(FP), Y3
-	VMULPS       Y3, Y1, Y1
-	VMULPS       Y3, Y2, Y2
+	JEQ          skip304
+	VBROADCASTSS alpha+120(FP), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
 
-skip408:
-	MOVBQZX      accumulates+160(FP), DX
+skip304:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip409
-	VBROADCASTSS beta+96(FP), Y3
+	JEQ          skip305
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VMASKMOVPS   32(DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (DX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      (DX)(BX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
 
-skip409:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip411
-	VMOVUPS   Y2, 32(DX)
-	JMP       done410
+skip305:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*1)
 
-skip411:
-	CMPQ         CX, $+15
-	JLT          skip413
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip414
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         CX, $+63
-	JLT          skip416
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip417
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip417:
-	JMP done415
-
-skip416:
-	VMOVSS X0, 48(DX)
-
-done415:
-skip414:
-	JMP done412
-
-skip413:
-	CMPQ     CX, $+3
-	JLT      skip419
-	VMOVSD   X2, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip420
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(DX)
-
-skip420:
-	JMP done418
-
-skip419:
-	VMOVSS X2, 32(DX)
-
-done418:
-done412:
-done410:
-done385:
-skip384:
+done277:
+skip276:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -6176,14 +5646,14 @@ skip384:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop361
+	JMP   loop249
 
-skip362:
+skip250:
 	VZEROUPPER
 	RET
 
-// func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileExpansionAVX2F64(SB), NOSPLIT, $144-160
+// func tileExpansionAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileExpansionAVX2F64(SB), NOSPLIT, $192-176
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -6210,9 +5680,9 @@ TEXT ·tileExpansionAVX2F64(SB), NOSPLIT, $144-160
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+144(FP), AX
+	MOVQ  pace+160(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+128(FP), AX
+	MOVQ  ahead+144(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -6305,12 +5775,25 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+137(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+153(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R11
+	JMP     done8
+
+skip9:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done8:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -6344,7 +5827,7 @@ skip7:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop8:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -6370,10 +5853,10 @@ loop8:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop8
-	MOVBQZX      accumulates+136(FP), R10
+	JLT          loop10
+	MOVBQZX      accumulates+152(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip11
 	VBROADCASTSD beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -6408,12 +5891,12 @@ loop8:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PD  Y12, Y13, Y11
 
-skip9:
-	MOVQ         rowNorms+112(FP), R10
+skip11:
+	MOVQ         rowNorms+128(FP), R10
 	MOVQ         local-72(SP), R11
 	SHLQ         $0x03, R11
 	ADDQ         R11, R10
-	MOVQ         colNorms+120(FP), R11
+	MOVQ         colNorms+136(FP), R11
 	ADDQ         CX, R11
 	VMOVUPS      (R11), Y12
 	VBROADCASTSD (R10), Y13
@@ -6491,7 +5974,7 @@ skip9:
 	VMOVUPS      Y12, (R10)
 	MOVBQZX      stream+104(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip11
+	JEQ          skip13
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -6512,9 +5995,9 @@ skip9:
 	ADDQ         R11, R10
 	VMOVNTPS     Y10, (R10)
 	VMOVNTPS     Y11, 32(R10)
-	JMP          done10
+	JMP          done12
 
-skip11:
+skip13:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -6536,7 +6019,7 @@ skip11:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done10:
+done12:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -6547,27 +6030,34 @@ done10:
 skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip14
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip16
 
 	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+137(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+153(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip17
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip19
+	MOVQ    local-48(SP), R11
+	JMP     done18
+
+skip19:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done18:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -6580,13 +6070,20 @@ skip6:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip17:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	LEAQ    constants<>+32(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6595,29 +6092,30 @@ skip15:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop16:
+loop20:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPD   (R10), Y0, Y7
-	VBROADCASTSD (DX)(R12*1), Y8
+	ADDQ         R14, AX
+	VMASKMOVPD   (CX), Y0, Y7
+	VBROADCASTSD (DX)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (BX)(R12*1), Y8
+	VBROADCASTSD (BX)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (SI)(R12*1), Y8
+	VBROADCASTSD (SI)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (DI)(R12*1), Y8
+	VBROADCASTSD (DI)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y4
-	VBROADCASTSD (R8)(R12*1), Y8
+	VBROADCASTSD (R8)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y5
-	VBROADCASTSD (R9)(R12*1), Y8
+	VBROADCASTSD (R9)(R11*1), Y8
 	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop20
+	MOVQ         local-152(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip21
 	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6640,12 +6138,12 @@ loop16:
 	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip17:
-	MOVQ         rowNorms+112(FP), DX
+skip21:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMASKMOVPD   (BX), Y0, Y7
 	VBROADCASTSD (DX), Y8
@@ -6691,163 +6189,170 @@ skip17:
 	MOVQ         local-48(SP), CX
 	VMOVMSKPD    Y0, BX
 	CMPQ         BX, $+15
-	JLT          skip19
+	JLT          skip23
 	VMOVUPS      Y1, (DX)
-	JMP          done18
+	JMP          done22
 
-skip19:
+skip23:
 	CMPQ         BX, $+3
-	JLT          skip21
+	JLT          skip25
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip22
+	JLT          skip26
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip22:
-	JMP done20
+skip26:
+	JMP done24
 
-skip21:
+skip25:
 	VMOVSD X1, (DX)
 
-done20:
-done18:
+done24:
+done22:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip24
+	JLT       skip28
 	VMOVUPS   Y2, (DX)
-	JMP       done23
+	JMP       done27
 
-skip24:
+skip28:
 	CMPQ         BX, $+3
-	JLT          skip26
+	JLT          skip30
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+7
-	JLT          skip27
+	JLT          skip31
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(DX)
 
-skip27:
-	JMP done25
+skip31:
+	JMP done29
 
-skip26:
+skip30:
 	VMOVSD X2, (DX)
 
-done25:
-done23:
+done29:
+done27:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip29
+	JLT       skip33
 	VMOVUPS   Y3, (DX)
-	JMP       done28
+	JMP       done32
 
-skip29:
+skip33:
 	CMPQ         BX, $+3
-	JLT          skip31
+	JLT          skip35
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+7
-	JLT          skip32
+	JLT          skip36
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(DX)
 
-skip32:
-	JMP done30
+skip36:
+	JMP done34
 
-skip31:
+skip35:
 	VMOVSD X3, (DX)
 
-done30:
-done28:
+done34:
+done32:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip34
+	JLT       skip38
 	VMOVUPS   Y4, (DX)
-	JMP       done33
+	JMP       done37
 
-skip34:
+skip38:
 	CMPQ         BX, $+3
-	JLT          skip36
+	JLT          skip40
 	VMOVUPS      X4, (DX)
 	CMPQ         BX, $+7
-	JLT          skip37
+	JLT          skip41
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 16(DX)
 
-skip37:
-	JMP done35
+skip41:
+	JMP done39
 
-skip36:
+skip40:
 	VMOVSD X4, (DX)
 
-done35:
-done33:
+done39:
+done37:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip39
+	JLT       skip43
 	VMOVUPS   Y5, (DX)
-	JMP       done38
+	JMP       done42
 
-skip39:
+skip43:
 	CMPQ         BX, $+3
-	JLT          skip41
+	JLT          skip45
 	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+7
-	JLT          skip42
+	JLT          skip46
 	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(DX)
 
-skip42:
-	JMP done40
+skip46:
+	JMP done44
 
-skip41:
+skip45:
 	VMOVSD X5, (DX)
 
-done40:
-done38:
+done44:
+done42:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip44
+	JLT       skip48
 	VMOVUPS   Y6, (DX)
-	JMP       done43
+	JMP       done47
 
-skip44:
+skip48:
 	CMPQ         CX, $+3
-	JLT          skip46
+	JLT          skip50
 	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+7
-	JLT          skip47
+	JLT          skip51
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(DX)
 
-skip47:
-	JMP done45
+skip51:
+	JMP done49
 
-skip46:
+skip50:
 	VMOVSD X6, (DX)
 
-done45:
-done43:
-	JMP done13
+done49:
+done47:
+	JMP done15
 
-skip14:
+skip16:
 	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+32, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+137(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip48
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+153(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip52
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip54
+	MOVQ    local-48(SP), R11
+	JMP     done53
+
+skip54:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done53:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -6860,13 +6365,18 @@ skip14:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip48:
-	MOVQ    local-64(SP), R10
+skip52:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
 	MOVQ    local-24(SP), R13
 	MOVQ    local-16(SP), R14
 	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -6878,310 +6388,177 @@ skip48:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop49:
+loop55:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (R10), Y13
-	VMASKMOVPD   32(R10), Y0, Y14
-	VBROADCASTSD (DX)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y1
-	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (BX)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y3
-	VFMADD231PD  Y15, Y14, Y4
-	VBROADCASTSD (SI)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y5
-	VFMADD231PD  Y15, Y14, Y6
-	VBROADCASTSD (DI)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y7
-	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (R8)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y9
-	VFMADD231PD  Y15, Y14, Y10
-	VBROADCASTSD (R9)(R12*1), Y15
-	VFMADD231PD  Y15, Y13, Y11
-	VFMADD231PD  Y15, Y14, Y12
-	ADDQ         R11, R10
+	VMOVUPS      (CX), Y12
+	VMOVUPS      (CX)(R10*1), Y13
+	VBROADCASTSD (DX)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y0
+	VFMADD231PD  Y14, Y13, Y1
+	VBROADCASTSD (BX)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y2
+	VFMADD231PD  Y14, Y13, Y3
+	VBROADCASTSD (SI)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y4
+	VFMADD231PD  Y14, Y13, Y5
+	VBROADCASTSD (DI)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y6
+	VFMADD231PD  Y14, Y13, Y7
+	VBROADCASTSD (R8)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y8
+	VFMADD231PD  Y14, Y13, Y9
+	VBROADCASTSD (R9)(R12*1), Y14
+	VFMADD231PD  Y14, Y12, Y10
+	VFMADD231PD  Y14, Y13, Y11
+	ADDQ         R11, CX
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop49
-	MOVBQZX      accumulates+136(FP), DX
+	JLT          loop55
+	MOVQ         local-160(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip50
-	VBROADCASTSD beta+96(FP), Y13
+	JEQ          skip56
+	VBROADCASTSD beta+96(FP), Y12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y1
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y2
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y3
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y4
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y3
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y5
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y6
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y5
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y7
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y8
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y7
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y9
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y10
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y9
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PD  Y13, Y14, Y11
-	VMASKMOVPD   32(DX), Y0, Y14
-	VFMADD231PD  Y13, Y14, Y12
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y11
 
-skip50:
-	MOVQ         rowNorms+112(FP), DX
+skip56:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
+	VMOVUPS      (BX), Y12
+	VBROADCASTSD (DX), Y13
+	VSUBPD       Y0, Y13, Y13
+	VSUBPD       Y0, Y12, Y0
+	VADDPD       Y0, Y13, Y0
+	VBROADCASTSD 8(DX), Y13
+	VSUBPD       Y2, Y13, Y13
+	VSUBPD       Y2, Y12, Y2
+	VADDPD       Y2, Y13, Y2
+	VBROADCASTSD 16(DX), Y13
+	VSUBPD       Y4, Y13, Y13
+	VSUBPD       Y4, Y12, Y4
+	VADDPD       Y4, Y13, Y4
+	VBROADCASTSD 24(DX), Y13
+	VSUBPD       Y6, Y13, Y13
+	VSUBPD       Y6, Y12, Y6
+	VADDPD       Y6, Y13, Y6
+	VBROADCASTSD 32(DX), Y13
+	VSUBPD       Y8, Y13, Y13
+	VSUBPD       Y8, Y12, Y8
+	VADDPD       Y8, Y13, Y8
+	VBROADCASTSD 40(DX), Y13
+	VSUBPD       Y10, Y13, Y13
+	VSUBPD       Y10, Y12, Y10
+	VADDPD       Y10, Y13, Y10
+	VMOVUPS      (BX)(R10*1), Y12
+	VBROADCASTSD (DX), Y13
+	VSUBPD       Y1, Y13, Y13
+	VSUBPD       Y1, Y12, Y1
+	VADDPD       Y1, Y13, Y1
+	VBROADCASTSD 8(DX), Y13
+	VSUBPD       Y3, Y13, Y13
+	VSUBPD       Y3, Y12, Y3
+	VADDPD       Y3, Y13, Y3
+	VBROADCASTSD 16(DX), Y13
+	VSUBPD       Y5, Y13, Y13
+	VSUBPD       Y5, Y12, Y5
+	VADDPD       Y5, Y13, Y5
+	VBROADCASTSD 24(DX), Y13
+	VSUBPD       Y7, Y13, Y13
+	VSUBPD       Y7, Y12, Y7
+	VADDPD       Y7, Y13, Y7
+	VBROADCASTSD 32(DX), Y13
+	VSUBPD       Y9, Y13, Y13
+	VSUBPD       Y9, Y12, Y9
+	VADDPD       Y9, Y13, Y9
+	VBROADCASTSD 40(DX), Y13
+	VSUBPD       Y11, Y13, Y13
+	VSUBPD       Y11, Y12, Y11
+	VADDPD       Y11, Y13, Y11
+	VMINPD       Y0, Y2, Y12
+	VMINPD       Y12, Y4, Y12
+	VMINPD       Y12, Y6, Y12
+	VMINPD       Y12, Y8, Y12
+	VMINPD       Y12, Y10, Y12
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
 	VMOVUPS      (BX), Y13
-	VBROADCASTSD (DX), Y14
-	VSUBPD       Y1, Y14, Y14
-	VSUBPD       Y1, Y13, Y1
-	VADDPD       Y1, Y14, Y1
-	VBROADCASTSD 8(DX), Y14
-	VSUBPD       Y3, Y14, Y14
-	VSUBPD       Y3, Y13, Y3
-	VADDPD       Y3, Y14, Y3
-	VBROADCASTSD 16(DX), Y14
-	VSUBPD       Y5, Y14, Y14
-	VSUBPD       Y5, Y13, Y5
-	VADDPD       Y5, Y14, Y5
-	VBROADCASTSD 24(DX), Y14
-	VSUBPD       Y7, Y14, Y14
-	VSUBPD       Y7, Y13, Y7
-	VADDPD       Y7, Y14, Y7
-	VBROADCASTSD 32(DX), Y14
-	VSUBPD       Y9, Y14, Y14
-	VSUBPD       Y9, Y13, Y9
-	VADDPD       Y9, Y14, Y9
-	VBROADCASTSD 40(DX), Y14
-	VSUBPD       Y11, Y14, Y14
-	VSUBPD       Y11, Y13, Y11
-	VADDPD       Y11, Y14, Y11
-	VMASKMOVPD   32(BX), Y0, Y13
-	VBROADCASTSD (DX), Y14
-	VSUBPD       Y2, Y14, Y14
-	VSUBPD       Y2, Y13, Y2
-	VADDPD       Y2, Y14, Y2
-	VBROADCASTSD 8(DX), Y14
-	VSUBPD       Y4, Y14, Y14
-	VSUBPD       Y4, Y13, Y4
-	VADDPD       Y4, Y14, Y4
-	VBROADCASTSD 16(DX), Y14
-	VSUBPD       Y6, Y14, Y14
-	VSUBPD       Y6, Y13, Y6
-	VADDPD       Y6, Y14, Y6
-	VBROADCASTSD 24(DX), Y14
-	VSUBPD       Y8, Y14, Y14
-	VSUBPD       Y8, Y13, Y8
-	VADDPD       Y8, Y14, Y8
-	VBROADCASTSD 32(DX), Y14
-	VSUBPD       Y10, Y14, Y14
-	VSUBPD       Y10, Y13, Y10
-	VADDPD       Y10, Y14, Y10
-	VBROADCASTSD 40(DX), Y14
-	VSUBPD       Y12, Y14, Y14
-	VSUBPD       Y12, Y13, Y12
-	VADDPD       Y12, Y14, Y12
-	VMINPD       Y1, Y3, Y13
-	VMINPD       Y13, Y5, Y13
-	VMINPD       Y13, Y7, Y13
-	VMINPD       Y13, Y9, Y13
-	VMINPD       Y13, Y11, Y13
+	VMINPD       Y13, Y12, Y12
+	VMOVUPS      Y12, (DX)
+	VMINPD       Y1, Y3, Y12
+	VMINPD       Y12, Y5, Y12
+	VMINPD       Y12, Y7, Y12
+	VMINPD       Y12, Y9, Y12
+	VMINPD       Y12, Y11, Y12
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y14
-	VMINPD       Y14, Y13, Y13
-	VMOVUPS      Y13, (DX)
-	VMINPD       Y2, Y4, Y13
-	VMINPD       Y13, Y6, Y13
-	VMINPD       Y13, Y8, Y13
-	VMINPD       Y13, Y10, Y13
-	VMINPD       Y13, Y12, Y13
-	VBROADCASTSD constants<>+128(SB), Y14
-	VBLENDVPD    Y0, Y13, Y14, Y13
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y14
-	VMINPD       Y14, Y13, Y13
-	VMOVUPS      Y13, (DX)
+	VMOVUPS      (BX), Y13
+	VMINPD       Y13, Y12, Y12
+	VMOVUPS      Y12, (DX)
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPD    Y0, BX
-	CMPQ         BX, $+15
-	JLT          skip52
-	VMOVUPS      Y2, 32(DX)
-	JMP          done51
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y2, (DX)
+	VMOVUPS      Y3, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y4, (DX)
+	VMOVUPS      Y5, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y6, (DX)
+	VMOVUPS      Y7, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y8, (DX)
+	VMOVUPS      Y9, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y10, (DX)
+	VMOVUPS      Y11, (DX)(R10*1)
 
-skip52:
-	CMPQ         BX, $+3
-	JLT          skip54
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip55
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip55:
-	JMP done53
-
-skip54:
-	VMOVSD X2, 32(DX)
-
-done53:
-done51:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip57
-	VMOVUPS   Y4, 32(DX)
-	JMP       done56
-
-skip57:
-	CMPQ         BX, $+3
-	JLT          skip59
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip60
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip60:
-	JMP done58
-
-skip59:
-	VMOVSD X4, 32(DX)
-
-done58:
-done56:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip62
-	VMOVUPS   Y6, 32(DX)
-	JMP       done61
-
-skip62:
-	CMPQ         BX, $+3
-	JLT          skip64
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip65
-	VEXTRACTF128 $0x01, Y6, X1
-	VMOVSD       X1, 48(DX)
-
-skip65:
-	JMP done63
-
-skip64:
-	VMOVSD X6, 32(DX)
-
-done63:
-done61:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip67
-	VMOVUPS   Y8, 32(DX)
-	JMP       done66
-
-skip67:
-	CMPQ         BX, $+3
-	JLT          skip69
-	VMOVUPS      X8, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip70
-	VEXTRACTF128 $0x01, Y8, X1
-	VMOVSD       X1, 48(DX)
-
-skip70:
-	JMP done68
-
-skip69:
-	VMOVSD X8, 32(DX)
-
-done68:
-done66:
-	ADDQ      CX, DX
-	VMOVUPS   Y9, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip72
-	VMOVUPS   Y10, 32(DX)
-	JMP       done71
-
-skip72:
-	CMPQ         BX, $+3
-	JLT          skip74
-	VMOVUPS      X10, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip75
-	VEXTRACTF128 $0x01, Y10, X1
-	VMOVSD       X1, 48(DX)
-
-skip75:
-	JMP done73
-
-skip74:
-	VMOVSD X10, 32(DX)
-
-done73:
-done71:
-	ADDQ      CX, DX
-	VMOVUPS   Y11, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip77
-	VMOVUPS   Y12, 32(DX)
-	JMP       done76
-
-skip77:
-	CMPQ         CX, $+3
-	JLT          skip79
-	VMOVUPS      X12, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip80
-	VEXTRACTF128 $0x01, Y12, X0
-	VMOVSD       X0, 48(DX)
-
-skip80:
-	JMP done78
-
-skip79:
-	VMOVSD X12, 32(DX)
-
-done78:
-done76:
-done13:
-skip12:
+done15:
+skip14:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -7194,12 +6571,12 @@ skip12:
 	JMP   loop2
 
 skip3:
-loop81:
+loop57:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip82
+	JGT   skip58
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -7210,7 +6587,7 @@ loop81:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip83
+	JEQ   skip59
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -7226,32 +6603,45 @@ loop81:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip83:
+skip59:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop84:
+loop60:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip85
+	JGT  skip61
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip86
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip62
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip64
+	MOVQ    local-48(SP), DI
+	JMP     done63
+
+skip64:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done63:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip86:
+skip62:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -7271,7 +6661,7 @@ skip86:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop87:
+loop65:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -7291,10 +6681,10 @@ loop87:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop87
-	MOVBQZX      accumulates+136(FP), SI
+	JLT          loop65
+	MOVBQZX      accumulates+152(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip88
+	JEQ          skip66
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -7317,12 +6707,12 @@ loop87:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip88:
-	MOVQ         rowNorms+112(FP), SI
+skip66:
+	MOVQ         rowNorms+128(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+120(FP), DI
+	MOVQ         colNorms+136(FP), DI
 	ADDQ         CX, DI
 	VMOVUPS      (DI), Y8
 	VBROADCASTSD (SI), Y9
@@ -7394,7 +6784,7 @@ skip88:
 	VMOVUPS      Y8, (SI)
 	MOVBQZX      stream+104(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip90
+	JEQ          skip68
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -7407,9 +6797,9 @@ skip88:
 	VMOVNTPS     Y5, 32(SI)
 	VMOVNTPS     Y6, 64(SI)
 	VMOVNTPS     Y7, 96(SI)
-	JMP          done89
+	JMP          done67
 
-skip90:
+skip68:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -7423,35 +6813,48 @@ skip90:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done89:
+done67:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop84
+	JMP  loop60
 
-skip85:
-loop91:
+skip61:
+loop69:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip92
+	JGT  skip70
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip93
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip71
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip73
+	MOVQ    local-48(SP), DI
+	JMP     done72
+
+skip73:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done72:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip93:
+skip71:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -7464,7 +6867,7 @@ skip93:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop94:
+loop74:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -7478,10 +6881,10 @@ loop94:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop94
-	MOVBQZX      accumulates+136(FP), SI
+	JLT          loop74
+	MOVBQZX      accumulates+152(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip95
+	JEQ          skip75
 	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -7496,12 +6899,12 @@ loop94:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip95:
-	MOVQ         rowNorms+112(FP), SI
+skip75:
+	MOVQ         rowNorms+128(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+120(FP), DI
+	MOVQ         colNorms+136(FP), DI
 	ADDQ         CX, DI
 	VMOVUPS      (DI), Y4
 	VBROADCASTSD (SI), Y5
@@ -7539,7 +6942,7 @@ skip95:
 	VMOVUPS      Y4, (SI)
 	MOVBQZX      stream+104(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip97
+	JEQ          skip77
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -7548,9 +6951,9 @@ skip95:
 	ADDQ         DI, SI
 	VMOVNTPS     Y2, (SI)
 	VMOVNTPS     Y3, 32(SI)
-	JMP          done96
+	JMP          done76
 
-skip97:
+skip77:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -7560,68 +6963,83 @@ skip97:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done96:
+done76:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop91
+	JMP  loop69
 
-skip92:
+skip70:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip98
+	JGE  skip78
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip100
+	JNE  skip80
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip101
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip81
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip83
+	MOVQ    local-48(SP), DI
+	JMP     done82
+
+skip83:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done82:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip101:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip81:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+32(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVQ    CX, local-168(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop102:
+loop84:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	VBROADCASTSD (DX)(R8*1), Y4
+	ADDQ         R10, AX
+	VMASKMOVPD   (CX), Y0, Y3
+	VBROADCASTSD (DX)(DI*1), Y4
 	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
+	VBROADCASTSD (BX)(DI*1), Y4
 	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop102
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop84
+	MOVQ         local-168(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip103
+	JEQ          skip85
 	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -7632,12 +7050,12 @@ loop102:
 	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip103:
-	MOVQ         rowNorms+112(FP), DX
+skip85:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMASKMOVPD   (BX), Y0, Y3
 	VBROADCASTSD (DX), Y4
@@ -7663,213 +7081,180 @@ skip103:
 	MOVQ         local-48(SP), CX
 	VMOVMSKPD    Y0, BX
 	CMPQ         BX, $+15
-	JLT          skip105
+	JLT          skip87
 	VMOVUPS      Y1, (DX)
-	JMP          done104
+	JMP          done86
 
-skip105:
+skip87:
 	CMPQ         BX, $+3
-	JLT          skip107
+	JLT          skip89
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip108
+	JLT          skip90
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip108:
-	JMP done106
+skip90:
+	JMP done88
 
-skip107:
+skip89:
 	VMOVSD X1, (DX)
 
-done106:
-done104:
+done88:
+done86:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip110
+	JLT       skip92
 	VMOVUPS   Y2, (DX)
-	JMP       done109
+	JMP       done91
 
-skip110:
+skip92:
 	CMPQ         CX, $+3
-	JLT          skip112
+	JLT          skip94
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+7
-	JLT          skip113
+	JLT          skip95
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(DX)
 
-skip113:
-	JMP done111
+skip95:
+	JMP done93
 
-skip112:
+skip94:
 	VMOVSD X2, (DX)
 
-done111:
-done109:
-	JMP done99
+done93:
+done91:
+	JMP done79
 
-skip100:
+skip80:
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip114
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip96
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip98
+	MOVQ    local-48(SP), DI
+	JMP     done97
+
+skip98:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done97:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip114:
-	MOVQ    local-64(SP), SI
+skip96:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	MOVQ    CX, local-176(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
 	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop115:
+loop99:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	VBROADCASTSD (DX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         DI, CX
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop115
-	MOVBQZX      accumulates+136(FP), DX
+	JLT          loop99
+	MOVQ         local-176(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip116
-	VBROADCASTSD beta+96(FP), Y5
+	JEQ          skip100
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip116:
-	MOVQ         rowNorms+112(FP), DX
+skip100:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
+	VMOVUPS      (BX), Y4
+	VBROADCASTSD (DX), Y5
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y4, Y0
+	VADDPD       Y0, Y5, Y0
+	VBROADCASTSD 8(DX), Y5
+	VSUBPD       Y2, Y5, Y5
+	VSUBPD       Y2, Y4, Y2
+	VADDPD       Y2, Y5, Y2
+	VMOVUPS      (BX)(SI*1), Y4
+	VBROADCASTSD (DX), Y5
+	VSUBPD       Y1, Y5, Y5
+	VSUBPD       Y1, Y4, Y1
+	VADDPD       Y1, Y5, Y1
+	VBROADCASTSD 8(DX), Y5
+	VSUBPD       Y3, Y5, Y5
+	VSUBPD       Y3, Y4, Y3
+	VADDPD       Y3, Y5, Y3
+	VMINPD       Y0, Y2, Y4
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
 	VMOVUPS      (BX), Y5
-	VBROADCASTSD (DX), Y6
-	VSUBPD       Y1, Y6, Y6
-	VSUBPD       Y1, Y5, Y1
-	VADDPD       Y1, Y6, Y1
-	VBROADCASTSD 8(DX), Y6
-	VSUBPD       Y3, Y6, Y6
-	VSUBPD       Y3, Y5, Y3
-	VADDPD       Y3, Y6, Y3
-	VMASKMOVPD   32(BX), Y0, Y5
-	VBROADCASTSD (DX), Y6
-	VSUBPD       Y2, Y6, Y6
-	VSUBPD       Y2, Y5, Y2
-	VADDPD       Y2, Y6, Y2
-	VBROADCASTSD 8(DX), Y6
-	VSUBPD       Y4, Y6, Y6
-	VSUBPD       Y4, Y5, Y4
-	VADDPD       Y4, Y6, Y4
-	VMINPD       Y1, Y3, Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VMINPD       Y1, Y3, Y4
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMOVUPS      (BX), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (DX)
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPD    Y0, BX
-	CMPQ         BX, $+15
-	JLT          skip118
-	VMOVUPS      Y2, 32(DX)
-	JMP          done117
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, (DX)(SI*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y2, (DX)
+	VMOVUPS      Y3, (DX)(SI*1)
 
-skip118:
-	CMPQ         BX, $+3
-	JLT          skip120
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip121
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip121:
-	JMP done119
-
-skip120:
-	VMOVSD X2, 32(DX)
-
-done119:
-done117:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip123
-	VMOVUPS   Y4, 32(DX)
-	JMP       done122
-
-skip123:
-	CMPQ         CX, $+3
-	JLT          skip125
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip126
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip126:
-	JMP done124
-
-skip125:
-	VMOVSD X4, 32(DX)
-
-done124:
-done122:
-done99:
-skip98:
+done79:
+skip78:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -7879,15 +7264,15 @@ skip98:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop81
+	JMP   loop57
 
-skip82:
-loop127:
+skip58:
+loop101:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip128
+	JGT   skip102
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -7896,7 +7281,7 @@ loop127:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip129
+	JEQ   skip103
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -7905,31 +7290,44 @@ loop127:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip129:
+skip103:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop130:
+loop104:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip131
+	JGT  skip105
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip132
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip106
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip108
+	MOVQ    local-48(SP), SI
+	JMP     done107
+
+skip108:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done107:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip132:
+skip106:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -7955,7 +7353,7 @@ skip132:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop133:
+loop109:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -7978,10 +7376,10 @@ loop133:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop133
-	MOVBQZX      accumulates+136(FP), BX
+	JLT          loop109
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip134
+	JEQ          skip110
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -8003,12 +7401,12 @@ loop133:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip134:
-	MOVQ         rowNorms+112(FP), BX
+skip110:
+	MOVQ         rowNorms+128(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+120(FP), SI
+	MOVQ         colNorms+136(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Y8
 	VBROADCASTSD (BX), Y9
@@ -8108,7 +7506,7 @@ skip134:
 	VMOVUPS      Y8, (BX)
 	MOVBQZX      stream+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip136
+	JEQ          skip112
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -8120,9 +7518,9 @@ skip134:
 	VMOVNTPS     Y5, 160(BX)
 	VMOVNTPS     Y6, 192(BX)
 	VMOVNTPS     Y7, 224(BX)
-	JMP          done135
+	JMP          done111
 
-skip136:
+skip112:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -8135,33 +7533,46 @@ skip136:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done135:
+done111:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop130
+	JMP  loop104
 
-skip131:
-loop137:
+skip105:
+loop113:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip138
+	JGT  skip114
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip139
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip115
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip117
+	MOVQ    local-48(SP), SI
+	JMP     done116
+
+skip117:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done116:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip139:
+skip115:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -8172,7 +7583,7 @@ skip139:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop140:
+loop118:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -8183,10 +7594,10 @@ loop140:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop140
-	MOVBQZX      accumulates+136(FP), BX
+	JLT          loop118
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip141
+	JEQ          skip119
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -8196,12 +7607,12 @@ loop140:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip141:
-	MOVQ         rowNorms+112(FP), BX
+skip119:
+	MOVQ         rowNorms+128(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+120(FP), SI
+	MOVQ         colNorms+136(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Y2
 	VBROADCASTSD (BX), Y3
@@ -8229,78 +7640,93 @@ skip141:
 	VMOVUPS      Y2, (BX)
 	MOVBQZX      stream+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip143
+	JEQ          skip121
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
 	VMOVNTPS     Y0, (BX)
 	VMOVNTPS     Y1, 32(BX)
-	JMP          done142
+	JMP          done120
 
-skip143:
+skip121:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done142:
+done120:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop137
+	JMP  loop113
 
-skip138:
+skip114:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip144
+	JGE  skip122
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip146
+	JNE  skip124
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip147
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip125
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip127
+	MOVQ    local-48(SP), SI
+	JMP     done126
+
+skip127:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done126:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip147:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip125:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    CX, local-184(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop148:
+loop128:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DX)(DI*1), Y3
+	ADDQ         R9, AX
+	VMASKMOVPD   (CX), Y0, Y2
+	VBROADCASTSD (DX)(SI*1), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop148
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop128
+	MOVQ         local-184(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip149
+	JEQ          skip129
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8308,12 +7734,12 @@ loop148:
 	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip149:
-	MOVQ         rowNorms+112(FP), DX
+skip129:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMASKMOVPD   (BX), Y0, Y2
 	VBROADCASTSD (DX), Y3
@@ -8334,142 +7760,131 @@ skip149:
 	MOVQ         local-48(SP), CX
 	VMOVMSKPD    Y0, CX
 	CMPQ         CX, $+15
-	JLT          skip151
+	JLT          skip131
 	VMOVUPS      Y1, (DX)
-	JMP          done150
+	JMP          done130
 
-skip151:
+skip131:
 	CMPQ         CX, $+3
-	JLT          skip153
+	JLT          skip133
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+7
-	JLT          skip154
+	JLT          skip134
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(DX)
 
-skip154:
-	JMP done152
+skip134:
+	JMP done132
 
-skip153:
+skip133:
 	VMOVSD X1, (DX)
 
-done152:
-done150:
-	JMP done145
+done132:
+done130:
+	JMP done123
 
-skip146:
+skip124:
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip155
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip135
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip137
+	MOVQ    local-48(SP), SI
+	JMP     done136
+
+skip137:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done136:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip155:
-	MOVQ    local-64(SP), BX
+skip135:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	MOVQ    CX, local-192(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
 	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop156:
+loop138:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX)(DI*1), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         SI, CX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop156
-	MOVBQZX      accumulates+136(FP), DX
+	JLT          loop138
+	MOVQ         local-192(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip157
-	VBROADCASTSD beta+96(FP), Y3
+	JEQ          skip139
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (DX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      (DX)(BX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip157:
-	MOVQ         rowNorms+112(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
-	ADDQ         CX, BX
-	VMOVUPS      (BX), Y3
-	VBROADCASTSD (DX), Y4
-	VSUBPD       Y1, Y4, Y4
-	VSUBPD       Y1, Y3, Y1
-	VADDPD       Y1, Y4, Y1
-	VMASKMOVPD   32(BX), Y0, Y3
-	VBROADCASTSD (DX), Y4
-	VSUBPD       Y2, Y4, Y4
-	VSUBPD       Y2, Y3, Y2
-	VADDPD       Y2, Y4, Y2
+skip139:
+	MOVQ         rowNorms+128(FP), DX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, DX
+	MOVQ         colNorms+136(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y2
+	VBROADCASTSD (DX), Y3
+	VSUBPD       Y0, Y3, Y3
+	VSUBPD       Y0, Y2, Y0
+	VADDPD       Y0, Y3, Y0
+	VMOVUPS      (SI)(BX*1), Y2
+	VBROADCASTSD (DX), Y3
+	VSUBPD       Y1, Y3, Y3
+	VSUBPD       Y1, Y2, Y1
+	VADDPD       Y1, Y3, Y1
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPD       Y3, Y1, Y3
-	VMOVUPS      Y3, (DX)
-	VBROADCASTSD constants<>+128(SB), Y3
-	VBLENDVPD    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y0, Y2
+	VMOVUPS      Y2, (DX)
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPD       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y1, Y2
+	VMOVUPS      Y2, (DX)
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPD    Y0, CX
-	CMPQ         CX, $+15
-	JLT          skip159
-	VMOVUPS      Y2, 32(DX)
-	JMP          done158
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, (DX)(BX*1)
 
-skip159:
-	CMPQ         CX, $+3
-	JLT          skip161
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip162
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 48(DX)
-
-skip162:
-	JMP done160
-
-skip161:
-	VMOVSD X2, 32(DX)
-
-done160:
-done158:
-done145:
-skip144:
+done123:
+skip122:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -8479,9 +7894,9 @@ skip144:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop127
+	JMP   loop101
 
-skip128:
+skip102:
 	LEAQ       local-112(SP), AX
 	ANDQ       $-32, AX
 	VMOVUPS    (AX), Y0
@@ -8491,12 +7906,12 @@ skip128:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VMINPD     Y1, Y0, Y0
-	VMOVSD     X0, ret+152(FP)
+	VMOVSD     X0, ret+168(FP)
 	VZEROUPPER
 	RET
 
-// func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileExpansionAVX2F32(SB), NOSPLIT, $144-148
+// func tileExpansionAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileExpansionAVX2F32(SB), NOSPLIT, $192-164
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -8523,9 +7938,9 @@ TEXT ·tileExpansionAVX2F32(SB), NOSPLIT, $144-148
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+136(FP), AX
+	MOVQ  pace+152(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+120(FP), AX
+	MOVQ  ahead+136(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -8618,12 +8033,25 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 2 registers
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+145(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R11
+	JMP     done8
+
+skip9:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done8:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -8657,7 +8085,7 @@ skip7:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop8:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -8683,10 +8111,10 @@ loop8:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop8
-	MOVBQZX      accumulates+128(FP), R10
+	JLT          loop10
+	MOVBQZX      accumulates+144(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip11
 	VBROADCASTSS beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -8721,12 +8149,12 @@ loop8:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PS  Y12, Y13, Y11
 
-skip9:
-	MOVQ         rowNorms+104(FP), R10
+skip11:
+	MOVQ         rowNorms+120(FP), R10
 	MOVQ         local-72(SP), R11
 	SHLQ         $0x02, R11
 	ADDQ         R11, R10
-	MOVQ         colNorms+112(FP), R11
+	MOVQ         colNorms+128(FP), R11
 	ADDQ         CX, R11
 	VMOVUPS      (R11), Y12
 	VBROADCASTSS (R10), Y13
@@ -8804,7 +8232,7 @@ skip9:
 	VMOVUPS      Y12, (R10)
 	MOVBQZX      stream+100(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip11
+	JEQ          skip13
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -8825,9 +8253,9 @@ skip9:
 	ADDQ         R11, R10
 	VMOVNTPS     Y10, (R10)
 	VMOVNTPS     Y11, 32(R10)
-	JMP          done10
+	JMP          done12
 
-skip11:
+skip13:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -8849,7 +8277,7 @@ skip11:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done10:
+done12:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -8860,27 +8288,34 @@ done10:
 skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip14
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip16
 
 	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+145(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip17
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip19
+	MOVQ    local-48(SP), R11
+	JMP     done18
+
+skip19:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done18:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -8893,13 +8328,20 @@ skip6:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip17:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	LEAQ    constants<>+96(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -8908,29 +8350,30 @@ skip15:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop16:
+loop20:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPS   (R10), Y0, Y7
-	VBROADCASTSS (DX)(R12*1), Y8
+	ADDQ         R14, AX
+	VMASKMOVPS   (CX), Y0, Y7
+	VBROADCASTSS (DX)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (BX)(R12*1), Y8
+	VBROADCASTSS (BX)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (SI)(R12*1), Y8
+	VBROADCASTSS (SI)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (DI)(R12*1), Y8
+	VBROADCASTSS (DI)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y4
-	VBROADCASTSS (R8)(R12*1), Y8
+	VBROADCASTSS (R8)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y5
-	VBROADCASTSS (R9)(R12*1), Y8
+	VBROADCASTSS (R9)(R11*1), Y8
 	VFMADD231PS  Y8, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop20
+	MOVQ         local-152(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip21
 	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8953,12 +8396,12 @@ loop16:
 	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip17:
-	MOVQ         rowNorms+104(FP), DX
+skip21:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMASKMOVPS   (BX), Y0, Y7
 	VBROADCASTSS (DX), Y8
@@ -9004,319 +8447,326 @@ skip17:
 	MOVQ         local-48(SP), CX
 	VMOVMSKPS    Y0, BX
 	CMPQ         BX, $+255
-	JLT          skip19
+	JLT          skip23
 	VMOVUPS      Y1, (DX)
-	JMP          done18
+	JMP          done22
 
-skip19:
+skip23:
 	CMPQ         BX, $+15
-	JLT          skip21
+	JLT          skip25
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip22
+	JLT          skip26
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip24
+	JLT          skip28
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip25
+	JLT          skip29
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip25:
-	JMP done23
+skip29:
+	JMP done27
 
-skip24:
+skip28:
 	VMOVSS X1, 16(DX)
 
-done23:
-skip22:
-	JMP done20
+done27:
+skip26:
+	JMP done24
 
-skip21:
+skip25:
 	CMPQ     BX, $+3
-	JLT      skip27
+	JLT      skip31
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip28
+	JLT      skip32
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip28:
-	JMP done26
+skip32:
+	JMP done30
 
-skip27:
+skip31:
 	VMOVSS X1, (DX)
 
-done26:
-done20:
-done18:
+done30:
+done24:
+done22:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip30
+	JLT       skip34
 	VMOVUPS   Y2, (DX)
-	JMP       done29
+	JMP       done33
 
-skip30:
+skip34:
 	CMPQ         BX, $+15
-	JLT          skip32
+	JLT          skip36
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+31
-	JLT          skip33
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip35
+	JLT          skip39
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip36
+	JLT          skip40
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip36:
-	JMP done34
+skip40:
+	JMP done38
 
-skip35:
+skip39:
 	VMOVSS X1, 16(DX)
 
-done34:
-skip33:
-	JMP done31
+done38:
+skip37:
+	JMP done35
 
-skip32:
+skip36:
 	CMPQ     BX, $+3
-	JLT      skip38
+	JLT      skip42
 	VMOVSD   X2, (DX)
 	CMPQ     BX, $+7
-	JLT      skip39
+	JLT      skip43
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 8(DX)
 
-skip39:
-	JMP done37
+skip43:
+	JMP done41
 
-skip38:
+skip42:
 	VMOVSS X2, (DX)
 
-done37:
-done31:
-done29:
+done41:
+done35:
+done33:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip41
+	JLT       skip45
 	VMOVUPS   Y3, (DX)
-	JMP       done40
+	JMP       done44
 
-skip41:
+skip45:
 	CMPQ         BX, $+15
-	JLT          skip43
+	JLT          skip47
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+31
-	JLT          skip44
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         BX, $+63
-	JLT          skip46
+	JLT          skip50
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip47
+	JLT          skip51
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip47:
-	JMP done45
+skip51:
+	JMP done49
 
-skip46:
+skip50:
 	VMOVSS X1, 16(DX)
 
-done45:
-skip44:
-	JMP done42
+done49:
+skip48:
+	JMP done46
 
-skip43:
+skip47:
 	CMPQ     BX, $+3
-	JLT      skip49
+	JLT      skip53
 	VMOVSD   X3, (DX)
 	CMPQ     BX, $+7
-	JLT      skip50
+	JLT      skip54
 	VMOVHLPS X3, X3, X1
 	VMOVSS   X1, 8(DX)
 
-skip50:
-	JMP done48
+skip54:
+	JMP done52
 
-skip49:
+skip53:
 	VMOVSS X3, (DX)
 
-done48:
-done42:
-done40:
+done52:
+done46:
+done44:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip52
+	JLT       skip56
 	VMOVUPS   Y4, (DX)
-	JMP       done51
+	JMP       done55
 
-skip52:
+skip56:
 	CMPQ         BX, $+15
-	JLT          skip54
+	JLT          skip58
 	VMOVUPS      X4, (DX)
 	CMPQ         BX, $+31
-	JLT          skip55
+	JLT          skip59
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         BX, $+63
-	JLT          skip57
+	JLT          skip61
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip58
+	JLT          skip62
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip58:
-	JMP done56
+skip62:
+	JMP done60
 
-skip57:
+skip61:
 	VMOVSS X1, 16(DX)
 
-done56:
-skip55:
-	JMP done53
+done60:
+skip59:
+	JMP done57
 
-skip54:
+skip58:
 	CMPQ     BX, $+3
-	JLT      skip60
+	JLT      skip64
 	VMOVSD   X4, (DX)
 	CMPQ     BX, $+7
-	JLT      skip61
+	JLT      skip65
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 8(DX)
 
-skip61:
-	JMP done59
+skip65:
+	JMP done63
 
-skip60:
+skip64:
 	VMOVSS X4, (DX)
 
-done59:
-done53:
-done51:
+done63:
+done57:
+done55:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip63
+	JLT       skip67
 	VMOVUPS   Y5, (DX)
-	JMP       done62
+	JMP       done66
 
-skip63:
+skip67:
 	CMPQ         BX, $+15
-	JLT          skip65
+	JLT          skip69
 	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+31
-	JLT          skip66
+	JLT          skip70
 	VEXTRACTF128 $0x01, Y5, X1
 	CMPQ         BX, $+63
-	JLT          skip68
+	JLT          skip72
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip69
+	JLT          skip73
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip69:
-	JMP done67
+skip73:
+	JMP done71
 
-skip68:
+skip72:
 	VMOVSS X1, 16(DX)
 
-done67:
-skip66:
-	JMP done64
+done71:
+skip70:
+	JMP done68
 
-skip65:
+skip69:
 	CMPQ     BX, $+3
-	JLT      skip71
+	JLT      skip75
 	VMOVSD   X5, (DX)
 	CMPQ     BX, $+7
-	JLT      skip72
+	JLT      skip76
 	VMOVHLPS X5, X5, X1
 	VMOVSS   X1, 8(DX)
 
-skip72:
-	JMP done70
+skip76:
+	JMP done74
 
-skip71:
+skip75:
 	VMOVSS X5, (DX)
 
-done70:
-done64:
-done62:
+done74:
+done68:
+done66:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip74
+	JLT       skip78
 	VMOVUPS   Y6, (DX)
-	JMP       done73
+	JMP       done77
 
-skip74:
+skip78:
 	CMPQ         CX, $+15
-	JLT          skip76
+	JLT          skip80
 	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+31
-	JLT          skip77
+	JLT          skip81
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         CX, $+63
-	JLT          skip79
+	JLT          skip83
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip80
+	JLT          skip84
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip80:
-	JMP done78
+skip84:
+	JMP done82
 
-skip79:
+skip83:
 	VMOVSS X0, 16(DX)
 
-done78:
-skip77:
-	JMP done75
+done82:
+skip81:
+	JMP done79
 
-skip76:
+skip80:
 	CMPQ     CX, $+3
-	JLT      skip82
+	JLT      skip86
 	VMOVSD   X6, (DX)
 	CMPQ     CX, $+7
-	JLT      skip83
+	JLT      skip87
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 8(DX)
 
-skip83:
-	JMP done81
+skip87:
+	JMP done85
 
-skip82:
+skip86:
 	VMOVSS X6, (DX)
 
-done81:
-done75:
-done73:
-	JMP done13
+done85:
+done79:
+done77:
+	JMP done15
 
-skip14:
+skip16:
 	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+32, R10
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip84
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+145(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip88
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip90
+	MOVQ    local-48(SP), R11
+	JMP     done89
+
+skip90:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done89:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -9329,13 +8779,18 @@ skip14:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip84:
-	MOVQ    local-64(SP), R10
+skip88:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
 	MOVQ    local-24(SP), R13
 	MOVQ    local-16(SP), R14
 	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -9347,466 +8802,177 @@ skip84:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	VXORPS  Y12, Y12, Y12
 	PCALIGN $+32
 
-loop85:
+loop91:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (R10), Y13
-	VMASKMOVPS   32(R10), Y0, Y14
-	VBROADCASTSS (DX)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y1
-	VFMADD231PS  Y15, Y14, Y2
-	VBROADCASTSS (BX)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y3
-	VFMADD231PS  Y15, Y14, Y4
-	VBROADCASTSS (SI)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y5
-	VFMADD231PS  Y15, Y14, Y6
-	VBROADCASTSS (DI)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y7
-	VFMADD231PS  Y15, Y14, Y8
-	VBROADCASTSS (R8)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y9
-	VFMADD231PS  Y15, Y14, Y10
-	VBROADCASTSS (R9)(R12*1), Y15
-	VFMADD231PS  Y15, Y13, Y11
-	VFMADD231PS  Y15, Y14, Y12
-	ADDQ         R11, R10
+	VMOVUPS      (CX), Y12
+	VMOVUPS      (CX)(R10*1), Y13
+	VBROADCASTSS (DX)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y0
+	VFMADD231PS  Y14, Y13, Y1
+	VBROADCASTSS (BX)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y2
+	VFMADD231PS  Y14, Y13, Y3
+	VBROADCASTSS (SI)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y4
+	VFMADD231PS  Y14, Y13, Y5
+	VBROADCASTSS (DI)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y6
+	VFMADD231PS  Y14, Y13, Y7
+	VBROADCASTSS (R8)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y8
+	VFMADD231PS  Y14, Y13, Y9
+	VBROADCASTSS (R9)(R12*1), Y14
+	VFMADD231PS  Y14, Y12, Y10
+	VFMADD231PS  Y14, Y13, Y11
+	ADDQ         R11, CX
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop85
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop91
+	MOVQ         local-160(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
-	VBROADCASTSS beta+96(FP), Y13
+	JEQ          skip92
+	VBROADCASTSS beta+96(FP), Y12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y1
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y2
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y3
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y4
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y3
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y5
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y6
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y5
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y7
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y8
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y7
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y9
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y10
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y9
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y14
-	VFMADD231PS  Y13, Y14, Y11
-	VMASKMOVPS   32(DX), Y0, Y14
-	VFMADD231PS  Y13, Y14, Y12
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y11
 
-skip86:
-	MOVQ         rowNorms+104(FP), DX
+skip92:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
+	VMOVUPS      (BX), Y12
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y0, Y13, Y13
+	VSUBPS       Y0, Y12, Y0
+	VADDPS       Y0, Y13, Y0
+	VBROADCASTSS 4(DX), Y13
+	VSUBPS       Y2, Y13, Y13
+	VSUBPS       Y2, Y12, Y2
+	VADDPS       Y2, Y13, Y2
+	VBROADCASTSS 8(DX), Y13
+	VSUBPS       Y4, Y13, Y13
+	VSUBPS       Y4, Y12, Y4
+	VADDPS       Y4, Y13, Y4
+	VBROADCASTSS 12(DX), Y13
+	VSUBPS       Y6, Y13, Y13
+	VSUBPS       Y6, Y12, Y6
+	VADDPS       Y6, Y13, Y6
+	VBROADCASTSS 16(DX), Y13
+	VSUBPS       Y8, Y13, Y13
+	VSUBPS       Y8, Y12, Y8
+	VADDPS       Y8, Y13, Y8
+	VBROADCASTSS 20(DX), Y13
+	VSUBPS       Y10, Y13, Y13
+	VSUBPS       Y10, Y12, Y10
+	VADDPS       Y10, Y13, Y10
+	VMOVUPS      (BX)(R10*1), Y12
+	VBROADCASTSS (DX), Y13
+	VSUBPS       Y1, Y13, Y13
+	VSUBPS       Y1, Y12, Y1
+	VADDPS       Y1, Y13, Y1
+	VBROADCASTSS 4(DX), Y13
+	VSUBPS       Y3, Y13, Y13
+	VSUBPS       Y3, Y12, Y3
+	VADDPS       Y3, Y13, Y3
+	VBROADCASTSS 8(DX), Y13
+	VSUBPS       Y5, Y13, Y13
+	VSUBPS       Y5, Y12, Y5
+	VADDPS       Y5, Y13, Y5
+	VBROADCASTSS 12(DX), Y13
+	VSUBPS       Y7, Y13, Y13
+	VSUBPS       Y7, Y12, Y7
+	VADDPS       Y7, Y13, Y7
+	VBROADCASTSS 16(DX), Y13
+	VSUBPS       Y9, Y13, Y13
+	VSUBPS       Y9, Y12, Y9
+	VADDPS       Y9, Y13, Y9
+	VBROADCASTSS 20(DX), Y13
+	VSUBPS       Y11, Y13, Y13
+	VSUBPS       Y11, Y12, Y11
+	VADDPS       Y11, Y13, Y11
+	VMINPS       Y0, Y2, Y12
+	VMINPS       Y12, Y4, Y12
+	VMINPS       Y12, Y6, Y12
+	VMINPS       Y12, Y8, Y12
+	VMINPS       Y12, Y10, Y12
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
 	VMOVUPS      (BX), Y13
-	VBROADCASTSS (DX), Y14
-	VSUBPS       Y1, Y14, Y14
-	VSUBPS       Y1, Y13, Y1
-	VADDPS       Y1, Y14, Y1
-	VBROADCASTSS 4(DX), Y14
-	VSUBPS       Y3, Y14, Y14
-	VSUBPS       Y3, Y13, Y3
-	VADDPS       Y3, Y14, Y3
-	VBROADCASTSS 8(DX), Y14
-	VSUBPS       Y5, Y14, Y14
-	VSUBPS       Y5, Y13, Y5
-	VADDPS       Y5, Y14, Y5
-	VBROADCASTSS 12(DX), Y14
-	VSUBPS       Y7, Y14, Y14
-	VSUBPS       Y7, Y13, Y7
-	VADDPS       Y7, Y14, Y7
-	VBROADCASTSS 16(DX), Y14
-	VSUBPS       Y9, Y14, Y14
-	VSUBPS       Y9, Y13, Y9
-	VADDPS       Y9, Y14, Y9
-	VBROADCASTSS 20(DX), Y14
-	VSUBPS       Y11, Y14, Y14
-	VSUBPS       Y11, Y13, Y11
-	VADDPS       Y11, Y14, Y11
-	VMASKMOVPS   32(BX), Y0, Y13
-	VBROADCASTSS (DX), Y14
-	VSUBPS       Y2, Y14, Y14
-	VSUBPS       Y2, Y13, Y2
-	VADDPS       Y2, Y14, Y2
-	VBROADCASTSS 4(DX), Y14
-	VSUBPS       Y4, Y14, Y14
-	VSUBPS       Y4, Y13, Y4
-	VADDPS       Y4, Y14, Y4
-	VBROADCASTSS 8(DX), Y14
-	VSUBPS       Y6, Y14, Y14
-	VSUBPS       Y6, Y13, Y6
-	VADDPS       Y6, Y14, Y6
-	VBROADCASTSS 12(DX), Y14
-	VSUBPS       Y8, Y14, Y14
-	VSUBPS       Y8, Y13, Y8
-	VADDPS       Y8, Y14, Y8
-	VBROADCASTSS 16(DX), Y14
-	VSUBPS       Y10, Y14, Y14
-	VSUBPS       Y10, Y13, Y10
-	VADDPS       Y10, Y14, Y10
-	VBROADCASTSS 20(DX), Y14
-	VSUBPS       Y12, Y14, Y14
-	VSUBPS       Y12, Y13, Y12
-	VADDPS       Y12, Y14, Y12
-	VMINPS       Y1, Y3, Y13
-	VMINPS       Y13, Y5, Y13
-	VMINPS       Y13, Y7, Y13
-	VMINPS       Y13, Y9, Y13
-	VMINPS       Y13, Y11, Y13
+	VMINPS       Y13, Y12, Y12
+	VMOVUPS      Y12, (DX)
+	VMINPS       Y1, Y3, Y12
+	VMINPS       Y12, Y5, Y12
+	VMINPS       Y12, Y7, Y12
+	VMINPS       Y12, Y9, Y12
+	VMINPS       Y12, Y11, Y12
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y14
-	VMINPS       Y14, Y13, Y13
-	VMOVUPS      Y13, (DX)
-	VMINPS       Y2, Y4, Y13
-	VMINPS       Y13, Y6, Y13
-	VMINPS       Y13, Y8, Y13
-	VMINPS       Y13, Y10, Y13
-	VMINPS       Y13, Y12, Y13
-	VBROADCASTSS constants<>+136(SB), Y14
-	VBLENDVPS    Y0, Y13, Y14, Y13
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y14
-	VMINPS       Y14, Y13, Y13
-	VMOVUPS      Y13, (DX)
+	VMOVUPS      (BX), Y13
+	VMINPS       Y13, Y12, Y12
+	VMOVUPS      Y12, (DX)
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPS    Y0, BX
-	CMPQ         BX, $+255
-	JLT          skip88
-	VMOVUPS      Y2, 32(DX)
-	JMP          done87
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y2, (DX)
+	VMOVUPS      Y3, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y4, (DX)
+	VMOVUPS      Y5, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y6, (DX)
+	VMOVUPS      Y7, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y8, (DX)
+	VMOVUPS      Y9, (DX)(R10*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y10, (DX)
+	VMOVUPS      Y11, (DX)(R10*1)
 
-skip88:
-	CMPQ         BX, $+15
-	JLT          skip90
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip91
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip93
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip94
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip94:
-	JMP done92
-
-skip93:
-	VMOVSS X1, 48(DX)
-
-done92:
-skip91:
-	JMP done89
-
-skip90:
-	CMPQ     BX, $+3
-	JLT      skip96
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip97
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip97:
-	JMP done95
-
-skip96:
-	VMOVSS X2, 32(DX)
-
-done95:
-done89:
-done87:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip99
-	VMOVUPS   Y4, 32(DX)
-	JMP       done98
-
-skip99:
-	CMPQ         BX, $+15
-	JLT          skip101
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip102
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip104
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip105
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip105:
-	JMP done103
-
-skip104:
-	VMOVSS X1, 48(DX)
-
-done103:
-skip102:
-	JMP done100
-
-skip101:
-	CMPQ     BX, $+3
-	JLT      skip107
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip108
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(DX)
-
-skip108:
-	JMP done106
-
-skip107:
-	VMOVSS X4, 32(DX)
-
-done106:
-done100:
-done98:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip110
-	VMOVUPS   Y6, 32(DX)
-	JMP       done109
-
-skip110:
-	CMPQ         BX, $+15
-	JLT          skip112
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip113
-	VEXTRACTF128 $0x01, Y6, X1
-	CMPQ         BX, $+63
-	JLT          skip115
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip116
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip116:
-	JMP done114
-
-skip115:
-	VMOVSS X1, 48(DX)
-
-done114:
-skip113:
-	JMP done111
-
-skip112:
-	CMPQ     BX, $+3
-	JLT      skip118
-	VMOVSD   X6, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip119
-	VMOVHLPS X6, X6, X1
-	VMOVSS   X1, 40(DX)
-
-skip119:
-	JMP done117
-
-skip118:
-	VMOVSS X6, 32(DX)
-
-done117:
-done111:
-done109:
-	ADDQ      CX, DX
-	VMOVUPS   Y7, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip121
-	VMOVUPS   Y8, 32(DX)
-	JMP       done120
-
-skip121:
-	CMPQ         BX, $+15
-	JLT          skip123
-	VMOVUPS      X8, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip124
-	VEXTRACTF128 $0x01, Y8, X1
-	CMPQ         BX, $+63
-	JLT          skip126
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip127
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip127:
-	JMP done125
-
-skip126:
-	VMOVSS X1, 48(DX)
-
-done125:
-skip124:
-	JMP done122
-
-skip123:
-	CMPQ     BX, $+3
-	JLT      skip129
-	VMOVSD   X8, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip130
-	VMOVHLPS X8, X8, X1
-	VMOVSS   X1, 40(DX)
-
-skip130:
-	JMP done128
-
-skip129:
-	VMOVSS X8, 32(DX)
-
-done128:
-done122:
-done120:
-	ADDQ      CX, DX
-	VMOVUPS   Y9, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip132
-	VMOVUPS   Y10, 32(DX)
-	JMP       done131
-
-skip132:
-	CMPQ         BX, $+15
-	JLT          skip134
-	VMOVUPS      X10, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip135
-	VEXTRACTF128 $0x01, Y10, X1
-	CMPQ         BX, $+63
-	JLT          skip137
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip138
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip138:
-	JMP done136
-
-skip137:
-	VMOVSS X1, 48(DX)
-
-done136:
-skip135:
-	JMP done133
-
-skip134:
-	CMPQ     BX, $+3
-	JLT      skip140
-	VMOVSD   X10, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip141
-	VMOVHLPS X10, X10, X1
-	VMOVSS   X1, 40(DX)
-
-skip141:
-	JMP done139
-
-skip140:
-	VMOVSS X10, 32(DX)
-
-done139:
-done133:
-done131:
-	ADDQ      CX, DX
-	VMOVUPS   Y11, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip143
-	VMOVUPS   Y12, 32(DX)
-	JMP       done142
-
-skip143:
-	CMPQ         CX, $+15
-	JLT          skip145
-	VMOVUPS      X12, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip146
-	VEXTRACTF128 $0x01, Y12, X0
-	CMPQ         CX, $+63
-	JLT          skip148
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip149
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip149:
-	JMP done147
-
-skip148:
-	VMOVSS X0, 48(DX)
-
-done147:
-skip146:
-	JMP done144
-
-skip145:
-	CMPQ     CX, $+3
-	JLT      skip151
-	VMOVSD   X12, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip152
-	VMOVHLPS X12, X12, X0
-	VMOVSS   X0, 40(DX)
-
-skip152:
-	JMP done150
-
-skip151:
-	VMOVSS X12, 32(DX)
-
-done150:
-done144:
-done142:
-done13:
-skip12:
+done15:
+skip14:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -9819,12 +8985,12 @@ skip12:
 	JMP   loop2
 
 skip3:
-loop153:
+loop93:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip154
+	JGT   skip94
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -9835,7 +9001,7 @@ loop153:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip155
+	JEQ   skip95
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -9851,32 +9017,45 @@ loop153:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip155:
+skip95:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop156:
+loop96:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip157
+	JGT  skip97
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip158
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip98
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip100
+	MOVQ    local-48(SP), DI
+	JMP     done99
+
+skip100:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done99:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip158:
+skip98:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -9896,7 +9075,7 @@ skip158:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop159:
+loop101:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -9916,10 +9095,10 @@ loop159:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop159
-	MOVBQZX      accumulates+128(FP), SI
+	JLT          loop101
+	MOVBQZX      accumulates+144(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip160
+	JEQ          skip102
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -9942,12 +9121,12 @@ loop159:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip160:
-	MOVQ         rowNorms+104(FP), SI
+skip102:
+	MOVQ         rowNorms+120(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
+	MOVQ         colNorms+128(FP), DI
 	ADDQ         CX, DI
 	VMOVUPS      (DI), Y8
 	VBROADCASTSS (SI), Y9
@@ -10019,7 +9198,7 @@ skip160:
 	VMOVUPS      Y8, (SI)
 	MOVBQZX      stream+100(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip162
+	JEQ          skip104
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -10032,9 +9211,9 @@ skip160:
 	VMOVNTPS     Y5, 32(SI)
 	VMOVNTPS     Y6, 64(SI)
 	VMOVNTPS     Y7, 96(SI)
-	JMP          done161
+	JMP          done103
 
-skip162:
+skip104:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -10048,35 +9227,48 @@ skip162:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done161:
+done103:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop156
+	JMP  loop96
 
-skip157:
-loop163:
+skip97:
+loop105:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip164
+	JGT  skip106
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip165
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip107
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip109
+	MOVQ    local-48(SP), DI
+	JMP     done108
+
+skip109:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done108:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip165:
+skip107:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -10089,7 +9281,7 @@ skip165:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop166:
+loop110:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -10103,10 +9295,10 @@ loop166:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop166
-	MOVBQZX      accumulates+128(FP), SI
+	JLT          loop110
+	MOVBQZX      accumulates+144(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip167
+	JEQ          skip111
 	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -10121,12 +9313,12 @@ loop166:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip167:
-	MOVQ         rowNorms+104(FP), SI
+skip111:
+	MOVQ         rowNorms+120(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
+	MOVQ         colNorms+128(FP), DI
 	ADDQ         CX, DI
 	VMOVUPS      (DI), Y4
 	VBROADCASTSS (SI), Y5
@@ -10164,7 +9356,7 @@ skip167:
 	VMOVUPS      Y4, (SI)
 	MOVBQZX      stream+100(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip169
+	JEQ          skip113
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -10173,9 +9365,9 @@ skip167:
 	ADDQ         DI, SI
 	VMOVNTPS     Y2, (SI)
 	VMOVNTPS     Y3, 32(SI)
-	JMP          done168
+	JMP          done112
 
-skip169:
+skip113:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -10185,68 +9377,83 @@ skip169:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done168:
+done112:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop163
+	JMP  loop105
 
-skip164:
+skip106:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip170
+	JGE  skip114
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip172
+	JNE  skip116
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip173
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip117
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip119
+	MOVQ    local-48(SP), DI
+	JMP     done118
+
+skip119:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done118:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip173:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip117:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+96(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVQ    CX, local-168(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop174:
+loop120:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPS   (SI), Y0, Y3
-	VBROADCASTSS (DX)(R8*1), Y4
+	ADDQ         R10, AX
+	VMASKMOVPS   (CX), Y0, Y3
+	VBROADCASTSS (DX)(DI*1), Y4
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (BX)(R8*1), Y4
+	VBROADCASTSS (BX)(DI*1), Y4
 	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop174
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop120
+	MOVQ         local-168(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip175
+	JEQ          skip121
 	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -10257,12 +9464,12 @@ loop174:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip175:
-	MOVQ         rowNorms+104(FP), DX
+skip121:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMASKMOVPS   (BX), Y0, Y3
 	VBROADCASTSS (DX), Y4
@@ -10288,317 +9495,232 @@ skip175:
 	MOVQ         local-48(SP), CX
 	VMOVMSKPS    Y0, BX
 	CMPQ         BX, $+255
-	JLT          skip177
+	JLT          skip123
 	VMOVUPS      Y1, (DX)
-	JMP          done176
+	JMP          done122
 
-skip177:
+skip123:
 	CMPQ         BX, $+15
-	JLT          skip179
+	JLT          skip125
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip180
+	JLT          skip126
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip182
+	JLT          skip128
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip183
+	JLT          skip129
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip183:
-	JMP done181
+skip129:
+	JMP done127
 
-skip182:
+skip128:
 	VMOVSS X1, 16(DX)
 
-done181:
-skip180:
-	JMP done178
+done127:
+skip126:
+	JMP done124
 
-skip179:
+skip125:
 	CMPQ     BX, $+3
-	JLT      skip185
+	JLT      skip131
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip186
+	JLT      skip132
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip186:
-	JMP done184
+skip132:
+	JMP done130
 
-skip185:
+skip131:
 	VMOVSS X1, (DX)
 
-done184:
-done178:
-done176:
+done130:
+done124:
+done122:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip188
+	JLT       skip134
 	VMOVUPS   Y2, (DX)
-	JMP       done187
+	JMP       done133
 
-skip188:
+skip134:
 	CMPQ         CX, $+15
-	JLT          skip190
+	JLT          skip136
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+31
-	JLT          skip191
+	JLT          skip137
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         CX, $+63
-	JLT          skip193
+	JLT          skip139
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip194
+	JLT          skip140
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip194:
-	JMP done192
+skip140:
+	JMP done138
 
-skip193:
+skip139:
 	VMOVSS X0, 16(DX)
 
-done192:
-skip191:
-	JMP done189
+done138:
+skip137:
+	JMP done135
 
-skip190:
+skip136:
 	CMPQ     CX, $+3
-	JLT      skip196
+	JLT      skip142
 	VMOVSD   X2, (DX)
 	CMPQ     CX, $+7
-	JLT      skip197
+	JLT      skip143
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(DX)
 
-skip197:
-	JMP done195
+skip143:
+	JMP done141
 
-skip196:
+skip142:
 	VMOVSS X2, (DX)
 
-done195:
-done189:
-done187:
-	JMP done171
+done141:
+done135:
+done133:
+	JMP done115
 
-skip172:
+skip116:
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip198
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip144
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip146
+	MOVQ    local-48(SP), DI
+	JMP     done145
+
+skip146:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done145:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip198:
-	MOVQ    local-64(SP), SI
+skip144:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	MOVQ    CX, local-176(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
 	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop199:
+loop147:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	VBROADCASTSS (DX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         DI, CX
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop199
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop147
+	MOVQ         local-176(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip200
-	VBROADCASTSS beta+96(FP), Y5
+	JEQ          skip148
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip200:
-	MOVQ         rowNorms+104(FP), DX
+skip148:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
+	VMOVUPS      (BX), Y4
+	VBROADCASTSS (DX), Y5
+	VSUBPS       Y0, Y5, Y5
+	VSUBPS       Y0, Y4, Y0
+	VADDPS       Y0, Y5, Y0
+	VBROADCASTSS 4(DX), Y5
+	VSUBPS       Y2, Y5, Y5
+	VSUBPS       Y2, Y4, Y2
+	VADDPS       Y2, Y5, Y2
+	VMOVUPS      (BX)(SI*1), Y4
+	VBROADCASTSS (DX), Y5
+	VSUBPS       Y1, Y5, Y5
+	VSUBPS       Y1, Y4, Y1
+	VADDPS       Y1, Y5, Y1
+	VBROADCASTSS 4(DX), Y5
+	VSUBPS       Y3, Y5, Y5
+	VSUBPS       Y3, Y4, Y3
+	VADDPS       Y3, Y5, Y3
+	VMINPS       Y0, Y2, Y4
+	LEAQ         local-112(SP), DX
+	ANDQ         $-32, DX
+	LEAQ         local-112(SP), BX
+	ANDQ         $-32, BX
 	VMOVUPS      (BX), Y5
-	VBROADCASTSS (DX), Y6
-	VSUBPS       Y1, Y6, Y6
-	VSUBPS       Y1, Y5, Y1
-	VADDPS       Y1, Y6, Y1
-	VBROADCASTSS 4(DX), Y6
-	VSUBPS       Y3, Y6, Y6
-	VSUBPS       Y3, Y5, Y3
-	VADDPS       Y3, Y6, Y3
-	VMASKMOVPS   32(BX), Y0, Y5
-	VBROADCASTSS (DX), Y6
-	VSUBPS       Y2, Y6, Y6
-	VSUBPS       Y2, Y5, Y2
-	VADDPS       Y2, Y6, Y2
-	VBROADCASTSS 4(DX), Y6
-	VSUBPS       Y4, Y6, Y6
-	VSUBPS       Y4, Y5, Y4
-	VADDPS       Y4, Y6, Y4
-	VMINPS       Y1, Y3, Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VMINPS       Y1, Y3, Y4
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMOVUPS      (BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (DX)
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPS    Y0, BX
-	CMPQ         BX, $+255
-	JLT          skip202
-	VMOVUPS      Y2, 32(DX)
-	JMP          done201
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, (DX)(SI*1)
+	ADDQ         CX, DX
+	VMOVUPS      Y2, (DX)
+	VMOVUPS      Y3, (DX)(SI*1)
 
-skip202:
-	CMPQ         BX, $+15
-	JLT          skip204
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip205
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip207
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip208
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip208:
-	JMP done206
-
-skip207:
-	VMOVSS X1, 48(DX)
-
-done206:
-skip205:
-	JMP done203
-
-skip204:
-	CMPQ     BX, $+3
-	JLT      skip210
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip211
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip211:
-	JMP done209
-
-skip210:
-	VMOVSS X2, 32(DX)
-
-done209:
-done203:
-done201:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip213
-	VMOVUPS   Y4, 32(DX)
-	JMP       done212
-
-skip213:
-	CMPQ         CX, $+15
-	JLT          skip215
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip216
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
-	JLT          skip218
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip219
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip219:
-	JMP done217
-
-skip218:
-	VMOVSS X0, 48(DX)
-
-done217:
-skip216:
-	JMP done214
-
-skip215:
-	CMPQ     CX, $+3
-	JLT      skip221
-	VMOVSD   X4, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip222
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip222:
-	JMP done220
-
-skip221:
-	VMOVSS X4, 32(DX)
-
-done220:
-done214:
-done212:
-done171:
-skip170:
+done115:
+skip114:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -10608,15 +9730,15 @@ skip170:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop153
+	JMP   loop93
 
-skip154:
-loop223:
+skip94:
+loop149:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip224
+	JGT   skip150
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -10625,7 +9747,7 @@ loop223:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip225
+	JEQ   skip151
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -10634,31 +9756,44 @@ loop223:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip225:
+skip151:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop226:
+loop152:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip227
+	JGT  skip153
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip228
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip154
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip156
+	MOVQ    local-48(SP), SI
+	JMP     done155
+
+skip156:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done155:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip228:
+skip154:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -10684,7 +9819,7 @@ skip228:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop229:
+loop157:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -10707,10 +9842,10 @@ loop229:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop229
-	MOVBQZX      accumulates+128(FP), BX
+	JLT          loop157
+	MOVBQZX      accumulates+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip230
+	JEQ          skip158
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -10732,12 +9867,12 @@ loop229:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip230:
-	MOVQ         rowNorms+104(FP), BX
+skip158:
+	MOVQ         rowNorms+120(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+128(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Y8
 	VBROADCASTSS (BX), Y9
@@ -10837,7 +9972,7 @@ skip230:
 	VMOVUPS      Y8, (BX)
 	MOVBQZX      stream+100(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip232
+	JEQ          skip160
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -10849,9 +9984,9 @@ skip230:
 	VMOVNTPS     Y5, 160(BX)
 	VMOVNTPS     Y6, 192(BX)
 	VMOVNTPS     Y7, 224(BX)
-	JMP          done231
+	JMP          done159
 
-skip232:
+skip160:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -10864,33 +9999,46 @@ skip232:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done231:
+done159:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop226
+	JMP  loop152
 
-skip227:
-loop233:
+skip153:
+loop161:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip234
+	JGT  skip162
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip235
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip163
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip165
+	MOVQ    local-48(SP), SI
+	JMP     done164
+
+skip165:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done164:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip235:
+skip163:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -10901,7 +10049,7 @@ skip235:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop236:
+loop166:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -10912,10 +10060,10 @@ loop236:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop236
-	MOVBQZX      accumulates+128(FP), BX
+	JLT          loop166
+	MOVBQZX      accumulates+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip237
+	JEQ          skip167
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -10925,12 +10073,12 @@ loop236:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip237:
-	MOVQ         rowNorms+104(FP), BX
+skip167:
+	MOVQ         rowNorms+120(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+128(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Y2
 	VBROADCASTSS (BX), Y3
@@ -10958,78 +10106,93 @@ skip237:
 	VMOVUPS      Y2, (BX)
 	MOVBQZX      stream+100(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip239
+	JEQ          skip169
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
 	VMOVNTPS     Y0, (BX)
 	VMOVNTPS     Y1, 32(BX)
-	JMP          done238
+	JMP          done168
 
-skip239:
+skip169:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done238:
+done168:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop233
+	JMP  loop161
 
-skip234:
+skip162:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip240
+	JGE  skip170
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip242
+	JNE  skip172
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip243
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip173
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip175
+	MOVQ    local-48(SP), SI
+	JMP     done174
+
+skip175:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done174:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip243:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip173:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    CX, local-184(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop244:
+loop176:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DX)(DI*1), Y3
+	ADDQ         R9, AX
+	VMASKMOVPS   (CX), Y0, Y2
+	VBROADCASTSS (DX)(SI*1), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop244
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop176
+	MOVQ         local-184(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip245
+	JEQ          skip177
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -11037,12 +10200,12 @@ loop244:
 	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip245:
-	MOVQ         rowNorms+104(FP), DX
+skip177:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMASKMOVPS   (BX), Y0, Y2
 	VBROADCASTSS (DX), Y3
@@ -11063,194 +10226,157 @@ skip245:
 	MOVQ         local-48(SP), CX
 	VMOVMSKPS    Y0, CX
 	CMPQ         CX, $+255
-	JLT          skip247
+	JLT          skip179
 	VMOVUPS      Y1, (DX)
-	JMP          done246
+	JMP          done178
 
-skip247:
+skip179:
 	CMPQ         CX, $+15
-	JLT          skip249
+	JLT          skip181
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+31
-	JLT          skip250
+	JLT          skip182
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         CX, $+63
-	JLT          skip252
+	JLT          skip184
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip253
+	JLT          skip185
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip253:
-	JMP done251
+skip185:
+	JMP done183
 
-skip252:
+skip184:
 	VMOVSS X0, 16(DX)
 
-done251:
-skip250:
-	JMP done248
+done183:
+skip182:
+	JMP done180
 
-skip249:
+skip181:
 	CMPQ     CX, $+3
-	JLT      skip255
+	JLT      skip187
 	VMOVSD   X1, (DX)
 	CMPQ     CX, $+7
-	JLT      skip256
+	JLT      skip188
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(DX)
 
-skip256:
-	JMP done254
+skip188:
+	JMP done186
 
-skip255:
+skip187:
 	VMOVSS X1, (DX)
 
-done254:
-done248:
-done246:
-	JMP done241
+done186:
+done180:
+done178:
+	JMP done171
 
-skip242:
+skip172:
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip257
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip189
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip191
+	MOVQ    local-48(SP), SI
+	JMP     done190
+
+skip191:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done190:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip257:
-	MOVQ    local-64(SP), BX
+skip189:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	MOVQ    CX, local-192(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
 	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop258:
+loop192:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DX)(DI*1), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         SI, CX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop258
-	MOVBQZX      accumulates+128(FP), DX
+	JLT          loop192
+	MOVQ         local-192(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip259
-	VBROADCASTSS beta+96(FP), Y3
+	JEQ          skip193
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VMASKMOVPS   32(DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (DX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      (DX)(BX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
 
-skip259:
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VMOVUPS      (BX), Y3
-	VBROADCASTSS (DX), Y4
-	VSUBPS       Y1, Y4, Y4
-	VSUBPS       Y1, Y3, Y1
-	VADDPS       Y1, Y4, Y1
-	VMASKMOVPS   32(BX), Y0, Y3
-	VBROADCASTSS (DX), Y4
-	VSUBPS       Y2, Y4, Y4
-	VSUBPS       Y2, Y3, Y2
-	VADDPS       Y2, Y4, Y2
+skip193:
+	MOVQ         rowNorms+120(FP), DX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, DX
+	MOVQ         colNorms+128(FP), SI
+	ADDQ         CX, SI
+	VMOVUPS      (SI), Y2
+	VBROADCASTSS (DX), Y3
+	VSUBPS       Y0, Y3, Y3
+	VSUBPS       Y0, Y2, Y0
+	VADDPS       Y0, Y3, Y0
+	VMOVUPS      (SI)(BX*1), Y2
+	VBROADCASTSS (DX), Y3
+	VSUBPS       Y1, Y3, Y3
+	VSUBPS       Y1, Y2, Y1
+	VADDPS       Y1, Y3, Y1
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPS       Y3, Y1, Y3
-	VMOVUPS      Y3, (DX)
-	VBROADCASTSS constants<>+136(SB), Y3
-	VBLENDVPS    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y0, Y2
+	VMOVUPS      Y2, (DX)
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPS       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (DX)
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
-	VMOVUPS      Y1, (DX)
-	VMOVMSKPS    Y0, CX
-	CMPQ         CX, $+255
-	JLT          skip261
-	VMOVUPS      Y2, 32(DX)
-	JMP          done260
+	VMOVUPS      Y0, (DX)
+	VMOVUPS      Y1, (DX)(BX*1)
 
-skip261:
-	CMPQ         CX, $+15
-	JLT          skip263
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip264
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         CX, $+63
-	JLT          skip266
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip267
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip267:
-	JMP done265
-
-skip266:
-	VMOVSS X0, 48(DX)
-
-done265:
-skip264:
-	JMP done262
-
-skip263:
-	CMPQ     CX, $+3
-	JLT      skip269
-	VMOVSD   X2, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip270
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(DX)
-
-skip270:
-	JMP done268
-
-skip269:
-	VMOVSS X2, 32(DX)
-
-done268:
-done262:
-done260:
-done241:
-skip240:
+done171:
+skip170:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -11260,9 +10386,9 @@ skip240:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop223
+	JMP   loop149
 
-skip224:
+skip150:
 	LEAQ       local-112(SP), AX
 	ANDQ       $-32, AX
 	VMOVUPS    (AX), Y0
@@ -11275,12 +10401,12 @@ skip224:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VMINPS     Y1, Y0, Y0
-	VMOVSS     X0, ret+144(FP)
+	VMOVSS     X0, ret+160(FP)
 	VZEROUPPER
 	RET
 
-// func tileCrossedAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileCrossedAVX2F64(SB), NOSPLIT, $144-168
+// func tileCrossedAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileCrossedAVX2F64(SB), NOSPLIT, $192-184
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -11307,9 +10433,9 @@ TEXT ·tileCrossedAVX2F64(SB), NOSPLIT, $144-168
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+152(FP), AX
+	MOVQ  pace+168(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+136(FP), AX
+	MOVQ  ahead+152(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -11384,12 +10510,25 @@ loop5:
 	JGT  skip6
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+145(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+120(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R9, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R9
+	JMP     done8
+
+skip9:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done8:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -11418,9 +10557,9 @@ skip7:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip8
+	JGE     skip10
 
-loop9:
+loop11:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Y8
@@ -11482,14 +10621,14 @@ loop9:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop9
+	JLT          loop11
 
-skip8:
+skip10:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip10
+	JGE  skip12
 
-loop11:
+loop13:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Y8
@@ -11509,12 +10648,12 @@ loop11:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop11
+	JLT          loop13
 
-skip10:
-	MOVBQZX      accumulates+144(FP), R8
+skip12:
+	MOVBQZX      accumulates+160(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip12
+	JEQ          skip14
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -11539,15 +10678,15 @@ skip10:
 	VMOVUPS      32(R8), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip12:
-	MOVBQZX      partial+128(FP), R8
+skip14:
+	MOVBQZX      partial+144(FP), R8
 	CMPQ         R8, $+0
-	JNE          skip13
-	MOVQ         rowNorms+112(FP), R8
+	JNE          skip15
+	MOVQ         rowNorms+128(FP), R8
 	MOVQ         local-72(SP), R9
 	SHLQ         $0x03, R9
 	ADDQ         R9, R8
-	MOVQ         colNorms+120(FP), R9
+	MOVQ         colNorms+136(FP), R9
 	ADDQ         CX, R9
 	VBROADCASTSD constants<>+144(SB), Y8
 	VMOVUPS      (R9), Y9
@@ -11597,10 +10736,10 @@ skip12:
 	VMINPD       Y9, Y8, Y8
 	VMOVUPS      Y8, (R8)
 
-skip13:
+skip15:
 	MOVBQZX  stream+104(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip15
+	JEQ      skip17
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -11615,9 +10754,9 @@ skip13:
 	ADDQ     R9, R8
 	VMOVNTPS Y6, (R8)
 	VMOVNTPS Y7, 32(R8)
-	JMP      done14
+	JMP      done16
 
-skip15:
+skip17:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -11633,7 +10772,7 @@ skip15:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-done14:
+done16:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
@@ -11644,27 +10783,34 @@ done14:
 skip6:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip16
+	JGE  skip18
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x05, R8
 	CMPQ R8, $+0
-	JNE  skip18
+	JNE  skip20
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	LEAQ       constants<>+32(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+145(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip21
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+120(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R9, $+0
+	JNE     skip23
+	MOVQ    local-48(SP), R9
+	JMP     done22
+
+skip23:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done22:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -11673,95 +10819,103 @@ skip6:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip19:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip21:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	LEAQ    constants<>+32(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip20
+	CMPQ    R9, R12
+	JGE     skip24
 
-loop21:
+loop25:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMASKMOVPD   (R8), Y0, Y5
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Y6
+	ADDQ         R11, AX
+	VMASKMOVPD   (CX), Y0, Y5
+	ADDQ         R8, CX
+	VBROADCASTSD (DX)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R10*1), Y6
+	VBROADCASTSD (BX)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD (SI)(R10*1), Y6
+	VBROADCASTSD (SI)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (DI)(R10*1), Y6
+	VBROADCASTSD (DI)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         R11, R10
-	VMASKMOVPD   (R8), Y0, Y5
-	ADDQ         R9, R8
-	VMASKMOVPD   (R8), Y0, Y6
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Y7
-	VBROADCASTSD (DX)(R14*1), Y8
+	ADDQ         R10, R9
+	VMASKMOVPD   (CX), Y0, Y5
+	ADDQ         R8, CX
+	VMASKMOVPD   (CX), Y0, Y6
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSD (DX)(R9*1), Y7
+	VBROADCASTSD (DX)(R13*1), Y8
 	VADDPD       Y6, Y7, Y7
 	VADDPD       Y5, Y8, Y8
 	VFMADD231PD  Y8, Y7, Y1
-	VBROADCASTSD (BX)(R10*1), Y7
-	VBROADCASTSD (BX)(R14*1), Y8
+	VBROADCASTSD (BX)(R9*1), Y7
+	VBROADCASTSD (BX)(R13*1), Y8
 	VADDPD       Y6, Y7, Y7
 	VADDPD       Y5, Y8, Y8
 	VFMADD231PD  Y8, Y7, Y2
-	VBROADCASTSD (SI)(R10*1), Y7
-	VBROADCASTSD (SI)(R14*1), Y8
+	VBROADCASTSD (SI)(R9*1), Y7
+	VBROADCASTSD (SI)(R13*1), Y8
 	VADDPD       Y6, Y7, Y7
 	VADDPD       Y5, Y8, Y8
 	VFMADD231PD  Y8, Y7, Y3
-	VBROADCASTSD (DI)(R10*1), Y7
-	VBROADCASTSD (DI)(R14*1), Y8
+	VBROADCASTSD (DI)(R9*1), Y7
+	VBROADCASTSD (DI)(R13*1), Y8
 	VADDPD       Y6, Y7, Y6
 	VADDPD       Y5, Y8, Y5
 	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop21
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop25
 
-skip20:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip22
+skip24:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip26
 
-loop23:
+loop27:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMASKMOVPD   (R8), Y0, Y5
-	VBROADCASTSD (DX)(R10*1), Y6
+	ADDQ         R11, AX
+	VMASKMOVPD   (CX), Y0, Y5
+	VBROADCASTSD (DX)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R10*1), Y6
+	VBROADCASTSD (BX)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y2
-	VBROADCASTSD (SI)(R10*1), Y6
+	VBROADCASTSD (SI)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y3
-	VBROADCASTSD (DI)(R10*1), Y6
+	VBROADCASTSD (DI)(R9*1), Y6
 	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop23
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop27
 
-skip22:
-	MOVBQZX      accumulates+144(FP), DX
+skip26:
+	MOVQ         local-152(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip28
 	VBROADCASTSD beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -11778,15 +10932,15 @@ skip22:
 	VMASKMOVPD   (DX), Y0, Y6
 	VFMADD231PD  Y5, Y6, Y4
 
-skip24:
-	MOVBQZX      partial+128(FP), DX
+skip28:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip25
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip29
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+144(SB), Y5
 	VMASKMOVPD   (BX), Y0, Y6
@@ -11815,542 +10969,358 @@ skip24:
 	VMINPD       Y6, Y5, Y5
 	VMOVUPS      Y5, (DX)
 
-skip25:
+skip29:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip27
+	JLT       skip31
 	VMOVUPS   Y1, (DX)
-	JMP       done26
+	JMP       done30
 
-skip27:
+skip31:
 	CMPQ         BX, $+3
-	JLT          skip29
+	JLT          skip33
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip30
+	JLT          skip34
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip30:
-	JMP done28
+skip34:
+	JMP done32
 
-skip29:
+skip33:
 	VMOVSD X1, (DX)
 
-done28:
-done26:
+done32:
+done30:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip32
+	JLT       skip36
 	VMOVUPS   Y2, (DX)
-	JMP       done31
+	JMP       done35
 
-skip32:
+skip36:
 	CMPQ         BX, $+3
-	JLT          skip34
+	JLT          skip38
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+7
-	JLT          skip35
+	JLT          skip39
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(DX)
 
-skip35:
-	JMP done33
+skip39:
+	JMP done37
 
-skip34:
+skip38:
 	VMOVSD X2, (DX)
 
-done33:
-done31:
+done37:
+done35:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip37
+	JLT       skip41
 	VMOVUPS   Y3, (DX)
-	JMP       done36
+	JMP       done40
 
-skip37:
+skip41:
 	CMPQ         BX, $+3
-	JLT          skip39
+	JLT          skip43
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+7
-	JLT          skip40
+	JLT          skip44
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(DX)
 
-skip40:
-	JMP done38
+skip44:
+	JMP done42
 
-skip39:
+skip43:
 	VMOVSD X3, (DX)
 
-done38:
-done36:
+done42:
+done40:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip42
+	JLT       skip46
 	VMOVUPS   Y4, (DX)
-	JMP       done41
+	JMP       done45
 
-skip42:
+skip46:
 	CMPQ         CX, $+3
-	JLT          skip44
+	JLT          skip48
 	VMOVUPS      X4, (DX)
 	CMPQ         CX, $+7
-	JLT          skip45
+	JLT          skip49
 	VEXTRACTF128 $0x01, Y4, X0
 	VMOVSD       X0, 16(DX)
 
-skip45:
-	JMP done43
+skip49:
+	JMP done47
 
-skip44:
+skip48:
 	VMOVSD X4, (DX)
 
-done43:
-done41:
-	JMP done17
+done47:
+done45:
+	JMP done19
 
-skip18:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+32, R8
-	LEAQ       constants<>+32(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+145(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip46
-	MOVQ       local-56(SP), R8
+skip20:
+	// product, 4 rows of 2 registers
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip50
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+120(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R9, $+0
+	JNE     skip52
+	MOVQ    local-48(SP), R9
+	JMP     done51
+
+skip52:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done51:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip46:
-	MOVQ    local-64(SP), R8
+skip50:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+32, R8
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
 	MOVQ    local-24(SP), R11
 	MOVQ    local-16(SP), R12
 	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	MOVQ    local-16(SP), R13
 	SUBQ    R11, R13
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip47
+	JGE     skip53
 
-loop48:
+loop54:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
-	VMOVUPS      (R8), Y5
-	VMASKMOVPD   32(R8), Y0, Y6
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R10*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
+	VMOVUPS      (CX), Y8
+	VMOVUPS      (CX)(R8*1), Y9
+	ADDQ         R9, CX
+	VBROADCASTSD (DX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
 	ADDQ         R11, R10
-	VMOVUPS      (R8), Y5
-	VMASKMOVPD   32(R8), Y0, Y6
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y7
-	VMASKMOVPD   32(R8), Y0, Y8
-	ADDQ         R9, R8
+	VMOVUPS      (CX), Y8
+	VMOVUPS      (CX)(R8*1), Y9
+	ADDQ         R9, CX
+	VMOVUPS      (CX), Y10
+	VMOVUPS      (CX)(R8*1), Y11
+	ADDQ         R9, CX
 	MOVQ         R10, R14
 	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Y9
-	VBROADCASTSD (DX)(R14*1), Y10
-	VADDPD       Y7, Y9, Y11
-	VADDPD       Y8, Y9, Y9
-	VADDPD       Y5, Y10, Y12
-	VADDPD       Y6, Y10, Y10
-	VFMADD231PD  Y12, Y11, Y1
-	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD (BX)(R10*1), Y9
-	VBROADCASTSD (BX)(R14*1), Y10
-	VADDPD       Y7, Y9, Y7
-	VADDPD       Y8, Y9, Y8
-	VADDPD       Y5, Y10, Y5
-	VADDPD       Y6, Y10, Y6
-	VFMADD231PD  Y5, Y7, Y3
-	VFMADD231PD  Y6, Y8, Y4
+	VBROADCASTSD (DX)(R10*1), Y12
+	VBROADCASTSD (DX)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y0
+	VFMADD231PD  Y13, Y12, Y1
+	VBROADCASTSD (BX)(R10*1), Y12
+	VBROADCASTSD (BX)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y2
+	VFMADD231PD  Y13, Y12, Y3
+	VBROADCASTSD (SI)(R10*1), Y12
+	VBROADCASTSD (SI)(R14*1), Y13
+	VADDPD       Y10, Y12, Y14
+	VADDPD       Y11, Y12, Y12
+	VADDPD       Y8, Y13, Y15
+	VADDPD       Y9, Y13, Y13
+	VFMADD231PD  Y15, Y14, Y4
+	VFMADD231PD  Y13, Y12, Y5
+	VBROADCASTSD (DI)(R10*1), Y12
+	VBROADCASTSD (DI)(R14*1), Y13
+	VADDPD       Y10, Y12, Y10
+	VADDPD       Y11, Y12, Y11
+	VADDPD       Y8, Y13, Y8
+	VADDPD       Y9, Y13, Y9
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y11, Y7
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop48
+	JLT          loop54
 
-skip47:
+skip53:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip49
+	JGE  skip55
 
-loop50:
+loop56:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
-	VMOVUPS      (R8), Y5
-	VMASKMOVPD   32(R8), Y0, Y6
-	VBROADCASTSD (DX)(R10*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R10*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         R9, R8
+	VMOVUPS      (CX), Y8
+	VMOVUPS      (CX)(R8*1), Y9
+	VBROADCASTSD (DX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y1
+	VBROADCASTSD (BX)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y3
+	VBROADCASTSD (SI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y10, Y9, Y5
+	VBROADCASTSD (DI)(R10*1), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         R9, CX
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop50
+	JLT          loop56
 
-skip49:
-	MOVBQZX      accumulates+144(FP), DX
+skip55:
+	MOVQ         local-160(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip51
-	VBROADCASTSD beta+96(FP), Y5
+	JEQ          skip57
+	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PD  Y8, Y9, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip51:
-	MOVBQZX      partial+128(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip52
-	MOVQ         rowNorms+112(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PD  Y8, Y9, Y3
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y1
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y3
-	VMASKMOVPD   32(BX), Y0, Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y2
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y4
-	VMINPD       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-
-skip52:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), BX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, R8
-	CMPQ      R8, $+15
-	JLT       skip54
-	VMOVUPS   Y2, 32(DX)
-	JMP       done53
-
-skip54:
-	CMPQ         R8, $+3
-	JLT          skip56
-	VMOVUPS      X2, 32(DX)
-	CMPQ         R8, $+7
-	JLT          skip57
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PD  Y8, Y9, Y7
 
 skip57:
-	JMP done55
-
-skip56:
-	VMOVSD X2, 32(DX)
-
-done55:
-done53:
-	ADDQ      BX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip59
-	VMOVUPS   Y4, 32(DX)
-	JMP       done58
-
-skip59:
-	CMPQ         BX, $+3
-	JLT          skip61
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip62
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip62:
-	JMP done60
-
-skip61:
-	VMOVSD X4, 32(DX)
-
-done60:
-done58:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+145(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip63
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-
-skip63:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
-	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip64
-
-loop65:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (DX), Y5
-	VMASKMOVPD   32(DX), Y0, Y6
-	ADDQ         BX, DX
-	VBROADCASTSD (SI)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (DI)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         R9, R8
-	VMOVUPS      (DX), Y5
-	VMASKMOVPD   32(DX), Y0, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y7
-	VMASKMOVPD   32(DX), Y0, Y8
-	ADDQ         BX, DX
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (SI)(R8*1), Y9
-	VBROADCASTSD (SI)(R12*1), Y10
-	VADDPD       Y7, Y9, Y11
-	VADDPD       Y8, Y9, Y9
-	VADDPD       Y5, Y10, Y12
-	VADDPD       Y6, Y10, Y10
-	VFMADD231PD  Y12, Y11, Y1
-	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD (DI)(R8*1), Y9
-	VBROADCASTSD (DI)(R12*1), Y10
-	VADDPD       Y7, Y9, Y7
-	VADDPD       Y8, Y9, Y8
-	VADDPD       Y5, Y10, Y5
-	VADDPD       Y6, Y10, Y6
-	VFMADD231PD  Y5, Y7, Y3
-	VFMADD231PD  Y6, Y8, Y4
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop65
-
-skip64:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip66
-
-loop67:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (DX), Y5
-	VMASKMOVPD   32(DX), Y0, Y6
-	VBROADCASTSD (SI)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (DI)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         BX, DX
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop67
-
-skip66:
-	MOVBQZX      accumulates+144(FP), DX
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip68
-	VBROADCASTSD beta+96(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	ADDQ         BX, DX
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
-
-skip68:
-	MOVBQZX      partial+128(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip69
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip58
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSD 16(DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y1
-	VBROADCASTSD 24(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y3
-	VMASKMOVPD   32(BX), Y0, Y6
-	VBROADCASTSD 16(DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y2
-	VBROADCASTSD 24(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y4
-	VMINPD       Y1, Y3, Y5
+	VBROADCASTSD constants<>+144(SB), Y8
+	VMOVUPS      (BX), Y9
+	VBROADCASTSD (DX), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y0
+	VBROADCASTSD 8(DX), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y2
+	VBROADCASTSD 16(DX), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y4
+	VBROADCASTSD 24(DX), Y10
+	VADDPD       Y9, Y10, Y9
+	VFNMADD213PD Y9, Y8, Y6
+	VMOVUPS      (BX)(R8*1), Y9
+	VBROADCASTSD (DX), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y1
+	VBROADCASTSD 8(DX), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y3
+	VBROADCASTSD 16(DX), Y10
+	VADDPD       Y9, Y10, Y10
+	VFNMADD213PD Y10, Y8, Y5
+	VBROADCASTSD 24(DX), Y10
+	VADDPD       Y9, Y10, Y9
+	VFNMADD213PD Y9, Y8, Y7
+	VMINPD       Y0, Y2, Y8
+	VMINPD       Y8, Y4, Y8
+	VMINPD       Y8, Y6, Y8
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
+	VMOVUPS      (BX), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (DX)
+	VMINPD       Y1, Y3, Y8
+	VMINPD       Y8, Y5, Y8
+	VMINPD       Y8, Y7, Y8
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMOVUPS      (BX), Y9
+	VMINPD       Y9, Y8, Y8
+	VMOVUPS      Y8, (DX)
 
-skip69:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip71
-	VMOVUPS   Y2, 32(DX)
-	JMP       done70
+skip58:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(R8*1)
 
-skip71:
-	CMPQ         BX, $+3
-	JLT          skip73
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip74
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip74:
-	JMP done72
-
-skip73:
-	VMOVSD X2, 32(DX)
-
-done72:
-done70:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip76
-	VMOVUPS   Y4, 32(DX)
-	JMP       done75
-
-skip76:
-	CMPQ         CX, $+3
-	JLT          skip78
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip79
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip79:
-	JMP done77
-
-skip78:
-	VMOVSD X4, 32(DX)
-
-done77:
-done75:
-done17:
-skip16:
+done19:
+skip18:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -12363,12 +11333,12 @@ skip16:
 	JMP   loop2
 
 skip3:
-loop80:
+loop59:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip81
+	JGT   skip60
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -12379,7 +11349,7 @@ loop80:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip82
+	JEQ   skip61
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -12395,30 +11365,43 @@ loop80:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip82:
+skip61:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop83:
+loop62:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip84
+	JGT  skip63
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+145(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip85
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip64
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip66
+	MOVQ    local-48(SP), DI
+	JMP     done65
+
+skip66:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done65:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip85:
+skip64:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -12434,9 +11417,9 @@ skip85:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip86
+	JGE     skip67
 
-loop87:
+loop68:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Y4
@@ -12476,14 +11459,14 @@ loop87:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop87
+	JLT          loop68
 
-skip86:
+skip67:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip88
+	JGE  skip69
 
-loop89:
+loop70:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Y4
@@ -12497,12 +11480,12 @@ loop89:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop89
+	JLT          loop70
 
-skip88:
-	MOVBQZX      accumulates+144(FP), SI
+skip69:
+	MOVBQZX      accumulates+160(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip90
+	JEQ          skip71
 	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -12517,15 +11500,15 @@ skip88:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip90:
-	MOVBQZX      partial+128(FP), SI
+skip71:
+	MOVBQZX      partial+144(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip91
-	MOVQ         rowNorms+112(FP), SI
+	JNE          skip72
+	MOVQ         rowNorms+128(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+120(FP), DI
+	MOVQ         colNorms+136(FP), DI
 	ADDQ         CX, DI
 	VBROADCASTSD constants<>+144(SB), Y4
 	VMOVUPS      (DI), Y5
@@ -12559,10 +11542,10 @@ skip90:
 	VMINPD       Y5, Y4, Y4
 	VMOVUPS      Y4, (SI)
 
-skip91:
+skip72:
 	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip93
+	JEQ      skip74
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -12571,9 +11554,9 @@ skip91:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done92
+	JMP      done73
 
-skip93:
+skip74:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -12583,111 +11566,126 @@ skip93:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done92:
+done73:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop83
+	JMP  loop62
 
-skip84:
+skip63:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip94
+	JGE  skip75
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip96
+	JNE  skip77
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+145(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip97
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip78
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip80
+	MOVQ    local-48(SP), DI
+	JMP     done79
+
+skip80:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done79:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip97:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip78:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+32(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVQ    CX, local-168(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip98
+	CMPQ    DI, R10
+	JGE     skip81
 
-loop99:
+loop82:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Y4
+	ADDQ         R9, AX
+	VMASKMOVPD   (CX), Y0, Y3
+	ADDQ         SI, CX
+	VBROADCASTSD (DX)(DI*1), Y4
 	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
+	VBROADCASTSD (BX)(DI*1), Y4
 	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         R9, R8
-	VMASKMOVPD   (SI), Y0, Y3
-	ADDQ         DI, SI
-	VMASKMOVPD   (SI), Y0, Y4
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Y5
-	VBROADCASTSD (DX)(R12*1), Y6
+	ADDQ         R8, DI
+	VMASKMOVPD   (CX), Y0, Y3
+	ADDQ         SI, CX
+	VMASKMOVPD   (CX), Y0, Y4
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Y5
+	VBROADCASTSD (DX)(R11*1), Y6
 	VADDPD       Y4, Y5, Y5
 	VADDPD       Y3, Y6, Y6
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (BX)(R8*1), Y5
-	VBROADCASTSD (BX)(R12*1), Y6
+	VBROADCASTSD (BX)(DI*1), Y5
+	VBROADCASTSD (BX)(R11*1), Y6
 	VADDPD       Y4, Y5, Y4
 	VADDPD       Y3, Y6, Y3
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop99
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop82
 
-skip98:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip100
+skip81:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip83
 
-loop101:
+loop84:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	VBROADCASTSD (DX)(R8*1), Y4
+	ADDQ         R9, AX
+	VMASKMOVPD   (CX), Y0, Y3
+	VBROADCASTSD (DX)(DI*1), Y4
 	VFMADD231PD  Y4, Y3, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
+	VBROADCASTSD (BX)(DI*1), Y4
 	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop101
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop84
 
-skip100:
-	MOVBQZX      accumulates+144(FP), DX
+skip83:
+	MOVQ         local-168(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip102
+	JEQ          skip85
 	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -12698,15 +11696,15 @@ skip100:
 	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip102:
-	MOVBQZX      partial+128(FP), DX
+skip85:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip103
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip86
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+144(SB), Y3
 	VMASKMOVPD   (BX), Y0, Y4
@@ -12727,275 +11725,242 @@ skip102:
 	VMINPD       Y4, Y3, Y3
 	VMOVUPS      Y3, (DX)
 
-skip103:
+skip86:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip105
+	JLT       skip88
 	VMOVUPS   Y1, (DX)
-	JMP       done104
+	JMP       done87
 
-skip105:
+skip88:
 	CMPQ         BX, $+3
-	JLT          skip107
+	JLT          skip90
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip108
+	JLT          skip91
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip108:
-	JMP done106
+skip91:
+	JMP done89
 
-skip107:
+skip90:
 	VMOVSD X1, (DX)
 
-done106:
-done104:
+done89:
+done87:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip110
+	JLT       skip93
 	VMOVUPS   Y2, (DX)
-	JMP       done109
+	JMP       done92
 
-skip110:
+skip93:
 	CMPQ         CX, $+3
-	JLT          skip112
+	JLT          skip95
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+7
-	JLT          skip113
+	JLT          skip96
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(DX)
 
-skip113:
-	JMP done111
+skip96:
+	JMP done94
 
-skip112:
+skip95:
 	VMOVSD X2, (DX)
 
-done111:
-done109:
-	JMP done95
+done94:
+done92:
+	JMP done76
 
-skip96:
+skip77:
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+145(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip114
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip97
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip99
+	MOVQ    local-48(SP), DI
+	JMP     done98
+
+skip99:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done98:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip114:
-	MOVQ    local-64(SP), SI
+skip97:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	MOVQ    CX, local-176(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
 	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	MOVQ    local-16(SP), R11
 	SUBQ    R9, R11
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip115
+	JGE     skip100
 
-loop116:
+loop101:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	ADDQ         DI, CX
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
 	ADDQ         R9, R8
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y7
-	VMASKMOVPD   32(SI), Y0, Y8
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	ADDQ         DI, CX
+	VMOVUPS      (CX), Y6
+	VMOVUPS      (CX)(SI*1), Y7
+	ADDQ         DI, CX
 	MOVQ         R8, R12
 	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Y9
-	VBROADCASTSD (DX)(R12*1), Y10
-	VADDPD       Y7, Y9, Y11
-	VADDPD       Y8, Y9, Y9
-	VADDPD       Y5, Y10, Y12
-	VADDPD       Y6, Y10, Y10
-	VFMADD231PD  Y12, Y11, Y1
-	VFMADD231PD  Y10, Y9, Y2
-	VBROADCASTSD (BX)(R8*1), Y9
-	VBROADCASTSD (BX)(R12*1), Y10
-	VADDPD       Y7, Y9, Y7
-	VADDPD       Y8, Y9, Y8
-	VADDPD       Y5, Y10, Y5
-	VADDPD       Y6, Y10, Y6
+	VBROADCASTSD (DX)(R8*1), Y8
+	VBROADCASTSD (DX)(R12*1), Y9
+	VADDPD       Y6, Y8, Y10
+	VADDPD       Y7, Y8, Y8
+	VADDPD       Y4, Y9, Y11
+	VADDPD       Y5, Y9, Y9
+	VFMADD231PD  Y11, Y10, Y0
+	VFMADD231PD  Y9, Y8, Y1
+	VBROADCASTSD (BX)(R8*1), Y8
+	VBROADCASTSD (BX)(R12*1), Y9
+	VADDPD       Y6, Y8, Y6
+	VADDPD       Y7, Y8, Y7
+	VADDPD       Y4, Y9, Y4
+	VADDPD       Y5, Y9, Y5
+	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y7, Y3
-	VFMADD231PD  Y6, Y8, Y4
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop116
+	JLT          loop101
 
-skip115:
+skip100:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip117
+	JGE  skip102
 
-loop118:
+loop103:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	VBROADCASTSD (DX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y1
-	VFMADD231PD  Y7, Y6, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y7, Y6, Y4
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y6, Y5, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         DI, CX
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop118
+	JLT          loop103
 
-skip117:
-	MOVBQZX      accumulates+144(FP), DX
+skip102:
+	MOVQ         local-176(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip119
-	VBROADCASTSD beta+96(FP), Y5
+	JEQ          skip104
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip119:
-	MOVBQZX      partial+128(FP), DX
+skip104:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip120
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip105
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y1
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y3
-	VMASKMOVPD   32(BX), Y0, Y6
-	VBROADCASTSD (DX), Y7
-	VADDPD       Y6, Y7, Y7
-	VFNMADD213PD Y7, Y5, Y2
-	VBROADCASTSD 8(DX), Y7
-	VADDPD       Y6, Y7, Y6
-	VFNMADD213PD Y6, Y5, Y4
-	VMINPD       Y1, Y3, Y5
+	VBROADCASTSD constants<>+144(SB), Y4
+	VMOVUPS      (BX), Y5
+	VBROADCASTSD (DX), Y6
+	VADDPD       Y5, Y6, Y6
+	VFNMADD213PD Y6, Y4, Y0
+	VBROADCASTSD 8(DX), Y6
+	VADDPD       Y5, Y6, Y5
+	VFNMADD213PD Y5, Y4, Y2
+	VMOVUPS      (BX)(SI*1), Y5
+	VBROADCASTSD (DX), Y6
+	VADDPD       Y5, Y6, Y6
+	VFNMADD213PD Y6, Y4, Y1
+	VBROADCASTSD 8(DX), Y6
+	VADDPD       Y5, Y6, Y5
+	VFNMADD213PD Y5, Y4, Y3
+	VMINPD       Y0, Y2, Y4
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+128(SB), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
+	VMOVUPS      (BX), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VMINPD       Y1, Y3, Y4
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPD       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMOVUPS      (BX), Y5
+	VMINPD       Y5, Y4, Y4
+	VMOVUPS      Y4, (DX)
 
-skip120:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip122
-	VMOVUPS   Y2, 32(DX)
-	JMP       done121
+skip105:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(SI*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(SI*1)
 
-skip122:
-	CMPQ         BX, $+3
-	JLT          skip124
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip125
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip125:
-	JMP done123
-
-skip124:
-	VMOVSD X2, 32(DX)
-
-done123:
-done121:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip127
-	VMOVUPS   Y4, 32(DX)
-	JMP       done126
-
-skip127:
-	CMPQ         CX, $+3
-	JLT          skip129
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip130
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip130:
-	JMP done128
-
-skip129:
-	VMOVSD X4, 32(DX)
-
-done128:
-done126:
-done95:
-skip94:
+done76:
+skip75:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -13005,15 +11970,15 @@ skip94:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop80
+	JMP   loop59
 
-skip81:
-loop131:
+skip60:
+loop106:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip132
+	JGT   skip107
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -13022,7 +11987,7 @@ loop131:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip133
+	JEQ   skip108
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -13031,28 +11996,41 @@ loop131:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip133:
+skip108:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop134:
+loop109:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip135
+	JGT  skip110
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+145(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip136
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip111
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip113
+	MOVQ    local-48(SP), SI
+	JMP     done112
+
+skip113:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done112:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip136:
+skip111:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -13066,9 +12044,9 @@ skip136:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip137
+	JGE     skip114
 
-loop138:
+loop115:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Y2
@@ -13097,14 +12075,14 @@ loop138:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop138
+	JLT          loop115
 
-skip137:
+skip114:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip139
+	JGE  skip116
 
-loop140:
+loop117:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Y2
@@ -13115,12 +12093,12 @@ loop140:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop140
+	JLT          loop117
 
-skip139:
-	MOVBQZX      accumulates+144(FP), BX
+skip116:
+	MOVBQZX      accumulates+160(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip141
+	JEQ          skip118
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -13130,15 +12108,15 @@ skip139:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip141:
-	MOVBQZX      partial+128(FP), BX
+skip118:
+	MOVBQZX      partial+144(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip142
-	MOVQ         rowNorms+112(FP), BX
+	JNE          skip119
+	MOVQ         rowNorms+128(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+120(FP), SI
+	MOVQ         colNorms+136(FP), SI
 	ADDQ         CX, SI
 	VBROADCASTSD constants<>+144(SB), Y2
 	VMOVUPS      (SI), Y3
@@ -13164,117 +12142,132 @@ skip141:
 	VMINPD       Y2, Y1, Y2
 	VMOVUPS      Y2, (BX)
 
-skip142:
+skip119:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip144
+	JEQ      skip121
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done143
+	JMP      done120
 
-skip144:
+skip121:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done143:
+done120:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop134
+	JMP  loop109
 
-skip135:
+skip110:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip145
+	JGE  skip122
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip147
+	JNE  skip124
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+145(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip148
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip125
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip127
+	MOVQ    local-48(SP), SI
+	JMP     done126
+
+skip127:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done126:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip148:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip125:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    CX, local-184(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Y1, Y1, Y1
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip149
+	CMPQ    SI, R9
+	JGE     skip128
 
-loop150:
+loop129:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Y3
+	ADDQ         R8, AX
+	VMASKMOVPD   (CX), Y0, Y2
+	ADDQ         BX, CX
+	VBROADCASTSD (DX)(SI*1), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         R8, DI
-	VMASKMOVPD   (BX), Y0, Y2
-	ADDQ         SI, BX
-	VMASKMOVPD   (BX), Y0, Y3
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Y4
-	VBROADCASTSD (DX)(R11*1), Y5
+	ADDQ         DI, SI
+	VMASKMOVPD   (CX), Y0, Y2
+	ADDQ         BX, CX
+	VMASKMOVPD   (CX), Y0, Y3
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSD (DX)(SI*1), Y4
+	VBROADCASTSD (DX)(R10*1), Y5
 	VADDPD       Y3, Y4, Y3
 	VADDPD       Y2, Y5, Y2
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop150
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop129
 
-skip149:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip151
+skip128:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip130
 
-loop152:
+loop131:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DX)(DI*1), Y3
+	ADDQ         R8, AX
+	VMASKMOVPD   (CX), Y0, Y2
+	VBROADCASTSD (DX)(SI*1), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop152
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop131
 
-skip151:
-	MOVBQZX      accumulates+144(FP), DX
+skip130:
+	MOVQ         local-184(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip153
+	JEQ          skip132
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -13282,15 +12275,15 @@ skip151:
 	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip153:
-	MOVBQZX      partial+128(FP), DX
+skip132:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip154
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip133
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+144(SB), Y2
 	VMASKMOVPD   (BX), Y0, Y3
@@ -13307,195 +12300,184 @@ skip153:
 	VMINPD       Y3, Y2, Y2
 	VMOVUPS      Y2, (DX)
 
-skip154:
+skip133:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip156
+	JLT       skip135
 	VMOVUPS   Y1, (DX)
-	JMP       done155
+	JMP       done134
 
-skip156:
+skip135:
 	CMPQ         CX, $+3
-	JLT          skip158
+	JLT          skip137
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+7
-	JLT          skip159
+	JLT          skip138
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(DX)
 
-skip159:
-	JMP done157
+skip138:
+	JMP done136
 
-skip158:
+skip137:
 	VMOVSD X1, (DX)
 
-done157:
-done155:
-	JMP done146
+done136:
+done134:
+	JMP done123
 
-skip147:
+skip124:
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+145(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip160
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip139
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip141
+	MOVQ    local-48(SP), SI
+	JMP     done140
+
+skip141:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done140:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip160:
-	MOVQ    local-64(SP), BX
+skip139:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	MOVQ    CX, local-192(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
 	MOVQ    local-80(SP), R9
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	MOVQ    local-16(SP), R10
 	SUBQ    R8, R10
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip161
+	JGE     skip142
 
-loop162:
+loop143:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	ADDQ         SI, CX
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         R8, DI
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPD   32(BX), Y0, Y6
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	ADDQ         SI, CX
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(BX*1), Y5
+	ADDQ         SI, CX
 	MOVQ         DI, R11
 	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Y7
-	VBROADCASTSD (DX)(R11*1), Y8
-	VADDPD       Y5, Y7, Y5
-	VADDPD       Y6, Y7, Y6
-	VADDPD       Y3, Y8, Y3
-	VADDPD       Y4, Y8, Y4
+	VBROADCASTSD (DX)(DI*1), Y6
+	VBROADCASTSD (DX)(R11*1), Y7
+	VADDPD       Y4, Y6, Y4
+	VADDPD       Y5, Y6, Y5
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y3, Y7, Y3
+	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y5, Y1
-	VFMADD231PD  Y4, Y6, Y2
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop162
+	JLT          loop143
 
-skip161:
+skip142:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip163
+	JGE  skip144
 
-loop164:
+loop145:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX)(DI*1), Y5
-	VFMADD231PD  Y5, Y3, Y1
-	VFMADD231PD  Y5, Y4, Y2
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         SI, CX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop164
+	JLT          loop145
 
-skip163:
-	MOVBQZX      accumulates+144(FP), DX
+skip144:
+	MOVQ         local-192(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip165
-	VBROADCASTSD beta+96(FP), Y3
+	JEQ          skip146
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (DX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      (DX)(BX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip165:
-	MOVBQZX      partial+128(FP), DX
+skip146:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip166
-	MOVQ         rowNorms+112(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x03, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSD constants<>+144(SB), Y3
-	VMOVUPS      (BX), Y4
-	VBROADCASTSD (DX), Y5
-	VADDPD       Y4, Y5, Y4
-	VFNMADD213PD Y4, Y3, Y1
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX), Y5
-	VADDPD       Y4, Y5, Y4
-	VFNMADD213PD Y4, Y3, Y2
+	JNE          skip147
+	MOVQ         rowNorms+128(FP), DX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x03, SI
+	ADDQ         SI, DX
+	MOVQ         colNorms+136(FP), SI
+	ADDQ         CX, SI
+	VBROADCASTSD constants<>+144(SB), Y2
+	VMOVUPS      (SI), Y3
+	VBROADCASTSD (DX), Y4
+	VADDPD       Y3, Y4, Y3
+	VFNMADD213PD Y3, Y2, Y0
+	VMOVUPS      (SI)(BX*1), Y3
+	VBROADCASTSD (DX), Y4
+	VADDPD       Y3, Y4, Y3
+	VFNMADD213PD Y3, Y2, Y1
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPD       Y3, Y1, Y3
-	VMOVUPS      Y3, (DX)
-	VBROADCASTSD constants<>+128(SB), Y3
-	VBLENDVPD    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y0, Y2
+	VMOVUPS      Y2, (DX)
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPD       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPD       Y2, Y1, Y2
+	VMOVUPS      Y2, (DX)
 
-skip166:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip168
-	VMOVUPS   Y2, 32(DX)
-	JMP       done167
+skip147:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*1)
 
-skip168:
-	CMPQ         CX, $+3
-	JLT          skip170
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip171
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 48(DX)
-
-skip171:
-	JMP done169
-
-skip170:
-	VMOVSD X2, 32(DX)
-
-done169:
-done167:
-done146:
-skip145:
+done123:
+skip122:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -13505,9 +12487,9 @@ skip145:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop131
+	JMP   loop106
 
-skip132:
+skip107:
 	LEAQ       local-112(SP), AX
 	ANDQ       $-32, AX
 	VMOVUPS    (AX), Y0
@@ -13517,12 +12499,12 @@ skip132:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VMINPD     Y1, Y0, Y0
-	VMOVSD     X0, ret+160(FP)
+	VMOVSD     X0, ret+176(FP)
 	VZEROUPPER
 	RET
 
-// func tileCrossedAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileCrossedAVX2F32(SB), NOSPLIT, $144-156
+// func tileCrossedAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileCrossedAVX2F32(SB), NOSPLIT, $192-172
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -13549,9 +12531,9 @@ TEXT ·tileCrossedAVX2F32(SB), NOSPLIT, $144-156
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+144(FP), AX
+	MOVQ  pace+160(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+128(FP), AX
+	MOVQ  ahead+144(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -13626,12 +12608,25 @@ loop5:
 	JGT  skip6
 
 	// product, 4 rows of 2 registers
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+153(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+112(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R9, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R9
+	JMP     done8
+
+skip9:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done8:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -13660,9 +12655,9 @@ skip7:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip8
+	JGE     skip10
 
-loop9:
+loop11:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Y8
@@ -13724,14 +12719,14 @@ loop9:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop9
+	JLT          loop11
 
-skip8:
+skip10:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip10
+	JGE  skip12
 
-loop11:
+loop13:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Y8
@@ -13751,12 +12746,12 @@ loop11:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop11
+	JLT          loop13
 
-skip10:
-	MOVBQZX      accumulates+136(FP), R8
+skip12:
+	MOVBQZX      accumulates+152(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip12
+	JEQ          skip14
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -13781,15 +12776,15 @@ skip10:
 	VMOVUPS      32(R8), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip12:
-	MOVBQZX      partial+120(FP), R8
+skip14:
+	MOVBQZX      partial+136(FP), R8
 	CMPQ         R8, $+0
-	JNE          skip13
-	MOVQ         rowNorms+104(FP), R8
+	JNE          skip15
+	MOVQ         rowNorms+120(FP), R8
 	MOVQ         local-72(SP), R9
 	SHLQ         $0x02, R9
 	ADDQ         R9, R8
-	MOVQ         colNorms+112(FP), R9
+	MOVQ         colNorms+128(FP), R9
 	ADDQ         CX, R9
 	VBROADCASTSS constants<>+152(SB), Y8
 	VMOVUPS      (R9), Y9
@@ -13839,10 +12834,10 @@ skip12:
 	VMINPS       Y9, Y8, Y8
 	VMOVUPS      Y8, (R8)
 
-skip13:
+skip15:
 	MOVBQZX  stream+100(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip15
+	JEQ      skip17
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -13857,9 +12852,9 @@ skip13:
 	ADDQ     R9, R8
 	VMOVNTPS Y6, (R8)
 	VMOVNTPS Y7, 32(R8)
-	JMP      done14
+	JMP      done16
 
-skip15:
+skip17:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -13875,7 +12870,7 @@ skip15:
 	VMOVUPS Y6, (R8)
 	VMOVUPS Y7, 32(R8)
 
-done14:
+done16:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
@@ -13886,27 +12881,34 @@ done14:
 skip6:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip16
+	JGE  skip18
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x05, R8
 	CMPQ R8, $+0
-	JNE  skip18
+	JNE  skip20
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	LEAQ       constants<>+96(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+153(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip21
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+112(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R9, $+0
+	JNE     skip23
+	MOVQ    local-48(SP), R9
+	JMP     done22
+
+skip23:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done22:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -13915,95 +12917,103 @@ skip6:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip19:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip21:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	LEAQ    constants<>+96(SB), R9
+	SUBQ    R8, R9
+	VMOVUPS (R9), Y0
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip20
+	CMPQ    R9, R12
+	JGE     skip24
 
-loop21:
+loop25:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMASKMOVPS   (R8), Y0, Y5
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Y6
+	ADDQ         R11, AX
+	VMASKMOVPS   (CX), Y0, Y5
+	ADDQ         R8, CX
+	VBROADCASTSS (DX)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R10*1), Y6
+	VBROADCASTSS (BX)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (SI)(R10*1), Y6
+	VBROADCASTSS (SI)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (DI)(R10*1), Y6
+	VBROADCASTSS (DI)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R11, R10
-	VMASKMOVPS   (R8), Y0, Y5
-	ADDQ         R9, R8
-	VMASKMOVPS   (R8), Y0, Y6
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Y7
-	VBROADCASTSS (DX)(R14*1), Y8
+	ADDQ         R10, R9
+	VMASKMOVPS   (CX), Y0, Y5
+	ADDQ         R8, CX
+	VMASKMOVPS   (CX), Y0, Y6
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSS (DX)(R9*1), Y7
+	VBROADCASTSS (DX)(R13*1), Y8
 	VADDPS       Y6, Y7, Y7
 	VADDPS       Y5, Y8, Y8
 	VFMADD231PS  Y8, Y7, Y1
-	VBROADCASTSS (BX)(R10*1), Y7
-	VBROADCASTSS (BX)(R14*1), Y8
+	VBROADCASTSS (BX)(R9*1), Y7
+	VBROADCASTSS (BX)(R13*1), Y8
 	VADDPS       Y6, Y7, Y7
 	VADDPS       Y5, Y8, Y8
 	VFMADD231PS  Y8, Y7, Y2
-	VBROADCASTSS (SI)(R10*1), Y7
-	VBROADCASTSS (SI)(R14*1), Y8
+	VBROADCASTSS (SI)(R9*1), Y7
+	VBROADCASTSS (SI)(R13*1), Y8
 	VADDPS       Y6, Y7, Y7
 	VADDPS       Y5, Y8, Y8
 	VFMADD231PS  Y8, Y7, Y3
-	VBROADCASTSS (DI)(R10*1), Y7
-	VBROADCASTSS (DI)(R14*1), Y8
+	VBROADCASTSS (DI)(R9*1), Y7
+	VBROADCASTSS (DI)(R13*1), Y8
 	VADDPS       Y6, Y7, Y6
 	VADDPS       Y5, Y8, Y5
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop21
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop25
 
-skip20:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip22
+skip24:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip26
 
-loop23:
+loop27:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMASKMOVPS   (R8), Y0, Y5
-	VBROADCASTSS (DX)(R10*1), Y6
+	ADDQ         R11, AX
+	VMASKMOVPS   (CX), Y0, Y5
+	VBROADCASTSS (DX)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R10*1), Y6
+	VBROADCASTSS (BX)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y2
-	VBROADCASTSS (SI)(R10*1), Y6
+	VBROADCASTSS (SI)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y3
-	VBROADCASTSS (DI)(R10*1), Y6
+	VBROADCASTSS (DI)(R9*1), Y6
 	VFMADD231PS  Y6, Y5, Y4
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop23
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop27
 
-skip22:
-	MOVBQZX      accumulates+136(FP), DX
+skip26:
+	MOVQ         local-152(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip28
 	VBROADCASTSS beta+96(FP), Y5
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -14020,15 +13030,15 @@ skip22:
 	VMASKMOVPS   (DX), Y0, Y6
 	VFMADD231PS  Y5, Y6, Y4
 
-skip24:
-	MOVBQZX      partial+120(FP), DX
+skip28:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip25
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip29
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+152(SB), Y5
 	VMASKMOVPS   (BX), Y0, Y6
@@ -14057,750 +13067,462 @@ skip24:
 	VMINPS       Y6, Y5, Y5
 	VMOVUPS      Y5, (DX)
 
-skip25:
+skip29:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip27
+	JLT       skip31
 	VMOVUPS   Y1, (DX)
-	JMP       done26
+	JMP       done30
 
-skip27:
+skip31:
 	CMPQ         BX, $+15
-	JLT          skip29
+	JLT          skip33
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip30
+	JLT          skip34
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip32
+	JLT          skip36
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip33
+	JLT          skip37
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip33:
-	JMP done31
+skip37:
+	JMP done35
 
-skip32:
+skip36:
 	VMOVSS X1, 16(DX)
 
-done31:
-skip30:
-	JMP done28
+done35:
+skip34:
+	JMP done32
 
-skip29:
+skip33:
 	CMPQ     BX, $+3
-	JLT      skip35
+	JLT      skip39
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip36
+	JLT      skip40
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip36:
-	JMP done34
+skip40:
+	JMP done38
 
-skip35:
+skip39:
 	VMOVSS X1, (DX)
 
-done34:
-done28:
-done26:
+done38:
+done32:
+done30:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip38
+	JLT       skip42
 	VMOVUPS   Y2, (DX)
-	JMP       done37
+	JMP       done41
 
-skip38:
+skip42:
 	CMPQ         BX, $+15
-	JLT          skip40
+	JLT          skip44
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+31
-	JLT          skip41
+	JLT          skip45
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip43
+	JLT          skip47
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip44
+	JLT          skip48
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip44:
-	JMP done42
+skip48:
+	JMP done46
 
-skip43:
+skip47:
 	VMOVSS X1, 16(DX)
 
-done42:
-skip41:
-	JMP done39
+done46:
+skip45:
+	JMP done43
 
-skip40:
+skip44:
 	CMPQ     BX, $+3
-	JLT      skip46
+	JLT      skip50
 	VMOVSD   X2, (DX)
 	CMPQ     BX, $+7
-	JLT      skip47
+	JLT      skip51
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 8(DX)
 
-skip47:
-	JMP done45
+skip51:
+	JMP done49
 
-skip46:
+skip50:
 	VMOVSS X2, (DX)
 
-done45:
-done39:
-done37:
+done49:
+done43:
+done41:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip49
+	JLT       skip53
 	VMOVUPS   Y3, (DX)
-	JMP       done48
+	JMP       done52
 
-skip49:
+skip53:
 	CMPQ         BX, $+15
-	JLT          skip51
+	JLT          skip55
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+31
-	JLT          skip52
+	JLT          skip56
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         BX, $+63
-	JLT          skip54
+	JLT          skip58
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip55
+	JLT          skip59
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip55:
-	JMP done53
+skip59:
+	JMP done57
 
-skip54:
+skip58:
 	VMOVSS X1, 16(DX)
 
-done53:
-skip52:
-	JMP done50
+done57:
+skip56:
+	JMP done54
 
-skip51:
+skip55:
 	CMPQ     BX, $+3
-	JLT      skip57
+	JLT      skip61
 	VMOVSD   X3, (DX)
 	CMPQ     BX, $+7
-	JLT      skip58
+	JLT      skip62
 	VMOVHLPS X3, X3, X1
 	VMOVSS   X1, 8(DX)
 
-skip58:
-	JMP done56
+skip62:
+	JMP done60
 
-skip57:
+skip61:
 	VMOVSS X3, (DX)
 
-done56:
-done50:
-done48:
+done60:
+done54:
+done52:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip60
+	JLT       skip64
 	VMOVUPS   Y4, (DX)
-	JMP       done59
+	JMP       done63
 
-skip60:
+skip64:
 	CMPQ         CX, $+15
-	JLT          skip62
+	JLT          skip66
 	VMOVUPS      X4, (DX)
 	CMPQ         CX, $+31
-	JLT          skip63
+	JLT          skip67
 	VEXTRACTF128 $0x01, Y4, X0
 	CMPQ         CX, $+63
-	JLT          skip65
+	JLT          skip69
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip66
+	JLT          skip70
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip66:
-	JMP done64
+skip70:
+	JMP done68
 
-skip65:
+skip69:
 	VMOVSS X0, 16(DX)
 
-done64:
-skip63:
-	JMP done61
+done68:
+skip67:
+	JMP done65
 
-skip62:
+skip66:
 	CMPQ     CX, $+3
-	JLT      skip68
+	JLT      skip72
 	VMOVSD   X4, (DX)
 	CMPQ     CX, $+7
-	JLT      skip69
+	JLT      skip73
 	VMOVHLPS X4, X4, X0
 	VMOVSS   X0, 8(DX)
 
-skip69:
-	JMP done67
+skip73:
+	JMP done71
 
-skip68:
+skip72:
 	VMOVSS X4, (DX)
 
-done67:
-done61:
-done59:
-	JMP done17
+done71:
+done65:
+done63:
+	JMP done19
 
-skip18:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+32, R8
-	LEAQ       constants<>+96(SB), R9
-	SUBQ       R8, R9
-	VMOVUPS    (R9), Y0
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip70
-	MOVQ       local-56(SP), R8
+skip20:
+	// product, 4 rows of 2 registers
+	MOVBQZX fetches+153(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip74
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+112(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R9, $+0
+	JNE     skip76
+	MOVQ    local-48(SP), R9
+	JMP     done75
+
+skip76:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done75:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip70:
-	MOVQ    local-64(SP), R8
+skip74:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+32, R8
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
 	MOVQ    local-24(SP), R11
 	MOVQ    local-16(SP), R12
 	MOVQ    local-80(SP), R12
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	MOVQ    local-16(SP), R13
 	SUBQ    R11, R13
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip71
+	JGE     skip77
 
-loop72:
+loop78:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
-	VMOVUPS      (R8), Y5
-	VMASKMOVPS   32(R8), Y0, Y6
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R10*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      (CX), Y8
+	VMOVUPS      (CX)(R8*1), Y9
+	ADDQ         R9, CX
+	VBROADCASTSS (DX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
 	ADDQ         R11, R10
-	VMOVUPS      (R8), Y5
-	VMASKMOVPS   32(R8), Y0, Y6
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Y7
-	VMASKMOVPS   32(R8), Y0, Y8
-	ADDQ         R9, R8
+	VMOVUPS      (CX), Y8
+	VMOVUPS      (CX)(R8*1), Y9
+	ADDQ         R9, CX
+	VMOVUPS      (CX), Y10
+	VMOVUPS      (CX)(R8*1), Y11
+	ADDQ         R9, CX
 	MOVQ         R10, R14
 	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Y9
-	VBROADCASTSS (DX)(R14*1), Y10
-	VADDPS       Y7, Y9, Y11
-	VADDPS       Y8, Y9, Y9
-	VADDPS       Y5, Y10, Y12
-	VADDPS       Y6, Y10, Y10
-	VFMADD231PS  Y12, Y11, Y1
-	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS (BX)(R10*1), Y9
-	VBROADCASTSS (BX)(R14*1), Y10
-	VADDPS       Y7, Y9, Y7
-	VADDPS       Y8, Y9, Y8
-	VADDPS       Y5, Y10, Y5
-	VADDPS       Y6, Y10, Y6
-	VFMADD231PS  Y5, Y7, Y3
-	VFMADD231PS  Y6, Y8, Y4
+	VBROADCASTSS (DX)(R10*1), Y12
+	VBROADCASTSS (DX)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y0
+	VFMADD231PS  Y13, Y12, Y1
+	VBROADCASTSS (BX)(R10*1), Y12
+	VBROADCASTSS (BX)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y2
+	VFMADD231PS  Y13, Y12, Y3
+	VBROADCASTSS (SI)(R10*1), Y12
+	VBROADCASTSS (SI)(R14*1), Y13
+	VADDPS       Y10, Y12, Y14
+	VADDPS       Y11, Y12, Y12
+	VADDPS       Y8, Y13, Y15
+	VADDPS       Y9, Y13, Y13
+	VFMADD231PS  Y15, Y14, Y4
+	VFMADD231PS  Y13, Y12, Y5
+	VBROADCASTSS (DI)(R10*1), Y12
+	VBROADCASTSS (DI)(R14*1), Y13
+	VADDPS       Y10, Y12, Y10
+	VADDPS       Y11, Y12, Y11
+	VADDPS       Y8, Y13, Y8
+	VADDPS       Y9, Y13, Y9
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y11, Y7
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop72
+	JLT          loop78
 
-skip71:
+skip77:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip73
+	JGE  skip79
 
-loop74:
+loop80:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
-	VMOVUPS      (R8), Y5
-	VMASKMOVPS   32(R8), Y0, Y6
-	VBROADCASTSS (DX)(R10*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R10*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         R9, R8
+	VMOVUPS      (CX), Y8
+	VMOVUPS      (CX)(R8*1), Y9
+	VBROADCASTSS (DX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSS (BX)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSS (SI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSS (DI)(R10*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         R9, CX
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop74
+	JLT          loop80
 
-skip73:
-	MOVBQZX      accumulates+136(FP), DX
+skip79:
+	MOVQ         local-160(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip75
-	VBROADCASTSS beta+96(FP), Y5
+	JEQ          skip81
+	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
-
-skip75:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip76
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PS  Y8, Y9, Y3
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y1
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y3
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y2
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y4
-	VMINPS       Y1, Y3, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
-	LEAQ         local-112(SP), DX
-	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VMOVUPS      (DX)(R8*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
 
-skip76:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), BX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, R8
-	CMPQ      R8, $+255
-	JLT       skip78
-	VMOVUPS   Y2, 32(DX)
-	JMP       done77
-
-skip78:
-	CMPQ         R8, $+15
-	JLT          skip80
-	VMOVUPS      X2, 32(DX)
-	CMPQ         R8, $+31
-	JLT          skip81
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         R8, $+63
-	JLT          skip83
-	VMOVSD       X1, 48(DX)
-	CMPQ         R8, $+127
-	JLT          skip84
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip84:
-	JMP done82
-
-skip83:
-	VMOVSS X1, 48(DX)
-
-done82:
 skip81:
-	JMP done79
-
-skip80:
-	CMPQ     R8, $+3
-	JLT      skip86
-	VMOVSD   X2, 32(DX)
-	CMPQ     R8, $+7
-	JLT      skip87
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip87:
-	JMP done85
-
-skip86:
-	VMOVSS X2, 32(DX)
-
-done85:
-done79:
-done77:
-	ADDQ      BX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip89
-	VMOVUPS   Y4, 32(DX)
-	JMP       done88
-
-skip89:
-	CMPQ         BX, $+15
-	JLT          skip91
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip92
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         BX, $+63
-	JLT          skip94
-	VMOVSD       X0, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip95
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip95:
-	JMP done93
-
-skip94:
-	VMOVSS X0, 48(DX)
-
-done93:
-skip92:
-	JMP done90
-
-skip91:
-	CMPQ     BX, $+3
-	JLT      skip97
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip98
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip98:
-	JMP done96
-
-skip97:
-	VMOVSS X4, 32(DX)
-
-done96:
-done90:
-done88:
-	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+137(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip99
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-
-skip99:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
-	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip100
-
-loop101:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (DX), Y5
-	VMASKMOVPS   32(DX), Y0, Y6
-	ADDQ         BX, DX
-	VBROADCASTSS (SI)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (DI)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         R9, R8
-	VMOVUPS      (DX), Y5
-	VMASKMOVPS   32(DX), Y0, Y6
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y7
-	VMASKMOVPS   32(DX), Y0, Y8
-	ADDQ         BX, DX
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (SI)(R8*1), Y9
-	VBROADCASTSS (SI)(R12*1), Y10
-	VADDPS       Y7, Y9, Y11
-	VADDPS       Y8, Y9, Y9
-	VADDPS       Y5, Y10, Y12
-	VADDPS       Y6, Y10, Y10
-	VFMADD231PS  Y12, Y11, Y1
-	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS (DI)(R8*1), Y9
-	VBROADCASTSS (DI)(R12*1), Y10
-	VADDPS       Y7, Y9, Y7
-	VADDPS       Y8, Y9, Y8
-	VADDPS       Y5, Y10, Y5
-	VADDPS       Y6, Y10, Y6
-	VFMADD231PS  Y5, Y7, Y3
-	VFMADD231PS  Y6, Y8, Y4
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop101
-
-skip100:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip102
-
-loop103:
-	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (DX), Y5
-	VMASKMOVPS   32(DX), Y0, Y6
-	VBROADCASTSS (SI)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (DI)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         BX, DX
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop103
-
-skip102:
-	MOVBQZX      accumulates+136(FP), DX
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip104
-	VBROADCASTSS beta+96(FP), Y5
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	ADDQ         BX, DX
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
-
-skip104:
-	MOVBQZX      partial+120(FP), DX
-	CMPQ         DX, $+0
-	JNE          skip105
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip82
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSS 8(DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y1
-	VBROADCASTSS 12(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y3
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS 8(DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y2
-	VBROADCASTSS 12(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y4
-	VMINPS       Y1, Y3, Y5
+	VBROADCASTSS constants<>+152(SB), Y8
+	VMOVUPS      (BX), Y9
+	VBROADCASTSS (DX), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y0
+	VBROADCASTSS 4(DX), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y2
+	VBROADCASTSS 8(DX), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y4
+	VBROADCASTSS 12(DX), Y10
+	VADDPS       Y9, Y10, Y9
+	VFNMADD213PS Y9, Y8, Y6
+	VMOVUPS      (BX)(R8*1), Y9
+	VBROADCASTSS (DX), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y1
+	VBROADCASTSS 4(DX), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y3
+	VBROADCASTSS 8(DX), Y10
+	VADDPS       Y9, Y10, Y10
+	VFNMADD213PS Y10, Y8, Y5
+	VBROADCASTSS 12(DX), Y10
+	VADDPS       Y9, Y10, Y9
+	VFNMADD213PS Y9, Y8, Y7
+	VMINPS       Y0, Y2, Y8
+	VMINPS       Y8, Y4, Y8
+	VMINPS       Y8, Y6, Y8
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
+	VMOVUPS      (BX), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (DX)
+	VMINPS       Y1, Y3, Y8
+	VMINPS       Y8, Y5, Y8
+	VMINPS       Y8, Y7, Y8
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMOVUPS      (BX), Y9
+	VMINPS       Y9, Y8, Y8
+	VMOVUPS      Y8, (DX)
 
-skip105:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip107
-	VMOVUPS   Y2, 32(DX)
-	JMP       done106
+skip82:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(R8*1)
+	ADDQ    CX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(R8*1)
 
-skip107:
-	CMPQ         BX, $+15
-	JLT          skip109
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip110
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip112
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip113
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip113:
-	JMP done111
-
-skip112:
-	VMOVSS X1, 48(DX)
-
-done111:
-skip110:
-	JMP done108
-
-skip109:
-	CMPQ     BX, $+3
-	JLT      skip115
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip116
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip116:
-	JMP done114
-
-skip115:
-	VMOVSS X2, 32(DX)
-
-done114:
-done108:
-done106:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip118
-	VMOVUPS   Y4, 32(DX)
-	JMP       done117
-
-skip118:
-	CMPQ         CX, $+15
-	JLT          skip120
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip121
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
-	JLT          skip123
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip124
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip124:
-	JMP done122
-
-skip123:
-	VMOVSS X0, 48(DX)
-
-done122:
-skip121:
-	JMP done119
-
-skip120:
-	CMPQ     CX, $+3
-	JLT      skip126
-	VMOVSD   X4, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip127
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip127:
-	JMP done125
-
-skip126:
-	VMOVSS X4, 32(DX)
-
-done125:
-done119:
-done117:
-done17:
-skip16:
+done19:
+skip18:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -14813,12 +13535,12 @@ skip16:
 	JMP   loop2
 
 skip3:
-loop128:
+loop83:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip129
+	JGT   skip84
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -14829,7 +13551,7 @@ loop128:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip130
+	JEQ   skip85
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -14845,30 +13567,43 @@ loop128:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip130:
+skip85:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop131:
+loop86:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip132
+	JGT  skip87
 
 	// product, 2 rows of 2 registers
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip133
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip88
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip90
+	MOVQ    local-48(SP), DI
+	JMP     done89
+
+skip90:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done89:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip133:
+skip88:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -14884,9 +13619,9 @@ skip133:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip134
+	JGE     skip91
 
-loop135:
+loop92:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Y4
@@ -14926,14 +13661,14 @@ loop135:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop135
+	JLT          loop92
 
-skip134:
+skip91:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip136
+	JGE  skip93
 
-loop137:
+loop94:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Y4
@@ -14947,12 +13682,12 @@ loop137:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop137
+	JLT          loop94
 
-skip136:
-	MOVBQZX      accumulates+136(FP), SI
+skip93:
+	MOVBQZX      accumulates+152(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip138
+	JEQ          skip95
 	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -14967,15 +13702,15 @@ skip136:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip138:
-	MOVBQZX      partial+120(FP), SI
+skip95:
+	MOVBQZX      partial+136(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip139
-	MOVQ         rowNorms+104(FP), SI
+	JNE          skip96
+	MOVQ         rowNorms+120(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
+	MOVQ         colNorms+128(FP), DI
 	ADDQ         CX, DI
 	VBROADCASTSS constants<>+152(SB), Y4
 	VMOVUPS      (DI), Y5
@@ -15009,10 +13744,10 @@ skip138:
 	VMINPS       Y5, Y4, Y4
 	VMOVUPS      Y4, (SI)
 
-skip139:
+skip96:
 	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip141
+	JEQ      skip98
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -15021,9 +13756,9 @@ skip139:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done140
+	JMP      done97
 
-skip141:
+skip98:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -15033,111 +13768,126 @@ skip141:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done140:
+done97:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop131
+	JMP  loop86
 
-skip132:
+skip87:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip142
+	JGE  skip99
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip144
+	JNE  skip101
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip145
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip102
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip104
+	MOVQ    local-48(SP), DI
+	JMP     done103
+
+skip104:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done103:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip145:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip102:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+96(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVQ    CX, local-168(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip146
+	CMPQ    DI, R10
+	JGE     skip105
 
-loop147:
+loop106:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (SI), Y0, Y3
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Y4
+	ADDQ         R9, AX
+	VMASKMOVPS   (CX), Y0, Y3
+	ADDQ         SI, CX
+	VBROADCASTSS (DX)(DI*1), Y4
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (BX)(R8*1), Y4
+	VBROADCASTSS (BX)(DI*1), Y4
 	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         R9, R8
-	VMASKMOVPS   (SI), Y0, Y3
-	ADDQ         DI, SI
-	VMASKMOVPS   (SI), Y0, Y4
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Y5
-	VBROADCASTSS (DX)(R12*1), Y6
+	ADDQ         R8, DI
+	VMASKMOVPS   (CX), Y0, Y3
+	ADDQ         SI, CX
+	VMASKMOVPS   (CX), Y0, Y4
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Y5
+	VBROADCASTSS (DX)(R11*1), Y6
 	VADDPS       Y4, Y5, Y5
 	VADDPS       Y3, Y6, Y6
 	VFMADD231PS  Y6, Y5, Y1
-	VBROADCASTSS (BX)(R8*1), Y5
-	VBROADCASTSS (BX)(R12*1), Y6
+	VBROADCASTSS (BX)(DI*1), Y5
+	VBROADCASTSS (BX)(R11*1), Y6
 	VADDPS       Y4, Y5, Y4
 	VADDPS       Y3, Y6, Y3
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop147
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop106
 
-skip146:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip148
+skip105:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip107
 
-loop149:
+loop108:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (SI), Y0, Y3
-	VBROADCASTSS (DX)(R8*1), Y4
+	ADDQ         R9, AX
+	VMASKMOVPS   (CX), Y0, Y3
+	VBROADCASTSS (DX)(DI*1), Y4
 	VFMADD231PS  Y4, Y3, Y1
-	VBROADCASTSS (BX)(R8*1), Y4
+	VBROADCASTSS (BX)(DI*1), Y4
 	VFMADD231PS  Y4, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop149
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop108
 
-skip148:
-	MOVBQZX      accumulates+136(FP), DX
+skip107:
+	MOVQ         local-168(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip150
+	JEQ          skip109
 	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -15148,15 +13898,15 @@ skip148:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip150:
-	MOVBQZX      partial+120(FP), DX
+skip109:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip151
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip110
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+152(SB), Y3
 	VMASKMOVPS   (BX), Y0, Y4
@@ -15177,379 +13927,294 @@ skip150:
 	VMINPS       Y4, Y3, Y3
 	VMOVUPS      Y3, (DX)
 
-skip151:
+skip110:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip153
+	JLT       skip112
 	VMOVUPS   Y1, (DX)
-	JMP       done152
+	JMP       done111
 
-skip153:
+skip112:
 	CMPQ         BX, $+15
-	JLT          skip155
+	JLT          skip114
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip156
+	JLT          skip115
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip158
+	JLT          skip117
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip159
+	JLT          skip118
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip159:
-	JMP done157
+skip118:
+	JMP done116
 
-skip158:
+skip117:
 	VMOVSS X1, 16(DX)
 
-done157:
-skip156:
-	JMP done154
+done116:
+skip115:
+	JMP done113
 
-skip155:
+skip114:
 	CMPQ     BX, $+3
-	JLT      skip161
+	JLT      skip120
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip162
+	JLT      skip121
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip162:
-	JMP done160
+skip121:
+	JMP done119
 
-skip161:
+skip120:
 	VMOVSS X1, (DX)
 
-done160:
-done154:
-done152:
+done119:
+done113:
+done111:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip164
+	JLT       skip123
 	VMOVUPS   Y2, (DX)
-	JMP       done163
+	JMP       done122
 
-skip164:
+skip123:
 	CMPQ         CX, $+15
-	JLT          skip166
+	JLT          skip125
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+31
-	JLT          skip167
+	JLT          skip126
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         CX, $+63
-	JLT          skip169
+	JLT          skip128
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip170
+	JLT          skip129
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip170:
-	JMP done168
+skip129:
+	JMP done127
 
-skip169:
+skip128:
 	VMOVSS X0, 16(DX)
 
-done168:
-skip167:
-	JMP done165
+done127:
+skip126:
+	JMP done124
 
-skip166:
+skip125:
 	CMPQ     CX, $+3
-	JLT      skip172
+	JLT      skip131
 	VMOVSD   X2, (DX)
 	CMPQ     CX, $+7
-	JLT      skip173
+	JLT      skip132
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(DX)
 
-skip173:
-	JMP done171
+skip132:
+	JMP done130
 
-skip172:
+skip131:
 	VMOVSS X2, (DX)
 
-done171:
-done165:
-done163:
-	JMP done143
+done130:
+done124:
+done122:
+	JMP done100
 
-skip144:
+skip101:
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip174
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip133
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip135
+	MOVQ    local-48(SP), DI
+	JMP     done134
+
+skip135:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done134:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip174:
-	MOVQ    local-64(SP), SI
+skip133:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	MOVQ    CX, local-176(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
 	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	MOVQ    local-16(SP), R11
 	SUBQ    R9, R11
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip175
+	JGE     skip136
 
-loop176:
+loop137:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	ADDQ         DI, CX
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
 	ADDQ         R9, R8
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Y7
-	VMASKMOVPS   32(SI), Y0, Y8
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	ADDQ         DI, CX
+	VMOVUPS      (CX), Y6
+	VMOVUPS      (CX)(SI*1), Y7
+	ADDQ         DI, CX
 	MOVQ         R8, R12
 	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Y9
-	VBROADCASTSS (DX)(R12*1), Y10
-	VADDPS       Y7, Y9, Y11
-	VADDPS       Y8, Y9, Y9
-	VADDPS       Y5, Y10, Y12
-	VADDPS       Y6, Y10, Y10
-	VFMADD231PS  Y12, Y11, Y1
-	VFMADD231PS  Y10, Y9, Y2
-	VBROADCASTSS (BX)(R8*1), Y9
-	VBROADCASTSS (BX)(R12*1), Y10
-	VADDPS       Y7, Y9, Y7
-	VADDPS       Y8, Y9, Y8
-	VADDPS       Y5, Y10, Y5
-	VADDPS       Y6, Y10, Y6
+	VBROADCASTSS (DX)(R8*1), Y8
+	VBROADCASTSS (DX)(R12*1), Y9
+	VADDPS       Y6, Y8, Y10
+	VADDPS       Y7, Y8, Y8
+	VADDPS       Y4, Y9, Y11
+	VADDPS       Y5, Y9, Y9
+	VFMADD231PS  Y11, Y10, Y0
+	VFMADD231PS  Y9, Y8, Y1
+	VBROADCASTSS (BX)(R8*1), Y8
+	VBROADCASTSS (BX)(R12*1), Y9
+	VADDPS       Y6, Y8, Y6
+	VADDPS       Y7, Y8, Y7
+	VADDPS       Y4, Y9, Y4
+	VADDPS       Y5, Y9, Y5
+	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y7, Y3
-	VFMADD231PS  Y6, Y8, Y4
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop176
+	JLT          loop137
 
-skip175:
+skip136:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip177
+	JGE  skip138
 
-loop178:
+loop139:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	VBROADCASTSS (DX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y1
-	VFMADD231PS  Y7, Y6, Y2
-	VBROADCASTSS (BX)(R8*1), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VFMADD231PS  Y7, Y6, Y4
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	ADDQ         DI, CX
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop178
+	JLT          loop139
 
-skip177:
-	MOVBQZX      accumulates+136(FP), DX
+skip138:
+	MOVQ         local-176(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip179
-	VBROADCASTSS beta+96(FP), Y5
+	JEQ          skip140
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip179:
-	MOVBQZX      partial+120(FP), DX
+skip140:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip180
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip141
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y5
-	VMOVUPS      (BX), Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y1
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y3
-	VMASKMOVPS   32(BX), Y0, Y6
-	VBROADCASTSS (DX), Y7
-	VADDPS       Y6, Y7, Y7
-	VFNMADD213PS Y7, Y5, Y2
-	VBROADCASTSS 4(DX), Y7
-	VADDPS       Y6, Y7, Y6
-	VFNMADD213PS Y6, Y5, Y4
-	VMINPS       Y1, Y3, Y5
+	VBROADCASTSS constants<>+152(SB), Y4
+	VMOVUPS      (BX), Y5
+	VBROADCASTSS (DX), Y6
+	VADDPS       Y5, Y6, Y6
+	VFNMADD213PS Y6, Y4, Y0
+	VBROADCASTSS 4(DX), Y6
+	VADDPS       Y5, Y6, Y5
+	VFNMADD213PS Y5, Y4, Y2
+	VMOVUPS      (BX)(SI*1), Y5
+	VBROADCASTSS (DX), Y6
+	VADDPS       Y5, Y6, Y6
+	VFNMADD213PS Y6, Y4, Y1
+	VBROADCASTSS 4(DX), Y6
+	VADDPS       Y5, Y6, Y5
+	VFNMADD213PS Y5, Y4, Y3
+	VMINPS       Y0, Y2, Y4
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
-	VMINPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+136(SB), Y6
-	VBLENDVPS    Y0, Y5, Y6, Y5
+	VMOVUPS      (BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VMINPS       Y1, Y3, Y4
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
 	LEAQ         local-112(SP), BX
 	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y6
-	VMINPS       Y6, Y5, Y5
-	VMOVUPS      Y5, (DX)
+	VMOVUPS      (BX), Y5
+	VMINPS       Y5, Y4, Y4
+	VMOVUPS      Y4, (DX)
 
-skip180:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip182
-	VMOVUPS   Y2, 32(DX)
-	JMP       done181
+skip141:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(SI*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(SI*1)
 
-skip182:
-	CMPQ         BX, $+15
-	JLT          skip184
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip185
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip187
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip188
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip188:
-	JMP done186
-
-skip187:
-	VMOVSS X1, 48(DX)
-
-done186:
-skip185:
-	JMP done183
-
-skip184:
-	CMPQ     BX, $+3
-	JLT      skip190
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip191
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip191:
-	JMP done189
-
-skip190:
-	VMOVSS X2, 32(DX)
-
-done189:
-done183:
-done181:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip193
-	VMOVUPS   Y4, 32(DX)
-	JMP       done192
-
-skip193:
-	CMPQ         CX, $+15
-	JLT          skip195
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip196
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
-	JLT          skip198
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip199
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip199:
-	JMP done197
-
-skip198:
-	VMOVSS X0, 48(DX)
-
-done197:
-skip196:
-	JMP done194
-
-skip195:
-	CMPQ     CX, $+3
-	JLT      skip201
-	VMOVSD   X4, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip202
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip202:
-	JMP done200
-
-skip201:
-	VMOVSS X4, 32(DX)
-
-done200:
-done194:
-done192:
-done143:
-skip142:
+done100:
+skip99:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -15559,15 +14224,15 @@ skip142:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop128
+	JMP   loop83
 
-skip129:
-loop203:
+skip84:
+loop142:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip204
+	JGT   skip143
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -15576,7 +14241,7 @@ loop203:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip205
+	JEQ   skip144
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -15585,28 +14250,41 @@ loop203:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip205:
+skip144:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop206:
+loop145:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip207
+	JGT  skip146
 
 	// product, 1 rows of 2 registers
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip208
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip147
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip149
+	MOVQ    local-48(SP), SI
+	JMP     done148
+
+skip149:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done148:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip208:
+skip147:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -15620,9 +14298,9 @@ skip208:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip209
+	JGE     skip150
 
-loop210:
+loop151:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Y2
@@ -15651,14 +14329,14 @@ loop210:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop210
+	JLT          loop151
 
-skip209:
+skip150:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip211
+	JGE  skip152
 
-loop212:
+loop153:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Y2
@@ -15669,12 +14347,12 @@ loop212:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop212
+	JLT          loop153
 
-skip211:
-	MOVBQZX      accumulates+136(FP), BX
+skip152:
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip213
+	JEQ          skip154
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -15684,15 +14362,15 @@ skip211:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip213:
-	MOVBQZX      partial+120(FP), BX
+skip154:
+	MOVBQZX      partial+136(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip214
-	MOVQ         rowNorms+104(FP), BX
+	JNE          skip155
+	MOVQ         rowNorms+120(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+128(FP), SI
 	ADDQ         CX, SI
 	VBROADCASTSS constants<>+152(SB), Y2
 	VMOVUPS      (SI), Y3
@@ -15718,117 +14396,132 @@ skip213:
 	VMINPS       Y2, Y1, Y2
 	VMOVUPS      Y2, (BX)
 
-skip214:
+skip155:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip216
+	JEQ      skip157
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done215
+	JMP      done156
 
-skip216:
+skip157:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done215:
+done156:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop206
+	JMP  loop145
 
-skip207:
+skip146:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip217
+	JGE  skip158
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip219
+	JNE  skip160
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip220
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip161
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip163
+	MOVQ    local-48(SP), SI
+	JMP     done162
+
+skip163:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done162:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip220:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip161:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    CX, local-184(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Y1, Y1, Y1
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip221
+	CMPQ    SI, R9
+	JGE     skip164
 
-loop222:
+loop165:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Y3
+	ADDQ         R8, AX
+	VMASKMOVPS   (CX), Y0, Y2
+	ADDQ         BX, CX
+	VBROADCASTSS (DX)(SI*1), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         R8, DI
-	VMASKMOVPS   (BX), Y0, Y2
-	ADDQ         SI, BX
-	VMASKMOVPS   (BX), Y0, Y3
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Y4
-	VBROADCASTSS (DX)(R11*1), Y5
+	ADDQ         DI, SI
+	VMASKMOVPS   (CX), Y0, Y2
+	ADDQ         BX, CX
+	VMASKMOVPS   (CX), Y0, Y3
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (DX)(SI*1), Y4
+	VBROADCASTSS (DX)(R10*1), Y5
 	VADDPS       Y3, Y4, Y3
 	VADDPS       Y2, Y5, Y2
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop222
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop165
 
-skip221:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip223
+skip164:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip166
 
-loop224:
+loop167:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DX)(DI*1), Y3
+	ADDQ         R8, AX
+	VMASKMOVPS   (CX), Y0, Y2
+	VBROADCASTSS (DX)(SI*1), Y3
 	VFMADD231PS  Y3, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop224
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop167
 
-skip223:
-	MOVBQZX      accumulates+136(FP), DX
+skip166:
+	MOVQ         local-184(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip225
+	JEQ          skip168
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -15836,15 +14529,15 @@ skip223:
 	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip225:
-	MOVBQZX      partial+120(FP), DX
+skip168:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip226
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip169
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+152(SB), Y2
 	VMASKMOVPS   (BX), Y0, Y3
@@ -15861,247 +14554,210 @@ skip225:
 	VMINPS       Y3, Y2, Y2
 	VMOVUPS      Y2, (DX)
 
-skip226:
+skip169:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip228
+	JLT       skip171
 	VMOVUPS   Y1, (DX)
-	JMP       done227
+	JMP       done170
 
-skip228:
+skip171:
 	CMPQ         CX, $+15
-	JLT          skip230
+	JLT          skip173
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+31
-	JLT          skip231
+	JLT          skip174
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         CX, $+63
-	JLT          skip233
+	JLT          skip176
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip234
+	JLT          skip177
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip234:
-	JMP done232
+skip177:
+	JMP done175
 
-skip233:
+skip176:
 	VMOVSS X0, 16(DX)
 
-done232:
-skip231:
-	JMP done229
+done175:
+skip174:
+	JMP done172
 
-skip230:
+skip173:
 	CMPQ     CX, $+3
-	JLT      skip236
+	JLT      skip179
 	VMOVSD   X1, (DX)
 	CMPQ     CX, $+7
-	JLT      skip237
+	JLT      skip180
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(DX)
 
-skip237:
-	JMP done235
+skip180:
+	JMP done178
 
-skip236:
+skip179:
 	VMOVSS X1, (DX)
 
-done235:
-done229:
-done227:
-	JMP done218
+done178:
+done172:
+done170:
+	JMP done159
 
-skip219:
+skip160:
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip238
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip181
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip183
+	MOVQ    local-48(SP), SI
+	JMP     done182
+
+skip183:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done182:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip238:
-	MOVQ    local-64(SP), BX
+skip181:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	MOVQ    CX, local-192(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
 	MOVQ    local-80(SP), R9
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	MOVQ    local-16(SP), R10
 	SUBQ    R8, R10
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip239
+	JGE     skip184
 
-loop240:
+loop185:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	ADDQ         SI, CX
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
 	ADDQ         R8, DI
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Y5
-	VMASKMOVPS   32(BX), Y0, Y6
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	ADDQ         SI, CX
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(BX*1), Y5
+	ADDQ         SI, CX
 	MOVQ         DI, R11
 	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Y7
-	VBROADCASTSS (DX)(R11*1), Y8
-	VADDPS       Y5, Y7, Y5
-	VADDPS       Y6, Y7, Y6
-	VADDPS       Y3, Y8, Y3
-	VADDPS       Y4, Y8, Y4
+	VBROADCASTSS (DX)(DI*1), Y6
+	VBROADCASTSS (DX)(R11*1), Y7
+	VADDPS       Y4, Y6, Y4
+	VADDPS       Y5, Y6, Y5
+	VADDPS       Y2, Y7, Y2
+	VADDPS       Y3, Y7, Y3
+	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y5, Y1
-	VFMADD231PS  Y4, Y6, Y2
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop240
+	JLT          loop185
 
-skip239:
+skip184:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip241
+	JGE  skip186
 
-loop242:
+loop187:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DX)(DI*1), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VFMADD231PS  Y5, Y4, Y2
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         SI, CX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop242
+	JLT          loop187
 
-skip241:
-	MOVBQZX      accumulates+136(FP), DX
+skip186:
+	MOVQ         local-192(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip243
-	VBROADCASTSS beta+96(FP), Y3
+	JEQ          skip188
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VMASKMOVPS   32(DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (DX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      (DX)(BX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
 
-skip243:
-	MOVBQZX      partial+120(FP), DX
+skip188:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip244
-	MOVQ         rowNorms+104(FP), DX
-	MOVQ         local-72(SP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
-	ADDQ         CX, BX
-	VBROADCASTSS constants<>+152(SB), Y3
-	VMOVUPS      (BX), Y4
-	VBROADCASTSS (DX), Y5
-	VADDPS       Y4, Y5, Y4
-	VFNMADD213PS Y4, Y3, Y1
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DX), Y5
-	VADDPS       Y4, Y5, Y4
-	VFNMADD213PS Y4, Y3, Y2
+	JNE          skip189
+	MOVQ         rowNorms+120(FP), DX
+	MOVQ         local-72(SP), SI
+	SHLQ         $0x02, SI
+	ADDQ         SI, DX
+	MOVQ         colNorms+128(FP), SI
+	ADDQ         CX, SI
+	VBROADCASTSS constants<>+152(SB), Y2
+	VMOVUPS      (SI), Y3
+	VBROADCASTSS (DX), Y4
+	VADDPS       Y3, Y4, Y3
+	VFNMADD213PS Y3, Y2, Y0
+	VMOVUPS      (SI)(BX*1), Y3
+	VBROADCASTSS (DX), Y4
+	VADDPS       Y3, Y4, Y3
+	VFNMADD213PS Y3, Y2, Y1
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y3
-	VMINPS       Y3, Y1, Y3
-	VMOVUPS      Y3, (DX)
-	VBROADCASTSS constants<>+136(SB), Y3
-	VBLENDVPS    Y0, Y2, Y3, Y3
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y0, Y2
+	VMOVUPS      Y2, (DX)
 	LEAQ         local-112(SP), DX
 	ANDQ         $-32, DX
-	LEAQ         local-112(SP), BX
-	ANDQ         $-32, BX
-	VMOVUPS      (BX), Y4
-	VMINPS       Y4, Y3, Y3
-	VMOVUPS      Y3, (DX)
+	LEAQ         local-112(SP), SI
+	ANDQ         $-32, SI
+	VMOVUPS      (SI), Y2
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (DX)
 
-skip244:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip246
-	VMOVUPS   Y2, 32(DX)
-	JMP       done245
+skip189:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*1)
 
-skip246:
-	CMPQ         CX, $+15
-	JLT          skip248
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip249
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         CX, $+63
-	JLT          skip251
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip252
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip252:
-	JMP done250
-
-skip251:
-	VMOVSS X0, 48(DX)
-
-done250:
-skip249:
-	JMP done247
-
-skip248:
-	CMPQ     CX, $+3
-	JLT      skip254
-	VMOVSD   X2, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip255
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(DX)
-
-skip255:
-	JMP done253
-
-skip254:
-	VMOVSS X2, 32(DX)
-
-done253:
-done247:
-done245:
-done218:
-skip217:
+done159:
+skip158:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -16111,9 +14767,9 @@ skip217:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop203
+	JMP   loop142
 
-skip204:
+skip143:
 	LEAQ       local-112(SP), AX
 	ANDQ       $-32, AX
 	VMOVUPS    (AX), Y0
@@ -16126,12 +14782,12 @@ skip204:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VMINPS     Y1, Y0, Y0
-	VMOVSS     X0, ret+152(FP)
+	VMOVSS     X0, ret+168(FP)
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $80-136
+// func tileSquaredDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $128-152
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -16158,9 +14814,9 @@ TEXT ·tileSquaredDifferenceAVX2F64(SB), NOSPLIT, $80-136
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+128(FP), AX
+	MOVQ  pace+144(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+112(FP), AX
+	MOVQ  ahead+128(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -16248,12 +14904,25 @@ loop5:
 	JGT  skip6
 
 	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R11
+	JMP     done8
+
+skip9:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done8:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -16287,7 +14956,7 @@ skip7:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop8:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -16325,10 +14994,10 @@ loop8:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop8
-	MOVBQZX      accumulates+120(FP), R10
+	JLT          loop10
+	MOVBQZX      accumulates+136(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip11
 	VBROADCASTSD beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -16363,10 +15032,10 @@ loop8:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PD  Y12, Y13, Y11
 
-skip9:
+skip11:
 	MOVBQZX  stream+104(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip11
+	JEQ      skip13
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -16387,9 +15056,9 @@ skip9:
 	ADDQ     R11, R10
 	VMOVNTPS Y10, (R10)
 	VMOVNTPS Y11, 32(R10)
-	JMP      done10
+	JMP      done12
 
-skip11:
+skip13:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -16411,7 +15080,7 @@ skip11:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done10:
+done12:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -16422,27 +15091,34 @@ done10:
 skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip14
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip16
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip17
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip19
+	MOVQ    local-48(SP), R11
+	JMP     done18
+
+skip19:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done18:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -16455,13 +15131,20 @@ skip6:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip17:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	LEAQ    constants<>+32(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVQ    CX, local-88(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -16470,35 +15153,36 @@ skip15:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop16:
+loop20:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPD   (R10), Y0, Y7
-	VBROADCASTSD (DX)(R12*1), Y8
+	ADDQ         R14, AX
+	VMASKMOVPD   (CX), Y0, Y7
+	VBROADCASTSD (DX)(R11*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y1
-	VBROADCASTSD (BX)(R12*1), Y8
+	VBROADCASTSD (BX)(R11*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y2
-	VBROADCASTSD (SI)(R12*1), Y8
+	VBROADCASTSD (SI)(R11*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y3
-	VBROADCASTSD (DI)(R12*1), Y8
+	VBROADCASTSD (DI)(R11*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y4
-	VBROADCASTSD (R8)(R12*1), Y8
+	VBROADCASTSD (R8)(R11*1), Y8
 	VSUBPD       Y8, Y7, Y8
 	VFMADD231PD  Y8, Y8, Y5
-	VBROADCASTSD (R9)(R12*1), Y8
+	VBROADCASTSD (R9)(R11*1), Y8
 	VSUBPD       Y8, Y7, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop20
+	MOVQ         local-88(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip21
 	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -16521,483 +15205,314 @@ loop16:
 	VMASKMOVPD   (DX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip17:
+skip21:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip19
+	JLT       skip23
 	VMOVUPS   Y1, (DX)
-	JMP       done18
+	JMP       done22
 
-skip19:
+skip23:
 	CMPQ         BX, $+3
-	JLT          skip21
+	JLT          skip25
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip22
+	JLT          skip26
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip22:
-	JMP done20
+skip26:
+	JMP done24
 
-skip21:
+skip25:
 	VMOVSD X1, (DX)
 
-done20:
-done18:
+done24:
+done22:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip24
+	JLT       skip28
 	VMOVUPS   Y2, (DX)
-	JMP       done23
+	JMP       done27
 
-skip24:
+skip28:
 	CMPQ         BX, $+3
-	JLT          skip26
+	JLT          skip30
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+7
-	JLT          skip27
+	JLT          skip31
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(DX)
 
-skip27:
-	JMP done25
+skip31:
+	JMP done29
 
-skip26:
+skip30:
 	VMOVSD X2, (DX)
 
-done25:
-done23:
+done29:
+done27:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip29
+	JLT       skip33
 	VMOVUPS   Y3, (DX)
-	JMP       done28
+	JMP       done32
 
-skip29:
+skip33:
 	CMPQ         BX, $+3
-	JLT          skip31
+	JLT          skip35
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+7
-	JLT          skip32
+	JLT          skip36
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(DX)
 
-skip32:
-	JMP done30
+skip36:
+	JMP done34
 
-skip31:
+skip35:
 	VMOVSD X3, (DX)
 
-done30:
-done28:
+done34:
+done32:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip34
+	JLT       skip38
 	VMOVUPS   Y4, (DX)
-	JMP       done33
+	JMP       done37
 
-skip34:
+skip38:
 	CMPQ         BX, $+3
-	JLT          skip36
+	JLT          skip40
 	VMOVUPS      X4, (DX)
 	CMPQ         BX, $+7
-	JLT          skip37
+	JLT          skip41
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 16(DX)
 
-skip37:
-	JMP done35
+skip41:
+	JMP done39
 
-skip36:
+skip40:
 	VMOVSD X4, (DX)
 
-done35:
-done33:
+done39:
+done37:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip39
+	JLT       skip43
 	VMOVUPS   Y5, (DX)
-	JMP       done38
+	JMP       done42
 
-skip39:
+skip43:
 	CMPQ         BX, $+3
-	JLT          skip41
+	JLT          skip45
 	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+7
-	JLT          skip42
+	JLT          skip46
 	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(DX)
 
-skip42:
-	JMP done40
+skip46:
+	JMP done44
 
-skip41:
+skip45:
 	VMOVSD X5, (DX)
 
-done40:
-done38:
+done44:
+done42:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip44
+	JLT       skip48
 	VMOVUPS   Y6, (DX)
-	JMP       done43
+	JMP       done47
 
-skip44:
+skip48:
 	CMPQ         CX, $+3
-	JLT          skip46
+	JLT          skip50
 	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+7
-	JLT          skip47
+	JLT          skip51
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(DX)
 
-skip47:
-	JMP done45
+skip51:
+	JMP done49
 
-skip46:
+skip50:
 	VMOVSD X6, (DX)
 
-done45:
-done43:
-	JMP done13
+done49:
+done47:
+	JMP done15
 
-skip14:
-	// squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+32, R10
-	LEAQ       constants<>+32(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip48
-	MOVQ       local-56(SP), R10
+skip16:
+	// squared difference, 6 rows of 2 registers
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip52
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip54
+	MOVQ    local-48(SP), R11
+	JMP     done53
+
+skip54:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done53:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip48:
-	MOVQ    local-64(SP), R10
+skip52:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	MOVQ    CX, local-96(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
 	MOVQ    local-24(SP), R13
 	MOVQ    local-16(SP), R14
 	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop49:
+loop55:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (R10), Y7
-	VMASKMOVPD   32(R10), Y0, Y8
-	VBROADCASTSD (DX)(R12*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y1
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (BX)(R12*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y3
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (SI)(R12*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y5
-	VSUBPD       Y9, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R11, R10
+	VMOVUPS      (CX), Y12
+	VMOVUPS      (CX)(R10*1), Y13
+	VBROADCASTSD (DX)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y0
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y1
+	VBROADCASTSD (BX)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y2
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y3
+	VBROADCASTSD (SI)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y4
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y5
+	VBROADCASTSD (DI)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y6
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y7
+	VBROADCASTSD (R8)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y15
+	VFMADD231PD  Y15, Y15, Y8
+	VSUBPD       Y14, Y13, Y14
+	VFMADD231PD  Y14, Y14, Y9
+	VBROADCASTSD (R9)(R12*1), Y14
+	VSUBPD       Y14, Y12, Y12
+	VFMADD231PD  Y12, Y12, Y10
+	VSUBPD       Y14, Y13, Y12
+	VFMADD231PD  Y12, Y12, Y11
+	ADDQ         R11, CX
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop49
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop55
+	MOVQ         local-96(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip50
-	VBROADCASTSD beta+96(FP), Y7
+	JEQ          skip56
+	VBROADCASTSD beta+96(FP), Y12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y0
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y2
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y3
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
-
-skip50:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), BX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, SI
-	CMPQ      SI, $+15
-	JLT       skip52
-	VMOVUPS   Y2, 32(DX)
-	JMP       done51
-
-skip52:
-	CMPQ         SI, $+3
-	JLT          skip54
-	VMOVUPS      X2, 32(DX)
-	CMPQ         SI, $+7
-	JLT          skip55
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip55:
-	JMP done53
-
-skip54:
-	VMOVSD X2, 32(DX)
-
-done53:
-done51:
-	ADDQ      BX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, SI
-	CMPQ      SI, $+15
-	JLT       skip57
-	VMOVUPS   Y4, 32(DX)
-	JMP       done56
-
-skip57:
-	CMPQ         SI, $+3
-	JLT          skip59
-	VMOVUPS      X4, 32(DX)
-	CMPQ         SI, $+7
-	JLT          skip60
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip60:
-	JMP done58
-
-skip59:
-	VMOVSD X4, 32(DX)
-
-done58:
-done56:
-	ADDQ      BX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip62
-	VMOVUPS   Y6, 32(DX)
-	JMP       done61
-
-skip62:
-	CMPQ         BX, $+3
-	JLT          skip64
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip65
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 48(DX)
-
-skip65:
-	JMP done63
-
-skip64:
-	VMOVSD X6, 32(DX)
-
-done63:
-done61:
-	// squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip66
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-
-skip66:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), R10
-	MOVQ    local-16(SP), R11
-	MOVQ    local-80(SP), R12
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop67:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (DX), Y7
-	VMASKMOVPD   32(DX), Y0, Y8
-	VBROADCASTSD (DI)(SI*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y1
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (R8)(SI*1), Y9
-	VSUBPD       Y9, Y7, Y10
-	VFMADD231PD  Y10, Y10, Y3
-	VSUBPD       Y9, Y8, Y9
-	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (R9)(SI*1), Y9
-	VSUBPD       Y9, Y7, Y7
-	VFMADD231PD  Y7, Y7, Y5
-	VSUBPD       Y9, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y4
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y5
 	ADDQ         BX, DX
-	ADDQ         R10, SI
-	CMPQ         SI, R11
-	JLT          loop67
-	MOVBQZX      accumulates+120(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip68
-	VBROADCASTSD beta+96(FP), Y7
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y6
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y7
 	ADDQ         BX, DX
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y8
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y9
 	ADDQ         BX, DX
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VMASKMOVPD   32(DX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
+	VMOVUPS      (DX), Y13
+	VFMADD231PD  Y12, Y13, Y10
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PD  Y12, Y13, Y11
 
-skip68:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip70
-	VMOVUPS   Y2, 32(DX)
-	JMP       done69
+skip56:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, (DX)(R10*1)
 
-skip70:
-	CMPQ         BX, $+3
-	JLT          skip72
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip73
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip73:
-	JMP done71
-
-skip72:
-	VMOVSD X2, 32(DX)
-
-done71:
-done69:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip75
-	VMOVUPS   Y4, 32(DX)
-	JMP       done74
-
-skip75:
-	CMPQ         BX, $+3
-	JLT          skip77
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip78
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(DX)
-
-skip78:
-	JMP done76
-
-skip77:
-	VMOVSD X4, 32(DX)
-
-done76:
-done74:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip80
-	VMOVUPS   Y6, 32(DX)
-	JMP       done79
-
-skip80:
-	CMPQ         CX, $+3
-	JLT          skip82
-	VMOVUPS      X6, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip83
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 48(DX)
-
-skip83:
-	JMP done81
-
-skip82:
-	VMOVSD X6, 32(DX)
-
-done81:
-done79:
-done13:
-skip12:
+done15:
+skip14:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -17010,12 +15525,12 @@ skip12:
 	JMP   loop2
 
 skip3:
-loop84:
+loop57:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip85
+	JGT   skip58
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -17026,7 +15541,7 @@ loop84:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip86
+	JEQ   skip59
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -17042,32 +15557,45 @@ loop84:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip86:
+skip59:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop87:
+loop60:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip88
+	JGT  skip61
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip89
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip62
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip64
+	MOVQ    local-48(SP), DI
+	JMP     done63
+
+skip64:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done63:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip89:
+skip62:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -17087,7 +15615,7 @@ skip89:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop90:
+loop65:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -17115,10 +15643,10 @@ loop90:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop90
-	MOVBQZX      accumulates+120(FP), SI
+	JLT          loop65
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip91
+	JEQ          skip66
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -17141,10 +15669,10 @@ loop90:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip91:
+skip66:
 	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip93
+	JEQ      skip68
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -17157,9 +15685,9 @@ skip91:
 	VMOVNTPS Y5, 32(SI)
 	VMOVNTPS Y6, 64(SI)
 	VMOVNTPS Y7, 96(SI)
-	JMP      done92
+	JMP      done67
 
-skip93:
+skip68:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -17173,35 +15701,48 @@ skip93:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done92:
+done67:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop87
+	JMP  loop60
 
-skip88:
-loop94:
+skip61:
+loop69:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip95
+	JGT  skip70
 
 	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip96
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip71
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip73
+	MOVQ    local-48(SP), DI
+	JMP     done72
+
+skip73:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done72:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip96:
+skip71:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -17214,7 +15755,7 @@ skip96:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop97:
+loop74:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -17232,10 +15773,10 @@ loop97:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop97
-	MOVBQZX      accumulates+120(FP), SI
+	JLT          loop74
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip98
+	JEQ          skip75
 	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -17250,10 +15791,10 @@ loop97:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip98:
+skip75:
 	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip100
+	JEQ      skip77
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -17262,9 +15803,9 @@ skip98:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done99
+	JMP      done76
 
-skip100:
+skip77:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -17274,70 +15815,85 @@ skip100:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done99:
+done76:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop94
+	JMP  loop69
 
-skip95:
+skip70:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip101
+	JGE  skip78
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip103
+	JNE  skip80
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip104
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip81
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip83
+	MOVQ    local-48(SP), DI
+	JMP     done82
+
+skip83:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done82:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip104:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip81:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+32(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVQ    CX, local-104(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop105:
+loop84:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPD   (SI), Y0, Y3
-	VBROADCASTSD (DX)(R8*1), Y4
+	ADDQ         R10, AX
+	VMASKMOVPD   (CX), Y0, Y3
+	VBROADCASTSD (DX)(DI*1), Y4
 	VSUBPD       Y4, Y3, Y4
 	VFMADD231PD  Y4, Y4, Y1
-	VBROADCASTSD (BX)(R8*1), Y4
+	VBROADCASTSD (BX)(DI*1), Y4
 	VSUBPD       Y4, Y3, Y3
 	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop105
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop84
+	MOVQ         local-104(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip106
+	JEQ          skip85
 	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -17348,181 +15904,150 @@ loop105:
 	VMASKMOVPD   (DX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip106:
+skip85:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, BX
 	CMPQ      BX, $+15
-	JLT       skip108
+	JLT       skip87
 	VMOVUPS   Y1, (DX)
-	JMP       done107
+	JMP       done86
 
-skip108:
+skip87:
 	CMPQ         BX, $+3
-	JLT          skip110
+	JLT          skip89
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+7
-	JLT          skip111
+	JLT          skip90
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(DX)
 
-skip111:
-	JMP done109
+skip90:
+	JMP done88
 
-skip110:
+skip89:
 	VMOVSD X1, (DX)
 
-done109:
-done107:
+done88:
+done86:
 	ADDQ      CX, DX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip113
+	JLT       skip92
 	VMOVUPS   Y2, (DX)
-	JMP       done112
+	JMP       done91
 
-skip113:
+skip92:
 	CMPQ         CX, $+3
-	JLT          skip115
+	JLT          skip94
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+7
-	JLT          skip116
+	JLT          skip95
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(DX)
 
-skip116:
-	JMP done114
+skip95:
+	JMP done93
 
-skip115:
+skip94:
 	VMOVSD X2, (DX)
 
-done114:
-done112:
-	JMP done102
+done93:
+done91:
+	JMP done79
 
-skip103:
+skip80:
 	// squared difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+32(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip117
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip96
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip98
+	MOVQ    local-48(SP), DI
+	JMP     done97
+
+skip98:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done97:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip117:
-	MOVQ    local-64(SP), SI
+skip96:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	MOVQ    CX, local-112(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
 	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop118:
+loop99:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPD   32(SI), Y0, Y6
-	VBROADCASTSD (DX)(R8*1), Y7
-	VSUBPD       Y7, Y5, Y8
-	VFMADD231PD  Y8, Y8, Y1
-	VSUBPD       Y7, Y6, Y7
-	VFMADD231PD  Y7, Y7, Y2
-	VBROADCASTSD (BX)(R8*1), Y7
-	VSUBPD       Y7, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y3
-	VSUBPD       Y7, Y6, Y5
-	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VBROADCASTSD (DX)(R8*1), Y6
+	VSUBPD       Y6, Y4, Y7
+	VFMADD231PD  Y7, Y7, Y0
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y6, Y1
+	VBROADCASTSD (BX)(R8*1), Y6
+	VSUBPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y4, Y2
+	VSUBPD       Y6, Y5, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         DI, CX
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop118
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop99
+	MOVQ         local-112(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip119
-	VBROADCASTSD beta+96(FP), Y5
+	JEQ          skip100
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(DX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip119:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip121
-	VMOVUPS   Y2, 32(DX)
-	JMP       done120
+skip100:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(SI*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(SI*1)
 
-skip121:
-	CMPQ         BX, $+3
-	JLT          skip123
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+7
-	JLT          skip124
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(DX)
-
-skip124:
-	JMP done122
-
-skip123:
-	VMOVSD X2, 32(DX)
-
-done122:
-done120:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip126
-	VMOVUPS   Y4, 32(DX)
-	JMP       done125
-
-skip126:
-	CMPQ         CX, $+3
-	JLT          skip128
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip129
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(DX)
-
-skip129:
-	JMP done127
-
-skip128:
-	VMOVSD X4, 32(DX)
-
-done127:
-done125:
-done102:
-skip101:
+done79:
+skip78:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -17532,15 +16057,15 @@ skip101:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop84
+	JMP   loop57
 
-skip85:
-loop130:
+skip58:
+loop101:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip131
+	JGT   skip102
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -17549,7 +16074,7 @@ loop130:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip132
+	JEQ   skip103
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x03, CX
@@ -17558,31 +16083,44 @@ loop130:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip132:
+skip103:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop133:
+loop104:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip134
+	JGT  skip105
 
 	// squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip135
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip106
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip108
+	MOVQ    local-48(SP), SI
+	JMP     done107
+
+skip108:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done107:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip135:
+skip106:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -17608,7 +16146,7 @@ skip135:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop136:
+loop109:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -17639,10 +16177,10 @@ loop136:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop136
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop109
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip137
+	JEQ          skip110
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -17664,10 +16202,10 @@ loop136:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip137:
+skip110:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip139
+	JEQ      skip112
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -17679,9 +16217,9 @@ skip137:
 	VMOVNTPS Y5, 160(BX)
 	VMOVNTPS Y6, 192(BX)
 	VMOVNTPS Y7, 224(BX)
-	JMP      done138
+	JMP      done111
 
-skip139:
+skip112:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -17694,33 +16232,46 @@ skip139:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done138:
+done111:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop133
+	JMP  loop104
 
-skip134:
-loop140:
+skip105:
+loop113:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip141
+	JGT  skip114
 
 	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip142
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip115
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip117
+	MOVQ    local-48(SP), SI
+	JMP     done116
+
+skip117:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done116:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip142:
+skip115:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -17731,7 +16282,7 @@ skip142:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop143:
+loop118:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -17744,10 +16295,10 @@ loop143:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop143
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop118
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip144
+	JEQ          skip119
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -17757,82 +16308,97 @@ loop143:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip144:
+skip119:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip146
+	JEQ      skip121
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done145
+	JMP      done120
 
-skip146:
+skip121:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done145:
+done120:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop140
+	JMP  loop113
 
-skip141:
+skip114:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip147
+	JGE  skip122
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip149
+	JNE  skip124
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip150
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip125
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip127
+	MOVQ    local-48(SP), SI
+	JMP     done126
+
+skip127:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done126:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip150:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip125:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    CX, local-120(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop151:
+loop128:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPD   (BX), Y0, Y2
-	VBROADCASTSD (DX)(DI*1), Y3
+	ADDQ         R9, AX
+	VMASKMOVPD   (CX), Y0, Y2
+	VBROADCASTSD (DX)(SI*1), Y3
 	VSUBPD       Y3, Y2, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop151
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop128
+	MOVQ         local-120(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip152
+	JEQ          skip129
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -17840,118 +16406,109 @@ loop151:
 	VMASKMOVPD   (DX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip152:
+skip129:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPD Y0, CX
 	CMPQ      CX, $+15
-	JLT       skip154
+	JLT       skip131
 	VMOVUPS   Y1, (DX)
-	JMP       done153
+	JMP       done130
 
-skip154:
+skip131:
 	CMPQ         CX, $+3
-	JLT          skip156
+	JLT          skip133
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+7
-	JLT          skip157
+	JLT          skip134
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(DX)
 
-skip157:
-	JMP done155
+skip134:
+	JMP done132
 
-skip156:
+skip133:
 	VMOVSD X1, (DX)
 
-done155:
-done153:
-	JMP done148
+done132:
+done130:
+	JMP done123
 
-skip149:
+skip124:
 	// squared difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip158
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip135
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip137
+	MOVQ    local-48(SP), SI
+	JMP     done136
+
+skip137:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done136:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip158:
-	MOVQ    local-64(SP), BX
+skip135:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	MOVQ    CX, local-128(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
 	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop159:
+loop138:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPD   32(BX), Y0, Y4
-	VBROADCASTSD (DX)(DI*1), Y5
-	VSUBPD       Y5, Y3, Y3
-	VFMADD231PD  Y3, Y3, Y1
-	VSUBPD       Y5, Y4, Y3
-	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	VBROADCASTSD (DX)(DI*1), Y4
+	VSUBPD       Y4, Y2, Y2
+	VFMADD231PD  Y2, Y2, Y0
+	VSUBPD       Y4, Y3, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         SI, CX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop159
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop138
+	MOVQ         local-128(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip160
-	VBROADCASTSD beta+96(FP), Y3
+	JEQ          skip139
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(DX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (DX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      (DX)(BX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip160:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPD Y0, CX
-	CMPQ      CX, $+15
-	JLT       skip162
-	VMOVUPS   Y2, 32(DX)
-	JMP       done161
+skip139:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*1)
 
-skip162:
-	CMPQ         CX, $+3
-	JLT          skip164
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+7
-	JLT          skip165
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 48(DX)
-
-skip165:
-	JMP done163
-
-skip164:
-	VMOVSD X2, 32(DX)
-
-done163:
-done161:
-done148:
-skip147:
+done123:
+skip122:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -17961,14 +16518,14 @@ skip147:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop130
+	JMP   loop101
 
-skip131:
+skip102:
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $80-128
+// func tileSquaredDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $128-144
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -17995,9 +16552,9 @@ TEXT ·tileSquaredDifferenceAVX2F32(SB), NOSPLIT, $80-128
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+120(FP), AX
+	MOVQ  pace+136(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+104(FP), AX
+	MOVQ  ahead+120(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -18085,12 +16642,25 @@ loop5:
 	JGT  skip6
 
 	// squared difference, 6 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R11
+	JMP     done8
+
+skip9:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done8:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -18124,7 +16694,7 @@ skip7:
 	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop8:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Y12
@@ -18162,10 +16732,10 @@ loop8:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop8
-	MOVBQZX      accumulates+112(FP), R10
+	JLT          loop10
+	MOVBQZX      accumulates+128(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip11
 	VBROADCASTSS beta+96(FP), Y12
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -18200,10 +16770,10 @@ loop8:
 	VMOVUPS      32(R10), Y13
 	VFMADD231PS  Y12, Y13, Y11
 
-skip9:
+skip11:
 	MOVBQZX  stream+100(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip11
+	JEQ      skip13
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -18224,9 +16794,9 @@ skip9:
 	ADDQ     R11, R10
 	VMOVNTPS Y10, (R10)
 	VMOVNTPS Y11, 32(R10)
-	JMP      done10
+	JMP      done12
 
-skip11:
+skip13:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -18248,7 +16818,7 @@ skip11:
 	VMOVUPS Y10, (R10)
 	VMOVUPS Y11, 32(R10)
 
-done10:
+done12:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -18259,27 +16829,34 @@ done10:
 skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip14
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x05, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip16
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip17
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip19
+	MOVQ    local-48(SP), R11
+	JMP     done18
+
+skip19:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done18:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -18292,13 +16869,20 @@ skip6:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip17:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	LEAQ    constants<>+96(SB), R11
+	SUBQ    R10, R11
+	VMOVUPS (R11), Y0
+	MOVQ    CX, local-88(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -18307,35 +16891,36 @@ skip15:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop16:
+loop20:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMASKMOVPS   (R10), Y0, Y7
-	VBROADCASTSS (DX)(R12*1), Y8
+	ADDQ         R14, AX
+	VMASKMOVPS   (CX), Y0, Y7
+	VBROADCASTSS (DX)(R11*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y1
-	VBROADCASTSS (BX)(R12*1), Y8
+	VBROADCASTSS (BX)(R11*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y2
-	VBROADCASTSS (SI)(R12*1), Y8
+	VBROADCASTSS (SI)(R11*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y3
-	VBROADCASTSS (DI)(R12*1), Y8
+	VBROADCASTSS (DI)(R11*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y4
-	VBROADCASTSS (R8)(R12*1), Y8
+	VBROADCASTSS (R8)(R11*1), Y8
 	VSUBPS       Y8, Y7, Y8
 	VFMADD231PS  Y8, Y8, Y5
-	VBROADCASTSS (R9)(R12*1), Y8
+	VBROADCASTSS (R9)(R11*1), Y8
 	VSUBPS       Y8, Y7, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop20
+	MOVQ         local-88(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip21
 	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -18358,795 +16943,470 @@ loop16:
 	VMASKMOVPS   (DX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip17:
+skip21:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip19
+	JLT       skip23
 	VMOVUPS   Y1, (DX)
-	JMP       done18
+	JMP       done22
 
-skip19:
+skip23:
 	CMPQ         BX, $+15
-	JLT          skip21
+	JLT          skip25
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip22
+	JLT          skip26
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip24
+	JLT          skip28
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip25
+	JLT          skip29
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip25:
-	JMP done23
+skip29:
+	JMP done27
 
-skip24:
+skip28:
 	VMOVSS X1, 16(DX)
 
-done23:
-skip22:
-	JMP done20
+done27:
+skip26:
+	JMP done24
 
-skip21:
+skip25:
 	CMPQ     BX, $+3
-	JLT      skip27
+	JLT      skip31
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip28
+	JLT      skip32
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip28:
-	JMP done26
+skip32:
+	JMP done30
 
-skip27:
+skip31:
 	VMOVSS X1, (DX)
 
-done26:
-done20:
-done18:
+done30:
+done24:
+done22:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip30
+	JLT       skip34
 	VMOVUPS   Y2, (DX)
-	JMP       done29
+	JMP       done33
 
-skip30:
+skip34:
 	CMPQ         BX, $+15
-	JLT          skip32
+	JLT          skip36
 	VMOVUPS      X2, (DX)
 	CMPQ         BX, $+31
-	JLT          skip33
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         BX, $+63
-	JLT          skip35
+	JLT          skip39
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip36
+	JLT          skip40
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip36:
-	JMP done34
+skip40:
+	JMP done38
 
-skip35:
+skip39:
 	VMOVSS X1, 16(DX)
 
-done34:
-skip33:
-	JMP done31
+done38:
+skip37:
+	JMP done35
 
-skip32:
+skip36:
 	CMPQ     BX, $+3
-	JLT      skip38
+	JLT      skip42
 	VMOVSD   X2, (DX)
 	CMPQ     BX, $+7
-	JLT      skip39
+	JLT      skip43
 	VMOVHLPS X2, X2, X1
 	VMOVSS   X1, 8(DX)
 
-skip39:
-	JMP done37
+skip43:
+	JMP done41
 
-skip38:
+skip42:
 	VMOVSS X2, (DX)
 
-done37:
-done31:
-done29:
+done41:
+done35:
+done33:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip41
+	JLT       skip45
 	VMOVUPS   Y3, (DX)
-	JMP       done40
+	JMP       done44
 
-skip41:
+skip45:
 	CMPQ         BX, $+15
-	JLT          skip43
+	JLT          skip47
 	VMOVUPS      X3, (DX)
 	CMPQ         BX, $+31
-	JLT          skip44
+	JLT          skip48
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         BX, $+63
-	JLT          skip46
+	JLT          skip50
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip47
+	JLT          skip51
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip47:
-	JMP done45
+skip51:
+	JMP done49
 
-skip46:
+skip50:
 	VMOVSS X1, 16(DX)
 
-done45:
-skip44:
-	JMP done42
+done49:
+skip48:
+	JMP done46
 
-skip43:
+skip47:
 	CMPQ     BX, $+3
-	JLT      skip49
+	JLT      skip53
 	VMOVSD   X3, (DX)
 	CMPQ     BX, $+7
-	JLT      skip50
+	JLT      skip54
 	VMOVHLPS X3, X3, X1
 	VMOVSS   X1, 8(DX)
 
-skip50:
-	JMP done48
+skip54:
+	JMP done52
 
-skip49:
+skip53:
 	VMOVSS X3, (DX)
 
-done48:
-done42:
-done40:
+done52:
+done46:
+done44:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip52
+	JLT       skip56
 	VMOVUPS   Y4, (DX)
-	JMP       done51
+	JMP       done55
 
-skip52:
+skip56:
 	CMPQ         BX, $+15
-	JLT          skip54
+	JLT          skip58
 	VMOVUPS      X4, (DX)
 	CMPQ         BX, $+31
-	JLT          skip55
+	JLT          skip59
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         BX, $+63
-	JLT          skip57
+	JLT          skip61
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip58
+	JLT          skip62
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip58:
-	JMP done56
+skip62:
+	JMP done60
 
-skip57:
+skip61:
 	VMOVSS X1, 16(DX)
 
-done56:
-skip55:
-	JMP done53
+done60:
+skip59:
+	JMP done57
 
-skip54:
+skip58:
 	CMPQ     BX, $+3
-	JLT      skip60
+	JLT      skip64
 	VMOVSD   X4, (DX)
 	CMPQ     BX, $+7
-	JLT      skip61
+	JLT      skip65
 	VMOVHLPS X4, X4, X1
 	VMOVSS   X1, 8(DX)
 
-skip61:
-	JMP done59
+skip65:
+	JMP done63
 
-skip60:
+skip64:
 	VMOVSS X4, (DX)
 
-done59:
-done53:
-done51:
+done63:
+done57:
+done55:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip63
+	JLT       skip67
 	VMOVUPS   Y5, (DX)
-	JMP       done62
+	JMP       done66
 
-skip63:
+skip67:
 	CMPQ         BX, $+15
-	JLT          skip65
+	JLT          skip69
 	VMOVUPS      X5, (DX)
 	CMPQ         BX, $+31
-	JLT          skip66
+	JLT          skip70
 	VEXTRACTF128 $0x01, Y5, X1
 	CMPQ         BX, $+63
-	JLT          skip68
+	JLT          skip72
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip69
+	JLT          skip73
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip69:
-	JMP done67
+skip73:
+	JMP done71
 
-skip68:
+skip72:
 	VMOVSS X1, 16(DX)
 
-done67:
-skip66:
-	JMP done64
+done71:
+skip70:
+	JMP done68
 
-skip65:
+skip69:
 	CMPQ     BX, $+3
-	JLT      skip71
+	JLT      skip75
 	VMOVSD   X5, (DX)
 	CMPQ     BX, $+7
-	JLT      skip72
+	JLT      skip76
 	VMOVHLPS X5, X5, X1
 	VMOVSS   X1, 8(DX)
 
-skip72:
-	JMP done70
+skip76:
+	JMP done74
 
-skip71:
+skip75:
 	VMOVSS X5, (DX)
 
-done70:
-done64:
-done62:
+done74:
+done68:
+done66:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip74
+	JLT       skip78
 	VMOVUPS   Y6, (DX)
-	JMP       done73
+	JMP       done77
 
-skip74:
+skip78:
 	CMPQ         CX, $+15
-	JLT          skip76
+	JLT          skip80
 	VMOVUPS      X6, (DX)
 	CMPQ         CX, $+31
-	JLT          skip77
+	JLT          skip81
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         CX, $+63
-	JLT          skip79
+	JLT          skip83
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip80
+	JLT          skip84
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip80:
-	JMP done78
+skip84:
+	JMP done82
 
-skip79:
+skip83:
 	VMOVSS X0, 16(DX)
 
-done78:
-skip77:
-	JMP done75
+done82:
+skip81:
+	JMP done79
 
-skip76:
+skip80:
 	CMPQ     CX, $+3
-	JLT      skip82
+	JLT      skip86
 	VMOVSD   X6, (DX)
 	CMPQ     CX, $+7
-	JLT      skip83
+	JLT      skip87
 	VMOVHLPS X6, X6, X0
 	VMOVSS   X0, 8(DX)
 
-skip83:
-	JMP done81
+skip87:
+	JMP done85
 
-skip82:
+skip86:
 	VMOVSS X6, (DX)
 
-done81:
-done75:
-done73:
-	JMP done13
+done85:
+done79:
+done77:
+	JMP done15
 
-skip14:
-	// squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+32, R10
-	LEAQ       constants<>+96(SB), R11
-	SUBQ       R10, R11
-	VMOVUPS    (R11), Y0
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip84
-	MOVQ       local-56(SP), R10
+skip16:
+	// squared difference, 6 rows of 2 registers
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip88
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip90
+	MOVQ    local-48(SP), R11
+	JMP     done89
+
+skip90:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done89:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip84:
-	MOVQ    local-64(SP), R10
+skip88:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+32, R10
+	MOVQ    CX, local-96(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), R11
 	MOVQ    $+0, R12
 	MOVQ    local-24(SP), R13
 	MOVQ    local-16(SP), R14
 	MOVQ    local-80(SP), R15
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	PCALIGN $+32
 
-loop85:
+loop91:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
-	VMOVUPS      (R10), Y7
-	VMASKMOVPS   32(R10), Y0, Y8
-	VBROADCASTSS (DX)(R12*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y1
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (BX)(R12*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y3
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (SI)(R12*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y5
-	VSUBPS       Y9, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R11, R10
+	VMOVUPS      (CX), Y12
+	VMOVUPS      (CX)(R10*1), Y13
+	VBROADCASTSS (DX)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y0
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y1
+	VBROADCASTSS (BX)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y2
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y3
+	VBROADCASTSS (SI)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y4
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y5
+	VBROADCASTSS (DI)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y6
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y7
+	VBROADCASTSS (R8)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y15
+	VFMADD231PS  Y15, Y15, Y8
+	VSUBPS       Y14, Y13, Y14
+	VFMADD231PS  Y14, Y14, Y9
+	VBROADCASTSS (R9)(R12*1), Y14
+	VSUBPS       Y14, Y12, Y12
+	VFMADD231PS  Y12, Y12, Y10
+	VSUBPS       Y14, Y13, Y12
+	VFMADD231PS  Y12, Y12, Y11
+	ADDQ         R11, CX
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop85
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop91
+	MOVQ         local-96(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
-	VBROADCASTSS beta+96(FP), Y7
+	JEQ          skip92
+	VBROADCASTSS beta+96(FP), Y12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y3
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
-
-skip86:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), BX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, SI
-	CMPQ      SI, $+255
-	JLT       skip88
-	VMOVUPS   Y2, 32(DX)
-	JMP       done87
-
-skip88:
-	CMPQ         SI, $+15
-	JLT          skip90
-	VMOVUPS      X2, 32(DX)
-	CMPQ         SI, $+31
-	JLT          skip91
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         SI, $+63
-	JLT          skip93
-	VMOVSD       X1, 48(DX)
-	CMPQ         SI, $+127
-	JLT          skip94
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip94:
-	JMP done92
-
-skip93:
-	VMOVSS X1, 48(DX)
-
-done92:
-skip91:
-	JMP done89
-
-skip90:
-	CMPQ     SI, $+3
-	JLT      skip96
-	VMOVSD   X2, 32(DX)
-	CMPQ     SI, $+7
-	JLT      skip97
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip97:
-	JMP done95
-
-skip96:
-	VMOVSS X2, 32(DX)
-
-done95:
-done89:
-done87:
-	ADDQ      BX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, SI
-	CMPQ      SI, $+255
-	JLT       skip99
-	VMOVUPS   Y4, 32(DX)
-	JMP       done98
-
-skip99:
-	CMPQ         SI, $+15
-	JLT          skip101
-	VMOVUPS      X4, 32(DX)
-	CMPQ         SI, $+31
-	JLT          skip102
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         SI, $+63
-	JLT          skip104
-	VMOVSD       X1, 48(DX)
-	CMPQ         SI, $+127
-	JLT          skip105
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip105:
-	JMP done103
-
-skip104:
-	VMOVSS X1, 48(DX)
-
-done103:
-skip102:
-	JMP done100
-
-skip101:
-	CMPQ     SI, $+3
-	JLT      skip107
-	VMOVSD   X4, 32(DX)
-	CMPQ     SI, $+7
-	JLT      skip108
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(DX)
-
-skip108:
-	JMP done106
-
-skip107:
-	VMOVSS X4, 32(DX)
-
-done106:
-done100:
-done98:
-	ADDQ      BX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip110
-	VMOVUPS   Y6, 32(DX)
-	JMP       done109
-
-skip110:
-	CMPQ         BX, $+15
-	JLT          skip112
-	VMOVUPS      X6, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip113
-	VEXTRACTF128 $0x01, Y6, X0
-	CMPQ         BX, $+63
-	JLT          skip115
-	VMOVSD       X0, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip116
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip116:
-	JMP done114
-
-skip115:
-	VMOVSS X0, 48(DX)
-
-done114:
-skip113:
-	JMP done111
-
-skip112:
-	CMPQ     BX, $+3
-	JLT      skip118
-	VMOVSD   X6, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip119
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 40(DX)
-
-skip119:
-	JMP done117
-
-skip118:
-	VMOVSS X6, 32(DX)
-
-done117:
-done111:
-done109:
-	// squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       CX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip120
-	MOVQ       local-56(SP), DX
-	ADDQ       CX, DX
-	MOVQ       local-48(SP), BX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-	ADDQ       BX, DX
-	PREFETCHT0 (DX)
-
-skip120:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), R10
-	MOVQ    local-16(SP), R11
-	MOVQ    local-80(SP), R12
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	PCALIGN $+32
-
-loop121:
-	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (DX), Y7
-	VMASKMOVPS   32(DX), Y0, Y8
-	VBROADCASTSS (DI)(SI*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y1
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (R8)(SI*1), Y9
-	VSUBPS       Y9, Y7, Y10
-	VFMADD231PS  Y10, Y10, Y3
-	VSUBPS       Y9, Y8, Y9
-	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (R9)(SI*1), Y9
-	VSUBPS       Y9, Y7, Y7
-	VFMADD231PS  Y7, Y7, Y5
-	VSUBPS       Y9, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y6
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y5
 	ADDQ         BX, DX
-	ADDQ         R10, SI
-	CMPQ         SI, R11
-	JLT          loop121
-	MOVBQZX      accumulates+112(FP), DX
-	CMPQ         DX, $+0
-	JEQ          skip122
-	VBROADCASTSS beta+96(FP), Y7
-	MOVQ         local-56(SP), DX
-	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y7
 	ADDQ         BX, DX
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y9
 	ADDQ         BX, DX
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         BX, DX
-	VMOVUPS      (DX), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VMASKMOVPS   32(DX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
+	VMOVUPS      (DX), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VMOVUPS      (DX)(R10*1), Y13
+	VFMADD231PS  Y12, Y13, Y11
 
-skip122:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	ADDQ      CX, DX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip124
-	VMOVUPS   Y2, 32(DX)
-	JMP       done123
+skip92:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, (DX)(R10*1)
+	ADDQ    CX, DX
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, (DX)(R10*1)
 
-skip124:
-	CMPQ         BX, $+15
-	JLT          skip126
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip127
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip129
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip130
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip130:
-	JMP done128
-
-skip129:
-	VMOVSS X1, 48(DX)
-
-done128:
-skip127:
-	JMP done125
-
-skip126:
-	CMPQ     BX, $+3
-	JLT      skip132
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip133
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip133:
-	JMP done131
-
-skip132:
-	VMOVSS X2, 32(DX)
-
-done131:
-done125:
-done123:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip135
-	VMOVUPS   Y4, 32(DX)
-	JMP       done134
-
-skip135:
-	CMPQ         BX, $+15
-	JLT          skip137
-	VMOVUPS      X4, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip138
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip140
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip141
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip141:
-	JMP done139
-
-skip140:
-	VMOVSS X1, 48(DX)
-
-done139:
-skip138:
-	JMP done136
-
-skip137:
-	CMPQ     BX, $+3
-	JLT      skip143
-	VMOVSD   X4, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip144
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(DX)
-
-skip144:
-	JMP done142
-
-skip143:
-	VMOVSS X4, 32(DX)
-
-done142:
-done136:
-done134:
-	ADDQ      CX, DX
-	VMOVUPS   Y5, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip146
-	VMOVUPS   Y6, 32(DX)
-	JMP       done145
-
-skip146:
-	CMPQ         CX, $+15
-	JLT          skip148
-	VMOVUPS      X6, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip149
-	VEXTRACTF128 $0x01, Y6, X0
-	CMPQ         CX, $+63
-	JLT          skip151
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip152
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip152:
-	JMP done150
-
-skip151:
-	VMOVSS X0, 48(DX)
-
-done150:
-skip149:
-	JMP done147
-
-skip148:
-	CMPQ     CX, $+3
-	JLT      skip154
-	VMOVSD   X6, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip155
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 40(DX)
-
-skip155:
-	JMP done153
-
-skip154:
-	VMOVSS X6, 32(DX)
-
-done153:
-done147:
-done145:
-done13:
-skip12:
+done15:
+skip14:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -19159,12 +17419,12 @@ skip12:
 	JMP   loop2
 
 skip3:
-loop156:
+loop93:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip157
+	JGT   skip94
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -19175,7 +17435,7 @@ loop156:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip158
+	JEQ   skip95
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -19191,32 +17451,45 @@ loop156:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip158:
+skip95:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop159:
+loop96:
 	MOVQ CX, SI
 	ADDQ $+128, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip160
+	JGT  skip97
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip161
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip98
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip100
+	MOVQ    local-48(SP), DI
+	JMP     done99
+
+skip100:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done99:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip161:
+skip98:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -19236,7 +17509,7 @@ skip161:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop162:
+loop101:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (SI), Y8
@@ -19264,10 +17537,10 @@ loop162:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop162
-	MOVBQZX      accumulates+112(FP), SI
+	JLT          loop101
+	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip163
+	JEQ          skip102
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -19290,10 +17563,10 @@ loop162:
 	VMOVUPS      96(SI), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip163:
+skip102:
 	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip165
+	JEQ      skip104
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -19306,9 +17579,9 @@ skip163:
 	VMOVNTPS Y5, 32(SI)
 	VMOVNTPS Y6, 64(SI)
 	VMOVNTPS Y7, 96(SI)
-	JMP      done164
+	JMP      done103
 
-skip165:
+skip104:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -19322,35 +17595,48 @@ skip165:
 	VMOVUPS Y6, 64(SI)
 	VMOVUPS Y7, 96(SI)
 
-done164:
+done103:
 	ADDQ $+128, CX
 	MOVQ local-40(SP), SI
 	SHLQ $0x01, SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop159
+	JMP  loop96
 
-skip160:
-loop166:
+skip97:
+loop105:
 	MOVQ CX, SI
 	ADDQ $+64, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip167
+	JGT  skip106
 
 	// squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip168
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip107
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip109
+	MOVQ    local-48(SP), DI
+	JMP     done108
+
+skip109:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done108:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip168:
+skip107:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -19363,7 +17649,7 @@ skip168:
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop169:
+loop110:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Y4
@@ -19381,10 +17667,10 @@ loop169:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop169
-	MOVBQZX      accumulates+112(FP), SI
+	JLT          loop110
+	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip170
+	JEQ          skip111
 	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -19399,10 +17685,10 @@ loop169:
 	VMOVUPS      32(SI), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip170:
+skip111:
 	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip172
+	JEQ      skip113
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -19411,9 +17697,9 @@ skip170:
 	ADDQ     DI, SI
 	VMOVNTPS Y2, (SI)
 	VMOVNTPS Y3, 32(SI)
-	JMP      done171
+	JMP      done112
 
-skip172:
+skip113:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -19423,70 +17709,85 @@ skip172:
 	VMOVUPS Y2, (SI)
 	VMOVUPS Y3, 32(SI)
 
-done171:
+done112:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop166
+	JMP  loop105
 
-skip167:
+skip106:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip173
+	JGE  skip114
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x05, SI
 	CMPQ SI, $+0
-	JNE  skip175
+	JNE  skip116
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip176
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip117
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip119
+	MOVQ    local-48(SP), DI
+	JMP     done118
+
+skip119:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done118:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip176:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip117:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	LEAQ    constants<>+96(SB), DI
+	SUBQ    SI, DI
+	VMOVUPS (DI), Y0
+	MOVQ    CX, local-104(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop177:
+loop120:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMASKMOVPS   (SI), Y0, Y3
-	VBROADCASTSS (DX)(R8*1), Y4
+	ADDQ         R10, AX
+	VMASKMOVPS   (CX), Y0, Y3
+	VBROADCASTSS (DX)(DI*1), Y4
 	VSUBPS       Y4, Y3, Y4
 	VFMADD231PS  Y4, Y4, Y1
-	VBROADCASTSS (BX)(R8*1), Y4
+	VBROADCASTSS (BX)(DI*1), Y4
 	VSUBPS       Y4, Y3, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop177
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop120
+	MOVQ         local-104(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip178
+	JEQ          skip121
 	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -19497,285 +17798,202 @@ loop177:
 	VMASKMOVPS   (DX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip178:
+skip121:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, BX
 	CMPQ      BX, $+255
-	JLT       skip180
+	JLT       skip123
 	VMOVUPS   Y1, (DX)
-	JMP       done179
+	JMP       done122
 
-skip180:
+skip123:
 	CMPQ         BX, $+15
-	JLT          skip182
+	JLT          skip125
 	VMOVUPS      X1, (DX)
 	CMPQ         BX, $+31
-	JLT          skip183
+	JLT          skip126
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         BX, $+63
-	JLT          skip185
+	JLT          skip128
 	VMOVSD       X1, 16(DX)
 	CMPQ         BX, $+127
-	JLT          skip186
+	JLT          skip129
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(DX)
 
-skip186:
-	JMP done184
+skip129:
+	JMP done127
 
-skip185:
+skip128:
 	VMOVSS X1, 16(DX)
 
-done184:
-skip183:
-	JMP done181
+done127:
+skip126:
+	JMP done124
 
-skip182:
+skip125:
 	CMPQ     BX, $+3
-	JLT      skip188
+	JLT      skip131
 	VMOVSD   X1, (DX)
 	CMPQ     BX, $+7
-	JLT      skip189
+	JLT      skip132
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(DX)
 
-skip189:
-	JMP done187
+skip132:
+	JMP done130
 
-skip188:
+skip131:
 	VMOVSS X1, (DX)
 
-done187:
-done181:
-done179:
+done130:
+done124:
+done122:
 	ADDQ      CX, DX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip191
+	JLT       skip134
 	VMOVUPS   Y2, (DX)
-	JMP       done190
+	JMP       done133
 
-skip191:
+skip134:
 	CMPQ         CX, $+15
-	JLT          skip193
+	JLT          skip136
 	VMOVUPS      X2, (DX)
 	CMPQ         CX, $+31
-	JLT          skip194
+	JLT          skip137
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         CX, $+63
-	JLT          skip196
+	JLT          skip139
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip197
+	JLT          skip140
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip197:
-	JMP done195
+skip140:
+	JMP done138
 
-skip196:
+skip139:
 	VMOVSS X0, 16(DX)
 
-done195:
-skip194:
-	JMP done192
+done138:
+skip137:
+	JMP done135
 
-skip193:
+skip136:
 	CMPQ     CX, $+3
-	JLT      skip199
+	JLT      skip142
 	VMOVSD   X2, (DX)
 	CMPQ     CX, $+7
-	JLT      skip200
+	JLT      skip143
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(DX)
 
-skip200:
-	JMP done198
+skip143:
+	JMP done141
 
-skip199:
+skip142:
 	VMOVSS X2, (DX)
 
-done198:
-done192:
-done190:
-	JMP done174
+done141:
+done135:
+done133:
+	JMP done115
 
-skip175:
+skip116:
 	// squared difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+32, SI
-	LEAQ       constants<>+96(SB), DI
-	SUBQ       SI, DI
-	VMOVUPS    (DI), Y0
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip201
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip144
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip146
+	MOVQ    local-48(SP), DI
+	JMP     done145
+
+skip146:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done145:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip201:
-	MOVQ    local-64(SP), SI
+skip144:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+32, SI
+	MOVQ    CX, local-112(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
 	MOVQ    local-80(SP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop202:
+loop147:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
-	VMOVUPS      (SI), Y5
-	VMASKMOVPS   32(SI), Y0, Y6
-	VBROADCASTSS (DX)(R8*1), Y7
-	VSUBPS       Y7, Y5, Y8
-	VFMADD231PS  Y8, Y8, Y1
-	VSUBPS       Y7, Y6, Y7
-	VFMADD231PS  Y7, Y7, Y2
-	VBROADCASTSS (BX)(R8*1), Y7
-	VSUBPS       Y7, Y5, Y5
-	VFMADD231PS  Y5, Y5, Y3
-	VSUBPS       Y7, Y6, Y5
-	VFMADD231PS  Y5, Y5, Y4
-	ADDQ         DI, SI
+	VMOVUPS      (CX), Y4
+	VMOVUPS      (CX)(SI*1), Y5
+	VBROADCASTSS (DX)(R8*1), Y6
+	VSUBPS       Y6, Y4, Y7
+	VFMADD231PS  Y7, Y7, Y0
+	VSUBPS       Y6, Y5, Y6
+	VFMADD231PS  Y6, Y6, Y1
+	VBROADCASTSS (BX)(R8*1), Y6
+	VSUBPS       Y6, Y4, Y4
+	VFMADD231PS  Y4, Y4, Y2
+	VSUBPS       Y6, Y5, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         DI, CX
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop202
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop147
+	MOVQ         local-112(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip203
-	VBROADCASTSS beta+96(FP), Y5
+	JEQ          skip148
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
 	ADDQ         BX, DX
-	VMOVUPS      (DX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(DX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip203:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip205
-	VMOVUPS   Y2, 32(DX)
-	JMP       done204
+skip148:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(SI*1)
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(SI*1)
 
-skip205:
-	CMPQ         BX, $+15
-	JLT          skip207
-	VMOVUPS      X2, 32(DX)
-	CMPQ         BX, $+31
-	JLT          skip208
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip210
-	VMOVSD       X1, 48(DX)
-	CMPQ         BX, $+127
-	JLT          skip211
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(DX)
-
-skip211:
-	JMP done209
-
-skip210:
-	VMOVSS X1, 48(DX)
-
-done209:
-skip208:
-	JMP done206
-
-skip207:
-	CMPQ     BX, $+3
-	JLT      skip213
-	VMOVSD   X2, 32(DX)
-	CMPQ     BX, $+7
-	JLT      skip214
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(DX)
-
-skip214:
-	JMP done212
-
-skip213:
-	VMOVSS X2, 32(DX)
-
-done212:
-done206:
-done204:
-	ADDQ      CX, DX
-	VMOVUPS   Y3, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip216
-	VMOVUPS   Y4, 32(DX)
-	JMP       done215
-
-skip216:
-	CMPQ         CX, $+15
-	JLT          skip218
-	VMOVUPS      X4, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip219
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         CX, $+63
-	JLT          skip221
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip222
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip222:
-	JMP done220
-
-skip221:
-	VMOVSS X0, 48(DX)
-
-done220:
-skip219:
-	JMP done217
-
-skip218:
-	CMPQ     CX, $+3
-	JLT      skip224
-	VMOVSD   X4, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip225
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(DX)
-
-skip225:
-	JMP done223
-
-skip224:
-	VMOVSS X4, 32(DX)
-
-done223:
-done217:
-done215:
-done174:
-skip173:
+done115:
+skip114:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -19785,15 +18003,15 @@ skip173:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop156
+	JMP   loop93
 
-skip157:
-loop226:
+skip94:
+loop149:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip227
+	JGT   skip150
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -19802,7 +18020,7 @@ loop226:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip228
+	JEQ   skip151
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x04, CX
@@ -19811,31 +18029,44 @@ loop226:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip228:
+skip151:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop229:
+loop152:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip230
+	JGT  skip153
 
 	// squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip231
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip154
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip156
+	MOVQ    local-48(SP), SI
+	JMP     done155
+
+skip156:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done155:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip231:
+skip154:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -19861,7 +18092,7 @@ skip231:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop232:
+loop157:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (BX), Y8
@@ -19892,10 +18123,10 @@ loop232:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop232
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop157
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip233
+	JEQ          skip158
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -19917,10 +18148,10 @@ loop232:
 	VMOVUPS      224(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip233:
+skip158:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip235
+	JEQ      skip160
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -19932,9 +18163,9 @@ skip233:
 	VMOVNTPS Y5, 160(BX)
 	VMOVNTPS Y6, 192(BX)
 	VMOVNTPS Y7, 224(BX)
-	JMP      done234
+	JMP      done159
 
-skip235:
+skip160:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -19947,33 +18178,46 @@ skip235:
 	VMOVUPS Y6, 192(BX)
 	VMOVUPS Y7, 224(BX)
 
-done234:
+done159:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x02, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop229
+	JMP  loop152
 
-skip230:
-loop236:
+skip153:
+loop161:
 	MOVQ CX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip237
+	JGT  skip162
 
 	// squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip238
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip163
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip165
+	MOVQ    local-48(SP), SI
+	JMP     done164
+
+skip165:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done164:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip238:
+skip163:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -19984,7 +18228,7 @@ skip238:
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop239:
+loop166:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Y2
@@ -19997,10 +18241,10 @@ loop239:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop239
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop166
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip240
+	JEQ          skip167
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -20010,82 +18254,97 @@ loop239:
 	VMOVUPS      32(BX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip240:
+skip167:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip242
+	JEQ      skip169
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
 	VMOVNTPS Y0, (BX)
 	VMOVNTPS Y1, 32(BX)
-	JMP      done241
+	JMP      done168
 
-skip242:
+skip169:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 
-done241:
+done168:
 	ADDQ $+64, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop236
+	JMP  loop161
 
-skip237:
+skip162:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip243
+	JGE  skip170
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip245
+	JNE  skip172
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip246
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip173
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip175
+	MOVQ    local-48(SP), SI
+	JMP     done174
+
+skip175:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done174:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip246:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip173:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    CX, local-120(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop247:
+loop176:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMASKMOVPS   (BX), Y0, Y2
-	VBROADCASTSS (DX)(DI*1), Y3
+	ADDQ         R9, AX
+	VMASKMOVPS   (CX), Y0, Y2
+	VBROADCASTSS (DX)(SI*1), Y3
 	VSUBPS       Y3, Y2, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop247
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop176
+	MOVQ         local-120(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip248
+	JEQ          skip177
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -20093,170 +18352,135 @@ loop247:
 	VMASKMOVPS   (DX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip248:
+skip177:
 	MOVQ      local-56(SP), DX
 	ADDQ      CX, DX
 	MOVQ      local-48(SP), CX
 	VMOVMSKPS Y0, CX
 	CMPQ      CX, $+255
-	JLT       skip250
+	JLT       skip179
 	VMOVUPS   Y1, (DX)
-	JMP       done249
+	JMP       done178
 
-skip250:
+skip179:
 	CMPQ         CX, $+15
-	JLT          skip252
+	JLT          skip181
 	VMOVUPS      X1, (DX)
 	CMPQ         CX, $+31
-	JLT          skip253
+	JLT          skip182
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         CX, $+63
-	JLT          skip255
+	JLT          skip184
 	VMOVSD       X0, 16(DX)
 	CMPQ         CX, $+127
-	JLT          skip256
+	JLT          skip185
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(DX)
 
-skip256:
-	JMP done254
+skip185:
+	JMP done183
 
-skip255:
+skip184:
 	VMOVSS X0, 16(DX)
 
-done254:
-skip253:
-	JMP done251
+done183:
+skip182:
+	JMP done180
 
-skip252:
+skip181:
 	CMPQ     CX, $+3
-	JLT      skip258
+	JLT      skip187
 	VMOVSD   X1, (DX)
 	CMPQ     CX, $+7
-	JLT      skip259
+	JLT      skip188
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(DX)
 
-skip259:
-	JMP done257
+skip188:
+	JMP done186
 
-skip258:
+skip187:
 	VMOVSS X1, (DX)
 
-done257:
-done251:
-done249:
-	JMP done244
+done186:
+done180:
+done178:
+	JMP done171
 
-skip245:
+skip172:
 	// squared difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip260
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip189
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip191
+	MOVQ    local-48(SP), SI
+	JMP     done190
+
+skip191:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done190:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip260:
-	MOVQ    local-64(SP), BX
+skip189:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+32, BX
+	MOVQ    CX, local-128(SP)
+	MOVQ    local-64(SP), CX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
 	MOVQ    local-80(SP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop261:
+loop192:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
-	VMOVUPS      (BX), Y3
-	VMASKMOVPS   32(BX), Y0, Y4
-	VBROADCASTSS (DX)(DI*1), Y5
-	VSUBPS       Y5, Y3, Y3
-	VFMADD231PS  Y3, Y3, Y1
-	VSUBPS       Y5, Y4, Y3
-	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         SI, BX
+	VMOVUPS      (CX), Y2
+	VMOVUPS      (CX)(BX*1), Y3
+	VBROADCASTSS (DX)(DI*1), Y4
+	VSUBPS       Y4, Y2, Y2
+	VFMADD231PS  Y2, Y2, Y0
+	VSUBPS       Y4, Y3, Y2
+	VFMADD231PS  Y2, Y2, Y1
+	ADDQ         SI, CX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop261
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop192
+	MOVQ         local-128(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip262
-	VBROADCASTSS beta+96(FP), Y3
+	JEQ          skip193
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
-	MOVQ         local-48(SP), BX
-	VMOVUPS      (DX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VMASKMOVPS   32(DX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
+	MOVQ         local-48(SP), SI
+	VMOVUPS      (DX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      (DX)(BX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
 
-skip262:
-	MOVQ      local-56(SP), DX
-	ADDQ      CX, DX
-	MOVQ      local-48(SP), CX
-	VMOVUPS   Y1, (DX)
-	VMOVMSKPS Y0, CX
-	CMPQ      CX, $+255
-	JLT       skip264
-	VMOVUPS   Y2, 32(DX)
-	JMP       done263
+skip193:
+	MOVQ    local-56(SP), DX
+	ADDQ    CX, DX
+	MOVQ    local-48(SP), CX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(BX*1)
 
-skip264:
-	CMPQ         CX, $+15
-	JLT          skip266
-	VMOVUPS      X2, 32(DX)
-	CMPQ         CX, $+31
-	JLT          skip267
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         CX, $+63
-	JLT          skip269
-	VMOVSD       X0, 48(DX)
-	CMPQ         CX, $+127
-	JLT          skip270
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(DX)
-
-skip270:
-	JMP done268
-
-skip269:
-	VMOVSS X0, 48(DX)
-
-done268:
-skip267:
-	JMP done265
-
-skip266:
-	CMPQ     CX, $+3
-	JLT      skip272
-	VMOVSD   X2, 32(DX)
-	CMPQ     CX, $+7
-	JLT      skip273
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(DX)
-
-skip273:
-	JMP done271
-
-skip272:
-	VMOVSS X2, 32(DX)
-
-done271:
-done265:
-done263:
-done244:
-skip243:
+done171:
+skip170:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -20266,14 +18490,14 @@ skip243:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop226
+	JMP   loop149
 
-skip227:
+skip150:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $72-122
+// func tileScaledDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX2F64(SB), NOSPLIT, $128-138
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -20382,12 +18606,25 @@ loop4:
 	JGT  skip5
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip6
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip8
+	MOVQ    local-48(SP), R10
+	JMP     done7
+
+skip8:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done7:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -20400,7 +18637,7 @@ skip6:
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+	MOVQ    weights+128(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -20409,7 +18646,7 @@ skip6:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop7:
+loop9:
 	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y7
@@ -20438,10 +18675,10 @@ loop7:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop7
-	MOVBQZX      accumulates+120(FP), R9
+	JLT          loop9
+	MOVBQZX      accumulates+136(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip8
+	JEQ          skip10
 	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -20461,10 +18698,10 @@ loop7:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PD  Y6, Y7, Y5
 
-skip8:
+skip10:
 	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip10
+	JEQ      skip12
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -20476,9 +18713,9 @@ skip8:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done9
+	JMP      done11
 
-skip10:
+skip12:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -20491,14 +18728,27 @@ skip10:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done9:
+done11:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip11
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip13
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip15
+	MOVQ    local-48(SP), R10
+	JMP     done14
+
+skip15:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done14:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	ADDQ       R10, R9
 	ADDQ       R10, R9
 	ADDQ       R10, R9
@@ -20508,13 +18758,13 @@ done9:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip11:
+skip13:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+	MOVQ    weights+128(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -20523,7 +18773,7 @@ skip11:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop12:
+loop16:
 	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y7
@@ -20552,10 +18802,10 @@ loop12:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop12
-	MOVBQZX      accumulates+120(FP), R9
+	JLT          loop16
+	MOVBQZX      accumulates+136(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip13
+	JEQ          skip17
 	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -20578,10 +18828,10 @@ loop12:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PD  Y6, Y7, Y5
 
-skip13:
+skip17:
 	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip15
+	JEQ      skip19
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -20596,9 +18846,9 @@ skip13:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done14
+	JMP      done18
 
-skip15:
+skip19:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -20614,7 +18864,7 @@ skip15:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done14:
+done18:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
@@ -20625,27 +18875,34 @@ done14:
 skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip16
+	JGE  skip20
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x05, R9
 	CMPQ R9, $+0
-	JNE  skip18
+	JNE  skip22
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+0, R9
-	LEAQ       constants<>+32(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip23
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip25
+	MOVQ    local-48(SP), R10
+	JMP     done24
+
+skip25:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done24:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -20658,13 +18915,20 @@ skip5:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip19:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip23:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+0, R9
+	LEAQ    constants<>+32(SB), R10
+	SUBQ    R9, R10
+	VMOVUPS (R10), Y0
+	MOVQ    AX, local-80(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -20673,41 +18937,42 @@ skip19:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop20:
-	VBROADCASTSD (R14), Y7
-	ADDQ         $+8, R14
-	VMASKMOVPD   (R9), Y0, Y8
-	VBROADCASTSD (CX)(R11*1), Y9
+loop26:
+	VBROADCASTSD (R13), Y7
+	ADDQ         $+8, R13
+	VMASKMOVPD   (AX), Y0, Y8
+	VBROADCASTSD (CX)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y1
-	VBROADCASTSD (DX)(R11*1), Y9
+	VBROADCASTSD (DX)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y2
-	VBROADCASTSD (BX)(R11*1), Y9
+	VBROADCASTSD (BX)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y3
-	VBROADCASTSD (SI)(R11*1), Y9
+	VBROADCASTSD (SI)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y4
-	VBROADCASTSD (DI)(R11*1), Y9
+	VBROADCASTSD (DI)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VMULPD       Y7, Y9, Y9
 	VFMADD231PD  Y9, Y9, Y5
-	VBROADCASTSD (R8)(R11*1), Y9
+	VBROADCASTSD (R8)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y8
 	VMULPD       Y7, Y8, Y7
 	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop20
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop26
+	MOVQ         local-80(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -20730,495 +18995,389 @@ loop20:
 	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip21:
+skip27:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip23
+	JLT       skip29
 	VMOVUPS   Y1, (CX)
-	JMP       done22
+	JMP       done28
 
-skip23:
+skip29:
 	CMPQ         DX, $+3
-	JLT          skip25
+	JLT          skip31
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+7
-	JLT          skip26
+	JLT          skip32
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(CX)
 
-skip26:
-	JMP done24
+skip32:
+	JMP done30
 
-skip25:
+skip31:
 	VMOVSD X1, (CX)
 
-done24:
-done22:
+done30:
+done28:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip28
+	JLT       skip34
 	VMOVUPS   Y2, (CX)
-	JMP       done27
+	JMP       done33
 
-skip28:
+skip34:
 	CMPQ         DX, $+3
-	JLT          skip30
+	JLT          skip36
 	VMOVUPS      X2, (CX)
 	CMPQ         DX, $+7
-	JLT          skip31
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(CX)
 
-skip31:
-	JMP done29
+skip37:
+	JMP done35
 
-skip30:
+skip36:
 	VMOVSD X2, (CX)
 
-done29:
-done27:
+done35:
+done33:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip33
+	JLT       skip39
 	VMOVUPS   Y3, (CX)
-	JMP       done32
+	JMP       done38
 
-skip33:
+skip39:
 	CMPQ         DX, $+3
-	JLT          skip35
+	JLT          skip41
 	VMOVUPS      X3, (CX)
 	CMPQ         DX, $+7
-	JLT          skip36
+	JLT          skip42
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(CX)
 
-skip36:
-	JMP done34
+skip42:
+	JMP done40
 
-skip35:
+skip41:
 	VMOVSD X3, (CX)
 
-done34:
-done32:
+done40:
+done38:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip38
+	JLT       skip44
 	VMOVUPS   Y4, (CX)
-	JMP       done37
+	JMP       done43
 
-skip38:
+skip44:
 	CMPQ         DX, $+3
-	JLT          skip40
+	JLT          skip46
 	VMOVUPS      X4, (CX)
 	CMPQ         DX, $+7
-	JLT          skip41
+	JLT          skip47
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 16(CX)
 
-skip41:
-	JMP done39
+skip47:
+	JMP done45
 
-skip40:
+skip46:
 	VMOVSD X4, (CX)
 
-done39:
-done37:
+done45:
+done43:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip43
+	JLT       skip49
 	VMOVUPS   Y5, (CX)
-	JMP       done42
+	JMP       done48
 
-skip43:
+skip49:
 	CMPQ         DX, $+3
-	JLT          skip45
+	JLT          skip51
 	VMOVUPS      X5, (CX)
 	CMPQ         DX, $+7
-	JLT          skip46
+	JLT          skip52
 	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(CX)
 
-skip46:
-	JMP done44
+skip52:
+	JMP done50
 
-skip45:
+skip51:
 	VMOVSD X5, (CX)
 
-done44:
-done42:
+done50:
+done48:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip48
+	JLT       skip54
 	VMOVUPS   Y6, (CX)
-	JMP       done47
+	JMP       done53
 
-skip48:
+skip54:
 	CMPQ         AX, $+3
-	JLT          skip50
+	JLT          skip56
 	VMOVUPS      X6, (CX)
 	CMPQ         AX, $+7
-	JLT          skip51
+	JLT          skip57
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(CX)
 
-skip51:
-	JMP done49
+skip57:
+	JMP done55
 
-skip50:
+skip56:
 	VMOVSD X6, (CX)
 
-done49:
-done47:
-	JMP done17
+done55:
+done53:
+	JMP done21
 
-skip18:
+skip22:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+32, R9
-	LEAQ       constants<>+32(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip52
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip58
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip60
+	MOVQ    local-48(SP), R10
+	JMP     done59
+
+skip60:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done59:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip52:
-	MOVQ    local-64(SP), R9
+skip58:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+32, R9
+	MOVQ    AX, local-88(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+	MOVQ    weights+128(FP), R14
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop53:
-	VBROADCASTSD (R14), Y7
+loop61:
+	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
-	VMOVUPS      (R9), Y8
-	VMASKMOVPD   32(R9), Y0, Y9
-	VBROADCASTSD (CX)(R11*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y1
-	VSUBPD       Y10, Y9, Y10
-	VMULPD       Y7, Y10, Y10
+	VMOVUPS      (AX), Y7
+	VMOVUPS      (AX)(R9*1), Y8
+	VBROADCASTSD (CX)(R11*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VBROADCASTSD (DX)(R11*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
-	VBROADCASTSD (DX)(R11*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y3
-	VSUBPD       Y10, Y9, Y10
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y4
-	VBROADCASTSD (BX)(R11*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VMULPD       Y7, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y5
-	VSUBPD       Y10, Y9, Y8
-	VMULPD       Y7, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         R10, R9
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VBROADCASTSD (BX)(R11*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VMULPD       Y6, Y7, Y6
+	VFMADD231PD  Y6, Y6, Y5
+	ADDQ         R10, AX
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop53
-	MOVBQZX      accumulates+120(FP), CX
+	JLT          loop61
+	MOVQ         local-88(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip54
-	VBROADCASTSD beta+96(FP), Y7
+	JEQ          skip62
+	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
+	VMOVUPS      (CX), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPS      (CX), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PD  Y6, Y7, Y3
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
+	VMOVUPS      (CX), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PD  Y6, Y7, Y5
 
-skip54:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), DX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip56
-	VMOVUPS   Y2, 32(CX)
-	JMP       done55
+skip62:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), DX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	ADDQ    DX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(R9*1)
+	ADDQ    DX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, (CX)(R9*1)
 
-skip56:
-	CMPQ         BX, $+3
-	JLT          skip58
-	VMOVUPS      X2, 32(CX)
-	CMPQ         BX, $+7
-	JLT          skip59
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(CX)
+	// scaled squared difference, 3 rows of 2 registers
+	MOVBQZX fetches+137(FP), CX
+	CMPQ    CX, $+0
+	JEQ     skip63
+	MOVQ    local-56(SP), CX
+	MOVQ    laterStride+120(FP), DX
+	SHLQ    $0x03, DX
+	CMPQ    DX, $+0
+	JNE     skip65
+	MOVQ    local-48(SP), DX
+	JMP     done64
 
-skip59:
-	JMP done57
+skip65:
+	MOVQ  later+112(FP), CX
+	MOVQ  local-72(SP), BX
+	IMULQ DX, BX
+	ADDQ  BX, CX
 
-skip58:
-	VMOVSD X2, 32(CX)
-
-done57:
-done55:
-	ADDQ      DX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip61
-	VMOVUPS   Y4, 32(CX)
-	JMP       done60
-
-skip61:
-	CMPQ         BX, $+3
-	JLT          skip63
-	VMOVUPS      X4, 32(CX)
-	CMPQ         BX, $+7
-	JLT          skip64
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(CX)
-
-skip64:
-	JMP done62
+done64:
+	ADDQ       AX, CX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
 
 skip63:
-	VMOVSD X4, 32(CX)
-
-done62:
-done60:
-	ADDQ      DX, CX
-	VMOVUPS   Y5, (CX)
-	VMOVMSKPD Y0, DX
-	CMPQ      DX, $+15
-	JLT       skip66
-	VMOVUPS   Y6, 32(CX)
-	JMP       done65
-
-skip66:
-	CMPQ         DX, $+3
-	JLT          skip68
-	VMOVUPS      X6, 32(CX)
-	CMPQ         DX, $+7
-	JLT          skip69
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 48(CX)
-
-skip69:
-	JMP done67
-
-skip68:
-	VMOVSD X6, 32(CX)
-
-done67:
-done65:
-	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+121(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip70
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
-	ADDQ       DX, CX
-	ADDQ       DX, CX
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-
-skip70:
-	MOVQ    local-64(SP), CX
+	MOVQ    local-8(SP), CX
+	SUBQ    AX, CX
+	SUBQ    $+32, CX
+	MOVQ    AX, local-96(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+112(FP), R11
+	MOVQ    weights+128(FP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop71:
-	VBROADCASTSD (R11), Y7
+loop66:
+	VBROADCASTSD (R11), Y6
 	ADDQ         $+8, R11
-	VMOVUPS      (CX), Y8
-	VMASKMOVPD   32(CX), Y0, Y9
-	VBROADCASTSD (SI)(BX*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y1
-	VSUBPD       Y10, Y9, Y10
-	VMULPD       Y7, Y10, Y10
+	VMOVUPS      (AX), Y7
+	VMOVUPS      (AX)(CX*1), Y8
+	VBROADCASTSD (SI)(BX*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD231PD  Y10, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VBROADCASTSD (DI)(BX*1), Y9
+	VSUBPD       Y9, Y7, Y10
+	VMULPD       Y6, Y10, Y10
 	VFMADD231PD  Y10, Y10, Y2
-	VBROADCASTSD (DI)(BX*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VMULPD       Y7, Y11, Y11
-	VFMADD231PD  Y11, Y11, Y3
-	VSUBPD       Y10, Y9, Y10
-	VMULPD       Y7, Y10, Y10
-	VFMADD231PD  Y10, Y10, Y4
-	VBROADCASTSD (R8)(BX*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VMULPD       Y7, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y5
-	VSUBPD       Y10, Y9, Y8
-	VMULPD       Y7, Y8, Y7
-	VFMADD231PD  Y7, Y7, Y6
-	ADDQ         DX, CX
+	VSUBPD       Y9, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VBROADCASTSD (R8)(BX*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VMULPD       Y6, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VMULPD       Y6, Y7, Y6
+	VFMADD231PD  Y6, Y6, Y5
+	ADDQ         DX, AX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop71
-	MOVBQZX      accumulates+120(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip72
-	VBROADCASTSD beta+96(FP), Y7
-	MOVQ         local-56(SP), CX
-	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	ADDQ         DX, CX
-	ADDQ         DX, CX
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
+	JLT          loop66
+	MOVQ         local-96(SP), AX
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip67
+	VBROADCASTSD beta+96(FP), Y6
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y5
 
-skip72:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	ADDQ      AX, CX
-	ADDQ      AX, CX
-	ADDQ      AX, CX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPD Y0, DX
-	CMPQ      DX, $+15
-	JLT       skip74
-	VMOVUPS   Y2, 32(CX)
-	JMP       done73
+skip67:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), AX
+	ADDQ    AX, DX
+	ADDQ    AX, DX
+	ADDQ    AX, DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(CX*1)
+	ADDQ    AX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(CX*1)
+	ADDQ    AX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(CX*1)
 
-skip74:
-	CMPQ         DX, $+3
-	JLT          skip76
-	VMOVUPS      X2, 32(CX)
-	CMPQ         DX, $+7
-	JLT          skip77
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(CX)
-
-skip77:
-	JMP done75
-
-skip76:
-	VMOVSD X2, 32(CX)
-
-done75:
-done73:
-	ADDQ      AX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPD Y0, DX
-	CMPQ      DX, $+15
-	JLT       skip79
-	VMOVUPS   Y4, 32(CX)
-	JMP       done78
-
-skip79:
-	CMPQ         DX, $+3
-	JLT          skip81
-	VMOVUPS      X4, 32(CX)
-	CMPQ         DX, $+7
-	JLT          skip82
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(CX)
-
-skip82:
-	JMP done80
-
-skip81:
-	VMOVSD X4, 32(CX)
-
-done80:
-done78:
-	ADDQ      AX, CX
-	VMOVUPS   Y5, (CX)
-	VMOVMSKPD Y0, AX
-	CMPQ      AX, $+15
-	JLT       skip84
-	VMOVUPS   Y6, 32(CX)
-	JMP       done83
-
-skip84:
-	CMPQ         AX, $+3
-	JLT          skip86
-	VMOVUPS      X6, 32(CX)
-	CMPQ         AX, $+7
-	JLT          skip87
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 48(CX)
-
-skip87:
-	JMP done85
-
-skip86:
-	VMOVSD X6, 32(CX)
-
-done85:
-done83:
-done17:
-skip16:
+done21:
+skip20:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -21231,12 +19390,12 @@ skip16:
 	JMP   loop1
 
 skip2:
-loop88:
+loop68:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip89
+	JGT   skip69
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -21247,7 +19406,7 @@ loop88:
 	ADDQ  AX, DX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip90
+	JEQ   skip70
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x03, AX
@@ -21263,32 +19422,45 @@ loop88:
 	IMULQ BX, AX
 	ADDQ  AX, DX
 
-skip90:
+skip70:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop91:
+loop71:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip92
+	JGT  skip72
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip93
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip73
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip75
+	MOVQ    local-48(SP), SI
+	JMP     done74
+
+skip75:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done74:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip93:
+skip73:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -21297,7 +19469,7 @@ skip93:
 	MOVQ    local-40(SP), R10
 	MOVQ    $+1, R11
 	IMULQ   R11, R10
-	MOVQ    weights+112(FP), R11
+	MOVQ    weights+128(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -21308,7 +19480,7 @@ skip93:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop94:
+loop76:
 	VBROADCASTSD (R11), Y8
 	ADDQ         $+8, R11
 	VMOVUPS      (BX), Y9
@@ -21344,10 +19516,10 @@ loop94:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop94
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop76
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip95
+	JEQ          skip77
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -21370,10 +19542,10 @@ loop94:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip95:
+skip77:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip97
+	JEQ      skip79
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -21386,9 +19558,9 @@ skip95:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done96
+	JMP      done78
 
-skip97:
+skip79:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -21402,48 +19574,61 @@ skip97:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done96:
+done78:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop91
+	JMP  loop71
 
-skip92:
-loop98:
+skip72:
+loop80:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip99
+	JGT  skip81
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip100
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip82
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip84
+	MOVQ    local-48(SP), SI
+	JMP     done83
+
+skip84:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done83:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip100:
+skip82:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+	MOVQ    weights+128(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop101:
+loop85:
 	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y5
@@ -21465,10 +19650,10 @@ loop101:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop101
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop85
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip102
+	JEQ          skip86
 	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -21483,10 +19668,10 @@ loop101:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip102:
+skip86:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip104
+	JEQ      skip88
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -21495,9 +19680,9 @@ skip102:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done103
+	JMP      done87
 
-skip104:
+skip88:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -21507,72 +19692,87 @@ skip104:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done103:
+done87:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop98
+	JMP  loop80
 
-skip99:
+skip81:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip105
+	JGE  skip89
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip107
+	JNE  skip91
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip108
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip92
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip94
+	MOVQ    local-48(SP), SI
+	JMP     done93
+
+skip94:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done93:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip108:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip92:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    AX, local-104(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop109:
-	VBROADCASTSD (R10), Y3
-	ADDQ         $+8, R10
-	VMASKMOVPD   (BX), Y0, Y4
-	VBROADCASTSD (CX)(DI*1), Y5
+loop95:
+	VBROADCASTSD (R9), Y3
+	ADDQ         $+8, R9
+	VMASKMOVPD   (AX), Y0, Y4
+	VBROADCASTSD (CX)(SI*1), Y5
 	VSUBPD       Y5, Y4, Y5
 	VMULPD       Y3, Y5, Y5
 	VFMADD231PD  Y5, Y5, Y1
-	VBROADCASTSD (DX)(DI*1), Y5
+	VBROADCASTSD (DX)(SI*1), Y5
 	VSUBPD       Y5, Y4, Y4
 	VMULPD       Y3, Y4, Y3
 	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop109
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop95
+	MOVQ         local-104(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip110
+	JEQ          skip96
 	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -21583,185 +19783,154 @@ loop109:
 	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip110:
+skip96:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip112
+	JLT       skip98
 	VMOVUPS   Y1, (CX)
-	JMP       done111
+	JMP       done97
 
-skip112:
+skip98:
 	CMPQ         DX, $+3
-	JLT          skip114
+	JLT          skip100
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+7
-	JLT          skip115
+	JLT          skip101
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(CX)
 
-skip115:
-	JMP done113
+skip101:
+	JMP done99
 
-skip114:
+skip100:
 	VMOVSD X1, (CX)
 
-done113:
-done111:
+done99:
+done97:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip117
+	JLT       skip103
 	VMOVUPS   Y2, (CX)
-	JMP       done116
+	JMP       done102
 
-skip117:
+skip103:
 	CMPQ         AX, $+3
-	JLT          skip119
+	JLT          skip105
 	VMOVUPS      X2, (CX)
 	CMPQ         AX, $+7
-	JLT          skip120
+	JLT          skip106
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(CX)
 
-skip120:
-	JMP done118
+skip106:
+	JMP done104
 
-skip119:
+skip105:
 	VMOVSD X2, (CX)
 
-done118:
-done116:
-	JMP done106
+done104:
+done102:
+	JMP done90
 
-skip107:
+skip91:
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip121
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip107
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip109
+	MOVQ    local-48(SP), SI
+	JMP     done108
+
+skip109:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done108:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip121:
-	MOVQ    local-64(SP), BX
+skip107:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+32, BX
+	MOVQ    AX, local-112(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+	MOVQ    weights+128(FP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop122:
-	VBROADCASTSD (R10), Y5
+loop110:
+	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
-	VBROADCASTSD (CX)(DI*1), Y8
-	VSUBPD       Y8, Y6, Y9
-	VMULPD       Y5, Y9, Y9
-	VFMADD231PD  Y9, Y9, Y1
-	VSUBPD       Y8, Y7, Y8
-	VMULPD       Y5, Y8, Y8
-	VFMADD231PD  Y8, Y8, Y2
-	VBROADCASTSD (DX)(DI*1), Y8
-	VSUBPD       Y8, Y6, Y6
-	VMULPD       Y5, Y6, Y6
-	VFMADD231PD  Y6, Y6, Y3
-	VSUBPD       Y8, Y7, Y6
-	VMULPD       Y5, Y6, Y5
-	VFMADD231PD  Y5, Y5, Y4
-	ADDQ         SI, BX
+	VMOVUPS      (AX), Y5
+	VMOVUPS      (AX)(BX*1), Y6
+	VBROADCASTSD (CX)(DI*1), Y7
+	VSUBPD       Y7, Y5, Y8
+	VMULPD       Y4, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y0
+	VSUBPD       Y7, Y6, Y7
+	VMULPD       Y4, Y7, Y7
+	VFMADD231PD  Y7, Y7, Y1
+	VBROADCASTSD (DX)(DI*1), Y7
+	VSUBPD       Y7, Y5, Y5
+	VMULPD       Y4, Y5, Y5
+	VFMADD231PD  Y5, Y5, Y2
+	VSUBPD       Y7, Y6, Y5
+	VMULPD       Y4, Y5, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         SI, AX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop122
-	MOVBQZX      accumulates+120(FP), CX
+	JLT          loop110
+	MOVQ         local-112(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip123
-	VBROADCASTSD beta+96(FP), Y5
+	JEQ          skip111
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(CX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      (CX), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      (CX)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(CX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
+	VMOVUPS      (CX), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      (CX)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip123:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPD Y0, DX
-	CMPQ      DX, $+15
-	JLT       skip125
-	VMOVUPS   Y2, 32(CX)
-	JMP       done124
+skip111:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(BX*1)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(BX*1)
 
-skip125:
-	CMPQ         DX, $+3
-	JLT          skip127
-	VMOVUPS      X2, 32(CX)
-	CMPQ         DX, $+7
-	JLT          skip128
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(CX)
-
-skip128:
-	JMP done126
-
-skip127:
-	VMOVSD X2, 32(CX)
-
-done126:
-done124:
-	ADDQ      AX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPD Y0, AX
-	CMPQ      AX, $+15
-	JLT       skip130
-	VMOVUPS   Y4, 32(CX)
-	JMP       done129
-
-skip130:
-	CMPQ         AX, $+3
-	JLT          skip132
-	VMOVUPS      X4, 32(CX)
-	CMPQ         AX, $+7
-	JLT          skip133
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(CX)
-
-skip133:
-	JMP done131
-
-skip132:
-	VMOVSD X4, 32(CX)
-
-done131:
-done129:
-done106:
-skip105:
+done90:
+skip89:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -21771,15 +19940,15 @@ skip105:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop88
+	JMP   loop68
 
-skip89:
-loop134:
+skip69:
+loop112:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip135
+	JGT   skip113
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -21788,7 +19957,7 @@ loop134:
 	ADDQ  DX, CX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip136
+	JEQ   skip114
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x03, AX
@@ -21797,31 +19966,44 @@ loop134:
 	IMULQ DX, AX
 	ADDQ  AX, CX
 
-skip136:
+skip114:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), DX
 	MOVQ DX, local-64(SP)
 
-loop137:
+loop115:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip138
+	JGT  skip116
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip139
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip117
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip119
+	MOVQ    local-48(SP), BX
+	JMP     done118
+
+skip119:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done118:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip139:
+skip117:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -21836,7 +20018,7 @@ skip139:
 	MOVQ    local-40(SP), R11
 	MOVQ    $+3, R12
 	IMULQ   R12, R11
-	MOVQ    weights+112(FP), R12
+	MOVQ    weights+128(FP), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -21847,7 +20029,7 @@ skip139:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop140:
+loop120:
 	VBROADCASTSD (R12), Y8
 	ADDQ         $+8, R12
 	VMOVUPS      (DX), Y9
@@ -21886,10 +20068,10 @@ loop140:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop140
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop120
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip141
+	JEQ          skip121
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -21911,10 +20093,10 @@ loop140:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip141:
+skip121:
 	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip143
+	JEQ      skip123
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -21926,9 +20108,9 @@ skip141:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done142
+	JMP      done122
 
-skip143:
+skip123:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -21941,44 +20123,57 @@ skip143:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done142:
+done122:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop137
+	JMP  loop115
 
-skip138:
-loop144:
+skip116:
+loop124:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip145
+	JGT  skip125
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip146
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip126
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip128
+	MOVQ    local-48(SP), BX
+	JMP     done127
+
+skip128:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done127:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip146:
+skip126:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+	MOVQ    weights+128(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop147:
+loop129:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y3
@@ -21993,10 +20188,10 @@ loop147:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop147
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop129
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip148
+	JEQ          skip130
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -22006,83 +20201,98 @@ loop147:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip148:
+skip130:
 	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip150
+	JEQ      skip132
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done149
+	JMP      done131
 
-skip150:
+skip132:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done149:
+done131:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop144
+	JMP  loop124
 
-skip145:
+skip125:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip151
+	JGE  skip133
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip153
+	JNE  skip135
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip154
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip136
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip138
+	MOVQ    local-48(SP), BX
+	JMP     done137
+
+skip138:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done137:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip154:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip136:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+0, DX
+	LEAQ    constants<>+32(SB), BX
+	SUBQ    DX, BX
+	VMOVUPS (BX), Y0
+	MOVQ    AX, local-120(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop155:
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	VMASKMOVPD   (DX), Y0, Y3
-	VBROADCASTSD (CX)(SI*1), Y4
+loop139:
+	VBROADCASTSD (R8), Y2
+	ADDQ         $+8, R8
+	VMASKMOVPD   (AX), Y0, Y3
+	VBROADCASTSD (CX)(BX*1), Y4
 	VSUBPD       Y4, Y3, Y3
 	VMULPD       Y2, Y3, Y2
 	VFMADD231PD  Y2, Y2, Y1
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop155
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop139
+	MOVQ         local-120(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip156
+	JEQ          skip140
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -22090,120 +20300,111 @@ loop155:
 	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip156:
+skip140:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip158
+	JLT       skip142
 	VMOVUPS   Y1, (CX)
-	JMP       done157
+	JMP       done141
 
-skip158:
+skip142:
 	CMPQ         AX, $+3
-	JLT          skip160
+	JLT          skip144
 	VMOVUPS      X1, (CX)
 	CMPQ         AX, $+7
-	JLT          skip161
+	JLT          skip145
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(CX)
 
-skip161:
-	JMP done159
+skip145:
+	JMP done143
 
-skip160:
+skip144:
 	VMOVSD X1, (CX)
 
-done159:
-done157:
-	JMP done152
+done143:
+done141:
+	JMP done134
 
-skip153:
+skip135:
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip162
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip146
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip148
+	MOVQ    local-48(SP), BX
+	JMP     done147
+
+skip148:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done147:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip162:
-	MOVQ    local-64(SP), DX
+skip146:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+32, DX
+	MOVQ    AX, local-128(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+	MOVQ    weights+128(FP), R9
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop163:
-	VBROADCASTSD (R9), Y3
+loop149:
+	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
-	VMOVUPS      (DX), Y4
-	VMASKMOVPD   32(DX), Y0, Y5
-	VBROADCASTSD (CX)(SI*1), Y6
-	VSUBPD       Y6, Y4, Y4
-	VMULPD       Y3, Y4, Y4
-	VFMADD231PD  Y4, Y4, Y1
-	VSUBPD       Y6, Y5, Y4
-	VMULPD       Y3, Y4, Y3
-	VFMADD231PD  Y3, Y3, Y2
-	ADDQ         BX, DX
+	VMOVUPS      (AX), Y3
+	VMOVUPS      (AX)(DX*1), Y4
+	VBROADCASTSD (CX)(SI*1), Y5
+	VSUBPD       Y5, Y3, Y3
+	VMULPD       Y2, Y3, Y3
+	VFMADD231PD  Y3, Y3, Y0
+	VSUBPD       Y5, Y4, Y3
+	VMULPD       Y2, Y3, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         BX, AX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop163
-	MOVBQZX      accumulates+120(FP), CX
+	JLT          loop149
+	MOVQ         local-128(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip164
-	VBROADCASTSD beta+96(FP), Y3
+	JEQ          skip150
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(CX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (CX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      (CX)(DX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip164:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPD Y0, AX
-	CMPQ      AX, $+15
-	JLT       skip166
-	VMOVUPS   Y2, 32(CX)
-	JMP       done165
+skip150:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(DX*1)
 
-skip166:
-	CMPQ         AX, $+3
-	JLT          skip168
-	VMOVUPS      X2, 32(CX)
-	CMPQ         AX, $+7
-	JLT          skip169
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 48(CX)
-
-skip169:
-	JMP done167
-
-skip168:
-	VMOVSD X2, 32(CX)
-
-done167:
-done165:
-done152:
-skip151:
+done134:
+skip133:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -22213,14 +20414,14 @@ skip151:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop134
+	JMP   loop112
 
-skip135:
+skip113:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $72-114
+// func tileScaledDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX2F32(SB), NOSPLIT, $128-130
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -22329,12 +20530,25 @@ loop4:
 	JGT  skip5
 
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip6
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip8
+	MOVQ    local-48(SP), R10
+	JMP     done7
+
+skip8:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done7:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -22347,7 +20561,7 @@ skip6:
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+120(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -22356,7 +20570,7 @@ skip6:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop7:
+loop9:
 	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y7
@@ -22385,10 +20599,10 @@ loop7:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop7
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop9
+	MOVBQZX      accumulates+128(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip8
+	JEQ          skip10
 	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -22408,10 +20622,10 @@ loop7:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PS  Y6, Y7, Y5
 
-skip8:
+skip10:
 	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip10
+	JEQ      skip12
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -22423,9 +20637,9 @@ skip8:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done9
+	JMP      done11
 
-skip10:
+skip12:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -22438,14 +20652,27 @@ skip10:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done9:
+done11:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip11
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip13
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip15
+	MOVQ    local-48(SP), R10
+	JMP     done14
+
+skip15:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done14:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	ADDQ       R10, R9
 	ADDQ       R10, R9
 	ADDQ       R10, R9
@@ -22455,13 +20682,13 @@ done9:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip11:
+skip13:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+120(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -22470,7 +20697,7 @@ skip11:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop12:
+loop16:
 	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y7
@@ -22499,10 +20726,10 @@ loop12:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop12
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop16
+	MOVBQZX      accumulates+128(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip13
+	JEQ          skip17
 	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -22525,10 +20752,10 @@ loop12:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PS  Y6, Y7, Y5
 
-skip13:
+skip17:
 	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip15
+	JEQ      skip19
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -22543,9 +20770,9 @@ skip13:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done14
+	JMP      done18
 
-skip15:
+skip19:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -22561,7 +20788,7 @@ skip15:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done14:
+done18:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
@@ -22572,27 +20799,34 @@ done14:
 skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip16
+	JGE  skip20
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x05, R9
 	CMPQ R9, $+0
-	JNE  skip18
+	JNE  skip22
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+0, R9
-	LEAQ       constants<>+96(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip23
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip25
+	MOVQ    local-48(SP), R10
+	JMP     done24
+
+skip25:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done24:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -22605,13 +20839,20 @@ skip5:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip19:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip23:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+0, R9
+	LEAQ    constants<>+96(SB), R10
+	SUBQ    R9, R10
+	VMOVUPS (R10), Y0
+	MOVQ    AX, local-80(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -22620,41 +20861,42 @@ skip19:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop20:
-	VBROADCASTSS (R14), Y7
-	ADDQ         $+4, R14
-	VMASKMOVPS   (R9), Y0, Y8
-	VBROADCASTSS (CX)(R11*1), Y9
+loop26:
+	VBROADCASTSS (R13), Y7
+	ADDQ         $+4, R13
+	VMASKMOVPS   (AX), Y0, Y8
+	VBROADCASTSS (CX)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y1
-	VBROADCASTSS (DX)(R11*1), Y9
+	VBROADCASTSS (DX)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y2
-	VBROADCASTSS (BX)(R11*1), Y9
+	VBROADCASTSS (BX)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y3
-	VBROADCASTSS (SI)(R11*1), Y9
+	VBROADCASTSS (SI)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y4
-	VBROADCASTSS (DI)(R11*1), Y9
+	VBROADCASTSS (DI)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VMULPS       Y7, Y9, Y9
 	VFMADD231PS  Y9, Y9, Y5
-	VBROADCASTSS (R8)(R11*1), Y9
+	VBROADCASTSS (R8)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y8
 	VMULPS       Y7, Y8, Y7
 	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop20
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop26
+	MOVQ         local-80(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -22677,567 +20919,443 @@ loop20:
 	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip21:
+skip27:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip23
+	JLT       skip29
 	VMOVUPS   Y1, (CX)
-	JMP       done22
+	JMP       done28
 
-skip23:
+skip29:
 	CMPQ         DX, $+15
-	JLT          skip25
+	JLT          skip31
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+31
-	JLT          skip26
+	JLT          skip32
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         DX, $+63
-	JLT          skip28
+	JLT          skip34
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip29
+	JLT          skip35
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip29:
-	JMP done27
+skip35:
+	JMP done33
 
-skip28:
+skip34:
 	VMOVSS X1, 16(CX)
 
-done27:
-skip26:
-	JMP done24
-
-skip25:
-	CMPQ     DX, $+3
-	JLT      skip31
-	VMOVSD   X1, (CX)
-	CMPQ     DX, $+7
-	JLT      skip32
-	VMOVHLPS X1, X1, X1
-	VMOVSS   X1, 8(CX)
-
+done33:
 skip32:
 	JMP done30
 
 skip31:
+	CMPQ     DX, $+3
+	JLT      skip37
+	VMOVSD   X1, (CX)
+	CMPQ     DX, $+7
+	JLT      skip38
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(CX)
+
+skip38:
+	JMP done36
+
+skip37:
 	VMOVSS X1, (CX)
 
+done36:
 done30:
-done24:
-done22:
+done28:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip34
+	JLT       skip40
 	VMOVUPS   Y2, (CX)
-	JMP       done33
+	JMP       done39
 
-skip34:
+skip40:
 	CMPQ         DX, $+15
-	JLT          skip36
+	JLT          skip42
 	VMOVUPS      X2, (CX)
 	CMPQ         DX, $+31
-	JLT          skip37
+	JLT          skip43
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         DX, $+63
-	JLT          skip39
+	JLT          skip45
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip40
+	JLT          skip46
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip40:
-	JMP done38
+skip46:
+	JMP done44
 
-skip39:
+skip45:
 	VMOVSS X1, 16(CX)
 
-done38:
-skip37:
-	JMP done35
-
-skip36:
-	CMPQ     DX, $+3
-	JLT      skip42
-	VMOVSD   X2, (CX)
-	CMPQ     DX, $+7
-	JLT      skip43
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 8(CX)
-
+done44:
 skip43:
 	JMP done41
 
 skip42:
+	CMPQ     DX, $+3
+	JLT      skip48
+	VMOVSD   X2, (CX)
+	CMPQ     DX, $+7
+	JLT      skip49
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(CX)
+
+skip49:
+	JMP done47
+
+skip48:
 	VMOVSS X2, (CX)
 
+done47:
 done41:
-done35:
-done33:
+done39:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip45
+	JLT       skip51
 	VMOVUPS   Y3, (CX)
-	JMP       done44
+	JMP       done50
 
-skip45:
+skip51:
 	CMPQ         DX, $+15
-	JLT          skip47
+	JLT          skip53
 	VMOVUPS      X3, (CX)
 	CMPQ         DX, $+31
-	JLT          skip48
+	JLT          skip54
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         DX, $+63
-	JLT          skip50
+	JLT          skip56
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip51
+	JLT          skip57
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip51:
-	JMP done49
+skip57:
+	JMP done55
 
-skip50:
+skip56:
 	VMOVSS X1, 16(CX)
 
-done49:
-skip48:
-	JMP done46
-
-skip47:
-	CMPQ     DX, $+3
-	JLT      skip53
-	VMOVSD   X3, (CX)
-	CMPQ     DX, $+7
-	JLT      skip54
-	VMOVHLPS X3, X3, X1
-	VMOVSS   X1, 8(CX)
-
+done55:
 skip54:
 	JMP done52
 
 skip53:
+	CMPQ     DX, $+3
+	JLT      skip59
+	VMOVSD   X3, (CX)
+	CMPQ     DX, $+7
+	JLT      skip60
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(CX)
+
+skip60:
+	JMP done58
+
+skip59:
 	VMOVSS X3, (CX)
 
+done58:
 done52:
-done46:
-done44:
+done50:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip56
+	JLT       skip62
 	VMOVUPS   Y4, (CX)
-	JMP       done55
+	JMP       done61
 
-skip56:
+skip62:
 	CMPQ         DX, $+15
-	JLT          skip58
+	JLT          skip64
 	VMOVUPS      X4, (CX)
 	CMPQ         DX, $+31
-	JLT          skip59
+	JLT          skip65
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         DX, $+63
-	JLT          skip61
+	JLT          skip67
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip62
+	JLT          skip68
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip62:
-	JMP done60
+skip68:
+	JMP done66
 
-skip61:
+skip67:
 	VMOVSS X1, 16(CX)
 
-done60:
-skip59:
-	JMP done57
-
-skip58:
-	CMPQ     DX, $+3
-	JLT      skip64
-	VMOVSD   X4, (CX)
-	CMPQ     DX, $+7
-	JLT      skip65
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 8(CX)
-
+done66:
 skip65:
 	JMP done63
 
 skip64:
+	CMPQ     DX, $+3
+	JLT      skip70
+	VMOVSD   X4, (CX)
+	CMPQ     DX, $+7
+	JLT      skip71
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(CX)
+
+skip71:
+	JMP done69
+
+skip70:
 	VMOVSS X4, (CX)
 
+done69:
 done63:
-done57:
-done55:
+done61:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip67
+	JLT       skip73
 	VMOVUPS   Y5, (CX)
-	JMP       done66
+	JMP       done72
 
-skip67:
+skip73:
 	CMPQ         DX, $+15
-	JLT          skip69
+	JLT          skip75
 	VMOVUPS      X5, (CX)
 	CMPQ         DX, $+31
-	JLT          skip70
+	JLT          skip76
 	VEXTRACTF128 $0x01, Y5, X1
 	CMPQ         DX, $+63
-	JLT          skip72
+	JLT          skip78
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip73
+	JLT          skip79
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip73:
-	JMP done71
+skip79:
+	JMP done77
 
-skip72:
+skip78:
 	VMOVSS X1, 16(CX)
 
-done71:
-skip70:
-	JMP done68
-
-skip69:
-	CMPQ     DX, $+3
-	JLT      skip75
-	VMOVSD   X5, (CX)
-	CMPQ     DX, $+7
-	JLT      skip76
-	VMOVHLPS X5, X5, X1
-	VMOVSS   X1, 8(CX)
-
+done77:
 skip76:
 	JMP done74
 
 skip75:
+	CMPQ     DX, $+3
+	JLT      skip81
+	VMOVSD   X5, (CX)
+	CMPQ     DX, $+7
+	JLT      skip82
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(CX)
+
+skip82:
+	JMP done80
+
+skip81:
 	VMOVSS X5, (CX)
 
+done80:
 done74:
-done68:
-done66:
+done72:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip78
+	JLT       skip84
 	VMOVUPS   Y6, (CX)
-	JMP       done77
+	JMP       done83
 
-skip78:
+skip84:
 	CMPQ         AX, $+15
-	JLT          skip80
+	JLT          skip86
 	VMOVUPS      X6, (CX)
 	CMPQ         AX, $+31
-	JLT          skip81
+	JLT          skip87
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         AX, $+63
-	JLT          skip83
+	JLT          skip89
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip84
+	JLT          skip90
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip84:
-	JMP done82
+skip90:
+	JMP done88
 
-skip83:
+skip89:
 	VMOVSS X0, 16(CX)
 
-done82:
-skip81:
-	JMP done79
-
-skip80:
-	CMPQ     AX, $+3
-	JLT      skip86
-	VMOVSD   X6, (CX)
-	CMPQ     AX, $+7
-	JLT      skip87
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 8(CX)
-
+done88:
 skip87:
 	JMP done85
 
 skip86:
+	CMPQ     AX, $+3
+	JLT      skip92
+	VMOVSD   X6, (CX)
+	CMPQ     AX, $+7
+	JLT      skip93
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(CX)
+
+skip93:
+	JMP done91
+
+skip92:
 	VMOVSS X6, (CX)
 
+done91:
 done85:
-done79:
-done77:
-	JMP done17
+done83:
+	JMP done21
 
-skip18:
+skip22:
 	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+32, R9
-	LEAQ       constants<>+96(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip88
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip94
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip96
+	MOVQ    local-48(SP), R10
+	JMP     done95
+
+skip96:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done95:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip88:
-	MOVQ    local-64(SP), R9
+skip94:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+32, R9
+	MOVQ    AX, local-88(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+120(FP), R14
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop89:
-	VBROADCASTSS (R14), Y7
+loop97:
+	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
-	VMOVUPS      (R9), Y8
-	VMASKMOVPS   32(R9), Y0, Y9
-	VBROADCASTSS (CX)(R11*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VMULPS       Y7, Y11, Y11
-	VFMADD231PS  Y11, Y11, Y1
-	VSUBPS       Y10, Y9, Y10
-	VMULPS       Y7, Y10, Y10
+	VMOVUPS      (AX), Y7
+	VMOVUPS      (AX)(R9*1), Y8
+	VBROADCASTSS (CX)(R11*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y1
+	VBROADCASTSS (DX)(R11*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
-	VBROADCASTSS (DX)(R11*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VMULPS       Y7, Y11, Y11
-	VFMADD231PS  Y11, Y11, Y3
-	VSUBPS       Y10, Y9, Y10
-	VMULPS       Y7, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y4
-	VBROADCASTSS (BX)(R11*1), Y10
-	VSUBPS       Y10, Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y5
-	VSUBPS       Y10, Y9, Y8
-	VMULPS       Y7, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         R10, R9
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VBROADCASTSS (BX)(R11*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VMULPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VMULPS       Y6, Y7, Y6
+	VFMADD231PS  Y6, Y6, Y5
+	ADDQ         R10, AX
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop89
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop97
+	MOVQ         local-88(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip90
-	VBROADCASTSS beta+96(FP), Y7
+	JEQ          skip98
+	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
+	VMOVUPS      (CX), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
+	VMOVUPS      (CX), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
-
-skip90:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), DX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip92
-	VMOVUPS   Y2, 32(CX)
-	JMP       done91
-
-skip92:
-	CMPQ         BX, $+15
-	JLT          skip94
-	VMOVUPS      X2, 32(CX)
-	CMPQ         BX, $+31
-	JLT          skip95
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip97
-	VMOVSD       X1, 48(CX)
-	CMPQ         BX, $+127
-	JLT          skip98
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
+	VMOVUPS      (CX), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
 
 skip98:
-	JMP done96
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), DX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	ADDQ    DX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(R9*1)
+	ADDQ    DX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, (CX)(R9*1)
 
-skip97:
-	VMOVSS X1, 48(CX)
-
-done96:
-skip95:
-	JMP done93
-
-skip94:
-	CMPQ     BX, $+3
-	JLT      skip100
-	VMOVSD   X2, 32(CX)
-	CMPQ     BX, $+7
-	JLT      skip101
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(CX)
+	// scaled squared difference, 3 rows of 2 registers
+	MOVBQZX fetches+129(FP), CX
+	CMPQ    CX, $+0
+	JEQ     skip99
+	MOVQ    local-56(SP), CX
+	MOVQ    laterStride+112(FP), DX
+	SHLQ    $0x02, DX
+	CMPQ    DX, $+0
+	JNE     skip101
+	MOVQ    local-48(SP), DX
+	JMP     done100
 
 skip101:
-	JMP done99
+	MOVQ  later+104(FP), CX
+	MOVQ  local-72(SP), BX
+	IMULQ DX, BX
+	ADDQ  BX, CX
 
-skip100:
-	VMOVSS X2, 32(CX)
-
-done99:
-done93:
-done91:
-	ADDQ      DX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip103
-	VMOVUPS   Y4, 32(CX)
-	JMP       done102
-
-skip103:
-	CMPQ         BX, $+15
-	JLT          skip105
-	VMOVUPS      X4, 32(CX)
-	CMPQ         BX, $+31
-	JLT          skip106
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip108
-	VMOVSD       X1, 48(CX)
-	CMPQ         BX, $+127
-	JLT          skip109
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
-
-skip109:
-	JMP done107
-
-skip108:
-	VMOVSS X1, 48(CX)
-
-done107:
-skip106:
-	JMP done104
-
-skip105:
-	CMPQ     BX, $+3
-	JLT      skip111
-	VMOVSD   X4, 32(CX)
-	CMPQ     BX, $+7
-	JLT      skip112
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(CX)
-
-skip112:
-	JMP done110
-
-skip111:
-	VMOVSS X4, 32(CX)
-
-done110:
-done104:
-done102:
-	ADDQ      DX, CX
-	VMOVUPS   Y5, (CX)
-	VMOVMSKPS Y0, DX
-	CMPQ      DX, $+255
-	JLT       skip114
-	VMOVUPS   Y6, 32(CX)
-	JMP       done113
-
-skip114:
-	CMPQ         DX, $+15
-	JLT          skip116
-	VMOVUPS      X6, 32(CX)
-	CMPQ         DX, $+31
-	JLT          skip117
-	VEXTRACTF128 $0x01, Y6, X0
-	CMPQ         DX, $+63
-	JLT          skip119
-	VMOVSD       X0, 48(CX)
-	CMPQ         DX, $+127
-	JLT          skip120
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(CX)
-
-skip120:
-	JMP done118
-
-skip119:
-	VMOVSS X0, 48(CX)
-
-done118:
-skip117:
-	JMP done115
-
-skip116:
-	CMPQ     DX, $+3
-	JLT      skip122
-	VMOVSD   X6, 32(CX)
-	CMPQ     DX, $+7
-	JLT      skip123
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 40(CX)
-
-skip123:
-	JMP done121
-
-skip122:
-	VMOVSS X6, 32(CX)
-
-done121:
-done115:
-done113:
-	// scaled squared difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip124
-	MOVQ       local-56(SP), CX
+done100:
 	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
 	ADDQ       DX, CX
 	ADDQ       DX, CX
 	ADDQ       DX, CX
@@ -23247,237 +21365,99 @@ done113:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip124:
-	MOVQ    local-64(SP), CX
+skip99:
+	MOVQ    local-8(SP), CX
+	SUBQ    AX, CX
+	SUBQ    $+32, CX
+	MOVQ    AX, local-96(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+120(FP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop125:
-	VBROADCASTSS (R11), Y7
+loop102:
+	VBROADCASTSS (R11), Y6
 	ADDQ         $+4, R11
-	VMOVUPS      (CX), Y8
-	VMASKMOVPS   32(CX), Y0, Y9
-	VBROADCASTSS (SI)(BX*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VMULPS       Y7, Y11, Y11
-	VFMADD231PS  Y11, Y11, Y1
-	VSUBPS       Y10, Y9, Y10
-	VMULPS       Y7, Y10, Y10
+	VMOVUPS      (AX), Y7
+	VMOVUPS      (AX)(CX*1), Y8
+	VBROADCASTSS (SI)(BX*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y1
+	VBROADCASTSS (DI)(BX*1), Y9
+	VSUBPS       Y9, Y7, Y10
+	VMULPS       Y6, Y10, Y10
 	VFMADD231PS  Y10, Y10, Y2
-	VBROADCASTSS (DI)(BX*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VMULPS       Y7, Y11, Y11
-	VFMADD231PS  Y11, Y11, Y3
-	VSUBPS       Y10, Y9, Y10
-	VMULPS       Y7, Y10, Y10
-	VFMADD231PS  Y10, Y10, Y4
-	VBROADCASTSS (R8)(BX*1), Y10
-	VSUBPS       Y10, Y8, Y8
-	VMULPS       Y7, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y5
-	VSUBPS       Y10, Y9, Y8
-	VMULPS       Y7, Y8, Y7
-	VFMADD231PS  Y7, Y7, Y6
-	ADDQ         DX, CX
+	VSUBPS       Y9, Y8, Y9
+	VMULPS       Y6, Y9, Y9
+	VFMADD231PS  Y9, Y9, Y3
+	VBROADCASTSS (R8)(BX*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VMULPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VMULPS       Y6, Y7, Y6
+	VFMADD231PS  Y6, Y6, Y5
+	ADDQ         DX, AX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop125
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip126
-	VBROADCASTSS beta+96(FP), Y7
-	MOVQ         local-56(SP), CX
-	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	ADDQ         DX, CX
-	ADDQ         DX, CX
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
+	JLT          loop102
+	MOVQ         local-96(SP), AX
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip103
+	VBROADCASTSS beta+96(FP), Y6
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
 
-skip126:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	ADDQ      AX, CX
-	ADDQ      AX, CX
-	ADDQ      AX, CX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPS Y0, DX
-	CMPQ      DX, $+255
-	JLT       skip128
-	VMOVUPS   Y2, 32(CX)
-	JMP       done127
+skip103:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), AX
+	ADDQ    AX, DX
+	ADDQ    AX, DX
+	ADDQ    AX, DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(CX*1)
+	ADDQ    AX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(CX*1)
+	ADDQ    AX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(CX*1)
 
-skip128:
-	CMPQ         DX, $+15
-	JLT          skip130
-	VMOVUPS      X2, 32(CX)
-	CMPQ         DX, $+31
-	JLT          skip131
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         DX, $+63
-	JLT          skip133
-	VMOVSD       X1, 48(CX)
-	CMPQ         DX, $+127
-	JLT          skip134
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
-
-skip134:
-	JMP done132
-
-skip133:
-	VMOVSS X1, 48(CX)
-
-done132:
-skip131:
-	JMP done129
-
-skip130:
-	CMPQ     DX, $+3
-	JLT      skip136
-	VMOVSD   X2, 32(CX)
-	CMPQ     DX, $+7
-	JLT      skip137
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(CX)
-
-skip137:
-	JMP done135
-
-skip136:
-	VMOVSS X2, 32(CX)
-
-done135:
-done129:
-done127:
-	ADDQ      AX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPS Y0, DX
-	CMPQ      DX, $+255
-	JLT       skip139
-	VMOVUPS   Y4, 32(CX)
-	JMP       done138
-
-skip139:
-	CMPQ         DX, $+15
-	JLT          skip141
-	VMOVUPS      X4, 32(CX)
-	CMPQ         DX, $+31
-	JLT          skip142
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         DX, $+63
-	JLT          skip144
-	VMOVSD       X1, 48(CX)
-	CMPQ         DX, $+127
-	JLT          skip145
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
-
-skip145:
-	JMP done143
-
-skip144:
-	VMOVSS X1, 48(CX)
-
-done143:
-skip142:
-	JMP done140
-
-skip141:
-	CMPQ     DX, $+3
-	JLT      skip147
-	VMOVSD   X4, 32(CX)
-	CMPQ     DX, $+7
-	JLT      skip148
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(CX)
-
-skip148:
-	JMP done146
-
-skip147:
-	VMOVSS X4, 32(CX)
-
-done146:
-done140:
-done138:
-	ADDQ      AX, CX
-	VMOVUPS   Y5, (CX)
-	VMOVMSKPS Y0, AX
-	CMPQ      AX, $+255
-	JLT       skip150
-	VMOVUPS   Y6, 32(CX)
-	JMP       done149
-
-skip150:
-	CMPQ         AX, $+15
-	JLT          skip152
-	VMOVUPS      X6, 32(CX)
-	CMPQ         AX, $+31
-	JLT          skip153
-	VEXTRACTF128 $0x01, Y6, X0
-	CMPQ         AX, $+63
-	JLT          skip155
-	VMOVSD       X0, 48(CX)
-	CMPQ         AX, $+127
-	JLT          skip156
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(CX)
-
-skip156:
-	JMP done154
-
-skip155:
-	VMOVSS X0, 48(CX)
-
-done154:
-skip153:
-	JMP done151
-
-skip152:
-	CMPQ     AX, $+3
-	JLT      skip158
-	VMOVSD   X6, 32(CX)
-	CMPQ     AX, $+7
-	JLT      skip159
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 40(CX)
-
-skip159:
-	JMP done157
-
-skip158:
-	VMOVSS X6, 32(CX)
-
-done157:
-done151:
-done149:
-done17:
-skip16:
+done21:
+skip20:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -23490,12 +21470,12 @@ skip16:
 	JMP   loop1
 
 skip2:
-loop160:
+loop104:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip161
+	JGT   skip105
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -23506,7 +21486,7 @@ loop160:
 	ADDQ  AX, DX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip162
+	JEQ   skip106
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x04, AX
@@ -23522,32 +21502,45 @@ loop160:
 	IMULQ BX, AX
 	ADDQ  AX, DX
 
-skip162:
+skip106:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop163:
+loop107:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip164
+	JGT  skip108
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip165
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip109
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip111
+	MOVQ    local-48(SP), SI
+	JMP     done110
+
+skip111:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done110:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip165:
+skip109:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -23556,7 +21549,7 @@ skip165:
 	MOVQ    local-40(SP), R10
 	MOVQ    $+1, R11
 	IMULQ   R11, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+120(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -23567,7 +21560,7 @@ skip165:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop166:
+loop112:
 	VBROADCASTSS (R11), Y8
 	ADDQ         $+4, R11
 	VMOVUPS      (BX), Y9
@@ -23603,10 +21596,10 @@ loop166:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop166
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop112
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip167
+	JEQ          skip113
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -23629,10 +21622,10 @@ loop166:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip167:
+skip113:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip169
+	JEQ      skip115
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -23645,9 +21638,9 @@ skip167:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done168
+	JMP      done114
 
-skip169:
+skip115:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -23661,48 +21654,61 @@ skip169:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done168:
+done114:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop163
+	JMP  loop107
 
-skip164:
-loop170:
+skip108:
+loop116:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip171
+	JGT  skip117
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip172
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip118
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip120
+	MOVQ    local-48(SP), SI
+	JMP     done119
+
+skip120:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done119:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip172:
+skip118:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+120(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop173:
+loop121:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y5
@@ -23724,10 +21730,10 @@ loop173:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop173
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop121
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip174
+	JEQ          skip122
 	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -23742,10 +21748,10 @@ loop173:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip174:
+skip122:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip176
+	JEQ      skip124
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -23754,9 +21760,9 @@ skip174:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done175
+	JMP      done123
 
-skip176:
+skip124:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -23766,72 +21772,87 @@ skip176:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done175:
+done123:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop170
+	JMP  loop116
 
-skip171:
+skip117:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip177
+	JGE  skip125
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip179
+	JNE  skip127
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip180
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip128
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip130
+	MOVQ    local-48(SP), SI
+	JMP     done129
+
+skip130:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done129:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip180:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip128:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    AX, local-104(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop181:
-	VBROADCASTSS (R10), Y3
-	ADDQ         $+4, R10
-	VMASKMOVPS   (BX), Y0, Y4
-	VBROADCASTSS (CX)(DI*1), Y5
+loop131:
+	VBROADCASTSS (R9), Y3
+	ADDQ         $+4, R9
+	VMASKMOVPS   (AX), Y0, Y4
+	VBROADCASTSS (CX)(SI*1), Y5
 	VSUBPS       Y5, Y4, Y5
 	VMULPS       Y3, Y5, Y5
 	VFMADD231PS  Y5, Y5, Y1
-	VBROADCASTSS (DX)(DI*1), Y5
+	VBROADCASTSS (DX)(SI*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VMULPS       Y3, Y4, Y3
 	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop181
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop131
+	MOVQ         local-104(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip182
+	JEQ          skip132
 	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -23842,289 +21863,206 @@ loop181:
 	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip182:
+skip132:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip184
+	JLT       skip134
 	VMOVUPS   Y1, (CX)
-	JMP       done183
+	JMP       done133
 
-skip184:
+skip134:
 	CMPQ         DX, $+15
-	JLT          skip186
+	JLT          skip136
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+31
-	JLT          skip187
+	JLT          skip137
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         DX, $+63
-	JLT          skip189
+	JLT          skip139
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip190
+	JLT          skip140
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip190:
-	JMP done188
+skip140:
+	JMP done138
 
-skip189:
+skip139:
 	VMOVSS X1, 16(CX)
 
-done188:
-skip187:
-	JMP done185
+done138:
+skip137:
+	JMP done135
 
-skip186:
+skip136:
 	CMPQ     DX, $+3
-	JLT      skip192
+	JLT      skip142
 	VMOVSD   X1, (CX)
 	CMPQ     DX, $+7
-	JLT      skip193
+	JLT      skip143
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(CX)
 
-skip193:
-	JMP done191
+skip143:
+	JMP done141
 
-skip192:
+skip142:
 	VMOVSS X1, (CX)
 
-done191:
-done185:
-done183:
+done141:
+done135:
+done133:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip195
+	JLT       skip145
 	VMOVUPS   Y2, (CX)
-	JMP       done194
+	JMP       done144
 
-skip195:
+skip145:
 	CMPQ         AX, $+15
-	JLT          skip197
+	JLT          skip147
 	VMOVUPS      X2, (CX)
 	CMPQ         AX, $+31
-	JLT          skip198
+	JLT          skip148
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         AX, $+63
-	JLT          skip200
+	JLT          skip150
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip201
+	JLT          skip151
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip201:
-	JMP done199
+skip151:
+	JMP done149
 
-skip200:
+skip150:
 	VMOVSS X0, 16(CX)
 
-done199:
-skip198:
-	JMP done196
+done149:
+skip148:
+	JMP done146
 
-skip197:
+skip147:
 	CMPQ     AX, $+3
-	JLT      skip203
+	JLT      skip153
 	VMOVSD   X2, (CX)
 	CMPQ     AX, $+7
-	JLT      skip204
+	JLT      skip154
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(CX)
 
-skip204:
-	JMP done202
+skip154:
+	JMP done152
 
-skip203:
+skip153:
 	VMOVSS X2, (CX)
 
-done202:
-done196:
-done194:
-	JMP done178
+done152:
+done146:
+done144:
+	JMP done126
 
-skip179:
+skip127:
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip205
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip155
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip157
+	MOVQ    local-48(SP), SI
+	JMP     done156
+
+skip157:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done156:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip205:
-	MOVQ    local-64(SP), BX
+skip155:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+32, BX
+	MOVQ    AX, local-112(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+120(FP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop206:
-	VBROADCASTSS (R10), Y5
+loop158:
+	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
-	VMOVUPS      (BX), Y6
-	VMASKMOVPS   32(BX), Y0, Y7
-	VBROADCASTSS (CX)(DI*1), Y8
-	VSUBPS       Y8, Y6, Y9
-	VMULPS       Y5, Y9, Y9
-	VFMADD231PS  Y9, Y9, Y1
-	VSUBPS       Y8, Y7, Y8
-	VMULPS       Y5, Y8, Y8
-	VFMADD231PS  Y8, Y8, Y2
-	VBROADCASTSS (DX)(DI*1), Y8
-	VSUBPS       Y8, Y6, Y6
-	VMULPS       Y5, Y6, Y6
-	VFMADD231PS  Y6, Y6, Y3
-	VSUBPS       Y8, Y7, Y6
-	VMULPS       Y5, Y6, Y5
-	VFMADD231PS  Y5, Y5, Y4
-	ADDQ         SI, BX
+	VMOVUPS      (AX), Y5
+	VMOVUPS      (AX)(BX*1), Y6
+	VBROADCASTSS (CX)(DI*1), Y7
+	VSUBPS       Y7, Y5, Y8
+	VMULPS       Y4, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y0
+	VSUBPS       Y7, Y6, Y7
+	VMULPS       Y4, Y7, Y7
+	VFMADD231PS  Y7, Y7, Y1
+	VBROADCASTSS (DX)(DI*1), Y7
+	VSUBPS       Y7, Y5, Y5
+	VMULPS       Y4, Y5, Y5
+	VFMADD231PS  Y5, Y5, Y2
+	VSUBPS       Y7, Y6, Y5
+	VMULPS       Y4, Y5, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         SI, AX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop206
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop158
+	MOVQ         local-112(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip207
-	VBROADCASTSS beta+96(FP), Y5
+	JEQ          skip159
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(CX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (CX), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      (CX)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(CX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (CX), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      (CX)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip207:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPS Y0, DX
-	CMPQ      DX, $+255
-	JLT       skip209
-	VMOVUPS   Y2, 32(CX)
-	JMP       done208
+skip159:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(BX*1)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(BX*1)
 
-skip209:
-	CMPQ         DX, $+15
-	JLT          skip211
-	VMOVUPS      X2, 32(CX)
-	CMPQ         DX, $+31
-	JLT          skip212
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         DX, $+63
-	JLT          skip214
-	VMOVSD       X1, 48(CX)
-	CMPQ         DX, $+127
-	JLT          skip215
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
-
-skip215:
-	JMP done213
-
-skip214:
-	VMOVSS X1, 48(CX)
-
-done213:
-skip212:
-	JMP done210
-
-skip211:
-	CMPQ     DX, $+3
-	JLT      skip217
-	VMOVSD   X2, 32(CX)
-	CMPQ     DX, $+7
-	JLT      skip218
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(CX)
-
-skip218:
-	JMP done216
-
-skip217:
-	VMOVSS X2, 32(CX)
-
-done216:
-done210:
-done208:
-	ADDQ      AX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPS Y0, AX
-	CMPQ      AX, $+255
-	JLT       skip220
-	VMOVUPS   Y4, 32(CX)
-	JMP       done219
-
-skip220:
-	CMPQ         AX, $+15
-	JLT          skip222
-	VMOVUPS      X4, 32(CX)
-	CMPQ         AX, $+31
-	JLT          skip223
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         AX, $+63
-	JLT          skip225
-	VMOVSD       X0, 48(CX)
-	CMPQ         AX, $+127
-	JLT          skip226
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(CX)
-
-skip226:
-	JMP done224
-
-skip225:
-	VMOVSS X0, 48(CX)
-
-done224:
-skip223:
-	JMP done221
-
-skip222:
-	CMPQ     AX, $+3
-	JLT      skip228
-	VMOVSD   X4, 32(CX)
-	CMPQ     AX, $+7
-	JLT      skip229
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(CX)
-
-skip229:
-	JMP done227
-
-skip228:
-	VMOVSS X4, 32(CX)
-
-done227:
-done221:
-done219:
-done178:
-skip177:
+done126:
+skip125:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -24134,15 +22072,15 @@ skip177:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop160
+	JMP   loop104
 
-skip161:
-loop230:
+skip105:
+loop160:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip231
+	JGT   skip161
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -24151,7 +22089,7 @@ loop230:
 	ADDQ  DX, CX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip232
+	JEQ   skip162
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x04, AX
@@ -24160,31 +22098,44 @@ loop230:
 	IMULQ DX, AX
 	ADDQ  AX, CX
 
-skip232:
+skip162:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), DX
 	MOVQ DX, local-64(SP)
 
-loop233:
+loop163:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip234
+	JGT  skip164
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip235
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip165
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip167
+	MOVQ    local-48(SP), BX
+	JMP     done166
+
+skip167:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done166:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip235:
+skip165:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -24199,7 +22150,7 @@ skip235:
 	MOVQ    local-40(SP), R11
 	MOVQ    $+3, R12
 	IMULQ   R12, R11
-	MOVQ    weights+104(FP), R12
+	MOVQ    weights+120(FP), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -24210,7 +22161,7 @@ skip235:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop236:
+loop168:
 	VBROADCASTSS (R12), Y8
 	ADDQ         $+4, R12
 	VMOVUPS      (DX), Y9
@@ -24249,10 +22200,10 @@ loop236:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop236
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop168
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip237
+	JEQ          skip169
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -24274,10 +22225,10 @@ loop236:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip237:
+skip169:
 	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip239
+	JEQ      skip171
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -24289,9 +22240,9 @@ skip237:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done238
+	JMP      done170
 
-skip239:
+skip171:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -24304,44 +22255,57 @@ skip239:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done238:
+done170:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop233
+	JMP  loop163
 
-skip234:
-loop240:
+skip164:
+loop172:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip241
+	JGT  skip173
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip242
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip174
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip176
+	MOVQ    local-48(SP), BX
+	JMP     done175
+
+skip176:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done175:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip242:
+skip174:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+120(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop243:
+loop177:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
@@ -24356,10 +22320,10 @@ loop243:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop243
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop177
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip244
+	JEQ          skip178
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -24369,83 +22333,98 @@ loop243:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip244:
+skip178:
 	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip246
+	JEQ      skip180
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done245
+	JMP      done179
 
-skip246:
+skip180:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done245:
+done179:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop240
+	JMP  loop172
 
-skip241:
+skip173:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip247
+	JGE  skip181
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip249
+	JNE  skip183
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip250
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip184
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip186
+	MOVQ    local-48(SP), BX
+	JMP     done185
+
+skip186:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done185:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip250:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip184:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+0, DX
+	LEAQ    constants<>+96(SB), BX
+	SUBQ    DX, BX
+	VMOVUPS (BX), Y0
+	MOVQ    AX, local-120(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop251:
-	VBROADCASTSS (R9), Y2
-	ADDQ         $+4, R9
-	VMASKMOVPS   (DX), Y0, Y3
-	VBROADCASTSS (CX)(SI*1), Y4
+loop187:
+	VBROADCASTSS (R8), Y2
+	ADDQ         $+4, R8
+	VMASKMOVPS   (AX), Y0, Y3
+	VBROADCASTSS (CX)(BX*1), Y4
 	VSUBPS       Y4, Y3, Y3
 	VMULPS       Y2, Y3, Y2
 	VFMADD231PS  Y2, Y2, Y1
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop251
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop187
+	MOVQ         local-120(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip252
+	JEQ          skip188
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -24453,172 +22432,137 @@ loop251:
 	VMASKMOVPS   (CX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip252:
+skip188:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip254
+	JLT       skip190
 	VMOVUPS   Y1, (CX)
-	JMP       done253
+	JMP       done189
 
-skip254:
+skip190:
 	CMPQ         AX, $+15
-	JLT          skip256
+	JLT          skip192
 	VMOVUPS      X1, (CX)
 	CMPQ         AX, $+31
-	JLT          skip257
+	JLT          skip193
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         AX, $+63
-	JLT          skip259
+	JLT          skip195
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip260
+	JLT          skip196
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip260:
-	JMP done258
+skip196:
+	JMP done194
 
-skip259:
+skip195:
 	VMOVSS X0, 16(CX)
 
-done258:
-skip257:
-	JMP done255
+done194:
+skip193:
+	JMP done191
 
-skip256:
+skip192:
 	CMPQ     AX, $+3
-	JLT      skip262
+	JLT      skip198
 	VMOVSD   X1, (CX)
 	CMPQ     AX, $+7
-	JLT      skip263
+	JLT      skip199
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(CX)
 
-skip263:
-	JMP done261
+skip199:
+	JMP done197
 
-skip262:
+skip198:
 	VMOVSS X1, (CX)
 
-done261:
-done255:
-done253:
-	JMP done248
+done197:
+done191:
+done189:
+	JMP done182
 
-skip249:
+skip183:
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip264
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip200
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip202
+	MOVQ    local-48(SP), BX
+	JMP     done201
+
+skip202:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done201:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip264:
-	MOVQ    local-64(SP), DX
+skip200:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+32, DX
+	MOVQ    AX, local-128(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+120(FP), R9
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop265:
-	VBROADCASTSS (R9), Y3
+loop203:
+	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
-	VMOVUPS      (DX), Y4
-	VMASKMOVPS   32(DX), Y0, Y5
-	VBROADCASTSS (CX)(SI*1), Y6
-	VSUBPS       Y6, Y4, Y4
-	VMULPS       Y3, Y4, Y4
-	VFMADD231PS  Y4, Y4, Y1
-	VSUBPS       Y6, Y5, Y4
-	VMULPS       Y3, Y4, Y3
-	VFMADD231PS  Y3, Y3, Y2
-	ADDQ         BX, DX
+	VMOVUPS      (AX), Y3
+	VMOVUPS      (AX)(DX*1), Y4
+	VBROADCASTSS (CX)(SI*1), Y5
+	VSUBPS       Y5, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VFMADD231PS  Y3, Y3, Y0
+	VSUBPS       Y5, Y4, Y3
+	VMULPS       Y2, Y3, Y2
+	VFMADD231PS  Y2, Y2, Y1
+	ADDQ         BX, AX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop265
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop203
+	MOVQ         local-128(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip266
-	VBROADCASTSS beta+96(FP), Y3
+	JEQ          skip204
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VMASKMOVPS   32(CX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (CX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      (CX)(DX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
 
-skip266:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPS Y0, AX
-	CMPQ      AX, $+255
-	JLT       skip268
-	VMOVUPS   Y2, 32(CX)
-	JMP       done267
+skip204:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(DX*1)
 
-skip268:
-	CMPQ         AX, $+15
-	JLT          skip270
-	VMOVUPS      X2, 32(CX)
-	CMPQ         AX, $+31
-	JLT          skip271
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         AX, $+63
-	JLT          skip273
-	VMOVSD       X0, 48(CX)
-	CMPQ         AX, $+127
-	JLT          skip274
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(CX)
-
-skip274:
-	JMP done272
-
-skip273:
-	VMOVSS X0, 48(CX)
-
-done272:
-skip271:
-	JMP done269
-
-skip270:
-	CMPQ     AX, $+3
-	JLT      skip276
-	VMOVSD   X2, 32(CX)
-	CMPQ     AX, $+7
-	JLT      skip277
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(CX)
-
-skip277:
-	JMP done275
-
-skip276:
-	VMOVSS X2, 32(CX)
-
-done275:
-done269:
-done267:
-done248:
-skip247:
+done182:
+skip181:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -24628,14 +22572,14 @@ skip247:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop230
+	JMP   loop160
 
-skip231:
+skip161:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $72-122
+// func tileAbsoluteDifferenceAVX2F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX2F64(SB), NOSPLIT, $128-138
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -24744,12 +22688,25 @@ loop4:
 	JGT  skip5
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip6
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip8
+	MOVQ    local-48(SP), R10
+	JMP     done7
+
+skip8:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done7:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -24762,7 +22719,7 @@ skip6:
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+	MOVQ    weights+128(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -24771,7 +22728,7 @@ skip6:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop7:
+loop9:
 	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y7
@@ -24806,10 +22763,10 @@ loop7:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop7
-	MOVBQZX      accumulates+120(FP), R9
+	JLT          loop9
+	MOVBQZX      accumulates+136(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip8
+	JEQ          skip10
 	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -24829,10 +22786,10 @@ loop7:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PD  Y6, Y7, Y5
 
-skip8:
+skip10:
 	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip10
+	JEQ      skip12
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -24844,9 +22801,9 @@ skip8:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done9
+	JMP      done11
 
-skip10:
+skip12:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -24859,14 +22816,27 @@ skip10:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done9:
+done11:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip11
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip13
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip15
+	MOVQ    local-48(SP), R10
+	JMP     done14
+
+skip15:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done14:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	ADDQ       R10, R9
 	ADDQ       R10, R9
 	ADDQ       R10, R9
@@ -24876,13 +22846,13 @@ done9:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip11:
+skip13:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+	MOVQ    weights+128(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -24891,7 +22861,7 @@ skip11:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop12:
+loop16:
 	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Y7
@@ -24926,10 +22896,10 @@ loop12:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop12
-	MOVBQZX      accumulates+120(FP), R9
+	JLT          loop16
+	MOVBQZX      accumulates+136(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip13
+	JEQ          skip17
 	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -24952,10 +22922,10 @@ loop12:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PD  Y6, Y7, Y5
 
-skip13:
+skip17:
 	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip15
+	JEQ      skip19
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -24970,9 +22940,9 @@ skip13:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done14
+	JMP      done18
 
-skip15:
+skip19:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -24988,7 +22958,7 @@ skip15:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done14:
+done18:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
@@ -24999,27 +22969,34 @@ done14:
 skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip16
+	JGE  skip20
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x05, R9
 	CMPQ R9, $+0
-	JNE  skip18
+	JNE  skip22
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+0, R9
-	LEAQ       constants<>+32(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip23
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip25
+	MOVQ    local-48(SP), R10
+	JMP     done24
+
+skip25:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done24:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -25032,13 +23009,20 @@ skip5:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip19:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip23:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+0, R9
+	LEAQ    constants<>+32(SB), R10
+	SUBQ    R9, R10
+	VMOVUPS (R10), Y0
+	MOVQ    AX, local-80(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -25047,47 +23031,48 @@ skip19:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop20:
-	VBROADCASTSD (R14), Y7
-	ADDQ         $+8, R14
-	VMASKMOVPD   (R9), Y0, Y8
-	VBROADCASTSD (CX)(R11*1), Y9
+loop26:
+	VBROADCASTSD (R13), Y7
+	ADDQ         $+8, R13
+	VMASKMOVPD   (AX), Y0, Y8
+	VBROADCASTSD (CX)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y1
-	VBROADCASTSD (DX)(R11*1), Y9
+	VBROADCASTSD (DX)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y2
-	VBROADCASTSD (BX)(R11*1), Y9
+	VBROADCASTSD (BX)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y3
-	VBROADCASTSD (SI)(R11*1), Y9
+	VBROADCASTSD (SI)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y4
-	VBROADCASTSD (DI)(R11*1), Y9
+	VBROADCASTSD (DI)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y9
 	VBROADCASTSD constants<>+160(SB), Y10
 	VANDPD       Y10, Y9, Y9
 	VFMADD231PD  Y7, Y9, Y5
-	VBROADCASTSD (R8)(R11*1), Y9
+	VBROADCASTSD (R8)(R10*1), Y9
 	VSUBPD       Y9, Y8, Y8
 	VBROADCASTSD constants<>+160(SB), Y9
 	VANDPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop20
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop26
+	MOVQ         local-80(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSD beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -25110,507 +23095,401 @@ loop20:
 	VMASKMOVPD   (CX), Y0, Y8
 	VFMADD231PD  Y7, Y8, Y6
 
-skip21:
+skip27:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip23
+	JLT       skip29
 	VMOVUPS   Y1, (CX)
-	JMP       done22
+	JMP       done28
 
-skip23:
+skip29:
 	CMPQ         DX, $+3
-	JLT          skip25
+	JLT          skip31
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+7
-	JLT          skip26
+	JLT          skip32
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(CX)
 
-skip26:
-	JMP done24
+skip32:
+	JMP done30
 
-skip25:
+skip31:
 	VMOVSD X1, (CX)
 
-done24:
-done22:
+done30:
+done28:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip28
+	JLT       skip34
 	VMOVUPS   Y2, (CX)
-	JMP       done27
+	JMP       done33
 
-skip28:
+skip34:
 	CMPQ         DX, $+3
-	JLT          skip30
+	JLT          skip36
 	VMOVUPS      X2, (CX)
 	CMPQ         DX, $+7
-	JLT          skip31
+	JLT          skip37
 	VEXTRACTF128 $0x01, Y2, X1
 	VMOVSD       X1, 16(CX)
 
-skip31:
-	JMP done29
+skip37:
+	JMP done35
 
-skip30:
+skip36:
 	VMOVSD X2, (CX)
 
-done29:
-done27:
+done35:
+done33:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip33
+	JLT       skip39
 	VMOVUPS   Y3, (CX)
-	JMP       done32
+	JMP       done38
 
-skip33:
+skip39:
 	CMPQ         DX, $+3
-	JLT          skip35
+	JLT          skip41
 	VMOVUPS      X3, (CX)
 	CMPQ         DX, $+7
-	JLT          skip36
+	JLT          skip42
 	VEXTRACTF128 $0x01, Y3, X1
 	VMOVSD       X1, 16(CX)
 
-skip36:
-	JMP done34
+skip42:
+	JMP done40
 
-skip35:
+skip41:
 	VMOVSD X3, (CX)
 
-done34:
-done32:
+done40:
+done38:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip38
+	JLT       skip44
 	VMOVUPS   Y4, (CX)
-	JMP       done37
+	JMP       done43
 
-skip38:
+skip44:
 	CMPQ         DX, $+3
-	JLT          skip40
+	JLT          skip46
 	VMOVUPS      X4, (CX)
 	CMPQ         DX, $+7
-	JLT          skip41
+	JLT          skip47
 	VEXTRACTF128 $0x01, Y4, X1
 	VMOVSD       X1, 16(CX)
 
-skip41:
-	JMP done39
+skip47:
+	JMP done45
 
-skip40:
+skip46:
 	VMOVSD X4, (CX)
 
-done39:
-done37:
+done45:
+done43:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip43
+	JLT       skip49
 	VMOVUPS   Y5, (CX)
-	JMP       done42
+	JMP       done48
 
-skip43:
+skip49:
 	CMPQ         DX, $+3
-	JLT          skip45
+	JLT          skip51
 	VMOVUPS      X5, (CX)
 	CMPQ         DX, $+7
-	JLT          skip46
+	JLT          skip52
 	VEXTRACTF128 $0x01, Y5, X1
 	VMOVSD       X1, 16(CX)
 
-skip46:
-	JMP done44
+skip52:
+	JMP done50
 
-skip45:
+skip51:
 	VMOVSD X5, (CX)
 
-done44:
-done42:
+done50:
+done48:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip48
+	JLT       skip54
 	VMOVUPS   Y6, (CX)
-	JMP       done47
+	JMP       done53
 
-skip48:
+skip54:
 	CMPQ         AX, $+3
-	JLT          skip50
+	JLT          skip56
 	VMOVUPS      X6, (CX)
 	CMPQ         AX, $+7
-	JLT          skip51
+	JLT          skip57
 	VEXTRACTF128 $0x01, Y6, X0
 	VMOVSD       X0, 16(CX)
 
-skip51:
-	JMP done49
+skip57:
+	JMP done55
 
-skip50:
+skip56:
 	VMOVSD X6, (CX)
 
-done49:
-done47:
-	JMP done17
+done55:
+done53:
+	JMP done21
 
-skip18:
+skip22:
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+32, R9
-	LEAQ       constants<>+32(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip52
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip58
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip60
+	MOVQ    local-48(SP), R10
+	JMP     done59
+
+skip60:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done59:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip52:
-	MOVQ    local-64(SP), R9
+skip58:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+32, R9
+	MOVQ    AX, local-88(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+	MOVQ    weights+128(FP), R14
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop53:
-	VBROADCASTSD (R14), Y7
+loop61:
+	VBROADCASTSD (R14), Y6
 	ADDQ         $+8, R14
-	VMOVUPS      (R9), Y8
-	VMASKMOVPD   32(R9), Y0, Y9
-	VBROADCASTSD (CX)(R11*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+160(SB), Y12
-	VANDPD       Y12, Y11, Y11
-	VFMADD231PD  Y7, Y11, Y1
-	VSUBPD       Y10, Y9, Y10
+	VMOVUPS      (AX), Y7
+	VMOVUPS      (AX)(R9*1), Y8
+	VBROADCASTSD (CX)(R11*1), Y9
+	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y7, Y10, Y2
-	VBROADCASTSD (DX)(R11*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+160(SB), Y12
-	VANDPD       Y12, Y11, Y11
-	VFMADD231PD  Y7, Y11, Y3
-	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y6, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+160(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y1
+	VBROADCASTSD (DX)(R11*1), Y9
+	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y7, Y10, Y4
-	VBROADCASTSD (BX)(R11*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+160(SB), Y11
-	VANDPD       Y11, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VSUBPD       Y10, Y9, Y8
-	VBROADCASTSD constants<>+160(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R10, R9
+	VFMADD231PD  Y6, Y10, Y2
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+160(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VBROADCASTSD (BX)(R11*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+160(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         R10, AX
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop53
-	MOVBQZX      accumulates+120(FP), CX
+	JLT          loop61
+	MOVQ         local-88(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip54
-	VBROADCASTSD beta+96(FP), Y7
+	JEQ          skip62
+	VBROADCASTSD beta+96(FP), Y6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
+	VMOVUPS      (CX), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
+	VMOVUPS      (CX), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PD  Y6, Y7, Y3
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
+	VMOVUPS      (CX), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PD  Y6, Y7, Y5
 
-skip54:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), DX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip56
-	VMOVUPS   Y2, 32(CX)
-	JMP       done55
+skip62:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), DX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	ADDQ    DX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(R9*1)
+	ADDQ    DX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, (CX)(R9*1)
 
-skip56:
-	CMPQ         BX, $+3
-	JLT          skip58
-	VMOVUPS      X2, 32(CX)
-	CMPQ         BX, $+7
-	JLT          skip59
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(CX)
+	// absolute difference, 3 rows of 2 registers
+	MOVBQZX fetches+137(FP), CX
+	CMPQ    CX, $+0
+	JEQ     skip63
+	MOVQ    local-56(SP), CX
+	MOVQ    laterStride+120(FP), DX
+	SHLQ    $0x03, DX
+	CMPQ    DX, $+0
+	JNE     skip65
+	MOVQ    local-48(SP), DX
+	JMP     done64
 
-skip59:
-	JMP done57
+skip65:
+	MOVQ  later+112(FP), CX
+	MOVQ  local-72(SP), BX
+	IMULQ DX, BX
+	ADDQ  BX, CX
 
-skip58:
-	VMOVSD X2, 32(CX)
-
-done57:
-done55:
-	ADDQ      DX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPD Y0, BX
-	CMPQ      BX, $+15
-	JLT       skip61
-	VMOVUPS   Y4, 32(CX)
-	JMP       done60
-
-skip61:
-	CMPQ         BX, $+3
-	JLT          skip63
-	VMOVUPS      X4, 32(CX)
-	CMPQ         BX, $+7
-	JLT          skip64
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(CX)
-
-skip64:
-	JMP done62
+done64:
+	ADDQ       AX, CX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
 
 skip63:
-	VMOVSD X4, 32(CX)
-
-done62:
-done60:
-	ADDQ      DX, CX
-	VMOVUPS   Y5, (CX)
-	VMOVMSKPD Y0, DX
-	CMPQ      DX, $+15
-	JLT       skip66
-	VMOVUPS   Y6, 32(CX)
-	JMP       done65
-
-skip66:
-	CMPQ         DX, $+3
-	JLT          skip68
-	VMOVUPS      X6, 32(CX)
-	CMPQ         DX, $+7
-	JLT          skip69
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 48(CX)
-
-skip69:
-	JMP done67
-
-skip68:
-	VMOVSD X6, 32(CX)
-
-done67:
-done65:
-	// absolute difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+32(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+121(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip70
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
-	ADDQ       DX, CX
-	ADDQ       DX, CX
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-
-skip70:
-	MOVQ    local-64(SP), CX
+	MOVQ    local-8(SP), CX
+	SUBQ    AX, CX
+	SUBQ    $+32, CX
+	MOVQ    AX, local-96(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+112(FP), R11
+	MOVQ    weights+128(FP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop71:
-	VBROADCASTSD (R11), Y7
+loop66:
+	VBROADCASTSD (R11), Y6
 	ADDQ         $+8, R11
-	VMOVUPS      (CX), Y8
-	VMASKMOVPD   32(CX), Y0, Y9
-	VBROADCASTSD (SI)(BX*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+160(SB), Y12
-	VANDPD       Y12, Y11, Y11
-	VFMADD231PD  Y7, Y11, Y1
-	VSUBPD       Y10, Y9, Y10
+	VMOVUPS      (AX), Y7
+	VMOVUPS      (AX)(CX*1), Y8
+	VBROADCASTSD (SI)(BX*1), Y9
+	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y7, Y10, Y2
-	VBROADCASTSD (DI)(BX*1), Y10
-	VSUBPD       Y10, Y8, Y11
-	VBROADCASTSD constants<>+160(SB), Y12
-	VANDPD       Y12, Y11, Y11
-	VFMADD231PD  Y7, Y11, Y3
-	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y6, Y10, Y0
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+160(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y1
+	VBROADCASTSD (DI)(BX*1), Y9
+	VSUBPD       Y9, Y7, Y10
 	VBROADCASTSD constants<>+160(SB), Y11
 	VANDPD       Y11, Y10, Y10
-	VFMADD231PD  Y7, Y10, Y4
-	VBROADCASTSD (R8)(BX*1), Y10
-	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+160(SB), Y11
-	VANDPD       Y11, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VSUBPD       Y10, Y9, Y8
-	VBROADCASTSD constants<>+160(SB), Y9
-	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         DX, CX
+	VFMADD231PD  Y6, Y10, Y2
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constants<>+160(SB), Y10
+	VANDPD       Y10, Y9, Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VBROADCASTSD (R8)(BX*1), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBROADCASTSD constants<>+160(SB), Y10
+	VANDPD       Y10, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VSUBPD       Y9, Y8, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         DX, AX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop71
-	MOVBQZX      accumulates+120(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip72
-	VBROADCASTSD beta+96(FP), Y7
-	MOVQ         local-56(SP), CX
-	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	ADDQ         DX, CX
-	ADDQ         DX, CX
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y2
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y4
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VMASKMOVPD   32(CX), Y0, Y8
-	VFMADD231PD  Y7, Y8, Y6
+	JLT          loop66
+	MOVQ         local-96(SP), AX
+	MOVBQZX      accumulates+136(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip67
+	VBROADCASTSD beta+96(FP), Y6
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PD  Y6, Y7, Y5
 
-skip72:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	ADDQ      AX, CX
-	ADDQ      AX, CX
-	ADDQ      AX, CX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPD Y0, DX
-	CMPQ      DX, $+15
-	JLT       skip74
-	VMOVUPS   Y2, 32(CX)
-	JMP       done73
+skip67:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), AX
+	ADDQ    AX, DX
+	ADDQ    AX, DX
+	ADDQ    AX, DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(CX*1)
+	ADDQ    AX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(CX*1)
+	ADDQ    AX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(CX*1)
 
-skip74:
-	CMPQ         DX, $+3
-	JLT          skip76
-	VMOVUPS      X2, 32(CX)
-	CMPQ         DX, $+7
-	JLT          skip77
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(CX)
-
-skip77:
-	JMP done75
-
-skip76:
-	VMOVSD X2, 32(CX)
-
-done75:
-done73:
-	ADDQ      AX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPD Y0, DX
-	CMPQ      DX, $+15
-	JLT       skip79
-	VMOVUPS   Y4, 32(CX)
-	JMP       done78
-
-skip79:
-	CMPQ         DX, $+3
-	JLT          skip81
-	VMOVUPS      X4, 32(CX)
-	CMPQ         DX, $+7
-	JLT          skip82
-	VEXTRACTF128 $0x01, Y4, X1
-	VMOVSD       X1, 48(CX)
-
-skip82:
-	JMP done80
-
-skip81:
-	VMOVSD X4, 32(CX)
-
-done80:
-done78:
-	ADDQ      AX, CX
-	VMOVUPS   Y5, (CX)
-	VMOVMSKPD Y0, AX
-	CMPQ      AX, $+15
-	JLT       skip84
-	VMOVUPS   Y6, 32(CX)
-	JMP       done83
-
-skip84:
-	CMPQ         AX, $+3
-	JLT          skip86
-	VMOVUPS      X6, 32(CX)
-	CMPQ         AX, $+7
-	JLT          skip87
-	VEXTRACTF128 $0x01, Y6, X0
-	VMOVSD       X0, 48(CX)
-
-skip87:
-	JMP done85
-
-skip86:
-	VMOVSD X6, 32(CX)
-
-done85:
-done83:
-done17:
-skip16:
+done21:
+skip20:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -25623,12 +23502,12 @@ skip16:
 	JMP   loop1
 
 skip2:
-loop88:
+loop68:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip89
+	JGT   skip69
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -25639,7 +23518,7 @@ loop88:
 	ADDQ  AX, DX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip90
+	JEQ   skip70
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x03, AX
@@ -25655,32 +23534,45 @@ loop88:
 	IMULQ BX, AX
 	ADDQ  AX, DX
 
-skip90:
+skip70:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop91:
+loop71:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip92
+	JGT  skip72
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip93
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip73
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip75
+	MOVQ    local-48(SP), SI
+	JMP     done74
+
+skip75:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done74:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip93:
+skip73:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -25689,7 +23581,7 @@ skip93:
 	MOVQ    local-40(SP), R10
 	MOVQ    $+1, R11
 	IMULQ   R11, R10
-	MOVQ    weights+112(FP), R11
+	MOVQ    weights+128(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -25700,7 +23592,7 @@ skip93:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop94:
+loop76:
 	VBROADCASTSD (R11), Y8
 	ADDQ         $+8, R11
 	VMOVUPS      (BX), Y9
@@ -25744,10 +23636,10 @@ loop94:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop94
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop76
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip95
+	JEQ          skip77
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -25770,10 +23662,10 @@ loop94:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip95:
+skip77:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip97
+	JEQ      skip79
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -25786,9 +23678,9 @@ skip95:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done96
+	JMP      done78
 
-skip97:
+skip79:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -25802,48 +23694,61 @@ skip97:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done96:
+done78:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop91
+	JMP  loop71
 
-skip92:
-loop98:
+skip72:
+loop80:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip99
+	JGT  skip81
 
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip100
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip82
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip84
+	MOVQ    local-48(SP), SI
+	JMP     done83
+
+skip84:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done83:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip100:
+skip82:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+	MOVQ    weights+128(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop101:
+loop85:
 	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Y5
@@ -25869,10 +23774,10 @@ loop101:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop101
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop85
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip102
+	JEQ          skip86
 	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -25887,10 +23792,10 @@ loop101:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PD  Y4, Y5, Y3
 
-skip102:
+skip86:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip104
+	JEQ      skip88
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -25899,9 +23804,9 @@ skip102:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done103
+	JMP      done87
 
-skip104:
+skip88:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -25911,74 +23816,89 @@ skip104:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done103:
+done87:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop98
+	JMP  loop80
 
-skip99:
+skip81:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip105
+	JGE  skip89
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip107
+	JNE  skip91
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip108
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip92
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip94
+	MOVQ    local-48(SP), SI
+	JMP     done93
+
+skip94:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done93:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip108:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip92:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+32(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    AX, local-104(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop109:
-	VBROADCASTSD (R10), Y3
-	ADDQ         $+8, R10
-	VMASKMOVPD   (BX), Y0, Y4
-	VBROADCASTSD (CX)(DI*1), Y5
+loop95:
+	VBROADCASTSD (R9), Y3
+	ADDQ         $+8, R9
+	VMASKMOVPD   (AX), Y0, Y4
+	VBROADCASTSD (CX)(SI*1), Y5
 	VSUBPD       Y5, Y4, Y5
 	VBROADCASTSD constants<>+160(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y3, Y5, Y1
-	VBROADCASTSD (DX)(DI*1), Y5
+	VBROADCASTSD (DX)(SI*1), Y5
 	VSUBPD       Y5, Y4, Y4
 	VBROADCASTSD constants<>+160(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop109
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop95
+	MOVQ         local-104(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip110
+	JEQ          skip96
 	VBROADCASTSD beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -25989,189 +23909,158 @@ loop109:
 	VMASKMOVPD   (CX), Y0, Y4
 	VFMADD231PD  Y3, Y4, Y2
 
-skip110:
+skip96:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, DX
 	CMPQ      DX, $+15
-	JLT       skip112
+	JLT       skip98
 	VMOVUPS   Y1, (CX)
-	JMP       done111
+	JMP       done97
 
-skip112:
+skip98:
 	CMPQ         DX, $+3
-	JLT          skip114
+	JLT          skip100
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+7
-	JLT          skip115
+	JLT          skip101
 	VEXTRACTF128 $0x01, Y1, X1
 	VMOVSD       X1, 16(CX)
 
-skip115:
-	JMP done113
+skip101:
+	JMP done99
 
-skip114:
+skip100:
 	VMOVSD X1, (CX)
 
-done113:
-done111:
+done99:
+done97:
 	ADDQ      AX, CX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip117
+	JLT       skip103
 	VMOVUPS   Y2, (CX)
-	JMP       done116
+	JMP       done102
 
-skip117:
+skip103:
 	CMPQ         AX, $+3
-	JLT          skip119
+	JLT          skip105
 	VMOVUPS      X2, (CX)
 	CMPQ         AX, $+7
-	JLT          skip120
+	JLT          skip106
 	VEXTRACTF128 $0x01, Y2, X0
 	VMOVSD       X0, 16(CX)
 
-skip120:
-	JMP done118
+skip106:
+	JMP done104
 
-skip119:
+skip105:
 	VMOVSD X2, (CX)
 
-done118:
-done116:
-	JMP done106
+done104:
+done102:
+	JMP done90
 
-skip107:
+skip91:
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+32(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip121
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip107
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip109
+	MOVQ    local-48(SP), SI
+	JMP     done108
+
+skip109:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done108:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip121:
-	MOVQ    local-64(SP), BX
+skip107:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+32, BX
+	MOVQ    AX, local-112(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+	MOVQ    weights+128(FP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop122:
-	VBROADCASTSD (R10), Y5
+loop110:
+	VBROADCASTSD (R10), Y4
 	ADDQ         $+8, R10
-	VMOVUPS      (BX), Y6
-	VMASKMOVPD   32(BX), Y0, Y7
-	VBROADCASTSD (CX)(DI*1), Y8
-	VSUBPD       Y8, Y6, Y9
-	VBROADCASTSD constants<>+160(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VFMADD231PD  Y5, Y9, Y1
-	VSUBPD       Y8, Y7, Y8
+	VMOVUPS      (AX), Y5
+	VMOVUPS      (AX)(BX*1), Y6
+	VBROADCASTSD (CX)(DI*1), Y7
+	VSUBPD       Y7, Y5, Y8
 	VBROADCASTSD constants<>+160(SB), Y9
 	VANDPD       Y9, Y8, Y8
-	VFMADD231PD  Y5, Y8, Y2
-	VBROADCASTSD (DX)(DI*1), Y8
-	VSUBPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+160(SB), Y9
-	VANDPD       Y9, Y6, Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VSUBPD       Y8, Y7, Y6
-	VBROADCASTSD constants<>+160(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         SI, BX
+	VFMADD231PD  Y4, Y8, Y0
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+160(SB), Y8
+	VANDPD       Y8, Y7, Y7
+	VFMADD231PD  Y4, Y7, Y1
+	VBROADCASTSD (DX)(DI*1), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD constants<>+160(SB), Y8
+	VANDPD       Y8, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VSUBPD       Y7, Y6, Y5
+	VBROADCASTSD constants<>+160(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         SI, AX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop122
-	MOVBQZX      accumulates+120(FP), CX
+	JLT          loop110
+	MOVQ         local-112(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip123
-	VBROADCASTSD beta+96(FP), Y5
+	JEQ          skip111
+	VBROADCASTSD beta+96(FP), Y4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VMASKMOVPD   32(CX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      (CX), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPS      (CX)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VMASKMOVPD   32(CX), Y0, Y6
-	VFMADD231PD  Y5, Y6, Y4
+	VMOVUPS      (CX), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPS      (CX)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
 
-skip123:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPD Y0, DX
-	CMPQ      DX, $+15
-	JLT       skip125
-	VMOVUPS   Y2, 32(CX)
-	JMP       done124
+skip111:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(BX*1)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(BX*1)
 
-skip125:
-	CMPQ         DX, $+3
-	JLT          skip127
-	VMOVUPS      X2, 32(CX)
-	CMPQ         DX, $+7
-	JLT          skip128
-	VEXTRACTF128 $0x01, Y2, X1
-	VMOVSD       X1, 48(CX)
-
-skip128:
-	JMP done126
-
-skip127:
-	VMOVSD X2, 32(CX)
-
-done126:
-done124:
-	ADDQ      AX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPD Y0, AX
-	CMPQ      AX, $+15
-	JLT       skip130
-	VMOVUPS   Y4, 32(CX)
-	JMP       done129
-
-skip130:
-	CMPQ         AX, $+3
-	JLT          skip132
-	VMOVUPS      X4, 32(CX)
-	CMPQ         AX, $+7
-	JLT          skip133
-	VEXTRACTF128 $0x01, Y4, X0
-	VMOVSD       X0, 48(CX)
-
-skip133:
-	JMP done131
-
-skip132:
-	VMOVSD X4, 32(CX)
-
-done131:
-done129:
-done106:
-skip105:
+done90:
+skip89:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -26181,15 +24070,15 @@ skip105:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop88
+	JMP   loop68
 
-skip89:
-loop134:
+skip69:
+loop112:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip135
+	JGT   skip113
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -26198,7 +24087,7 @@ loop134:
 	ADDQ  DX, CX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip136
+	JEQ   skip114
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x03, AX
@@ -26207,31 +24096,44 @@ loop134:
 	IMULQ DX, AX
 	ADDQ  AX, CX
 
-skip136:
+skip114:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), DX
 	MOVQ DX, local-64(SP)
 
-loop137:
+loop115:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip138
+	JGT  skip116
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip139
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip117
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip119
+	MOVQ    local-48(SP), BX
+	JMP     done118
+
+skip119:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done118:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip139:
+skip117:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -26246,7 +24148,7 @@ skip139:
 	MOVQ    local-40(SP), R11
 	MOVQ    $+3, R12
 	IMULQ   R12, R11
-	MOVQ    weights+112(FP), R12
+	MOVQ    weights+128(FP), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -26257,7 +24159,7 @@ skip139:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop140:
+loop120:
 	VBROADCASTSD (R12), Y8
 	ADDQ         $+8, R12
 	VMOVUPS      (DX), Y9
@@ -26304,10 +24206,10 @@ loop140:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop140
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop120
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip141
+	JEQ          skip121
 	VBROADCASTSD beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -26329,10 +24231,10 @@ loop140:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PD  Y8, Y9, Y7
 
-skip141:
+skip121:
 	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip143
+	JEQ      skip123
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -26344,9 +24246,9 @@ skip141:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done142
+	JMP      done122
 
-skip143:
+skip123:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -26359,44 +24261,57 @@ skip143:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done142:
+done122:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop137
+	JMP  loop115
 
-skip138:
-loop144:
+skip116:
+loop124:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip145
+	JGT  skip125
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip146
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip126
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip128
+	MOVQ    local-48(SP), BX
+	JMP     done127
+
+skip128:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done127:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip146:
+skip126:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+	MOVQ    weights+128(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop147:
+loop129:
 	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Y3
@@ -26413,10 +24328,10 @@ loop147:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop147
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop129
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip148
+	JEQ          skip130
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -26426,84 +24341,99 @@ loop147:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip148:
+skip130:
 	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip150
+	JEQ      skip132
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done149
+	JMP      done131
 
-skip150:
+skip132:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done149:
+done131:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop144
+	JMP  loop124
 
-skip145:
+skip125:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip151
+	JGE  skip133
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip153
+	JNE  skip135
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip154
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip136
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip138
+	MOVQ    local-48(SP), BX
+	JMP     done137
+
+skip138:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done137:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip154:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip136:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+0, DX
+	LEAQ    constants<>+32(SB), BX
+	SUBQ    DX, BX
+	VMOVUPS (BX), Y0
+	MOVQ    AX, local-120(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop155:
-	VBROADCASTSD (R9), Y2
-	ADDQ         $+8, R9
-	VMASKMOVPD   (DX), Y0, Y3
-	VBROADCASTSD (CX)(SI*1), Y4
+loop139:
+	VBROADCASTSD (R8), Y2
+	ADDQ         $+8, R8
+	VMASKMOVPD   (AX), Y0, Y3
+	VBROADCASTSD (CX)(BX*1), Y4
 	VSUBPD       Y4, Y3, Y3
 	VBROADCASTSD constants<>+160(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop155
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop139
+	MOVQ         local-120(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip156
+	JEQ          skip140
 	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -26511,122 +24441,113 @@ loop155:
 	VMASKMOVPD   (CX), Y0, Y3
 	VFMADD231PD  Y2, Y3, Y1
 
-skip156:
+skip140:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPD Y0, AX
 	CMPQ      AX, $+15
-	JLT       skip158
+	JLT       skip142
 	VMOVUPS   Y1, (CX)
-	JMP       done157
+	JMP       done141
 
-skip158:
+skip142:
 	CMPQ         AX, $+3
-	JLT          skip160
+	JLT          skip144
 	VMOVUPS      X1, (CX)
 	CMPQ         AX, $+7
-	JLT          skip161
+	JLT          skip145
 	VEXTRACTF128 $0x01, Y1, X0
 	VMOVSD       X0, 16(CX)
 
-skip161:
-	JMP done159
+skip145:
+	JMP done143
 
-skip160:
+skip144:
 	VMOVSD X1, (CX)
 
-done159:
-done157:
-	JMP done152
+done143:
+done141:
+	JMP done134
 
-skip153:
+skip135:
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+32(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip162
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip146
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip148
+	MOVQ    local-48(SP), BX
+	JMP     done147
+
+skip148:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done147:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip162:
-	MOVQ    local-64(SP), DX
+skip146:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+32, DX
+	MOVQ    AX, local-128(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+	MOVQ    weights+128(FP), R9
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop163:
-	VBROADCASTSD (R9), Y3
+loop149:
+	VBROADCASTSD (R9), Y2
 	ADDQ         $+8, R9
-	VMOVUPS      (DX), Y4
-	VMASKMOVPD   32(DX), Y0, Y5
-	VBROADCASTSD (CX)(SI*1), Y6
-	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+160(SB), Y7
-	VANDPD       Y7, Y4, Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VSUBPD       Y6, Y5, Y4
-	VBROADCASTSD constants<>+160(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VFMADD231PD  Y3, Y4, Y2
-	ADDQ         BX, DX
+	VMOVUPS      (AX), Y3
+	VMOVUPS      (AX)(DX*1), Y4
+	VBROADCASTSD (CX)(SI*1), Y5
+	VSUBPD       Y5, Y3, Y3
+	VBROADCASTSD constants<>+160(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VSUBPD       Y5, Y4, Y3
+	VBROADCASTSD constants<>+160(SB), Y4
+	VANDPD       Y4, Y3, Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         BX, AX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop163
-	MOVBQZX      accumulates+120(FP), CX
+	JLT          loop149
+	MOVQ         local-128(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip164
-	VBROADCASTSD beta+96(FP), Y3
+	JEQ          skip150
+	VBROADCASTSD beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y4
-	VFMADD231PD  Y3, Y4, Y1
-	VMASKMOVPD   32(CX), Y0, Y4
-	VFMADD231PD  Y3, Y4, Y2
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (CX), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VMOVUPS      (CX)(DX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
 
-skip164:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPD Y0, AX
-	CMPQ      AX, $+15
-	JLT       skip166
-	VMOVUPS   Y2, 32(CX)
-	JMP       done165
+skip150:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(DX*1)
 
-skip166:
-	CMPQ         AX, $+3
-	JLT          skip168
-	VMOVUPS      X2, 32(CX)
-	CMPQ         AX, $+7
-	JLT          skip169
-	VEXTRACTF128 $0x01, Y2, X0
-	VMOVSD       X0, 48(CX)
-
-skip169:
-	JMP done167
-
-skip168:
-	VMOVSD X2, 32(CX)
-
-done167:
-done165:
-done152:
-skip151:
+done134:
+skip133:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -26636,14 +24557,14 @@ skip151:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop134
+	JMP   loop112
 
-skip135:
+skip113:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $72-114
+// func tileAbsoluteDifferenceAVX2F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX2F32(SB), NOSPLIT, $128-130
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -26752,12 +24673,25 @@ loop4:
 	JGT  skip5
 
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip6
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip8
+	MOVQ    local-48(SP), R10
+	JMP     done7
+
+skip8:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done7:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -26770,7 +24704,7 @@ skip6:
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+120(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -26779,7 +24713,7 @@ skip6:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop7:
+loop9:
 	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y7
@@ -26814,10 +24748,10 @@ loop7:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop7
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop9
+	MOVBQZX      accumulates+128(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip8
+	JEQ          skip10
 	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -26837,10 +24771,10 @@ loop7:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PS  Y6, Y7, Y5
 
-skip8:
+skip10:
 	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip10
+	JEQ      skip12
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -26852,9 +24786,9 @@ skip8:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done9
+	JMP      done11
 
-skip10:
+skip12:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -26867,14 +24801,27 @@ skip10:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done9:
+done11:
 	// absolute difference, 3 rows of 2 registers
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip11
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip13
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip15
+	MOVQ    local-48(SP), R10
+	JMP     done14
+
+skip15:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done14:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	ADDQ       R10, R9
 	ADDQ       R10, R9
 	ADDQ       R10, R9
@@ -26884,13 +24831,13 @@ done9:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip11:
+skip13:
 	MOVQ    local-64(SP), R9
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+120(FP), R14
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -26899,7 +24846,7 @@ skip11:
 	VXORPS  Y5, Y5, Y5
 	PCALIGN $+32
 
-loop12:
+loop16:
 	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Y7
@@ -26934,10 +24881,10 @@ loop12:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop12
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop16
+	MOVBQZX      accumulates+128(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip13
+	JEQ          skip17
 	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -26960,10 +24907,10 @@ loop12:
 	VMOVUPS      32(R9), Y7
 	VFMADD231PS  Y6, Y7, Y5
 
-skip13:
+skip17:
 	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip15
+	JEQ      skip19
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -26978,9 +24925,9 @@ skip13:
 	ADDQ     R10, R9
 	VMOVNTPS Y4, (R9)
 	VMOVNTPS Y5, 32(R9)
-	JMP      done14
+	JMP      done18
 
-skip15:
+skip19:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -26996,7 +24943,7 @@ skip15:
 	VMOVUPS Y4, (R9)
 	VMOVUPS Y5, 32(R9)
 
-done14:
+done18:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
@@ -27007,27 +24954,34 @@ done14:
 skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip16
+	JGE  skip20
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x05, R9
 	CMPQ R9, $+0
-	JNE  skip18
+	JNE  skip22
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+0, R9
-	LEAQ       constants<>+96(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip23
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip25
+	MOVQ    local-48(SP), R10
+	JMP     done24
+
+skip25:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done24:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -27040,13 +24994,20 @@ skip5:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip19:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip23:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+0, R9
+	LEAQ    constants<>+96(SB), R10
+	SUBQ    R9, R10
+	VMOVUPS (R10), Y0
+	MOVQ    AX, local-80(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -27055,47 +25016,48 @@ skip19:
 	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop20:
-	VBROADCASTSS (R14), Y7
-	ADDQ         $+4, R14
-	VMASKMOVPS   (R9), Y0, Y8
-	VBROADCASTSS (CX)(R11*1), Y9
+loop26:
+	VBROADCASTSS (R13), Y7
+	ADDQ         $+4, R13
+	VMASKMOVPS   (AX), Y0, Y8
+	VBROADCASTSS (CX)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y1
-	VBROADCASTSS (DX)(R11*1), Y9
+	VBROADCASTSS (DX)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y2
-	VBROADCASTSS (BX)(R11*1), Y9
+	VBROADCASTSS (BX)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y3
-	VBROADCASTSS (SI)(R11*1), Y9
+	VBROADCASTSS (SI)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y4
-	VBROADCASTSS (DI)(R11*1), Y9
+	VBROADCASTSS (DI)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y9
 	VBROADCASTSS constants<>+168(SB), Y10
 	VANDPS       Y10, Y9, Y9
 	VFMADD231PS  Y7, Y9, Y5
-	VBROADCASTSS (R8)(R11*1), Y9
+	VBROADCASTSS (R8)(R10*1), Y9
 	VSUBPS       Y9, Y8, Y8
 	VBROADCASTSS constants<>+168(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop20
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop26
+	MOVQ         local-80(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSS beta+96(FP), Y7
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -27118,573 +25080,449 @@ loop20:
 	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y7, Y8, Y6
 
-skip21:
+skip27:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip23
+	JLT       skip29
 	VMOVUPS   Y1, (CX)
-	JMP       done22
+	JMP       done28
 
-skip23:
+skip29:
 	CMPQ         DX, $+15
-	JLT          skip25
+	JLT          skip31
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+31
-	JLT          skip26
+	JLT          skip32
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         DX, $+63
-	JLT          skip28
+	JLT          skip34
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip29
+	JLT          skip35
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip29:
-	JMP done27
+skip35:
+	JMP done33
 
-skip28:
+skip34:
 	VMOVSS X1, 16(CX)
 
-done27:
-skip26:
-	JMP done24
-
-skip25:
-	CMPQ     DX, $+3
-	JLT      skip31
-	VMOVSD   X1, (CX)
-	CMPQ     DX, $+7
-	JLT      skip32
-	VMOVHLPS X1, X1, X1
-	VMOVSS   X1, 8(CX)
-
+done33:
 skip32:
 	JMP done30
 
 skip31:
+	CMPQ     DX, $+3
+	JLT      skip37
+	VMOVSD   X1, (CX)
+	CMPQ     DX, $+7
+	JLT      skip38
+	VMOVHLPS X1, X1, X1
+	VMOVSS   X1, 8(CX)
+
+skip38:
+	JMP done36
+
+skip37:
 	VMOVSS X1, (CX)
 
+done36:
 done30:
-done24:
-done22:
+done28:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip34
+	JLT       skip40
 	VMOVUPS   Y2, (CX)
-	JMP       done33
+	JMP       done39
 
-skip34:
+skip40:
 	CMPQ         DX, $+15
-	JLT          skip36
+	JLT          skip42
 	VMOVUPS      X2, (CX)
 	CMPQ         DX, $+31
-	JLT          skip37
+	JLT          skip43
 	VEXTRACTF128 $0x01, Y2, X1
 	CMPQ         DX, $+63
-	JLT          skip39
+	JLT          skip45
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip40
+	JLT          skip46
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip40:
-	JMP done38
+skip46:
+	JMP done44
 
-skip39:
+skip45:
 	VMOVSS X1, 16(CX)
 
-done38:
-skip37:
-	JMP done35
-
-skip36:
-	CMPQ     DX, $+3
-	JLT      skip42
-	VMOVSD   X2, (CX)
-	CMPQ     DX, $+7
-	JLT      skip43
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 8(CX)
-
+done44:
 skip43:
 	JMP done41
 
 skip42:
+	CMPQ     DX, $+3
+	JLT      skip48
+	VMOVSD   X2, (CX)
+	CMPQ     DX, $+7
+	JLT      skip49
+	VMOVHLPS X2, X2, X1
+	VMOVSS   X1, 8(CX)
+
+skip49:
+	JMP done47
+
+skip48:
 	VMOVSS X2, (CX)
 
+done47:
 done41:
-done35:
-done33:
+done39:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip45
+	JLT       skip51
 	VMOVUPS   Y3, (CX)
-	JMP       done44
+	JMP       done50
 
-skip45:
+skip51:
 	CMPQ         DX, $+15
-	JLT          skip47
+	JLT          skip53
 	VMOVUPS      X3, (CX)
 	CMPQ         DX, $+31
-	JLT          skip48
+	JLT          skip54
 	VEXTRACTF128 $0x01, Y3, X1
 	CMPQ         DX, $+63
-	JLT          skip50
+	JLT          skip56
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip51
+	JLT          skip57
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip51:
-	JMP done49
+skip57:
+	JMP done55
 
-skip50:
+skip56:
 	VMOVSS X1, 16(CX)
 
-done49:
-skip48:
-	JMP done46
-
-skip47:
-	CMPQ     DX, $+3
-	JLT      skip53
-	VMOVSD   X3, (CX)
-	CMPQ     DX, $+7
-	JLT      skip54
-	VMOVHLPS X3, X3, X1
-	VMOVSS   X1, 8(CX)
-
+done55:
 skip54:
 	JMP done52
 
 skip53:
+	CMPQ     DX, $+3
+	JLT      skip59
+	VMOVSD   X3, (CX)
+	CMPQ     DX, $+7
+	JLT      skip60
+	VMOVHLPS X3, X3, X1
+	VMOVSS   X1, 8(CX)
+
+skip60:
+	JMP done58
+
+skip59:
 	VMOVSS X3, (CX)
 
+done58:
 done52:
-done46:
-done44:
+done50:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip56
+	JLT       skip62
 	VMOVUPS   Y4, (CX)
-	JMP       done55
+	JMP       done61
 
-skip56:
+skip62:
 	CMPQ         DX, $+15
-	JLT          skip58
+	JLT          skip64
 	VMOVUPS      X4, (CX)
 	CMPQ         DX, $+31
-	JLT          skip59
+	JLT          skip65
 	VEXTRACTF128 $0x01, Y4, X1
 	CMPQ         DX, $+63
-	JLT          skip61
+	JLT          skip67
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip62
+	JLT          skip68
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip62:
-	JMP done60
+skip68:
+	JMP done66
 
-skip61:
+skip67:
 	VMOVSS X1, 16(CX)
 
-done60:
-skip59:
-	JMP done57
-
-skip58:
-	CMPQ     DX, $+3
-	JLT      skip64
-	VMOVSD   X4, (CX)
-	CMPQ     DX, $+7
-	JLT      skip65
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 8(CX)
-
+done66:
 skip65:
 	JMP done63
 
 skip64:
+	CMPQ     DX, $+3
+	JLT      skip70
+	VMOVSD   X4, (CX)
+	CMPQ     DX, $+7
+	JLT      skip71
+	VMOVHLPS X4, X4, X1
+	VMOVSS   X1, 8(CX)
+
+skip71:
+	JMP done69
+
+skip70:
 	VMOVSS X4, (CX)
 
+done69:
 done63:
-done57:
-done55:
+done61:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip67
+	JLT       skip73
 	VMOVUPS   Y5, (CX)
-	JMP       done66
+	JMP       done72
 
-skip67:
+skip73:
 	CMPQ         DX, $+15
-	JLT          skip69
+	JLT          skip75
 	VMOVUPS      X5, (CX)
 	CMPQ         DX, $+31
-	JLT          skip70
+	JLT          skip76
 	VEXTRACTF128 $0x01, Y5, X1
 	CMPQ         DX, $+63
-	JLT          skip72
+	JLT          skip78
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip73
+	JLT          skip79
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip73:
-	JMP done71
+skip79:
+	JMP done77
 
-skip72:
+skip78:
 	VMOVSS X1, 16(CX)
 
-done71:
-skip70:
-	JMP done68
-
-skip69:
-	CMPQ     DX, $+3
-	JLT      skip75
-	VMOVSD   X5, (CX)
-	CMPQ     DX, $+7
-	JLT      skip76
-	VMOVHLPS X5, X5, X1
-	VMOVSS   X1, 8(CX)
-
+done77:
 skip76:
 	JMP done74
 
 skip75:
+	CMPQ     DX, $+3
+	JLT      skip81
+	VMOVSD   X5, (CX)
+	CMPQ     DX, $+7
+	JLT      skip82
+	VMOVHLPS X5, X5, X1
+	VMOVSS   X1, 8(CX)
+
+skip82:
+	JMP done80
+
+skip81:
 	VMOVSS X5, (CX)
 
+done80:
 done74:
-done68:
-done66:
+done72:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip78
+	JLT       skip84
 	VMOVUPS   Y6, (CX)
-	JMP       done77
+	JMP       done83
 
-skip78:
+skip84:
 	CMPQ         AX, $+15
-	JLT          skip80
+	JLT          skip86
 	VMOVUPS      X6, (CX)
 	CMPQ         AX, $+31
-	JLT          skip81
+	JLT          skip87
 	VEXTRACTF128 $0x01, Y6, X0
 	CMPQ         AX, $+63
-	JLT          skip83
+	JLT          skip89
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip84
+	JLT          skip90
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip84:
-	JMP done82
+skip90:
+	JMP done88
 
-skip83:
+skip89:
 	VMOVSS X0, 16(CX)
 
-done82:
-skip81:
-	JMP done79
-
-skip80:
-	CMPQ     AX, $+3
-	JLT      skip86
-	VMOVSD   X6, (CX)
-	CMPQ     AX, $+7
-	JLT      skip87
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 8(CX)
-
+done88:
 skip87:
 	JMP done85
 
 skip86:
+	CMPQ     AX, $+3
+	JLT      skip92
+	VMOVSD   X6, (CX)
+	CMPQ     AX, $+7
+	JLT      skip93
+	VMOVHLPS X6, X6, X0
+	VMOVSS   X0, 8(CX)
+
+skip93:
+	JMP done91
+
+skip92:
 	VMOVSS X6, (CX)
 
+done91:
 done85:
-done79:
-done77:
-	JMP done17
+done83:
+	JMP done21
 
-skip18:
+skip22:
 	// absolute difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+32, R9
-	LEAQ       constants<>+96(SB), R10
-	SUBQ       R9, R10
-	VMOVUPS    (R10), Y0
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip88
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip94
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip96
+	MOVQ    local-48(SP), R10
+	JMP     done95
+
+skip96:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done95:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip88:
-	MOVQ    local-64(SP), R9
+skip94:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+32, R9
+	MOVQ    AX, local-88(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), R10
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+120(FP), R14
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop89:
-	VBROADCASTSS (R14), Y7
+loop97:
+	VBROADCASTSS (R14), Y6
 	ADDQ         $+4, R14
-	VMOVUPS      (R9), Y8
-	VMASKMOVPS   32(R9), Y0, Y9
-	VBROADCASTSS (CX)(R11*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+168(SB), Y12
-	VANDPS       Y12, Y11, Y11
-	VFMADD231PS  Y7, Y11, Y1
-	VSUBPS       Y10, Y9, Y10
+	VMOVUPS      (AX), Y7
+	VMOVUPS      (AX)(R9*1), Y8
+	VBROADCASTSS (CX)(R11*1), Y9
+	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y7, Y10, Y2
-	VBROADCASTSS (DX)(R11*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+168(SB), Y12
-	VANDPS       Y12, Y11, Y11
-	VFMADD231PS  Y7, Y11, Y3
-	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y6, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+168(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y1
+	VBROADCASTSS (DX)(R11*1), Y9
+	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y7, Y10, Y4
-	VBROADCASTSS (BX)(R11*1), Y10
-	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+168(SB), Y11
-	VANDPS       Y11, Y8, Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VSUBPS       Y10, Y9, Y8
-	VBROADCASTSS constants<>+168(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R10, R9
+	VFMADD231PS  Y6, Y10, Y2
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+168(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VBROADCASTSS (BX)(R11*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+168(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VBROADCASTSS constants<>+168(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R10, AX
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop89
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop97
+	MOVQ         local-88(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip90
-	VBROADCASTSS beta+96(FP), Y7
+	JEQ          skip98
+	VBROADCASTSS beta+96(FP), Y6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
+	VMOVUPS      (CX), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
+	VMOVUPS      (CX), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
-
-skip90:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), DX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip92
-	VMOVUPS   Y2, 32(CX)
-	JMP       done91
-
-skip92:
-	CMPQ         BX, $+15
-	JLT          skip94
-	VMOVUPS      X2, 32(CX)
-	CMPQ         BX, $+31
-	JLT          skip95
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         BX, $+63
-	JLT          skip97
-	VMOVSD       X1, 48(CX)
-	CMPQ         BX, $+127
-	JLT          skip98
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
+	VMOVUPS      (CX), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      (CX)(R9*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
 
 skip98:
-	JMP done96
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), DX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(R9*1)
+	ADDQ    DX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(R9*1)
+	ADDQ    DX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, (CX)(R9*1)
 
-skip97:
-	VMOVSS X1, 48(CX)
-
-done96:
-skip95:
-	JMP done93
-
-skip94:
-	CMPQ     BX, $+3
-	JLT      skip100
-	VMOVSD   X2, 32(CX)
-	CMPQ     BX, $+7
-	JLT      skip101
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(CX)
+	// absolute difference, 3 rows of 2 registers
+	MOVBQZX fetches+129(FP), CX
+	CMPQ    CX, $+0
+	JEQ     skip99
+	MOVQ    local-56(SP), CX
+	MOVQ    laterStride+112(FP), DX
+	SHLQ    $0x02, DX
+	CMPQ    DX, $+0
+	JNE     skip101
+	MOVQ    local-48(SP), DX
+	JMP     done100
 
 skip101:
-	JMP done99
+	MOVQ  later+104(FP), CX
+	MOVQ  local-72(SP), BX
+	IMULQ DX, BX
+	ADDQ  BX, CX
 
-skip100:
-	VMOVSS X2, 32(CX)
-
-done99:
-done93:
-done91:
-	ADDQ      DX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPS Y0, BX
-	CMPQ      BX, $+255
-	JLT       skip103
-	VMOVUPS   Y4, 32(CX)
-	JMP       done102
-
-skip103:
-	CMPQ         BX, $+15
-	JLT          skip105
-	VMOVUPS      X4, 32(CX)
-	CMPQ         BX, $+31
-	JLT          skip106
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         BX, $+63
-	JLT          skip108
-	VMOVSD       X1, 48(CX)
-	CMPQ         BX, $+127
-	JLT          skip109
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
-
-skip109:
-	JMP done107
-
-skip108:
-	VMOVSS X1, 48(CX)
-
-done107:
-skip106:
-	JMP done104
-
-skip105:
-	CMPQ     BX, $+3
-	JLT      skip111
-	VMOVSD   X4, 32(CX)
-	CMPQ     BX, $+7
-	JLT      skip112
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(CX)
-
-skip112:
-	JMP done110
-
-skip111:
-	VMOVSS X4, 32(CX)
-
-done110:
-done104:
-done102:
-	ADDQ      DX, CX
-	VMOVUPS   Y5, (CX)
-	VMOVMSKPS Y0, DX
-	CMPQ      DX, $+255
-	JLT       skip114
-	VMOVUPS   Y6, 32(CX)
-	JMP       done113
-
-skip114:
-	CMPQ         DX, $+15
-	JLT          skip116
-	VMOVUPS      X6, 32(CX)
-	CMPQ         DX, $+31
-	JLT          skip117
-	VEXTRACTF128 $0x01, Y6, X0
-	CMPQ         DX, $+63
-	JLT          skip119
-	VMOVSD       X0, 48(CX)
-	CMPQ         DX, $+127
-	JLT          skip120
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(CX)
-
-skip120:
-	JMP done118
-
-skip119:
-	VMOVSS X0, 48(CX)
-
-done118:
-skip117:
-	JMP done115
-
-skip116:
-	CMPQ     DX, $+3
-	JLT      skip122
-	VMOVSD   X6, 32(CX)
-	CMPQ     DX, $+7
-	JLT      skip123
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 40(CX)
-
-skip123:
-	JMP done121
-
-skip122:
-	VMOVSS X6, 32(CX)
-
-done121:
-done115:
-done113:
-	// absolute difference, 3 rows of 2 registers
-	MOVQ       local-8(SP), CX
-	SUBQ       AX, CX
-	SUBQ       $+32, CX
-	LEAQ       constants<>+96(SB), DX
-	SUBQ       CX, DX
-	VMOVUPS    (DX), Y0
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip124
-	MOVQ       local-56(SP), CX
+done100:
 	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
 	ADDQ       DX, CX
 	ADDQ       DX, CX
 	ADDQ       DX, CX
@@ -27694,243 +25532,105 @@ done113:
 	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 
-skip124:
-	MOVQ    local-64(SP), CX
+skip99:
+	MOVQ    local-8(SP), CX
+	SUBQ    AX, CX
+	SUBQ    $+32, CX
+	MOVQ    AX, local-96(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), DX
 	MOVQ    $+0, BX
 	MOVQ    local-24(SP), R9
 	MOVQ    local-16(SP), R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+120(FP), R11
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
 	PCALIGN $+32
 
-loop125:
-	VBROADCASTSS (R11), Y7
+loop102:
+	VBROADCASTSS (R11), Y6
 	ADDQ         $+4, R11
-	VMOVUPS      (CX), Y8
-	VMASKMOVPS   32(CX), Y0, Y9
-	VBROADCASTSS (SI)(BX*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+168(SB), Y12
-	VANDPS       Y12, Y11, Y11
-	VFMADD231PS  Y7, Y11, Y1
-	VSUBPS       Y10, Y9, Y10
+	VMOVUPS      (AX), Y7
+	VMOVUPS      (AX)(CX*1), Y8
+	VBROADCASTSS (SI)(BX*1), Y9
+	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y7, Y10, Y2
-	VBROADCASTSS (DI)(BX*1), Y10
-	VSUBPS       Y10, Y8, Y11
-	VBROADCASTSS constants<>+168(SB), Y12
-	VANDPS       Y12, Y11, Y11
-	VFMADD231PS  Y7, Y11, Y3
-	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y6, Y10, Y0
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+168(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y1
+	VBROADCASTSS (DI)(BX*1), Y9
+	VSUBPS       Y9, Y7, Y10
 	VBROADCASTSS constants<>+168(SB), Y11
 	VANDPS       Y11, Y10, Y10
-	VFMADD231PS  Y7, Y10, Y4
-	VBROADCASTSS (R8)(BX*1), Y10
-	VSUBPS       Y10, Y8, Y8
-	VBROADCASTSS constants<>+168(SB), Y11
-	VANDPS       Y11, Y8, Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VSUBPS       Y10, Y9, Y8
-	VBROADCASTSS constants<>+168(SB), Y9
-	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         DX, CX
+	VFMADD231PS  Y6, Y10, Y2
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS constants<>+168(SB), Y10
+	VANDPS       Y10, Y9, Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VBROADCASTSS (R8)(BX*1), Y9
+	VSUBPS       Y9, Y7, Y7
+	VBROADCASTSS constants<>+168(SB), Y10
+	VANDPS       Y10, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VSUBPS       Y9, Y8, Y7
+	VBROADCASTSS constants<>+168(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         DX, AX
 	ADDQ         R9, BX
 	CMPQ         BX, R10
-	JLT          loop125
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip126
-	VBROADCASTSS beta+96(FP), Y7
-	MOVQ         local-56(SP), CX
-	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	ADDQ         DX, CX
-	ADDQ         DX, CX
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y2
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y4
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VMASKMOVPS   32(CX), Y0, Y8
-	VFMADD231PS  Y7, Y8, Y6
+	JLT          loop102
+	MOVQ         local-96(SP), AX
+	MOVBQZX      accumulates+128(FP), DX
+	CMPQ         DX, $+0
+	JEQ          skip103
+	VBROADCASTSS beta+96(FP), Y6
+	MOVQ         local-56(SP), DX
+	ADDQ         AX, DX
+	MOVQ         local-48(SP), BX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	ADDQ         BX, DX
+	VMOVUPS      (DX), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VMOVUPS      (DX)(CX*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
 
-skip126:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	ADDQ      AX, CX
-	ADDQ      AX, CX
-	ADDQ      AX, CX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPS Y0, DX
-	CMPQ      DX, $+255
-	JLT       skip128
-	VMOVUPS   Y2, 32(CX)
-	JMP       done127
+skip103:
+	MOVQ    local-56(SP), DX
+	ADDQ    AX, DX
+	MOVQ    local-48(SP), AX
+	ADDQ    AX, DX
+	ADDQ    AX, DX
+	ADDQ    AX, DX
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, (DX)(CX*1)
+	ADDQ    AX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, (DX)(CX*1)
+	ADDQ    AX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, (DX)(CX*1)
 
-skip128:
-	CMPQ         DX, $+15
-	JLT          skip130
-	VMOVUPS      X2, 32(CX)
-	CMPQ         DX, $+31
-	JLT          skip131
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         DX, $+63
-	JLT          skip133
-	VMOVSD       X1, 48(CX)
-	CMPQ         DX, $+127
-	JLT          skip134
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
-
-skip134:
-	JMP done132
-
-skip133:
-	VMOVSS X1, 48(CX)
-
-done132:
-skip131:
-	JMP done129
-
-skip130:
-	CMPQ     DX, $+3
-	JLT      skip136
-	VMOVSD   X2, 32(CX)
-	CMPQ     DX, $+7
-	JLT      skip137
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(CX)
-
-skip137:
-	JMP done135
-
-skip136:
-	VMOVSS X2, 32(CX)
-
-done135:
-done129:
-done127:
-	ADDQ      AX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPS Y0, DX
-	CMPQ      DX, $+255
-	JLT       skip139
-	VMOVUPS   Y4, 32(CX)
-	JMP       done138
-
-skip139:
-	CMPQ         DX, $+15
-	JLT          skip141
-	VMOVUPS      X4, 32(CX)
-	CMPQ         DX, $+31
-	JLT          skip142
-	VEXTRACTF128 $0x01, Y4, X1
-	CMPQ         DX, $+63
-	JLT          skip144
-	VMOVSD       X1, 48(CX)
-	CMPQ         DX, $+127
-	JLT          skip145
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
-
-skip145:
-	JMP done143
-
-skip144:
-	VMOVSS X1, 48(CX)
-
-done143:
-skip142:
-	JMP done140
-
-skip141:
-	CMPQ     DX, $+3
-	JLT      skip147
-	VMOVSD   X4, 32(CX)
-	CMPQ     DX, $+7
-	JLT      skip148
-	VMOVHLPS X4, X4, X1
-	VMOVSS   X1, 40(CX)
-
-skip148:
-	JMP done146
-
-skip147:
-	VMOVSS X4, 32(CX)
-
-done146:
-done140:
-done138:
-	ADDQ      AX, CX
-	VMOVUPS   Y5, (CX)
-	VMOVMSKPS Y0, AX
-	CMPQ      AX, $+255
-	JLT       skip150
-	VMOVUPS   Y6, 32(CX)
-	JMP       done149
-
-skip150:
-	CMPQ         AX, $+15
-	JLT          skip152
-	VMOVUPS      X6, 32(CX)
-	CMPQ         AX, $+31
-	JLT          skip153
-	VEXTRACTF128 $0x01, Y6, X0
-	CMPQ         AX, $+63
-	JLT          skip155
-	VMOVSD       X0, 48(CX)
-	CMPQ         AX, $+127
-	JLT          skip156
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(CX)
-
-skip156:
-	JMP done154
-
-skip155:
-	VMOVSS X0, 48(CX)
-
-done154:
-skip153:
-	JMP done151
-
-skip152:
-	CMPQ     AX, $+3
-	JLT      skip158
-	VMOVSD   X6, 32(CX)
-	CMPQ     AX, $+7
-	JLT      skip159
-	VMOVHLPS X6, X6, X0
-	VMOVSS   X0, 40(CX)
-
-skip159:
-	JMP done157
-
-skip158:
-	VMOVSS X6, 32(CX)
-
-done157:
-done151:
-done149:
-done17:
-skip16:
+done21:
+skip20:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -27943,12 +25643,12 @@ skip16:
 	JMP   loop1
 
 skip2:
-loop160:
+loop104:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip161
+	JGT   skip105
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -27959,7 +25659,7 @@ loop160:
 	ADDQ  AX, DX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip162
+	JEQ   skip106
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x04, AX
@@ -27975,32 +25675,45 @@ loop160:
 	IMULQ BX, AX
 	ADDQ  AX, DX
 
-skip162:
+skip106:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop163:
+loop107:
 	MOVQ AX, BX
 	ADDQ $+128, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip164
+	JGT  skip108
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip165
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip109
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip111
+	MOVQ    local-48(SP), SI
+	JMP     done110
+
+skip111:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done110:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip165:
+skip109:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -28009,7 +25722,7 @@ skip165:
 	MOVQ    local-40(SP), R10
 	MOVQ    $+1, R11
 	IMULQ   R11, R10
-	MOVQ    weights+104(FP), R11
+	MOVQ    weights+120(FP), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -28020,7 +25733,7 @@ skip165:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop166:
+loop112:
 	VBROADCASTSS (R11), Y8
 	ADDQ         $+4, R11
 	VMOVUPS      (BX), Y9
@@ -28064,10 +25777,10 @@ loop166:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop166
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop112
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip167
+	JEQ          skip113
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -28090,10 +25803,10 @@ loop166:
 	VMOVUPS      96(BX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip167:
+skip113:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip169
+	JEQ      skip115
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -28106,9 +25819,9 @@ skip167:
 	VMOVNTPS Y5, 32(BX)
 	VMOVNTPS Y6, 64(BX)
 	VMOVNTPS Y7, 96(BX)
-	JMP      done168
+	JMP      done114
 
-skip169:
+skip115:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -28122,48 +25835,61 @@ skip169:
 	VMOVUPS Y6, 64(BX)
 	VMOVUPS Y7, 96(BX)
 
-done168:
+done114:
 	ADDQ $+128, AX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop163
+	JMP  loop107
 
-skip164:
-loop170:
+skip108:
+loop116:
 	MOVQ AX, BX
 	ADDQ $+64, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip171
+	JGT  skip117
 
 	// absolute difference, 2 rows of 2 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip172
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip118
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip120
+	MOVQ    local-48(SP), SI
+	JMP     done119
+
+skip120:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done119:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip172:
+skip118:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+120(FP), R10
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	PCALIGN $+32
 
-loop173:
+loop121:
 	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Y5
@@ -28189,10 +25915,10 @@ loop173:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop173
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop121
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip174
+	JEQ          skip122
 	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -28207,10 +25933,10 @@ loop173:
 	VMOVUPS      32(BX), Y5
 	VFMADD231PS  Y4, Y5, Y3
 
-skip174:
+skip122:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip176
+	JEQ      skip124
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -28219,9 +25945,9 @@ skip174:
 	ADDQ     SI, BX
 	VMOVNTPS Y2, (BX)
 	VMOVNTPS Y3, 32(BX)
-	JMP      done175
+	JMP      done123
 
-skip176:
+skip124:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -28231,74 +25957,89 @@ skip176:
 	VMOVUPS Y2, (BX)
 	VMOVUPS Y3, 32(BX)
 
-done175:
+done123:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop170
+	JMP  loop116
 
-skip171:
+skip117:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip177
+	JGE  skip125
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x05, BX
 	CMPQ BX, $+0
-	JNE  skip179
+	JNE  skip127
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+0, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip180
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip128
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip130
+	MOVQ    local-48(SP), SI
+	JMP     done129
+
+skip130:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done129:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip180:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip128:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+0, BX
+	LEAQ    constants<>+96(SB), SI
+	SUBQ    BX, SI
+	VMOVUPS (SI), Y0
+	MOVQ    AX, local-104(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop181:
-	VBROADCASTSS (R10), Y3
-	ADDQ         $+4, R10
-	VMASKMOVPS   (BX), Y0, Y4
-	VBROADCASTSS (CX)(DI*1), Y5
+loop131:
+	VBROADCASTSS (R9), Y3
+	ADDQ         $+4, R9
+	VMASKMOVPS   (AX), Y0, Y4
+	VBROADCASTSS (CX)(SI*1), Y5
 	VSUBPS       Y5, Y4, Y5
 	VBROADCASTSS constants<>+168(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y3, Y5, Y1
-	VBROADCASTSS (DX)(DI*1), Y5
+	VBROADCASTSS (DX)(SI*1), Y5
 	VSUBPS       Y5, Y4, Y4
 	VBROADCASTSS constants<>+168(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop181
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop131
+	MOVQ         local-104(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip182
+	JEQ          skip132
 	VBROADCASTSS beta+96(FP), Y3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -28309,293 +26050,210 @@ loop181:
 	VMASKMOVPS   (CX), Y0, Y4
 	VFMADD231PS  Y3, Y4, Y2
 
-skip182:
+skip132:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, DX
 	CMPQ      DX, $+255
-	JLT       skip184
+	JLT       skip134
 	VMOVUPS   Y1, (CX)
-	JMP       done183
+	JMP       done133
 
-skip184:
+skip134:
 	CMPQ         DX, $+15
-	JLT          skip186
+	JLT          skip136
 	VMOVUPS      X1, (CX)
 	CMPQ         DX, $+31
-	JLT          skip187
+	JLT          skip137
 	VEXTRACTF128 $0x01, Y1, X1
 	CMPQ         DX, $+63
-	JLT          skip189
+	JLT          skip139
 	VMOVSD       X1, 16(CX)
 	CMPQ         DX, $+127
-	JLT          skip190
+	JLT          skip140
 	VMOVHLPS     X1, X1, X1
 	VMOVSS       X1, 24(CX)
 
-skip190:
-	JMP done188
+skip140:
+	JMP done138
 
-skip189:
+skip139:
 	VMOVSS X1, 16(CX)
 
-done188:
-skip187:
-	JMP done185
+done138:
+skip137:
+	JMP done135
 
-skip186:
+skip136:
 	CMPQ     DX, $+3
-	JLT      skip192
+	JLT      skip142
 	VMOVSD   X1, (CX)
 	CMPQ     DX, $+7
-	JLT      skip193
+	JLT      skip143
 	VMOVHLPS X1, X1, X1
 	VMOVSS   X1, 8(CX)
 
-skip193:
-	JMP done191
+skip143:
+	JMP done141
 
-skip192:
+skip142:
 	VMOVSS X1, (CX)
 
-done191:
-done185:
-done183:
+done141:
+done135:
+done133:
 	ADDQ      AX, CX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip195
+	JLT       skip145
 	VMOVUPS   Y2, (CX)
-	JMP       done194
+	JMP       done144
 
-skip195:
+skip145:
 	CMPQ         AX, $+15
-	JLT          skip197
+	JLT          skip147
 	VMOVUPS      X2, (CX)
 	CMPQ         AX, $+31
-	JLT          skip198
+	JLT          skip148
 	VEXTRACTF128 $0x01, Y2, X0
 	CMPQ         AX, $+63
-	JLT          skip200
+	JLT          skip150
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip201
+	JLT          skip151
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip201:
-	JMP done199
+skip151:
+	JMP done149
 
-skip200:
+skip150:
 	VMOVSS X0, 16(CX)
 
-done199:
-skip198:
-	JMP done196
+done149:
+skip148:
+	JMP done146
 
-skip197:
+skip147:
 	CMPQ     AX, $+3
-	JLT      skip203
+	JLT      skip153
 	VMOVSD   X2, (CX)
 	CMPQ     AX, $+7
-	JLT      skip204
+	JLT      skip154
 	VMOVHLPS X2, X2, X0
 	VMOVSS   X0, 8(CX)
 
-skip204:
-	JMP done202
+skip154:
+	JMP done152
 
-skip203:
+skip153:
 	VMOVSS X2, (CX)
 
-done202:
-done196:
-done194:
-	JMP done178
+done152:
+done146:
+done144:
+	JMP done126
 
-skip179:
+skip127:
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+32, BX
-	LEAQ       constants<>+96(SB), SI
-	SUBQ       BX, SI
-	VMOVUPS    (SI), Y0
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip205
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip155
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip157
+	MOVQ    local-48(SP), SI
+	JMP     done156
+
+skip157:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done156:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip205:
-	MOVQ    local-64(SP), BX
+skip155:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+32, BX
+	MOVQ    AX, local-112(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+120(FP), R10
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
 	PCALIGN $+32
 
-loop206:
-	VBROADCASTSS (R10), Y5
+loop158:
+	VBROADCASTSS (R10), Y4
 	ADDQ         $+4, R10
-	VMOVUPS      (BX), Y6
-	VMASKMOVPS   32(BX), Y0, Y7
-	VBROADCASTSS (CX)(DI*1), Y8
-	VSUBPS       Y8, Y6, Y9
-	VBROADCASTSS constants<>+168(SB), Y10
-	VANDPS       Y10, Y9, Y9
-	VFMADD231PS  Y5, Y9, Y1
-	VSUBPS       Y8, Y7, Y8
+	VMOVUPS      (AX), Y5
+	VMOVUPS      (AX)(BX*1), Y6
+	VBROADCASTSS (CX)(DI*1), Y7
+	VSUBPS       Y7, Y5, Y8
 	VBROADCASTSS constants<>+168(SB), Y9
 	VANDPS       Y9, Y8, Y8
-	VFMADD231PS  Y5, Y8, Y2
-	VBROADCASTSS (DX)(DI*1), Y8
-	VSUBPS       Y8, Y6, Y6
-	VBROADCASTSS constants<>+168(SB), Y9
-	VANDPS       Y9, Y6, Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VSUBPS       Y8, Y7, Y6
-	VBROADCASTSS constants<>+168(SB), Y7
-	VANDPS       Y7, Y6, Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         SI, BX
+	VFMADD231PS  Y4, Y8, Y0
+	VSUBPS       Y7, Y6, Y7
+	VBROADCASTSS constants<>+168(SB), Y8
+	VANDPS       Y8, Y7, Y7
+	VFMADD231PS  Y4, Y7, Y1
+	VBROADCASTSS (DX)(DI*1), Y7
+	VSUBPS       Y7, Y5, Y5
+	VBROADCASTSS constants<>+168(SB), Y8
+	VANDPS       Y8, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VSUBPS       Y7, Y6, Y5
+	VBROADCASTSS constants<>+168(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         SI, AX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop206
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop158
+	MOVQ         local-112(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip207
-	VBROADCASTSS beta+96(FP), Y5
+	JEQ          skip159
+	VBROADCASTSS beta+96(FP), Y4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VMASKMOVPS   32(CX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y2
+	VMOVUPS      (CX), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VMOVUPS      (CX)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VMASKMOVPS   32(CX), Y0, Y6
-	VFMADD231PS  Y5, Y6, Y4
+	VMOVUPS      (CX), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VMOVUPS      (CX)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
 
-skip207:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPS Y0, DX
-	CMPQ      DX, $+255
-	JLT       skip209
-	VMOVUPS   Y2, 32(CX)
-	JMP       done208
+skip159:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(BX*1)
+	ADDQ    AX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, (CX)(BX*1)
 
-skip209:
-	CMPQ         DX, $+15
-	JLT          skip211
-	VMOVUPS      X2, 32(CX)
-	CMPQ         DX, $+31
-	JLT          skip212
-	VEXTRACTF128 $0x01, Y2, X1
-	CMPQ         DX, $+63
-	JLT          skip214
-	VMOVSD       X1, 48(CX)
-	CMPQ         DX, $+127
-	JLT          skip215
-	VMOVHLPS     X1, X1, X1
-	VMOVSS       X1, 56(CX)
-
-skip215:
-	JMP done213
-
-skip214:
-	VMOVSS X1, 48(CX)
-
-done213:
-skip212:
-	JMP done210
-
-skip211:
-	CMPQ     DX, $+3
-	JLT      skip217
-	VMOVSD   X2, 32(CX)
-	CMPQ     DX, $+7
-	JLT      skip218
-	VMOVHLPS X2, X2, X1
-	VMOVSS   X1, 40(CX)
-
-skip218:
-	JMP done216
-
-skip217:
-	VMOVSS X2, 32(CX)
-
-done216:
-done210:
-done208:
-	ADDQ      AX, CX
-	VMOVUPS   Y3, (CX)
-	VMOVMSKPS Y0, AX
-	CMPQ      AX, $+255
-	JLT       skip220
-	VMOVUPS   Y4, 32(CX)
-	JMP       done219
-
-skip220:
-	CMPQ         AX, $+15
-	JLT          skip222
-	VMOVUPS      X4, 32(CX)
-	CMPQ         AX, $+31
-	JLT          skip223
-	VEXTRACTF128 $0x01, Y4, X0
-	CMPQ         AX, $+63
-	JLT          skip225
-	VMOVSD       X0, 48(CX)
-	CMPQ         AX, $+127
-	JLT          skip226
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(CX)
-
-skip226:
-	JMP done224
-
-skip225:
-	VMOVSS X0, 48(CX)
-
-done224:
-skip223:
-	JMP done221
-
-skip222:
-	CMPQ     AX, $+3
-	JLT      skip228
-	VMOVSD   X4, 32(CX)
-	CMPQ     AX, $+7
-	JLT      skip229
-	VMOVHLPS X4, X4, X0
-	VMOVSS   X0, 40(CX)
-
-skip229:
-	JMP done227
-
-skip228:
-	VMOVSS X4, 32(CX)
-
-done227:
-done221:
-done219:
-done178:
-skip177:
+done126:
+skip125:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -28605,15 +26263,15 @@ skip177:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop160
+	JMP   loop104
 
-skip161:
-loop230:
+skip105:
+loop160:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip231
+	JGT   skip161
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -28622,7 +26280,7 @@ loop230:
 	ADDQ  DX, CX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip232
+	JEQ   skip162
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x04, AX
@@ -28631,31 +26289,44 @@ loop230:
 	IMULQ DX, AX
 	ADDQ  AX, CX
 
-skip232:
+skip162:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), DX
 	MOVQ DX, local-64(SP)
 
-loop233:
+loop163:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip234
+	JGT  skip164
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip235
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip165
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip167
+	MOVQ    local-48(SP), BX
+	JMP     done166
+
+skip167:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done166:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip235:
+skip165:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -28670,7 +26341,7 @@ skip235:
 	MOVQ    local-40(SP), R11
 	MOVQ    $+3, R12
 	IMULQ   R12, R11
-	MOVQ    weights+104(FP), R12
+	MOVQ    weights+120(FP), R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -28681,7 +26352,7 @@ skip235:
 	VXORPS  Y7, Y7, Y7
 	PCALIGN $+32
 
-loop236:
+loop168:
 	VBROADCASTSS (R12), Y8
 	ADDQ         $+4, R12
 	VMOVUPS      (DX), Y9
@@ -28728,10 +26399,10 @@ loop236:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop236
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop168
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip237
+	JEQ          skip169
 	VBROADCASTSS beta+96(FP), Y8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -28753,10 +26424,10 @@ loop236:
 	VMOVUPS      224(DX), Y9
 	VFMADD231PS  Y8, Y9, Y7
 
-skip237:
+skip169:
 	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip239
+	JEQ      skip171
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -28768,9 +26439,9 @@ skip237:
 	VMOVNTPS Y5, 160(DX)
 	VMOVNTPS Y6, 192(DX)
 	VMOVNTPS Y7, 224(DX)
-	JMP      done238
+	JMP      done170
 
-skip239:
+skip171:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -28783,44 +26454,57 @@ skip239:
 	VMOVUPS Y6, 192(DX)
 	VMOVUPS Y7, 224(DX)
 
-done238:
+done170:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x02, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop233
+	JMP  loop163
 
-skip234:
-loop240:
+skip164:
+loop172:
 	MOVQ AX, DX
 	ADDQ $+64, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip241
+	JGT  skip173
 
 	// absolute difference, 1 rows of 2 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip242
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip174
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip176
+	MOVQ    local-48(SP), BX
+	JMP     done175
+
+skip176:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done175:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip242:
+skip174:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+120(FP), R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop243:
+loop177:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Y3
@@ -28837,10 +26521,10 @@ loop243:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop243
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop177
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip244
+	JEQ          skip178
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -28850,84 +26534,99 @@ loop243:
 	VMOVUPS      32(DX), Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip244:
+skip178:
 	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip246
+	JEQ      skip180
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
 	VMOVNTPS Y0, (DX)
 	VMOVNTPS Y1, 32(DX)
-	JMP      done245
+	JMP      done179
 
-skip246:
+skip180:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 
-done245:
+done179:
 	ADDQ $+64, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop240
+	JMP  loop172
 
-skip241:
+skip173:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip247
+	JGE  skip181
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x05, DX
 	CMPQ DX, $+0
-	JNE  skip249
+	JNE  skip183
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+0, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip250
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip184
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip186
+	MOVQ    local-48(SP), BX
+	JMP     done185
+
+skip186:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done185:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip250:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip184:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+0, DX
+	LEAQ    constants<>+96(SB), BX
+	SUBQ    DX, BX
+	VMOVUPS (BX), Y0
+	MOVQ    AX, local-120(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Y1, Y1, Y1
 	PCALIGN $+32
 
-loop251:
-	VBROADCASTSS (R9), Y2
-	ADDQ         $+4, R9
-	VMASKMOVPS   (DX), Y0, Y3
-	VBROADCASTSS (CX)(SI*1), Y4
+loop187:
+	VBROADCASTSS (R8), Y2
+	ADDQ         $+4, R8
+	VMASKMOVPS   (AX), Y0, Y3
+	VBROADCASTSS (CX)(BX*1), Y4
 	VSUBPS       Y4, Y3, Y3
 	VBROADCASTSS constants<>+168(SB), Y4
 	VANDPS       Y4, Y3, Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop251
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop187
+	MOVQ         local-120(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip252
+	JEQ          skip188
 	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -28935,174 +26634,139 @@ loop251:
 	VMASKMOVPS   (CX), Y0, Y3
 	VFMADD231PS  Y2, Y3, Y1
 
-skip252:
+skip188:
 	MOVQ      local-56(SP), CX
 	ADDQ      AX, CX
 	MOVQ      local-48(SP), AX
 	VMOVMSKPS Y0, AX
 	CMPQ      AX, $+255
-	JLT       skip254
+	JLT       skip190
 	VMOVUPS   Y1, (CX)
-	JMP       done253
+	JMP       done189
 
-skip254:
+skip190:
 	CMPQ         AX, $+15
-	JLT          skip256
+	JLT          skip192
 	VMOVUPS      X1, (CX)
 	CMPQ         AX, $+31
-	JLT          skip257
+	JLT          skip193
 	VEXTRACTF128 $0x01, Y1, X0
 	CMPQ         AX, $+63
-	JLT          skip259
+	JLT          skip195
 	VMOVSD       X0, 16(CX)
 	CMPQ         AX, $+127
-	JLT          skip260
+	JLT          skip196
 	VMOVHLPS     X0, X0, X0
 	VMOVSS       X0, 24(CX)
 
-skip260:
-	JMP done258
+skip196:
+	JMP done194
 
-skip259:
+skip195:
 	VMOVSS X0, 16(CX)
 
-done258:
-skip257:
-	JMP done255
+done194:
+skip193:
+	JMP done191
 
-skip256:
+skip192:
 	CMPQ     AX, $+3
-	JLT      skip262
+	JLT      skip198
 	VMOVSD   X1, (CX)
 	CMPQ     AX, $+7
-	JLT      skip263
+	JLT      skip199
 	VMOVHLPS X1, X1, X0
 	VMOVSS   X0, 8(CX)
 
-skip263:
-	JMP done261
+skip199:
+	JMP done197
 
-skip262:
+skip198:
 	VMOVSS X1, (CX)
 
-done261:
-done255:
-done253:
-	JMP done248
+done197:
+done191:
+done189:
+	JMP done182
 
-skip249:
+skip183:
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+32, DX
-	LEAQ       constants<>+96(SB), BX
-	SUBQ       DX, BX
-	VMOVUPS    (BX), Y0
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip264
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip200
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip202
+	MOVQ    local-48(SP), BX
+	JMP     done201
+
+skip202:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done201:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip264:
-	MOVQ    local-64(SP), DX
+skip200:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+32, DX
+	MOVQ    AX, local-128(SP)
+	MOVQ    local-64(SP), AX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+120(FP), R9
+	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
 	PCALIGN $+32
 
-loop265:
-	VBROADCASTSS (R9), Y3
+loop203:
+	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
-	VMOVUPS      (DX), Y4
-	VMASKMOVPS   32(DX), Y0, Y5
-	VBROADCASTSS (CX)(SI*1), Y6
-	VSUBPS       Y6, Y4, Y4
-	VBROADCASTSS constants<>+168(SB), Y7
-	VANDPS       Y7, Y4, Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VSUBPS       Y6, Y5, Y4
-	VBROADCASTSS constants<>+168(SB), Y5
-	VANDPS       Y5, Y4, Y4
-	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         BX, DX
+	VMOVUPS      (AX), Y3
+	VMOVUPS      (AX)(DX*1), Y4
+	VBROADCASTSS (CX)(SI*1), Y5
+	VSUBPS       Y5, Y3, Y3
+	VBROADCASTSS constants<>+168(SB), Y6
+	VANDPS       Y6, Y3, Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VSUBPS       Y5, Y4, Y3
+	VBROADCASTSS constants<>+168(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         BX, AX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop265
-	MOVBQZX      accumulates+112(FP), CX
+	JLT          loop203
+	MOVQ         local-128(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip266
-	VBROADCASTSS beta+96(FP), Y3
+	JEQ          skip204
+	VBROADCASTSS beta+96(FP), Y2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VMASKMOVPS   32(CX), Y0, Y4
-	VFMADD231PS  Y3, Y4, Y2
+	MOVQ         local-48(SP), BX
+	VMOVUPS      (CX), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      (CX)(DX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
 
-skip266:
-	MOVQ      local-56(SP), CX
-	ADDQ      AX, CX
-	MOVQ      local-48(SP), AX
-	VMOVUPS   Y1, (CX)
-	VMOVMSKPS Y0, AX
-	CMPQ      AX, $+255
-	JLT       skip268
-	VMOVUPS   Y2, 32(CX)
-	JMP       done267
+skip204:
+	MOVQ    local-56(SP), CX
+	ADDQ    AX, CX
+	MOVQ    local-48(SP), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (CX)(DX*1)
 
-skip268:
-	CMPQ         AX, $+15
-	JLT          skip270
-	VMOVUPS      X2, 32(CX)
-	CMPQ         AX, $+31
-	JLT          skip271
-	VEXTRACTF128 $0x01, Y2, X0
-	CMPQ         AX, $+63
-	JLT          skip273
-	VMOVSD       X0, 48(CX)
-	CMPQ         AX, $+127
-	JLT          skip274
-	VMOVHLPS     X0, X0, X0
-	VMOVSS       X0, 56(CX)
-
-skip274:
-	JMP done272
-
-skip273:
-	VMOVSS X0, 48(CX)
-
-done272:
-skip271:
-	JMP done269
-
-skip270:
-	CMPQ     AX, $+3
-	JLT      skip276
-	VMOVSD   X2, 32(CX)
-	CMPQ     AX, $+7
-	JLT      skip277
-	VMOVHLPS X2, X2, X0
-	VMOVSS   X0, 40(CX)
-
-skip277:
-	JMP done275
-
-skip276:
-	VMOVSS X2, 32(CX)
-
-done275:
-done269:
-done267:
-done248:
-skip247:
+done182:
+skip181:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -29112,9 +26776,9 @@ skip247:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop230
+	JMP   loop160
 
-skip231:
+skip161:
 	VZEROUPPER
 	RET
 

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-185
+// func tileProductAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, alpha float64, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX512F64(SB), NOSPLIT, $224-201
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -32,9 +32,9 @@ TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-185
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+176(FP), AX
+	MOVQ  pace+192(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+120(FP), AX
+	MOVQ  ahead+136(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -43,21 +43,21 @@ TEXT ·tileProductAVX512F64(SB), NOSPLIT, $96-185
 skip1:
 	MOVQ  AX, local-88(SP)
 	MOVQ  AX, local-96(SP)
-	MOVQ  nextPace+160(FP), CX
+	MOVQ  nextPace+176(FP), CX
 	CMPQ  CX, $+0
 	JEQ   skip2
-	MOVQ  next+128(FP), AX
-	MOVQ  nextPace+160(FP), CX
+	MOVQ  next+144(FP), AX
+	MOVQ  nextPace+176(FP), CX
 	MOVQ  CX, local-80(SP)
-	MOVQ  nextCols+152(FP), CX
+	MOVQ  nextCols+168(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  AX, DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-88(SP)
 	MOVQ  local-88(SP), CX
-	MOVQ  nextStride+136(FP), DX
+	MOVQ  nextStride+152(FP), DX
 	SHLQ  $0x03, DX
-	MOVQ  nextRows+144(FP), BX
+	MOVQ  nextRows+160(FP), BX
 	SUBQ  $+1, BX
 	IMULQ BX, DX
 	ADDQ  DX, CX
@@ -145,7 +145,7 @@ loop6:
 	JGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBQZX fetches+169(FP), R10
+	MOVBQZX fetches+185(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip8
 	MOVQ    local-88(SP), R10
@@ -155,21 +155,34 @@ loop6:
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
 	JLT     skip10
-	MOVQ    nextStride+136(FP), AX
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R10
+	MOVQ    nextCols+168(FP), R10
 	SHLQ    $0x03, R10
 	SUBQ    R10, AX
 
 skip10:
 skip9:
-	MOVQ       local-56(SP), R10
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+120(FP), R11
+	SHLQ $0x03, R11
+	CMPQ R11, $+0
+	JNE  skip12
+	MOVQ local-48(SP), R11
+	JMP  done11
+
+skip12:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done11:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -233,7 +246,7 @@ skip8:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop11:
+loop13:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -273,11 +286,11 @@ loop11:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop11
-	MOVBQZX      scales+184(FP), R10
+	JLT          loop13
+	MOVBQZX      scales+200(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip12
-	VBROADCASTSD alpha+112(FP), Z24
+	JEQ          skip14
+	VBROADCASTSD alpha+128(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -303,10 +316,10 @@ loop11:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip12:
-	MOVBQZX      accumulates+168(FP), R10
+skip14:
+	MOVBQZX      accumulates+184(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -365,10 +378,10 @@ skip12:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip13:
+skip15:
 	MOVBQZX  stream+104(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip15
+	JEQ      skip17
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -401,9 +414,9 @@ skip13:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done14
+	JMP      done16
 
-skip15:
+skip17:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -437,7 +450,7 @@ skip15:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done14:
+done16:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -448,15 +461,66 @@ done14:
 skip7:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip16
+	JGE  skip18
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip18
+	JNE  skip20
 
 	// product, 6 rows of 1 registers
+	MOVBQZX fetches+185(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip21
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip22
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip23
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R10
+	SHLQ    $0x03, R10
+	SUBQ    R10, AX
+
+skip23:
+skip22:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+120(FP), R11
+	SHLQ $0x03, R11
+	CMPQ R11, $+0
+	JNE  skip25
+	MOVQ local-48(SP), R11
+	JMP  done24
+
+skip25:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done24:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip21:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+0, R10
@@ -464,50 +528,13 @@ skip7:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+169(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip19
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip20
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip21
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R10
-	SHLQ    $0x03, R10
-	SUBQ    R10, AX
-
-skip21:
-skip20:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip19:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-104(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -516,30 +543,31 @@ skip19:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop22:
+loop26:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPD.Z    (R10), K1, Z6
-	VBROADCASTSD (DX)(R12*1), Z7
+	ADDQ         R14, AX
+	VMOVUPD.Z    (CX), K1, Z6
+	VBROADCASTSD (DX)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z0
-	VBROADCASTSD (BX)(R12*1), Z7
+	VBROADCASTSD (BX)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD (SI)(R12*1), Z7
+	VBROADCASTSD (SI)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (DI)(R12*1), Z7
+	VBROADCASTSD (DI)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD (R8)(R12*1), Z7
+	VBROADCASTSD (R8)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD (R9)(R12*1), Z7
+	VBROADCASTSD (R9)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop22
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop26
+	MOVQ         local-104(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSD alpha+112(FP), Z6
+	JEQ          skip27
+	VBROADCASTSD alpha+128(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
@@ -547,10 +575,10 @@ loop22:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip23:
-	MOVBQZX      accumulates+168(FP), DX
+skip27:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip28
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -573,7 +601,7 @@ skip23:
 	VMOVUPD.Z    (DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip24:
+skip28:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -588,13 +616,70 @@ skip24:
 	VMOVUPD Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z5, K1, (DX)
-	JMP     done17
+	JMP     done19
 
-skip18:
+skip20:
 	CMPQ R10, $+1
-	JNE  skip25
+	JNE  skip29
 
 	// product, 6 rows of 2 registers
+	MOVBQZX fetches+185(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip30
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip31
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip32
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R10
+	SHLQ    $0x03, R10
+	SUBQ    R10, AX
+
+skip32:
+skip31:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+120(FP), R11
+	SHLQ $0x03, R11
+	CMPQ R11, $+0
+	JNE  skip34
+	MOVQ local-48(SP), R11
+	JMP  done33
+
+skip34:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done33:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip30:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+64, R10
@@ -602,56 +687,13 @@ skip18:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+169(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip26
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip27
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip28
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R10
-	SHLQ    $0x03, R10
-	SUBQ    R10, AX
-
-skip28:
-skip27:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-
-skip26:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-112(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -666,37 +708,38 @@ skip26:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop29:
+loop35:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z12
-	VMOVUPD.Z    64(R10), K1, Z13
-	VBROADCASTSD (DX)(R12*1), Z14
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPD.Z    64(CX), K1, Z13
+	VBROADCASTSD (DX)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
-	VBROADCASTSD (BX)(R12*1), Z14
+	VBROADCASTSD (BX)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z2
 	VFMADD231PD  Z14, Z13, Z3
-	VBROADCASTSD (SI)(R12*1), Z14
+	VBROADCASTSD (SI)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z4
 	VFMADD231PD  Z14, Z13, Z5
-	VBROADCASTSD (DI)(R12*1), Z14
+	VBROADCASTSD (DI)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z6
 	VFMADD231PD  Z14, Z13, Z7
-	VBROADCASTSD (R8)(R12*1), Z14
+	VBROADCASTSD (R8)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
-	VBROADCASTSD (R9)(R12*1), Z14
+	VBROADCASTSD (R9)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop29
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop35
+	MOVQ         local-112(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip30
-	VBROADCASTSD alpha+112(FP), Z12
+	JEQ          skip36
+	VBROADCASTSD alpha+128(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
 	VMULPD       Z12, Z2, Z2
@@ -710,10 +753,10 @@ loop29:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip30:
-	MOVBQZX      accumulates+168(FP), DX
+skip36:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip31
+	JEQ          skip37
 	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -748,7 +791,7 @@ skip30:
 	VMOVUPD.Z    64(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip31:
+skip37:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -769,13 +812,76 @@ skip31:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
-	JMP     done17
+	JMP     done19
 
-skip25:
+skip29:
 	CMPQ R10, $+2
-	JNE  skip32
+	JNE  skip38
 
 	// product, 6 rows of 3 registers
+	MOVBQZX fetches+185(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip39
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip40
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip41
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R10
+	SHLQ    $0x03, R10
+	SUBQ    R10, AX
+
+skip41:
+skip40:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+120(FP), R11
+	SHLQ $0x03, R11
+	CMPQ R11, $+0
+	JNE  skip43
+	MOVQ local-48(SP), R11
+	JMP  done42
+
+skip43:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done42:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip39:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+128, R10
@@ -783,62 +889,13 @@ skip25:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+169(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip33
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip34
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip35
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R10
-	SHLQ    $0x03, R10
-	SUBQ    R10, AX
-
-skip35:
-skip34:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-
-skip33:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-120(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -859,44 +916,45 @@ skip33:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop36:
+loop44:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPD.Z    128(R10), K1, Z20
-	VBROADCASTSD (DX)(R12*1), Z21
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z18
+	VMOVUPS      64(CX), Z19
+	VMOVUPD.Z    128(CX), K1, Z20
+	VBROADCASTSD (DX)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
-	VBROADCASTSD (BX)(R12*1), Z21
+	VBROADCASTSD (BX)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z3
 	VFMADD231PD  Z21, Z19, Z4
 	VFMADD231PD  Z21, Z20, Z5
-	VBROADCASTSD (SI)(R12*1), Z21
+	VBROADCASTSD (SI)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z6
 	VFMADD231PD  Z21, Z19, Z7
 	VFMADD231PD  Z21, Z20, Z8
-	VBROADCASTSD (DI)(R12*1), Z21
+	VBROADCASTSD (DI)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z9
 	VFMADD231PD  Z21, Z19, Z10
 	VFMADD231PD  Z21, Z20, Z11
-	VBROADCASTSD (R8)(R12*1), Z21
+	VBROADCASTSD (R8)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
-	VBROADCASTSD (R9)(R12*1), Z21
+	VBROADCASTSD (R9)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop36
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop44
+	MOVQ         local-120(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip37
-	VBROADCASTSD alpha+112(FP), Z18
+	JEQ          skip45
+	VBROADCASTSD alpha+128(FP), Z18
 	VMULPD       Z18, Z0, Z0
 	VMULPD       Z18, Z1, Z1
 	VMULPD       Z18, Z2, Z2
@@ -916,10 +974,10 @@ loop36:
 	VMULPD       Z18, Z16, Z16
 	VMULPD       Z18, Z17, Z17
 
-skip37:
-	MOVBQZX      accumulates+168(FP), DX
+skip45:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip38
+	JEQ          skip46
 	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -966,7 +1024,7 @@ skip37:
 	VMOVUPD.Z    128(DX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip38:
+skip46:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -993,10 +1051,79 @@ skip38:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
-	JMP     done17
+	JMP     done19
 
-skip32:
+skip38:
 	// product, 6 rows of 4 registers
+	MOVBQZX fetches+185(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip47
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip48
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip49
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R10
+	SHLQ    $0x03, R10
+	SUBQ    R10, AX
+
+skip49:
+skip48:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+120(FP), R11
+	SHLQ $0x03, R11
+	CMPQ R11, $+0
+	JNE  skip51
+	MOVQ local-48(SP), R11
+	JMP  done50
+
+skip51:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done50:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip47:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+192, R10
@@ -1004,68 +1131,13 @@ skip32:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+169(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip39
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip40
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip41
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R10
-	SHLQ    $0x03, R10
-	SUBQ    R10, AX
-
-skip41:
-skip40:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-
-skip39:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-128(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1092,51 +1164,52 @@ skip39:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop42:
+loop52:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPD.Z    192(R10), K1, Z27
-	VBROADCASTSD (DX)(R12*1), Z28
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z24
+	VMOVUPS      64(CX), Z25
+	VMOVUPS      128(CX), Z26
+	VMOVUPD.Z    192(CX), K1, Z27
+	VBROADCASTSD (DX)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD (BX)(R12*1), Z28
+	VBROADCASTSD (BX)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD (SI)(R12*1), Z28
+	VBROADCASTSD (SI)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD (DI)(R12*1), Z28
+	VBROADCASTSD (DI)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD (R8)(R12*1), Z28
+	VBROADCASTSD (R8)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD (R9)(R12*1), Z28
+	VBROADCASTSD (R9)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop42
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop52
+	MOVQ         local-128(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip43
-	VBROADCASTSD alpha+112(FP), Z24
+	JEQ          skip53
+	VBROADCASTSD alpha+128(FP), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -1162,10 +1235,10 @@ loop42:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-skip43:
-	MOVBQZX      accumulates+168(FP), DX
+skip53:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip54
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1224,7 +1297,7 @@ skip43:
 	VMOVUPD.Z    192(DX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip44:
+skip54:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1258,8 +1331,8 @@ skip44:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 
-done17:
-skip16:
+done19:
+skip18:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -1272,12 +1345,12 @@ skip16:
 	JMP   loop3
 
 skip4:
-loop45:
+loop55:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip46
+	JGT   skip56
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -1292,7 +1365,7 @@ loop45:
 	ADDQ  CX, DI
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip47
+	JEQ   skip57
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -1322,44 +1395,57 @@ loop45:
 	IMULQ R8, CX
 	ADDQ  CX, DI
 
-skip47:
+skip57:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), R8
 	MOVQ R8, local-64(SP)
 
-loop48:
+loop58:
 	MOVQ CX, R8
 	ADDQ $+256, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip49
+	JGT  skip59
 
 	// product, 4 rows of 4 registers
-	MOVBQZX fetches+169(FP), R8
+	MOVBQZX fetches+185(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip50
+	JEQ     skip60
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip51
+	JGE     skip61
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip52
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip62
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R8
+	MOVQ    nextCols+168(FP), R8
 	SHLQ    $0x03, R8
 	SUBQ    R8, AX
 
-skip52:
-skip51:
-	MOVQ       local-56(SP), R8
+skip62:
+skip61:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+120(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R9, $+0
+	JNE  skip64
+	MOVQ local-48(SP), R9
+	JMP  done63
+
+skip64:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done63:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
@@ -1380,7 +1466,7 @@ skip51:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip50:
+skip60:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -1405,7 +1491,7 @@ skip50:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop53:
+loop65:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z16
@@ -1435,11 +1521,11 @@ loop53:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop53
-	MOVBQZX      scales+184(FP), R8
+	JLT          loop65
+	MOVBQZX      scales+200(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip54
-	VBROADCASTSD alpha+112(FP), Z16
+	JEQ          skip66
+	VBROADCASTSD alpha+128(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
 	VMULPD       Z16, Z2, Z2
@@ -1457,10 +1543,10 @@ loop53:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip54:
-	MOVBQZX      accumulates+168(FP), R8
+skip66:
+	MOVBQZX      accumulates+184(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip55
+	JEQ          skip67
 	VBROADCASTSD beta+96(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -1501,10 +1587,10 @@ skip54:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip55:
+skip67:
 	MOVBQZX  stream+104(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip57
+	JEQ      skip69
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -1527,9 +1613,9 @@ skip55:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done56
+	JMP      done68
 
-skip57:
+skip69:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -1553,26 +1639,73 @@ skip57:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done56:
+done68:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop48
+	JMP  loop58
 
-skip49:
+skip59:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip58
+	JGE  skip70
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip60
+	JNE  skip72
 
 	// product, 4 rows of 1 registers
+	MOVBQZX fetches+185(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip73
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip74
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip75
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    R8, AX
+
+skip75:
+skip74:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+120(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R9, $+0
+	JNE  skip77
+	MOVQ local-48(SP), R9
+	JMP  done76
+
+skip77:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done76:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip73:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+0, R8
@@ -1580,81 +1713,49 @@ skip49:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+169(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip61
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip62
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip63
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    R8, AX
-
-skip63:
-skip62:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip61:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-136(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop64:
+loop78:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPD.Z    (R8), K1, Z4
-	VBROADCASTSD (DX)(R10*1), Z5
+	ADDQ         R12, AX
+	VMOVUPD.Z    (CX), K1, Z4
+	VBROADCASTSD (DX)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (BX)(R10*1), Z5
+	VBROADCASTSD (BX)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (SI)(R10*1), Z5
+	VBROADCASTSD (SI)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (DI)(R10*1), Z5
+	VBROADCASTSD (DI)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop64
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop78
+	MOVQ         local-136(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
-	VBROADCASTSD alpha+112(FP), Z4
+	JEQ          skip79
+	VBROADCASTSD alpha+128(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip65:
-	MOVBQZX      accumulates+168(FP), DX
+skip79:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip66
+	JEQ          skip80
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1671,7 +1772,7 @@ skip65:
 	VMOVUPD.Z    (DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip66:
+skip80:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1682,13 +1783,64 @@ skip66:
 	VMOVUPD Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z3, K1, (DX)
-	JMP     done59
+	JMP     done71
 
-skip60:
+skip72:
 	CMPQ R8, $+1
-	JNE  skip67
+	JNE  skip81
 
 	// product, 4 rows of 2 registers
+	MOVBQZX fetches+185(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip82
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip83
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip84
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    R8, AX
+
+skip84:
+skip83:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+120(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R9, $+0
+	JNE  skip86
+	MOVQ local-48(SP), R9
+	JMP  done85
+
+skip86:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done85:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip82:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+64, R8
@@ -1696,50 +1848,13 @@ skip60:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+169(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip68
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip69
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip70
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    R8, AX
-
-skip70:
-skip69:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-
-skip68:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-144(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1750,31 +1865,32 @@ skip68:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop71:
+loop87:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z8
-	VMOVUPD.Z    64(R8), K1, Z9
-	VBROADCASTSD (DX)(R10*1), Z10
+	ADDQ         R12, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPD.Z    64(CX), K1, Z9
+	VBROADCASTSD (DX)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VFMADD231PD  Z10, Z9, Z1
-	VBROADCASTSD (BX)(R10*1), Z10
+	VBROADCASTSD (BX)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VFMADD231PD  Z10, Z9, Z3
-	VBROADCASTSD (SI)(R10*1), Z10
+	VBROADCASTSD (SI)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 	VFMADD231PD  Z10, Z9, Z5
-	VBROADCASTSD (DI)(R10*1), Z10
+	VBROADCASTSD (DI)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z6
 	VFMADD231PD  Z10, Z9, Z7
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop71
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop87
+	MOVQ         local-144(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
-	VBROADCASTSD alpha+112(FP), Z8
+	JEQ          skip88
+	VBROADCASTSD alpha+128(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -1784,10 +1900,10 @@ loop71:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip72:
-	MOVBQZX      accumulates+168(FP), DX
+skip88:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip73
+	JEQ          skip89
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1812,7 +1928,7 @@ skip72:
 	VMOVUPD.Z    64(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip73:
+skip89:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -1827,13 +1943,68 @@ skip73:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	JMP     done59
+	JMP     done71
 
-skip67:
+skip81:
 	CMPQ R8, $+2
-	JNE  skip74
+	JNE  skip90
 
 	// product, 4 rows of 3 registers
+	MOVBQZX fetches+185(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip91
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip92
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip93
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    R8, AX
+
+skip93:
+skip92:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+120(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R9, $+0
+	JNE  skip95
+	MOVQ local-48(SP), R9
+	JMP  done94
+
+skip95:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done94:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip91:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+128, R8
@@ -1841,54 +2012,13 @@ skip67:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+169(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip75
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip76
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip77
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    R8, AX
-
-skip77:
-skip76:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-
-skip75:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1903,36 +2033,37 @@ skip75:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop78:
+loop96:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPD.Z    128(R8), K1, Z14
-	VBROADCASTSD (DX)(R10*1), Z15
+	ADDQ         R12, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPD.Z    128(CX), K1, Z14
+	VBROADCASTSD (DX)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z0
 	VFMADD231PD  Z15, Z13, Z1
 	VFMADD231PD  Z15, Z14, Z2
-	VBROADCASTSD (BX)(R10*1), Z15
+	VBROADCASTSD (BX)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z3
 	VFMADD231PD  Z15, Z13, Z4
 	VFMADD231PD  Z15, Z14, Z5
-	VBROADCASTSD (SI)(R10*1), Z15
+	VBROADCASTSD (SI)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z6
 	VFMADD231PD  Z15, Z13, Z7
 	VFMADD231PD  Z15, Z14, Z8
-	VBROADCASTSD (DI)(R10*1), Z15
+	VBROADCASTSD (DI)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z9
 	VFMADD231PD  Z15, Z13, Z10
 	VFMADD231PD  Z15, Z14, Z11
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop78
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop96
+	MOVQ         local-152(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip79
-	VBROADCASTSD alpha+112(FP), Z12
+	JEQ          skip97
+	VBROADCASTSD alpha+128(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
 	VMULPD       Z12, Z2, Z2
@@ -1946,10 +2077,10 @@ loop78:
 	VMULPD       Z12, Z10, Z10
 	VMULPD       Z12, Z11, Z11
 
-skip79:
-	MOVBQZX      accumulates+168(FP), DX
+skip97:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip80
+	JEQ          skip98
 	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -1982,7 +2113,7 @@ skip79:
 	VMOVUPD.Z    128(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip80:
+skip98:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2001,10 +2132,69 @@ skip80:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
-	JMP     done59
+	JMP     done71
 
-skip74:
+skip90:
 	// product, 4 rows of 4 registers
+	MOVBQZX fetches+185(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip99
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip100
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip101
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), R8
+	SHLQ    $0x03, R8
+	SUBQ    R8, AX
+
+skip101:
+skip100:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+120(FP), R9
+	SHLQ $0x03, R9
+	CMPQ R9, $+0
+	JNE  skip103
+	MOVQ local-48(SP), R9
+	JMP  done102
+
+skip103:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done102:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip99:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+192, R8
@@ -2012,58 +2202,13 @@ skip74:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+169(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip81
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip82
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip83
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), R8
-	SHLQ    $0x03, R8
-	SUBQ    R8, AX
-
-skip83:
-skip82:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-
-skip81:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2082,41 +2227,42 @@ skip81:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop84:
+loop104:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPD.Z    192(R8), K1, Z19
-	VBROADCASTSD (DX)(R10*1), Z20
+	ADDQ         R12, AX
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VMOVUPS      128(CX), Z18
+	VMOVUPD.Z    192(CX), K1, Z19
+	VBROADCASTSD (DX)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z0
 	VFMADD231PD  Z20, Z17, Z1
 	VFMADD231PD  Z20, Z18, Z2
 	VFMADD231PD  Z20, Z19, Z3
-	VBROADCASTSD (BX)(R10*1), Z20
+	VBROADCASTSD (BX)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z4
 	VFMADD231PD  Z20, Z17, Z5
 	VFMADD231PD  Z20, Z18, Z6
 	VFMADD231PD  Z20, Z19, Z7
-	VBROADCASTSD (SI)(R10*1), Z20
+	VBROADCASTSD (SI)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z8
 	VFMADD231PD  Z20, Z17, Z9
 	VFMADD231PD  Z20, Z18, Z10
 	VFMADD231PD  Z20, Z19, Z11
-	VBROADCASTSD (DI)(R10*1), Z20
+	VBROADCASTSD (DI)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z12
 	VFMADD231PD  Z20, Z17, Z13
 	VFMADD231PD  Z20, Z18, Z14
 	VFMADD231PD  Z20, Z19, Z15
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop84
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop104
+	MOVQ         local-160(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip85
-	VBROADCASTSD alpha+112(FP), Z16
+	JEQ          skip105
+	VBROADCASTSD alpha+128(FP), Z16
 	VMULPD       Z16, Z0, Z0
 	VMULPD       Z16, Z1, Z1
 	VMULPD       Z16, Z2, Z2
@@ -2134,10 +2280,10 @@ loop84:
 	VMULPD       Z16, Z14, Z14
 	VMULPD       Z16, Z15, Z15
 
-skip85:
-	MOVBQZX      accumulates+168(FP), DX
+skip105:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
+	JEQ          skip106
 	VBROADCASTSD beta+96(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2178,7 +2324,7 @@ skip85:
 	VMOVUPD.Z    192(DX), K1, Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip86:
+skip106:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2202,8 +2348,8 @@ skip86:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 
-done59:
-skip58:
+done71:
+skip70:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -2213,15 +2359,15 @@ skip58:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop45
+	JMP   loop55
 
-skip46:
-loop87:
+skip56:
+loop107:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip88
+	JGT   skip108
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -2232,7 +2378,7 @@ loop87:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip89
+	JEQ   skip109
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -2248,44 +2394,57 @@ loop87:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip89:
+skip109:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop90:
+loop110:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip91
+	JGT  skip111
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+169(FP), SI
+	MOVBQZX fetches+185(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip92
+	JEQ     skip112
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip93
+	JGE     skip113
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip94
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip114
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
+	MOVQ    nextCols+168(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip94:
-skip93:
-	MOVQ       local-56(SP), SI
+skip114:
+skip113:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip116
+	MOVQ local-48(SP), DI
+	JMP  done115
+
+skip116:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done115:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -2296,7 +2455,7 @@ skip93:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip92:
+skip112:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -2313,7 +2472,7 @@ skip92:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop95:
+loop117:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -2333,11 +2492,11 @@ loop95:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop95
-	MOVBQZX      scales+184(FP), SI
+	JLT          loop117
+	MOVBQZX      scales+200(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip96
-	VBROADCASTSD alpha+112(FP), Z8
+	JEQ          skip118
+	VBROADCASTSD alpha+128(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -2347,10 +2506,10 @@ loop95:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip96:
-	MOVBQZX      accumulates+168(FP), SI
+skip118:
+	MOVBQZX      accumulates+184(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip97
+	JEQ          skip119
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -2373,10 +2532,10 @@ skip96:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip97:
+skip119:
 	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip99
+	JEQ      skip121
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -2389,9 +2548,9 @@ skip97:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done98
+	JMP      done120
 
-skip99:
+skip121:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -2405,26 +2564,69 @@ skip99:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done98:
+done120:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop90
+	JMP  loop110
 
-skip91:
+skip111:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip100
+	JGE  skip122
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip102
+	JNE  skip124
 
 	// product, 2 rows of 1 registers
+	MOVBQZX fetches+185(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip125
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip126
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip127
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), SI
+	SHLQ    $0x03, SI
+	SUBQ    SI, AX
+
+skip127:
+skip126:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip129
+	MOVQ local-48(SP), DI
+	JMP  done128
+
+skip129:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done128:
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip125:
 	MOVQ    local-8(SP), SI
 	SUBQ    CX, SI
 	SUBQ    $+0, SI
@@ -2432,69 +2634,41 @@ skip91:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+169(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip103
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip104
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip105
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
-	SHLQ    $0x03, SI
-	SUBQ    SI, AX
-
-skip105:
-skip104:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip103:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+	MOVQ    CX, local-168(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop106:
+loop130:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPD.Z    (SI), K1, Z2
-	VBROADCASTSD (DX)(R8*1), Z3
+	ADDQ         R10, AX
+	VMOVUPD.Z    (CX), K1, Z2
+	VBROADCASTSD (DX)(DI*1), Z3
 	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (BX)(R8*1), Z3
+	VBROADCASTSD (BX)(DI*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop106
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop130
+	MOVQ         local-168(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip107
-	VBROADCASTSD alpha+112(FP), Z2
+	JEQ          skip131
+	VBROADCASTSD alpha+128(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip107:
-	MOVBQZX      accumulates+168(FP), DX
+skip131:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip108
+	JEQ          skip132
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2505,20 +2679,65 @@ skip107:
 	VMOVUPD.Z    (DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip108:
+skip132:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z1, K1, (DX)
-	JMP     done101
+	JMP     done123
 
-skip102:
+skip124:
 	CMPQ SI, $+1
-	JNE  skip109
+	JNE  skip133
 
 	// product, 2 rows of 2 registers
+	MOVBQZX fetches+185(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip134
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip135
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip136
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), SI
+	SHLQ    $0x03, SI
+	SUBQ    SI, AX
+
+skip136:
+skip135:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip138
+	MOVQ local-48(SP), DI
+	JMP  done137
+
+skip138:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done137:
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip134:
 	MOVQ    local-8(SP), SI
 	SUBQ    CX, SI
 	SUBQ    $+64, SI
@@ -2526,78 +2745,48 @@ skip102:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+169(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip110
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip111
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip112
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
-	SHLQ    $0x03, SI
-	SUBQ    SI, AX
-
-skip112:
-skip111:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip110:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+	MOVQ    CX, local-176(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop113:
+loop139:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPD.Z    64(SI), K1, Z5
-	VBROADCASTSD (DX)(R8*1), Z6
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPD.Z    64(CX), K1, Z5
+	VBROADCASTSD (DX)(DI*1), Z6
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (BX)(R8*1), Z6
+	VBROADCASTSD (BX)(DI*1), Z6
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop113
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop139
+	MOVQ         local-176(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip114
-	VBROADCASTSD alpha+112(FP), Z4
+	JEQ          skip140
+	VBROADCASTSD alpha+128(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip114:
-	MOVBQZX      accumulates+168(FP), DX
+skip140:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip115
+	JEQ          skip141
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2612,7 +2801,7 @@ skip114:
 	VMOVUPD.Z    64(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip115:
+skip141:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2621,45 +2810,51 @@ skip115:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	JMP     done101
+	JMP     done123
 
-skip109:
+skip133:
 	CMPQ SI, $+2
-	JNE  skip116
+	JNE  skip142
 
 	// product, 2 rows of 3 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+128, SI
-	SHRQ    $0x03, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	MOVBQZX fetches+169(FP), SI
+	MOVBQZX fetches+185(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip117
+	JEQ     skip143
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip118
+	JGE     skip144
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip119
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip145
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
+	MOVQ    nextCols+168(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip119:
-skip118:
-	MOVQ       local-56(SP), SI
+skip145:
+skip144:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip147
+	MOVQ local-48(SP), DI
+	JMP  done146
+
+skip147:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done146:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -2668,13 +2863,21 @@ skip118:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip117:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip143:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-184(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2683,28 +2886,29 @@ skip117:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop120:
+loop148:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPD.Z    128(SI), K1, Z8
-	VBROADCASTSD (DX)(R8*1), Z9
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPD.Z    128(CX), K1, Z8
+	VBROADCASTSD (DX)(DI*1), Z9
 	VFMADD231PD  Z9, Z6, Z0
 	VFMADD231PD  Z9, Z7, Z1
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (BX)(R8*1), Z9
+	VBROADCASTSD (BX)(DI*1), Z9
 	VFMADD231PD  Z9, Z6, Z3
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop120
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop148
+	MOVQ         local-184(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip121
-	VBROADCASTSD alpha+112(FP), Z6
+	JEQ          skip149
+	VBROADCASTSD alpha+128(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
@@ -2712,10 +2916,10 @@ loop120:
 	VMULPD       Z6, Z4, Z4
 	VMULPD       Z6, Z5, Z5
 
-skip121:
-	MOVBQZX      accumulates+168(FP), DX
+skip149:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip122
+	JEQ          skip150
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2734,7 +2938,7 @@ skip121:
 	VMOVUPD.Z    128(DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip122:
+skip150:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2745,42 +2949,48 @@ skip122:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	JMP     done101
+	JMP     done123
 
-skip116:
+skip142:
 	// product, 2 rows of 4 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+192, SI
-	SHRQ    $0x03, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	MOVBQZX fetches+169(FP), SI
+	MOVBQZX fetches+185(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip123
+	JEQ     skip151
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip124
+	JGE     skip152
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip125
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip153
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), SI
+	MOVQ    nextCols+168(FP), SI
 	SHLQ    $0x03, SI
 	SUBQ    SI, AX
 
-skip125:
-skip124:
-	MOVQ       local-56(SP), SI
+skip153:
+skip152:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+120(FP), DI
+	SHLQ $0x03, DI
+	CMPQ DI, $+0
+	JNE  skip155
+	MOVQ local-48(SP), DI
+	JMP  done154
+
+skip155:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done154:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -2791,13 +3001,21 @@ skip124:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip123:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip151:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-192(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2808,31 +3026,32 @@ skip123:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop126:
+loop156:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPD.Z    192(SI), K1, Z11
-	VBROADCASTSD (DX)(R8*1), Z12
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPD.Z    192(CX), K1, Z11
+	VBROADCASTSD (DX)(DI*1), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
 	VFMADD231PD  Z12, Z10, Z2
 	VFMADD231PD  Z12, Z11, Z3
-	VBROADCASTSD (BX)(R8*1), Z12
+	VBROADCASTSD (BX)(DI*1), Z12
 	VFMADD231PD  Z12, Z8, Z4
 	VFMADD231PD  Z12, Z9, Z5
 	VFMADD231PD  Z12, Z10, Z6
 	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop126
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop156
+	MOVQ         local-192(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip127
-	VBROADCASTSD alpha+112(FP), Z8
+	JEQ          skip157
+	VBROADCASTSD alpha+128(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -2842,10 +3061,10 @@ loop126:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip127:
-	MOVBQZX      accumulates+168(FP), DX
+skip157:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip128
+	JEQ          skip158
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -2868,7 +3087,7 @@ skip127:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip128:
+skip158:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -2882,8 +3101,8 @@ skip128:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 
-done101:
-skip100:
+done123:
+skip122:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -2893,15 +3112,15 @@ skip100:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop87
+	JMP   loop107
 
-skip88:
-loop129:
+skip108:
+loop159:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip130
+	JGT   skip160
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -2910,7 +3129,7 @@ loop129:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip131
+	JEQ   skip161
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -2919,44 +3138,57 @@ loop129:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip131:
+skip161:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop132:
+loop162:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip133
+	JGT  skip163
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+169(FP), BX
+	MOVBQZX fetches+185(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip134
+	JEQ     skip164
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip135
+	JGE     skip165
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip136
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip166
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
+	MOVQ    nextCols+168(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip136:
-skip135:
-	MOVQ       local-56(SP), BX
+skip166:
+skip165:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip168
+	MOVQ local-48(SP), SI
+	JMP  done167
+
+skip168:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done167:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -2966,7 +3198,7 @@ skip135:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip134:
+skip164:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -2986,7 +3218,7 @@ skip134:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop137:
+loop169:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -3009,11 +3241,11 @@ loop137:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop137
-	MOVBQZX      scales+184(FP), BX
+	JLT          loop169
+	MOVBQZX      scales+200(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip138
-	VBROADCASTSD alpha+112(FP), Z8
+	JEQ          skip170
+	VBROADCASTSD alpha+128(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
@@ -3023,10 +3255,10 @@ loop137:
 	VMULPD       Z8, Z6, Z6
 	VMULPD       Z8, Z7, Z7
 
-skip138:
-	MOVBQZX      accumulates+168(FP), BX
+skip170:
+	MOVBQZX      accumulates+184(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip139
+	JEQ          skip171
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -3048,10 +3280,10 @@ skip138:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip139:
+skip171:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip141
+	JEQ      skip173
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -3063,9 +3295,9 @@ skip139:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done140
+	JMP      done172
 
-skip141:
+skip173:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -3078,55 +3310,68 @@ skip141:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done140:
+done172:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop132
+	JMP  loop162
 
-skip133:
-loop142:
+skip163:
+loop174:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip143
+	JGT  skip175
 
 	// product, 1 rows of 4 registers
-	MOVBQZX fetches+169(FP), BX
+	MOVBQZX fetches+185(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip144
+	JEQ     skip176
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip145
+	JGE     skip177
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip146
-	MOVQ    nextStride+136(FP), AX
+	JLT     skip178
+	MOVQ    nextStride+152(FP), AX
 	SHLQ    $0x03, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
+	MOVQ    nextCols+168(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    BX, AX
 
-skip146:
-skip145:
-	MOVQ       local-56(SP), BX
+skip178:
+skip177:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip180
+	MOVQ local-48(SP), SI
+	JMP  done179
+
+skip180:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done179:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip144:
+skip176:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -3139,7 +3384,7 @@ skip144:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop147:
+loop181:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -3154,20 +3399,20 @@ loop147:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop147
-	MOVBQZX      scales+184(FP), BX
+	JLT          loop181
+	MOVBQZX      scales+200(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip148
-	VBROADCASTSD alpha+112(FP), Z4
+	JEQ          skip182
+	VBROADCASTSD alpha+128(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip148:
-	MOVBQZX      accumulates+168(FP), BX
+skip182:
+	MOVBQZX      accumulates+184(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip149
+	JEQ          skip183
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -3181,10 +3426,10 @@ skip148:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip149:
+skip183:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip151
+	JEQ      skip185
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -3192,9 +3437,9 @@ skip149:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done150
+	JMP      done184
 
-skip151:
+skip185:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -3203,26 +3448,67 @@ skip151:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done150:
+done184:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop142
+	JMP  loop174
 
-skip143:
+skip175:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip152
+	JGE  skip186
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip154
+	JNE  skip188
 
 	// product, 1 rows of 1 registers
+	MOVBQZX fetches+185(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip189
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip190
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip191
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip191:
+skip190:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip193
+	MOVQ local-48(SP), SI
+	JMP  done192
+
+skip193:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done192:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+
+skip189:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+0, BX
@@ -3230,63 +3516,37 @@ skip143:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+169(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip155
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip156
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip157
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip157:
-skip156:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip155:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-200(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop158:
+loop194:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPD.Z    (BX), K1, Z1
-	VBROADCASTSD (DX)(DI*1), Z2
+	ADDQ         R9, AX
+	VMOVUPD.Z    (CX), K1, Z1
+	VBROADCASTSD (DX)(SI*1), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop158
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop194
+	MOVQ         local-200(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip159
-	VBROADCASTSD alpha+112(FP), Z1
+	JEQ          skip195
+	VBROADCASTSD alpha+128(FP), Z1
 	VMULPD       Z1, Z0, Z0
 
-skip159:
-	MOVBQZX      accumulates+168(FP), DX
+skip195:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip160
+	JEQ          skip196
 	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3294,18 +3554,60 @@ skip159:
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip160:
+skip196:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
-	JMP     done153
+	JMP     done187
 
-skip154:
+skip188:
 	CMPQ BX, $+1
-	JNE  skip161
+	JNE  skip197
 
 	// product, 1 rows of 2 registers
+	MOVBQZX fetches+185(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip198
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip199
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip200
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip200:
+skip199:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip202
+	MOVQ local-48(SP), SI
+	JMP  done201
+
+skip202:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done201:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+
+skip198:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+64, BX
@@ -3313,68 +3615,41 @@ skip154:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+169(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip162
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip163
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip164
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip164:
-skip163:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-
-skip162:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-208(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop165:
+loop203:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPD.Z    64(BX), K1, Z3
-	VBROADCASTSD (DX)(DI*1), Z4
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPD.Z    64(CX), K1, Z3
+	VBROADCASTSD (DX)(SI*1), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop165
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop203
+	MOVQ         local-208(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip166
-	VBROADCASTSD alpha+112(FP), Z2
+	JEQ          skip204
+	VBROADCASTSD alpha+128(FP), Z2
 	VMULPD       Z2, Z0, Z0
 	VMULPD       Z2, Z1, Z1
 
-skip166:
-	MOVBQZX      accumulates+168(FP), DX
+skip204:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip167
+	JEQ          skip205
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3384,19 +3659,62 @@ skip166:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip167:
+skip205:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	JMP     done153
+	JMP     done187
 
-skip161:
+skip197:
 	CMPQ BX, $+2
-	JNE  skip168
+	JNE  skip206
 
 	// product, 1 rows of 3 registers
+	MOVBQZX fetches+185(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip207
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip208
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip209
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip209:
+skip208:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip211
+	MOVQ local-48(SP), SI
+	JMP  done210
+
+skip211:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done210:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+
+skip207:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+128, BX
@@ -3404,73 +3722,45 @@ skip161:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+169(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip169
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip170
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip171
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip171:
-skip170:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-
-skip169:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-216(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop172:
+loop212:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPD.Z    128(BX), K1, Z5
-	VBROADCASTSD (DX)(DI*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPD.Z    128(CX), K1, Z5
+	VBROADCASTSD (DX)(SI*1), Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop172
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop212
+	MOVQ         local-216(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip173
-	VBROADCASTSD alpha+112(FP), Z3
+	JEQ          skip213
+	VBROADCASTSD alpha+128(FP), Z3
 	VMULPD       Z3, Z0, Z0
 	VMULPD       Z3, Z1, Z1
 	VMULPD       Z3, Z2, Z2
 
-skip173:
-	MOVBQZX      accumulates+168(FP), DX
+skip213:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip174
+	JEQ          skip214
 	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3482,17 +3772,61 @@ skip173:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip174:
+skip214:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	JMP     done153
+	JMP     done187
 
-skip168:
+skip206:
 	// product, 1 rows of 4 registers
+	MOVBQZX fetches+185(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip215
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip216
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip217
+	MOVQ    nextStride+152(FP), AX
+	SHLQ    $0x03, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+168(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    BX, AX
+
+skip217:
+skip216:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+120(FP), SI
+	SHLQ $0x03, SI
+	CMPQ SI, $+0
+	JNE  skip219
+	MOVQ local-48(SP), SI
+	JMP  done218
+
+skip219:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done218:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip215:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+192, BX
@@ -3500,78 +3834,49 @@ skip168:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+169(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip175
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip176
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip177
-	MOVQ    nextStride+136(FP), AX
-	SHLQ    $0x03, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+152(FP), BX
-	SHLQ    $0x03, BX
-	SUBQ    BX, AX
-
-skip177:
-skip176:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip175:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-224(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop178:
+loop220:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPD.Z    192(BX), K1, Z7
-	VBROADCASTSD (DX)(DI*1), Z8
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPD.Z    192(CX), K1, Z7
+	VBROADCASTSD (DX)(SI*1), Z8
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop178
-	MOVBQZX      scales+184(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop220
+	MOVQ         local-224(SP), CX
+	MOVBQZX      scales+200(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip179
-	VBROADCASTSD alpha+112(FP), Z4
+	JEQ          skip221
+	VBROADCASTSD alpha+128(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z3, Z3
 
-skip179:
-	MOVBQZX      accumulates+168(FP), DX
+skip221:
+	MOVBQZX      accumulates+184(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip180
+	JEQ          skip222
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -3585,7 +3890,7 @@ skip179:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip180:
+skip222:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -3594,8 +3899,8 @@ skip180:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 
-done153:
-skip152:
+done187:
+skip186:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -3605,14 +3910,14 @@ skip152:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop129
+	JMP   loop159
 
-skip130:
+skip160:
 	VZEROUPPER
 	RET
 
-// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
-TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-177
+// func tileProductAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, alpha float32, ahead *byte, next *byte, nextStride int, nextRows int, nextCols int, nextPace int, accumulates bool, fetches bool, pace int, scales bool)
+TEXT ·tileProductAVX512F32(SB), NOSPLIT, $224-193
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -3639,9 +3944,9 @@ TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-177
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+168(FP), AX
+	MOVQ  pace+184(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+112(FP), AX
+	MOVQ  ahead+128(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -3650,21 +3955,21 @@ TEXT ·tileProductAVX512F32(SB), NOSPLIT, $96-177
 skip1:
 	MOVQ  AX, local-88(SP)
 	MOVQ  AX, local-96(SP)
-	MOVQ  nextPace+152(FP), CX
+	MOVQ  nextPace+168(FP), CX
 	CMPQ  CX, $+0
 	JEQ   skip2
-	MOVQ  next+120(FP), AX
-	MOVQ  nextPace+152(FP), CX
+	MOVQ  next+136(FP), AX
+	MOVQ  nextPace+168(FP), CX
 	MOVQ  CX, local-80(SP)
-	MOVQ  nextCols+144(FP), CX
+	MOVQ  nextCols+160(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  AX, DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-88(SP)
 	MOVQ  local-88(SP), CX
-	MOVQ  nextStride+128(FP), DX
+	MOVQ  nextStride+144(FP), DX
 	SHLQ  $0x02, DX
-	MOVQ  nextRows+136(FP), BX
+	MOVQ  nextRows+152(FP), BX
 	SUBQ  $+1, BX
 	IMULQ BX, DX
 	ADDQ  DX, CX
@@ -3752,7 +4057,7 @@ loop6:
 	JGT  skip7
 
 	// product, 6 rows of 4 registers
-	MOVBQZX fetches+161(FP), R10
+	MOVBQZX fetches+177(FP), R10
 	CMPQ    R10, $+0
 	JEQ     skip8
 	MOVQ    local-88(SP), R10
@@ -3762,21 +4067,34 @@ loop6:
 	MOVQ    local-88(SP), R10
 	CMPQ    AX, R10
 	JLT     skip10
-	MOVQ    nextStride+128(FP), AX
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), R10
 	ADDQ    AX, R10
 	MOVQ    R10, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
+	MOVQ    nextCols+160(FP), R10
 	SHLQ    $0x02, R10
 	SUBQ    R10, AX
 
 skip10:
 skip9:
-	MOVQ       local-56(SP), R10
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+112(FP), R11
+	SHLQ $0x02, R11
+	CMPQ R11, $+0
+	JNE  skip12
+	MOVQ local-48(SP), R11
+	JMP  done11
+
+skip12:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done11:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -3840,7 +4158,7 @@ skip8:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop11:
+loop13:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -3880,11 +4198,11 @@ loop11:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop11
-	MOVBQZX      scales+176(FP), R10
+	JLT          loop13
+	MOVBQZX      scales+192(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip12
-	VBROADCASTSS alpha+104(FP), Z24
+	JEQ          skip14
+	VBROADCASTSS alpha+120(FP), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z1, Z1
 	VMULPS       Z24, Z2, Z2
@@ -3910,10 +4228,10 @@ loop11:
 	VMULPS       Z24, Z22, Z22
 	VMULPS       Z24, Z23, Z23
 
-skip12:
-	MOVBQZX      accumulates+160(FP), R10
+skip14:
+	MOVBQZX      accumulates+176(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip13
+	JEQ          skip15
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -3972,10 +4290,10 @@ skip12:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip13:
+skip15:
 	MOVBQZX  stream+100(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip15
+	JEQ      skip17
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -4008,9 +4326,9 @@ skip13:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done14
+	JMP      done16
 
-skip15:
+skip17:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -4044,7 +4362,7 @@ skip15:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done14:
+done16:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -4055,15 +4373,66 @@ done14:
 skip7:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip16
+	JGE  skip18
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip18
+	JNE  skip20
 
 	// product, 6 rows of 1 registers
+	MOVBQZX fetches+177(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip21
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip22
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip23
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip23:
+skip22:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+112(FP), R11
+	SHLQ $0x02, R11
+	CMPQ R11, $+0
+	JNE  skip25
+	MOVQ local-48(SP), R11
+	JMP  done24
+
+skip25:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done24:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+
+skip21:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+0, R10
@@ -4071,50 +4440,13 @@ skip7:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+161(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip19
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip20
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip21
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip21:
-skip20:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-
-skip19:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-104(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4123,30 +4455,31 @@ skip19:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop22:
+loop26:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS.Z    (R10), K1, Z6
-	VBROADCASTSS (DX)(R12*1), Z7
+	ADDQ         R14, AX
+	VMOVUPS.Z    (CX), K1, Z6
+	VBROADCASTSS (DX)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z0
-	VBROADCASTSS (BX)(R12*1), Z7
+	VBROADCASTSS (BX)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS (SI)(R12*1), Z7
+	VBROADCASTSS (SI)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (DI)(R12*1), Z7
+	VBROADCASTSS (DI)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS (R8)(R12*1), Z7
+	VBROADCASTSS (R8)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS (R9)(R12*1), Z7
+	VBROADCASTSS (R9)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop22
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop26
+	MOVQ         local-104(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip23
-	VBROADCASTSS alpha+104(FP), Z6
+	JEQ          skip27
+	VBROADCASTSS alpha+120(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
 	VMULPS       Z6, Z2, Z2
@@ -4154,10 +4487,10 @@ loop22:
 	VMULPS       Z6, Z4, Z4
 	VMULPS       Z6, Z5, Z5
 
-skip23:
-	MOVBQZX      accumulates+160(FP), DX
+skip27:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip28
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4180,7 +4513,7 @@ skip23:
 	VMOVUPS.Z    (DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip24:
+skip28:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4195,13 +4528,70 @@ skip24:
 	VMOVUPS Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z5, K1, (DX)
-	JMP     done17
+	JMP     done19
 
-skip18:
+skip20:
 	CMPQ R10, $+1
-	JNE  skip25
+	JNE  skip29
 
 	// product, 6 rows of 2 registers
+	MOVBQZX fetches+177(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip30
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip31
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip32
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip32:
+skip31:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+112(FP), R11
+	SHLQ $0x02, R11
+	CMPQ R11, $+0
+	JNE  skip34
+	MOVQ local-48(SP), R11
+	JMP  done33
+
+skip34:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done33:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip30:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+64, R10
@@ -4209,56 +4599,13 @@ skip18:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+161(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip26
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip27
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip28
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip28:
-skip27:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-
-skip26:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-112(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4273,37 +4620,38 @@ skip26:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop29:
+loop35:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z12
-	VMOVUPS.Z    64(R10), K1, Z13
-	VBROADCASTSS (DX)(R12*1), Z14
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS.Z    64(CX), K1, Z13
+	VBROADCASTSS (DX)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS (BX)(R12*1), Z14
+	VBROADCASTSS (BX)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z2
 	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS (SI)(R12*1), Z14
+	VBROADCASTSS (SI)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z4
 	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS (DI)(R12*1), Z14
+	VBROADCASTSS (DI)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z6
 	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS (R8)(R12*1), Z14
+	VBROADCASTSS (R8)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS (R9)(R12*1), Z14
+	VBROADCASTSS (R9)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop29
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop35
+	MOVQ         local-112(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip30
-	VBROADCASTSS alpha+104(FP), Z12
+	JEQ          skip36
+	VBROADCASTSS alpha+120(FP), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
 	VMULPS       Z12, Z2, Z2
@@ -4317,10 +4665,10 @@ loop29:
 	VMULPS       Z12, Z10, Z10
 	VMULPS       Z12, Z11, Z11
 
-skip30:
-	MOVBQZX      accumulates+160(FP), DX
+skip36:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip31
+	JEQ          skip37
 	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4355,7 +4703,7 @@ skip30:
 	VMOVUPS.Z    64(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip31:
+skip37:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4376,13 +4724,76 @@ skip31:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
-	JMP     done17
+	JMP     done19
 
-skip25:
+skip29:
 	CMPQ R10, $+2
-	JNE  skip32
+	JNE  skip38
 
 	// product, 6 rows of 3 registers
+	MOVBQZX fetches+177(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip39
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip40
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip41
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip41:
+skip40:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+112(FP), R11
+	SHLQ $0x02, R11
+	CMPQ R11, $+0
+	JNE  skip43
+	MOVQ local-48(SP), R11
+	JMP  done42
+
+skip43:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done42:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip39:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+128, R10
@@ -4390,62 +4801,13 @@ skip25:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+161(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip33
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip34
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip35
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip35:
-skip34:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-
-skip33:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-120(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4466,44 +4828,45 @@ skip33:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop36:
+loop44:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPS.Z    128(R10), K1, Z20
-	VBROADCASTSS (DX)(R12*1), Z21
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z18
+	VMOVUPS      64(CX), Z19
+	VMOVUPS.Z    128(CX), K1, Z20
+	VBROADCASTSS (DX)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS (BX)(R12*1), Z21
+	VBROADCASTSS (BX)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z3
 	VFMADD231PS  Z21, Z19, Z4
 	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS (SI)(R12*1), Z21
+	VBROADCASTSS (SI)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VFMADD231PS  Z21, Z19, Z7
 	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS (DI)(R12*1), Z21
+	VBROADCASTSS (DI)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z9
 	VFMADD231PS  Z21, Z19, Z10
 	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS (R8)(R12*1), Z21
+	VBROADCASTSS (R8)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS (R9)(R12*1), Z21
+	VBROADCASTSS (R9)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop36
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop44
+	MOVQ         local-120(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip37
-	VBROADCASTSS alpha+104(FP), Z18
+	JEQ          skip45
+	VBROADCASTSS alpha+120(FP), Z18
 	VMULPS       Z18, Z0, Z0
 	VMULPS       Z18, Z1, Z1
 	VMULPS       Z18, Z2, Z2
@@ -4523,10 +4886,10 @@ loop36:
 	VMULPS       Z18, Z16, Z16
 	VMULPS       Z18, Z17, Z17
 
-skip37:
-	MOVBQZX      accumulates+160(FP), DX
+skip45:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip38
+	JEQ          skip46
 	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4573,7 +4936,7 @@ skip37:
 	VMOVUPS.Z    128(DX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip38:
+skip46:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4600,10 +4963,79 @@ skip38:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPS Z17, K1, 128(DX)
-	JMP     done17
+	JMP     done19
 
-skip32:
+skip38:
 	// product, 6 rows of 4 registers
+	MOVBQZX fetches+177(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip47
+	MOVQ    local-88(SP), R10
+	MOVQ    local-96(SP), R11
+	CMPQ    R10, R11
+	JGE     skip48
+	MOVQ    local-88(SP), R10
+	CMPQ    AX, R10
+	JLT     skip49
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R10
+	ADDQ    AX, R10
+	MOVQ    R10, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R10
+	SHLQ    $0x02, R10
+	SUBQ    R10, AX
+
+skip49:
+skip48:
+	MOVQ local-56(SP), R10
+	MOVQ laterStride+112(FP), R11
+	SHLQ $0x02, R11
+	CMPQ R11, $+0
+	JNE  skip51
+	MOVQ local-48(SP), R11
+	JMP  done50
+
+skip51:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done50:
+	ADDQ       CX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	ADDQ       R11, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip47:
 	MOVQ    local-8(SP), R10
 	SUBQ    CX, R10
 	SUBQ    $+192, R10
@@ -4611,68 +5043,13 @@ skip32:
 	MOVQ    $-1, R11
 	BZHIQ   R10, R11, R11
 	KMOVW   R11, K1
-	MOVBQZX fetches+161(FP), R10
-	CMPQ    R10, $+0
-	JEQ     skip39
-	MOVQ    local-88(SP), R10
-	MOVQ    local-96(SP), R11
-	CMPQ    R10, R11
-	JGE     skip40
-	MOVQ    local-88(SP), R10
-	CMPQ    AX, R10
-	JLT     skip41
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R10
-	ADDQ    AX, R10
-	MOVQ    R10, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R10
-	SHLQ    $0x02, R10
-	SUBQ    R10, AX
-
-skip41:
-skip40:
-	MOVQ       local-56(SP), R10
-	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-	ADDQ       R11, R10
-	PREFETCHT0 (R10)
-	PREFETCHT0 64(R10)
-	PREFETCHT0 128(R10)
-	PREFETCHT0 192(R10)
-
-skip39:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+	MOVQ    CX, local-128(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -4699,51 +5076,52 @@ skip39:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop42:
+loop52:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS.Z    192(R10), K1, Z27
-	VBROADCASTSS (DX)(R12*1), Z28
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z24
+	VMOVUPS      64(CX), Z25
+	VMOVUPS      128(CX), Z26
+	VMOVUPS.Z    192(CX), K1, Z27
+	VBROADCASTSS (DX)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (BX)(R12*1), Z28
+	VBROADCASTSS (BX)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (SI)(R12*1), Z28
+	VBROADCASTSS (SI)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (DI)(R12*1), Z28
+	VBROADCASTSS (DI)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R8)(R12*1), Z28
+	VBROADCASTSS (R8)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R9)(R12*1), Z28
+	VBROADCASTSS (R9)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop42
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop52
+	MOVQ         local-128(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip43
-	VBROADCASTSS alpha+104(FP), Z24
+	JEQ          skip53
+	VBROADCASTSS alpha+120(FP), Z24
 	VMULPS       Z24, Z0, Z0
 	VMULPS       Z24, Z1, Z1
 	VMULPS       Z24, Z2, Z2
@@ -4769,10 +5147,10 @@ loop42:
 	VMULPS       Z24, Z22, Z22
 	VMULPS       Z24, Z23, Z23
 
-skip43:
-	MOVBQZX      accumulates+160(FP), DX
+skip53:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip54
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -4831,7 +5209,7 @@ skip43:
 	VMOVUPS.Z    192(DX), K1, Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip44:
+skip54:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -4865,8 +5243,8 @@ skip44:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPS Z23, K1, 192(DX)
 
-done17:
-skip16:
+done19:
+skip18:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -4879,12 +5257,12 @@ skip16:
 	JMP   loop3
 
 skip4:
-loop45:
+loop55:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip46
+	JGT   skip56
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -4899,7 +5277,7 @@ loop45:
 	ADDQ  CX, DI
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip47
+	JEQ   skip57
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -4929,44 +5307,57 @@ loop45:
 	IMULQ R8, CX
 	ADDQ  CX, DI
 
-skip47:
+skip57:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), R8
 	MOVQ R8, local-64(SP)
 
-loop48:
+loop58:
 	MOVQ CX, R8
 	ADDQ $+256, R8
 	MOVQ local-8(SP), R9
 	CMPQ R8, R9
-	JGT  skip49
+	JGT  skip59
 
 	// product, 4 rows of 4 registers
-	MOVBQZX fetches+161(FP), R8
+	MOVBQZX fetches+177(FP), R8
 	CMPQ    R8, $+0
-	JEQ     skip50
+	JEQ     skip60
 	MOVQ    local-88(SP), R8
 	MOVQ    local-96(SP), R9
 	CMPQ    R8, R9
-	JGE     skip51
+	JGE     skip61
 	MOVQ    local-88(SP), R8
 	CMPQ    AX, R8
-	JLT     skip52
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip62
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), R8
 	ADDQ    AX, R8
 	MOVQ    R8, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
+	MOVQ    nextCols+160(FP), R8
 	SHLQ    $0x02, R8
 	SUBQ    R8, AX
 
-skip52:
-skip51:
-	MOVQ       local-56(SP), R8
+skip62:
+skip61:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+112(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R9, $+0
+	JNE  skip64
+	MOVQ local-48(SP), R9
+	JMP  done63
+
+skip64:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done63:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
@@ -4987,7 +5378,7 @@ skip51:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip50:
+skip60:
 	MOVQ    local-64(SP), R8
 	MOVQ    local-32(SP), R9
 	MOVQ    $+0, R10
@@ -5012,7 +5403,7 @@ skip50:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop53:
+loop65:
 	PREFETCHT0   (AX)
 	ADDQ         R13, AX
 	VMOVUPS      (R8), Z16
@@ -5042,11 +5433,11 @@ loop53:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R12
-	JLT          loop53
-	MOVBQZX      scales+176(FP), R8
+	JLT          loop65
+	MOVBQZX      scales+192(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip54
-	VBROADCASTSS alpha+104(FP), Z16
+	JEQ          skip66
+	VBROADCASTSS alpha+120(FP), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
 	VMULPS       Z16, Z2, Z2
@@ -5064,10 +5455,10 @@ loop53:
 	VMULPS       Z16, Z14, Z14
 	VMULPS       Z16, Z15, Z15
 
-skip54:
-	MOVBQZX      accumulates+160(FP), R8
+skip66:
+	MOVBQZX      accumulates+176(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip55
+	JEQ          skip67
 	VBROADCASTSS beta+96(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -5108,10 +5499,10 @@ skip54:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PS  Z16, Z17, Z15
 
-skip55:
+skip67:
 	MOVBQZX  stream+100(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip57
+	JEQ      skip69
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -5134,9 +5525,9 @@ skip55:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done56
+	JMP      done68
 
-skip57:
+skip69:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -5160,26 +5551,73 @@ skip57:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done56:
+done68:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
 	ADDQ R8, R9
 	MOVQ R9, local-64(SP)
-	JMP  loop48
+	JMP  loop58
 
-skip49:
+skip59:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip58
+	JGE  skip70
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip60
+	JNE  skip72
 
 	// product, 4 rows of 1 registers
+	MOVBQZX fetches+177(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip73
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip74
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip75
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip75:
+skip74:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+112(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R9, $+0
+	JNE  skip77
+	MOVQ local-48(SP), R9
+	JMP  done76
+
+skip77:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done76:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+
+skip73:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+0, R8
@@ -5187,81 +5625,49 @@ skip49:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+161(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip61
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip62
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip63
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip63:
-skip62:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-
-skip61:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-136(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop64:
+loop78:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS.Z    (R8), K1, Z4
-	VBROADCASTSS (DX)(R10*1), Z5
+	ADDQ         R12, AX
+	VMOVUPS.Z    (CX), K1, Z4
+	VBROADCASTSS (DX)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z0
-	VBROADCASTSS (BX)(R10*1), Z5
+	VBROADCASTSS (BX)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (SI)(R10*1), Z5
+	VBROADCASTSS (SI)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z2
-	VBROADCASTSS (DI)(R10*1), Z5
+	VBROADCASTSS (DI)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop64
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop78
+	MOVQ         local-136(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
-	VBROADCASTSS alpha+104(FP), Z4
+	JEQ          skip79
+	VBROADCASTSS alpha+120(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip65:
-	MOVBQZX      accumulates+160(FP), DX
+skip79:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip66
+	JEQ          skip80
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5278,7 +5684,7 @@ skip65:
 	VMOVUPS.Z    (DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip66:
+skip80:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -5289,13 +5695,64 @@ skip66:
 	VMOVUPS Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z3, K1, (DX)
-	JMP     done59
+	JMP     done71
 
-skip60:
+skip72:
 	CMPQ R8, $+1
-	JNE  skip67
+	JNE  skip81
 
 	// product, 4 rows of 2 registers
+	MOVBQZX fetches+177(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip82
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip83
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip84
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip84:
+skip83:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+112(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R9, $+0
+	JNE  skip86
+	MOVQ local-48(SP), R9
+	JMP  done85
+
+skip86:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done85:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip82:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+64, R8
@@ -5303,50 +5760,13 @@ skip60:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+161(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip68
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip69
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip70
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip70:
-skip69:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-
-skip68:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-144(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5357,31 +5777,32 @@ skip68:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop71:
+loop87:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z8
-	VMOVUPS.Z    64(R8), K1, Z9
-	VBROADCASTSS (DX)(R10*1), Z10
+	ADDQ         R12, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS.Z    64(CX), K1, Z9
+	VBROADCASTSS (DX)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
-	VBROADCASTSS (BX)(R10*1), Z10
+	VBROADCASTSS (BX)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 	VFMADD231PS  Z10, Z9, Z3
-	VBROADCASTSS (SI)(R10*1), Z10
+	VBROADCASTSS (SI)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
 	VFMADD231PS  Z10, Z9, Z5
-	VBROADCASTSS (DI)(R10*1), Z10
+	VBROADCASTSS (DI)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop71
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop87
+	MOVQ         local-144(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
-	VBROADCASTSS alpha+104(FP), Z8
+	JEQ          skip88
+	VBROADCASTSS alpha+120(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
 	VMULPS       Z8, Z2, Z2
@@ -5391,10 +5812,10 @@ loop71:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip72:
-	MOVBQZX      accumulates+160(FP), DX
+skip88:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip73
+	JEQ          skip89
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5419,7 +5840,7 @@ skip72:
 	VMOVUPS.Z    64(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip73:
+skip89:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -5434,13 +5855,68 @@ skip73:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
-	JMP     done59
+	JMP     done71
 
-skip67:
+skip81:
 	CMPQ R8, $+2
-	JNE  skip74
+	JNE  skip90
 
 	// product, 4 rows of 3 registers
+	MOVBQZX fetches+177(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip91
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip92
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip93
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip93:
+skip92:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+112(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R9, $+0
+	JNE  skip95
+	MOVQ local-48(SP), R9
+	JMP  done94
+
+skip95:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done94:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip91:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+128, R8
@@ -5448,54 +5924,13 @@ skip67:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+161(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip75
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip76
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip77
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip77:
-skip76:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-
-skip75:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5510,36 +5945,37 @@ skip75:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop78:
+loop96:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPS.Z    128(R8), K1, Z14
-	VBROADCASTSS (DX)(R10*1), Z15
+	ADDQ         R12, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPS.Z    128(CX), K1, Z14
+	VBROADCASTSS (DX)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z0
 	VFMADD231PS  Z15, Z13, Z1
 	VFMADD231PS  Z15, Z14, Z2
-	VBROADCASTSS (BX)(R10*1), Z15
+	VBROADCASTSS (BX)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z3
 	VFMADD231PS  Z15, Z13, Z4
 	VFMADD231PS  Z15, Z14, Z5
-	VBROADCASTSS (SI)(R10*1), Z15
+	VBROADCASTSS (SI)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z6
 	VFMADD231PS  Z15, Z13, Z7
 	VFMADD231PS  Z15, Z14, Z8
-	VBROADCASTSS (DI)(R10*1), Z15
+	VBROADCASTSS (DI)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z9
 	VFMADD231PS  Z15, Z13, Z10
 	VFMADD231PS  Z15, Z14, Z11
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop78
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop96
+	MOVQ         local-152(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip79
-	VBROADCASTSS alpha+104(FP), Z12
+	JEQ          skip97
+	VBROADCASTSS alpha+120(FP), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
 	VMULPS       Z12, Z2, Z2
@@ -5553,10 +5989,10 @@ loop78:
 	VMULPS       Z12, Z10, Z10
 	VMULPS       Z12, Z11, Z11
 
-skip79:
-	MOVBQZX      accumulates+160(FP), DX
+skip97:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip80
+	JEQ          skip98
 	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5589,7 +6025,7 @@ skip79:
 	VMOVUPS.Z    128(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip80:
+skip98:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -5608,10 +6044,69 @@ skip80:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
-	JMP     done59
+	JMP     done71
 
-skip74:
+skip90:
 	// product, 4 rows of 4 registers
+	MOVBQZX fetches+177(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip99
+	MOVQ    local-88(SP), R8
+	MOVQ    local-96(SP), R9
+	CMPQ    R8, R9
+	JGE     skip100
+	MOVQ    local-88(SP), R8
+	CMPQ    AX, R8
+	JLT     skip101
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), R8
+	ADDQ    AX, R8
+	MOVQ    R8, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), R8
+	SHLQ    $0x02, R8
+	SUBQ    R8, AX
+
+skip101:
+skip100:
+	MOVQ local-56(SP), R8
+	MOVQ laterStride+112(FP), R9
+	SHLQ $0x02, R9
+	CMPQ R9, $+0
+	JNE  skip103
+	MOVQ local-48(SP), R9
+	JMP  done102
+
+skip103:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done102:
+	ADDQ       CX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	ADDQ       R9, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip99:
 	MOVQ    local-8(SP), R8
 	SUBQ    CX, R8
 	SUBQ    $+192, R8
@@ -5619,58 +6114,13 @@ skip74:
 	MOVQ    $-1, R9
 	BZHIQ   R8, R9, R9
 	KMOVW   R9, K1
-	MOVBQZX fetches+161(FP), R8
-	CMPQ    R8, $+0
-	JEQ     skip81
-	MOVQ    local-88(SP), R8
-	MOVQ    local-96(SP), R9
-	CMPQ    R8, R9
-	JGE     skip82
-	MOVQ    local-88(SP), R8
-	CMPQ    AX, R8
-	JLT     skip83
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), R8
-	ADDQ    AX, R8
-	MOVQ    R8, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), R8
-	SHLQ    $0x02, R8
-	SUBQ    R8, AX
-
-skip83:
-skip82:
-	MOVQ       local-56(SP), R8
-	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-	ADDQ       R9, R8
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	PREFETCHT0 128(R8)
-	PREFETCHT0 192(R8)
-
-skip81:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R13
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R12
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -5689,41 +6139,42 @@ skip81:
 	VXORPS  Z15, Z15, Z15
 	PCALIGN $+32
 
-loop84:
+loop104:
 	PREFETCHT0   (AX)
-	ADDQ         R13, AX
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPS.Z    192(R8), K1, Z19
-	VBROADCASTSS (DX)(R10*1), Z20
+	ADDQ         R12, AX
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VMOVUPS      128(CX), Z18
+	VMOVUPS.Z    192(CX), K1, Z19
+	VBROADCASTSS (DX)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z0
 	VFMADD231PS  Z20, Z17, Z1
 	VFMADD231PS  Z20, Z18, Z2
 	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (BX)(R10*1), Z20
+	VBROADCASTSS (BX)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z4
 	VFMADD231PS  Z20, Z17, Z5
 	VFMADD231PS  Z20, Z18, Z6
 	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (SI)(R10*1), Z20
+	VBROADCASTSS (SI)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z8
 	VFMADD231PS  Z20, Z17, Z9
 	VFMADD231PS  Z20, Z18, Z10
 	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (DI)(R10*1), Z20
+	VBROADCASTSS (DI)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z12
 	VFMADD231PS  Z20, Z17, Z13
 	VFMADD231PS  Z20, Z18, Z14
 	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R12
-	JLT          loop84
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R11
+	JLT          loop104
+	MOVQ         local-160(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip85
-	VBROADCASTSS alpha+104(FP), Z16
+	JEQ          skip105
+	VBROADCASTSS alpha+120(FP), Z16
 	VMULPS       Z16, Z0, Z0
 	VMULPS       Z16, Z1, Z1
 	VMULPS       Z16, Z2, Z2
@@ -5741,10 +6192,10 @@ loop84:
 	VMULPS       Z16, Z14, Z14
 	VMULPS       Z16, Z15, Z15
 
-skip85:
-	MOVBQZX      accumulates+160(FP), DX
+skip105:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
+	JEQ          skip106
 	VBROADCASTSS beta+96(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -5785,7 +6236,7 @@ skip85:
 	VMOVUPS.Z    192(DX), K1, Z17
 	VFMADD231PS  Z16, Z17, Z15
 
-skip86:
+skip106:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -5809,8 +6260,8 @@ skip86:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
 
-done59:
-skip58:
+done71:
+skip70:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -5820,15 +6271,15 @@ skip58:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop45
+	JMP   loop55
 
-skip46:
-loop87:
+skip56:
+loop107:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip88
+	JGT   skip108
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -5839,7 +6290,7 @@ loop87:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip89
+	JEQ   skip109
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -5855,44 +6306,57 @@ loop87:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip89:
+skip109:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop90:
+loop110:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip91
+	JGT  skip111
 
 	// product, 2 rows of 4 registers
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+177(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip92
+	JEQ     skip112
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip93
+	JGE     skip113
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip94
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip114
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+160(FP), SI
 	SHLQ    $0x02, SI
 	SUBQ    SI, AX
 
-skip94:
-skip93:
-	MOVQ       local-56(SP), SI
+skip114:
+skip113:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip116
+	MOVQ local-48(SP), DI
+	JMP  done115
+
+skip116:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done115:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -5903,7 +6367,7 @@ skip93:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip92:
+skip112:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -5920,7 +6384,7 @@ skip92:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop95:
+loop117:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -5940,11 +6404,11 @@ loop95:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop95
-	MOVBQZX      scales+176(FP), SI
+	JLT          loop117
+	MOVBQZX      scales+192(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip96
-	VBROADCASTSS alpha+104(FP), Z8
+	JEQ          skip118
+	VBROADCASTSS alpha+120(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
 	VMULPS       Z8, Z2, Z2
@@ -5954,10 +6418,10 @@ loop95:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip96:
-	MOVBQZX      accumulates+160(FP), SI
+skip118:
+	MOVBQZX      accumulates+176(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip97
+	JEQ          skip119
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -5980,10 +6444,10 @@ skip96:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip97:
+skip119:
 	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip99
+	JEQ      skip121
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -5996,9 +6460,9 @@ skip97:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done98
+	JMP      done120
 
-skip99:
+skip121:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -6012,26 +6476,69 @@ skip99:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done98:
+done120:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop90
+	JMP  loop110
 
-skip91:
+skip111:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip100
+	JGE  skip122
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip102
+	JNE  skip124
 
 	// product, 2 rows of 1 registers
+	MOVBQZX fetches+177(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip125
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip126
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip127
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip127:
+skip126:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip129
+	MOVQ local-48(SP), DI
+	JMP  done128
+
+skip129:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done128:
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+
+skip125:
 	MOVQ    local-8(SP), SI
 	SUBQ    CX, SI
 	SUBQ    $+0, SI
@@ -6039,69 +6546,41 @@ skip91:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+161(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip103
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip104
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip105
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip105:
-skip104:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-
-skip103:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+	MOVQ    CX, local-168(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop106:
+loop130:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS.Z    (SI), K1, Z2
-	VBROADCASTSS (DX)(R8*1), Z3
+	ADDQ         R10, AX
+	VMOVUPS.Z    (CX), K1, Z2
+	VBROADCASTSS (DX)(DI*1), Z3
 	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS (BX)(R8*1), Z3
+	VBROADCASTSS (BX)(DI*1), Z3
 	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop106
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop130
+	MOVQ         local-168(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip107
-	VBROADCASTSS alpha+104(FP), Z2
+	JEQ          skip131
+	VBROADCASTSS alpha+120(FP), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z1
 
-skip107:
-	MOVBQZX      accumulates+160(FP), DX
+skip131:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip108
+	JEQ          skip132
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6112,20 +6591,65 @@ skip107:
 	VMOVUPS.Z    (DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip108:
+skip132:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z1, K1, (DX)
-	JMP     done101
+	JMP     done123
 
-skip102:
+skip124:
 	CMPQ SI, $+1
-	JNE  skip109
+	JNE  skip133
 
 	// product, 2 rows of 2 registers
+	MOVBQZX fetches+177(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip134
+	MOVQ    local-88(SP), SI
+	MOVQ    local-96(SP), DI
+	CMPQ    SI, DI
+	JGE     skip135
+	MOVQ    local-88(SP), SI
+	CMPQ    AX, SI
+	JLT     skip136
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), SI
+	ADDQ    AX, SI
+	MOVQ    SI, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), SI
+	SHLQ    $0x02, SI
+	SUBQ    SI, AX
+
+skip136:
+skip135:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip138
+	MOVQ local-48(SP), DI
+	JMP  done137
+
+skip138:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done137:
+	ADDQ       CX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	ADDQ       DI, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+
+skip134:
 	MOVQ    local-8(SP), SI
 	SUBQ    CX, SI
 	SUBQ    $+64, SI
@@ -6133,78 +6657,48 @@ skip102:
 	MOVQ    $-1, DI
 	BZHIQ   SI, DI, DI
 	KMOVW   DI, K1
-	MOVBQZX fetches+161(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip110
-	MOVQ    local-88(SP), SI
-	MOVQ    local-96(SP), DI
-	CMPQ    SI, DI
-	JGE     skip111
-	MOVQ    local-88(SP), SI
-	CMPQ    AX, SI
-	JLT     skip112
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), SI
-	ADDQ    AX, SI
-	MOVQ    SI, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
-	SHLQ    $0x02, SI
-	SUBQ    SI, AX
-
-skip112:
-skip111:
-	MOVQ       local-56(SP), SI
-	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-	ADDQ       DI, SI
-	PREFETCHT0 (SI)
-	PREFETCHT0 64(SI)
-
-skip110:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+	MOVQ    CX, local-176(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop113:
+loop139:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPS.Z    64(SI), K1, Z5
-	VBROADCASTSS (DX)(R8*1), Z6
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS.Z    64(CX), K1, Z5
+	VBROADCASTSS (DX)(DI*1), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (BX)(R8*1), Z6
+	VBROADCASTSS (BX)(DI*1), Z6
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop113
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop139
+	MOVQ         local-176(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip114
-	VBROADCASTSS alpha+104(FP), Z4
+	JEQ          skip140
+	VBROADCASTSS alpha+120(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip114:
-	MOVBQZX      accumulates+160(FP), DX
+skip140:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip115
+	JEQ          skip141
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6219,7 +6713,7 @@ skip114:
 	VMOVUPS.Z    64(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip115:
+skip141:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -6228,45 +6722,51 @@ skip115:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	JMP     done101
+	JMP     done123
 
-skip109:
+skip133:
 	CMPQ SI, $+2
-	JNE  skip116
+	JNE  skip142
 
 	// product, 2 rows of 3 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+128, SI
-	SHRQ    $0x02, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+177(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip117
+	JEQ     skip143
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip118
+	JGE     skip144
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip119
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip145
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+160(FP), SI
 	SHLQ    $0x02, SI
 	SUBQ    SI, AX
 
-skip119:
-skip118:
-	MOVQ       local-56(SP), SI
+skip145:
+skip144:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip147
+	MOVQ local-48(SP), DI
+	JMP  done146
+
+skip147:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done146:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -6275,13 +6775,21 @@ skip118:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip117:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip143:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-184(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6290,28 +6798,29 @@ skip117:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop120:
+loop148:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS.Z    128(SI), K1, Z8
-	VBROADCASTSS (DX)(R8*1), Z9
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPS.Z    128(CX), K1, Z8
+	VBROADCASTSS (DX)(DI*1), Z9
 	VFMADD231PS  Z9, Z6, Z0
 	VFMADD231PS  Z9, Z7, Z1
 	VFMADD231PS  Z9, Z8, Z2
-	VBROADCASTSS (BX)(R8*1), Z9
+	VBROADCASTSS (BX)(DI*1), Z9
 	VFMADD231PS  Z9, Z6, Z3
 	VFMADD231PS  Z9, Z7, Z4
 	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop120
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop148
+	MOVQ         local-184(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip121
-	VBROADCASTSS alpha+104(FP), Z6
+	JEQ          skip149
+	VBROADCASTSS alpha+120(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
 	VMULPS       Z6, Z2, Z2
@@ -6319,10 +6828,10 @@ loop120:
 	VMULPS       Z6, Z4, Z4
 	VMULPS       Z6, Z5, Z5
 
-skip121:
-	MOVBQZX      accumulates+160(FP), DX
+skip149:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip122
+	JEQ          skip150
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6341,7 +6850,7 @@ skip121:
 	VMOVUPS.Z    128(DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip122:
+skip150:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -6352,42 +6861,48 @@ skip122:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	JMP     done101
+	JMP     done123
 
-skip116:
+skip142:
 	// product, 2 rows of 4 registers
-	MOVQ    local-8(SP), SI
-	SUBQ    CX, SI
-	SUBQ    $+192, SI
-	SHRQ    $0x02, SI
-	MOVQ    $-1, DI
-	BZHIQ   SI, DI, DI
-	KMOVW   DI, K1
-	MOVBQZX fetches+161(FP), SI
+	MOVBQZX fetches+177(FP), SI
 	CMPQ    SI, $+0
-	JEQ     skip123
+	JEQ     skip151
 	MOVQ    local-88(SP), SI
 	MOVQ    local-96(SP), DI
 	CMPQ    SI, DI
-	JGE     skip124
+	JGE     skip152
 	MOVQ    local-88(SP), SI
 	CMPQ    AX, SI
-	JLT     skip125
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip153
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), SI
 	ADDQ    AX, SI
 	MOVQ    SI, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), SI
+	MOVQ    nextCols+160(FP), SI
 	SHLQ    $0x02, SI
 	SUBQ    SI, AX
 
-skip125:
-skip124:
-	MOVQ       local-56(SP), SI
+skip153:
+skip152:
+	MOVQ local-56(SP), SI
+	MOVQ laterStride+112(FP), DI
+	SHLQ $0x02, DI
+	CMPQ DI, $+0
+	JNE  skip155
+	MOVQ local-48(SP), DI
+	JMP  done154
+
+skip155:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done154:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -6398,13 +6913,21 @@ skip124:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip123:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip151:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-192(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -6415,31 +6938,32 @@ skip123:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop126:
+loop156:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS.Z    192(SI), K1, Z11
-	VBROADCASTSS (DX)(R8*1), Z12
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPS.Z    192(CX), K1, Z11
+	VBROADCASTSS (DX)(DI*1), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
 	VFMADD231PS  Z12, Z10, Z2
 	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (BX)(R8*1), Z12
+	VBROADCASTSS (BX)(DI*1), Z12
 	VFMADD231PS  Z12, Z8, Z4
 	VFMADD231PS  Z12, Z9, Z5
 	VFMADD231PS  Z12, Z10, Z6
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop126
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop156
+	MOVQ         local-192(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip127
-	VBROADCASTSS alpha+104(FP), Z8
+	JEQ          skip157
+	VBROADCASTSS alpha+120(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
 	VMULPS       Z8, Z2, Z2
@@ -6449,10 +6973,10 @@ loop126:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip127:
-	MOVBQZX      accumulates+160(FP), DX
+skip157:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip128
+	JEQ          skip158
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6475,7 +6999,7 @@ skip127:
 	VMOVUPS.Z    192(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip128:
+skip158:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -6489,8 +7013,8 @@ skip128:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 
-done101:
-skip100:
+done123:
+skip122:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -6500,15 +7024,15 @@ skip100:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop87
+	JMP   loop107
 
-skip88:
-loop129:
+skip108:
+loop159:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip130
+	JGT   skip160
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -6517,7 +7041,7 @@ loop129:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip131
+	JEQ   skip161
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -6526,44 +7050,57 @@ loop129:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip131:
+skip161:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop132:
+loop162:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip133
+	JGT  skip163
 
 	// product, 1 rows of 8 registers
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+177(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip134
+	JEQ     skip164
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip135
+	JGE     skip165
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip136
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip166
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+160(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    BX, AX
 
-skip136:
-skip135:
-	MOVQ       local-56(SP), BX
+skip166:
+skip165:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip168
+	MOVQ local-48(SP), SI
+	JMP  done167
+
+skip168:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done167:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -6573,7 +7110,7 @@ skip135:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip134:
+skip164:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -6593,7 +7130,7 @@ skip134:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop137:
+loop169:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -6616,11 +7153,11 @@ loop137:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop137
-	MOVBQZX      scales+176(FP), BX
+	JLT          loop169
+	MOVBQZX      scales+192(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip138
-	VBROADCASTSS alpha+104(FP), Z8
+	JEQ          skip170
+	VBROADCASTSS alpha+120(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
 	VMULPS       Z8, Z2, Z2
@@ -6630,10 +7167,10 @@ loop137:
 	VMULPS       Z8, Z6, Z6
 	VMULPS       Z8, Z7, Z7
 
-skip138:
-	MOVBQZX      accumulates+160(FP), BX
+skip170:
+	MOVBQZX      accumulates+176(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip139
+	JEQ          skip171
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -6655,10 +7192,10 @@ skip138:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip139:
+skip171:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip141
+	JEQ      skip173
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -6670,9 +7207,9 @@ skip139:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done140
+	JMP      done172
 
-skip141:
+skip173:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -6685,55 +7222,68 @@ skip141:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done140:
+done172:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop132
+	JMP  loop162
 
-skip133:
-loop142:
+skip163:
+loop174:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip143
+	JGT  skip175
 
 	// product, 1 rows of 4 registers
-	MOVBQZX fetches+161(FP), BX
+	MOVBQZX fetches+177(FP), BX
 	CMPQ    BX, $+0
-	JEQ     skip144
+	JEQ     skip176
 	MOVQ    local-88(SP), BX
 	MOVQ    local-96(SP), SI
 	CMPQ    BX, SI
-	JGE     skip145
+	JGE     skip177
 	MOVQ    local-88(SP), BX
 	CMPQ    AX, BX
-	JLT     skip146
-	MOVQ    nextStride+128(FP), AX
+	JLT     skip178
+	MOVQ    nextStride+144(FP), AX
 	SHLQ    $0x02, AX
 	MOVQ    local-88(SP), BX
 	ADDQ    AX, BX
 	MOVQ    BX, local-88(SP)
 	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
+	MOVQ    nextCols+160(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    BX, AX
 
-skip146:
-skip145:
-	MOVQ       local-56(SP), BX
+skip178:
+skip177:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip180
+	MOVQ local-48(SP), SI
+	JMP  done179
+
+skip180:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done179:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip144:
+skip176:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -6746,7 +7296,7 @@ skip144:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop147:
+loop181:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -6761,20 +7311,20 @@ loop147:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop147
-	MOVBQZX      scales+176(FP), BX
+	JLT          loop181
+	MOVBQZX      scales+192(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip148
-	VBROADCASTSS alpha+104(FP), Z4
+	JEQ          skip182
+	VBROADCASTSS alpha+120(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip148:
-	MOVBQZX      accumulates+160(FP), BX
+skip182:
+	MOVBQZX      accumulates+176(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip149
+	JEQ          skip183
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -6788,10 +7338,10 @@ skip148:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip149:
+skip183:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip151
+	JEQ      skip185
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -6799,9 +7349,9 @@ skip149:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done150
+	JMP      done184
 
-skip151:
+skip185:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -6810,26 +7360,67 @@ skip151:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done150:
+done184:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop142
+	JMP  loop174
 
-skip143:
+skip175:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip152
+	JGE  skip186
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip154
+	JNE  skip188
 
 	// product, 1 rows of 1 registers
+	MOVBQZX fetches+177(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip189
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip190
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip191
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip191:
+skip190:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip193
+	MOVQ local-48(SP), SI
+	JMP  done192
+
+skip193:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done192:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+
+skip189:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+0, BX
@@ -6837,63 +7428,37 @@ skip143:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip155
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip156
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip157
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip157:
-skip156:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-
-skip155:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-200(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop158:
+loop194:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS.Z    (BX), K1, Z1
-	VBROADCASTSS (DX)(DI*1), Z2
+	ADDQ         R9, AX
+	VMOVUPS.Z    (CX), K1, Z1
+	VBROADCASTSS (DX)(SI*1), Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop158
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop194
+	MOVQ         local-200(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip159
-	VBROADCASTSS alpha+104(FP), Z1
+	JEQ          skip195
+	VBROADCASTSS alpha+120(FP), Z1
 	VMULPS       Z1, Z0, Z0
 
-skip159:
-	MOVBQZX      accumulates+160(FP), DX
+skip195:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip160
+	JEQ          skip196
 	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6901,18 +7466,60 @@ skip159:
 	VMOVUPS.Z    (DX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip160:
+skip196:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
-	JMP     done153
+	JMP     done187
 
-skip154:
+skip188:
 	CMPQ BX, $+1
-	JNE  skip161
+	JNE  skip197
 
 	// product, 1 rows of 2 registers
+	MOVBQZX fetches+177(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip198
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip199
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip200
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip200:
+skip199:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip202
+	MOVQ local-48(SP), SI
+	JMP  done201
+
+skip202:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done201:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+
+skip198:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+64, BX
@@ -6920,68 +7527,41 @@ skip154:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip162
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip163
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip164
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip164:
-skip163:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-
-skip162:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-208(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop165:
+loop203:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	VBROADCASTSS (DX)(DI*1), Z4
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	VBROADCASTSS (DX)(SI*1), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop165
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop203
+	MOVQ         local-208(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip166
-	VBROADCASTSS alpha+104(FP), Z2
+	JEQ          skip204
+	VBROADCASTSS alpha+120(FP), Z2
 	VMULPS       Z2, Z0, Z0
 	VMULPS       Z2, Z1, Z1
 
-skip166:
-	MOVBQZX      accumulates+160(FP), DX
+skip204:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip167
+	JEQ          skip205
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -6991,19 +7571,62 @@ skip166:
 	VMOVUPS.Z    64(DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip167:
+skip205:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	JMP     done153
+	JMP     done187
 
-skip161:
+skip197:
 	CMPQ BX, $+2
-	JNE  skip168
+	JNE  skip206
 
 	// product, 1 rows of 3 registers
+	MOVBQZX fetches+177(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip207
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip208
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip209
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip209:
+skip208:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip211
+	MOVQ local-48(SP), SI
+	JMP  done210
+
+skip211:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done210:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+
+skip207:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+128, BX
@@ -7011,73 +7634,45 @@ skip161:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip169
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip170
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip171
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip171:
-skip170:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-
-skip169:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-216(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop172:
+loop212:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	VBROADCASTSS (DX)(DI*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPS.Z    128(CX), K1, Z5
+	VBROADCASTSS (DX)(SI*1), Z6
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop172
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop212
+	MOVQ         local-216(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip173
-	VBROADCASTSS alpha+104(FP), Z3
+	JEQ          skip213
+	VBROADCASTSS alpha+120(FP), Z3
 	VMULPS       Z3, Z0, Z0
 	VMULPS       Z3, Z1, Z1
 	VMULPS       Z3, Z2, Z2
 
-skip173:
-	MOVBQZX      accumulates+160(FP), DX
+skip213:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip174
+	JEQ          skip214
 	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -7089,17 +7684,61 @@ skip173:
 	VMOVUPS.Z    128(DX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip174:
+skip214:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	JMP     done153
+	JMP     done187
 
-skip168:
+skip206:
 	// product, 1 rows of 4 registers
+	MOVBQZX fetches+177(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip215
+	MOVQ    local-88(SP), BX
+	MOVQ    local-96(SP), SI
+	CMPQ    BX, SI
+	JGE     skip216
+	MOVQ    local-88(SP), BX
+	CMPQ    AX, BX
+	JLT     skip217
+	MOVQ    nextStride+144(FP), AX
+	SHLQ    $0x02, AX
+	MOVQ    local-88(SP), BX
+	ADDQ    AX, BX
+	MOVQ    BX, local-88(SP)
+	MOVQ    local-88(SP), AX
+	MOVQ    nextCols+160(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    BX, AX
+
+skip217:
+skip216:
+	MOVQ local-56(SP), BX
+	MOVQ laterStride+112(FP), SI
+	SHLQ $0x02, SI
+	CMPQ SI, $+0
+	JNE  skip219
+	MOVQ local-48(SP), SI
+	JMP  done218
+
+skip219:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done218:
+	ADDQ       CX, BX
+	PREFETCHT0 (BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+
+skip215:
 	MOVQ    local-8(SP), BX
 	SUBQ    CX, BX
 	SUBQ    $+192, BX
@@ -7107,78 +7746,49 @@ skip168:
 	MOVQ    $-1, SI
 	BZHIQ   BX, SI, SI
 	KMOVW   SI, K1
-	MOVBQZX fetches+161(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip175
-	MOVQ    local-88(SP), BX
-	MOVQ    local-96(SP), SI
-	CMPQ    BX, SI
-	JGE     skip176
-	MOVQ    local-88(SP), BX
-	CMPQ    AX, BX
-	JLT     skip177
-	MOVQ    nextStride+128(FP), AX
-	SHLQ    $0x02, AX
-	MOVQ    local-88(SP), BX
-	ADDQ    AX, BX
-	MOVQ    BX, local-88(SP)
-	MOVQ    local-88(SP), AX
-	MOVQ    nextCols+144(FP), BX
-	SHLQ    $0x02, BX
-	SUBQ    BX, AX
-
-skip177:
-skip176:
-	MOVQ       local-56(SP), BX
-	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
-	PREFETCHT0 (BX)
-	PREFETCHT0 64(BX)
-	PREFETCHT0 128(BX)
-	PREFETCHT0 192(BX)
-
-skip175:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+	MOVQ    CX, local-224(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop178:
+loop220:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	VBROADCASTSS (DX)(DI*1), Z8
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPS.Z    192(CX), K1, Z7
+	VBROADCASTSS (DX)(SI*1), Z8
 	VFMADD231PS  Z8, Z4, Z0
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop178
-	MOVBQZX      scales+176(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop220
+	MOVQ         local-224(SP), CX
+	MOVBQZX      scales+192(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip179
-	VBROADCASTSS alpha+104(FP), Z4
+	JEQ          skip221
+	VBROADCASTSS alpha+120(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 
-skip179:
-	MOVBQZX      accumulates+160(FP), DX
+skip221:
+	MOVBQZX      accumulates+176(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip180
+	JEQ          skip222
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -7192,7 +7802,7 @@ skip179:
 	VMOVUPS.Z    192(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip180:
+skip222:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -7201,8 +7811,8 @@ skip180:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 
-done153:
-skip152:
+done187:
+skip186:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -7212,14 +7822,14 @@ skip152:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop129
+	JMP   loop159
 
-skip130:
+skip160:
 	VZEROUPPER
 	RET
 
-// func tileExpansionAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileExpansionAVX512F64(SB), NOSPLIT, $208-160
+// func tileExpansionAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileExpansionAVX512F64(SB), NOSPLIT, $304-176
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -7246,9 +7856,9 @@ TEXT ·tileExpansionAVX512F64(SB), NOSPLIT, $208-160
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+144(FP), AX
+	MOVQ  pace+160(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+128(FP), AX
+	MOVQ  ahead+144(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -7341,12 +7951,25 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+137(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+153(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R11
+	JMP     done8
+
+skip9:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done8:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -7410,7 +8033,7 @@ skip7:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop8:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -7450,10 +8073,10 @@ loop8:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop8
-	MOVBQZX      accumulates+136(FP), R10
+	JLT          loop10
+	MOVBQZX      accumulates+152(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip11
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -7512,12 +8135,12 @@ loop8:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip9:
-	MOVQ         rowNorms+112(FP), R10
+skip11:
+	MOVQ         rowNorms+128(FP), R10
 	MOVQ         local-72(SP), R11
 	SHLQ         $0x03, R11
 	ADDQ         R11, R10
-	MOVQ         colNorms+120(FP), R11
+	MOVQ         colNorms+136(FP), R11
 	ADDQ         CX, R11
 	VMOVUPS      (R11), Z24
 	VBROADCASTSD (R10), Z25
@@ -7669,7 +8292,7 @@ skip9:
 	VMOVUPS      Z24, (R10)
 	MOVBQZX      stream+104(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip11
+	JEQ          skip13
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -7702,9 +8325,9 @@ skip9:
 	VMOVNTPS     Z21, 64(R10)
 	VMOVNTPS     Z22, 128(R10)
 	VMOVNTPS     Z23, 192(R10)
-	JMP          done10
+	JMP          done12
 
-skip11:
+skip13:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -7738,7 +8361,7 @@ skip11:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done10:
+done12:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -7749,28 +8372,34 @@ done10:
 skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip14
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip16
 
 	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+137(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+153(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip17
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip19
+	MOVQ    local-48(SP), R11
+	JMP     done18
+
+skip19:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done18:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -7783,13 +8412,21 @@ skip6:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip17:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-216(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7798,29 +8435,30 @@ skip15:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop16:
+loop20:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPD.Z    (R10), K1, Z6
-	VBROADCASTSD (DX)(R12*1), Z7
+	ADDQ         R14, AX
+	VMOVUPD.Z    (CX), K1, Z6
+	VBROADCASTSD (DX)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z0
-	VBROADCASTSD (BX)(R12*1), Z7
+	VBROADCASTSD (BX)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD (SI)(R12*1), Z7
+	VBROADCASTSD (SI)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (DI)(R12*1), Z7
+	VBROADCASTSD (DI)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD (R8)(R12*1), Z7
+	VBROADCASTSD (R8)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD (R9)(R12*1), Z7
+	VBROADCASTSD (R9)(R11*1), Z7
 	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop20
+	MOVQ         local-216(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip21
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -7843,12 +8481,12 @@ loop16:
 	VMOVUPD.Z    (DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip17:
-	MOVQ         rowNorms+112(FP), DX
+skip21:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPD.Z    (BX), K1, Z6
 	VBROADCASTSD (DX), Z7
@@ -7903,26 +8541,32 @@ skip17:
 	VMOVUPD      Z4, K1, (DX)
 	ADDQ         CX, DX
 	VMOVUPD      Z5, K1, (DX)
-	JMP          done13
+	JMP          done15
 
-skip14:
+skip16:
 	CMPQ R10, $+1
-	JNE  skip18
+	JNE  skip22
 
 	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+64, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+137(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+153(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip23
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip25
+	MOVQ    local-48(SP), R11
+	JMP     done24
+
+skip25:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done24:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	ADDQ       R11, R10
@@ -7941,13 +8585,21 @@ skip14:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip19:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip23:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+64, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-224(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -7962,36 +8614,37 @@ skip19:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop20:
+loop26:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z12
-	VMOVUPD.Z    64(R10), K1, Z13
-	VBROADCASTSD (DX)(R12*1), Z14
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPD.Z    64(CX), K1, Z13
+	VBROADCASTSD (DX)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z0
 	VFMADD231PD  Z14, Z13, Z1
-	VBROADCASTSD (BX)(R12*1), Z14
+	VBROADCASTSD (BX)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z2
 	VFMADD231PD  Z14, Z13, Z3
-	VBROADCASTSD (SI)(R12*1), Z14
+	VBROADCASTSD (SI)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z4
 	VFMADD231PD  Z14, Z13, Z5
-	VBROADCASTSD (DI)(R12*1), Z14
+	VBROADCASTSD (DI)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z6
 	VFMADD231PD  Z14, Z13, Z7
-	VBROADCASTSD (R8)(R12*1), Z14
+	VBROADCASTSD (R8)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z8
 	VFMADD231PD  Z14, Z13, Z9
-	VBROADCASTSD (R9)(R12*1), Z14
+	VBROADCASTSD (R9)(R11*1), Z14
 	VFMADD231PD  Z14, Z12, Z10
 	VFMADD231PD  Z14, Z13, Z11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop20
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop26
+	MOVQ         local-224(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8026,12 +8679,12 @@ loop20:
 	VMOVUPD.Z    64(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip21:
-	MOVQ         rowNorms+112(FP), DX
+skip27:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z12
 	VBROADCASTSD (DX), Z13
@@ -8129,26 +8782,32 @@ skip21:
 	ADDQ         CX, DX
 	VMOVUPS      Z10, (DX)
 	VMOVUPD      Z11, K1, 64(DX)
-	JMP          done13
+	JMP          done15
 
-skip18:
+skip22:
 	CMPQ R10, $+2
-	JNE  skip22
+	JNE  skip28
 
 	// product, 6 rows of 3 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+128, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+137(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip23
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+153(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip29
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip31
+	MOVQ    local-48(SP), R11
+	JMP     done30
+
+skip31:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done30:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -8173,13 +8832,21 @@ skip18:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip23:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip29:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+128, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-232(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -8200,43 +8867,44 @@ skip23:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop24:
+loop32:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPD.Z    128(R10), K1, Z20
-	VBROADCASTSD (DX)(R12*1), Z21
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z18
+	VMOVUPS      64(CX), Z19
+	VMOVUPD.Z    128(CX), K1, Z20
+	VBROADCASTSD (DX)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z0
 	VFMADD231PD  Z21, Z19, Z1
 	VFMADD231PD  Z21, Z20, Z2
-	VBROADCASTSD (BX)(R12*1), Z21
+	VBROADCASTSD (BX)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z3
 	VFMADD231PD  Z21, Z19, Z4
 	VFMADD231PD  Z21, Z20, Z5
-	VBROADCASTSD (SI)(R12*1), Z21
+	VBROADCASTSD (SI)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z6
 	VFMADD231PD  Z21, Z19, Z7
 	VFMADD231PD  Z21, Z20, Z8
-	VBROADCASTSD (DI)(R12*1), Z21
+	VBROADCASTSD (DI)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z9
 	VFMADD231PD  Z21, Z19, Z10
 	VFMADD231PD  Z21, Z20, Z11
-	VBROADCASTSD (R8)(R12*1), Z21
+	VBROADCASTSD (R8)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z12
 	VFMADD231PD  Z21, Z19, Z13
 	VFMADD231PD  Z21, Z20, Z14
-	VBROADCASTSD (R9)(R12*1), Z21
+	VBROADCASTSD (R9)(R11*1), Z21
 	VFMADD231PD  Z21, Z18, Z15
 	VFMADD231PD  Z21, Z19, Z16
 	VFMADD231PD  Z21, Z20, Z17
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop24
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop32
+	MOVQ         local-232(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip25
+	JEQ          skip33
 	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8283,12 +8951,12 @@ loop24:
 	VMOVUPD.Z    128(DX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip25:
-	MOVQ         rowNorms+112(FP), DX
+skip33:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z18
 	VBROADCASTSD (DX), Z19
@@ -8429,23 +9097,29 @@ skip25:
 	VMOVUPS      Z15, (DX)
 	VMOVUPS      Z16, 64(DX)
 	VMOVUPD      Z17, K1, 128(DX)
-	JMP          done13
+	JMP          done15
 
-skip22:
+skip28:
 	// product, 6 rows of 4 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+192, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+137(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip26
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+153(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip34
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip36
+	MOVQ    local-48(SP), R11
+	JMP     done35
+
+skip36:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done35:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -8476,13 +9150,21 @@ skip22:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip26:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip34:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+192, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-240(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -8509,50 +9191,51 @@ skip26:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop27:
+loop37:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPD.Z    192(R10), K1, Z27
-	VBROADCASTSD (DX)(R12*1), Z28
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z24
+	VMOVUPS      64(CX), Z25
+	VMOVUPS      128(CX), Z26
+	VMOVUPD.Z    192(CX), K1, Z27
+	VBROADCASTSD (DX)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z0
 	VFMADD231PD  Z28, Z25, Z1
 	VFMADD231PD  Z28, Z26, Z2
 	VFMADD231PD  Z28, Z27, Z3
-	VBROADCASTSD (BX)(R12*1), Z28
+	VBROADCASTSD (BX)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z4
 	VFMADD231PD  Z28, Z25, Z5
 	VFMADD231PD  Z28, Z26, Z6
 	VFMADD231PD  Z28, Z27, Z7
-	VBROADCASTSD (SI)(R12*1), Z28
+	VBROADCASTSD (SI)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z8
 	VFMADD231PD  Z28, Z25, Z9
 	VFMADD231PD  Z28, Z26, Z10
 	VFMADD231PD  Z28, Z27, Z11
-	VBROADCASTSD (DI)(R12*1), Z28
+	VBROADCASTSD (DI)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z12
 	VFMADD231PD  Z28, Z25, Z13
 	VFMADD231PD  Z28, Z26, Z14
 	VFMADD231PD  Z28, Z27, Z15
-	VBROADCASTSD (R8)(R12*1), Z28
+	VBROADCASTSD (R8)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z16
 	VFMADD231PD  Z28, Z25, Z17
 	VFMADD231PD  Z28, Z26, Z18
 	VFMADD231PD  Z28, Z27, Z19
-	VBROADCASTSD (R9)(R12*1), Z28
+	VBROADCASTSD (R9)(R11*1), Z28
 	VFMADD231PD  Z28, Z24, Z20
 	VFMADD231PD  Z28, Z25, Z21
 	VFMADD231PD  Z28, Z26, Z22
 	VFMADD231PD  Z28, Z27, Z23
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop27
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop37
+	MOVQ         local-240(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip28
+	JEQ          skip38
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -8611,12 +9294,12 @@ loop27:
 	VMOVUPD.Z    192(DX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip28:
-	MOVQ         rowNorms+112(FP), DX
+skip38:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z24
 	VBROADCASTSD (DX), Z25
@@ -8801,8 +9484,8 @@ skip28:
 	VMOVUPS      Z22, 128(DX)
 	VMOVUPD      Z23, K1, 192(DX)
 
-done13:
-skip12:
+done15:
+skip14:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -8815,12 +9498,12 @@ skip12:
 	JMP   loop2
 
 skip3:
-loop29:
+loop39:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip30
+	JGT   skip40
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -8831,7 +9514,7 @@ loop29:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip31
+	JEQ   skip41
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -8847,25 +9530,38 @@ loop29:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip31:
+skip41:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop32:
+loop42:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip33
+	JGT  skip43
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip34
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip44
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip46
+	MOVQ    local-48(SP), DI
+	JMP     done45
+
+skip46:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done45:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -8876,7 +9572,7 @@ loop32:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip34:
+skip44:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -8893,7 +9589,7 @@ skip34:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop35:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -8913,10 +9609,10 @@ loop35:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop35
-	MOVBQZX      accumulates+136(FP), SI
+	JLT          loop47
+	MOVBQZX      accumulates+152(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip36
+	JEQ          skip48
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -8939,12 +9635,12 @@ loop35:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip36:
-	MOVQ         rowNorms+112(FP), SI
+skip48:
+	MOVQ         rowNorms+128(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+120(FP), DI
+	MOVQ         colNorms+136(FP), DI
 	ADDQ         CX, DI
 	VMOVUPS      (DI), Z8
 	VBROADCASTSD (SI), Z9
@@ -9016,7 +9712,7 @@ skip36:
 	VMOVUPS      Z8, (SI)
 	MOVBQZX      stream+104(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip38
+	JEQ          skip50
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -9029,9 +9725,9 @@ skip36:
 	VMOVNTPS     Z5, 64(SI)
 	VMOVNTPS     Z6, 128(SI)
 	VMOVNTPS     Z7, 192(SI)
-	JMP          done37
+	JMP          done49
 
-skip38:
+skip50:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -9045,69 +9741,84 @@ skip38:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done37:
+done49:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop32
+	JMP  loop42
 
-skip33:
+skip43:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip39
+	JGE  skip51
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip41
+	JNE  skip53
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip42
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip54
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip56
+	MOVQ    local-48(SP), DI
+	JMP     done55
+
+skip56:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done55:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip42:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip54:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-248(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop43:
+loop57:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPD.Z    (SI), K1, Z2
-	VBROADCASTSD (DX)(R8*1), Z3
+	ADDQ         R10, AX
+	VMOVUPD.Z    (CX), K1, Z2
+	VBROADCASTSD (DX)(DI*1), Z3
 	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (BX)(R8*1), Z3
+	VBROADCASTSD (BX)(DI*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop43
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop57
+	MOVQ         local-248(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip58
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9118,12 +9829,12 @@ loop43:
 	VMOVUPD.Z    (DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip44:
-	MOVQ         rowNorms+112(FP), DX
+skip58:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPD.Z    (BX), K1, Z2
 	VBROADCASTSD (DX), Z3
@@ -9150,63 +9861,78 @@ skip44:
 	VMOVUPD      Z0, K1, (DX)
 	ADDQ         CX, DX
 	VMOVUPD      Z1, K1, (DX)
-	JMP          done40
+	JMP          done52
 
-skip41:
+skip53:
 	CMPQ SI, $+1
-	JNE  skip45
+	JNE  skip59
 
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+64, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip46
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip60
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip62
+	MOVQ    local-48(SP), DI
+	JMP     done61
+
+skip62:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done61:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip46:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip60:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-256(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop47:
+loop63:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPD.Z    64(SI), K1, Z5
-	VBROADCASTSD (DX)(R8*1), Z6
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPD.Z    64(CX), K1, Z5
+	VBROADCASTSD (DX)(DI*1), Z6
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (BX)(R8*1), Z6
+	VBROADCASTSD (BX)(DI*1), Z6
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop47
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop63
+	MOVQ         local-256(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip48
+	JEQ          skip64
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9221,12 +9947,12 @@ loop47:
 	VMOVUPD.Z    64(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip48:
-	MOVQ         rowNorms+112(FP), DX
+skip64:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z4
 	VBROADCASTSD (DX), Z5
@@ -9272,26 +9998,32 @@ skip48:
 	ADDQ         CX, DX
 	VMOVUPS      Z2, (DX)
 	VMOVUPD      Z3, K1, 64(DX)
-	JMP          done40
+	JMP          done52
 
-skip45:
+skip59:
 	CMPQ SI, $+2
-	JNE  skip49
+	JNE  skip65
 
 	// product, 2 rows of 3 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+128, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip50
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip66
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip68
+	MOVQ    local-48(SP), DI
+	JMP     done67
+
+skip68:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done67:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -9300,13 +10032,21 @@ skip45:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip50:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip66:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-264(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9315,27 +10055,28 @@ skip50:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop51:
+loop69:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPD.Z    128(SI), K1, Z8
-	VBROADCASTSD (DX)(R8*1), Z9
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPD.Z    128(CX), K1, Z8
+	VBROADCASTSD (DX)(DI*1), Z9
 	VFMADD231PD  Z9, Z6, Z0
 	VFMADD231PD  Z9, Z7, Z1
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (BX)(R8*1), Z9
+	VBROADCASTSD (BX)(DI*1), Z9
 	VFMADD231PD  Z9, Z6, Z3
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop51
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop69
+	MOVQ         local-264(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip52
+	JEQ          skip70
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9354,12 +10095,12 @@ loop51:
 	VMOVUPD.Z    128(DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip52:
-	MOVQ         rowNorms+112(FP), DX
+skip70:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z6
 	VBROADCASTSD (DX), Z7
@@ -9424,23 +10165,29 @@ skip52:
 	VMOVUPS      Z3, (DX)
 	VMOVUPS      Z4, 64(DX)
 	VMOVUPD      Z5, K1, 128(DX)
-	JMP          done40
+	JMP          done52
 
-skip49:
+skip65:
 	// product, 2 rows of 4 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+192, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip53
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip71
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip73
+	MOVQ    local-48(SP), DI
+	JMP     done72
+
+skip73:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done72:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -9451,13 +10198,21 @@ skip49:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip53:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip71:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-272(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -9468,30 +10223,31 @@ skip53:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop54:
+loop74:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPD.Z    192(SI), K1, Z11
-	VBROADCASTSD (DX)(R8*1), Z12
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPD.Z    192(CX), K1, Z11
+	VBROADCASTSD (DX)(DI*1), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
 	VFMADD231PD  Z12, Z10, Z2
 	VFMADD231PD  Z12, Z11, Z3
-	VBROADCASTSD (BX)(R8*1), Z12
+	VBROADCASTSD (BX)(DI*1), Z12
 	VFMADD231PD  Z12, Z8, Z4
 	VFMADD231PD  Z12, Z9, Z5
 	VFMADD231PD  Z12, Z10, Z6
 	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop54
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop74
+	MOVQ         local-272(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip55
+	JEQ          skip75
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -9514,12 +10270,12 @@ loop54:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip55:
-	MOVQ         rowNorms+112(FP), DX
+skip75:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z8
 	VBROADCASTSD (DX), Z9
@@ -9604,8 +10360,8 @@ skip55:
 	VMOVUPS      Z6, 128(DX)
 	VMOVUPD      Z7, K1, 192(DX)
 
-done40:
-skip39:
+done52:
+skip51:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -9615,15 +10371,15 @@ skip39:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop29
+	JMP   loop39
 
-skip30:
-loop56:
+skip40:
+loop76:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip57
+	JGT   skip77
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -9632,7 +10388,7 @@ loop56:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip58
+	JEQ   skip78
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -9641,25 +10397,38 @@ loop56:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip58:
+skip78:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop59:
+loop79:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip60
+	JGT  skip80
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip61
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip81
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip83
+	MOVQ    local-48(SP), SI
+	JMP     done82
+
+skip83:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done82:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -9669,7 +10438,7 @@ loop59:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip61:
+skip81:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9689,7 +10458,7 @@ skip61:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop62:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -9712,10 +10481,10 @@ loop62:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop62
-	MOVBQZX      accumulates+136(FP), BX
+	JLT          loop84
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip63
+	JEQ          skip85
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -9737,12 +10506,12 @@ loop62:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip63:
-	MOVQ         rowNorms+112(FP), BX
+skip85:
+	MOVQ         rowNorms+128(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+120(FP), SI
+	MOVQ         colNorms+136(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Z8
 	VBROADCASTSD (BX), Z9
@@ -9842,7 +10611,7 @@ skip63:
 	VMOVUPS      Z8, (BX)
 	MOVBQZX      stream+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip65
+	JEQ          skip87
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -9854,9 +10623,9 @@ skip63:
 	VMOVNTPS     Z5, 320(BX)
 	VMOVNTPS     Z6, 384(BX)
 	VMOVNTPS     Z7, 448(BX)
-	JMP          done64
+	JMP          done86
 
-skip65:
+skip87:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -9869,36 +10638,49 @@ skip65:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done64:
+done86:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop59
+	JMP  loop79
 
-skip60:
-loop66:
+skip80:
+loop88:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip67
+	JGT  skip89
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip68
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip90
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip92
+	MOVQ    local-48(SP), SI
+	JMP     done91
+
+skip92:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done91:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip68:
+skip90:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -9911,7 +10693,7 @@ skip68:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop69:
+loop93:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -9926,10 +10708,10 @@ loop69:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop69
-	MOVBQZX      accumulates+136(FP), BX
+	JLT          loop93
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip70
+	JEQ          skip94
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -9943,12 +10725,12 @@ loop69:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip70:
-	MOVQ         rowNorms+112(FP), BX
+skip94:
+	MOVQ         rowNorms+128(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+120(FP), SI
+	MOVQ         colNorms+136(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Z4
 	VBROADCASTSD (BX), Z5
@@ -10000,7 +10782,7 @@ skip70:
 	VMOVUPS      Z4, (BX)
 	MOVBQZX      stream+104(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip72
+	JEQ          skip96
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -10008,9 +10790,9 @@ skip70:
 	VMOVNTPS     Z1, 64(BX)
 	VMOVNTPS     Z2, 128(BX)
 	VMOVNTPS     Z3, 192(BX)
-	JMP          done71
+	JMP          done95
 
-skip72:
+skip96:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -10019,64 +10801,79 @@ skip72:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done71:
+done95:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop66
+	JMP  loop88
 
-skip67:
+skip89:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip73
+	JGE  skip97
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip75
+	JNE  skip99
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip76
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip100
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip102
+	MOVQ    local-48(SP), SI
+	JMP     done101
+
+skip102:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done101:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip76:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip100:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-280(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop77:
+loop103:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPD.Z    (BX), K1, Z1
-	VBROADCASTSD (DX)(DI*1), Z2
+	ADDQ         R9, AX
+	VMOVUPD.Z    (CX), K1, Z1
+	VBROADCASTSD (DX)(SI*1), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop77
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop103
+	MOVQ         local-280(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip78
+	JEQ          skip104
 	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -10084,12 +10881,12 @@ loop77:
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip78:
-	MOVQ         rowNorms+112(FP), DX
+skip104:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPD.Z    (BX), K1, Z1
 	VBROADCASTSD (DX), Z2
@@ -10109,55 +10906,70 @@ skip78:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPD      Z0, K1, (DX)
-	JMP          done74
+	JMP          done98
 
-skip75:
+skip99:
 	CMPQ BX, $+1
-	JNE  skip79
+	JNE  skip105
 
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip80
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip106
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip108
+	MOVQ    local-48(SP), SI
+	JMP     done107
+
+skip108:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done107:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip80:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip106:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-288(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop81:
+loop109:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPD.Z    64(BX), K1, Z3
-	VBROADCASTSD (DX)(DI*1), Z4
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPD.Z    64(CX), K1, Z3
+	VBROADCASTSD (DX)(SI*1), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop81
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop109
+	MOVQ         local-288(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip82
+	JEQ          skip110
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -10167,12 +10979,12 @@ loop81:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip82:
-	MOVQ         rowNorms+112(FP), DX
+skip110:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z2
 	VBROADCASTSD (DX), Z3
@@ -10205,59 +11017,74 @@ skip82:
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Z0, (DX)
 	VMOVUPD      Z1, K1, 64(DX)
-	JMP          done74
+	JMP          done98
 
-skip79:
+skip105:
 	CMPQ BX, $+2
-	JNE  skip83
+	JNE  skip111
 
 	// product, 1 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip84
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip112
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip114
+	MOVQ    local-48(SP), SI
+	JMP     done113
+
+skip114:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done113:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip84:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip112:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-296(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop85:
+loop115:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPD.Z    128(BX), K1, Z5
-	VBROADCASTSD (DX)(DI*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPD.Z    128(CX), K1, Z5
+	VBROADCASTSD (DX)(SI*1), Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop85
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop115
+	MOVQ         local-296(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
+	JEQ          skip116
 	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -10269,12 +11096,12 @@ loop85:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip86:
-	MOVQ         rowNorms+112(FP), DX
+skip116:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z3
 	VBROADCASTSD (DX), Z4
@@ -10320,60 +11147,75 @@ skip86:
 	VMOVUPS      Z0, (DX)
 	VMOVUPS      Z1, 64(DX)
 	VMOVUPD      Z2, K1, 128(DX)
-	JMP          done74
+	JMP          done98
 
-skip83:
+skip111:
 	// product, 1 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip87
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip117
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip119
+	MOVQ    local-48(SP), SI
+	JMP     done118
+
+skip119:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done118:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip87:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip117:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-304(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop88:
+loop120:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPD.Z    192(BX), K1, Z7
-	VBROADCASTSD (DX)(DI*1), Z8
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPD.Z    192(CX), K1, Z7
+	VBROADCASTSD (DX)(SI*1), Z8
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop88
-	MOVBQZX      accumulates+136(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop120
+	MOVQ         local-304(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip89
+	JEQ          skip121
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -10387,12 +11229,12 @@ loop88:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip89:
-	MOVQ         rowNorms+112(FP), DX
+skip121:
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z4
 	VBROADCASTSD (DX), Z5
@@ -10452,8 +11294,8 @@ skip89:
 	VMOVUPS      Z2, 128(DX)
 	VMOVUPD      Z3, K1, 192(DX)
 
-done74:
-skip73:
+done98:
+skip97:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -10463,9 +11305,9 @@ skip73:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop56
+	JMP   loop76
 
-skip57:
+skip77:
 	LEAQ       local-144(SP), AX
 	ANDQ       $-64, AX
 	VMOVUPS    (AX), Z0
@@ -10478,12 +11320,12 @@ skip57:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VMINPD     Z1, Z0, Z0
-	VMOVSD     X0, ret+152(FP)
+	VMOVSD     X0, ret+168(FP)
 	VZEROUPPER
 	RET
 
-// func tileExpansionAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileExpansionAVX512F32(SB), NOSPLIT, $208-148
+// func tileExpansionAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileExpansionAVX512F32(SB), NOSPLIT, $304-164
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -10510,9 +11352,9 @@ TEXT ·tileExpansionAVX512F32(SB), NOSPLIT, $208-148
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+136(FP), AX
+	MOVQ  pace+152(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+120(FP), AX
+	MOVQ  ahead+136(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -10605,12 +11447,25 @@ loop5:
 	JGT  skip6
 
 	// product, 6 rows of 4 registers
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+145(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R11
+	JMP     done8
+
+skip9:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done8:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -10674,7 +11529,7 @@ skip7:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop8:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -10714,10 +11569,10 @@ loop8:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop8
-	MOVBQZX      accumulates+128(FP), R10
+	JLT          loop10
+	MOVBQZX      accumulates+144(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip11
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -10776,12 +11631,12 @@ loop8:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip9:
-	MOVQ         rowNorms+104(FP), R10
+skip11:
+	MOVQ         rowNorms+120(FP), R10
 	MOVQ         local-72(SP), R11
 	SHLQ         $0x02, R11
 	ADDQ         R11, R10
-	MOVQ         colNorms+112(FP), R11
+	MOVQ         colNorms+128(FP), R11
 	ADDQ         CX, R11
 	VMOVUPS      (R11), Z24
 	VBROADCASTSS (R10), Z25
@@ -10933,7 +11788,7 @@ skip9:
 	VMOVUPS      Z24, (R10)
 	MOVBQZX      stream+100(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip11
+	JEQ          skip13
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
 	MOVQ         local-48(SP), R11
@@ -10966,9 +11821,9 @@ skip9:
 	VMOVNTPS     Z21, 64(R10)
 	VMOVNTPS     Z22, 128(R10)
 	VMOVNTPS     Z23, 192(R10)
-	JMP          done10
+	JMP          done12
 
-skip11:
+skip13:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -11002,7 +11857,7 @@ skip11:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done10:
+done12:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -11013,28 +11868,34 @@ done10:
 skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip14
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip16
 
 	// product, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+145(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip17
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip19
+	MOVQ    local-48(SP), R11
+	JMP     done18
+
+skip19:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done18:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -11047,13 +11908,21 @@ skip6:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip17:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-216(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11062,29 +11931,30 @@ skip15:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop16:
+loop20:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS.Z    (R10), K1, Z6
-	VBROADCASTSS (DX)(R12*1), Z7
+	ADDQ         R14, AX
+	VMOVUPS.Z    (CX), K1, Z6
+	VBROADCASTSS (DX)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z0
-	VBROADCASTSS (BX)(R12*1), Z7
+	VBROADCASTSS (BX)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS (SI)(R12*1), Z7
+	VBROADCASTSS (SI)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (DI)(R12*1), Z7
+	VBROADCASTSS (DI)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS (R8)(R12*1), Z7
+	VBROADCASTSS (R8)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS (R9)(R12*1), Z7
+	VBROADCASTSS (R9)(R11*1), Z7
 	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop20
+	MOVQ         local-216(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip21
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -11107,12 +11977,12 @@ loop16:
 	VMOVUPS.Z    (DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip17:
-	MOVQ         rowNorms+104(FP), DX
+skip21:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS.Z    (BX), K1, Z6
 	VBROADCASTSS (DX), Z7
@@ -11167,26 +12037,32 @@ skip17:
 	VMOVUPS      Z4, K1, (DX)
 	ADDQ         CX, DX
 	VMOVUPS      Z5, K1, (DX)
-	JMP          done13
+	JMP          done15
 
-skip14:
+skip16:
 	CMPQ R10, $+1
-	JNE  skip18
+	JNE  skip22
 
 	// product, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+64, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+145(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip23
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip25
+	MOVQ    local-48(SP), R11
+	JMP     done24
+
+skip25:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done24:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	ADDQ       R11, R10
@@ -11205,13 +12081,21 @@ skip14:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip19:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip23:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+64, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-224(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11226,36 +12110,37 @@ skip19:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop20:
+loop26:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z12
-	VMOVUPS.Z    64(R10), K1, Z13
-	VBROADCASTSS (DX)(R12*1), Z14
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS.Z    64(CX), K1, Z13
+	VBROADCASTSS (DX)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z0
 	VFMADD231PS  Z14, Z13, Z1
-	VBROADCASTSS (BX)(R12*1), Z14
+	VBROADCASTSS (BX)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z2
 	VFMADD231PS  Z14, Z13, Z3
-	VBROADCASTSS (SI)(R12*1), Z14
+	VBROADCASTSS (SI)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z4
 	VFMADD231PS  Z14, Z13, Z5
-	VBROADCASTSS (DI)(R12*1), Z14
+	VBROADCASTSS (DI)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z6
 	VFMADD231PS  Z14, Z13, Z7
-	VBROADCASTSS (R8)(R12*1), Z14
+	VBROADCASTSS (R8)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z8
 	VFMADD231PS  Z14, Z13, Z9
-	VBROADCASTSS (R9)(R12*1), Z14
+	VBROADCASTSS (R9)(R11*1), Z14
 	VFMADD231PS  Z14, Z12, Z10
 	VFMADD231PS  Z14, Z13, Z11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop20
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop26
+	MOVQ         local-224(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -11290,12 +12175,12 @@ loop20:
 	VMOVUPS.Z    64(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip21:
-	MOVQ         rowNorms+104(FP), DX
+skip27:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z12
 	VBROADCASTSS (DX), Z13
@@ -11393,26 +12278,32 @@ skip21:
 	ADDQ         CX, DX
 	VMOVUPS      Z10, (DX)
 	VMOVUPS      Z11, K1, 64(DX)
-	JMP          done13
+	JMP          done15
 
-skip18:
+skip22:
 	CMPQ R10, $+2
-	JNE  skip22
+	JNE  skip28
 
 	// product, 6 rows of 3 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+128, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip23
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+145(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip29
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip31
+	MOVQ    local-48(SP), R11
+	JMP     done30
+
+skip31:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done30:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -11437,13 +12328,21 @@ skip18:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip23:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip29:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+128, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-232(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11464,43 +12363,44 @@ skip23:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop24:
+loop32:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPS.Z    128(R10), K1, Z20
-	VBROADCASTSS (DX)(R12*1), Z21
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z18
+	VMOVUPS      64(CX), Z19
+	VMOVUPS.Z    128(CX), K1, Z20
+	VBROADCASTSS (DX)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z0
 	VFMADD231PS  Z21, Z19, Z1
 	VFMADD231PS  Z21, Z20, Z2
-	VBROADCASTSS (BX)(R12*1), Z21
+	VBROADCASTSS (BX)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z3
 	VFMADD231PS  Z21, Z19, Z4
 	VFMADD231PS  Z21, Z20, Z5
-	VBROADCASTSS (SI)(R12*1), Z21
+	VBROADCASTSS (SI)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z6
 	VFMADD231PS  Z21, Z19, Z7
 	VFMADD231PS  Z21, Z20, Z8
-	VBROADCASTSS (DI)(R12*1), Z21
+	VBROADCASTSS (DI)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z9
 	VFMADD231PS  Z21, Z19, Z10
 	VFMADD231PS  Z21, Z20, Z11
-	VBROADCASTSS (R8)(R12*1), Z21
+	VBROADCASTSS (R8)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z12
 	VFMADD231PS  Z21, Z19, Z13
 	VFMADD231PS  Z21, Z20, Z14
-	VBROADCASTSS (R9)(R12*1), Z21
+	VBROADCASTSS (R9)(R11*1), Z21
 	VFMADD231PS  Z21, Z18, Z15
 	VFMADD231PS  Z21, Z19, Z16
 	VFMADD231PS  Z21, Z20, Z17
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop24
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop32
+	MOVQ         local-232(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip25
+	JEQ          skip33
 	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -11547,12 +12447,12 @@ loop24:
 	VMOVUPS.Z    128(DX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip25:
-	MOVQ         rowNorms+104(FP), DX
+skip33:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z18
 	VBROADCASTSS (DX), Z19
@@ -11693,23 +12593,29 @@ skip25:
 	VMOVUPS      Z15, (DX)
 	VMOVUPS      Z16, 64(DX)
 	VMOVUPS      Z17, K1, 128(DX)
-	JMP          done13
+	JMP          done15
 
-skip22:
+skip28:
 	// product, 6 rows of 4 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+192, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+129(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip26
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+145(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip34
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip36
+	MOVQ    local-48(SP), R11
+	JMP     done35
+
+skip36:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done35:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -11740,13 +12646,21 @@ skip22:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip26:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip34:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+192, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-240(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -11773,50 +12687,51 @@ skip26:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop27:
+loop37:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS.Z    192(R10), K1, Z27
-	VBROADCASTSS (DX)(R12*1), Z28
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z24
+	VMOVUPS      64(CX), Z25
+	VMOVUPS      128(CX), Z26
+	VMOVUPS.Z    192(CX), K1, Z27
+	VBROADCASTSS (DX)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z0
 	VFMADD231PS  Z28, Z25, Z1
 	VFMADD231PS  Z28, Z26, Z2
 	VFMADD231PS  Z28, Z27, Z3
-	VBROADCASTSS (BX)(R12*1), Z28
+	VBROADCASTSS (BX)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z4
 	VFMADD231PS  Z28, Z25, Z5
 	VFMADD231PS  Z28, Z26, Z6
 	VFMADD231PS  Z28, Z27, Z7
-	VBROADCASTSS (SI)(R12*1), Z28
+	VBROADCASTSS (SI)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z8
 	VFMADD231PS  Z28, Z25, Z9
 	VFMADD231PS  Z28, Z26, Z10
 	VFMADD231PS  Z28, Z27, Z11
-	VBROADCASTSS (DI)(R12*1), Z28
+	VBROADCASTSS (DI)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z12
 	VFMADD231PS  Z28, Z25, Z13
 	VFMADD231PS  Z28, Z26, Z14
 	VFMADD231PS  Z28, Z27, Z15
-	VBROADCASTSS (R8)(R12*1), Z28
+	VBROADCASTSS (R8)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z16
 	VFMADD231PS  Z28, Z25, Z17
 	VFMADD231PS  Z28, Z26, Z18
 	VFMADD231PS  Z28, Z27, Z19
-	VBROADCASTSS (R9)(R12*1), Z28
+	VBROADCASTSS (R9)(R11*1), Z28
 	VFMADD231PS  Z28, Z24, Z20
 	VFMADD231PS  Z28, Z25, Z21
 	VFMADD231PS  Z28, Z26, Z22
 	VFMADD231PS  Z28, Z27, Z23
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop27
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop37
+	MOVQ         local-240(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip28
+	JEQ          skip38
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -11875,12 +12790,12 @@ loop27:
 	VMOVUPS.Z    192(DX), K1, Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip28:
-	MOVQ         rowNorms+104(FP), DX
+skip38:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z24
 	VBROADCASTSS (DX), Z25
@@ -12065,8 +12980,8 @@ skip28:
 	VMOVUPS      Z22, 128(DX)
 	VMOVUPS      Z23, K1, 192(DX)
 
-done13:
-skip12:
+done15:
+skip14:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -12079,12 +12994,12 @@ skip12:
 	JMP   loop2
 
 skip3:
-loop29:
+loop39:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip30
+	JGT   skip40
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -12095,7 +13010,7 @@ loop29:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip31
+	JEQ   skip41
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -12111,25 +13026,38 @@ loop29:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip31:
+skip41:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop32:
+loop42:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip33
+	JGT  skip43
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip34
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip44
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip46
+	MOVQ    local-48(SP), DI
+	JMP     done45
+
+skip46:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done45:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -12140,7 +13068,7 @@ loop32:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip34:
+skip44:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -12157,7 +13085,7 @@ skip34:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop35:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -12177,10 +13105,10 @@ loop35:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop35
-	MOVBQZX      accumulates+128(FP), SI
+	JLT          loop47
+	MOVBQZX      accumulates+144(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip36
+	JEQ          skip48
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -12203,12 +13131,12 @@ loop35:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip36:
-	MOVQ         rowNorms+104(FP), SI
+skip48:
+	MOVQ         rowNorms+120(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
+	MOVQ         colNorms+128(FP), DI
 	ADDQ         CX, DI
 	VMOVUPS      (DI), Z8
 	VBROADCASTSS (SI), Z9
@@ -12280,7 +13208,7 @@ skip36:
 	VMOVUPS      Z8, (SI)
 	MOVBQZX      stream+100(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip38
+	JEQ          skip50
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
 	MOVQ         local-48(SP), DI
@@ -12293,9 +13221,9 @@ skip36:
 	VMOVNTPS     Z5, 64(SI)
 	VMOVNTPS     Z6, 128(SI)
 	VMOVNTPS     Z7, 192(SI)
-	JMP          done37
+	JMP          done49
 
-skip38:
+skip50:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -12309,69 +13237,84 @@ skip38:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done37:
+done49:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop32
+	JMP  loop42
 
-skip33:
+skip43:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip39
+	JGE  skip51
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip41
+	JNE  skip53
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip42
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip54
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip56
+	MOVQ    local-48(SP), DI
+	JMP     done55
+
+skip56:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done55:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip42:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip54:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-248(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop43:
+loop57:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS.Z    (SI), K1, Z2
-	VBROADCASTSS (DX)(R8*1), Z3
+	ADDQ         R10, AX
+	VMOVUPS.Z    (CX), K1, Z2
+	VBROADCASTSS (DX)(DI*1), Z3
 	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS (BX)(R8*1), Z3
+	VBROADCASTSS (BX)(DI*1), Z3
 	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop43
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop57
+	MOVQ         local-248(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip58
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -12382,12 +13325,12 @@ loop43:
 	VMOVUPS.Z    (DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip44:
-	MOVQ         rowNorms+104(FP), DX
+skip58:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS.Z    (BX), K1, Z2
 	VBROADCASTSS (DX), Z3
@@ -12414,63 +13357,78 @@ skip44:
 	VMOVUPS      Z0, K1, (DX)
 	ADDQ         CX, DX
 	VMOVUPS      Z1, K1, (DX)
-	JMP          done40
+	JMP          done52
 
-skip41:
+skip53:
 	CMPQ SI, $+1
-	JNE  skip45
+	JNE  skip59
 
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+64, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip46
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip60
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip62
+	MOVQ    local-48(SP), DI
+	JMP     done61
+
+skip62:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done61:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip46:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip60:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-256(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop47:
+loop63:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPS.Z    64(SI), K1, Z5
-	VBROADCASTSS (DX)(R8*1), Z6
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS.Z    64(CX), K1, Z5
+	VBROADCASTSS (DX)(DI*1), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (BX)(R8*1), Z6
+	VBROADCASTSS (BX)(DI*1), Z6
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop47
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop63
+	MOVQ         local-256(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip48
+	JEQ          skip64
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -12485,12 +13443,12 @@ loop47:
 	VMOVUPS.Z    64(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip48:
-	MOVQ         rowNorms+104(FP), DX
+skip64:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z4
 	VBROADCASTSS (DX), Z5
@@ -12536,26 +13494,32 @@ skip48:
 	ADDQ         CX, DX
 	VMOVUPS      Z2, (DX)
 	VMOVUPS      Z3, K1, 64(DX)
-	JMP          done40
+	JMP          done52
 
-skip45:
+skip59:
 	CMPQ SI, $+2
-	JNE  skip49
+	JNE  skip65
 
 	// product, 2 rows of 3 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+128, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip50
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip66
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip68
+	MOVQ    local-48(SP), DI
+	JMP     done67
+
+skip68:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done67:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -12564,13 +13528,21 @@ skip45:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip50:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip66:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-264(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12579,27 +13551,28 @@ skip50:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop51:
+loop69:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS.Z    128(SI), K1, Z8
-	VBROADCASTSS (DX)(R8*1), Z9
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPS.Z    128(CX), K1, Z8
+	VBROADCASTSS (DX)(DI*1), Z9
 	VFMADD231PS  Z9, Z6, Z0
 	VFMADD231PS  Z9, Z7, Z1
 	VFMADD231PS  Z9, Z8, Z2
-	VBROADCASTSS (BX)(R8*1), Z9
+	VBROADCASTSS (BX)(DI*1), Z9
 	VFMADD231PS  Z9, Z6, Z3
 	VFMADD231PS  Z9, Z7, Z4
 	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop51
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop69
+	MOVQ         local-264(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip52
+	JEQ          skip70
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -12618,12 +13591,12 @@ loop51:
 	VMOVUPS.Z    128(DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip52:
-	MOVQ         rowNorms+104(FP), DX
+skip70:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z6
 	VBROADCASTSS (DX), Z7
@@ -12688,23 +13661,29 @@ skip52:
 	VMOVUPS      Z3, (DX)
 	VMOVUPS      Z4, 64(DX)
 	VMOVUPS      Z5, K1, 128(DX)
-	JMP          done40
+	JMP          done52
 
-skip49:
+skip65:
 	// product, 2 rows of 4 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+192, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+129(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip53
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+145(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip71
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip73
+	MOVQ    local-48(SP), DI
+	JMP     done72
+
+skip73:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done72:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -12715,13 +13694,21 @@ skip49:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip53:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip71:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-272(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -12732,30 +13719,31 @@ skip53:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop54:
+loop74:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS.Z    192(SI), K1, Z11
-	VBROADCASTSS (DX)(R8*1), Z12
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPS.Z    192(CX), K1, Z11
+	VBROADCASTSS (DX)(DI*1), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
 	VFMADD231PS  Z12, Z10, Z2
 	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (BX)(R8*1), Z12
+	VBROADCASTSS (BX)(DI*1), Z12
 	VFMADD231PS  Z12, Z8, Z4
 	VFMADD231PS  Z12, Z9, Z5
 	VFMADD231PS  Z12, Z10, Z6
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop54
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop74
+	MOVQ         local-272(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip55
+	JEQ          skip75
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -12778,12 +13766,12 @@ loop54:
 	VMOVUPS.Z    192(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip55:
-	MOVQ         rowNorms+104(FP), DX
+skip75:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z8
 	VBROADCASTSS (DX), Z9
@@ -12868,8 +13856,8 @@ skip55:
 	VMOVUPS      Z6, 128(DX)
 	VMOVUPS      Z7, K1, 192(DX)
 
-done40:
-skip39:
+done52:
+skip51:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -12879,15 +13867,15 @@ skip39:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop29
+	JMP   loop39
 
-skip30:
-loop56:
+skip40:
+loop76:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip57
+	JGT   skip77
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -12896,7 +13884,7 @@ loop56:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip58
+	JEQ   skip78
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -12905,25 +13893,38 @@ loop56:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip58:
+skip78:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop59:
+loop79:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip60
+	JGT  skip80
 
 	// product, 1 rows of 8 registers
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip61
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip81
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip83
+	MOVQ    local-48(SP), SI
+	JMP     done82
+
+skip83:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done82:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -12933,7 +13934,7 @@ loop59:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip61:
+skip81:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -12953,7 +13954,7 @@ skip61:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop62:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -12976,10 +13977,10 @@ loop62:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop62
-	MOVBQZX      accumulates+128(FP), BX
+	JLT          loop84
+	MOVBQZX      accumulates+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip63
+	JEQ          skip85
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -13001,12 +14002,12 @@ loop62:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip63:
-	MOVQ         rowNorms+104(FP), BX
+skip85:
+	MOVQ         rowNorms+120(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+128(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Z8
 	VBROADCASTSS (BX), Z9
@@ -13106,7 +14107,7 @@ skip63:
 	VMOVUPS      Z8, (BX)
 	MOVBQZX      stream+100(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip65
+	JEQ          skip87
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -13118,9 +14119,9 @@ skip63:
 	VMOVNTPS     Z5, 320(BX)
 	VMOVNTPS     Z6, 384(BX)
 	VMOVNTPS     Z7, 448(BX)
-	JMP          done64
+	JMP          done86
 
-skip65:
+skip87:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -13133,36 +14134,49 @@ skip65:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done64:
+done86:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop59
+	JMP  loop79
 
-skip60:
-loop66:
+skip80:
+loop88:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip67
+	JGT  skip89
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip68
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip90
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip92
+	MOVQ    local-48(SP), SI
+	JMP     done91
+
+skip92:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done91:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip68:
+skip90:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -13175,7 +14189,7 @@ skip68:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop69:
+loop93:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -13190,10 +14204,10 @@ loop69:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop69
-	MOVBQZX      accumulates+128(FP), BX
+	JLT          loop93
+	MOVBQZX      accumulates+144(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip70
+	JEQ          skip94
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -13207,12 +14221,12 @@ loop69:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip70:
-	MOVQ         rowNorms+104(FP), BX
+skip94:
+	MOVQ         rowNorms+120(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+128(FP), SI
 	ADDQ         CX, SI
 	VMOVUPS      (SI), Z4
 	VBROADCASTSS (BX), Z5
@@ -13264,7 +14278,7 @@ skip70:
 	VMOVUPS      Z4, (BX)
 	MOVBQZX      stream+100(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip72
+	JEQ          skip96
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
 	MOVQ         local-48(SP), SI
@@ -13272,9 +14286,9 @@ skip70:
 	VMOVNTPS     Z1, 64(BX)
 	VMOVNTPS     Z2, 128(BX)
 	VMOVNTPS     Z3, 192(BX)
-	JMP          done71
+	JMP          done95
 
-skip72:
+skip96:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -13283,64 +14297,79 @@ skip72:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done71:
+done95:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop66
+	JMP  loop88
 
-skip67:
+skip89:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip73
+	JGE  skip97
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip75
+	JNE  skip99
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip76
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip100
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip102
+	MOVQ    local-48(SP), SI
+	JMP     done101
+
+skip102:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done101:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip76:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip100:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-280(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop77:
+loop103:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS.Z    (BX), K1, Z1
-	VBROADCASTSS (DX)(DI*1), Z2
+	ADDQ         R9, AX
+	VMOVUPS.Z    (CX), K1, Z1
+	VBROADCASTSS (DX)(SI*1), Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop77
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop103
+	MOVQ         local-280(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip78
+	JEQ          skip104
 	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -13348,12 +14377,12 @@ loop77:
 	VMOVUPS.Z    (DX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip78:
-	MOVQ         rowNorms+104(FP), DX
+skip104:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS.Z    (BX), K1, Z1
 	VBROADCASTSS (DX), Z2
@@ -13373,55 +14402,70 @@ skip78:
 	ADDQ         CX, DX
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Z0, K1, (DX)
-	JMP          done74
+	JMP          done98
 
-skip75:
+skip99:
 	CMPQ BX, $+1
-	JNE  skip79
+	JNE  skip105
 
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip80
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip106
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip108
+	MOVQ    local-48(SP), SI
+	JMP     done107
+
+skip108:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done107:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip80:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip106:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-288(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop81:
+loop109:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	VBROADCASTSS (DX)(DI*1), Z4
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	VBROADCASTSS (DX)(SI*1), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop81
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop109
+	MOVQ         local-288(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip82
+	JEQ          skip110
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -13431,12 +14475,12 @@ loop81:
 	VMOVUPS.Z    64(DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip82:
-	MOVQ         rowNorms+104(FP), DX
+skip110:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z2
 	VBROADCASTSS (DX), Z3
@@ -13469,59 +14513,74 @@ skip82:
 	MOVQ         local-48(SP), CX
 	VMOVUPS      Z0, (DX)
 	VMOVUPS      Z1, K1, 64(DX)
-	JMP          done74
+	JMP          done98
 
-skip79:
+skip105:
 	CMPQ BX, $+2
-	JNE  skip83
+	JNE  skip111
 
 	// product, 1 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip84
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip112
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip114
+	MOVQ    local-48(SP), SI
+	JMP     done113
+
+skip114:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done113:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip84:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip112:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-296(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop85:
+loop115:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	VBROADCASTSS (DX)(DI*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPS.Z    128(CX), K1, Z5
+	VBROADCASTSS (DX)(SI*1), Z6
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop85
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop115
+	MOVQ         local-296(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
+	JEQ          skip116
 	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -13533,12 +14592,12 @@ loop85:
 	VMOVUPS.Z    128(DX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip86:
-	MOVQ         rowNorms+104(FP), DX
+skip116:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z3
 	VBROADCASTSS (DX), Z4
@@ -13584,60 +14643,75 @@ skip86:
 	VMOVUPS      Z0, (DX)
 	VMOVUPS      Z1, 64(DX)
 	VMOVUPS      Z2, K1, 128(DX)
-	JMP          done74
+	JMP          done98
 
-skip83:
+skip111:
 	// product, 1 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+129(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip87
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+145(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip117
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip119
+	MOVQ    local-48(SP), SI
+	JMP     done118
+
+skip119:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done118:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip87:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip117:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-304(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop88:
+loop120:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	VBROADCASTSS (DX)(DI*1), Z8
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPS.Z    192(CX), K1, Z7
+	VBROADCASTSS (DX)(SI*1), Z8
 	VFMADD231PS  Z8, Z4, Z0
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop88
-	MOVBQZX      accumulates+128(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop120
+	MOVQ         local-304(SP), CX
+	MOVBQZX      accumulates+144(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip89
+	JEQ          skip121
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -13651,12 +14725,12 @@ loop88:
 	VMOVUPS.Z    192(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip89:
-	MOVQ         rowNorms+104(FP), DX
+skip121:
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VMOVUPS      (BX), Z4
 	VBROADCASTSS (DX), Z5
@@ -13716,8 +14790,8 @@ skip89:
 	VMOVUPS      Z2, 128(DX)
 	VMOVUPS      Z3, K1, 192(DX)
 
-done74:
-skip73:
+done98:
+skip97:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -13727,9 +14801,9 @@ skip73:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop56
+	JMP   loop76
 
-skip57:
+skip77:
 	LEAQ       local-144(SP), AX
 	ANDQ       $-64, AX
 	VMOVUPS    (AX), Z0
@@ -13745,12 +14819,12 @@ skip57:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VMINPS     Z1, Z0, Z0
-	VMOVSS     X0, ret+144(FP)
+	VMOVSS     X0, ret+160(FP)
 	VZEROUPPER
 	RET
 
-// func tileCrossedAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
-TEXT ·tileCrossedAVX512F64(SB), NOSPLIT, $208-168
+// func tileCrossedAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float64
+TEXT ·tileCrossedAVX512F64(SB), NOSPLIT, $304-184
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -13777,9 +14851,9 @@ TEXT ·tileCrossedAVX512F64(SB), NOSPLIT, $208-168
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+152(FP), AX
+	MOVQ  pace+168(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+136(FP), AX
+	MOVQ  ahead+152(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -13854,12 +14928,25 @@ loop5:
 	JGT  skip6
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+145(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+120(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R9, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R9
+	JMP     done8
+
+skip9:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done8:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
@@ -13908,9 +14995,9 @@ skip7:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip8
+	JGE     skip10
 
-loop9:
+loop11:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -14010,14 +15097,14 @@ loop9:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop9
+	JLT          loop11
 
-skip8:
+skip10:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip10
+	JGE  skip12
 
-loop11:
+loop13:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -14047,12 +15134,12 @@ loop11:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop11
+	JLT          loop13
 
-skip10:
-	MOVBQZX      accumulates+144(FP), R8
+skip12:
+	MOVBQZX      accumulates+160(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip12
+	JEQ          skip14
 	VBROADCASTSD beta+96(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -14093,15 +15180,15 @@ skip10:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip12:
-	MOVBQZX      partial+128(FP), R8
+skip14:
+	MOVBQZX      partial+144(FP), R8
 	CMPQ         R8, $+0
-	JNE          skip13
-	MOVQ         rowNorms+112(FP), R8
+	JNE          skip15
+	MOVQ         rowNorms+128(FP), R8
 	MOVQ         local-72(SP), R9
 	SHLQ         $0x03, R9
 	ADDQ         R9, R8
-	MOVQ         colNorms+120(FP), R9
+	MOVQ         colNorms+136(FP), R9
 	ADDQ         CX, R9
 	VBROADCASTSD constants<>+16(SB), Z16
 	VMOVUPS      (R9), Z17
@@ -14197,10 +15284,10 @@ skip12:
 	VMINPD       Z17, Z16, Z16
 	VMOVUPS      Z16, (R8)
 
-skip13:
+skip15:
 	MOVBQZX  stream+104(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip15
+	JEQ      skip17
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -14223,9 +15310,9 @@ skip13:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done14
+	JMP      done16
 
-skip15:
+skip17:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -14249,7 +15336,7 @@ skip15:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done14:
+done16:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
@@ -14260,28 +15347,34 @@ done14:
 skip6:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip16
+	JGE  skip18
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip18
+	JNE  skip20
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+145(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip21
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+120(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R9, $+0
+	JNE     skip23
+	MOVQ    local-48(SP), R9
+	JMP     done22
+
+skip23:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done22:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -14290,95 +15383,104 @@ skip6:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip19:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip21:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	SHRQ    $0x03, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    CX, local-216(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip20
+	CMPQ    R9, R12
+	JGE     skip24
 
-loop21:
+loop25:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPD.Z    (R8), K1, Z4
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Z5
+	ADDQ         R11, AX
+	VMOVUPD.Z    (CX), K1, Z4
+	ADDQ         R8, CX
+	VBROADCASTSD (DX)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (BX)(R10*1), Z5
+	VBROADCASTSD (BX)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (SI)(R10*1), Z5
+	VBROADCASTSD (SI)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (DI)(R10*1), Z5
+	VBROADCASTSD (DI)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         R11, R10
-	VMOVUPD.Z    (R8), K1, Z4
-	ADDQ         R9, R8
-	VMOVUPD.Z    (R8), K1, Z5
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Z6
-	VBROADCASTSD (DX)(R14*1), Z7
+	ADDQ         R10, R9
+	VMOVUPD.Z    (CX), K1, Z4
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z5
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSD (DX)(R9*1), Z6
+	VBROADCASTSD (DX)(R13*1), Z7
 	VADDPD       Z5, Z6, Z6
 	VADDPD       Z4, Z7, Z7
 	VFMADD231PD  Z7, Z6, Z0
-	VBROADCASTSD (BX)(R10*1), Z6
-	VBROADCASTSD (BX)(R14*1), Z7
+	VBROADCASTSD (BX)(R9*1), Z6
+	VBROADCASTSD (BX)(R13*1), Z7
 	VADDPD       Z5, Z6, Z6
 	VADDPD       Z4, Z7, Z7
 	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD (SI)(R10*1), Z6
-	VBROADCASTSD (SI)(R14*1), Z7
+	VBROADCASTSD (SI)(R9*1), Z6
+	VBROADCASTSD (SI)(R13*1), Z7
 	VADDPD       Z5, Z6, Z6
 	VADDPD       Z4, Z7, Z7
 	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (DI)(R10*1), Z6
-	VBROADCASTSD (DI)(R14*1), Z7
+	VBROADCASTSD (DI)(R9*1), Z6
+	VBROADCASTSD (DI)(R13*1), Z7
 	VADDPD       Z5, Z6, Z5
 	VADDPD       Z4, Z7, Z4
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop21
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop25
 
-skip20:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip22
+skip24:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip26
 
-loop23:
+loop27:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPD.Z    (R8), K1, Z4
-	VBROADCASTSD (DX)(R10*1), Z5
+	ADDQ         R11, AX
+	VMOVUPD.Z    (CX), K1, Z4
+	VBROADCASTSD (DX)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (BX)(R10*1), Z5
+	VBROADCASTSD (BX)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (SI)(R10*1), Z5
+	VBROADCASTSD (SI)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (DI)(R10*1), Z5
+	VBROADCASTSD (DI)(R9*1), Z5
 	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop23
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop27
 
-skip22:
-	MOVBQZX      accumulates+144(FP), DX
+skip26:
+	MOVQ         local-216(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip28
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -14395,15 +15497,15 @@ skip22:
 	VMOVUPD.Z    (DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip24:
-	MOVBQZX      partial+128(FP), DX
+skip28:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip25
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip29
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z4
 	VMOVUPD.Z    (BX), K1, Z5
@@ -14432,7 +15534,7 @@ skip24:
 	VMINPD       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip25:
+skip29:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -14443,26 +15545,32 @@ skip25:
 	VMOVUPD Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z3, K1, (DX)
-	JMP     done17
+	JMP     done19
 
-skip18:
+skip20:
 	CMPQ R8, $+1
-	JNE  skip26
+	JNE  skip30
 
 	// product, 4 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+64, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+145(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip27
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip31
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+120(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R9, $+0
+	JNE     skip33
+	MOVQ    local-48(SP), R9
+	JMP     done32
+
+skip33:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done32:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	ADDQ       R9, R8
@@ -14475,13 +15583,21 @@ skip18:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip27:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip31:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+64, R8
+	SHRQ    $0x03, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    CX, local-224(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -14490,108 +15606,109 @@ skip27:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip28
+	CMPQ    R9, R12
+	JGE     skip34
 
-loop29:
+loop35:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z8
-	VMOVUPD.Z    64(R8), K1, Z9
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Z10
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPD.Z    64(CX), K1, Z9
+	ADDQ         R8, CX
+	VBROADCASTSD (DX)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VFMADD231PD  Z10, Z9, Z1
-	VBROADCASTSD (BX)(R10*1), Z10
+	VBROADCASTSD (BX)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VFMADD231PD  Z10, Z9, Z3
-	VBROADCASTSD (SI)(R10*1), Z10
+	VBROADCASTSD (SI)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 	VFMADD231PD  Z10, Z9, Z5
-	VBROADCASTSD (DI)(R10*1), Z10
+	VBROADCASTSD (DI)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z6
 	VFMADD231PD  Z10, Z9, Z7
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Z8
-	VMOVUPD.Z    64(R8), K1, Z9
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z10
-	VMOVUPD.Z    64(R8), K1, Z11
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Z12
-	VBROADCASTSD (DX)(R14*1), Z13
+	ADDQ         R10, R9
+	VMOVUPS      (CX), Z8
+	VMOVUPD.Z    64(CX), K1, Z9
+	ADDQ         R8, CX
+	VMOVUPS      (CX), Z10
+	VMOVUPD.Z    64(CX), K1, Z11
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSD (DX)(R9*1), Z12
+	VBROADCASTSD (DX)(R13*1), Z13
 	VADDPD       Z10, Z12, Z14
 	VADDPD       Z11, Z12, Z12
 	VADDPD       Z8, Z13, Z15
 	VADDPD       Z9, Z13, Z13
 	VFMADD231PD  Z15, Z14, Z0
 	VFMADD231PD  Z13, Z12, Z1
-	VBROADCASTSD (BX)(R10*1), Z12
-	VBROADCASTSD (BX)(R14*1), Z13
+	VBROADCASTSD (BX)(R9*1), Z12
+	VBROADCASTSD (BX)(R13*1), Z13
 	VADDPD       Z10, Z12, Z14
 	VADDPD       Z11, Z12, Z12
 	VADDPD       Z8, Z13, Z15
 	VADDPD       Z9, Z13, Z13
 	VFMADD231PD  Z15, Z14, Z2
 	VFMADD231PD  Z13, Z12, Z3
-	VBROADCASTSD (SI)(R10*1), Z12
-	VBROADCASTSD (SI)(R14*1), Z13
+	VBROADCASTSD (SI)(R9*1), Z12
+	VBROADCASTSD (SI)(R13*1), Z13
 	VADDPD       Z10, Z12, Z14
 	VADDPD       Z11, Z12, Z12
 	VADDPD       Z8, Z13, Z15
 	VADDPD       Z9, Z13, Z13
 	VFMADD231PD  Z15, Z14, Z4
 	VFMADD231PD  Z13, Z12, Z5
-	VBROADCASTSD (DI)(R10*1), Z12
-	VBROADCASTSD (DI)(R14*1), Z13
+	VBROADCASTSD (DI)(R9*1), Z12
+	VBROADCASTSD (DI)(R13*1), Z13
 	VADDPD       Z10, Z12, Z10
 	VADDPD       Z11, Z12, Z11
 	VADDPD       Z8, Z13, Z8
 	VADDPD       Z9, Z13, Z9
 	VFMADD231PD  Z8, Z10, Z6
 	VFMADD231PD  Z9, Z11, Z7
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop29
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop35
 
-skip28:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip30
+skip34:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip36
 
-loop31:
+loop37:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z8
-	VMOVUPD.Z    64(R8), K1, Z9
-	VBROADCASTSD (DX)(R10*1), Z10
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPD.Z    64(CX), K1, Z9
+	VBROADCASTSD (DX)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z0
 	VFMADD231PD  Z10, Z9, Z1
-	VBROADCASTSD (BX)(R10*1), Z10
+	VBROADCASTSD (BX)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z2
 	VFMADD231PD  Z10, Z9, Z3
-	VBROADCASTSD (SI)(R10*1), Z10
+	VBROADCASTSD (SI)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z4
 	VFMADD231PD  Z10, Z9, Z5
-	VBROADCASTSD (DI)(R10*1), Z10
+	VBROADCASTSD (DI)(R9*1), Z10
 	VFMADD231PD  Z10, Z8, Z6
 	VFMADD231PD  Z10, Z9, Z7
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop31
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop37
 
-skip30:
-	MOVBQZX      accumulates+144(FP), DX
+skip36:
+	MOVQ         local-224(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip32
+	JEQ          skip38
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -14616,15 +15733,15 @@ skip30:
 	VMOVUPD.Z    64(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip32:
-	MOVBQZX      partial+128(FP), DX
+skip38:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip33
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip39
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z8
 	VMOVUPS      (BX), Z9
@@ -14676,7 +15793,7 @@ skip32:
 	VMINPD       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
 
-skip33:
+skip39:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -14691,26 +15808,32 @@ skip33:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPD Z7, K1, 64(DX)
-	JMP     done17
+	JMP     done19
 
-skip26:
+skip30:
 	CMPQ R8, $+2
-	JNE  skip34
+	JNE  skip40
 
 	// product, 4 rows of 3 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+128, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+145(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip35
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip41
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+120(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R9, $+0
+	JNE     skip43
+	MOVQ    local-48(SP), R9
+	JMP     done42
+
+skip43:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done42:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
@@ -14727,13 +15850,21 @@ skip26:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip35:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip41:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+128, R8
+	SHRQ    $0x03, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    CX, local-232(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -14746,49 +15877,49 @@ skip35:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip36
+	CMPQ    R9, R12
+	JGE     skip44
 
-loop37:
+loop45:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPD.Z    128(R8), K1, Z14
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Z15
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPD.Z    128(CX), K1, Z14
+	ADDQ         R8, CX
+	VBROADCASTSD (DX)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z0
 	VFMADD231PD  Z15, Z13, Z1
 	VFMADD231PD  Z15, Z14, Z2
-	VBROADCASTSD (BX)(R10*1), Z15
+	VBROADCASTSD (BX)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z3
 	VFMADD231PD  Z15, Z13, Z4
 	VFMADD231PD  Z15, Z14, Z5
-	VBROADCASTSD (SI)(R10*1), Z15
+	VBROADCASTSD (SI)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z6
 	VFMADD231PD  Z15, Z13, Z7
 	VFMADD231PD  Z15, Z14, Z8
-	VBROADCASTSD (DI)(R10*1), Z15
+	VBROADCASTSD (DI)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z9
 	VFMADD231PD  Z15, Z13, Z10
 	VFMADD231PD  Z15, Z14, Z11
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPD.Z    128(R8), K1, Z14
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z15
-	VMOVUPS      64(R8), Z16
-	VMOVUPD.Z    128(R8), K1, Z17
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Z18
-	VBROADCASTSD (DX)(R14*1), Z19
+	ADDQ         R10, R9
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPD.Z    128(CX), K1, Z14
+	ADDQ         R8, CX
+	VMOVUPS      (CX), Z15
+	VMOVUPS      64(CX), Z16
+	VMOVUPD.Z    128(CX), K1, Z17
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSD (DX)(R9*1), Z18
+	VBROADCASTSD (DX)(R13*1), Z19
 	VADDPD       Z15, Z18, Z20
 	VADDPD       Z16, Z18, Z21
 	VADDPD       Z12, Z19, Z22
@@ -14798,8 +15929,8 @@ loop37:
 	VADDPD       Z17, Z18, Z18
 	VADDPD       Z14, Z19, Z19
 	VFMADD231PD  Z19, Z18, Z2
-	VBROADCASTSD (BX)(R10*1), Z18
-	VBROADCASTSD (BX)(R14*1), Z19
+	VBROADCASTSD (BX)(R9*1), Z18
+	VBROADCASTSD (BX)(R13*1), Z19
 	VADDPD       Z15, Z18, Z20
 	VADDPD       Z16, Z18, Z21
 	VADDPD       Z12, Z19, Z22
@@ -14809,8 +15940,8 @@ loop37:
 	VADDPD       Z17, Z18, Z18
 	VADDPD       Z14, Z19, Z19
 	VFMADD231PD  Z19, Z18, Z5
-	VBROADCASTSD (SI)(R10*1), Z18
-	VBROADCASTSD (SI)(R14*1), Z19
+	VBROADCASTSD (SI)(R9*1), Z18
+	VBROADCASTSD (SI)(R13*1), Z19
 	VADDPD       Z15, Z18, Z20
 	VADDPD       Z16, Z18, Z21
 	VADDPD       Z12, Z19, Z22
@@ -14820,8 +15951,8 @@ loop37:
 	VADDPD       Z17, Z18, Z18
 	VADDPD       Z14, Z19, Z19
 	VFMADD231PD  Z19, Z18, Z8
-	VBROADCASTSD (DI)(R10*1), Z18
-	VBROADCASTSD (DI)(R14*1), Z19
+	VBROADCASTSD (DI)(R9*1), Z18
+	VBROADCASTSD (DI)(R13*1), Z19
 	VADDPD       Z15, Z18, Z15
 	VADDPD       Z16, Z18, Z16
 	VADDPD       Z12, Z19, Z12
@@ -14831,47 +15962,48 @@ loop37:
 	VADDPD       Z17, Z18, Z12
 	VADDPD       Z14, Z19, Z13
 	VFMADD231PD  Z13, Z12, Z11
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop37
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop45
 
-skip36:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip38
+skip44:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip46
 
-loop39:
+loop47:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPD.Z    128(R8), K1, Z14
-	VBROADCASTSD (DX)(R10*1), Z15
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPD.Z    128(CX), K1, Z14
+	VBROADCASTSD (DX)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z0
 	VFMADD231PD  Z15, Z13, Z1
 	VFMADD231PD  Z15, Z14, Z2
-	VBROADCASTSD (BX)(R10*1), Z15
+	VBROADCASTSD (BX)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z3
 	VFMADD231PD  Z15, Z13, Z4
 	VFMADD231PD  Z15, Z14, Z5
-	VBROADCASTSD (SI)(R10*1), Z15
+	VBROADCASTSD (SI)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z6
 	VFMADD231PD  Z15, Z13, Z7
 	VFMADD231PD  Z15, Z14, Z8
-	VBROADCASTSD (DI)(R10*1), Z15
+	VBROADCASTSD (DI)(R9*1), Z15
 	VFMADD231PD  Z15, Z12, Z9
 	VFMADD231PD  Z15, Z13, Z10
 	VFMADD231PD  Z15, Z14, Z11
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop39
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop47
 
-skip38:
-	MOVBQZX      accumulates+144(FP), DX
+skip46:
+	MOVQ         local-232(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip40
+	JEQ          skip48
 	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -14904,15 +16036,15 @@ skip38:
 	VMOVUPD.Z    128(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip40:
-	MOVBQZX      partial+128(FP), DX
+skip48:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip41
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip49
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z12
 	VMOVUPS      (BX), Z13
@@ -14987,7 +16119,7 @@ skip40:
 	VMINPD       Z13, Z12, Z12
 	VMOVUPS      Z12, (DX)
 
-skip41:
+skip49:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -15006,23 +16138,29 @@ skip41:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPD Z11, K1, 128(DX)
-	JMP     done17
+	JMP     done19
 
-skip34:
+skip40:
 	// product, 4 rows of 4 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+192, R8
-	SHRQ       $0x03, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+145(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip42
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+161(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip50
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+120(FP), R9
+	SHLQ    $0x03, R9
+	CMPQ    R9, $+0
+	JNE     skip52
+	MOVQ    local-48(SP), R9
+	JMP     done51
+
+skip52:
+	MOVQ  later+112(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done51:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
@@ -15043,13 +16181,21 @@ skip34:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip42:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip50:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+192, R8
+	SHRQ    $0x03, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    CX, local-240(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -15066,56 +16212,56 @@ skip42:
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip43
+	CMPQ    R9, R12
+	JGE     skip53
 
-loop44:
+loop54:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPD.Z    192(R8), K1, Z19
-	ADDQ         R9, R8
-	VBROADCASTSD (DX)(R10*1), Z20
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VMOVUPS      128(CX), Z18
+	VMOVUPD.Z    192(CX), K1, Z19
+	ADDQ         R8, CX
+	VBROADCASTSD (DX)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z0
 	VFMADD231PD  Z20, Z17, Z1
 	VFMADD231PD  Z20, Z18, Z2
 	VFMADD231PD  Z20, Z19, Z3
-	VBROADCASTSD (BX)(R10*1), Z20
+	VBROADCASTSD (BX)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z4
 	VFMADD231PD  Z20, Z17, Z5
 	VFMADD231PD  Z20, Z18, Z6
 	VFMADD231PD  Z20, Z19, Z7
-	VBROADCASTSD (SI)(R10*1), Z20
+	VBROADCASTSD (SI)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z8
 	VFMADD231PD  Z20, Z17, Z9
 	VFMADD231PD  Z20, Z18, Z10
 	VFMADD231PD  Z20, Z19, Z11
-	VBROADCASTSD (DI)(R10*1), Z20
+	VBROADCASTSD (DI)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z12
 	VFMADD231PD  Z20, Z17, Z13
 	VFMADD231PD  Z20, Z18, Z14
 	VFMADD231PD  Z20, Z19, Z15
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPD.Z    192(R8), K1, Z19
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z20
-	VMOVUPS      64(R8), Z21
-	VMOVUPS      128(R8), Z22
-	VMOVUPD.Z    192(R8), K1, Z23
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSD (DX)(R10*1), Z24
-	VBROADCASTSD (DX)(R14*1), Z25
+	ADDQ         R10, R9
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VMOVUPS      128(CX), Z18
+	VMOVUPD.Z    192(CX), K1, Z19
+	ADDQ         R8, CX
+	VMOVUPS      (CX), Z20
+	VMOVUPS      64(CX), Z21
+	VMOVUPS      128(CX), Z22
+	VMOVUPD.Z    192(CX), K1, Z23
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSD (DX)(R9*1), Z24
+	VBROADCASTSD (DX)(R13*1), Z25
 	VADDPD       Z20, Z24, Z26
 	VADDPD       Z21, Z24, Z27
 	VADDPD       Z16, Z25, Z28
@@ -15128,8 +16274,8 @@ loop44:
 	VADDPD       Z19, Z25, Z25
 	VFMADD231PD  Z27, Z26, Z2
 	VFMADD231PD  Z25, Z24, Z3
-	VBROADCASTSD (BX)(R10*1), Z24
-	VBROADCASTSD (BX)(R14*1), Z25
+	VBROADCASTSD (BX)(R9*1), Z24
+	VBROADCASTSD (BX)(R13*1), Z25
 	VADDPD       Z20, Z24, Z26
 	VADDPD       Z21, Z24, Z27
 	VADDPD       Z16, Z25, Z28
@@ -15142,8 +16288,8 @@ loop44:
 	VADDPD       Z19, Z25, Z25
 	VFMADD231PD  Z27, Z26, Z6
 	VFMADD231PD  Z25, Z24, Z7
-	VBROADCASTSD (SI)(R10*1), Z24
-	VBROADCASTSD (SI)(R14*1), Z25
+	VBROADCASTSD (SI)(R9*1), Z24
+	VBROADCASTSD (SI)(R13*1), Z25
 	VADDPD       Z20, Z24, Z26
 	VADDPD       Z21, Z24, Z27
 	VADDPD       Z16, Z25, Z28
@@ -15156,8 +16302,8 @@ loop44:
 	VADDPD       Z19, Z25, Z25
 	VFMADD231PD  Z27, Z26, Z10
 	VFMADD231PD  Z25, Z24, Z11
-	VBROADCASTSD (DI)(R10*1), Z24
-	VBROADCASTSD (DI)(R14*1), Z25
+	VBROADCASTSD (DI)(R9*1), Z24
+	VBROADCASTSD (DI)(R13*1), Z25
 	VADDPD       Z20, Z24, Z20
 	VADDPD       Z21, Z24, Z21
 	VADDPD       Z16, Z25, Z16
@@ -15170,52 +16316,53 @@ loop44:
 	VADDPD       Z19, Z25, Z19
 	VFMADD231PD  Z18, Z16, Z14
 	VFMADD231PD  Z19, Z17, Z15
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop44
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop54
 
-skip43:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip45
+skip53:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip55
 
-loop46:
+loop56:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPD.Z    192(R8), K1, Z19
-	VBROADCASTSD (DX)(R10*1), Z20
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VMOVUPS      128(CX), Z18
+	VMOVUPD.Z    192(CX), K1, Z19
+	VBROADCASTSD (DX)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z0
 	VFMADD231PD  Z20, Z17, Z1
 	VFMADD231PD  Z20, Z18, Z2
 	VFMADD231PD  Z20, Z19, Z3
-	VBROADCASTSD (BX)(R10*1), Z20
+	VBROADCASTSD (BX)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z4
 	VFMADD231PD  Z20, Z17, Z5
 	VFMADD231PD  Z20, Z18, Z6
 	VFMADD231PD  Z20, Z19, Z7
-	VBROADCASTSD (SI)(R10*1), Z20
+	VBROADCASTSD (SI)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z8
 	VFMADD231PD  Z20, Z17, Z9
 	VFMADD231PD  Z20, Z18, Z10
 	VFMADD231PD  Z20, Z19, Z11
-	VBROADCASTSD (DI)(R10*1), Z20
+	VBROADCASTSD (DI)(R9*1), Z20
 	VFMADD231PD  Z20, Z16, Z12
 	VFMADD231PD  Z20, Z17, Z13
 	VFMADD231PD  Z20, Z18, Z14
 	VFMADD231PD  Z20, Z19, Z15
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop46
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop56
 
-skip45:
-	MOVBQZX      accumulates+144(FP), DX
+skip55:
+	MOVQ         local-240(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip47
+	JEQ          skip57
 	VBROADCASTSD beta+96(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -15256,15 +16403,15 @@ skip45:
 	VMOVUPD.Z    192(DX), K1, Z17
 	VFMADD231PD  Z16, Z17, Z15
 
-skip47:
-	MOVBQZX      partial+128(FP), DX
+skip57:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip48
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip58
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z16
 	VMOVUPS      (BX), Z17
@@ -15362,7 +16509,7 @@ skip47:
 	VMINPD       Z17, Z16, Z16
 	VMOVUPS      Z16, (DX)
 
-skip48:
+skip58:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -15386,8 +16533,8 @@ skip48:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPD Z15, K1, 192(DX)
 
-done17:
-skip16:
+done19:
+skip18:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -15400,12 +16547,12 @@ skip16:
 	JMP   loop2
 
 skip3:
-loop49:
+loop59:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip50
+	JGT   skip60
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -15416,7 +16563,7 @@ loop49:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip51
+	JEQ   skip61
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -15432,25 +16579,38 @@ loop49:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip51:
+skip61:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop52:
+loop62:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip53
+	JGT  skip63
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+145(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip54
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip64
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip66
+	MOVQ    local-48(SP), DI
+	JMP     done65
+
+skip66:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done65:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -15461,7 +16621,7 @@ loop52:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip54:
+skip64:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -15481,9 +16641,9 @@ skip54:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip55
+	JGE     skip67
 
-loop56:
+loop68:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -15545,14 +16705,14 @@ loop56:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop56
+	JLT          loop68
 
-skip55:
+skip67:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip57
+	JGE  skip69
 
-loop58:
+loop70:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -15572,12 +16732,12 @@ loop58:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop58
+	JLT          loop70
 
-skip57:
-	MOVBQZX      accumulates+144(FP), SI
+skip69:
+	MOVBQZX      accumulates+160(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip59
+	JEQ          skip71
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -15600,15 +16760,15 @@ skip57:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip59:
-	MOVBQZX      partial+128(FP), SI
+skip71:
+	MOVBQZX      partial+144(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip60
-	MOVQ         rowNorms+112(FP), SI
+	JNE          skip72
+	MOVQ         rowNorms+128(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x03, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+120(FP), DI
+	MOVQ         colNorms+136(FP), DI
 	ADDQ         CX, DI
 	VBROADCASTSD constants<>+16(SB), Z8
 	VMOVUPS      (DI), Z9
@@ -15672,10 +16832,10 @@ skip59:
 	VMINPD       Z9, Z8, Z8
 	VMOVUPS      Z8, (SI)
 
-skip60:
+skip72:
 	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip62
+	JEQ      skip74
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -15688,9 +16848,9 @@ skip60:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done61
+	JMP      done73
 
-skip62:
+skip74:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -15704,112 +16864,127 @@ skip62:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done61:
+done73:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop52
+	JMP  loop62
 
-skip53:
+skip63:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip63
+	JGE  skip75
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip65
+	JNE  skip77
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+145(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip66
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip78
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip80
+	MOVQ    local-48(SP), DI
+	JMP     done79
+
+skip80:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done79:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip66:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip78:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-248(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip67
+	CMPQ    DI, R10
+	JGE     skip81
 
-loop68:
+loop82:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPD.Z    (SI), K1, Z2
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Z3
+	ADDQ         R9, AX
+	VMOVUPD.Z    (CX), K1, Z2
+	ADDQ         SI, CX
+	VBROADCASTSD (DX)(DI*1), Z3
 	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (BX)(R8*1), Z3
+	VBROADCASTSD (BX)(DI*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         R9, R8
-	VMOVUPD.Z    (SI), K1, Z2
-	ADDQ         DI, SI
-	VMOVUPD.Z    (SI), K1, Z3
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Z4
-	VBROADCASTSD (DX)(R12*1), Z5
+	ADDQ         R8, DI
+	VMOVUPD.Z    (CX), K1, Z2
+	ADDQ         SI, CX
+	VMOVUPD.Z    (CX), K1, Z3
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Z4
+	VBROADCASTSD (DX)(R11*1), Z5
 	VADDPD       Z3, Z4, Z4
 	VADDPD       Z2, Z5, Z5
 	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (BX)(R8*1), Z4
-	VBROADCASTSD (BX)(R12*1), Z5
+	VBROADCASTSD (BX)(DI*1), Z4
+	VBROADCASTSD (BX)(R11*1), Z5
 	VADDPD       Z3, Z4, Z3
 	VADDPD       Z2, Z5, Z2
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop68
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop82
 
-skip67:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip69
+skip81:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip83
 
-loop70:
+loop84:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPD.Z    (SI), K1, Z2
-	VBROADCASTSD (DX)(R8*1), Z3
+	ADDQ         R9, AX
+	VMOVUPD.Z    (CX), K1, Z2
+	VBROADCASTSD (DX)(DI*1), Z3
 	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (BX)(R8*1), Z3
+	VBROADCASTSD (BX)(DI*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop70
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop84
 
-skip69:
-	MOVBQZX      accumulates+144(FP), DX
+skip83:
+	MOVQ         local-248(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip71
+	JEQ          skip85
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -15820,15 +16995,15 @@ skip69:
 	VMOVUPD.Z    (DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip71:
-	MOVBQZX      partial+128(FP), DX
+skip85:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip72
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip86
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z2
 	VMOVUPD.Z    (BX), K1, Z3
@@ -15849,124 +17024,139 @@ skip71:
 	VMINPD       Z3, Z2, Z2
 	VMOVUPS      Z2, (DX)
 
-skip72:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z1, K1, (DX)
-	JMP     done64
+	JMP     done76
 
-skip65:
+skip77:
 	CMPQ SI, $+1
-	JNE  skip73
+	JNE  skip87
 
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+64, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+145(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip74
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip88
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip90
+	MOVQ    local-48(SP), DI
+	JMP     done89
+
+skip90:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done89:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip74:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip88:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-256(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip75
+	CMPQ    DI, R10
+	JGE     skip91
 
-loop76:
+loop92:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPD.Z    64(SI), K1, Z5
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPD.Z    64(CX), K1, Z5
+	ADDQ         SI, CX
+	VBROADCASTSD (DX)(DI*1), Z6
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (BX)(R8*1), Z6
+	VBROADCASTSD (BX)(DI*1), Z6
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z6, Z5, Z3
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Z4
-	VMOVUPD.Z    64(SI), K1, Z5
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z6
-	VMOVUPD.Z    64(SI), K1, Z7
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Z8
-	VBROADCASTSD (DX)(R12*1), Z9
+	ADDQ         R8, DI
+	VMOVUPS      (CX), Z4
+	VMOVUPD.Z    64(CX), K1, Z5
+	ADDQ         SI, CX
+	VMOVUPS      (CX), Z6
+	VMOVUPD.Z    64(CX), K1, Z7
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Z8
+	VBROADCASTSD (DX)(R11*1), Z9
 	VADDPD       Z6, Z8, Z10
 	VADDPD       Z7, Z8, Z8
 	VADDPD       Z4, Z9, Z11
 	VADDPD       Z5, Z9, Z9
 	VFMADD231PD  Z11, Z10, Z0
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD (BX)(R8*1), Z8
-	VBROADCASTSD (BX)(R12*1), Z9
+	VBROADCASTSD (BX)(DI*1), Z8
+	VBROADCASTSD (BX)(R11*1), Z9
 	VADDPD       Z6, Z8, Z6
 	VADDPD       Z7, Z8, Z7
 	VADDPD       Z4, Z9, Z4
 	VADDPD       Z5, Z9, Z5
 	VFMADD231PD  Z4, Z6, Z2
 	VFMADD231PD  Z5, Z7, Z3
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop76
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop92
 
-skip75:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip77
+skip91:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip93
 
-loop78:
+loop94:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPD.Z    64(SI), K1, Z5
-	VBROADCASTSD (DX)(R8*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPD.Z    64(CX), K1, Z5
+	VBROADCASTSD (DX)(DI*1), Z6
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (BX)(R8*1), Z6
+	VBROADCASTSD (BX)(DI*1), Z6
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop78
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop94
 
-skip77:
-	MOVBQZX      accumulates+144(FP), DX
+skip93:
+	MOVQ         local-256(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip79
+	JEQ          skip95
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -15981,15 +17171,15 @@ skip77:
 	VMOVUPD.Z    64(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip79:
-	MOVBQZX      partial+128(FP), DX
+skip95:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip80
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip96
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z4
 	VMOVUPS      (BX), Z5
@@ -16025,7 +17215,7 @@ skip79:
 	VMINPD       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip80:
+skip96:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -16034,26 +17224,32 @@ skip80:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	JMP     done64
+	JMP     done76
 
-skip73:
+skip87:
 	CMPQ SI, $+2
-	JNE  skip81
+	JNE  skip97
 
 	// product, 2 rows of 3 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+128, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+145(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip82
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip98
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip100
+	MOVQ    local-48(SP), DI
+	JMP     done99
+
+skip100:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done99:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -16062,54 +17258,62 @@ skip73:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip82:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip98:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-264(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip83
+	CMPQ    DI, R10
+	JGE     skip101
 
-loop84:
+loop102:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPD.Z    128(SI), K1, Z8
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Z9
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPD.Z    128(CX), K1, Z8
+	ADDQ         SI, CX
+	VBROADCASTSD (DX)(DI*1), Z9
 	VFMADD231PD  Z9, Z6, Z0
 	VFMADD231PD  Z9, Z7, Z1
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (BX)(R8*1), Z9
+	VBROADCASTSD (BX)(DI*1), Z9
 	VFMADD231PD  Z9, Z6, Z3
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z9, Z8, Z5
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPD.Z    128(SI), K1, Z8
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPD.Z    128(SI), K1, Z11
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Z12
-	VBROADCASTSD (DX)(R12*1), Z13
+	ADDQ         R8, DI
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPD.Z    128(CX), K1, Z8
+	ADDQ         SI, CX
+	VMOVUPS      (CX), Z9
+	VMOVUPS      64(CX), Z10
+	VMOVUPD.Z    128(CX), K1, Z11
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Z12
+	VBROADCASTSD (DX)(R11*1), Z13
 	VADDPD       Z9, Z12, Z14
 	VADDPD       Z10, Z12, Z15
 	VADDPD       Z6, Z13, Z16
@@ -16119,8 +17323,8 @@ loop84:
 	VADDPD       Z11, Z12, Z12
 	VADDPD       Z8, Z13, Z13
 	VFMADD231PD  Z13, Z12, Z2
-	VBROADCASTSD (BX)(R8*1), Z12
-	VBROADCASTSD (BX)(R12*1), Z13
+	VBROADCASTSD (BX)(DI*1), Z12
+	VBROADCASTSD (BX)(R11*1), Z13
 	VADDPD       Z9, Z12, Z9
 	VADDPD       Z10, Z12, Z10
 	VADDPD       Z6, Z13, Z6
@@ -16130,39 +17334,40 @@ loop84:
 	VADDPD       Z11, Z12, Z6
 	VADDPD       Z8, Z13, Z7
 	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop84
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop102
 
-skip83:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip85
+skip101:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip103
 
-loop86:
+loop104:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPD.Z    128(SI), K1, Z8
-	VBROADCASTSD (DX)(R8*1), Z9
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPD.Z    128(CX), K1, Z8
+	VBROADCASTSD (DX)(DI*1), Z9
 	VFMADD231PD  Z9, Z6, Z0
 	VFMADD231PD  Z9, Z7, Z1
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (BX)(R8*1), Z9
+	VBROADCASTSD (BX)(DI*1), Z9
 	VFMADD231PD  Z9, Z6, Z3
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop86
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop104
 
-skip85:
-	MOVBQZX      accumulates+144(FP), DX
+skip103:
+	MOVQ         local-264(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip87
+	JEQ          skip105
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -16181,15 +17386,15 @@ skip85:
 	VMOVUPD.Z    128(DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip87:
-	MOVBQZX      partial+128(FP), DX
+skip105:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip88
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip106
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z6
 	VMOVUPS      (BX), Z7
@@ -16240,7 +17445,7 @@ skip87:
 	VMINPD       Z7, Z6, Z6
 	VMOVUPS      Z6, (DX)
 
-skip88:
+skip106:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -16251,23 +17456,29 @@ skip88:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	JMP     done64
+	JMP     done76
 
-skip81:
+skip97:
 	// product, 2 rows of 4 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+192, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+145(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip89
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+161(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip107
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip109
+	MOVQ    local-48(SP), DI
+	JMP     done108
+
+skip109:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done108:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -16278,13 +17489,21 @@ skip81:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip89:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip107:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-272(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -16293,46 +17512,46 @@ skip89:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip90
+	CMPQ    DI, R10
+	JGE     skip110
 
-loop91:
+loop111:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPD.Z    192(SI), K1, Z11
-	ADDQ         DI, SI
-	VBROADCASTSD (DX)(R8*1), Z12
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPD.Z    192(CX), K1, Z11
+	ADDQ         SI, CX
+	VBROADCASTSD (DX)(DI*1), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
 	VFMADD231PD  Z12, Z10, Z2
 	VFMADD231PD  Z12, Z11, Z3
-	VBROADCASTSD (BX)(R8*1), Z12
+	VBROADCASTSD (BX)(DI*1), Z12
 	VFMADD231PD  Z12, Z8, Z4
 	VFMADD231PD  Z12, Z9, Z5
 	VFMADD231PD  Z12, Z10, Z6
 	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPD.Z    192(SI), K1, Z11
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VMOVUPS      128(SI), Z14
-	VMOVUPD.Z    192(SI), K1, Z15
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSD (DX)(R8*1), Z16
-	VBROADCASTSD (DX)(R12*1), Z17
+	ADDQ         R8, DI
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPD.Z    192(CX), K1, Z11
+	ADDQ         SI, CX
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPS      128(CX), Z14
+	VMOVUPD.Z    192(CX), K1, Z15
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSD (DX)(DI*1), Z16
+	VBROADCASTSD (DX)(R11*1), Z17
 	VADDPD       Z12, Z16, Z18
 	VADDPD       Z13, Z16, Z19
 	VADDPD       Z8, Z17, Z20
@@ -16345,8 +17564,8 @@ loop91:
 	VADDPD       Z11, Z17, Z17
 	VFMADD231PD  Z19, Z18, Z2
 	VFMADD231PD  Z17, Z16, Z3
-	VBROADCASTSD (BX)(R8*1), Z16
-	VBROADCASTSD (BX)(R12*1), Z17
+	VBROADCASTSD (BX)(DI*1), Z16
+	VBROADCASTSD (BX)(R11*1), Z17
 	VADDPD       Z12, Z16, Z12
 	VADDPD       Z13, Z16, Z13
 	VADDPD       Z8, Z17, Z8
@@ -16359,42 +17578,43 @@ loop91:
 	VADDPD       Z11, Z17, Z11
 	VFMADD231PD  Z10, Z8, Z6
 	VFMADD231PD  Z11, Z9, Z7
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop91
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop111
 
-skip90:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip92
+skip110:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip112
 
-loop93:
+loop113:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPD.Z    192(SI), K1, Z11
-	VBROADCASTSD (DX)(R8*1), Z12
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPD.Z    192(CX), K1, Z11
+	VBROADCASTSD (DX)(DI*1), Z12
 	VFMADD231PD  Z12, Z8, Z0
 	VFMADD231PD  Z12, Z9, Z1
 	VFMADD231PD  Z12, Z10, Z2
 	VFMADD231PD  Z12, Z11, Z3
-	VBROADCASTSD (BX)(R8*1), Z12
+	VBROADCASTSD (BX)(DI*1), Z12
 	VFMADD231PD  Z12, Z8, Z4
 	VFMADD231PD  Z12, Z9, Z5
 	VFMADD231PD  Z12, Z10, Z6
 	VFMADD231PD  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop93
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop113
 
-skip92:
-	MOVBQZX      accumulates+144(FP), DX
+skip112:
+	MOVQ         local-272(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip94
+	JEQ          skip114
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -16417,15 +17637,15 @@ skip92:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip94:
-	MOVBQZX      partial+128(FP), DX
+skip114:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip95
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip115
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z8
 	VMOVUPS      (BX), Z9
@@ -16491,7 +17711,7 @@ skip94:
 	VMINPD       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
 
-skip95:
+skip115:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -16505,8 +17725,8 @@ skip95:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 
-done64:
-skip63:
+done76:
+skip75:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -16516,15 +17736,15 @@ skip63:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop49
+	JMP   loop59
 
-skip50:
-loop96:
+skip60:
+loop116:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip97
+	JGT   skip117
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -16533,7 +17753,7 @@ loop96:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip98
+	JEQ   skip118
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -16542,31 +17762,44 @@ loop96:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip98:
+skip118:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop99:
+loop119:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip100
+	JGT  skip120
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+145(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip101
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip121
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip123
+	MOVQ    local-48(SP), SI
+	JMP     done122
+
+skip123:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done122:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip101:
+skip121:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -16582,9 +17815,9 @@ skip101:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip102
+	JGE     skip124
 
-loop103:
+loop125:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -16627,14 +17860,14 @@ loop103:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop103
+	JLT          loop125
 
-skip102:
+skip124:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip104
+	JGE  skip126
 
-loop105:
+loop127:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -16649,12 +17882,12 @@ loop105:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop105
+	JLT          loop127
 
-skip104:
-	MOVBQZX      accumulates+144(FP), BX
+skip126:
+	MOVBQZX      accumulates+160(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip106
+	JEQ          skip128
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -16668,15 +17901,15 @@ skip104:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip106:
-	MOVBQZX      partial+128(FP), BX
+skip128:
+	MOVBQZX      partial+144(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip107
-	MOVQ         rowNorms+112(FP), BX
+	JNE          skip129
+	MOVQ         rowNorms+128(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x03, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+120(FP), SI
+	MOVQ         colNorms+136(FP), SI
 	ADDQ         CX, SI
 	VBROADCASTSD constants<>+16(SB), Z4
 	VMOVUPS      (SI), Z5
@@ -16724,10 +17957,10 @@ skip106:
 	VMINPD       Z4, Z3, Z4
 	VMOVUPS      Z4, (BX)
 
-skip107:
+skip129:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip109
+	JEQ      skip131
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -16735,9 +17968,9 @@ skip107:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done108
+	JMP      done130
 
-skip109:
+skip131:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -16746,100 +17979,115 @@ skip109:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done108:
+done130:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop99
+	JMP  loop119
 
-skip100:
+skip120:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip110
+	JGE  skip132
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip112
+	JNE  skip134
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+145(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip113
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip135
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip137
+	MOVQ    local-48(SP), SI
+	JMP     done136
+
+skip137:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done136:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip113:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip135:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-280(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Z0, Z0, Z0
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip114
+	CMPQ    SI, R9
+	JGE     skip138
 
-loop115:
+loop139:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPD.Z    (BX), K1, Z1
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Z2
+	ADDQ         R8, AX
+	VMOVUPD.Z    (CX), K1, Z1
+	ADDQ         BX, CX
+	VBROADCASTSD (DX)(SI*1), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         R8, DI
-	VMOVUPD.Z    (BX), K1, Z1
-	ADDQ         SI, BX
-	VMOVUPD.Z    (BX), K1, Z2
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Z3
-	VBROADCASTSD (DX)(R11*1), Z4
+	ADDQ         DI, SI
+	VMOVUPD.Z    (CX), K1, Z1
+	ADDQ         BX, CX
+	VMOVUPD.Z    (CX), K1, Z2
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSD (DX)(SI*1), Z3
+	VBROADCASTSD (DX)(R10*1), Z4
 	VADDPD       Z2, Z3, Z2
 	VADDPD       Z1, Z4, Z1
 	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop115
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop139
 
-skip114:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip116
+skip138:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip140
 
-loop117:
+loop141:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPD.Z    (BX), K1, Z1
-	VBROADCASTSD (DX)(DI*1), Z2
+	ADDQ         R8, AX
+	VMOVUPD.Z    (CX), K1, Z1
+	VBROADCASTSD (DX)(SI*1), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop117
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop141
 
-skip116:
-	MOVBQZX      accumulates+144(FP), DX
+skip140:
+	MOVQ         local-280(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip118
+	JEQ          skip142
 	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -16847,15 +18095,15 @@ skip116:
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip118:
-	MOVBQZX      partial+128(FP), DX
+skip142:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip119
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip143
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z1
 	VMOVUPD.Z    (BX), K1, Z2
@@ -16872,103 +18120,118 @@ skip118:
 	VMINPD       Z2, Z1, Z1
 	VMOVUPS      Z1, (DX)
 
-skip119:
+skip143:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
-	JMP     done111
+	JMP     done133
 
-skip112:
+skip134:
 	CMPQ BX, $+1
-	JNE  skip120
+	JNE  skip144
 
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+145(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip121
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip145
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip147
+	MOVQ    local-48(SP), SI
+	JMP     done146
+
+skip147:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done146:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip121:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip145:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-288(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip122
+	CMPQ    SI, R9
+	JGE     skip148
 
-loop123:
+loop149:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPD.Z    64(BX), K1, Z3
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Z4
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPD.Z    64(CX), K1, Z3
+	ADDQ         BX, CX
+	VBROADCASTSD (DX)(SI*1), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Z2
-	VMOVUPD.Z    64(BX), K1, Z3
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Z4
-	VMOVUPD.Z    64(BX), K1, Z5
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Z6
-	VBROADCASTSD (DX)(R11*1), Z7
+	ADDQ         DI, SI
+	VMOVUPS      (CX), Z2
+	VMOVUPD.Z    64(CX), K1, Z3
+	ADDQ         BX, CX
+	VMOVUPS      (CX), Z4
+	VMOVUPD.Z    64(CX), K1, Z5
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSD (DX)(SI*1), Z6
+	VBROADCASTSD (DX)(R10*1), Z7
 	VADDPD       Z4, Z6, Z4
 	VADDPD       Z5, Z6, Z5
 	VADDPD       Z2, Z7, Z2
 	VADDPD       Z3, Z7, Z3
 	VFMADD231PD  Z2, Z4, Z0
 	VFMADD231PD  Z3, Z5, Z1
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop123
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop149
 
-skip122:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip124
+skip148:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip150
 
-loop125:
+loop151:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPD.Z    64(BX), K1, Z3
-	VBROADCASTSD (DX)(DI*1), Z4
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPD.Z    64(CX), K1, Z3
+	VBROADCASTSD (DX)(SI*1), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop125
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop151
 
-skip124:
-	MOVBQZX      accumulates+144(FP), DX
+skip150:
+	MOVQ         local-288(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip126
+	JEQ          skip152
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -16978,15 +18241,15 @@ skip124:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip126:
-	MOVBQZX      partial+128(FP), DX
+skip152:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip127
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip153
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z2
 	VMOVUPS      (BX), Z3
@@ -17014,77 +18277,91 @@ skip126:
 	VMINPD       Z3, Z2, Z2
 	VMOVUPS      Z2, (DX)
 
-skip127:
+skip153:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	JMP     done111
+	JMP     done133
 
-skip120:
+skip144:
 	CMPQ BX, $+2
-	JNE  skip128
+	JNE  skip154
 
 	// product, 1 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+145(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip129
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip155
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip157
+	MOVQ    local-48(SP), SI
+	JMP     done156
+
+skip157:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done156:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip129:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip155:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-296(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip130
+	CMPQ    SI, R9
+	JGE     skip158
 
-loop131:
+loop159:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPD.Z    128(BX), K1, Z5
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Z6
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPD.Z    128(CX), K1, Z5
+	ADDQ         BX, CX
+	VBROADCASTSD (DX)(SI*1), Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPD.Z    128(BX), K1, Z5
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Z6
-	VMOVUPS      64(BX), Z7
-	VMOVUPD.Z    128(BX), K1, Z8
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Z9
-	VBROADCASTSD (DX)(R11*1), Z10
+	ADDQ         DI, SI
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPD.Z    128(CX), K1, Z5
+	ADDQ         BX, CX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPD.Z    128(CX), K1, Z8
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSD (DX)(SI*1), Z9
+	VBROADCASTSD (DX)(R10*1), Z10
 	VADDPD       Z6, Z9, Z6
 	VADDPD       Z7, Z9, Z7
 	VADDPD       Z3, Z10, Z3
@@ -17094,35 +18371,36 @@ loop131:
 	VADDPD       Z8, Z9, Z3
 	VADDPD       Z5, Z10, Z4
 	VFMADD231PD  Z4, Z3, Z2
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop131
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop159
 
-skip130:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip132
+skip158:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip160
 
-loop133:
+loop161:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPD.Z    128(BX), K1, Z5
-	VBROADCASTSD (DX)(DI*1), Z6
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPD.Z    128(CX), K1, Z5
+	VBROADCASTSD (DX)(SI*1), Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop133
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop161
 
-skip132:
-	MOVBQZX      accumulates+144(FP), DX
+skip160:
+	MOVQ         local-296(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip134
+	JEQ          skip162
 	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -17134,15 +18412,15 @@ skip132:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip134:
-	MOVBQZX      partial+128(FP), DX
+skip162:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip135
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip163
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z3
 	VMOVUPS      (BX), Z4
@@ -17181,81 +18459,95 @@ skip134:
 	VMINPD       Z4, Z3, Z3
 	VMOVUPS      Z3, (DX)
 
-skip135:
+skip163:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	JMP     done111
+	JMP     done133
 
-skip128:
+skip154:
 	// product, 1 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+145(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip136
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+161(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip164
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip166
+	MOVQ    local-48(SP), SI
+	JMP     done165
+
+skip166:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done165:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip136:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip164:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-304(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip137
+	CMPQ    SI, R9
+	JGE     skip167
 
-loop138:
+loop168:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPD.Z    192(BX), K1, Z7
-	ADDQ         SI, BX
-	VBROADCASTSD (DX)(DI*1), Z8
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPD.Z    192(CX), K1, Z7
+	ADDQ         BX, CX
+	VBROADCASTSD (DX)(SI*1), Z8
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPD.Z    192(BX), K1, Z7
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPD.Z    192(BX), K1, Z11
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSD (DX)(DI*1), Z12
-	VBROADCASTSD (DX)(R11*1), Z13
+	ADDQ         DI, SI
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPD.Z    192(CX), K1, Z7
+	ADDQ         BX, CX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPD.Z    192(CX), K1, Z11
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSD (DX)(SI*1), Z12
+	VBROADCASTSD (DX)(R10*1), Z13
 	VADDPD       Z8, Z12, Z8
 	VADDPD       Z9, Z12, Z9
 	VADDPD       Z4, Z13, Z4
@@ -17268,37 +18560,38 @@ loop138:
 	VADDPD       Z7, Z13, Z7
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z7, Z5, Z3
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop138
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop168
 
-skip137:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip139
+skip167:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip169
 
-loop140:
+loop170:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPD.Z    192(BX), K1, Z7
-	VBROADCASTSD (DX)(DI*1), Z8
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPD.Z    192(CX), K1, Z7
+	VBROADCASTSD (DX)(SI*1), Z8
 	VFMADD231PD  Z8, Z4, Z0
 	VFMADD231PD  Z8, Z5, Z1
 	VFMADD231PD  Z8, Z6, Z2
 	VFMADD231PD  Z8, Z7, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop140
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop170
 
-skip139:
-	MOVBQZX      accumulates+144(FP), DX
+skip169:
+	MOVQ         local-304(SP), CX
+	MOVBQZX      accumulates+160(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip141
+	JEQ          skip171
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -17312,15 +18605,15 @@ skip139:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip141:
-	MOVBQZX      partial+128(FP), DX
+skip171:
+	MOVBQZX      partial+144(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip142
-	MOVQ         rowNorms+112(FP), DX
+	JNE          skip172
+	MOVQ         rowNorms+128(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x03, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+120(FP), BX
+	MOVQ         colNorms+136(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSD constants<>+16(SB), Z4
 	VMOVUPS      (BX), Z5
@@ -17370,7 +18663,7 @@ skip141:
 	VMINPD       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip142:
+skip172:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -17379,8 +18672,8 @@ skip142:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 
-done111:
-skip110:
+done133:
+skip132:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -17390,9 +18683,9 @@ skip110:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop96
+	JMP   loop116
 
-skip97:
+skip117:
 	LEAQ       local-144(SP), AX
 	ANDQ       $-64, AX
 	VMOVUPS    (AX), Z0
@@ -17405,12 +18698,12 @@ skip97:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VMINPD     Z1, Z0, Z0
-	VMOVSD     X0, ret+160(FP)
+	VMOVSD     X0, ret+176(FP)
 	VZEROUPPER
 	RET
 
-// func tileCrossedAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
-TEXT ·tileCrossedAVX512F32(SB), NOSPLIT, $208-156
+// func tileCrossedAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, rowNorms *byte, colNorms *byte, partial bool, ahead *byte, accumulates bool, fetches bool, pace int) float32
+TEXT ·tileCrossedAVX512F32(SB), NOSPLIT, $304-172
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -17437,9 +18730,9 @@ TEXT ·tileCrossedAVX512F32(SB), NOSPLIT, $208-156
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+144(FP), AX
+	MOVQ  pace+160(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+128(FP), AX
+	MOVQ  ahead+144(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -17514,12 +18807,25 @@ loop5:
 	JGT  skip6
 
 	// product, 4 rows of 4 registers
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+153(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+112(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R9, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R9
+	JMP     done8
+
+skip9:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done8:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
@@ -17568,9 +18874,9 @@ skip7:
 	SUBQ    R11, R13
 	PCALIGN $+32
 	CMPQ    R10, R13
-	JGE     skip8
+	JGE     skip10
 
-loop9:
+loop11:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -17670,14 +18976,14 @@ loop9:
 	ADDQ         R11, R14
 	MOVQ         R14, R10
 	CMPQ         R10, R13
-	JLT          loop9
+	JLT          loop11
 
-skip8:
+skip10:
 	MOVQ local-16(SP), R13
 	CMPQ R10, R13
-	JGE  skip10
+	JGE  skip12
 
-loop11:
+loop13:
 	PREFETCHT0   (AX)
 	ADDQ         R12, AX
 	VMOVUPS      (R8), Z16
@@ -17707,12 +19013,12 @@ loop11:
 	ADDQ         R9, R8
 	ADDQ         R11, R10
 	CMPQ         R10, R13
-	JLT          loop11
+	JLT          loop13
 
-skip10:
-	MOVBQZX      accumulates+136(FP), R8
+skip12:
+	MOVBQZX      accumulates+152(FP), R8
 	CMPQ         R8, $+0
-	JEQ          skip12
+	JEQ          skip14
 	VBROADCASTSS beta+96(FP), Z16
 	MOVQ         local-56(SP), R8
 	ADDQ         CX, R8
@@ -17753,15 +19059,15 @@ skip10:
 	VMOVUPS      192(R8), Z17
 	VFMADD231PS  Z16, Z17, Z15
 
-skip12:
-	MOVBQZX      partial+120(FP), R8
+skip14:
+	MOVBQZX      partial+136(FP), R8
 	CMPQ         R8, $+0
-	JNE          skip13
-	MOVQ         rowNorms+104(FP), R8
+	JNE          skip15
+	MOVQ         rowNorms+120(FP), R8
 	MOVQ         local-72(SP), R9
 	SHLQ         $0x02, R9
 	ADDQ         R9, R8
-	MOVQ         colNorms+112(FP), R9
+	MOVQ         colNorms+128(FP), R9
 	ADDQ         CX, R9
 	VBROADCASTSS constants<>+24(SB), Z16
 	VMOVUPS      (R9), Z17
@@ -17857,10 +19163,10 @@ skip12:
 	VMINPS       Z17, Z16, Z16
 	VMOVUPS      Z16, (R8)
 
-skip13:
+skip15:
 	MOVBQZX  stream+100(FP), R8
 	CMPQ     R8, $+0
-	JEQ      skip15
+	JEQ      skip17
 	MOVQ     local-56(SP), R8
 	ADDQ     CX, R8
 	MOVQ     local-48(SP), R9
@@ -17883,9 +19189,9 @@ skip13:
 	VMOVNTPS Z13, 64(R8)
 	VMOVNTPS Z14, 128(R8)
 	VMOVNTPS Z15, 192(R8)
-	JMP      done14
+	JMP      done16
 
-skip15:
+skip17:
 	MOVQ    local-56(SP), R8
 	ADDQ    CX, R8
 	MOVQ    local-48(SP), R9
@@ -17909,7 +19215,7 @@ skip15:
 	VMOVUPS Z14, 128(R8)
 	VMOVUPS Z15, 192(R8)
 
-done14:
+done16:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R8
 	MOVQ local-64(SP), R9
@@ -17920,28 +19226,34 @@ done14:
 skip6:
 	MOVQ local-8(SP), R8
 	CMPQ CX, R8
-	JGE  skip16
+	JGE  skip18
 	MOVQ local-8(SP), R8
 	SUBQ CX, R8
 	ADDQ $-1, R8
 	SHRQ $0x06, R8
 	CMPQ R8, $+0
-	JNE  skip18
+	JNE  skip20
 
 	// product, 4 rows of 1 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+0, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+153(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip21
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+112(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R9, $+0
+	JNE     skip23
+	MOVQ    local-48(SP), R9
+	JMP     done22
+
+skip23:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done22:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
@@ -17950,95 +19262,104 @@ skip6:
 	ADDQ       R9, R8
 	PREFETCHT0 (R8)
 
-skip19:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip21:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+0, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    CX, local-216(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip20
+	CMPQ    R9, R12
+	JGE     skip24
 
-loop21:
+loop25:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS.Z    (R8), K1, Z4
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Z5
+	ADDQ         R11, AX
+	VMOVUPS.Z    (CX), K1, Z4
+	ADDQ         R8, CX
+	VBROADCASTSS (DX)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z0
-	VBROADCASTSS (BX)(R10*1), Z5
+	VBROADCASTSS (BX)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (SI)(R10*1), Z5
+	VBROADCASTSS (SI)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z2
-	VBROADCASTSS (DI)(R10*1), Z5
+	VBROADCASTSS (DI)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         R11, R10
-	VMOVUPS.Z    (R8), K1, Z4
-	ADDQ         R9, R8
-	VMOVUPS.Z    (R8), K1, Z5
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Z6
-	VBROADCASTSS (DX)(R14*1), Z7
+	ADDQ         R10, R9
+	VMOVUPS.Z    (CX), K1, Z4
+	ADDQ         R8, CX
+	VMOVUPS.Z    (CX), K1, Z5
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSS (DX)(R9*1), Z6
+	VBROADCASTSS (DX)(R13*1), Z7
 	VADDPS       Z5, Z6, Z6
 	VADDPS       Z4, Z7, Z7
 	VFMADD231PS  Z7, Z6, Z0
-	VBROADCASTSS (BX)(R10*1), Z6
-	VBROADCASTSS (BX)(R14*1), Z7
+	VBROADCASTSS (BX)(R9*1), Z6
+	VBROADCASTSS (BX)(R13*1), Z7
 	VADDPS       Z5, Z6, Z6
 	VADDPS       Z4, Z7, Z7
 	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS (SI)(R10*1), Z6
-	VBROADCASTSS (SI)(R14*1), Z7
+	VBROADCASTSS (SI)(R9*1), Z6
+	VBROADCASTSS (SI)(R13*1), Z7
 	VADDPS       Z5, Z6, Z6
 	VADDPS       Z4, Z7, Z7
 	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (DI)(R10*1), Z6
-	VBROADCASTSS (DI)(R14*1), Z7
+	VBROADCASTSS (DI)(R9*1), Z6
+	VBROADCASTSS (DI)(R13*1), Z7
 	VADDPS       Z5, Z6, Z5
 	VADDPS       Z4, Z7, Z4
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop21
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop25
 
-skip20:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip22
+skip24:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip26
 
-loop23:
+loop27:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS.Z    (R8), K1, Z4
-	VBROADCASTSS (DX)(R10*1), Z5
+	ADDQ         R11, AX
+	VMOVUPS.Z    (CX), K1, Z4
+	VBROADCASTSS (DX)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z0
-	VBROADCASTSS (BX)(R10*1), Z5
+	VBROADCASTSS (BX)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (SI)(R10*1), Z5
+	VBROADCASTSS (SI)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z2
-	VBROADCASTSS (DI)(R10*1), Z5
+	VBROADCASTSS (DI)(R9*1), Z5
 	VFMADD231PS  Z5, Z4, Z3
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop23
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop27
 
-skip22:
-	MOVBQZX      accumulates+136(FP), DX
+skip26:
+	MOVQ         local-216(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip24
+	JEQ          skip28
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -18055,15 +19376,15 @@ skip22:
 	VMOVUPS.Z    (DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip24:
-	MOVBQZX      partial+120(FP), DX
+skip28:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip25
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip29
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z4
 	VMOVUPS.Z    (BX), K1, Z5
@@ -18092,7 +19413,7 @@ skip24:
 	VMINPS       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip25:
+skip29:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -18103,26 +19424,32 @@ skip25:
 	VMOVUPS Z2, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z3, K1, (DX)
-	JMP     done17
+	JMP     done19
 
-skip18:
+skip20:
 	CMPQ R8, $+1
-	JNE  skip26
+	JNE  skip30
 
 	// product, 4 rows of 2 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+64, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip27
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+153(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip31
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+112(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R9, $+0
+	JNE     skip33
+	MOVQ    local-48(SP), R9
+	JMP     done32
+
+skip33:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done32:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	ADDQ       R9, R8
@@ -18135,13 +19462,21 @@ skip18:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip27:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip31:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+64, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    CX, local-224(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18150,108 +19485,109 @@ skip27:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip28
+	CMPQ    R9, R12
+	JGE     skip34
 
-loop29:
+loop35:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z8
-	VMOVUPS.Z    64(R8), K1, Z9
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Z10
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS.Z    64(CX), K1, Z9
+	ADDQ         R8, CX
+	VBROADCASTSS (DX)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
-	VBROADCASTSS (BX)(R10*1), Z10
+	VBROADCASTSS (BX)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 	VFMADD231PS  Z10, Z9, Z3
-	VBROADCASTSS (SI)(R10*1), Z10
+	VBROADCASTSS (SI)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
 	VFMADD231PS  Z10, Z9, Z5
-	VBROADCASTSS (DI)(R10*1), Z10
+	VBROADCASTSS (DI)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Z8
-	VMOVUPS.Z    64(R8), K1, Z9
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z10
-	VMOVUPS.Z    64(R8), K1, Z11
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Z12
-	VBROADCASTSS (DX)(R14*1), Z13
+	ADDQ         R10, R9
+	VMOVUPS      (CX), Z8
+	VMOVUPS.Z    64(CX), K1, Z9
+	ADDQ         R8, CX
+	VMOVUPS      (CX), Z10
+	VMOVUPS.Z    64(CX), K1, Z11
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSS (DX)(R9*1), Z12
+	VBROADCASTSS (DX)(R13*1), Z13
 	VADDPS       Z10, Z12, Z14
 	VADDPS       Z11, Z12, Z12
 	VADDPS       Z8, Z13, Z15
 	VADDPS       Z9, Z13, Z13
 	VFMADD231PS  Z15, Z14, Z0
 	VFMADD231PS  Z13, Z12, Z1
-	VBROADCASTSS (BX)(R10*1), Z12
-	VBROADCASTSS (BX)(R14*1), Z13
+	VBROADCASTSS (BX)(R9*1), Z12
+	VBROADCASTSS (BX)(R13*1), Z13
 	VADDPS       Z10, Z12, Z14
 	VADDPS       Z11, Z12, Z12
 	VADDPS       Z8, Z13, Z15
 	VADDPS       Z9, Z13, Z13
 	VFMADD231PS  Z15, Z14, Z2
 	VFMADD231PS  Z13, Z12, Z3
-	VBROADCASTSS (SI)(R10*1), Z12
-	VBROADCASTSS (SI)(R14*1), Z13
+	VBROADCASTSS (SI)(R9*1), Z12
+	VBROADCASTSS (SI)(R13*1), Z13
 	VADDPS       Z10, Z12, Z14
 	VADDPS       Z11, Z12, Z12
 	VADDPS       Z8, Z13, Z15
 	VADDPS       Z9, Z13, Z13
 	VFMADD231PS  Z15, Z14, Z4
 	VFMADD231PS  Z13, Z12, Z5
-	VBROADCASTSS (DI)(R10*1), Z12
-	VBROADCASTSS (DI)(R14*1), Z13
+	VBROADCASTSS (DI)(R9*1), Z12
+	VBROADCASTSS (DI)(R13*1), Z13
 	VADDPS       Z10, Z12, Z10
 	VADDPS       Z11, Z12, Z11
 	VADDPS       Z8, Z13, Z8
 	VADDPS       Z9, Z13, Z9
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z11, Z7
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop29
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop35
 
-skip28:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip30
+skip34:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip36
 
-loop31:
+loop37:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z8
-	VMOVUPS.Z    64(R8), K1, Z9
-	VBROADCASTSS (DX)(R10*1), Z10
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS.Z    64(CX), K1, Z9
+	VBROADCASTSS (DX)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z0
 	VFMADD231PS  Z10, Z9, Z1
-	VBROADCASTSS (BX)(R10*1), Z10
+	VBROADCASTSS (BX)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z2
 	VFMADD231PS  Z10, Z9, Z3
-	VBROADCASTSS (SI)(R10*1), Z10
+	VBROADCASTSS (SI)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z4
 	VFMADD231PS  Z10, Z9, Z5
-	VBROADCASTSS (DI)(R10*1), Z10
+	VBROADCASTSS (DI)(R9*1), Z10
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z10, Z9, Z7
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop31
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop37
 
-skip30:
-	MOVBQZX      accumulates+136(FP), DX
+skip36:
+	MOVQ         local-224(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip32
+	JEQ          skip38
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -18276,15 +19612,15 @@ skip30:
 	VMOVUPS.Z    64(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip32:
-	MOVBQZX      partial+120(FP), DX
+skip38:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip33
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip39
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z8
 	VMOVUPS      (BX), Z9
@@ -18336,7 +19672,7 @@ skip32:
 	VMINPS       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
 
-skip33:
+skip39:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -18351,26 +19687,32 @@ skip33:
 	ADDQ    CX, DX
 	VMOVUPS Z6, (DX)
 	VMOVUPS Z7, K1, 64(DX)
-	JMP     done17
+	JMP     done19
 
-skip26:
+skip30:
 	CMPQ R8, $+2
-	JNE  skip34
+	JNE  skip40
 
 	// product, 4 rows of 3 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+128, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip35
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+153(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip41
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+112(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R9, $+0
+	JNE     skip43
+	MOVQ    local-48(SP), R9
+	JMP     done42
+
+skip43:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done42:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
@@ -18387,13 +19729,21 @@ skip26:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip35:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip41:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+128, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    CX, local-232(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18406,49 +19756,49 @@ skip35:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip36
+	CMPQ    R9, R12
+	JGE     skip44
 
-loop37:
+loop45:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPS.Z    128(R8), K1, Z14
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Z15
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPS.Z    128(CX), K1, Z14
+	ADDQ         R8, CX
+	VBROADCASTSS (DX)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z0
 	VFMADD231PS  Z15, Z13, Z1
 	VFMADD231PS  Z15, Z14, Z2
-	VBROADCASTSS (BX)(R10*1), Z15
+	VBROADCASTSS (BX)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z3
 	VFMADD231PS  Z15, Z13, Z4
 	VFMADD231PS  Z15, Z14, Z5
-	VBROADCASTSS (SI)(R10*1), Z15
+	VBROADCASTSS (SI)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z6
 	VFMADD231PS  Z15, Z13, Z7
 	VFMADD231PS  Z15, Z14, Z8
-	VBROADCASTSS (DI)(R10*1), Z15
+	VBROADCASTSS (DI)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z9
 	VFMADD231PS  Z15, Z13, Z10
 	VFMADD231PS  Z15, Z14, Z11
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPS.Z    128(R8), K1, Z14
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z15
-	VMOVUPS      64(R8), Z16
-	VMOVUPS.Z    128(R8), K1, Z17
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Z18
-	VBROADCASTSS (DX)(R14*1), Z19
+	ADDQ         R10, R9
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPS.Z    128(CX), K1, Z14
+	ADDQ         R8, CX
+	VMOVUPS      (CX), Z15
+	VMOVUPS      64(CX), Z16
+	VMOVUPS.Z    128(CX), K1, Z17
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSS (DX)(R9*1), Z18
+	VBROADCASTSS (DX)(R13*1), Z19
 	VADDPS       Z15, Z18, Z20
 	VADDPS       Z16, Z18, Z21
 	VADDPS       Z12, Z19, Z22
@@ -18458,8 +19808,8 @@ loop37:
 	VADDPS       Z17, Z18, Z18
 	VADDPS       Z14, Z19, Z19
 	VFMADD231PS  Z19, Z18, Z2
-	VBROADCASTSS (BX)(R10*1), Z18
-	VBROADCASTSS (BX)(R14*1), Z19
+	VBROADCASTSS (BX)(R9*1), Z18
+	VBROADCASTSS (BX)(R13*1), Z19
 	VADDPS       Z15, Z18, Z20
 	VADDPS       Z16, Z18, Z21
 	VADDPS       Z12, Z19, Z22
@@ -18469,8 +19819,8 @@ loop37:
 	VADDPS       Z17, Z18, Z18
 	VADDPS       Z14, Z19, Z19
 	VFMADD231PS  Z19, Z18, Z5
-	VBROADCASTSS (SI)(R10*1), Z18
-	VBROADCASTSS (SI)(R14*1), Z19
+	VBROADCASTSS (SI)(R9*1), Z18
+	VBROADCASTSS (SI)(R13*1), Z19
 	VADDPS       Z15, Z18, Z20
 	VADDPS       Z16, Z18, Z21
 	VADDPS       Z12, Z19, Z22
@@ -18480,8 +19830,8 @@ loop37:
 	VADDPS       Z17, Z18, Z18
 	VADDPS       Z14, Z19, Z19
 	VFMADD231PS  Z19, Z18, Z8
-	VBROADCASTSS (DI)(R10*1), Z18
-	VBROADCASTSS (DI)(R14*1), Z19
+	VBROADCASTSS (DI)(R9*1), Z18
+	VBROADCASTSS (DI)(R13*1), Z19
 	VADDPS       Z15, Z18, Z15
 	VADDPS       Z16, Z18, Z16
 	VADDPS       Z12, Z19, Z12
@@ -18491,47 +19841,48 @@ loop37:
 	VADDPS       Z17, Z18, Z12
 	VADDPS       Z14, Z19, Z13
 	VFMADD231PS  Z13, Z12, Z11
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop37
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop45
 
-skip36:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip38
+skip44:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip46
 
-loop39:
+loop47:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z12
-	VMOVUPS      64(R8), Z13
-	VMOVUPS.Z    128(R8), K1, Z14
-	VBROADCASTSS (DX)(R10*1), Z15
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPS.Z    128(CX), K1, Z14
+	VBROADCASTSS (DX)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z0
 	VFMADD231PS  Z15, Z13, Z1
 	VFMADD231PS  Z15, Z14, Z2
-	VBROADCASTSS (BX)(R10*1), Z15
+	VBROADCASTSS (BX)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z3
 	VFMADD231PS  Z15, Z13, Z4
 	VFMADD231PS  Z15, Z14, Z5
-	VBROADCASTSS (SI)(R10*1), Z15
+	VBROADCASTSS (SI)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z6
 	VFMADD231PS  Z15, Z13, Z7
 	VFMADD231PS  Z15, Z14, Z8
-	VBROADCASTSS (DI)(R10*1), Z15
+	VBROADCASTSS (DI)(R9*1), Z15
 	VFMADD231PS  Z15, Z12, Z9
 	VFMADD231PS  Z15, Z13, Z10
 	VFMADD231PS  Z15, Z14, Z11
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop39
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop47
 
-skip38:
-	MOVBQZX      accumulates+136(FP), DX
+skip46:
+	MOVQ         local-232(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip40
+	JEQ          skip48
 	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -18564,15 +19915,15 @@ skip38:
 	VMOVUPS.Z    128(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip40:
-	MOVBQZX      partial+120(FP), DX
+skip48:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip41
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip49
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z12
 	VMOVUPS      (BX), Z13
@@ -18647,7 +19998,7 @@ skip40:
 	VMINPS       Z13, Z12, Z12
 	VMOVUPS      Z12, (DX)
 
-skip41:
+skip49:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -18666,23 +20017,29 @@ skip41:
 	VMOVUPS Z9, (DX)
 	VMOVUPS Z10, 64(DX)
 	VMOVUPS Z11, K1, 128(DX)
-	JMP     done17
+	JMP     done19
 
-skip34:
+skip40:
 	// product, 4 rows of 4 registers
-	MOVQ       local-8(SP), R8
-	SUBQ       CX, R8
-	SUBQ       $+192, R8
-	SHRQ       $0x02, R8
-	MOVQ       $-1, R9
-	BZHIQ      R8, R9, R9
-	KMOVW      R9, K1
-	MOVBQZX    fetches+137(FP), R8
-	CMPQ       R8, $+0
-	JEQ        skip42
-	MOVQ       local-56(SP), R8
+	MOVBQZX fetches+153(FP), R8
+	CMPQ    R8, $+0
+	JEQ     skip50
+	MOVQ    local-56(SP), R8
+	MOVQ    laterStride+112(FP), R9
+	SHLQ    $0x02, R9
+	CMPQ    R9, $+0
+	JNE     skip52
+	MOVQ    local-48(SP), R9
+	JMP     done51
+
+skip52:
+	MOVQ  later+104(FP), R8
+	MOVQ  local-72(SP), R10
+	IMULQ R9, R10
+	ADDQ  R10, R8
+
+done51:
 	ADDQ       CX, R8
-	MOVQ       local-48(SP), R9
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
@@ -18703,13 +20060,21 @@ skip34:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip42:
-	MOVQ    local-64(SP), R8
-	MOVQ    local-32(SP), R9
-	MOVQ    $+0, R10
-	MOVQ    local-24(SP), R11
-	MOVQ    local-16(SP), R12
-	MOVQ    local-80(SP), R12
+skip50:
+	MOVQ    local-8(SP), R8
+	SUBQ    CX, R8
+	SUBQ    $+192, R8
+	SHRQ    $0x02, R8
+	MOVQ    $-1, R9
+	BZHIQ   R8, R9, R9
+	KMOVW   R9, K1
+	MOVQ    CX, local-240(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R8
+	MOVQ    $+0, R9
+	MOVQ    local-24(SP), R10
+	MOVQ    local-16(SP), R11
+	MOVQ    local-80(SP), R11
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -18726,56 +20091,56 @@ skip42:
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
-	MOVQ    local-16(SP), R13
-	SUBQ    R11, R13
-	SUBQ    R11, R13
+	MOVQ    local-16(SP), R12
+	SUBQ    R10, R12
+	SUBQ    R10, R12
 	PCALIGN $+32
-	CMPQ    R10, R13
-	JGE     skip43
+	CMPQ    R9, R12
+	JGE     skip53
 
-loop44:
+loop54:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPS.Z    192(R8), K1, Z19
-	ADDQ         R9, R8
-	VBROADCASTSS (DX)(R10*1), Z20
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VMOVUPS      128(CX), Z18
+	VMOVUPS.Z    192(CX), K1, Z19
+	ADDQ         R8, CX
+	VBROADCASTSS (DX)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z0
 	VFMADD231PS  Z20, Z17, Z1
 	VFMADD231PS  Z20, Z18, Z2
 	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (BX)(R10*1), Z20
+	VBROADCASTSS (BX)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z4
 	VFMADD231PS  Z20, Z17, Z5
 	VFMADD231PS  Z20, Z18, Z6
 	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (SI)(R10*1), Z20
+	VBROADCASTSS (SI)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z8
 	VFMADD231PS  Z20, Z17, Z9
 	VFMADD231PS  Z20, Z18, Z10
 	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (DI)(R10*1), Z20
+	VBROADCASTSS (DI)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z12
 	VFMADD231PS  Z20, Z17, Z13
 	VFMADD231PS  Z20, Z18, Z14
 	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R11, R10
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPS.Z    192(R8), K1, Z19
-	ADDQ         R9, R8
-	VMOVUPS      (R8), Z20
-	VMOVUPS      64(R8), Z21
-	VMOVUPS      128(R8), Z22
-	VMOVUPS.Z    192(R8), K1, Z23
-	ADDQ         R9, R8
-	MOVQ         R10, R14
-	ADDQ         R11, R14
-	VBROADCASTSS (DX)(R10*1), Z24
-	VBROADCASTSS (DX)(R14*1), Z25
+	ADDQ         R10, R9
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VMOVUPS      128(CX), Z18
+	VMOVUPS.Z    192(CX), K1, Z19
+	ADDQ         R8, CX
+	VMOVUPS      (CX), Z20
+	VMOVUPS      64(CX), Z21
+	VMOVUPS      128(CX), Z22
+	VMOVUPS.Z    192(CX), K1, Z23
+	ADDQ         R8, CX
+	MOVQ         R9, R13
+	ADDQ         R10, R13
+	VBROADCASTSS (DX)(R9*1), Z24
+	VBROADCASTSS (DX)(R13*1), Z25
 	VADDPS       Z20, Z24, Z26
 	VADDPS       Z21, Z24, Z27
 	VADDPS       Z16, Z25, Z28
@@ -18788,8 +20153,8 @@ loop44:
 	VADDPS       Z19, Z25, Z25
 	VFMADD231PS  Z27, Z26, Z2
 	VFMADD231PS  Z25, Z24, Z3
-	VBROADCASTSS (BX)(R10*1), Z24
-	VBROADCASTSS (BX)(R14*1), Z25
+	VBROADCASTSS (BX)(R9*1), Z24
+	VBROADCASTSS (BX)(R13*1), Z25
 	VADDPS       Z20, Z24, Z26
 	VADDPS       Z21, Z24, Z27
 	VADDPS       Z16, Z25, Z28
@@ -18802,8 +20167,8 @@ loop44:
 	VADDPS       Z19, Z25, Z25
 	VFMADD231PS  Z27, Z26, Z6
 	VFMADD231PS  Z25, Z24, Z7
-	VBROADCASTSS (SI)(R10*1), Z24
-	VBROADCASTSS (SI)(R14*1), Z25
+	VBROADCASTSS (SI)(R9*1), Z24
+	VBROADCASTSS (SI)(R13*1), Z25
 	VADDPS       Z20, Z24, Z26
 	VADDPS       Z21, Z24, Z27
 	VADDPS       Z16, Z25, Z28
@@ -18816,8 +20181,8 @@ loop44:
 	VADDPS       Z19, Z25, Z25
 	VFMADD231PS  Z27, Z26, Z10
 	VFMADD231PS  Z25, Z24, Z11
-	VBROADCASTSS (DI)(R10*1), Z24
-	VBROADCASTSS (DI)(R14*1), Z25
+	VBROADCASTSS (DI)(R9*1), Z24
+	VBROADCASTSS (DI)(R13*1), Z25
 	VADDPS       Z20, Z24, Z20
 	VADDPS       Z21, Z24, Z21
 	VADDPS       Z16, Z25, Z16
@@ -18830,52 +20195,53 @@ loop44:
 	VADDPS       Z19, Z25, Z19
 	VFMADD231PS  Z18, Z16, Z14
 	VFMADD231PS  Z19, Z17, Z15
-	ADDQ         R11, R14
-	MOVQ         R14, R10
-	CMPQ         R10, R13
-	JLT          loop44
+	ADDQ         R10, R13
+	MOVQ         R13, R9
+	CMPQ         R9, R12
+	JLT          loop54
 
-skip43:
-	MOVQ local-16(SP), R13
-	CMPQ R10, R13
-	JGE  skip45
+skip53:
+	MOVQ local-16(SP), R12
+	CMPQ R9, R12
+	JGE  skip55
 
-loop46:
+loop56:
 	PREFETCHT0   (AX)
-	ADDQ         R12, AX
-	VMOVUPS      (R8), Z16
-	VMOVUPS      64(R8), Z17
-	VMOVUPS      128(R8), Z18
-	VMOVUPS.Z    192(R8), K1, Z19
-	VBROADCASTSS (DX)(R10*1), Z20
+	ADDQ         R11, AX
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VMOVUPS      128(CX), Z18
+	VMOVUPS.Z    192(CX), K1, Z19
+	VBROADCASTSS (DX)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z0
 	VFMADD231PS  Z20, Z17, Z1
 	VFMADD231PS  Z20, Z18, Z2
 	VFMADD231PS  Z20, Z19, Z3
-	VBROADCASTSS (BX)(R10*1), Z20
+	VBROADCASTSS (BX)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z4
 	VFMADD231PS  Z20, Z17, Z5
 	VFMADD231PS  Z20, Z18, Z6
 	VFMADD231PS  Z20, Z19, Z7
-	VBROADCASTSS (SI)(R10*1), Z20
+	VBROADCASTSS (SI)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z8
 	VFMADD231PS  Z20, Z17, Z9
 	VFMADD231PS  Z20, Z18, Z10
 	VFMADD231PS  Z20, Z19, Z11
-	VBROADCASTSS (DI)(R10*1), Z20
+	VBROADCASTSS (DI)(R9*1), Z20
 	VFMADD231PS  Z20, Z16, Z12
 	VFMADD231PS  Z20, Z17, Z13
 	VFMADD231PS  Z20, Z18, Z14
 	VFMADD231PS  Z20, Z19, Z15
-	ADDQ         R9, R8
-	ADDQ         R11, R10
-	CMPQ         R10, R13
-	JLT          loop46
+	ADDQ         R8, CX
+	ADDQ         R10, R9
+	CMPQ         R9, R12
+	JLT          loop56
 
-skip45:
-	MOVBQZX      accumulates+136(FP), DX
+skip55:
+	MOVQ         local-240(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip47
+	JEQ          skip57
 	VBROADCASTSS beta+96(FP), Z16
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -18916,15 +20282,15 @@ skip45:
 	VMOVUPS.Z    192(DX), K1, Z17
 	VFMADD231PS  Z16, Z17, Z15
 
-skip47:
-	MOVBQZX      partial+120(FP), DX
+skip57:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip48
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip58
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z16
 	VMOVUPS      (BX), Z17
@@ -19022,7 +20388,7 @@ skip47:
 	VMINPS       Z17, Z16, Z16
 	VMOVUPS      Z16, (DX)
 
-skip48:
+skip58:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -19046,8 +20412,8 @@ skip48:
 	VMOVUPS Z14, 128(DX)
 	VMOVUPS Z15, K1, 192(DX)
 
-done17:
-skip16:
+done19:
+skip18:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+4, CX
 	MOVQ  CX, local-72(SP)
@@ -19060,12 +20426,12 @@ skip16:
 	JMP   loop2
 
 skip3:
-loop49:
+loop59:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip50
+	JGT   skip60
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -19076,7 +20442,7 @@ loop49:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip51
+	JEQ   skip61
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -19092,25 +20458,38 @@ loop49:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip51:
+skip61:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop52:
+loop62:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip53
+	JGT  skip63
 
 	// product, 2 rows of 4 registers
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip54
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip64
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip66
+	MOVQ    local-48(SP), DI
+	JMP     done65
+
+skip66:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done65:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -19121,7 +20500,7 @@ loop52:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip54:
+skip64:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -19141,9 +20520,9 @@ skip54:
 	SUBQ    R9, R11
 	PCALIGN $+32
 	CMPQ    R8, R11
-	JGE     skip55
+	JGE     skip67
 
-loop56:
+loop68:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -19205,14 +20584,14 @@ loop56:
 	ADDQ         R9, R12
 	MOVQ         R12, R8
 	CMPQ         R8, R11
-	JLT          loop56
+	JLT          loop68
 
-skip55:
+skip67:
 	MOVQ local-16(SP), R11
 	CMPQ R8, R11
-	JGE  skip57
+	JGE  skip69
 
-loop58:
+loop70:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z8
@@ -19232,12 +20611,12 @@ loop58:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R11
-	JLT          loop58
+	JLT          loop70
 
-skip57:
-	MOVBQZX      accumulates+136(FP), SI
+skip69:
+	MOVBQZX      accumulates+152(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip59
+	JEQ          skip71
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -19260,15 +20639,15 @@ skip57:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip59:
-	MOVBQZX      partial+120(FP), SI
+skip71:
+	MOVBQZX      partial+136(FP), SI
 	CMPQ         SI, $+0
-	JNE          skip60
-	MOVQ         rowNorms+104(FP), SI
+	JNE          skip72
+	MOVQ         rowNorms+120(FP), SI
 	MOVQ         local-72(SP), DI
 	SHLQ         $0x02, DI
 	ADDQ         DI, SI
-	MOVQ         colNorms+112(FP), DI
+	MOVQ         colNorms+128(FP), DI
 	ADDQ         CX, DI
 	VBROADCASTSS constants<>+24(SB), Z8
 	VMOVUPS      (DI), Z9
@@ -19332,10 +20711,10 @@ skip59:
 	VMINPS       Z9, Z8, Z8
 	VMOVUPS      Z8, (SI)
 
-skip60:
+skip72:
 	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip62
+	JEQ      skip74
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -19348,9 +20727,9 @@ skip60:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done61
+	JMP      done73
 
-skip62:
+skip74:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -19364,112 +20743,127 @@ skip62:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done61:
+done73:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop52
+	JMP  loop62
 
-skip53:
+skip63:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip63
+	JGE  skip75
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip65
+	JNE  skip77
 
 	// product, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip66
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip78
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip80
+	MOVQ    local-48(SP), DI
+	JMP     done79
+
+skip80:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done79:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip66:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip78:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-248(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip67
+	CMPQ    DI, R10
+	JGE     skip81
 
-loop68:
+loop82:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS.Z    (SI), K1, Z2
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Z3
+	ADDQ         R9, AX
+	VMOVUPS.Z    (CX), K1, Z2
+	ADDQ         SI, CX
+	VBROADCASTSS (DX)(DI*1), Z3
 	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS (BX)(R8*1), Z3
+	VBROADCASTSS (BX)(DI*1), Z3
 	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         R9, R8
-	VMOVUPS.Z    (SI), K1, Z2
-	ADDQ         DI, SI
-	VMOVUPS.Z    (SI), K1, Z3
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Z4
-	VBROADCASTSS (DX)(R12*1), Z5
+	ADDQ         R8, DI
+	VMOVUPS.Z    (CX), K1, Z2
+	ADDQ         SI, CX
+	VMOVUPS.Z    (CX), K1, Z3
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Z4
+	VBROADCASTSS (DX)(R11*1), Z5
 	VADDPS       Z3, Z4, Z4
 	VADDPS       Z2, Z5, Z5
 	VFMADD231PS  Z5, Z4, Z0
-	VBROADCASTSS (BX)(R8*1), Z4
-	VBROADCASTSS (BX)(R12*1), Z5
+	VBROADCASTSS (BX)(DI*1), Z4
+	VBROADCASTSS (BX)(R11*1), Z5
 	VADDPS       Z3, Z4, Z3
 	VADDPS       Z2, Z5, Z2
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop68
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop82
 
-skip67:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip69
+skip81:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip83
 
-loop70:
+loop84:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS.Z    (SI), K1, Z2
-	VBROADCASTSS (DX)(R8*1), Z3
+	ADDQ         R9, AX
+	VMOVUPS.Z    (CX), K1, Z2
+	VBROADCASTSS (DX)(DI*1), Z3
 	VFMADD231PS  Z3, Z2, Z0
-	VBROADCASTSS (BX)(R8*1), Z3
+	VBROADCASTSS (BX)(DI*1), Z3
 	VFMADD231PS  Z3, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop70
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop84
 
-skip69:
-	MOVBQZX      accumulates+136(FP), DX
+skip83:
+	MOVQ         local-248(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip71
+	JEQ          skip85
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -19480,15 +20874,15 @@ skip69:
 	VMOVUPS.Z    (DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip71:
-	MOVBQZX      partial+120(FP), DX
+skip85:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip72
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip86
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z2
 	VMOVUPS.Z    (BX), K1, Z3
@@ -19509,124 +20903,139 @@ skip71:
 	VMINPS       Z3, Z2, Z2
 	VMOVUPS      Z2, (DX)
 
-skip72:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z1, K1, (DX)
-	JMP     done64
+	JMP     done76
 
-skip65:
+skip77:
 	CMPQ SI, $+1
-	JNE  skip73
+	JNE  skip87
 
 	// product, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+64, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip74
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip88
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip90
+	MOVQ    local-48(SP), DI
+	JMP     done89
+
+skip90:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done89:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip74:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip88:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-256(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip75
+	CMPQ    DI, R10
+	JGE     skip91
 
-loop76:
+loop92:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPS.Z    64(SI), K1, Z5
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS.Z    64(CX), K1, Z5
+	ADDQ         SI, CX
+	VBROADCASTSS (DX)(DI*1), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (BX)(R8*1), Z6
+	VBROADCASTSS (BX)(DI*1), Z6
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Z4
-	VMOVUPS.Z    64(SI), K1, Z5
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z6
-	VMOVUPS.Z    64(SI), K1, Z7
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Z8
-	VBROADCASTSS (DX)(R12*1), Z9
+	ADDQ         R8, DI
+	VMOVUPS      (CX), Z4
+	VMOVUPS.Z    64(CX), K1, Z5
+	ADDQ         SI, CX
+	VMOVUPS      (CX), Z6
+	VMOVUPS.Z    64(CX), K1, Z7
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Z8
+	VBROADCASTSS (DX)(R11*1), Z9
 	VADDPS       Z6, Z8, Z10
 	VADDPS       Z7, Z8, Z8
 	VADDPS       Z4, Z9, Z11
 	VADDPS       Z5, Z9, Z9
 	VFMADD231PS  Z11, Z10, Z0
 	VFMADD231PS  Z9, Z8, Z1
-	VBROADCASTSS (BX)(R8*1), Z8
-	VBROADCASTSS (BX)(R12*1), Z9
+	VBROADCASTSS (BX)(DI*1), Z8
+	VBROADCASTSS (BX)(R11*1), Z9
 	VADDPS       Z6, Z8, Z6
 	VADDPS       Z7, Z8, Z7
 	VADDPS       Z4, Z9, Z4
 	VADDPS       Z5, Z9, Z5
 	VFMADD231PS  Z4, Z6, Z2
 	VFMADD231PS  Z5, Z7, Z3
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop76
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop92
 
-skip75:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip77
+skip91:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip93
 
-loop78:
+loop94:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPS.Z    64(SI), K1, Z5
-	VBROADCASTSS (DX)(R8*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS.Z    64(CX), K1, Z5
+	VBROADCASTSS (DX)(DI*1), Z6
 	VFMADD231PS  Z6, Z4, Z0
 	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (BX)(R8*1), Z6
+	VBROADCASTSS (BX)(DI*1), Z6
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z6, Z5, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop78
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop94
 
-skip77:
-	MOVBQZX      accumulates+136(FP), DX
+skip93:
+	MOVQ         local-256(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip79
+	JEQ          skip95
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -19641,15 +21050,15 @@ skip77:
 	VMOVUPS.Z    64(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip79:
-	MOVBQZX      partial+120(FP), DX
+skip95:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip80
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip96
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z4
 	VMOVUPS      (BX), Z5
@@ -19685,7 +21094,7 @@ skip79:
 	VMINPS       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip80:
+skip96:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -19694,26 +21103,32 @@ skip80:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	JMP     done64
+	JMP     done76
 
-skip73:
+skip87:
 	CMPQ SI, $+2
-	JNE  skip81
+	JNE  skip97
 
 	// product, 2 rows of 3 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+128, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip82
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip98
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip100
+	MOVQ    local-48(SP), DI
+	JMP     done99
+
+skip100:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done99:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -19722,54 +21137,62 @@ skip73:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip82:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip98:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-264(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip83
+	CMPQ    DI, R10
+	JGE     skip101
 
-loop84:
+loop102:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS.Z    128(SI), K1, Z8
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Z9
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPS.Z    128(CX), K1, Z8
+	ADDQ         SI, CX
+	VBROADCASTSS (DX)(DI*1), Z9
 	VFMADD231PS  Z9, Z6, Z0
 	VFMADD231PS  Z9, Z7, Z1
 	VFMADD231PS  Z9, Z8, Z2
-	VBROADCASTSS (BX)(R8*1), Z9
+	VBROADCASTSS (BX)(DI*1), Z9
 	VFMADD231PS  Z9, Z6, Z3
 	VFMADD231PS  Z9, Z7, Z4
 	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS.Z    128(SI), K1, Z8
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z9
-	VMOVUPS      64(SI), Z10
-	VMOVUPS.Z    128(SI), K1, Z11
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Z12
-	VBROADCASTSS (DX)(R12*1), Z13
+	ADDQ         R8, DI
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPS.Z    128(CX), K1, Z8
+	ADDQ         SI, CX
+	VMOVUPS      (CX), Z9
+	VMOVUPS      64(CX), Z10
+	VMOVUPS.Z    128(CX), K1, Z11
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Z12
+	VBROADCASTSS (DX)(R11*1), Z13
 	VADDPS       Z9, Z12, Z14
 	VADDPS       Z10, Z12, Z15
 	VADDPS       Z6, Z13, Z16
@@ -19779,8 +21202,8 @@ loop84:
 	VADDPS       Z11, Z12, Z12
 	VADDPS       Z8, Z13, Z13
 	VFMADD231PS  Z13, Z12, Z2
-	VBROADCASTSS (BX)(R8*1), Z12
-	VBROADCASTSS (BX)(R12*1), Z13
+	VBROADCASTSS (BX)(DI*1), Z12
+	VBROADCASTSS (BX)(R11*1), Z13
 	VADDPS       Z9, Z12, Z9
 	VADDPS       Z10, Z12, Z10
 	VADDPS       Z6, Z13, Z6
@@ -19790,39 +21213,40 @@ loop84:
 	VADDPS       Z11, Z12, Z6
 	VADDPS       Z8, Z13, Z7
 	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop84
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop102
 
-skip83:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip85
+skip101:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip103
 
-loop86:
+loop104:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS.Z    128(SI), K1, Z8
-	VBROADCASTSS (DX)(R8*1), Z9
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPS.Z    128(CX), K1, Z8
+	VBROADCASTSS (DX)(DI*1), Z9
 	VFMADD231PS  Z9, Z6, Z0
 	VFMADD231PS  Z9, Z7, Z1
 	VFMADD231PS  Z9, Z8, Z2
-	VBROADCASTSS (BX)(R8*1), Z9
+	VBROADCASTSS (BX)(DI*1), Z9
 	VFMADD231PS  Z9, Z6, Z3
 	VFMADD231PS  Z9, Z7, Z4
 	VFMADD231PS  Z9, Z8, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop86
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop104
 
-skip85:
-	MOVBQZX      accumulates+136(FP), DX
+skip103:
+	MOVQ         local-264(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip87
+	JEQ          skip105
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -19841,15 +21265,15 @@ skip85:
 	VMOVUPS.Z    128(DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip87:
-	MOVBQZX      partial+120(FP), DX
+skip105:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip88
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip106
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z6
 	VMOVUPS      (BX), Z7
@@ -19900,7 +21324,7 @@ skip87:
 	VMINPS       Z7, Z6, Z6
 	VMOVUPS      Z6, (DX)
 
-skip88:
+skip106:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -19911,23 +21335,29 @@ skip88:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	JMP     done64
+	JMP     done76
 
-skip81:
+skip97:
 	// product, 2 rows of 4 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+192, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+137(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip89
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+153(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip107
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip109
+	MOVQ    local-48(SP), DI
+	JMP     done108
+
+skip109:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done108:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -19938,13 +21368,21 @@ skip81:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip89:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R10
+skip107:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-272(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -19953,46 +21391,46 @@ skip89:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVQ    local-16(SP), R11
-	SUBQ    R9, R11
-	SUBQ    R9, R11
+	MOVQ    local-16(SP), R10
+	SUBQ    R8, R10
+	SUBQ    R8, R10
 	PCALIGN $+32
-	CMPQ    R8, R11
-	JGE     skip90
+	CMPQ    DI, R10
+	JGE     skip110
 
-loop91:
+loop111:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS.Z    192(SI), K1, Z11
-	ADDQ         DI, SI
-	VBROADCASTSS (DX)(R8*1), Z12
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPS.Z    192(CX), K1, Z11
+	ADDQ         SI, CX
+	VBROADCASTSS (DX)(DI*1), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
 	VFMADD231PS  Z12, Z10, Z2
 	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (BX)(R8*1), Z12
+	VBROADCASTSS (BX)(DI*1), Z12
 	VFMADD231PS  Z12, Z8, Z4
 	VFMADD231PS  Z12, Z9, Z5
 	VFMADD231PS  Z12, Z10, Z6
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         R9, R8
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS.Z    192(SI), K1, Z11
-	ADDQ         DI, SI
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VMOVUPS      128(SI), Z14
-	VMOVUPS.Z    192(SI), K1, Z15
-	ADDQ         DI, SI
-	MOVQ         R8, R12
-	ADDQ         R9, R12
-	VBROADCASTSS (DX)(R8*1), Z16
-	VBROADCASTSS (DX)(R12*1), Z17
+	ADDQ         R8, DI
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPS.Z    192(CX), K1, Z11
+	ADDQ         SI, CX
+	VMOVUPS      (CX), Z12
+	VMOVUPS      64(CX), Z13
+	VMOVUPS      128(CX), Z14
+	VMOVUPS.Z    192(CX), K1, Z15
+	ADDQ         SI, CX
+	MOVQ         DI, R11
+	ADDQ         R8, R11
+	VBROADCASTSS (DX)(DI*1), Z16
+	VBROADCASTSS (DX)(R11*1), Z17
 	VADDPS       Z12, Z16, Z18
 	VADDPS       Z13, Z16, Z19
 	VADDPS       Z8, Z17, Z20
@@ -20005,8 +21443,8 @@ loop91:
 	VADDPS       Z11, Z17, Z17
 	VFMADD231PS  Z19, Z18, Z2
 	VFMADD231PS  Z17, Z16, Z3
-	VBROADCASTSS (BX)(R8*1), Z16
-	VBROADCASTSS (BX)(R12*1), Z17
+	VBROADCASTSS (BX)(DI*1), Z16
+	VBROADCASTSS (BX)(R11*1), Z17
 	VADDPS       Z12, Z16, Z12
 	VADDPS       Z13, Z16, Z13
 	VADDPS       Z8, Z17, Z8
@@ -20019,42 +21457,43 @@ loop91:
 	VADDPS       Z11, Z17, Z11
 	VFMADD231PS  Z10, Z8, Z6
 	VFMADD231PS  Z11, Z9, Z7
-	ADDQ         R9, R12
-	MOVQ         R12, R8
-	CMPQ         R8, R11
-	JLT          loop91
+	ADDQ         R8, R11
+	MOVQ         R11, DI
+	CMPQ         DI, R10
+	JLT          loop111
 
-skip90:
-	MOVQ local-16(SP), R11
-	CMPQ R8, R11
-	JGE  skip92
+skip110:
+	MOVQ local-16(SP), R10
+	CMPQ DI, R10
+	JGE  skip112
 
-loop93:
+loop113:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS.Z    192(SI), K1, Z11
-	VBROADCASTSS (DX)(R8*1), Z12
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPS.Z    192(CX), K1, Z11
+	VBROADCASTSS (DX)(DI*1), Z12
 	VFMADD231PS  Z12, Z8, Z0
 	VFMADD231PS  Z12, Z9, Z1
 	VFMADD231PS  Z12, Z10, Z2
 	VFMADD231PS  Z12, Z11, Z3
-	VBROADCASTSS (BX)(R8*1), Z12
+	VBROADCASTSS (BX)(DI*1), Z12
 	VFMADD231PS  Z12, Z8, Z4
 	VFMADD231PS  Z12, Z9, Z5
 	VFMADD231PS  Z12, Z10, Z6
 	VFMADD231PS  Z12, Z11, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R11
-	JLT          loop93
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R10
+	JLT          loop113
 
-skip92:
-	MOVBQZX      accumulates+136(FP), DX
+skip112:
+	MOVQ         local-272(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip94
+	JEQ          skip114
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -20077,15 +21516,15 @@ skip92:
 	VMOVUPS.Z    192(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip94:
-	MOVBQZX      partial+120(FP), DX
+skip114:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip95
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip115
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z8
 	VMOVUPS      (BX), Z9
@@ -20151,7 +21590,7 @@ skip94:
 	VMINPS       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
 
-skip95:
+skip115:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -20165,8 +21604,8 @@ skip95:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 
-done64:
-skip63:
+done76:
+skip75:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -20176,15 +21615,15 @@ skip63:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop49
+	JMP   loop59
 
-skip50:
-loop96:
+skip60:
+loop116:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip97
+	JGT   skip117
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -20193,7 +21632,7 @@ loop96:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip98
+	JEQ   skip118
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -20202,31 +21641,44 @@ loop96:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip98:
+skip118:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop99:
+loop119:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip100
+	JGT  skip120
 
 	// product, 1 rows of 4 registers
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip101
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip121
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip123
+	MOVQ    local-48(SP), SI
+	JMP     done122
+
+skip123:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done122:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip101:
+skip121:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -20242,9 +21694,9 @@ skip101:
 	SUBQ    R8, R10
 	PCALIGN $+32
 	CMPQ    DI, R10
-	JGE     skip102
+	JGE     skip124
 
-loop103:
+loop125:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -20287,14 +21739,14 @@ loop103:
 	ADDQ         R8, R11
 	MOVQ         R11, DI
 	CMPQ         DI, R10
-	JLT          loop103
+	JLT          loop125
 
-skip102:
+skip124:
 	MOVQ local-16(SP), R10
 	CMPQ DI, R10
-	JGE  skip104
+	JGE  skip126
 
-loop105:
+loop127:
 	PREFETCHT0   (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (BX), Z4
@@ -20309,12 +21761,12 @@ loop105:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R10
-	JLT          loop105
+	JLT          loop127
 
-skip104:
-	MOVBQZX      accumulates+136(FP), BX
+skip126:
+	MOVBQZX      accumulates+152(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip106
+	JEQ          skip128
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -20328,15 +21780,15 @@ skip104:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip106:
-	MOVBQZX      partial+120(FP), BX
+skip128:
+	MOVBQZX      partial+136(FP), BX
 	CMPQ         BX, $+0
-	JNE          skip107
-	MOVQ         rowNorms+104(FP), BX
+	JNE          skip129
+	MOVQ         rowNorms+120(FP), BX
 	MOVQ         local-72(SP), SI
 	SHLQ         $0x02, SI
 	ADDQ         SI, BX
-	MOVQ         colNorms+112(FP), SI
+	MOVQ         colNorms+128(FP), SI
 	ADDQ         CX, SI
 	VBROADCASTSS constants<>+24(SB), Z4
 	VMOVUPS      (SI), Z5
@@ -20384,10 +21836,10 @@ skip106:
 	VMINPS       Z4, Z3, Z4
 	VMOVUPS      Z4, (BX)
 
-skip107:
+skip129:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip109
+	JEQ      skip131
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -20395,9 +21847,9 @@ skip107:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done108
+	JMP      done130
 
-skip109:
+skip131:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -20406,100 +21858,115 @@ skip109:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done108:
+done130:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop99
+	JMP  loop119
 
-skip100:
+skip120:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip110
+	JGE  skip132
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip112
+	JNE  skip134
 
 	// product, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip113
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip135
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip137
+	MOVQ    local-48(SP), SI
+	JMP     done136
+
+skip137:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done136:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip113:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip135:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-280(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Z0, Z0, Z0
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip114
+	CMPQ    SI, R9
+	JGE     skip138
 
-loop115:
+loop139:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS.Z    (BX), K1, Z1
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Z2
+	ADDQ         R8, AX
+	VMOVUPS.Z    (CX), K1, Z1
+	ADDQ         BX, CX
+	VBROADCASTSS (DX)(SI*1), Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         R8, DI
-	VMOVUPS.Z    (BX), K1, Z1
-	ADDQ         SI, BX
-	VMOVUPS.Z    (BX), K1, Z2
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Z3
-	VBROADCASTSS (DX)(R11*1), Z4
+	ADDQ         DI, SI
+	VMOVUPS.Z    (CX), K1, Z1
+	ADDQ         BX, CX
+	VMOVUPS.Z    (CX), K1, Z2
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (DX)(SI*1), Z3
+	VBROADCASTSS (DX)(R10*1), Z4
 	VADDPS       Z2, Z3, Z2
 	VADDPS       Z1, Z4, Z1
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop115
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop139
 
-skip114:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip116
+skip138:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip140
 
-loop117:
+loop141:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS.Z    (BX), K1, Z1
-	VBROADCASTSS (DX)(DI*1), Z2
+	ADDQ         R8, AX
+	VMOVUPS.Z    (CX), K1, Z1
+	VBROADCASTSS (DX)(SI*1), Z2
 	VFMADD231PS  Z2, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop117
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop141
 
-skip116:
-	MOVBQZX      accumulates+136(FP), DX
+skip140:
+	MOVQ         local-280(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip118
+	JEQ          skip142
 	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -20507,15 +21974,15 @@ skip116:
 	VMOVUPS.Z    (DX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip118:
-	MOVBQZX      partial+120(FP), DX
+skip142:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip119
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip143
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z1
 	VMOVUPS.Z    (BX), K1, Z2
@@ -20532,103 +21999,118 @@ skip118:
 	VMINPS       Z2, Z1, Z1
 	VMOVUPS      Z1, (DX)
 
-skip119:
+skip143:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
-	JMP     done111
+	JMP     done133
 
-skip112:
+skip134:
 	CMPQ BX, $+1
-	JNE  skip120
+	JNE  skip144
 
 	// product, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip121
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip145
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip147
+	MOVQ    local-48(SP), SI
+	JMP     done146
+
+skip147:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done146:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip121:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip145:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-288(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip122
+	CMPQ    SI, R9
+	JGE     skip148
 
-loop123:
+loop149:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Z4
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	ADDQ         BX, CX
+	VBROADCASTSS (DX)(SI*1), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Z4
-	VMOVUPS.Z    64(BX), K1, Z5
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Z6
-	VBROADCASTSS (DX)(R11*1), Z7
+	ADDQ         DI, SI
+	VMOVUPS      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	ADDQ         BX, CX
+	VMOVUPS      (CX), Z4
+	VMOVUPS.Z    64(CX), K1, Z5
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (DX)(SI*1), Z6
+	VBROADCASTSS (DX)(R10*1), Z7
 	VADDPS       Z4, Z6, Z4
 	VADDPS       Z5, Z6, Z5
 	VADDPS       Z2, Z7, Z2
 	VADDPS       Z3, Z7, Z3
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z5, Z1
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop123
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop149
 
-skip122:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip124
+skip148:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip150
 
-loop125:
+loop151:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	VBROADCASTSS (DX)(DI*1), Z4
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	VBROADCASTSS (DX)(SI*1), Z4
 	VFMADD231PS  Z4, Z2, Z0
 	VFMADD231PS  Z4, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop125
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop151
 
-skip124:
-	MOVBQZX      accumulates+136(FP), DX
+skip150:
+	MOVQ         local-288(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip126
+	JEQ          skip152
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -20638,15 +22120,15 @@ skip124:
 	VMOVUPS.Z    64(DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip126:
-	MOVBQZX      partial+120(FP), DX
+skip152:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip127
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip153
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z2
 	VMOVUPS      (BX), Z3
@@ -20674,77 +22156,91 @@ skip126:
 	VMINPS       Z3, Z2, Z2
 	VMOVUPS      Z2, (DX)
 
-skip127:
+skip153:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	JMP     done111
+	JMP     done133
 
-skip120:
+skip144:
 	CMPQ BX, $+2
-	JNE  skip128
+	JNE  skip154
 
 	// product, 1 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip129
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip155
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip157
+	MOVQ    local-48(SP), SI
+	JMP     done156
+
+skip157:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done156:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip129:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip155:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-296(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip130
+	CMPQ    SI, R9
+	JGE     skip158
 
-loop131:
+loop159:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Z6
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPS.Z    128(CX), K1, Z5
+	ADDQ         BX, CX
+	VBROADCASTSS (DX)(SI*1), Z6
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Z6
-	VMOVUPS      64(BX), Z7
-	VMOVUPS.Z    128(BX), K1, Z8
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Z9
-	VBROADCASTSS (DX)(R11*1), Z10
+	ADDQ         DI, SI
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPS.Z    128(CX), K1, Z5
+	ADDQ         BX, CX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPS.Z    128(CX), K1, Z8
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (DX)(SI*1), Z9
+	VBROADCASTSS (DX)(R10*1), Z10
 	VADDPS       Z6, Z9, Z6
 	VADDPS       Z7, Z9, Z7
 	VADDPS       Z3, Z10, Z3
@@ -20754,35 +22250,36 @@ loop131:
 	VADDPS       Z8, Z9, Z3
 	VADDPS       Z5, Z10, Z4
 	VFMADD231PS  Z4, Z3, Z2
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop131
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop159
 
-skip130:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip132
+skip158:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip160
 
-loop133:
+loop161:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	VBROADCASTSS (DX)(DI*1), Z6
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPS.Z    128(CX), K1, Z5
+	VBROADCASTSS (DX)(SI*1), Z6
 	VFMADD231PS  Z6, Z3, Z0
 	VFMADD231PS  Z6, Z4, Z1
 	VFMADD231PS  Z6, Z5, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop133
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop161
 
-skip132:
-	MOVBQZX      accumulates+136(FP), DX
+skip160:
+	MOVQ         local-296(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip134
+	JEQ          skip162
 	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -20794,15 +22291,15 @@ skip132:
 	VMOVUPS.Z    128(DX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip134:
-	MOVBQZX      partial+120(FP), DX
+skip162:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip135
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip163
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z3
 	VMOVUPS      (BX), Z4
@@ -20841,81 +22338,95 @@ skip134:
 	VMINPS       Z4, Z3, Z3
 	VMOVUPS      Z3, (DX)
 
-skip135:
+skip163:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	JMP     done111
+	JMP     done133
 
-skip128:
+skip154:
 	// product, 1 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+137(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip136
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+153(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip164
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip166
+	MOVQ    local-48(SP), SI
+	JMP     done165
+
+skip166:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done165:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip136:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R9
+skip164:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-304(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
-	MOVQ    local-16(SP), R10
-	SUBQ    R8, R10
-	SUBQ    R8, R10
+	MOVQ    local-16(SP), R9
+	SUBQ    DI, R9
+	SUBQ    DI, R9
 	PCALIGN $+32
-	CMPQ    DI, R10
-	JGE     skip137
+	CMPQ    SI, R9
+	JGE     skip167
 
-loop138:
+loop168:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	ADDQ         SI, BX
-	VBROADCASTSS (DX)(DI*1), Z8
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPS.Z    192(CX), K1, Z7
+	ADDQ         BX, CX
+	VBROADCASTSS (DX)(SI*1), Z8
 	VFMADD231PS  Z8, Z4, Z0
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         R8, DI
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	ADDQ         SI, BX
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	VMOVUPS      128(BX), Z10
-	VMOVUPS.Z    192(BX), K1, Z11
-	ADDQ         SI, BX
-	MOVQ         DI, R11
-	ADDQ         R8, R11
-	VBROADCASTSS (DX)(DI*1), Z12
-	VBROADCASTSS (DX)(R11*1), Z13
+	ADDQ         DI, SI
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPS.Z    192(CX), K1, Z7
+	ADDQ         BX, CX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPS.Z    192(CX), K1, Z11
+	ADDQ         BX, CX
+	MOVQ         SI, R10
+	ADDQ         DI, R10
+	VBROADCASTSS (DX)(SI*1), Z12
+	VBROADCASTSS (DX)(R10*1), Z13
 	VADDPS       Z8, Z12, Z8
 	VADDPS       Z9, Z12, Z9
 	VADDPS       Z4, Z13, Z4
@@ -20928,37 +22439,38 @@ loop138:
 	VADDPS       Z7, Z13, Z7
 	VFMADD231PS  Z6, Z4, Z2
 	VFMADD231PS  Z7, Z5, Z3
-	ADDQ         R8, R11
-	MOVQ         R11, DI
-	CMPQ         DI, R10
-	JLT          loop138
+	ADDQ         DI, R10
+	MOVQ         R10, SI
+	CMPQ         SI, R9
+	JLT          loop168
 
-skip137:
-	MOVQ local-16(SP), R10
-	CMPQ DI, R10
-	JGE  skip139
+skip167:
+	MOVQ local-16(SP), R9
+	CMPQ SI, R9
+	JGE  skip169
 
-loop140:
+loop170:
 	PREFETCHT0   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	VBROADCASTSS (DX)(DI*1), Z8
+	ADDQ         R8, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPS.Z    192(CX), K1, Z7
+	VBROADCASTSS (DX)(SI*1), Z8
 	VFMADD231PS  Z8, Z4, Z0
 	VFMADD231PS  Z8, Z5, Z1
 	VFMADD231PS  Z8, Z6, Z2
 	VFMADD231PS  Z8, Z7, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R10
-	JLT          loop140
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R9
+	JLT          loop170
 
-skip139:
-	MOVBQZX      accumulates+136(FP), DX
+skip169:
+	MOVQ         local-304(SP), CX
+	MOVBQZX      accumulates+152(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip141
+	JEQ          skip171
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -20972,15 +22484,15 @@ skip139:
 	VMOVUPS.Z    192(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip141:
-	MOVBQZX      partial+120(FP), DX
+skip171:
+	MOVBQZX      partial+136(FP), DX
 	CMPQ         DX, $+0
-	JNE          skip142
-	MOVQ         rowNorms+104(FP), DX
+	JNE          skip172
+	MOVQ         rowNorms+120(FP), DX
 	MOVQ         local-72(SP), BX
 	SHLQ         $0x02, BX
 	ADDQ         BX, DX
-	MOVQ         colNorms+112(FP), BX
+	MOVQ         colNorms+128(FP), BX
 	ADDQ         CX, BX
 	VBROADCASTSS constants<>+24(SB), Z4
 	VMOVUPS      (BX), Z5
@@ -21030,7 +22542,7 @@ skip141:
 	VMINPS       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
 
-skip142:
+skip172:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21039,8 +22551,8 @@ skip142:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 
-done111:
-skip110:
+done133:
+skip132:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -21050,9 +22562,9 @@ skip110:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop96
+	JMP   loop116
 
-skip97:
+skip117:
 	LEAQ       local-144(SP), AX
 	ANDQ       $-64, AX
 	VMOVUPS    (AX), Z0
@@ -21068,12 +22580,12 @@ skip97:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VMINPS     Z1, Z0, Z0
-	VMOVSS     X0, ret+152(FP)
+	VMOVSS     X0, ret+168(FP)
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceAVX512F64(SB), NOSPLIT, $80-136
+// func tileSquaredDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX512F64(SB), NOSPLIT, $176-152
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -21100,9 +22612,9 @@ TEXT ·tileSquaredDifferenceAVX512F64(SB), NOSPLIT, $80-136
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+128(FP), AX
+	MOVQ  pace+144(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+112(FP), AX
+	MOVQ  ahead+128(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -21190,12 +22702,25 @@ loop5:
 	JGT  skip6
 
 	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R11
+	JMP     done8
+
+skip9:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done8:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -21259,7 +22784,7 @@ skip7:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop8:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -21323,10 +22848,10 @@ loop8:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop8
-	MOVBQZX      accumulates+120(FP), R10
+	JLT          loop10
+	MOVBQZX      accumulates+136(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip11
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -21385,10 +22910,10 @@ loop8:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip9:
+skip11:
 	MOVBQZX  stream+104(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip11
+	JEQ      skip13
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -21421,9 +22946,9 @@ skip9:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done10
+	JMP      done12
 
-skip11:
+skip13:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -21457,7 +22982,7 @@ skip11:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done10:
+done12:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -21468,28 +22993,34 @@ done10:
 skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip14
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip16
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip17
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip19
+	MOVQ    local-48(SP), R11
+	JMP     done18
+
+skip19:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done18:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -21502,13 +23033,21 @@ skip6:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip17:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-88(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21517,35 +23056,36 @@ skip15:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop16:
+loop20:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPD.Z    (R10), K1, Z6
-	VBROADCASTSD (DX)(R12*1), Z7
+	ADDQ         R14, AX
+	VMOVUPD.Z    (CX), K1, Z6
+	VBROADCASTSD (DX)(R11*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z0
-	VBROADCASTSD (BX)(R12*1), Z7
+	VBROADCASTSD (BX)(R11*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z1
-	VBROADCASTSD (SI)(R12*1), Z7
+	VBROADCASTSD (SI)(R11*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z2
-	VBROADCASTSD (DI)(R12*1), Z7
+	VBROADCASTSD (DI)(R11*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z3
-	VBROADCASTSD (R8)(R12*1), Z7
+	VBROADCASTSD (R8)(R11*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VFMADD231PD  Z7, Z7, Z4
-	VBROADCASTSD (R9)(R12*1), Z7
+	VBROADCASTSD (R9)(R11*1), Z7
 	VSUBPD       Z7, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z5
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop20
+	MOVQ         local-88(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip21
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -21568,7 +23108,7 @@ loop16:
 	VMOVUPD.Z    (DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip17:
+skip21:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21583,26 +23123,32 @@ skip17:
 	VMOVUPD Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z5, K1, (DX)
-	JMP     done13
+	JMP     done15
 
-skip14:
+skip16:
 	CMPQ R10, $+1
-	JNE  skip18
+	JNE  skip22
 
 	// squared difference, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+64, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip23
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip25
+	MOVQ    local-48(SP), R11
+	JMP     done24
+
+skip25:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done24:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	ADDQ       R11, R10
@@ -21621,13 +23167,21 @@ skip14:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip19:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip23:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+64, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-96(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21642,48 +23196,49 @@ skip19:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop20:
+loop26:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z12
-	VMOVUPD.Z    64(R10), K1, Z13
-	VBROADCASTSD (DX)(R12*1), Z14
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPD.Z    64(CX), K1, Z13
+	VBROADCASTSD (DX)(R11*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z0
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z1
-	VBROADCASTSD (BX)(R12*1), Z14
+	VBROADCASTSD (BX)(R11*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z2
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z3
-	VBROADCASTSD (SI)(R12*1), Z14
+	VBROADCASTSD (SI)(R11*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z4
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z5
-	VBROADCASTSD (DI)(R12*1), Z14
+	VBROADCASTSD (DI)(R11*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z6
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z7
-	VBROADCASTSD (R8)(R12*1), Z14
+	VBROADCASTSD (R8)(R11*1), Z14
 	VSUBPD       Z14, Z12, Z15
 	VFMADD231PD  Z15, Z15, Z8
 	VSUBPD       Z14, Z13, Z14
 	VFMADD231PD  Z14, Z14, Z9
-	VBROADCASTSD (R9)(R12*1), Z14
+	VBROADCASTSD (R9)(R11*1), Z14
 	VSUBPD       Z14, Z12, Z12
 	VFMADD231PD  Z12, Z12, Z10
 	VSUBPD       Z14, Z13, Z12
 	VFMADD231PD  Z12, Z12, Z11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop20
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop26
+	MOVQ         local-96(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -21718,7 +23273,7 @@ loop20:
 	VMOVUPD.Z    64(DX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip21:
+skip27:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21739,26 +23294,32 @@ skip21:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPD Z11, K1, 64(DX)
-	JMP     done13
+	JMP     done15
 
-skip18:
+skip22:
 	CMPQ R10, $+2
-	JNE  skip22
+	JNE  skip28
 
 	// squared difference, 6 rows of 3 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+128, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip23
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip29
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip31
+	MOVQ    local-48(SP), R11
+	JMP     done30
+
+skip31:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done30:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -21783,13 +23344,21 @@ skip18:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip23:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip29:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+128, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-104(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -21810,61 +23379,62 @@ skip23:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop24:
+loop32:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPD.Z    128(R10), K1, Z20
-	VBROADCASTSD (DX)(R12*1), Z21
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z18
+	VMOVUPS      64(CX), Z19
+	VMOVUPD.Z    128(CX), K1, Z20
+	VBROADCASTSD (DX)(R11*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z0
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z1
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z2
-	VBROADCASTSD (BX)(R12*1), Z21
+	VBROADCASTSD (BX)(R11*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z3
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z4
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z5
-	VBROADCASTSD (SI)(R12*1), Z21
+	VBROADCASTSD (SI)(R11*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z6
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z7
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z8
-	VBROADCASTSD (DI)(R12*1), Z21
+	VBROADCASTSD (DI)(R11*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z9
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z10
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z11
-	VBROADCASTSD (R8)(R12*1), Z21
+	VBROADCASTSD (R8)(R11*1), Z21
 	VSUBPD       Z21, Z18, Z22
 	VFMADD231PD  Z22, Z22, Z12
 	VSUBPD       Z21, Z19, Z22
 	VFMADD231PD  Z22, Z22, Z13
 	VSUBPD       Z21, Z20, Z21
 	VFMADD231PD  Z21, Z21, Z14
-	VBROADCASTSD (R9)(R12*1), Z21
+	VBROADCASTSD (R9)(R11*1), Z21
 	VSUBPD       Z21, Z18, Z18
 	VFMADD231PD  Z18, Z18, Z15
 	VSUBPD       Z21, Z19, Z18
 	VFMADD231PD  Z18, Z18, Z16
 	VSUBPD       Z21, Z20, Z18
 	VFMADD231PD  Z18, Z18, Z17
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop24
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop32
+	MOVQ         local-104(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip25
+	JEQ          skip33
 	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -21911,7 +23481,7 @@ loop24:
 	VMOVUPD.Z    128(DX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip25:
+skip33:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -21938,23 +23508,29 @@ skip25:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPD Z17, K1, 128(DX)
-	JMP     done13
+	JMP     done15
 
-skip22:
+skip28:
 	// squared difference, 6 rows of 4 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+192, R10
-	SHRQ       $0x03, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+121(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip26
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+137(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip34
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+120(FP), R11
+	SHLQ    $0x03, R11
+	CMPQ    R11, $+0
+	JNE     skip36
+	MOVQ    local-48(SP), R11
+	JMP     done35
+
+skip36:
+	MOVQ  later+112(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done35:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -21985,13 +23561,21 @@ skip22:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip26:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip34:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+192, R10
+	SHRQ    $0x03, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-112(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -22018,14 +23602,14 @@ skip26:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop27:
+loop37:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPD.Z    192(R10), K1, Z27
-	VBROADCASTSD (DX)(R12*1), Z28
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z24
+	VMOVUPS      64(CX), Z25
+	VMOVUPS      128(CX), Z26
+	VMOVUPD.Z    192(CX), K1, Z27
+	VBROADCASTSD (DX)(R11*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z0
 	VSUBPD       Z28, Z25, Z29
@@ -22034,7 +23618,7 @@ loop27:
 	VFMADD231PD  Z29, Z29, Z2
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z3
-	VBROADCASTSD (BX)(R12*1), Z28
+	VBROADCASTSD (BX)(R11*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z4
 	VSUBPD       Z28, Z25, Z29
@@ -22043,7 +23627,7 @@ loop27:
 	VFMADD231PD  Z29, Z29, Z6
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z7
-	VBROADCASTSD (SI)(R12*1), Z28
+	VBROADCASTSD (SI)(R11*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z8
 	VSUBPD       Z28, Z25, Z29
@@ -22052,7 +23636,7 @@ loop27:
 	VFMADD231PD  Z29, Z29, Z10
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z11
-	VBROADCASTSD (DI)(R12*1), Z28
+	VBROADCASTSD (DI)(R11*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z12
 	VSUBPD       Z28, Z25, Z29
@@ -22061,7 +23645,7 @@ loop27:
 	VFMADD231PD  Z29, Z29, Z14
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z15
-	VBROADCASTSD (R8)(R12*1), Z28
+	VBROADCASTSD (R8)(R11*1), Z28
 	VSUBPD       Z28, Z24, Z29
 	VFMADD231PD  Z29, Z29, Z16
 	VSUBPD       Z28, Z25, Z29
@@ -22070,7 +23654,7 @@ loop27:
 	VFMADD231PD  Z29, Z29, Z18
 	VSUBPD       Z28, Z27, Z28
 	VFMADD231PD  Z28, Z28, Z19
-	VBROADCASTSD (R9)(R12*1), Z28
+	VBROADCASTSD (R9)(R11*1), Z28
 	VSUBPD       Z28, Z24, Z24
 	VFMADD231PD  Z24, Z24, Z20
 	VSUBPD       Z28, Z25, Z24
@@ -22079,13 +23663,14 @@ loop27:
 	VFMADD231PD  Z24, Z24, Z22
 	VSUBPD       Z28, Z27, Z24
 	VFMADD231PD  Z24, Z24, Z23
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop27
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop37
+	MOVQ         local-112(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip28
+	JEQ          skip38
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -22144,7 +23729,7 @@ loop27:
 	VMOVUPD.Z    192(DX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip28:
+skip38:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -22178,8 +23763,8 @@ skip28:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPD Z23, K1, 192(DX)
 
-done13:
-skip12:
+done15:
+skip14:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -22192,12 +23777,12 @@ skip12:
 	JMP   loop2
 
 skip3:
-loop29:
+loop39:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip30
+	JGT   skip40
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -22208,7 +23793,7 @@ loop29:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip31
+	JEQ   skip41
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -22224,25 +23809,38 @@ loop29:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip31:
+skip41:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop32:
+loop42:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip33
+	JGT  skip43
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip34
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip44
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip46
+	MOVQ    local-48(SP), DI
+	JMP     done45
+
+skip46:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done45:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -22253,7 +23851,7 @@ loop32:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip34:
+skip44:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -22270,7 +23868,7 @@ skip34:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop35:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -22298,10 +23896,10 @@ loop35:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop35
-	MOVBQZX      accumulates+120(FP), SI
+	JLT          loop47
+	MOVBQZX      accumulates+136(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip36
+	JEQ          skip48
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -22324,10 +23922,10 @@ loop35:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip36:
+skip48:
 	MOVBQZX  stream+104(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip38
+	JEQ      skip50
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -22340,9 +23938,9 @@ skip36:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done37
+	JMP      done49
 
-skip38:
+skip50:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -22356,71 +23954,86 @@ skip38:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done37:
+done49:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop32
+	JMP  loop42
 
-skip33:
+skip43:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip39
+	JGE  skip51
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip41
+	JNE  skip53
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip42
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip54
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip56
+	MOVQ    local-48(SP), DI
+	JMP     done55
+
+skip56:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done55:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip42:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip54:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-120(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop43:
+loop57:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPD.Z    (SI), K1, Z2
-	VBROADCASTSD (DX)(R8*1), Z3
+	ADDQ         R10, AX
+	VMOVUPD.Z    (CX), K1, Z2
+	VBROADCASTSD (DX)(DI*1), Z3
 	VSUBPD       Z3, Z2, Z3
 	VFMADD231PD  Z3, Z3, Z0
-	VBROADCASTSD (BX)(R8*1), Z3
+	VBROADCASTSD (BX)(DI*1), Z3
 	VSUBPD       Z3, Z2, Z2
 	VFMADD231PD  Z2, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop43
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop57
+	MOVQ         local-120(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip58
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -22431,74 +24044,89 @@ loop43:
 	VMOVUPD.Z    (DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip44:
+skip58:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPD Z1, K1, (DX)
-	JMP     done40
+	JMP     done52
 
-skip41:
+skip53:
 	CMPQ SI, $+1
-	JNE  skip45
+	JNE  skip59
 
 	// squared difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+64, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip46
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip60
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip62
+	MOVQ    local-48(SP), DI
+	JMP     done61
+
+skip62:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done61:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip46:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip60:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-128(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop47:
+loop63:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPD.Z    64(SI), K1, Z5
-	VBROADCASTSD (DX)(R8*1), Z6
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPD.Z    64(CX), K1, Z5
+	VBROADCASTSD (DX)(DI*1), Z6
 	VSUBPD       Z6, Z4, Z7
 	VFMADD231PD  Z7, Z7, Z0
 	VSUBPD       Z6, Z5, Z6
 	VFMADD231PD  Z6, Z6, Z1
-	VBROADCASTSD (BX)(R8*1), Z6
+	VBROADCASTSD (BX)(DI*1), Z6
 	VSUBPD       Z6, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z2
 	VSUBPD       Z6, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop47
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop63
+	MOVQ         local-128(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip48
+	JEQ          skip64
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -22513,7 +24141,7 @@ loop47:
 	VMOVUPD.Z    64(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip48:
+skip64:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -22522,26 +24150,32 @@ skip48:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPD Z3, K1, 64(DX)
-	JMP     done40
+	JMP     done52
 
-skip45:
+skip59:
 	CMPQ SI, $+2
-	JNE  skip49
+	JNE  skip65
 
 	// squared difference, 2 rows of 3 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+128, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip50
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip66
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip68
+	MOVQ    local-48(SP), DI
+	JMP     done67
+
+skip68:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done67:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -22550,13 +24184,21 @@ skip45:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip50:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip66:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-136(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -22565,33 +24207,34 @@ skip50:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop51:
+loop69:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPD.Z    128(SI), K1, Z8
-	VBROADCASTSD (DX)(R8*1), Z9
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPD.Z    128(CX), K1, Z8
+	VBROADCASTSD (DX)(DI*1), Z9
 	VSUBPD       Z9, Z6, Z10
 	VFMADD231PD  Z10, Z10, Z0
 	VSUBPD       Z9, Z7, Z10
 	VFMADD231PD  Z10, Z10, Z1
 	VSUBPD       Z9, Z8, Z9
 	VFMADD231PD  Z9, Z9, Z2
-	VBROADCASTSD (BX)(R8*1), Z9
+	VBROADCASTSD (BX)(DI*1), Z9
 	VSUBPD       Z9, Z6, Z6
 	VFMADD231PD  Z6, Z6, Z3
 	VSUBPD       Z9, Z7, Z6
 	VFMADD231PD  Z6, Z6, Z4
 	VSUBPD       Z9, Z8, Z6
 	VFMADD231PD  Z6, Z6, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop51
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop69
+	MOVQ         local-136(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip52
+	JEQ          skip70
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -22610,7 +24253,7 @@ loop51:
 	VMOVUPD.Z    128(DX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip52:
+skip70:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -22621,23 +24264,29 @@ skip52:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPD Z5, K1, 128(DX)
-	JMP     done40
+	JMP     done52
 
-skip49:
+skip65:
 	// squared difference, 2 rows of 4 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+192, SI
-	SHRQ       $0x03, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+121(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip53
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+137(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip71
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+120(FP), DI
+	SHLQ    $0x03, DI
+	CMPQ    DI, $+0
+	JNE     skip73
+	MOVQ    local-48(SP), DI
+	JMP     done72
+
+skip73:
+	MOVQ  later+112(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done72:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -22648,13 +24297,21 @@ skip49:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip53:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip71:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x03, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-144(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -22665,14 +24322,14 @@ skip53:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop54:
+loop74:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPD.Z    192(SI), K1, Z11
-	VBROADCASTSD (DX)(R8*1), Z12
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPD.Z    192(CX), K1, Z11
+	VBROADCASTSD (DX)(DI*1), Z12
 	VSUBPD       Z12, Z8, Z13
 	VFMADD231PD  Z13, Z13, Z0
 	VSUBPD       Z12, Z9, Z13
@@ -22681,7 +24338,7 @@ loop54:
 	VFMADD231PD  Z13, Z13, Z2
 	VSUBPD       Z12, Z11, Z12
 	VFMADD231PD  Z12, Z12, Z3
-	VBROADCASTSD (BX)(R8*1), Z12
+	VBROADCASTSD (BX)(DI*1), Z12
 	VSUBPD       Z12, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z4
 	VSUBPD       Z12, Z9, Z8
@@ -22690,13 +24347,14 @@ loop54:
 	VFMADD231PD  Z8, Z8, Z6
 	VSUBPD       Z12, Z11, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop54
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop74
+	MOVQ         local-144(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip55
+	JEQ          skip75
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -22719,7 +24377,7 @@ loop54:
 	VMOVUPD.Z    192(DX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip55:
+skip75:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -22733,8 +24391,8 @@ skip55:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPD Z7, K1, 192(DX)
 
-done40:
-skip39:
+done52:
+skip51:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -22744,15 +24402,15 @@ skip39:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop29
+	JMP   loop39
 
-skip30:
-loop56:
+skip40:
+loop76:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip57
+	JGT   skip77
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x03, CX
 	MOVQ  a+40(FP), DX
@@ -22761,7 +24419,7 @@ loop56:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip58
+	JEQ   skip78
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x05, CX
@@ -22770,25 +24428,38 @@ loop56:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip58:
+skip78:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop59:
+loop79:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip60
+	JGT  skip80
 
 	// squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip61
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip81
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip83
+	MOVQ    local-48(SP), SI
+	JMP     done82
+
+skip83:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done82:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -22798,7 +24469,7 @@ loop59:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip61:
+skip81:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22818,7 +24489,7 @@ skip61:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop62:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -22849,10 +24520,10 @@ loop62:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop62
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop84
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip63
+	JEQ          skip85
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -22874,10 +24545,10 @@ loop62:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip63:
+skip85:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip65
+	JEQ      skip87
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -22889,9 +24560,9 @@ skip63:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done64
+	JMP      done86
 
-skip65:
+skip87:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -22904,36 +24575,49 @@ skip65:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done64:
+done86:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop59
+	JMP  loop79
 
-skip60:
-loop66:
+skip80:
+loop88:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip67
+	JGT  skip89
 
 	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip68
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip90
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip92
+	MOVQ    local-48(SP), SI
+	JMP     done91
+
+skip92:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done91:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip68:
+skip90:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -22946,7 +24630,7 @@ skip68:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop69:
+loop93:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -22965,10 +24649,10 @@ loop69:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop69
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop93
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip70
+	JEQ          skip94
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -22982,10 +24666,10 @@ loop69:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip70:
+skip94:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip72
+	JEQ      skip96
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -22993,9 +24677,9 @@ skip70:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done71
+	JMP      done95
 
-skip72:
+skip96:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -23004,65 +24688,80 @@ skip72:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done71:
+done95:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop66
+	JMP  loop88
 
-skip67:
+skip89:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip73
+	JGE  skip97
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip75
+	JNE  skip99
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip76
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip100
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip102
+	MOVQ    local-48(SP), SI
+	JMP     done101
+
+skip102:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done101:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip76:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip100:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop77:
+loop103:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPD.Z    (BX), K1, Z1
-	VBROADCASTSD (DX)(DI*1), Z2
+	ADDQ         R9, AX
+	VMOVUPD.Z    (CX), K1, Z1
+	VBROADCASTSD (DX)(SI*1), Z2
 	VSUBPD       Z2, Z1, Z1
 	VFMADD231PD  Z1, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop77
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop103
+	MOVQ         local-152(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip78
+	JEQ          skip104
 	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -23070,62 +24769,77 @@ loop77:
 	VMOVUPD.Z    (DX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip78:
+skip104:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPD Z0, K1, (DX)
-	JMP     done74
+	JMP     done98
 
-skip75:
+skip99:
 	CMPQ BX, $+1
-	JNE  skip79
+	JNE  skip105
 
 	// squared difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip80
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip106
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip108
+	MOVQ    local-48(SP), SI
+	JMP     done107
+
+skip108:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done107:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip80:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip106:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop81:
+loop109:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPD.Z    64(BX), K1, Z3
-	VBROADCASTSD (DX)(DI*1), Z4
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPD.Z    64(CX), K1, Z3
+	VBROADCASTSD (DX)(SI*1), Z4
 	VSUBPD       Z4, Z2, Z2
 	VFMADD231PD  Z2, Z2, Z0
 	VSUBPD       Z4, Z3, Z2
 	VFMADD231PD  Z2, Z2, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop81
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop109
+	MOVQ         local-160(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip82
+	JEQ          skip110
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -23135,68 +24849,83 @@ loop81:
 	VMOVUPD.Z    64(DX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip82:
+skip110:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
-	JMP     done74
+	JMP     done98
 
-skip79:
+skip105:
 	CMPQ BX, $+2
-	JNE  skip83
+	JNE  skip111
 
 	// squared difference, 1 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip84
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip112
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip114
+	MOVQ    local-48(SP), SI
+	JMP     done113
+
+skip114:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done113:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip84:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip112:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-168(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop85:
+loop115:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPD.Z    128(BX), K1, Z5
-	VBROADCASTSD (DX)(DI*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPD.Z    128(CX), K1, Z5
+	VBROADCASTSD (DX)(SI*1), Z6
 	VSUBPD       Z6, Z3, Z3
 	VFMADD231PD  Z3, Z3, Z0
 	VSUBPD       Z6, Z4, Z3
 	VFMADD231PD  Z3, Z3, Z1
 	VSUBPD       Z6, Z5, Z3
 	VFMADD231PD  Z3, Z3, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop85
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop115
+	MOVQ         local-168(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
+	JEQ          skip116
 	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -23208,56 +24937,70 @@ loop85:
 	VMOVUPD.Z    128(DX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip86:
+skip116:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
-	JMP     done74
+	JMP     done98
 
-skip83:
+skip111:
 	// squared difference, 1 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip87
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip117
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip119
+	MOVQ    local-48(SP), SI
+	JMP     done118
+
+skip119:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done118:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip87:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip117:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-176(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop88:
+loop120:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPD.Z    192(BX), K1, Z7
-	VBROADCASTSD (DX)(DI*1), Z8
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPD.Z    192(CX), K1, Z7
+	VBROADCASTSD (DX)(SI*1), Z8
 	VSUBPD       Z8, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z0
 	VSUBPD       Z8, Z5, Z4
@@ -23266,13 +25009,14 @@ loop88:
 	VFMADD231PD  Z4, Z4, Z2
 	VSUBPD       Z8, Z7, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop88
-	MOVBQZX      accumulates+120(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop120
+	MOVQ         local-176(SP), CX
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip89
+	JEQ          skip121
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -23286,7 +25030,7 @@ loop88:
 	VMOVUPD.Z    192(DX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip89:
+skip121:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -23295,8 +25039,8 @@ skip89:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 
-done74:
-skip73:
+done98:
+skip97:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -23306,14 +25050,14 @@ skip73:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop56
+	JMP   loop76
 
-skip57:
+skip77:
 	VZEROUPPER
 	RET
 
-// func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, ahead *byte, accumulates bool, fetches bool, pace int)
-TEXT ·tileSquaredDifferenceAVX512F32(SB), NOSPLIT, $80-128
+// func tileSquaredDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, ahead *byte, accumulates bool, fetches bool, pace int)
+TEXT ·tileSquaredDifferenceAVX512F32(SB), NOSPLIT, $176-144
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -23340,9 +25084,9 @@ TEXT ·tileSquaredDifferenceAVX512F32(SB), NOSPLIT, $80-128
 	MOVQ  AX, local-64(SP)
 	MOVQ  $+0, AX
 	MOVQ  AX, local-72(SP)
-	MOVQ  pace+120(FP), AX
+	MOVQ  pace+136(FP), AX
 	MOVQ  AX, local-80(SP)
-	MOVQ  ahead+104(FP), AX
+	MOVQ  ahead+120(FP), AX
 	MOVQ  local-80(SP), CX
 	CMPQ  CX, $+0
 	JNE   skip1
@@ -23430,12 +25174,25 @@ loop5:
 	JGT  skip6
 
 	// squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip7
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip7
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip9
+	MOVQ    local-48(SP), R11
+	JMP     done8
+
+skip9:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done8:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -23499,7 +25256,7 @@ skip7:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop8:
+loop10:
 	PREFETCHT0   (AX)
 	ADDQ         R15, AX
 	VMOVUPS      (R10), Z24
@@ -23563,10 +25320,10 @@ loop8:
 	ADDQ         R11, R10
 	ADDQ         R13, R12
 	CMPQ         R12, R14
-	JLT          loop8
-	MOVBQZX      accumulates+112(FP), R10
+	JLT          loop10
+	MOVBQZX      accumulates+128(FP), R10
 	CMPQ         R10, $+0
-	JEQ          skip9
+	JEQ          skip11
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R10
 	ADDQ         CX, R10
@@ -23625,10 +25382,10 @@ loop8:
 	VMOVUPS      192(R10), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip9:
+skip11:
 	MOVBQZX  stream+100(FP), R10
 	CMPQ     R10, $+0
-	JEQ      skip11
+	JEQ      skip13
 	MOVQ     local-56(SP), R10
 	ADDQ     CX, R10
 	MOVQ     local-48(SP), R11
@@ -23661,9 +25418,9 @@ skip9:
 	VMOVNTPS Z21, 64(R10)
 	VMOVNTPS Z22, 128(R10)
 	VMOVNTPS Z23, 192(R10)
-	JMP      done10
+	JMP      done12
 
-skip11:
+skip13:
 	MOVQ    local-56(SP), R10
 	ADDQ    CX, R10
 	MOVQ    local-48(SP), R11
@@ -23697,7 +25454,7 @@ skip11:
 	VMOVUPS Z22, 128(R10)
 	VMOVUPS Z23, 192(R10)
 
-done10:
+done12:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), R10
 	MOVQ local-64(SP), R11
@@ -23708,28 +25465,34 @@ done10:
 skip6:
 	MOVQ local-8(SP), R10
 	CMPQ CX, R10
-	JGE  skip12
+	JGE  skip14
 	MOVQ local-8(SP), R10
 	SUBQ CX, R10
 	ADDQ $-1, R10
 	SHRQ $0x06, R10
 	CMPQ R10, $+0
-	JNE  skip14
+	JNE  skip16
 
 	// squared difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+0, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip15
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip17
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip19
+	MOVQ    local-48(SP), R11
+	JMP     done18
+
+skip19:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done18:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
@@ -23742,13 +25505,21 @@ skip6:
 	ADDQ       R11, R10
 	PREFETCHT0 (R10)
 
-skip15:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip17:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+0, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-88(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -23757,35 +25528,36 @@ skip15:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop16:
+loop20:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS.Z    (R10), K1, Z6
-	VBROADCASTSS (DX)(R12*1), Z7
+	ADDQ         R14, AX
+	VMOVUPS.Z    (CX), K1, Z6
+	VBROADCASTSS (DX)(R11*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z0
-	VBROADCASTSS (BX)(R12*1), Z7
+	VBROADCASTSS (BX)(R11*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z1
-	VBROADCASTSS (SI)(R12*1), Z7
+	VBROADCASTSS (SI)(R11*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z2
-	VBROADCASTSS (DI)(R12*1), Z7
+	VBROADCASTSS (DI)(R11*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z3
-	VBROADCASTSS (R8)(R12*1), Z7
+	VBROADCASTSS (R8)(R11*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VFMADD231PS  Z7, Z7, Z4
-	VBROADCASTSS (R9)(R12*1), Z7
+	VBROADCASTSS (R9)(R11*1), Z7
 	VSUBPS       Z7, Z6, Z6
 	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop16
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop20
+	MOVQ         local-88(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip17
+	JEQ          skip21
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -23808,7 +25580,7 @@ loop16:
 	VMOVUPS.Z    (DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip17:
+skip21:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -23823,26 +25595,32 @@ skip17:
 	VMOVUPS Z4, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z5, K1, (DX)
-	JMP     done13
+	JMP     done15
 
-skip14:
+skip16:
 	CMPQ R10, $+1
-	JNE  skip18
+	JNE  skip22
 
 	// squared difference, 6 rows of 2 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+64, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip19
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip23
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip25
+	MOVQ    local-48(SP), R11
+	JMP     done24
+
+skip25:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done24:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	ADDQ       R11, R10
@@ -23861,13 +25639,21 @@ skip14:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip19:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip23:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+64, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-96(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -23882,48 +25668,49 @@ skip19:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop20:
+loop26:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z12
-	VMOVUPS.Z    64(R10), K1, Z13
-	VBROADCASTSS (DX)(R12*1), Z14
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z12
+	VMOVUPS.Z    64(CX), K1, Z13
+	VBROADCASTSS (DX)(R11*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z0
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z1
-	VBROADCASTSS (BX)(R12*1), Z14
+	VBROADCASTSS (BX)(R11*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z2
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z3
-	VBROADCASTSS (SI)(R12*1), Z14
+	VBROADCASTSS (SI)(R11*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z4
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z5
-	VBROADCASTSS (DI)(R12*1), Z14
+	VBROADCASTSS (DI)(R11*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z6
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z7
-	VBROADCASTSS (R8)(R12*1), Z14
+	VBROADCASTSS (R8)(R11*1), Z14
 	VSUBPS       Z14, Z12, Z15
 	VFMADD231PS  Z15, Z15, Z8
 	VSUBPS       Z14, Z13, Z14
 	VFMADD231PS  Z14, Z14, Z9
-	VBROADCASTSS (R9)(R12*1), Z14
+	VBROADCASTSS (R9)(R11*1), Z14
 	VSUBPS       Z14, Z12, Z12
 	VFMADD231PS  Z12, Z12, Z10
 	VSUBPS       Z14, Z13, Z12
 	VFMADD231PS  Z12, Z12, Z11
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop20
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop26
+	MOVQ         local-96(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip21
+	JEQ          skip27
 	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -23958,7 +25745,7 @@ loop20:
 	VMOVUPS.Z    64(DX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip21:
+skip27:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -23979,26 +25766,32 @@ skip21:
 	ADDQ    CX, DX
 	VMOVUPS Z10, (DX)
 	VMOVUPS Z11, K1, 64(DX)
-	JMP     done13
+	JMP     done15
 
-skip18:
+skip22:
 	CMPQ R10, $+2
-	JNE  skip22
+	JNE  skip28
 
 	// squared difference, 6 rows of 3 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+128, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip23
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip29
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip31
+	MOVQ    local-48(SP), R11
+	JMP     done30
+
+skip31:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done30:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -24023,13 +25816,21 @@ skip18:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip23:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip29:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+128, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-104(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -24050,61 +25851,62 @@ skip23:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop24:
+loop32:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPS.Z    128(R10), K1, Z20
-	VBROADCASTSS (DX)(R12*1), Z21
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z18
+	VMOVUPS      64(CX), Z19
+	VMOVUPS.Z    128(CX), K1, Z20
+	VBROADCASTSS (DX)(R11*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z0
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z1
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z2
-	VBROADCASTSS (BX)(R12*1), Z21
+	VBROADCASTSS (BX)(R11*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z3
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z4
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z5
-	VBROADCASTSS (SI)(R12*1), Z21
+	VBROADCASTSS (SI)(R11*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z6
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z7
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z8
-	VBROADCASTSS (DI)(R12*1), Z21
+	VBROADCASTSS (DI)(R11*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z9
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z10
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z11
-	VBROADCASTSS (R8)(R12*1), Z21
+	VBROADCASTSS (R8)(R11*1), Z21
 	VSUBPS       Z21, Z18, Z22
 	VFMADD231PS  Z22, Z22, Z12
 	VSUBPS       Z21, Z19, Z22
 	VFMADD231PS  Z22, Z22, Z13
 	VSUBPS       Z21, Z20, Z21
 	VFMADD231PS  Z21, Z21, Z14
-	VBROADCASTSS (R9)(R12*1), Z21
+	VBROADCASTSS (R9)(R11*1), Z21
 	VSUBPS       Z21, Z18, Z18
 	VFMADD231PS  Z18, Z18, Z15
 	VSUBPS       Z21, Z19, Z18
 	VFMADD231PS  Z18, Z18, Z16
 	VSUBPS       Z21, Z20, Z18
 	VFMADD231PS  Z18, Z18, Z17
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop24
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop32
+	MOVQ         local-104(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip25
+	JEQ          skip33
 	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -24151,7 +25953,7 @@ loop24:
 	VMOVUPS.Z    128(DX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip25:
+skip33:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24178,23 +25980,29 @@ skip25:
 	VMOVUPS Z15, (DX)
 	VMOVUPS Z16, 64(DX)
 	VMOVUPS Z17, K1, 128(DX)
-	JMP     done13
+	JMP     done15
 
-skip22:
+skip28:
 	// squared difference, 6 rows of 4 registers
-	MOVQ       local-8(SP), R10
-	SUBQ       CX, R10
-	SUBQ       $+192, R10
-	SHRQ       $0x02, R10
-	MOVQ       $-1, R11
-	BZHIQ      R10, R11, R11
-	KMOVW      R11, K1
-	MOVBQZX    fetches+113(FP), R10
-	CMPQ       R10, $+0
-	JEQ        skip26
-	MOVQ       local-56(SP), R10
+	MOVBQZX fetches+129(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip34
+	MOVQ    local-56(SP), R10
+	MOVQ    laterStride+112(FP), R11
+	SHLQ    $0x02, R11
+	CMPQ    R11, $+0
+	JNE     skip36
+	MOVQ    local-48(SP), R11
+	JMP     done35
+
+skip36:
+	MOVQ  later+104(FP), R10
+	MOVQ  local-72(SP), R12
+	IMULQ R11, R12
+	ADDQ  R12, R10
+
+done35:
 	ADDQ       CX, R10
-	MOVQ       local-48(SP), R11
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
@@ -24225,13 +26033,21 @@ skip22:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip26:
-	MOVQ    local-64(SP), R10
-	MOVQ    local-32(SP), R11
-	MOVQ    $+0, R12
-	MOVQ    local-24(SP), R13
-	MOVQ    local-16(SP), R14
-	MOVQ    local-80(SP), R15
+skip34:
+	MOVQ    local-8(SP), R10
+	SUBQ    CX, R10
+	SUBQ    $+192, R10
+	SHRQ    $0x02, R10
+	MOVQ    $-1, R11
+	BZHIQ   R10, R11, R11
+	KMOVW   R11, K1
+	MOVQ    CX, local-112(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), R10
+	MOVQ    $+0, R11
+	MOVQ    local-24(SP), R12
+	MOVQ    local-16(SP), R13
+	MOVQ    local-80(SP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -24258,14 +26074,14 @@ skip26:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop27:
+loop37:
 	PREFETCHT0   (AX)
-	ADDQ         R15, AX
-	VMOVUPS      (R10), Z24
-	VMOVUPS      64(R10), Z25
-	VMOVUPS      128(R10), Z26
-	VMOVUPS.Z    192(R10), K1, Z27
-	VBROADCASTSS (DX)(R12*1), Z28
+	ADDQ         R14, AX
+	VMOVUPS      (CX), Z24
+	VMOVUPS      64(CX), Z25
+	VMOVUPS      128(CX), Z26
+	VMOVUPS.Z    192(CX), K1, Z27
+	VBROADCASTSS (DX)(R11*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z0
 	VSUBPS       Z28, Z25, Z29
@@ -24274,7 +26090,7 @@ loop27:
 	VFMADD231PS  Z29, Z29, Z2
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z3
-	VBROADCASTSS (BX)(R12*1), Z28
+	VBROADCASTSS (BX)(R11*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z4
 	VSUBPS       Z28, Z25, Z29
@@ -24283,7 +26099,7 @@ loop27:
 	VFMADD231PS  Z29, Z29, Z6
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z7
-	VBROADCASTSS (SI)(R12*1), Z28
+	VBROADCASTSS (SI)(R11*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z8
 	VSUBPS       Z28, Z25, Z29
@@ -24292,7 +26108,7 @@ loop27:
 	VFMADD231PS  Z29, Z29, Z10
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z11
-	VBROADCASTSS (DI)(R12*1), Z28
+	VBROADCASTSS (DI)(R11*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z12
 	VSUBPS       Z28, Z25, Z29
@@ -24301,7 +26117,7 @@ loop27:
 	VFMADD231PS  Z29, Z29, Z14
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z15
-	VBROADCASTSS (R8)(R12*1), Z28
+	VBROADCASTSS (R8)(R11*1), Z28
 	VSUBPS       Z28, Z24, Z29
 	VFMADD231PS  Z29, Z29, Z16
 	VSUBPS       Z28, Z25, Z29
@@ -24310,7 +26126,7 @@ loop27:
 	VFMADD231PS  Z29, Z29, Z18
 	VSUBPS       Z28, Z27, Z28
 	VFMADD231PS  Z28, Z28, Z19
-	VBROADCASTSS (R9)(R12*1), Z28
+	VBROADCASTSS (R9)(R11*1), Z28
 	VSUBPS       Z28, Z24, Z24
 	VFMADD231PS  Z24, Z24, Z20
 	VSUBPS       Z28, Z25, Z24
@@ -24319,13 +26135,14 @@ loop27:
 	VFMADD231PS  Z24, Z24, Z22
 	VSUBPS       Z28, Z27, Z24
 	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R11, R10
-	ADDQ         R13, R12
-	CMPQ         R12, R14
-	JLT          loop27
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         R10, CX
+	ADDQ         R12, R11
+	CMPQ         R11, R13
+	JLT          loop37
+	MOVQ         local-112(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip28
+	JEQ          skip38
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -24384,7 +26201,7 @@ loop27:
 	VMOVUPS.Z    192(DX), K1, Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip28:
+skip38:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24418,8 +26235,8 @@ skip28:
 	VMOVUPS Z22, 128(DX)
 	VMOVUPS Z23, K1, 192(DX)
 
-done13:
-skip12:
+done15:
+skip14:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+6, CX
 	MOVQ  CX, local-72(SP)
@@ -24432,12 +26249,12 @@ skip12:
 	JMP   loop2
 
 skip3:
-loop29:
+loop39:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip30
+	JGT   skip40
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -24448,7 +26265,7 @@ loop29:
 	ADDQ  CX, BX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip31
+	JEQ   skip41
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -24464,25 +26281,38 @@ loop29:
 	IMULQ SI, CX
 	ADDQ  CX, BX
 
-skip31:
+skip41:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), SI
 	MOVQ SI, local-64(SP)
 
-loop32:
+loop42:
 	MOVQ CX, SI
 	ADDQ $+256, SI
 	MOVQ local-8(SP), DI
 	CMPQ SI, DI
-	JGT  skip33
+	JGT  skip43
 
 	// squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip34
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip44
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip46
+	MOVQ    local-48(SP), DI
+	JMP     done45
+
+skip46:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done45:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -24493,7 +26323,7 @@ loop32:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip34:
+skip44:
 	MOVQ    local-64(SP), SI
 	MOVQ    local-32(SP), DI
 	MOVQ    $+0, R8
@@ -24510,7 +26340,7 @@ skip34:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop35:
+loop47:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (SI), Z8
@@ -24538,10 +26368,10 @@ loop35:
 	ADDQ         DI, SI
 	ADDQ         R9, R8
 	CMPQ         R8, R10
-	JLT          loop35
-	MOVBQZX      accumulates+112(FP), SI
+	JLT          loop47
+	MOVBQZX      accumulates+128(FP), SI
 	CMPQ         SI, $+0
-	JEQ          skip36
+	JEQ          skip48
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), SI
 	ADDQ         CX, SI
@@ -24564,10 +26394,10 @@ loop35:
 	VMOVUPS      192(SI), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip36:
+skip48:
 	MOVBQZX  stream+100(FP), SI
 	CMPQ     SI, $+0
-	JEQ      skip38
+	JEQ      skip50
 	MOVQ     local-56(SP), SI
 	ADDQ     CX, SI
 	MOVQ     local-48(SP), DI
@@ -24580,9 +26410,9 @@ skip36:
 	VMOVNTPS Z5, 64(SI)
 	VMOVNTPS Z6, 128(SI)
 	VMOVNTPS Z7, 192(SI)
-	JMP      done37
+	JMP      done49
 
-skip38:
+skip50:
 	MOVQ    local-56(SP), SI
 	ADDQ    CX, SI
 	MOVQ    local-48(SP), DI
@@ -24596,71 +26426,86 @@ skip38:
 	VMOVUPS Z6, 128(SI)
 	VMOVUPS Z7, 192(SI)
 
-done37:
+done49:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), SI
 	MOVQ local-64(SP), DI
 	ADDQ SI, DI
 	MOVQ DI, local-64(SP)
-	JMP  loop32
+	JMP  loop42
 
-skip33:
+skip43:
 	MOVQ local-8(SP), SI
 	CMPQ CX, SI
-	JGE  skip39
+	JGE  skip51
 	MOVQ local-8(SP), SI
 	SUBQ CX, SI
 	ADDQ $-1, SI
 	SHRQ $0x06, SI
 	CMPQ SI, $+0
-	JNE  skip41
+	JNE  skip53
 
 	// squared difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+0, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip42
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip54
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip56
+	MOVQ    local-48(SP), DI
+	JMP     done55
+
+skip56:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done55:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 
-skip42:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip54:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+0, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-120(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop43:
+loop57:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS.Z    (SI), K1, Z2
-	VBROADCASTSS (DX)(R8*1), Z3
+	ADDQ         R10, AX
+	VMOVUPS.Z    (CX), K1, Z2
+	VBROADCASTSS (DX)(DI*1), Z3
 	VSUBPS       Z3, Z2, Z3
 	VFMADD231PS  Z3, Z3, Z0
-	VBROADCASTSS (BX)(R8*1), Z3
+	VBROADCASTSS (BX)(DI*1), Z3
 	VSUBPS       Z3, Z2, Z2
 	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop43
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop57
+	MOVQ         local-120(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip44
+	JEQ          skip58
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -24671,74 +26516,89 @@ loop43:
 	VMOVUPS.Z    (DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip44:
+skip58:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    CX, DX
 	VMOVUPS Z1, K1, (DX)
-	JMP     done40
+	JMP     done52
 
-skip41:
+skip53:
 	CMPQ SI, $+1
-	JNE  skip45
+	JNE  skip59
 
 	// squared difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+64, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip46
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip60
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip62
+	MOVQ    local-48(SP), DI
+	JMP     done61
+
+skip62:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done61:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	ADDQ       DI, SI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 
-skip46:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip60:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+64, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-128(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop47:
+loop63:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z4
-	VMOVUPS.Z    64(SI), K1, Z5
-	VBROADCASTSS (DX)(R8*1), Z6
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS.Z    64(CX), K1, Z5
+	VBROADCASTSS (DX)(DI*1), Z6
 	VSUBPS       Z6, Z4, Z7
 	VFMADD231PS  Z7, Z7, Z0
 	VSUBPS       Z6, Z5, Z6
 	VFMADD231PS  Z6, Z6, Z1
-	VBROADCASTSS (BX)(R8*1), Z6
+	VBROADCASTSS (BX)(DI*1), Z6
 	VSUBPS       Z6, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       Z6, Z5, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop47
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop63
+	MOVQ         local-128(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip48
+	JEQ          skip64
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -24753,7 +26613,7 @@ loop47:
 	VMOVUPS.Z    64(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip48:
+skip64:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24762,26 +26622,32 @@ skip48:
 	ADDQ    CX, DX
 	VMOVUPS Z2, (DX)
 	VMOVUPS Z3, K1, 64(DX)
-	JMP     done40
+	JMP     done52
 
-skip45:
+skip59:
 	CMPQ SI, $+2
-	JNE  skip49
+	JNE  skip65
 
 	// squared difference, 2 rows of 3 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+128, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip50
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip66
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip68
+	MOVQ    local-48(SP), DI
+	JMP     done67
+
+skip68:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done67:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -24790,13 +26656,21 @@ skip45:
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
 
-skip50:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip66:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+128, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-136(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -24805,33 +26679,34 @@ skip50:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop51:
+loop69:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z6
-	VMOVUPS      64(SI), Z7
-	VMOVUPS.Z    128(SI), K1, Z8
-	VBROADCASTSS (DX)(R8*1), Z9
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z6
+	VMOVUPS      64(CX), Z7
+	VMOVUPS.Z    128(CX), K1, Z8
+	VBROADCASTSS (DX)(DI*1), Z9
 	VSUBPS       Z9, Z6, Z10
 	VFMADD231PS  Z10, Z10, Z0
 	VSUBPS       Z9, Z7, Z10
 	VFMADD231PS  Z10, Z10, Z1
 	VSUBPS       Z9, Z8, Z9
 	VFMADD231PS  Z9, Z9, Z2
-	VBROADCASTSS (BX)(R8*1), Z9
+	VBROADCASTSS (BX)(DI*1), Z9
 	VSUBPS       Z9, Z6, Z6
 	VFMADD231PS  Z6, Z6, Z3
 	VSUBPS       Z9, Z7, Z6
 	VFMADD231PS  Z6, Z6, Z4
 	VSUBPS       Z9, Z8, Z6
 	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop51
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop69
+	MOVQ         local-136(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip52
+	JEQ          skip70
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -24850,7 +26725,7 @@ loop51:
 	VMOVUPS.Z    128(DX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip52:
+skip70:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24861,23 +26736,29 @@ skip52:
 	VMOVUPS Z3, (DX)
 	VMOVUPS Z4, 64(DX)
 	VMOVUPS Z5, K1, 128(DX)
-	JMP     done40
+	JMP     done52
 
-skip49:
+skip65:
 	// squared difference, 2 rows of 4 registers
-	MOVQ       local-8(SP), SI
-	SUBQ       CX, SI
-	SUBQ       $+192, SI
-	SHRQ       $0x02, SI
-	MOVQ       $-1, DI
-	BZHIQ      SI, DI, DI
-	KMOVW      DI, K1
-	MOVBQZX    fetches+113(FP), SI
-	CMPQ       SI, $+0
-	JEQ        skip53
-	MOVQ       local-56(SP), SI
+	MOVBQZX fetches+129(FP), SI
+	CMPQ    SI, $+0
+	JEQ     skip71
+	MOVQ    local-56(SP), SI
+	MOVQ    laterStride+112(FP), DI
+	SHLQ    $0x02, DI
+	CMPQ    DI, $+0
+	JNE     skip73
+	MOVQ    local-48(SP), DI
+	JMP     done72
+
+skip73:
+	MOVQ  later+104(FP), SI
+	MOVQ  local-72(SP), R8
+	IMULQ DI, R8
+	ADDQ  R8, SI
+
+done72:
 	ADDQ       CX, SI
-	MOVQ       local-48(SP), DI
 	PREFETCHT0 (SI)
 	PREFETCHT0 64(SI)
 	PREFETCHT0 128(SI)
@@ -24888,13 +26769,21 @@ skip49:
 	PREFETCHT0 128(SI)
 	PREFETCHT0 192(SI)
 
-skip53:
-	MOVQ    local-64(SP), SI
-	MOVQ    local-32(SP), DI
-	MOVQ    $+0, R8
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    local-80(SP), R11
+skip71:
+	MOVQ    local-8(SP), SI
+	SUBQ    CX, SI
+	SUBQ    $+192, SI
+	SHRQ    $0x02, SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    CX, local-144(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), SI
+	MOVQ    $+0, DI
+	MOVQ    local-24(SP), R8
+	MOVQ    local-16(SP), R9
+	MOVQ    local-80(SP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -24905,14 +26794,14 @@ skip53:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop54:
+loop74:
 	PREFETCHT0   (AX)
-	ADDQ         R11, AX
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VMOVUPS      128(SI), Z10
-	VMOVUPS.Z    192(SI), K1, Z11
-	VBROADCASTSS (DX)(R8*1), Z12
+	ADDQ         R10, AX
+	VMOVUPS      (CX), Z8
+	VMOVUPS      64(CX), Z9
+	VMOVUPS      128(CX), Z10
+	VMOVUPS.Z    192(CX), K1, Z11
+	VBROADCASTSS (DX)(DI*1), Z12
 	VSUBPS       Z12, Z8, Z13
 	VFMADD231PS  Z13, Z13, Z0
 	VSUBPS       Z12, Z9, Z13
@@ -24921,7 +26810,7 @@ loop54:
 	VFMADD231PS  Z13, Z13, Z2
 	VSUBPS       Z12, Z11, Z12
 	VFMADD231PS  Z12, Z12, Z3
-	VBROADCASTSS (BX)(R8*1), Z12
+	VBROADCASTSS (BX)(DI*1), Z12
 	VSUBPS       Z12, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z4
 	VSUBPS       Z12, Z9, Z8
@@ -24930,13 +26819,14 @@ loop54:
 	VFMADD231PS  Z8, Z8, Z6
 	VSUBPS       Z12, Z11, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	CMPQ         R8, R10
-	JLT          loop54
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	CMPQ         DI, R9
+	JLT          loop74
+	MOVQ         local-144(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip55
+	JEQ          skip75
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -24959,7 +26849,7 @@ loop54:
 	VMOVUPS.Z    192(DX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip55:
+skip75:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -24973,8 +26863,8 @@ skip55:
 	VMOVUPS Z6, 128(DX)
 	VMOVUPS Z7, K1, 192(DX)
 
-done40:
-skip39:
+done52:
+skip51:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+2, CX
 	MOVQ  CX, local-72(SP)
@@ -24984,15 +26874,15 @@ skip39:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop29
+	JMP   loop39
 
-skip30:
-loop56:
+skip40:
+loop76:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  m+16(FP), DX
 	CMPQ  CX, DX
-	JGT   skip57
+	JGT   skip77
 	MOVQ  aStride+48(FP), CX
 	SHLQ  $0x02, CX
 	MOVQ  a+40(FP), DX
@@ -25001,7 +26891,7 @@ loop56:
 	ADDQ  BX, DX
 	MOVQ  aGap+64(FP), CX
 	CMPQ  CX, $+0
-	JEQ   skip58
+	JEQ   skip78
 	MOVQ  local-72(SP), CX
 	ADDQ  $+0, CX
 	SHRQ  $0x06, CX
@@ -25010,25 +26900,38 @@ loop56:
 	IMULQ BX, CX
 	ADDQ  CX, DX
 
-skip58:
+skip78:
 	MOVQ $+0, CX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop59:
+loop79:
 	MOVQ CX, BX
 	ADDQ $+512, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip60
+	JGT  skip80
 
 	// squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip61
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip81
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip83
+	MOVQ    local-48(SP), SI
+	JMP     done82
+
+skip83:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done82:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -25038,7 +26941,7 @@ loop59:
 	PREFETCHT0 384(BX)
 	PREFETCHT0 448(BX)
 
-skip61:
+skip81:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -25058,7 +26961,7 @@ skip61:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop62:
+loop84:
 	PREFETCHT0   (AX)
 	ADDQ         R11, AX
 	VMOVUPS      (BX), Z8
@@ -25089,10 +26992,10 @@ loop62:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop62
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop84
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip63
+	JEQ          skip85
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -25114,10 +27017,10 @@ loop62:
 	VMOVUPS      448(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip63:
+skip85:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip65
+	JEQ      skip87
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -25129,9 +27032,9 @@ skip63:
 	VMOVNTPS Z5, 320(BX)
 	VMOVNTPS Z6, 384(BX)
 	VMOVNTPS Z7, 448(BX)
-	JMP      done64
+	JMP      done86
 
-skip65:
+skip87:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -25144,36 +27047,49 @@ skip65:
 	VMOVUPS Z6, 384(BX)
 	VMOVUPS Z7, 448(BX)
 
-done64:
+done86:
 	ADDQ $+512, CX
 	MOVQ local-40(SP), BX
 	SHLQ $0x01, BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop59
+	JMP  loop79
 
-skip60:
-loop66:
+skip80:
+loop88:
 	MOVQ CX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip67
+	JGT  skip89
 
 	// squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip68
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip90
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip92
+	MOVQ    local-48(SP), SI
+	JMP     done91
+
+skip92:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done91:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip68:
+skip90:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
@@ -25186,7 +27102,7 @@ skip68:
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop69:
+loop93:
 	PREFETCHT0   (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (BX), Z4
@@ -25205,10 +27121,10 @@ loop69:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop69
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop93
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip70
+	JEQ          skip94
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), BX
 	ADDQ         CX, BX
@@ -25222,10 +27138,10 @@ loop69:
 	VMOVUPS      192(BX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip70:
+skip94:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip72
+	JEQ      skip96
 	MOVQ     local-56(SP), BX
 	ADDQ     CX, BX
 	MOVQ     local-48(SP), SI
@@ -25233,9 +27149,9 @@ skip70:
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
 	VMOVNTPS Z3, 192(BX)
-	JMP      done71
+	JMP      done95
 
-skip72:
+skip96:
 	MOVQ    local-56(SP), BX
 	ADDQ    CX, BX
 	MOVQ    local-48(SP), SI
@@ -25244,65 +27160,80 @@ skip72:
 	VMOVUPS Z2, 128(BX)
 	VMOVUPS Z3, 192(BX)
 
-done71:
+done95:
 	ADDQ $+256, CX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop66
+	JMP  loop88
 
-skip67:
+skip89:
 	MOVQ local-8(SP), BX
 	CMPQ CX, BX
-	JGE  skip73
+	JGE  skip97
 	MOVQ local-8(SP), BX
 	SUBQ CX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip75
+	JNE  skip99
 
 	// squared difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip76
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip100
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip102
+	MOVQ    local-48(SP), SI
+	JMP     done101
+
+skip102:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done101:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 
-skip76:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip100:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-152(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop77:
+loop103:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS.Z    (BX), K1, Z1
-	VBROADCASTSS (DX)(DI*1), Z2
+	ADDQ         R9, AX
+	VMOVUPS.Z    (CX), K1, Z1
+	VBROADCASTSS (DX)(SI*1), Z2
 	VSUBPS       Z2, Z1, Z1
 	VFMADD231PS  Z1, Z1, Z0
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop77
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop103
+	MOVQ         local-152(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip78
+	JEQ          skip104
 	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -25310,62 +27241,77 @@ loop77:
 	VMOVUPS.Z    (DX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip78:
+skip104:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, K1, (DX)
-	JMP     done74
+	JMP     done98
 
-skip75:
+skip99:
 	CMPQ BX, $+1
-	JNE  skip79
+	JNE  skip105
 
 	// squared difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip80
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip106
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip108
+	MOVQ    local-48(SP), SI
+	JMP     done107
+
+skip108:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done107:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip80:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip106:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-160(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop81:
+loop109:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z2
-	VMOVUPS.Z    64(BX), K1, Z3
-	VBROADCASTSS (DX)(DI*1), Z4
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	VBROADCASTSS (DX)(SI*1), Z4
 	VSUBPS       Z4, Z2, Z2
 	VFMADD231PS  Z2, Z2, Z0
 	VSUBPS       Z4, Z3, Z2
 	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop81
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop109
+	MOVQ         local-160(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip82
+	JEQ          skip110
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -25375,68 +27321,83 @@ loop81:
 	VMOVUPS.Z    64(DX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip82:
+skip110:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
-	JMP     done74
+	JMP     done98
 
-skip79:
+skip105:
 	CMPQ BX, $+2
-	JNE  skip83
+	JNE  skip111
 
 	// squared difference, 1 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip84
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip112
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip114
+	MOVQ    local-48(SP), SI
+	JMP     done113
+
+skip114:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done113:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip84:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip112:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-168(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop85:
+loop115:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z3
-	VMOVUPS      64(BX), Z4
-	VMOVUPS.Z    128(BX), K1, Z5
-	VBROADCASTSS (DX)(DI*1), Z6
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z3
+	VMOVUPS      64(CX), Z4
+	VMOVUPS.Z    128(CX), K1, Z5
+	VBROADCASTSS (DX)(SI*1), Z6
 	VSUBPS       Z6, Z3, Z3
 	VFMADD231PS  Z3, Z3, Z0
 	VSUBPS       Z6, Z4, Z3
 	VFMADD231PS  Z3, Z3, Z1
 	VSUBPS       Z6, Z5, Z3
 	VFMADD231PS  Z3, Z3, Z2
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop85
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop115
+	MOVQ         local-168(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip86
+	JEQ          skip116
 	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -25448,56 +27409,70 @@ loop85:
 	VMOVUPS.Z    128(DX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip86:
+skip116:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
-	JMP     done74
+	JMP     done98
 
-skip83:
+skip111:
 	// squared difference, 1 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       CX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip87
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip117
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip119
+	MOVQ    local-48(SP), SI
+	JMP     done118
+
+skip119:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done118:
 	ADDQ       CX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip87:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    local-80(SP), R10
+skip117:
+	MOVQ    local-8(SP), BX
+	SUBQ    CX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    CX, local-176(SP)
+	MOVQ    local-64(SP), CX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    local-80(SP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop88:
+loop120:
 	PREFETCHT0   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VMOVUPS      128(BX), Z6
-	VMOVUPS.Z    192(BX), K1, Z7
-	VBROADCASTSS (DX)(DI*1), Z8
+	ADDQ         R9, AX
+	VMOVUPS      (CX), Z4
+	VMOVUPS      64(CX), Z5
+	VMOVUPS      128(CX), Z6
+	VMOVUPS.Z    192(CX), K1, Z7
+	VBROADCASTSS (DX)(SI*1), Z8
 	VSUBPS       Z8, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z0
 	VSUBPS       Z8, Z5, Z4
@@ -25506,13 +27481,14 @@ loop88:
 	VFMADD231PS  Z4, Z4, Z2
 	VSUBPS       Z8, Z7, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop88
-	MOVBQZX      accumulates+112(FP), DX
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop120
+	MOVQ         local-176(SP), CX
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip89
+	JEQ          skip121
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         CX, DX
@@ -25526,7 +27502,7 @@ loop88:
 	VMOVUPS.Z    192(DX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip89:
+skip121:
 	MOVQ    local-56(SP), DX
 	ADDQ    CX, DX
 	MOVQ    local-48(SP), CX
@@ -25535,8 +27511,8 @@ skip89:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 
-done74:
-skip73:
+done98:
+skip97:
 	MOVQ  local-72(SP), CX
 	ADDQ  $+1, CX
 	MOVQ  CX, local-72(SP)
@@ -25546,14 +27522,14 @@ skip73:
 	MOVQ  local-56(SP), DX
 	ADDQ  CX, DX
 	MOVQ  DX, local-56(SP)
-	JMP   loop56
+	JMP   loop76
 
-skip57:
+skip77:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceAVX512F64(SB), NOSPLIT, $72-122
+// func tileScaledDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX512F64(SB), NOSPLIT, $168-138
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -25662,12 +27638,25 @@ loop4:
 	JGT  skip5
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip6
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip8
+	MOVQ    local-48(SP), R10
+	JMP     done7
+
+skip8:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done7:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -25704,7 +27693,7 @@ skip6:
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+	MOVQ    weights+128(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -25731,7 +27720,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop9:
 	VBROADCASTSD (R14), Z24
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z25
@@ -25819,10 +27808,10 @@ loop7:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop7
-	MOVBQZX      accumulates+120(FP), R9
+	JLT          loop9
+	MOVBQZX      accumulates+136(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip8
+	JEQ          skip10
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -25881,10 +27870,10 @@ loop7:
 	VMOVUPS      192(R9), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip8:
+skip10:
 	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip10
+	JEQ      skip12
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -25917,9 +27906,9 @@ skip8:
 	VMOVNTPS Z21, 64(R9)
 	VMOVNTPS Z22, 128(R9)
 	VMOVNTPS Z23, 192(R9)
-	JMP      done9
+	JMP      done11
 
-skip10:
+skip12:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -25953,7 +27942,7 @@ skip10:
 	VMOVUPS Z22, 128(R9)
 	VMOVUPS Z23, 192(R9)
 
-done9:
+done11:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
@@ -25964,28 +27953,34 @@ done9:
 skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip11
+	JGE  skip13
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x06, R9
 	CMPQ R9, $+0
-	JNE  skip13
+	JNE  skip15
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+0, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip14
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip16
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip18
+	MOVQ    local-48(SP), R10
+	JMP     done17
+
+skip18:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done17:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -25998,13 +27993,21 @@ skip5:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip14:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip16:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+0, R9
+	SHRQ    $0x03, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-80(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26013,41 +28016,42 @@ skip14:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop15:
-	VBROADCASTSD (R14), Z6
-	ADDQ         $+8, R14
-	VMOVUPD.Z    (R9), K1, Z7
-	VBROADCASTSD (CX)(R11*1), Z8
+loop19:
+	VBROADCASTSD (R13), Z6
+	ADDQ         $+8, R13
+	VMOVUPD.Z    (AX), K1, Z7
+	VBROADCASTSD (CX)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z0
-	VBROADCASTSD (DX)(R11*1), Z8
+	VBROADCASTSD (DX)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z1
-	VBROADCASTSD (BX)(R11*1), Z8
+	VBROADCASTSD (BX)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z2
-	VBROADCASTSD (SI)(R11*1), Z8
+	VBROADCASTSD (SI)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z3
-	VBROADCASTSD (DI)(R11*1), Z8
+	VBROADCASTSD (DI)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VMULPD       Z6, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z4
-	VBROADCASTSD (R8)(R11*1), Z8
+	VBROADCASTSD (R8)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z7
 	VMULPD       Z6, Z7, Z6
 	VFMADD231PD  Z6, Z6, Z5
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop15
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop19
+	MOVQ         local-80(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip16
+	JEQ          skip20
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -26070,7 +28074,7 @@ loop15:
 	VMOVUPD.Z    (CX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip16:
+skip20:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -26085,26 +28089,32 @@ skip16:
 	VMOVUPD Z4, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPD Z5, K1, (CX)
-	JMP     done12
+	JMP     done14
 
-skip13:
+skip15:
 	CMPQ R9, $+1
-	JNE  skip17
+	JNE  skip21
 
 	// scaled squared difference, 6 rows of 2 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+64, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip18
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip22
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip24
+	MOVQ    local-48(SP), R10
+	JMP     done23
+
+skip24:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done23:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	ADDQ       R10, R9
@@ -26123,13 +28133,21 @@ skip13:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip18:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip22:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+64, R9
+	SHRQ    $0x03, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-88(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26144,60 +28162,61 @@ skip18:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop19:
-	VBROADCASTSD (R14), Z12
-	ADDQ         $+8, R14
-	VMOVUPS      (R9), Z13
-	VMOVUPD.Z    64(R9), K1, Z14
-	VBROADCASTSD (CX)(R11*1), Z15
+loop25:
+	VBROADCASTSD (R13), Z12
+	ADDQ         $+8, R13
+	VMOVUPS      (AX), Z13
+	VMOVUPD.Z    64(AX), K1, Z14
+	VBROADCASTSD (CX)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z0
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z1
-	VBROADCASTSD (DX)(R11*1), Z15
+	VBROADCASTSD (DX)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z2
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z3
-	VBROADCASTSD (BX)(R11*1), Z15
+	VBROADCASTSD (BX)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z4
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z5
-	VBROADCASTSD (SI)(R11*1), Z15
+	VBROADCASTSD (SI)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z6
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z7
-	VBROADCASTSD (DI)(R11*1), Z15
+	VBROADCASTSD (DI)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VMULPD       Z12, Z16, Z16
 	VFMADD231PD  Z16, Z16, Z8
 	VSUBPD       Z15, Z14, Z15
 	VMULPD       Z12, Z15, Z15
 	VFMADD231PD  Z15, Z15, Z9
-	VBROADCASTSD (R8)(R11*1), Z15
+	VBROADCASTSD (R8)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z13
 	VMULPD       Z12, Z13, Z13
 	VFMADD231PD  Z13, Z13, Z10
 	VSUBPD       Z15, Z14, Z13
 	VMULPD       Z12, Z13, Z12
 	VFMADD231PD  Z12, Z12, Z11
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop19
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop25
+	MOVQ         local-88(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip20
+	JEQ          skip26
 	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -26232,7 +28251,7 @@ loop19:
 	VMOVUPD.Z    64(CX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip20:
+skip26:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -26253,26 +28272,32 @@ skip20:
 	ADDQ    AX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPD Z11, K1, 64(CX)
-	JMP     done12
+	JMP     done14
 
-skip17:
+skip21:
 	CMPQ R9, $+2
-	JNE  skip21
+	JNE  skip27
 
 	// scaled squared difference, 6 rows of 3 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+128, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip22
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip28
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip30
+	MOVQ    local-48(SP), R10
+	JMP     done29
+
+skip30:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done29:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -26297,13 +28322,21 @@ skip17:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip22:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip28:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+128, R9
+	SHRQ    $0x03, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-96(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26324,13 +28357,13 @@ skip22:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop23:
-	VBROADCASTSD (R14), Z18
-	ADDQ         $+8, R14
-	VMOVUPS      (R9), Z19
-	VMOVUPS      64(R9), Z20
-	VMOVUPD.Z    128(R9), K1, Z21
-	VBROADCASTSD (CX)(R11*1), Z22
+loop31:
+	VBROADCASTSD (R13), Z18
+	ADDQ         $+8, R13
+	VMOVUPS      (AX), Z19
+	VMOVUPS      64(AX), Z20
+	VMOVUPD.Z    128(AX), K1, Z21
+	VBROADCASTSD (CX)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z0
@@ -26340,7 +28373,7 @@ loop23:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z2
-	VBROADCASTSD (DX)(R11*1), Z22
+	VBROADCASTSD (DX)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z3
@@ -26350,7 +28383,7 @@ loop23:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z5
-	VBROADCASTSD (BX)(R11*1), Z22
+	VBROADCASTSD (BX)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z6
@@ -26360,7 +28393,7 @@ loop23:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z8
-	VBROADCASTSD (SI)(R11*1), Z22
+	VBROADCASTSD (SI)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z9
@@ -26370,7 +28403,7 @@ loop23:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z11
-	VBROADCASTSD (DI)(R11*1), Z22
+	VBROADCASTSD (DI)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VMULPD       Z18, Z23, Z23
 	VFMADD231PD  Z23, Z23, Z12
@@ -26380,7 +28413,7 @@ loop23:
 	VSUBPD       Z22, Z21, Z22
 	VMULPD       Z18, Z22, Z22
 	VFMADD231PD  Z22, Z22, Z14
-	VBROADCASTSD (R8)(R11*1), Z22
+	VBROADCASTSD (R8)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z19
 	VMULPD       Z18, Z19, Z19
 	VFMADD231PD  Z19, Z19, Z15
@@ -26390,13 +28423,14 @@ loop23:
 	VSUBPD       Z22, Z21, Z19
 	VMULPD       Z18, Z19, Z18
 	VFMADD231PD  Z18, Z18, Z17
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop23
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop31
+	MOVQ         local-96(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip24
+	JEQ          skip32
 	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -26443,7 +28477,7 @@ loop23:
 	VMOVUPD.Z    128(CX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip24:
+skip32:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -26470,23 +28504,29 @@ skip24:
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPD Z17, K1, 128(CX)
-	JMP     done12
+	JMP     done14
 
-skip21:
+skip27:
 	// scaled squared difference, 6 rows of 4 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+192, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip25
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip33
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip35
+	MOVQ    local-48(SP), R10
+	JMP     done34
+
+skip35:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done34:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -26517,13 +28557,21 @@ skip21:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip25:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip33:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+192, R9
+	SHRQ    $0x03, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-104(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26550,14 +28598,14 @@ skip25:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop26:
-	VBROADCASTSD (R14), Z24
-	ADDQ         $+8, R14
-	VMOVUPS      (R9), Z25
-	VMOVUPS      64(R9), Z26
-	VMOVUPS      128(R9), Z27
-	VMOVUPD.Z    192(R9), K1, Z28
-	VBROADCASTSD (CX)(R11*1), Z29
+loop36:
+	VBROADCASTSD (R13), Z24
+	ADDQ         $+8, R13
+	VMOVUPS      (AX), Z25
+	VMOVUPS      64(AX), Z26
+	VMOVUPS      128(AX), Z27
+	VMOVUPD.Z    192(AX), K1, Z28
+	VBROADCASTSD (CX)(R10*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z0
@@ -26570,7 +28618,7 @@ loop26:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z3
-	VBROADCASTSD (DX)(R11*1), Z29
+	VBROADCASTSD (DX)(R10*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z4
@@ -26583,7 +28631,7 @@ loop26:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z7
-	VBROADCASTSD (BX)(R11*1), Z29
+	VBROADCASTSD (BX)(R10*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z8
@@ -26596,7 +28644,7 @@ loop26:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z11
-	VBROADCASTSD (SI)(R11*1), Z29
+	VBROADCASTSD (SI)(R10*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z12
@@ -26609,7 +28657,7 @@ loop26:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z15
-	VBROADCASTSD (DI)(R11*1), Z29
+	VBROADCASTSD (DI)(R10*1), Z29
 	VSUBPD       Z29, Z25, Z30
 	VMULPD       Z24, Z30, Z30
 	VFMADD231PD  Z30, Z30, Z16
@@ -26622,7 +28670,7 @@ loop26:
 	VSUBPD       Z29, Z28, Z29
 	VMULPD       Z24, Z29, Z29
 	VFMADD231PD  Z29, Z29, Z19
-	VBROADCASTSD (R8)(R11*1), Z29
+	VBROADCASTSD (R8)(R10*1), Z29
 	VSUBPD       Z29, Z25, Z25
 	VMULPD       Z24, Z25, Z25
 	VFMADD231PD  Z25, Z25, Z20
@@ -26635,13 +28683,14 @@ loop26:
 	VSUBPD       Z29, Z28, Z25
 	VMULPD       Z24, Z25, Z24
 	VFMADD231PD  Z24, Z24, Z23
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop26
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop36
+	MOVQ         local-104(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip27
+	JEQ          skip37
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -26700,7 +28749,7 @@ loop26:
 	VMOVUPD.Z    192(CX), K1, Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip27:
+skip37:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -26734,8 +28783,8 @@ skip27:
 	VMOVUPS Z22, 128(CX)
 	VMOVUPD Z23, K1, 192(CX)
 
-done12:
-skip11:
+done14:
+skip13:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -26748,12 +28797,12 @@ skip11:
 	JMP   loop1
 
 skip2:
-loop28:
+loop38:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip29
+	JGT   skip39
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -26764,7 +28813,7 @@ loop28:
 	ADDQ  AX, DX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip30
+	JEQ   skip40
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x05, AX
@@ -26780,25 +28829,38 @@ loop28:
 	IMULQ BX, AX
 	ADDQ  AX, DX
 
-skip30:
+skip40:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop31:
+loop41:
 	MOVQ AX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip32
+	JGT  skip42
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip33
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip43
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip45
+	MOVQ    local-48(SP), SI
+	JMP     done44
+
+skip45:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done44:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -26809,13 +28871,13 @@ loop31:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip33:
+skip43:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+	MOVQ    weights+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -26826,7 +28888,7 @@ skip33:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop34:
+loop46:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z9
@@ -26862,10 +28924,10 @@ loop34:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop34
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop46
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip35
+	JEQ          skip47
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -26888,10 +28950,10 @@ loop34:
 	VMOVUPS      192(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip35:
+skip47:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip37
+	JEQ      skip49
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -26904,9 +28966,9 @@ skip35:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done36
+	JMP      done48
 
-skip37:
+skip49:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -26920,73 +28982,88 @@ skip37:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done36:
+done48:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop31
+	JMP  loop41
 
-skip32:
+skip42:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip38
+	JGE  skip50
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip40
+	JNE  skip52
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip41
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip53
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip55
+	MOVQ    local-48(SP), SI
+	JMP     done54
+
+skip55:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done54:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip41:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip53:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-112(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop42:
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VMOVUPD.Z    (BX), K1, Z3
-	VBROADCASTSD (CX)(DI*1), Z4
+loop56:
+	VBROADCASTSD (R9), Z2
+	ADDQ         $+8, R9
+	VMOVUPD.Z    (AX), K1, Z3
+	VBROADCASTSD (CX)(SI*1), Z4
 	VSUBPD       Z4, Z3, Z4
 	VMULPD       Z2, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z0
-	VBROADCASTSD (DX)(DI*1), Z4
+	VBROADCASTSD (DX)(SI*1), Z4
 	VSUBPD       Z4, Z3, Z3
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z2, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop42
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop56
+	MOVQ         local-112(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip43
+	JEQ          skip57
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -26997,78 +29074,93 @@ loop42:
 	VMOVUPD.Z    (CX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip43:
+skip57:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPD Z0, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPD Z1, K1, (CX)
-	JMP     done39
+	JMP     done51
 
-skip40:
+skip52:
 	CMPQ BX, $+1
-	JNE  skip44
+	JNE  skip58
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip45
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip59
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip61
+	MOVQ    local-48(SP), SI
+	JMP     done60
+
+skip61:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done60:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip45:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip59:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-120(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop46:
-	VBROADCASTSD (R10), Z4
-	ADDQ         $+8, R10
-	VMOVUPS      (BX), Z5
-	VMOVUPD.Z    64(BX), K1, Z6
-	VBROADCASTSD (CX)(DI*1), Z7
+loop62:
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	VMOVUPS      (AX), Z5
+	VMOVUPD.Z    64(AX), K1, Z6
+	VBROADCASTSD (CX)(SI*1), Z7
 	VSUBPD       Z7, Z5, Z8
 	VMULPD       Z4, Z8, Z8
 	VFMADD231PD  Z8, Z8, Z0
 	VSUBPD       Z7, Z6, Z7
 	VMULPD       Z4, Z7, Z7
 	VFMADD231PD  Z7, Z7, Z1
-	VBROADCASTSD (DX)(DI*1), Z7
+	VBROADCASTSD (DX)(SI*1), Z7
 	VSUBPD       Z7, Z5, Z5
 	VMULPD       Z4, Z5, Z5
 	VFMADD231PD  Z5, Z5, Z2
 	VSUBPD       Z7, Z6, Z5
 	VMULPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop46
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop62
+	MOVQ         local-120(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip47
+	JEQ          skip63
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -27083,7 +29175,7 @@ loop46:
 	VMOVUPD.Z    64(CX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip47:
+skip63:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -27092,26 +29184,32 @@ skip47:
 	ADDQ    AX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPD Z3, K1, 64(CX)
-	JMP     done39
+	JMP     done51
 
-skip44:
+skip58:
 	CMPQ BX, $+2
-	JNE  skip48
+	JNE  skip64
 
 	// scaled squared difference, 2 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip49
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip65
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip67
+	MOVQ    local-48(SP), SI
+	JMP     done66
+
+skip67:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done66:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -27120,13 +29218,21 @@ skip44:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip49:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip65:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-128(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -27135,13 +29241,13 @@ skip49:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop50:
-	VBROADCASTSD (R10), Z6
-	ADDQ         $+8, R10
-	VMOVUPS      (BX), Z7
-	VMOVUPS      64(BX), Z8
-	VMOVUPD.Z    128(BX), K1, Z9
-	VBROADCASTSD (CX)(DI*1), Z10
+loop68:
+	VBROADCASTSD (R9), Z6
+	ADDQ         $+8, R9
+	VMOVUPS      (AX), Z7
+	VMOVUPS      64(AX), Z8
+	VMOVUPD.Z    128(AX), K1, Z9
+	VBROADCASTSD (CX)(SI*1), Z10
 	VSUBPD       Z10, Z7, Z11
 	VMULPD       Z6, Z11, Z11
 	VFMADD231PD  Z11, Z11, Z0
@@ -27151,7 +29257,7 @@ loop50:
 	VSUBPD       Z10, Z9, Z10
 	VMULPD       Z6, Z10, Z10
 	VFMADD231PD  Z10, Z10, Z2
-	VBROADCASTSD (DX)(DI*1), Z10
+	VBROADCASTSD (DX)(SI*1), Z10
 	VSUBPD       Z10, Z7, Z7
 	VMULPD       Z6, Z7, Z7
 	VFMADD231PD  Z7, Z7, Z3
@@ -27161,13 +29267,14 @@ loop50:
 	VSUBPD       Z10, Z9, Z7
 	VMULPD       Z6, Z7, Z6
 	VFMADD231PD  Z6, Z6, Z5
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop50
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop68
+	MOVQ         local-128(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip51
+	JEQ          skip69
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -27186,7 +29293,7 @@ loop50:
 	VMOVUPD.Z    128(CX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip51:
+skip69:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -27197,23 +29304,29 @@ skip51:
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPD Z5, K1, 128(CX)
-	JMP     done39
+	JMP     done51
 
-skip48:
+skip64:
 	// scaled squared difference, 2 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip52
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip70
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip72
+	MOVQ    local-48(SP), SI
+	JMP     done71
+
+skip72:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done71:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -27224,13 +29337,21 @@ skip48:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip52:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip70:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-136(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -27241,14 +29362,14 @@ skip52:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop53:
-	VBROADCASTSD (R10), Z8
-	ADDQ         $+8, R10
-	VMOVUPS      (BX), Z9
-	VMOVUPS      64(BX), Z10
-	VMOVUPS      128(BX), Z11
-	VMOVUPD.Z    192(BX), K1, Z12
-	VBROADCASTSD (CX)(DI*1), Z13
+loop73:
+	VBROADCASTSD (R9), Z8
+	ADDQ         $+8, R9
+	VMOVUPS      (AX), Z9
+	VMOVUPS      64(AX), Z10
+	VMOVUPS      128(AX), Z11
+	VMOVUPD.Z    192(AX), K1, Z12
+	VBROADCASTSD (CX)(SI*1), Z13
 	VSUBPD       Z13, Z9, Z14
 	VMULPD       Z8, Z14, Z14
 	VFMADD231PD  Z14, Z14, Z0
@@ -27261,7 +29382,7 @@ loop53:
 	VSUBPD       Z13, Z12, Z13
 	VMULPD       Z8, Z13, Z13
 	VFMADD231PD  Z13, Z13, Z3
-	VBROADCASTSD (DX)(DI*1), Z13
+	VBROADCASTSD (DX)(SI*1), Z13
 	VSUBPD       Z13, Z9, Z9
 	VMULPD       Z8, Z9, Z9
 	VFMADD231PD  Z9, Z9, Z4
@@ -27274,13 +29395,14 @@ loop53:
 	VSUBPD       Z13, Z12, Z9
 	VMULPD       Z8, Z9, Z8
 	VFMADD231PD  Z8, Z8, Z7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop53
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop73
+	MOVQ         local-136(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip54
+	JEQ          skip74
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -27303,7 +29425,7 @@ loop53:
 	VMOVUPD.Z    192(CX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip54:
+skip74:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -27317,8 +29439,8 @@ skip54:
 	VMOVUPS Z6, 128(CX)
 	VMOVUPD Z7, K1, 192(CX)
 
-done39:
-skip38:
+done51:
+skip50:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -27328,15 +29450,15 @@ skip38:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop28
+	JMP   loop38
 
-skip29:
-loop55:
+skip39:
+loop75:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip56
+	JGT   skip76
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -27345,7 +29467,7 @@ loop55:
 	ADDQ  DX, CX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip57
+	JEQ   skip77
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x05, AX
@@ -27354,25 +29476,38 @@ loop55:
 	IMULQ DX, AX
 	ADDQ  AX, CX
 
-skip57:
+skip77:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), DX
 	MOVQ DX, local-64(SP)
 
-loop58:
+loop78:
 	MOVQ AX, DX
 	ADDQ $+512, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip59
+	JGT  skip79
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip60
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip80
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip82
+	MOVQ    local-48(SP), BX
+	JMP     done81
+
+skip82:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done81:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
@@ -27382,7 +29517,7 @@ loop58:
 	PREFETCHT0 384(DX)
 	PREFETCHT0 448(DX)
 
-skip60:
+skip80:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -27391,7 +29526,7 @@ skip60:
 	MOVQ    local-40(SP), R9
 	MOVQ    $+1, R10
 	IMULQ   R10, R9
-	MOVQ    weights+112(FP), R10
+	MOVQ    weights+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -27402,7 +29537,7 @@ skip60:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop61:
+loop83:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z9
@@ -27441,10 +29576,10 @@ loop61:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop61
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop83
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip62
+	JEQ          skip84
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -27466,10 +29601,10 @@ loop61:
 	VMOVUPS      448(DX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip62:
+skip84:
 	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip64
+	JEQ      skip86
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -27481,9 +29616,9 @@ skip62:
 	VMOVNTPS Z5, 320(DX)
 	VMOVNTPS Z6, 384(DX)
 	VMOVNTPS Z7, 448(DX)
-	JMP      done63
+	JMP      done85
 
-skip64:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -27496,49 +29631,62 @@ skip64:
 	VMOVUPS Z6, 384(DX)
 	VMOVUPS Z7, 448(DX)
 
-done63:
+done85:
 	ADDQ $+512, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x01, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop58
+	JMP  loop78
 
-skip59:
-loop65:
+skip79:
+loop87:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip66
+	JGT  skip88
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip67
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip89
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip91
+	MOVQ    local-48(SP), BX
+	JMP     done90
+
+skip91:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done90:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip67:
+skip89:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop68:
+loop92:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -27561,10 +29709,10 @@ loop68:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop68
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop92
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
+	JEQ          skip93
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -27578,10 +29726,10 @@ loop68:
 	VMOVUPS      192(DX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip69:
+skip93:
 	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip71
+	JEQ      skip95
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -27589,9 +29737,9 @@ skip69:
 	VMOVNTPS Z1, 64(DX)
 	VMOVNTPS Z2, 128(DX)
 	VMOVNTPS Z3, 192(DX)
-	JMP      done70
+	JMP      done94
 
-skip71:
+skip95:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -27600,66 +29748,81 @@ skip71:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, 192(DX)
 
-done70:
+done94:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop65
+	JMP  loop87
 
-skip66:
+skip88:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip72
+	JGE  skip96
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip74
+	JNE  skip98
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x03, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip75
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip99
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip101
+	MOVQ    local-48(SP), BX
+	JMP     done100
+
+skip101:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done100:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip75:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip99:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+0, DX
+	SHRQ    $0x03, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-144(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop76:
-	VBROADCASTSD (R9), Z1
-	ADDQ         $+8, R9
-	VMOVUPD.Z    (DX), K1, Z2
-	VBROADCASTSD (CX)(SI*1), Z3
+loop102:
+	VBROADCASTSD (R8), Z1
+	ADDQ         $+8, R8
+	VMOVUPD.Z    (AX), K1, Z2
+	VBROADCASTSD (CX)(BX*1), Z3
 	VSUBPD       Z3, Z2, Z2
 	VMULPD       Z1, Z2, Z1
 	VFMADD231PD  Z1, Z1, Z0
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop76
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop102
+	MOVQ         local-144(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip77
+	JEQ          skip103
 	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -27667,64 +29830,79 @@ loop76:
 	VMOVUPD.Z    (CX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip77:
+skip103:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPD Z0, K1, (CX)
-	JMP     done73
+	JMP     done97
 
-skip74:
+skip98:
 	CMPQ DX, $+1
-	JNE  skip78
+	JNE  skip104
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x03, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip79
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip105
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip107
+	MOVQ    local-48(SP), BX
+	JMP     done106
+
+skip107:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done106:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 
-skip79:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip105:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+64, DX
+	SHRQ    $0x03, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-152(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop80:
-	VBROADCASTSD (R9), Z2
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Z3
-	VMOVUPD.Z    64(DX), K1, Z4
-	VBROADCASTSD (CX)(SI*1), Z5
+loop108:
+	VBROADCASTSD (R8), Z2
+	ADDQ         $+8, R8
+	VMOVUPS      (AX), Z3
+	VMOVUPD.Z    64(AX), K1, Z4
+	VBROADCASTSD (CX)(BX*1), Z5
 	VSUBPD       Z5, Z3, Z3
 	VMULPD       Z2, Z3, Z3
 	VFMADD231PD  Z3, Z3, Z0
 	VSUBPD       Z5, Z4, Z3
 	VMULPD       Z2, Z3, Z2
 	VFMADD231PD  Z2, Z2, Z1
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop80
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop108
+	MOVQ         local-152(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip81
+	JEQ          skip109
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -27734,55 +29912,69 @@ loop80:
 	VMOVUPD.Z    64(CX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip81:
+skip109:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
-	JMP     done73
+	JMP     done97
 
-skip78:
+skip104:
 	CMPQ DX, $+2
-	JNE  skip82
+	JNE  skip110
 
 	// scaled squared difference, 1 rows of 3 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x03, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip83
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip111
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip113
+	MOVQ    local-48(SP), BX
+	JMP     done112
+
+skip113:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done112:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 
-skip83:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip111:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+128, DX
+	SHRQ    $0x03, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-160(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop84:
-	VBROADCASTSD (R9), Z3
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Z4
-	VMOVUPS      64(DX), Z5
-	VMOVUPD.Z    128(DX), K1, Z6
-	VBROADCASTSD (CX)(SI*1), Z7
+loop114:
+	VBROADCASTSD (R8), Z3
+	ADDQ         $+8, R8
+	VMOVUPS      (AX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVUPD.Z    128(AX), K1, Z6
+	VBROADCASTSD (CX)(BX*1), Z7
 	VSUBPD       Z7, Z4, Z4
 	VMULPD       Z3, Z4, Z4
 	VFMADD231PD  Z4, Z4, Z0
@@ -27792,13 +29984,14 @@ loop84:
 	VSUBPD       Z7, Z6, Z4
 	VMULPD       Z3, Z4, Z3
 	VFMADD231PD  Z3, Z3, Z2
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop84
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop114
+	MOVQ         local-160(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip85
+	JEQ          skip115
 	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -27810,56 +30003,70 @@ loop84:
 	VMOVUPD.Z    128(CX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip85:
+skip115:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPD Z2, K1, 128(CX)
-	JMP     done73
+	JMP     done97
 
-skip82:
+skip110:
 	// scaled squared difference, 1 rows of 4 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x03, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip86
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip116
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip118
+	MOVQ    local-48(SP), BX
+	JMP     done117
+
+skip118:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done117:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip86:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip116:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+192, DX
+	SHRQ    $0x03, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-168(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop87:
-	VBROADCASTSD (R9), Z4
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Z5
-	VMOVUPS      64(DX), Z6
-	VMOVUPS      128(DX), Z7
-	VMOVUPD.Z    192(DX), K1, Z8
-	VBROADCASTSD (CX)(SI*1), Z9
+loop119:
+	VBROADCASTSD (R8), Z4
+	ADDQ         $+8, R8
+	VMOVUPS      (AX), Z5
+	VMOVUPS      64(AX), Z6
+	VMOVUPS      128(AX), Z7
+	VMOVUPD.Z    192(AX), K1, Z8
+	VBROADCASTSD (CX)(BX*1), Z9
 	VSUBPD       Z9, Z5, Z5
 	VMULPD       Z4, Z5, Z5
 	VFMADD231PD  Z5, Z5, Z0
@@ -27872,13 +30079,14 @@ loop87:
 	VSUBPD       Z9, Z8, Z5
 	VMULPD       Z4, Z5, Z4
 	VFMADD231PD  Z4, Z4, Z3
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop87
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop119
+	MOVQ         local-168(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip88
+	JEQ          skip120
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -27892,7 +30100,7 @@ loop87:
 	VMOVUPD.Z    192(CX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip88:
+skip120:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -27901,8 +30109,8 @@ skip88:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPD Z3, K1, 192(CX)
 
-done73:
-skip72:
+done97:
+skip96:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -27912,14 +30120,14 @@ skip72:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop55
+	JMP   loop75
 
-skip56:
+skip76:
 	VZEROUPPER
 	RET
 
-// func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileScaledDifferenceAVX512F32(SB), NOSPLIT, $72-114
+// func tileScaledDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileScaledDifferenceAVX512F32(SB), NOSPLIT, $168-130
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -28028,12 +30236,25 @@ loop4:
 	JGT  skip5
 
 	// scaled squared difference, 6 rows of 4 registers
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip6
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip8
+	MOVQ    local-48(SP), R10
+	JMP     done7
+
+skip8:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done7:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -28070,7 +30291,7 @@ skip6:
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+120(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28097,7 +30318,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop9:
 	VBROADCASTSS (R14), Z24
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z25
@@ -28185,10 +30406,10 @@ loop7:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop7
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop9
+	MOVBQZX      accumulates+128(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip8
+	JEQ          skip10
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -28247,10 +30468,10 @@ loop7:
 	VMOVUPS      192(R9), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip8:
+skip10:
 	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip10
+	JEQ      skip12
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -28283,9 +30504,9 @@ skip8:
 	VMOVNTPS Z21, 64(R9)
 	VMOVNTPS Z22, 128(R9)
 	VMOVNTPS Z23, 192(R9)
-	JMP      done9
+	JMP      done11
 
-skip10:
+skip12:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -28319,7 +30540,7 @@ skip10:
 	VMOVUPS Z22, 128(R9)
 	VMOVUPS Z23, 192(R9)
 
-done9:
+done11:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
@@ -28330,28 +30551,34 @@ done9:
 skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip11
+	JGE  skip13
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x06, R9
 	CMPQ R9, $+0
-	JNE  skip13
+	JNE  skip15
 
 	// scaled squared difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+0, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip14
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip16
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip18
+	MOVQ    local-48(SP), R10
+	JMP     done17
+
+skip18:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done17:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -28364,13 +30591,21 @@ skip5:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip14:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip16:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+0, R9
+	SHRQ    $0x02, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-80(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28379,41 +30614,42 @@ skip14:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop15:
-	VBROADCASTSS (R14), Z6
-	ADDQ         $+4, R14
-	VMOVUPS.Z    (R9), K1, Z7
-	VBROADCASTSS (CX)(R11*1), Z8
+loop19:
+	VBROADCASTSS (R13), Z6
+	ADDQ         $+4, R13
+	VMOVUPS.Z    (AX), K1, Z7
+	VBROADCASTSS (CX)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z0
-	VBROADCASTSS (DX)(R11*1), Z8
+	VBROADCASTSS (DX)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z1
-	VBROADCASTSS (BX)(R11*1), Z8
+	VBROADCASTSS (BX)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z2
-	VBROADCASTSS (SI)(R11*1), Z8
+	VBROADCASTSS (SI)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z3
-	VBROADCASTSS (DI)(R11*1), Z8
+	VBROADCASTSS (DI)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VMULPS       Z6, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z4
-	VBROADCASTSS (R8)(R11*1), Z8
+	VBROADCASTSS (R8)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z7
 	VMULPS       Z6, Z7, Z6
 	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop15
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop19
+	MOVQ         local-80(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip16
+	JEQ          skip20
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -28436,7 +30672,7 @@ loop15:
 	VMOVUPS.Z    (CX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip16:
+skip20:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -28451,26 +30687,32 @@ skip16:
 	VMOVUPS Z4, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPS Z5, K1, (CX)
-	JMP     done12
+	JMP     done14
 
-skip13:
+skip15:
 	CMPQ R9, $+1
-	JNE  skip17
+	JNE  skip21
 
 	// scaled squared difference, 6 rows of 2 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+64, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip18
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip22
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip24
+	MOVQ    local-48(SP), R10
+	JMP     done23
+
+skip24:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done23:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	ADDQ       R10, R9
@@ -28489,13 +30731,21 @@ skip13:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip18:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip22:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+64, R9
+	SHRQ    $0x02, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-88(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28510,60 +30760,61 @@ skip18:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop19:
-	VBROADCASTSS (R14), Z12
-	ADDQ         $+4, R14
-	VMOVUPS      (R9), Z13
-	VMOVUPS.Z    64(R9), K1, Z14
-	VBROADCASTSS (CX)(R11*1), Z15
+loop25:
+	VBROADCASTSS (R13), Z12
+	ADDQ         $+4, R13
+	VMOVUPS      (AX), Z13
+	VMOVUPS.Z    64(AX), K1, Z14
+	VBROADCASTSS (CX)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z0
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z1
-	VBROADCASTSS (DX)(R11*1), Z15
+	VBROADCASTSS (DX)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z2
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z3
-	VBROADCASTSS (BX)(R11*1), Z15
+	VBROADCASTSS (BX)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z4
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z5
-	VBROADCASTSS (SI)(R11*1), Z15
+	VBROADCASTSS (SI)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z6
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z7
-	VBROADCASTSS (DI)(R11*1), Z15
+	VBROADCASTSS (DI)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VMULPS       Z12, Z16, Z16
 	VFMADD231PS  Z16, Z16, Z8
 	VSUBPS       Z15, Z14, Z15
 	VMULPS       Z12, Z15, Z15
 	VFMADD231PS  Z15, Z15, Z9
-	VBROADCASTSS (R8)(R11*1), Z15
+	VBROADCASTSS (R8)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z13
 	VMULPS       Z12, Z13, Z13
 	VFMADD231PS  Z13, Z13, Z10
 	VSUBPS       Z15, Z14, Z13
 	VMULPS       Z12, Z13, Z12
 	VFMADD231PS  Z12, Z12, Z11
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop19
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop25
+	MOVQ         local-88(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip20
+	JEQ          skip26
 	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -28598,7 +30849,7 @@ loop19:
 	VMOVUPS.Z    64(CX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip20:
+skip26:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -28619,26 +30870,32 @@ skip20:
 	ADDQ    AX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPS Z11, K1, 64(CX)
-	JMP     done12
+	JMP     done14
 
-skip17:
+skip21:
 	CMPQ R9, $+2
-	JNE  skip21
+	JNE  skip27
 
 	// scaled squared difference, 6 rows of 3 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+128, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip22
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip28
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip30
+	MOVQ    local-48(SP), R10
+	JMP     done29
+
+skip30:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done29:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -28663,13 +30920,21 @@ skip17:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip22:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip28:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+128, R9
+	SHRQ    $0x02, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-96(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28690,13 +30955,13 @@ skip22:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop23:
-	VBROADCASTSS (R14), Z18
-	ADDQ         $+4, R14
-	VMOVUPS      (R9), Z19
-	VMOVUPS      64(R9), Z20
-	VMOVUPS.Z    128(R9), K1, Z21
-	VBROADCASTSS (CX)(R11*1), Z22
+loop31:
+	VBROADCASTSS (R13), Z18
+	ADDQ         $+4, R13
+	VMOVUPS      (AX), Z19
+	VMOVUPS      64(AX), Z20
+	VMOVUPS.Z    128(AX), K1, Z21
+	VBROADCASTSS (CX)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z0
@@ -28706,7 +30971,7 @@ loop23:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z2
-	VBROADCASTSS (DX)(R11*1), Z22
+	VBROADCASTSS (DX)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z3
@@ -28716,7 +30981,7 @@ loop23:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z5
-	VBROADCASTSS (BX)(R11*1), Z22
+	VBROADCASTSS (BX)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z6
@@ -28726,7 +30991,7 @@ loop23:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z8
-	VBROADCASTSS (SI)(R11*1), Z22
+	VBROADCASTSS (SI)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z9
@@ -28736,7 +31001,7 @@ loop23:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z11
-	VBROADCASTSS (DI)(R11*1), Z22
+	VBROADCASTSS (DI)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VMULPS       Z18, Z23, Z23
 	VFMADD231PS  Z23, Z23, Z12
@@ -28746,7 +31011,7 @@ loop23:
 	VSUBPS       Z22, Z21, Z22
 	VMULPS       Z18, Z22, Z22
 	VFMADD231PS  Z22, Z22, Z14
-	VBROADCASTSS (R8)(R11*1), Z22
+	VBROADCASTSS (R8)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z19
 	VMULPS       Z18, Z19, Z19
 	VFMADD231PS  Z19, Z19, Z15
@@ -28756,13 +31021,14 @@ loop23:
 	VSUBPS       Z22, Z21, Z19
 	VMULPS       Z18, Z19, Z18
 	VFMADD231PS  Z18, Z18, Z17
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop23
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop31
+	MOVQ         local-96(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip24
+	JEQ          skip32
 	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -28809,7 +31075,7 @@ loop23:
 	VMOVUPS.Z    128(CX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip24:
+skip32:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -28836,23 +31102,29 @@ skip24:
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPS Z17, K1, 128(CX)
-	JMP     done12
+	JMP     done14
 
-skip21:
+skip27:
 	// scaled squared difference, 6 rows of 4 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+192, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip25
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip33
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip35
+	MOVQ    local-48(SP), R10
+	JMP     done34
+
+skip35:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done34:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -28883,13 +31155,21 @@ skip21:
 	PREFETCHT0 128(R9)
 	PREFETCHT0 192(R9)
 
-skip25:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip33:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+192, R9
+	SHRQ    $0x02, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-104(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -28916,14 +31196,14 @@ skip25:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop26:
-	VBROADCASTSS (R14), Z24
-	ADDQ         $+4, R14
-	VMOVUPS      (R9), Z25
-	VMOVUPS      64(R9), Z26
-	VMOVUPS      128(R9), Z27
-	VMOVUPS.Z    192(R9), K1, Z28
-	VBROADCASTSS (CX)(R11*1), Z29
+loop36:
+	VBROADCASTSS (R13), Z24
+	ADDQ         $+4, R13
+	VMOVUPS      (AX), Z25
+	VMOVUPS      64(AX), Z26
+	VMOVUPS      128(AX), Z27
+	VMOVUPS.Z    192(AX), K1, Z28
+	VBROADCASTSS (CX)(R10*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z0
@@ -28936,7 +31216,7 @@ loop26:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z3
-	VBROADCASTSS (DX)(R11*1), Z29
+	VBROADCASTSS (DX)(R10*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z4
@@ -28949,7 +31229,7 @@ loop26:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z7
-	VBROADCASTSS (BX)(R11*1), Z29
+	VBROADCASTSS (BX)(R10*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z8
@@ -28962,7 +31242,7 @@ loop26:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z11
-	VBROADCASTSS (SI)(R11*1), Z29
+	VBROADCASTSS (SI)(R10*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z12
@@ -28975,7 +31255,7 @@ loop26:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z15
-	VBROADCASTSS (DI)(R11*1), Z29
+	VBROADCASTSS (DI)(R10*1), Z29
 	VSUBPS       Z29, Z25, Z30
 	VMULPS       Z24, Z30, Z30
 	VFMADD231PS  Z30, Z30, Z16
@@ -28988,7 +31268,7 @@ loop26:
 	VSUBPS       Z29, Z28, Z29
 	VMULPS       Z24, Z29, Z29
 	VFMADD231PS  Z29, Z29, Z19
-	VBROADCASTSS (R8)(R11*1), Z29
+	VBROADCASTSS (R8)(R10*1), Z29
 	VSUBPS       Z29, Z25, Z25
 	VMULPS       Z24, Z25, Z25
 	VFMADD231PS  Z25, Z25, Z20
@@ -29001,13 +31281,14 @@ loop26:
 	VSUBPS       Z29, Z28, Z25
 	VMULPS       Z24, Z25, Z24
 	VFMADD231PS  Z24, Z24, Z23
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop26
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop36
+	MOVQ         local-104(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip27
+	JEQ          skip37
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -29066,7 +31347,7 @@ loop26:
 	VMOVUPS.Z    192(CX), K1, Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip27:
+skip37:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -29100,8 +31381,8 @@ skip27:
 	VMOVUPS Z22, 128(CX)
 	VMOVUPS Z23, K1, 192(CX)
 
-done12:
-skip11:
+done14:
+skip13:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -29114,12 +31395,12 @@ skip11:
 	JMP   loop1
 
 skip2:
-loop28:
+loop38:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip29
+	JGT   skip39
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -29130,7 +31411,7 @@ loop28:
 	ADDQ  AX, DX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip30
+	JEQ   skip40
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x06, AX
@@ -29146,25 +31427,38 @@ loop28:
 	IMULQ BX, AX
 	ADDQ  AX, DX
 
-skip30:
+skip40:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop31:
+loop41:
 	MOVQ AX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip32
+	JGT  skip42
 
 	// scaled squared difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip33
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip43
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip45
+	MOVQ    local-48(SP), SI
+	JMP     done44
+
+skip45:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done44:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -29175,13 +31469,13 @@ loop31:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip33:
+skip43:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+120(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -29192,7 +31486,7 @@ skip33:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop34:
+loop46:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z9
@@ -29228,10 +31522,10 @@ loop34:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop34
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop46
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip35
+	JEQ          skip47
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -29254,10 +31548,10 @@ loop34:
 	VMOVUPS      192(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip35:
+skip47:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip37
+	JEQ      skip49
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -29270,9 +31564,9 @@ skip35:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done36
+	JMP      done48
 
-skip37:
+skip49:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -29286,73 +31580,88 @@ skip37:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done36:
+done48:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop31
+	JMP  loop41
 
-skip32:
+skip42:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip38
+	JGE  skip50
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip40
+	JNE  skip52
 
 	// scaled squared difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip41
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip53
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip55
+	MOVQ    local-48(SP), SI
+	JMP     done54
+
+skip55:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done54:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip41:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip53:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-112(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop42:
-	VBROADCASTSS (R10), Z2
-	ADDQ         $+4, R10
-	VMOVUPS.Z    (BX), K1, Z3
-	VBROADCASTSS (CX)(DI*1), Z4
+loop56:
+	VBROADCASTSS (R9), Z2
+	ADDQ         $+4, R9
+	VMOVUPS.Z    (AX), K1, Z3
+	VBROADCASTSS (CX)(SI*1), Z4
 	VSUBPS       Z4, Z3, Z4
 	VMULPS       Z2, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z0
-	VBROADCASTSS (DX)(DI*1), Z4
+	VBROADCASTSS (DX)(SI*1), Z4
 	VSUBPS       Z4, Z3, Z3
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop42
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop56
+	MOVQ         local-112(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip43
+	JEQ          skip57
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -29363,78 +31672,93 @@ loop42:
 	VMOVUPS.Z    (CX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip43:
+skip57:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPS Z1, K1, (CX)
-	JMP     done39
+	JMP     done51
 
-skip40:
+skip52:
 	CMPQ BX, $+1
-	JNE  skip44
+	JNE  skip58
 
 	// scaled squared difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip45
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip59
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip61
+	MOVQ    local-48(SP), SI
+	JMP     done60
+
+skip61:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done60:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip45:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip59:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-120(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop46:
-	VBROADCASTSS (R10), Z4
-	ADDQ         $+4, R10
-	VMOVUPS      (BX), Z5
-	VMOVUPS.Z    64(BX), K1, Z6
-	VBROADCASTSS (CX)(DI*1), Z7
+loop62:
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VMOVUPS      (AX), Z5
+	VMOVUPS.Z    64(AX), K1, Z6
+	VBROADCASTSS (CX)(SI*1), Z7
 	VSUBPS       Z7, Z5, Z8
 	VMULPS       Z4, Z8, Z8
 	VFMADD231PS  Z8, Z8, Z0
 	VSUBPS       Z7, Z6, Z7
 	VMULPS       Z4, Z7, Z7
 	VFMADD231PS  Z7, Z7, Z1
-	VBROADCASTSS (DX)(DI*1), Z7
+	VBROADCASTSS (DX)(SI*1), Z7
 	VSUBPS       Z7, Z5, Z5
 	VMULPS       Z4, Z5, Z5
 	VFMADD231PS  Z5, Z5, Z2
 	VSUBPS       Z7, Z6, Z5
 	VMULPS       Z4, Z5, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop46
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop62
+	MOVQ         local-120(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip47
+	JEQ          skip63
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -29449,7 +31773,7 @@ loop46:
 	VMOVUPS.Z    64(CX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip47:
+skip63:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -29458,26 +31782,32 @@ skip47:
 	ADDQ    AX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z3, K1, 64(CX)
-	JMP     done39
+	JMP     done51
 
-skip44:
+skip58:
 	CMPQ BX, $+2
-	JNE  skip48
+	JNE  skip64
 
 	// scaled squared difference, 2 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip49
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip65
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip67
+	MOVQ    local-48(SP), SI
+	JMP     done66
+
+skip67:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done66:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -29486,13 +31816,21 @@ skip44:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip49:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip65:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-128(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -29501,13 +31839,13 @@ skip49:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop50:
-	VBROADCASTSS (R10), Z6
-	ADDQ         $+4, R10
-	VMOVUPS      (BX), Z7
-	VMOVUPS      64(BX), Z8
-	VMOVUPS.Z    128(BX), K1, Z9
-	VBROADCASTSS (CX)(DI*1), Z10
+loop68:
+	VBROADCASTSS (R9), Z6
+	ADDQ         $+4, R9
+	VMOVUPS      (AX), Z7
+	VMOVUPS      64(AX), Z8
+	VMOVUPS.Z    128(AX), K1, Z9
+	VBROADCASTSS (CX)(SI*1), Z10
 	VSUBPS       Z10, Z7, Z11
 	VMULPS       Z6, Z11, Z11
 	VFMADD231PS  Z11, Z11, Z0
@@ -29517,7 +31855,7 @@ loop50:
 	VSUBPS       Z10, Z9, Z10
 	VMULPS       Z6, Z10, Z10
 	VFMADD231PS  Z10, Z10, Z2
-	VBROADCASTSS (DX)(DI*1), Z10
+	VBROADCASTSS (DX)(SI*1), Z10
 	VSUBPS       Z10, Z7, Z7
 	VMULPS       Z6, Z7, Z7
 	VFMADD231PS  Z7, Z7, Z3
@@ -29527,13 +31865,14 @@ loop50:
 	VSUBPS       Z10, Z9, Z7
 	VMULPS       Z6, Z7, Z6
 	VFMADD231PS  Z6, Z6, Z5
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop50
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop68
+	MOVQ         local-128(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip51
+	JEQ          skip69
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -29552,7 +31891,7 @@ loop50:
 	VMOVUPS.Z    128(CX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip51:
+skip69:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -29563,23 +31902,29 @@ skip51:
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z5, K1, 128(CX)
-	JMP     done39
+	JMP     done51
 
-skip48:
+skip64:
 	// scaled squared difference, 2 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip52
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip70
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip72
+	MOVQ    local-48(SP), SI
+	JMP     done71
+
+skip72:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done71:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -29590,13 +31935,21 @@ skip48:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip52:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip70:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-136(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -29607,14 +31960,14 @@ skip52:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop53:
-	VBROADCASTSS (R10), Z8
-	ADDQ         $+4, R10
-	VMOVUPS      (BX), Z9
-	VMOVUPS      64(BX), Z10
-	VMOVUPS      128(BX), Z11
-	VMOVUPS.Z    192(BX), K1, Z12
-	VBROADCASTSS (CX)(DI*1), Z13
+loop73:
+	VBROADCASTSS (R9), Z8
+	ADDQ         $+4, R9
+	VMOVUPS      (AX), Z9
+	VMOVUPS      64(AX), Z10
+	VMOVUPS      128(AX), Z11
+	VMOVUPS.Z    192(AX), K1, Z12
+	VBROADCASTSS (CX)(SI*1), Z13
 	VSUBPS       Z13, Z9, Z14
 	VMULPS       Z8, Z14, Z14
 	VFMADD231PS  Z14, Z14, Z0
@@ -29627,7 +31980,7 @@ loop53:
 	VSUBPS       Z13, Z12, Z13
 	VMULPS       Z8, Z13, Z13
 	VFMADD231PS  Z13, Z13, Z3
-	VBROADCASTSS (DX)(DI*1), Z13
+	VBROADCASTSS (DX)(SI*1), Z13
 	VSUBPS       Z13, Z9, Z9
 	VMULPS       Z8, Z9, Z9
 	VFMADD231PS  Z9, Z9, Z4
@@ -29640,13 +31993,14 @@ loop53:
 	VSUBPS       Z13, Z12, Z9
 	VMULPS       Z8, Z9, Z8
 	VFMADD231PS  Z8, Z8, Z7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop53
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop73
+	MOVQ         local-136(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip54
+	JEQ          skip74
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -29669,7 +32023,7 @@ loop53:
 	VMOVUPS.Z    192(CX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip54:
+skip74:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -29683,8 +32037,8 @@ skip54:
 	VMOVUPS Z6, 128(CX)
 	VMOVUPS Z7, K1, 192(CX)
 
-done39:
-skip38:
+done51:
+skip50:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -29694,15 +32048,15 @@ skip38:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop28
+	JMP   loop38
 
-skip29:
-loop55:
+skip39:
+loop75:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip56
+	JGT   skip76
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -29711,7 +32065,7 @@ loop55:
 	ADDQ  DX, CX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip57
+	JEQ   skip77
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x06, AX
@@ -29720,25 +32074,38 @@ loop55:
 	IMULQ DX, AX
 	ADDQ  AX, CX
 
-skip57:
+skip77:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), DX
 	MOVQ DX, local-64(SP)
 
-loop58:
+loop78:
 	MOVQ AX, DX
 	ADDQ $+512, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip59
+	JGT  skip79
 
 	// scaled squared difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip60
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip80
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip82
+	MOVQ    local-48(SP), BX
+	JMP     done81
+
+skip82:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done81:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
@@ -29748,7 +32115,7 @@ loop58:
 	PREFETCHT0 384(DX)
 	PREFETCHT0 448(DX)
 
-skip60:
+skip80:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -29757,7 +32124,7 @@ skip60:
 	MOVQ    local-40(SP), R9
 	MOVQ    $+1, R10
 	IMULQ   R10, R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+120(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -29768,7 +32135,7 @@ skip60:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop61:
+loop83:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Z9
@@ -29807,10 +32174,10 @@ loop61:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop61
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop83
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip62
+	JEQ          skip84
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -29832,10 +32199,10 @@ loop61:
 	VMOVUPS      448(DX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip62:
+skip84:
 	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip64
+	JEQ      skip86
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -29847,9 +32214,9 @@ skip62:
 	VMOVNTPS Z5, 320(DX)
 	VMOVNTPS Z6, 384(DX)
 	VMOVNTPS Z7, 448(DX)
-	JMP      done63
+	JMP      done85
 
-skip64:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -29862,49 +32229,62 @@ skip64:
 	VMOVUPS Z6, 384(DX)
 	VMOVUPS Z7, 448(DX)
 
-done63:
+done85:
 	ADDQ $+512, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x01, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop58
+	JMP  loop78
 
-skip59:
-loop65:
+skip79:
+loop87:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip66
+	JGT  skip88
 
 	// scaled squared difference, 1 rows of 4 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip67
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip89
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip91
+	MOVQ    local-48(SP), BX
+	JMP     done90
+
+skip91:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done90:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip67:
+skip89:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop68:
+loop92:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z5
@@ -29927,10 +32307,10 @@ loop68:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop68
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop92
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip69
+	JEQ          skip93
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -29944,10 +32324,10 @@ loop68:
 	VMOVUPS      192(DX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip69:
+skip93:
 	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip71
+	JEQ      skip95
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -29955,9 +32335,9 @@ skip69:
 	VMOVNTPS Z1, 64(DX)
 	VMOVNTPS Z2, 128(DX)
 	VMOVNTPS Z3, 192(DX)
-	JMP      done70
+	JMP      done94
 
-skip71:
+skip95:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -29966,66 +32346,81 @@ skip71:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, 192(DX)
 
-done70:
+done94:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop65
+	JMP  loop87
 
-skip66:
+skip88:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip72
+	JGE  skip96
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip74
+	JNE  skip98
 
 	// scaled squared difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip75
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip99
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip101
+	MOVQ    local-48(SP), BX
+	JMP     done100
+
+skip101:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done100:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip75:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip99:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+0, DX
+	SHRQ    $0x02, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-144(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop76:
-	VBROADCASTSS (R9), Z1
-	ADDQ         $+4, R9
-	VMOVUPS.Z    (DX), K1, Z2
-	VBROADCASTSS (CX)(SI*1), Z3
+loop102:
+	VBROADCASTSS (R8), Z1
+	ADDQ         $+4, R8
+	VMOVUPS.Z    (AX), K1, Z2
+	VBROADCASTSS (CX)(BX*1), Z3
 	VSUBPS       Z3, Z2, Z2
 	VMULPS       Z1, Z2, Z1
 	VFMADD231PS  Z1, Z1, Z0
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop76
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop102
+	MOVQ         local-144(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip77
+	JEQ          skip103
 	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -30033,64 +32428,79 @@ loop76:
 	VMOVUPS.Z    (CX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip77:
+skip103:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, K1, (CX)
-	JMP     done73
+	JMP     done97
 
-skip74:
+skip98:
 	CMPQ DX, $+1
-	JNE  skip78
+	JNE  skip104
 
 	// scaled squared difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip79
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip105
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip107
+	MOVQ    local-48(SP), BX
+	JMP     done106
+
+skip107:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done106:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 
-skip79:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip105:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+64, DX
+	SHRQ    $0x02, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-152(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop80:
-	VBROADCASTSS (R9), Z2
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z3
-	VMOVUPS.Z    64(DX), K1, Z4
-	VBROADCASTSS (CX)(SI*1), Z5
+loop108:
+	VBROADCASTSS (R8), Z2
+	ADDQ         $+4, R8
+	VMOVUPS      (AX), Z3
+	VMOVUPS.Z    64(AX), K1, Z4
+	VBROADCASTSS (CX)(BX*1), Z5
 	VSUBPS       Z5, Z3, Z3
 	VMULPS       Z2, Z3, Z3
 	VFMADD231PS  Z3, Z3, Z0
 	VSUBPS       Z5, Z4, Z3
 	VMULPS       Z2, Z3, Z2
 	VFMADD231PS  Z2, Z2, Z1
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop80
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop108
+	MOVQ         local-152(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip81
+	JEQ          skip109
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -30100,55 +32510,69 @@ loop80:
 	VMOVUPS.Z    64(CX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip81:
+skip109:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, K1, 64(CX)
-	JMP     done73
+	JMP     done97
 
-skip78:
+skip104:
 	CMPQ DX, $+2
-	JNE  skip82
+	JNE  skip110
 
 	// scaled squared difference, 1 rows of 3 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip83
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip111
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip113
+	MOVQ    local-48(SP), BX
+	JMP     done112
+
+skip113:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done112:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 
-skip83:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip111:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+128, DX
+	SHRQ    $0x02, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-160(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop84:
-	VBROADCASTSS (R9), Z3
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z4
-	VMOVUPS      64(DX), Z5
-	VMOVUPS.Z    128(DX), K1, Z6
-	VBROADCASTSS (CX)(SI*1), Z7
+loop114:
+	VBROADCASTSS (R8), Z3
+	ADDQ         $+4, R8
+	VMOVUPS      (AX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVUPS.Z    128(AX), K1, Z6
+	VBROADCASTSS (CX)(BX*1), Z7
 	VSUBPS       Z7, Z4, Z4
 	VMULPS       Z3, Z4, Z4
 	VFMADD231PS  Z4, Z4, Z0
@@ -30158,13 +32582,14 @@ loop84:
 	VSUBPS       Z7, Z6, Z4
 	VMULPS       Z3, Z4, Z3
 	VFMADD231PS  Z3, Z3, Z2
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop84
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop114
+	MOVQ         local-160(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip85
+	JEQ          skip115
 	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -30176,56 +32601,70 @@ loop84:
 	VMOVUPS.Z    128(CX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip85:
+skip115:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, K1, 128(CX)
-	JMP     done73
+	JMP     done97
 
-skip82:
+skip110:
 	// scaled squared difference, 1 rows of 4 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip86
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip116
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip118
+	MOVQ    local-48(SP), BX
+	JMP     done117
+
+skip118:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done117:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip86:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip116:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+192, DX
+	SHRQ    $0x02, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-168(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop87:
-	VBROADCASTSS (R9), Z4
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z5
-	VMOVUPS      64(DX), Z6
-	VMOVUPS      128(DX), Z7
-	VMOVUPS.Z    192(DX), K1, Z8
-	VBROADCASTSS (CX)(SI*1), Z9
+loop119:
+	VBROADCASTSS (R8), Z4
+	ADDQ         $+4, R8
+	VMOVUPS      (AX), Z5
+	VMOVUPS      64(AX), Z6
+	VMOVUPS      128(AX), Z7
+	VMOVUPS.Z    192(AX), K1, Z8
+	VBROADCASTSS (CX)(BX*1), Z9
 	VSUBPS       Z9, Z5, Z5
 	VMULPS       Z4, Z5, Z5
 	VFMADD231PS  Z5, Z5, Z0
@@ -30238,13 +32677,14 @@ loop87:
 	VSUBPS       Z9, Z8, Z5
 	VMULPS       Z4, Z5, Z4
 	VFMADD231PS  Z4, Z4, Z3
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop87
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop119
+	MOVQ         local-168(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip88
+	JEQ          skip120
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -30258,7 +32698,7 @@ loop87:
 	VMOVUPS.Z    192(CX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip88:
+skip120:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -30267,8 +32707,8 @@ skip88:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, K1, 192(CX)
 
-done73:
-skip72:
+done97:
+skip96:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -30278,14 +32718,14 @@ skip72:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop55
+	JMP   loop75
 
-skip56:
+skip76:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceAVX512F64(SB), NOSPLIT, $72-122
+// func tileAbsoluteDifferenceAVX512F64(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float64, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX512F64(SB), NOSPLIT, $168-138
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  AX, local-8(SP)
@@ -30394,12 +32834,25 @@ loop4:
 	JGT  skip5
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip6
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip8
+	MOVQ    local-48(SP), R10
+	JMP     done7
+
+skip8:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done7:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -30436,7 +32889,7 @@ skip6:
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+	MOVQ    weights+128(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -30463,7 +32916,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop9:
 	VBROADCASTSD (R14), Z24
 	ADDQ         $+8, R14
 	VMOVUPS      (R9), Z25
@@ -30575,10 +33028,10 @@ loop7:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop7
-	MOVBQZX      accumulates+120(FP), R9
+	JLT          loop9
+	MOVBQZX      accumulates+136(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip8
+	JEQ          skip10
 	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -30637,10 +33090,10 @@ loop7:
 	VMOVUPS      192(R9), Z25
 	VFMADD231PD  Z24, Z25, Z23
 
-skip8:
+skip10:
 	MOVBQZX  stream+104(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip10
+	JEQ      skip12
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -30673,9 +33126,9 @@ skip8:
 	VMOVNTPS Z21, 64(R9)
 	VMOVNTPS Z22, 128(R9)
 	VMOVNTPS Z23, 192(R9)
-	JMP      done9
+	JMP      done11
 
-skip10:
+skip12:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -30709,7 +33162,7 @@ skip10:
 	VMOVUPS Z22, 128(R9)
 	VMOVUPS Z23, 192(R9)
 
-done9:
+done11:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
@@ -30720,28 +33173,34 @@ done9:
 skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip11
+	JGE  skip13
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x06, R9
 	CMPQ R9, $+0
-	JNE  skip13
+	JNE  skip15
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+0, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip14
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip16
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip18
+	MOVQ    local-48(SP), R10
+	JMP     done17
+
+skip18:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done17:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -30754,13 +33213,21 @@ skip5:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip14:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip16:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+0, R9
+	SHRQ    $0x03, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-80(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -30769,47 +33236,48 @@ skip14:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop15:
-	VBROADCASTSD (R14), Z6
-	ADDQ         $+8, R14
-	VMOVUPD.Z    (R9), K1, Z7
-	VBROADCASTSD (CX)(R11*1), Z8
+loop19:
+	VBROADCASTSD (R13), Z6
+	ADDQ         $+8, R13
+	VMOVUPD.Z    (AX), K1, Z7
+	VBROADCASTSD (CX)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+32(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z0
-	VBROADCASTSD (DX)(R11*1), Z8
+	VBROADCASTSD (DX)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+32(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z1
-	VBROADCASTSD (BX)(R11*1), Z8
+	VBROADCASTSD (BX)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+32(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z2
-	VBROADCASTSD (SI)(R11*1), Z8
+	VBROADCASTSD (SI)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+32(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z3
-	VBROADCASTSD (DI)(R11*1), Z8
+	VBROADCASTSD (DI)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z8
 	VBROADCASTSD constants<>+32(SB), Z9
 	VANDPD       Z9, Z8, Z8
 	VFMADD231PD  Z6, Z8, Z4
-	VBROADCASTSD (R8)(R11*1), Z8
+	VBROADCASTSD (R8)(R10*1), Z8
 	VSUBPD       Z8, Z7, Z7
 	VBROADCASTSD constants<>+32(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z6, Z7, Z5
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop15
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop19
+	MOVQ         local-80(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip16
+	JEQ          skip20
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -30832,7 +33300,7 @@ loop15:
 	VMOVUPD.Z    (CX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip16:
+skip20:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -30847,26 +33315,32 @@ skip16:
 	VMOVUPD Z4, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPD Z5, K1, (CX)
-	JMP     done12
+	JMP     done14
 
-skip13:
+skip15:
 	CMPQ R9, $+1
-	JNE  skip17
+	JNE  skip21
 
 	// absolute difference, 6 rows of 2 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+64, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip18
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip22
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip24
+	MOVQ    local-48(SP), R10
+	JMP     done23
+
+skip24:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done23:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	ADDQ       R10, R9
@@ -30885,13 +33359,21 @@ skip13:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip18:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip22:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+64, R9
+	SHRQ    $0x03, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-88(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -30906,12 +33388,12 @@ skip18:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop19:
-	VBROADCASTSD (R14), Z12
-	ADDQ         $+8, R14
-	VMOVUPS      (R9), Z13
-	VMOVUPD.Z    64(R9), K1, Z14
-	VBROADCASTSD (CX)(R11*1), Z15
+loop25:
+	VBROADCASTSD (R13), Z12
+	ADDQ         $+8, R13
+	VMOVUPS      (AX), Z13
+	VMOVUPD.Z    64(AX), K1, Z14
+	VBROADCASTSD (CX)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+32(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -30920,7 +33402,7 @@ loop19:
 	VBROADCASTSD constants<>+32(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z1
-	VBROADCASTSD (DX)(R11*1), Z15
+	VBROADCASTSD (DX)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+32(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -30929,7 +33411,7 @@ loop19:
 	VBROADCASTSD constants<>+32(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z3
-	VBROADCASTSD (BX)(R11*1), Z15
+	VBROADCASTSD (BX)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+32(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -30938,7 +33420,7 @@ loop19:
 	VBROADCASTSD constants<>+32(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z5
-	VBROADCASTSD (SI)(R11*1), Z15
+	VBROADCASTSD (SI)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+32(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -30947,7 +33429,7 @@ loop19:
 	VBROADCASTSD constants<>+32(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z7
-	VBROADCASTSD (DI)(R11*1), Z15
+	VBROADCASTSD (DI)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z16
 	VBROADCASTSD constants<>+32(SB), Z17
 	VANDPD       Z17, Z16, Z16
@@ -30956,7 +33438,7 @@ loop19:
 	VBROADCASTSD constants<>+32(SB), Z16
 	VANDPD       Z16, Z15, Z15
 	VFMADD231PD  Z12, Z15, Z9
-	VBROADCASTSD (R8)(R11*1), Z15
+	VBROADCASTSD (R8)(R10*1), Z15
 	VSUBPD       Z15, Z13, Z13
 	VBROADCASTSD constants<>+32(SB), Z16
 	VANDPD       Z16, Z13, Z13
@@ -30965,13 +33447,14 @@ loop19:
 	VBROADCASTSD constants<>+32(SB), Z14
 	VANDPD       Z14, Z13, Z13
 	VFMADD231PD  Z12, Z13, Z11
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop19
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop25
+	MOVQ         local-88(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip20
+	JEQ          skip26
 	VBROADCASTSD beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -31006,7 +33489,7 @@ loop19:
 	VMOVUPD.Z    64(CX), K1, Z13
 	VFMADD231PD  Z12, Z13, Z11
 
-skip20:
+skip26:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -31027,26 +33510,32 @@ skip20:
 	ADDQ    AX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPD Z11, K1, 64(CX)
-	JMP     done12
+	JMP     done14
 
-skip17:
+skip21:
 	CMPQ R9, $+2
-	JNE  skip21
+	JNE  skip27
 
 	// absolute difference, 6 rows of 3 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+128, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip22
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip28
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip30
+	MOVQ    local-48(SP), R10
+	JMP     done29
+
+skip30:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done29:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -31071,13 +33560,21 @@ skip17:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip22:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
+skip28:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+128, R9
+	SHRQ    $0x03, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-96(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -31098,13 +33595,13 @@ skip22:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop23:
-	VBROADCASTSD (R14), Z18
-	ADDQ         $+8, R14
-	VMOVUPS      (R9), Z19
-	VMOVUPS      64(R9), Z20
-	VMOVUPD.Z    128(R9), K1, Z21
-	VBROADCASTSD (CX)(R11*1), Z22
+loop31:
+	VBROADCASTSD (R13), Z18
+	ADDQ         $+8, R13
+	VMOVUPS      (AX), Z19
+	VMOVUPS      64(AX), Z20
+	VMOVUPD.Z    128(AX), K1, Z21
+	VBROADCASTSD (CX)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+32(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -31117,7 +33614,7 @@ loop23:
 	VBROADCASTSD constants<>+32(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z2
-	VBROADCASTSD (DX)(R11*1), Z22
+	VBROADCASTSD (DX)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+32(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -31130,7 +33627,7 @@ loop23:
 	VBROADCASTSD constants<>+32(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z5
-	VBROADCASTSD (BX)(R11*1), Z22
+	VBROADCASTSD (BX)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+32(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -31143,7 +33640,7 @@ loop23:
 	VBROADCASTSD constants<>+32(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z8
-	VBROADCASTSD (SI)(R11*1), Z22
+	VBROADCASTSD (SI)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+32(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -31156,7 +33653,7 @@ loop23:
 	VBROADCASTSD constants<>+32(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z11
-	VBROADCASTSD (DI)(R11*1), Z22
+	VBROADCASTSD (DI)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z23
 	VBROADCASTSD constants<>+32(SB), Z24
 	VANDPD       Z24, Z23, Z23
@@ -31169,7 +33666,7 @@ loop23:
 	VBROADCASTSD constants<>+32(SB), Z23
 	VANDPD       Z23, Z22, Z22
 	VFMADD231PD  Z18, Z22, Z14
-	VBROADCASTSD (R8)(R11*1), Z22
+	VBROADCASTSD (R8)(R10*1), Z22
 	VSUBPD       Z22, Z19, Z19
 	VBROADCASTSD constants<>+32(SB), Z23
 	VANDPD       Z23, Z19, Z19
@@ -31182,13 +33679,14 @@ loop23:
 	VBROADCASTSD constants<>+32(SB), Z20
 	VANDPD       Z20, Z19, Z19
 	VFMADD231PD  Z18, Z19, Z17
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop23
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop31
+	MOVQ         local-96(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip24
+	JEQ          skip32
 	VBROADCASTSD beta+96(FP), Z18
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -31235,7 +33733,7 @@ loop23:
 	VMOVUPD.Z    128(CX), K1, Z19
 	VFMADD231PD  Z18, Z19, Z17
 
-skip24:
+skip32:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -31262,213 +33760,74 @@ skip24:
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPD Z17, K1, 128(CX)
-	JMP     done12
-
-skip21:
-	// absolute difference, 3 rows of 4 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+192, R9
-	SHRQ       $0x03, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+121(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip25
-	MOVQ       local-56(SP), R9
-	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	ADDQ       R10, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	ADDQ       R10, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-
-skip25:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+112(FP), R14
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	PCALIGN $+32
-
-loop26:
-	VBROADCASTSD (R14), Z12
-	ADDQ         $+8, R14
-	VMOVUPS      (R9), Z13
-	VMOVUPS      64(R9), Z14
-	VMOVUPS      128(R9), Z15
-	VMOVUPD.Z    192(R9), K1, Z16
-	VBROADCASTSD (CX)(R11*1), Z17
-	VSUBPD       Z17, Z13, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z0
-	VSUBPD       Z17, Z14, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z1
-	VSUBPD       Z17, Z15, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z2
-	VSUBPD       Z17, Z16, Z17
-	VBROADCASTSD constants<>+32(SB), Z18
-	VANDPD       Z18, Z17, Z17
-	VFMADD231PD  Z12, Z17, Z3
-	VBROADCASTSD (DX)(R11*1), Z17
-	VSUBPD       Z17, Z13, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z4
-	VSUBPD       Z17, Z14, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z5
-	VSUBPD       Z17, Z15, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z6
-	VSUBPD       Z17, Z16, Z17
-	VBROADCASTSD constants<>+32(SB), Z18
-	VANDPD       Z18, Z17, Z17
-	VFMADD231PD  Z12, Z17, Z7
-	VBROADCASTSD (BX)(R11*1), Z17
-	VSUBPD       Z17, Z13, Z13
-	VBROADCASTSD constants<>+32(SB), Z18
-	VANDPD       Z18, Z13, Z13
-	VFMADD231PD  Z12, Z13, Z8
-	VSUBPD       Z17, Z14, Z13
-	VBROADCASTSD constants<>+32(SB), Z14
-	VANDPD       Z14, Z13, Z13
-	VFMADD231PD  Z12, Z13, Z9
-	VSUBPD       Z17, Z15, Z13
-	VBROADCASTSD constants<>+32(SB), Z14
-	VANDPD       Z14, Z13, Z13
-	VFMADD231PD  Z12, Z13, Z10
-	VSUBPD       Z17, Z16, Z13
-	VBROADCASTSD constants<>+32(SB), Z14
-	VANDPD       Z14, Z13, Z13
-	VFMADD231PD  Z12, Z13, Z11
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop26
-	MOVBQZX      accumulates+120(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip27
-	VBROADCASTSD beta+96(FP), Z12
-	MOVQ         local-56(SP), CX
-	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Z13
-	VFMADD231PD  Z12, Z13, Z0
-	VMOVUPS      64(CX), Z13
-	VFMADD231PD  Z12, Z13, Z1
-	VMOVUPS      128(CX), Z13
-	VFMADD231PD  Z12, Z13, Z2
-	VMOVUPD.Z    192(CX), K1, Z13
-	VFMADD231PD  Z12, Z13, Z3
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PD  Z12, Z13, Z4
-	VMOVUPS      64(CX), Z13
-	VFMADD231PD  Z12, Z13, Z5
-	VMOVUPS      128(CX), Z13
-	VFMADD231PD  Z12, Z13, Z6
-	VMOVUPD.Z    192(CX), K1, Z13
-	VFMADD231PD  Z12, Z13, Z7
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PD  Z12, Z13, Z8
-	VMOVUPS      64(CX), Z13
-	VFMADD231PD  Z12, Z13, Z9
-	VMOVUPS      128(CX), Z13
-	VFMADD231PD  Z12, Z13, Z10
-	VMOVUPD.Z    192(CX), K1, Z13
-	VFMADD231PD  Z12, Z13, Z11
+	JMP     done14
 
 skip27:
-	MOVQ    local-56(SP), CX
-	ADDQ    AX, CX
-	MOVQ    local-48(SP), DX
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPD Z3, K1, 192(CX)
-	ADDQ    DX, CX
-	VMOVUPS Z4, (CX)
-	VMOVUPS Z5, 64(CX)
-	VMOVUPS Z6, 128(CX)
-	VMOVUPD Z7, K1, 192(CX)
-	ADDQ    DX, CX
-	VMOVUPS Z8, (CX)
-	VMOVUPS Z9, 64(CX)
-	VMOVUPS Z10, 128(CX)
-	VMOVUPD Z11, K1, 192(CX)
+	// absolute difference, 6 rows of 4 registers
+	MOVBQZX fetches+137(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip33
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+120(FP), R10
+	SHLQ    $0x03, R10
+	CMPQ    R10, $+0
+	JNE     skip35
+	MOVQ    local-48(SP), R10
+	JMP     done34
 
-	// absolute difference, 3 rows of 4 registers
-	MOVQ       local-8(SP), CX
-	SUBQ       AX, CX
-	SUBQ       $+192, CX
-	SHRQ       $0x03, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+121(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip28
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
-	ADDQ       DX, CX
-	ADDQ       DX, CX
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
+skip35:
+	MOVQ  later+112(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
 
-skip28:
-	MOVQ    local-64(SP), CX
-	MOVQ    local-32(SP), DX
-	MOVQ    $+0, BX
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    weights+112(FP), R11
+done34:
+	ADDQ       AX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+
+skip33:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+192, R9
+	SHRQ    $0x03, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-104(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+128(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -31481,114 +33840,199 @@ skip28:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop29:
-	VBROADCASTSD (R11), Z12
-	ADDQ         $+8, R11
-	VMOVUPS      (CX), Z13
-	VMOVUPS      64(CX), Z14
-	VMOVUPS      128(CX), Z15
-	VMOVUPD.Z    192(CX), K1, Z16
-	VBROADCASTSD (SI)(BX*1), Z17
-	VSUBPD       Z17, Z13, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z0
-	VSUBPD       Z17, Z14, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z1
-	VSUBPD       Z17, Z15, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z2
-	VSUBPD       Z17, Z16, Z17
-	VBROADCASTSD constants<>+32(SB), Z18
-	VANDPD       Z18, Z17, Z17
-	VFMADD231PD  Z12, Z17, Z3
-	VBROADCASTSD (DI)(BX*1), Z17
-	VSUBPD       Z17, Z13, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z4
-	VSUBPD       Z17, Z14, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z5
-	VSUBPD       Z17, Z15, Z18
-	VBROADCASTSD constants<>+32(SB), Z19
-	VANDPD       Z19, Z18, Z18
-	VFMADD231PD  Z12, Z18, Z6
-	VSUBPD       Z17, Z16, Z17
-	VBROADCASTSD constants<>+32(SB), Z18
-	VANDPD       Z18, Z17, Z17
-	VFMADD231PD  Z12, Z17, Z7
-	VBROADCASTSD (R8)(BX*1), Z17
-	VSUBPD       Z17, Z13, Z13
-	VBROADCASTSD constants<>+32(SB), Z18
-	VANDPD       Z18, Z13, Z13
-	VFMADD231PD  Z12, Z13, Z8
-	VSUBPD       Z17, Z14, Z13
-	VBROADCASTSD constants<>+32(SB), Z14
-	VANDPD       Z14, Z13, Z13
-	VFMADD231PD  Z12, Z13, Z9
-	VSUBPD       Z17, Z15, Z13
-	VBROADCASTSD constants<>+32(SB), Z14
-	VANDPD       Z14, Z13, Z13
-	VFMADD231PD  Z12, Z13, Z10
-	VSUBPD       Z17, Z16, Z13
-	VBROADCASTSD constants<>+32(SB), Z14
-	VANDPD       Z14, Z13, Z13
-	VFMADD231PD  Z12, Z13, Z11
-	ADDQ         DX, CX
-	ADDQ         R9, BX
-	CMPQ         BX, R10
-	JLT          loop29
-	MOVBQZX      accumulates+120(FP), CX
+loop36:
+	VBROADCASTSD (R13), Z24
+	ADDQ         $+8, R13
+	VMOVUPS      (AX), Z25
+	VMOVUPS      64(AX), Z26
+	VMOVUPS      128(AX), Z27
+	VMOVUPD.Z    192(AX), K1, Z28
+	VBROADCASTSD (CX)(R10*1), Z29
+	VSUBPD       Z29, Z25, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VSUBPD       Z29, Z26, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z1
+	VSUBPD       Z29, Z27, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z2
+	VSUBPD       Z29, Z28, Z29
+	VBROADCASTSD constants<>+32(SB), Z30
+	VANDPD       Z30, Z29, Z29
+	VFMADD231PD  Z24, Z29, Z3
+	VBROADCASTSD (DX)(R10*1), Z29
+	VSUBPD       Z29, Z25, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z4
+	VSUBPD       Z29, Z26, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z5
+	VSUBPD       Z29, Z27, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z6
+	VSUBPD       Z29, Z28, Z29
+	VBROADCASTSD constants<>+32(SB), Z30
+	VANDPD       Z30, Z29, Z29
+	VFMADD231PD  Z24, Z29, Z7
+	VBROADCASTSD (BX)(R10*1), Z29
+	VSUBPD       Z29, Z25, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z8
+	VSUBPD       Z29, Z26, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z9
+	VSUBPD       Z29, Z27, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z10
+	VSUBPD       Z29, Z28, Z29
+	VBROADCASTSD constants<>+32(SB), Z30
+	VANDPD       Z30, Z29, Z29
+	VFMADD231PD  Z24, Z29, Z11
+	VBROADCASTSD (SI)(R10*1), Z29
+	VSUBPD       Z29, Z25, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z12
+	VSUBPD       Z29, Z26, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z13
+	VSUBPD       Z29, Z27, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z14
+	VSUBPD       Z29, Z28, Z29
+	VBROADCASTSD constants<>+32(SB), Z30
+	VANDPD       Z30, Z29, Z29
+	VFMADD231PD  Z24, Z29, Z15
+	VBROADCASTSD (DI)(R10*1), Z29
+	VSUBPD       Z29, Z25, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z16
+	VSUBPD       Z29, Z26, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z17
+	VSUBPD       Z29, Z27, Z30
+	VBROADCASTSD constants<>+32(SB), Z31
+	VANDPD       Z31, Z30, Z30
+	VFMADD231PD  Z24, Z30, Z18
+	VSUBPD       Z29, Z28, Z29
+	VBROADCASTSD constants<>+32(SB), Z30
+	VANDPD       Z30, Z29, Z29
+	VFMADD231PD  Z24, Z29, Z19
+	VBROADCASTSD (R8)(R10*1), Z29
+	VSUBPD       Z29, Z25, Z25
+	VBROADCASTSD constants<>+32(SB), Z30
+	VANDPD       Z30, Z25, Z25
+	VFMADD231PD  Z24, Z25, Z20
+	VSUBPD       Z29, Z26, Z25
+	VBROADCASTSD constants<>+32(SB), Z26
+	VANDPD       Z26, Z25, Z25
+	VFMADD231PD  Z24, Z25, Z21
+	VSUBPD       Z29, Z27, Z25
+	VBROADCASTSD constants<>+32(SB), Z26
+	VANDPD       Z26, Z25, Z25
+	VFMADD231PD  Z24, Z25, Z22
+	VSUBPD       Z29, Z28, Z25
+	VBROADCASTSD constants<>+32(SB), Z26
+	VANDPD       Z26, Z25, Z25
+	VFMADD231PD  Z24, Z25, Z23
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop36
+	MOVQ         local-104(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip30
-	VBROADCASTSD beta+96(FP), Z12
+	JEQ          skip37
+	VBROADCASTSD beta+96(FP), Z24
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Z25
+	VFMADD231PD  Z24, Z25, Z0
+	VMOVUPS      64(CX), Z25
+	VFMADD231PD  Z24, Z25, Z1
+	VMOVUPS      128(CX), Z25
+	VFMADD231PD  Z24, Z25, Z2
+	VMOVUPD.Z    192(CX), K1, Z25
+	VFMADD231PD  Z24, Z25, Z3
 	ADDQ         DX, CX
+	VMOVUPS      (CX), Z25
+	VFMADD231PD  Z24, Z25, Z4
+	VMOVUPS      64(CX), Z25
+	VFMADD231PD  Z24, Z25, Z5
+	VMOVUPS      128(CX), Z25
+	VFMADD231PD  Z24, Z25, Z6
+	VMOVUPD.Z    192(CX), K1, Z25
+	VFMADD231PD  Z24, Z25, Z7
 	ADDQ         DX, CX
+	VMOVUPS      (CX), Z25
+	VFMADD231PD  Z24, Z25, Z8
+	VMOVUPS      64(CX), Z25
+	VFMADD231PD  Z24, Z25, Z9
+	VMOVUPS      128(CX), Z25
+	VFMADD231PD  Z24, Z25, Z10
+	VMOVUPD.Z    192(CX), K1, Z25
+	VFMADD231PD  Z24, Z25, Z11
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PD  Z12, Z13, Z0
-	VMOVUPS      64(CX), Z13
-	VFMADD231PD  Z12, Z13, Z1
-	VMOVUPS      128(CX), Z13
-	VFMADD231PD  Z12, Z13, Z2
-	VMOVUPD.Z    192(CX), K1, Z13
-	VFMADD231PD  Z12, Z13, Z3
+	VMOVUPS      (CX), Z25
+	VFMADD231PD  Z24, Z25, Z12
+	VMOVUPS      64(CX), Z25
+	VFMADD231PD  Z24, Z25, Z13
+	VMOVUPS      128(CX), Z25
+	VFMADD231PD  Z24, Z25, Z14
+	VMOVUPD.Z    192(CX), K1, Z25
+	VFMADD231PD  Z24, Z25, Z15
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PD  Z12, Z13, Z4
-	VMOVUPS      64(CX), Z13
-	VFMADD231PD  Z12, Z13, Z5
-	VMOVUPS      128(CX), Z13
-	VFMADD231PD  Z12, Z13, Z6
-	VMOVUPD.Z    192(CX), K1, Z13
-	VFMADD231PD  Z12, Z13, Z7
+	VMOVUPS      (CX), Z25
+	VFMADD231PD  Z24, Z25, Z16
+	VMOVUPS      64(CX), Z25
+	VFMADD231PD  Z24, Z25, Z17
+	VMOVUPS      128(CX), Z25
+	VFMADD231PD  Z24, Z25, Z18
+	VMOVUPD.Z    192(CX), K1, Z25
+	VFMADD231PD  Z24, Z25, Z19
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PD  Z12, Z13, Z8
-	VMOVUPS      64(CX), Z13
-	VFMADD231PD  Z12, Z13, Z9
-	VMOVUPS      128(CX), Z13
-	VFMADD231PD  Z12, Z13, Z10
-	VMOVUPD.Z    192(CX), K1, Z13
-	VFMADD231PD  Z12, Z13, Z11
+	VMOVUPS      (CX), Z25
+	VFMADD231PD  Z24, Z25, Z20
+	VMOVUPS      64(CX), Z25
+	VFMADD231PD  Z24, Z25, Z21
+	VMOVUPS      128(CX), Z25
+	VFMADD231PD  Z24, Z25, Z22
+	VMOVUPD.Z    192(CX), K1, Z25
+	VFMADD231PD  Z24, Z25, Z23
 
-skip30:
+skip37:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
-	ADDQ    AX, CX
-	ADDQ    AX, CX
-	ADDQ    AX, CX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -31603,9 +34047,24 @@ skip30:
 	VMOVUPS Z9, 64(CX)
 	VMOVUPS Z10, 128(CX)
 	VMOVUPD Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPD Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPD Z19, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPD Z23, K1, 192(CX)
 
-done12:
-skip11:
+done14:
+skip13:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -31618,12 +34077,12 @@ skip11:
 	JMP   loop1
 
 skip2:
-loop31:
+loop38:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip32
+	JGT   skip39
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -31634,7 +34093,7 @@ loop31:
 	ADDQ  AX, DX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip33
+	JEQ   skip40
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x05, AX
@@ -31650,25 +34109,38 @@ loop31:
 	IMULQ BX, AX
 	ADDQ  AX, DX
 
-skip33:
+skip40:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop34:
+loop41:
 	MOVQ AX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip35
+	JGT  skip42
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip36
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip43
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip45
+	MOVQ    local-48(SP), SI
+	JMP     done44
+
+skip45:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done44:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -31679,13 +34151,13 @@ loop34:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip36:
+skip43:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+	MOVQ    weights+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -31696,7 +34168,7 @@ skip36:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop37:
+loop46:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (BX), Z9
@@ -31740,10 +34212,10 @@ loop37:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop37
-	MOVBQZX      accumulates+120(FP), BX
+	JLT          loop46
+	MOVBQZX      accumulates+136(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip38
+	JEQ          skip47
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -31766,10 +34238,10 @@ loop37:
 	VMOVUPS      192(BX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip38:
+skip47:
 	MOVBQZX  stream+104(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip40
+	JEQ      skip49
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -31782,9 +34254,9 @@ skip38:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done39
+	JMP      done48
 
-skip40:
+skip49:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -31798,75 +34270,90 @@ skip40:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done39:
+done48:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop34
+	JMP  loop41
 
-skip35:
+skip42:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip41
+	JGE  skip50
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip43
+	JNE  skip52
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip44
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip53
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip55
+	MOVQ    local-48(SP), SI
+	JMP     done54
+
+skip55:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done54:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip44:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip53:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-112(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop45:
-	VBROADCASTSD (R10), Z2
-	ADDQ         $+8, R10
-	VMOVUPD.Z    (BX), K1, Z3
-	VBROADCASTSD (CX)(DI*1), Z4
+loop56:
+	VBROADCASTSD (R9), Z2
+	ADDQ         $+8, R9
+	VMOVUPD.Z    (AX), K1, Z3
+	VBROADCASTSD (CX)(SI*1), Z4
 	VSUBPD       Z4, Z3, Z4
 	VBROADCASTSD constants<>+32(SB), Z5
 	VANDPD       Z5, Z4, Z4
 	VFMADD231PD  Z2, Z4, Z0
-	VBROADCASTSD (DX)(DI*1), Z4
+	VBROADCASTSD (DX)(SI*1), Z4
 	VSUBPD       Z4, Z3, Z3
 	VBROADCASTSD constants<>+32(SB), Z4
 	VANDPD       Z4, Z3, Z3
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop45
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop56
+	MOVQ         local-112(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip46
+	JEQ          skip57
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -31877,58 +34364,72 @@ loop45:
 	VMOVUPD.Z    (CX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip46:
+skip57:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPD Z0, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPD Z1, K1, (CX)
-	JMP     done42
+	JMP     done51
 
-skip43:
+skip52:
 	CMPQ BX, $+1
-	JNE  skip47
+	JNE  skip58
 
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip48
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip59
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip61
+	MOVQ    local-48(SP), SI
+	JMP     done60
+
+skip61:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done60:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip48:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip59:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-120(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop49:
-	VBROADCASTSD (R10), Z4
-	ADDQ         $+8, R10
-	VMOVUPS      (BX), Z5
-	VMOVUPD.Z    64(BX), K1, Z6
-	VBROADCASTSD (CX)(DI*1), Z7
+loop62:
+	VBROADCASTSD (R9), Z4
+	ADDQ         $+8, R9
+	VMOVUPS      (AX), Z5
+	VMOVUPD.Z    64(AX), K1, Z6
+	VBROADCASTSD (CX)(SI*1), Z7
 	VSUBPD       Z7, Z5, Z8
 	VBROADCASTSD constants<>+32(SB), Z9
 	VANDPD       Z9, Z8, Z8
@@ -31937,7 +34438,7 @@ loop49:
 	VBROADCASTSD constants<>+32(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z4, Z7, Z1
-	VBROADCASTSD (DX)(DI*1), Z7
+	VBROADCASTSD (DX)(SI*1), Z7
 	VSUBPD       Z7, Z5, Z5
 	VBROADCASTSD constants<>+32(SB), Z8
 	VANDPD       Z8, Z5, Z5
@@ -31946,13 +34447,14 @@ loop49:
 	VBROADCASTSD constants<>+32(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop49
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop62
+	MOVQ         local-120(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip50
+	JEQ          skip63
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -31967,7 +34469,7 @@ loop49:
 	VMOVUPD.Z    64(CX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip50:
+skip63:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -31976,26 +34478,32 @@ skip50:
 	ADDQ    AX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPD Z3, K1, 64(CX)
-	JMP     done42
+	JMP     done51
 
-skip47:
+skip58:
 	CMPQ BX, $+2
-	JNE  skip51
+	JNE  skip64
 
 	// absolute difference, 2 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip52
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip65
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip67
+	MOVQ    local-48(SP), SI
+	JMP     done66
+
+skip67:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done66:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -32004,13 +34512,21 @@ skip47:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip52:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip65:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-128(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -32019,13 +34535,13 @@ skip52:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop53:
-	VBROADCASTSD (R10), Z6
-	ADDQ         $+8, R10
-	VMOVUPS      (BX), Z7
-	VMOVUPS      64(BX), Z8
-	VMOVUPD.Z    128(BX), K1, Z9
-	VBROADCASTSD (CX)(DI*1), Z10
+loop68:
+	VBROADCASTSD (R9), Z6
+	ADDQ         $+8, R9
+	VMOVUPS      (AX), Z7
+	VMOVUPS      64(AX), Z8
+	VMOVUPD.Z    128(AX), K1, Z9
+	VBROADCASTSD (CX)(SI*1), Z10
 	VSUBPD       Z10, Z7, Z11
 	VBROADCASTSD constants<>+32(SB), Z12
 	VANDPD       Z12, Z11, Z11
@@ -32038,7 +34554,7 @@ loop53:
 	VBROADCASTSD constants<>+32(SB), Z11
 	VANDPD       Z11, Z10, Z10
 	VFMADD231PD  Z6, Z10, Z2
-	VBROADCASTSD (DX)(DI*1), Z10
+	VBROADCASTSD (DX)(SI*1), Z10
 	VSUBPD       Z10, Z7, Z7
 	VBROADCASTSD constants<>+32(SB), Z11
 	VANDPD       Z11, Z7, Z7
@@ -32051,13 +34567,14 @@ loop53:
 	VBROADCASTSD constants<>+32(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z6, Z7, Z5
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop53
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop68
+	MOVQ         local-128(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip54
+	JEQ          skip69
 	VBROADCASTSD beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -32076,7 +34593,7 @@ loop53:
 	VMOVUPD.Z    128(CX), K1, Z7
 	VFMADD231PD  Z6, Z7, Z5
 
-skip54:
+skip69:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -32087,23 +34604,29 @@ skip54:
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPD Z5, K1, 128(CX)
-	JMP     done42
+	JMP     done51
 
-skip51:
+skip64:
 	// absolute difference, 2 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x03, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+121(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip55
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+137(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip70
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+120(FP), SI
+	SHLQ    $0x03, SI
+	CMPQ    SI, $+0
+	JNE     skip72
+	MOVQ    local-48(SP), SI
+	JMP     done71
+
+skip72:
+	MOVQ  later+112(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done71:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -32114,13 +34637,21 @@ skip51:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip55:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+112(FP), R10
+skip70:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x03, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-136(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -32131,14 +34662,14 @@ skip55:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop56:
-	VBROADCASTSD (R10), Z8
-	ADDQ         $+8, R10
-	VMOVUPS      (BX), Z9
-	VMOVUPS      64(BX), Z10
-	VMOVUPS      128(BX), Z11
-	VMOVUPD.Z    192(BX), K1, Z12
-	VBROADCASTSD (CX)(DI*1), Z13
+loop73:
+	VBROADCASTSD (R9), Z8
+	ADDQ         $+8, R9
+	VMOVUPS      (AX), Z9
+	VMOVUPS      64(AX), Z10
+	VMOVUPS      128(AX), Z11
+	VMOVUPD.Z    192(AX), K1, Z12
+	VBROADCASTSD (CX)(SI*1), Z13
 	VSUBPD       Z13, Z9, Z14
 	VBROADCASTSD constants<>+32(SB), Z15
 	VANDPD       Z15, Z14, Z14
@@ -32155,7 +34686,7 @@ loop56:
 	VBROADCASTSD constants<>+32(SB), Z14
 	VANDPD       Z14, Z13, Z13
 	VFMADD231PD  Z8, Z13, Z3
-	VBROADCASTSD (DX)(DI*1), Z13
+	VBROADCASTSD (DX)(SI*1), Z13
 	VSUBPD       Z13, Z9, Z9
 	VBROADCASTSD constants<>+32(SB), Z14
 	VANDPD       Z14, Z9, Z9
@@ -32172,13 +34703,14 @@ loop56:
 	VBROADCASTSD constants<>+32(SB), Z10
 	VANDPD       Z10, Z9, Z9
 	VFMADD231PD  Z8, Z9, Z7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop56
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop73
+	MOVQ         local-136(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip57
+	JEQ          skip74
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -32201,7 +34733,7 @@ loop56:
 	VMOVUPD.Z    192(CX), K1, Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip57:
+skip74:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -32215,8 +34747,8 @@ skip57:
 	VMOVUPS Z6, 128(CX)
 	VMOVUPD Z7, K1, 192(CX)
 
-done42:
-skip41:
+done51:
+skip50:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -32226,15 +34758,15 @@ skip41:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop31
+	JMP   loop38
 
-skip32:
-loop58:
+skip39:
+loop75:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip59
+	JGT   skip76
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x03, AX
 	MOVQ  a+40(FP), CX
@@ -32243,7 +34775,7 @@ loop58:
 	ADDQ  DX, CX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip60
+	JEQ   skip77
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x05, AX
@@ -32252,25 +34784,38 @@ loop58:
 	IMULQ DX, AX
 	ADDQ  AX, CX
 
-skip60:
+skip77:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), DX
 	MOVQ DX, local-64(SP)
 
-loop61:
+loop78:
 	MOVQ AX, DX
 	ADDQ $+512, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip62
+	JGT  skip79
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip63
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip80
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip82
+	MOVQ    local-48(SP), BX
+	JMP     done81
+
+skip82:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done81:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
@@ -32280,7 +34825,7 @@ loop61:
 	PREFETCHT0 384(DX)
 	PREFETCHT0 448(DX)
 
-skip63:
+skip80:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -32289,7 +34834,7 @@ skip63:
 	MOVQ    local-40(SP), R9
 	MOVQ    $+1, R10
 	IMULQ   R10, R9
-	MOVQ    weights+112(FP), R10
+	MOVQ    weights+128(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -32300,7 +34845,7 @@ skip63:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop64:
+loop83:
 	VBROADCASTSD (R10), Z8
 	ADDQ         $+8, R10
 	VMOVUPS      (DX), Z9
@@ -32347,10 +34892,10 @@ loop64:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop64
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop83
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSD beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -32372,10 +34917,10 @@ loop64:
 	VMOVUPS      448(DX), Z9
 	VFMADD231PD  Z8, Z9, Z7
 
-skip65:
+skip84:
 	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip67
+	JEQ      skip86
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -32387,9 +34932,9 @@ skip65:
 	VMOVNTPS Z5, 320(DX)
 	VMOVNTPS Z6, 384(DX)
 	VMOVNTPS Z7, 448(DX)
-	JMP      done66
+	JMP      done85
 
-skip67:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -32402,49 +34947,62 @@ skip67:
 	VMOVUPS Z6, 384(DX)
 	VMOVUPS Z7, 448(DX)
 
-done66:
+done85:
 	ADDQ $+512, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x01, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop61
+	JMP  loop78
 
-skip62:
-loop68:
+skip79:
+loop87:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip69
+	JGT  skip88
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip70
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip89
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip91
+	MOVQ    local-48(SP), BX
+	JMP     done90
+
+skip91:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done90:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip70:
+skip89:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+	MOVQ    weights+128(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop71:
+loop92:
 	VBROADCASTSD (R9), Z4
 	ADDQ         $+8, R9
 	VMOVUPS      (DX), Z5
@@ -32471,10 +35029,10 @@ loop71:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop71
-	MOVBQZX      accumulates+120(FP), DX
+	JLT          loop92
+	MOVBQZX      accumulates+136(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
+	JEQ          skip93
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -32488,10 +35046,10 @@ loop71:
 	VMOVUPS      192(DX), Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip72:
+skip93:
 	MOVBQZX  stream+104(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip74
+	JEQ      skip95
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -32499,9 +35057,9 @@ skip72:
 	VMOVNTPS Z1, 64(DX)
 	VMOVNTPS Z2, 128(DX)
 	VMOVNTPS Z3, 192(DX)
-	JMP      done73
+	JMP      done94
 
-skip74:
+skip95:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -32510,67 +35068,82 @@ skip74:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, 192(DX)
 
-done73:
+done94:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop68
+	JMP  loop87
 
-skip69:
+skip88:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip75
+	JGE  skip96
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip77
+	JNE  skip98
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x03, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip78
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip99
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip101
+	MOVQ    local-48(SP), BX
+	JMP     done100
+
+skip101:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done100:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip78:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip99:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+0, DX
+	SHRQ    $0x03, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-144(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop79:
-	VBROADCASTSD (R9), Z1
-	ADDQ         $+8, R9
-	VMOVUPD.Z    (DX), K1, Z2
-	VBROADCASTSD (CX)(SI*1), Z3
+loop102:
+	VBROADCASTSD (R8), Z1
+	ADDQ         $+8, R8
+	VMOVUPD.Z    (AX), K1, Z2
+	VBROADCASTSD (CX)(BX*1), Z3
 	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+32(SB), Z3
 	VANDPD       Z3, Z2, Z2
 	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop79
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop102
+	MOVQ         local-144(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip80
+	JEQ          skip103
 	VBROADCASTSD beta+96(FP), Z1
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -32578,51 +35151,65 @@ loop79:
 	VMOVUPD.Z    (CX), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
-skip80:
+skip103:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPD Z0, K1, (CX)
-	JMP     done76
+	JMP     done97
 
-skip77:
+skip98:
 	CMPQ DX, $+1
-	JNE  skip81
+	JNE  skip104
 
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x03, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip82
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip105
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip107
+	MOVQ    local-48(SP), BX
+	JMP     done106
+
+skip107:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done106:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 
-skip82:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip105:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+64, DX
+	SHRQ    $0x03, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-152(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop83:
-	VBROADCASTSD (R9), Z2
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Z3
-	VMOVUPD.Z    64(DX), K1, Z4
-	VBROADCASTSD (CX)(SI*1), Z5
+loop108:
+	VBROADCASTSD (R8), Z2
+	ADDQ         $+8, R8
+	VMOVUPS      (AX), Z3
+	VMOVUPD.Z    64(AX), K1, Z4
+	VBROADCASTSD (CX)(BX*1), Z5
 	VSUBPD       Z5, Z3, Z3
 	VBROADCASTSD constants<>+32(SB), Z6
 	VANDPD       Z6, Z3, Z3
@@ -32631,13 +35218,14 @@ loop83:
 	VBROADCASTSD constants<>+32(SB), Z4
 	VANDPD       Z4, Z3, Z3
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop83
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop108
+	MOVQ         local-152(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip84
+	JEQ          skip109
 	VBROADCASTSD beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -32647,55 +35235,69 @@ loop83:
 	VMOVUPD.Z    64(CX), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
 
-skip84:
+skip109:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
-	JMP     done76
+	JMP     done97
 
-skip81:
+skip104:
 	CMPQ DX, $+2
-	JNE  skip85
+	JNE  skip110
 
 	// absolute difference, 1 rows of 3 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x03, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip86
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip111
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip113
+	MOVQ    local-48(SP), BX
+	JMP     done112
+
+skip113:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done112:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 
-skip86:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip111:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+128, DX
+	SHRQ    $0x03, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-160(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop87:
-	VBROADCASTSD (R9), Z3
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Z4
-	VMOVUPS      64(DX), Z5
-	VMOVUPD.Z    128(DX), K1, Z6
-	VBROADCASTSD (CX)(SI*1), Z7
+loop114:
+	VBROADCASTSD (R8), Z3
+	ADDQ         $+8, R8
+	VMOVUPS      (AX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVUPD.Z    128(AX), K1, Z6
+	VBROADCASTSD (CX)(BX*1), Z7
 	VSUBPD       Z7, Z4, Z4
 	VBROADCASTSD constants<>+32(SB), Z8
 	VANDPD       Z8, Z4, Z4
@@ -32708,13 +35310,14 @@ loop87:
 	VBROADCASTSD constants<>+32(SB), Z5
 	VANDPD       Z5, Z4, Z4
 	VFMADD231PD  Z3, Z4, Z2
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop87
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop114
+	MOVQ         local-160(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip88
+	JEQ          skip115
 	VBROADCASTSD beta+96(FP), Z3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -32726,56 +35329,70 @@ loop87:
 	VMOVUPD.Z    128(CX), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
 
-skip88:
+skip115:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPD Z2, K1, 128(CX)
-	JMP     done76
+	JMP     done97
 
-skip85:
+skip110:
 	// absolute difference, 1 rows of 4 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x03, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+121(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip89
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+137(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip116
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+120(FP), BX
+	SHLQ    $0x03, BX
+	CMPQ    BX, $+0
+	JNE     skip118
+	MOVQ    local-48(SP), BX
+	JMP     done117
+
+skip118:
+	MOVQ  later+112(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done117:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip89:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+112(FP), R9
+skip116:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+192, DX
+	SHRQ    $0x03, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-168(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+128(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop90:
-	VBROADCASTSD (R9), Z4
-	ADDQ         $+8, R9
-	VMOVUPS      (DX), Z5
-	VMOVUPS      64(DX), Z6
-	VMOVUPS      128(DX), Z7
-	VMOVUPD.Z    192(DX), K1, Z8
-	VBROADCASTSD (CX)(SI*1), Z9
+loop119:
+	VBROADCASTSD (R8), Z4
+	ADDQ         $+8, R8
+	VMOVUPS      (AX), Z5
+	VMOVUPS      64(AX), Z6
+	VMOVUPS      128(AX), Z7
+	VMOVUPD.Z    192(AX), K1, Z8
+	VBROADCASTSD (CX)(BX*1), Z9
 	VSUBPD       Z9, Z5, Z5
 	VBROADCASTSD constants<>+32(SB), Z10
 	VANDPD       Z10, Z5, Z5
@@ -32792,13 +35409,14 @@ loop90:
 	VBROADCASTSD constants<>+32(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop90
-	MOVBQZX      accumulates+120(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop119
+	MOVQ         local-168(SP), AX
+	MOVBQZX      accumulates+136(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip91
+	JEQ          skip120
 	VBROADCASTSD beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -32812,7 +35430,7 @@ loop90:
 	VMOVUPD.Z    192(CX), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
 
-skip91:
+skip120:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -32821,8 +35439,8 @@ skip91:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPD Z3, K1, 192(CX)
 
-done76:
-skip75:
+done97:
+skip96:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -32832,14 +35450,14 @@ skip75:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop58
+	JMP   loop75
 
-skip59:
+skip76:
 	VZEROUPPER
 	RET
 
-// func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, weights *byte, accumulates bool, fetches bool)
-TEXT ·tileAbsoluteDifferenceAVX512F32(SB), NOSPLIT, $72-114
+// func tileAbsoluteDifferenceAVX512F32(c *byte, cStride int, m int, n int, k int, a *byte, aStride int, aStep int, aGap int, b *byte, bStride int, bPanel int, beta float32, stream bool, later *byte, laterStride int, weights *byte, accumulates bool, fetches bool)
+TEXT ·tileAbsoluteDifferenceAVX512F32(SB), NOSPLIT, $168-130
 	MOVQ  n+24(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  AX, local-8(SP)
@@ -32948,12 +35566,25 @@ loop4:
 	JGT  skip5
 
 	// absolute difference, 6 rows of 4 registers
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip6
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip6
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip8
+	MOVQ    local-48(SP), R10
+	JMP     done7
+
+skip8:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done7:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -32990,7 +35621,7 @@ skip6:
 	MOVQ    $+0, R11
 	MOVQ    local-24(SP), R12
 	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+	MOVQ    weights+120(FP), R14
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33017,7 +35648,7 @@ skip6:
 	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop7:
+loop9:
 	VBROADCASTSS (R14), Z24
 	ADDQ         $+4, R14
 	VMOVUPS      (R9), Z25
@@ -33129,10 +35760,10 @@ loop7:
 	ADDQ         R10, R9
 	ADDQ         R12, R11
 	CMPQ         R11, R13
-	JLT          loop7
-	MOVBQZX      accumulates+112(FP), R9
+	JLT          loop9
+	MOVBQZX      accumulates+128(FP), R9
 	CMPQ         R9, $+0
-	JEQ          skip8
+	JEQ          skip10
 	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), R9
 	ADDQ         AX, R9
@@ -33191,10 +35822,10 @@ loop7:
 	VMOVUPS      192(R9), Z25
 	VFMADD231PS  Z24, Z25, Z23
 
-skip8:
+skip10:
 	MOVBQZX  stream+100(FP), R9
 	CMPQ     R9, $+0
-	JEQ      skip10
+	JEQ      skip12
 	MOVQ     local-56(SP), R9
 	ADDQ     AX, R9
 	MOVQ     local-48(SP), R10
@@ -33227,9 +35858,9 @@ skip8:
 	VMOVNTPS Z21, 64(R9)
 	VMOVNTPS Z22, 128(R9)
 	VMOVNTPS Z23, 192(R9)
-	JMP      done9
+	JMP      done11
 
-skip10:
+skip12:
 	MOVQ    local-56(SP), R9
 	ADDQ    AX, R9
 	MOVQ    local-48(SP), R10
@@ -33263,7 +35894,7 @@ skip10:
 	VMOVUPS Z22, 128(R9)
 	VMOVUPS Z23, 192(R9)
 
-done9:
+done11:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), R9
 	MOVQ local-64(SP), R10
@@ -33274,28 +35905,34 @@ done9:
 skip5:
 	MOVQ local-8(SP), R9
 	CMPQ AX, R9
-	JGE  skip11
+	JGE  skip13
 	MOVQ local-8(SP), R9
 	SUBQ AX, R9
 	ADDQ $-1, R9
 	SHRQ $0x06, R9
 	CMPQ R9, $+0
-	JNE  skip13
+	JNE  skip15
 
 	// absolute difference, 6 rows of 1 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+0, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip14
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip16
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip18
+	MOVQ    local-48(SP), R10
+	JMP     done17
+
+skip18:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done17:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
@@ -33308,13 +35945,21 @@ skip5:
 	ADDQ       R10, R9
 	PREFETCHT0 (R9)
 
-skip14:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip16:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+0, R9
+	SHRQ    $0x02, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-80(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33323,47 +35968,48 @@ skip14:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop15:
-	VBROADCASTSS (R14), Z6
-	ADDQ         $+4, R14
-	VMOVUPS.Z    (R9), K1, Z7
-	VBROADCASTSS (CX)(R11*1), Z8
+loop19:
+	VBROADCASTSS (R13), Z6
+	ADDQ         $+4, R13
+	VMOVUPS.Z    (AX), K1, Z7
+	VBROADCASTSS (CX)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+40(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z0
-	VBROADCASTSS (DX)(R11*1), Z8
+	VBROADCASTSS (DX)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+40(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z1
-	VBROADCASTSS (BX)(R11*1), Z8
+	VBROADCASTSS (BX)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+40(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z2
-	VBROADCASTSS (SI)(R11*1), Z8
+	VBROADCASTSS (SI)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+40(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VBROADCASTSS (DI)(R11*1), Z8
+	VBROADCASTSS (DI)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+40(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z4
-	VBROADCASTSS (R8)(R11*1), Z8
+	VBROADCASTSS (R8)(R10*1), Z8
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+40(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop15
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop19
+	MOVQ         local-80(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip16
+	JEQ          skip20
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -33386,7 +36032,7 @@ loop15:
 	VMOVUPS.Z    (CX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip16:
+skip20:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -33401,26 +36047,32 @@ skip16:
 	VMOVUPS Z4, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPS Z5, K1, (CX)
-	JMP     done12
+	JMP     done14
 
-skip13:
+skip15:
 	CMPQ R9, $+1
-	JNE  skip17
+	JNE  skip21
 
 	// absolute difference, 6 rows of 2 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+64, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip18
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip22
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip24
+	MOVQ    local-48(SP), R10
+	JMP     done23
+
+skip24:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done23:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	ADDQ       R10, R9
@@ -33439,13 +36091,21 @@ skip13:
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 
-skip18:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip22:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+64, R9
+	SHRQ    $0x02, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-88(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33460,12 +36120,12 @@ skip18:
 	VXORPS  Z11, Z11, Z11
 	PCALIGN $+32
 
-loop19:
-	VBROADCASTSS (R14), Z12
-	ADDQ         $+4, R14
-	VMOVUPS      (R9), Z13
-	VMOVUPS.Z    64(R9), K1, Z14
-	VBROADCASTSS (CX)(R11*1), Z15
+loop25:
+	VBROADCASTSS (R13), Z12
+	ADDQ         $+4, R13
+	VMOVUPS      (AX), Z13
+	VMOVUPS.Z    64(AX), K1, Z14
+	VBROADCASTSS (CX)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+40(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -33474,7 +36134,7 @@ loop19:
 	VBROADCASTSS constants<>+40(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z1
-	VBROADCASTSS (DX)(R11*1), Z15
+	VBROADCASTSS (DX)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+40(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -33483,7 +36143,7 @@ loop19:
 	VBROADCASTSS constants<>+40(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z3
-	VBROADCASTSS (BX)(R11*1), Z15
+	VBROADCASTSS (BX)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+40(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -33492,7 +36152,7 @@ loop19:
 	VBROADCASTSS constants<>+40(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z5
-	VBROADCASTSS (SI)(R11*1), Z15
+	VBROADCASTSS (SI)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+40(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -33501,7 +36161,7 @@ loop19:
 	VBROADCASTSS constants<>+40(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z7
-	VBROADCASTSS (DI)(R11*1), Z15
+	VBROADCASTSS (DI)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z16
 	VBROADCASTSS constants<>+40(SB), Z17
 	VANDPS       Z17, Z16, Z16
@@ -33510,7 +36170,7 @@ loop19:
 	VBROADCASTSS constants<>+40(SB), Z16
 	VANDPS       Z16, Z15, Z15
 	VFMADD231PS  Z12, Z15, Z9
-	VBROADCASTSS (R8)(R11*1), Z15
+	VBROADCASTSS (R8)(R10*1), Z15
 	VSUBPS       Z15, Z13, Z13
 	VBROADCASTSS constants<>+40(SB), Z16
 	VANDPS       Z16, Z13, Z13
@@ -33519,13 +36179,14 @@ loop19:
 	VBROADCASTSS constants<>+40(SB), Z14
 	VANDPS       Z14, Z13, Z13
 	VFMADD231PS  Z12, Z13, Z11
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop19
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop25
+	MOVQ         local-88(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip20
+	JEQ          skip26
 	VBROADCASTSS beta+96(FP), Z12
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -33560,7 +36221,7 @@ loop19:
 	VMOVUPS.Z    64(CX), K1, Z13
 	VFMADD231PS  Z12, Z13, Z11
 
-skip20:
+skip26:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -33581,26 +36242,32 @@ skip20:
 	ADDQ    AX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPS Z11, K1, 64(CX)
-	JMP     done12
+	JMP     done14
 
-skip17:
+skip21:
 	CMPQ R9, $+2
-	JNE  skip21
+	JNE  skip27
 
 	// absolute difference, 6 rows of 3 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+128, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip22
-	MOVQ       local-56(SP), R9
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip28
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip30
+	MOVQ    local-48(SP), R10
+	JMP     done29
+
+skip30:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
+
+done29:
 	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
 	PREFETCHT0 (R9)
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
@@ -33625,13 +36292,21 @@ skip17:
 	PREFETCHT0 64(R9)
 	PREFETCHT0 128(R9)
 
-skip22:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
+skip28:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+128, R9
+	SHRQ    $0x02, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-96(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -33652,13 +36327,13 @@ skip22:
 	VXORPS  Z17, Z17, Z17
 	PCALIGN $+32
 
-loop23:
-	VBROADCASTSS (R14), Z18
-	ADDQ         $+4, R14
-	VMOVUPS      (R9), Z19
-	VMOVUPS      64(R9), Z20
-	VMOVUPS.Z    128(R9), K1, Z21
-	VBROADCASTSS (CX)(R11*1), Z22
+loop31:
+	VBROADCASTSS (R13), Z18
+	ADDQ         $+4, R13
+	VMOVUPS      (AX), Z19
+	VMOVUPS      64(AX), Z20
+	VMOVUPS.Z    128(AX), K1, Z21
+	VBROADCASTSS (CX)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+40(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -33671,7 +36346,7 @@ loop23:
 	VBROADCASTSS constants<>+40(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z2
-	VBROADCASTSS (DX)(R11*1), Z22
+	VBROADCASTSS (DX)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+40(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -33684,7 +36359,7 @@ loop23:
 	VBROADCASTSS constants<>+40(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z5
-	VBROADCASTSS (BX)(R11*1), Z22
+	VBROADCASTSS (BX)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+40(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -33697,7 +36372,7 @@ loop23:
 	VBROADCASTSS constants<>+40(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z8
-	VBROADCASTSS (SI)(R11*1), Z22
+	VBROADCASTSS (SI)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+40(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -33710,7 +36385,7 @@ loop23:
 	VBROADCASTSS constants<>+40(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z11
-	VBROADCASTSS (DI)(R11*1), Z22
+	VBROADCASTSS (DI)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z23
 	VBROADCASTSS constants<>+40(SB), Z24
 	VANDPS       Z24, Z23, Z23
@@ -33723,7 +36398,7 @@ loop23:
 	VBROADCASTSS constants<>+40(SB), Z23
 	VANDPS       Z23, Z22, Z22
 	VFMADD231PS  Z18, Z22, Z14
-	VBROADCASTSS (R8)(R11*1), Z22
+	VBROADCASTSS (R8)(R10*1), Z22
 	VSUBPS       Z22, Z19, Z19
 	VBROADCASTSS constants<>+40(SB), Z23
 	VANDPS       Z23, Z19, Z19
@@ -33736,13 +36411,14 @@ loop23:
 	VBROADCASTSS constants<>+40(SB), Z20
 	VANDPS       Z20, Z19, Z19
 	VFMADD231PS  Z18, Z19, Z17
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop23
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop31
+	MOVQ         local-96(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip24
+	JEQ          skip32
 	VBROADCASTSS beta+96(FP), Z18
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -33789,7 +36465,7 @@ loop23:
 	VMOVUPS.Z    128(CX), K1, Z19
 	VFMADD231PS  Z18, Z19, Z17
 
-skip24:
+skip32:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -33816,213 +36492,74 @@ skip24:
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPS Z17, K1, 128(CX)
-	JMP     done12
-
-skip21:
-	// absolute difference, 3 rows of 4 registers
-	MOVQ       local-8(SP), R9
-	SUBQ       AX, R9
-	SUBQ       $+192, R9
-	SHRQ       $0x02, R9
-	MOVQ       $-1, R10
-	BZHIQ      R9, R10, R10
-	KMOVW      R10, K1
-	MOVBQZX    fetches+113(FP), R9
-	CMPQ       R9, $+0
-	JEQ        skip25
-	MOVQ       local-56(SP), R9
-	ADDQ       AX, R9
-	MOVQ       local-48(SP), R10
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	ADDQ       R10, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-	ADDQ       R10, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-
-skip25:
-	MOVQ    local-64(SP), R9
-	MOVQ    local-32(SP), R10
-	MOVQ    $+0, R11
-	MOVQ    local-24(SP), R12
-	MOVQ    local-16(SP), R13
-	MOVQ    weights+104(FP), R14
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	PCALIGN $+32
-
-loop26:
-	VBROADCASTSS (R14), Z12
-	ADDQ         $+4, R14
-	VMOVUPS      (R9), Z13
-	VMOVUPS      64(R9), Z14
-	VMOVUPS      128(R9), Z15
-	VMOVUPS.Z    192(R9), K1, Z16
-	VBROADCASTSS (CX)(R11*1), Z17
-	VSUBPS       Z17, Z13, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z0
-	VSUBPS       Z17, Z14, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z1
-	VSUBPS       Z17, Z15, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z2
-	VSUBPS       Z17, Z16, Z17
-	VBROADCASTSS constants<>+40(SB), Z18
-	VANDPS       Z18, Z17, Z17
-	VFMADD231PS  Z12, Z17, Z3
-	VBROADCASTSS (DX)(R11*1), Z17
-	VSUBPS       Z17, Z13, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z4
-	VSUBPS       Z17, Z14, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z5
-	VSUBPS       Z17, Z15, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z6
-	VSUBPS       Z17, Z16, Z17
-	VBROADCASTSS constants<>+40(SB), Z18
-	VANDPS       Z18, Z17, Z17
-	VFMADD231PS  Z12, Z17, Z7
-	VBROADCASTSS (BX)(R11*1), Z17
-	VSUBPS       Z17, Z13, Z13
-	VBROADCASTSS constants<>+40(SB), Z18
-	VANDPS       Z18, Z13, Z13
-	VFMADD231PS  Z12, Z13, Z8
-	VSUBPS       Z17, Z14, Z13
-	VBROADCASTSS constants<>+40(SB), Z14
-	VANDPS       Z14, Z13, Z13
-	VFMADD231PS  Z12, Z13, Z9
-	VSUBPS       Z17, Z15, Z13
-	VBROADCASTSS constants<>+40(SB), Z14
-	VANDPS       Z14, Z13, Z13
-	VFMADD231PS  Z12, Z13, Z10
-	VSUBPS       Z17, Z16, Z13
-	VBROADCASTSS constants<>+40(SB), Z14
-	VANDPS       Z14, Z13, Z13
-	VFMADD231PS  Z12, Z13, Z11
-	ADDQ         R10, R9
-	ADDQ         R12, R11
-	CMPQ         R11, R13
-	JLT          loop26
-	MOVBQZX      accumulates+112(FP), CX
-	CMPQ         CX, $+0
-	JEQ          skip27
-	VBROADCASTSS beta+96(FP), Z12
-	MOVQ         local-56(SP), CX
-	ADDQ         AX, CX
-	MOVQ         local-48(SP), DX
-	VMOVUPS      (CX), Z13
-	VFMADD231PS  Z12, Z13, Z0
-	VMOVUPS      64(CX), Z13
-	VFMADD231PS  Z12, Z13, Z1
-	VMOVUPS      128(CX), Z13
-	VFMADD231PS  Z12, Z13, Z2
-	VMOVUPS.Z    192(CX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z3
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PS  Z12, Z13, Z4
-	VMOVUPS      64(CX), Z13
-	VFMADD231PS  Z12, Z13, Z5
-	VMOVUPS      128(CX), Z13
-	VFMADD231PS  Z12, Z13, Z6
-	VMOVUPS.Z    192(CX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z7
-	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PS  Z12, Z13, Z8
-	VMOVUPS      64(CX), Z13
-	VFMADD231PS  Z12, Z13, Z9
-	VMOVUPS      128(CX), Z13
-	VFMADD231PS  Z12, Z13, Z10
-	VMOVUPS.Z    192(CX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z11
+	JMP     done14
 
 skip27:
-	MOVQ    local-56(SP), CX
-	ADDQ    AX, CX
-	MOVQ    local-48(SP), DX
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, K1, 192(CX)
-	ADDQ    DX, CX
-	VMOVUPS Z4, (CX)
-	VMOVUPS Z5, 64(CX)
-	VMOVUPS Z6, 128(CX)
-	VMOVUPS Z7, K1, 192(CX)
-	ADDQ    DX, CX
-	VMOVUPS Z8, (CX)
-	VMOVUPS Z9, 64(CX)
-	VMOVUPS Z10, 128(CX)
-	VMOVUPS Z11, K1, 192(CX)
+	// absolute difference, 6 rows of 4 registers
+	MOVBQZX fetches+129(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip33
+	MOVQ    local-56(SP), R9
+	MOVQ    laterStride+112(FP), R10
+	SHLQ    $0x02, R10
+	CMPQ    R10, $+0
+	JNE     skip35
+	MOVQ    local-48(SP), R10
+	JMP     done34
 
-	// absolute difference, 3 rows of 4 registers
-	MOVQ       local-8(SP), CX
-	SUBQ       AX, CX
-	SUBQ       $+192, CX
-	SHRQ       $0x02, CX
-	MOVQ       $-1, DX
-	BZHIQ      CX, DX, DX
-	KMOVW      DX, K1
-	MOVBQZX    fetches+113(FP), CX
-	CMPQ       CX, $+0
-	JEQ        skip28
-	MOVQ       local-56(SP), CX
-	ADDQ       AX, CX
-	MOVQ       local-48(SP), DX
-	ADDQ       DX, CX
-	ADDQ       DX, CX
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
+skip35:
+	MOVQ  later+104(FP), R9
+	MOVQ  local-72(SP), R11
+	IMULQ R10, R11
+	ADDQ  R11, R9
 
-skip28:
-	MOVQ    local-64(SP), CX
-	MOVQ    local-32(SP), DX
-	MOVQ    $+0, BX
-	MOVQ    local-24(SP), R9
-	MOVQ    local-16(SP), R10
-	MOVQ    weights+104(FP), R11
+done34:
+	ADDQ       AX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       R10, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+
+skip33:
+	MOVQ    local-8(SP), R9
+	SUBQ    AX, R9
+	SUBQ    $+192, R9
+	SHRQ    $0x02, R9
+	MOVQ    $-1, R10
+	BZHIQ   R9, R10, R10
+	KMOVW   R10, K1
+	MOVQ    AX, local-104(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), R9
+	MOVQ    $+0, R10
+	MOVQ    local-24(SP), R11
+	MOVQ    local-16(SP), R12
+	MOVQ    weights+120(FP), R13
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -34035,114 +36572,199 @@ skip28:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
 	PCALIGN $+32
 
-loop29:
-	VBROADCASTSS (R11), Z12
-	ADDQ         $+4, R11
-	VMOVUPS      (CX), Z13
-	VMOVUPS      64(CX), Z14
-	VMOVUPS      128(CX), Z15
-	VMOVUPS.Z    192(CX), K1, Z16
-	VBROADCASTSS (SI)(BX*1), Z17
-	VSUBPS       Z17, Z13, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z0
-	VSUBPS       Z17, Z14, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z1
-	VSUBPS       Z17, Z15, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z2
-	VSUBPS       Z17, Z16, Z17
-	VBROADCASTSS constants<>+40(SB), Z18
-	VANDPS       Z18, Z17, Z17
-	VFMADD231PS  Z12, Z17, Z3
-	VBROADCASTSS (DI)(BX*1), Z17
-	VSUBPS       Z17, Z13, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z4
-	VSUBPS       Z17, Z14, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z5
-	VSUBPS       Z17, Z15, Z18
-	VBROADCASTSS constants<>+40(SB), Z19
-	VANDPS       Z19, Z18, Z18
-	VFMADD231PS  Z12, Z18, Z6
-	VSUBPS       Z17, Z16, Z17
-	VBROADCASTSS constants<>+40(SB), Z18
-	VANDPS       Z18, Z17, Z17
-	VFMADD231PS  Z12, Z17, Z7
-	VBROADCASTSS (R8)(BX*1), Z17
-	VSUBPS       Z17, Z13, Z13
-	VBROADCASTSS constants<>+40(SB), Z18
-	VANDPS       Z18, Z13, Z13
-	VFMADD231PS  Z12, Z13, Z8
-	VSUBPS       Z17, Z14, Z13
-	VBROADCASTSS constants<>+40(SB), Z14
-	VANDPS       Z14, Z13, Z13
-	VFMADD231PS  Z12, Z13, Z9
-	VSUBPS       Z17, Z15, Z13
-	VBROADCASTSS constants<>+40(SB), Z14
-	VANDPS       Z14, Z13, Z13
-	VFMADD231PS  Z12, Z13, Z10
-	VSUBPS       Z17, Z16, Z13
-	VBROADCASTSS constants<>+40(SB), Z14
-	VANDPS       Z14, Z13, Z13
-	VFMADD231PS  Z12, Z13, Z11
-	ADDQ         DX, CX
-	ADDQ         R9, BX
-	CMPQ         BX, R10
-	JLT          loop29
-	MOVBQZX      accumulates+112(FP), CX
+loop36:
+	VBROADCASTSS (R13), Z24
+	ADDQ         $+4, R13
+	VMOVUPS      (AX), Z25
+	VMOVUPS      64(AX), Z26
+	VMOVUPS      128(AX), Z27
+	VMOVUPS.Z    192(AX), K1, Z28
+	VBROADCASTSS (CX)(R10*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z0
+	VSUBPS       Z29, Z26, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z1
+	VSUBPS       Z29, Z27, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z2
+	VSUBPS       Z29, Z28, Z29
+	VBROADCASTSS constants<>+40(SB), Z30
+	VANDPS       Z30, Z29, Z29
+	VFMADD231PS  Z24, Z29, Z3
+	VBROADCASTSS (DX)(R10*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z4
+	VSUBPS       Z29, Z26, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z5
+	VSUBPS       Z29, Z27, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z6
+	VSUBPS       Z29, Z28, Z29
+	VBROADCASTSS constants<>+40(SB), Z30
+	VANDPS       Z30, Z29, Z29
+	VFMADD231PS  Z24, Z29, Z7
+	VBROADCASTSS (BX)(R10*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z8
+	VSUBPS       Z29, Z26, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z9
+	VSUBPS       Z29, Z27, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z10
+	VSUBPS       Z29, Z28, Z29
+	VBROADCASTSS constants<>+40(SB), Z30
+	VANDPS       Z30, Z29, Z29
+	VFMADD231PS  Z24, Z29, Z11
+	VBROADCASTSS (SI)(R10*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z12
+	VSUBPS       Z29, Z26, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z13
+	VSUBPS       Z29, Z27, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z14
+	VSUBPS       Z29, Z28, Z29
+	VBROADCASTSS constants<>+40(SB), Z30
+	VANDPS       Z30, Z29, Z29
+	VFMADD231PS  Z24, Z29, Z15
+	VBROADCASTSS (DI)(R10*1), Z29
+	VSUBPS       Z29, Z25, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z16
+	VSUBPS       Z29, Z26, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z17
+	VSUBPS       Z29, Z27, Z30
+	VBROADCASTSS constants<>+40(SB), Z31
+	VANDPS       Z31, Z30, Z30
+	VFMADD231PS  Z24, Z30, Z18
+	VSUBPS       Z29, Z28, Z29
+	VBROADCASTSS constants<>+40(SB), Z30
+	VANDPS       Z30, Z29, Z29
+	VFMADD231PS  Z24, Z29, Z19
+	VBROADCASTSS (R8)(R10*1), Z29
+	VSUBPS       Z29, Z25, Z25
+	VBROADCASTSS constants<>+40(SB), Z30
+	VANDPS       Z30, Z25, Z25
+	VFMADD231PS  Z24, Z25, Z20
+	VSUBPS       Z29, Z26, Z25
+	VBROADCASTSS constants<>+40(SB), Z26
+	VANDPS       Z26, Z25, Z25
+	VFMADD231PS  Z24, Z25, Z21
+	VSUBPS       Z29, Z27, Z25
+	VBROADCASTSS constants<>+40(SB), Z26
+	VANDPS       Z26, Z25, Z25
+	VFMADD231PS  Z24, Z25, Z22
+	VSUBPS       Z29, Z28, Z25
+	VBROADCASTSS constants<>+40(SB), Z26
+	VANDPS       Z26, Z25, Z25
+	VFMADD231PS  Z24, Z25, Z23
+	ADDQ         R9, AX
+	ADDQ         R11, R10
+	CMPQ         R10, R12
+	JLT          loop36
+	MOVQ         local-104(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip30
-	VBROADCASTSS beta+96(FP), Z12
+	JEQ          skip37
+	VBROADCASTSS beta+96(FP), Z24
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
 	MOVQ         local-48(SP), DX
+	VMOVUPS      (CX), Z25
+	VFMADD231PS  Z24, Z25, Z0
+	VMOVUPS      64(CX), Z25
+	VFMADD231PS  Z24, Z25, Z1
+	VMOVUPS      128(CX), Z25
+	VFMADD231PS  Z24, Z25, Z2
+	VMOVUPS.Z    192(CX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z3
 	ADDQ         DX, CX
+	VMOVUPS      (CX), Z25
+	VFMADD231PS  Z24, Z25, Z4
+	VMOVUPS      64(CX), Z25
+	VFMADD231PS  Z24, Z25, Z5
+	VMOVUPS      128(CX), Z25
+	VFMADD231PS  Z24, Z25, Z6
+	VMOVUPS.Z    192(CX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z7
 	ADDQ         DX, CX
+	VMOVUPS      (CX), Z25
+	VFMADD231PS  Z24, Z25, Z8
+	VMOVUPS      64(CX), Z25
+	VFMADD231PS  Z24, Z25, Z9
+	VMOVUPS      128(CX), Z25
+	VFMADD231PS  Z24, Z25, Z10
+	VMOVUPS.Z    192(CX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z11
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PS  Z12, Z13, Z0
-	VMOVUPS      64(CX), Z13
-	VFMADD231PS  Z12, Z13, Z1
-	VMOVUPS      128(CX), Z13
-	VFMADD231PS  Z12, Z13, Z2
-	VMOVUPS.Z    192(CX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z3
+	VMOVUPS      (CX), Z25
+	VFMADD231PS  Z24, Z25, Z12
+	VMOVUPS      64(CX), Z25
+	VFMADD231PS  Z24, Z25, Z13
+	VMOVUPS      128(CX), Z25
+	VFMADD231PS  Z24, Z25, Z14
+	VMOVUPS.Z    192(CX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z15
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PS  Z12, Z13, Z4
-	VMOVUPS      64(CX), Z13
-	VFMADD231PS  Z12, Z13, Z5
-	VMOVUPS      128(CX), Z13
-	VFMADD231PS  Z12, Z13, Z6
-	VMOVUPS.Z    192(CX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z7
+	VMOVUPS      (CX), Z25
+	VFMADD231PS  Z24, Z25, Z16
+	VMOVUPS      64(CX), Z25
+	VFMADD231PS  Z24, Z25, Z17
+	VMOVUPS      128(CX), Z25
+	VFMADD231PS  Z24, Z25, Z18
+	VMOVUPS.Z    192(CX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z19
 	ADDQ         DX, CX
-	VMOVUPS      (CX), Z13
-	VFMADD231PS  Z12, Z13, Z8
-	VMOVUPS      64(CX), Z13
-	VFMADD231PS  Z12, Z13, Z9
-	VMOVUPS      128(CX), Z13
-	VFMADD231PS  Z12, Z13, Z10
-	VMOVUPS.Z    192(CX), K1, Z13
-	VFMADD231PS  Z12, Z13, Z11
+	VMOVUPS      (CX), Z25
+	VFMADD231PS  Z24, Z25, Z20
+	VMOVUPS      64(CX), Z25
+	VFMADD231PS  Z24, Z25, Z21
+	VMOVUPS      128(CX), Z25
+	VFMADD231PS  Z24, Z25, Z22
+	VMOVUPS.Z    192(CX), K1, Z25
+	VFMADD231PS  Z24, Z25, Z23
 
-skip30:
+skip37:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
-	ADDQ    AX, CX
-	ADDQ    AX, CX
-	ADDQ    AX, CX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -34157,9 +36779,24 @@ skip30:
 	VMOVUPS Z9, 64(CX)
 	VMOVUPS Z10, 128(CX)
 	VMOVUPS Z11, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z16, (CX)
+	VMOVUPS Z17, 64(CX)
+	VMOVUPS Z18, 128(CX)
+	VMOVUPS Z19, K1, 192(CX)
+	ADDQ    AX, CX
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, K1, 192(CX)
 
-done12:
-skip11:
+done14:
+skip13:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+6, AX
 	MOVQ  AX, local-72(SP)
@@ -34172,12 +36809,12 @@ skip11:
 	JMP   loop1
 
 skip2:
-loop31:
+loop38:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip32
+	JGT   skip39
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -34188,7 +36825,7 @@ loop31:
 	ADDQ  AX, DX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip33
+	JEQ   skip40
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x06, AX
@@ -34204,25 +36841,38 @@ loop31:
 	IMULQ BX, AX
 	ADDQ  AX, DX
 
-skip33:
+skip40:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), BX
 	MOVQ BX, local-64(SP)
 
-loop34:
+loop41:
 	MOVQ AX, BX
 	ADDQ $+256, BX
 	MOVQ local-8(SP), SI
 	CMPQ BX, SI
-	JGT  skip35
+	JGT  skip42
 
 	// absolute difference, 2 rows of 4 registers
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip36
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip43
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip45
+	MOVQ    local-48(SP), SI
+	JMP     done44
+
+skip45:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done44:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -34233,13 +36883,13 @@ loop34:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip36:
+skip43:
 	MOVQ    local-64(SP), BX
 	MOVQ    local-32(SP), SI
 	MOVQ    $+0, DI
 	MOVQ    local-24(SP), R8
 	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+120(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -34250,7 +36900,7 @@ skip36:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop37:
+loop46:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (BX), Z9
@@ -34294,10 +36944,10 @@ loop37:
 	ADDQ         SI, BX
 	ADDQ         R8, DI
 	CMPQ         DI, R9
-	JLT          loop37
-	MOVBQZX      accumulates+112(FP), BX
+	JLT          loop46
+	MOVBQZX      accumulates+128(FP), BX
 	CMPQ         BX, $+0
-	JEQ          skip38
+	JEQ          skip47
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), BX
 	ADDQ         AX, BX
@@ -34320,10 +36970,10 @@ loop37:
 	VMOVUPS      192(BX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip38:
+skip47:
 	MOVBQZX  stream+100(FP), BX
 	CMPQ     BX, $+0
-	JEQ      skip40
+	JEQ      skip49
 	MOVQ     local-56(SP), BX
 	ADDQ     AX, BX
 	MOVQ     local-48(SP), SI
@@ -34336,9 +36986,9 @@ skip38:
 	VMOVNTPS Z5, 64(BX)
 	VMOVNTPS Z6, 128(BX)
 	VMOVNTPS Z7, 192(BX)
-	JMP      done39
+	JMP      done48
 
-skip40:
+skip49:
 	MOVQ    local-56(SP), BX
 	ADDQ    AX, BX
 	MOVQ    local-48(SP), SI
@@ -34352,75 +37002,90 @@ skip40:
 	VMOVUPS Z6, 128(BX)
 	VMOVUPS Z7, 192(BX)
 
-done39:
+done48:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), BX
 	MOVQ local-64(SP), SI
 	ADDQ BX, SI
 	MOVQ SI, local-64(SP)
-	JMP  loop34
+	JMP  loop41
 
-skip35:
+skip42:
 	MOVQ local-8(SP), BX
 	CMPQ AX, BX
-	JGE  skip41
+	JGE  skip50
 	MOVQ local-8(SP), BX
 	SUBQ AX, BX
 	ADDQ $-1, BX
 	SHRQ $0x06, BX
 	CMPQ BX, $+0
-	JNE  skip43
+	JNE  skip52
 
 	// absolute difference, 2 rows of 1 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+0, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip44
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip53
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip55
+	MOVQ    local-48(SP), SI
+	JMP     done54
+
+skip55:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done54:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 
-skip44:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip53:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+0, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-112(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop45:
-	VBROADCASTSS (R10), Z2
-	ADDQ         $+4, R10
-	VMOVUPS.Z    (BX), K1, Z3
-	VBROADCASTSS (CX)(DI*1), Z4
+loop56:
+	VBROADCASTSS (R9), Z2
+	ADDQ         $+4, R9
+	VMOVUPS.Z    (AX), K1, Z3
+	VBROADCASTSS (CX)(SI*1), Z4
 	VSUBPS       Z4, Z3, Z4
 	VBROADCASTSS constants<>+40(SB), Z5
 	VANDPS       Z5, Z4, Z4
 	VFMADD231PS  Z2, Z4, Z0
-	VBROADCASTSS (DX)(DI*1), Z4
+	VBROADCASTSS (DX)(SI*1), Z4
 	VSUBPS       Z4, Z3, Z3
 	VBROADCASTSS constants<>+40(SB), Z4
 	VANDPS       Z4, Z3, Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop45
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop56
+	MOVQ         local-112(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip46
+	JEQ          skip57
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -34431,58 +37096,72 @@ loop45:
 	VMOVUPS.Z    (CX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip46:
+skip57:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, K1, (CX)
 	ADDQ    AX, CX
 	VMOVUPS Z1, K1, (CX)
-	JMP     done42
+	JMP     done51
 
-skip43:
+skip52:
 	CMPQ BX, $+1
-	JNE  skip47
+	JNE  skip58
 
 	// absolute difference, 2 rows of 2 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+64, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip48
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip59
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip61
+	MOVQ    local-48(SP), SI
+	JMP     done60
+
+skip61:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done60:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	ADDQ       SI, BX
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 
-skip48:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip59:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+64, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-120(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop49:
-	VBROADCASTSS (R10), Z4
-	ADDQ         $+4, R10
-	VMOVUPS      (BX), Z5
-	VMOVUPS.Z    64(BX), K1, Z6
-	VBROADCASTSS (CX)(DI*1), Z7
+loop62:
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VMOVUPS      (AX), Z5
+	VMOVUPS.Z    64(AX), K1, Z6
+	VBROADCASTSS (CX)(SI*1), Z7
 	VSUBPS       Z7, Z5, Z8
 	VBROADCASTSS constants<>+40(SB), Z9
 	VANDPS       Z9, Z8, Z8
@@ -34491,7 +37170,7 @@ loop49:
 	VBROADCASTSS constants<>+40(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z4, Z7, Z1
-	VBROADCASTSS (DX)(DI*1), Z7
+	VBROADCASTSS (DX)(SI*1), Z7
 	VSUBPS       Z7, Z5, Z5
 	VBROADCASTSS constants<>+40(SB), Z8
 	VANDPS       Z8, Z5, Z5
@@ -34500,13 +37179,14 @@ loop49:
 	VBROADCASTSS constants<>+40(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop49
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop62
+	MOVQ         local-120(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip50
+	JEQ          skip63
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -34521,7 +37201,7 @@ loop49:
 	VMOVUPS.Z    64(CX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip50:
+skip63:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -34530,26 +37210,32 @@ skip50:
 	ADDQ    AX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z3, K1, 64(CX)
-	JMP     done42
+	JMP     done51
 
-skip47:
+skip58:
 	CMPQ BX, $+2
-	JNE  skip51
+	JNE  skip64
 
 	// absolute difference, 2 rows of 3 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+128, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip52
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip65
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip67
+	MOVQ    local-48(SP), SI
+	JMP     done66
+
+skip67:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done66:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -34558,13 +37244,21 @@ skip47:
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
 
-skip52:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip65:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+128, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-128(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -34573,13 +37267,13 @@ skip52:
 	VXORPS  Z5, Z5, Z5
 	PCALIGN $+32
 
-loop53:
-	VBROADCASTSS (R10), Z6
-	ADDQ         $+4, R10
-	VMOVUPS      (BX), Z7
-	VMOVUPS      64(BX), Z8
-	VMOVUPS.Z    128(BX), K1, Z9
-	VBROADCASTSS (CX)(DI*1), Z10
+loop68:
+	VBROADCASTSS (R9), Z6
+	ADDQ         $+4, R9
+	VMOVUPS      (AX), Z7
+	VMOVUPS      64(AX), Z8
+	VMOVUPS.Z    128(AX), K1, Z9
+	VBROADCASTSS (CX)(SI*1), Z10
 	VSUBPS       Z10, Z7, Z11
 	VBROADCASTSS constants<>+40(SB), Z12
 	VANDPS       Z12, Z11, Z11
@@ -34592,7 +37286,7 @@ loop53:
 	VBROADCASTSS constants<>+40(SB), Z11
 	VANDPS       Z11, Z10, Z10
 	VFMADD231PS  Z6, Z10, Z2
-	VBROADCASTSS (DX)(DI*1), Z10
+	VBROADCASTSS (DX)(SI*1), Z10
 	VSUBPS       Z10, Z7, Z7
 	VBROADCASTSS constants<>+40(SB), Z11
 	VANDPS       Z11, Z7, Z7
@@ -34605,13 +37299,14 @@ loop53:
 	VBROADCASTSS constants<>+40(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop53
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop68
+	MOVQ         local-128(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip54
+	JEQ          skip69
 	VBROADCASTSS beta+96(FP), Z6
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -34630,7 +37325,7 @@ loop53:
 	VMOVUPS.Z    128(CX), K1, Z7
 	VFMADD231PS  Z6, Z7, Z5
 
-skip54:
+skip69:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -34641,23 +37336,29 @@ skip54:
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z5, K1, 128(CX)
-	JMP     done42
+	JMP     done51
 
-skip51:
+skip64:
 	// absolute difference, 2 rows of 4 registers
-	MOVQ       local-8(SP), BX
-	SUBQ       AX, BX
-	SUBQ       $+192, BX
-	SHRQ       $0x02, BX
-	MOVQ       $-1, SI
-	BZHIQ      BX, SI, SI
-	KMOVW      SI, K1
-	MOVBQZX    fetches+113(FP), BX
-	CMPQ       BX, $+0
-	JEQ        skip55
-	MOVQ       local-56(SP), BX
+	MOVBQZX fetches+129(FP), BX
+	CMPQ    BX, $+0
+	JEQ     skip70
+	MOVQ    local-56(SP), BX
+	MOVQ    laterStride+112(FP), SI
+	SHLQ    $0x02, SI
+	CMPQ    SI, $+0
+	JNE     skip72
+	MOVQ    local-48(SP), SI
+	JMP     done71
+
+skip72:
+	MOVQ  later+104(FP), BX
+	MOVQ  local-72(SP), DI
+	IMULQ SI, DI
+	ADDQ  DI, BX
+
+done71:
 	ADDQ       AX, BX
-	MOVQ       local-48(SP), SI
 	PREFETCHT0 (BX)
 	PREFETCHT0 64(BX)
 	PREFETCHT0 128(BX)
@@ -34668,13 +37369,21 @@ skip51:
 	PREFETCHT0 128(BX)
 	PREFETCHT0 192(BX)
 
-skip55:
-	MOVQ    local-64(SP), BX
-	MOVQ    local-32(SP), SI
-	MOVQ    $+0, DI
-	MOVQ    local-24(SP), R8
-	MOVQ    local-16(SP), R9
-	MOVQ    weights+104(FP), R10
+skip70:
+	MOVQ    local-8(SP), BX
+	SUBQ    AX, BX
+	SUBQ    $+192, BX
+	SHRQ    $0x02, BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    AX, local-136(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), BX
+	MOVQ    $+0, SI
+	MOVQ    local-24(SP), DI
+	MOVQ    local-16(SP), R8
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -34685,14 +37394,14 @@ skip55:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop56:
-	VBROADCASTSS (R10), Z8
-	ADDQ         $+4, R10
-	VMOVUPS      (BX), Z9
-	VMOVUPS      64(BX), Z10
-	VMOVUPS      128(BX), Z11
-	VMOVUPS.Z    192(BX), K1, Z12
-	VBROADCASTSS (CX)(DI*1), Z13
+loop73:
+	VBROADCASTSS (R9), Z8
+	ADDQ         $+4, R9
+	VMOVUPS      (AX), Z9
+	VMOVUPS      64(AX), Z10
+	VMOVUPS      128(AX), Z11
+	VMOVUPS.Z    192(AX), K1, Z12
+	VBROADCASTSS (CX)(SI*1), Z13
 	VSUBPS       Z13, Z9, Z14
 	VBROADCASTSS constants<>+40(SB), Z15
 	VANDPS       Z15, Z14, Z14
@@ -34709,7 +37418,7 @@ loop56:
 	VBROADCASTSS constants<>+40(SB), Z14
 	VANDPS       Z14, Z13, Z13
 	VFMADD231PS  Z8, Z13, Z3
-	VBROADCASTSS (DX)(DI*1), Z13
+	VBROADCASTSS (DX)(SI*1), Z13
 	VSUBPS       Z13, Z9, Z9
 	VBROADCASTSS constants<>+40(SB), Z14
 	VANDPS       Z14, Z9, Z9
@@ -34726,13 +37435,14 @@ loop56:
 	VBROADCASTSS constants<>+40(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z8, Z9, Z7
-	ADDQ         SI, BX
-	ADDQ         R8, DI
-	CMPQ         DI, R9
-	JLT          loop56
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         BX, AX
+	ADDQ         DI, SI
+	CMPQ         SI, R8
+	JLT          loop73
+	MOVQ         local-136(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip57
+	JEQ          skip74
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -34755,7 +37465,7 @@ loop56:
 	VMOVUPS.Z    192(CX), K1, Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip57:
+skip74:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -34769,8 +37479,8 @@ skip57:
 	VMOVUPS Z6, 128(CX)
 	VMOVUPS Z7, K1, 192(CX)
 
-done42:
-skip41:
+done51:
+skip50:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+2, AX
 	MOVQ  AX, local-72(SP)
@@ -34780,15 +37490,15 @@ skip41:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop31
+	JMP   loop38
 
-skip32:
-loop58:
+skip39:
+loop75:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  m+16(FP), CX
 	CMPQ  AX, CX
-	JGT   skip59
+	JGT   skip76
 	MOVQ  aStride+48(FP), AX
 	SHLQ  $0x02, AX
 	MOVQ  a+40(FP), CX
@@ -34797,7 +37507,7 @@ loop58:
 	ADDQ  DX, CX
 	MOVQ  aGap+64(FP), AX
 	CMPQ  AX, $+0
-	JEQ   skip60
+	JEQ   skip77
 	MOVQ  local-72(SP), AX
 	ADDQ  $+0, AX
 	SHRQ  $0x06, AX
@@ -34806,25 +37516,38 @@ loop58:
 	IMULQ DX, AX
 	ADDQ  AX, CX
 
-skip60:
+skip77:
 	MOVQ $+0, AX
 	MOVQ b+72(FP), DX
 	MOVQ DX, local-64(SP)
 
-loop61:
+loop78:
 	MOVQ AX, DX
 	ADDQ $+512, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip62
+	JGT  skip79
 
 	// absolute difference, 1 rows of 8 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip63
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip80
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip82
+	MOVQ    local-48(SP), BX
+	JMP     done81
+
+skip82:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done81:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
@@ -34834,7 +37557,7 @@ loop61:
 	PREFETCHT0 384(DX)
 	PREFETCHT0 448(DX)
 
-skip63:
+skip80:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
@@ -34843,7 +37566,7 @@ skip63:
 	MOVQ    local-40(SP), R9
 	MOVQ    $+1, R10
 	IMULQ   R10, R9
-	MOVQ    weights+104(FP), R10
+	MOVQ    weights+120(FP), R10
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -34854,7 +37577,7 @@ skip63:
 	VXORPS  Z7, Z7, Z7
 	PCALIGN $+32
 
-loop64:
+loop83:
 	VBROADCASTSS (R10), Z8
 	ADDQ         $+4, R10
 	VMOVUPS      (DX), Z9
@@ -34901,10 +37624,10 @@ loop64:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop64
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop83
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip65
+	JEQ          skip84
 	VBROADCASTSS beta+96(FP), Z8
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -34926,10 +37649,10 @@ loop64:
 	VMOVUPS      448(DX), Z9
 	VFMADD231PS  Z8, Z9, Z7
 
-skip65:
+skip84:
 	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip67
+	JEQ      skip86
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -34941,9 +37664,9 @@ skip65:
 	VMOVNTPS Z5, 320(DX)
 	VMOVNTPS Z6, 384(DX)
 	VMOVNTPS Z7, 448(DX)
-	JMP      done66
+	JMP      done85
 
-skip67:
+skip86:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -34956,49 +37679,62 @@ skip67:
 	VMOVUPS Z6, 384(DX)
 	VMOVUPS Z7, 448(DX)
 
-done66:
+done85:
 	ADDQ $+512, AX
 	MOVQ local-40(SP), DX
 	SHLQ $0x01, DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop61
+	JMP  loop78
 
-skip62:
-loop68:
+skip79:
+loop87:
 	MOVQ AX, DX
 	ADDQ $+256, DX
 	MOVQ local-8(SP), BX
 	CMPQ DX, BX
-	JGT  skip69
+	JGT  skip88
 
 	// absolute difference, 1 rows of 4 registers
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip70
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip89
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip91
+	MOVQ    local-48(SP), BX
+	JMP     done90
+
+skip91:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done90:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip70:
+skip89:
 	MOVQ    local-64(SP), DX
 	MOVQ    local-32(SP), BX
 	MOVQ    $+0, SI
 	MOVQ    local-24(SP), DI
 	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+	MOVQ    weights+120(FP), R9
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop71:
+loop92:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VMOVUPS      (DX), Z5
@@ -35025,10 +37761,10 @@ loop71:
 	ADDQ         BX, DX
 	ADDQ         DI, SI
 	CMPQ         SI, R8
-	JLT          loop71
-	MOVBQZX      accumulates+112(FP), DX
+	JLT          loop92
+	MOVBQZX      accumulates+128(FP), DX
 	CMPQ         DX, $+0
-	JEQ          skip72
+	JEQ          skip93
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), DX
 	ADDQ         AX, DX
@@ -35042,10 +37778,10 @@ loop71:
 	VMOVUPS      192(DX), Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip72:
+skip93:
 	MOVBQZX  stream+100(FP), DX
 	CMPQ     DX, $+0
-	JEQ      skip74
+	JEQ      skip95
 	MOVQ     local-56(SP), DX
 	ADDQ     AX, DX
 	MOVQ     local-48(SP), BX
@@ -35053,9 +37789,9 @@ skip72:
 	VMOVNTPS Z1, 64(DX)
 	VMOVNTPS Z2, 128(DX)
 	VMOVNTPS Z3, 192(DX)
-	JMP      done73
+	JMP      done94
 
-skip74:
+skip95:
 	MOVQ    local-56(SP), DX
 	ADDQ    AX, DX
 	MOVQ    local-48(SP), BX
@@ -35064,67 +37800,82 @@ skip74:
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, 192(DX)
 
-done73:
+done94:
 	ADDQ $+256, AX
 	MOVQ local-40(SP), DX
 	MOVQ local-64(SP), BX
 	ADDQ DX, BX
 	MOVQ BX, local-64(SP)
-	JMP  loop68
+	JMP  loop87
 
-skip69:
+skip88:
 	MOVQ local-8(SP), DX
 	CMPQ AX, DX
-	JGE  skip75
+	JGE  skip96
 	MOVQ local-8(SP), DX
 	SUBQ AX, DX
 	ADDQ $-1, DX
 	SHRQ $0x06, DX
 	CMPQ DX, $+0
-	JNE  skip77
+	JNE  skip98
 
 	// absolute difference, 1 rows of 1 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+0, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip78
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip99
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip101
+	MOVQ    local-48(SP), BX
+	JMP     done100
+
+skip101:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done100:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 
-skip78:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip99:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+0, DX
+	SHRQ    $0x02, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-144(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Z0, Z0, Z0
 	PCALIGN $+32
 
-loop79:
-	VBROADCASTSS (R9), Z1
-	ADDQ         $+4, R9
-	VMOVUPS.Z    (DX), K1, Z2
-	VBROADCASTSS (CX)(SI*1), Z3
+loop102:
+	VBROADCASTSS (R8), Z1
+	ADDQ         $+4, R8
+	VMOVUPS.Z    (AX), K1, Z2
+	VBROADCASTSS (CX)(BX*1), Z3
 	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+40(SB), Z3
 	VANDPS       Z3, Z2, Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop79
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop102
+	MOVQ         local-144(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip80
+	JEQ          skip103
 	VBROADCASTSS beta+96(FP), Z1
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -35132,51 +37883,65 @@ loop79:
 	VMOVUPS.Z    (CX), K1, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
-skip80:
+skip103:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, K1, (CX)
-	JMP     done76
+	JMP     done97
 
-skip77:
+skip98:
 	CMPQ DX, $+1
-	JNE  skip81
+	JNE  skip104
 
 	// absolute difference, 1 rows of 2 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+64, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip82
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip105
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip107
+	MOVQ    local-48(SP), BX
+	JMP     done106
+
+skip107:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done106:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 
-skip82:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip105:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+64, DX
+	SHRQ    $0x02, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-152(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	PCALIGN $+32
 
-loop83:
-	VBROADCASTSS (R9), Z2
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z3
-	VMOVUPS.Z    64(DX), K1, Z4
-	VBROADCASTSS (CX)(SI*1), Z5
+loop108:
+	VBROADCASTSS (R8), Z2
+	ADDQ         $+4, R8
+	VMOVUPS      (AX), Z3
+	VMOVUPS.Z    64(AX), K1, Z4
+	VBROADCASTSS (CX)(BX*1), Z5
 	VSUBPS       Z5, Z3, Z3
 	VBROADCASTSS constants<>+40(SB), Z6
 	VANDPS       Z6, Z3, Z3
@@ -35185,13 +37950,14 @@ loop83:
 	VBROADCASTSS constants<>+40(SB), Z4
 	VANDPS       Z4, Z3, Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop83
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop108
+	MOVQ         local-152(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip84
+	JEQ          skip109
 	VBROADCASTSS beta+96(FP), Z2
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -35201,55 +37967,69 @@ loop83:
 	VMOVUPS.Z    64(CX), K1, Z3
 	VFMADD231PS  Z2, Z3, Z1
 
-skip84:
+skip109:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, K1, 64(CX)
-	JMP     done76
+	JMP     done97
 
-skip81:
+skip104:
 	CMPQ DX, $+2
-	JNE  skip85
+	JNE  skip110
 
 	// absolute difference, 1 rows of 3 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+128, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip86
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip111
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip113
+	MOVQ    local-48(SP), BX
+	JMP     done112
+
+skip113:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done112:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 
-skip86:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip111:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+128, DX
+	SHRQ    $0x02, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-160(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	PCALIGN $+32
 
-loop87:
-	VBROADCASTSS (R9), Z3
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z4
-	VMOVUPS      64(DX), Z5
-	VMOVUPS.Z    128(DX), K1, Z6
-	VBROADCASTSS (CX)(SI*1), Z7
+loop114:
+	VBROADCASTSS (R8), Z3
+	ADDQ         $+4, R8
+	VMOVUPS      (AX), Z4
+	VMOVUPS      64(AX), Z5
+	VMOVUPS.Z    128(AX), K1, Z6
+	VBROADCASTSS (CX)(BX*1), Z7
 	VSUBPS       Z7, Z4, Z4
 	VBROADCASTSS constants<>+40(SB), Z8
 	VANDPS       Z8, Z4, Z4
@@ -35262,13 +38042,14 @@ loop87:
 	VBROADCASTSS constants<>+40(SB), Z5
 	VANDPS       Z5, Z4, Z4
 	VFMADD231PS  Z3, Z4, Z2
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop87
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop114
+	MOVQ         local-160(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip88
+	JEQ          skip115
 	VBROADCASTSS beta+96(FP), Z3
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -35280,56 +38061,70 @@ loop87:
 	VMOVUPS.Z    128(CX), K1, Z4
 	VFMADD231PS  Z3, Z4, Z2
 
-skip88:
+skip115:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, K1, 128(CX)
-	JMP     done76
+	JMP     done97
 
-skip85:
+skip110:
 	// absolute difference, 1 rows of 4 registers
-	MOVQ       local-8(SP), DX
-	SUBQ       AX, DX
-	SUBQ       $+192, DX
-	SHRQ       $0x02, DX
-	MOVQ       $-1, BX
-	BZHIQ      DX, BX, BX
-	KMOVW      BX, K1
-	MOVBQZX    fetches+113(FP), DX
-	CMPQ       DX, $+0
-	JEQ        skip89
-	MOVQ       local-56(SP), DX
+	MOVBQZX fetches+129(FP), DX
+	CMPQ    DX, $+0
+	JEQ     skip116
+	MOVQ    local-56(SP), DX
+	MOVQ    laterStride+112(FP), BX
+	SHLQ    $0x02, BX
+	CMPQ    BX, $+0
+	JNE     skip118
+	MOVQ    local-48(SP), BX
+	JMP     done117
+
+skip118:
+	MOVQ  later+104(FP), DX
+	MOVQ  local-72(SP), SI
+	IMULQ BX, SI
+	ADDQ  SI, DX
+
+done117:
 	ADDQ       AX, DX
-	MOVQ       local-48(SP), BX
 	PREFETCHT0 (DX)
 	PREFETCHT0 64(DX)
 	PREFETCHT0 128(DX)
 	PREFETCHT0 192(DX)
 
-skip89:
-	MOVQ    local-64(SP), DX
-	MOVQ    local-32(SP), BX
-	MOVQ    $+0, SI
-	MOVQ    local-24(SP), DI
-	MOVQ    local-16(SP), R8
-	MOVQ    weights+104(FP), R9
+skip116:
+	MOVQ    local-8(SP), DX
+	SUBQ    AX, DX
+	SUBQ    $+192, DX
+	SHRQ    $0x02, DX
+	MOVQ    $-1, BX
+	BZHIQ   DX, BX, BX
+	KMOVW   BX, K1
+	MOVQ    AX, local-168(SP)
+	MOVQ    local-64(SP), AX
+	MOVQ    local-32(SP), DX
+	MOVQ    $+0, BX
+	MOVQ    local-24(SP), SI
+	MOVQ    local-16(SP), DI
+	MOVQ    weights+120(FP), R8
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	PCALIGN $+32
 
-loop90:
-	VBROADCASTSS (R9), Z4
-	ADDQ         $+4, R9
-	VMOVUPS      (DX), Z5
-	VMOVUPS      64(DX), Z6
-	VMOVUPS      128(DX), Z7
-	VMOVUPS.Z    192(DX), K1, Z8
-	VBROADCASTSS (CX)(SI*1), Z9
+loop119:
+	VBROADCASTSS (R8), Z4
+	ADDQ         $+4, R8
+	VMOVUPS      (AX), Z5
+	VMOVUPS      64(AX), Z6
+	VMOVUPS      128(AX), Z7
+	VMOVUPS.Z    192(AX), K1, Z8
+	VBROADCASTSS (CX)(BX*1), Z9
 	VSUBPS       Z9, Z5, Z5
 	VBROADCASTSS constants<>+40(SB), Z10
 	VANDPS       Z10, Z5, Z5
@@ -35346,13 +38141,14 @@ loop90:
 	VBROADCASTSS constants<>+40(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         BX, DX
-	ADDQ         DI, SI
-	CMPQ         SI, R8
-	JLT          loop90
-	MOVBQZX      accumulates+112(FP), CX
+	ADDQ         DX, AX
+	ADDQ         SI, BX
+	CMPQ         BX, DI
+	JLT          loop119
+	MOVQ         local-168(SP), AX
+	MOVBQZX      accumulates+128(FP), CX
 	CMPQ         CX, $+0
-	JEQ          skip91
+	JEQ          skip120
 	VBROADCASTSS beta+96(FP), Z4
 	MOVQ         local-56(SP), CX
 	ADDQ         AX, CX
@@ -35366,7 +38162,7 @@ loop90:
 	VMOVUPS.Z    192(CX), K1, Z5
 	VFMADD231PS  Z4, Z5, Z3
 
-skip91:
+skip120:
 	MOVQ    local-56(SP), CX
 	ADDQ    AX, CX
 	MOVQ    local-48(SP), AX
@@ -35375,8 +38171,8 @@ skip91:
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, K1, 192(CX)
 
-done76:
-skip75:
+done97:
+skip96:
 	MOVQ  local-72(SP), AX
 	ADDQ  $+1, AX
 	MOVQ  AX, local-72(SP)
@@ -35386,9 +38182,9 @@ skip75:
 	MOVQ  local-56(SP), CX
 	ADDQ  AX, CX
 	MOVQ  CX, local-56(SP)
-	JMP   loop58
+	JMP   loop75
 
-skip59:
+skip76:
 	VZEROUPPER
 	RET
 

@@ -22,7 +22,7 @@ var tileRoutines = simd.Group{Name: "tile", Routines: []simd.Routine{
 // tileOf is a tile whose signature goes on from the fields of a purego.Tile that all read.
 func tileOf(name, rest string, t tiler) simd.Routine {
 	const shared = "C [M][N]T, M, N, K int, A [M][(K-1)*AStep+1+(M-1)/(lanes*registers/8)*AGap]T, AStep, AGap int, " +
-		"B [K][panelsExtent(N, lanes*registers/8, BPanel)]T, BPanel int, Beta T, Stream bool, "
+		"B [K][panelsExtent(N, lanes*registers/8, BPanel)]T, BPanel int, Beta T, Stream bool, Later [0][0]T, "
 	return simd.Routine{Signature: name + "(" + shared + rest, Struct: "Tile[T]", Body: t.emit}
 }
 
@@ -146,39 +146,34 @@ func (t *tiler) strips(height int) {
 }
 
 // fit emits a tile, in halves if it would not fit the registers.
-func (t *tiler) fit(top, height, width int, edge bool) {
+func (t *tiler) fit(top, height, width int, atEdge bool) {
 	needed := height*width + min(width, tileRegisters(t.Variant)) + 1 + t.term.spare
 	if t.crosses {
 		needed += width + 3
 	}
-	if edge {
-		needed++ // AVX2's mask
-	}
 	if needed > t.Registers {
-		t.fit(top, height/2, width, edge)
-		t.fit(top+height/2, height-height/2, width, edge)
+		t.fit(top, height/2, width, atEdge)
+		t.fit(top+height/2, height-height/2, width, atEdge)
 		return
 	}
 	t.Comment("%s, %d rows of %d registers", t.term.name, height, width)
-	var last *simd.Part
-	if edge {
-		last = t.Part(t.Minus(t.Minus(t.width.Load(), t.col), simd.Imm((width-1)*t.VectorBytes)))
+	t.If(t.fetches.IsSet(), func() { t.fetchResult(top, height, width) })
+	if !atEdge {
+		t.write(top, t.accumulate(t.rows[top:][:height], width, nil), nil)
+		return
 	}
-	t.If(t.fetches.IsSet(), func() {
-		if t.isGemm() {
-			t.fetchNextRow()
-		}
-		t.eachRowOfC(top, height, func(_ int, at simd.Addr) {
-			for line := 0; line < width*t.VectorBytes; line += simd.CacheLine {
-				t.Prefetch(at.Plus(line))
-			}
-		})
-	})
-	t.write(top, t.accumulate(t.rows[top:][:height], width, last), last)
+	// The edge takes the register of the column, which the inner loop does not need.
+	last, col := t.edgeOf(width), t.Variable(t.col)
+	sums := t.accumulate(t.rows[top:][:height], width, last)
+	t.SetInt(t.col, col.Load())
+	t.write(top, sums, last)
 }
 
 func (t *tiler) eachRowOfC(top, height int, body func(i int, at simd.Addr)) {
-	c, stride := t.Plus(t.strip.Load(), t.col), t.cStride.Load()
+	t.eachRow(t.Plus(t.strip.Load(), t.col), t.cStride.Load(), top, height, body)
+}
+
+func (t *tiler) eachRow(c, stride simd.Int, top, height int, body func(i int, at simd.Addr)) {
 	for i := range top + height {
 		if i > 0 {
 			t.Advance(c, stride)
@@ -190,7 +185,7 @@ func (t *tiler) eachRowOfC(top, height int, body func(i int, at simd.Addr)) {
 }
 
 // accumulate is the inner loop: it returns the sums, one Vec for each row.
-func (t *tiler) accumulate(a []simd.Int, width int, last *simd.Part) []simd.Vec {
+func (t *tiler) accumulate(a []simd.Int, width int, last *edge) []simd.Vec {
 	height, b, bStride := len(a), t.panel.Load(), t.bStride.Load()
 	along, aStep, end := t.Int(simd.Imm(0)), t.aStep.Load(), t.depth.Load()
 	full, panels := tileRegisters(t.Variant), []simd.Addr{simd.At(b)}
@@ -247,7 +242,7 @@ func (t *tiler) accumulate(a []simd.Int, width int, last *simd.Part) []simd.Vec 
 		}
 		x := make([]simd.Vec, height)
 		for panel, at := range panels {
-			y := t.Load(at, min(width, full), last)
+			y := t.loadRow(at, min(width, full), last)
 			for i, sum := range sums {
 				if panel == 0 {
 					x[i] = load(simd.At(a[i]).Index(along))

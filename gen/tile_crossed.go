@@ -8,11 +8,11 @@ import "github.com/simdkern/simdkern/gen/simd"
 const crossedRows = 4
 
 // crossedSteps adds whole triples of features to the sums, and moves along and b past them.
-func (t *tiler) crossedSteps(sums []simd.Vec, a []simd.Int, along, b, bStride, aStep, pace simd.Int, last *simd.Part) {
+func (t *tiler) crossedSteps(sums []simd.Vec, a []simd.Int, along, b, bStride, aStep, pace simd.Int, last *edge) {
 	width, end := len(sums[0]), t.Minus(t.Minus(t.depth.Load(), aStep), aStep)
 	nextRow := func() simd.Vec {
 		defer t.Advance(b, bStride)
-		return t.Load(simd.At(b), width, last)
+		return t.loadRow(simd.At(b), width, last)
 	}
 	t.AlignLoop()
 	t.While(along.Less(end), func() {

@@ -38,3 +38,20 @@ func (t *tiler) fetchNextRow() {
 		})
 	})
 }
+
+// fetchResult asks for the tile's part of C, or of Later if there is one.
+func (t *tiler) fetchResult(top, height, width int) {
+	if t.isGemm() {
+		t.fetchNextRow()
+	}
+	later := t.Array("Later")
+	start, stride := t.strip.Load(), later.Stride()
+	t.IfElse(stride.Equal(simd.Imm(0)), func() { t.SetInt(stride, t.cStride.Load()) }, func() {
+		t.SetInt(start, t.Plus(later.Start(), t.Times(t.row.Load(), stride)))
+	})
+	t.eachRow(t.Plus(start, t.col), stride, top, height, func(_ int, at simd.Addr) {
+		for line := 0; line < width*t.VectorBytes; line += simd.CacheLine {
+			t.Prefetch(at.Plus(line))
+		}
+	})
+}

@@ -7,7 +7,7 @@ import (
 )
 
 // write finishes the sums, adds beta·c, and stores them.
-func (t *tiler) write(top int, sums []simd.Vec, last *simd.Part) {
+func (t *tiler) write(top int, sums []simd.Vec, last *edge) {
 	if t.isGemm() {
 		t.If(t.scales.IsSet(), func() {
 			alpha := t.Splat("Alpha")
@@ -36,7 +36,7 @@ func (t *tiler) write(top int, sums []simd.Vec, last *simd.Part) {
 		expand()
 	}
 	store := func() {
-		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.Store(at, sums[i], last) })
+		t.eachRowOfC(top, len(sums), func(i int, at simd.Addr) { t.storeRow(at, sums[i], last) })
 	}
 	if last != nil || !t.Streams {
 		store()
@@ -47,17 +47,9 @@ func (t *tiler) write(top int, sums []simd.Vec, last *simd.Part) {
 	}, store)
 }
 
-// loadRegister reads register j of a row of a tile.
-func (t *tiler) loadRegister(row simd.Addr, j, width int, last *simd.Part) simd.Vec {
-	if j < width-1 {
-		last = nil
-	}
-	return t.Load(row.Plus(j*t.VectorBytes), 1, last)
-}
-
 // addNorms turns products into squared distances, so that swapping two points changes no bit. Each norm meets
 // the product by itself, which keeps the largest whole numbers exact, unless the adders are too busy for that.
-func (t *tiler) addNorms(top int, sums []simd.Vec, last *simd.Part) {
+func (t *tiler) addNorms(top int, sums []simd.Vec, last *edge) {
 	rows := simd.At(t.Plus(t.Array("RowNorms").Start(), t.ToBytes(t.row.Load())))
 	cols := simd.At(t.Plus(t.Array("ColNorms").Start(), t.col))
 	var two simd.Vec
@@ -77,14 +69,14 @@ func (t *tiler) addNorms(top int, sums []simd.Vec, last *simd.Part) {
 }
 
 // noteLeast lowers the least entry so far.
-func (t *tiler) noteLeast(sums []simd.Vec, last *simd.Part) {
+func (t *tiler) noteLeast(sums []simd.Vec, last *edge) {
 	for j := range sums[0] {
 		least := sums[0][j : j+1]
 		for _, sum := range sums[1:] {
 			least = t.Lower(least, sum[j:j+1])
 		}
-		if last != nil && j == len(sums[0])-1 {
-			least = t.Select(t.Inside(last), least, t.Const(math.Inf(1)))
+		if last != nil && last.part != nil && j == len(sums[0])-1 {
+			least = t.Select(t.Inside(last.part), least, t.Const(math.Inf(1)))
 		}
 		t.Store(t.least(), t.Lower(t.Load(t.least(), 1, nil), least), nil)
 	}

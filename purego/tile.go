@@ -45,6 +45,8 @@ type Tile[T Float] struct {
 	Beta   T
 	Stream bool // needs each row of C to start a cache line
 	Ahead  []T  // memory that the caller reads next, which the assembly prefetches as it computes
+	// Later, if it has a stride, is an M×N matrix that the caller writes next. A long tile prefetches that in place of C.
+	Later Strided[T]
 	// Next replaces Ahead in [TileProduct] unless NextPace, the bytes to prefetch at each of a tile's K steps, is 0.
 	// It is a NextRows×NextCols matrix, whose data may be too short. Only a new tile starts a new row.
 	Next                         Strided[T]

@@ -17,15 +17,16 @@ import (
 
 // A Target describes an instruction set.
 type Target struct {
-	Name         string // as in the level constants of internal/cpu
-	Arch         string // GOARCH
-	VectorBytes  int
-	Registers    int  // vector registers
-	Streams      bool // has non-temporal stores
-	Tables       bool // has Lookup and Scale
-	Eighths      bool // has PowerOfEighths
-	LaneProducts bool // has AddLaneProduct
-	BytePairs    bool // has AddBytePairs in place of AddByteProducts
+	Name          string // as in the level constants of internal/cpu
+	Arch          string // GOARCH
+	VectorBytes   int
+	Registers     int  // vector registers
+	Streams       bool // has non-temporal stores
+	MaskRegisters bool // so that a part of a register costs no more than the whole
+	Tables        bool // has Lookup and Scale
+	Eighths       bool // has PowerOfEighths
+	LaneProducts  bool // has AddLaneProduct
+	BytePairs     bool // has AddBytePairs in place of AddByteProducts
 
 	keepsAddend bool  // an FMA can overwrite a factor instead of what it adds to
 	integers    []int // the general registers that a routine may use
@@ -34,7 +35,7 @@ type Target struct {
 
 // Targets lists the instruction sets, the best of each architecture first.
 var Targets = []Target{
-	{Name: "AVX512", Arch: "amd64", VectorBytes: 64, Registers: 32, Streams: true, Tables: true, keepsAddend: true, integers: x86Integers, backend: newAVX512},
+	{Name: "AVX512", Arch: "amd64", VectorBytes: 64, Registers: 32, Streams: true, MaskRegisters: true, Tables: true, keepsAddend: true, integers: x86Integers, backend: newAVX512},
 	{Name: "AVX2", Arch: "amd64", VectorBytes: 32, Registers: 16, Streams: true, Eighths: true, BytePairs: true, keepsAddend: true, integers: x86Integers, backend: newAVX2},
 	{Name: "NEON", Arch: "arm64", VectorBytes: 16, Registers: 32, LaneProducts: true, integers: armIntegers, backend: newNEON},
 }

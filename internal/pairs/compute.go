@@ -80,9 +80,13 @@ func (w *walker[T]) compute(r *region, dst asm.Strided[T], stream bool) {
 			return
 		}
 	}
+	if !stream && c.program.Cycles < tune.Active.Cycles.Exp {
+		w.tile.Later = dst // so quick a map would wait for its memory
+	}
 	for i := range c.measures {
 		w.measure(i, r, w.slots[i], false)
 	}
+	w.tile.Later = asm.Strided[T]{}
 	w.apply(r, dst, stream)
 }
 

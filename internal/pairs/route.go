@@ -122,20 +122,22 @@ func Choose(s *Shape, need *Needs) (r Route) {
 
 func (s *Shape) axis(need *Needs) asm.Axis {
 	t, lanes, xWide := s.Table, s.Tile.Lanes, false
+	idle, dearY := dense.RoundUp(s.N, lanes)-s.N, s.Features >= 32 && s.Y.Contiguous()
 	switch {
 	case need.LineBytes == 0:
-		// Packing X and transposing the result pay only where Y would leave most lanes idle.
+		// Packing X and transposing the result pay where Y would leave most lanes idle, or where packing Y would be most of the work.
 		narrow := s.K <= 2 || s.K <= t.ScanRows && s.Features >= 2*lanes || s.K < lanes && !s.X.Contiguous()
-		xWide = narrow && s.K < s.N
+		few := s.N <= t.Pairs.FewPoints && idle < t.Pairs.IdleLanes && (s.N >= lanes || lanes <= 2*t.Pairs.IdleLanes)
+		xWide = narrow && s.K < s.N || few && dearY && s.N > t.ScanRows && s.K > t.Pairs.LongRun
 	case need.LineBytes > t.Pairs.ScratchBytes/s.Tile.Panel:
 	case s.Y == points.InPanels && (s.N < s.Tile.Panel || s.N < 4*s.Tile.Panel && need.LineBytes <= t.Pairs.LightLineBytes):
 		xWide = s.K < s.N
 	default:
 		// Less than a panel of X is still the better side if it fills its registers and Y is costly to pack.
-		fills := s.N > t.ScanRows && dense.RoundUp(s.N, lanes)-s.N <= t.Pairs.IdleLanes
+		fills := s.N > t.ScanRows && idle <= t.Pairs.IdleLanes
 		// Idle lanes cost a search nothing while it waits for memory.
 		waits := need.Search.Filter != OnValues && s.N > 1 && s.N*s.Size <= asm.CacheLine && s.K > 4*t.L3/s.Size/max(s.Features, 1)
-		xWide = s.N >= min(s.K, s.Tile.Panel) || (fills || waits) && s.Features >= 32 && s.Y.Contiguous()
+		xWide = s.N >= min(s.K, s.Tile.Panel) || (fills || waits) && dearY
 	}
 	if xWide {
 		return asm.Columns

@@ -53,6 +53,7 @@ func TestRoutes(t *testing.T) {
 		{"one row", 1, 10000, 64, points.InRows, &zen, storing, rows, Scanned, NoBound},
 		{"one row of few features", 1, 10000, 3, points.InRows, &zen, storing, rows, Packed, NoBound},
 		{"one row against columns", 1, 10000, 64, points.InColumns, &zen, storing, rows, InPlace, NoBound},
+		{"a few rows of many features", 16, 10000, 64, points.InRows, &zen, storing, columns, Packed, NoBound},
 		{"one column", 10000, 1, 64, points.InRows, &zen, storing, columns, Scanned, NoBound},
 		{"a sum", 20000, 20000, 3, points.InRows, &zen, summing, columns, Packed, NoBound},
 		{"a sum for one point", 1, 20000, 64, points.Scattered, &zen, summing, rows, Scanned, NoBound},

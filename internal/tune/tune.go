@@ -69,6 +69,8 @@ type Pairs struct {
 	LongRun int
 	// IdleLanes is how many empty lanes cost as much as packing the other side.
 	IdleLanes int
+	// FewPoints is the most in X for which packing Y costs more than transposing their rows of the result.
+	FewPoints int
 	// A sink with at most LightLineBytes for each line is as fast along the rows, and so leaves a packed Y the wide side.
 	LightLineBytes int
 	// StripCols columns of a product's right side keep each step short, and cost far more than computing the matrix again.
@@ -136,7 +138,7 @@ var common = Table{
 	},
 	Pairs: Pairs{
 		RunBytes: 4 << 10, ShortRowBytes: 1 << 10, ScratchBytes: 2 << 20,
-		LineRows: 48, DeepRows: 192, LongRun: 1024, IdleLanes: 4, LightLineBytes: 48, StripCols: 4096, MergeLimit: 1 << 18,
+		LineRows: 48, DeepRows: 192, LongRun: 1024, IdleLanes: 4, FewPoints: 32, LightLineBytes: 48, StripCols: 4096, MergeLimit: 1 << 18,
 		StreamBytes: 24 << 20, HiddenCycles: 16, MirrorCycles: 24, MirrorRows: 96,
 		ExpandFeatures: 12, ExpandPoints: 16, ExpandProducts: 1 << 21, ExpandSaving: 0.5,
 	},
