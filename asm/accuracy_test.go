@@ -89,7 +89,7 @@ func powers[T asm.Float]() (all []function[T]) {
 			},
 			func(x float64) *big.Float { return oracle.Pow(x, y) },
 			func(x float64) float64 { return math.Pow(x, y) },
-			[]float64{-2, 2, 0, 9 * math.Pow(precision.Of[T]().Largest, -1/y)},
+			[]float64{-2, 2, 0, 9 * math.Pow(precision.Of[T]().Largest, -1/y), 0, 2 * math.Pow(precision.Of[T]().Largest, 1/y)},
 		})
 	}
 	return all

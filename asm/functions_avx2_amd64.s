@@ -3885,12 +3885,35 @@ skip16:
 	VDIVPD       Y8, Y10, Y8
 	VDIVPD       Y9, Y10, Y9
 	VXORPS       Y10, Y10, Y10
-	VCMPPD       $0x00, Y10, Y6, Y11
-	VCMPPD       $0x00, Y10, Y7, Y12
-	VCMPPD       $0x00, Y10, Y8, Y13
-	VCMPPD       $0x00, Y10, Y9, Y10
+	VCMPPD       $0x00, Y10, Y6, Y10
+	VBROADCASTSD constants<>+632(SB), Y11
+	VBROADCASTSD constants<>+464(SB), Y12
+	VANDPD       Y12, Y6, Y12
+	VCMPPD       $0x11, Y12, Y11, Y11
+	VORPD        Y11, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VCMPPD       $0x00, Y11, Y7, Y11
+	VBROADCASTSD constants<>+632(SB), Y12
+	VBROADCASTSD constants<>+464(SB), Y13
+	VANDPD       Y13, Y7, Y13
+	VCMPPD       $0x11, Y13, Y12, Y12
 	VORPD        Y12, Y11, Y11
-	VORPD        Y13, Y11, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPS       Y11, Y11, Y11
+	VCMPPD       $0x00, Y11, Y8, Y11
+	VBROADCASTSD constants<>+632(SB), Y12
+	VBROADCASTSD constants<>+464(SB), Y13
+	VANDPD       Y13, Y8, Y13
+	VCMPPD       $0x11, Y13, Y12, Y12
+	VORPD        Y12, Y11, Y11
+	VORPD        Y10, Y11, Y10
+	VXORPS       Y11, Y11, Y11
+	VCMPPD       $0x00, Y11, Y9, Y11
+	VBROADCASTSD constants<>+632(SB), Y12
+	VBROADCASTSD constants<>+464(SB), Y13
+	VANDPD       Y13, Y9, Y13
+	VCMPPD       $0x11, Y13, Y12, Y12
+	VORPD        Y12, Y11, Y11
 	VORPD        Y10, Y11, Y10
 	VMOVMSKPD    Y10, R13
 	CMPQ         R13, $+0
@@ -3898,10 +3921,10 @@ skip16:
 	VXORPS       Y10, Y10, Y10
 	VCMPPD       $0x00, Y10, Y6, Y10
 	VBROADCASTSD constants<>+56(SB), Y11
-	VDIVPD       Y2, Y11, Y2
-	VCMPPD       $0x00, Y2, Y2, Y11
-	VBROADCASTSD constants<>+56(SB), Y12
-	VBLENDVPD    Y11, Y12, Y2, Y11
+	VDIVPD       Y2, Y11, Y11
+	VCMPPD       $0x00, Y11, Y11, Y12
+	VBROADCASTSD constants<>+56(SB), Y13
+	VBLENDVPD    Y12, Y13, Y11, Y12
 	MOVQ         R12, R13
 
 loop19:
@@ -3909,25 +3932,22 @@ loop19:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip20
-	VMULPD Y2, Y11, Y11
+	VMULPD Y11, Y12, Y12
 
 skip20:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip21
-	VMULPD Y2, Y2, Y2
+	VMULPD Y11, Y11, Y11
 
 skip21:
 	CMPQ         R13, $+0
 	JNE          loop19
-	VBLENDVPD    Y10, Y11, Y6, Y6
-	VXORPS       Y2, Y2, Y2
-	VCMPPD       $0x00, Y2, Y7, Y2
-	VBROADCASTSD constants<>+56(SB), Y10
-	VDIVPD       Y3, Y10, Y3
-	VCMPPD       $0x00, Y3, Y3, Y10
+	VBLENDVPD    Y10, Y12, Y6, Y6
+	VADDPD       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y2, Y10
 	VBROADCASTSD constants<>+56(SB), Y11
-	VBLENDVPD    Y10, Y11, Y3, Y10
+	VBLENDVPD    Y10, Y11, Y2, Y10
 	MOVQ         R12, R13
 
 loop22:
@@ -3935,25 +3955,25 @@ loop22:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip23
-	VMULPD Y3, Y10, Y10
+	VMULPD Y2, Y10, Y10
 
 skip23:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip24
-	VMULPD Y3, Y3, Y3
+	VMULPD Y2, Y2, Y2
 
 skip24:
 	CMPQ         R13, $+0
 	JNE          loop22
-	VBLENDVPD    Y2, Y10, Y7, Y7
-	VXORPS       Y2, Y2, Y2
-	VCMPPD       $0x00, Y2, Y8, Y2
-	VBROADCASTSD constants<>+56(SB), Y3
-	VDIVPD       Y4, Y3, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VBROADCASTSD constants<>+56(SB), Y10
-	VBLENDVPD    Y4, Y10, Y3, Y4
+	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+464(SB), Y11
+	VANDPD       Y11, Y6, Y11
+	VCMPPD       $0x11, Y11, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y11
+	VCMPPD       $0x00, Y11, Y11, Y12
+	VBROADCASTSD constants<>+56(SB), Y13
+	VBLENDVPD    Y12, Y13, Y11, Y12
 	MOVQ         R12, R13
 
 loop25:
@@ -3961,43 +3981,246 @@ loop25:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip26
-	VMULPD Y3, Y4, Y4
+	VMULPD Y11, Y12, Y12
 
 skip26:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip27
-	VMULPD Y3, Y3, Y3
+	VMULPD Y11, Y11, Y11
 
 skip27:
 	CMPQ         R13, $+0
 	JNE          loop25
-	VBLENDVPD    Y2, Y4, Y8, Y8
+	VDIVPD       Y10, Y12, Y10
+	VBLENDVPD    Y2, Y10, Y6, Y6
+	VXORPS       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y7, Y2
+	VBROADCASTSD constants<>+56(SB), Y10
+	VDIVPD       Y3, Y10, Y10
+	VCMPPD       $0x00, Y10, Y10, Y11
+	VBROADCASTSD constants<>+56(SB), Y12
+	VBLENDVPD    Y11, Y12, Y10, Y11
+	MOVQ         R12, R13
+
+loop28:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip29
+	VMULPD Y10, Y11, Y11
+
+skip29:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip30
+	VMULPD Y10, Y10, Y10
+
+skip30:
+	CMPQ         R13, $+0
+	JNE          loop28
+	VBLENDVPD    Y2, Y11, Y7, Y7
+	VADDPD       Y3, Y3, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VBROADCASTSD constants<>+56(SB), Y10
+	VBLENDVPD    Y3, Y10, Y2, Y3
+	MOVQ         R12, R13
+
+loop31:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip32
+	VMULPD Y2, Y3, Y3
+
+skip32:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip33
+	VMULPD Y2, Y2, Y2
+
+skip33:
+	CMPQ         R13, $+0
+	JNE          loop31
+	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+464(SB), Y10
+	VANDPD       Y10, Y7, Y10
+	VCMPPD       $0x11, Y10, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y10
+	VCMPPD       $0x00, Y10, Y10, Y11
+	VBROADCASTSD constants<>+56(SB), Y12
+	VBLENDVPD    Y11, Y12, Y10, Y11
+	MOVQ         R12, R13
+
+loop34:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip35
+	VMULPD Y10, Y11, Y11
+
+skip35:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip36
+	VMULPD Y10, Y10, Y10
+
+skip36:
+	CMPQ         R13, $+0
+	JNE          loop34
+	VDIVPD       Y3, Y11, Y3
+	VBLENDVPD    Y2, Y3, Y7, Y7
+	VXORPS       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y8, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VDIVPD       Y4, Y3, Y3
+	VCMPPD       $0x00, Y3, Y3, Y10
+	VBROADCASTSD constants<>+56(SB), Y11
+	VBLENDVPD    Y10, Y11, Y3, Y10
+	MOVQ         R12, R13
+
+loop37:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip38
+	VMULPD Y3, Y10, Y10
+
+skip38:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip39
+	VMULPD Y3, Y3, Y3
+
+skip39:
+	CMPQ         R13, $+0
+	JNE          loop37
+	VBLENDVPD    Y2, Y10, Y8, Y8
+	VADDPD       Y4, Y4, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VBLENDVPD    Y3, Y4, Y2, Y3
+	MOVQ         R12, R13
+
+loop40:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip41
+	VMULPD Y2, Y3, Y3
+
+skip41:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip42
+	VMULPD Y2, Y2, Y2
+
+skip42:
+	CMPQ         R13, $+0
+	JNE          loop40
+	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+464(SB), Y4
+	VANDPD       Y4, Y8, Y4
+	VCMPPD       $0x11, Y4, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y4
+	VCMPPD       $0x00, Y4, Y4, Y10
+	VBROADCASTSD constants<>+56(SB), Y11
+	VBLENDVPD    Y10, Y11, Y4, Y10
+	MOVQ         R12, R13
+
+loop43:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip44
+	VMULPD Y4, Y10, Y10
+
+skip44:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip45
+	VMULPD Y4, Y4, Y4
+
+skip45:
+	CMPQ         R13, $+0
+	JNE          loop43
+	VDIVPD       Y3, Y10, Y3
+	VBLENDVPD    Y2, Y3, Y8, Y8
 	VXORPS       Y2, Y2, Y2
 	VCMPPD       $0x00, Y2, Y9, Y2
 	VBROADCASTSD constants<>+56(SB), Y3
 	VDIVPD       Y5, Y3, Y3
 	VCMPPD       $0x00, Y3, Y3, Y4
-	VBROADCASTSD constants<>+56(SB), Y5
-	VBLENDVPD    Y4, Y5, Y3, Y4
+	VBROADCASTSD constants<>+56(SB), Y10
+	VBLENDVPD    Y4, Y10, Y3, Y4
+	MOVQ         R12, R13
 
-loop28:
+loop46:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip47
+	VMULPD Y3, Y4, Y4
+
+skip47:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip48
+	VMULPD Y3, Y3, Y3
+
+skip48:
+	CMPQ         R13, $+0
+	JNE          loop46
+	VBLENDVPD    Y2, Y4, Y9, Y9
+	VADDPD       Y5, Y5, Y2
+	VCMPPD       $0x00, Y2, Y2, Y3
+	VBROADCASTSD constants<>+56(SB), Y4
+	VBLENDVPD    Y3, Y4, Y2, Y3
+	MOVQ         R12, R13
+
+loop49:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip50
+	VMULPD Y2, Y3, Y3
+
+skip50:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip51
+	VMULPD Y2, Y2, Y2
+
+skip51:
+	CMPQ         R13, $+0
+	JNE          loop49
+	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+464(SB), Y4
+	VANDPD       Y4, Y9, Y4
+	VCMPPD       $0x11, Y4, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y4
+	VCMPPD       $0x00, Y4, Y4, Y5
+	VBROADCASTSD constants<>+56(SB), Y10
+	VBLENDVPD    Y5, Y10, Y4, Y5
+
+loop52:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip29
-	VMULPD Y3, Y4, Y4
+	JEQ    skip53
+	VMULPD Y4, Y5, Y5
 
-skip29:
+skip53:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip30
-	VMULPD Y3, Y3, Y3
+	JEQ    skip54
+	VMULPD Y4, Y4, Y4
 
-skip30:
+skip54:
 	CMPQ      R12, $+0
-	JNE       loop28
-	VBLENDVPD Y2, Y4, Y9, Y9
+	JNE       loop52
+	VDIVPD    Y3, Y5, Y3
+	VBLENDVPD Y2, Y3, Y9, Y9
 
 skip18:
 skip17:
@@ -4009,20 +4232,20 @@ skip17:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip32
+	JNE     skip56
 	VMOVUPS Y2, (DX)(R8*1)
 	VMOVUPS Y3, 32(DX)(R8*1)
 	VMOVUPS Y4, 64(DX)(R8*1)
 	VMOVUPS Y5, 96(DX)(R8*1)
-	JMP     done31
+	JMP     done55
 
-skip32:
+skip56:
 	VMOVNTPS Y2, (DX)(R8*1)
 	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
 	VMOVNTPS Y5, 96(DX)(R8*1)
 
-done31:
+done55:
 	ADDQ $+128, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -4031,110 +4254,165 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip33
+	JGT  skip57
 
-loop34:
+loop58:
 	VMOVUPS     (BX)(R8*1), Y2
 	VFMADD213PD Y1, Y0, Y2
 	CMPQ        AX, $+3
-	JNE         skip36
+	JNE         skip60
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y2, Y3, Y2
-	JMP         done35
+	JMP         done59
 
-skip36:
+skip60:
 	CMPQ   AX, $+2
-	JNE    skip38
+	JNE    skip62
 	VMULPD Y2, Y2, Y2
-	JMP    done37
+	JMP    done61
 
-skip38:
+skip62:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip39
+	JGE  skip63
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip39:
+skip63:
 	VCMPPD       $0x00, Y2, Y2, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VBLENDVPD    Y3, Y4, Y2, Y3
 	VMOVAPS      Y2, Y4
 	MOVQ         R12, R13
 
-loop40:
+loop64:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip41
+	JEQ    skip65
 	VMULPD Y4, Y3, Y3
 
-skip41:
+skip65:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip42
+	JEQ    skip66
 	VMULPD Y4, Y4, Y4
 
-skip42:
+skip66:
 	CMPQ         R13, $+0
-	JNE          loop40
+	JNE          loop64
 	CMPQ         AX, $+0
-	JGE          skip43
+	JGE          skip67
 	VBROADCASTSD constants<>+56(SB), Y4
 	VDIVPD       Y3, Y4, Y3
 	VXORPS       Y4, Y4, Y4
 	VCMPPD       $0x00, Y4, Y3, Y4
+	VBROADCASTSD constants<>+632(SB), Y5
+	VBROADCASTSD constants<>+464(SB), Y6
+	VANDPD       Y6, Y3, Y6
+	VCMPPD       $0x11, Y6, Y5, Y5
+	VORPD        Y5, Y4, Y4
 	VMOVMSKPD    Y4, R13
 	CMPQ         R13, $+0
-	JEQ          skip44
+	JEQ          skip68
 	VXORPS       Y4, Y4, Y4
 	VCMPPD       $0x00, Y4, Y3, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
-	VDIVPD       Y2, Y5, Y2
-	VCMPPD       $0x00, Y2, Y2, Y5
-	VBROADCASTSD constants<>+56(SB), Y6
-	VBLENDVPD    Y5, Y6, Y2, Y5
+	VDIVPD       Y2, Y5, Y5
+	VCMPPD       $0x00, Y5, Y5, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VBLENDVPD    Y6, Y7, Y5, Y6
+	MOVQ         R12, R13
 
-loop45:
+loop69:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip70
+	VMULPD Y5, Y6, Y6
+
+skip70:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip71
+	VMULPD Y5, Y5, Y5
+
+skip71:
+	CMPQ         R13, $+0
+	JNE          loop69
+	VBLENDVPD    Y4, Y6, Y3, Y3
+	VADDPD       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y2, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VBLENDVPD    Y4, Y5, Y2, Y4
+	MOVQ         R12, R13
+
+loop72:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip73
+	VMULPD Y2, Y4, Y4
+
+skip73:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip74
+	VMULPD Y2, Y2, Y2
+
+skip74:
+	CMPQ         R13, $+0
+	JNE          loop72
+	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+464(SB), Y5
+	VANDPD       Y5, Y3, Y5
+	VCMPPD       $0x11, Y5, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y5
+	VCMPPD       $0x00, Y5, Y5, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	VBLENDVPD    Y6, Y7, Y5, Y6
+
+loop75:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip46
-	VMULPD Y2, Y5, Y5
+	JEQ    skip76
+	VMULPD Y5, Y6, Y6
 
-skip46:
+skip76:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip47
-	VMULPD Y2, Y2, Y2
+	JEQ    skip77
+	VMULPD Y5, Y5, Y5
 
-skip47:
+skip77:
 	CMPQ      R12, $+0
-	JNE       loop45
-	VBLENDVPD Y4, Y5, Y3, Y3
+	JNE       loop75
+	VDIVPD    Y4, Y6, Y4
+	VBLENDVPD Y2, Y4, Y3, Y3
 
-skip44:
-skip43:
+skip68:
+skip67:
 	VMOVAPS Y3, Y2
 
-done37:
-done35:
+done61:
+done59:
 	CMPQ    R10, $+0
-	JNE     skip49
+	JNE     skip79
 	VMOVUPS Y2, (DX)(R8*1)
-	JMP     done48
+	JMP     done78
 
-skip49:
+skip79:
 	VMOVNTPS Y2, (DX)(R8*1)
 
-done48:
+done78:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop34
+	JLE  loop58
 
-skip33:
+skip57:
 	CMPQ        R8, R9
-	JGE         skip50
+	JGE         skip80
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	LEAQ        constants<>+224(SB), R11
@@ -4143,112 +4421,167 @@ skip33:
 	VMASKMOVPD  (BX)(R8*1), Y2, Y3
 	VFMADD213PD Y1, Y0, Y3
 	CMPQ        AX, $+3
-	JNE         skip52
+	JNE         skip82
 	VMULPD      Y3, Y3, Y4
 	VMULPD      Y3, Y4, Y3
-	JMP         done51
+	JMP         done81
 
-skip52:
+skip82:
 	CMPQ   AX, $+2
-	JNE    skip54
+	JNE    skip84
 	VMULPD Y3, Y3, Y3
-	JMP    done53
+	JMP    done83
 
-skip54:
+skip84:
 	MOVQ AX, R10
 	CMPQ AX, $+0
-	JGE  skip55
+	JGE  skip85
 	MOVQ $+0, R10
 	SUBQ AX, R10
 
-skip55:
+skip85:
 	VCMPPD       $0x00, Y3, Y3, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VBLENDVPD    Y4, Y5, Y3, Y4
 	VMOVAPS      Y3, Y5
 	MOVQ         R10, R11
 
-loop56:
+loop86:
 	MOVQ   R11, R12
 	ANDQ   $+1, R12
 	CMPQ   R12, $+0
-	JEQ    skip57
+	JEQ    skip87
 	VMULPD Y5, Y4, Y4
 
-skip57:
+skip87:
 	SHRQ   $0x01, R11
 	CMPQ   R11, $+0
-	JEQ    skip58
+	JEQ    skip88
 	VMULPD Y5, Y5, Y5
 
-skip58:
+skip88:
 	CMPQ         R11, $+0
-	JNE          loop56
+	JNE          loop86
 	CMPQ         AX, $+0
-	JGE          skip59
+	JGE          skip89
 	VBROADCASTSD constants<>+56(SB), Y5
 	VDIVPD       Y4, Y5, Y4
 	VXORPS       Y5, Y5, Y5
 	VCMPPD       $0x00, Y5, Y4, Y5
+	VBROADCASTSD constants<>+632(SB), Y6
+	VBROADCASTSD constants<>+464(SB), Y7
+	VANDPD       Y7, Y4, Y7
+	VCMPPD       $0x11, Y7, Y6, Y6
+	VORPD        Y6, Y5, Y5
 	VMOVMSKPD    Y5, R11
 	CMPQ         R11, $+0
-	JEQ          skip60
+	JEQ          skip90
 	VXORPS       Y5, Y5, Y5
 	VCMPPD       $0x00, Y5, Y4, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
-	VDIVPD       Y3, Y6, Y3
-	VCMPPD       $0x00, Y3, Y3, Y6
-	VBROADCASTSD constants<>+56(SB), Y7
-	VBLENDVPD    Y6, Y7, Y3, Y6
+	VDIVPD       Y3, Y6, Y6
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VBLENDVPD    Y7, Y8, Y6, Y7
+	MOVQ         R10, R11
 
-loop61:
+loop91:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip92
+	VMULPD Y6, Y7, Y7
+
+skip92:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip93
+	VMULPD Y6, Y6, Y6
+
+skip93:
+	CMPQ         R11, $+0
+	JNE          loop91
+	VBLENDVPD    Y5, Y7, Y4, Y4
+	VADDPD       Y3, Y3, Y3
+	VCMPPD       $0x00, Y3, Y3, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VBLENDVPD    Y5, Y6, Y3, Y5
+	MOVQ         R10, R11
+
+loop94:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip95
+	VMULPD Y3, Y5, Y5
+
+skip95:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip96
+	VMULPD Y3, Y3, Y3
+
+skip96:
+	CMPQ         R11, $+0
+	JNE          loop94
+	VBROADCASTSD constants<>+632(SB), Y3
+	VBROADCASTSD constants<>+464(SB), Y6
+	VANDPD       Y6, Y4, Y6
+	VCMPPD       $0x11, Y6, Y3, Y3
+	VBROADCASTSD constants<>+104(SB), Y6
+	VCMPPD       $0x00, Y6, Y6, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VBLENDVPD    Y7, Y8, Y6, Y7
+
+loop97:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip62
-	VMULPD Y3, Y6, Y6
+	JEQ    skip98
+	VMULPD Y6, Y7, Y7
 
-skip62:
+skip98:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip63
-	VMULPD Y3, Y3, Y3
+	JEQ    skip99
+	VMULPD Y6, Y6, Y6
 
-skip63:
+skip99:
 	CMPQ      R10, $+0
-	JNE       loop61
-	VBLENDVPD Y5, Y6, Y4, Y4
+	JNE       loop97
+	VDIVPD    Y5, Y7, Y5
+	VBLENDVPD Y3, Y5, Y4, Y4
 
-skip60:
-skip59:
+skip90:
+skip89:
 	VMOVAPS Y4, Y3
 
-done53:
-done51:
+done83:
+done81:
 	VMOVMSKPD Y2, R10
 	CMPQ      R10, $+15
-	JLT       skip65
+	JLT       skip101
 	VMOVUPS   Y3, (DX)(R8*1)
-	JMP       done64
+	JMP       done100
 
-skip65:
+skip101:
 	CMPQ         R10, $+3
-	JLT          skip67
+	JLT          skip103
 	VMOVUPS      X3, (DX)(R8*1)
 	CMPQ         R10, $+7
-	JLT          skip68
+	JLT          skip104
 	VEXTRACTF128 $0x01, Y3, X2
 	VMOVSD       X2, 16(DX)(R8*1)
 
-skip68:
-	JMP done66
+skip104:
+	JMP done102
 
-skip67:
+skip103:
 	VMOVSD X3, (DX)(R8*1)
 
-done66:
-done64:
-skip50:
+done102:
+done100:
+skip80:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -4393,12 +4726,35 @@ skip16:
 	VDIVPS       Y8, Y10, Y8
 	VDIVPS       Y9, Y10, Y9
 	VXORPS       Y10, Y10, Y10
-	VCMPPS       $0x00, Y10, Y6, Y11
-	VCMPPS       $0x00, Y10, Y7, Y12
-	VCMPPS       $0x00, Y10, Y8, Y13
-	VCMPPS       $0x00, Y10, Y9, Y10
+	VCMPPS       $0x00, Y10, Y6, Y10
+	VBROADCASTSS constants<>+640(SB), Y11
+	VBROADCASTSS constants<>+592(SB), Y12
+	VANDPS       Y12, Y6, Y12
+	VCMPPS       $0x11, Y12, Y11, Y11
+	VORPS        Y11, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VCMPPS       $0x00, Y11, Y7, Y11
+	VBROADCASTSS constants<>+640(SB), Y12
+	VBROADCASTSS constants<>+592(SB), Y13
+	VANDPS       Y13, Y7, Y13
+	VCMPPS       $0x11, Y13, Y12, Y12
 	VORPS        Y12, Y11, Y11
-	VORPS        Y13, Y11, Y11
+	VORPS        Y10, Y11, Y10
+	VXORPS       Y11, Y11, Y11
+	VCMPPS       $0x00, Y11, Y8, Y11
+	VBROADCASTSS constants<>+640(SB), Y12
+	VBROADCASTSS constants<>+592(SB), Y13
+	VANDPS       Y13, Y8, Y13
+	VCMPPS       $0x11, Y13, Y12, Y12
+	VORPS        Y12, Y11, Y11
+	VORPS        Y10, Y11, Y10
+	VXORPS       Y11, Y11, Y11
+	VCMPPS       $0x00, Y11, Y9, Y11
+	VBROADCASTSS constants<>+640(SB), Y12
+	VBROADCASTSS constants<>+592(SB), Y13
+	VANDPS       Y13, Y9, Y13
+	VCMPPS       $0x11, Y13, Y12, Y12
+	VORPS        Y12, Y11, Y11
 	VORPS        Y10, Y11, Y10
 	VMOVMSKPS    Y10, R13
 	CMPQ         R13, $+0
@@ -4406,10 +4762,10 @@ skip16:
 	VXORPS       Y10, Y10, Y10
 	VCMPPS       $0x00, Y10, Y6, Y10
 	VBROADCASTSS constants<>+284(SB), Y11
-	VDIVPS       Y2, Y11, Y2
-	VCMPPS       $0x00, Y2, Y2, Y11
-	VBROADCASTSS constants<>+284(SB), Y12
-	VBLENDVPS    Y11, Y12, Y2, Y11
+	VDIVPS       Y2, Y11, Y11
+	VCMPPS       $0x00, Y11, Y11, Y12
+	VBROADCASTSS constants<>+284(SB), Y13
+	VBLENDVPS    Y12, Y13, Y11, Y12
 	MOVQ         R12, R13
 
 loop19:
@@ -4417,25 +4773,22 @@ loop19:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip20
-	VMULPS Y2, Y11, Y11
+	VMULPS Y11, Y12, Y12
 
 skip20:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip21
-	VMULPS Y2, Y2, Y2
+	VMULPS Y11, Y11, Y11
 
 skip21:
 	CMPQ         R13, $+0
 	JNE          loop19
-	VBLENDVPS    Y10, Y11, Y6, Y6
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x00, Y2, Y7, Y2
-	VBROADCASTSS constants<>+284(SB), Y10
-	VDIVPS       Y3, Y10, Y3
-	VCMPPS       $0x00, Y3, Y3, Y10
+	VBLENDVPS    Y10, Y12, Y6, Y6
+	VADDPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y10
 	VBROADCASTSS constants<>+284(SB), Y11
-	VBLENDVPS    Y10, Y11, Y3, Y10
+	VBLENDVPS    Y10, Y11, Y2, Y10
 	MOVQ         R12, R13
 
 loop22:
@@ -4443,25 +4796,25 @@ loop22:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip23
-	VMULPS Y3, Y10, Y10
+	VMULPS Y2, Y10, Y10
 
 skip23:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip24
-	VMULPS Y3, Y3, Y3
+	VMULPS Y2, Y2, Y2
 
 skip24:
 	CMPQ         R13, $+0
 	JNE          loop22
-	VBLENDVPS    Y2, Y10, Y7, Y7
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x00, Y2, Y8, Y2
-	VBROADCASTSS constants<>+284(SB), Y3
-	VDIVPS       Y4, Y3, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VBROADCASTSS constants<>+284(SB), Y10
-	VBLENDVPS    Y4, Y10, Y3, Y4
+	VBROADCASTSS constants<>+640(SB), Y2
+	VBROADCASTSS constants<>+592(SB), Y11
+	VANDPS       Y11, Y6, Y11
+	VCMPPS       $0x11, Y11, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y11
+	VCMPPS       $0x00, Y11, Y11, Y12
+	VBROADCASTSS constants<>+284(SB), Y13
+	VBLENDVPS    Y12, Y13, Y11, Y12
 	MOVQ         R12, R13
 
 loop25:
@@ -4469,43 +4822,246 @@ loop25:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip26
-	VMULPS Y3, Y4, Y4
+	VMULPS Y11, Y12, Y12
 
 skip26:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip27
-	VMULPS Y3, Y3, Y3
+	VMULPS Y11, Y11, Y11
 
 skip27:
 	CMPQ         R13, $+0
 	JNE          loop25
-	VBLENDVPS    Y2, Y4, Y8, Y8
+	VDIVPS       Y10, Y12, Y10
+	VBLENDVPS    Y2, Y10, Y6, Y6
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y7, Y2
+	VBROADCASTSS constants<>+284(SB), Y10
+	VDIVPS       Y3, Y10, Y10
+	VCMPPS       $0x00, Y10, Y10, Y11
+	VBROADCASTSS constants<>+284(SB), Y12
+	VBLENDVPS    Y11, Y12, Y10, Y11
+	MOVQ         R12, R13
+
+loop28:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip29
+	VMULPS Y10, Y11, Y11
+
+skip29:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip30
+	VMULPS Y10, Y10, Y10
+
+skip30:
+	CMPQ         R13, $+0
+	JNE          loop28
+	VBLENDVPS    Y2, Y11, Y7, Y7
+	VADDPS       Y3, Y3, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VBROADCASTSS constants<>+284(SB), Y10
+	VBLENDVPS    Y3, Y10, Y2, Y3
+	MOVQ         R12, R13
+
+loop31:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip32
+	VMULPS Y2, Y3, Y3
+
+skip32:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip33
+	VMULPS Y2, Y2, Y2
+
+skip33:
+	CMPQ         R13, $+0
+	JNE          loop31
+	VBROADCASTSS constants<>+640(SB), Y2
+	VBROADCASTSS constants<>+592(SB), Y10
+	VANDPS       Y10, Y7, Y10
+	VCMPPS       $0x11, Y10, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y10
+	VCMPPS       $0x00, Y10, Y10, Y11
+	VBROADCASTSS constants<>+284(SB), Y12
+	VBLENDVPS    Y11, Y12, Y10, Y11
+	MOVQ         R12, R13
+
+loop34:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip35
+	VMULPS Y10, Y11, Y11
+
+skip35:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip36
+	VMULPS Y10, Y10, Y10
+
+skip36:
+	CMPQ         R13, $+0
+	JNE          loop34
+	VDIVPS       Y3, Y11, Y3
+	VBLENDVPS    Y2, Y3, Y7, Y7
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y8, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VDIVPS       Y4, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y10
+	VBROADCASTSS constants<>+284(SB), Y11
+	VBLENDVPS    Y10, Y11, Y3, Y10
+	MOVQ         R12, R13
+
+loop37:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip38
+	VMULPS Y3, Y10, Y10
+
+skip38:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip39
+	VMULPS Y3, Y3, Y3
+
+skip39:
+	CMPQ         R13, $+0
+	JNE          loop37
+	VBLENDVPS    Y2, Y10, Y8, Y8
+	VADDPS       Y4, Y4, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VBLENDVPS    Y3, Y4, Y2, Y3
+	MOVQ         R12, R13
+
+loop40:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip41
+	VMULPS Y2, Y3, Y3
+
+skip41:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip42
+	VMULPS Y2, Y2, Y2
+
+skip42:
+	CMPQ         R13, $+0
+	JNE          loop40
+	VBROADCASTSS constants<>+640(SB), Y2
+	VBROADCASTSS constants<>+592(SB), Y4
+	VANDPS       Y4, Y8, Y4
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y4
+	VCMPPS       $0x00, Y4, Y4, Y10
+	VBROADCASTSS constants<>+284(SB), Y11
+	VBLENDVPS    Y10, Y11, Y4, Y10
+	MOVQ         R12, R13
+
+loop43:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip44
+	VMULPS Y4, Y10, Y10
+
+skip44:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip45
+	VMULPS Y4, Y4, Y4
+
+skip45:
+	CMPQ         R13, $+0
+	JNE          loop43
+	VDIVPS       Y3, Y10, Y3
+	VBLENDVPS    Y2, Y3, Y8, Y8
 	VXORPS       Y2, Y2, Y2
 	VCMPPS       $0x00, Y2, Y9, Y2
 	VBROADCASTSS constants<>+284(SB), Y3
 	VDIVPS       Y5, Y3, Y3
 	VCMPPS       $0x00, Y3, Y3, Y4
-	VBROADCASTSS constants<>+284(SB), Y5
-	VBLENDVPS    Y4, Y5, Y3, Y4
+	VBROADCASTSS constants<>+284(SB), Y10
+	VBLENDVPS    Y4, Y10, Y3, Y4
+	MOVQ         R12, R13
 
-loop28:
+loop46:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip47
+	VMULPS Y3, Y4, Y4
+
+skip47:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip48
+	VMULPS Y3, Y3, Y3
+
+skip48:
+	CMPQ         R13, $+0
+	JNE          loop46
+	VBLENDVPS    Y2, Y4, Y9, Y9
+	VADDPS       Y5, Y5, Y2
+	VCMPPS       $0x00, Y2, Y2, Y3
+	VBROADCASTSS constants<>+284(SB), Y4
+	VBLENDVPS    Y3, Y4, Y2, Y3
+	MOVQ         R12, R13
+
+loop49:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip50
+	VMULPS Y2, Y3, Y3
+
+skip50:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip51
+	VMULPS Y2, Y2, Y2
+
+skip51:
+	CMPQ         R13, $+0
+	JNE          loop49
+	VBROADCASTSS constants<>+640(SB), Y2
+	VBROADCASTSS constants<>+592(SB), Y4
+	VANDPS       Y4, Y9, Y4
+	VCMPPS       $0x11, Y4, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y4
+	VCMPPS       $0x00, Y4, Y4, Y5
+	VBROADCASTSS constants<>+284(SB), Y10
+	VBLENDVPS    Y5, Y10, Y4, Y5
+
+loop52:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip29
-	VMULPS Y3, Y4, Y4
+	JEQ    skip53
+	VMULPS Y4, Y5, Y5
 
-skip29:
+skip53:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip30
-	VMULPS Y3, Y3, Y3
+	JEQ    skip54
+	VMULPS Y4, Y4, Y4
 
-skip30:
+skip54:
 	CMPQ      R12, $+0
-	JNE       loop28
-	VBLENDVPS Y2, Y4, Y9, Y9
+	JNE       loop52
+	VDIVPS    Y3, Y5, Y3
+	VBLENDVPS Y2, Y3, Y9, Y9
 
 skip18:
 skip17:
@@ -4517,20 +5073,20 @@ skip17:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip32
+	JNE     skip56
 	VMOVUPS Y2, (DX)(R8*1)
 	VMOVUPS Y3, 32(DX)(R8*1)
 	VMOVUPS Y4, 64(DX)(R8*1)
 	VMOVUPS Y5, 96(DX)(R8*1)
-	JMP     done31
+	JMP     done55
 
-skip32:
+skip56:
 	VMOVNTPS Y2, (DX)(R8*1)
 	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
 	VMOVNTPS Y5, 96(DX)(R8*1)
 
-done31:
+done55:
 	ADDQ $+128, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -4539,110 +5095,165 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip33
+	JGT  skip57
 
-loop34:
+loop58:
 	VMOVUPS     (BX)(R8*1), Y2
 	VFMADD213PS Y1, Y0, Y2
 	CMPQ        AX, $+3
-	JNE         skip36
+	JNE         skip60
 	VMULPS      Y2, Y2, Y3
 	VMULPS      Y2, Y3, Y2
-	JMP         done35
+	JMP         done59
 
-skip36:
+skip60:
 	CMPQ   AX, $+2
-	JNE    skip38
+	JNE    skip62
 	VMULPS Y2, Y2, Y2
-	JMP    done37
+	JMP    done61
 
-skip38:
+skip62:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip39
+	JGE  skip63
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip39:
+skip63:
 	VCMPPS       $0x00, Y2, Y2, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VBLENDVPS    Y3, Y4, Y2, Y3
 	VMOVAPS      Y2, Y4
 	MOVQ         R12, R13
 
-loop40:
+loop64:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip41
+	JEQ    skip65
 	VMULPS Y4, Y3, Y3
 
-skip41:
+skip65:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip42
+	JEQ    skip66
 	VMULPS Y4, Y4, Y4
 
-skip42:
+skip66:
 	CMPQ         R13, $+0
-	JNE          loop40
+	JNE          loop64
 	CMPQ         AX, $+0
-	JGE          skip43
+	JGE          skip67
 	VBROADCASTSS constants<>+284(SB), Y4
 	VDIVPS       Y3, Y4, Y3
 	VXORPS       Y4, Y4, Y4
 	VCMPPS       $0x00, Y4, Y3, Y4
+	VBROADCASTSS constants<>+640(SB), Y5
+	VBROADCASTSS constants<>+592(SB), Y6
+	VANDPS       Y6, Y3, Y6
+	VCMPPS       $0x11, Y6, Y5, Y5
+	VORPS        Y5, Y4, Y4
 	VMOVMSKPS    Y4, R13
 	CMPQ         R13, $+0
-	JEQ          skip44
+	JEQ          skip68
 	VXORPS       Y4, Y4, Y4
 	VCMPPS       $0x00, Y4, Y3, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
-	VDIVPS       Y2, Y5, Y2
-	VCMPPS       $0x00, Y2, Y2, Y5
-	VBROADCASTSS constants<>+284(SB), Y6
-	VBLENDVPS    Y5, Y6, Y2, Y5
+	VDIVPS       Y2, Y5, Y5
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VBLENDVPS    Y6, Y7, Y5, Y6
+	MOVQ         R12, R13
 
-loop45:
+loop69:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip70
+	VMULPS Y5, Y6, Y6
+
+skip70:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip71
+	VMULPS Y5, Y5, Y5
+
+skip71:
+	CMPQ         R13, $+0
+	JNE          loop69
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VADDPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y2, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VBLENDVPS    Y4, Y5, Y2, Y4
+	MOVQ         R12, R13
+
+loop72:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip73
+	VMULPS Y2, Y4, Y4
+
+skip73:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip74
+	VMULPS Y2, Y2, Y2
+
+skip74:
+	CMPQ         R13, $+0
+	JNE          loop72
+	VBROADCASTSS constants<>+640(SB), Y2
+	VBROADCASTSS constants<>+592(SB), Y5
+	VANDPS       Y5, Y3, Y5
+	VCMPPS       $0x11, Y5, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y5
+	VCMPPS       $0x00, Y5, Y5, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	VBLENDVPS    Y6, Y7, Y5, Y6
+
+loop75:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip46
-	VMULPS Y2, Y5, Y5
+	JEQ    skip76
+	VMULPS Y5, Y6, Y6
 
-skip46:
+skip76:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip47
-	VMULPS Y2, Y2, Y2
+	JEQ    skip77
+	VMULPS Y5, Y5, Y5
 
-skip47:
+skip77:
 	CMPQ      R12, $+0
-	JNE       loop45
-	VBLENDVPS Y4, Y5, Y3, Y3
+	JNE       loop75
+	VDIVPS    Y4, Y6, Y4
+	VBLENDVPS Y2, Y4, Y3, Y3
 
-skip44:
-skip43:
+skip68:
+skip67:
 	VMOVAPS Y3, Y2
 
-done37:
-done35:
+done61:
+done59:
 	CMPQ    R10, $+0
-	JNE     skip49
+	JNE     skip79
 	VMOVUPS Y2, (DX)(R8*1)
-	JMP     done48
+	JMP     done78
 
-skip49:
+skip79:
 	VMOVNTPS Y2, (DX)(R8*1)
 
-done48:
+done78:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop34
+	JLE  loop58
 
-skip33:
+skip57:
 	CMPQ        R8, R9
-	JGE         skip50
+	JGE         skip80
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	LEAQ        constants<>+416(SB), R11
@@ -4651,138 +5262,193 @@ skip33:
 	VMASKMOVPS  (BX)(R8*1), Y2, Y3
 	VFMADD213PS Y1, Y0, Y3
 	CMPQ        AX, $+3
-	JNE         skip52
+	JNE         skip82
 	VMULPS      Y3, Y3, Y4
 	VMULPS      Y3, Y4, Y3
-	JMP         done51
+	JMP         done81
 
-skip52:
+skip82:
 	CMPQ   AX, $+2
-	JNE    skip54
+	JNE    skip84
 	VMULPS Y3, Y3, Y3
-	JMP    done53
+	JMP    done83
 
-skip54:
+skip84:
 	MOVQ AX, R10
 	CMPQ AX, $+0
-	JGE  skip55
+	JGE  skip85
 	MOVQ $+0, R10
 	SUBQ AX, R10
 
-skip55:
+skip85:
 	VCMPPS       $0x00, Y3, Y3, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VBLENDVPS    Y4, Y5, Y3, Y4
 	VMOVAPS      Y3, Y5
 	MOVQ         R10, R11
 
-loop56:
+loop86:
 	MOVQ   R11, R12
 	ANDQ   $+1, R12
 	CMPQ   R12, $+0
-	JEQ    skip57
+	JEQ    skip87
 	VMULPS Y5, Y4, Y4
 
-skip57:
+skip87:
 	SHRQ   $0x01, R11
 	CMPQ   R11, $+0
-	JEQ    skip58
+	JEQ    skip88
 	VMULPS Y5, Y5, Y5
 
-skip58:
+skip88:
 	CMPQ         R11, $+0
-	JNE          loop56
+	JNE          loop86
 	CMPQ         AX, $+0
-	JGE          skip59
+	JGE          skip89
 	VBROADCASTSS constants<>+284(SB), Y5
 	VDIVPS       Y4, Y5, Y4
 	VXORPS       Y5, Y5, Y5
 	VCMPPS       $0x00, Y5, Y4, Y5
+	VBROADCASTSS constants<>+640(SB), Y6
+	VBROADCASTSS constants<>+592(SB), Y7
+	VANDPS       Y7, Y4, Y7
+	VCMPPS       $0x11, Y7, Y6, Y6
+	VORPS        Y6, Y5, Y5
 	VMOVMSKPS    Y5, R11
 	CMPQ         R11, $+0
-	JEQ          skip60
+	JEQ          skip90
 	VXORPS       Y5, Y5, Y5
 	VCMPPS       $0x00, Y5, Y4, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
-	VDIVPS       Y3, Y6, Y3
-	VCMPPS       $0x00, Y3, Y3, Y6
-	VBROADCASTSS constants<>+284(SB), Y7
-	VBLENDVPS    Y6, Y7, Y3, Y6
+	VDIVPS       Y3, Y6, Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VBLENDVPS    Y7, Y8, Y6, Y7
+	MOVQ         R10, R11
 
-loop61:
+loop91:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip92
+	VMULPS Y6, Y7, Y7
+
+skip92:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip93
+	VMULPS Y6, Y6, Y6
+
+skip93:
+	CMPQ         R11, $+0
+	JNE          loop91
+	VBLENDVPS    Y5, Y7, Y4, Y4
+	VADDPS       Y3, Y3, Y3
+	VCMPPS       $0x00, Y3, Y3, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VBLENDVPS    Y5, Y6, Y3, Y5
+	MOVQ         R10, R11
+
+loop94:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip95
+	VMULPS Y3, Y5, Y5
+
+skip95:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip96
+	VMULPS Y3, Y3, Y3
+
+skip96:
+	CMPQ         R11, $+0
+	JNE          loop94
+	VBROADCASTSS constants<>+640(SB), Y3
+	VBROADCASTSS constants<>+592(SB), Y6
+	VANDPS       Y6, Y4, Y6
+	VCMPPS       $0x11, Y6, Y3, Y3
+	VBROADCASTSS constants<>+308(SB), Y6
+	VCMPPS       $0x00, Y6, Y6, Y7
+	VBROADCASTSS constants<>+284(SB), Y8
+	VBLENDVPS    Y7, Y8, Y6, Y7
+
+loop97:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip62
-	VMULPS Y3, Y6, Y6
+	JEQ    skip98
+	VMULPS Y6, Y7, Y7
 
-skip62:
+skip98:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip63
-	VMULPS Y3, Y3, Y3
+	JEQ    skip99
+	VMULPS Y6, Y6, Y6
 
-skip63:
+skip99:
 	CMPQ      R10, $+0
-	JNE       loop61
-	VBLENDVPS Y5, Y6, Y4, Y4
+	JNE       loop97
+	VDIVPS    Y5, Y7, Y5
+	VBLENDVPS Y3, Y5, Y4, Y4
 
-skip60:
-skip59:
+skip90:
+skip89:
 	VMOVAPS Y4, Y3
 
-done53:
-done51:
+done83:
+done81:
 	VMOVMSKPS Y2, R10
 	CMPQ      R10, $+255
-	JLT       skip65
+	JLT       skip101
 	VMOVUPS   Y3, (DX)(R8*1)
-	JMP       done64
+	JMP       done100
 
-skip65:
+skip101:
 	CMPQ         R10, $+15
-	JLT          skip67
+	JLT          skip103
 	VMOVUPS      X3, (DX)(R8*1)
 	CMPQ         R10, $+31
-	JLT          skip68
+	JLT          skip104
 	VEXTRACTF128 $0x01, Y3, X2
 	CMPQ         R10, $+63
-	JLT          skip70
+	JLT          skip106
 	VMOVSD       X2, 16(DX)(R8*1)
 	CMPQ         R10, $+127
-	JLT          skip71
+	JLT          skip107
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(DX)(R8*1)
 
-skip71:
-	JMP done69
+skip107:
+	JMP done105
 
-skip70:
+skip106:
 	VMOVSS X2, 16(DX)(R8*1)
 
-done69:
-skip68:
-	JMP done66
+done105:
+skip104:
+	JMP done102
 
-skip67:
+skip103:
 	CMPQ     R10, $+3
-	JLT      skip73
+	JLT      skip109
 	VMOVSD   X3, (DX)(R8*1)
 	CMPQ     R10, $+7
-	JLT      skip74
+	JLT      skip110
 	VMOVHLPS X3, X3, X2
 	VMOVSS   X2, 8(DX)(R8*1)
 
-skip74:
-	JMP done72
+skip110:
+	JMP done108
 
-skip73:
+skip109:
 	VMOVSS X3, (DX)(R8*1)
 
-done72:
-done66:
-done64:
-skip50:
+done108:
+done102:
+done100:
+skip80:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -4853,7 +5519,7 @@ loop8:
 	VFMADD231PD  Y3, Y2, Y4
 	CMPQ         AX, $-1
 	JNE          skip10
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VPSUBQ       Y2, Y0, Y3
 	VPSUBQ       Y2, Y1, Y5
 	VPSUBQ       Y2, Y4, Y2
@@ -4865,7 +5531,7 @@ loop8:
 	VMOVMSKPD    Y2, R12
 	CMPQ         R12, $+0
 	JEQ          skip12
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VPSUBQ       Y2, Y0, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLQ       $0x3e, Y2, Y2
@@ -4875,8 +5541,8 @@ loop8:
 	VSQRTPD      Y3, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y6
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y6, Y7, Y8, Y6
 	VMULPD       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -4912,8 +5578,8 @@ skip14:
 	VBLENDVPD    Y5, Y8, Y7, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y3
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VMULPD       Y3, Y5, Y5
 	JMP          done16
@@ -4922,43 +5588,43 @@ skip17:
 	VSUBPD       Y6, Y5, Y6
 	VCMPPD       $0x00, Y6, Y6, Y7
 	VBLENDVPD    Y7, Y6, Y5, Y5
-	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VCMPPD       $0x11, Y3, Y7, Y3
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y3, Y7, Y8, Y3
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y5, Y5
 
 done16:
 	VPSRLQ       $0x01, Y0, Y3
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y0, Y6
-	VBROADCASTSD constants<>+672(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VFNMADD231PD Y3, Y6, Y7
 	VBROADCASTSD constants<>+0(SB), Y6
 	VPSUBQ       Y6, Y3, Y3
 	VMULPD       Y7, Y3, Y3
-	VBROADCASTSD constants<>+680(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VMULPD       Y3, Y3, Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VFNMADD231PD Y6, Y0, Y7
 	VMULPD       Y7, Y3, Y0
-	VBROADCASTSD constants<>+688(SB), Y6
-	VBROADCASTSD constants<>+696(SB), Y8
-	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+704(SB), Y6
-	VFMADD231PD  Y7, Y8, Y6
 	VBROADCASTSD constants<>+712(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+720(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+728(SB), Y8
 	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+584(SB), Y6
 	VFMADD231PD  Y7, Y8, Y6
 	VFMADD231PD  Y6, Y0, Y3
 	VBLENDVPD    Y2, Y5, Y3, Y0
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VPSUBQ       Y2, Y1, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLQ       $0x3e, Y2, Y2
@@ -4968,8 +5634,8 @@ done16:
 	VSQRTPD      Y3, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y6
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y6, Y7, Y8, Y6
 	VMULPD       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -5005,8 +5671,8 @@ skip19:
 	VBLENDVPD    Y5, Y8, Y7, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y3
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VMULPD       Y3, Y5, Y5
 	JMP          done21
@@ -5015,43 +5681,43 @@ skip22:
 	VSUBPD       Y6, Y5, Y6
 	VCMPPD       $0x00, Y6, Y6, Y7
 	VBLENDVPD    Y7, Y6, Y5, Y5
-	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VCMPPD       $0x11, Y3, Y7, Y3
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y3, Y7, Y8, Y3
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y5, Y5
 
 done21:
 	VPSRLQ       $0x01, Y1, Y3
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y1, Y6
-	VBROADCASTSD constants<>+672(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VFNMADD231PD Y3, Y6, Y7
 	VBROADCASTSD constants<>+0(SB), Y6
 	VPSUBQ       Y6, Y3, Y3
 	VMULPD       Y7, Y3, Y3
-	VBROADCASTSD constants<>+680(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VMULPD       Y3, Y3, Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VFNMADD231PD Y6, Y1, Y7
 	VMULPD       Y7, Y3, Y1
-	VBROADCASTSD constants<>+688(SB), Y6
-	VBROADCASTSD constants<>+696(SB), Y8
-	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+704(SB), Y6
-	VFMADD231PD  Y7, Y8, Y6
 	VBROADCASTSD constants<>+712(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+720(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+728(SB), Y8
 	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+584(SB), Y6
 	VFMADD231PD  Y7, Y8, Y6
 	VFMADD231PD  Y6, Y1, Y3
 	VBLENDVPD    Y2, Y5, Y3, Y1
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VPSUBQ       Y2, Y4, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLQ       $0x3e, Y2, Y2
@@ -5061,8 +5727,8 @@ done21:
 	VSQRTPD      Y3, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y6
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y6, Y7, Y8, Y6
 	VMULPD       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -5098,8 +5764,8 @@ skip24:
 	VBLENDVPD    Y5, Y8, Y7, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y3
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VMULPD       Y3, Y5, Y5
 	JMP          done26
@@ -5108,37 +5774,37 @@ skip27:
 	VSUBPD       Y6, Y5, Y6
 	VCMPPD       $0x00, Y6, Y6, Y7
 	VBLENDVPD    Y7, Y6, Y5, Y5
-	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VCMPPD       $0x11, Y3, Y7, Y3
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y3, Y7, Y8, Y3
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y5, Y5
 
 done26:
 	VPSRLQ       $0x01, Y4, Y3
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y4, Y6
-	VBROADCASTSD constants<>+672(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VFNMADD231PD Y3, Y6, Y7
 	VBROADCASTSD constants<>+0(SB), Y6
 	VPSUBQ       Y6, Y3, Y3
 	VMULPD       Y7, Y3, Y3
-	VBROADCASTSD constants<>+680(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VMULPD       Y3, Y3, Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VFNMADD231PD Y6, Y4, Y7
 	VMULPD       Y7, Y3, Y4
-	VBROADCASTSD constants<>+688(SB), Y6
-	VBROADCASTSD constants<>+696(SB), Y8
-	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+704(SB), Y6
-	VFMADD231PD  Y7, Y8, Y6
 	VBROADCASTSD constants<>+712(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+720(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+728(SB), Y8
 	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+584(SB), Y6
 	VFMADD231PD  Y7, Y8, Y6
@@ -5150,14 +5816,14 @@ skip12:
 	VPSRLQ       $0x01, Y0, Y2
 	VPSRLQ       $0x01, Y1, Y3
 	VPSRLQ       $0x01, Y4, Y5
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VPSUBQ       Y2, Y6, Y2
 	VPSUBQ       Y3, Y6, Y3
 	VPSUBQ       Y5, Y6, Y5
 	VMULPD       Y2, Y0, Y6
 	VMULPD       Y3, Y1, Y7
 	VMULPD       Y5, Y4, Y8
-	VBROADCASTSD constants<>+672(SB), Y9
+	VBROADCASTSD constants<>+688(SB), Y9
 	VFNMADD213PD Y9, Y2, Y6
 	VFNMADD213PD Y9, Y3, Y7
 	VFNMADD231PD Y5, Y8, Y9
@@ -5168,7 +5834,7 @@ skip12:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y7, Y3, Y3
 	VMULPD       Y9, Y5, Y5
-	VBROADCASTSD constants<>+680(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y6
 	VANDPD       Y6, Y2, Y2
 	VANDPD       Y6, Y3, Y3
 	VANDPD       Y6, Y5, Y5
@@ -5182,18 +5848,18 @@ skip12:
 	VMULPD       Y0, Y2, Y4
 	VMULPD       Y1, Y3, Y6
 	VMULPD       Y9, Y5, Y7
-	VBROADCASTSD constants<>+688(SB), Y8
-	VBROADCASTSD constants<>+696(SB), Y10
+	VBROADCASTSD constants<>+704(SB), Y8
+	VBROADCASTSD constants<>+712(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PD  Y0, Y8, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PD  Y1, Y8, Y12
 	VFMADD231PD  Y9, Y8, Y10
-	VBROADCASTSD constants<>+704(SB), Y8
+	VBROADCASTSD constants<>+720(SB), Y8
 	VFMADD213PD  Y8, Y0, Y11
 	VFMADD213PD  Y8, Y1, Y12
 	VFMADD231PD  Y9, Y10, Y8
-	VBROADCASTSD constants<>+712(SB), Y10
+	VBROADCASTSD constants<>+728(SB), Y10
 	VFMADD213PD  Y10, Y0, Y11
 	VFMADD213PD  Y10, Y1, Y12
 	VFMADD231PD  Y9, Y8, Y10
@@ -5214,7 +5880,7 @@ done11:
 skip10:
 	CMPQ         AX, $-3
 	JNE          skip29
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VPSUBQ       Y2, Y0, Y3
 	VPSUBQ       Y2, Y1, Y5
 	VPSUBQ       Y2, Y4, Y2
@@ -5226,7 +5892,7 @@ skip10:
 	VMOVMSKPD    Y2, R12
 	CMPQ         R12, $+0
 	JEQ          skip31
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VPSUBQ       Y2, Y0, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLQ       $0x3e, Y2, Y2
@@ -5236,8 +5902,8 @@ skip10:
 	VSQRTPD      Y3, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y6
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y6, Y7, Y8, Y6
 	VMULPD       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -5273,8 +5939,8 @@ skip33:
 	VBLENDVPD    Y5, Y8, Y7, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y3
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VMULPD       Y3, Y5, Y5
 	JMP          done35
@@ -5283,44 +5949,44 @@ skip36:
 	VSUBPD       Y6, Y5, Y6
 	VCMPPD       $0x00, Y6, Y6, Y7
 	VBLENDVPD    Y7, Y6, Y5, Y5
-	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VCMPPD       $0x11, Y3, Y7, Y3
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y3, Y7, Y8, Y3
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y5, Y5
 
 done35:
 	VPSRLQ       $0x01, Y0, Y3
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y0, Y6
-	VBROADCASTSD constants<>+672(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VFNMADD231PD Y3, Y6, Y7
 	VBROADCASTSD constants<>+0(SB), Y6
 	VPSUBQ       Y6, Y3, Y3
 	VMULPD       Y7, Y3, Y3
-	VBROADCASTSD constants<>+680(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VMULPD       Y3, Y3, Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VFNMADD231PD Y6, Y0, Y7
 	VMULPD       Y6, Y3, Y0
 	VMULPD       Y7, Y0, Y3
-	VBROADCASTSD constants<>+720(SB), Y6
-	VBROADCASTSD constants<>+728(SB), Y8
-	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+736(SB), Y6
-	VFMADD231PD  Y7, Y8, Y6
 	VBROADCASTSD constants<>+744(SB), Y8
 	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+752(SB), Y6
 	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+760(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+768(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
 	VFMADD231PD  Y6, Y3, Y0
 	VBLENDVPD    Y2, Y5, Y0, Y0
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VPSUBQ       Y2, Y1, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLQ       $0x3e, Y2, Y2
@@ -5330,8 +5996,8 @@ done35:
 	VSQRTPD      Y3, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y6
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y6, Y7, Y8, Y6
 	VMULPD       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -5367,8 +6033,8 @@ skip38:
 	VBLENDVPD    Y5, Y8, Y7, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y3
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VMULPD       Y3, Y5, Y5
 	JMP          done40
@@ -5377,44 +6043,44 @@ skip41:
 	VSUBPD       Y6, Y5, Y6
 	VCMPPD       $0x00, Y6, Y6, Y7
 	VBLENDVPD    Y7, Y6, Y5, Y5
-	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VCMPPD       $0x11, Y3, Y7, Y3
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y3, Y7, Y8, Y3
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y5, Y5
 
 done40:
 	VPSRLQ       $0x01, Y1, Y3
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y1, Y6
-	VBROADCASTSD constants<>+672(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VFNMADD231PD Y3, Y6, Y7
 	VBROADCASTSD constants<>+0(SB), Y6
 	VPSUBQ       Y6, Y3, Y3
 	VMULPD       Y7, Y3, Y3
-	VBROADCASTSD constants<>+680(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VMULPD       Y3, Y3, Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VFNMADD231PD Y6, Y1, Y7
 	VMULPD       Y6, Y3, Y1
 	VMULPD       Y7, Y1, Y3
-	VBROADCASTSD constants<>+720(SB), Y6
-	VBROADCASTSD constants<>+728(SB), Y8
-	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+736(SB), Y6
-	VFMADD231PD  Y7, Y8, Y6
 	VBROADCASTSD constants<>+744(SB), Y8
 	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+752(SB), Y6
 	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+760(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+768(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
 	VFMADD231PD  Y6, Y3, Y1
 	VBLENDVPD    Y2, Y5, Y1, Y1
-	VBROADCASTSD constants<>+632(SB), Y2
+	VBROADCASTSD constants<>+648(SB), Y2
 	VPSUBQ       Y2, Y4, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLQ       $0x3e, Y2, Y2
@@ -5424,8 +6090,8 @@ done40:
 	VSQRTPD      Y3, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y6
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y6, Y7, Y8, Y6
 	VMULPD       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -5461,8 +6127,8 @@ skip43:
 	VBLENDVPD    Y5, Y8, Y7, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y3, Y6, Y3
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y3, Y6, Y7, Y3
 	VMULPD       Y3, Y5, Y5
 	JMP          done45
@@ -5471,40 +6137,40 @@ skip46:
 	VSUBPD       Y6, Y5, Y6
 	VCMPPD       $0x00, Y6, Y6, Y7
 	VBLENDVPD    Y7, Y6, Y5, Y5
-	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VCMPPD       $0x11, Y3, Y7, Y3
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y3, Y7, Y8, Y3
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y5, Y5
 
 done45:
 	VPSRLQ       $0x01, Y4, Y3
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VPSUBQ       Y3, Y6, Y3
 	VMULPD       Y3, Y4, Y6
-	VBROADCASTSD constants<>+672(SB), Y7
+	VBROADCASTSD constants<>+688(SB), Y7
 	VFNMADD231PD Y3, Y6, Y7
 	VBROADCASTSD constants<>+0(SB), Y6
 	VPSUBQ       Y6, Y3, Y3
 	VMULPD       Y7, Y3, Y3
-	VBROADCASTSD constants<>+680(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VMULPD       Y3, Y3, Y6
 	VBROADCASTSD constants<>+56(SB), Y7
 	VFNMADD231PD Y6, Y4, Y7
 	VMULPD       Y6, Y3, Y3
 	VMULPD       Y7, Y3, Y4
-	VBROADCASTSD constants<>+720(SB), Y6
-	VBROADCASTSD constants<>+728(SB), Y8
-	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+736(SB), Y6
-	VFMADD231PD  Y7, Y8, Y6
 	VBROADCASTSD constants<>+744(SB), Y8
 	VFMADD231PD  Y7, Y6, Y8
 	VBROADCASTSD constants<>+752(SB), Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VBROADCASTSD constants<>+760(SB), Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VBROADCASTSD constants<>+768(SB), Y6
 	VFMADD231PD  Y7, Y8, Y6
 	VFMADD231PD  Y6, Y4, Y3
 	VBLENDVPD    Y2, Y5, Y3, Y4
@@ -5514,14 +6180,14 @@ skip31:
 	VPSRLQ       $0x01, Y0, Y2
 	VPSRLQ       $0x01, Y1, Y3
 	VPSRLQ       $0x01, Y4, Y5
-	VBROADCASTSD constants<>+664(SB), Y6
+	VBROADCASTSD constants<>+680(SB), Y6
 	VPSUBQ       Y2, Y6, Y2
 	VPSUBQ       Y3, Y6, Y3
 	VPSUBQ       Y5, Y6, Y5
 	VMULPD       Y2, Y0, Y6
 	VMULPD       Y3, Y1, Y7
 	VMULPD       Y5, Y4, Y8
-	VBROADCASTSD constants<>+672(SB), Y9
+	VBROADCASTSD constants<>+688(SB), Y9
 	VFNMADD213PD Y9, Y2, Y6
 	VFNMADD213PD Y9, Y3, Y7
 	VFNMADD231PD Y5, Y8, Y9
@@ -5532,7 +6198,7 @@ skip31:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y7, Y3, Y3
 	VMULPD       Y9, Y5, Y5
-	VBROADCASTSD constants<>+680(SB), Y6
+	VBROADCASTSD constants<>+696(SB), Y6
 	VANDPD       Y6, Y2, Y2
 	VANDPD       Y6, Y3, Y3
 	VANDPD       Y6, Y5, Y5
@@ -5549,22 +6215,22 @@ skip31:
 	VMULPD       Y0, Y2, Y5
 	VMULPD       Y1, Y3, Y6
 	VMULPD       Y9, Y4, Y7
-	VBROADCASTSD constants<>+720(SB), Y8
-	VBROADCASTSD constants<>+728(SB), Y10
+	VBROADCASTSD constants<>+736(SB), Y8
+	VBROADCASTSD constants<>+744(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PD  Y0, Y8, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PD  Y1, Y8, Y12
 	VFMADD231PD  Y9, Y8, Y10
-	VBROADCASTSD constants<>+736(SB), Y8
+	VBROADCASTSD constants<>+752(SB), Y8
 	VFMADD213PD  Y8, Y0, Y11
 	VFMADD213PD  Y8, Y1, Y12
 	VFMADD231PD  Y9, Y10, Y8
-	VBROADCASTSD constants<>+744(SB), Y10
+	VBROADCASTSD constants<>+760(SB), Y10
 	VFMADD213PD  Y10, Y0, Y11
 	VFMADD213PD  Y10, Y1, Y12
 	VFMADD231PD  Y9, Y8, Y10
-	VBROADCASTSD constants<>+752(SB), Y8
+	VBROADCASTSD constants<>+768(SB), Y8
 	VFMADD213PD  Y8, Y0, Y11
 	VFMADD213PD  Y8, Y1, Y12
 	VFMADD231PD  Y9, Y10, Y8
@@ -5585,22 +6251,22 @@ skip29:
 	VSQRTPD      Y0, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y0, Y4, Y4
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y4, Y5, Y6, Y4
 	VMULPD       Y4, Y3, Y3
 	VSQRTPD      Y1, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y1, Y5, Y5
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y5, Y6, Y7, Y5
 	VMULPD       Y5, Y4, Y4
 	VSQRTPD      Y2, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y2, Y6, Y6
-	VBROADCASTSD constants<>+640(SB), Y7
-	VBROADCASTSD constants<>+648(SB), Y8
+	VBROADCASTSD constants<>+656(SB), Y7
+	VBROADCASTSD constants<>+664(SB), Y8
 	VBLENDVPD    Y6, Y7, Y8, Y6
 	VMULPD       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -5646,8 +6312,8 @@ skip48:
 	VBLENDVPD    Y3, Y10, Y9, Y3
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y0, Y6, Y0
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y9
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y9
 	VBLENDVPD    Y0, Y6, Y9, Y0
 	VMULPD       Y0, Y3, Y3
 	VBROADCASTSD constants<>+56(SB), Y0
@@ -5660,8 +6326,8 @@ skip48:
 	VBLENDVPD    Y4, Y6, Y0, Y0
 	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y1, Y4, Y1
-	VBROADCASTSD constants<>+640(SB), Y4
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y1, Y4, Y6, Y1
 	VMULPD       Y1, Y0, Y4
 	VBROADCASTSD constants<>+56(SB), Y0
@@ -5674,8 +6340,8 @@ skip48:
 	VBLENDVPD    Y5, Y1, Y0, Y0
 	VBROADCASTSD constants<>+56(SB), Y1
 	VCMPPD       $0x11, Y2, Y1, Y1
-	VBROADCASTSD constants<>+640(SB), Y2
-	VBROADCASTSD constants<>+648(SB), Y5
+	VBROADCASTSD constants<>+656(SB), Y2
+	VBROADCASTSD constants<>+664(SB), Y5
 	VBLENDVPD    Y1, Y2, Y5, Y1
 	VMULPD       Y1, Y0, Y5
 	JMP          done50
@@ -5684,33 +6350,33 @@ skip51:
 	VSUBPD       Y6, Y3, Y6
 	VCMPPD       $0x00, Y6, Y6, Y9
 	VBLENDVPD    Y9, Y6, Y3, Y3
-	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+672(SB), Y6
 	VBROADCASTSD constants<>+56(SB), Y9
 	VCMPPD       $0x11, Y0, Y9, Y0
-	VBROADCASTSD constants<>+640(SB), Y9
-	VBROADCASTSD constants<>+648(SB), Y10
+	VBROADCASTSD constants<>+656(SB), Y9
+	VBROADCASTSD constants<>+664(SB), Y10
 	VBLENDVPD    Y0, Y9, Y10, Y0
 	VPSUBQ       Y0, Y6, Y0
 	VMULPD       Y0, Y3, Y3
 	VSUBPD       Y7, Y4, Y0
 	VCMPPD       $0x00, Y0, Y0, Y6
 	VBLENDVPD    Y6, Y0, Y4, Y0
-	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+672(SB), Y4
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y1, Y6, Y1
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y1, Y6, Y7, Y1
 	VPSUBQ       Y1, Y4, Y1
 	VMULPD       Y1, Y0, Y4
 	VSUBPD       Y8, Y5, Y0
 	VCMPPD       $0x00, Y0, Y0, Y1
 	VBLENDVPD    Y1, Y0, Y5, Y0
-	VBROADCASTSD constants<>+656(SB), Y1
+	VBROADCASTSD constants<>+672(SB), Y1
 	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y2, Y5, Y2
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y2, Y5, Y6, Y2
 	VPSUBQ       Y2, Y1, Y1
 	VMULPD       Y1, Y0, Y5
@@ -5752,7 +6418,7 @@ loop55:
 	VFMADD231PD  Y1, Y0, Y2
 	CMPQ         AX, $-1
 	JNE          skip57
-	VBROADCASTSD constants<>+632(SB), Y0
+	VBROADCASTSD constants<>+648(SB), Y0
 	VPSUBQ       Y0, Y2, Y0
 	VXORPS       Y1, Y1, Y1
 	VPSRLQ       $0x3e, Y0, Y0
@@ -5760,7 +6426,7 @@ loop55:
 	VMOVMSKPD    Y0, R12
 	CMPQ         R12, $+0
 	JEQ          skip59
-	VBROADCASTSD constants<>+632(SB), Y0
+	VBROADCASTSD constants<>+648(SB), Y0
 	VPSUBQ       Y0, Y2, Y0
 	VXORPS       Y1, Y1, Y1
 	VPSRLQ       $0x3e, Y0, Y0
@@ -5770,8 +6436,8 @@ loop55:
 	VSQRTPD      Y1, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y1, Y4, Y4
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y4, Y5, Y6, Y4
 	VMULPD       Y4, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -5807,8 +6473,8 @@ skip61:
 	VBLENDVPD    Y3, Y6, Y5, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y1, Y4, Y1
-	VBROADCASTSD constants<>+640(SB), Y4
-	VBROADCASTSD constants<>+648(SB), Y5
+	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+664(SB), Y5
 	VBLENDVPD    Y1, Y4, Y5, Y1
 	VMULPD       Y1, Y3, Y3
 	JMP          done63
@@ -5817,37 +6483,37 @@ skip64:
 	VSUBPD       Y4, Y3, Y4
 	VCMPPD       $0x00, Y4, Y4, Y5
 	VBLENDVPD    Y5, Y4, Y3, Y3
-	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+672(SB), Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y1, Y5, Y1
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y1, Y5, Y6, Y1
 	VPSUBQ       Y1, Y4, Y1
 	VMULPD       Y1, Y3, Y3
 
 done63:
 	VPSRLQ       $0x01, Y2, Y1
-	VBROADCASTSD constants<>+664(SB), Y4
+	VBROADCASTSD constants<>+680(SB), Y4
 	VPSUBQ       Y1, Y4, Y1
 	VMULPD       Y1, Y2, Y4
-	VBROADCASTSD constants<>+672(SB), Y5
+	VBROADCASTSD constants<>+688(SB), Y5
 	VFNMADD231PD Y1, Y4, Y5
 	VBROADCASTSD constants<>+0(SB), Y4
 	VPSUBQ       Y4, Y1, Y1
 	VMULPD       Y5, Y1, Y1
-	VBROADCASTSD constants<>+680(SB), Y4
+	VBROADCASTSD constants<>+696(SB), Y4
 	VANDPD       Y4, Y1, Y1
 	VMULPD       Y1, Y1, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VFNMADD231PD Y4, Y2, Y5
 	VMULPD       Y5, Y1, Y2
-	VBROADCASTSD constants<>+688(SB), Y4
-	VBROADCASTSD constants<>+696(SB), Y6
-	VFMADD231PD  Y5, Y4, Y6
 	VBROADCASTSD constants<>+704(SB), Y4
-	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD constants<>+712(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD constants<>+720(SB), Y4
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD constants<>+728(SB), Y6
 	VFMADD231PD  Y5, Y4, Y6
 	VBROADCASTSD constants<>+584(SB), Y4
 	VFMADD231PD  Y5, Y6, Y4
@@ -5857,26 +6523,26 @@ done63:
 
 skip59:
 	VPSRLQ       $0x01, Y2, Y0
-	VBROADCASTSD constants<>+664(SB), Y1
+	VBROADCASTSD constants<>+680(SB), Y1
 	VPSUBQ       Y0, Y1, Y0
 	VMULPD       Y0, Y2, Y1
-	VBROADCASTSD constants<>+672(SB), Y3
+	VBROADCASTSD constants<>+688(SB), Y3
 	VFNMADD231PD Y0, Y1, Y3
 	VBROADCASTSD constants<>+0(SB), Y1
 	VPSUBQ       Y1, Y0, Y0
 	VMULPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+680(SB), Y1
+	VBROADCASTSD constants<>+696(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VMULPD       Y0, Y0, Y1
 	VBROADCASTSD constants<>+56(SB), Y3
 	VFNMADD231PD Y1, Y2, Y3
 	VMULPD       Y3, Y0, Y1
-	VBROADCASTSD constants<>+688(SB), Y2
-	VBROADCASTSD constants<>+696(SB), Y4
-	VFMADD231PD  Y3, Y2, Y4
 	VBROADCASTSD constants<>+704(SB), Y2
-	VFMADD231PD  Y3, Y4, Y2
 	VBROADCASTSD constants<>+712(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+720(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	VBROADCASTSD constants<>+728(SB), Y4
 	VFMADD231PD  Y3, Y2, Y4
 	VBROADCASTSD constants<>+584(SB), Y2
 	VFMADD231PD  Y3, Y4, Y2
@@ -5888,7 +6554,7 @@ done58:
 skip57:
 	CMPQ         AX, $-3
 	JNE          skip66
-	VBROADCASTSD constants<>+632(SB), Y0
+	VBROADCASTSD constants<>+648(SB), Y0
 	VPSUBQ       Y0, Y2, Y0
 	VXORPS       Y1, Y1, Y1
 	VPSRLQ       $0x3e, Y0, Y0
@@ -5896,7 +6562,7 @@ skip57:
 	VMOVMSKPD    Y0, R12
 	CMPQ         R12, $+0
 	JEQ          skip68
-	VBROADCASTSD constants<>+632(SB), Y0
+	VBROADCASTSD constants<>+648(SB), Y0
 	VPSUBQ       Y0, Y2, Y0
 	VXORPS       Y1, Y1, Y1
 	VPSRLQ       $0x3e, Y0, Y0
@@ -5906,8 +6572,8 @@ skip57:
 	VSQRTPD      Y1, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y1, Y4, Y4
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y4, Y5, Y6, Y4
 	VMULPD       Y4, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -5943,8 +6609,8 @@ skip70:
 	VBLENDVPD    Y3, Y6, Y5, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y1, Y4, Y1
-	VBROADCASTSD constants<>+640(SB), Y4
-	VBROADCASTSD constants<>+648(SB), Y5
+	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+664(SB), Y5
 	VBLENDVPD    Y1, Y4, Y5, Y1
 	VMULPD       Y1, Y3, Y3
 	JMP          done72
@@ -5953,40 +6619,40 @@ skip73:
 	VSUBPD       Y4, Y3, Y4
 	VCMPPD       $0x00, Y4, Y4, Y5
 	VBLENDVPD    Y5, Y4, Y3, Y3
-	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+672(SB), Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y1, Y5, Y1
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y1, Y5, Y6, Y1
 	VPSUBQ       Y1, Y4, Y1
 	VMULPD       Y1, Y3, Y3
 
 done72:
 	VPSRLQ       $0x01, Y2, Y1
-	VBROADCASTSD constants<>+664(SB), Y4
+	VBROADCASTSD constants<>+680(SB), Y4
 	VPSUBQ       Y1, Y4, Y1
 	VMULPD       Y1, Y2, Y4
-	VBROADCASTSD constants<>+672(SB), Y5
+	VBROADCASTSD constants<>+688(SB), Y5
 	VFNMADD231PD Y1, Y4, Y5
 	VBROADCASTSD constants<>+0(SB), Y4
 	VPSUBQ       Y4, Y1, Y1
 	VMULPD       Y5, Y1, Y1
-	VBROADCASTSD constants<>+680(SB), Y4
+	VBROADCASTSD constants<>+696(SB), Y4
 	VANDPD       Y4, Y1, Y1
 	VMULPD       Y1, Y1, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VFNMADD231PD Y4, Y2, Y5
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y5, Y1, Y2
-	VBROADCASTSD constants<>+720(SB), Y4
-	VBROADCASTSD constants<>+728(SB), Y6
-	VFMADD231PD  Y5, Y4, Y6
 	VBROADCASTSD constants<>+736(SB), Y4
-	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD constants<>+744(SB), Y6
 	VFMADD231PD  Y5, Y4, Y6
 	VBROADCASTSD constants<>+752(SB), Y4
+	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD constants<>+760(SB), Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VBROADCASTSD constants<>+768(SB), Y4
 	VFMADD231PD  Y5, Y6, Y4
 	VFMADD231PD  Y4, Y2, Y1
 	VBLENDVPD    Y0, Y3, Y1, Y2
@@ -5994,29 +6660,29 @@ done72:
 
 skip68:
 	VPSRLQ       $0x01, Y2, Y0
-	VBROADCASTSD constants<>+664(SB), Y1
+	VBROADCASTSD constants<>+680(SB), Y1
 	VPSUBQ       Y0, Y1, Y0
 	VMULPD       Y0, Y2, Y1
-	VBROADCASTSD constants<>+672(SB), Y3
+	VBROADCASTSD constants<>+688(SB), Y3
 	VFNMADD231PD Y0, Y1, Y3
 	VBROADCASTSD constants<>+0(SB), Y1
 	VPSUBQ       Y1, Y0, Y0
 	VMULPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+680(SB), Y1
+	VBROADCASTSD constants<>+696(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VMULPD       Y0, Y0, Y1
 	VBROADCASTSD constants<>+56(SB), Y3
 	VFNMADD231PD Y1, Y2, Y3
 	VMULPD       Y1, Y0, Y0
 	VMULPD       Y3, Y0, Y1
-	VBROADCASTSD constants<>+720(SB), Y2
-	VBROADCASTSD constants<>+728(SB), Y4
-	VFMADD231PD  Y3, Y2, Y4
 	VBROADCASTSD constants<>+736(SB), Y2
-	VFMADD231PD  Y3, Y4, Y2
 	VBROADCASTSD constants<>+744(SB), Y4
 	VFMADD231PD  Y3, Y2, Y4
 	VBROADCASTSD constants<>+752(SB), Y2
+	VFMADD231PD  Y3, Y4, Y2
+	VBROADCASTSD constants<>+760(SB), Y4
+	VFMADD231PD  Y3, Y2, Y4
+	VBROADCASTSD constants<>+768(SB), Y2
 	VFMADD231PD  Y3, Y4, Y2
 	VFMADD213PD  Y0, Y1, Y2
 
@@ -6029,8 +6695,8 @@ skip66:
 	VSQRTPD      Y0, Y1
 	VBROADCASTSD constants<>+56(SB), Y2
 	VCMPPD       $0x11, Y0, Y2, Y2
-	VBROADCASTSD constants<>+640(SB), Y3
-	VBROADCASTSD constants<>+648(SB), Y4
+	VBROADCASTSD constants<>+656(SB), Y3
+	VBROADCASTSD constants<>+664(SB), Y4
 	VBLENDVPD    Y2, Y3, Y4, Y2
 	VMULPD       Y2, Y1, Y2
 	VXORPS       Y1, Y1, Y1
@@ -6066,8 +6732,8 @@ skip75:
 	VBLENDVPD    Y1, Y4, Y3, Y1
 	VBROADCASTSD constants<>+56(SB), Y2
 	VCMPPD       $0x11, Y0, Y2, Y0
-	VBROADCASTSD constants<>+640(SB), Y2
-	VBROADCASTSD constants<>+648(SB), Y3
+	VBROADCASTSD constants<>+656(SB), Y2
+	VBROADCASTSD constants<>+664(SB), Y3
 	VBLENDVPD    Y0, Y2, Y3, Y0
 	VMULPD       Y0, Y1, Y2
 	JMP          done77
@@ -6076,11 +6742,11 @@ skip78:
 	VSUBPD       Y1, Y2, Y1
 	VCMPPD       $0x00, Y1, Y1, Y3
 	VBLENDVPD    Y3, Y1, Y2, Y1
-	VBROADCASTSD constants<>+656(SB), Y2
+	VBROADCASTSD constants<>+672(SB), Y2
 	VBROADCASTSD constants<>+56(SB), Y3
 	VCMPPD       $0x11, Y0, Y3, Y0
-	VBROADCASTSD constants<>+640(SB), Y3
-	VBROADCASTSD constants<>+648(SB), Y4
+	VBROADCASTSD constants<>+656(SB), Y3
+	VBROADCASTSD constants<>+664(SB), Y4
 	VBLENDVPD    Y0, Y3, Y4, Y0
 	VPSUBQ       Y0, Y2, Y0
 	VMULPD       Y0, Y1, Y2
@@ -6115,7 +6781,7 @@ skip54:
 	VFMADD231PD  Y2, Y1, Y3
 	CMPQ         AX, $-1
 	JNE          skip83
-	VBROADCASTSD constants<>+632(SB), Y1
+	VBROADCASTSD constants<>+648(SB), Y1
 	VPSUBQ       Y1, Y3, Y1
 	VXORPS       Y2, Y2, Y2
 	VPSRLQ       $0x3e, Y1, Y1
@@ -6123,7 +6789,7 @@ skip54:
 	VMOVMSKPD    Y1, R10
 	CMPQ         R10, $+0
 	JEQ          skip85
-	VBROADCASTSD constants<>+632(SB), Y1
+	VBROADCASTSD constants<>+648(SB), Y1
 	VPSUBQ       Y1, Y3, Y1
 	VXORPS       Y2, Y2, Y2
 	VPSRLQ       $0x3e, Y1, Y1
@@ -6133,8 +6799,8 @@ skip54:
 	VSQRTPD      Y2, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y2, Y5, Y5
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y5, Y6, Y7, Y5
 	VMULPD       Y5, Y4, Y4
 	VXORPS       Y5, Y5, Y5
@@ -6170,8 +6836,8 @@ skip87:
 	VBLENDVPD    Y4, Y7, Y6, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y2, Y5, Y2
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y2, Y5, Y6, Y2
 	VMULPD       Y2, Y4, Y4
 	JMP          done89
@@ -6180,37 +6846,37 @@ skip90:
 	VSUBPD       Y5, Y4, Y5
 	VCMPPD       $0x00, Y5, Y5, Y6
 	VBLENDVPD    Y6, Y5, Y4, Y4
-	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+672(SB), Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y2, Y6, Y2
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y2, Y6, Y7, Y2
 	VPSUBQ       Y2, Y5, Y2
 	VMULPD       Y2, Y4, Y4
 
 done89:
 	VPSRLQ       $0x01, Y3, Y2
-	VBROADCASTSD constants<>+664(SB), Y5
+	VBROADCASTSD constants<>+680(SB), Y5
 	VPSUBQ       Y2, Y5, Y2
 	VMULPD       Y2, Y3, Y5
-	VBROADCASTSD constants<>+672(SB), Y6
+	VBROADCASTSD constants<>+688(SB), Y6
 	VFNMADD231PD Y2, Y5, Y6
 	VBROADCASTSD constants<>+0(SB), Y5
 	VPSUBQ       Y5, Y2, Y2
 	VMULPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+680(SB), Y5
+	VBROADCASTSD constants<>+696(SB), Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y2, Y2, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VFNMADD231PD Y5, Y3, Y6
 	VMULPD       Y6, Y2, Y3
-	VBROADCASTSD constants<>+688(SB), Y5
-	VBROADCASTSD constants<>+696(SB), Y7
-	VFMADD231PD  Y6, Y5, Y7
 	VBROADCASTSD constants<>+704(SB), Y5
-	VFMADD231PD  Y6, Y7, Y5
 	VBROADCASTSD constants<>+712(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD constants<>+720(SB), Y5
+	VFMADD231PD  Y6, Y7, Y5
+	VBROADCASTSD constants<>+728(SB), Y7
 	VFMADD231PD  Y6, Y5, Y7
 	VBROADCASTSD constants<>+584(SB), Y5
 	VFMADD231PD  Y6, Y7, Y5
@@ -6220,26 +6886,26 @@ done89:
 
 skip85:
 	VPSRLQ       $0x01, Y3, Y1
-	VBROADCASTSD constants<>+664(SB), Y2
+	VBROADCASTSD constants<>+680(SB), Y2
 	VPSUBQ       Y1, Y2, Y1
 	VMULPD       Y1, Y3, Y2
-	VBROADCASTSD constants<>+672(SB), Y4
+	VBROADCASTSD constants<>+688(SB), Y4
 	VFNMADD231PD Y1, Y2, Y4
 	VBROADCASTSD constants<>+0(SB), Y2
 	VPSUBQ       Y2, Y1, Y1
 	VMULPD       Y4, Y1, Y1
-	VBROADCASTSD constants<>+680(SB), Y2
+	VBROADCASTSD constants<>+696(SB), Y2
 	VANDPD       Y2, Y1, Y1
 	VMULPD       Y1, Y1, Y2
 	VBROADCASTSD constants<>+56(SB), Y4
 	VFNMADD231PD Y2, Y3, Y4
 	VMULPD       Y4, Y1, Y2
-	VBROADCASTSD constants<>+688(SB), Y3
-	VBROADCASTSD constants<>+696(SB), Y5
-	VFMADD231PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+704(SB), Y3
-	VFMADD231PD  Y4, Y5, Y3
 	VBROADCASTSD constants<>+712(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+720(SB), Y3
+	VFMADD231PD  Y4, Y5, Y3
+	VBROADCASTSD constants<>+728(SB), Y5
 	VFMADD231PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+584(SB), Y3
 	VFMADD231PD  Y4, Y5, Y3
@@ -6251,7 +6917,7 @@ done84:
 skip83:
 	CMPQ         AX, $-3
 	JNE          skip92
-	VBROADCASTSD constants<>+632(SB), Y1
+	VBROADCASTSD constants<>+648(SB), Y1
 	VPSUBQ       Y1, Y3, Y1
 	VXORPS       Y2, Y2, Y2
 	VPSRLQ       $0x3e, Y1, Y1
@@ -6259,7 +6925,7 @@ skip83:
 	VMOVMSKPD    Y1, R10
 	CMPQ         R10, $+0
 	JEQ          skip94
-	VBROADCASTSD constants<>+632(SB), Y1
+	VBROADCASTSD constants<>+648(SB), Y1
 	VPSUBQ       Y1, Y3, Y1
 	VXORPS       Y2, Y2, Y2
 	VPSRLQ       $0x3e, Y1, Y1
@@ -6269,8 +6935,8 @@ skip83:
 	VSQRTPD      Y2, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y2, Y5, Y5
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y5, Y6, Y7, Y5
 	VMULPD       Y5, Y4, Y4
 	VXORPS       Y5, Y5, Y5
@@ -6306,8 +6972,8 @@ skip96:
 	VBLENDVPD    Y4, Y7, Y6, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VCMPPD       $0x11, Y2, Y5, Y2
-	VBROADCASTSD constants<>+640(SB), Y5
-	VBROADCASTSD constants<>+648(SB), Y6
+	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+664(SB), Y6
 	VBLENDVPD    Y2, Y5, Y6, Y2
 	VMULPD       Y2, Y4, Y4
 	JMP          done98
@@ -6316,40 +6982,40 @@ skip99:
 	VSUBPD       Y5, Y4, Y5
 	VCMPPD       $0x00, Y5, Y5, Y6
 	VBLENDVPD    Y6, Y5, Y4, Y4
-	VBROADCASTSD constants<>+656(SB), Y5
+	VBROADCASTSD constants<>+672(SB), Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VCMPPD       $0x11, Y2, Y6, Y2
-	VBROADCASTSD constants<>+640(SB), Y6
-	VBROADCASTSD constants<>+648(SB), Y7
+	VBROADCASTSD constants<>+656(SB), Y6
+	VBROADCASTSD constants<>+664(SB), Y7
 	VBLENDVPD    Y2, Y6, Y7, Y2
 	VPSUBQ       Y2, Y5, Y2
 	VMULPD       Y2, Y4, Y4
 
 done98:
 	VPSRLQ       $0x01, Y3, Y2
-	VBROADCASTSD constants<>+664(SB), Y5
+	VBROADCASTSD constants<>+680(SB), Y5
 	VPSUBQ       Y2, Y5, Y2
 	VMULPD       Y2, Y3, Y5
-	VBROADCASTSD constants<>+672(SB), Y6
+	VBROADCASTSD constants<>+688(SB), Y6
 	VFNMADD231PD Y2, Y5, Y6
 	VBROADCASTSD constants<>+0(SB), Y5
 	VPSUBQ       Y5, Y2, Y2
 	VMULPD       Y6, Y2, Y2
-	VBROADCASTSD constants<>+680(SB), Y5
+	VBROADCASTSD constants<>+696(SB), Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y2, Y2, Y5
 	VBROADCASTSD constants<>+56(SB), Y6
 	VFNMADD231PD Y5, Y3, Y6
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y6, Y2, Y3
-	VBROADCASTSD constants<>+720(SB), Y5
-	VBROADCASTSD constants<>+728(SB), Y7
-	VFMADD231PD  Y6, Y5, Y7
 	VBROADCASTSD constants<>+736(SB), Y5
-	VFMADD231PD  Y6, Y7, Y5
 	VBROADCASTSD constants<>+744(SB), Y7
 	VFMADD231PD  Y6, Y5, Y7
 	VBROADCASTSD constants<>+752(SB), Y5
+	VFMADD231PD  Y6, Y7, Y5
+	VBROADCASTSD constants<>+760(SB), Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VBROADCASTSD constants<>+768(SB), Y5
 	VFMADD231PD  Y6, Y7, Y5
 	VFMADD231PD  Y5, Y3, Y2
 	VBLENDVPD    Y1, Y4, Y2, Y3
@@ -6357,29 +7023,29 @@ done98:
 
 skip94:
 	VPSRLQ       $0x01, Y3, Y1
-	VBROADCASTSD constants<>+664(SB), Y2
+	VBROADCASTSD constants<>+680(SB), Y2
 	VPSUBQ       Y1, Y2, Y1
 	VMULPD       Y1, Y3, Y2
-	VBROADCASTSD constants<>+672(SB), Y4
+	VBROADCASTSD constants<>+688(SB), Y4
 	VFNMADD231PD Y1, Y2, Y4
 	VBROADCASTSD constants<>+0(SB), Y2
 	VPSUBQ       Y2, Y1, Y1
 	VMULPD       Y4, Y1, Y1
-	VBROADCASTSD constants<>+680(SB), Y2
+	VBROADCASTSD constants<>+696(SB), Y2
 	VANDPD       Y2, Y1, Y1
 	VMULPD       Y1, Y1, Y2
 	VBROADCASTSD constants<>+56(SB), Y4
 	VFNMADD231PD Y2, Y3, Y4
 	VMULPD       Y2, Y1, Y1
 	VMULPD       Y4, Y1, Y2
-	VBROADCASTSD constants<>+720(SB), Y3
-	VBROADCASTSD constants<>+728(SB), Y5
-	VFMADD231PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+736(SB), Y3
-	VFMADD231PD  Y4, Y5, Y3
 	VBROADCASTSD constants<>+744(SB), Y5
 	VFMADD231PD  Y4, Y3, Y5
 	VBROADCASTSD constants<>+752(SB), Y3
+	VFMADD231PD  Y4, Y5, Y3
+	VBROADCASTSD constants<>+760(SB), Y5
+	VFMADD231PD  Y4, Y3, Y5
+	VBROADCASTSD constants<>+768(SB), Y3
 	VFMADD231PD  Y4, Y5, Y3
 	VFMADD213PD  Y1, Y2, Y3
 
@@ -6392,8 +7058,8 @@ skip92:
 	VSQRTPD      Y1, Y2
 	VBROADCASTSD constants<>+56(SB), Y3
 	VCMPPD       $0x11, Y1, Y3, Y3
-	VBROADCASTSD constants<>+640(SB), Y4
-	VBROADCASTSD constants<>+648(SB), Y5
+	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+664(SB), Y5
 	VBLENDVPD    Y3, Y4, Y5, Y3
 	VMULPD       Y3, Y2, Y3
 	VXORPS       Y2, Y2, Y2
@@ -6429,8 +7095,8 @@ skip101:
 	VBLENDVPD    Y2, Y5, Y4, Y2
 	VBROADCASTSD constants<>+56(SB), Y3
 	VCMPPD       $0x11, Y1, Y3, Y1
-	VBROADCASTSD constants<>+640(SB), Y3
-	VBROADCASTSD constants<>+648(SB), Y4
+	VBROADCASTSD constants<>+656(SB), Y3
+	VBROADCASTSD constants<>+664(SB), Y4
 	VBLENDVPD    Y1, Y3, Y4, Y1
 	VMULPD       Y1, Y2, Y3
 	JMP          done103
@@ -6439,11 +7105,11 @@ skip104:
 	VSUBPD       Y2, Y3, Y2
 	VCMPPD       $0x00, Y2, Y2, Y4
 	VBLENDVPD    Y4, Y2, Y3, Y2
-	VBROADCASTSD constants<>+656(SB), Y3
+	VBROADCASTSD constants<>+672(SB), Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VCMPPD       $0x11, Y1, Y4, Y1
-	VBROADCASTSD constants<>+640(SB), Y4
-	VBROADCASTSD constants<>+648(SB), Y5
+	VBROADCASTSD constants<>+656(SB), Y4
+	VBROADCASTSD constants<>+664(SB), Y5
 	VBLENDVPD    Y1, Y4, Y5, Y1
 	VPSUBQ       Y1, Y3, Y1
 	VMULPD       Y1, Y2, Y3
@@ -6545,7 +7211,7 @@ loop8:
 	VFMADD231PS  Y3, Y2, Y4
 	CMPQ         AX, $-1
 	JNE          skip10
-	VBROADCASTSS constants<>+760(SB), Y2
+	VBROADCASTSS constants<>+776(SB), Y2
 	VPSUBD       Y2, Y0, Y3
 	VPSUBD       Y2, Y1, Y5
 	VPSUBD       Y2, Y4, Y2
@@ -6557,7 +7223,7 @@ loop8:
 	VMOVMSKPS    Y2, R12
 	CMPQ         R12, $+0
 	JEQ          skip12
-	VBROADCASTSS constants<>+760(SB), Y2
+	VBROADCASTSS constants<>+776(SB), Y2
 	VPSUBD       Y2, Y0, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLD       $0x1e, Y2, Y2
@@ -6567,8 +7233,8 @@ loop8:
 	VSQRTPS      Y3, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y6
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y6, Y7, Y8, Y6
 	VMULPS       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -6604,8 +7270,8 @@ skip14:
 	VBLENDVPS    Y5, Y8, Y7, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y3
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y3, Y6, Y7, Y3
 	VMULPS       Y3, Y5, Y5
 	JMP          done16
@@ -6614,37 +7280,37 @@ skip17:
 	VSUBPS       Y6, Y5, Y6
 	VCMPPS       $0x00, Y6, Y6, Y7
 	VBLENDVPS    Y7, Y6, Y5, Y5
-	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VCMPPS       $0x11, Y3, Y7, Y3
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y3, Y7, Y8, Y3
 	VPSUBD       Y3, Y6, Y3
 	VMULPS       Y3, Y5, Y5
 
 done16:
 	VPSRLD       $0x01, Y0, Y3
-	VBROADCASTSS constants<>+776(SB), Y6
+	VBROADCASTSS constants<>+792(SB), Y6
 	VPSUBD       Y3, Y6, Y3
-	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+796(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VMULPS       Y3, Y3, Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VFNMADD231PS Y6, Y0, Y7
 	VMULPS       Y7, Y3, Y0
-	VBROADCASTSS constants<>+784(SB), Y6
-	VBROADCASTSS constants<>+788(SB), Y8
+	VBROADCASTSS constants<>+800(SB), Y6
+	VBROADCASTSS constants<>+804(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
-	VBROADCASTSS constants<>+792(SB), Y6
+	VBROADCASTSS constants<>+808(SB), Y6
 	VFMADD231PS  Y7, Y8, Y6
-	VBROADCASTSS constants<>+796(SB), Y8
+	VBROADCASTSS constants<>+812(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
 	VBROADCASTSS constants<>+628(SB), Y6
 	VFMADD231PS  Y7, Y8, Y6
 	VFMADD231PS  Y6, Y0, Y3
 	VBLENDVPS    Y2, Y5, Y3, Y0
-	VBROADCASTSS constants<>+760(SB), Y2
+	VBROADCASTSS constants<>+776(SB), Y2
 	VPSUBD       Y2, Y1, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLD       $0x1e, Y2, Y2
@@ -6654,8 +7320,8 @@ done16:
 	VSQRTPS      Y3, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y6
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y6, Y7, Y8, Y6
 	VMULPS       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -6691,8 +7357,8 @@ skip19:
 	VBLENDVPS    Y5, Y8, Y7, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y3
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y3, Y6, Y7, Y3
 	VMULPS       Y3, Y5, Y5
 	JMP          done21
@@ -6701,37 +7367,37 @@ skip22:
 	VSUBPS       Y6, Y5, Y6
 	VCMPPS       $0x00, Y6, Y6, Y7
 	VBLENDVPS    Y7, Y6, Y5, Y5
-	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VCMPPS       $0x11, Y3, Y7, Y3
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y3, Y7, Y8, Y3
 	VPSUBD       Y3, Y6, Y3
 	VMULPS       Y3, Y5, Y5
 
 done21:
 	VPSRLD       $0x01, Y1, Y3
-	VBROADCASTSS constants<>+776(SB), Y6
+	VBROADCASTSS constants<>+792(SB), Y6
 	VPSUBD       Y3, Y6, Y3
-	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+796(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VMULPS       Y3, Y3, Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VFNMADD231PS Y6, Y1, Y7
 	VMULPS       Y7, Y3, Y1
-	VBROADCASTSS constants<>+784(SB), Y6
-	VBROADCASTSS constants<>+788(SB), Y8
+	VBROADCASTSS constants<>+800(SB), Y6
+	VBROADCASTSS constants<>+804(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
-	VBROADCASTSS constants<>+792(SB), Y6
+	VBROADCASTSS constants<>+808(SB), Y6
 	VFMADD231PS  Y7, Y8, Y6
-	VBROADCASTSS constants<>+796(SB), Y8
+	VBROADCASTSS constants<>+812(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
 	VBROADCASTSS constants<>+628(SB), Y6
 	VFMADD231PS  Y7, Y8, Y6
 	VFMADD231PS  Y6, Y1, Y3
 	VBLENDVPS    Y2, Y5, Y3, Y1
-	VBROADCASTSS constants<>+760(SB), Y2
+	VBROADCASTSS constants<>+776(SB), Y2
 	VPSUBD       Y2, Y4, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLD       $0x1e, Y2, Y2
@@ -6741,8 +7407,8 @@ done21:
 	VSQRTPS      Y3, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y6
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y6, Y7, Y8, Y6
 	VMULPS       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -6778,8 +7444,8 @@ skip24:
 	VBLENDVPS    Y5, Y8, Y7, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y3
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y3, Y6, Y7, Y3
 	VMULPS       Y3, Y5, Y5
 	JMP          done26
@@ -6788,31 +7454,31 @@ skip27:
 	VSUBPS       Y6, Y5, Y6
 	VCMPPS       $0x00, Y6, Y6, Y7
 	VBLENDVPS    Y7, Y6, Y5, Y5
-	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VCMPPS       $0x11, Y3, Y7, Y3
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y3, Y7, Y8, Y3
 	VPSUBD       Y3, Y6, Y3
 	VMULPS       Y3, Y5, Y5
 
 done26:
 	VPSRLD       $0x01, Y4, Y3
-	VBROADCASTSS constants<>+776(SB), Y6
+	VBROADCASTSS constants<>+792(SB), Y6
 	VPSUBD       Y3, Y6, Y3
-	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+796(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VMULPS       Y3, Y3, Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VFNMADD231PS Y6, Y4, Y7
 	VMULPS       Y7, Y3, Y4
-	VBROADCASTSS constants<>+784(SB), Y6
-	VBROADCASTSS constants<>+788(SB), Y8
+	VBROADCASTSS constants<>+800(SB), Y6
+	VBROADCASTSS constants<>+804(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
-	VBROADCASTSS constants<>+792(SB), Y6
+	VBROADCASTSS constants<>+808(SB), Y6
 	VFMADD231PS  Y7, Y8, Y6
-	VBROADCASTSS constants<>+796(SB), Y8
+	VBROADCASTSS constants<>+812(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
 	VBROADCASTSS constants<>+628(SB), Y6
 	VFMADD231PS  Y7, Y8, Y6
@@ -6824,11 +7490,11 @@ skip12:
 	VPSRLD       $0x01, Y0, Y2
 	VPSRLD       $0x01, Y1, Y3
 	VPSRLD       $0x01, Y4, Y5
-	VBROADCASTSS constants<>+776(SB), Y6
+	VBROADCASTSS constants<>+792(SB), Y6
 	VPSUBD       Y2, Y6, Y2
 	VPSUBD       Y3, Y6, Y3
 	VPSUBD       Y5, Y6, Y5
-	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+796(SB), Y6
 	VANDPS       Y6, Y2, Y2
 	VANDPS       Y6, Y3, Y3
 	VANDPS       Y6, Y5, Y5
@@ -6842,18 +7508,18 @@ skip12:
 	VMULPS       Y0, Y2, Y4
 	VMULPS       Y1, Y3, Y6
 	VMULPS       Y9, Y5, Y7
-	VBROADCASTSS constants<>+784(SB), Y8
-	VBROADCASTSS constants<>+788(SB), Y10
+	VBROADCASTSS constants<>+800(SB), Y8
+	VBROADCASTSS constants<>+804(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y0, Y8, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y1, Y8, Y12
 	VFMADD231PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+792(SB), Y8
+	VBROADCASTSS constants<>+808(SB), Y8
 	VFMADD213PS  Y8, Y0, Y11
 	VFMADD213PS  Y8, Y1, Y12
 	VFMADD231PS  Y9, Y10, Y8
-	VBROADCASTSS constants<>+796(SB), Y10
+	VBROADCASTSS constants<>+812(SB), Y10
 	VFMADD213PS  Y10, Y0, Y11
 	VFMADD213PS  Y10, Y1, Y12
 	VFMADD231PS  Y9, Y8, Y10
@@ -6874,7 +7540,7 @@ done11:
 skip10:
 	CMPQ         AX, $-3
 	JNE          skip29
-	VBROADCASTSS constants<>+760(SB), Y2
+	VBROADCASTSS constants<>+776(SB), Y2
 	VPSUBD       Y2, Y0, Y3
 	VPSUBD       Y2, Y1, Y5
 	VPSUBD       Y2, Y4, Y2
@@ -6886,7 +7552,7 @@ skip10:
 	VMOVMSKPS    Y2, R12
 	CMPQ         R12, $+0
 	JEQ          skip31
-	VBROADCASTSS constants<>+760(SB), Y2
+	VBROADCASTSS constants<>+776(SB), Y2
 	VPSUBD       Y2, Y0, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLD       $0x1e, Y2, Y2
@@ -6896,8 +7562,8 @@ skip10:
 	VSQRTPS      Y3, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y6
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y6, Y7, Y8, Y6
 	VMULPS       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -6933,8 +7599,8 @@ skip33:
 	VBLENDVPS    Y5, Y8, Y7, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y3
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y3, Y6, Y7, Y3
 	VMULPS       Y3, Y5, Y5
 	JMP          done35
@@ -6943,40 +7609,40 @@ skip36:
 	VSUBPS       Y6, Y5, Y6
 	VCMPPS       $0x00, Y6, Y6, Y7
 	VBLENDVPS    Y7, Y6, Y5, Y5
-	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VCMPPS       $0x11, Y3, Y7, Y3
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y3, Y7, Y8, Y3
 	VPSUBD       Y3, Y6, Y3
 	VMULPS       Y3, Y5, Y5
 
 done35:
 	VPSRLD       $0x01, Y0, Y3
-	VBROADCASTSS constants<>+776(SB), Y6
+	VBROADCASTSS constants<>+792(SB), Y6
 	VPSUBD       Y3, Y6, Y3
-	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+796(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VMULPS       Y3, Y3, Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VFNMADD231PS Y6, Y0, Y7
 	VMULPS       Y6, Y3, Y0
 	VMULPS       Y7, Y0, Y3
-	VBROADCASTSS constants<>+800(SB), Y6
-	VBROADCASTSS constants<>+804(SB), Y8
-	VFMADD231PS  Y7, Y6, Y8
-	VBROADCASTSS constants<>+808(SB), Y6
-	VFMADD231PS  Y7, Y8, Y6
-	VBROADCASTSS constants<>+812(SB), Y8
-	VFMADD231PS  Y7, Y6, Y8
 	VBROADCASTSS constants<>+816(SB), Y6
-	VFMADD231PS  Y7, Y8, Y6
 	VBROADCASTSS constants<>+820(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+824(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+828(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+832(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+836(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
 	VFMADD231PS  Y8, Y3, Y0
 	VBLENDVPS    Y2, Y5, Y0, Y0
-	VBROADCASTSS constants<>+760(SB), Y2
+	VBROADCASTSS constants<>+776(SB), Y2
 	VPSUBD       Y2, Y1, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLD       $0x1e, Y2, Y2
@@ -6986,8 +7652,8 @@ done35:
 	VSQRTPS      Y3, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y6
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y6, Y7, Y8, Y6
 	VMULPS       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -7023,8 +7689,8 @@ skip38:
 	VBLENDVPS    Y5, Y8, Y7, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y3
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y3, Y6, Y7, Y3
 	VMULPS       Y3, Y5, Y5
 	JMP          done40
@@ -7033,40 +7699,40 @@ skip41:
 	VSUBPS       Y6, Y5, Y6
 	VCMPPS       $0x00, Y6, Y6, Y7
 	VBLENDVPS    Y7, Y6, Y5, Y5
-	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VCMPPS       $0x11, Y3, Y7, Y3
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y3, Y7, Y8, Y3
 	VPSUBD       Y3, Y6, Y3
 	VMULPS       Y3, Y5, Y5
 
 done40:
 	VPSRLD       $0x01, Y1, Y3
-	VBROADCASTSS constants<>+776(SB), Y6
+	VBROADCASTSS constants<>+792(SB), Y6
 	VPSUBD       Y3, Y6, Y3
-	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+796(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VMULPS       Y3, Y3, Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VFNMADD231PS Y6, Y1, Y7
 	VMULPS       Y6, Y3, Y1
 	VMULPS       Y7, Y1, Y3
-	VBROADCASTSS constants<>+800(SB), Y6
-	VBROADCASTSS constants<>+804(SB), Y8
-	VFMADD231PS  Y7, Y6, Y8
-	VBROADCASTSS constants<>+808(SB), Y6
-	VFMADD231PS  Y7, Y8, Y6
-	VBROADCASTSS constants<>+812(SB), Y8
-	VFMADD231PS  Y7, Y6, Y8
 	VBROADCASTSS constants<>+816(SB), Y6
-	VFMADD231PS  Y7, Y8, Y6
 	VBROADCASTSS constants<>+820(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+824(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+828(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+832(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+836(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
 	VFMADD231PS  Y8, Y3, Y1
 	VBLENDVPS    Y2, Y5, Y1, Y1
-	VBROADCASTSS constants<>+760(SB), Y2
+	VBROADCASTSS constants<>+776(SB), Y2
 	VPSUBD       Y2, Y4, Y2
 	VXORPS       Y3, Y3, Y3
 	VPSRLD       $0x1e, Y2, Y2
@@ -7076,8 +7742,8 @@ done40:
 	VSQRTPS      Y3, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y6
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y6, Y7, Y8, Y6
 	VMULPS       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -7113,8 +7779,8 @@ skip43:
 	VBLENDVPS    Y5, Y8, Y7, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y3, Y6, Y3
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y3, Y6, Y7, Y3
 	VMULPS       Y3, Y5, Y5
 	JMP          done45
@@ -7123,36 +7789,36 @@ skip46:
 	VSUBPS       Y6, Y5, Y6
 	VCMPPS       $0x00, Y6, Y6, Y7
 	VBLENDVPS    Y7, Y6, Y5, Y5
-	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VCMPPS       $0x11, Y3, Y7, Y3
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y3, Y7, Y8, Y3
 	VPSUBD       Y3, Y6, Y3
 	VMULPS       Y3, Y5, Y5
 
 done45:
 	VPSRLD       $0x01, Y4, Y3
-	VBROADCASTSS constants<>+776(SB), Y6
+	VBROADCASTSS constants<>+792(SB), Y6
 	VPSUBD       Y3, Y6, Y3
-	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+796(SB), Y6
 	VANDPS       Y6, Y3, Y3
 	VMULPS       Y3, Y3, Y6
 	VBROADCASTSS constants<>+284(SB), Y7
 	VFNMADD231PS Y6, Y4, Y7
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y7, Y3, Y4
-	VBROADCASTSS constants<>+800(SB), Y6
-	VBROADCASTSS constants<>+804(SB), Y8
-	VFMADD231PS  Y7, Y6, Y8
-	VBROADCASTSS constants<>+808(SB), Y6
-	VFMADD231PS  Y7, Y8, Y6
-	VBROADCASTSS constants<>+812(SB), Y8
-	VFMADD231PS  Y7, Y6, Y8
 	VBROADCASTSS constants<>+816(SB), Y6
-	VFMADD231PS  Y7, Y8, Y6
 	VBROADCASTSS constants<>+820(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+824(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+828(SB), Y8
+	VFMADD231PS  Y7, Y6, Y8
+	VBROADCASTSS constants<>+832(SB), Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VBROADCASTSS constants<>+836(SB), Y8
 	VFMADD231PS  Y7, Y6, Y8
 	VFMADD231PS  Y8, Y4, Y3
 	VBLENDVPS    Y2, Y5, Y3, Y4
@@ -7162,11 +7828,11 @@ skip31:
 	VPSRLD       $0x01, Y0, Y2
 	VPSRLD       $0x01, Y1, Y3
 	VPSRLD       $0x01, Y4, Y5
-	VBROADCASTSS constants<>+776(SB), Y6
+	VBROADCASTSS constants<>+792(SB), Y6
 	VPSUBD       Y2, Y6, Y2
 	VPSUBD       Y3, Y6, Y3
 	VPSUBD       Y5, Y6, Y5
-	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+796(SB), Y6
 	VANDPS       Y6, Y2, Y2
 	VANDPS       Y6, Y3, Y3
 	VANDPS       Y6, Y5, Y5
@@ -7183,26 +7849,26 @@ skip31:
 	VMULPS       Y0, Y2, Y5
 	VMULPS       Y1, Y3, Y6
 	VMULPS       Y9, Y4, Y7
-	VBROADCASTSS constants<>+800(SB), Y8
-	VBROADCASTSS constants<>+804(SB), Y10
+	VBROADCASTSS constants<>+816(SB), Y8
+	VBROADCASTSS constants<>+820(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y0, Y8, Y11
 	VMOVAPS      Y10, Y12
 	VFMADD231PS  Y1, Y8, Y12
 	VFMADD231PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+808(SB), Y8
+	VBROADCASTSS constants<>+824(SB), Y8
 	VFMADD213PS  Y8, Y0, Y11
 	VFMADD213PS  Y8, Y1, Y12
 	VFMADD231PS  Y9, Y10, Y8
-	VBROADCASTSS constants<>+812(SB), Y10
+	VBROADCASTSS constants<>+828(SB), Y10
 	VFMADD213PS  Y10, Y0, Y11
 	VFMADD213PS  Y10, Y1, Y12
 	VFMADD231PS  Y9, Y8, Y10
-	VBROADCASTSS constants<>+816(SB), Y8
+	VBROADCASTSS constants<>+832(SB), Y8
 	VFMADD213PS  Y8, Y0, Y11
 	VFMADD213PS  Y8, Y1, Y12
 	VFMADD231PS  Y9, Y10, Y8
-	VBROADCASTSS constants<>+820(SB), Y10
+	VBROADCASTSS constants<>+836(SB), Y10
 	VFMADD213PS  Y10, Y0, Y11
 	VFMADD213PS  Y10, Y1, Y12
 	VFMADD231PS  Y9, Y8, Y10
@@ -7223,22 +7889,22 @@ skip29:
 	VSQRTPS      Y0, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VCMPPS       $0x11, Y0, Y4, Y4
-	VBROADCASTSS constants<>+764(SB), Y5
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y4, Y5, Y6, Y4
 	VMULPS       Y4, Y3, Y3
 	VSQRTPS      Y1, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VCMPPS       $0x11, Y1, Y5, Y5
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y5, Y6, Y7, Y5
 	VMULPS       Y5, Y4, Y4
 	VSQRTPS      Y2, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y2, Y6, Y6
-	VBROADCASTSS constants<>+764(SB), Y7
-	VBROADCASTSS constants<>+768(SB), Y8
+	VBROADCASTSS constants<>+780(SB), Y7
+	VBROADCASTSS constants<>+784(SB), Y8
 	VBLENDVPS    Y6, Y7, Y8, Y6
 	VMULPS       Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
@@ -7284,8 +7950,8 @@ skip48:
 	VBLENDVPS    Y3, Y10, Y9, Y3
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y0, Y6, Y0
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y9
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y9
 	VBLENDVPS    Y0, Y6, Y9, Y0
 	VMULPS       Y0, Y3, Y3
 	VBROADCASTSS constants<>+284(SB), Y0
@@ -7298,8 +7964,8 @@ skip48:
 	VBLENDVPS    Y4, Y6, Y0, Y0
 	VBROADCASTSS constants<>+284(SB), Y4
 	VCMPPS       $0x11, Y1, Y4, Y1
-	VBROADCASTSS constants<>+764(SB), Y4
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y4
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y1, Y4, Y6, Y1
 	VMULPS       Y1, Y0, Y4
 	VBROADCASTSS constants<>+284(SB), Y0
@@ -7312,8 +7978,8 @@ skip48:
 	VBLENDVPS    Y5, Y1, Y0, Y0
 	VBROADCASTSS constants<>+284(SB), Y1
 	VCMPPS       $0x11, Y2, Y1, Y1
-	VBROADCASTSS constants<>+764(SB), Y2
-	VBROADCASTSS constants<>+768(SB), Y5
+	VBROADCASTSS constants<>+780(SB), Y2
+	VBROADCASTSS constants<>+784(SB), Y5
 	VBLENDVPS    Y1, Y2, Y5, Y1
 	VMULPS       Y1, Y0, Y5
 	JMP          done50
@@ -7322,33 +7988,33 @@ skip51:
 	VSUBPS       Y6, Y3, Y6
 	VCMPPS       $0x00, Y6, Y6, Y9
 	VBLENDVPS    Y9, Y6, Y3, Y3
-	VBROADCASTSS constants<>+772(SB), Y6
+	VBROADCASTSS constants<>+788(SB), Y6
 	VBROADCASTSS constants<>+284(SB), Y9
 	VCMPPS       $0x11, Y0, Y9, Y0
-	VBROADCASTSS constants<>+764(SB), Y9
-	VBROADCASTSS constants<>+768(SB), Y10
+	VBROADCASTSS constants<>+780(SB), Y9
+	VBROADCASTSS constants<>+784(SB), Y10
 	VBLENDVPS    Y0, Y9, Y10, Y0
 	VPSUBD       Y0, Y6, Y0
 	VMULPS       Y0, Y3, Y3
 	VSUBPS       Y7, Y4, Y0
 	VCMPPS       $0x00, Y0, Y0, Y6
 	VBLENDVPS    Y6, Y0, Y4, Y0
-	VBROADCASTSS constants<>+772(SB), Y4
+	VBROADCASTSS constants<>+788(SB), Y4
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y1, Y6, Y1
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y1, Y6, Y7, Y1
 	VPSUBD       Y1, Y4, Y1
 	VMULPS       Y1, Y0, Y4
 	VSUBPS       Y8, Y5, Y0
 	VCMPPS       $0x00, Y0, Y0, Y1
 	VBLENDVPS    Y1, Y0, Y5, Y0
-	VBROADCASTSS constants<>+772(SB), Y1
+	VBROADCASTSS constants<>+788(SB), Y1
 	VBROADCASTSS constants<>+284(SB), Y5
 	VCMPPS       $0x11, Y2, Y5, Y2
-	VBROADCASTSS constants<>+764(SB), Y5
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VPSUBD       Y2, Y1, Y1
 	VMULPS       Y1, Y0, Y5
@@ -7390,7 +8056,7 @@ loop55:
 	VFMADD231PS  Y1, Y0, Y2
 	CMPQ         AX, $-1
 	JNE          skip57
-	VBROADCASTSS constants<>+760(SB), Y0
+	VBROADCASTSS constants<>+776(SB), Y0
 	VPSUBD       Y0, Y2, Y0
 	VXORPS       Y1, Y1, Y1
 	VPSRLD       $0x1e, Y0, Y0
@@ -7398,7 +8064,7 @@ loop55:
 	VMOVMSKPS    Y0, R12
 	CMPQ         R12, $+0
 	JEQ          skip59
-	VBROADCASTSS constants<>+760(SB), Y0
+	VBROADCASTSS constants<>+776(SB), Y0
 	VPSUBD       Y0, Y2, Y0
 	VXORPS       Y1, Y1, Y1
 	VPSRLD       $0x1e, Y0, Y0
@@ -7408,8 +8074,8 @@ loop55:
 	VSQRTPS      Y1, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VCMPPS       $0x11, Y1, Y4, Y4
-	VBROADCASTSS constants<>+764(SB), Y5
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y4, Y5, Y6, Y4
 	VMULPS       Y4, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -7445,8 +8111,8 @@ skip61:
 	VBLENDVPS    Y3, Y6, Y5, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VCMPPS       $0x11, Y1, Y4, Y1
-	VBROADCASTSS constants<>+764(SB), Y4
-	VBROADCASTSS constants<>+768(SB), Y5
+	VBROADCASTSS constants<>+780(SB), Y4
+	VBROADCASTSS constants<>+784(SB), Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VMULPS       Y1, Y3, Y3
 	JMP          done63
@@ -7455,31 +8121,31 @@ skip64:
 	VSUBPS       Y4, Y3, Y4
 	VCMPPS       $0x00, Y4, Y4, Y5
 	VBLENDVPS    Y5, Y4, Y3, Y3
-	VBROADCASTSS constants<>+772(SB), Y4
+	VBROADCASTSS constants<>+788(SB), Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VCMPPS       $0x11, Y1, Y5, Y1
-	VBROADCASTSS constants<>+764(SB), Y5
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y1, Y5, Y6, Y1
 	VPSUBD       Y1, Y4, Y1
 	VMULPS       Y1, Y3, Y3
 
 done63:
 	VPSRLD       $0x01, Y2, Y1
-	VBROADCASTSS constants<>+776(SB), Y4
+	VBROADCASTSS constants<>+792(SB), Y4
 	VPSUBD       Y1, Y4, Y1
-	VBROADCASTSS constants<>+780(SB), Y4
+	VBROADCASTSS constants<>+796(SB), Y4
 	VANDPS       Y4, Y1, Y1
 	VMULPS       Y1, Y1, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VFNMADD231PS Y4, Y2, Y5
 	VMULPS       Y5, Y1, Y2
-	VBROADCASTSS constants<>+784(SB), Y4
-	VBROADCASTSS constants<>+788(SB), Y6
+	VBROADCASTSS constants<>+800(SB), Y4
+	VBROADCASTSS constants<>+804(SB), Y6
 	VFMADD231PS  Y5, Y4, Y6
-	VBROADCASTSS constants<>+792(SB), Y4
+	VBROADCASTSS constants<>+808(SB), Y4
 	VFMADD231PS  Y5, Y6, Y4
-	VBROADCASTSS constants<>+796(SB), Y6
+	VBROADCASTSS constants<>+812(SB), Y6
 	VFMADD231PS  Y5, Y4, Y6
 	VBROADCASTSS constants<>+628(SB), Y4
 	VFMADD231PS  Y5, Y6, Y4
@@ -7489,20 +8155,20 @@ done63:
 
 skip59:
 	VPSRLD       $0x01, Y2, Y0
-	VBROADCASTSS constants<>+776(SB), Y1
+	VBROADCASTSS constants<>+792(SB), Y1
 	VPSUBD       Y0, Y1, Y0
-	VBROADCASTSS constants<>+780(SB), Y1
+	VBROADCASTSS constants<>+796(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VMULPS       Y0, Y0, Y1
 	VBROADCASTSS constants<>+284(SB), Y3
 	VFNMADD231PS Y1, Y2, Y3
 	VMULPS       Y3, Y0, Y1
-	VBROADCASTSS constants<>+784(SB), Y2
-	VBROADCASTSS constants<>+788(SB), Y4
+	VBROADCASTSS constants<>+800(SB), Y2
+	VBROADCASTSS constants<>+804(SB), Y4
 	VFMADD231PS  Y3, Y2, Y4
-	VBROADCASTSS constants<>+792(SB), Y2
+	VBROADCASTSS constants<>+808(SB), Y2
 	VFMADD231PS  Y3, Y4, Y2
-	VBROADCASTSS constants<>+796(SB), Y4
+	VBROADCASTSS constants<>+812(SB), Y4
 	VFMADD231PS  Y3, Y2, Y4
 	VBROADCASTSS constants<>+628(SB), Y2
 	VFMADD231PS  Y3, Y4, Y2
@@ -7514,7 +8180,7 @@ done58:
 skip57:
 	CMPQ         AX, $-3
 	JNE          skip66
-	VBROADCASTSS constants<>+760(SB), Y0
+	VBROADCASTSS constants<>+776(SB), Y0
 	VPSUBD       Y0, Y2, Y0
 	VXORPS       Y1, Y1, Y1
 	VPSRLD       $0x1e, Y0, Y0
@@ -7522,7 +8188,7 @@ skip57:
 	VMOVMSKPS    Y0, R12
 	CMPQ         R12, $+0
 	JEQ          skip68
-	VBROADCASTSS constants<>+760(SB), Y0
+	VBROADCASTSS constants<>+776(SB), Y0
 	VPSUBD       Y0, Y2, Y0
 	VXORPS       Y1, Y1, Y1
 	VPSRLD       $0x1e, Y0, Y0
@@ -7532,8 +8198,8 @@ skip57:
 	VSQRTPS      Y1, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VCMPPS       $0x11, Y1, Y4, Y4
-	VBROADCASTSS constants<>+764(SB), Y5
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y4, Y5, Y6, Y4
 	VMULPS       Y4, Y3, Y3
 	VXORPS       Y4, Y4, Y4
@@ -7569,8 +8235,8 @@ skip70:
 	VBLENDVPS    Y3, Y6, Y5, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VCMPPS       $0x11, Y1, Y4, Y1
-	VBROADCASTSS constants<>+764(SB), Y4
-	VBROADCASTSS constants<>+768(SB), Y5
+	VBROADCASTSS constants<>+780(SB), Y4
+	VBROADCASTSS constants<>+784(SB), Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VMULPS       Y1, Y3, Y3
 	JMP          done72
@@ -7579,36 +8245,36 @@ skip73:
 	VSUBPS       Y4, Y3, Y4
 	VCMPPS       $0x00, Y4, Y4, Y5
 	VBLENDVPS    Y5, Y4, Y3, Y3
-	VBROADCASTSS constants<>+772(SB), Y4
+	VBROADCASTSS constants<>+788(SB), Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VCMPPS       $0x11, Y1, Y5, Y1
-	VBROADCASTSS constants<>+764(SB), Y5
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y1, Y5, Y6, Y1
 	VPSUBD       Y1, Y4, Y1
 	VMULPS       Y1, Y3, Y3
 
 done72:
 	VPSRLD       $0x01, Y2, Y1
-	VBROADCASTSS constants<>+776(SB), Y4
+	VBROADCASTSS constants<>+792(SB), Y4
 	VPSUBD       Y1, Y4, Y1
-	VBROADCASTSS constants<>+780(SB), Y4
+	VBROADCASTSS constants<>+796(SB), Y4
 	VANDPS       Y4, Y1, Y1
 	VMULPS       Y1, Y1, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VFNMADD231PS Y4, Y2, Y5
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y5, Y1, Y2
-	VBROADCASTSS constants<>+800(SB), Y4
-	VBROADCASTSS constants<>+804(SB), Y6
-	VFMADD231PS  Y5, Y4, Y6
-	VBROADCASTSS constants<>+808(SB), Y4
-	VFMADD231PS  Y5, Y6, Y4
-	VBROADCASTSS constants<>+812(SB), Y6
-	VFMADD231PS  Y5, Y4, Y6
 	VBROADCASTSS constants<>+816(SB), Y4
-	VFMADD231PS  Y5, Y6, Y4
 	VBROADCASTSS constants<>+820(SB), Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS constants<>+824(SB), Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VBROADCASTSS constants<>+828(SB), Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VBROADCASTSS constants<>+832(SB), Y4
+	VFMADD231PS  Y5, Y6, Y4
+	VBROADCASTSS constants<>+836(SB), Y6
 	VFMADD231PS  Y5, Y4, Y6
 	VFMADD231PS  Y6, Y2, Y1
 	VBLENDVPS    Y0, Y3, Y1, Y2
@@ -7616,25 +8282,25 @@ done72:
 
 skip68:
 	VPSRLD       $0x01, Y2, Y0
-	VBROADCASTSS constants<>+776(SB), Y1
+	VBROADCASTSS constants<>+792(SB), Y1
 	VPSUBD       Y0, Y1, Y0
-	VBROADCASTSS constants<>+780(SB), Y1
+	VBROADCASTSS constants<>+796(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VMULPS       Y0, Y0, Y1
 	VBROADCASTSS constants<>+284(SB), Y3
 	VFNMADD231PS Y1, Y2, Y3
 	VMULPS       Y1, Y0, Y0
 	VMULPS       Y3, Y0, Y1
-	VBROADCASTSS constants<>+800(SB), Y2
-	VBROADCASTSS constants<>+804(SB), Y4
-	VFMADD231PS  Y3, Y2, Y4
-	VBROADCASTSS constants<>+808(SB), Y2
-	VFMADD231PS  Y3, Y4, Y2
-	VBROADCASTSS constants<>+812(SB), Y4
-	VFMADD231PS  Y3, Y2, Y4
 	VBROADCASTSS constants<>+816(SB), Y2
-	VFMADD231PS  Y3, Y4, Y2
 	VBROADCASTSS constants<>+820(SB), Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VBROADCASTSS constants<>+824(SB), Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VBROADCASTSS constants<>+828(SB), Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VBROADCASTSS constants<>+832(SB), Y2
+	VFMADD231PS  Y3, Y4, Y2
+	VBROADCASTSS constants<>+836(SB), Y4
 	VFMADD231PS  Y3, Y2, Y4
 	VMOVAPS      Y0, Y2
 	VFMADD231PS  Y4, Y1, Y2
@@ -7648,8 +8314,8 @@ skip66:
 	VSQRTPS      Y0, Y1
 	VBROADCASTSS constants<>+284(SB), Y2
 	VCMPPS       $0x11, Y0, Y2, Y2
-	VBROADCASTSS constants<>+764(SB), Y3
-	VBROADCASTSS constants<>+768(SB), Y4
+	VBROADCASTSS constants<>+780(SB), Y3
+	VBROADCASTSS constants<>+784(SB), Y4
 	VBLENDVPS    Y2, Y3, Y4, Y2
 	VMULPS       Y2, Y1, Y2
 	VXORPS       Y1, Y1, Y1
@@ -7685,8 +8351,8 @@ skip75:
 	VBLENDVPS    Y1, Y4, Y3, Y1
 	VBROADCASTSS constants<>+284(SB), Y2
 	VCMPPS       $0x11, Y0, Y2, Y0
-	VBROADCASTSS constants<>+764(SB), Y2
-	VBROADCASTSS constants<>+768(SB), Y3
+	VBROADCASTSS constants<>+780(SB), Y2
+	VBROADCASTSS constants<>+784(SB), Y3
 	VBLENDVPS    Y0, Y2, Y3, Y0
 	VMULPS       Y0, Y1, Y2
 	JMP          done77
@@ -7695,11 +8361,11 @@ skip78:
 	VSUBPS       Y1, Y2, Y1
 	VCMPPS       $0x00, Y1, Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
-	VBROADCASTSS constants<>+772(SB), Y2
+	VBROADCASTSS constants<>+788(SB), Y2
 	VBROADCASTSS constants<>+284(SB), Y3
 	VCMPPS       $0x11, Y0, Y3, Y0
-	VBROADCASTSS constants<>+764(SB), Y3
-	VBROADCASTSS constants<>+768(SB), Y4
+	VBROADCASTSS constants<>+780(SB), Y3
+	VBROADCASTSS constants<>+784(SB), Y4
 	VBLENDVPS    Y0, Y3, Y4, Y0
 	VPSUBD       Y0, Y2, Y0
 	VMULPS       Y0, Y1, Y2
@@ -7734,7 +8400,7 @@ skip54:
 	VFMADD231PS  Y2, Y1, Y3
 	CMPQ         AX, $-1
 	JNE          skip83
-	VBROADCASTSS constants<>+760(SB), Y1
+	VBROADCASTSS constants<>+776(SB), Y1
 	VPSUBD       Y1, Y3, Y1
 	VXORPS       Y2, Y2, Y2
 	VPSRLD       $0x1e, Y1, Y1
@@ -7742,7 +8408,7 @@ skip54:
 	VMOVMSKPS    Y1, R10
 	CMPQ         R10, $+0
 	JEQ          skip85
-	VBROADCASTSS constants<>+760(SB), Y1
+	VBROADCASTSS constants<>+776(SB), Y1
 	VPSUBD       Y1, Y3, Y1
 	VXORPS       Y2, Y2, Y2
 	VPSRLD       $0x1e, Y1, Y1
@@ -7752,8 +8418,8 @@ skip54:
 	VSQRTPS      Y2, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VCMPPS       $0x11, Y2, Y5, Y5
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y5, Y6, Y7, Y5
 	VMULPS       Y5, Y4, Y4
 	VXORPS       Y5, Y5, Y5
@@ -7789,8 +8455,8 @@ skip87:
 	VBLENDVPS    Y4, Y7, Y6, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VCMPPS       $0x11, Y2, Y5, Y2
-	VBROADCASTSS constants<>+764(SB), Y5
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VMULPS       Y2, Y4, Y4
 	JMP          done89
@@ -7799,31 +8465,31 @@ skip90:
 	VSUBPS       Y5, Y4, Y5
 	VCMPPS       $0x00, Y5, Y5, Y6
 	VBLENDVPS    Y6, Y5, Y4, Y4
-	VBROADCASTSS constants<>+772(SB), Y5
+	VBROADCASTSS constants<>+788(SB), Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y2, Y6, Y2
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y2, Y6, Y7, Y2
 	VPSUBD       Y2, Y5, Y2
 	VMULPS       Y2, Y4, Y4
 
 done89:
 	VPSRLD       $0x01, Y3, Y2
-	VBROADCASTSS constants<>+776(SB), Y5
+	VBROADCASTSS constants<>+792(SB), Y5
 	VPSUBD       Y2, Y5, Y2
-	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+796(SB), Y5
 	VANDPS       Y5, Y2, Y2
 	VMULPS       Y2, Y2, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VFNMADD231PS Y5, Y3, Y6
 	VMULPS       Y6, Y2, Y3
-	VBROADCASTSS constants<>+784(SB), Y5
-	VBROADCASTSS constants<>+788(SB), Y7
+	VBROADCASTSS constants<>+800(SB), Y5
+	VBROADCASTSS constants<>+804(SB), Y7
 	VFMADD231PS  Y6, Y5, Y7
-	VBROADCASTSS constants<>+792(SB), Y5
+	VBROADCASTSS constants<>+808(SB), Y5
 	VFMADD231PS  Y6, Y7, Y5
-	VBROADCASTSS constants<>+796(SB), Y7
+	VBROADCASTSS constants<>+812(SB), Y7
 	VFMADD231PS  Y6, Y5, Y7
 	VBROADCASTSS constants<>+628(SB), Y5
 	VFMADD231PS  Y6, Y7, Y5
@@ -7833,20 +8499,20 @@ done89:
 
 skip85:
 	VPSRLD       $0x01, Y3, Y1
-	VBROADCASTSS constants<>+776(SB), Y2
+	VBROADCASTSS constants<>+792(SB), Y2
 	VPSUBD       Y1, Y2, Y1
-	VBROADCASTSS constants<>+780(SB), Y2
+	VBROADCASTSS constants<>+796(SB), Y2
 	VANDPS       Y2, Y1, Y1
 	VMULPS       Y1, Y1, Y2
 	VBROADCASTSS constants<>+284(SB), Y4
 	VFNMADD231PS Y2, Y3, Y4
 	VMULPS       Y4, Y1, Y2
-	VBROADCASTSS constants<>+784(SB), Y3
-	VBROADCASTSS constants<>+788(SB), Y5
+	VBROADCASTSS constants<>+800(SB), Y3
+	VBROADCASTSS constants<>+804(SB), Y5
 	VFMADD231PS  Y4, Y3, Y5
-	VBROADCASTSS constants<>+792(SB), Y3
+	VBROADCASTSS constants<>+808(SB), Y3
 	VFMADD231PS  Y4, Y5, Y3
-	VBROADCASTSS constants<>+796(SB), Y5
+	VBROADCASTSS constants<>+812(SB), Y5
 	VFMADD231PS  Y4, Y3, Y5
 	VBROADCASTSS constants<>+628(SB), Y3
 	VFMADD231PS  Y4, Y5, Y3
@@ -7858,7 +8524,7 @@ done84:
 skip83:
 	CMPQ         AX, $-3
 	JNE          skip92
-	VBROADCASTSS constants<>+760(SB), Y1
+	VBROADCASTSS constants<>+776(SB), Y1
 	VPSUBD       Y1, Y3, Y1
 	VXORPS       Y2, Y2, Y2
 	VPSRLD       $0x1e, Y1, Y1
@@ -7866,7 +8532,7 @@ skip83:
 	VMOVMSKPS    Y1, R10
 	CMPQ         R10, $+0
 	JEQ          skip94
-	VBROADCASTSS constants<>+760(SB), Y1
+	VBROADCASTSS constants<>+776(SB), Y1
 	VPSUBD       Y1, Y3, Y1
 	VXORPS       Y2, Y2, Y2
 	VPSRLD       $0x1e, Y1, Y1
@@ -7876,8 +8542,8 @@ skip83:
 	VSQRTPS      Y2, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VCMPPS       $0x11, Y2, Y5, Y5
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y5, Y6, Y7, Y5
 	VMULPS       Y5, Y4, Y4
 	VXORPS       Y5, Y5, Y5
@@ -7913,8 +8579,8 @@ skip96:
 	VBLENDVPS    Y4, Y7, Y6, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VCMPPS       $0x11, Y2, Y5, Y2
-	VBROADCASTSS constants<>+764(SB), Y5
-	VBROADCASTSS constants<>+768(SB), Y6
+	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+784(SB), Y6
 	VBLENDVPS    Y2, Y5, Y6, Y2
 	VMULPS       Y2, Y4, Y4
 	JMP          done98
@@ -7923,36 +8589,36 @@ skip99:
 	VSUBPS       Y5, Y4, Y5
 	VCMPPS       $0x00, Y5, Y5, Y6
 	VBLENDVPS    Y6, Y5, Y4, Y4
-	VBROADCASTSS constants<>+772(SB), Y5
+	VBROADCASTSS constants<>+788(SB), Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VCMPPS       $0x11, Y2, Y6, Y2
-	VBROADCASTSS constants<>+764(SB), Y6
-	VBROADCASTSS constants<>+768(SB), Y7
+	VBROADCASTSS constants<>+780(SB), Y6
+	VBROADCASTSS constants<>+784(SB), Y7
 	VBLENDVPS    Y2, Y6, Y7, Y2
 	VPSUBD       Y2, Y5, Y2
 	VMULPS       Y2, Y4, Y4
 
 done98:
 	VPSRLD       $0x01, Y3, Y2
-	VBROADCASTSS constants<>+776(SB), Y5
+	VBROADCASTSS constants<>+792(SB), Y5
 	VPSUBD       Y2, Y5, Y2
-	VBROADCASTSS constants<>+780(SB), Y5
+	VBROADCASTSS constants<>+796(SB), Y5
 	VANDPS       Y5, Y2, Y2
 	VMULPS       Y2, Y2, Y5
 	VBROADCASTSS constants<>+284(SB), Y6
 	VFNMADD231PS Y5, Y3, Y6
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y6, Y2, Y3
-	VBROADCASTSS constants<>+800(SB), Y5
-	VBROADCASTSS constants<>+804(SB), Y7
-	VFMADD231PS  Y6, Y5, Y7
-	VBROADCASTSS constants<>+808(SB), Y5
-	VFMADD231PS  Y6, Y7, Y5
-	VBROADCASTSS constants<>+812(SB), Y7
-	VFMADD231PS  Y6, Y5, Y7
 	VBROADCASTSS constants<>+816(SB), Y5
-	VFMADD231PS  Y6, Y7, Y5
 	VBROADCASTSS constants<>+820(SB), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS constants<>+824(SB), Y5
+	VFMADD231PS  Y6, Y7, Y5
+	VBROADCASTSS constants<>+828(SB), Y7
+	VFMADD231PS  Y6, Y5, Y7
+	VBROADCASTSS constants<>+832(SB), Y5
+	VFMADD231PS  Y6, Y7, Y5
+	VBROADCASTSS constants<>+836(SB), Y7
 	VFMADD231PS  Y6, Y5, Y7
 	VFMADD231PS  Y7, Y3, Y2
 	VBLENDVPS    Y1, Y4, Y2, Y3
@@ -7960,25 +8626,25 @@ done98:
 
 skip94:
 	VPSRLD       $0x01, Y3, Y1
-	VBROADCASTSS constants<>+776(SB), Y2
+	VBROADCASTSS constants<>+792(SB), Y2
 	VPSUBD       Y1, Y2, Y1
-	VBROADCASTSS constants<>+780(SB), Y2
+	VBROADCASTSS constants<>+796(SB), Y2
 	VANDPS       Y2, Y1, Y1
 	VMULPS       Y1, Y1, Y2
 	VBROADCASTSS constants<>+284(SB), Y4
 	VFNMADD231PS Y2, Y3, Y4
 	VMULPS       Y2, Y1, Y1
 	VMULPS       Y4, Y1, Y2
-	VBROADCASTSS constants<>+800(SB), Y3
-	VBROADCASTSS constants<>+804(SB), Y5
-	VFMADD231PS  Y4, Y3, Y5
-	VBROADCASTSS constants<>+808(SB), Y3
-	VFMADD231PS  Y4, Y5, Y3
-	VBROADCASTSS constants<>+812(SB), Y5
-	VFMADD231PS  Y4, Y3, Y5
 	VBROADCASTSS constants<>+816(SB), Y3
-	VFMADD231PS  Y4, Y5, Y3
 	VBROADCASTSS constants<>+820(SB), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS constants<>+824(SB), Y3
+	VFMADD231PS  Y4, Y5, Y3
+	VBROADCASTSS constants<>+828(SB), Y5
+	VFMADD231PS  Y4, Y3, Y5
+	VBROADCASTSS constants<>+832(SB), Y3
+	VFMADD231PS  Y4, Y5, Y3
+	VBROADCASTSS constants<>+836(SB), Y5
 	VFMADD231PS  Y4, Y3, Y5
 	VMOVAPS      Y1, Y3
 	VFMADD231PS  Y5, Y2, Y3
@@ -7992,8 +8658,8 @@ skip92:
 	VSQRTPS      Y1, Y2
 	VBROADCASTSS constants<>+284(SB), Y3
 	VCMPPS       $0x11, Y1, Y3, Y3
-	VBROADCASTSS constants<>+764(SB), Y4
-	VBROADCASTSS constants<>+768(SB), Y5
+	VBROADCASTSS constants<>+780(SB), Y4
+	VBROADCASTSS constants<>+784(SB), Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
 	VMULPS       Y3, Y2, Y3
 	VXORPS       Y2, Y2, Y2
@@ -8029,8 +8695,8 @@ skip101:
 	VBLENDVPS    Y2, Y5, Y4, Y2
 	VBROADCASTSS constants<>+284(SB), Y3
 	VCMPPS       $0x11, Y1, Y3, Y1
-	VBROADCASTSS constants<>+764(SB), Y3
-	VBROADCASTSS constants<>+768(SB), Y4
+	VBROADCASTSS constants<>+780(SB), Y3
+	VBROADCASTSS constants<>+784(SB), Y4
 	VBLENDVPS    Y1, Y3, Y4, Y1
 	VMULPS       Y1, Y2, Y3
 	JMP          done103
@@ -8039,11 +8705,11 @@ skip104:
 	VSUBPS       Y2, Y3, Y2
 	VCMPPS       $0x00, Y2, Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
-	VBROADCASTSS constants<>+772(SB), Y3
+	VBROADCASTSS constants<>+788(SB), Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VCMPPS       $0x11, Y1, Y4, Y1
-	VBROADCASTSS constants<>+764(SB), Y4
-	VBROADCASTSS constants<>+768(SB), Y5
+	VBROADCASTSS constants<>+780(SB), Y4
+	VBROADCASTSS constants<>+784(SB), Y5
 	VBLENDVPS    Y1, Y4, Y5, Y1
 	VPSUBD       Y1, Y3, Y1
 	VMULPS       Y1, Y2, Y3
@@ -8522,24 +9188,14 @@ skip9:
 	VMULPD       Y1, Y6, Y6
 	VMULPD       Y2, Y7, Y7
 	VMULPD       Y3, Y4, Y4
-	VBROADCASTSD constants<>+824(SB), Y8
-	VBROADCASTSD constants<>+832(SB), Y9
+	VBROADCASTSD constants<>+840(SB), Y8
+	VBROADCASTSD constants<>+848(SB), Y9
 	VMOVAPS      Y9, Y10
 	VFMADD231PD  Y0, Y8, Y10
 	VMOVAPS      Y9, Y11
 	VFMADD231PD  Y1, Y8, Y11
 	VMOVAPS      Y9, Y12
 	VFMADD231PD  Y2, Y8, Y12
-	VFMADD231PD  Y3, Y8, Y9
-	VBROADCASTSD constants<>+840(SB), Y8
-	VFMADD213PD  Y8, Y0, Y10
-	VFMADD213PD  Y8, Y1, Y11
-	VFMADD213PD  Y8, Y2, Y12
-	VFMADD231PD  Y3, Y9, Y8
-	VBROADCASTSD constants<>+848(SB), Y9
-	VFMADD213PD  Y9, Y0, Y10
-	VFMADD213PD  Y9, Y1, Y11
-	VFMADD213PD  Y9, Y2, Y12
 	VFMADD231PD  Y3, Y8, Y9
 	VBROADCASTSD constants<>+856(SB), Y8
 	VFMADD213PD  Y8, Y0, Y10
@@ -8557,6 +9213,16 @@ skip9:
 	VFMADD213PD  Y8, Y2, Y12
 	VFMADD231PD  Y3, Y9, Y8
 	VBROADCASTSD constants<>+880(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y3, Y8, Y9
+	VBROADCASTSD constants<>+888(SB), Y8
+	VFMADD213PD  Y8, Y0, Y10
+	VFMADD213PD  Y8, Y1, Y11
+	VFMADD213PD  Y8, Y2, Y12
+	VFMADD231PD  Y3, Y9, Y8
+	VBROADCASTSD constants<>+896(SB), Y9
 	VFMADD213PD  Y9, Y0, Y10
 	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y2, Y12
@@ -8665,7 +9331,7 @@ skip9:
 	VANDPD       Y0, Y10, Y2
 	VANDPD       Y0, Y11, Y3
 	VANDPD       Y0, Y12, Y0
-	VBROADCASTSD constants<>+888(SB), Y8
+	VBROADCASTSD constants<>+904(SB), Y8
 	VCMPPD       $0x11, Y8, Y1, Y1
 	VCMPPD       $0x11, Y8, Y2, Y2
 	VCMPPD       $0x11, Y8, Y3, Y3
@@ -8680,13 +9346,13 @@ skip9:
 	VMOVUPS      Y2, 32(R11)
 	VMOVUPS      Y3, 64(R11)
 	VMOVUPS      Y0, 96(R11)
-	VBROADCASTSD constants<>+896(SB), Y0
+	VBROADCASTSD constants<>+912(SB), Y0
 	VMAXPD       Y9, Y0, Y1
 	VMAXPD       Y10, Y0, Y2
 	VMAXPD       Y11, Y0, Y3
 	VMAXPD       Y12, Y0, Y0
-	VBROADCASTSD constants<>+904(SB), Y4
-	VBROADCASTSD constants<>+912(SB), Y5
+	VBROADCASTSD constants<>+920(SB), Y4
+	VBROADCASTSD constants<>+928(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PD  Y4, Y1, Y6
 	VMOVAPS      Y5, Y7
@@ -8698,8 +9364,8 @@ skip9:
 	VSUBPD       Y5, Y7, Y10
 	VSUBPD       Y5, Y8, Y11
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+920(SB), Y12
-	VBROADCASTSD constants<>+928(SB), Y13
+	VBROADCASTSD constants<>+936(SB), Y12
+	VBROADCASTSD constants<>+944(SB), Y13
 	VFNMADD231PD Y13, Y9, Y1
 	VFNMADD231PD Y13, Y10, Y2
 	VFNMADD231PD Y13, Y11, Y3
@@ -8718,32 +9384,22 @@ skip9:
 	VSUBPD       Y9, Y2, Y2
 	VSUBPD       Y10, Y3, Y3
 	VSUBPD       Y11, Y0, Y0
-	VBROADCASTSD constants<>+912(SB), Y5
+	VBROADCASTSD constants<>+928(SB), Y5
 	VMAXPD       Y5, Y6, Y5
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y5, Y8, Y5
 	VMAXPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+936(SB), Y9
+	VBROADCASTSD constants<>+952(SB), Y9
 	VCMPPD       $0x11, Y5, Y9, Y5
 	VMOVMSKPD    Y5, R11
-	VBROADCASTSD constants<>+944(SB), Y5
-	VBROADCASTSD constants<>+952(SB), Y9
+	VBROADCASTSD constants<>+960(SB), Y5
+	VBROADCASTSD constants<>+968(SB), Y9
 	VMOVAPS      Y9, Y10
 	VFMADD231PD  Y1, Y5, Y10
 	VMOVAPS      Y9, Y11
 	VFMADD231PD  Y2, Y5, Y11
 	VMOVAPS      Y9, Y12
 	VFMADD231PD  Y3, Y5, Y12
-	VFMADD231PD  Y0, Y5, Y9
-	VBROADCASTSD constants<>+960(SB), Y5
-	VFMADD213PD  Y5, Y1, Y10
-	VFMADD213PD  Y5, Y2, Y11
-	VFMADD213PD  Y5, Y3, Y12
-	VFMADD231PD  Y0, Y9, Y5
-	VBROADCASTSD constants<>+968(SB), Y9
-	VFMADD213PD  Y9, Y1, Y10
-	VFMADD213PD  Y9, Y2, Y11
-	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y0, Y5, Y9
 	VBROADCASTSD constants<>+976(SB), Y5
 	VFMADD213PD  Y5, Y1, Y10
@@ -8760,83 +9416,93 @@ skip9:
 	VFMADD213PD  Y5, Y2, Y11
 	VFMADD213PD  Y5, Y3, Y12
 	VFMADD231PD  Y0, Y9, Y5
-	VBROADCASTSD constants<>+992(SB), Y9
+	VBROADCASTSD constants<>+1000(SB), Y9
+	VFMADD213PD  Y9, Y1, Y10
+	VFMADD213PD  Y9, Y2, Y11
+	VFMADD213PD  Y9, Y3, Y12
+	VFMADD231PD  Y0, Y5, Y9
+	VBROADCASTSD constants<>+1008(SB), Y5
+	VFMADD213PD  Y5, Y1, Y10
+	VFMADD213PD  Y5, Y2, Y11
+	VFMADD213PD  Y5, Y3, Y12
+	VFMADD231PD  Y0, Y9, Y5
+	VBROADCASTSD constants<>+1008(SB), Y9
 	VFMADD213PD  Y9, Y1, Y10
 	VFMADD213PD  Y9, Y2, Y11
 	VFMADD213PD  Y9, Y3, Y12
 	VFMADD231PD  Y0, Y5, Y9
 	CMPQ         R11, $+0
 	JEQ          skip10
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VCMPPD       $0x11, Y6, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y1
 	VBLENDVPD    Y0, Y1, Y10, Y10
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VMINPD       Y6, Y0, Y6
-	VBROADCASTSD constants<>+912(SB), Y0
+	VBROADCASTSD constants<>+928(SB), Y0
 	VCMPPD       $0x11, Y6, Y0, Y0
-	VBROADCASTSD constants<>+1008(SB), Y1
+	VBROADCASTSD constants<>+1024(SB), Y1
 	VMULPD       Y1, Y10, Y1
 	VBLENDVPD    Y0, Y1, Y10, Y10
-	VBROADCASTSD constants<>+1016(SB), Y1
+	VBROADCASTSD constants<>+1032(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VSUBPD       Y0, Y6, Y6
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VCMPPD       $0x11, Y7, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y1
 	VBLENDVPD    Y0, Y1, Y11, Y11
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VMINPD       Y7, Y0, Y7
-	VBROADCASTSD constants<>+912(SB), Y0
+	VBROADCASTSD constants<>+928(SB), Y0
 	VCMPPD       $0x11, Y7, Y0, Y0
-	VBROADCASTSD constants<>+1008(SB), Y1
+	VBROADCASTSD constants<>+1024(SB), Y1
 	VMULPD       Y1, Y11, Y1
 	VBLENDVPD    Y0, Y1, Y11, Y11
-	VBROADCASTSD constants<>+1016(SB), Y1
+	VBROADCASTSD constants<>+1032(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VSUBPD       Y0, Y7, Y7
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VCMPPD       $0x11, Y8, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y1
 	VBLENDVPD    Y0, Y1, Y12, Y12
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VMINPD       Y8, Y0, Y8
-	VBROADCASTSD constants<>+912(SB), Y0
+	VBROADCASTSD constants<>+928(SB), Y0
 	VCMPPD       $0x11, Y8, Y0, Y0
-	VBROADCASTSD constants<>+1008(SB), Y1
+	VBROADCASTSD constants<>+1024(SB), Y1
 	VMULPD       Y1, Y12, Y1
 	VBLENDVPD    Y0, Y1, Y12, Y12
-	VBROADCASTSD constants<>+1016(SB), Y1
+	VBROADCASTSD constants<>+1032(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VSUBPD       Y0, Y8, Y8
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VCMPPD       $0x11, Y4, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y1
 	VBLENDVPD    Y0, Y1, Y9, Y9
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VMINPD       Y4, Y0, Y4
-	VBROADCASTSD constants<>+912(SB), Y0
+	VBROADCASTSD constants<>+928(SB), Y0
 	VCMPPD       $0x11, Y4, Y0, Y0
-	VBROADCASTSD constants<>+1008(SB), Y1
+	VBROADCASTSD constants<>+1024(SB), Y1
 	VMULPD       Y1, Y9, Y1
 	VBLENDVPD    Y0, Y1, Y9, Y9
-	VBROADCASTSD constants<>+1016(SB), Y1
+	VBROADCASTSD constants<>+1032(SB), Y1
 	VANDPD       Y1, Y0, Y0
 	VSUBPD       Y0, Y4, Y4
 
 skip10:
 	VSHUFPS    $0x88, Y7, Y6, Y0
-	VPERMD     constants<>+1024(SB), Y0, Y1
+	VPERMD     constants<>+1056(SB), Y0, Y1
 	VPSLLD     $0x11, Y0, Y2
 	VPADDD     Y1, Y2, Y1
-	VPERMD     constants<>+1056(SB), Y0, Y0
+	VPERMD     constants<>+1088(SB), Y0, Y0
 	VPUNPCKLDQ Y1, Y0, Y2
 	VPUNPCKHDQ Y1, Y0, Y0
 	VSHUFPS    $0x88, Y4, Y8, Y1
-	VPERMD     constants<>+1024(SB), Y1, Y3
+	VPERMD     constants<>+1056(SB), Y1, Y3
 	VPSLLD     $0x11, Y1, Y4
 	VPADDD     Y3, Y4, Y3
-	VPERMD     constants<>+1056(SB), Y1, Y1
+	VPERMD     constants<>+1088(SB), Y1, Y1
 	VPUNPCKLDQ Y3, Y1, Y4
 	VPUNPCKHDQ Y3, Y1, Y1
 	VMULPD     Y2, Y10, Y2
@@ -8986,11 +9652,7 @@ skip15:
 	ANDQ         $-32, R11
 	VMOVUPS      Y2, (R11)
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+824(SB), Y2
-	VBROADCASTSD constants<>+832(SB), Y3
-	VFMADD231PD  Y0, Y2, Y3
 	VBROADCASTSD constants<>+840(SB), Y2
-	VFMADD231PD  Y0, Y3, Y2
 	VBROADCASTSD constants<>+848(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
 	VBROADCASTSD constants<>+856(SB), Y2
@@ -9000,6 +9662,10 @@ skip15:
 	VBROADCASTSD constants<>+872(SB), Y2
 	VFMADD231PD  Y0, Y3, Y2
 	VBROADCASTSD constants<>+880(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+888(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+896(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
 	LEAQ         local-1536(SP), R11
 	ANDQ         $-32, R11
@@ -9039,36 +9705,32 @@ skip15:
 	VFNMADD231PD Y0, Y2, Y1
 	VBROADCASTSD constants<>+464(SB), Y0
 	VANDPD       Y0, Y3, Y0
-	VBROADCASTSD constants<>+888(SB), Y2
+	VBROADCASTSD constants<>+904(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y0
 	VANDPD       Y1, Y0, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      Y0, (R11)
-	VBROADCASTSD constants<>+896(SB), Y0
+	VBROADCASTSD constants<>+912(SB), Y0
 	VMAXPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+904(SB), Y1
-	VBROADCASTSD constants<>+912(SB), Y2
+	VBROADCASTSD constants<>+920(SB), Y1
+	VBROADCASTSD constants<>+928(SB), Y2
 	VFMADD213PD  Y2, Y0, Y1
 	VSUBPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+920(SB), Y3
-	VBROADCASTSD constants<>+928(SB), Y4
+	VBROADCASTSD constants<>+936(SB), Y3
+	VBROADCASTSD constants<>+944(SB), Y4
 	VFNMADD231PD Y4, Y2, Y0
 	VFNMADD231PD Y3, Y2, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      (R11), Y2
 	VSUBPD       Y2, Y0, Y0
-	VBROADCASTSD constants<>+912(SB), Y2
+	VBROADCASTSD constants<>+928(SB), Y2
 	VMAXPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+936(SB), Y3
+	VBROADCASTSD constants<>+952(SB), Y3
 	VCMPPD       $0x11, Y2, Y3, Y2
 	VMOVMSKPD    Y2, R11
-	VBROADCASTSD constants<>+944(SB), Y2
-	VBROADCASTSD constants<>+952(SB), Y3
-	VFMADD231PD  Y0, Y2, Y3
 	VBROADCASTSD constants<>+960(SB), Y2
-	VFMADD231PD  Y0, Y3, Y2
 	VBROADCASTSD constants<>+968(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
 	VBROADCASTSD constants<>+976(SB), Y2
@@ -9077,31 +9739,35 @@ skip15:
 	VFMADD231PD  Y0, Y2, Y3
 	VBROADCASTSD constants<>+992(SB), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VBROADCASTSD constants<>+992(SB), Y3
+	VBROADCASTSD constants<>+1000(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+1008(SB), Y2
+	VFMADD231PD  Y0, Y3, Y2
+	VBROADCASTSD constants<>+1008(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
 	CMPQ         R11, $+0
 	JEQ          skip16
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VCMPPD       $0x11, Y1, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y2
 	VBLENDVPD    Y0, Y2, Y3, Y3
-	VBROADCASTSD constants<>+1000(SB), Y0
+	VBROADCASTSD constants<>+1016(SB), Y0
 	VMINPD       Y1, Y0, Y1
-	VBROADCASTSD constants<>+912(SB), Y0
+	VBROADCASTSD constants<>+928(SB), Y0
 	VCMPPD       $0x11, Y1, Y0, Y0
-	VBROADCASTSD constants<>+1008(SB), Y2
+	VBROADCASTSD constants<>+1024(SB), Y2
 	VMULPD       Y2, Y3, Y2
 	VBLENDVPD    Y0, Y2, Y3, Y3
-	VBROADCASTSD constants<>+1016(SB), Y2
+	VBROADCASTSD constants<>+1032(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VSUBPD       Y0, Y1, Y1
 
 skip16:
 	VSHUFPS    $0x88, Y1, Y1, Y0
-	VPERMD     constants<>+1024(SB), Y0, Y1
+	VPERMD     constants<>+1056(SB), Y0, Y1
 	VPSLLD     $0x11, Y0, Y2
 	VPADDD     Y1, Y2, Y1
-	VPERMD     constants<>+1056(SB), Y0, Y0
+	VPERMD     constants<>+1088(SB), Y0, Y0
 	VPUNPCKLDQ Y1, Y0, Y0
 	VMULPD     Y0, Y3, Y0
 	LEAQ       local-1280(SP), R11
@@ -9236,11 +9902,7 @@ skip20:
 	ANDQ         $-32, R9
 	VMOVUPS      Y3, (R9)
 	VMULPD       Y1, Y2, Y2
-	VBROADCASTSD constants<>+824(SB), Y3
-	VBROADCASTSD constants<>+832(SB), Y4
-	VFMADD231PD  Y1, Y3, Y4
 	VBROADCASTSD constants<>+840(SB), Y3
-	VFMADD231PD  Y1, Y4, Y3
 	VBROADCASTSD constants<>+848(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
 	VBROADCASTSD constants<>+856(SB), Y3
@@ -9250,6 +9912,10 @@ skip20:
 	VBROADCASTSD constants<>+872(SB), Y3
 	VFMADD231PD  Y1, Y4, Y3
 	VBROADCASTSD constants<>+880(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+888(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+896(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
 	LEAQ         local-1984(SP), R9
 	ANDQ         $-32, R9
@@ -9289,36 +9955,32 @@ skip20:
 	VFNMADD231PD Y1, Y3, Y2
 	VBROADCASTSD constants<>+464(SB), Y1
 	VANDPD       Y1, Y4, Y1
-	VBROADCASTSD constants<>+888(SB), Y3
+	VBROADCASTSD constants<>+904(SB), Y3
 	VCMPPD       $0x11, Y3, Y1, Y1
 	VANDPD       Y2, Y1, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      Y1, (R9)
-	VBROADCASTSD constants<>+896(SB), Y1
+	VBROADCASTSD constants<>+912(SB), Y1
 	VMAXPD       Y4, Y1, Y1
-	VBROADCASTSD constants<>+904(SB), Y2
-	VBROADCASTSD constants<>+912(SB), Y3
+	VBROADCASTSD constants<>+920(SB), Y2
+	VBROADCASTSD constants<>+928(SB), Y3
 	VFMADD213PD  Y3, Y1, Y2
 	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+920(SB), Y4
-	VBROADCASTSD constants<>+928(SB), Y5
+	VBROADCASTSD constants<>+936(SB), Y4
+	VBROADCASTSD constants<>+944(SB), Y5
 	VFNMADD231PD Y5, Y3, Y1
 	VFNMADD231PD Y4, Y3, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      (R9), Y3
 	VSUBPD       Y3, Y1, Y1
-	VBROADCASTSD constants<>+912(SB), Y3
+	VBROADCASTSD constants<>+928(SB), Y3
 	VMAXPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+936(SB), Y4
+	VBROADCASTSD constants<>+952(SB), Y4
 	VCMPPD       $0x11, Y3, Y4, Y3
 	VMOVMSKPD    Y3, R9
-	VBROADCASTSD constants<>+944(SB), Y3
-	VBROADCASTSD constants<>+952(SB), Y4
-	VFMADD231PD  Y1, Y3, Y4
 	VBROADCASTSD constants<>+960(SB), Y3
-	VFMADD231PD  Y1, Y4, Y3
 	VBROADCASTSD constants<>+968(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
 	VBROADCASTSD constants<>+976(SB), Y3
@@ -9327,31 +9989,35 @@ skip20:
 	VFMADD231PD  Y1, Y3, Y4
 	VBROADCASTSD constants<>+992(SB), Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VBROADCASTSD constants<>+992(SB), Y4
+	VBROADCASTSD constants<>+1000(SB), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VBROADCASTSD constants<>+1008(SB), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VBROADCASTSD constants<>+1008(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
 	CMPQ         R9, $+0
 	JEQ          skip21
-	VBROADCASTSD constants<>+1000(SB), Y1
+	VBROADCASTSD constants<>+1016(SB), Y1
 	VCMPPD       $0x11, Y2, Y1, Y1
 	VBROADCASTSD constants<>+72(SB), Y3
 	VBLENDVPD    Y1, Y3, Y4, Y4
-	VBROADCASTSD constants<>+1000(SB), Y1
+	VBROADCASTSD constants<>+1016(SB), Y1
 	VMINPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+912(SB), Y1
+	VBROADCASTSD constants<>+928(SB), Y1
 	VCMPPD       $0x11, Y2, Y1, Y1
-	VBROADCASTSD constants<>+1008(SB), Y3
+	VBROADCASTSD constants<>+1024(SB), Y3
 	VMULPD       Y3, Y4, Y3
 	VBLENDVPD    Y1, Y3, Y4, Y4
-	VBROADCASTSD constants<>+1016(SB), Y3
+	VBROADCASTSD constants<>+1032(SB), Y3
 	VANDPD       Y3, Y1, Y1
 	VSUBPD       Y1, Y2, Y2
 
 skip21:
 	VSHUFPS    $0x88, Y2, Y2, Y1
-	VPERMD     constants<>+1024(SB), Y1, Y2
+	VPERMD     constants<>+1056(SB), Y1, Y2
 	VPSLLD     $0x11, Y1, Y3
 	VPADDD     Y2, Y3, Y2
-	VPERMD     constants<>+1056(SB), Y1, Y1
+	VPERMD     constants<>+1088(SB), Y1, Y1
 	VPUNPCKLDQ Y2, Y1, Y1
 	VMULPD     Y1, Y4, Y1
 	LEAQ       local-1728(SP), R9
@@ -9803,8 +10469,8 @@ skip9:
 	VMULPS       Y1, Y6, Y6
 	VMULPS       Y2, Y7, Y7
 	VMULPS       Y3, Y4, Y4
-	VBROADCASTSS constants<>+1088(SB), Y8
-	VBROADCASTSS constants<>+1092(SB), Y9
+	VBROADCASTSS constants<>+1120(SB), Y8
+	VBROADCASTSS constants<>+1124(SB), Y9
 	VMOVAPS      Y9, Y10
 	VFMADD231PS  Y0, Y8, Y10
 	VMOVAPS      Y9, Y11
@@ -9812,12 +10478,12 @@ skip9:
 	VMOVAPS      Y9, Y12
 	VFMADD231PS  Y2, Y8, Y12
 	VFMADD231PS  Y3, Y8, Y9
-	VBROADCASTSS constants<>+1096(SB), Y8
+	VBROADCASTSS constants<>+1128(SB), Y8
 	VFMADD213PS  Y8, Y0, Y10
 	VFMADD213PS  Y8, Y1, Y11
 	VFMADD213PS  Y8, Y2, Y12
 	VFMADD231PS  Y3, Y9, Y8
-	VBROADCASTSS constants<>+1100(SB), Y9
+	VBROADCASTSS constants<>+1132(SB), Y9
 	VFMADD213PS  Y9, Y0, Y10
 	VFMADD213PS  Y9, Y1, Y11
 	VFMADD213PS  Y9, Y2, Y12
@@ -9926,7 +10592,7 @@ skip9:
 	VANDPS       Y0, Y10, Y2
 	VANDPS       Y0, Y11, Y3
 	VANDPS       Y0, Y12, Y0
-	VBROADCASTSS constants<>+1104(SB), Y8
+	VBROADCASTSS constants<>+1136(SB), Y8
 	VCMPPS       $0x11, Y8, Y1, Y1
 	VCMPPS       $0x11, Y8, Y2, Y2
 	VCMPPS       $0x11, Y8, Y3, Y3
@@ -9941,13 +10607,13 @@ skip9:
 	VMOVUPS      Y2, 32(R11)
 	VMOVUPS      Y3, 64(R11)
 	VMOVUPS      Y0, 96(R11)
-	VBROADCASTSS constants<>+1108(SB), Y0
+	VBROADCASTSS constants<>+1140(SB), Y0
 	VMAXPS       Y9, Y0, Y1
 	VMAXPS       Y10, Y0, Y2
 	VMAXPS       Y11, Y0, Y3
 	VMAXPS       Y12, Y0, Y0
-	VBROADCASTSS constants<>+1112(SB), Y4
-	VBROADCASTSS constants<>+1116(SB), Y5
+	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PS  Y4, Y1, Y6
 	VMOVAPS      Y5, Y7
@@ -9959,8 +10625,8 @@ skip9:
 	VSUBPS       Y5, Y7, Y10
 	VSUBPS       Y5, Y8, Y11
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+1120(SB), Y12
-	VBROADCASTSS constants<>+1124(SB), Y13
+	VBROADCASTSS constants<>+1152(SB), Y12
+	VBROADCASTSS constants<>+1156(SB), Y13
 	VFNMADD231PS Y13, Y9, Y1
 	VFNMADD231PS Y13, Y10, Y2
 	VFNMADD231PS Y13, Y11, Y3
@@ -9979,16 +10645,16 @@ skip9:
 	VSUBPS       Y9, Y2, Y2
 	VSUBPS       Y10, Y3, Y3
 	VSUBPS       Y11, Y0, Y0
-	VBROADCASTSS constants<>+1116(SB), Y5
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VMAXPS       Y5, Y6, Y5
 	VMAXPS       Y5, Y7, Y5
 	VMAXPS       Y5, Y8, Y5
 	VMAXPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+1128(SB), Y9
+	VBROADCASTSS constants<>+1160(SB), Y9
 	VCMPPS       $0x11, Y5, Y9, Y5
 	VMOVMSKPS    Y5, R11
-	VBROADCASTSS constants<>+1132(SB), Y5
-	VBROADCASTSS constants<>+1136(SB), Y9
+	VBROADCASTSS constants<>+1164(SB), Y5
+	VBROADCASTSS constants<>+1168(SB), Y9
 	VMOVAPS      Y9, Y10
 	VFMADD231PS  Y1, Y5, Y10
 	VMOVAPS      Y9, Y11
@@ -9996,86 +10662,86 @@ skip9:
 	VMOVAPS      Y9, Y12
 	VFMADD231PS  Y3, Y5, Y12
 	VFMADD231PS  Y0, Y5, Y9
-	VBROADCASTSS constants<>+1140(SB), Y5
+	VBROADCASTSS constants<>+1172(SB), Y5
 	VFMADD213PS  Y5, Y1, Y10
 	VFMADD213PS  Y5, Y2, Y11
 	VFMADD213PS  Y5, Y3, Y12
 	VFMADD231PS  Y0, Y9, Y5
-	VBROADCASTSS constants<>+1140(SB), Y9
+	VBROADCASTSS constants<>+1172(SB), Y9
 	VFMADD213PS  Y9, Y1, Y10
 	VFMADD213PS  Y9, Y2, Y11
 	VFMADD213PS  Y9, Y3, Y12
 	VFMADD231PS  Y0, Y5, Y9
 	CMPQ         R11, $+0
 	JEQ          skip10
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VCMPPS       $0x11, Y6, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y1
 	VBLENDVPS    Y0, Y1, Y10, Y10
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VMINPS       Y6, Y0, Y6
-	VBROADCASTSS constants<>+1116(SB), Y0
+	VBROADCASTSS constants<>+1148(SB), Y0
 	VCMPPS       $0x11, Y6, Y0, Y0
-	VBROADCASTSS constants<>+1148(SB), Y1
+	VBROADCASTSS constants<>+1180(SB), Y1
 	VMULPS       Y1, Y10, Y1
 	VBLENDVPS    Y0, Y1, Y10, Y10
-	VBROADCASTSS constants<>+1152(SB), Y1
+	VBROADCASTSS constants<>+1184(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y6, Y6
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VCMPPS       $0x11, Y7, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y1
 	VBLENDVPS    Y0, Y1, Y11, Y11
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VMINPS       Y7, Y0, Y7
-	VBROADCASTSS constants<>+1116(SB), Y0
+	VBROADCASTSS constants<>+1148(SB), Y0
 	VCMPPS       $0x11, Y7, Y0, Y0
-	VBROADCASTSS constants<>+1148(SB), Y1
+	VBROADCASTSS constants<>+1180(SB), Y1
 	VMULPS       Y1, Y11, Y1
 	VBLENDVPS    Y0, Y1, Y11, Y11
-	VBROADCASTSS constants<>+1152(SB), Y1
+	VBROADCASTSS constants<>+1184(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y7, Y7
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VCMPPS       $0x11, Y8, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y1
 	VBLENDVPS    Y0, Y1, Y12, Y12
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VMINPS       Y8, Y0, Y8
-	VBROADCASTSS constants<>+1116(SB), Y0
+	VBROADCASTSS constants<>+1148(SB), Y0
 	VCMPPS       $0x11, Y8, Y0, Y0
-	VBROADCASTSS constants<>+1148(SB), Y1
+	VBROADCASTSS constants<>+1180(SB), Y1
 	VMULPS       Y1, Y12, Y1
 	VBLENDVPS    Y0, Y1, Y12, Y12
-	VBROADCASTSS constants<>+1152(SB), Y1
+	VBROADCASTSS constants<>+1184(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y8, Y8
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VCMPPS       $0x11, Y4, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y1
 	VBLENDVPS    Y0, Y1, Y9, Y9
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VMINPS       Y4, Y0, Y4
-	VBROADCASTSS constants<>+1116(SB), Y0
+	VBROADCASTSS constants<>+1148(SB), Y0
 	VCMPPS       $0x11, Y4, Y0, Y0
-	VBROADCASTSS constants<>+1148(SB), Y1
+	VBROADCASTSS constants<>+1180(SB), Y1
 	VMULPS       Y1, Y9, Y1
 	VBLENDVPS    Y0, Y1, Y9, Y9
-	VBROADCASTSS constants<>+1152(SB), Y1
+	VBROADCASTSS constants<>+1184(SB), Y1
 	VANDPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y4, Y4
 
 skip10:
-	VPERMD  constants<>+1184(SB), Y6, Y0
+	VPERMD  constants<>+1216(SB), Y6, Y0
 	VPSLLD  $0x14, Y6, Y1
 	VPADDD  Y0, Y1, Y0
-	VPERMD  constants<>+1184(SB), Y7, Y1
+	VPERMD  constants<>+1216(SB), Y7, Y1
 	VPSLLD  $0x14, Y7, Y2
 	VPADDD  Y1, Y2, Y1
-	VPERMD  constants<>+1184(SB), Y8, Y2
+	VPERMD  constants<>+1216(SB), Y8, Y2
 	VPSLLD  $0x14, Y8, Y3
 	VPADDD  Y2, Y3, Y2
-	VPERMD  constants<>+1184(SB), Y4, Y3
+	VPERMD  constants<>+1216(SB), Y4, Y3
 	VPSLLD  $0x14, Y4, Y4
 	VPADDD  Y3, Y4, Y3
 	VMULPS  Y0, Y10, Y0
@@ -10225,12 +10891,12 @@ skip15:
 	ANDQ         $-32, R11
 	VMOVUPS      Y2, (R11)
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+1088(SB), Y2
-	VBROADCASTSS constants<>+1092(SB), Y3
+	VBROADCASTSS constants<>+1120(SB), Y2
+	VBROADCASTSS constants<>+1124(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS constants<>+1096(SB), Y2
+	VBROADCASTSS constants<>+1128(SB), Y2
 	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS constants<>+1100(SB), Y3
+	VBROADCASTSS constants<>+1132(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	LEAQ         local-1536(SP), R11
 	ANDQ         $-32, R11
@@ -10270,57 +10936,57 @@ skip15:
 	VFNMADD231PS Y0, Y2, Y1
 	VBROADCASTSS constants<>+592(SB), Y0
 	VANDPS       Y0, Y3, Y0
-	VBROADCASTSS constants<>+1104(SB), Y2
+	VBROADCASTSS constants<>+1136(SB), Y2
 	VCMPPS       $0x11, Y2, Y0, Y0
 	VANDPS       Y1, Y0, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      Y0, (R11)
-	VBROADCASTSS constants<>+1108(SB), Y0
+	VBROADCASTSS constants<>+1140(SB), Y0
 	VMAXPS       Y3, Y0, Y0
-	VBROADCASTSS constants<>+1112(SB), Y1
-	VBROADCASTSS constants<>+1116(SB), Y2
+	VBROADCASTSS constants<>+1144(SB), Y1
+	VBROADCASTSS constants<>+1148(SB), Y2
 	VFMADD213PS  Y2, Y0, Y1
 	VSUBPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+1120(SB), Y3
-	VBROADCASTSS constants<>+1124(SB), Y4
+	VBROADCASTSS constants<>+1152(SB), Y3
+	VBROADCASTSS constants<>+1156(SB), Y4
 	VFNMADD231PS Y4, Y2, Y0
 	VFNMADD231PS Y3, Y2, Y0
 	LEAQ         local-1664(SP), R11
 	ANDQ         $-32, R11
 	VMOVUPS      (R11), Y2
 	VSUBPS       Y2, Y0, Y0
-	VBROADCASTSS constants<>+1116(SB), Y2
+	VBROADCASTSS constants<>+1148(SB), Y2
 	VMAXPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+1128(SB), Y3
+	VBROADCASTSS constants<>+1160(SB), Y3
 	VCMPPS       $0x11, Y2, Y3, Y2
 	VMOVMSKPS    Y2, R11
-	VBROADCASTSS constants<>+1132(SB), Y2
-	VBROADCASTSS constants<>+1136(SB), Y3
+	VBROADCASTSS constants<>+1164(SB), Y2
+	VBROADCASTSS constants<>+1168(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS constants<>+1140(SB), Y2
+	VBROADCASTSS constants<>+1172(SB), Y2
 	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS constants<>+1140(SB), Y3
+	VBROADCASTSS constants<>+1172(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	CMPQ         R11, $+0
 	JEQ          skip16
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VCMPPS       $0x11, Y1, Y0, Y0
 	VBROADCASTSS constants<>+292(SB), Y2
 	VBLENDVPS    Y0, Y2, Y3, Y3
-	VBROADCASTSS constants<>+1144(SB), Y0
+	VBROADCASTSS constants<>+1176(SB), Y0
 	VMINPS       Y1, Y0, Y1
-	VBROADCASTSS constants<>+1116(SB), Y0
+	VBROADCASTSS constants<>+1148(SB), Y0
 	VCMPPS       $0x11, Y1, Y0, Y0
-	VBROADCASTSS constants<>+1148(SB), Y2
+	VBROADCASTSS constants<>+1180(SB), Y2
 	VMULPS       Y2, Y3, Y2
 	VBLENDVPS    Y0, Y2, Y3, Y3
-	VBROADCASTSS constants<>+1152(SB), Y2
+	VBROADCASTSS constants<>+1184(SB), Y2
 	VANDPS       Y2, Y0, Y0
 	VSUBPS       Y0, Y1, Y1
 
 skip16:
-	VPERMD  constants<>+1184(SB), Y1, Y0
+	VPERMD  constants<>+1216(SB), Y1, Y0
 	VPSLLD  $0x14, Y1, Y1
 	VPADDD  Y0, Y1, Y0
 	VMULPS  Y0, Y3, Y0
@@ -10456,12 +11122,12 @@ skip20:
 	ANDQ         $-32, R9
 	VMOVUPS      Y3, (R9)
 	VMULPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+1088(SB), Y3
-	VBROADCASTSS constants<>+1092(SB), Y4
+	VBROADCASTSS constants<>+1120(SB), Y3
+	VBROADCASTSS constants<>+1124(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+1096(SB), Y3
+	VBROADCASTSS constants<>+1128(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+1100(SB), Y4
+	VBROADCASTSS constants<>+1132(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
 	LEAQ         local-1984(SP), R9
 	ANDQ         $-32, R9
@@ -10501,57 +11167,57 @@ skip20:
 	VFNMADD231PS Y1, Y3, Y2
 	VBROADCASTSS constants<>+592(SB), Y1
 	VANDPS       Y1, Y4, Y1
-	VBROADCASTSS constants<>+1104(SB), Y3
+	VBROADCASTSS constants<>+1136(SB), Y3
 	VCMPPS       $0x11, Y3, Y1, Y1
 	VANDPS       Y2, Y1, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      Y1, (R9)
-	VBROADCASTSS constants<>+1108(SB), Y1
+	VBROADCASTSS constants<>+1140(SB), Y1
 	VMAXPS       Y4, Y1, Y1
-	VBROADCASTSS constants<>+1112(SB), Y2
-	VBROADCASTSS constants<>+1116(SB), Y3
+	VBROADCASTSS constants<>+1144(SB), Y2
+	VBROADCASTSS constants<>+1148(SB), Y3
 	VFMADD213PS  Y3, Y1, Y2
 	VSUBPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+1120(SB), Y4
-	VBROADCASTSS constants<>+1124(SB), Y5
+	VBROADCASTSS constants<>+1152(SB), Y4
+	VBROADCASTSS constants<>+1156(SB), Y5
 	VFNMADD231PS Y5, Y3, Y1
 	VFNMADD231PS Y4, Y3, Y1
 	LEAQ         local-2112(SP), R9
 	ANDQ         $-32, R9
 	VMOVUPS      (R9), Y3
 	VSUBPS       Y3, Y1, Y1
-	VBROADCASTSS constants<>+1116(SB), Y3
+	VBROADCASTSS constants<>+1148(SB), Y3
 	VMAXPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+1128(SB), Y4
+	VBROADCASTSS constants<>+1160(SB), Y4
 	VCMPPS       $0x11, Y3, Y4, Y3
 	VMOVMSKPS    Y3, R9
-	VBROADCASTSS constants<>+1132(SB), Y3
-	VBROADCASTSS constants<>+1136(SB), Y4
+	VBROADCASTSS constants<>+1164(SB), Y3
+	VBROADCASTSS constants<>+1168(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS constants<>+1140(SB), Y3
+	VBROADCASTSS constants<>+1172(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+1140(SB), Y4
+	VBROADCASTSS constants<>+1172(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
 	CMPQ         R9, $+0
 	JEQ          skip21
-	VBROADCASTSS constants<>+1144(SB), Y1
+	VBROADCASTSS constants<>+1176(SB), Y1
 	VCMPPS       $0x11, Y2, Y1, Y1
 	VBROADCASTSS constants<>+292(SB), Y3
 	VBLENDVPS    Y1, Y3, Y4, Y4
-	VBROADCASTSS constants<>+1144(SB), Y1
+	VBROADCASTSS constants<>+1176(SB), Y1
 	VMINPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+1116(SB), Y1
+	VBROADCASTSS constants<>+1148(SB), Y1
 	VCMPPS       $0x11, Y2, Y1, Y1
-	VBROADCASTSS constants<>+1148(SB), Y3
+	VBROADCASTSS constants<>+1180(SB), Y3
 	VMULPS       Y3, Y4, Y3
 	VBLENDVPS    Y1, Y3, Y4, Y4
-	VBROADCASTSS constants<>+1152(SB), Y3
+	VBROADCASTSS constants<>+1184(SB), Y3
 	VANDPS       Y3, Y1, Y1
 	VSUBPS       Y1, Y2, Y2
 
 skip21:
-	VPERMD    constants<>+1184(SB), Y2, Y1
+	VPERMD    constants<>+1216(SB), Y2, Y1
 	VPSLLD    $0x14, Y2, Y2
 	VPADDD    Y1, Y2, Y1
 	VMULPS    Y1, Y4, Y1
@@ -10682,20 +11348,20 @@ loop8:
 	VMULPD       Y0, Y1, Y1
 	VMULPD       Y0, Y2, Y2
 	VMULPD       Y0, Y3, Y3
-	VBROADCASTSD constants<>+1216(SB), Y4
+	VBROADCASTSD constants<>+1248(SB), Y4
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
 	VMINPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+1224(SB), Y4
+	VBROADCASTSD constants<>+1256(SB), Y4
 	VMULPD       Y4, Y1, Y5
 	VMULPD       Y4, Y2, Y6
 	VMULPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+896(SB), Y7
+	VBROADCASTSD constants<>+912(SB), Y7
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y7, Y6
 	VMAXPD       Y4, Y7, Y4
-	VBROADCASTSD constants<>+904(SB), Y7
-	VBROADCASTSD constants<>+912(SB), Y8
+	VBROADCASTSD constants<>+920(SB), Y7
+	VBROADCASTSD constants<>+928(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -10704,28 +11370,20 @@ loop8:
 	VSUBPD       Y8, Y9, Y11
 	VSUBPD       Y8, Y10, Y12
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+920(SB), Y13
-	VBROADCASTSD constants<>+928(SB), Y14
+	VBROADCASTSD constants<>+936(SB), Y13
+	VBROADCASTSD constants<>+944(SB), Y14
 	VFNMADD231PD Y14, Y11, Y5
 	VFNMADD231PD Y14, Y12, Y6
 	VFNMADD231PD Y14, Y8, Y4
 	VFNMADD231PD Y13, Y11, Y5
 	VFNMADD231PD Y13, Y12, Y6
 	VFNMADD231PD Y13, Y8, Y4
-	VBROADCASTSD constants<>+944(SB), Y8
-	VBROADCASTSD constants<>+952(SB), Y11
+	VBROADCASTSD constants<>+960(SB), Y8
+	VBROADCASTSD constants<>+968(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PD  Y5, Y8, Y12
 	VMOVAPS      Y11, Y13
 	VFMADD231PD  Y6, Y8, Y13
-	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+960(SB), Y8
-	VFMADD213PD  Y8, Y5, Y12
-	VFMADD213PD  Y8, Y6, Y13
-	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+968(SB), Y11
-	VFMADD213PD  Y11, Y5, Y12
-	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
 	VBROADCASTSD constants<>+976(SB), Y8
 	VFMADD213PD  Y8, Y5, Y12
@@ -10739,22 +11397,30 @@ loop8:
 	VFMADD213PD  Y8, Y5, Y12
 	VFMADD213PD  Y8, Y6, Y13
 	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+992(SB), Y11
+	VBROADCASTSD constants<>+1000(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+1008(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+1008(SB), Y11
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
 	VSHUFPS      $0x88, Y10, Y9, Y4
-	VPERMD       constants<>+1024(SB), Y4, Y5
+	VPERMD       constants<>+1056(SB), Y4, Y5
 	VPSLLD       $0x11, Y4, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1056(SB), Y4, Y4
+	VPERMD       constants<>+1088(SB), Y4, Y4
 	VPUNPCKLDQ   Y5, Y4, Y6
 	VPUNPCKHDQ   Y5, Y4, Y4
 	VSHUFPS      $0x88, Y7, Y7, Y5
-	VPERMD       constants<>+1024(SB), Y5, Y7
+	VPERMD       constants<>+1056(SB), Y5, Y7
 	VPSLLD       $0x11, Y5, Y8
 	VPADDD       Y7, Y8, Y7
-	VPERMD       constants<>+1056(SB), Y5, Y5
+	VPERMD       constants<>+1088(SB), Y5, Y5
 	VPUNPCKLDQ   Y7, Y5, Y5
 	VMULPD       Y6, Y12, Y6
 	VMULPD       Y4, Y13, Y4
@@ -10813,25 +11479,21 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Y1
 	VSQRTPD      Y1, Y1
 	VMULPD       Y0, Y1, Y1
-	VBROADCASTSD constants<>+1216(SB), Y2
+	VBROADCASTSD constants<>+1248(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constants<>+1224(SB), Y2
+	VBROADCASTSD constants<>+1256(SB), Y2
 	VMULPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+896(SB), Y3
+	VBROADCASTSD constants<>+912(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+904(SB), Y3
-	VBROADCASTSD constants<>+912(SB), Y4
+	VBROADCASTSD constants<>+920(SB), Y3
+	VBROADCASTSD constants<>+928(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+920(SB), Y5
-	VBROADCASTSD constants<>+928(SB), Y6
+	VBROADCASTSD constants<>+936(SB), Y5
+	VBROADCASTSD constants<>+944(SB), Y6
 	VFNMADD231PD Y6, Y4, Y2
 	VFNMADD231PD Y5, Y4, Y2
-	VBROADCASTSD constants<>+944(SB), Y4
-	VBROADCASTSD constants<>+952(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
 	VBROADCASTSD constants<>+960(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+968(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
 	VBROADCASTSD constants<>+976(SB), Y4
@@ -10840,13 +11502,17 @@ loop14:
 	VFMADD231PD  Y2, Y4, Y5
 	VBROADCASTSD constants<>+992(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+992(SB), Y5
+	VBROADCASTSD constants<>+1000(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1008(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1008(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
 	VSHUFPS      $0x88, Y3, Y3, Y2
-	VPERMD       constants<>+1024(SB), Y2, Y3
+	VPERMD       constants<>+1056(SB), Y2, Y3
 	VPSLLD       $0x11, Y2, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+1056(SB), Y2, Y2
+	VPERMD       constants<>+1088(SB), Y2, Y2
 	VPUNPCKLDQ   Y3, Y2, Y2
 	VMULPD       Y2, Y5, Y2
 	MOVQ         CX, R13
@@ -10890,25 +11556,21 @@ skip13:
 	VMASKMOVPD   (SI)(R9*1), Y1, Y2
 	VSQRTPD      Y2, Y2
 	VMULPD       Y0, Y2, Y2
-	VBROADCASTSD constants<>+1216(SB), Y3
+	VBROADCASTSD constants<>+1248(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+1224(SB), Y3
+	VBROADCASTSD constants<>+1256(SB), Y3
 	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+896(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y4
 	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+904(SB), Y4
-	VBROADCASTSD constants<>+912(SB), Y5
+	VBROADCASTSD constants<>+920(SB), Y4
+	VBROADCASTSD constants<>+928(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+920(SB), Y6
-	VBROADCASTSD constants<>+928(SB), Y7
+	VBROADCASTSD constants<>+936(SB), Y6
+	VBROADCASTSD constants<>+944(SB), Y7
 	VFNMADD231PD Y7, Y5, Y3
 	VFNMADD231PD Y6, Y5, Y3
-	VBROADCASTSD constants<>+944(SB), Y5
-	VBROADCASTSD constants<>+952(SB), Y6
-	VFMADD231PD  Y3, Y5, Y6
 	VBROADCASTSD constants<>+960(SB), Y5
-	VFMADD231PD  Y3, Y6, Y5
 	VBROADCASTSD constants<>+968(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
 	VBROADCASTSD constants<>+976(SB), Y5
@@ -10917,13 +11579,17 @@ skip13:
 	VFMADD231PD  Y3, Y5, Y6
 	VBROADCASTSD constants<>+992(SB), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+992(SB), Y6
+	VBROADCASTSD constants<>+1000(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+1008(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+1008(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
 	VSHUFPS      $0x88, Y4, Y4, Y3
-	VPERMD       constants<>+1024(SB), Y3, Y4
+	VPERMD       constants<>+1056(SB), Y3, Y4
 	VPSLLD       $0x11, Y3, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1056(SB), Y3, Y3
+	VPERMD       constants<>+1088(SB), Y3, Y3
 	VPUNPCKLDQ   Y4, Y3, Y3
 	VMULPD       Y3, Y6, Y3
 	MOVQ         CX, R11
@@ -11040,20 +11706,20 @@ loop8:
 	VMULPS       Y0, Y1, Y1
 	VMULPS       Y0, Y2, Y2
 	VMULPS       Y0, Y3, Y3
-	VBROADCASTSS constants<>+1232(SB), Y4
+	VBROADCASTSS constants<>+1264(SB), Y4
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
 	VMINPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+1236(SB), Y4
+	VBROADCASTSS constants<>+1268(SB), Y4
 	VMULPS       Y4, Y1, Y5
 	VMULPS       Y4, Y2, Y6
 	VMULPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+1108(SB), Y7
+	VBROADCASTSS constants<>+1140(SB), Y7
 	VMAXPS       Y5, Y7, Y5
 	VMAXPS       Y6, Y7, Y6
 	VMAXPS       Y4, Y7, Y4
-	VBROADCASTSS constants<>+1112(SB), Y7
-	VBROADCASTSS constants<>+1116(SB), Y8
+	VBROADCASTSS constants<>+1144(SB), Y7
+	VBROADCASTSS constants<>+1148(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PS  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -11062,36 +11728,36 @@ loop8:
 	VSUBPS       Y8, Y9, Y11
 	VSUBPS       Y8, Y10, Y12
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+1120(SB), Y13
-	VBROADCASTSS constants<>+1124(SB), Y14
+	VBROADCASTSS constants<>+1152(SB), Y13
+	VBROADCASTSS constants<>+1156(SB), Y14
 	VFNMADD231PS Y14, Y11, Y5
 	VFNMADD231PS Y14, Y12, Y6
 	VFNMADD231PS Y14, Y8, Y4
 	VFNMADD231PS Y13, Y11, Y5
 	VFNMADD231PS Y13, Y12, Y6
 	VFNMADD231PS Y13, Y8, Y4
-	VBROADCASTSS constants<>+1132(SB), Y8
-	VBROADCASTSS constants<>+1136(SB), Y11
+	VBROADCASTSS constants<>+1164(SB), Y8
+	VBROADCASTSS constants<>+1168(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y5, Y8, Y12
 	VMOVAPS      Y11, Y13
 	VFMADD231PS  Y6, Y8, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VBROADCASTSS constants<>+1140(SB), Y8
+	VBROADCASTSS constants<>+1172(SB), Y8
 	VFMADD213PS  Y8, Y5, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y4, Y11, Y8
-	VBROADCASTSS constants<>+1140(SB), Y11
+	VBROADCASTSS constants<>+1172(SB), Y11
 	VFMADD213PS  Y11, Y5, Y12
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VPERMD       constants<>+1184(SB), Y9, Y4
+	VPERMD       constants<>+1216(SB), Y9, Y4
 	VPSLLD       $0x14, Y9, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1184(SB), Y10, Y5
+	VPERMD       constants<>+1216(SB), Y10, Y5
 	VPSLLD       $0x14, Y10, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1184(SB), Y7, Y6
+	VPERMD       constants<>+1216(SB), Y7, Y6
 	VPSLLD       $0x14, Y7, Y7
 	VPADDD       Y6, Y7, Y6
 	VMULPS       Y4, Y12, Y4
@@ -11151,28 +11817,28 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Y1
 	VSQRTPS      Y1, Y1
 	VMULPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+1232(SB), Y2
+	VBROADCASTSS constants<>+1264(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+1236(SB), Y2
+	VBROADCASTSS constants<>+1268(SB), Y2
 	VMULPS       Y2, Y1, Y2
-	VBROADCASTSS constants<>+1108(SB), Y3
+	VBROADCASTSS constants<>+1140(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+1112(SB), Y3
-	VBROADCASTSS constants<>+1116(SB), Y4
+	VBROADCASTSS constants<>+1144(SB), Y3
+	VBROADCASTSS constants<>+1148(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+1120(SB), Y5
-	VBROADCASTSS constants<>+1124(SB), Y6
+	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1156(SB), Y6
 	VFNMADD231PS Y6, Y4, Y2
 	VFNMADD231PS Y5, Y4, Y2
-	VBROADCASTSS constants<>+1132(SB), Y4
-	VBROADCASTSS constants<>+1136(SB), Y5
+	VBROADCASTSS constants<>+1164(SB), Y4
+	VBROADCASTSS constants<>+1168(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1140(SB), Y4
+	VBROADCASTSS constants<>+1172(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+1140(SB), Y5
+	VBROADCASTSS constants<>+1172(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VPERMD       constants<>+1184(SB), Y3, Y2
+	VPERMD       constants<>+1216(SB), Y3, Y2
 	VPSLLD       $0x14, Y3, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y5, Y2
@@ -11217,28 +11883,28 @@ skip13:
 	VMASKMOVPS   (SI)(R9*1), Y1, Y2
 	VSQRTPS      Y2, Y2
 	VMULPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+1232(SB), Y3
+	VBROADCASTSS constants<>+1264(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+1236(SB), Y3
+	VBROADCASTSS constants<>+1268(SB), Y3
 	VMULPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+1108(SB), Y4
+	VBROADCASTSS constants<>+1140(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+1112(SB), Y4
-	VBROADCASTSS constants<>+1116(SB), Y5
+	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+1120(SB), Y6
-	VBROADCASTSS constants<>+1124(SB), Y7
+	VBROADCASTSS constants<>+1152(SB), Y6
+	VBROADCASTSS constants<>+1156(SB), Y7
 	VFNMADD231PS Y7, Y5, Y3
 	VFNMADD231PS Y6, Y5, Y3
-	VBROADCASTSS constants<>+1132(SB), Y5
-	VBROADCASTSS constants<>+1136(SB), Y6
+	VBROADCASTSS constants<>+1164(SB), Y5
+	VBROADCASTSS constants<>+1168(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS constants<>+1140(SB), Y5
+	VBROADCASTSS constants<>+1172(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS constants<>+1140(SB), Y6
+	VBROADCASTSS constants<>+1172(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VPERMD       constants<>+1184(SB), Y4, Y3
+	VPERMD       constants<>+1216(SB), Y4, Y3
 	VPSLLD       $0x14, Y4, Y4
 	VPADDD       Y3, Y4, Y3
 	VMULPS       Y3, Y6, Y3
@@ -11384,7 +12050,7 @@ loop8:
 	VCMPPD       $0x19, Y4, Y3, Y4
 	VBROADCASTSD low+56(FP), Y7
 	VBROADCASTSD high+64(FP), Y8
-	VBROADCASTSD constants<>+1240(SB), Y9
+	VBROADCASTSD constants<>+1272(SB), Y9
 	VPSUBQ       Y9, Y8, Y8
 	VMINPD       Y1, Y8, Y9
 	VMINPD       Y2, Y8, Y10
@@ -11405,7 +12071,7 @@ loop8:
 	VMOVUPS      Y8, (CX)
 	VMOVUPS      Y9, 32(CX)
 	VMOVUPS      Y7, 64(CX)
-	VBROADCASTSD constants<>+1248(SB), Y7
+	VBROADCASTSD constants<>+1280(SB), Y7
 	VANDPD       Y7, Y5, Y8
 	VANDPD       Y7, Y6, Y9
 	VANDPD       Y7, Y4, Y7
@@ -11413,7 +12079,7 @@ loop8:
 	VORPD        Y10, Y8, Y8
 	VORPD        Y10, Y9, Y9
 	VORPD        Y10, Y7, Y7
-	VBROADCASTSD constants<>+1256(SB), Y10
+	VBROADCASTSD constants<>+1288(SB), Y10
 	VSUBPD       Y10, Y8, Y8
 	VSUBPD       Y10, Y9, Y9
 	VSUBPD       Y10, Y7, Y7
@@ -11544,12 +12210,12 @@ loop8:
 	VBLENDVPD    Y5, Y14, Y8, Y5
 	VBLENDVPD    Y6, Y13, Y9, Y6
 	VBLENDVPD    Y4, Y12, Y7, Y4
-	VBROADCASTSD constants<>+896(SB), Y7
+	VBROADCASTSD constants<>+912(SB), Y7
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y7, Y6
 	VMAXPD       Y4, Y7, Y4
-	VBROADCASTSD constants<>+904(SB), Y7
-	VBROADCASTSD constants<>+912(SB), Y8
+	VBROADCASTSD constants<>+920(SB), Y7
+	VBROADCASTSD constants<>+928(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PD  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -11558,35 +12224,27 @@ loop8:
 	VSUBPD       Y8, Y9, Y11
 	VSUBPD       Y8, Y10, Y12
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+920(SB), Y13
-	VBROADCASTSD constants<>+928(SB), Y14
+	VBROADCASTSD constants<>+936(SB), Y13
+	VBROADCASTSD constants<>+944(SB), Y14
 	VFNMADD231PD Y14, Y11, Y5
 	VFNMADD231PD Y14, Y12, Y6
 	VFNMADD231PD Y14, Y8, Y4
 	VFNMADD231PD Y13, Y11, Y5
 	VFNMADD231PD Y13, Y12, Y6
 	VFNMADD231PD Y13, Y8, Y4
-	VBROADCASTSD constants<>+912(SB), Y8
+	VBROADCASTSD constants<>+928(SB), Y8
 	VMAXPD       Y8, Y9, Y8
 	VMAXPD       Y8, Y10, Y8
 	VMAXPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+936(SB), Y11
+	VBROADCASTSD constants<>+952(SB), Y11
 	VCMPPD       $0x11, Y8, Y11, Y8
 	VMOVMSKPD    Y8, R13
-	VBROADCASTSD constants<>+944(SB), Y8
-	VBROADCASTSD constants<>+952(SB), Y11
+	VBROADCASTSD constants<>+960(SB), Y8
+	VBROADCASTSD constants<>+968(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PD  Y5, Y8, Y12
 	VMOVAPS      Y11, Y13
 	VFMADD231PD  Y6, Y8, Y13
-	VFMADD231PD  Y4, Y8, Y11
-	VBROADCASTSD constants<>+960(SB), Y8
-	VFMADD213PD  Y8, Y5, Y12
-	VFMADD213PD  Y8, Y6, Y13
-	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+968(SB), Y11
-	VFMADD213PD  Y11, Y5, Y12
-	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
 	VBROADCASTSD constants<>+976(SB), Y8
 	VFMADD213PD  Y8, Y5, Y12
@@ -11600,68 +12258,76 @@ loop8:
 	VFMADD213PD  Y8, Y5, Y12
 	VFMADD213PD  Y8, Y6, Y13
 	VFMADD231PD  Y4, Y11, Y8
-	VBROADCASTSD constants<>+992(SB), Y11
+	VBROADCASTSD constants<>+1000(SB), Y11
+	VFMADD213PD  Y11, Y5, Y12
+	VFMADD213PD  Y11, Y6, Y13
+	VFMADD231PD  Y4, Y8, Y11
+	VBROADCASTSD constants<>+1008(SB), Y8
+	VFMADD213PD  Y8, Y5, Y12
+	VFMADD213PD  Y8, Y6, Y13
+	VFMADD231PD  Y4, Y11, Y8
+	VBROADCASTSD constants<>+1008(SB), Y11
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
 	CMPQ         R13, $+0
 	JEQ          skip9
-	VBROADCASTSD constants<>+1000(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VCMPPD       $0x11, Y9, Y4, Y4
 	VBROADCASTSD constants<>+72(SB), Y5
 	VBLENDVPD    Y4, Y5, Y12, Y12
-	VBROADCASTSD constants<>+1000(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VMINPD       Y9, Y4, Y9
-	VBROADCASTSD constants<>+912(SB), Y4
+	VBROADCASTSD constants<>+928(SB), Y4
 	VCMPPD       $0x11, Y9, Y4, Y4
-	VBROADCASTSD constants<>+1008(SB), Y5
+	VBROADCASTSD constants<>+1024(SB), Y5
 	VMULPD       Y5, Y12, Y5
 	VBLENDVPD    Y4, Y5, Y12, Y12
-	VBROADCASTSD constants<>+1016(SB), Y5
+	VBROADCASTSD constants<>+1032(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VSUBPD       Y4, Y9, Y9
-	VBROADCASTSD constants<>+1000(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VCMPPD       $0x11, Y10, Y4, Y4
 	VBROADCASTSD constants<>+72(SB), Y5
 	VBLENDVPD    Y4, Y5, Y13, Y13
-	VBROADCASTSD constants<>+1000(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VMINPD       Y10, Y4, Y10
-	VBROADCASTSD constants<>+912(SB), Y4
+	VBROADCASTSD constants<>+928(SB), Y4
 	VCMPPD       $0x11, Y10, Y4, Y4
-	VBROADCASTSD constants<>+1008(SB), Y5
+	VBROADCASTSD constants<>+1024(SB), Y5
 	VMULPD       Y5, Y13, Y5
 	VBLENDVPD    Y4, Y5, Y13, Y13
-	VBROADCASTSD constants<>+1016(SB), Y5
+	VBROADCASTSD constants<>+1032(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VSUBPD       Y4, Y10, Y10
-	VBROADCASTSD constants<>+1000(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VCMPPD       $0x11, Y7, Y4, Y4
 	VBROADCASTSD constants<>+72(SB), Y5
 	VBLENDVPD    Y4, Y5, Y11, Y11
-	VBROADCASTSD constants<>+1000(SB), Y4
+	VBROADCASTSD constants<>+1016(SB), Y4
 	VMINPD       Y7, Y4, Y7
-	VBROADCASTSD constants<>+912(SB), Y4
+	VBROADCASTSD constants<>+928(SB), Y4
 	VCMPPD       $0x11, Y7, Y4, Y4
-	VBROADCASTSD constants<>+1008(SB), Y5
+	VBROADCASTSD constants<>+1024(SB), Y5
 	VMULPD       Y5, Y11, Y5
 	VBLENDVPD    Y4, Y5, Y11, Y11
-	VBROADCASTSD constants<>+1016(SB), Y5
+	VBROADCASTSD constants<>+1032(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VSUBPD       Y4, Y7, Y7
 
 skip9:
 	VSHUFPS      $0x88, Y10, Y9, Y4
-	VPERMD       constants<>+1024(SB), Y4, Y5
+	VPERMD       constants<>+1056(SB), Y4, Y5
 	VPSLLD       $0x11, Y4, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1056(SB), Y4, Y4
+	VPERMD       constants<>+1088(SB), Y4, Y4
 	VPUNPCKLDQ   Y5, Y4, Y6
 	VPUNPCKHDQ   Y5, Y4, Y4
 	VSHUFPS      $0x88, Y7, Y7, Y5
-	VPERMD       constants<>+1024(SB), Y5, Y7
+	VPERMD       constants<>+1056(SB), Y5, Y7
 	VPSLLD       $0x11, Y5, Y8
 	VPADDD       Y7, Y8, Y7
-	VPERMD       constants<>+1056(SB), Y5, Y5
+	VPERMD       constants<>+1088(SB), Y5, Y5
 	VPUNPCKLDQ   Y7, Y5, Y5
 	VMULPD       Y6, Y12, Y6
 	VMULPD       Y4, Y13, Y4
@@ -11802,7 +12468,7 @@ skip11:
 	VFMADD231PD  Y8, Y1, Y9
 	VBROADCASTSD constants<>+584(SB), Y1
 	VMULPD       Y1, Y9, Y1
-	VBROADCASTSD constants<>+1264(SB), Y8
+	VBROADCASTSD constants<>+1296(SB), Y8
 	VMAXPD       Y1, Y8, Y1
 	VBROADCASTSD constants<>+480(SB), Y8
 	VBROADCASTSD constants<>+488(SB), Y9
@@ -11845,7 +12511,7 @@ skip11:
 	VBROADCASTSD constants<>+584(SB), Y10
 	VSUBPD       Y10, Y9, Y9
 	VFMADD231PD  Y8, Y1, Y9
-	VBROADCASTSD constants<>+1272(SB), Y1
+	VBROADCASTSD constants<>+1304(SB), Y1
 	VMULPD       Y1, Y9, Y1
 	VBLENDVPD    Y7, Y1, Y6, Y6
 	VBROADCASTSD constants<>+80(SB), Y1
@@ -11968,7 +12634,7 @@ skip12:
 	VFMADD231PD  Y7, Y2, Y8
 	VBROADCASTSD constants<>+584(SB), Y2
 	VMULPD       Y2, Y8, Y2
-	VBROADCASTSD constants<>+1264(SB), Y7
+	VBROADCASTSD constants<>+1296(SB), Y7
 	VMAXPD       Y2, Y7, Y2
 	VBROADCASTSD constants<>+480(SB), Y7
 	VBROADCASTSD constants<>+488(SB), Y8
@@ -12011,7 +12677,7 @@ skip12:
 	VBROADCASTSD constants<>+584(SB), Y9
 	VSUBPD       Y9, Y8, Y8
 	VFMADD231PD  Y7, Y2, Y8
-	VBROADCASTSD constants<>+1272(SB), Y2
+	VBROADCASTSD constants<>+1304(SB), Y2
 	VMULPD       Y2, Y8, Y2
 	VBLENDVPD    Y1, Y2, Y4, Y4
 	VBROADCASTSD constants<>+80(SB), Y1
@@ -12134,7 +12800,7 @@ skip13:
 	VFMADD231PD  Y3, Y2, Y7
 	VBROADCASTSD constants<>+584(SB), Y2
 	VMULPD       Y2, Y7, Y2
-	VBROADCASTSD constants<>+1264(SB), Y3
+	VBROADCASTSD constants<>+1296(SB), Y3
 	VMAXPD       Y2, Y3, Y2
 	VBROADCASTSD constants<>+480(SB), Y3
 	VBROADCASTSD constants<>+488(SB), Y7
@@ -12177,7 +12843,7 @@ skip13:
 	VBROADCASTSD constants<>+584(SB), Y8
 	VSUBPD       Y8, Y7, Y7
 	VFMADD231PD  Y3, Y2, Y7
-	VBROADCASTSD constants<>+1272(SB), Y2
+	VBROADCASTSD constants<>+1304(SB), Y2
 	VMULPD       Y2, Y7, Y2
 	VBLENDVPD    Y1, Y2, Y5, Y5
 
@@ -12212,7 +12878,7 @@ loop17:
 	VCMPPD       $0x19, Y2, Y1, Y2
 	VBROADCASTSD low+56(FP), Y3
 	VBROADCASTSD high+64(FP), Y4
-	VBROADCASTSD constants<>+1240(SB), Y5
+	VBROADCASTSD constants<>+1272(SB), Y5
 	VPSUBQ       Y5, Y4, Y4
 	VMINPD       Y1, Y4, Y4
 	VBLENDVPD    Y2, Y3, Y4, Y2
@@ -12221,11 +12887,11 @@ loop17:
 	VPSRLQ       $0x30, Y3, Y3
 	VPSLLQ       $0x06, Y3, Y3
 	VMOVUPS      Y3, (CX)
-	VBROADCASTSD constants<>+1248(SB), Y3
+	VBROADCASTSD constants<>+1280(SB), Y3
 	VANDPD       Y3, Y2, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VORPD        Y4, Y3, Y3
-	VBROADCASTSD constants<>+1256(SB), Y4
+	VBROADCASTSD constants<>+1288(SB), Y4
 	VSUBPD       Y4, Y3, Y3
 	MOVQ         (CX), R13
 	VMOVUPS      32(AX)(R13*1), Y4
@@ -12270,26 +12936,22 @@ loop17:
 	VBROADCASTSD constants<>+448(SB), Y3
 	VXORPD       Y3, Y1, Y3
 	VBLENDVPD    Y2, Y8, Y3, Y2
-	VBROADCASTSD constants<>+896(SB), Y3
+	VBROADCASTSD constants<>+912(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD constants<>+904(SB), Y3
-	VBROADCASTSD constants<>+912(SB), Y4
+	VBROADCASTSD constants<>+920(SB), Y3
+	VBROADCASTSD constants<>+928(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+920(SB), Y5
-	VBROADCASTSD constants<>+928(SB), Y6
+	VBROADCASTSD constants<>+936(SB), Y5
+	VBROADCASTSD constants<>+944(SB), Y6
 	VFNMADD231PD Y6, Y4, Y2
 	VFNMADD231PD Y5, Y4, Y2
-	VBROADCASTSD constants<>+912(SB), Y4
+	VBROADCASTSD constants<>+928(SB), Y4
 	VMAXPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+936(SB), Y5
+	VBROADCASTSD constants<>+952(SB), Y5
 	VCMPPD       $0x11, Y4, Y5, Y4
 	VMOVMSKPD    Y4, R13
-	VBROADCASTSD constants<>+944(SB), Y4
-	VBROADCASTSD constants<>+952(SB), Y5
-	VFMADD231PD  Y2, Y4, Y5
 	VBROADCASTSD constants<>+960(SB), Y4
-	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+968(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
 	VBROADCASTSD constants<>+976(SB), Y4
@@ -12298,31 +12960,35 @@ loop17:
 	VFMADD231PD  Y2, Y4, Y5
 	VBROADCASTSD constants<>+992(SB), Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VBROADCASTSD constants<>+992(SB), Y5
+	VBROADCASTSD constants<>+1000(SB), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VBROADCASTSD constants<>+1008(SB), Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VBROADCASTSD constants<>+1008(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
 	CMPQ         R13, $+0
 	JEQ          skip18
-	VBROADCASTSD constants<>+1000(SB), Y2
+	VBROADCASTSD constants<>+1016(SB), Y2
 	VCMPPD       $0x11, Y3, Y2, Y2
 	VBROADCASTSD constants<>+72(SB), Y4
 	VBLENDVPD    Y2, Y4, Y5, Y5
-	VBROADCASTSD constants<>+1000(SB), Y2
+	VBROADCASTSD constants<>+1016(SB), Y2
 	VMINPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+912(SB), Y2
+	VBROADCASTSD constants<>+928(SB), Y2
 	VCMPPD       $0x11, Y3, Y2, Y2
-	VBROADCASTSD constants<>+1008(SB), Y4
+	VBROADCASTSD constants<>+1024(SB), Y4
 	VMULPD       Y4, Y5, Y4
 	VBLENDVPD    Y2, Y4, Y5, Y5
-	VBROADCASTSD constants<>+1016(SB), Y4
+	VBROADCASTSD constants<>+1032(SB), Y4
 	VANDPD       Y4, Y2, Y2
 	VSUBPD       Y2, Y3, Y3
 
 skip18:
 	VSHUFPS      $0x88, Y3, Y3, Y2
-	VPERMD       constants<>+1024(SB), Y2, Y3
+	VPERMD       constants<>+1056(SB), Y2, Y3
 	VPSLLD       $0x11, Y2, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+1056(SB), Y2, Y2
+	VPERMD       constants<>+1088(SB), Y2, Y2
 	VPUNPCKLDQ   Y3, Y2, Y2
 	VMULPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
@@ -12453,7 +13119,7 @@ skip20:
 	VFMADD231PD  Y4, Y1, Y5
 	VBROADCASTSD constants<>+584(SB), Y1
 	VMULPD       Y1, Y5, Y1
-	VBROADCASTSD constants<>+1264(SB), Y4
+	VBROADCASTSD constants<>+1296(SB), Y4
 	VMAXPD       Y1, Y4, Y1
 	VBROADCASTSD constants<>+480(SB), Y4
 	VBROADCASTSD constants<>+488(SB), Y5
@@ -12496,7 +13162,7 @@ skip20:
 	VBROADCASTSD constants<>+584(SB), Y6
 	VSUBPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y1, Y5
-	VBROADCASTSD constants<>+1272(SB), Y1
+	VBROADCASTSD constants<>+1304(SB), Y1
 	VMULPD       Y1, Y5, Y1
 	VBLENDVPD    Y3, Y1, Y2, Y2
 
@@ -12528,7 +13194,7 @@ skip16:
 	VCMPPD       $0x19, Y3, Y2, Y3
 	VBROADCASTSD low+56(FP), Y4
 	VBROADCASTSD high+64(FP), Y5
-	VBROADCASTSD constants<>+1240(SB), Y6
+	VBROADCASTSD constants<>+1272(SB), Y6
 	VPSUBQ       Y6, Y5, Y5
 	VMINPD       Y2, Y5, Y5
 	VBLENDVPD    Y3, Y4, Y5, Y3
@@ -12537,11 +13203,11 @@ skip16:
 	VPSRLQ       $0x30, Y4, Y4
 	VPSLLQ       $0x06, Y4, Y4
 	VMOVUPS      Y4, (CX)
-	VBROADCASTSD constants<>+1248(SB), Y4
+	VBROADCASTSD constants<>+1280(SB), Y4
 	VANDPD       Y4, Y3, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
 	VORPD        Y5, Y4, Y4
-	VBROADCASTSD constants<>+1256(SB), Y5
+	VBROADCASTSD constants<>+1288(SB), Y5
 	VSUBPD       Y5, Y4, Y4
 	MOVQ         (CX), R11
 	VMOVUPS      32(AX)(R11*1), Y5
@@ -12586,26 +13252,22 @@ skip16:
 	VBROADCASTSD constants<>+448(SB), Y4
 	VXORPD       Y4, Y2, Y4
 	VBLENDVPD    Y3, Y9, Y4, Y3
-	VBROADCASTSD constants<>+896(SB), Y4
+	VBROADCASTSD constants<>+912(SB), Y4
 	VMAXPD       Y3, Y4, Y3
-	VBROADCASTSD constants<>+904(SB), Y4
-	VBROADCASTSD constants<>+912(SB), Y5
+	VBROADCASTSD constants<>+920(SB), Y4
+	VBROADCASTSD constants<>+928(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+920(SB), Y6
-	VBROADCASTSD constants<>+928(SB), Y7
+	VBROADCASTSD constants<>+936(SB), Y6
+	VBROADCASTSD constants<>+944(SB), Y7
 	VFNMADD231PD Y7, Y5, Y3
 	VFNMADD231PD Y6, Y5, Y3
-	VBROADCASTSD constants<>+912(SB), Y5
+	VBROADCASTSD constants<>+928(SB), Y5
 	VMAXPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+936(SB), Y6
+	VBROADCASTSD constants<>+952(SB), Y6
 	VCMPPD       $0x11, Y5, Y6, Y5
 	VMOVMSKPD    Y5, R11
-	VBROADCASTSD constants<>+944(SB), Y5
-	VBROADCASTSD constants<>+952(SB), Y6
-	VFMADD231PD  Y3, Y5, Y6
 	VBROADCASTSD constants<>+960(SB), Y5
-	VFMADD231PD  Y3, Y6, Y5
 	VBROADCASTSD constants<>+968(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
 	VBROADCASTSD constants<>+976(SB), Y5
@@ -12614,31 +13276,35 @@ skip16:
 	VFMADD231PD  Y3, Y5, Y6
 	VBROADCASTSD constants<>+992(SB), Y5
 	VFMADD231PD  Y3, Y6, Y5
-	VBROADCASTSD constants<>+992(SB), Y6
+	VBROADCASTSD constants<>+1000(SB), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VBROADCASTSD constants<>+1008(SB), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VBROADCASTSD constants<>+1008(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
 	CMPQ         R11, $+0
 	JEQ          skip24
-	VBROADCASTSD constants<>+1000(SB), Y3
+	VBROADCASTSD constants<>+1016(SB), Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VBROADCASTSD constants<>+72(SB), Y5
 	VBLENDVPD    Y3, Y5, Y6, Y6
-	VBROADCASTSD constants<>+1000(SB), Y3
+	VBROADCASTSD constants<>+1016(SB), Y3
 	VMINPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+912(SB), Y3
+	VBROADCASTSD constants<>+928(SB), Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
-	VBROADCASTSD constants<>+1008(SB), Y5
+	VBROADCASTSD constants<>+1024(SB), Y5
 	VMULPD       Y5, Y6, Y5
 	VBLENDVPD    Y3, Y5, Y6, Y6
-	VBROADCASTSD constants<>+1016(SB), Y5
+	VBROADCASTSD constants<>+1032(SB), Y5
 	VANDPD       Y5, Y3, Y3
 	VSUBPD       Y3, Y4, Y4
 
 skip24:
 	VSHUFPS      $0x88, Y4, Y4, Y3
-	VPERMD       constants<>+1024(SB), Y3, Y4
+	VPERMD       constants<>+1056(SB), Y3, Y4
 	VPSLLD       $0x11, Y3, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1056(SB), Y3, Y3
+	VPERMD       constants<>+1088(SB), Y3, Y3
 	VPUNPCKLDQ   Y4, Y3, Y3
 	VMULPD       Y3, Y6, Y3
 	VBROADCASTSD constants<>+80(SB), Y4
@@ -12769,7 +13435,7 @@ skip26:
 	VFMADD231PD  Y5, Y2, Y6
 	VBROADCASTSD constants<>+584(SB), Y2
 	VMULPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+1264(SB), Y5
+	VBROADCASTSD constants<>+1296(SB), Y5
 	VMAXPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+480(SB), Y5
 	VBROADCASTSD constants<>+488(SB), Y6
@@ -12812,7 +13478,7 @@ skip26:
 	VBROADCASTSD constants<>+584(SB), Y7
 	VSUBPD       Y7, Y6, Y6
 	VFMADD231PD  Y5, Y2, Y6
-	VBROADCASTSD constants<>+1272(SB), Y2
+	VBROADCASTSD constants<>+1304(SB), Y2
 	VMULPD       Y2, Y6, Y2
 	VBLENDVPD    Y4, Y2, Y3, Y3
 
@@ -12916,7 +13582,7 @@ loop8:
 	VCMPPS       $0x19, Y4, Y3, Y4
 	VBROADCASTSS low+52(FP), Y7
 	VBROADCASTSS high+56(FP), Y8
-	VBROADCASTSS constants<>+1280(SB), Y9
+	VBROADCASTSS constants<>+1312(SB), Y9
 	VPSUBD       Y9, Y8, Y8
 	VMINPS       Y1, Y8, Y9
 	VMINPS       Y2, Y8, Y10
@@ -12937,7 +13603,7 @@ loop8:
 	VMOVUPS      Y8, (CX)
 	VMOVUPS      Y9, 32(CX)
 	VMOVUPS      Y7, 64(CX)
-	VBROADCASTSS constants<>+1284(SB), Y7
+	VBROADCASTSS constants<>+1316(SB), Y7
 	VANDPS       Y7, Y5, Y8
 	VANDPS       Y7, Y6, Y9
 	VANDPS       Y7, Y4, Y7
@@ -12945,7 +13611,7 @@ loop8:
 	VORPS        Y10, Y8, Y8
 	VORPS        Y10, Y9, Y9
 	VORPS        Y10, Y7, Y7
-	VBROADCASTSS constants<>+1288(SB), Y10
+	VBROADCASTSS constants<>+1320(SB), Y10
 	VSUBPS       Y10, Y8, Y8
 	VSUBPS       Y10, Y9, Y9
 	VSUBPS       Y10, Y7, Y7
@@ -13064,12 +13730,12 @@ loop8:
 	VBLENDVPS    Y5, Y13, Y8, Y5
 	VBLENDVPS    Y6, Y12, Y9, Y6
 	VBLENDVPS    Y4, Y11, Y7, Y4
-	VBROADCASTSS constants<>+1108(SB), Y7
+	VBROADCASTSS constants<>+1140(SB), Y7
 	VMAXPS       Y5, Y7, Y5
 	VMAXPS       Y6, Y7, Y6
 	VMAXPS       Y4, Y7, Y4
-	VBROADCASTSS constants<>+1112(SB), Y7
-	VBROADCASTSS constants<>+1116(SB), Y8
+	VBROADCASTSS constants<>+1144(SB), Y7
+	VBROADCASTSS constants<>+1148(SB), Y8
 	VMOVAPS      Y8, Y9
 	VFMADD231PS  Y7, Y5, Y9
 	VMOVAPS      Y8, Y10
@@ -13078,89 +13744,89 @@ loop8:
 	VSUBPS       Y8, Y9, Y11
 	VSUBPS       Y8, Y10, Y12
 	VSUBPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+1120(SB), Y13
-	VBROADCASTSS constants<>+1124(SB), Y14
+	VBROADCASTSS constants<>+1152(SB), Y13
+	VBROADCASTSS constants<>+1156(SB), Y14
 	VFNMADD231PS Y14, Y11, Y5
 	VFNMADD231PS Y14, Y12, Y6
 	VFNMADD231PS Y14, Y8, Y4
 	VFNMADD231PS Y13, Y11, Y5
 	VFNMADD231PS Y13, Y12, Y6
 	VFNMADD231PS Y13, Y8, Y4
-	VBROADCASTSS constants<>+1116(SB), Y8
+	VBROADCASTSS constants<>+1148(SB), Y8
 	VMAXPS       Y8, Y9, Y8
 	VMAXPS       Y8, Y10, Y8
 	VMAXPS       Y8, Y7, Y8
-	VBROADCASTSS constants<>+1128(SB), Y11
+	VBROADCASTSS constants<>+1160(SB), Y11
 	VCMPPS       $0x11, Y8, Y11, Y8
 	VMOVMSKPS    Y8, R13
-	VBROADCASTSS constants<>+1132(SB), Y8
-	VBROADCASTSS constants<>+1136(SB), Y11
+	VBROADCASTSS constants<>+1164(SB), Y8
+	VBROADCASTSS constants<>+1168(SB), Y11
 	VMOVAPS      Y11, Y12
 	VFMADD231PS  Y5, Y8, Y12
 	VMOVAPS      Y11, Y13
 	VFMADD231PS  Y6, Y8, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VBROADCASTSS constants<>+1140(SB), Y8
+	VBROADCASTSS constants<>+1172(SB), Y8
 	VFMADD213PS  Y8, Y5, Y12
 	VFMADD213PS  Y8, Y6, Y13
 	VFMADD231PS  Y4, Y11, Y8
-	VBROADCASTSS constants<>+1140(SB), Y11
+	VBROADCASTSS constants<>+1172(SB), Y11
 	VFMADD213PS  Y11, Y5, Y12
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD231PS  Y4, Y8, Y11
 	CMPQ         R13, $+0
 	JEQ          skip9
-	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1176(SB), Y4
 	VCMPPS       $0x11, Y9, Y4, Y4
 	VBROADCASTSS constants<>+292(SB), Y5
 	VBLENDVPS    Y4, Y5, Y12, Y12
-	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1176(SB), Y4
 	VMINPS       Y9, Y4, Y9
-	VBROADCASTSS constants<>+1116(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y4
 	VCMPPS       $0x11, Y9, Y4, Y4
-	VBROADCASTSS constants<>+1148(SB), Y5
+	VBROADCASTSS constants<>+1180(SB), Y5
 	VMULPS       Y5, Y12, Y5
 	VBLENDVPS    Y4, Y5, Y12, Y12
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1184(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VSUBPS       Y4, Y9, Y9
-	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1176(SB), Y4
 	VCMPPS       $0x11, Y10, Y4, Y4
 	VBROADCASTSS constants<>+292(SB), Y5
 	VBLENDVPS    Y4, Y5, Y13, Y13
-	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1176(SB), Y4
 	VMINPS       Y10, Y4, Y10
-	VBROADCASTSS constants<>+1116(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y4
 	VCMPPS       $0x11, Y10, Y4, Y4
-	VBROADCASTSS constants<>+1148(SB), Y5
+	VBROADCASTSS constants<>+1180(SB), Y5
 	VMULPS       Y5, Y13, Y5
 	VBLENDVPS    Y4, Y5, Y13, Y13
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1184(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VSUBPS       Y4, Y10, Y10
-	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1176(SB), Y4
 	VCMPPS       $0x11, Y7, Y4, Y4
 	VBROADCASTSS constants<>+292(SB), Y5
 	VBLENDVPS    Y4, Y5, Y11, Y11
-	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1176(SB), Y4
 	VMINPS       Y7, Y4, Y7
-	VBROADCASTSS constants<>+1116(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y4
 	VCMPPS       $0x11, Y7, Y4, Y4
-	VBROADCASTSS constants<>+1148(SB), Y5
+	VBROADCASTSS constants<>+1180(SB), Y5
 	VMULPS       Y5, Y11, Y5
 	VBLENDVPS    Y4, Y5, Y11, Y11
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1184(SB), Y5
 	VANDPS       Y5, Y4, Y4
 	VSUBPS       Y4, Y7, Y7
 
 skip9:
-	VPERMD       constants<>+1184(SB), Y9, Y4
+	VPERMD       constants<>+1216(SB), Y9, Y4
 	VPSLLD       $0x14, Y9, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1184(SB), Y10, Y5
+	VPERMD       constants<>+1216(SB), Y10, Y5
 	VPSLLD       $0x14, Y10, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1184(SB), Y7, Y6
+	VPERMD       constants<>+1216(SB), Y7, Y6
 	VPSLLD       $0x14, Y7, Y7
 	VPADDD       Y6, Y7, Y6
 	VMULPS       Y4, Y12, Y4
@@ -13294,7 +13960,7 @@ skip11:
 	VFMADD231PS  Y8, Y1, Y9
 	VBROADCASTSS constants<>+628(SB), Y1
 	VMULPS       Y1, Y9, Y1
-	VBROADCASTSS constants<>+1292(SB), Y8
+	VBROADCASTSS constants<>+1324(SB), Y8
 	VMAXPS       Y1, Y8, Y1
 	VBROADCASTSS constants<>+600(SB), Y8
 	VBROADCASTSS constants<>+604(SB), Y9
@@ -13325,7 +13991,7 @@ skip11:
 	VBROADCASTSS constants<>+628(SB), Y10
 	VSUBPS       Y10, Y9, Y9
 	VFMADD231PS  Y8, Y1, Y9
-	VBROADCASTSS constants<>+1296(SB), Y1
+	VBROADCASTSS constants<>+1328(SB), Y1
 	VMULPS       Y1, Y9, Y1
 	VBLENDVPS    Y7, Y1, Y4, Y4
 	VBROADCASTSS constants<>+296(SB), Y1
@@ -13440,7 +14106,7 @@ skip12:
 	VFMADD231PS  Y7, Y2, Y8
 	VBROADCASTSS constants<>+628(SB), Y2
 	VMULPS       Y2, Y8, Y2
-	VBROADCASTSS constants<>+1292(SB), Y7
+	VBROADCASTSS constants<>+1324(SB), Y7
 	VMAXPS       Y2, Y7, Y2
 	VBROADCASTSS constants<>+600(SB), Y7
 	VBROADCASTSS constants<>+604(SB), Y8
@@ -13471,7 +14137,7 @@ skip12:
 	VBROADCASTSS constants<>+628(SB), Y9
 	VSUBPS       Y9, Y8, Y8
 	VFMADD231PS  Y7, Y2, Y8
-	VBROADCASTSS constants<>+1296(SB), Y2
+	VBROADCASTSS constants<>+1328(SB), Y2
 	VMULPS       Y2, Y8, Y2
 	VBLENDVPS    Y1, Y2, Y5, Y5
 	VBROADCASTSS constants<>+296(SB), Y1
@@ -13586,7 +14252,7 @@ skip13:
 	VFMADD231PS  Y3, Y2, Y7
 	VBROADCASTSS constants<>+628(SB), Y2
 	VMULPS       Y2, Y7, Y2
-	VBROADCASTSS constants<>+1292(SB), Y3
+	VBROADCASTSS constants<>+1324(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VBROADCASTSS constants<>+600(SB), Y3
 	VBROADCASTSS constants<>+604(SB), Y7
@@ -13617,7 +14283,7 @@ skip13:
 	VBROADCASTSS constants<>+628(SB), Y8
 	VSUBPS       Y8, Y7, Y7
 	VFMADD231PS  Y3, Y2, Y7
-	VBROADCASTSS constants<>+1296(SB), Y2
+	VBROADCASTSS constants<>+1328(SB), Y2
 	VMULPS       Y2, Y7, Y2
 	VBLENDVPS    Y1, Y2, Y6, Y6
 
@@ -13652,7 +14318,7 @@ loop17:
 	VCMPPS       $0x19, Y2, Y1, Y2
 	VBROADCASTSS low+52(FP), Y3
 	VBROADCASTSS high+56(FP), Y4
-	VBROADCASTSS constants<>+1280(SB), Y5
+	VBROADCASTSS constants<>+1312(SB), Y5
 	VPSUBD       Y5, Y4, Y4
 	VMINPS       Y1, Y4, Y4
 	VBLENDVPS    Y2, Y3, Y4, Y2
@@ -13661,11 +14327,11 @@ loop17:
 	VPSRLD       $0x13, Y3, Y3
 	VPSLLD       $0x04, Y3, Y3
 	VMOVUPS      Y3, (CX)
-	VBROADCASTSS constants<>+1284(SB), Y3
+	VBROADCASTSS constants<>+1316(SB), Y3
 	VANDPS       Y3, Y2, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VORPS        Y4, Y3, Y3
-	VBROADCASTSS constants<>+1288(SB), Y4
+	VBROADCASTSS constants<>+1320(SB), Y4
 	VSUBPS       Y4, Y3, Y3
 	MOVQ         (CX), R13
 	ANDQ         $+2147483647, R13
@@ -13706,47 +14372,47 @@ loop17:
 	VBROADCASTSS constants<>+456(SB), Y3
 	VXORPS       Y3, Y1, Y3
 	VBLENDVPS    Y2, Y7, Y3, Y2
-	VBROADCASTSS constants<>+1108(SB), Y3
+	VBROADCASTSS constants<>+1140(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+1112(SB), Y3
-	VBROADCASTSS constants<>+1116(SB), Y4
+	VBROADCASTSS constants<>+1144(SB), Y3
+	VBROADCASTSS constants<>+1148(SB), Y4
 	VFMADD213PS  Y4, Y2, Y3
 	VSUBPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+1120(SB), Y5
-	VBROADCASTSS constants<>+1124(SB), Y6
+	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1156(SB), Y6
 	VFNMADD231PS Y6, Y4, Y2
 	VFNMADD231PS Y5, Y4, Y2
-	VBROADCASTSS constants<>+1116(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y4
 	VMAXPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+1128(SB), Y5
+	VBROADCASTSS constants<>+1160(SB), Y5
 	VCMPPS       $0x11, Y4, Y5, Y4
 	VMOVMSKPS    Y4, R13
-	VBROADCASTSS constants<>+1132(SB), Y4
-	VBROADCASTSS constants<>+1136(SB), Y5
+	VBROADCASTSS constants<>+1164(SB), Y4
+	VBROADCASTSS constants<>+1168(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS constants<>+1140(SB), Y4
+	VBROADCASTSS constants<>+1172(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS constants<>+1140(SB), Y5
+	VBROADCASTSS constants<>+1172(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
 	CMPQ         R13, $+0
 	JEQ          skip18
-	VBROADCASTSS constants<>+1144(SB), Y2
+	VBROADCASTSS constants<>+1176(SB), Y2
 	VCMPPS       $0x11, Y3, Y2, Y2
 	VBROADCASTSS constants<>+292(SB), Y4
 	VBLENDVPS    Y2, Y4, Y5, Y5
-	VBROADCASTSS constants<>+1144(SB), Y2
+	VBROADCASTSS constants<>+1176(SB), Y2
 	VMINPS       Y3, Y2, Y3
-	VBROADCASTSS constants<>+1116(SB), Y2
+	VBROADCASTSS constants<>+1148(SB), Y2
 	VCMPPS       $0x11, Y3, Y2, Y2
-	VBROADCASTSS constants<>+1148(SB), Y4
+	VBROADCASTSS constants<>+1180(SB), Y4
 	VMULPS       Y4, Y5, Y4
 	VBLENDVPS    Y2, Y4, Y5, Y5
-	VBROADCASTSS constants<>+1152(SB), Y4
+	VBROADCASTSS constants<>+1184(SB), Y4
 	VANDPS       Y4, Y2, Y2
 	VSUBPS       Y2, Y3, Y3
 
 skip18:
-	VPERMD       constants<>+1184(SB), Y3, Y2
+	VPERMD       constants<>+1216(SB), Y3, Y2
 	VPSLLD       $0x14, Y3, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y5, Y2
@@ -13870,7 +14536,7 @@ skip20:
 	VFMADD231PS  Y4, Y1, Y5
 	VBROADCASTSS constants<>+628(SB), Y1
 	VMULPS       Y1, Y5, Y1
-	VBROADCASTSS constants<>+1292(SB), Y4
+	VBROADCASTSS constants<>+1324(SB), Y4
 	VMAXPS       Y1, Y4, Y1
 	VBROADCASTSS constants<>+600(SB), Y4
 	VBROADCASTSS constants<>+604(SB), Y5
@@ -13901,7 +14567,7 @@ skip20:
 	VBROADCASTSS constants<>+628(SB), Y6
 	VSUBPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y1, Y5
-	VBROADCASTSS constants<>+1296(SB), Y1
+	VBROADCASTSS constants<>+1328(SB), Y1
 	VMULPS       Y1, Y5, Y1
 	VBLENDVPS    Y3, Y1, Y2, Y2
 
@@ -13933,7 +14599,7 @@ skip16:
 	VCMPPS       $0x19, Y3, Y2, Y3
 	VBROADCASTSS low+52(FP), Y4
 	VBROADCASTSS high+56(FP), Y5
-	VBROADCASTSS constants<>+1280(SB), Y6
+	VBROADCASTSS constants<>+1312(SB), Y6
 	VPSUBD       Y6, Y5, Y5
 	VMINPS       Y2, Y5, Y5
 	VBLENDVPS    Y3, Y4, Y5, Y3
@@ -13942,11 +14608,11 @@ skip16:
 	VPSRLD       $0x13, Y4, Y4
 	VPSLLD       $0x04, Y4, Y4
 	VMOVUPS      Y4, (CX)
-	VBROADCASTSS constants<>+1284(SB), Y4
+	VBROADCASTSS constants<>+1316(SB), Y4
 	VANDPS       Y4, Y3, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
 	VORPS        Y5, Y4, Y4
-	VBROADCASTSS constants<>+1288(SB), Y5
+	VBROADCASTSS constants<>+1320(SB), Y5
 	VSUBPS       Y5, Y4, Y4
 	MOVQ         (CX), R11
 	ANDQ         $+2147483647, R11
@@ -13987,47 +14653,47 @@ skip16:
 	VBROADCASTSS constants<>+456(SB), Y4
 	VXORPS       Y4, Y2, Y4
 	VBLENDVPS    Y3, Y8, Y4, Y3
-	VBROADCASTSS constants<>+1108(SB), Y4
+	VBROADCASTSS constants<>+1140(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+1112(SB), Y4
-	VBROADCASTSS constants<>+1116(SB), Y5
+	VBROADCASTSS constants<>+1144(SB), Y4
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VFMADD213PS  Y5, Y3, Y4
 	VSUBPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+1120(SB), Y6
-	VBROADCASTSS constants<>+1124(SB), Y7
+	VBROADCASTSS constants<>+1152(SB), Y6
+	VBROADCASTSS constants<>+1156(SB), Y7
 	VFNMADD231PS Y7, Y5, Y3
 	VFNMADD231PS Y6, Y5, Y3
-	VBROADCASTSS constants<>+1116(SB), Y5
+	VBROADCASTSS constants<>+1148(SB), Y5
 	VMAXPS       Y5, Y4, Y5
-	VBROADCASTSS constants<>+1128(SB), Y6
+	VBROADCASTSS constants<>+1160(SB), Y6
 	VCMPPS       $0x11, Y5, Y6, Y5
 	VMOVMSKPS    Y5, R11
-	VBROADCASTSS constants<>+1132(SB), Y5
-	VBROADCASTSS constants<>+1136(SB), Y6
+	VBROADCASTSS constants<>+1164(SB), Y5
+	VBROADCASTSS constants<>+1168(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS constants<>+1140(SB), Y5
+	VBROADCASTSS constants<>+1172(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS constants<>+1140(SB), Y6
+	VBROADCASTSS constants<>+1172(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
 	CMPQ         R11, $+0
 	JEQ          skip24
-	VBROADCASTSS constants<>+1144(SB), Y3
+	VBROADCASTSS constants<>+1176(SB), Y3
 	VCMPPS       $0x11, Y4, Y3, Y3
 	VBROADCASTSS constants<>+292(SB), Y5
 	VBLENDVPS    Y3, Y5, Y6, Y6
-	VBROADCASTSS constants<>+1144(SB), Y3
+	VBROADCASTSS constants<>+1176(SB), Y3
 	VMINPS       Y4, Y3, Y4
-	VBROADCASTSS constants<>+1116(SB), Y3
+	VBROADCASTSS constants<>+1148(SB), Y3
 	VCMPPS       $0x11, Y4, Y3, Y3
-	VBROADCASTSS constants<>+1148(SB), Y5
+	VBROADCASTSS constants<>+1180(SB), Y5
 	VMULPS       Y5, Y6, Y5
 	VBLENDVPS    Y3, Y5, Y6, Y6
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1184(SB), Y5
 	VANDPS       Y5, Y3, Y3
 	VSUBPS       Y3, Y4, Y4
 
 skip24:
-	VPERMD       constants<>+1184(SB), Y4, Y3
+	VPERMD       constants<>+1216(SB), Y4, Y3
 	VPSLLD       $0x14, Y4, Y4
 	VPADDD       Y3, Y4, Y3
 	VMULPS       Y3, Y6, Y3
@@ -14151,7 +14817,7 @@ skip26:
 	VFMADD231PS  Y5, Y2, Y6
 	VBROADCASTSS constants<>+628(SB), Y2
 	VMULPS       Y2, Y6, Y2
-	VBROADCASTSS constants<>+1292(SB), Y5
+	VBROADCASTSS constants<>+1324(SB), Y5
 	VMAXPS       Y2, Y5, Y2
 	VBROADCASTSS constants<>+600(SB), Y5
 	VBROADCASTSS constants<>+604(SB), Y6
@@ -14182,7 +14848,7 @@ skip26:
 	VBROADCASTSS constants<>+628(SB), Y7
 	VSUBPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y2, Y6
-	VBROADCASTSS constants<>+1296(SB), Y2
+	VBROADCASTSS constants<>+1328(SB), Y2
 	VMULPS       Y2, Y6, Y2
 	VBLENDVPS    Y4, Y2, Y3, Y3
 
@@ -14283,7 +14949,7 @@ loop2:
 loop4:
 	VMOVUPS      (AX)(SI*1), Y3
 	VMOVUPS      32(AX)(SI*1), Y4
-	VBROADCASTSD constants<>+1304(SB), Y5
+	VBROADCASTSD constants<>+1336(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PD  Y1, Y3, Y6
 	VMOVAPS      Y5, Y7
@@ -14294,7 +14960,7 @@ loop4:
 	VFNMADD231PD Y1, Y4, Y5
 	VFNMADD231PD Y2, Y3, Y8
 	VFNMADD231PD Y2, Y4, Y5
-	VBROADCASTSD constants<>+1312(SB), Y3
+	VBROADCASTSD constants<>+1344(SB), Y3
 	VXORPD       Y3, Y6, Y4
 	VXORPD       Y3, Y7, Y3
 	VORPD        Y4, Y0, Y0
@@ -14303,55 +14969,55 @@ loop4:
 	VMULPD       Y5, Y5, Y4
 	VPSLLQ       $0x3f, Y6, Y6
 	VPSLLQ       $0x3f, Y7, Y7
-	VBROADCASTSD constants<>+1320(SB), Y9
-	VBROADCASTSD constants<>+1328(SB), Y10
+	VBROADCASTSD constants<>+1352(SB), Y9
+	VBROADCASTSD constants<>+1360(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PD  Y3, Y9, Y11
 	VFMADD231PD  Y4, Y9, Y10
-	VBROADCASTSD constants<>+1336(SB), Y9
-	VFMADD213PD  Y9, Y3, Y11
-	VFMADD231PD  Y4, Y10, Y9
-	VBROADCASTSD constants<>+1344(SB), Y10
-	VFMADD213PD  Y10, Y3, Y11
-	VFMADD231PD  Y4, Y9, Y10
-	VBROADCASTSD constants<>+1352(SB), Y9
-	VFMADD213PD  Y9, Y3, Y11
-	VFMADD231PD  Y4, Y10, Y9
-	VBROADCASTSD constants<>+1360(SB), Y10
-	VFMADD213PD  Y10, Y3, Y11
-	VFMADD231PD  Y4, Y9, Y10
 	VBROADCASTSD constants<>+1368(SB), Y9
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y10, Y9
+	VBROADCASTSD constants<>+1376(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y10
+	VBROADCASTSD constants<>+1384(SB), Y9
+	VFMADD213PD  Y9, Y3, Y11
+	VFMADD231PD  Y4, Y10, Y9
+	VBROADCASTSD constants<>+1392(SB), Y10
+	VFMADD213PD  Y10, Y3, Y11
+	VFMADD231PD  Y4, Y9, Y10
+	VBROADCASTSD constants<>+1400(SB), Y9
 	VFMADD213PD  Y9, Y3, Y11
 	VFMADD231PD  Y4, Y10, Y9
 	VMULPD       Y11, Y8, Y8
 	VMULPD       Y9, Y5, Y5
 	VXORPD       Y6, Y8, Y9
 	VXORPD       Y7, Y5, Y10
-	VBROADCASTSD constants<>+1376(SB), Y11
-	VBROADCASTSD constants<>+1384(SB), Y12
+	VBROADCASTSD constants<>+1408(SB), Y11
+	VBROADCASTSD constants<>+1416(SB), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PD  Y3, Y11, Y13
 	VFMADD231PD  Y4, Y11, Y12
-	VBROADCASTSD constants<>+1392(SB), Y11
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD231PD  Y4, Y12, Y11
-	VBROADCASTSD constants<>+1400(SB), Y12
-	VFMADD213PD  Y12, Y3, Y13
-	VFMADD231PD  Y4, Y11, Y12
-	VBROADCASTSD constants<>+1408(SB), Y11
-	VFMADD213PD  Y11, Y3, Y13
-	VFMADD231PD  Y4, Y12, Y11
-	VBROADCASTSD constants<>+1416(SB), Y12
-	VFMADD213PD  Y12, Y3, Y13
-	VFMADD231PD  Y4, Y11, Y12
 	VBROADCASTSD constants<>+1424(SB), Y11
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD231PD  Y4, Y12, Y11
+	VBROADCASTSD constants<>+1432(SB), Y12
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD231PD  Y4, Y11, Y12
+	VBROADCASTSD constants<>+1440(SB), Y11
+	VFMADD213PD  Y11, Y3, Y13
+	VFMADD231PD  Y4, Y12, Y11
+	VBROADCASTSD constants<>+1448(SB), Y12
+	VFMADD213PD  Y12, Y3, Y13
+	VFMADD231PD  Y4, Y11, Y12
+	VBROADCASTSD constants<>+1456(SB), Y11
 	VFMADD213PD  Y11, Y3, Y13
 	VFMADD231PD  Y4, Y12, Y11
 	VMULPD       Y13, Y9, Y3
 	VMULPD       Y11, Y10, Y4
 	VMOVUPS      Y3, (CX)(SI*1)
 	VMOVUPS      Y4, 32(CX)(SI*1)
-	VBROADCASTSD constants<>+1224(SB), Y3
+	VBROADCASTSD constants<>+1256(SB), Y3
 	VXORPD       Y3, Y6, Y4
 	VXORPD       Y3, Y7, Y3
 	VFMADD231PD  Y8, Y9, Y4
@@ -14370,48 +15036,48 @@ skip3:
 
 loop6:
 	VMOVUPS      (AX)(SI*1), Y3
-	VBROADCASTSD constants<>+1304(SB), Y4
+	VBROADCASTSD constants<>+1336(SB), Y4
 	VMOVAPS      Y4, Y5
 	VFMADD231PD  Y1, Y3, Y5
 	VSUBPD       Y4, Y5, Y4
 	VFNMADD231PD Y1, Y3, Y4
 	VFNMADD231PD Y2, Y3, Y4
-	VBROADCASTSD constants<>+1312(SB), Y3
+	VBROADCASTSD constants<>+1344(SB), Y3
 	VXORPD       Y3, Y5, Y3
 	VORPD        Y3, Y0, Y0
 	VMULPD       Y4, Y4, Y3
 	VPSLLQ       $0x3f, Y5, Y5
-	VBROADCASTSD constants<>+1320(SB), Y6
-	VBROADCASTSD constants<>+1328(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
-	VBROADCASTSD constants<>+1336(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
-	VBROADCASTSD constants<>+1344(SB), Y7
-	VFMADD231PD  Y3, Y6, Y7
 	VBROADCASTSD constants<>+1352(SB), Y6
-	VFMADD231PD  Y3, Y7, Y6
 	VBROADCASTSD constants<>+1360(SB), Y7
 	VFMADD231PD  Y3, Y6, Y7
 	VBROADCASTSD constants<>+1368(SB), Y6
 	VFMADD231PD  Y3, Y7, Y6
+	VBROADCASTSD constants<>+1376(SB), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD constants<>+1384(SB), Y6
+	VFMADD231PD  Y3, Y7, Y6
+	VBROADCASTSD constants<>+1392(SB), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VBROADCASTSD constants<>+1400(SB), Y6
+	VFMADD231PD  Y3, Y7, Y6
 	VMULPD       Y6, Y4, Y4
 	VXORPD       Y5, Y4, Y6
-	VBROADCASTSD constants<>+1376(SB), Y7
-	VBROADCASTSD constants<>+1384(SB), Y8
-	VFMADD231PD  Y3, Y7, Y8
-	VBROADCASTSD constants<>+1392(SB), Y7
-	VFMADD231PD  Y3, Y8, Y7
-	VBROADCASTSD constants<>+1400(SB), Y8
-	VFMADD231PD  Y3, Y7, Y8
 	VBROADCASTSD constants<>+1408(SB), Y7
-	VFMADD231PD  Y3, Y8, Y7
 	VBROADCASTSD constants<>+1416(SB), Y8
 	VFMADD231PD  Y3, Y7, Y8
 	VBROADCASTSD constants<>+1424(SB), Y7
 	VFMADD231PD  Y3, Y8, Y7
+	VBROADCASTSD constants<>+1432(SB), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VBROADCASTSD constants<>+1440(SB), Y7
+	VFMADD231PD  Y3, Y8, Y7
+	VBROADCASTSD constants<>+1448(SB), Y8
+	VFMADD231PD  Y3, Y7, Y8
+	VBROADCASTSD constants<>+1456(SB), Y7
+	VFMADD231PD  Y3, Y8, Y7
 	VMULPD       Y7, Y6, Y3
 	VMOVUPS      Y3, (CX)(SI*1)
-	VBROADCASTSD constants<>+1224(SB), Y3
+	VBROADCASTSD constants<>+1256(SB), Y3
 	VXORPD       Y3, Y5, Y3
 	VFMADD231PD  Y4, Y6, Y3
 	VMOVUPS      Y3, (AX)(SI*1)
@@ -14427,44 +15093,44 @@ skip5:
 	SUBQ         DI, R8
 	VMOVUPS      (R8), Y3
 	VMASKMOVPD   (AX)(SI*1), Y3, Y4
-	VBROADCASTSD constants<>+1304(SB), Y5
+	VBROADCASTSD constants<>+1336(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PD  Y1, Y4, Y6
 	VSUBPD       Y5, Y6, Y5
 	VFNMADD231PD Y1, Y4, Y5
 	VFNMADD231PD Y2, Y4, Y5
-	VBROADCASTSD constants<>+1312(SB), Y1
+	VBROADCASTSD constants<>+1344(SB), Y1
 	VXORPD       Y1, Y6, Y1
 	VORPD        Y1, Y0, Y0
 	VMULPD       Y5, Y5, Y1
 	VPSLLQ       $0x3f, Y6, Y2
-	VBROADCASTSD constants<>+1320(SB), Y4
-	VBROADCASTSD constants<>+1328(SB), Y6
-	VFMADD231PD  Y1, Y4, Y6
-	VBROADCASTSD constants<>+1336(SB), Y4
-	VFMADD231PD  Y1, Y6, Y4
-	VBROADCASTSD constants<>+1344(SB), Y6
-	VFMADD231PD  Y1, Y4, Y6
 	VBROADCASTSD constants<>+1352(SB), Y4
-	VFMADD231PD  Y1, Y6, Y4
 	VBROADCASTSD constants<>+1360(SB), Y6
 	VFMADD231PD  Y1, Y4, Y6
 	VBROADCASTSD constants<>+1368(SB), Y4
 	VFMADD231PD  Y1, Y6, Y4
+	VBROADCASTSD constants<>+1376(SB), Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VBROADCASTSD constants<>+1384(SB), Y4
+	VFMADD231PD  Y1, Y6, Y4
+	VBROADCASTSD constants<>+1392(SB), Y6
+	VFMADD231PD  Y1, Y4, Y6
+	VBROADCASTSD constants<>+1400(SB), Y4
+	VFMADD231PD  Y1, Y6, Y4
 	VMULPD       Y4, Y5, Y4
 	VXORPD       Y2, Y4, Y5
-	VBROADCASTSD constants<>+1376(SB), Y6
-	VBROADCASTSD constants<>+1384(SB), Y7
-	VFMADD231PD  Y1, Y6, Y7
-	VBROADCASTSD constants<>+1392(SB), Y6
-	VFMADD231PD  Y1, Y7, Y6
-	VBROADCASTSD constants<>+1400(SB), Y7
-	VFMADD231PD  Y1, Y6, Y7
 	VBROADCASTSD constants<>+1408(SB), Y6
-	VFMADD231PD  Y1, Y7, Y6
 	VBROADCASTSD constants<>+1416(SB), Y7
 	VFMADD231PD  Y1, Y6, Y7
 	VBROADCASTSD constants<>+1424(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD constants<>+1432(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+1440(SB), Y6
+	VFMADD231PD  Y1, Y7, Y6
+	VBROADCASTSD constants<>+1448(SB), Y7
+	VFMADD231PD  Y1, Y6, Y7
+	VBROADCASTSD constants<>+1456(SB), Y6
 	VFMADD231PD  Y1, Y7, Y6
 	VMULPD       Y6, Y5, Y1
 	VMOVMSKPD    Y3, DI
@@ -14490,7 +15156,7 @@ skip11:
 
 done10:
 done8:
-	VBROADCASTSD constants<>+1224(SB), Y1
+	VBROADCASTSD constants<>+1256(SB), Y1
 	VXORPD       Y1, Y2, Y1
 	VFMADD231PD  Y4, Y5, Y1
 	VMOVMSKPD    Y3, DI
@@ -14563,7 +15229,7 @@ loop2:
 loop4:
 	VMOVUPS      (AX)(SI*1), Y3
 	VMOVUPS      32(AX)(SI*1), Y4
-	VBROADCASTSS constants<>+1432(SB), Y5
+	VBROADCASTSS constants<>+1464(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PS  Y1, Y3, Y6
 	VMOVAPS      Y5, Y7
@@ -14574,7 +15240,7 @@ loop4:
 	VFNMADD231PS Y1, Y4, Y5
 	VFNMADD231PS Y2, Y3, Y8
 	VFNMADD231PS Y2, Y4, Y5
-	VBROADCASTSS constants<>+1436(SB), Y3
+	VBROADCASTSS constants<>+1468(SB), Y3
 	VXORPS       Y3, Y6, Y4
 	VXORPS       Y3, Y7, Y3
 	VORPS        Y4, Y0, Y0
@@ -14583,37 +15249,37 @@ loop4:
 	VMULPS       Y5, Y5, Y4
 	VPSLLD       $0x1f, Y6, Y6
 	VPSLLD       $0x1f, Y7, Y7
-	VBROADCASTSS constants<>+1440(SB), Y9
-	VBROADCASTSS constants<>+1444(SB), Y10
+	VBROADCASTSS constants<>+1472(SB), Y9
+	VBROADCASTSS constants<>+1476(SB), Y10
 	VMOVAPS      Y10, Y11
 	VFMADD231PS  Y3, Y9, Y11
 	VFMADD231PS  Y4, Y9, Y10
-	VBROADCASTSS constants<>+1448(SB), Y9
+	VBROADCASTSS constants<>+1480(SB), Y9
 	VFMADD213PS  Y9, Y3, Y11
 	VFMADD231PS  Y4, Y10, Y9
-	VBROADCASTSS constants<>+1452(SB), Y10
+	VBROADCASTSS constants<>+1484(SB), Y10
 	VFMADD213PS  Y10, Y3, Y11
 	VFMADD231PS  Y4, Y9, Y10
 	VMULPS       Y11, Y8, Y8
 	VMULPS       Y10, Y5, Y5
 	VXORPS       Y6, Y8, Y9
 	VXORPS       Y7, Y5, Y10
-	VBROADCASTSS constants<>+1456(SB), Y11
-	VBROADCASTSS constants<>+1460(SB), Y12
+	VBROADCASTSS constants<>+1488(SB), Y11
+	VBROADCASTSS constants<>+1492(SB), Y12
 	VMOVAPS      Y12, Y13
 	VFMADD231PS  Y3, Y11, Y13
 	VFMADD231PS  Y4, Y11, Y12
-	VBROADCASTSS constants<>+1464(SB), Y11
+	VBROADCASTSS constants<>+1496(SB), Y11
 	VFMADD213PS  Y11, Y3, Y13
 	VFMADD231PS  Y4, Y12, Y11
-	VBROADCASTSS constants<>+1468(SB), Y12
+	VBROADCASTSS constants<>+1500(SB), Y12
 	VFMADD213PS  Y12, Y3, Y13
 	VFMADD231PS  Y4, Y11, Y12
 	VMULPS       Y13, Y9, Y3
 	VMULPS       Y12, Y10, Y4
 	VMOVUPS      Y3, (CX)(SI*1)
 	VMOVUPS      Y4, 32(CX)(SI*1)
-	VBROADCASTSS constants<>+1236(SB), Y3
+	VBROADCASTSS constants<>+1268(SB), Y3
 	VXORPS       Y3, Y6, Y4
 	VXORPS       Y3, Y7, Y3
 	VFMADD231PS  Y8, Y9, Y4
@@ -14632,36 +15298,36 @@ skip3:
 
 loop6:
 	VMOVUPS      (AX)(SI*1), Y3
-	VBROADCASTSS constants<>+1432(SB), Y4
+	VBROADCASTSS constants<>+1464(SB), Y4
 	VMOVAPS      Y4, Y5
 	VFMADD231PS  Y1, Y3, Y5
 	VSUBPS       Y4, Y5, Y4
 	VFNMADD231PS Y1, Y3, Y4
 	VFNMADD231PS Y2, Y3, Y4
-	VBROADCASTSS constants<>+1436(SB), Y3
+	VBROADCASTSS constants<>+1468(SB), Y3
 	VXORPS       Y3, Y5, Y3
 	VORPS        Y3, Y0, Y0
 	VMULPS       Y4, Y4, Y3
 	VPSLLD       $0x1f, Y5, Y5
-	VBROADCASTSS constants<>+1440(SB), Y6
-	VBROADCASTSS constants<>+1444(SB), Y7
+	VBROADCASTSS constants<>+1472(SB), Y6
+	VBROADCASTSS constants<>+1476(SB), Y7
 	VFMADD231PS  Y3, Y6, Y7
-	VBROADCASTSS constants<>+1448(SB), Y6
+	VBROADCASTSS constants<>+1480(SB), Y6
 	VFMADD231PS  Y3, Y7, Y6
-	VBROADCASTSS constants<>+1452(SB), Y7
+	VBROADCASTSS constants<>+1484(SB), Y7
 	VFMADD231PS  Y3, Y6, Y7
 	VMULPS       Y7, Y4, Y4
 	VXORPS       Y5, Y4, Y6
-	VBROADCASTSS constants<>+1456(SB), Y7
-	VBROADCASTSS constants<>+1460(SB), Y8
+	VBROADCASTSS constants<>+1488(SB), Y7
+	VBROADCASTSS constants<>+1492(SB), Y8
 	VFMADD231PS  Y3, Y7, Y8
-	VBROADCASTSS constants<>+1464(SB), Y7
+	VBROADCASTSS constants<>+1496(SB), Y7
 	VFMADD231PS  Y3, Y8, Y7
-	VBROADCASTSS constants<>+1468(SB), Y8
+	VBROADCASTSS constants<>+1500(SB), Y8
 	VFMADD231PS  Y3, Y7, Y8
 	VMULPS       Y8, Y6, Y3
 	VMOVUPS      Y3, (CX)(SI*1)
-	VBROADCASTSS constants<>+1236(SB), Y3
+	VBROADCASTSS constants<>+1268(SB), Y3
 	VXORPS       Y3, Y5, Y3
 	VFMADD231PS  Y4, Y6, Y3
 	VMOVUPS      Y3, (AX)(SI*1)
@@ -14677,32 +15343,32 @@ skip5:
 	SUBQ         DI, R8
 	VMOVUPS      (R8), Y3
 	VMASKMOVPS   (AX)(SI*1), Y3, Y4
-	VBROADCASTSS constants<>+1432(SB), Y5
+	VBROADCASTSS constants<>+1464(SB), Y5
 	VMOVAPS      Y5, Y6
 	VFMADD231PS  Y1, Y4, Y6
 	VSUBPS       Y5, Y6, Y5
 	VFNMADD231PS Y1, Y4, Y5
 	VFNMADD231PS Y2, Y4, Y5
-	VBROADCASTSS constants<>+1436(SB), Y1
+	VBROADCASTSS constants<>+1468(SB), Y1
 	VXORPS       Y1, Y6, Y1
 	VORPS        Y1, Y0, Y0
 	VMULPS       Y5, Y5, Y1
 	VPSLLD       $0x1f, Y6, Y2
-	VBROADCASTSS constants<>+1440(SB), Y4
-	VBROADCASTSS constants<>+1444(SB), Y6
+	VBROADCASTSS constants<>+1472(SB), Y4
+	VBROADCASTSS constants<>+1476(SB), Y6
 	VFMADD231PS  Y1, Y4, Y6
-	VBROADCASTSS constants<>+1448(SB), Y4
+	VBROADCASTSS constants<>+1480(SB), Y4
 	VFMADD231PS  Y1, Y6, Y4
-	VBROADCASTSS constants<>+1452(SB), Y6
+	VBROADCASTSS constants<>+1484(SB), Y6
 	VFMADD231PS  Y1, Y4, Y6
 	VMULPS       Y6, Y5, Y4
 	VXORPS       Y2, Y4, Y5
-	VBROADCASTSS constants<>+1456(SB), Y6
-	VBROADCASTSS constants<>+1460(SB), Y7
+	VBROADCASTSS constants<>+1488(SB), Y6
+	VBROADCASTSS constants<>+1492(SB), Y7
 	VFMADD231PS  Y1, Y6, Y7
-	VBROADCASTSS constants<>+1464(SB), Y6
+	VBROADCASTSS constants<>+1496(SB), Y6
 	VFMADD231PS  Y1, Y7, Y6
-	VBROADCASTSS constants<>+1468(SB), Y7
+	VBROADCASTSS constants<>+1500(SB), Y7
 	VFMADD231PS  Y1, Y6, Y7
 	VMULPS       Y7, Y5, Y1
 	VMOVMSKPS    Y3, DI
@@ -14754,7 +15420,7 @@ skip17:
 done16:
 done10:
 done8:
-	VBROADCASTSS constants<>+1236(SB), Y1
+	VBROADCASTSS constants<>+1268(SB), Y1
 	VXORPS       Y1, Y2, Y1
 	VFMADD231PS  Y4, Y5, Y1
 	VMOVMSKPS    Y3, DI
@@ -14920,142 +15586,144 @@ DATA constants<>+616(SB)/4, $0x3e0905b1
 DATA constants<>+620(SB)/4, $0x3eaaaa8d
 DATA constants<>+624(SB)/4, $0x3f2aaa6f
 DATA constants<>+628(SB)/4, $0x3f000000
-DATA constants<>+632(SB)/8, $0x2000000000000000
-DATA constants<>+640(SB)/8, $0x3c30000000000000
-DATA constants<>+648(SB)/8, $0x43b0000000000000
-DATA constants<>+656(SB)/8, $0x7fe0000000000000
-DATA constants<>+664(SB)/8, $0x5fe6ec85e7de30da
-DATA constants<>+672(SB)/8, $0x400803afb7e90ff9
-DATA constants<>+680(SB)/8, $0xfffffff000000000
-DATA constants<>+688(SB)/8, $0x3fcf8007ede7fe9b
-DATA constants<>+696(SB)/8, $0x3fd180044506c053
-DATA constants<>+704(SB)/8, $0x3fd3ffffffffc3f8
-DATA constants<>+712(SB)/8, $0x3fd7ffffffffbf5a
-DATA constants<>+720(SB)/8, $0x4005a8076f09e8ff
-DATA constants<>+728(SB)/8, $0x4003b006f02b6915
-DATA constants<>+736(SB)/8, $0x40017fffffff8f71
-DATA constants<>+744(SB)/8, $0x3ffdffffffff2de4
-DATA constants<>+752(SB)/8, $0x3ff8000000000000
-DATA constants<>+760(SB)/4, $0x20000000
-DATA constants<>+764(SB)/4, $0x30000000
-DATA constants<>+768(SB)/4, $0x4f000000
-DATA constants<>+772(SB)/4, $0x7f000000
-DATA constants<>+776(SB)/4, $0x5f37642f
-DATA constants<>+780(SB)/4, $0xffff0000
-DATA constants<>+784(SB)/4, $0x3e7df31e
-DATA constants<>+788(SB)/4, $0x3e8d0cba
-DATA constants<>+792(SB)/4, $0x3e9fff8c
-DATA constants<>+796(SB)/4, $0x3ebfff84
-DATA constants<>+800(SB)/4, $0x403e062b
-DATA constants<>+804(SB)/4, $0x402f730b
-DATA constants<>+808(SB)/4, $0x401d7e60
-DATA constants<>+812(SB)/4, $0x400bfe78
-DATA constants<>+816(SB)/4, $0x3ff00000
-DATA constants<>+820(SB)/4, $0x3fc00000
-DATA constants<>+824(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+832(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+840(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+848(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+856(SB)/8, $0x3fcc71c720159165
-DATA constants<>+864(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+872(SB)/8, $0x3fd9999999999a38
-DATA constants<>+880(SB)/8, $0x3fe5555555555555
-DATA constants<>+888(SB)/8, $0x408f400000000000
-DATA constants<>+896(SB)/8, $0xc0874f4dd804e6b2
-DATA constants<>+904(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+912(SB)/8, $0x43080000000021a1
-DATA constants<>+920(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+928(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+936(SB)/8, $0x4308000000003ff0
-DATA constants<>+944(SB)/8, $0x3bd7d94ee0b075a3
-DATA constants<>+952(SB)/8, $0x3c04de344baf8c06
-DATA constants<>+960(SB)/8, $0x3c2f4ce751c56784
-DATA constants<>+968(SB)/8, $0x3c53901092ef562c
-DATA constants<>+976(SB)/8, $0x3c73901093526dc2
-DATA constants<>+984(SB)/8, $0x3c8d5818dcfba4db
-DATA constants<>+992(SB)/8, $0x3c9d5818dcfba487
-DATA constants<>+1000(SB)/8, $0x43080000000041a1
-DATA constants<>+1008(SB)/8, $0x43f0000000000000
-DATA constants<>+1016(SB)/8, $0x4050000000000000
-DATA constants<>+1024(SB)/4, $0x00000000
-DATA constants<>+1028(SB)/4, $0xffff72b8
-DATA constants<>+1032(SB)/4, $0xffff06fe
-DATA constants<>+1036(SB)/4, $0xfffebfda
-DATA constants<>+1040(SB)/4, $0xfffea09e
-DATA constants<>+1044(SB)/4, $0xfffeace5
-DATA constants<>+1048(SB)/4, $0xfffee89f
-DATA constants<>+1052(SB)/4, $0xffff5818
+DATA constants<>+632(SB)/8, $0x7fd0000000000000
+DATA constants<>+640(SB)/4, $0x7e800000
+DATA constants<>+648(SB)/8, $0x2000000000000000
+DATA constants<>+656(SB)/8, $0x3c30000000000000
+DATA constants<>+664(SB)/8, $0x43b0000000000000
+DATA constants<>+672(SB)/8, $0x7fe0000000000000
+DATA constants<>+680(SB)/8, $0x5fe6ec85e7de30da
+DATA constants<>+688(SB)/8, $0x400803afb7e90ff9
+DATA constants<>+696(SB)/8, $0xfffffff000000000
+DATA constants<>+704(SB)/8, $0x3fcf8007ede7fe9b
+DATA constants<>+712(SB)/8, $0x3fd180044506c053
+DATA constants<>+720(SB)/8, $0x3fd3ffffffffc3f8
+DATA constants<>+728(SB)/8, $0x3fd7ffffffffbf5a
+DATA constants<>+736(SB)/8, $0x4005a8076f09e8ff
+DATA constants<>+744(SB)/8, $0x4003b006f02b6915
+DATA constants<>+752(SB)/8, $0x40017fffffff8f71
+DATA constants<>+760(SB)/8, $0x3ffdffffffff2de4
+DATA constants<>+768(SB)/8, $0x3ff8000000000000
+DATA constants<>+776(SB)/4, $0x20000000
+DATA constants<>+780(SB)/4, $0x30000000
+DATA constants<>+784(SB)/4, $0x4f000000
+DATA constants<>+788(SB)/4, $0x7f000000
+DATA constants<>+792(SB)/4, $0x5f37642f
+DATA constants<>+796(SB)/4, $0xffff0000
+DATA constants<>+800(SB)/4, $0x3e7df31e
+DATA constants<>+804(SB)/4, $0x3e8d0cba
+DATA constants<>+808(SB)/4, $0x3e9fff8c
+DATA constants<>+812(SB)/4, $0x3ebfff84
+DATA constants<>+816(SB)/4, $0x403e062b
+DATA constants<>+820(SB)/4, $0x402f730b
+DATA constants<>+824(SB)/4, $0x401d7e60
+DATA constants<>+828(SB)/4, $0x400bfe78
+DATA constants<>+832(SB)/4, $0x3ff00000
+DATA constants<>+836(SB)/4, $0x3fc00000
+DATA constants<>+840(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+848(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+856(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+864(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+872(SB)/8, $0x3fcc71c720159165
+DATA constants<>+880(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+888(SB)/8, $0x3fd9999999999a38
+DATA constants<>+896(SB)/8, $0x3fe5555555555555
+DATA constants<>+904(SB)/8, $0x408f400000000000
+DATA constants<>+912(SB)/8, $0xc0874f4dd804e6b2
+DATA constants<>+920(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+928(SB)/8, $0x43080000000021a1
+DATA constants<>+936(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+944(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+952(SB)/8, $0x4308000000003ff0
+DATA constants<>+960(SB)/8, $0x3bd7d94ee0b075a3
+DATA constants<>+968(SB)/8, $0x3c04de344baf8c06
+DATA constants<>+976(SB)/8, $0x3c2f4ce751c56784
+DATA constants<>+984(SB)/8, $0x3c53901092ef562c
+DATA constants<>+992(SB)/8, $0x3c73901093526dc2
+DATA constants<>+1000(SB)/8, $0x3c8d5818dcfba4db
+DATA constants<>+1008(SB)/8, $0x3c9d5818dcfba487
+DATA constants<>+1016(SB)/8, $0x43080000000041a1
+DATA constants<>+1024(SB)/8, $0x43f0000000000000
+DATA constants<>+1032(SB)/8, $0x4050000000000000
 DATA constants<>+1056(SB)/4, $0x00000000
-DATA constants<>+1060(SB)/4, $0x3c7d517b
-DATA constants<>+1064(SB)/4, $0x0a31b715
-DATA constants<>+1068(SB)/4, $0xd5362a27
-DATA constants<>+1072(SB)/4, $0x667f3bcd
-DATA constants<>+1076(SB)/4, $0x422aa0db
-DATA constants<>+1080(SB)/4, $0x995ad3ad
-DATA constants<>+1084(SB)/4, $0xdcfba487
-DATA constants<>+1088(SB)/4, $0x3e6ee76c
-DATA constants<>+1092(SB)/4, $0x3e922e22
-DATA constants<>+1096(SB)/4, $0x3eccccf6
-DATA constants<>+1100(SB)/4, $0x3f2aaaab
-DATA constants<>+1104(SB)/4, $0x447a0000
-DATA constants<>+1108(SB)/4, $0xc2d180f5
-DATA constants<>+1112(SB)/4, $0x3fb8aa3b
-DATA constants<>+1116(SB)/4, $0x49c004b9
-DATA constants<>+1120(SB)/4, $0xb102e308
-DATA constants<>+1124(SB)/4, $0x3f317218
-DATA constants<>+1128(SB)/4, $0x49c007f0
-DATA constants<>+1132(SB)/4, $0x321c83a5
-DATA constants<>+1136(SB)/4, $0x32eac899
-DATA constants<>+1140(SB)/4, $0x336ac0c7
-DATA constants<>+1144(SB)/4, $0x49c008b9
-DATA constants<>+1148(SB)/4, $0x5f800000
-DATA constants<>+1152(SB)/4, $0x42800000
-DATA constants<>+1184(SB)/4, $0x00000000
-DATA constants<>+1188(SB)/4, $0xfffb95c2
-DATA constants<>+1192(SB)/4, $0xfff837f0
-DATA constants<>+1196(SB)/4, $0xfff5fed7
-DATA constants<>+1200(SB)/4, $0xfff504f3
-DATA constants<>+1204(SB)/4, $0xfff5672a
-DATA constants<>+1208(SB)/4, $0xfff744fd
-DATA constants<>+1212(SB)/4, $0xfffac0c7
-DATA constants<>+1216(SB)/8, $0x4097700000000000
-DATA constants<>+1224(SB)/8, $0xbfe0000000000000
-DATA constants<>+1232(SB)/4, $0x43520000
-DATA constants<>+1236(SB)/4, $0xbf000000
-DATA constants<>+1240(SB)/8, $0x0000000000000001
-DATA constants<>+1248(SB)/8, $0x0000ffffffffffff
-DATA constants<>+1256(SB)/8, $0x3ff0800000000000
-DATA constants<>+1264(SB)/8, $0xc034000000000000
-DATA constants<>+1272(SB)/8, $0xc000000000000000
-DATA constants<>+1280(SB)/4, $0x00000001
-DATA constants<>+1284(SB)/4, $0x0007ffff
-DATA constants<>+1288(SB)/4, $0x3f840000
-DATA constants<>+1292(SB)/4, $0xc1200000
-DATA constants<>+1296(SB)/4, $0xc0000000
-DATA constants<>+1304(SB)/8, $0x4328800000000000
-DATA constants<>+1312(SB)/8, $0x4328000000000000
-DATA constants<>+1320(SB)/8, $0xbf3e34f524ed662d
-DATA constants<>+1328(SB)/8, $0x3f7e2fe9108c3e8c
-DATA constants<>+1336(SB)/8, $0xbfb50782dce256f0
-DATA constants<>+1344(SB)/8, $0x3fe32d2cce0dbdee
-DATA constants<>+1352(SB)/8, $0xc00466bc67756aed
-DATA constants<>+1360(SB)/8, $0x4014abbce625be2e
-DATA constants<>+1368(SB)/8, $0xc00921fb54442d18
-DATA constants<>+1376(SB)/8, $0x3f5f31815c7403db
-DATA constants<>+1384(SB)/8, $0xbf9a6c784ca4979b
-DATA constants<>+1392(SB)/8, $0x3fce1f4f67f11726
-DATA constants<>+1400(SB)/8, $0xbff55d3c7d720fe7
-DATA constants<>+1408(SB)/8, $0x40103c1f081ac244
-DATA constants<>+1416(SB)/8, $0xc013bd3cc9be4532
-DATA constants<>+1424(SB)/8, $0x3fefffffffffffff
-DATA constants<>+1432(SB)/4, $0x4ac40000
-DATA constants<>+1436(SB)/4, $0x4ac00000
-DATA constants<>+1440(SB)/4, $0x3f16784b
-DATA constants<>+1444(SB)/4, $0xc0232d9b
-DATA constants<>+1448(SB)/4, $0x40a55dd8
-DATA constants<>+1452(SB)/4, $0xc0490fdb
-DATA constants<>+1456(SB)/4, $0xbfa6b53a
-DATA constants<>+1460(SB)/4, $0x4081d524
-DATA constants<>+1464(SB)/4, $0xc09de9bc
-DATA constants<>+1468(SB)/4, $0x3f7fffff
-GLOBL constants<>(SB), RODATA|NOPTR, $1472
+DATA constants<>+1060(SB)/4, $0xffff72b8
+DATA constants<>+1064(SB)/4, $0xffff06fe
+DATA constants<>+1068(SB)/4, $0xfffebfda
+DATA constants<>+1072(SB)/4, $0xfffea09e
+DATA constants<>+1076(SB)/4, $0xfffeace5
+DATA constants<>+1080(SB)/4, $0xfffee89f
+DATA constants<>+1084(SB)/4, $0xffff5818
+DATA constants<>+1088(SB)/4, $0x00000000
+DATA constants<>+1092(SB)/4, $0x3c7d517b
+DATA constants<>+1096(SB)/4, $0x0a31b715
+DATA constants<>+1100(SB)/4, $0xd5362a27
+DATA constants<>+1104(SB)/4, $0x667f3bcd
+DATA constants<>+1108(SB)/4, $0x422aa0db
+DATA constants<>+1112(SB)/4, $0x995ad3ad
+DATA constants<>+1116(SB)/4, $0xdcfba487
+DATA constants<>+1120(SB)/4, $0x3e6ee76c
+DATA constants<>+1124(SB)/4, $0x3e922e22
+DATA constants<>+1128(SB)/4, $0x3eccccf6
+DATA constants<>+1132(SB)/4, $0x3f2aaaab
+DATA constants<>+1136(SB)/4, $0x447a0000
+DATA constants<>+1140(SB)/4, $0xc2d180f5
+DATA constants<>+1144(SB)/4, $0x3fb8aa3b
+DATA constants<>+1148(SB)/4, $0x49c004b9
+DATA constants<>+1152(SB)/4, $0xb102e308
+DATA constants<>+1156(SB)/4, $0x3f317218
+DATA constants<>+1160(SB)/4, $0x49c007f0
+DATA constants<>+1164(SB)/4, $0x321c83a5
+DATA constants<>+1168(SB)/4, $0x32eac899
+DATA constants<>+1172(SB)/4, $0x336ac0c7
+DATA constants<>+1176(SB)/4, $0x49c008b9
+DATA constants<>+1180(SB)/4, $0x5f800000
+DATA constants<>+1184(SB)/4, $0x42800000
+DATA constants<>+1216(SB)/4, $0x00000000
+DATA constants<>+1220(SB)/4, $0xfffb95c2
+DATA constants<>+1224(SB)/4, $0xfff837f0
+DATA constants<>+1228(SB)/4, $0xfff5fed7
+DATA constants<>+1232(SB)/4, $0xfff504f3
+DATA constants<>+1236(SB)/4, $0xfff5672a
+DATA constants<>+1240(SB)/4, $0xfff744fd
+DATA constants<>+1244(SB)/4, $0xfffac0c7
+DATA constants<>+1248(SB)/8, $0x4097700000000000
+DATA constants<>+1256(SB)/8, $0xbfe0000000000000
+DATA constants<>+1264(SB)/4, $0x43520000
+DATA constants<>+1268(SB)/4, $0xbf000000
+DATA constants<>+1272(SB)/8, $0x0000000000000001
+DATA constants<>+1280(SB)/8, $0x0000ffffffffffff
+DATA constants<>+1288(SB)/8, $0x3ff0800000000000
+DATA constants<>+1296(SB)/8, $0xc034000000000000
+DATA constants<>+1304(SB)/8, $0xc000000000000000
+DATA constants<>+1312(SB)/4, $0x00000001
+DATA constants<>+1316(SB)/4, $0x0007ffff
+DATA constants<>+1320(SB)/4, $0x3f840000
+DATA constants<>+1324(SB)/4, $0xc1200000
+DATA constants<>+1328(SB)/4, $0xc0000000
+DATA constants<>+1336(SB)/8, $0x4328800000000000
+DATA constants<>+1344(SB)/8, $0x4328000000000000
+DATA constants<>+1352(SB)/8, $0xbf3e34f524ed662d
+DATA constants<>+1360(SB)/8, $0x3f7e2fe9108c3e8c
+DATA constants<>+1368(SB)/8, $0xbfb50782dce256f0
+DATA constants<>+1376(SB)/8, $0x3fe32d2cce0dbdee
+DATA constants<>+1384(SB)/8, $0xc00466bc67756aed
+DATA constants<>+1392(SB)/8, $0x4014abbce625be2e
+DATA constants<>+1400(SB)/8, $0xc00921fb54442d18
+DATA constants<>+1408(SB)/8, $0x3f5f31815c7403db
+DATA constants<>+1416(SB)/8, $0xbf9a6c784ca4979b
+DATA constants<>+1424(SB)/8, $0x3fce1f4f67f11726
+DATA constants<>+1432(SB)/8, $0xbff55d3c7d720fe7
+DATA constants<>+1440(SB)/8, $0x40103c1f081ac244
+DATA constants<>+1448(SB)/8, $0xc013bd3cc9be4532
+DATA constants<>+1456(SB)/8, $0x3fefffffffffffff
+DATA constants<>+1464(SB)/4, $0x4ac40000
+DATA constants<>+1468(SB)/4, $0x4ac00000
+DATA constants<>+1472(SB)/4, $0x3f16784b
+DATA constants<>+1476(SB)/4, $0xc0232d9b
+DATA constants<>+1480(SB)/4, $0x40a55dd8
+DATA constants<>+1484(SB)/4, $0xc0490fdb
+DATA constants<>+1488(SB)/4, $0xbfa6b53a
+DATA constants<>+1492(SB)/4, $0x4081d524
+DATA constants<>+1496(SB)/4, $0xc09de9bc
+DATA constants<>+1500(SB)/4, $0x3f7fffff
+GLOBL constants<>(SB), RODATA|NOPTR, $1504

@@ -2924,22 +2924,45 @@ skip16:
 	VDIVPD       Z6, Z10, Z6
 	VXORPS       Z10, Z10, Z10
 	VCMPPD       $0x00, Z10, Z7, K1
-	VCMPPD       $0x00, Z10, Z8, K2
-	VCMPPD       $0x00, Z10, Z9, K3
-	VCMPPD       $0x00, Z10, Z6, K4
+	VBROADCASTSD constants<>+448(SB), Z10
+	VBROADCASTSD constants<>+280(SB), Z11
+	VANDPD       Z11, Z7, Z11
+	VCMPPD       $0x11, Z11, Z10, K2
 	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
+	VXORPS       Z10, Z10, Z10
+	VCMPPD       $0x00, Z10, Z8, K2
+	VBROADCASTSD constants<>+448(SB), Z10
+	VBROADCASTSD constants<>+280(SB), Z11
+	VANDPD       Z11, Z8, Z11
+	VCMPPD       $0x11, Z11, Z10, K3
+	KORW         K3, K2, K2
+	KORW         K1, K2, K1
+	VXORPS       Z10, Z10, Z10
+	VCMPPD       $0x00, Z10, Z9, K2
+	VBROADCASTSD constants<>+448(SB), Z10
+	VBROADCASTSD constants<>+280(SB), Z11
+	VANDPD       Z11, Z9, Z11
+	VCMPPD       $0x11, Z11, Z10, K3
+	KORW         K3, K2, K2
+	KORW         K1, K2, K1
+	VXORPS       Z10, Z10, Z10
+	VCMPPD       $0x00, Z10, Z6, K2
+	VBROADCASTSD constants<>+448(SB), Z10
+	VBROADCASTSD constants<>+280(SB), Z11
+	VANDPD       Z11, Z6, Z11
+	VCMPPD       $0x11, Z11, Z10, K3
+	KORW         K3, K2, K2
+	KORW         K1, K2, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
 	JEQ          skip18
 	VXORPS       Z10, Z10, Z10
 	VCMPPD       $0x00, Z10, Z7, K1
 	VBROADCASTSD constants<>+56(SB), Z10
-	VDIVPD       Z2, Z10, Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z10
-	VBLENDMPD    Z10, Z2, K2, Z10
+	VDIVPD       Z2, Z10, Z10
+	VCMPPD       $0x00, Z10, Z10, K2
+	VBROADCASTSD constants<>+56(SB), Z11
+	VBLENDMPD    Z11, Z10, K2, Z11
 	MOVQ         R12, R13
 
 loop19:
@@ -2947,25 +2970,22 @@ loop19:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip20
-	VMULPD Z2, Z10, Z10
+	VMULPD Z10, Z11, Z11
 
 skip20:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip21
-	VMULPD Z2, Z2, Z2
+	VMULPD Z10, Z10, Z10
 
 skip21:
 	CMPQ         R13, $+0
 	JNE          loop19
-	VBLENDMPD    Z10, Z7, K1, Z7
-	VXORPS       Z2, Z2, Z2
-	VCMPPD       $0x00, Z2, Z8, K1
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z3, Z2, Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K2, Z3
+	VBLENDMPD    Z11, Z7, K1, Z7
+	VADDPD       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K1
+	VBROADCASTSD constants<>+56(SB), Z10
+	VBLENDMPD    Z10, Z2, K1, Z10
 	MOVQ         R12, R13
 
 loop22:
@@ -2973,7 +2993,7 @@ loop22:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip23
-	VMULPD Z2, Z3, Z3
+	VMULPD Z2, Z10, Z10
 
 skip23:
 	SHRQ   $0x01, R13
@@ -2984,14 +3004,14 @@ skip23:
 skip24:
 	CMPQ         R13, $+0
 	JNE          loop22
-	VBLENDMPD    Z3, Z8, K1, Z8
-	VXORPS       Z2, Z2, Z2
-	VCMPPD       $0x00, Z2, Z9, K1
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z4, Z2, Z2
+	VBROADCASTSD constants<>+448(SB), Z2
+	VBROADCASTSD constants<>+280(SB), Z11
+	VANDPD       Z11, Z7, Z11
+	VCMPPD       $0x11, Z11, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
 	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K2, Z3
+	VBROADCASTSD constants<>+56(SB), Z11
+	VBLENDMPD    Z11, Z2, K2, Z11
 	MOVQ         R12, R13
 
 loop25:
@@ -2999,7 +3019,7 @@ loop25:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip26
-	VMULPD Z2, Z3, Z3
+	VMULPD Z2, Z11, Z11
 
 skip26:
 	SHRQ   $0x01, R13
@@ -3010,7 +3030,160 @@ skip26:
 skip27:
 	CMPQ         R13, $+0
 	JNE          loop25
+	VDIVPD       Z10, Z11, Z2
+	VBLENDMPD    Z2, Z7, K1, Z7
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z8, K1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z3, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z10
+	VBLENDMPD    Z10, Z2, K2, Z10
+	MOVQ         R12, R13
+
+loop28:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip29
+	VMULPD Z2, Z10, Z10
+
+skip29:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip30
+	VMULPD Z2, Z2, Z2
+
+skip30:
+	CMPQ         R13, $+0
+	JNE          loop28
+	VBLENDMPD    Z10, Z8, K1, Z8
+	VADDPD       Z3, Z3, Z2
+	VCMPPD       $0x00, Z2, Z2, K1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z3
+	MOVQ         R12, R13
+
+loop31:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip32
+	VMULPD Z2, Z3, Z3
+
+skip32:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip33
+	VMULPD Z2, Z2, Z2
+
+skip33:
+	CMPQ         R13, $+0
+	JNE          loop31
+	VBROADCASTSD constants<>+448(SB), Z2
+	VBROADCASTSD constants<>+280(SB), Z10
+	VANDPD       Z10, Z8, Z10
+	VCMPPD       $0x11, Z10, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z10
+	VBLENDMPD    Z10, Z2, K2, Z10
+	MOVQ         R12, R13
+
+loop34:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip35
+	VMULPD Z2, Z10, Z10
+
+skip35:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip36
+	VMULPD Z2, Z2, Z2
+
+skip36:
+	CMPQ         R13, $+0
+	JNE          loop34
+	VDIVPD       Z3, Z10, Z2
+	VBLENDMPD    Z2, Z8, K1, Z8
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z9, K1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z4, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z3
+	VBLENDMPD    Z3, Z2, K2, Z3
+	MOVQ         R12, R13
+
+loop37:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip38
+	VMULPD Z2, Z3, Z3
+
+skip38:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip39
+	VMULPD Z2, Z2, Z2
+
+skip39:
+	CMPQ         R13, $+0
+	JNE          loop37
 	VBLENDMPD    Z3, Z9, K1, Z9
+	VADDPD       Z4, Z4, Z2
+	VCMPPD       $0x00, Z2, Z2, K1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z3
+	MOVQ         R12, R13
+
+loop40:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip41
+	VMULPD Z2, Z3, Z3
+
+skip41:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip42
+	VMULPD Z2, Z2, Z2
+
+skip42:
+	CMPQ         R13, $+0
+	JNE          loop40
+	VBROADCASTSD constants<>+448(SB), Z2
+	VBROADCASTSD constants<>+280(SB), Z4
+	VANDPD       Z4, Z9, Z4
+	VCMPPD       $0x11, Z4, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z4
+	VBLENDMPD    Z4, Z2, K2, Z4
+	MOVQ         R12, R13
+
+loop43:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip44
+	VMULPD Z2, Z4, Z4
+
+skip44:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip45
+	VMULPD Z2, Z2, Z2
+
+skip45:
+	CMPQ         R13, $+0
+	JNE          loop43
+	VDIVPD       Z3, Z4, Z2
+	VBLENDMPD    Z2, Z9, K1, Z9
 	VXORPS       Z2, Z2, Z2
 	VCMPPD       $0x00, Z2, Z6, K1
 	VBROADCASTSD constants<>+56(SB), Z2
@@ -3018,24 +3191,74 @@ skip27:
 	VCMPPD       $0x00, Z2, Z2, K2
 	VBROADCASTSD constants<>+56(SB), Z3
 	VBLENDMPD    Z3, Z2, K2, Z3
+	MOVQ         R12, R13
 
-loop28:
+loop46:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip47
+	VMULPD Z2, Z3, Z3
+
+skip47:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip48
+	VMULPD Z2, Z2, Z2
+
+skip48:
+	CMPQ         R13, $+0
+	JNE          loop46
+	VBLENDMPD    Z3, Z6, K1, Z6
+	VADDPD       Z5, Z5, Z2
+	VCMPPD       $0x00, Z2, Z2, K1
+	VBROADCASTSD constants<>+56(SB), Z3
+	VBLENDMPD    Z3, Z2, K1, Z3
+	MOVQ         R12, R13
+
+loop49:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip50
+	VMULPD Z2, Z3, Z3
+
+skip50:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip51
+	VMULPD Z2, Z2, Z2
+
+skip51:
+	CMPQ         R13, $+0
+	JNE          loop49
+	VBROADCASTSD constants<>+448(SB), Z2
+	VBROADCASTSD constants<>+280(SB), Z4
+	VANDPD       Z4, Z6, Z4
+	VCMPPD       $0x11, Z4, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z4
+	VBLENDMPD    Z4, Z2, K2, Z4
+
+loop52:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip29
-	VMULPD Z2, Z3, Z3
+	JEQ    skip53
+	VMULPD Z2, Z4, Z4
 
-skip29:
+skip53:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip30
+	JEQ    skip54
 	VMULPD Z2, Z2, Z2
 
-skip30:
+skip54:
 	CMPQ      R12, $+0
-	JNE       loop28
-	VBLENDMPD Z3, Z6, K1, Z6
+	JNE       loop52
+	VDIVPD    Z3, Z4, Z2
+	VBLENDMPD Z2, Z6, K1, Z6
 
 skip18:
 skip17:
@@ -3047,20 +3270,20 @@ skip17:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip32
+	JNE     skip56
 	VMOVUPS Z2, (DX)(R8*1)
 	VMOVUPS Z3, 64(DX)(R8*1)
 	VMOVUPS Z4, 128(DX)(R8*1)
 	VMOVUPS Z5, 192(DX)(R8*1)
-	JMP     done31
+	JMP     done55
 
-skip32:
+skip56:
 	VMOVNTPS Z2, (DX)(R8*1)
 	VMOVNTPS Z3, 64(DX)(R8*1)
 	VMOVNTPS Z4, 128(DX)(R8*1)
 	VMOVNTPS Z5, 192(DX)(R8*1)
 
-done31:
+done55:
 	ADDQ $+256, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -3069,110 +3292,165 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip33
+	JGT  skip57
 
-loop34:
+loop58:
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip36
+	JNE         skip60
 	VMULPD      Z2, Z2, Z3
 	VMULPD      Z2, Z3, Z2
-	JMP         done35
+	JMP         done59
 
-skip36:
+skip60:
 	CMPQ   AX, $+2
-	JNE    skip38
+	JNE    skip62
 	VMULPD Z2, Z2, Z2
-	JMP    done37
+	JMP    done61
 
-skip38:
+skip62:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip39
+	JGE  skip63
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip39:
+skip63:
 	VCMPPD       $0x00, Z2, Z2, K1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VBLENDMPD    Z3, Z2, K1, Z3
 	VMOVAPS      Z2, Z4
 	MOVQ         R12, R13
 
-loop40:
+loop64:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip41
+	JEQ    skip65
 	VMULPD Z4, Z3, Z3
 
-skip41:
+skip65:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip42
+	JEQ    skip66
 	VMULPD Z4, Z4, Z4
 
-skip42:
+skip66:
 	CMPQ         R13, $+0
-	JNE          loop40
+	JNE          loop64
 	CMPQ         AX, $+0
-	JGE          skip43
+	JGE          skip67
 	VBROADCASTSD constants<>+56(SB), Z4
 	VDIVPD       Z3, Z4, Z3
 	VXORPS       Z4, Z4, Z4
 	VCMPPD       $0x00, Z4, Z3, K1
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z3, Z5
+	VCMPPD       $0x11, Z5, Z4, K2
+	KORW         K2, K1, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JEQ          skip44
+	JEQ          skip68
 	VXORPS       Z4, Z4, Z4
 	VCMPPD       $0x00, Z4, Z3, K1
 	VBROADCASTSD constants<>+56(SB), Z4
-	VDIVPD       Z2, Z4, Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z4
-	VBLENDMPD    Z4, Z2, K2, Z4
+	VDIVPD       Z2, Z4, Z4
+	VCMPPD       $0x00, Z4, Z4, K2
+	VBROADCASTSD constants<>+56(SB), Z5
+	VBLENDMPD    Z5, Z4, K2, Z5
+	MOVQ         R12, R13
 
-loop45:
+loop69:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip70
+	VMULPD Z4, Z5, Z5
+
+skip70:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip71
+	VMULPD Z4, Z4, Z4
+
+skip71:
+	CMPQ         R13, $+0
+	JNE          loop69
+	VBLENDMPD    Z5, Z3, K1, Z3
+	VADDPD       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K1
+	VBROADCASTSD constants<>+56(SB), Z4
+	VBLENDMPD    Z4, Z2, K1, Z4
+	MOVQ         R12, R13
+
+loop72:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip73
+	VMULPD Z2, Z4, Z4
+
+skip73:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip74
+	VMULPD Z2, Z2, Z2
+
+skip74:
+	CMPQ         R13, $+0
+	JNE          loop72
+	VBROADCASTSD constants<>+448(SB), Z2
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z3, Z5
+	VCMPPD       $0x11, Z5, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z5
+	VBLENDMPD    Z5, Z2, K2, Z5
+
+loop75:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip46
-	VMULPD Z2, Z4, Z4
+	JEQ    skip76
+	VMULPD Z2, Z5, Z5
 
-skip46:
+skip76:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip47
+	JEQ    skip77
 	VMULPD Z2, Z2, Z2
 
-skip47:
+skip77:
 	CMPQ      R12, $+0
-	JNE       loop45
-	VBLENDMPD Z4, Z3, K1, Z3
+	JNE       loop75
+	VDIVPD    Z4, Z5, Z2
+	VBLENDMPD Z2, Z3, K1, Z3
 
-skip44:
-skip43:
+skip68:
+skip67:
 	VMOVAPS Z3, Z2
 
-done37:
-done35:
+done61:
+done59:
 	CMPQ    R10, $+0
-	JNE     skip49
+	JNE     skip79
 	VMOVUPS Z2, (DX)(R8*1)
-	JMP     done48
+	JMP     done78
 
-skip49:
+skip79:
 	VMOVNTPS Z2, (DX)(R8*1)
 
-done48:
+done78:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop34
+	JLE  loop58
 
-skip33:
+skip57:
 	CMPQ        R8, R9
-	JGE         skip50
+	JGE         skip80
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	SHRQ        $0x03, R10
@@ -3182,91 +3460,146 @@ skip33:
 	VMOVUPD.Z   (BX)(R8*1), K1, Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip52
+	JNE         skip82
 	VMULPD      Z2, Z2, Z3
 	VMULPD      Z2, Z3, Z2
-	JMP         done51
+	JMP         done81
 
-skip52:
+skip82:
 	CMPQ   AX, $+2
-	JNE    skip54
+	JNE    skip84
 	VMULPD Z2, Z2, Z2
-	JMP    done53
+	JMP    done83
 
-skip54:
+skip84:
 	MOVQ AX, R10
 	CMPQ AX, $+0
-	JGE  skip55
+	JGE  skip85
 	MOVQ $+0, R10
 	SUBQ AX, R10
 
-skip55:
+skip85:
 	VCMPPD       $0x00, Z2, Z2, K2
 	VBROADCASTSD constants<>+56(SB), Z3
 	VBLENDMPD    Z3, Z2, K2, Z3
 	VMOVAPS      Z2, Z4
 	MOVQ         R10, R11
 
-loop56:
+loop86:
 	MOVQ   R11, R12
 	ANDQ   $+1, R12
 	CMPQ   R12, $+0
-	JEQ    skip57
+	JEQ    skip87
 	VMULPD Z4, Z3, Z3
 
-skip57:
+skip87:
 	SHRQ   $0x01, R11
 	CMPQ   R11, $+0
-	JEQ    skip58
+	JEQ    skip88
 	VMULPD Z4, Z4, Z4
 
-skip58:
+skip88:
 	CMPQ         R11, $+0
-	JNE          loop56
+	JNE          loop86
 	CMPQ         AX, $+0
-	JGE          skip59
+	JGE          skip89
 	VBROADCASTSD constants<>+56(SB), Z4
 	VDIVPD       Z3, Z4, Z3
 	VXORPS       Z4, Z4, Z4
 	VCMPPD       $0x00, Z4, Z3, K2
+	VBROADCASTSD constants<>+448(SB), Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z3, Z5
+	VCMPPD       $0x11, Z5, Z4, K3
+	KORW         K3, K2, K2
 	KMOVW        K2, R11
 	CMPQ         R11, $+0
-	JEQ          skip60
+	JEQ          skip90
 	VXORPS       Z4, Z4, Z4
 	VCMPPD       $0x00, Z4, Z3, K2
 	VBROADCASTSD constants<>+56(SB), Z4
-	VDIVPD       Z2, Z4, Z2
-	VCMPPD       $0x00, Z2, Z2, K3
-	VBROADCASTSD constants<>+56(SB), Z4
-	VBLENDMPD    Z4, Z2, K3, Z4
+	VDIVPD       Z2, Z4, Z4
+	VCMPPD       $0x00, Z4, Z4, K3
+	VBROADCASTSD constants<>+56(SB), Z5
+	VBLENDMPD    Z5, Z4, K3, Z5
+	MOVQ         R10, R11
 
-loop61:
+loop91:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip92
+	VMULPD Z4, Z5, Z5
+
+skip92:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip93
+	VMULPD Z4, Z4, Z4
+
+skip93:
+	CMPQ         R11, $+0
+	JNE          loop91
+	VBLENDMPD    Z5, Z3, K2, Z3
+	VADDPD       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z2, K2
+	VBROADCASTSD constants<>+56(SB), Z4
+	VBLENDMPD    Z4, Z2, K2, Z4
+	MOVQ         R10, R11
+
+loop94:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip95
+	VMULPD Z2, Z4, Z4
+
+skip95:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip96
+	VMULPD Z2, Z2, Z2
+
+skip96:
+	CMPQ         R11, $+0
+	JNE          loop94
+	VBROADCASTSD constants<>+448(SB), Z2
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z3, Z5
+	VCMPPD       $0x11, Z5, Z2, K2
+	VBROADCASTSD constants<>+104(SB), Z2
+	VCMPPD       $0x00, Z2, Z2, K3
+	VBROADCASTSD constants<>+56(SB), Z5
+	VBLENDMPD    Z5, Z2, K3, Z5
+
+loop97:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip62
-	VMULPD Z2, Z4, Z4
+	JEQ    skip98
+	VMULPD Z2, Z5, Z5
 
-skip62:
+skip98:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip63
+	JEQ    skip99
 	VMULPD Z2, Z2, Z2
 
-skip63:
+skip99:
 	CMPQ      R10, $+0
-	JNE       loop61
-	VBLENDMPD Z4, Z3, K2, Z3
+	JNE       loop97
+	VDIVPD    Z4, Z5, Z2
+	VBLENDMPD Z2, Z3, K2, Z3
 
-skip60:
-skip59:
+skip90:
+skip89:
 	VMOVAPS Z3, Z2
 
-done53:
-done51:
+done83:
+done81:
 	VMOVUPD Z2, K1, (DX)(R8*1)
 
-skip50:
+skip80:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -3412,22 +3745,45 @@ skip16:
 	VDIVPS       Z6, Z10, Z6
 	VXORPS       Z10, Z10, Z10
 	VCMPPS       $0x00, Z10, Z7, K1
-	VCMPPS       $0x00, Z10, Z8, K2
-	VCMPPS       $0x00, Z10, Z9, K3
-	VCMPPS       $0x00, Z10, Z6, K4
+	VBROADCASTSS constants<>+456(SB), Z10
+	VBROADCASTSS constants<>+408(SB), Z11
+	VANDPS       Z11, Z7, Z11
+	VCMPPS       $0x11, Z11, Z10, K2
 	KORW         K2, K1, K1
-	KORW         K3, K1, K1
-	KORW         K4, K1, K1
+	VXORPS       Z10, Z10, Z10
+	VCMPPS       $0x00, Z10, Z8, K2
+	VBROADCASTSS constants<>+456(SB), Z10
+	VBROADCASTSS constants<>+408(SB), Z11
+	VANDPS       Z11, Z8, Z11
+	VCMPPS       $0x11, Z11, Z10, K3
+	KORW         K3, K2, K2
+	KORW         K1, K2, K1
+	VXORPS       Z10, Z10, Z10
+	VCMPPS       $0x00, Z10, Z9, K2
+	VBROADCASTSS constants<>+456(SB), Z10
+	VBROADCASTSS constants<>+408(SB), Z11
+	VANDPS       Z11, Z9, Z11
+	VCMPPS       $0x11, Z11, Z10, K3
+	KORW         K3, K2, K2
+	KORW         K1, K2, K1
+	VXORPS       Z10, Z10, Z10
+	VCMPPS       $0x00, Z10, Z6, K2
+	VBROADCASTSS constants<>+456(SB), Z10
+	VBROADCASTSS constants<>+408(SB), Z11
+	VANDPS       Z11, Z6, Z11
+	VCMPPS       $0x11, Z11, Z10, K3
+	KORW         K3, K2, K2
+	KORW         K1, K2, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
 	JEQ          skip18
 	VXORPS       Z10, Z10, Z10
 	VCMPPS       $0x00, Z10, Z7, K1
 	VBROADCASTSS constants<>+212(SB), Z10
-	VDIVPS       Z2, Z10, Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z10
-	VBLENDMPS    Z10, Z2, K2, Z10
+	VDIVPS       Z2, Z10, Z10
+	VCMPPS       $0x00, Z10, Z10, K2
+	VBROADCASTSS constants<>+212(SB), Z11
+	VBLENDMPS    Z11, Z10, K2, Z11
 	MOVQ         R12, R13
 
 loop19:
@@ -3435,25 +3791,22 @@ loop19:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip20
-	VMULPS Z2, Z10, Z10
+	VMULPS Z10, Z11, Z11
 
 skip20:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip21
-	VMULPS Z2, Z2, Z2
+	VMULPS Z10, Z10, Z10
 
 skip21:
 	CMPQ         R13, $+0
 	JNE          loop19
-	VBLENDMPS    Z10, Z7, K1, Z7
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x00, Z2, Z8, K1
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z3, Z2, Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K2, Z3
+	VBLENDMPS    Z11, Z7, K1, Z7
+	VADDPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VBROADCASTSS constants<>+212(SB), Z10
+	VBLENDMPS    Z10, Z2, K1, Z10
 	MOVQ         R12, R13
 
 loop22:
@@ -3461,7 +3814,7 @@ loop22:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip23
-	VMULPS Z2, Z3, Z3
+	VMULPS Z2, Z10, Z10
 
 skip23:
 	SHRQ   $0x01, R13
@@ -3472,14 +3825,14 @@ skip23:
 skip24:
 	CMPQ         R13, $+0
 	JNE          loop22
-	VBLENDMPS    Z3, Z8, K1, Z8
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x00, Z2, Z9, K1
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z4, Z2, Z2
+	VBROADCASTSS constants<>+456(SB), Z2
+	VBROADCASTSS constants<>+408(SB), Z11
+	VANDPS       Z11, Z7, Z11
+	VCMPPS       $0x11, Z11, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
 	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K2, Z3
+	VBROADCASTSS constants<>+212(SB), Z11
+	VBLENDMPS    Z11, Z2, K2, Z11
 	MOVQ         R12, R13
 
 loop25:
@@ -3487,7 +3840,7 @@ loop25:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip26
-	VMULPS Z2, Z3, Z3
+	VMULPS Z2, Z11, Z11
 
 skip26:
 	SHRQ   $0x01, R13
@@ -3498,7 +3851,160 @@ skip26:
 skip27:
 	CMPQ         R13, $+0
 	JNE          loop25
+	VDIVPS       Z10, Z11, Z2
+	VBLENDMPS    Z2, Z7, K1, Z7
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z8, K1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z3, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z10
+	VBLENDMPS    Z10, Z2, K2, Z10
+	MOVQ         R12, R13
+
+loop28:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip29
+	VMULPS Z2, Z10, Z10
+
+skip29:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip30
+	VMULPS Z2, Z2, Z2
+
+skip30:
+	CMPQ         R13, $+0
+	JNE          loop28
+	VBLENDMPS    Z10, Z8, K1, Z8
+	VADDPS       Z3, Z3, Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z3
+	MOVQ         R12, R13
+
+loop31:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip32
+	VMULPS Z2, Z3, Z3
+
+skip32:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip33
+	VMULPS Z2, Z2, Z2
+
+skip33:
+	CMPQ         R13, $+0
+	JNE          loop31
+	VBROADCASTSS constants<>+456(SB), Z2
+	VBROADCASTSS constants<>+408(SB), Z10
+	VANDPS       Z10, Z8, Z10
+	VCMPPS       $0x11, Z10, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z10
+	VBLENDMPS    Z10, Z2, K2, Z10
+	MOVQ         R12, R13
+
+loop34:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip35
+	VMULPS Z2, Z10, Z10
+
+skip35:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip36
+	VMULPS Z2, Z2, Z2
+
+skip36:
+	CMPQ         R13, $+0
+	JNE          loop34
+	VDIVPS       Z3, Z10, Z2
+	VBLENDMPS    Z2, Z8, K1, Z8
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z9, K1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z4, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z3
+	VBLENDMPS    Z3, Z2, K2, Z3
+	MOVQ         R12, R13
+
+loop37:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip38
+	VMULPS Z2, Z3, Z3
+
+skip38:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip39
+	VMULPS Z2, Z2, Z2
+
+skip39:
+	CMPQ         R13, $+0
+	JNE          loop37
 	VBLENDMPS    Z3, Z9, K1, Z9
+	VADDPS       Z4, Z4, Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z3
+	MOVQ         R12, R13
+
+loop40:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip41
+	VMULPS Z2, Z3, Z3
+
+skip41:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip42
+	VMULPS Z2, Z2, Z2
+
+skip42:
+	CMPQ         R13, $+0
+	JNE          loop40
+	VBROADCASTSS constants<>+456(SB), Z2
+	VBROADCASTSS constants<>+408(SB), Z4
+	VANDPS       Z4, Z9, Z4
+	VCMPPS       $0x11, Z4, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z4
+	VBLENDMPS    Z4, Z2, K2, Z4
+	MOVQ         R12, R13
+
+loop43:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip44
+	VMULPS Z2, Z4, Z4
+
+skip44:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip45
+	VMULPS Z2, Z2, Z2
+
+skip45:
+	CMPQ         R13, $+0
+	JNE          loop43
+	VDIVPS       Z3, Z4, Z2
+	VBLENDMPS    Z2, Z9, K1, Z9
 	VXORPS       Z2, Z2, Z2
 	VCMPPS       $0x00, Z2, Z6, K1
 	VBROADCASTSS constants<>+212(SB), Z2
@@ -3506,24 +4012,74 @@ skip27:
 	VCMPPS       $0x00, Z2, Z2, K2
 	VBROADCASTSS constants<>+212(SB), Z3
 	VBLENDMPS    Z3, Z2, K2, Z3
+	MOVQ         R12, R13
 
-loop28:
+loop46:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip47
+	VMULPS Z2, Z3, Z3
+
+skip47:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip48
+	VMULPS Z2, Z2, Z2
+
+skip48:
+	CMPQ         R13, $+0
+	JNE          loop46
+	VBLENDMPS    Z3, Z6, K1, Z6
+	VADDPS       Z5, Z5, Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VBROADCASTSS constants<>+212(SB), Z3
+	VBLENDMPS    Z3, Z2, K1, Z3
+	MOVQ         R12, R13
+
+loop49:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip50
+	VMULPS Z2, Z3, Z3
+
+skip50:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip51
+	VMULPS Z2, Z2, Z2
+
+skip51:
+	CMPQ         R13, $+0
+	JNE          loop49
+	VBROADCASTSS constants<>+456(SB), Z2
+	VBROADCASTSS constants<>+408(SB), Z4
+	VANDPS       Z4, Z6, Z4
+	VCMPPS       $0x11, Z4, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z4
+	VBLENDMPS    Z4, Z2, K2, Z4
+
+loop52:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip29
-	VMULPS Z2, Z3, Z3
+	JEQ    skip53
+	VMULPS Z2, Z4, Z4
 
-skip29:
+skip53:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip30
+	JEQ    skip54
 	VMULPS Z2, Z2, Z2
 
-skip30:
+skip54:
 	CMPQ      R12, $+0
-	JNE       loop28
-	VBLENDMPS Z3, Z6, K1, Z6
+	JNE       loop52
+	VDIVPS    Z3, Z4, Z2
+	VBLENDMPS Z2, Z6, K1, Z6
 
 skip18:
 skip17:
@@ -3535,20 +4091,20 @@ skip17:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip32
+	JNE     skip56
 	VMOVUPS Z2, (DX)(R8*1)
 	VMOVUPS Z3, 64(DX)(R8*1)
 	VMOVUPS Z4, 128(DX)(R8*1)
 	VMOVUPS Z5, 192(DX)(R8*1)
-	JMP     done31
+	JMP     done55
 
-skip32:
+skip56:
 	VMOVNTPS Z2, (DX)(R8*1)
 	VMOVNTPS Z3, 64(DX)(R8*1)
 	VMOVNTPS Z4, 128(DX)(R8*1)
 	VMOVNTPS Z5, 192(DX)(R8*1)
 
-done31:
+done55:
 	ADDQ $+256, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -3557,110 +4113,165 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip33
+	JGT  skip57
 
-loop34:
+loop58:
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip36
+	JNE         skip60
 	VMULPS      Z2, Z2, Z3
 	VMULPS      Z2, Z3, Z2
-	JMP         done35
+	JMP         done59
 
-skip36:
+skip60:
 	CMPQ   AX, $+2
-	JNE    skip38
+	JNE    skip62
 	VMULPS Z2, Z2, Z2
-	JMP    done37
+	JMP    done61
 
-skip38:
+skip62:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip39
+	JGE  skip63
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip39:
+skip63:
 	VCMPPS       $0x00, Z2, Z2, K1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VBLENDMPS    Z3, Z2, K1, Z3
 	VMOVAPS      Z2, Z4
 	MOVQ         R12, R13
 
-loop40:
+loop64:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip41
+	JEQ    skip65
 	VMULPS Z4, Z3, Z3
 
-skip41:
+skip65:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip42
+	JEQ    skip66
 	VMULPS Z4, Z4, Z4
 
-skip42:
+skip66:
 	CMPQ         R13, $+0
-	JNE          loop40
+	JNE          loop64
 	CMPQ         AX, $+0
-	JGE          skip43
+	JGE          skip67
 	VBROADCASTSS constants<>+212(SB), Z4
 	VDIVPS       Z3, Z4, Z3
 	VXORPS       Z4, Z4, Z4
 	VCMPPS       $0x00, Z4, Z3, K1
+	VBROADCASTSS constants<>+456(SB), Z4
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z3, Z5
+	VCMPPS       $0x11, Z5, Z4, K2
+	KORW         K2, K1, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JEQ          skip44
+	JEQ          skip68
 	VXORPS       Z4, Z4, Z4
 	VCMPPS       $0x00, Z4, Z3, K1
 	VBROADCASTSS constants<>+212(SB), Z4
-	VDIVPS       Z2, Z4, Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z4
-	VBLENDMPS    Z4, Z2, K2, Z4
+	VDIVPS       Z2, Z4, Z4
+	VCMPPS       $0x00, Z4, Z4, K2
+	VBROADCASTSS constants<>+212(SB), Z5
+	VBLENDMPS    Z5, Z4, K2, Z5
+	MOVQ         R12, R13
 
-loop45:
+loop69:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip70
+	VMULPS Z4, Z5, Z5
+
+skip70:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip71
+	VMULPS Z4, Z4, Z4
+
+skip71:
+	CMPQ         R13, $+0
+	JNE          loop69
+	VBLENDMPS    Z5, Z3, K1, Z3
+	VADDPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K1
+	VBROADCASTSS constants<>+212(SB), Z4
+	VBLENDMPS    Z4, Z2, K1, Z4
+	MOVQ         R12, R13
+
+loop72:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip73
+	VMULPS Z2, Z4, Z4
+
+skip73:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip74
+	VMULPS Z2, Z2, Z2
+
+skip74:
+	CMPQ         R13, $+0
+	JNE          loop72
+	VBROADCASTSS constants<>+456(SB), Z2
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z3, Z5
+	VCMPPS       $0x11, Z5, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z5
+	VBLENDMPS    Z5, Z2, K2, Z5
+
+loop75:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip46
-	VMULPS Z2, Z4, Z4
+	JEQ    skip76
+	VMULPS Z2, Z5, Z5
 
-skip46:
+skip76:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip47
+	JEQ    skip77
 	VMULPS Z2, Z2, Z2
 
-skip47:
+skip77:
 	CMPQ      R12, $+0
-	JNE       loop45
-	VBLENDMPS Z4, Z3, K1, Z3
+	JNE       loop75
+	VDIVPS    Z4, Z5, Z2
+	VBLENDMPS Z2, Z3, K1, Z3
 
-skip44:
-skip43:
+skip68:
+skip67:
 	VMOVAPS Z3, Z2
 
-done37:
-done35:
+done61:
+done59:
 	CMPQ    R10, $+0
-	JNE     skip49
+	JNE     skip79
 	VMOVUPS Z2, (DX)(R8*1)
-	JMP     done48
+	JMP     done78
 
-skip49:
+skip79:
 	VMOVNTPS Z2, (DX)(R8*1)
 
-done48:
+done78:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop34
+	JLE  loop58
 
-skip33:
+skip57:
 	CMPQ        R8, R9
-	JGE         skip50
+	JGE         skip80
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	SHRQ        $0x02, R10
@@ -3670,91 +4281,146 @@ skip33:
 	VMOVUPS.Z   (BX)(R8*1), K1, Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip52
+	JNE         skip82
 	VMULPS      Z2, Z2, Z3
 	VMULPS      Z2, Z3, Z2
-	JMP         done51
+	JMP         done81
 
-skip52:
+skip82:
 	CMPQ   AX, $+2
-	JNE    skip54
+	JNE    skip84
 	VMULPS Z2, Z2, Z2
-	JMP    done53
+	JMP    done83
 
-skip54:
+skip84:
 	MOVQ AX, R10
 	CMPQ AX, $+0
-	JGE  skip55
+	JGE  skip85
 	MOVQ $+0, R10
 	SUBQ AX, R10
 
-skip55:
+skip85:
 	VCMPPS       $0x00, Z2, Z2, K2
 	VBROADCASTSS constants<>+212(SB), Z3
 	VBLENDMPS    Z3, Z2, K2, Z3
 	VMOVAPS      Z2, Z4
 	MOVQ         R10, R11
 
-loop56:
+loop86:
 	MOVQ   R11, R12
 	ANDQ   $+1, R12
 	CMPQ   R12, $+0
-	JEQ    skip57
+	JEQ    skip87
 	VMULPS Z4, Z3, Z3
 
-skip57:
+skip87:
 	SHRQ   $0x01, R11
 	CMPQ   R11, $+0
-	JEQ    skip58
+	JEQ    skip88
 	VMULPS Z4, Z4, Z4
 
-skip58:
+skip88:
 	CMPQ         R11, $+0
-	JNE          loop56
+	JNE          loop86
 	CMPQ         AX, $+0
-	JGE          skip59
+	JGE          skip89
 	VBROADCASTSS constants<>+212(SB), Z4
 	VDIVPS       Z3, Z4, Z3
 	VXORPS       Z4, Z4, Z4
 	VCMPPS       $0x00, Z4, Z3, K2
+	VBROADCASTSS constants<>+456(SB), Z4
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z3, Z5
+	VCMPPS       $0x11, Z5, Z4, K3
+	KORW         K3, K2, K2
 	KMOVW        K2, R11
 	CMPQ         R11, $+0
-	JEQ          skip60
+	JEQ          skip90
 	VXORPS       Z4, Z4, Z4
 	VCMPPS       $0x00, Z4, Z3, K2
 	VBROADCASTSS constants<>+212(SB), Z4
-	VDIVPS       Z2, Z4, Z2
-	VCMPPS       $0x00, Z2, Z2, K3
-	VBROADCASTSS constants<>+212(SB), Z4
-	VBLENDMPS    Z4, Z2, K3, Z4
+	VDIVPS       Z2, Z4, Z4
+	VCMPPS       $0x00, Z4, Z4, K3
+	VBROADCASTSS constants<>+212(SB), Z5
+	VBLENDMPS    Z5, Z4, K3, Z5
+	MOVQ         R10, R11
 
-loop61:
+loop91:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip92
+	VMULPS Z4, Z5, Z5
+
+skip92:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip93
+	VMULPS Z4, Z4, Z4
+
+skip93:
+	CMPQ         R11, $+0
+	JNE          loop91
+	VBLENDMPS    Z5, Z3, K2, Z3
+	VADDPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z2, K2
+	VBROADCASTSS constants<>+212(SB), Z4
+	VBLENDMPS    Z4, Z2, K2, Z4
+	MOVQ         R10, R11
+
+loop94:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip95
+	VMULPS Z2, Z4, Z4
+
+skip95:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip96
+	VMULPS Z2, Z2, Z2
+
+skip96:
+	CMPQ         R11, $+0
+	JNE          loop94
+	VBROADCASTSS constants<>+456(SB), Z2
+	VBROADCASTSS constants<>+408(SB), Z5
+	VANDPS       Z5, Z3, Z5
+	VCMPPS       $0x11, Z5, Z2, K2
+	VBROADCASTSS constants<>+236(SB), Z2
+	VCMPPS       $0x00, Z2, Z2, K3
+	VBROADCASTSS constants<>+212(SB), Z5
+	VBLENDMPS    Z5, Z2, K3, Z5
+
+loop97:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip62
-	VMULPS Z2, Z4, Z4
+	JEQ    skip98
+	VMULPS Z2, Z5, Z5
 
-skip62:
+skip98:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip63
+	JEQ    skip99
 	VMULPS Z2, Z2, Z2
 
-skip63:
+skip99:
 	CMPQ      R10, $+0
-	JNE       loop61
-	VBLENDMPS Z4, Z3, K2, Z3
+	JNE       loop97
+	VDIVPS    Z4, Z5, Z2
+	VBLENDMPS Z2, Z3, K2, Z3
 
-skip60:
-skip59:
+skip90:
+skip89:
 	VMOVAPS Z3, Z2
 
-done53:
-done51:
+done83:
+done81:
 	VMOVUPS Z2, K1, (DX)(R8*1)
 
-skip50:
+skip80:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -3827,7 +4493,7 @@ loop8:
 	VFMADD231PD  Z4, Z3, Z5
 	CMPQ         AX, $-1
 	JNE          skip10
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z0, Z4
 	VPSUBQ       Z3, Z1, Z6
 	VPSUBQ       Z3, Z2, Z7
@@ -3841,7 +4507,7 @@ loop8:
 	KMOVW        K1, R12
 	CMPQ         R12, $+0
 	JEQ          skip12
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z0, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLQ       $0x3e, Z3, Z3
@@ -3851,8 +4517,8 @@ loop8:
 	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K2, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -3888,8 +4554,8 @@ skip14:
 	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done16
@@ -3898,43 +4564,43 @@ skip17:
 	VSUBPD       Z6, Z4, Z6
 	VCMPPD       $0x00, Z6, Z6, K2
 	VBLENDMPD    Z6, Z4, K2, Z4
-	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z3, Z7, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z3, Z7, K2, Z3
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
 
 done16:
 	VPSRLQ       $0x01, Z0, Z3
-	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+496(SB), Z6
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z0, Z6
-	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+504(SB), Z7
 	VFNMADD231PD Z3, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z6
 	VPSUBQ       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+496(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z6
 	VANDPD       Z6, Z3, Z3
 	VMULPD       Z3, Z3, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VFNMADD231PD Z6, Z0, Z7
 	VMULPD       Z7, Z3, Z0
-	VBROADCASTSD constants<>+504(SB), Z6
-	VBROADCASTSD constants<>+512(SB), Z8
-	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+520(SB), Z6
-	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD constants<>+528(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+536(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+544(SB), Z8
 	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+400(SB), Z6
 	VFMADD231PD  Z7, Z8, Z6
 	VFMADD231PD  Z6, Z0, Z3
 	VBLENDMPD    Z4, Z3, K1, Z0
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z1, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLQ       $0x3e, Z3, Z3
@@ -3944,8 +4610,8 @@ done16:
 	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K2, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -3981,8 +4647,8 @@ skip19:
 	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done21
@@ -3991,43 +4657,43 @@ skip22:
 	VSUBPD       Z6, Z4, Z6
 	VCMPPD       $0x00, Z6, Z6, K2
 	VBLENDMPD    Z6, Z4, K2, Z4
-	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z3, Z7, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z3, Z7, K2, Z3
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
 
 done21:
 	VPSRLQ       $0x01, Z1, Z3
-	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+496(SB), Z6
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z1, Z6
-	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+504(SB), Z7
 	VFNMADD231PD Z3, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z6
 	VPSUBQ       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+496(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z6
 	VANDPD       Z6, Z3, Z3
 	VMULPD       Z3, Z3, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VFNMADD231PD Z6, Z1, Z7
 	VMULPD       Z7, Z3, Z1
-	VBROADCASTSD constants<>+504(SB), Z6
-	VBROADCASTSD constants<>+512(SB), Z8
-	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+520(SB), Z6
-	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD constants<>+528(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+536(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+544(SB), Z8
 	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+400(SB), Z6
 	VFMADD231PD  Z7, Z8, Z6
 	VFMADD231PD  Z6, Z1, Z3
 	VBLENDMPD    Z4, Z3, K1, Z1
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z2, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLQ       $0x3e, Z3, Z3
@@ -4037,8 +4703,8 @@ done21:
 	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K2, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -4074,8 +4740,8 @@ skip24:
 	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done26
@@ -4084,43 +4750,43 @@ skip27:
 	VSUBPD       Z6, Z4, Z6
 	VCMPPD       $0x00, Z6, Z6, K2
 	VBLENDMPD    Z6, Z4, K2, Z4
-	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z3, Z7, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z3, Z7, K2, Z3
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
 
 done26:
 	VPSRLQ       $0x01, Z2, Z3
-	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+496(SB), Z6
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z2, Z6
-	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+504(SB), Z7
 	VFNMADD231PD Z3, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z6
 	VPSUBQ       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+496(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z6
 	VANDPD       Z6, Z3, Z3
 	VMULPD       Z3, Z3, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VFNMADD231PD Z6, Z2, Z7
 	VMULPD       Z7, Z3, Z2
-	VBROADCASTSD constants<>+504(SB), Z6
-	VBROADCASTSD constants<>+512(SB), Z8
-	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+520(SB), Z6
-	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD constants<>+528(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+536(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+544(SB), Z8
 	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+400(SB), Z6
 	VFMADD231PD  Z7, Z8, Z6
 	VFMADD231PD  Z6, Z2, Z3
 	VBLENDMPD    Z4, Z3, K1, Z2
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z5, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLQ       $0x3e, Z3, Z3
@@ -4130,8 +4796,8 @@ done26:
 	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K2, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -4167,8 +4833,8 @@ skip29:
 	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done31
@@ -4177,37 +4843,37 @@ skip32:
 	VSUBPD       Z6, Z4, Z6
 	VCMPPD       $0x00, Z6, Z6, K2
 	VBLENDMPD    Z6, Z4, K2, Z4
-	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z3, Z7, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z3, Z7, K2, Z3
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
 
 done31:
 	VPSRLQ       $0x01, Z5, Z3
-	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+496(SB), Z6
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z5, Z6
-	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+504(SB), Z7
 	VFNMADD231PD Z3, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z6
 	VPSUBQ       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+496(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z6
 	VANDPD       Z6, Z3, Z3
 	VMULPD       Z3, Z3, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VFNMADD231PD Z6, Z5, Z7
 	VMULPD       Z7, Z3, Z5
-	VBROADCASTSD constants<>+504(SB), Z6
-	VBROADCASTSD constants<>+512(SB), Z8
-	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+520(SB), Z6
-	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD constants<>+528(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+536(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+544(SB), Z8
 	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+400(SB), Z6
 	VFMADD231PD  Z7, Z8, Z6
@@ -4220,7 +4886,7 @@ skip12:
 	VPSRLQ       $0x01, Z1, Z4
 	VPSRLQ       $0x01, Z2, Z6
 	VPSRLQ       $0x01, Z5, Z7
-	VBROADCASTSD constants<>+480(SB), Z8
+	VBROADCASTSD constants<>+496(SB), Z8
 	VPSUBQ       Z3, Z8, Z3
 	VPSUBQ       Z4, Z8, Z4
 	VPSUBQ       Z6, Z8, Z6
@@ -4229,7 +4895,7 @@ skip12:
 	VMULPD       Z4, Z1, Z9
 	VMULPD       Z6, Z2, Z10
 	VMULPD       Z7, Z5, Z11
-	VBROADCASTSD constants<>+488(SB), Z12
+	VBROADCASTSD constants<>+504(SB), Z12
 	VFNMADD213PD Z12, Z3, Z8
 	VFNMADD213PD Z12, Z4, Z9
 	VFNMADD213PD Z12, Z6, Z10
@@ -4243,7 +4909,7 @@ skip12:
 	VMULPD       Z9, Z4, Z4
 	VMULPD       Z10, Z6, Z6
 	VMULPD       Z12, Z7, Z7
-	VBROADCASTSD constants<>+496(SB), Z8
+	VBROADCASTSD constants<>+512(SB), Z8
 	VANDPD       Z8, Z3, Z3
 	VANDPD       Z8, Z4, Z4
 	VANDPD       Z8, Z6, Z6
@@ -4261,8 +4927,8 @@ skip12:
 	VMULPD       Z1, Z4, Z8
 	VMULPD       Z2, Z6, Z9
 	VMULPD       Z12, Z7, Z10
-	VBROADCASTSD constants<>+504(SB), Z11
-	VBROADCASTSD constants<>+512(SB), Z13
+	VBROADCASTSD constants<>+520(SB), Z11
+	VBROADCASTSD constants<>+528(SB), Z13
 	VMOVAPS      Z13, Z14
 	VFMADD231PD  Z0, Z11, Z14
 	VMOVAPS      Z13, Z15
@@ -4270,12 +4936,12 @@ skip12:
 	VMOVAPS      Z13, Z16
 	VFMADD231PD  Z2, Z11, Z16
 	VFMADD231PD  Z12, Z11, Z13
-	VBROADCASTSD constants<>+520(SB), Z11
+	VBROADCASTSD constants<>+536(SB), Z11
 	VFMADD213PD  Z11, Z0, Z14
 	VFMADD213PD  Z11, Z1, Z15
 	VFMADD213PD  Z11, Z2, Z16
 	VFMADD231PD  Z12, Z13, Z11
-	VBROADCASTSD constants<>+528(SB), Z13
+	VBROADCASTSD constants<>+544(SB), Z13
 	VFMADD213PD  Z13, Z0, Z14
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
@@ -4300,7 +4966,7 @@ done11:
 skip10:
 	CMPQ         AX, $-3
 	JNE          skip34
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z0, Z4
 	VPSUBQ       Z3, Z1, Z6
 	VPSUBQ       Z3, Z2, Z7
@@ -4314,7 +4980,7 @@ skip10:
 	KMOVW        K1, R12
 	CMPQ         R12, $+0
 	JEQ          skip36
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z0, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLQ       $0x3e, Z3, Z3
@@ -4324,8 +4990,8 @@ skip10:
 	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K2, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -4361,8 +5027,8 @@ skip38:
 	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done40
@@ -4371,44 +5037,44 @@ skip41:
 	VSUBPD       Z6, Z4, Z6
 	VCMPPD       $0x00, Z6, Z6, K2
 	VBLENDMPD    Z6, Z4, K2, Z4
-	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z3, Z7, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z3, Z7, K2, Z3
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
 
 done40:
 	VPSRLQ       $0x01, Z0, Z3
-	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+496(SB), Z6
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z0, Z6
-	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+504(SB), Z7
 	VFNMADD231PD Z3, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z6
 	VPSUBQ       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+496(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z6
 	VANDPD       Z6, Z3, Z3
 	VMULPD       Z3, Z3, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VFNMADD231PD Z6, Z0, Z7
 	VMULPD       Z6, Z3, Z0
 	VMULPD       Z7, Z0, Z3
-	VBROADCASTSD constants<>+536(SB), Z6
-	VBROADCASTSD constants<>+544(SB), Z8
-	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+552(SB), Z6
-	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD constants<>+560(SB), Z8
 	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+568(SB), Z6
 	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+576(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+584(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VBLENDMPD    Z4, Z0, K1, Z0
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z1, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLQ       $0x3e, Z3, Z3
@@ -4418,8 +5084,8 @@ done40:
 	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K2, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -4455,8 +5121,8 @@ skip43:
 	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done45
@@ -4465,44 +5131,44 @@ skip46:
 	VSUBPD       Z6, Z4, Z6
 	VCMPPD       $0x00, Z6, Z6, K2
 	VBLENDMPD    Z6, Z4, K2, Z4
-	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z3, Z7, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z3, Z7, K2, Z3
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
 
 done45:
 	VPSRLQ       $0x01, Z1, Z3
-	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+496(SB), Z6
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z1, Z6
-	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+504(SB), Z7
 	VFNMADD231PD Z3, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z6
 	VPSUBQ       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+496(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z6
 	VANDPD       Z6, Z3, Z3
 	VMULPD       Z3, Z3, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VFNMADD231PD Z6, Z1, Z7
 	VMULPD       Z6, Z3, Z1
 	VMULPD       Z7, Z1, Z3
-	VBROADCASTSD constants<>+536(SB), Z6
-	VBROADCASTSD constants<>+544(SB), Z8
-	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+552(SB), Z6
-	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD constants<>+560(SB), Z8
 	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+568(SB), Z6
 	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+576(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+584(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
 	VFMADD231PD  Z6, Z3, Z1
 	VBLENDMPD    Z4, Z1, K1, Z1
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z2, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLQ       $0x3e, Z3, Z3
@@ -4512,8 +5178,8 @@ done45:
 	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K2, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -4549,8 +5215,8 @@ skip48:
 	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done50
@@ -4559,44 +5225,44 @@ skip51:
 	VSUBPD       Z6, Z4, Z6
 	VCMPPD       $0x00, Z6, Z6, K2
 	VBLENDMPD    Z6, Z4, K2, Z4
-	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z3, Z7, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z3, Z7, K2, Z3
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
 
 done50:
 	VPSRLQ       $0x01, Z2, Z3
-	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+496(SB), Z6
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z2, Z6
-	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+504(SB), Z7
 	VFNMADD231PD Z3, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z6
 	VPSUBQ       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+496(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z6
 	VANDPD       Z6, Z3, Z3
 	VMULPD       Z3, Z3, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VFNMADD231PD Z6, Z2, Z7
 	VMULPD       Z6, Z3, Z2
 	VMULPD       Z7, Z2, Z3
-	VBROADCASTSD constants<>+536(SB), Z6
-	VBROADCASTSD constants<>+544(SB), Z8
-	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+552(SB), Z6
-	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD constants<>+560(SB), Z8
 	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+568(SB), Z6
 	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+576(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+584(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
 	VFMADD231PD  Z6, Z3, Z2
 	VBLENDMPD    Z4, Z2, K1, Z2
-	VBROADCASTSD constants<>+448(SB), Z3
+	VBROADCASTSD constants<>+464(SB), Z3
 	VPSUBQ       Z3, Z5, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLQ       $0x3e, Z3, Z3
@@ -4606,8 +5272,8 @@ done50:
 	VSQRTPD      Z3, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K2, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -4643,8 +5309,8 @@ skip53:
 	VBLENDMPD    Z8, Z7, K2, Z4
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z3, Z6, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z3, Z6, K2, Z3
 	VMULPD       Z3, Z4, Z4
 	JMP          done55
@@ -4653,40 +5319,40 @@ skip56:
 	VSUBPD       Z6, Z4, Z6
 	VCMPPD       $0x00, Z6, Z6, K2
 	VBLENDMPD    Z6, Z4, K2, Z4
-	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+488(SB), Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z3, Z7, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z3, Z7, K2, Z3
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z4, Z4
 
 done55:
 	VPSRLQ       $0x01, Z5, Z3
-	VBROADCASTSD constants<>+480(SB), Z6
+	VBROADCASTSD constants<>+496(SB), Z6
 	VPSUBQ       Z3, Z6, Z3
 	VMULPD       Z3, Z5, Z6
-	VBROADCASTSD constants<>+488(SB), Z7
+	VBROADCASTSD constants<>+504(SB), Z7
 	VFNMADD231PD Z3, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z6
 	VPSUBQ       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z3
-	VBROADCASTSD constants<>+496(SB), Z6
+	VBROADCASTSD constants<>+512(SB), Z6
 	VANDPD       Z6, Z3, Z3
 	VMULPD       Z3, Z3, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VFNMADD231PD Z6, Z5, Z7
 	VMULPD       Z6, Z3, Z3
 	VMULPD       Z7, Z3, Z5
-	VBROADCASTSD constants<>+536(SB), Z6
-	VBROADCASTSD constants<>+544(SB), Z8
-	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+552(SB), Z6
-	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD constants<>+560(SB), Z8
 	VFMADD231PD  Z7, Z6, Z8
 	VBROADCASTSD constants<>+568(SB), Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VBROADCASTSD constants<>+576(SB), Z8
+	VFMADD231PD  Z7, Z6, Z8
+	VBROADCASTSD constants<>+584(SB), Z6
 	VFMADD231PD  Z7, Z8, Z6
 	VFMADD231PD  Z6, Z5, Z3
 	VBLENDMPD    Z4, Z3, K1, Z5
@@ -4697,7 +5363,7 @@ skip36:
 	VPSRLQ       $0x01, Z1, Z4
 	VPSRLQ       $0x01, Z2, Z6
 	VPSRLQ       $0x01, Z5, Z7
-	VBROADCASTSD constants<>+480(SB), Z8
+	VBROADCASTSD constants<>+496(SB), Z8
 	VPSUBQ       Z3, Z8, Z3
 	VPSUBQ       Z4, Z8, Z4
 	VPSUBQ       Z6, Z8, Z6
@@ -4706,7 +5372,7 @@ skip36:
 	VMULPD       Z4, Z1, Z9
 	VMULPD       Z6, Z2, Z10
 	VMULPD       Z7, Z5, Z11
-	VBROADCASTSD constants<>+488(SB), Z12
+	VBROADCASTSD constants<>+504(SB), Z12
 	VFNMADD213PD Z12, Z3, Z8
 	VFNMADD213PD Z12, Z4, Z9
 	VFNMADD213PD Z12, Z6, Z10
@@ -4720,7 +5386,7 @@ skip36:
 	VMULPD       Z9, Z4, Z4
 	VMULPD       Z10, Z6, Z6
 	VMULPD       Z12, Z7, Z7
-	VBROADCASTSD constants<>+496(SB), Z8
+	VBROADCASTSD constants<>+512(SB), Z8
 	VANDPD       Z8, Z3, Z3
 	VANDPD       Z8, Z4, Z4
 	VANDPD       Z8, Z6, Z6
@@ -4742,8 +5408,8 @@ skip36:
 	VMULPD       Z1, Z4, Z8
 	VMULPD       Z2, Z5, Z9
 	VMULPD       Z12, Z6, Z10
-	VBROADCASTSD constants<>+536(SB), Z11
-	VBROADCASTSD constants<>+544(SB), Z13
+	VBROADCASTSD constants<>+552(SB), Z11
+	VBROADCASTSD constants<>+560(SB), Z13
 	VMOVAPS      Z13, Z14
 	VFMADD231PD  Z0, Z11, Z14
 	VMOVAPS      Z13, Z15
@@ -4751,17 +5417,17 @@ skip36:
 	VMOVAPS      Z13, Z16
 	VFMADD231PD  Z2, Z11, Z16
 	VFMADD231PD  Z12, Z11, Z13
-	VBROADCASTSD constants<>+552(SB), Z11
+	VBROADCASTSD constants<>+568(SB), Z11
 	VFMADD213PD  Z11, Z0, Z14
 	VFMADD213PD  Z11, Z1, Z15
 	VFMADD213PD  Z11, Z2, Z16
 	VFMADD231PD  Z12, Z13, Z11
-	VBROADCASTSD constants<>+560(SB), Z13
+	VBROADCASTSD constants<>+576(SB), Z13
 	VFMADD213PD  Z13, Z0, Z14
 	VFMADD213PD  Z13, Z1, Z15
 	VFMADD213PD  Z13, Z2, Z16
 	VFMADD231PD  Z12, Z11, Z13
-	VBROADCASTSD constants<>+568(SB), Z11
+	VBROADCASTSD constants<>+584(SB), Z11
 	VFMADD213PD  Z11, Z0, Z14
 	VFMADD213PD  Z11, Z1, Z15
 	VFMADD213PD  Z11, Z2, Z16
@@ -4787,29 +5453,29 @@ skip34:
 	VSQRTPD      Z0, Z4
 	VBROADCASTSD constants<>+56(SB), Z5
 	VCMPPD       $0x11, Z0, Z5, K1
-	VBROADCASTSD constants<>+456(SB), Z5
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z5
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z5, Z6, K1, Z5
 	VMULPD       Z5, Z4, Z4
 	VSQRTPD      Z1, Z5
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z1, Z6, K1
-	VBROADCASTSD constants<>+456(SB), Z6
-	VBROADCASTSD constants<>+464(SB), Z7
+	VBROADCASTSD constants<>+472(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
 	VBLENDMPD    Z6, Z7, K1, Z6
 	VMULPD       Z6, Z5, Z5
 	VSQRTPD      Z2, Z6
 	VBROADCASTSD constants<>+56(SB), Z7
 	VCMPPD       $0x11, Z2, Z7, K1
-	VBROADCASTSD constants<>+456(SB), Z7
-	VBROADCASTSD constants<>+464(SB), Z8
+	VBROADCASTSD constants<>+472(SB), Z7
+	VBROADCASTSD constants<>+480(SB), Z8
 	VBLENDMPD    Z7, Z8, K1, Z7
 	VMULPD       Z7, Z6, Z6
 	VSQRTPD      Z3, Z7
 	VBROADCASTSD constants<>+56(SB), Z8
 	VCMPPD       $0x11, Z3, Z8, K1
-	VBROADCASTSD constants<>+456(SB), Z8
-	VBROADCASTSD constants<>+464(SB), Z9
+	VBROADCASTSD constants<>+472(SB), Z8
+	VBROADCASTSD constants<>+480(SB), Z9
 	VBLENDMPD    Z8, Z9, K1, Z8
 	VMULPD       Z8, Z7, Z7
 	VXORPS       Z8, Z8, Z8
@@ -4860,8 +5526,8 @@ skip58:
 	VBLENDMPD    Z13, Z12, K1, Z4
 	VBROADCASTSD constants<>+56(SB), Z8
 	VCMPPD       $0x11, Z0, Z8, K1
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z8
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z8
 	VBLENDMPD    Z0, Z8, K1, Z0
 	VMULPD       Z0, Z4, Z4
 	VBROADCASTSD constants<>+56(SB), Z0
@@ -4874,8 +5540,8 @@ skip58:
 	VBLENDMPD    Z8, Z0, K1, Z0
 	VBROADCASTSD constants<>+56(SB), Z5
 	VCMPPD       $0x11, Z1, Z5, K1
-	VBROADCASTSD constants<>+456(SB), Z1
-	VBROADCASTSD constants<>+464(SB), Z5
+	VBROADCASTSD constants<>+472(SB), Z1
+	VBROADCASTSD constants<>+480(SB), Z5
 	VBLENDMPD    Z1, Z5, K1, Z1
 	VMULPD       Z1, Z0, Z5
 	VBROADCASTSD constants<>+56(SB), Z0
@@ -4888,8 +5554,8 @@ skip58:
 	VBLENDMPD    Z1, Z0, K1, Z0
 	VBROADCASTSD constants<>+56(SB), Z1
 	VCMPPD       $0x11, Z2, Z1, K1
-	VBROADCASTSD constants<>+456(SB), Z1
-	VBROADCASTSD constants<>+464(SB), Z2
+	VBROADCASTSD constants<>+472(SB), Z1
+	VBROADCASTSD constants<>+480(SB), Z2
 	VBLENDMPD    Z1, Z2, K1, Z1
 	VMULPD       Z1, Z0, Z6
 	VBROADCASTSD constants<>+56(SB), Z0
@@ -4902,8 +5568,8 @@ skip58:
 	VBLENDMPD    Z1, Z0, K1, Z0
 	VBROADCASTSD constants<>+56(SB), Z1
 	VCMPPD       $0x11, Z3, Z1, K1
-	VBROADCASTSD constants<>+456(SB), Z1
-	VBROADCASTSD constants<>+464(SB), Z2
+	VBROADCASTSD constants<>+472(SB), Z1
+	VBROADCASTSD constants<>+480(SB), Z2
 	VBLENDMPD    Z1, Z2, K1, Z1
 	VMULPD       Z1, Z0, Z7
 	JMP          done60
@@ -4912,44 +5578,44 @@ skip61:
 	VSUBPD       Z8, Z4, Z8
 	VCMPPD       $0x00, Z8, Z8, K1
 	VBLENDMPD    Z8, Z4, K1, Z4
-	VBROADCASTSD constants<>+472(SB), Z8
+	VBROADCASTSD constants<>+488(SB), Z8
 	VBROADCASTSD constants<>+56(SB), Z12
 	VCMPPD       $0x11, Z0, Z12, K1
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z12
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z12
 	VBLENDMPD    Z0, Z12, K1, Z0
 	VPSUBQ       Z0, Z8, Z0
 	VMULPD       Z0, Z4, Z4
 	VSUBPD       Z9, Z5, Z0
 	VCMPPD       $0x00, Z0, Z0, K1
 	VBLENDMPD    Z0, Z5, K1, Z0
-	VBROADCASTSD constants<>+472(SB), Z5
+	VBROADCASTSD constants<>+488(SB), Z5
 	VBROADCASTSD constants<>+56(SB), Z8
 	VCMPPD       $0x11, Z1, Z8, K1
-	VBROADCASTSD constants<>+456(SB), Z1
-	VBROADCASTSD constants<>+464(SB), Z8
+	VBROADCASTSD constants<>+472(SB), Z1
+	VBROADCASTSD constants<>+480(SB), Z8
 	VBLENDMPD    Z1, Z8, K1, Z1
 	VPSUBQ       Z1, Z5, Z1
 	VMULPD       Z1, Z0, Z5
 	VSUBPD       Z10, Z6, Z0
 	VCMPPD       $0x00, Z0, Z0, K1
 	VBLENDMPD    Z0, Z6, K1, Z0
-	VBROADCASTSD constants<>+472(SB), Z1
+	VBROADCASTSD constants<>+488(SB), Z1
 	VBROADCASTSD constants<>+56(SB), Z6
 	VCMPPD       $0x11, Z2, Z6, K1
-	VBROADCASTSD constants<>+456(SB), Z2
-	VBROADCASTSD constants<>+464(SB), Z6
+	VBROADCASTSD constants<>+472(SB), Z2
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBLENDMPD    Z2, Z6, K1, Z2
 	VPSUBQ       Z2, Z1, Z1
 	VMULPD       Z1, Z0, Z6
 	VSUBPD       Z11, Z7, Z0
 	VCMPPD       $0x00, Z0, Z0, K1
 	VBLENDMPD    Z0, Z7, K1, Z0
-	VBROADCASTSD constants<>+472(SB), Z1
+	VBROADCASTSD constants<>+488(SB), Z1
 	VBROADCASTSD constants<>+56(SB), Z2
 	VCMPPD       $0x11, Z3, Z2, K1
-	VBROADCASTSD constants<>+456(SB), Z2
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z2
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z2, Z3, K1, Z2
 	VPSUBQ       Z2, Z1, Z1
 	VMULPD       Z1, Z0, Z7
@@ -4994,7 +5660,7 @@ loop65:
 	VFMADD231PD  Z1, Z0, Z2
 	CMPQ         AX, $-1
 	JNE          skip67
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VPSUBQ       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLQ       $0x3e, Z0, Z0
@@ -5002,7 +5668,7 @@ loop65:
 	KMOVW        K1, R12
 	CMPQ         R12, $+0
 	JEQ          skip69
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VPSUBQ       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLQ       $0x3e, Z0, Z0
@@ -5012,8 +5678,8 @@ loop65:
 	VSQRTPD      Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z4
 	VBLENDMPD    Z3, Z4, K2, Z3
 	VMULPD       Z3, Z1, Z1
 	VXORPS       Z3, Z3, Z3
@@ -5049,8 +5715,8 @@ skip71:
 	VBLENDMPD    Z5, Z4, K2, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K2
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z0, Z3, K2, Z0
 	VMULPD       Z0, Z1, Z1
 	JMP          done73
@@ -5059,37 +5725,37 @@ skip74:
 	VSUBPD       Z3, Z1, Z3
 	VCMPPD       $0x00, Z3, Z3, K2
 	VBLENDMPD    Z3, Z1, K2, Z1
-	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+488(SB), Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VCMPPD       $0x11, Z0, Z4, K2
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z4
 	VBLENDMPD    Z0, Z4, K2, Z0
 	VPSUBQ       Z0, Z3, Z0
 	VMULPD       Z0, Z1, Z1
 
 done73:
 	VPSRLQ       $0x01, Z2, Z0
-	VBROADCASTSD constants<>+480(SB), Z3
+	VBROADCASTSD constants<>+496(SB), Z3
 	VPSUBQ       Z0, Z3, Z0
 	VMULPD       Z0, Z2, Z3
-	VBROADCASTSD constants<>+488(SB), Z4
+	VBROADCASTSD constants<>+504(SB), Z4
 	VFNMADD231PD Z0, Z3, Z4
 	VBROADCASTSD constants<>+0(SB), Z3
 	VPSUBQ       Z3, Z0, Z0
 	VMULPD       Z4, Z0, Z0
-	VBROADCASTSD constants<>+496(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z3
 	VANDPD       Z3, Z0, Z0
 	VMULPD       Z0, Z0, Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VFNMADD231PD Z3, Z2, Z4
 	VMULPD       Z4, Z0, Z2
-	VBROADCASTSD constants<>+504(SB), Z3
-	VBROADCASTSD constants<>+512(SB), Z5
-	VFMADD231PD  Z4, Z3, Z5
 	VBROADCASTSD constants<>+520(SB), Z3
-	VFMADD231PD  Z4, Z5, Z3
 	VBROADCASTSD constants<>+528(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+536(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VBROADCASTSD constants<>+544(SB), Z5
 	VFMADD231PD  Z4, Z3, Z5
 	VBROADCASTSD constants<>+400(SB), Z3
 	VFMADD231PD  Z4, Z5, Z3
@@ -5099,26 +5765,26 @@ done73:
 
 skip69:
 	VPSRLQ       $0x01, Z2, Z0
-	VBROADCASTSD constants<>+480(SB), Z1
+	VBROADCASTSD constants<>+496(SB), Z1
 	VPSUBQ       Z0, Z1, Z0
 	VMULPD       Z0, Z2, Z1
-	VBROADCASTSD constants<>+488(SB), Z3
+	VBROADCASTSD constants<>+504(SB), Z3
 	VFNMADD231PD Z0, Z1, Z3
 	VBROADCASTSD constants<>+0(SB), Z1
 	VPSUBQ       Z1, Z0, Z0
 	VMULPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+496(SB), Z1
+	VBROADCASTSD constants<>+512(SB), Z1
 	VANDPD       Z1, Z0, Z0
 	VMULPD       Z0, Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VFNMADD231PD Z1, Z2, Z3
 	VMULPD       Z3, Z0, Z1
-	VBROADCASTSD constants<>+504(SB), Z2
-	VBROADCASTSD constants<>+512(SB), Z4
-	VFMADD231PD  Z3, Z2, Z4
 	VBROADCASTSD constants<>+520(SB), Z2
-	VFMADD231PD  Z3, Z4, Z2
 	VBROADCASTSD constants<>+528(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+536(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VBROADCASTSD constants<>+544(SB), Z4
 	VFMADD231PD  Z3, Z2, Z4
 	VBROADCASTSD constants<>+400(SB), Z2
 	VFMADD231PD  Z3, Z4, Z2
@@ -5130,7 +5796,7 @@ done68:
 skip67:
 	CMPQ         AX, $-3
 	JNE          skip76
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VPSUBQ       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLQ       $0x3e, Z0, Z0
@@ -5138,7 +5804,7 @@ skip67:
 	KMOVW        K1, R12
 	CMPQ         R12, $+0
 	JEQ          skip78
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VPSUBQ       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLQ       $0x3e, Z0, Z0
@@ -5148,8 +5814,8 @@ skip67:
 	VSQRTPD      Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K2
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z4
 	VBLENDMPD    Z3, Z4, K2, Z3
 	VMULPD       Z3, Z1, Z1
 	VXORPS       Z3, Z3, Z3
@@ -5185,8 +5851,8 @@ skip80:
 	VBLENDMPD    Z5, Z4, K2, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K2
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z0, Z3, K2, Z0
 	VMULPD       Z0, Z1, Z1
 	JMP          done82
@@ -5195,40 +5861,40 @@ skip83:
 	VSUBPD       Z3, Z1, Z3
 	VCMPPD       $0x00, Z3, Z3, K2
 	VBLENDMPD    Z3, Z1, K2, Z1
-	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+488(SB), Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VCMPPD       $0x11, Z0, Z4, K2
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z4
 	VBLENDMPD    Z0, Z4, K2, Z0
 	VPSUBQ       Z0, Z3, Z0
 	VMULPD       Z0, Z1, Z1
 
 done82:
 	VPSRLQ       $0x01, Z2, Z0
-	VBROADCASTSD constants<>+480(SB), Z3
+	VBROADCASTSD constants<>+496(SB), Z3
 	VPSUBQ       Z0, Z3, Z0
 	VMULPD       Z0, Z2, Z3
-	VBROADCASTSD constants<>+488(SB), Z4
+	VBROADCASTSD constants<>+504(SB), Z4
 	VFNMADD231PD Z0, Z3, Z4
 	VBROADCASTSD constants<>+0(SB), Z3
 	VPSUBQ       Z3, Z0, Z0
 	VMULPD       Z4, Z0, Z0
-	VBROADCASTSD constants<>+496(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z3
 	VANDPD       Z3, Z0, Z0
 	VMULPD       Z0, Z0, Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VFNMADD231PD Z3, Z2, Z4
 	VMULPD       Z3, Z0, Z0
 	VMULPD       Z4, Z0, Z2
-	VBROADCASTSD constants<>+536(SB), Z3
-	VBROADCASTSD constants<>+544(SB), Z5
-	VFMADD231PD  Z4, Z3, Z5
 	VBROADCASTSD constants<>+552(SB), Z3
-	VFMADD231PD  Z4, Z5, Z3
 	VBROADCASTSD constants<>+560(SB), Z5
 	VFMADD231PD  Z4, Z3, Z5
 	VBROADCASTSD constants<>+568(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VBROADCASTSD constants<>+576(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+584(SB), Z3
 	VFMADD231PD  Z4, Z5, Z3
 	VFMADD231PD  Z3, Z2, Z0
 	VBLENDMPD    Z1, Z0, K1, Z2
@@ -5236,29 +5902,29 @@ done82:
 
 skip78:
 	VPSRLQ       $0x01, Z2, Z0
-	VBROADCASTSD constants<>+480(SB), Z1
+	VBROADCASTSD constants<>+496(SB), Z1
 	VPSUBQ       Z0, Z1, Z0
 	VMULPD       Z0, Z2, Z1
-	VBROADCASTSD constants<>+488(SB), Z3
+	VBROADCASTSD constants<>+504(SB), Z3
 	VFNMADD231PD Z0, Z1, Z3
 	VBROADCASTSD constants<>+0(SB), Z1
 	VPSUBQ       Z1, Z0, Z0
 	VMULPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+496(SB), Z1
+	VBROADCASTSD constants<>+512(SB), Z1
 	VANDPD       Z1, Z0, Z0
 	VMULPD       Z0, Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VFNMADD231PD Z1, Z2, Z3
 	VMULPD       Z1, Z0, Z0
 	VMULPD       Z3, Z0, Z1
-	VBROADCASTSD constants<>+536(SB), Z2
-	VBROADCASTSD constants<>+544(SB), Z4
-	VFMADD231PD  Z3, Z2, Z4
 	VBROADCASTSD constants<>+552(SB), Z2
-	VFMADD231PD  Z3, Z4, Z2
 	VBROADCASTSD constants<>+560(SB), Z4
 	VFMADD231PD  Z3, Z2, Z4
 	VBROADCASTSD constants<>+568(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VBROADCASTSD constants<>+576(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+584(SB), Z2
 	VFMADD231PD  Z3, Z4, Z2
 	VFMADD213PD  Z0, Z1, Z2
 
@@ -5271,8 +5937,8 @@ skip76:
 	VSQRTPD      Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z2
 	VCMPPD       $0x11, Z0, Z2, K1
-	VBROADCASTSD constants<>+456(SB), Z2
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z2
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z2, Z3, K1, Z2
 	VMULPD       Z2, Z1, Z2
 	VXORPS       Z1, Z1, Z1
@@ -5308,8 +5974,8 @@ skip85:
 	VBLENDMPD    Z4, Z3, K1, Z1
 	VBROADCASTSD constants<>+56(SB), Z2
 	VCMPPD       $0x11, Z0, Z2, K1
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z2
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z2
 	VBLENDMPD    Z0, Z2, K1, Z0
 	VMULPD       Z0, Z1, Z2
 	JMP          done87
@@ -5318,11 +5984,11 @@ skip88:
 	VSUBPD       Z1, Z2, Z1
 	VCMPPD       $0x00, Z1, Z1, K1
 	VBLENDMPD    Z1, Z2, K1, Z1
-	VBROADCASTSD constants<>+472(SB), Z2
+	VBROADCASTSD constants<>+488(SB), Z2
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K1
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z0, Z3, K1, Z0
 	VPSUBQ       Z0, Z2, Z0
 	VMULPD       Z0, Z1, Z2
@@ -5358,7 +6024,7 @@ skip64:
 	VFMADD231PD  Z1, Z0, Z2
 	CMPQ         AX, $-1
 	JNE          skip93
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VPSUBQ       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLQ       $0x3e, Z0, Z0
@@ -5366,7 +6032,7 @@ skip64:
 	KMOVW        K2, R10
 	CMPQ         R10, $+0
 	JEQ          skip95
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VPSUBQ       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLQ       $0x3e, Z0, Z0
@@ -5376,8 +6042,8 @@ skip64:
 	VSQRTPD      Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K3
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z4
 	VBLENDMPD    Z3, Z4, K3, Z3
 	VMULPD       Z3, Z1, Z1
 	VXORPS       Z3, Z3, Z3
@@ -5413,8 +6079,8 @@ skip97:
 	VBLENDMPD    Z5, Z4, K3, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K3
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z0, Z3, K3, Z0
 	VMULPD       Z0, Z1, Z1
 	JMP          done99
@@ -5423,37 +6089,37 @@ skip100:
 	VSUBPD       Z3, Z1, Z3
 	VCMPPD       $0x00, Z3, Z3, K3
 	VBLENDMPD    Z3, Z1, K3, Z1
-	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+488(SB), Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VCMPPD       $0x11, Z0, Z4, K3
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z4
 	VBLENDMPD    Z0, Z4, K3, Z0
 	VPSUBQ       Z0, Z3, Z0
 	VMULPD       Z0, Z1, Z1
 
 done99:
 	VPSRLQ       $0x01, Z2, Z0
-	VBROADCASTSD constants<>+480(SB), Z3
+	VBROADCASTSD constants<>+496(SB), Z3
 	VPSUBQ       Z0, Z3, Z0
 	VMULPD       Z0, Z2, Z3
-	VBROADCASTSD constants<>+488(SB), Z4
+	VBROADCASTSD constants<>+504(SB), Z4
 	VFNMADD231PD Z0, Z3, Z4
 	VBROADCASTSD constants<>+0(SB), Z3
 	VPSUBQ       Z3, Z0, Z0
 	VMULPD       Z4, Z0, Z0
-	VBROADCASTSD constants<>+496(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z3
 	VANDPD       Z3, Z0, Z0
 	VMULPD       Z0, Z0, Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VFNMADD231PD Z3, Z2, Z4
 	VMULPD       Z4, Z0, Z2
-	VBROADCASTSD constants<>+504(SB), Z3
-	VBROADCASTSD constants<>+512(SB), Z5
-	VFMADD231PD  Z4, Z3, Z5
 	VBROADCASTSD constants<>+520(SB), Z3
-	VFMADD231PD  Z4, Z5, Z3
 	VBROADCASTSD constants<>+528(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+536(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VBROADCASTSD constants<>+544(SB), Z5
 	VFMADD231PD  Z4, Z3, Z5
 	VBROADCASTSD constants<>+400(SB), Z3
 	VFMADD231PD  Z4, Z5, Z3
@@ -5463,26 +6129,26 @@ done99:
 
 skip95:
 	VPSRLQ       $0x01, Z2, Z0
-	VBROADCASTSD constants<>+480(SB), Z1
+	VBROADCASTSD constants<>+496(SB), Z1
 	VPSUBQ       Z0, Z1, Z0
 	VMULPD       Z0, Z2, Z1
-	VBROADCASTSD constants<>+488(SB), Z3
+	VBROADCASTSD constants<>+504(SB), Z3
 	VFNMADD231PD Z0, Z1, Z3
 	VBROADCASTSD constants<>+0(SB), Z1
 	VPSUBQ       Z1, Z0, Z0
 	VMULPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+496(SB), Z1
+	VBROADCASTSD constants<>+512(SB), Z1
 	VANDPD       Z1, Z0, Z0
 	VMULPD       Z0, Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VFNMADD231PD Z1, Z2, Z3
 	VMULPD       Z3, Z0, Z1
-	VBROADCASTSD constants<>+504(SB), Z2
-	VBROADCASTSD constants<>+512(SB), Z4
-	VFMADD231PD  Z3, Z2, Z4
 	VBROADCASTSD constants<>+520(SB), Z2
-	VFMADD231PD  Z3, Z4, Z2
 	VBROADCASTSD constants<>+528(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+536(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VBROADCASTSD constants<>+544(SB), Z4
 	VFMADD231PD  Z3, Z2, Z4
 	VBROADCASTSD constants<>+400(SB), Z2
 	VFMADD231PD  Z3, Z4, Z2
@@ -5494,7 +6160,7 @@ done94:
 skip93:
 	CMPQ         AX, $-3
 	JNE          skip102
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VPSUBQ       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLQ       $0x3e, Z0, Z0
@@ -5502,7 +6168,7 @@ skip93:
 	KMOVW        K2, R10
 	CMPQ         R10, $+0
 	JEQ          skip104
-	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+464(SB), Z0
 	VPSUBQ       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLQ       $0x3e, Z0, Z0
@@ -5512,8 +6178,8 @@ skip93:
 	VSQRTPD      Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K3
-	VBROADCASTSD constants<>+456(SB), Z3
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+480(SB), Z4
 	VBLENDMPD    Z3, Z4, K3, Z3
 	VMULPD       Z3, Z1, Z1
 	VXORPS       Z3, Z3, Z3
@@ -5549,8 +6215,8 @@ skip106:
 	VBLENDMPD    Z5, Z4, K3, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K3
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z0, Z3, K3, Z0
 	VMULPD       Z0, Z1, Z1
 	JMP          done108
@@ -5559,40 +6225,40 @@ skip109:
 	VSUBPD       Z3, Z1, Z3
 	VCMPPD       $0x00, Z3, Z3, K3
 	VBLENDMPD    Z3, Z1, K3, Z1
-	VBROADCASTSD constants<>+472(SB), Z3
+	VBROADCASTSD constants<>+488(SB), Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VCMPPD       $0x11, Z0, Z4, K3
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z4
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z4
 	VBLENDMPD    Z0, Z4, K3, Z0
 	VPSUBQ       Z0, Z3, Z0
 	VMULPD       Z0, Z1, Z1
 
 done108:
 	VPSRLQ       $0x01, Z2, Z0
-	VBROADCASTSD constants<>+480(SB), Z3
+	VBROADCASTSD constants<>+496(SB), Z3
 	VPSUBQ       Z0, Z3, Z0
 	VMULPD       Z0, Z2, Z3
-	VBROADCASTSD constants<>+488(SB), Z4
+	VBROADCASTSD constants<>+504(SB), Z4
 	VFNMADD231PD Z0, Z3, Z4
 	VBROADCASTSD constants<>+0(SB), Z3
 	VPSUBQ       Z3, Z0, Z0
 	VMULPD       Z4, Z0, Z0
-	VBROADCASTSD constants<>+496(SB), Z3
+	VBROADCASTSD constants<>+512(SB), Z3
 	VANDPD       Z3, Z0, Z0
 	VMULPD       Z0, Z0, Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VFNMADD231PD Z3, Z2, Z4
 	VMULPD       Z3, Z0, Z0
 	VMULPD       Z4, Z0, Z2
-	VBROADCASTSD constants<>+536(SB), Z3
-	VBROADCASTSD constants<>+544(SB), Z5
-	VFMADD231PD  Z4, Z3, Z5
 	VBROADCASTSD constants<>+552(SB), Z3
-	VFMADD231PD  Z4, Z5, Z3
 	VBROADCASTSD constants<>+560(SB), Z5
 	VFMADD231PD  Z4, Z3, Z5
 	VBROADCASTSD constants<>+568(SB), Z3
+	VFMADD231PD  Z4, Z5, Z3
+	VBROADCASTSD constants<>+576(SB), Z5
+	VFMADD231PD  Z4, Z3, Z5
+	VBROADCASTSD constants<>+584(SB), Z3
 	VFMADD231PD  Z4, Z5, Z3
 	VFMADD231PD  Z3, Z2, Z0
 	VBLENDMPD    Z1, Z0, K2, Z2
@@ -5600,29 +6266,29 @@ done108:
 
 skip104:
 	VPSRLQ       $0x01, Z2, Z0
-	VBROADCASTSD constants<>+480(SB), Z1
+	VBROADCASTSD constants<>+496(SB), Z1
 	VPSUBQ       Z0, Z1, Z0
 	VMULPD       Z0, Z2, Z1
-	VBROADCASTSD constants<>+488(SB), Z3
+	VBROADCASTSD constants<>+504(SB), Z3
 	VFNMADD231PD Z0, Z1, Z3
 	VBROADCASTSD constants<>+0(SB), Z1
 	VPSUBQ       Z1, Z0, Z0
 	VMULPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+496(SB), Z1
+	VBROADCASTSD constants<>+512(SB), Z1
 	VANDPD       Z1, Z0, Z0
 	VMULPD       Z0, Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z3
 	VFNMADD231PD Z1, Z2, Z3
 	VMULPD       Z1, Z0, Z0
 	VMULPD       Z3, Z0, Z1
-	VBROADCASTSD constants<>+536(SB), Z2
-	VBROADCASTSD constants<>+544(SB), Z4
-	VFMADD231PD  Z3, Z2, Z4
 	VBROADCASTSD constants<>+552(SB), Z2
-	VFMADD231PD  Z3, Z4, Z2
 	VBROADCASTSD constants<>+560(SB), Z4
 	VFMADD231PD  Z3, Z2, Z4
 	VBROADCASTSD constants<>+568(SB), Z2
+	VFMADD231PD  Z3, Z4, Z2
+	VBROADCASTSD constants<>+576(SB), Z4
+	VFMADD231PD  Z3, Z2, Z4
+	VBROADCASTSD constants<>+584(SB), Z2
 	VFMADD231PD  Z3, Z4, Z2
 	VFMADD213PD  Z0, Z1, Z2
 
@@ -5635,8 +6301,8 @@ skip102:
 	VSQRTPD      Z0, Z1
 	VBROADCASTSD constants<>+56(SB), Z2
 	VCMPPD       $0x11, Z0, Z2, K2
-	VBROADCASTSD constants<>+456(SB), Z2
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z2
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z2, Z3, K2, Z2
 	VMULPD       Z2, Z1, Z2
 	VXORPS       Z1, Z1, Z1
@@ -5672,8 +6338,8 @@ skip111:
 	VBLENDMPD    Z4, Z3, K2, Z1
 	VBROADCASTSD constants<>+56(SB), Z2
 	VCMPPD       $0x11, Z0, Z2, K2
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z2
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z2
 	VBLENDMPD    Z0, Z2, K2, Z0
 	VMULPD       Z0, Z1, Z2
 	JMP          done113
@@ -5682,11 +6348,11 @@ skip114:
 	VSUBPD       Z1, Z2, Z1
 	VCMPPD       $0x00, Z1, Z1, K2
 	VBLENDMPD    Z1, Z2, K2, Z1
-	VBROADCASTSD constants<>+472(SB), Z2
+	VBROADCASTSD constants<>+488(SB), Z2
 	VBROADCASTSD constants<>+56(SB), Z3
 	VCMPPD       $0x11, Z0, Z3, K2
-	VBROADCASTSD constants<>+456(SB), Z0
-	VBROADCASTSD constants<>+464(SB), Z3
+	VBROADCASTSD constants<>+472(SB), Z0
+	VBROADCASTSD constants<>+480(SB), Z3
 	VBLENDMPD    Z0, Z3, K2, Z0
 	VPSUBQ       Z0, Z2, Z0
 	VMULPD       Z0, Z1, Z2
@@ -5769,7 +6435,7 @@ loop8:
 	VFMADD231PS  Z4, Z3, Z5
 	CMPQ         AX, $-1
 	JNE          skip10
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z0, Z4
 	VPSUBD       Z3, Z1, Z6
 	VPSUBD       Z3, Z2, Z7
@@ -5783,7 +6449,7 @@ loop8:
 	KMOVW        K1, R12
 	CMPQ         R12, $+0
 	JEQ          skip12
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z0, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLD       $0x1e, Z3, Z3
@@ -5793,8 +6459,8 @@ loop8:
 	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K2, Z6
 	VMULPS       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -5830,8 +6496,8 @@ skip14:
 	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done16
@@ -5840,37 +6506,37 @@ skip17:
 	VSUBPS       Z6, Z4, Z6
 	VCMPPS       $0x00, Z6, Z6, K2
 	VBLENDMPS    Z6, Z4, K2, Z4
-	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z3, Z7, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z3, Z7, K2, Z3
 	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
 
 done16:
 	VPSRLD       $0x01, Z0, Z3
-	VBROADCASTSS constants<>+592(SB), Z6
+	VBROADCASTSS constants<>+608(SB), Z6
 	VPSUBD       Z3, Z6, Z3
-	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+612(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VMULPS       Z3, Z3, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VFNMADD231PS Z6, Z0, Z7
 	VMULPS       Z7, Z3, Z0
-	VBROADCASTSS constants<>+600(SB), Z6
-	VBROADCASTSS constants<>+604(SB), Z8
+	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+620(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
-	VBROADCASTSS constants<>+608(SB), Z6
+	VBROADCASTSS constants<>+624(SB), Z6
 	VFMADD231PS  Z7, Z8, Z6
-	VBROADCASTSS constants<>+612(SB), Z8
+	VBROADCASTSS constants<>+628(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
 	VBROADCASTSS constants<>+444(SB), Z6
 	VFMADD231PS  Z7, Z8, Z6
 	VFMADD231PS  Z6, Z0, Z3
 	VBLENDMPS    Z4, Z3, K1, Z0
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z1, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLD       $0x1e, Z3, Z3
@@ -5880,8 +6546,8 @@ done16:
 	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K2, Z6
 	VMULPS       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -5917,8 +6583,8 @@ skip19:
 	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done21
@@ -5927,37 +6593,37 @@ skip22:
 	VSUBPS       Z6, Z4, Z6
 	VCMPPS       $0x00, Z6, Z6, K2
 	VBLENDMPS    Z6, Z4, K2, Z4
-	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z3, Z7, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z3, Z7, K2, Z3
 	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
 
 done21:
 	VPSRLD       $0x01, Z1, Z3
-	VBROADCASTSS constants<>+592(SB), Z6
+	VBROADCASTSS constants<>+608(SB), Z6
 	VPSUBD       Z3, Z6, Z3
-	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+612(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VMULPS       Z3, Z3, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VFNMADD231PS Z6, Z1, Z7
 	VMULPS       Z7, Z3, Z1
-	VBROADCASTSS constants<>+600(SB), Z6
-	VBROADCASTSS constants<>+604(SB), Z8
+	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+620(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
-	VBROADCASTSS constants<>+608(SB), Z6
+	VBROADCASTSS constants<>+624(SB), Z6
 	VFMADD231PS  Z7, Z8, Z6
-	VBROADCASTSS constants<>+612(SB), Z8
+	VBROADCASTSS constants<>+628(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
 	VBROADCASTSS constants<>+444(SB), Z6
 	VFMADD231PS  Z7, Z8, Z6
 	VFMADD231PS  Z6, Z1, Z3
 	VBLENDMPS    Z4, Z3, K1, Z1
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z2, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLD       $0x1e, Z3, Z3
@@ -5967,8 +6633,8 @@ done21:
 	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K2, Z6
 	VMULPS       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -6004,8 +6670,8 @@ skip24:
 	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done26
@@ -6014,37 +6680,37 @@ skip27:
 	VSUBPS       Z6, Z4, Z6
 	VCMPPS       $0x00, Z6, Z6, K2
 	VBLENDMPS    Z6, Z4, K2, Z4
-	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z3, Z7, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z3, Z7, K2, Z3
 	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
 
 done26:
 	VPSRLD       $0x01, Z2, Z3
-	VBROADCASTSS constants<>+592(SB), Z6
+	VBROADCASTSS constants<>+608(SB), Z6
 	VPSUBD       Z3, Z6, Z3
-	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+612(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VMULPS       Z3, Z3, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VFNMADD231PS Z6, Z2, Z7
 	VMULPS       Z7, Z3, Z2
-	VBROADCASTSS constants<>+600(SB), Z6
-	VBROADCASTSS constants<>+604(SB), Z8
+	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+620(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
-	VBROADCASTSS constants<>+608(SB), Z6
+	VBROADCASTSS constants<>+624(SB), Z6
 	VFMADD231PS  Z7, Z8, Z6
-	VBROADCASTSS constants<>+612(SB), Z8
+	VBROADCASTSS constants<>+628(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
 	VBROADCASTSS constants<>+444(SB), Z6
 	VFMADD231PS  Z7, Z8, Z6
 	VFMADD231PS  Z6, Z2, Z3
 	VBLENDMPS    Z4, Z3, K1, Z2
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z5, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLD       $0x1e, Z3, Z3
@@ -6054,8 +6720,8 @@ done26:
 	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K2, Z6
 	VMULPS       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -6091,8 +6757,8 @@ skip29:
 	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done31
@@ -6101,31 +6767,31 @@ skip32:
 	VSUBPS       Z6, Z4, Z6
 	VCMPPS       $0x00, Z6, Z6, K2
 	VBLENDMPS    Z6, Z4, K2, Z4
-	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z3, Z7, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z3, Z7, K2, Z3
 	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
 
 done31:
 	VPSRLD       $0x01, Z5, Z3
-	VBROADCASTSS constants<>+592(SB), Z6
+	VBROADCASTSS constants<>+608(SB), Z6
 	VPSUBD       Z3, Z6, Z3
-	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+612(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VMULPS       Z3, Z3, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VFNMADD231PS Z6, Z5, Z7
 	VMULPS       Z7, Z3, Z5
-	VBROADCASTSS constants<>+600(SB), Z6
-	VBROADCASTSS constants<>+604(SB), Z8
+	VBROADCASTSS constants<>+616(SB), Z6
+	VBROADCASTSS constants<>+620(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
-	VBROADCASTSS constants<>+608(SB), Z6
+	VBROADCASTSS constants<>+624(SB), Z6
 	VFMADD231PS  Z7, Z8, Z6
-	VBROADCASTSS constants<>+612(SB), Z8
+	VBROADCASTSS constants<>+628(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
 	VBROADCASTSS constants<>+444(SB), Z6
 	VFMADD231PS  Z7, Z8, Z6
@@ -6138,12 +6804,12 @@ skip12:
 	VPSRLD       $0x01, Z1, Z4
 	VPSRLD       $0x01, Z2, Z6
 	VPSRLD       $0x01, Z5, Z7
-	VBROADCASTSS constants<>+592(SB), Z8
+	VBROADCASTSS constants<>+608(SB), Z8
 	VPSUBD       Z3, Z8, Z3
 	VPSUBD       Z4, Z8, Z4
 	VPSUBD       Z6, Z8, Z6
 	VPSUBD       Z7, Z8, Z7
-	VBROADCASTSS constants<>+596(SB), Z8
+	VBROADCASTSS constants<>+612(SB), Z8
 	VANDPS       Z8, Z3, Z3
 	VANDPS       Z8, Z4, Z4
 	VANDPS       Z8, Z6, Z6
@@ -6161,8 +6827,8 @@ skip12:
 	VMULPS       Z1, Z4, Z8
 	VMULPS       Z2, Z6, Z9
 	VMULPS       Z12, Z7, Z10
-	VBROADCASTSS constants<>+600(SB), Z11
-	VBROADCASTSS constants<>+604(SB), Z13
+	VBROADCASTSS constants<>+616(SB), Z11
+	VBROADCASTSS constants<>+620(SB), Z13
 	VMOVAPS      Z13, Z14
 	VFMADD231PS  Z0, Z11, Z14
 	VMOVAPS      Z13, Z15
@@ -6170,12 +6836,12 @@ skip12:
 	VMOVAPS      Z13, Z16
 	VFMADD231PS  Z2, Z11, Z16
 	VFMADD231PS  Z12, Z11, Z13
-	VBROADCASTSS constants<>+608(SB), Z11
+	VBROADCASTSS constants<>+624(SB), Z11
 	VFMADD213PS  Z11, Z0, Z14
 	VFMADD213PS  Z11, Z1, Z15
 	VFMADD213PS  Z11, Z2, Z16
 	VFMADD231PS  Z12, Z13, Z11
-	VBROADCASTSS constants<>+612(SB), Z13
+	VBROADCASTSS constants<>+628(SB), Z13
 	VFMADD213PS  Z13, Z0, Z14
 	VFMADD213PS  Z13, Z1, Z15
 	VFMADD213PS  Z13, Z2, Z16
@@ -6200,7 +6866,7 @@ done11:
 skip10:
 	CMPQ         AX, $-3
 	JNE          skip34
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z0, Z4
 	VPSUBD       Z3, Z1, Z6
 	VPSUBD       Z3, Z2, Z7
@@ -6214,7 +6880,7 @@ skip10:
 	KMOVW        K1, R12
 	CMPQ         R12, $+0
 	JEQ          skip36
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z0, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLD       $0x1e, Z3, Z3
@@ -6224,8 +6890,8 @@ skip10:
 	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K2, Z6
 	VMULPS       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -6261,8 +6927,8 @@ skip38:
 	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done40
@@ -6271,40 +6937,40 @@ skip41:
 	VSUBPS       Z6, Z4, Z6
 	VCMPPS       $0x00, Z6, Z6, K2
 	VBLENDMPS    Z6, Z4, K2, Z4
-	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z3, Z7, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z3, Z7, K2, Z3
 	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
 
 done40:
 	VPSRLD       $0x01, Z0, Z3
-	VBROADCASTSS constants<>+592(SB), Z6
+	VBROADCASTSS constants<>+608(SB), Z6
 	VPSUBD       Z3, Z6, Z3
-	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+612(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VMULPS       Z3, Z3, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VFNMADD231PS Z6, Z0, Z7
 	VMULPS       Z6, Z3, Z0
 	VMULPS       Z7, Z0, Z3
-	VBROADCASTSS constants<>+616(SB), Z6
-	VBROADCASTSS constants<>+620(SB), Z8
-	VFMADD231PS  Z7, Z6, Z8
-	VBROADCASTSS constants<>+624(SB), Z6
-	VFMADD231PS  Z7, Z8, Z6
-	VBROADCASTSS constants<>+628(SB), Z8
-	VFMADD231PS  Z7, Z6, Z8
 	VBROADCASTSS constants<>+632(SB), Z6
-	VFMADD231PS  Z7, Z8, Z6
 	VBROADCASTSS constants<>+636(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+640(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+644(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+648(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+652(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
 	VFMADD231PS  Z8, Z3, Z0
 	VBLENDMPS    Z4, Z0, K1, Z0
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z1, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLD       $0x1e, Z3, Z3
@@ -6314,8 +6980,8 @@ done40:
 	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K2, Z6
 	VMULPS       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -6351,8 +7017,8 @@ skip43:
 	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done45
@@ -6361,40 +7027,40 @@ skip46:
 	VSUBPS       Z6, Z4, Z6
 	VCMPPS       $0x00, Z6, Z6, K2
 	VBLENDMPS    Z6, Z4, K2, Z4
-	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z3, Z7, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z3, Z7, K2, Z3
 	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
 
 done45:
 	VPSRLD       $0x01, Z1, Z3
-	VBROADCASTSS constants<>+592(SB), Z6
+	VBROADCASTSS constants<>+608(SB), Z6
 	VPSUBD       Z3, Z6, Z3
-	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+612(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VMULPS       Z3, Z3, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VFNMADD231PS Z6, Z1, Z7
 	VMULPS       Z6, Z3, Z1
 	VMULPS       Z7, Z1, Z3
-	VBROADCASTSS constants<>+616(SB), Z6
-	VBROADCASTSS constants<>+620(SB), Z8
-	VFMADD231PS  Z7, Z6, Z8
-	VBROADCASTSS constants<>+624(SB), Z6
-	VFMADD231PS  Z7, Z8, Z6
-	VBROADCASTSS constants<>+628(SB), Z8
-	VFMADD231PS  Z7, Z6, Z8
 	VBROADCASTSS constants<>+632(SB), Z6
-	VFMADD231PS  Z7, Z8, Z6
 	VBROADCASTSS constants<>+636(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+640(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+644(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+648(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+652(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
 	VFMADD231PS  Z8, Z3, Z1
 	VBLENDMPS    Z4, Z1, K1, Z1
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z2, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLD       $0x1e, Z3, Z3
@@ -6404,8 +7070,8 @@ done45:
 	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K2, Z6
 	VMULPS       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -6441,8 +7107,8 @@ skip48:
 	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done50
@@ -6451,40 +7117,40 @@ skip51:
 	VSUBPS       Z6, Z4, Z6
 	VCMPPS       $0x00, Z6, Z6, K2
 	VBLENDMPS    Z6, Z4, K2, Z4
-	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z3, Z7, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z3, Z7, K2, Z3
 	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
 
 done50:
 	VPSRLD       $0x01, Z2, Z3
-	VBROADCASTSS constants<>+592(SB), Z6
+	VBROADCASTSS constants<>+608(SB), Z6
 	VPSUBD       Z3, Z6, Z3
-	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+612(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VMULPS       Z3, Z3, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VFNMADD231PS Z6, Z2, Z7
 	VMULPS       Z6, Z3, Z2
 	VMULPS       Z7, Z2, Z3
-	VBROADCASTSS constants<>+616(SB), Z6
-	VBROADCASTSS constants<>+620(SB), Z8
-	VFMADD231PS  Z7, Z6, Z8
-	VBROADCASTSS constants<>+624(SB), Z6
-	VFMADD231PS  Z7, Z8, Z6
-	VBROADCASTSS constants<>+628(SB), Z8
-	VFMADD231PS  Z7, Z6, Z8
 	VBROADCASTSS constants<>+632(SB), Z6
-	VFMADD231PS  Z7, Z8, Z6
 	VBROADCASTSS constants<>+636(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+640(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+644(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+648(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+652(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
 	VFMADD231PS  Z8, Z3, Z2
 	VBLENDMPS    Z4, Z2, K1, Z2
-	VBROADCASTSS constants<>+576(SB), Z3
+	VBROADCASTSS constants<>+592(SB), Z3
 	VPSUBD       Z3, Z5, Z3
 	VXORPS       Z4, Z4, Z4
 	VPSRLD       $0x1e, Z3, Z3
@@ -6494,8 +7160,8 @@ done50:
 	VSQRTPS      Z3, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K2, Z6
 	VMULPS       Z6, Z4, Z4
 	VXORPS       Z6, Z6, Z6
@@ -6531,8 +7197,8 @@ skip53:
 	VBLENDMPS    Z8, Z7, K2, Z4
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z3, Z6, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z3, Z6, K2, Z3
 	VMULPS       Z3, Z4, Z4
 	JMP          done55
@@ -6541,36 +7207,36 @@ skip56:
 	VSUBPS       Z6, Z4, Z6
 	VCMPPS       $0x00, Z6, Z6, K2
 	VBLENDMPS    Z6, Z4, K2, Z4
-	VBROADCASTSS constants<>+588(SB), Z6
+	VBROADCASTSS constants<>+604(SB), Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z3, Z7, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z3, Z7, K2, Z3
 	VPSUBD       Z3, Z6, Z3
 	VMULPS       Z3, Z4, Z4
 
 done55:
 	VPSRLD       $0x01, Z5, Z3
-	VBROADCASTSS constants<>+592(SB), Z6
+	VBROADCASTSS constants<>+608(SB), Z6
 	VPSUBD       Z3, Z6, Z3
-	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+612(SB), Z6
 	VANDPS       Z6, Z3, Z3
 	VMULPS       Z3, Z3, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VFNMADD231PS Z6, Z5, Z7
 	VMULPS       Z6, Z3, Z3
 	VMULPS       Z7, Z3, Z5
-	VBROADCASTSS constants<>+616(SB), Z6
-	VBROADCASTSS constants<>+620(SB), Z8
-	VFMADD231PS  Z7, Z6, Z8
-	VBROADCASTSS constants<>+624(SB), Z6
-	VFMADD231PS  Z7, Z8, Z6
-	VBROADCASTSS constants<>+628(SB), Z8
-	VFMADD231PS  Z7, Z6, Z8
 	VBROADCASTSS constants<>+632(SB), Z6
-	VFMADD231PS  Z7, Z8, Z6
 	VBROADCASTSS constants<>+636(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+640(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+644(SB), Z8
+	VFMADD231PS  Z7, Z6, Z8
+	VBROADCASTSS constants<>+648(SB), Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VBROADCASTSS constants<>+652(SB), Z8
 	VFMADD231PS  Z7, Z6, Z8
 	VFMADD231PS  Z8, Z5, Z3
 	VBLENDMPS    Z4, Z3, K1, Z5
@@ -6581,12 +7247,12 @@ skip36:
 	VPSRLD       $0x01, Z1, Z4
 	VPSRLD       $0x01, Z2, Z6
 	VPSRLD       $0x01, Z5, Z7
-	VBROADCASTSS constants<>+592(SB), Z8
+	VBROADCASTSS constants<>+608(SB), Z8
 	VPSUBD       Z3, Z8, Z3
 	VPSUBD       Z4, Z8, Z4
 	VPSUBD       Z6, Z8, Z6
 	VPSUBD       Z7, Z8, Z7
-	VBROADCASTSS constants<>+596(SB), Z8
+	VBROADCASTSS constants<>+612(SB), Z8
 	VANDPS       Z8, Z3, Z3
 	VANDPS       Z8, Z4, Z4
 	VANDPS       Z8, Z6, Z6
@@ -6608,8 +7274,8 @@ skip36:
 	VMULPS       Z1, Z4, Z8
 	VMULPS       Z2, Z5, Z9
 	VMULPS       Z12, Z6, Z10
-	VBROADCASTSS constants<>+616(SB), Z11
-	VBROADCASTSS constants<>+620(SB), Z13
+	VBROADCASTSS constants<>+632(SB), Z11
+	VBROADCASTSS constants<>+636(SB), Z13
 	VMOVAPS      Z13, Z14
 	VFMADD231PS  Z0, Z11, Z14
 	VMOVAPS      Z13, Z15
@@ -6617,22 +7283,22 @@ skip36:
 	VMOVAPS      Z13, Z16
 	VFMADD231PS  Z2, Z11, Z16
 	VFMADD231PS  Z12, Z11, Z13
-	VBROADCASTSS constants<>+624(SB), Z11
+	VBROADCASTSS constants<>+640(SB), Z11
 	VFMADD213PS  Z11, Z0, Z14
 	VFMADD213PS  Z11, Z1, Z15
 	VFMADD213PS  Z11, Z2, Z16
 	VFMADD231PS  Z12, Z13, Z11
-	VBROADCASTSS constants<>+628(SB), Z13
+	VBROADCASTSS constants<>+644(SB), Z13
 	VFMADD213PS  Z13, Z0, Z14
 	VFMADD213PS  Z13, Z1, Z15
 	VFMADD213PS  Z13, Z2, Z16
 	VFMADD231PS  Z12, Z11, Z13
-	VBROADCASTSS constants<>+632(SB), Z11
+	VBROADCASTSS constants<>+648(SB), Z11
 	VFMADD213PS  Z11, Z0, Z14
 	VFMADD213PS  Z11, Z1, Z15
 	VFMADD213PS  Z11, Z2, Z16
 	VFMADD231PS  Z12, Z13, Z11
-	VBROADCASTSS constants<>+636(SB), Z13
+	VBROADCASTSS constants<>+652(SB), Z13
 	VFMADD213PS  Z13, Z0, Z14
 	VFMADD213PS  Z13, Z1, Z15
 	VFMADD213PS  Z13, Z2, Z16
@@ -6658,29 +7324,29 @@ skip34:
 	VSQRTPS      Z0, Z4
 	VBROADCASTSS constants<>+212(SB), Z5
 	VCMPPS       $0x11, Z0, Z5, K1
-	VBROADCASTSS constants<>+580(SB), Z5
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z5
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z5, Z6, K1, Z5
 	VMULPS       Z5, Z4, Z4
 	VSQRTPS      Z1, Z5
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z1, Z6, K1
-	VBROADCASTSS constants<>+580(SB), Z6
-	VBROADCASTSS constants<>+584(SB), Z7
+	VBROADCASTSS constants<>+596(SB), Z6
+	VBROADCASTSS constants<>+600(SB), Z7
 	VBLENDMPS    Z6, Z7, K1, Z6
 	VMULPS       Z6, Z5, Z5
 	VSQRTPS      Z2, Z6
 	VBROADCASTSS constants<>+212(SB), Z7
 	VCMPPS       $0x11, Z2, Z7, K1
-	VBROADCASTSS constants<>+580(SB), Z7
-	VBROADCASTSS constants<>+584(SB), Z8
+	VBROADCASTSS constants<>+596(SB), Z7
+	VBROADCASTSS constants<>+600(SB), Z8
 	VBLENDMPS    Z7, Z8, K1, Z7
 	VMULPS       Z7, Z6, Z6
 	VSQRTPS      Z3, Z7
 	VBROADCASTSS constants<>+212(SB), Z8
 	VCMPPS       $0x11, Z3, Z8, K1
-	VBROADCASTSS constants<>+580(SB), Z8
-	VBROADCASTSS constants<>+584(SB), Z9
+	VBROADCASTSS constants<>+596(SB), Z8
+	VBROADCASTSS constants<>+600(SB), Z9
 	VBLENDMPS    Z8, Z9, K1, Z8
 	VMULPS       Z8, Z7, Z7
 	VXORPS       Z8, Z8, Z8
@@ -6731,8 +7397,8 @@ skip58:
 	VBLENDMPS    Z13, Z12, K1, Z4
 	VBROADCASTSS constants<>+212(SB), Z8
 	VCMPPS       $0x11, Z0, Z8, K1
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z8
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z8
 	VBLENDMPS    Z0, Z8, K1, Z0
 	VMULPS       Z0, Z4, Z4
 	VBROADCASTSS constants<>+212(SB), Z0
@@ -6745,8 +7411,8 @@ skip58:
 	VBLENDMPS    Z8, Z0, K1, Z0
 	VBROADCASTSS constants<>+212(SB), Z5
 	VCMPPS       $0x11, Z1, Z5, K1
-	VBROADCASTSS constants<>+580(SB), Z1
-	VBROADCASTSS constants<>+584(SB), Z5
+	VBROADCASTSS constants<>+596(SB), Z1
+	VBROADCASTSS constants<>+600(SB), Z5
 	VBLENDMPS    Z1, Z5, K1, Z1
 	VMULPS       Z1, Z0, Z5
 	VBROADCASTSS constants<>+212(SB), Z0
@@ -6759,8 +7425,8 @@ skip58:
 	VBLENDMPS    Z1, Z0, K1, Z0
 	VBROADCASTSS constants<>+212(SB), Z1
 	VCMPPS       $0x11, Z2, Z1, K1
-	VBROADCASTSS constants<>+580(SB), Z1
-	VBROADCASTSS constants<>+584(SB), Z2
+	VBROADCASTSS constants<>+596(SB), Z1
+	VBROADCASTSS constants<>+600(SB), Z2
 	VBLENDMPS    Z1, Z2, K1, Z1
 	VMULPS       Z1, Z0, Z6
 	VBROADCASTSS constants<>+212(SB), Z0
@@ -6773,8 +7439,8 @@ skip58:
 	VBLENDMPS    Z1, Z0, K1, Z0
 	VBROADCASTSS constants<>+212(SB), Z1
 	VCMPPS       $0x11, Z3, Z1, K1
-	VBROADCASTSS constants<>+580(SB), Z1
-	VBROADCASTSS constants<>+584(SB), Z2
+	VBROADCASTSS constants<>+596(SB), Z1
+	VBROADCASTSS constants<>+600(SB), Z2
 	VBLENDMPS    Z1, Z2, K1, Z1
 	VMULPS       Z1, Z0, Z7
 	JMP          done60
@@ -6783,44 +7449,44 @@ skip61:
 	VSUBPS       Z8, Z4, Z8
 	VCMPPS       $0x00, Z8, Z8, K1
 	VBLENDMPS    Z8, Z4, K1, Z4
-	VBROADCASTSS constants<>+588(SB), Z8
+	VBROADCASTSS constants<>+604(SB), Z8
 	VBROADCASTSS constants<>+212(SB), Z12
 	VCMPPS       $0x11, Z0, Z12, K1
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z12
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z12
 	VBLENDMPS    Z0, Z12, K1, Z0
 	VPSUBD       Z0, Z8, Z0
 	VMULPS       Z0, Z4, Z4
 	VSUBPS       Z9, Z5, Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBLENDMPS    Z0, Z5, K1, Z0
-	VBROADCASTSS constants<>+588(SB), Z5
+	VBROADCASTSS constants<>+604(SB), Z5
 	VBROADCASTSS constants<>+212(SB), Z8
 	VCMPPS       $0x11, Z1, Z8, K1
-	VBROADCASTSS constants<>+580(SB), Z1
-	VBROADCASTSS constants<>+584(SB), Z8
+	VBROADCASTSS constants<>+596(SB), Z1
+	VBROADCASTSS constants<>+600(SB), Z8
 	VBLENDMPS    Z1, Z8, K1, Z1
 	VPSUBD       Z1, Z5, Z1
 	VMULPS       Z1, Z0, Z5
 	VSUBPS       Z10, Z6, Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBLENDMPS    Z0, Z6, K1, Z0
-	VBROADCASTSS constants<>+588(SB), Z1
+	VBROADCASTSS constants<>+604(SB), Z1
 	VBROADCASTSS constants<>+212(SB), Z6
 	VCMPPS       $0x11, Z2, Z6, K1
-	VBROADCASTSS constants<>+580(SB), Z2
-	VBROADCASTSS constants<>+584(SB), Z6
+	VBROADCASTSS constants<>+596(SB), Z2
+	VBROADCASTSS constants<>+600(SB), Z6
 	VBLENDMPS    Z2, Z6, K1, Z2
 	VPSUBD       Z2, Z1, Z1
 	VMULPS       Z1, Z0, Z6
 	VSUBPS       Z11, Z7, Z0
 	VCMPPS       $0x00, Z0, Z0, K1
 	VBLENDMPS    Z0, Z7, K1, Z0
-	VBROADCASTSS constants<>+588(SB), Z1
+	VBROADCASTSS constants<>+604(SB), Z1
 	VBROADCASTSS constants<>+212(SB), Z2
 	VCMPPS       $0x11, Z3, Z2, K1
-	VBROADCASTSS constants<>+580(SB), Z2
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z2
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z2, Z3, K1, Z2
 	VPSUBD       Z2, Z1, Z1
 	VMULPS       Z1, Z0, Z7
@@ -6865,7 +7531,7 @@ loop65:
 	VFMADD231PS  Z1, Z0, Z2
 	CMPQ         AX, $-1
 	JNE          skip67
-	VBROADCASTSS constants<>+576(SB), Z0
+	VBROADCASTSS constants<>+592(SB), Z0
 	VPSUBD       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLD       $0x1e, Z0, Z0
@@ -6873,7 +7539,7 @@ loop65:
 	KMOVW        K1, R12
 	CMPQ         R12, $+0
 	JEQ          skip69
-	VBROADCASTSS constants<>+576(SB), Z0
+	VBROADCASTSS constants<>+592(SB), Z0
 	VPSUBD       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLD       $0x1e, Z0, Z0
@@ -6883,8 +7549,8 @@ loop65:
 	VSQRTPS      Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z4
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z4
 	VBLENDMPS    Z3, Z4, K2, Z3
 	VMULPS       Z3, Z1, Z1
 	VXORPS       Z3, Z3, Z3
@@ -6920,8 +7586,8 @@ skip71:
 	VBLENDMPS    Z5, Z4, K2, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K2
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z0, Z3, K2, Z0
 	VMULPS       Z0, Z1, Z1
 	JMP          done73
@@ -6930,31 +7596,31 @@ skip74:
 	VSUBPS       Z3, Z1, Z3
 	VCMPPS       $0x00, Z3, Z3, K2
 	VBLENDMPS    Z3, Z1, K2, Z1
-	VBROADCASTSS constants<>+588(SB), Z3
+	VBROADCASTSS constants<>+604(SB), Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VCMPPS       $0x11, Z0, Z4, K2
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z4
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z4
 	VBLENDMPS    Z0, Z4, K2, Z0
 	VPSUBD       Z0, Z3, Z0
 	VMULPS       Z0, Z1, Z1
 
 done73:
 	VPSRLD       $0x01, Z2, Z0
-	VBROADCASTSS constants<>+592(SB), Z3
+	VBROADCASTSS constants<>+608(SB), Z3
 	VPSUBD       Z0, Z3, Z0
-	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+612(SB), Z3
 	VANDPS       Z3, Z0, Z0
 	VMULPS       Z0, Z0, Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VFNMADD231PS Z3, Z2, Z4
 	VMULPS       Z4, Z0, Z2
-	VBROADCASTSS constants<>+600(SB), Z3
-	VBROADCASTSS constants<>+604(SB), Z5
+	VBROADCASTSS constants<>+616(SB), Z3
+	VBROADCASTSS constants<>+620(SB), Z5
 	VFMADD231PS  Z4, Z3, Z5
-	VBROADCASTSS constants<>+608(SB), Z3
+	VBROADCASTSS constants<>+624(SB), Z3
 	VFMADD231PS  Z4, Z5, Z3
-	VBROADCASTSS constants<>+612(SB), Z5
+	VBROADCASTSS constants<>+628(SB), Z5
 	VFMADD231PS  Z4, Z3, Z5
 	VBROADCASTSS constants<>+444(SB), Z3
 	VFMADD231PS  Z4, Z5, Z3
@@ -6964,20 +7630,20 @@ done73:
 
 skip69:
 	VPSRLD       $0x01, Z2, Z0
-	VBROADCASTSS constants<>+592(SB), Z1
+	VBROADCASTSS constants<>+608(SB), Z1
 	VPSUBD       Z0, Z1, Z0
-	VBROADCASTSS constants<>+596(SB), Z1
+	VBROADCASTSS constants<>+612(SB), Z1
 	VANDPS       Z1, Z0, Z0
 	VMULPS       Z0, Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VFNMADD231PS Z1, Z2, Z3
 	VMULPS       Z3, Z0, Z1
-	VBROADCASTSS constants<>+600(SB), Z2
-	VBROADCASTSS constants<>+604(SB), Z4
+	VBROADCASTSS constants<>+616(SB), Z2
+	VBROADCASTSS constants<>+620(SB), Z4
 	VFMADD231PS  Z3, Z2, Z4
-	VBROADCASTSS constants<>+608(SB), Z2
+	VBROADCASTSS constants<>+624(SB), Z2
 	VFMADD231PS  Z3, Z4, Z2
-	VBROADCASTSS constants<>+612(SB), Z4
+	VBROADCASTSS constants<>+628(SB), Z4
 	VFMADD231PS  Z3, Z2, Z4
 	VBROADCASTSS constants<>+444(SB), Z2
 	VFMADD231PS  Z3, Z4, Z2
@@ -6989,7 +7655,7 @@ done68:
 skip67:
 	CMPQ         AX, $-3
 	JNE          skip76
-	VBROADCASTSS constants<>+576(SB), Z0
+	VBROADCASTSS constants<>+592(SB), Z0
 	VPSUBD       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLD       $0x1e, Z0, Z0
@@ -6997,7 +7663,7 @@ skip67:
 	KMOVW        K1, R12
 	CMPQ         R12, $+0
 	JEQ          skip78
-	VBROADCASTSS constants<>+576(SB), Z0
+	VBROADCASTSS constants<>+592(SB), Z0
 	VPSUBD       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLD       $0x1e, Z0, Z0
@@ -7007,8 +7673,8 @@ skip67:
 	VSQRTPS      Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K2
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z4
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z4
 	VBLENDMPS    Z3, Z4, K2, Z3
 	VMULPS       Z3, Z1, Z1
 	VXORPS       Z3, Z3, Z3
@@ -7044,8 +7710,8 @@ skip80:
 	VBLENDMPS    Z5, Z4, K2, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K2
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z0, Z3, K2, Z0
 	VMULPS       Z0, Z1, Z1
 	JMP          done82
@@ -7054,36 +7720,36 @@ skip83:
 	VSUBPS       Z3, Z1, Z3
 	VCMPPS       $0x00, Z3, Z3, K2
 	VBLENDMPS    Z3, Z1, K2, Z1
-	VBROADCASTSS constants<>+588(SB), Z3
+	VBROADCASTSS constants<>+604(SB), Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VCMPPS       $0x11, Z0, Z4, K2
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z4
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z4
 	VBLENDMPS    Z0, Z4, K2, Z0
 	VPSUBD       Z0, Z3, Z0
 	VMULPS       Z0, Z1, Z1
 
 done82:
 	VPSRLD       $0x01, Z2, Z0
-	VBROADCASTSS constants<>+592(SB), Z3
+	VBROADCASTSS constants<>+608(SB), Z3
 	VPSUBD       Z0, Z3, Z0
-	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+612(SB), Z3
 	VANDPS       Z3, Z0, Z0
 	VMULPS       Z0, Z0, Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VFNMADD231PS Z3, Z2, Z4
 	VMULPS       Z3, Z0, Z0
 	VMULPS       Z4, Z0, Z2
-	VBROADCASTSS constants<>+616(SB), Z3
-	VBROADCASTSS constants<>+620(SB), Z5
-	VFMADD231PS  Z4, Z3, Z5
-	VBROADCASTSS constants<>+624(SB), Z3
-	VFMADD231PS  Z4, Z5, Z3
-	VBROADCASTSS constants<>+628(SB), Z5
-	VFMADD231PS  Z4, Z3, Z5
 	VBROADCASTSS constants<>+632(SB), Z3
-	VFMADD231PS  Z4, Z5, Z3
 	VBROADCASTSS constants<>+636(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+640(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+644(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+648(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+652(SB), Z5
 	VFMADD231PS  Z4, Z3, Z5
 	VFMADD231PS  Z5, Z2, Z0
 	VBLENDMPS    Z1, Z0, K1, Z2
@@ -7091,25 +7757,25 @@ done82:
 
 skip78:
 	VPSRLD       $0x01, Z2, Z0
-	VBROADCASTSS constants<>+592(SB), Z1
+	VBROADCASTSS constants<>+608(SB), Z1
 	VPSUBD       Z0, Z1, Z0
-	VBROADCASTSS constants<>+596(SB), Z1
+	VBROADCASTSS constants<>+612(SB), Z1
 	VANDPS       Z1, Z0, Z0
 	VMULPS       Z0, Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VFNMADD231PS Z1, Z2, Z3
 	VMULPS       Z1, Z0, Z0
 	VMULPS       Z3, Z0, Z1
-	VBROADCASTSS constants<>+616(SB), Z2
-	VBROADCASTSS constants<>+620(SB), Z4
-	VFMADD231PS  Z3, Z2, Z4
-	VBROADCASTSS constants<>+624(SB), Z2
-	VFMADD231PS  Z3, Z4, Z2
-	VBROADCASTSS constants<>+628(SB), Z4
-	VFMADD231PS  Z3, Z2, Z4
 	VBROADCASTSS constants<>+632(SB), Z2
-	VFMADD231PS  Z3, Z4, Z2
 	VBROADCASTSS constants<>+636(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+640(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+644(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+648(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+652(SB), Z4
 	VFMADD231PS  Z3, Z2, Z4
 	VMOVAPS      Z0, Z2
 	VFMADD231PS  Z4, Z1, Z2
@@ -7123,8 +7789,8 @@ skip76:
 	VSQRTPS      Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z2
 	VCMPPS       $0x11, Z0, Z2, K1
-	VBROADCASTSS constants<>+580(SB), Z2
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z2
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z2, Z3, K1, Z2
 	VMULPS       Z2, Z1, Z2
 	VXORPS       Z1, Z1, Z1
@@ -7160,8 +7826,8 @@ skip85:
 	VBLENDMPS    Z4, Z3, K1, Z1
 	VBROADCASTSS constants<>+212(SB), Z2
 	VCMPPS       $0x11, Z0, Z2, K1
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z2
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z2
 	VBLENDMPS    Z0, Z2, K1, Z0
 	VMULPS       Z0, Z1, Z2
 	JMP          done87
@@ -7170,11 +7836,11 @@ skip88:
 	VSUBPS       Z1, Z2, Z1
 	VCMPPS       $0x00, Z1, Z1, K1
 	VBLENDMPS    Z1, Z2, K1, Z1
-	VBROADCASTSS constants<>+588(SB), Z2
+	VBROADCASTSS constants<>+604(SB), Z2
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K1
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z0, Z3, K1, Z0
 	VPSUBD       Z0, Z2, Z0
 	VMULPS       Z0, Z1, Z2
@@ -7210,7 +7876,7 @@ skip64:
 	VFMADD231PS  Z1, Z0, Z2
 	CMPQ         AX, $-1
 	JNE          skip93
-	VBROADCASTSS constants<>+576(SB), Z0
+	VBROADCASTSS constants<>+592(SB), Z0
 	VPSUBD       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLD       $0x1e, Z0, Z0
@@ -7218,7 +7884,7 @@ skip64:
 	KMOVW        K2, R10
 	CMPQ         R10, $+0
 	JEQ          skip95
-	VBROADCASTSS constants<>+576(SB), Z0
+	VBROADCASTSS constants<>+592(SB), Z0
 	VPSUBD       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLD       $0x1e, Z0, Z0
@@ -7228,8 +7894,8 @@ skip64:
 	VSQRTPS      Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K3
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z4
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z4
 	VBLENDMPS    Z3, Z4, K3, Z3
 	VMULPS       Z3, Z1, Z1
 	VXORPS       Z3, Z3, Z3
@@ -7265,8 +7931,8 @@ skip97:
 	VBLENDMPS    Z5, Z4, K3, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K3
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z0, Z3, K3, Z0
 	VMULPS       Z0, Z1, Z1
 	JMP          done99
@@ -7275,31 +7941,31 @@ skip100:
 	VSUBPS       Z3, Z1, Z3
 	VCMPPS       $0x00, Z3, Z3, K3
 	VBLENDMPS    Z3, Z1, K3, Z1
-	VBROADCASTSS constants<>+588(SB), Z3
+	VBROADCASTSS constants<>+604(SB), Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VCMPPS       $0x11, Z0, Z4, K3
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z4
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z4
 	VBLENDMPS    Z0, Z4, K3, Z0
 	VPSUBD       Z0, Z3, Z0
 	VMULPS       Z0, Z1, Z1
 
 done99:
 	VPSRLD       $0x01, Z2, Z0
-	VBROADCASTSS constants<>+592(SB), Z3
+	VBROADCASTSS constants<>+608(SB), Z3
 	VPSUBD       Z0, Z3, Z0
-	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+612(SB), Z3
 	VANDPS       Z3, Z0, Z0
 	VMULPS       Z0, Z0, Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VFNMADD231PS Z3, Z2, Z4
 	VMULPS       Z4, Z0, Z2
-	VBROADCASTSS constants<>+600(SB), Z3
-	VBROADCASTSS constants<>+604(SB), Z5
+	VBROADCASTSS constants<>+616(SB), Z3
+	VBROADCASTSS constants<>+620(SB), Z5
 	VFMADD231PS  Z4, Z3, Z5
-	VBROADCASTSS constants<>+608(SB), Z3
+	VBROADCASTSS constants<>+624(SB), Z3
 	VFMADD231PS  Z4, Z5, Z3
-	VBROADCASTSS constants<>+612(SB), Z5
+	VBROADCASTSS constants<>+628(SB), Z5
 	VFMADD231PS  Z4, Z3, Z5
 	VBROADCASTSS constants<>+444(SB), Z3
 	VFMADD231PS  Z4, Z5, Z3
@@ -7309,20 +7975,20 @@ done99:
 
 skip95:
 	VPSRLD       $0x01, Z2, Z0
-	VBROADCASTSS constants<>+592(SB), Z1
+	VBROADCASTSS constants<>+608(SB), Z1
 	VPSUBD       Z0, Z1, Z0
-	VBROADCASTSS constants<>+596(SB), Z1
+	VBROADCASTSS constants<>+612(SB), Z1
 	VANDPS       Z1, Z0, Z0
 	VMULPS       Z0, Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VFNMADD231PS Z1, Z2, Z3
 	VMULPS       Z3, Z0, Z1
-	VBROADCASTSS constants<>+600(SB), Z2
-	VBROADCASTSS constants<>+604(SB), Z4
+	VBROADCASTSS constants<>+616(SB), Z2
+	VBROADCASTSS constants<>+620(SB), Z4
 	VFMADD231PS  Z3, Z2, Z4
-	VBROADCASTSS constants<>+608(SB), Z2
+	VBROADCASTSS constants<>+624(SB), Z2
 	VFMADD231PS  Z3, Z4, Z2
-	VBROADCASTSS constants<>+612(SB), Z4
+	VBROADCASTSS constants<>+628(SB), Z4
 	VFMADD231PS  Z3, Z2, Z4
 	VBROADCASTSS constants<>+444(SB), Z2
 	VFMADD231PS  Z3, Z4, Z2
@@ -7334,7 +8000,7 @@ done94:
 skip93:
 	CMPQ         AX, $-3
 	JNE          skip102
-	VBROADCASTSS constants<>+576(SB), Z0
+	VBROADCASTSS constants<>+592(SB), Z0
 	VPSUBD       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLD       $0x1e, Z0, Z0
@@ -7342,7 +8008,7 @@ skip93:
 	KMOVW        K2, R10
 	CMPQ         R10, $+0
 	JEQ          skip104
-	VBROADCASTSS constants<>+576(SB), Z0
+	VBROADCASTSS constants<>+592(SB), Z0
 	VPSUBD       Z0, Z2, Z0
 	VXORPS       Z1, Z1, Z1
 	VPSRLD       $0x1e, Z0, Z0
@@ -7352,8 +8018,8 @@ skip93:
 	VSQRTPS      Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K3
-	VBROADCASTSS constants<>+580(SB), Z3
-	VBROADCASTSS constants<>+584(SB), Z4
+	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+600(SB), Z4
 	VBLENDMPS    Z3, Z4, K3, Z3
 	VMULPS       Z3, Z1, Z1
 	VXORPS       Z3, Z3, Z3
@@ -7389,8 +8055,8 @@ skip106:
 	VBLENDMPS    Z5, Z4, K3, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K3
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z0, Z3, K3, Z0
 	VMULPS       Z0, Z1, Z1
 	JMP          done108
@@ -7399,36 +8065,36 @@ skip109:
 	VSUBPS       Z3, Z1, Z3
 	VCMPPS       $0x00, Z3, Z3, K3
 	VBLENDMPS    Z3, Z1, K3, Z1
-	VBROADCASTSS constants<>+588(SB), Z3
+	VBROADCASTSS constants<>+604(SB), Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VCMPPS       $0x11, Z0, Z4, K3
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z4
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z4
 	VBLENDMPS    Z0, Z4, K3, Z0
 	VPSUBD       Z0, Z3, Z0
 	VMULPS       Z0, Z1, Z1
 
 done108:
 	VPSRLD       $0x01, Z2, Z0
-	VBROADCASTSS constants<>+592(SB), Z3
+	VBROADCASTSS constants<>+608(SB), Z3
 	VPSUBD       Z0, Z3, Z0
-	VBROADCASTSS constants<>+596(SB), Z3
+	VBROADCASTSS constants<>+612(SB), Z3
 	VANDPS       Z3, Z0, Z0
 	VMULPS       Z0, Z0, Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VFNMADD231PS Z3, Z2, Z4
 	VMULPS       Z3, Z0, Z0
 	VMULPS       Z4, Z0, Z2
-	VBROADCASTSS constants<>+616(SB), Z3
-	VBROADCASTSS constants<>+620(SB), Z5
-	VFMADD231PS  Z4, Z3, Z5
-	VBROADCASTSS constants<>+624(SB), Z3
-	VFMADD231PS  Z4, Z5, Z3
-	VBROADCASTSS constants<>+628(SB), Z5
-	VFMADD231PS  Z4, Z3, Z5
 	VBROADCASTSS constants<>+632(SB), Z3
-	VFMADD231PS  Z4, Z5, Z3
 	VBROADCASTSS constants<>+636(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+640(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+644(SB), Z5
+	VFMADD231PS  Z4, Z3, Z5
+	VBROADCASTSS constants<>+648(SB), Z3
+	VFMADD231PS  Z4, Z5, Z3
+	VBROADCASTSS constants<>+652(SB), Z5
 	VFMADD231PS  Z4, Z3, Z5
 	VFMADD231PS  Z5, Z2, Z0
 	VBLENDMPS    Z1, Z0, K2, Z2
@@ -7436,25 +8102,25 @@ done108:
 
 skip104:
 	VPSRLD       $0x01, Z2, Z0
-	VBROADCASTSS constants<>+592(SB), Z1
+	VBROADCASTSS constants<>+608(SB), Z1
 	VPSUBD       Z0, Z1, Z0
-	VBROADCASTSS constants<>+596(SB), Z1
+	VBROADCASTSS constants<>+612(SB), Z1
 	VANDPS       Z1, Z0, Z0
 	VMULPS       Z0, Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z3
 	VFNMADD231PS Z1, Z2, Z3
 	VMULPS       Z1, Z0, Z0
 	VMULPS       Z3, Z0, Z1
-	VBROADCASTSS constants<>+616(SB), Z2
-	VBROADCASTSS constants<>+620(SB), Z4
-	VFMADD231PS  Z3, Z2, Z4
-	VBROADCASTSS constants<>+624(SB), Z2
-	VFMADD231PS  Z3, Z4, Z2
-	VBROADCASTSS constants<>+628(SB), Z4
-	VFMADD231PS  Z3, Z2, Z4
 	VBROADCASTSS constants<>+632(SB), Z2
-	VFMADD231PS  Z3, Z4, Z2
 	VBROADCASTSS constants<>+636(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+640(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+644(SB), Z4
+	VFMADD231PS  Z3, Z2, Z4
+	VBROADCASTSS constants<>+648(SB), Z2
+	VFMADD231PS  Z3, Z4, Z2
+	VBROADCASTSS constants<>+652(SB), Z4
 	VFMADD231PS  Z3, Z2, Z4
 	VMOVAPS      Z0, Z2
 	VFMADD231PS  Z4, Z1, Z2
@@ -7468,8 +8134,8 @@ skip102:
 	VSQRTPS      Z0, Z1
 	VBROADCASTSS constants<>+212(SB), Z2
 	VCMPPS       $0x11, Z0, Z2, K2
-	VBROADCASTSS constants<>+580(SB), Z2
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z2
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z2, Z3, K2, Z2
 	VMULPS       Z2, Z1, Z2
 	VXORPS       Z1, Z1, Z1
@@ -7505,8 +8171,8 @@ skip111:
 	VBLENDMPS    Z4, Z3, K2, Z1
 	VBROADCASTSS constants<>+212(SB), Z2
 	VCMPPS       $0x11, Z0, Z2, K2
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z2
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z2
 	VBLENDMPS    Z0, Z2, K2, Z0
 	VMULPS       Z0, Z1, Z2
 	JMP          done113
@@ -7515,11 +8181,11 @@ skip114:
 	VSUBPS       Z1, Z2, Z1
 	VCMPPS       $0x00, Z1, Z1, K2
 	VBLENDMPS    Z1, Z2, K2, Z1
-	VBROADCASTSS constants<>+588(SB), Z2
+	VBROADCASTSS constants<>+604(SB), Z2
 	VBROADCASTSS constants<>+212(SB), Z3
 	VCMPPS       $0x11, Z0, Z3, K2
-	VBROADCASTSS constants<>+580(SB), Z0
-	VBROADCASTSS constants<>+584(SB), Z3
+	VBROADCASTSS constants<>+596(SB), Z0
+	VBROADCASTSS constants<>+600(SB), Z3
 	VBLENDMPS    Z0, Z3, K2, Z0
 	VPSUBD       Z0, Z2, Z0
 	VMULPS       Z0, Z1, Z2
@@ -7876,24 +8542,14 @@ skip9:
 	VMULPD       Z11, Z4, Z4
 	VMULPD       Z12, Z7, Z7
 	VMULPD       Z13, Z2, Z2
-	VBROADCASTSD constants<>+640(SB), Z26
-	VBROADCASTSD constants<>+648(SB), Z27
+	VBROADCASTSD constants<>+656(SB), Z26
+	VBROADCASTSD constants<>+664(SB), Z27
 	VMOVAPS      Z27, Z28
 	VFMADD231PD  Z10, Z26, Z28
 	VMOVAPS      Z27, Z29
 	VFMADD231PD  Z11, Z26, Z29
 	VMOVAPS      Z27, Z30
 	VFMADD231PD  Z12, Z26, Z30
-	VFMADD231PD  Z13, Z26, Z27
-	VBROADCASTSD constants<>+656(SB), Z26
-	VFMADD213PD  Z26, Z10, Z28
-	VFMADD213PD  Z26, Z11, Z29
-	VFMADD213PD  Z26, Z12, Z30
-	VFMADD231PD  Z13, Z27, Z26
-	VBROADCASTSD constants<>+664(SB), Z27
-	VFMADD213PD  Z27, Z10, Z28
-	VFMADD213PD  Z27, Z11, Z29
-	VFMADD213PD  Z27, Z12, Z30
 	VFMADD231PD  Z13, Z26, Z27
 	VBROADCASTSD constants<>+672(SB), Z26
 	VFMADD213PD  Z26, Z10, Z28
@@ -7911,6 +8567,16 @@ skip9:
 	VFMADD213PD  Z26, Z12, Z30
 	VFMADD231PD  Z13, Z27, Z26
 	VBROADCASTSD constants<>+696(SB), Z27
+	VFMADD213PD  Z27, Z10, Z28
+	VFMADD213PD  Z27, Z11, Z29
+	VFMADD213PD  Z27, Z12, Z30
+	VFMADD231PD  Z13, Z26, Z27
+	VBROADCASTSD constants<>+704(SB), Z26
+	VFMADD213PD  Z26, Z10, Z28
+	VFMADD213PD  Z26, Z11, Z29
+	VFMADD213PD  Z26, Z12, Z30
+	VFMADD231PD  Z13, Z27, Z26
+	VBROADCASTSD constants<>+712(SB), Z27
 	VFMADD213PD  Z27, Z10, Z28
 	VFMADD213PD  Z27, Z11, Z29
 	VFMADD213PD  Z27, Z12, Z30
@@ -7983,7 +8649,7 @@ skip9:
 	VANDPD       Z2, Z12, Z4
 	VANDPD       Z2, Z13, Z7
 	VANDPD       Z2, Z18, Z2
-	VBROADCASTSD constants<>+704(SB), Z10
+	VBROADCASTSD constants<>+720(SB), Z10
 	VCMPPD       $0x11, Z10, Z3, K1
 	VCMPPD       $0x11, Z10, Z4, K2
 	VCMPPD       $0x11, Z10, Z7, K3
@@ -7992,18 +8658,18 @@ skip9:
 	VMOVUPD.Z    Z15, K2, Z3
 	VMOVUPD.Z    Z16, K3, Z4
 	VMOVUPD.Z    Z17, K4, Z7
-	VBROADCASTSD constants<>+712(SB), Z10
+	VBROADCASTSD constants<>+728(SB), Z10
 	VMINPD       Z11, Z10, Z11
 	VMINPD       Z12, Z10, Z12
 	VMINPD       Z13, Z10, Z13
 	VMINPD       Z18, Z10, Z10
-	VBROADCASTSD constants<>+720(SB), Z14
+	VBROADCASTSD constants<>+736(SB), Z14
 	VCMPPD       $0x15, Z14, Z11, K1
 	VCMPPD       $0x15, Z14, Z12, K2
 	VCMPPD       $0x15, Z14, Z13, K3
 	VCMPPD       $0x15, Z14, Z10, K4
-	VBROADCASTSD constants<>+728(SB), Z14
-	VBROADCASTSD constants<>+736(SB), Z15
+	VBROADCASTSD constants<>+744(SB), Z14
+	VBROADCASTSD constants<>+752(SB), Z15
 	VMOVAPS      Z15, Z16
 	VFMADD231PD  Z14, Z11, Z16
 	VMOVAPS      Z15, Z17
@@ -8015,8 +8681,8 @@ skip9:
 	VSUBPD       Z15, Z17, Z20
 	VSUBPD       Z15, Z18, Z21
 	VSUBPD       Z15, Z14, Z15
-	VBROADCASTSD constants<>+744(SB), Z22
-	VBROADCASTSD constants<>+752(SB), Z23
+	VBROADCASTSD constants<>+760(SB), Z22
+	VBROADCASTSD constants<>+768(SB), Z23
 	VFNMADD231PD Z23, Z19, Z11
 	VFNMADD231PD Z23, Z20, Z12
 	VFNMADD231PD Z23, Z21, Z13
@@ -8029,14 +8695,14 @@ skip9:
 	VSUBPD       Z3, Z12, Z3
 	VSUBPD       Z4, Z13, Z4
 	VSUBPD       Z7, Z10, Z7
-	VMOVUPS      constants<>+768(SB), Z10
-	VMOVUPS      constants<>+832(SB), Z11
+	VMOVUPS      constants<>+832(SB), Z10
+	VMOVUPS      constants<>+896(SB), Z11
 	VPERMI2PD    Z11, Z10, Z16
 	VPERMI2PD    Z11, Z10, Z17
 	VPERMI2PD    Z11, Z10, Z18
 	VPERMI2PD    Z11, Z10, Z14
-	VBROADCASTSD constants<>+896(SB), Z10
-	VBROADCASTSD constants<>+904(SB), Z11
+	VBROADCASTSD constants<>+960(SB), Z10
+	VBROADCASTSD constants<>+968(SB), Z11
 	VMOVAPS      Z11, Z12
 	VFMADD231PD  Z2, Z10, Z12
 	VMOVAPS      Z11, Z13
@@ -8044,12 +8710,12 @@ skip9:
 	VMOVAPS      Z11, Z22
 	VFMADD231PD  Z4, Z10, Z22
 	VFMADD231PD  Z7, Z10, Z11
-	VBROADCASTSD constants<>+912(SB), Z10
+	VBROADCASTSD constants<>+976(SB), Z10
 	VFMADD213PD  Z10, Z2, Z12
 	VFMADD213PD  Z10, Z3, Z13
 	VFMADD213PD  Z10, Z4, Z22
 	VFMADD231PD  Z7, Z11, Z10
-	VBROADCASTSD constants<>+920(SB), Z11
+	VBROADCASTSD constants<>+984(SB), Z11
 	VFMADD213PD  Z11, Z2, Z12
 	VFMADD213PD  Z11, Z3, Z13
 	VFMADD213PD  Z11, Z4, Z22
@@ -8185,11 +8851,7 @@ skip14:
 	VSUBPD       Z3, Z4, Z8
 	VFMADD231PD  Z8, Z7, Z7
 	VMULPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+640(SB), Z8
-	VBROADCASTSD constants<>+648(SB), Z9
-	VFMADD231PD  Z4, Z8, Z9
 	VBROADCASTSD constants<>+656(SB), Z8
-	VFMADD231PD  Z4, Z9, Z8
 	VBROADCASTSD constants<>+664(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
 	VBROADCASTSD constants<>+672(SB), Z8
@@ -8199,6 +8861,10 @@ skip14:
 	VBROADCASTSD constants<>+688(SB), Z8
 	VFMADD231PD  Z4, Z9, Z8
 	VBROADCASTSD constants<>+696(SB), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VBROADCASTSD constants<>+704(SB), Z8
+	VFMADD231PD  Z4, Z9, Z8
+	VBROADCASTSD constants<>+712(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
 	VFMADD231PD  Z9, Z3, Z7
 	VBROADCASTSD constants<>+168(SB), Z3
@@ -8220,31 +8886,31 @@ skip14:
 	VFNMADD231PD Z3, Z4, Z5
 	VBROADCASTSD constants<>+280(SB), Z3
 	VANDPD       Z3, Z6, Z3
-	VBROADCASTSD constants<>+704(SB), Z4
+	VBROADCASTSD constants<>+720(SB), Z4
 	VCMPPD       $0x11, Z4, Z3, K1
 	VMOVUPD.Z    Z5, K1, Z3
-	VBROADCASTSD constants<>+712(SB), Z4
+	VBROADCASTSD constants<>+728(SB), Z4
 	VMINPD       Z6, Z4, Z4
-	VBROADCASTSD constants<>+720(SB), Z5
+	VBROADCASTSD constants<>+736(SB), Z5
 	VCMPPD       $0x15, Z5, Z4, K1
-	VBROADCASTSD constants<>+728(SB), Z5
-	VBROADCASTSD constants<>+736(SB), Z6
+	VBROADCASTSD constants<>+744(SB), Z5
+	VBROADCASTSD constants<>+752(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+744(SB), Z7
-	VBROADCASTSD constants<>+752(SB), Z8
+	VBROADCASTSD constants<>+760(SB), Z7
+	VBROADCASTSD constants<>+768(SB), Z8
 	VFNMADD231PD Z8, Z6, Z4
 	VFNMADD231PD Z7, Z6, Z4
 	VSUBPD       Z3, Z4, Z3
-	VMOVUPS      constants<>+768(SB), Z4
-	VMOVUPS      constants<>+832(SB), Z7
+	VMOVUPS      constants<>+832(SB), Z4
+	VMOVUPS      constants<>+896(SB), Z7
 	VPERMI2PD    Z7, Z4, Z5
-	VBROADCASTSD constants<>+896(SB), Z4
-	VBROADCASTSD constants<>+904(SB), Z7
+	VBROADCASTSD constants<>+960(SB), Z4
+	VBROADCASTSD constants<>+968(SB), Z7
 	VFMADD231PD  Z3, Z4, Z7
-	VBROADCASTSD constants<>+912(SB), Z4
+	VBROADCASTSD constants<>+976(SB), Z4
 	VFMADD231PD  Z3, Z7, Z4
-	VBROADCASTSD constants<>+920(SB), Z7
+	VBROADCASTSD constants<>+984(SB), Z7
 	VFMADD231PD  Z3, Z4, Z7
 	VBROADCASTSD constants<>+400(SB), Z4
 	VFMADD231PD  Z3, Z7, Z4
@@ -8355,11 +9021,7 @@ skip18:
 	VSUBPD       Z3, Z4, Z8
 	VFMADD231PD  Z8, Z7, Z7
 	VMULPD       Z4, Z3, Z3
-	VBROADCASTSD constants<>+640(SB), Z8
-	VBROADCASTSD constants<>+648(SB), Z9
-	VFMADD231PD  Z4, Z8, Z9
 	VBROADCASTSD constants<>+656(SB), Z8
-	VFMADD231PD  Z4, Z9, Z8
 	VBROADCASTSD constants<>+664(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
 	VBROADCASTSD constants<>+672(SB), Z8
@@ -8369,6 +9031,10 @@ skip18:
 	VBROADCASTSD constants<>+688(SB), Z8
 	VFMADD231PD  Z4, Z9, Z8
 	VBROADCASTSD constants<>+696(SB), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VBROADCASTSD constants<>+704(SB), Z8
+	VFMADD231PD  Z4, Z9, Z8
+	VBROADCASTSD constants<>+712(SB), Z9
 	VFMADD231PD  Z4, Z8, Z9
 	VFMADD231PD  Z9, Z3, Z7
 	VBROADCASTSD constants<>+168(SB), Z3
@@ -8390,31 +9056,31 @@ skip18:
 	VFNMADD231PD Z3, Z4, Z5
 	VBROADCASTSD constants<>+280(SB), Z3
 	VANDPD       Z3, Z6, Z3
-	VBROADCASTSD constants<>+704(SB), Z4
+	VBROADCASTSD constants<>+720(SB), Z4
 	VCMPPD       $0x11, Z4, Z3, K2
 	VMOVUPD.Z    Z5, K2, Z3
-	VBROADCASTSD constants<>+712(SB), Z4
+	VBROADCASTSD constants<>+728(SB), Z4
 	VMINPD       Z6, Z4, Z4
-	VBROADCASTSD constants<>+720(SB), Z5
+	VBROADCASTSD constants<>+736(SB), Z5
 	VCMPPD       $0x15, Z5, Z4, K2
-	VBROADCASTSD constants<>+728(SB), Z5
-	VBROADCASTSD constants<>+736(SB), Z6
+	VBROADCASTSD constants<>+744(SB), Z5
+	VBROADCASTSD constants<>+752(SB), Z6
 	VFMADD213PD  Z6, Z4, Z5
 	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constants<>+744(SB), Z7
-	VBROADCASTSD constants<>+752(SB), Z8
+	VBROADCASTSD constants<>+760(SB), Z7
+	VBROADCASTSD constants<>+768(SB), Z8
 	VFNMADD231PD Z8, Z6, Z4
 	VFNMADD231PD Z7, Z6, Z4
 	VSUBPD       Z3, Z4, Z3
-	VMOVUPS      constants<>+768(SB), Z4
-	VMOVUPS      constants<>+832(SB), Z7
+	VMOVUPS      constants<>+832(SB), Z4
+	VMOVUPS      constants<>+896(SB), Z7
 	VPERMI2PD    Z7, Z4, Z5
-	VBROADCASTSD constants<>+896(SB), Z4
-	VBROADCASTSD constants<>+904(SB), Z7
+	VBROADCASTSD constants<>+960(SB), Z4
+	VBROADCASTSD constants<>+968(SB), Z7
 	VFMADD231PD  Z3, Z4, Z7
-	VBROADCASTSD constants<>+912(SB), Z4
+	VBROADCASTSD constants<>+976(SB), Z4
 	VFMADD231PD  Z3, Z7, Z4
-	VBROADCASTSD constants<>+920(SB), Z7
+	VBROADCASTSD constants<>+984(SB), Z7
 	VFMADD231PD  Z3, Z4, Z7
 	VBROADCASTSD constants<>+400(SB), Z4
 	VFMADD231PD  Z3, Z7, Z4
@@ -8773,8 +9439,8 @@ skip9:
 	VMULPS       Z11, Z4, Z4
 	VMULPS       Z12, Z7, Z7
 	VMULPS       Z13, Z2, Z2
-	VBROADCASTSS constants<>+928(SB), Z26
-	VBROADCASTSS constants<>+932(SB), Z27
+	VBROADCASTSS constants<>+992(SB), Z26
+	VBROADCASTSS constants<>+996(SB), Z27
 	VMOVAPS      Z27, Z28
 	VFMADD231PS  Z10, Z26, Z28
 	VMOVAPS      Z27, Z29
@@ -8782,12 +9448,12 @@ skip9:
 	VMOVAPS      Z27, Z30
 	VFMADD231PS  Z12, Z26, Z30
 	VFMADD231PS  Z13, Z26, Z27
-	VBROADCASTSS constants<>+936(SB), Z26
+	VBROADCASTSS constants<>+1000(SB), Z26
 	VFMADD213PS  Z26, Z10, Z28
 	VFMADD213PS  Z26, Z11, Z29
 	VFMADD213PS  Z26, Z12, Z30
 	VFMADD231PS  Z13, Z27, Z26
-	VBROADCASTSS constants<>+940(SB), Z27
+	VBROADCASTSS constants<>+1004(SB), Z27
 	VFMADD213PS  Z27, Z10, Z28
 	VFMADD213PS  Z27, Z11, Z29
 	VFMADD213PS  Z27, Z12, Z30
@@ -8860,7 +9526,7 @@ skip9:
 	VANDPS       Z2, Z12, Z4
 	VANDPS       Z2, Z13, Z7
 	VANDPS       Z2, Z18, Z2
-	VBROADCASTSS constants<>+944(SB), Z10
+	VBROADCASTSS constants<>+1008(SB), Z10
 	VCMPPS       $0x11, Z10, Z3, K1
 	VCMPPS       $0x11, Z10, Z4, K2
 	VCMPPS       $0x11, Z10, Z7, K3
@@ -8869,18 +9535,18 @@ skip9:
 	VMOVUPS.Z    Z15, K2, Z3
 	VMOVUPS.Z    Z16, K3, Z4
 	VMOVUPS.Z    Z17, K4, Z7
-	VBROADCASTSS constants<>+948(SB), Z10
+	VBROADCASTSS constants<>+1012(SB), Z10
 	VMINPS       Z11, Z10, Z11
 	VMINPS       Z12, Z10, Z12
 	VMINPS       Z13, Z10, Z13
 	VMINPS       Z18, Z10, Z10
-	VBROADCASTSS constants<>+952(SB), Z14
+	VBROADCASTSS constants<>+1016(SB), Z14
 	VCMPPS       $0x15, Z14, Z11, K1
 	VCMPPS       $0x15, Z14, Z12, K2
 	VCMPPS       $0x15, Z14, Z13, K3
 	VCMPPS       $0x15, Z14, Z10, K4
-	VBROADCASTSS constants<>+956(SB), Z14
-	VBROADCASTSS constants<>+960(SB), Z15
+	VBROADCASTSS constants<>+1020(SB), Z14
+	VBROADCASTSS constants<>+1024(SB), Z15
 	VMOVAPS      Z15, Z16
 	VFMADD231PS  Z14, Z11, Z16
 	VMOVAPS      Z15, Z17
@@ -8892,8 +9558,8 @@ skip9:
 	VSUBPS       Z15, Z17, Z20
 	VSUBPS       Z15, Z18, Z21
 	VSUBPS       Z15, Z14, Z15
-	VBROADCASTSS constants<>+964(SB), Z22
-	VBROADCASTSS constants<>+968(SB), Z23
+	VBROADCASTSS constants<>+1028(SB), Z22
+	VBROADCASTSS constants<>+1032(SB), Z23
 	VFNMADD231PS Z23, Z19, Z11
 	VFNMADD231PS Z23, Z20, Z12
 	VFNMADD231PS Z23, Z21, Z13
@@ -8906,13 +9572,13 @@ skip9:
 	VSUBPS       Z3, Z12, Z3
 	VSUBPS       Z4, Z13, Z4
 	VSUBPS       Z7, Z10, Z7
-	VMOVUPS      constants<>+1024(SB), Z10
+	VMOVUPS      constants<>+1088(SB), Z10
 	VPERMPS      Z10, Z16, Z11
 	VPERMPS      Z10, Z17, Z12
 	VPERMPS      Z10, Z18, Z13
 	VPERMPS      Z10, Z14, Z10
-	VBROADCASTSS constants<>+1088(SB), Z14
-	VBROADCASTSS constants<>+1092(SB), Z16
+	VBROADCASTSS constants<>+1152(SB), Z14
+	VBROADCASTSS constants<>+1156(SB), Z16
 	VMOVAPS      Z16, Z17
 	VFMADD231PS  Z2, Z14, Z17
 	VMOVAPS      Z16, Z18
@@ -9046,12 +9712,12 @@ skip14:
 	VSUBPS       Z3, Z4, Z8
 	VFMADD231PS  Z8, Z7, Z7
 	VMULPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+928(SB), Z8
-	VBROADCASTSS constants<>+932(SB), Z9
+	VBROADCASTSS constants<>+992(SB), Z8
+	VBROADCASTSS constants<>+996(SB), Z9
 	VFMADD231PS  Z4, Z8, Z9
-	VBROADCASTSS constants<>+936(SB), Z8
+	VBROADCASTSS constants<>+1000(SB), Z8
 	VFMADD231PS  Z4, Z9, Z8
-	VBROADCASTSS constants<>+940(SB), Z9
+	VBROADCASTSS constants<>+1004(SB), Z9
 	VFMADD231PS  Z4, Z8, Z9
 	VFMADD231PS  Z9, Z3, Z7
 	VBROADCASTSS constants<>+252(SB), Z3
@@ -9073,26 +9739,26 @@ skip14:
 	VFNMADD231PS Z3, Z4, Z5
 	VBROADCASTSS constants<>+408(SB), Z3
 	VANDPS       Z3, Z6, Z3
-	VBROADCASTSS constants<>+944(SB), Z4
+	VBROADCASTSS constants<>+1008(SB), Z4
 	VCMPPS       $0x11, Z4, Z3, K1
 	VMOVUPS.Z    Z5, K1, Z3
-	VBROADCASTSS constants<>+948(SB), Z4
+	VBROADCASTSS constants<>+1012(SB), Z4
 	VMINPS       Z6, Z4, Z4
-	VBROADCASTSS constants<>+952(SB), Z5
+	VBROADCASTSS constants<>+1016(SB), Z5
 	VCMPPS       $0x15, Z5, Z4, K1
-	VBROADCASTSS constants<>+956(SB), Z5
-	VBROADCASTSS constants<>+960(SB), Z6
+	VBROADCASTSS constants<>+1020(SB), Z5
+	VBROADCASTSS constants<>+1024(SB), Z6
 	VFMADD213PS  Z6, Z4, Z5
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+964(SB), Z7
-	VBROADCASTSS constants<>+968(SB), Z8
+	VBROADCASTSS constants<>+1028(SB), Z7
+	VBROADCASTSS constants<>+1032(SB), Z8
 	VFNMADD231PS Z8, Z6, Z4
 	VFNMADD231PS Z7, Z6, Z4
 	VSUBPS       Z3, Z4, Z3
-	VMOVUPS      constants<>+1024(SB), Z4
+	VMOVUPS      constants<>+1088(SB), Z4
 	VPERMPS      Z4, Z5, Z4
-	VBROADCASTSS constants<>+1088(SB), Z5
-	VBROADCASTSS constants<>+1092(SB), Z7
+	VBROADCASTSS constants<>+1152(SB), Z5
+	VBROADCASTSS constants<>+1156(SB), Z7
 	VFMADD231PS  Z3, Z5, Z7
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z3, Z7, Z5
@@ -9201,12 +9867,12 @@ skip18:
 	VSUBPS       Z3, Z4, Z8
 	VFMADD231PS  Z8, Z7, Z7
 	VMULPS       Z4, Z3, Z3
-	VBROADCASTSS constants<>+928(SB), Z8
-	VBROADCASTSS constants<>+932(SB), Z9
+	VBROADCASTSS constants<>+992(SB), Z8
+	VBROADCASTSS constants<>+996(SB), Z9
 	VFMADD231PS  Z4, Z8, Z9
-	VBROADCASTSS constants<>+936(SB), Z8
+	VBROADCASTSS constants<>+1000(SB), Z8
 	VFMADD231PS  Z4, Z9, Z8
-	VBROADCASTSS constants<>+940(SB), Z9
+	VBROADCASTSS constants<>+1004(SB), Z9
 	VFMADD231PS  Z4, Z8, Z9
 	VFMADD231PS  Z9, Z3, Z7
 	VBROADCASTSS constants<>+252(SB), Z3
@@ -9228,26 +9894,26 @@ skip18:
 	VFNMADD231PS Z3, Z4, Z5
 	VBROADCASTSS constants<>+408(SB), Z3
 	VANDPS       Z3, Z6, Z3
-	VBROADCASTSS constants<>+944(SB), Z4
+	VBROADCASTSS constants<>+1008(SB), Z4
 	VCMPPS       $0x11, Z4, Z3, K2
 	VMOVUPS.Z    Z5, K2, Z3
-	VBROADCASTSS constants<>+948(SB), Z4
+	VBROADCASTSS constants<>+1012(SB), Z4
 	VMINPS       Z6, Z4, Z4
-	VBROADCASTSS constants<>+952(SB), Z5
+	VBROADCASTSS constants<>+1016(SB), Z5
 	VCMPPS       $0x15, Z5, Z4, K2
-	VBROADCASTSS constants<>+956(SB), Z5
-	VBROADCASTSS constants<>+960(SB), Z6
+	VBROADCASTSS constants<>+1020(SB), Z5
+	VBROADCASTSS constants<>+1024(SB), Z6
 	VFMADD213PS  Z6, Z4, Z5
 	VSUBPS       Z6, Z5, Z6
-	VBROADCASTSS constants<>+964(SB), Z7
-	VBROADCASTSS constants<>+968(SB), Z8
+	VBROADCASTSS constants<>+1028(SB), Z7
+	VBROADCASTSS constants<>+1032(SB), Z8
 	VFNMADD231PS Z8, Z6, Z4
 	VFNMADD231PS Z7, Z6, Z4
 	VSUBPS       Z3, Z4, Z3
-	VMOVUPS      constants<>+1024(SB), Z4
+	VMOVUPS      constants<>+1088(SB), Z4
 	VPERMPS      Z4, Z5, Z4
-	VBROADCASTSS constants<>+1088(SB), Z5
-	VBROADCASTSS constants<>+1092(SB), Z7
+	VBROADCASTSS constants<>+1152(SB), Z5
+	VBROADCASTSS constants<>+1156(SB), Z7
 	VFMADD231PS  Z3, Z5, Z7
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z3, Z7, Z5
@@ -9334,23 +10000,23 @@ loop8:
 	VMULPD       Z0, Z2, Z2
 	VMULPD       Z0, Z3, Z3
 	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD constants<>+1096(SB), Z5
+	VBROADCASTSD constants<>+1160(SB), Z5
 	VMINPD       Z1, Z5, Z1
 	VMINPD       Z2, Z5, Z2
 	VMINPD       Z3, Z5, Z3
 	VMINPD       Z4, Z5, Z4
-	VBROADCASTSD constants<>+1104(SB), Z5
+	VBROADCASTSD constants<>+1168(SB), Z5
 	VMULPD       Z5, Z1, Z6
 	VMULPD       Z5, Z2, Z7
 	VMULPD       Z5, Z3, Z8
 	VMULPD       Z5, Z4, Z5
-	VBROADCASTSD constants<>+720(SB), Z9
+	VBROADCASTSD constants<>+736(SB), Z9
 	VCMPPD       $0x15, Z9, Z6, K1
 	VCMPPD       $0x15, Z9, Z7, K2
 	VCMPPD       $0x15, Z9, Z8, K3
 	VCMPPD       $0x15, Z9, Z5, K4
-	VBROADCASTSD constants<>+728(SB), Z9
-	VBROADCASTSD constants<>+736(SB), Z10
+	VBROADCASTSD constants<>+744(SB), Z9
+	VBROADCASTSD constants<>+752(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PD  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -9362,8 +10028,8 @@ loop8:
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
 	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD constants<>+744(SB), Z17
-	VBROADCASTSD constants<>+752(SB), Z18
+	VBROADCASTSD constants<>+760(SB), Z17
+	VBROADCASTSD constants<>+768(SB), Z18
 	VFNMADD231PD Z18, Z14, Z6
 	VFNMADD231PD Z18, Z15, Z7
 	VFNMADD231PD Z18, Z16, Z8
@@ -9372,14 +10038,14 @@ loop8:
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VMOVUPS      constants<>+768(SB), Z17
-	VMOVUPS      constants<>+832(SB), Z18
+	VMOVUPS      constants<>+832(SB), Z17
+	VMOVUPS      constants<>+896(SB), Z18
 	VPERMI2PD    Z18, Z17, Z11
 	VPERMI2PD    Z18, Z17, Z12
 	VPERMI2PD    Z18, Z17, Z13
 	VPERMI2PD    Z18, Z17, Z9
-	VBROADCASTSD constants<>+896(SB), Z17
-	VBROADCASTSD constants<>+904(SB), Z18
+	VBROADCASTSD constants<>+960(SB), Z17
+	VBROADCASTSD constants<>+968(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PD  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -9387,12 +10053,12 @@ loop8:
 	VMOVAPS      Z18, Z21
 	VFMADD231PD  Z8, Z17, Z21
 	VFMADD231PD  Z5, Z17, Z18
-	VBROADCASTSD constants<>+912(SB), Z17
+	VBROADCASTSD constants<>+976(SB), Z17
 	VFMADD213PD  Z17, Z6, Z19
 	VFMADD213PD  Z17, Z7, Z20
 	VFMADD213PD  Z17, Z8, Z21
 	VFMADD231PD  Z5, Z18, Z17
-	VBROADCASTSD constants<>+920(SB), Z18
+	VBROADCASTSD constants<>+984(SB), Z18
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z7, Z20
 	VFMADD213PD  Z18, Z8, Z21
@@ -9480,29 +10146,29 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD constants<>+1096(SB), Z2
+	VBROADCASTSD constants<>+1160(SB), Z2
 	VMINPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+1104(SB), Z2
+	VBROADCASTSD constants<>+1168(SB), Z2
 	VMULPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+720(SB), Z3
+	VBROADCASTSD constants<>+736(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K1
-	VBROADCASTSD constants<>+728(SB), Z3
-	VBROADCASTSD constants<>+736(SB), Z4
+	VBROADCASTSD constants<>+744(SB), Z3
+	VBROADCASTSD constants<>+752(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+744(SB), Z5
-	VBROADCASTSD constants<>+752(SB), Z6
+	VBROADCASTSD constants<>+760(SB), Z5
+	VBROADCASTSD constants<>+768(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+768(SB), Z5
-	VMOVUPS      constants<>+832(SB), Z6
+	VMOVUPS      constants<>+832(SB), Z5
+	VMOVUPS      constants<>+896(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+896(SB), Z5
-	VBROADCASTSD constants<>+904(SB), Z6
+	VBROADCASTSD constants<>+960(SB), Z5
+	VBROADCASTSD constants<>+968(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+912(SB), Z5
+	VBROADCASTSD constants<>+976(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+920(SB), Z6
+	VBROADCASTSD constants<>+984(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
@@ -9553,29 +10219,29 @@ skip13:
 	VMOVUPD.Z    (SI)(R9*1), K1, Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z0, Z1, Z1
-	VBROADCASTSD constants<>+1096(SB), Z2
+	VBROADCASTSD constants<>+1160(SB), Z2
 	VMINPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+1104(SB), Z2
+	VBROADCASTSD constants<>+1168(SB), Z2
 	VMULPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+720(SB), Z3
+	VBROADCASTSD constants<>+736(SB), Z3
 	VCMPPD       $0x15, Z3, Z2, K2
-	VBROADCASTSD constants<>+728(SB), Z3
-	VBROADCASTSD constants<>+736(SB), Z4
+	VBROADCASTSD constants<>+744(SB), Z3
+	VBROADCASTSD constants<>+752(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+744(SB), Z5
-	VBROADCASTSD constants<>+752(SB), Z6
+	VBROADCASTSD constants<>+760(SB), Z5
+	VBROADCASTSD constants<>+768(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+768(SB), Z5
-	VMOVUPS      constants<>+832(SB), Z6
+	VMOVUPS      constants<>+832(SB), Z5
+	VMOVUPS      constants<>+896(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+896(SB), Z5
-	VBROADCASTSD constants<>+904(SB), Z6
+	VBROADCASTSD constants<>+960(SB), Z5
+	VBROADCASTSD constants<>+968(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+912(SB), Z5
+	VBROADCASTSD constants<>+976(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+920(SB), Z6
+	VBROADCASTSD constants<>+984(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
@@ -9680,23 +10346,23 @@ loop8:
 	VMULPS       Z0, Z2, Z2
 	VMULPS       Z0, Z3, Z3
 	VMULPS       Z0, Z4, Z4
-	VBROADCASTSS constants<>+1112(SB), Z5
+	VBROADCASTSS constants<>+1176(SB), Z5
 	VMINPS       Z1, Z5, Z1
 	VMINPS       Z2, Z5, Z2
 	VMINPS       Z3, Z5, Z3
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+1116(SB), Z5
+	VBROADCASTSS constants<>+1180(SB), Z5
 	VMULPS       Z5, Z1, Z6
 	VMULPS       Z5, Z2, Z7
 	VMULPS       Z5, Z3, Z8
 	VMULPS       Z5, Z4, Z5
-	VBROADCASTSS constants<>+952(SB), Z9
+	VBROADCASTSS constants<>+1016(SB), Z9
 	VCMPPS       $0x15, Z9, Z6, K1
 	VCMPPS       $0x15, Z9, Z7, K2
 	VCMPPS       $0x15, Z9, Z8, K3
 	VCMPPS       $0x15, Z9, Z5, K4
-	VBROADCASTSS constants<>+956(SB), Z9
-	VBROADCASTSS constants<>+960(SB), Z10
+	VBROADCASTSS constants<>+1020(SB), Z9
+	VBROADCASTSS constants<>+1024(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PS  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -9708,8 +10374,8 @@ loop8:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS constants<>+964(SB), Z17
-	VBROADCASTSS constants<>+968(SB), Z18
+	VBROADCASTSS constants<>+1028(SB), Z17
+	VBROADCASTSS constants<>+1032(SB), Z18
 	VFNMADD231PS Z18, Z14, Z6
 	VFNMADD231PS Z18, Z15, Z7
 	VFNMADD231PS Z18, Z16, Z8
@@ -9718,13 +10384,13 @@ loop8:
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VMOVUPS      constants<>+1024(SB), Z17
+	VMOVUPS      constants<>+1088(SB), Z17
 	VPERMPS      Z17, Z11, Z11
 	VPERMPS      Z17, Z12, Z12
 	VPERMPS      Z17, Z13, Z13
 	VPERMPS      Z17, Z9, Z9
-	VBROADCASTSS constants<>+1088(SB), Z17
-	VBROADCASTSS constants<>+1092(SB), Z18
+	VBROADCASTSS constants<>+1152(SB), Z17
+	VBROADCASTSS constants<>+1156(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PS  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -9810,24 +10476,24 @@ loop14:
 	VMOVUPS      (SI)(R9*1), Z1
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
-	VBROADCASTSS constants<>+1112(SB), Z2
+	VBROADCASTSS constants<>+1176(SB), Z2
 	VMINPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+1116(SB), Z2
+	VBROADCASTSS constants<>+1180(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+952(SB), Z3
+	VBROADCASTSS constants<>+1016(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	VBROADCASTSS constants<>+956(SB), Z3
-	VBROADCASTSS constants<>+960(SB), Z4
+	VBROADCASTSS constants<>+1020(SB), Z3
+	VBROADCASTSS constants<>+1024(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+964(SB), Z5
-	VBROADCASTSS constants<>+968(SB), Z6
+	VBROADCASTSS constants<>+1028(SB), Z5
+	VBROADCASTSS constants<>+1032(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+1024(SB), Z5
+	VMOVUPS      constants<>+1088(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+1088(SB), Z5
-	VBROADCASTSS constants<>+1092(SB), Z6
+	VBROADCASTSS constants<>+1152(SB), Z5
+	VBROADCASTSS constants<>+1156(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
@@ -9876,24 +10542,24 @@ skip13:
 	VMOVUPS.Z    (SI)(R9*1), K1, Z1
 	VSQRTPS      Z1, Z1
 	VMULPS       Z0, Z1, Z1
-	VBROADCASTSS constants<>+1112(SB), Z2
+	VBROADCASTSS constants<>+1176(SB), Z2
 	VMINPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+1116(SB), Z2
+	VBROADCASTSS constants<>+1180(SB), Z2
 	VMULPS       Z2, Z1, Z2
-	VBROADCASTSS constants<>+952(SB), Z3
+	VBROADCASTSS constants<>+1016(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
-	VBROADCASTSS constants<>+956(SB), Z3
-	VBROADCASTSS constants<>+960(SB), Z4
+	VBROADCASTSS constants<>+1020(SB), Z3
+	VBROADCASTSS constants<>+1024(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+964(SB), Z5
-	VBROADCASTSS constants<>+968(SB), Z6
+	VBROADCASTSS constants<>+1028(SB), Z5
+	VBROADCASTSS constants<>+1032(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+1024(SB), Z5
+	VMOVUPS      constants<>+1088(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+1088(SB), Z5
-	VBROADCASTSS constants<>+1092(SB), Z6
+	VBROADCASTSS constants<>+1152(SB), Z5
+	VBROADCASTSS constants<>+1156(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
@@ -9998,7 +10664,7 @@ loop8:
 	VCMPPD       $0x19, Z5, Z4, K4
 	VBROADCASTSD low+56(FP), Z5
 	VBROADCASTSD high+64(FP), Z6
-	VBROADCASTSD constants<>+1120(SB), Z7
+	VBROADCASTSD constants<>+1184(SB), Z7
 	VPSUBQ       Z7, Z6, Z6
 	VMINPD       Z1, Z6, Z7
 	VMINPD       Z2, Z6, Z8
@@ -10025,7 +10691,7 @@ loop8:
 	VMOVUPS      Z11, 64(CX)
 	VMOVUPS      Z12, 128(CX)
 	VMOVUPS      Z6, 192(CX)
-	VBROADCASTSD constants<>+1128(SB), Z6
+	VBROADCASTSD constants<>+1192(SB), Z6
 	VANDPD       Z6, Z7, Z10
 	VANDPD       Z6, Z8, Z11
 	VANDPD       Z6, Z9, Z12
@@ -10035,7 +10701,7 @@ loop8:
 	VORPD        Z13, Z11, Z11
 	VORPD        Z13, Z12, Z12
 	VORPD        Z13, Z6, Z6
-	VBROADCASTSD constants<>+1136(SB), Z13
+	VBROADCASTSD constants<>+1200(SB), Z13
 	VSUBPD       Z13, Z10, Z10
 	VSUBPD       Z13, Z11, Z11
 	VSUBPD       Z13, Z12, Z12
@@ -10241,18 +10907,18 @@ loop8:
 	VBLENDMPD    Z18, Z7, K2, Z7
 	VBLENDMPD    Z17, Z8, K3, Z8
 	VBLENDMPD    Z16, Z5, K4, Z5
-	VBROADCASTSD constants<>+712(SB), Z9
+	VBROADCASTSD constants<>+728(SB), Z9
 	VMINPD       Z6, Z9, Z6
 	VMINPD       Z7, Z9, Z7
 	VMINPD       Z8, Z9, Z8
 	VMINPD       Z5, Z9, Z5
-	VBROADCASTSD constants<>+720(SB), Z9
+	VBROADCASTSD constants<>+736(SB), Z9
 	VCMPPD       $0x15, Z9, Z6, K1
 	VCMPPD       $0x15, Z9, Z7, K2
 	VCMPPD       $0x15, Z9, Z8, K3
 	VCMPPD       $0x15, Z9, Z5, K4
-	VBROADCASTSD constants<>+728(SB), Z9
-	VBROADCASTSD constants<>+736(SB), Z10
+	VBROADCASTSD constants<>+744(SB), Z9
+	VBROADCASTSD constants<>+752(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PD  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -10264,8 +10930,8 @@ loop8:
 	VSUBPD       Z10, Z12, Z15
 	VSUBPD       Z10, Z13, Z16
 	VSUBPD       Z10, Z9, Z10
-	VBROADCASTSD constants<>+744(SB), Z17
-	VBROADCASTSD constants<>+752(SB), Z18
+	VBROADCASTSD constants<>+760(SB), Z17
+	VBROADCASTSD constants<>+768(SB), Z18
 	VFNMADD231PD Z18, Z14, Z6
 	VFNMADD231PD Z18, Z15, Z7
 	VFNMADD231PD Z18, Z16, Z8
@@ -10274,14 +10940,14 @@ loop8:
 	VFNMADD231PD Z17, Z15, Z7
 	VFNMADD231PD Z17, Z16, Z8
 	VFNMADD231PD Z17, Z10, Z5
-	VMOVUPS      constants<>+768(SB), Z17
-	VMOVUPS      constants<>+832(SB), Z18
+	VMOVUPS      constants<>+832(SB), Z17
+	VMOVUPS      constants<>+896(SB), Z18
 	VPERMI2PD    Z18, Z17, Z11
 	VPERMI2PD    Z18, Z17, Z12
 	VPERMI2PD    Z18, Z17, Z13
 	VPERMI2PD    Z18, Z17, Z9
-	VBROADCASTSD constants<>+896(SB), Z17
-	VBROADCASTSD constants<>+904(SB), Z18
+	VBROADCASTSD constants<>+960(SB), Z17
+	VBROADCASTSD constants<>+968(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PD  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -10289,12 +10955,12 @@ loop8:
 	VMOVAPS      Z18, Z21
 	VFMADD231PD  Z8, Z17, Z21
 	VFMADD231PD  Z5, Z17, Z18
-	VBROADCASTSD constants<>+912(SB), Z17
+	VBROADCASTSD constants<>+976(SB), Z17
 	VFMADD213PD  Z17, Z6, Z19
 	VFMADD213PD  Z17, Z7, Z20
 	VFMADD213PD  Z17, Z8, Z21
 	VFMADD231PD  Z5, Z18, Z17
-	VBROADCASTSD constants<>+920(SB), Z18
+	VBROADCASTSD constants<>+984(SB), Z18
 	VFMADD213PD  Z18, Z6, Z19
 	VFMADD213PD  Z18, Z7, Z20
 	VFMADD213PD  Z18, Z8, Z21
@@ -10430,7 +11096,7 @@ skip10:
 	VFMADD231PD  Z9, Z1, Z10
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z10, Z1
-	VBROADCASTSD constants<>+1144(SB), Z9
+	VBROADCASTSD constants<>+1208(SB), Z9
 	VMAXPD       Z1, Z9, Z1
 	VBROADCASTSD constants<>+296(SB), Z9
 	VBROADCASTSD constants<>+304(SB), Z10
@@ -10467,7 +11133,7 @@ skip10:
 	VBROADCASTSD constants<>+400(SB), Z11
 	VSUBPD       Z11, Z10, Z10
 	VFMADD231PD  Z9, Z1, Z10
-	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+1216(SB), Z1
 	VMULPD       Z1, Z10, Z1
 	VBLENDMPD    Z1, Z5, K1, Z5
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -10559,7 +11225,7 @@ skip11:
 	VFMADD231PD  Z2, Z1, Z9
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z9, Z1
-	VBROADCASTSD constants<>+1144(SB), Z2
+	VBROADCASTSD constants<>+1208(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z9
@@ -10596,7 +11262,7 @@ skip11:
 	VBROADCASTSD constants<>+400(SB), Z10
 	VSUBPD       Z10, Z9, Z9
 	VFMADD231PD  Z2, Z1, Z9
-	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+1216(SB), Z1
 	VMULPD       Z1, Z9, Z1
 	VBLENDMPD    Z1, Z6, K1, Z6
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -10688,7 +11354,7 @@ skip12:
 	VFMADD231PD  Z2, Z1, Z3
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+1144(SB), Z2
+	VBROADCASTSD constants<>+1208(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z3
@@ -10725,7 +11391,7 @@ skip12:
 	VBROADCASTSD constants<>+400(SB), Z9
 	VSUBPD       Z9, Z3, Z3
 	VFMADD231PD  Z2, Z1, Z3
-	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+1216(SB), Z1
 	VMULPD       Z1, Z3, Z1
 	VBLENDMPD    Z1, Z7, K1, Z7
 	VBROADCASTSD constants<>+80(SB), Z1
@@ -10817,7 +11483,7 @@ skip13:
 	VFMADD231PD  Z2, Z1, Z3
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+1144(SB), Z2
+	VBROADCASTSD constants<>+1208(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+296(SB), Z2
 	VBROADCASTSD constants<>+304(SB), Z3
@@ -10854,7 +11520,7 @@ skip13:
 	VBROADCASTSD constants<>+400(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	VFMADD231PD  Z2, Z1, Z3
-	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+1216(SB), Z1
 	VMULPD       Z1, Z3, Z1
 	VBLENDMPD    Z1, Z8, K1, Z8
 
@@ -10891,7 +11557,7 @@ loop17:
 	VCMPPD       $0x19, Z2, Z1, K1
 	VBROADCASTSD low+56(FP), Z2
 	VBROADCASTSD high+64(FP), Z3
-	VBROADCASTSD constants<>+1120(SB), Z4
+	VBROADCASTSD constants<>+1184(SB), Z4
 	VPSUBQ       Z4, Z3, Z3
 	VMINPD       Z1, Z3, Z3
 	VBLENDMPD    Z2, Z3, K1, Z2
@@ -10900,11 +11566,11 @@ loop17:
 	VPSRLQ       $0x30, Z3, Z3
 	VPSLLQ       $0x06, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSD constants<>+1128(SB), Z3
+	VBROADCASTSD constants<>+1192(SB), Z3
 	VANDPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VORPD        Z4, Z3, Z3
-	VBROADCASTSD constants<>+1136(SB), Z4
+	VBROADCASTSD constants<>+1200(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	MOVQ         (CX), R13
 	VMOVUPS      (AX)(R13*1), Z4
@@ -10957,27 +11623,27 @@ loop17:
 	VBROADCASTSD constants<>+264(SB), Z2
 	VXORPD       Z2, Z1, Z2
 	VBLENDMPD    Z10, Z2, K1, Z2
-	VBROADCASTSD constants<>+712(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+720(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K1
 	VBROADCASTSD constants<>+728(SB), Z3
-	VBROADCASTSD constants<>+736(SB), Z4
+	VMINPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+736(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K1
+	VBROADCASTSD constants<>+744(SB), Z3
+	VBROADCASTSD constants<>+752(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+744(SB), Z5
-	VBROADCASTSD constants<>+752(SB), Z6
+	VBROADCASTSD constants<>+760(SB), Z5
+	VBROADCASTSD constants<>+768(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+768(SB), Z5
-	VMOVUPS      constants<>+832(SB), Z6
+	VMOVUPS      constants<>+832(SB), Z5
+	VMOVUPS      constants<>+896(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+896(SB), Z5
-	VBROADCASTSD constants<>+904(SB), Z6
+	VBROADCASTSD constants<>+960(SB), Z5
+	VBROADCASTSD constants<>+968(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+912(SB), Z5
+	VBROADCASTSD constants<>+976(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+920(SB), Z6
+	VBROADCASTSD constants<>+984(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
@@ -11083,7 +11749,7 @@ skip19:
 	VFMADD231PD  Z3, Z1, Z4
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+1144(SB), Z3
+	VBROADCASTSD constants<>+1208(SB), Z3
 	VMAXPD       Z1, Z3, Z1
 	VBROADCASTSD constants<>+296(SB), Z3
 	VBROADCASTSD constants<>+304(SB), Z4
@@ -11120,7 +11786,7 @@ skip19:
 	VBROADCASTSD constants<>+400(SB), Z5
 	VSUBPD       Z5, Z4, Z4
 	VFMADD231PD  Z3, Z1, Z4
-	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+1216(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z2, K1, Z2
 
@@ -11153,7 +11819,7 @@ skip16:
 	VCMPPD       $0x19, Z2, Z1, K2
 	VBROADCASTSD low+56(FP), Z2
 	VBROADCASTSD high+64(FP), Z3
-	VBROADCASTSD constants<>+1120(SB), Z4
+	VBROADCASTSD constants<>+1184(SB), Z4
 	VPSUBQ       Z4, Z3, Z3
 	VMINPD       Z1, Z3, Z3
 	VBLENDMPD    Z2, Z3, K2, Z2
@@ -11162,11 +11828,11 @@ skip16:
 	VPSRLQ       $0x30, Z3, Z3
 	VPSLLQ       $0x06, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSD constants<>+1128(SB), Z3
+	VBROADCASTSD constants<>+1192(SB), Z3
 	VANDPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+56(SB), Z4
 	VORPD        Z4, Z3, Z3
-	VBROADCASTSD constants<>+1136(SB), Z4
+	VBROADCASTSD constants<>+1200(SB), Z4
 	VSUBPD       Z4, Z3, Z3
 	MOVQ         (CX), R11
 	VMOVUPS      (AX)(R11*1), Z4
@@ -11219,27 +11885,27 @@ skip16:
 	VBROADCASTSD constants<>+264(SB), Z2
 	VXORPD       Z2, Z1, Z2
 	VBLENDMPD    Z10, Z2, K2, Z2
-	VBROADCASTSD constants<>+712(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+720(SB), Z3
-	VCMPPD       $0x15, Z3, Z2, K2
 	VBROADCASTSD constants<>+728(SB), Z3
-	VBROADCASTSD constants<>+736(SB), Z4
+	VMINPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+736(SB), Z3
+	VCMPPD       $0x15, Z3, Z2, K2
+	VBROADCASTSD constants<>+744(SB), Z3
+	VBROADCASTSD constants<>+752(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
 	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constants<>+744(SB), Z5
-	VBROADCASTSD constants<>+752(SB), Z6
+	VBROADCASTSD constants<>+760(SB), Z5
+	VBROADCASTSD constants<>+768(SB), Z6
 	VFNMADD231PD Z6, Z4, Z2
 	VFNMADD231PD Z5, Z4, Z2
-	VMOVUPS      constants<>+768(SB), Z5
-	VMOVUPS      constants<>+832(SB), Z6
+	VMOVUPS      constants<>+832(SB), Z5
+	VMOVUPS      constants<>+896(SB), Z6
 	VPERMI2PD    Z6, Z5, Z3
-	VBROADCASTSD constants<>+896(SB), Z5
-	VBROADCASTSD constants<>+904(SB), Z6
+	VBROADCASTSD constants<>+960(SB), Z5
+	VBROADCASTSD constants<>+968(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
-	VBROADCASTSD constants<>+912(SB), Z5
+	VBROADCASTSD constants<>+976(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
-	VBROADCASTSD constants<>+920(SB), Z6
+	VBROADCASTSD constants<>+984(SB), Z6
 	VFMADD231PD  Z2, Z5, Z6
 	VBROADCASTSD constants<>+400(SB), Z5
 	VFMADD231PD  Z2, Z6, Z5
@@ -11345,7 +12011,7 @@ skip24:
 	VFMADD231PD  Z3, Z1, Z4
 	VBROADCASTSD constants<>+400(SB), Z1
 	VMULPD       Z1, Z4, Z1
-	VBROADCASTSD constants<>+1144(SB), Z3
+	VBROADCASTSD constants<>+1208(SB), Z3
 	VMAXPD       Z1, Z3, Z1
 	VBROADCASTSD constants<>+296(SB), Z3
 	VBROADCASTSD constants<>+304(SB), Z4
@@ -11382,7 +12048,7 @@ skip24:
 	VBROADCASTSD constants<>+400(SB), Z5
 	VSUBPD       Z5, Z4, Z4
 	VFMADD231PD  Z3, Z1, Z4
-	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+1216(SB), Z1
 	VMULPD       Z1, Z4, Z1
 	VBLENDMPD    Z1, Z2, K2, Z2
 
@@ -11468,7 +12134,7 @@ loop8:
 	VCMPPS       $0x19, Z5, Z4, K4
 	VBROADCASTSS low+52(FP), Z5
 	VBROADCASTSS high+56(FP), Z6
-	VBROADCASTSS constants<>+1160(SB), Z7
+	VBROADCASTSS constants<>+1224(SB), Z7
 	VPSUBD       Z7, Z6, Z6
 	VMINPS       Z1, Z6, Z7
 	VMINPS       Z2, Z6, Z8
@@ -11495,7 +12161,7 @@ loop8:
 	VMOVUPS      Z11, 64(CX)
 	VMOVUPS      Z12, 128(CX)
 	VMOVUPS      Z6, 192(CX)
-	VBROADCASTSS constants<>+1164(SB), Z6
+	VBROADCASTSS constants<>+1228(SB), Z6
 	VANDPS       Z6, Z7, Z10
 	VANDPS       Z6, Z8, Z11
 	VANDPS       Z6, Z9, Z12
@@ -11505,7 +12171,7 @@ loop8:
 	VORPS        Z13, Z11, Z11
 	VORPS        Z13, Z12, Z12
 	VORPS        Z13, Z6, Z6
-	VBROADCASTSS constants<>+1168(SB), Z13
+	VBROADCASTSS constants<>+1232(SB), Z13
 	VSUBPS       Z13, Z10, Z10
 	VSUBPS       Z13, Z11, Z11
 	VSUBPS       Z13, Z12, Z12
@@ -11759,18 +12425,18 @@ loop8:
 	VBLENDMPS    Z15, Z7, K2, Z7
 	VBLENDMPS    Z14, Z8, K3, Z8
 	VBLENDMPS    Z13, Z5, K4, Z5
-	VBROADCASTSS constants<>+948(SB), Z9
+	VBROADCASTSS constants<>+1012(SB), Z9
 	VMINPS       Z6, Z9, Z6
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
 	VMINPS       Z5, Z9, Z5
-	VBROADCASTSS constants<>+952(SB), Z9
+	VBROADCASTSS constants<>+1016(SB), Z9
 	VCMPPS       $0x15, Z9, Z6, K1
 	VCMPPS       $0x15, Z9, Z7, K2
 	VCMPPS       $0x15, Z9, Z8, K3
 	VCMPPS       $0x15, Z9, Z5, K4
-	VBROADCASTSS constants<>+956(SB), Z9
-	VBROADCASTSS constants<>+960(SB), Z10
+	VBROADCASTSS constants<>+1020(SB), Z9
+	VBROADCASTSS constants<>+1024(SB), Z10
 	VMOVAPS      Z10, Z11
 	VFMADD231PS  Z9, Z6, Z11
 	VMOVAPS      Z10, Z12
@@ -11782,8 +12448,8 @@ loop8:
 	VSUBPS       Z10, Z12, Z15
 	VSUBPS       Z10, Z13, Z16
 	VSUBPS       Z10, Z9, Z10
-	VBROADCASTSS constants<>+964(SB), Z17
-	VBROADCASTSS constants<>+968(SB), Z18
+	VBROADCASTSS constants<>+1028(SB), Z17
+	VBROADCASTSS constants<>+1032(SB), Z18
 	VFNMADD231PS Z18, Z14, Z6
 	VFNMADD231PS Z18, Z15, Z7
 	VFNMADD231PS Z18, Z16, Z8
@@ -11792,13 +12458,13 @@ loop8:
 	VFNMADD231PS Z17, Z15, Z7
 	VFNMADD231PS Z17, Z16, Z8
 	VFNMADD231PS Z17, Z10, Z5
-	VMOVUPS      constants<>+1024(SB), Z17
+	VMOVUPS      constants<>+1088(SB), Z17
 	VPERMPS      Z17, Z11, Z11
 	VPERMPS      Z17, Z12, Z12
 	VPERMPS      Z17, Z13, Z13
 	VPERMPS      Z17, Z9, Z9
-	VBROADCASTSS constants<>+1088(SB), Z17
-	VBROADCASTSS constants<>+1092(SB), Z18
+	VBROADCASTSS constants<>+1152(SB), Z17
+	VBROADCASTSS constants<>+1156(SB), Z18
 	VMOVAPS      Z18, Z19
 	VFMADD231PS  Z6, Z17, Z19
 	VMOVAPS      Z18, Z20
@@ -11924,7 +12590,7 @@ skip10:
 	VFMADD231PS  Z9, Z1, Z10
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z10, Z1
-	VBROADCASTSS constants<>+1172(SB), Z9
+	VBROADCASTSS constants<>+1236(SB), Z9
 	VMAXPS       Z1, Z9, Z1
 	VBROADCASTSS constants<>+416(SB), Z9
 	VBROADCASTSS constants<>+420(SB), Z10
@@ -11949,7 +12615,7 @@ skip10:
 	VBROADCASTSS constants<>+444(SB), Z11
 	VSUBPS       Z11, Z10, Z10
 	VFMADD231PS  Z9, Z1, Z10
-	VBROADCASTSS constants<>+1176(SB), Z1
+	VBROADCASTSS constants<>+1240(SB), Z1
 	VMULPS       Z1, Z10, Z1
 	VBLENDMPS    Z1, Z5, K1, Z5
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -12033,7 +12699,7 @@ skip11:
 	VFMADD231PS  Z2, Z1, Z9
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z9, Z1
-	VBROADCASTSS constants<>+1172(SB), Z2
+	VBROADCASTSS constants<>+1236(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z9
@@ -12058,7 +12724,7 @@ skip11:
 	VBROADCASTSS constants<>+444(SB), Z10
 	VSUBPS       Z10, Z9, Z9
 	VFMADD231PS  Z2, Z1, Z9
-	VBROADCASTSS constants<>+1176(SB), Z1
+	VBROADCASTSS constants<>+1240(SB), Z1
 	VMULPS       Z1, Z9, Z1
 	VBLENDMPS    Z1, Z6, K1, Z6
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -12142,7 +12808,7 @@ skip12:
 	VFMADD231PS  Z2, Z1, Z3
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+1172(SB), Z2
+	VBROADCASTSS constants<>+1236(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z3
@@ -12167,7 +12833,7 @@ skip12:
 	VBROADCASTSS constants<>+444(SB), Z9
 	VSUBPS       Z9, Z3, Z3
 	VFMADD231PS  Z2, Z1, Z3
-	VBROADCASTSS constants<>+1176(SB), Z1
+	VBROADCASTSS constants<>+1240(SB), Z1
 	VMULPS       Z1, Z3, Z1
 	VBLENDMPS    Z1, Z7, K1, Z7
 	VBROADCASTSS constants<>+224(SB), Z1
@@ -12251,7 +12917,7 @@ skip13:
 	VFMADD231PS  Z2, Z1, Z3
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+1172(SB), Z2
+	VBROADCASTSS constants<>+1236(SB), Z2
 	VMAXPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+416(SB), Z2
 	VBROADCASTSS constants<>+420(SB), Z3
@@ -12276,7 +12942,7 @@ skip13:
 	VBROADCASTSS constants<>+444(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	VFMADD231PS  Z2, Z1, Z3
-	VBROADCASTSS constants<>+1176(SB), Z1
+	VBROADCASTSS constants<>+1240(SB), Z1
 	VMULPS       Z1, Z3, Z1
 	VBLENDMPS    Z1, Z8, K1, Z8
 
@@ -12313,7 +12979,7 @@ loop17:
 	VCMPPS       $0x19, Z2, Z1, K1
 	VBROADCASTSS low+52(FP), Z2
 	VBROADCASTSS high+56(FP), Z3
-	VBROADCASTSS constants<>+1160(SB), Z4
+	VBROADCASTSS constants<>+1224(SB), Z4
 	VPSUBD       Z4, Z3, Z3
 	VMINPS       Z1, Z3, Z3
 	VBLENDMPS    Z2, Z3, K1, Z2
@@ -12322,11 +12988,11 @@ loop17:
 	VPSRLD       $0x13, Z3, Z3
 	VPSLLD       $0x04, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSS constants<>+1164(SB), Z3
+	VBROADCASTSS constants<>+1228(SB), Z3
 	VANDPS       Z3, Z2, Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VORPS        Z4, Z3, Z3
-	VBROADCASTSS constants<>+1168(SB), Z4
+	VBROADCASTSS constants<>+1232(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	MOVQ         (CX), R13
 	ANDQ         $+2147483647, R13
@@ -12391,22 +13057,22 @@ loop17:
 	VBROADCASTSS constants<>+272(SB), Z2
 	VXORPS       Z2, Z1, Z2
 	VBLENDMPS    Z7, Z2, K1, Z2
-	VBROADCASTSS constants<>+948(SB), Z3
+	VBROADCASTSS constants<>+1012(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+952(SB), Z3
+	VBROADCASTSS constants<>+1016(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K1
-	VBROADCASTSS constants<>+956(SB), Z3
-	VBROADCASTSS constants<>+960(SB), Z4
+	VBROADCASTSS constants<>+1020(SB), Z3
+	VBROADCASTSS constants<>+1024(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+964(SB), Z5
-	VBROADCASTSS constants<>+968(SB), Z6
+	VBROADCASTSS constants<>+1028(SB), Z5
+	VBROADCASTSS constants<>+1032(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+1024(SB), Z5
+	VMOVUPS      constants<>+1088(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+1088(SB), Z5
-	VBROADCASTSS constants<>+1092(SB), Z6
+	VBROADCASTSS constants<>+1152(SB), Z5
+	VBROADCASTSS constants<>+1156(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
@@ -12502,7 +13168,7 @@ skip19:
 	VFMADD231PS  Z3, Z1, Z4
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+1172(SB), Z3
+	VBROADCASTSS constants<>+1236(SB), Z3
 	VMAXPS       Z1, Z3, Z1
 	VBROADCASTSS constants<>+416(SB), Z3
 	VBROADCASTSS constants<>+420(SB), Z4
@@ -12527,7 +13193,7 @@ skip19:
 	VBROADCASTSS constants<>+444(SB), Z5
 	VSUBPS       Z5, Z4, Z4
 	VFMADD231PS  Z3, Z1, Z4
-	VBROADCASTSS constants<>+1176(SB), Z1
+	VBROADCASTSS constants<>+1240(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z2, K1, Z2
 
@@ -12560,7 +13226,7 @@ skip16:
 	VCMPPS       $0x19, Z2, Z1, K2
 	VBROADCASTSS low+52(FP), Z2
 	VBROADCASTSS high+56(FP), Z3
-	VBROADCASTSS constants<>+1160(SB), Z4
+	VBROADCASTSS constants<>+1224(SB), Z4
 	VPSUBD       Z4, Z3, Z3
 	VMINPS       Z1, Z3, Z3
 	VBLENDMPS    Z2, Z3, K2, Z2
@@ -12569,11 +13235,11 @@ skip16:
 	VPSRLD       $0x13, Z3, Z3
 	VPSLLD       $0x04, Z3, Z3
 	VMOVUPS      Z3, (CX)
-	VBROADCASTSS constants<>+1164(SB), Z3
+	VBROADCASTSS constants<>+1228(SB), Z3
 	VANDPS       Z3, Z2, Z3
 	VBROADCASTSS constants<>+212(SB), Z4
 	VORPS        Z4, Z3, Z3
-	VBROADCASTSS constants<>+1168(SB), Z4
+	VBROADCASTSS constants<>+1232(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	MOVQ         (CX), R11
 	ANDQ         $+2147483647, R11
@@ -12638,22 +13304,22 @@ skip16:
 	VBROADCASTSS constants<>+272(SB), Z2
 	VXORPS       Z2, Z1, Z2
 	VBLENDMPS    Z7, Z2, K2, Z2
-	VBROADCASTSS constants<>+948(SB), Z3
+	VBROADCASTSS constants<>+1012(SB), Z3
 	VMINPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+952(SB), Z3
+	VBROADCASTSS constants<>+1016(SB), Z3
 	VCMPPS       $0x15, Z3, Z2, K2
-	VBROADCASTSS constants<>+956(SB), Z3
-	VBROADCASTSS constants<>+960(SB), Z4
+	VBROADCASTSS constants<>+1020(SB), Z3
+	VBROADCASTSS constants<>+1024(SB), Z4
 	VFMADD213PS  Z4, Z2, Z3
 	VSUBPS       Z4, Z3, Z4
-	VBROADCASTSS constants<>+964(SB), Z5
-	VBROADCASTSS constants<>+968(SB), Z6
+	VBROADCASTSS constants<>+1028(SB), Z5
+	VBROADCASTSS constants<>+1032(SB), Z6
 	VFNMADD231PS Z6, Z4, Z2
 	VFNMADD231PS Z5, Z4, Z2
-	VMOVUPS      constants<>+1024(SB), Z5
+	VMOVUPS      constants<>+1088(SB), Z5
 	VPERMPS      Z5, Z3, Z3
-	VBROADCASTSS constants<>+1088(SB), Z5
-	VBROADCASTSS constants<>+1092(SB), Z6
+	VBROADCASTSS constants<>+1152(SB), Z5
+	VBROADCASTSS constants<>+1156(SB), Z6
 	VFMADD231PS  Z2, Z5, Z6
 	VBROADCASTSS constants<>+212(SB), Z5
 	VFMADD231PS  Z2, Z6, Z5
@@ -12749,7 +13415,7 @@ skip24:
 	VFMADD231PS  Z3, Z1, Z4
 	VBROADCASTSS constants<>+444(SB), Z1
 	VMULPS       Z1, Z4, Z1
-	VBROADCASTSS constants<>+1172(SB), Z3
+	VBROADCASTSS constants<>+1236(SB), Z3
 	VMAXPS       Z1, Z3, Z1
 	VBROADCASTSS constants<>+416(SB), Z3
 	VBROADCASTSS constants<>+420(SB), Z4
@@ -12774,7 +13440,7 @@ skip24:
 	VBROADCASTSS constants<>+444(SB), Z5
 	VSUBPS       Z5, Z4, Z4
 	VFMADD231PS  Z3, Z1, Z4
-	VBROADCASTSS constants<>+1176(SB), Z1
+	VBROADCASTSS constants<>+1240(SB), Z1
 	VMULPS       Z1, Z4, Z1
 	VBLENDMPS    Z1, Z2, K2, Z2
 
@@ -12830,7 +13496,7 @@ loop4:
 	VMOVUPS      64(AX)(SI*1), Z4
 	VMOVUPS      128(AX)(SI*1), Z5
 	VMOVUPS      192(AX)(SI*1), Z6
-	VBROADCASTSD constants<>+1184(SB), Z7
+	VBROADCASTSD constants<>+1248(SB), Z7
 	VMOVAPS      Z7, Z8
 	VFMADD231PD  Z1, Z3, Z8
 	VMOVAPS      Z7, Z9
@@ -12851,7 +13517,7 @@ loop4:
 	VFNMADD231PD Z2, Z4, Z13
 	VFNMADD231PD Z2, Z5, Z14
 	VFNMADD231PD Z2, Z6, Z7
-	VBROADCASTSD constants<>+1192(SB), Z3
+	VBROADCASTSD constants<>+1256(SB), Z3
 	VXORPD       Z3, Z8, Z4
 	VXORPD       Z3, Z9, Z5
 	VXORPD       Z3, Z10, Z6
@@ -12868,8 +13534,8 @@ loop4:
 	VPSLLQ       $0x3f, Z9, Z9
 	VPSLLQ       $0x3f, Z10, Z10
 	VPSLLQ       $0x3f, Z11, Z11
-	VBROADCASTSD constants<>+1200(SB), Z15
-	VBROADCASTSD constants<>+1208(SB), Z16
+	VBROADCASTSD constants<>+1264(SB), Z15
+	VBROADCASTSD constants<>+1272(SB), Z16
 	VMOVAPS      Z16, Z17
 	VFMADD231PD  Z3, Z15, Z17
 	VMOVAPS      Z16, Z18
@@ -12877,27 +13543,27 @@ loop4:
 	VMOVAPS      Z16, Z19
 	VFMADD231PD  Z5, Z15, Z19
 	VFMADD231PD  Z6, Z15, Z16
-	VBROADCASTSD constants<>+1216(SB), Z15
+	VBROADCASTSD constants<>+1280(SB), Z15
 	VFMADD213PD  Z15, Z3, Z17
 	VFMADD213PD  Z15, Z4, Z18
 	VFMADD213PD  Z15, Z5, Z19
 	VFMADD231PD  Z6, Z16, Z15
-	VBROADCASTSD constants<>+1224(SB), Z16
+	VBROADCASTSD constants<>+1288(SB), Z16
 	VFMADD213PD  Z16, Z3, Z17
 	VFMADD213PD  Z16, Z4, Z18
 	VFMADD213PD  Z16, Z5, Z19
 	VFMADD231PD  Z6, Z15, Z16
-	VBROADCASTSD constants<>+1232(SB), Z15
+	VBROADCASTSD constants<>+1296(SB), Z15
 	VFMADD213PD  Z15, Z3, Z17
 	VFMADD213PD  Z15, Z4, Z18
 	VFMADD213PD  Z15, Z5, Z19
 	VFMADD231PD  Z6, Z16, Z15
-	VBROADCASTSD constants<>+1240(SB), Z16
+	VBROADCASTSD constants<>+1304(SB), Z16
 	VFMADD213PD  Z16, Z3, Z17
 	VFMADD213PD  Z16, Z4, Z18
 	VFMADD213PD  Z16, Z5, Z19
 	VFMADD231PD  Z6, Z15, Z16
-	VBROADCASTSD constants<>+1248(SB), Z15
+	VBROADCASTSD constants<>+1312(SB), Z15
 	VFMADD213PD  Z15, Z3, Z17
 	VFMADD213PD  Z15, Z4, Z18
 	VFMADD213PD  Z15, Z5, Z19
@@ -12910,8 +13576,8 @@ loop4:
 	VXORPD       Z9, Z13, Z16
 	VXORPD       Z10, Z14, Z17
 	VXORPD       Z11, Z7, Z18
-	VBROADCASTSD constants<>+1256(SB), Z19
-	VBROADCASTSD constants<>+1264(SB), Z20
+	VBROADCASTSD constants<>+1320(SB), Z19
+	VBROADCASTSD constants<>+1328(SB), Z20
 	VMOVAPS      Z20, Z21
 	VFMADD231PD  Z3, Z19, Z21
 	VMOVAPS      Z20, Z22
@@ -12919,27 +13585,27 @@ loop4:
 	VMOVAPS      Z20, Z23
 	VFMADD231PD  Z5, Z19, Z23
 	VFMADD231PD  Z6, Z19, Z20
-	VBROADCASTSD constants<>+1272(SB), Z19
+	VBROADCASTSD constants<>+1336(SB), Z19
 	VFMADD213PD  Z19, Z3, Z21
 	VFMADD213PD  Z19, Z4, Z22
 	VFMADD213PD  Z19, Z5, Z23
 	VFMADD231PD  Z6, Z20, Z19
-	VBROADCASTSD constants<>+1280(SB), Z20
+	VBROADCASTSD constants<>+1344(SB), Z20
 	VFMADD213PD  Z20, Z3, Z21
 	VFMADD213PD  Z20, Z4, Z22
 	VFMADD213PD  Z20, Z5, Z23
 	VFMADD231PD  Z6, Z19, Z20
-	VBROADCASTSD constants<>+1288(SB), Z19
+	VBROADCASTSD constants<>+1352(SB), Z19
 	VFMADD213PD  Z19, Z3, Z21
 	VFMADD213PD  Z19, Z4, Z22
 	VFMADD213PD  Z19, Z5, Z23
 	VFMADD231PD  Z6, Z20, Z19
-	VBROADCASTSD constants<>+1296(SB), Z20
+	VBROADCASTSD constants<>+1360(SB), Z20
 	VFMADD213PD  Z20, Z3, Z21
 	VFMADD213PD  Z20, Z4, Z22
 	VFMADD213PD  Z20, Z5, Z23
 	VFMADD231PD  Z6, Z19, Z20
-	VBROADCASTSD constants<>+1304(SB), Z19
+	VBROADCASTSD constants<>+1368(SB), Z19
 	VFMADD213PD  Z19, Z3, Z21
 	VFMADD213PD  Z19, Z4, Z22
 	VFMADD213PD  Z19, Z5, Z23
@@ -12952,7 +13618,7 @@ loop4:
 	VMOVUPS      Z4, 64(CX)(SI*1)
 	VMOVUPS      Z5, 128(CX)(SI*1)
 	VMOVUPS      Z6, 192(CX)(SI*1)
-	VBROADCASTSD constants<>+1104(SB), Z3
+	VBROADCASTSD constants<>+1168(SB), Z3
 	VXORPD       Z3, Z8, Z4
 	VXORPD       Z3, Z9, Z5
 	VXORPD       Z3, Z10, Z6
@@ -12977,48 +13643,48 @@ skip3:
 
 loop6:
 	VMOVUPS      (AX)(SI*1), Z3
-	VBROADCASTSD constants<>+1184(SB), Z4
+	VBROADCASTSD constants<>+1248(SB), Z4
 	VMOVAPS      Z4, Z5
 	VFMADD231PD  Z1, Z3, Z5
 	VSUBPD       Z4, Z5, Z4
 	VFNMADD231PD Z1, Z3, Z4
 	VFNMADD231PD Z2, Z3, Z4
-	VBROADCASTSD constants<>+1192(SB), Z3
+	VBROADCASTSD constants<>+1256(SB), Z3
 	VXORPD       Z3, Z5, Z3
 	VORPD        Z3, Z0, Z0
 	VMULPD       Z4, Z4, Z3
 	VPSLLQ       $0x3f, Z5, Z5
-	VBROADCASTSD constants<>+1200(SB), Z6
-	VBROADCASTSD constants<>+1208(SB), Z7
+	VBROADCASTSD constants<>+1264(SB), Z6
+	VBROADCASTSD constants<>+1272(SB), Z7
 	VFMADD231PD  Z3, Z6, Z7
-	VBROADCASTSD constants<>+1216(SB), Z6
+	VBROADCASTSD constants<>+1280(SB), Z6
 	VFMADD231PD  Z3, Z7, Z6
-	VBROADCASTSD constants<>+1224(SB), Z7
+	VBROADCASTSD constants<>+1288(SB), Z7
 	VFMADD231PD  Z3, Z6, Z7
-	VBROADCASTSD constants<>+1232(SB), Z6
+	VBROADCASTSD constants<>+1296(SB), Z6
 	VFMADD231PD  Z3, Z7, Z6
-	VBROADCASTSD constants<>+1240(SB), Z7
+	VBROADCASTSD constants<>+1304(SB), Z7
 	VFMADD231PD  Z3, Z6, Z7
-	VBROADCASTSD constants<>+1248(SB), Z6
+	VBROADCASTSD constants<>+1312(SB), Z6
 	VFMADD231PD  Z3, Z7, Z6
 	VMULPD       Z6, Z4, Z4
 	VXORPD       Z5, Z4, Z6
-	VBROADCASTSD constants<>+1256(SB), Z7
-	VBROADCASTSD constants<>+1264(SB), Z8
+	VBROADCASTSD constants<>+1320(SB), Z7
+	VBROADCASTSD constants<>+1328(SB), Z8
 	VFMADD231PD  Z3, Z7, Z8
-	VBROADCASTSD constants<>+1272(SB), Z7
+	VBROADCASTSD constants<>+1336(SB), Z7
 	VFMADD231PD  Z3, Z8, Z7
-	VBROADCASTSD constants<>+1280(SB), Z8
+	VBROADCASTSD constants<>+1344(SB), Z8
 	VFMADD231PD  Z3, Z7, Z8
-	VBROADCASTSD constants<>+1288(SB), Z7
+	VBROADCASTSD constants<>+1352(SB), Z7
 	VFMADD231PD  Z3, Z8, Z7
-	VBROADCASTSD constants<>+1296(SB), Z8
+	VBROADCASTSD constants<>+1360(SB), Z8
 	VFMADD231PD  Z3, Z7, Z8
-	VBROADCASTSD constants<>+1304(SB), Z7
+	VBROADCASTSD constants<>+1368(SB), Z7
 	VFMADD231PD  Z3, Z8, Z7
 	VMULPD       Z7, Z6, Z3
 	VMOVUPS      Z3, (CX)(SI*1)
-	VBROADCASTSD constants<>+1104(SB), Z3
+	VBROADCASTSD constants<>+1168(SB), Z3
 	VXORPD       Z3, Z5, Z3
 	VFMADD231PD  Z4, Z6, Z3
 	VMOVUPS      Z3, (AX)(SI*1)
@@ -13035,48 +13701,48 @@ skip5:
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
 	VMOVUPD.Z    (AX)(SI*1), K1, Z3
-	VBROADCASTSD constants<>+1184(SB), Z4
+	VBROADCASTSD constants<>+1248(SB), Z4
 	VMOVAPS      Z4, Z5
 	VFMADD231PD  Z1, Z3, Z5
 	VSUBPD       Z4, Z5, Z4
 	VFNMADD231PD Z1, Z3, Z4
 	VFNMADD231PD Z2, Z3, Z4
-	VBROADCASTSD constants<>+1192(SB), Z1
+	VBROADCASTSD constants<>+1256(SB), Z1
 	VXORPD       Z1, Z5, Z1
 	VORPD        Z1, Z0, Z0
 	VMULPD       Z4, Z4, Z1
 	VPSLLQ       $0x3f, Z5, Z2
-	VBROADCASTSD constants<>+1200(SB), Z3
-	VBROADCASTSD constants<>+1208(SB), Z5
+	VBROADCASTSD constants<>+1264(SB), Z3
+	VBROADCASTSD constants<>+1272(SB), Z5
 	VFMADD231PD  Z1, Z3, Z5
-	VBROADCASTSD constants<>+1216(SB), Z3
+	VBROADCASTSD constants<>+1280(SB), Z3
 	VFMADD231PD  Z1, Z5, Z3
-	VBROADCASTSD constants<>+1224(SB), Z5
+	VBROADCASTSD constants<>+1288(SB), Z5
 	VFMADD231PD  Z1, Z3, Z5
-	VBROADCASTSD constants<>+1232(SB), Z3
+	VBROADCASTSD constants<>+1296(SB), Z3
 	VFMADD231PD  Z1, Z5, Z3
-	VBROADCASTSD constants<>+1240(SB), Z5
+	VBROADCASTSD constants<>+1304(SB), Z5
 	VFMADD231PD  Z1, Z3, Z5
-	VBROADCASTSD constants<>+1248(SB), Z3
+	VBROADCASTSD constants<>+1312(SB), Z3
 	VFMADD231PD  Z1, Z5, Z3
 	VMULPD       Z3, Z4, Z3
 	VXORPD       Z2, Z3, Z4
-	VBROADCASTSD constants<>+1256(SB), Z5
-	VBROADCASTSD constants<>+1264(SB), Z6
+	VBROADCASTSD constants<>+1320(SB), Z5
+	VBROADCASTSD constants<>+1328(SB), Z6
 	VFMADD231PD  Z1, Z5, Z6
-	VBROADCASTSD constants<>+1272(SB), Z5
+	VBROADCASTSD constants<>+1336(SB), Z5
 	VFMADD231PD  Z1, Z6, Z5
-	VBROADCASTSD constants<>+1280(SB), Z6
+	VBROADCASTSD constants<>+1344(SB), Z6
 	VFMADD231PD  Z1, Z5, Z6
-	VBROADCASTSD constants<>+1288(SB), Z5
+	VBROADCASTSD constants<>+1352(SB), Z5
 	VFMADD231PD  Z1, Z6, Z5
-	VBROADCASTSD constants<>+1296(SB), Z6
+	VBROADCASTSD constants<>+1360(SB), Z6
 	VFMADD231PD  Z1, Z5, Z6
-	VBROADCASTSD constants<>+1304(SB), Z5
+	VBROADCASTSD constants<>+1368(SB), Z5
 	VFMADD231PD  Z1, Z6, Z5
 	VMULPD       Z5, Z4, Z1
 	VMOVUPD      Z1, K1, (CX)(SI*1)
-	VBROADCASTSD constants<>+1104(SB), Z1
+	VBROADCASTSD constants<>+1168(SB), Z1
 	VXORPD       Z1, Z2, Z1
 	VFMADD231PD  Z3, Z4, Z1
 	VMOVUPD      Z1, K1, (AX)(SI*1)
@@ -13130,7 +13796,7 @@ loop4:
 	VMOVUPS      64(AX)(SI*1), Z4
 	VMOVUPS      128(AX)(SI*1), Z5
 	VMOVUPS      192(AX)(SI*1), Z6
-	VBROADCASTSS constants<>+1312(SB), Z7
+	VBROADCASTSS constants<>+1376(SB), Z7
 	VMOVAPS      Z7, Z8
 	VFMADD231PS  Z1, Z3, Z8
 	VMOVAPS      Z7, Z9
@@ -13151,7 +13817,7 @@ loop4:
 	VFNMADD231PS Z2, Z4, Z13
 	VFNMADD231PS Z2, Z5, Z14
 	VFNMADD231PS Z2, Z6, Z7
-	VBROADCASTSS constants<>+1316(SB), Z3
+	VBROADCASTSS constants<>+1380(SB), Z3
 	VXORPS       Z3, Z8, Z4
 	VXORPS       Z3, Z9, Z5
 	VXORPS       Z3, Z10, Z6
@@ -13168,8 +13834,8 @@ loop4:
 	VPSLLD       $0x1f, Z9, Z9
 	VPSLLD       $0x1f, Z10, Z10
 	VPSLLD       $0x1f, Z11, Z11
-	VBROADCASTSS constants<>+1320(SB), Z15
-	VBROADCASTSS constants<>+1324(SB), Z16
+	VBROADCASTSS constants<>+1384(SB), Z15
+	VBROADCASTSS constants<>+1388(SB), Z16
 	VMOVAPS      Z16, Z17
 	VFMADD231PS  Z3, Z15, Z17
 	VMOVAPS      Z16, Z18
@@ -13177,12 +13843,12 @@ loop4:
 	VMOVAPS      Z16, Z19
 	VFMADD231PS  Z5, Z15, Z19
 	VFMADD231PS  Z6, Z15, Z16
-	VBROADCASTSS constants<>+1328(SB), Z15
+	VBROADCASTSS constants<>+1392(SB), Z15
 	VFMADD213PS  Z15, Z3, Z17
 	VFMADD213PS  Z15, Z4, Z18
 	VFMADD213PS  Z15, Z5, Z19
 	VFMADD231PS  Z6, Z16, Z15
-	VBROADCASTSS constants<>+1332(SB), Z16
+	VBROADCASTSS constants<>+1396(SB), Z16
 	VFMADD213PS  Z16, Z3, Z17
 	VFMADD213PS  Z16, Z4, Z18
 	VFMADD213PS  Z16, Z5, Z19
@@ -13195,8 +13861,8 @@ loop4:
 	VXORPS       Z9, Z13, Z16
 	VXORPS       Z10, Z14, Z17
 	VXORPS       Z11, Z7, Z18
-	VBROADCASTSS constants<>+1336(SB), Z19
-	VBROADCASTSS constants<>+1340(SB), Z20
+	VBROADCASTSS constants<>+1400(SB), Z19
+	VBROADCASTSS constants<>+1404(SB), Z20
 	VMOVAPS      Z20, Z21
 	VFMADD231PS  Z3, Z19, Z21
 	VMOVAPS      Z20, Z22
@@ -13204,12 +13870,12 @@ loop4:
 	VMOVAPS      Z20, Z23
 	VFMADD231PS  Z5, Z19, Z23
 	VFMADD231PS  Z6, Z19, Z20
-	VBROADCASTSS constants<>+1344(SB), Z19
+	VBROADCASTSS constants<>+1408(SB), Z19
 	VFMADD213PS  Z19, Z3, Z21
 	VFMADD213PS  Z19, Z4, Z22
 	VFMADD213PS  Z19, Z5, Z23
 	VFMADD231PS  Z6, Z20, Z19
-	VBROADCASTSS constants<>+1348(SB), Z20
+	VBROADCASTSS constants<>+1412(SB), Z20
 	VFMADD213PS  Z20, Z3, Z21
 	VFMADD213PS  Z20, Z4, Z22
 	VFMADD213PS  Z20, Z5, Z23
@@ -13222,7 +13888,7 @@ loop4:
 	VMOVUPS      Z4, 64(CX)(SI*1)
 	VMOVUPS      Z5, 128(CX)(SI*1)
 	VMOVUPS      Z6, 192(CX)(SI*1)
-	VBROADCASTSS constants<>+1116(SB), Z3
+	VBROADCASTSS constants<>+1180(SB), Z3
 	VXORPS       Z3, Z8, Z4
 	VXORPS       Z3, Z9, Z5
 	VXORPS       Z3, Z10, Z6
@@ -13247,36 +13913,36 @@ skip3:
 
 loop6:
 	VMOVUPS      (AX)(SI*1), Z3
-	VBROADCASTSS constants<>+1312(SB), Z4
+	VBROADCASTSS constants<>+1376(SB), Z4
 	VMOVAPS      Z4, Z5
 	VFMADD231PS  Z1, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
 	VFNMADD231PS Z1, Z3, Z4
 	VFNMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+1316(SB), Z3
+	VBROADCASTSS constants<>+1380(SB), Z3
 	VXORPS       Z3, Z5, Z3
 	VORPS        Z3, Z0, Z0
 	VMULPS       Z4, Z4, Z3
 	VPSLLD       $0x1f, Z5, Z5
-	VBROADCASTSS constants<>+1320(SB), Z6
-	VBROADCASTSS constants<>+1324(SB), Z7
+	VBROADCASTSS constants<>+1384(SB), Z6
+	VBROADCASTSS constants<>+1388(SB), Z7
 	VFMADD231PS  Z3, Z6, Z7
-	VBROADCASTSS constants<>+1328(SB), Z6
+	VBROADCASTSS constants<>+1392(SB), Z6
 	VFMADD231PS  Z3, Z7, Z6
-	VBROADCASTSS constants<>+1332(SB), Z7
+	VBROADCASTSS constants<>+1396(SB), Z7
 	VFMADD231PS  Z3, Z6, Z7
 	VMULPS       Z7, Z4, Z4
 	VXORPS       Z5, Z4, Z6
-	VBROADCASTSS constants<>+1336(SB), Z7
-	VBROADCASTSS constants<>+1340(SB), Z8
+	VBROADCASTSS constants<>+1400(SB), Z7
+	VBROADCASTSS constants<>+1404(SB), Z8
 	VFMADD231PS  Z3, Z7, Z8
-	VBROADCASTSS constants<>+1344(SB), Z7
+	VBROADCASTSS constants<>+1408(SB), Z7
 	VFMADD231PS  Z3, Z8, Z7
-	VBROADCASTSS constants<>+1348(SB), Z8
+	VBROADCASTSS constants<>+1412(SB), Z8
 	VFMADD231PS  Z3, Z7, Z8
 	VMULPS       Z8, Z6, Z3
 	VMOVUPS      Z3, (CX)(SI*1)
-	VBROADCASTSS constants<>+1116(SB), Z3
+	VBROADCASTSS constants<>+1180(SB), Z3
 	VXORPS       Z3, Z5, Z3
 	VFMADD231PS  Z4, Z6, Z3
 	VMOVUPS      Z3, (AX)(SI*1)
@@ -13293,36 +13959,36 @@ skip5:
 	BZHIQ        DI, R8, R8
 	KMOVW        R8, K1
 	VMOVUPS.Z    (AX)(SI*1), K1, Z3
-	VBROADCASTSS constants<>+1312(SB), Z4
+	VBROADCASTSS constants<>+1376(SB), Z4
 	VMOVAPS      Z4, Z5
 	VFMADD231PS  Z1, Z3, Z5
 	VSUBPS       Z4, Z5, Z4
 	VFNMADD231PS Z1, Z3, Z4
 	VFNMADD231PS Z2, Z3, Z4
-	VBROADCASTSS constants<>+1316(SB), Z1
+	VBROADCASTSS constants<>+1380(SB), Z1
 	VXORPS       Z1, Z5, Z1
 	VORPS        Z1, Z0, Z0
 	VMULPS       Z4, Z4, Z1
 	VPSLLD       $0x1f, Z5, Z2
-	VBROADCASTSS constants<>+1320(SB), Z3
-	VBROADCASTSS constants<>+1324(SB), Z5
+	VBROADCASTSS constants<>+1384(SB), Z3
+	VBROADCASTSS constants<>+1388(SB), Z5
 	VFMADD231PS  Z1, Z3, Z5
-	VBROADCASTSS constants<>+1328(SB), Z3
+	VBROADCASTSS constants<>+1392(SB), Z3
 	VFMADD231PS  Z1, Z5, Z3
-	VBROADCASTSS constants<>+1332(SB), Z5
+	VBROADCASTSS constants<>+1396(SB), Z5
 	VFMADD231PS  Z1, Z3, Z5
 	VMULPS       Z5, Z4, Z3
 	VXORPS       Z2, Z3, Z4
-	VBROADCASTSS constants<>+1336(SB), Z5
-	VBROADCASTSS constants<>+1340(SB), Z6
+	VBROADCASTSS constants<>+1400(SB), Z5
+	VBROADCASTSS constants<>+1404(SB), Z6
 	VFMADD231PS  Z1, Z5, Z6
-	VBROADCASTSS constants<>+1344(SB), Z5
+	VBROADCASTSS constants<>+1408(SB), Z5
 	VFMADD231PS  Z1, Z6, Z5
-	VBROADCASTSS constants<>+1348(SB), Z6
+	VBROADCASTSS constants<>+1412(SB), Z6
 	VFMADD231PS  Z1, Z5, Z6
 	VMULPS       Z6, Z4, Z1
 	VMOVUPS      Z1, K1, (CX)(SI*1)
-	VBROADCASTSS constants<>+1116(SB), Z1
+	VBROADCASTSS constants<>+1180(SB), Z1
 	VXORPS       Z1, Z2, Z1
 	VFMADD231PS  Z3, Z4, Z1
 	VMOVUPS      Z1, K1, (AX)(SI*1)
@@ -13417,140 +14083,142 @@ DATA constants<>+432(SB)/4, $0x3e0905b1
 DATA constants<>+436(SB)/4, $0x3eaaaa8d
 DATA constants<>+440(SB)/4, $0x3f2aaa6f
 DATA constants<>+444(SB)/4, $0x3f000000
-DATA constants<>+448(SB)/8, $0x2000000000000000
-DATA constants<>+456(SB)/8, $0x3c30000000000000
-DATA constants<>+464(SB)/8, $0x43b0000000000000
-DATA constants<>+472(SB)/8, $0x7fe0000000000000
-DATA constants<>+480(SB)/8, $0x5fe6ec85e7de30da
-DATA constants<>+488(SB)/8, $0x400803afb7e90ff9
-DATA constants<>+496(SB)/8, $0xfffffff000000000
-DATA constants<>+504(SB)/8, $0x3fcf8007ede7fe9b
-DATA constants<>+512(SB)/8, $0x3fd180044506c053
-DATA constants<>+520(SB)/8, $0x3fd3ffffffffc3f8
-DATA constants<>+528(SB)/8, $0x3fd7ffffffffbf5a
-DATA constants<>+536(SB)/8, $0x4005a8076f09e8ff
-DATA constants<>+544(SB)/8, $0x4003b006f02b6915
-DATA constants<>+552(SB)/8, $0x40017fffffff8f71
-DATA constants<>+560(SB)/8, $0x3ffdffffffff2de4
-DATA constants<>+568(SB)/8, $0x3ff8000000000000
-DATA constants<>+576(SB)/4, $0x20000000
-DATA constants<>+580(SB)/4, $0x30000000
-DATA constants<>+584(SB)/4, $0x4f000000
-DATA constants<>+588(SB)/4, $0x7f000000
-DATA constants<>+592(SB)/4, $0x5f37642f
-DATA constants<>+596(SB)/4, $0xffff0000
-DATA constants<>+600(SB)/4, $0x3e7df31e
-DATA constants<>+604(SB)/4, $0x3e8d0cba
-DATA constants<>+608(SB)/4, $0x3e9fff8c
-DATA constants<>+612(SB)/4, $0x3ebfff84
-DATA constants<>+616(SB)/4, $0x403e062b
-DATA constants<>+620(SB)/4, $0x402f730b
-DATA constants<>+624(SB)/4, $0x401d7e60
-DATA constants<>+628(SB)/4, $0x400bfe78
-DATA constants<>+632(SB)/4, $0x3ff00000
-DATA constants<>+636(SB)/4, $0x3fc00000
-DATA constants<>+640(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+648(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+656(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+664(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+672(SB)/8, $0x3fcc71c720159165
-DATA constants<>+680(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+688(SB)/8, $0x3fd9999999999a38
-DATA constants<>+696(SB)/8, $0x3fe5555555555555
-DATA constants<>+704(SB)/8, $0x408f400000000000
-DATA constants<>+712(SB)/8, $0x4086300000000000
-DATA constants<>+720(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+728(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+736(SB)/8, $0x42f8000000000000
-DATA constants<>+744(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+752(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+768(SB)/8, $0x3ff0000000000000
-DATA constants<>+776(SB)/8, $0x3ff0b5586cf9890f
-DATA constants<>+784(SB)/8, $0x3ff172b83c7d517b
-DATA constants<>+792(SB)/8, $0x3ff2387a6e756238
-DATA constants<>+800(SB)/8, $0x3ff306fe0a31b715
-DATA constants<>+808(SB)/8, $0x3ff3dea64c123422
-DATA constants<>+816(SB)/8, $0x3ff4bfdad5362a27
-DATA constants<>+824(SB)/8, $0x3ff5ab07dd485429
-DATA constants<>+832(SB)/8, $0x3ff6a09e667f3bcd
-DATA constants<>+840(SB)/8, $0x3ff7a11473eb0187
-DATA constants<>+848(SB)/8, $0x3ff8ace5422aa0db
-DATA constants<>+856(SB)/8, $0x3ff9c49182a3f090
-DATA constants<>+864(SB)/8, $0x3ffae89f995ad3ad
-DATA constants<>+872(SB)/8, $0x3ffc199bdd85529c
-DATA constants<>+880(SB)/8, $0x3ffd5818dcfba487
-DATA constants<>+888(SB)/8, $0x3ffea4afa2a490da
-DATA constants<>+896(SB)/8, $0x3f56c17bb51f8894
-DATA constants<>+904(SB)/8, $0x3f811120af708313
-DATA constants<>+912(SB)/8, $0x3fa55555555194d1
-DATA constants<>+920(SB)/8, $0x3fc55555554dd44c
-DATA constants<>+928(SB)/4, $0x3e6ee76c
-DATA constants<>+932(SB)/4, $0x3e922e22
-DATA constants<>+936(SB)/4, $0x3eccccf6
-DATA constants<>+940(SB)/4, $0x3f2aaaab
-DATA constants<>+944(SB)/4, $0x447a0000
-DATA constants<>+948(SB)/4, $0x42b20000
-DATA constants<>+952(SB)/4, $0xc2d15498
-DATA constants<>+956(SB)/4, $0x3fb8aa3b
-DATA constants<>+960(SB)/4, $0x49400000
-DATA constants<>+964(SB)/4, $0xb102e308
-DATA constants<>+968(SB)/4, $0x3f317218
-DATA constants<>+1024(SB)/4, $0x3f800000
-DATA constants<>+1028(SB)/4, $0x3f85aac3
-DATA constants<>+1032(SB)/4, $0x3f8b95c2
-DATA constants<>+1036(SB)/4, $0x3f91c3d3
-DATA constants<>+1040(SB)/4, $0x3f9837f0
-DATA constants<>+1044(SB)/4, $0x3f9ef532
-DATA constants<>+1048(SB)/4, $0x3fa5fed7
-DATA constants<>+1052(SB)/4, $0x3fad583f
-DATA constants<>+1056(SB)/4, $0x3fb504f3
-DATA constants<>+1060(SB)/4, $0x3fbd08a4
-DATA constants<>+1064(SB)/4, $0x3fc5672a
-DATA constants<>+1068(SB)/4, $0x3fce248c
-DATA constants<>+1072(SB)/4, $0x3fd744fd
-DATA constants<>+1076(SB)/4, $0x3fe0ccdf
-DATA constants<>+1080(SB)/4, $0x3feac0c7
-DATA constants<>+1084(SB)/4, $0x3ff5257d
-DATA constants<>+1088(SB)/4, $0x3e2aab2e
-DATA constants<>+1092(SB)/4, $0x3f0000a4
-DATA constants<>+1096(SB)/8, $0x4097700000000000
-DATA constants<>+1104(SB)/8, $0xbfe0000000000000
-DATA constants<>+1112(SB)/4, $0x43520000
-DATA constants<>+1116(SB)/4, $0xbf000000
-DATA constants<>+1120(SB)/8, $0x0000000000000001
-DATA constants<>+1128(SB)/8, $0x0000ffffffffffff
-DATA constants<>+1136(SB)/8, $0x3ff0800000000000
-DATA constants<>+1144(SB)/8, $0xc034000000000000
-DATA constants<>+1152(SB)/8, $0xc000000000000000
-DATA constants<>+1160(SB)/4, $0x00000001
-DATA constants<>+1164(SB)/4, $0x0007ffff
-DATA constants<>+1168(SB)/4, $0x3f840000
-DATA constants<>+1172(SB)/4, $0xc1200000
-DATA constants<>+1176(SB)/4, $0xc0000000
-DATA constants<>+1184(SB)/8, $0x4328800000000000
-DATA constants<>+1192(SB)/8, $0x4328000000000000
-DATA constants<>+1200(SB)/8, $0xbf3e34f524ed662d
-DATA constants<>+1208(SB)/8, $0x3f7e2fe9108c3e8c
-DATA constants<>+1216(SB)/8, $0xbfb50782dce256f0
-DATA constants<>+1224(SB)/8, $0x3fe32d2cce0dbdee
-DATA constants<>+1232(SB)/8, $0xc00466bc67756aed
-DATA constants<>+1240(SB)/8, $0x4014abbce625be2e
-DATA constants<>+1248(SB)/8, $0xc00921fb54442d18
-DATA constants<>+1256(SB)/8, $0x3f5f31815c7403db
-DATA constants<>+1264(SB)/8, $0xbf9a6c784ca4979b
-DATA constants<>+1272(SB)/8, $0x3fce1f4f67f11726
-DATA constants<>+1280(SB)/8, $0xbff55d3c7d720fe7
-DATA constants<>+1288(SB)/8, $0x40103c1f081ac244
-DATA constants<>+1296(SB)/8, $0xc013bd3cc9be4532
-DATA constants<>+1304(SB)/8, $0x3fefffffffffffff
-DATA constants<>+1312(SB)/4, $0x4ac40000
-DATA constants<>+1316(SB)/4, $0x4ac00000
-DATA constants<>+1320(SB)/4, $0x3f16784b
-DATA constants<>+1324(SB)/4, $0xc0232d9b
-DATA constants<>+1328(SB)/4, $0x40a55dd8
-DATA constants<>+1332(SB)/4, $0xc0490fdb
-DATA constants<>+1336(SB)/4, $0xbfa6b53a
-DATA constants<>+1340(SB)/4, $0x4081d524
-DATA constants<>+1344(SB)/4, $0xc09de9bc
-DATA constants<>+1348(SB)/4, $0x3f7fffff
-GLOBL constants<>(SB), RODATA|NOPTR, $1352
+DATA constants<>+448(SB)/8, $0x7fd0000000000000
+DATA constants<>+456(SB)/4, $0x7e800000
+DATA constants<>+464(SB)/8, $0x2000000000000000
+DATA constants<>+472(SB)/8, $0x3c30000000000000
+DATA constants<>+480(SB)/8, $0x43b0000000000000
+DATA constants<>+488(SB)/8, $0x7fe0000000000000
+DATA constants<>+496(SB)/8, $0x5fe6ec85e7de30da
+DATA constants<>+504(SB)/8, $0x400803afb7e90ff9
+DATA constants<>+512(SB)/8, $0xfffffff000000000
+DATA constants<>+520(SB)/8, $0x3fcf8007ede7fe9b
+DATA constants<>+528(SB)/8, $0x3fd180044506c053
+DATA constants<>+536(SB)/8, $0x3fd3ffffffffc3f8
+DATA constants<>+544(SB)/8, $0x3fd7ffffffffbf5a
+DATA constants<>+552(SB)/8, $0x4005a8076f09e8ff
+DATA constants<>+560(SB)/8, $0x4003b006f02b6915
+DATA constants<>+568(SB)/8, $0x40017fffffff8f71
+DATA constants<>+576(SB)/8, $0x3ffdffffffff2de4
+DATA constants<>+584(SB)/8, $0x3ff8000000000000
+DATA constants<>+592(SB)/4, $0x20000000
+DATA constants<>+596(SB)/4, $0x30000000
+DATA constants<>+600(SB)/4, $0x4f000000
+DATA constants<>+604(SB)/4, $0x7f000000
+DATA constants<>+608(SB)/4, $0x5f37642f
+DATA constants<>+612(SB)/4, $0xffff0000
+DATA constants<>+616(SB)/4, $0x3e7df31e
+DATA constants<>+620(SB)/4, $0x3e8d0cba
+DATA constants<>+624(SB)/4, $0x3e9fff8c
+DATA constants<>+628(SB)/4, $0x3ebfff84
+DATA constants<>+632(SB)/4, $0x403e062b
+DATA constants<>+636(SB)/4, $0x402f730b
+DATA constants<>+640(SB)/4, $0x401d7e60
+DATA constants<>+644(SB)/4, $0x400bfe78
+DATA constants<>+648(SB)/4, $0x3ff00000
+DATA constants<>+652(SB)/4, $0x3fc00000
+DATA constants<>+656(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+664(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+672(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+680(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+688(SB)/8, $0x3fcc71c720159165
+DATA constants<>+696(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+704(SB)/8, $0x3fd9999999999a38
+DATA constants<>+712(SB)/8, $0x3fe5555555555555
+DATA constants<>+720(SB)/8, $0x408f400000000000
+DATA constants<>+728(SB)/8, $0x4086300000000000
+DATA constants<>+736(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+744(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+752(SB)/8, $0x42f8000000000000
+DATA constants<>+760(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+768(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+832(SB)/8, $0x3ff0000000000000
+DATA constants<>+840(SB)/8, $0x3ff0b5586cf9890f
+DATA constants<>+848(SB)/8, $0x3ff172b83c7d517b
+DATA constants<>+856(SB)/8, $0x3ff2387a6e756238
+DATA constants<>+864(SB)/8, $0x3ff306fe0a31b715
+DATA constants<>+872(SB)/8, $0x3ff3dea64c123422
+DATA constants<>+880(SB)/8, $0x3ff4bfdad5362a27
+DATA constants<>+888(SB)/8, $0x3ff5ab07dd485429
+DATA constants<>+896(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+904(SB)/8, $0x3ff7a11473eb0187
+DATA constants<>+912(SB)/8, $0x3ff8ace5422aa0db
+DATA constants<>+920(SB)/8, $0x3ff9c49182a3f090
+DATA constants<>+928(SB)/8, $0x3ffae89f995ad3ad
+DATA constants<>+936(SB)/8, $0x3ffc199bdd85529c
+DATA constants<>+944(SB)/8, $0x3ffd5818dcfba487
+DATA constants<>+952(SB)/8, $0x3ffea4afa2a490da
+DATA constants<>+960(SB)/8, $0x3f56c17bb51f8894
+DATA constants<>+968(SB)/8, $0x3f811120af708313
+DATA constants<>+976(SB)/8, $0x3fa55555555194d1
+DATA constants<>+984(SB)/8, $0x3fc55555554dd44c
+DATA constants<>+992(SB)/4, $0x3e6ee76c
+DATA constants<>+996(SB)/4, $0x3e922e22
+DATA constants<>+1000(SB)/4, $0x3eccccf6
+DATA constants<>+1004(SB)/4, $0x3f2aaaab
+DATA constants<>+1008(SB)/4, $0x447a0000
+DATA constants<>+1012(SB)/4, $0x42b20000
+DATA constants<>+1016(SB)/4, $0xc2d15498
+DATA constants<>+1020(SB)/4, $0x3fb8aa3b
+DATA constants<>+1024(SB)/4, $0x49400000
+DATA constants<>+1028(SB)/4, $0xb102e308
+DATA constants<>+1032(SB)/4, $0x3f317218
+DATA constants<>+1088(SB)/4, $0x3f800000
+DATA constants<>+1092(SB)/4, $0x3f85aac3
+DATA constants<>+1096(SB)/4, $0x3f8b95c2
+DATA constants<>+1100(SB)/4, $0x3f91c3d3
+DATA constants<>+1104(SB)/4, $0x3f9837f0
+DATA constants<>+1108(SB)/4, $0x3f9ef532
+DATA constants<>+1112(SB)/4, $0x3fa5fed7
+DATA constants<>+1116(SB)/4, $0x3fad583f
+DATA constants<>+1120(SB)/4, $0x3fb504f3
+DATA constants<>+1124(SB)/4, $0x3fbd08a4
+DATA constants<>+1128(SB)/4, $0x3fc5672a
+DATA constants<>+1132(SB)/4, $0x3fce248c
+DATA constants<>+1136(SB)/4, $0x3fd744fd
+DATA constants<>+1140(SB)/4, $0x3fe0ccdf
+DATA constants<>+1144(SB)/4, $0x3feac0c7
+DATA constants<>+1148(SB)/4, $0x3ff5257d
+DATA constants<>+1152(SB)/4, $0x3e2aab2e
+DATA constants<>+1156(SB)/4, $0x3f0000a4
+DATA constants<>+1160(SB)/8, $0x4097700000000000
+DATA constants<>+1168(SB)/8, $0xbfe0000000000000
+DATA constants<>+1176(SB)/4, $0x43520000
+DATA constants<>+1180(SB)/4, $0xbf000000
+DATA constants<>+1184(SB)/8, $0x0000000000000001
+DATA constants<>+1192(SB)/8, $0x0000ffffffffffff
+DATA constants<>+1200(SB)/8, $0x3ff0800000000000
+DATA constants<>+1208(SB)/8, $0xc034000000000000
+DATA constants<>+1216(SB)/8, $0xc000000000000000
+DATA constants<>+1224(SB)/4, $0x00000001
+DATA constants<>+1228(SB)/4, $0x0007ffff
+DATA constants<>+1232(SB)/4, $0x3f840000
+DATA constants<>+1236(SB)/4, $0xc1200000
+DATA constants<>+1240(SB)/4, $0xc0000000
+DATA constants<>+1248(SB)/8, $0x4328800000000000
+DATA constants<>+1256(SB)/8, $0x4328000000000000
+DATA constants<>+1264(SB)/8, $0xbf3e34f524ed662d
+DATA constants<>+1272(SB)/8, $0x3f7e2fe9108c3e8c
+DATA constants<>+1280(SB)/8, $0xbfb50782dce256f0
+DATA constants<>+1288(SB)/8, $0x3fe32d2cce0dbdee
+DATA constants<>+1296(SB)/8, $0xc00466bc67756aed
+DATA constants<>+1304(SB)/8, $0x4014abbce625be2e
+DATA constants<>+1312(SB)/8, $0xc00921fb54442d18
+DATA constants<>+1320(SB)/8, $0x3f5f31815c7403db
+DATA constants<>+1328(SB)/8, $0xbf9a6c784ca4979b
+DATA constants<>+1336(SB)/8, $0x3fce1f4f67f11726
+DATA constants<>+1344(SB)/8, $0xbff55d3c7d720fe7
+DATA constants<>+1352(SB)/8, $0x40103c1f081ac244
+DATA constants<>+1360(SB)/8, $0xc013bd3cc9be4532
+DATA constants<>+1368(SB)/8, $0x3fefffffffffffff
+DATA constants<>+1376(SB)/4, $0x4ac40000
+DATA constants<>+1380(SB)/4, $0x4ac00000
+DATA constants<>+1384(SB)/4, $0x3f16784b
+DATA constants<>+1388(SB)/4, $0xc0232d9b
+DATA constants<>+1392(SB)/4, $0x40a55dd8
+DATA constants<>+1396(SB)/4, $0xc0490fdb
+DATA constants<>+1400(SB)/4, $0xbfa6b53a
+DATA constants<>+1404(SB)/4, $0x4081d524
+DATA constants<>+1408(SB)/4, $0xc09de9bc
+DATA constants<>+1412(SB)/4, $0x3f7fffff
+GLOBL constants<>(SB), RODATA|NOPTR, $1416

@@ -2890,12 +2890,35 @@ skip12:
 	WORD  $0x6e68fd48 // fdiv v8.2d, v10.2d, v8.2d
 	WORD  $0x6e69fd49 // fdiv v9.2d, v10.2d, v9.2d
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
-	WORD  $0x4e6ae4ab // fcmeq v11.2d, v5.2d, v10.2d
-	WORD  $0x4e6ae4ec // fcmeq v12.2d, v7.2d, v10.2d
-	WORD  $0x4e6ae50d // fcmeq v13.2d, v8.2d, v10.2d
-	WORD  $0x4e6ae52a // fcmeq v10.2d, v9.2d, v10.2d
+	WORD  $0x4e6ae4aa // fcmeq v10.2d, v5.2d, v10.2d
+	FMOVQ 1152(R26), F11
+	FMOVQ 736(R26), F12
+	WORD  $0x4e2c1cac // and v12.16b, v5.16b, v12.16b
+	WORD  $0x6eebe58b // fcmgt v11.2d, v12.2d, v11.2d
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x4e6be4eb // fcmeq v11.2d, v7.2d, v11.2d
+	FMOVQ 1152(R26), F12
+	FMOVQ 736(R26), F13
+	WORD  $0x4e2d1ced // and v13.16b, v7.16b, v13.16b
+	WORD  $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
 	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x4e6be50b // fcmeq v11.2d, v8.2d, v11.2d
+	FMOVQ 1152(R26), F12
+	FMOVQ 736(R26), F13
+	WORD  $0x4e2d1d0d // and v13.16b, v8.16b, v13.16b
+	WORD  $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x4e6be52b // fcmeq v11.2d, v9.2d, v11.2d
+	FMOVQ 1152(R26), F12
+	FMOVQ 736(R26), F13
+	WORD  $0x4e2d1d2d // and v13.16b, v9.16b, v13.16b
+	WORD  $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
 	FMOVQ 32(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
@@ -2906,105 +2929,301 @@ skip12:
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
 	WORD  $0x4e6ae4aa // fcmeq v10.2d, v5.2d, v10.2d
 	FMOVQ 128(R26), F11
-	WORD  $0x6e66fd66 // fdiv v6.2d, v11.2d, v6.2d
-	WORD  $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
-	FMOVQ 128(R26), F12
-	WORD  $0x6e661d8b // bsl v11.16b, v12.16b, v6.16b
+	WORD  $0x6e66fd6b // fdiv v11.2d, v11.2d, v6.2d
+	WORD  $0x4e6be56c // fcmeq v12.2d, v11.2d, v11.2d
+	FMOVQ 128(R26), F13
+	WORD  $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
 	MOVD  R8, R9
 
 loop15:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip16
-	WORD $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
 
 skip16:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip17
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 
 skip17:
 	CMP   $0, R9
 	BNE   loop15
-	WORD  $0x6e651d6a // bsl v10.16b, v11.16b, v5.16b
+	WORD  $0x6e651d8a // bsl v10.16b, v12.16b, v5.16b
 	VMOV  V10.B16, V5.B16
-	WORD  $0x6f00e406 // movi v6.2d, #0x0
-	WORD  $0x4e66e4e6 // fcmeq v6.2d, v7.2d, v6.2d
-	FMOVQ 128(R26), F10
-	WORD  $0x6e62fd42 // fdiv v2.2d, v10.2d, v2.2d
-	WORD  $0x4e62e44a // fcmeq v10.2d, v2.2d, v2.2d
+	WORD  $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	WORD  $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
 	FMOVQ 128(R26), F11
-	WORD  $0x6e621d6a // bsl v10.16b, v11.16b, v2.16b
+	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
 	MOVD  R8, R9
 
 loop18:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip19
-	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
 
 skip19:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip20
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 
 skip20:
 	CMP   $0, R9
 	BNE   loop18
-	WORD  $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
-	VMOV  V6.B16, V7.B16
-	WORD  $0x6f00e402 // movi v2.2d, #0x0
-	WORD  $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
-	FMOVQ 128(R26), F6
-	WORD  $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
-	WORD  $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
-	FMOVQ 128(R26), F10
-	WORD  $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
+	FMOVQ 1152(R26), F6
+	FMOVQ 736(R26), F11
+	WORD  $0x4e2b1cab // and v11.16b, v5.16b, v11.16b
+	WORD  $0x6ee6e566 // fcmgt v6.2d, v11.2d, v6.2d
+	FMOVQ 224(R26), F11
+	WORD  $0x4e6be56c // fcmeq v12.2d, v11.2d, v11.2d
+	FMOVQ 128(R26), F13
+	WORD  $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
 	MOVD  R8, R9
 
 loop21:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip22
-	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
 
 skip22:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip23
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 
 skip23:
 	CMP   $0, R9
 	BNE   loop21
-	WORD  $0x6e681cc2 // bsl v2.16b, v6.16b, v8.16b
+	WORD  $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
+	WORD  $0x6e651d46 // bsl v6.16b, v10.16b, v5.16b
+	VMOV  V6.B16, V5.B16
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x4e66e4e6 // fcmeq v6.2d, v7.2d, v6.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
+	WORD  $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
+	MOVD  R8, R9
+
+loop24:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip25
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+
+skip25:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip26
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+
+skip26:
+	CMP   $0, R9
+	BNE   loop24
+	WORD  $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD  $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x6e621d46 // bsl v6.16b, v10.16b, v2.16b
+	MOVD  R8, R9
+
+loop27:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip28
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+
+skip28:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip29
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+
+skip29:
+	CMP   $0, R9
+	BNE   loop27
+	FMOVQ 1152(R26), F2
+	FMOVQ 736(R26), F10
+	WORD  $0x4e2a1cea // and v10.16b, v7.16b, v10.16b
+	WORD  $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
+	FMOVQ 224(R26), F10
+	WORD  $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
+	MOVD  R8, R9
+
+loop30:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip31
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+
+skip31:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip32
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+
+skip32:
+	CMP   $0, R9
+	BNE   loop30
+	WORD  $0x6e66fd66 // fdiv v6.2d, v11.2d, v6.2d
+	WORD  $0x6e671cc2 // bsl v2.16b, v6.16b, v7.16b
+	VMOV  V2.B16, V7.B16
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
+	WORD  $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
+	MOVD  R8, R9
+
+loop33:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip34
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+
+skip34:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip35
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+
+skip35:
+	CMP   $0, R9
+	BNE   loop33
+	WORD  $0x6e681d42 // bsl v2.16b, v10.16b, v8.16b
+	VMOV  V2.B16, V8.B16
+	WORD  $0x4e63d462 // fadd v2.2d, v3.2d, v3.2d
+	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	FMOVQ 128(R26), F6
+	WORD  $0x6e621cc3 // bsl v3.16b, v6.16b, v2.16b
+	MOVD  R8, R9
+
+loop36:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip37
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+
+skip37:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip38
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+
+skip38:
+	CMP   $0, R9
+	BNE   loop36
+	FMOVQ 1152(R26), F2
+	FMOVQ 736(R26), F6
+	WORD  $0x4e261d06 // and v6.16b, v8.16b, v6.16b
+	WORD  $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
+	FMOVQ 224(R26), F6
+	WORD  $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
+	MOVD  R8, R9
+
+loop39:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip40
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+
+skip40:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip41
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+
+skip41:
+	CMP   $0, R9
+	BNE   loop39
+	WORD  $0x6e63fd43 // fdiv v3.2d, v10.2d, v3.2d
+	WORD  $0x6e681c62 // bsl v2.16b, v3.16b, v8.16b
 	VMOV  V2.B16, V8.B16
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	WORD  $0x4e62e522 // fcmeq v2.2d, v9.2d, v2.2d
 	FMOVQ 128(R26), F3
 	WORD  $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD  $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
-	FMOVQ 128(R26), F6
-	WORD  $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+	WORD  $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
+	MOVD  R8, R9
 
-loop24:
-	AND  $1, R8, R9
+loop42:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip43
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+
+skip43:
+	LSR  $1, R9, R9
 	CMP  $0, R9
-	BEQ  skip25
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-
-skip25:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip26
+	BEQ  skip44
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 
-skip26:
+skip44:
+	CMP   $0, R9
+	BNE   loop42
+	WORD  $0x6e691cc2 // bsl v2.16b, v6.16b, v9.16b
+	VMOV  V2.B16, V9.B16
+	WORD  $0x4e64d482 // fadd v2.2d, v4.2d, v4.2d
+	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	FMOVQ 128(R26), F4
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	MOVD  R8, R9
+
+loop45:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip46
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+
+skip46:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip47
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+
+skip47:
+	CMP   $0, R9
+	BNE   loop45
+	FMOVQ 1152(R26), F2
+	FMOVQ 736(R26), F4
+	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	FMOVQ 224(R26), F4
+	WORD  $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
+	FMOVQ 128(R26), F10
+	WORD  $0x6e641d46 // bsl v6.16b, v10.16b, v4.16b
+
+loop48:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip49
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+
+skip49:
+	LSR  $1, R8, R8
 	CMP  $0, R8
-	BNE  loop24
-	WORD $0x6e691c82 // bsl v2.16b, v4.16b, v9.16b
+	BEQ  skip50
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+
+skip50:
+	CMP  $0, R8
+	BNE  loop48
+	WORD $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
+	WORD $0x6e691c62 // bsl v2.16b, v3.16b, v9.16b
 	VMOV V2.B16, V9.B16
 
 skip14:
@@ -3026,209 +3245,317 @@ done5:
 skip3:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip27
+	BGT skip51
 
-loop28:
+loop52:
 	WORD $0x3ce56842 // ldr q2, [x2,x5]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	CMP  $3, R0
-	BNE  skip30
+	BNE  skip54
 	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	B    done29
+	B    done53
 
-skip30:
+skip54:
 	CMP  $2, R0
-	BNE  skip32
+	BNE  skip56
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	B    done31
+	B    done55
 
-skip32:
+skip56:
 	MOVD R0, R8
 	CMP  $0, R0
-	BGE  skip33
+	BGE  skip57
 	MOVD $0, R8
 	SUB  R0, R8, R8
 
-skip33:
+skip57:
 	WORD  $0x4e63e462 // fcmeq v2.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V3.B16, V4.B16
 	MOVD  R8, R9
 
-loop34:
+loop58:
 	AND  $1, R9, R10
 	CMP  $0, R10
-	BEQ  skip35
+	BEQ  skip59
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 
-skip35:
+skip59:
 	LSR  $1, R9, R9
 	CMP  $0, R9
-	BEQ  skip36
+	BEQ  skip60
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 
-skip36:
+skip60:
 	CMP   $0, R9
-	BNE   loop34
+	BNE   loop58
 	CMP   $0, R0
-	BGE   skip37
+	BGE   skip61
 	FMOVQ 128(R26), F4
 	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 1152(R26), F5
+	FMOVQ 736(R26), F6
+	WORD  $0x4e261c46 // and v6.16b, v2.16b, v6.16b
+	WORD  $0x6ee5e4c5 // fcmgt v5.2d, v6.2d, v5.2d
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	FMOVQ 32(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R9
 	CMP   $0, R9
-	BEQ   skip38
+	BEQ   skip62
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
 	FMOVQ 128(R26), F5
-	WORD  $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
-	WORD  $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	FMOVQ 128(R26), F6
-	WORD  $0x6e631cc5 // bsl v5.16b, v6.16b, v3.16b
+	WORD  $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
+	WORD  $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
+	FMOVQ 128(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	MOVD  R8, R9
 
-loop39:
-	AND  $1, R8, R9
+loop63:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip64
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+
+skip64:
+	LSR  $1, R9, R9
 	CMP  $0, R9
-	BEQ  skip40
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	BEQ  skip65
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 
-skip40:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip41
+skip65:
+	CMP   $0, R9
+	BNE   loop63
+	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	VMOV  V4.B16, V2.B16
+	WORD  $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD  $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
+	MOVD  R8, R9
+
+loop66:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip67
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+
+skip67:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip68
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 
-skip41:
-	CMP  $0, R8
-	BNE  loop39
-	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
-	VMOV V4.B16, V2.B16
+skip68:
+	CMP   $0, R9
+	BNE   loop66
+	FMOVQ 1152(R26), F3
+	FMOVQ 736(R26), F5
+	WORD  $0x4e251c45 // and v5.16b, v2.16b, v5.16b
+	WORD  $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
+	FMOVQ 224(R26), F5
+	WORD  $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
+	FMOVQ 128(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
 
-skip38:
-skip37:
+loop69:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip70
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+
+skip70:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip71
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+
+skip71:
+	CMP  $0, R8
+	BNE  loop69
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV V3.B16, V2.B16
+
+skip62:
+skip61:
 	VMOV V2.B16, V3.B16
 
-done31:
-done29:
+done55:
+done53:
 	ADD   R5, R1, R8
 	FMOVQ F3, 0(R8)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop28
+	BLE   loop52
 
-skip27:
+skip51:
 	CMP   R6, R5
-	BGE   skip42
+	BGE   skip72
 	SUB   R5, R6, R6
 	ADD   R5, R2, R7
 	FMOVD (R7), F2
 	CMP   $16, R6
-	BLT   moved43
+	BLT   moved73
 	FMOVQ (R7), F2
 
-moved43:
+moved73:
 	VMOV V1.B16, V3.B16
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	CMP  $3, R0
-	BNE  skip45
+	BNE  skip75
 	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	B    done44
+	B    done74
 
-skip45:
+skip75:
 	CMP  $2, R0
-	BNE  skip47
+	BNE  skip77
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	B    done46
+	B    done76
 
-skip47:
+skip77:
 	MOVD R0, R7
 	CMP  $0, R0
-	BGE  skip48
+	BGE  skip78
 	MOVD $0, R7
 	SUB  R0, R7, R7
 
-skip48:
+skip78:
 	WORD  $0x4e63e462 // fcmeq v2.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V3.B16, V4.B16
 	MOVD  R7, R8
 
-loop49:
+loop79:
 	AND  $1, R8, R9
 	CMP  $0, R9
-	BEQ  skip50
+	BEQ  skip80
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 
-skip50:
+skip80:
 	LSR  $1, R8, R8
 	CMP  $0, R8
-	BEQ  skip51
+	BEQ  skip81
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 
-skip51:
+skip81:
 	CMP   $0, R8
-	BNE   loop49
+	BNE   loop79
 	CMP   $0, R0
-	BGE   skip52
+	BGE   skip82
 	FMOVQ 128(R26), F4
 	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 1152(R26), F5
+	FMOVQ 736(R26), F6
+	WORD  $0x4e261c46 // and v6.16b, v2.16b, v6.16b
+	WORD  $0x6ee5e4c5 // fcmgt v5.2d, v6.2d, v5.2d
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	FMOVQ 32(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R8
 	CMP   $0, R8
-	BEQ   skip53
+	BEQ   skip83
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
 	FMOVQ 128(R26), F5
-	WORD  $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
-	WORD  $0x4e63e465 // fcmeq v5.2d, v3.2d, v3.2d
-	FMOVQ 128(R26), F6
-	WORD  $0x6e631cc5 // bsl v5.16b, v6.16b, v3.16b
+	WORD  $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
+	WORD  $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
+	FMOVQ 128(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	MOVD  R7, R8
 
-loop54:
-	AND  $1, R7, R8
+loop84:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip85
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+
+skip85:
+	LSR  $1, R8, R8
 	CMP  $0, R8
-	BEQ  skip55
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	BEQ  skip86
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 
-skip55:
-	LSR  $1, R7, R7
-	CMP  $0, R7
-	BEQ  skip56
+skip86:
+	CMP   $0, R8
+	BNE   loop84
+	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	VMOV  V4.B16, V2.B16
+	WORD  $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD  $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
+	MOVD  R7, R8
+
+loop87:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip88
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+
+skip88:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip89
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 
-skip56:
-	CMP  $0, R7
-	BNE  loop54
-	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
-	VMOV V4.B16, V2.B16
+skip89:
+	CMP   $0, R8
+	BNE   loop87
+	FMOVQ 1152(R26), F3
+	FMOVQ 736(R26), F5
+	WORD  $0x4e251c45 // and v5.16b, v2.16b, v5.16b
+	WORD  $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
+	FMOVQ 224(R26), F5
+	WORD  $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
+	FMOVQ 128(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
 
-skip53:
-skip52:
+loop90:
+	AND  $1, R7, R8
+	CMP  $0, R8
+	BEQ  skip91
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+
+skip91:
+	LSR  $1, R7, R7
+	CMP  $0, R7
+	BEQ  skip92
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+
+skip92:
+	CMP  $0, R7
+	BNE  loop90
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV V3.B16, V2.B16
+
+skip83:
+skip82:
 	VMOV V2.B16, V3.B16
 
-done46:
-done44:
+done76:
+done74:
 	ADD   R5, R1, R5
 	FMOVD F3, (R5)
 	CMP   $16, R6
-	BLT   moved57
+	BLT   moved93
 	FMOVQ F3, (R5)
 
-moved57:
-skip42:
+moved93:
+skip72:
 	MOVD dstStride+8(FP), R5
 	LSL  $3, R5, R5
 	ADD  R5, R1, R1
@@ -3351,12 +3678,35 @@ skip12:
 	WORD  $0x6e28fd48 // fdiv v8.4s, v10.4s, v8.4s
 	WORD  $0x6e29fd49 // fdiv v9.4s, v10.4s, v9.4s
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
-	WORD  $0x4e2ae4ab // fcmeq v11.4s, v5.4s, v10.4s
-	WORD  $0x4e2ae4ec // fcmeq v12.4s, v7.4s, v10.4s
-	WORD  $0x4e2ae50d // fcmeq v13.4s, v8.4s, v10.4s
-	WORD  $0x4e2ae52a // fcmeq v10.4s, v9.4s, v10.4s
+	WORD  $0x4e2ae4aa // fcmeq v10.4s, v5.4s, v10.4s
+	FMOVQ 1168(R26), F11
+	FMOVQ 992(R26), F12
+	WORD  $0x4e2c1cac // and v12.16b, v5.16b, v12.16b
+	WORD  $0x6eabe58b // fcmgt v11.4s, v12.4s, v11.4s
+	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x4e2be4eb // fcmeq v11.4s, v7.4s, v11.4s
+	FMOVQ 1168(R26), F12
+	FMOVQ 992(R26), F13
+	WORD  $0x4e2d1ced // and v13.16b, v7.16b, v13.16b
+	WORD  $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
 	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x4e2be50b // fcmeq v11.4s, v8.4s, v11.4s
+	FMOVQ 1168(R26), F12
+	FMOVQ 992(R26), F13
+	WORD  $0x4e2d1d0d // and v13.16b, v8.16b, v13.16b
+	WORD  $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
+	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	WORD  $0x6f00e40b // movi v11.2d, #0x0
+	WORD  $0x4e2be52b // fcmeq v11.4s, v9.4s, v11.4s
+	FMOVQ 1168(R26), F12
+	FMOVQ 992(R26), F13
+	WORD  $0x4e2d1d2d // and v13.16b, v9.16b, v13.16b
+	WORD  $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
+	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
 	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
 	FMOVQ 416(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
@@ -3367,105 +3717,301 @@ skip12:
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
 	WORD  $0x4e2ae4aa // fcmeq v10.4s, v5.4s, v10.4s
 	FMOVQ 512(R26), F11
-	WORD  $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
-	WORD  $0x4e26e4cb // fcmeq v11.4s, v6.4s, v6.4s
-	FMOVQ 512(R26), F12
-	WORD  $0x6e661d8b // bsl v11.16b, v12.16b, v6.16b
+	WORD  $0x6e26fd6b // fdiv v11.4s, v11.4s, v6.4s
+	WORD  $0x4e2be56c // fcmeq v12.4s, v11.4s, v11.4s
+	FMOVQ 512(R26), F13
+	WORD  $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
 	MOVD  R8, R9
 
 loop15:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip16
-	WORD $0x6e26dd6b // fmul v11.4s, v11.4s, v6.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
 
 skip16:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip17
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 
 skip17:
 	CMP   $0, R9
 	BNE   loop15
-	WORD  $0x6e651d6a // bsl v10.16b, v11.16b, v5.16b
+	WORD  $0x6e651d8a // bsl v10.16b, v12.16b, v5.16b
 	VMOV  V10.B16, V5.B16
-	WORD  $0x6f00e406 // movi v6.2d, #0x0
-	WORD  $0x4e26e4e6 // fcmeq v6.4s, v7.4s, v6.4s
-	FMOVQ 512(R26), F10
-	WORD  $0x6e22fd42 // fdiv v2.4s, v10.4s, v2.4s
-	WORD  $0x4e22e44a // fcmeq v10.4s, v2.4s, v2.4s
+	WORD  $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD  $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
 	FMOVQ 512(R26), F11
-	WORD  $0x6e621d6a // bsl v10.16b, v11.16b, v2.16b
+	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
 	MOVD  R8, R9
 
 loop18:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip19
-	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 
 skip19:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip20
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 
 skip20:
 	CMP   $0, R9
 	BNE   loop18
-	WORD  $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
-	VMOV  V6.B16, V7.B16
-	WORD  $0x6f00e402 // movi v2.2d, #0x0
-	WORD  $0x4e22e502 // fcmeq v2.4s, v8.4s, v2.4s
-	FMOVQ 512(R26), F6
-	WORD  $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
-	WORD  $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
-	FMOVQ 512(R26), F10
-	WORD  $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
+	FMOVQ 1168(R26), F6
+	FMOVQ 992(R26), F11
+	WORD  $0x4e2b1cab // and v11.16b, v5.16b, v11.16b
+	WORD  $0x6ea6e566 // fcmgt v6.4s, v11.4s, v6.4s
+	FMOVQ 608(R26), F11
+	WORD  $0x4e2be56c // fcmeq v12.4s, v11.4s, v11.4s
+	FMOVQ 512(R26), F13
+	WORD  $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
 	MOVD  R8, R9
 
 loop21:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip22
-	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
 
 skip22:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip23
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 
 skip23:
 	CMP   $0, R9
 	BNE   loop21
-	WORD  $0x6e681cc2 // bsl v2.16b, v6.16b, v8.16b
+	WORD  $0x6e2afd8a // fdiv v10.4s, v12.4s, v10.4s
+	WORD  $0x6e651d46 // bsl v6.16b, v10.16b, v5.16b
+	VMOV  V6.B16, V5.B16
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x4e26e4e6 // fcmeq v6.4s, v7.4s, v6.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x6e22fd4a // fdiv v10.4s, v10.4s, v2.4s
+	WORD  $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
+	FMOVQ 512(R26), F12
+	WORD  $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
+	MOVD  R8, R9
+
+loop24:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip25
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+
+skip25:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip26
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+
+skip26:
+	CMP   $0, R9
+	BNE   loop24
+	WORD  $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
+	VMOV  V6.B16, V7.B16
+	WORD  $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD  $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x6e621d46 // bsl v6.16b, v10.16b, v2.16b
+	MOVD  R8, R9
+
+loop27:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip28
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+
+skip28:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip29
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+
+skip29:
+	CMP   $0, R9
+	BNE   loop27
+	FMOVQ 1168(R26), F2
+	FMOVQ 992(R26), F10
+	WORD  $0x4e2a1cea // and v10.16b, v7.16b, v10.16b
+	WORD  $0x6ea2e542 // fcmgt v2.4s, v10.4s, v2.4s
+	FMOVQ 608(R26), F10
+	WORD  $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
+	FMOVQ 512(R26), F12
+	WORD  $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
+	MOVD  R8, R9
+
+loop30:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip31
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+
+skip31:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip32
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+
+skip32:
+	CMP   $0, R9
+	BNE   loop30
+	WORD  $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
+	WORD  $0x6e671cc2 // bsl v2.16b, v6.16b, v7.16b
+	VMOV  V2.B16, V7.B16
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e22e502 // fcmeq v2.4s, v8.4s, v2.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x6e23fcc6 // fdiv v6.4s, v6.4s, v3.4s
+	WORD  $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
+	FMOVQ 512(R26), F11
+	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
+	MOVD  R8, R9
+
+loop33:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip34
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+
+skip34:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip35
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+
+skip35:
+	CMP   $0, R9
+	BNE   loop33
+	WORD  $0x6e681d42 // bsl v2.16b, v10.16b, v8.16b
+	VMOV  V2.B16, V8.B16
+	WORD  $0x4e23d462 // fadd v2.4s, v3.4s, v3.4s
+	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	FMOVQ 512(R26), F6
+	WORD  $0x6e621cc3 // bsl v3.16b, v6.16b, v2.16b
+	MOVD  R8, R9
+
+loop36:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip37
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+
+skip37:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip38
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+
+skip38:
+	CMP   $0, R9
+	BNE   loop36
+	FMOVQ 1168(R26), F2
+	FMOVQ 992(R26), F6
+	WORD  $0x4e261d06 // and v6.16b, v8.16b, v6.16b
+	WORD  $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
+	FMOVQ 608(R26), F6
+	WORD  $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
+	FMOVQ 512(R26), F11
+	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
+	MOVD  R8, R9
+
+loop39:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip40
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+
+skip40:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip41
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+
+skip41:
+	CMP   $0, R9
+	BNE   loop39
+	WORD  $0x6e23fd43 // fdiv v3.4s, v10.4s, v3.4s
+	WORD  $0x6e681c62 // bsl v2.16b, v3.16b, v8.16b
 	VMOV  V2.B16, V8.B16
 	WORD  $0x6f00e402 // movi v2.2d, #0x0
 	WORD  $0x4e22e522 // fcmeq v2.4s, v9.4s, v2.4s
 	FMOVQ 512(R26), F3
 	WORD  $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD  $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
-	FMOVQ 512(R26), F6
-	WORD  $0x6e631cc4 // bsl v4.16b, v6.16b, v3.16b
+	WORD  $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
+	MOVD  R8, R9
 
-loop24:
-	AND  $1, R8, R9
+loop42:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip43
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+
+skip43:
+	LSR  $1, R9, R9
 	CMP  $0, R9
-	BEQ  skip25
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-
-skip25:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip26
+	BEQ  skip44
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 
-skip26:
+skip44:
+	CMP   $0, R9
+	BNE   loop42
+	WORD  $0x6e691cc2 // bsl v2.16b, v6.16b, v9.16b
+	VMOV  V2.B16, V9.B16
+	WORD  $0x4e24d482 // fadd v2.4s, v4.4s, v4.4s
+	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	FMOVQ 512(R26), F4
+	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	MOVD  R8, R9
+
+loop45:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip46
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+
+skip46:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip47
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+
+skip47:
+	CMP   $0, R9
+	BNE   loop45
+	FMOVQ 1168(R26), F2
+	FMOVQ 992(R26), F4
+	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	FMOVQ 608(R26), F4
+	WORD  $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
+	FMOVQ 512(R26), F10
+	WORD  $0x6e641d46 // bsl v6.16b, v10.16b, v4.16b
+
+loop48:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip49
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+
+skip49:
+	LSR  $1, R8, R8
 	CMP  $0, R8
-	BNE  loop24
-	WORD $0x6e691c82 // bsl v2.16b, v4.16b, v9.16b
+	BEQ  skip50
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+
+skip50:
+	CMP  $0, R8
+	BNE  loop48
+	WORD $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
+	WORD $0x6e691c62 // bsl v2.16b, v3.16b, v9.16b
 	VMOV V2.B16, V9.B16
 
 skip14:
@@ -3487,223 +4033,331 @@ done5:
 skip3:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip27
+	BGT skip51
 
-loop28:
+loop52:
 	WORD $0x3ce56842 // ldr q2, [x2,x5]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	CMP  $3, R0
-	BNE  skip30
+	BNE  skip54
 	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	B    done29
+	B    done53
 
-skip30:
+skip54:
 	CMP  $2, R0
-	BNE  skip32
+	BNE  skip56
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	B    done31
+	B    done55
 
-skip32:
+skip56:
 	MOVD R0, R8
 	CMP  $0, R0
-	BGE  skip33
+	BGE  skip57
 	MOVD $0, R8
 	SUB  R0, R8, R8
 
-skip33:
+skip57:
 	WORD  $0x4e23e462 // fcmeq v2.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V3.B16, V4.B16
 	MOVD  R8, R9
 
-loop34:
+loop58:
 	AND  $1, R9, R10
 	CMP  $0, R10
-	BEQ  skip35
+	BEQ  skip59
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 
-skip35:
+skip59:
 	LSR  $1, R9, R9
 	CMP  $0, R9
-	BEQ  skip36
+	BEQ  skip60
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 
-skip36:
+skip60:
 	CMP   $0, R9
-	BNE   loop34
+	BNE   loop58
 	CMP   $0, R0
-	BGE   skip37
+	BGE   skip61
 	FMOVQ 512(R26), F4
 	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 1168(R26), F5
+	FMOVQ 992(R26), F6
+	WORD  $0x4e261c46 // and v6.16b, v2.16b, v6.16b
+	WORD  $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	FMOVQ 416(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R9
 	CMP   $0, R9
-	BEQ   skip38
+	BEQ   skip62
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
 	FMOVQ 512(R26), F5
-	WORD  $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
-	WORD  $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	FMOVQ 512(R26), F6
-	WORD  $0x6e631cc5 // bsl v5.16b, v6.16b, v3.16b
+	WORD  $0x6e23fca5 // fdiv v5.4s, v5.4s, v3.4s
+	WORD  $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	FMOVQ 512(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	MOVD  R8, R9
 
-loop39:
-	AND  $1, R8, R9
+loop63:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip64
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+
+skip64:
+	LSR  $1, R9, R9
 	CMP  $0, R9
-	BEQ  skip40
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	BEQ  skip65
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 
-skip40:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip41
+skip65:
+	CMP   $0, R9
+	BNE   loop63
+	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	VMOV  V4.B16, V2.B16
+	WORD  $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD  $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F5
+	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
+	MOVD  R8, R9
+
+loop66:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip67
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+
+skip67:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip68
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 
-skip41:
-	CMP  $0, R8
-	BNE  loop39
-	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
-	VMOV V4.B16, V2.B16
+skip68:
+	CMP   $0, R9
+	BNE   loop66
+	FMOVQ 1168(R26), F3
+	FMOVQ 992(R26), F5
+	WORD  $0x4e251c45 // and v5.16b, v2.16b, v5.16b
+	WORD  $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
+	FMOVQ 608(R26), F5
+	WORD  $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	FMOVQ 512(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
 
-skip38:
-skip37:
+loop69:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip70
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+
+skip70:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip71
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+
+skip71:
+	CMP  $0, R8
+	BNE  loop69
+	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
+	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV V3.B16, V2.B16
+
+skip62:
+skip61:
 	VMOV V2.B16, V3.B16
 
-done31:
-done29:
+done55:
+done53:
 	ADD   R5, R1, R8
 	FMOVQ F3, 0(R8)
 	ADD   $16, R5, R5
 	CMP   R7, R5
-	BLE   loop28
+	BLE   loop52
 
-skip27:
+skip51:
 	CMP   R6, R5
-	BGE   skip42
+	BGE   skip72
 	SUB   R5, R6, R6
 	ADD   R5, R2, R7
 	FMOVS (R7), F2
 	CMP   $8, R6
-	BLT   moved43
+	BLT   moved73
 	FMOVD (R7), F2
 	CMP   $12, R6
-	BLT   moved43
+	BLT   moved73
 	ADD   $8, R7, R8
 	VLD1  (R8), V2.S[2]
 	CMP   $16, R6
-	BLT   moved43
+	BLT   moved73
 	FMOVQ (R7), F2
 
-moved43:
+moved73:
 	VMOV V1.B16, V3.B16
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	CMP  $3, R0
-	BNE  skip45
+	BNE  skip75
 	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	B    done44
+	B    done74
 
-skip45:
+skip75:
 	CMP  $2, R0
-	BNE  skip47
+	BNE  skip77
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	B    done46
+	B    done76
 
-skip47:
+skip77:
 	MOVD R0, R7
 	CMP  $0, R0
-	BGE  skip48
+	BGE  skip78
 	MOVD $0, R7
 	SUB  R0, R7, R7
 
-skip48:
+skip78:
 	WORD  $0x4e23e462 // fcmeq v2.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V3.B16, V4.B16
 	MOVD  R7, R8
 
-loop49:
+loop79:
 	AND  $1, R8, R9
 	CMP  $0, R9
-	BEQ  skip50
+	BEQ  skip80
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 
-skip50:
+skip80:
 	LSR  $1, R8, R8
 	CMP  $0, R8
-	BEQ  skip51
+	BEQ  skip81
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 
-skip51:
+skip81:
 	CMP   $0, R8
-	BNE   loop49
+	BNE   loop79
 	CMP   $0, R0
-	BGE   skip52
+	BGE   skip82
 	FMOVQ 512(R26), F4
 	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 1168(R26), F5
+	FMOVQ 992(R26), F6
+	WORD  $0x4e261c46 // and v6.16b, v2.16b, v6.16b
+	WORD  $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
+	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
 	FMOVQ 416(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R8
 	CMP   $0, R8
-	BEQ   skip53
+	BEQ   skip83
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
 	FMOVQ 512(R26), F5
-	WORD  $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
-	WORD  $0x4e23e465 // fcmeq v5.4s, v3.4s, v3.4s
-	FMOVQ 512(R26), F6
-	WORD  $0x6e631cc5 // bsl v5.16b, v6.16b, v3.16b
+	WORD  $0x6e23fca5 // fdiv v5.4s, v5.4s, v3.4s
+	WORD  $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	FMOVQ 512(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
+	MOVD  R7, R8
 
-loop54:
-	AND  $1, R7, R8
+loop84:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip85
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+
+skip85:
+	LSR  $1, R8, R8
 	CMP  $0, R8
-	BEQ  skip55
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	BEQ  skip86
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 
-skip55:
-	LSR  $1, R7, R7
-	CMP  $0, R7
-	BEQ  skip56
+skip86:
+	CMP   $0, R8
+	BNE   loop84
+	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	VMOV  V4.B16, V2.B16
+	WORD  $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD  $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F5
+	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
+	MOVD  R7, R8
+
+loop87:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip88
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+
+skip88:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip89
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 
-skip56:
-	CMP  $0, R7
-	BNE  loop54
-	WORD $0x6e621ca4 // bsl v4.16b, v5.16b, v2.16b
-	VMOV V4.B16, V2.B16
+skip89:
+	CMP   $0, R8
+	BNE   loop87
+	FMOVQ 1168(R26), F3
+	FMOVQ 992(R26), F5
+	WORD  $0x4e251c45 // and v5.16b, v2.16b, v5.16b
+	WORD  $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
+	FMOVQ 608(R26), F5
+	WORD  $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	FMOVQ 512(R26), F7
+	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
 
-skip53:
-skip52:
+loop90:
+	AND  $1, R7, R8
+	CMP  $0, R8
+	BEQ  skip91
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+
+skip91:
+	LSR  $1, R7, R7
+	CMP  $0, R7
+	BEQ  skip92
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+
+skip92:
+	CMP  $0, R7
+	BNE  loop90
+	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
+	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV V3.B16, V2.B16
+
+skip83:
+skip82:
 	VMOV V2.B16, V3.B16
 
-done46:
-done44:
+done76:
+done74:
 	ADD   R5, R1, R5
 	FMOVS F3, (R5)
 	CMP   $8, R6
-	BLT   moved57
+	BLT   moved93
 	FMOVD F3, (R5)
 	CMP   $12, R6
-	BLT   moved57
+	BLT   moved93
 	ADD   $8, R5, R7
 	VST1  V3.S[2], (R7)
 	CMP   $16, R6
-	BLT   moved57
+	BLT   moved93
 	FMOVQ F3, (R5)
 
-moved57:
-skip42:
+moved93:
+skip72:
 	MOVD dstStride+8(FP), R5
 	LSL  $2, R5, R5
 	ADD  R5, R1, R1
@@ -3754,7 +4408,7 @@ loop4:
 	WORD  $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	CMP   $-1, R0
 	BNE   skip6
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee284c3 // sub v3.2d, v6.2d, v2.2d
 	WORD  $0x6ee28404 // sub v4.2d, v0.2d, v2.2d
 	WORD  $0x6ee28427 // sub v7.2d, v1.2d, v2.2d
@@ -3771,7 +4425,7 @@ loop4:
 	VMOV  V2.S[0], R8
 	CMP   $0, R8
 	BEQ   skip8
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee284c2 // sub v2.2d, v6.2d, v2.2d
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f420442 // ushr v2.2d, v2.2d, #62
@@ -3781,8 +4435,8 @@ loop4:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -3821,8 +4475,8 @@ skip10:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	B     done12
@@ -3831,44 +4485,44 @@ skip13:
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD  $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1200(R26), F4
+	FMOVQ 1232(R26), F4
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ee38483 // sub v3.2d, v4.2d, v3.2d
 	WORD  $0x6e63dd04 // fmul v4.2d, v8.2d, v3.2d
 
 done12:
 	WORD  $0x6f7f04c3 // ushr v3.2d, v6.2d, #1
-	FMOVQ 1216(R26), F7
+	FMOVQ 1248(R26), F7
 	WORD  $0x6ee384e3 // sub v3.2d, v7.2d, v3.2d
 	WORD  $0x6e63dcc7 // fmul v7.2d, v6.2d, v3.2d
-	FMOVQ 1232(R26), F8
+	FMOVQ 1264(R26), F8
 	WORD  $0x4ee3cce8 // fmls v8.2d, v7.2d, v3.2d
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee78463 // sub v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 1248(R26), F7
+	FMOVQ 1280(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x4ee7ccc8 // fmls v8.2d, v6.2d, v7.2d
 	WORD  $0x6e68dc66 // fmul v6.2d, v3.2d, v8.2d
-	FMOVQ 1264(R26), F7
-	FMOVQ 1280(R26), F9
-	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1296(R26), F7
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	FMOVQ 1312(R26), F9
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	FMOVQ 1328(R26), F7
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	FMOVQ 1344(R26), F9
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 976(R26), F7
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	WORD  $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V6.B16
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee28402 // sub v2.2d, v0.2d, v2.2d
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f420442 // ushr v2.2d, v2.2d, #62
@@ -3878,8 +4532,8 @@ done12:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -3918,8 +4572,8 @@ skip15:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	B     done17
@@ -3928,44 +4582,44 @@ skip18:
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD  $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1200(R26), F4
+	FMOVQ 1232(R26), F4
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ee38483 // sub v3.2d, v4.2d, v3.2d
 	WORD  $0x6e63dd04 // fmul v4.2d, v8.2d, v3.2d
 
 done17:
 	WORD  $0x6f7f0403 // ushr v3.2d, v0.2d, #1
-	FMOVQ 1216(R26), F7
+	FMOVQ 1248(R26), F7
 	WORD  $0x6ee384e3 // sub v3.2d, v7.2d, v3.2d
 	WORD  $0x6e63dc07 // fmul v7.2d, v0.2d, v3.2d
-	FMOVQ 1232(R26), F8
+	FMOVQ 1264(R26), F8
 	WORD  $0x4ee3cce8 // fmls v8.2d, v7.2d, v3.2d
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee78463 // sub v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 1248(R26), F7
+	FMOVQ 1280(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x4ee7cc08 // fmls v8.2d, v0.2d, v7.2d
 	WORD  $0x6e68dc60 // fmul v0.2d, v3.2d, v8.2d
-	FMOVQ 1264(R26), F7
-	FMOVQ 1280(R26), F9
-	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1296(R26), F7
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	FMOVQ 1312(R26), F9
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	FMOVQ 1328(R26), F7
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	FMOVQ 1344(R26), F9
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 976(R26), F7
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	WORD  $0x4e67cc03 // fmla v3.2d, v0.2d, v7.2d
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V0.B16
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee28422 // sub v2.2d, v1.2d, v2.2d
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f420442 // ushr v2.2d, v2.2d, #62
@@ -3975,8 +4629,8 @@ done17:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -4015,8 +4669,8 @@ skip20:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	B     done22
@@ -4025,44 +4679,44 @@ skip23:
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD  $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1200(R26), F4
+	FMOVQ 1232(R26), F4
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ee38483 // sub v3.2d, v4.2d, v3.2d
 	WORD  $0x6e63dd04 // fmul v4.2d, v8.2d, v3.2d
 
 done22:
 	WORD  $0x6f7f0423 // ushr v3.2d, v1.2d, #1
-	FMOVQ 1216(R26), F7
+	FMOVQ 1248(R26), F7
 	WORD  $0x6ee384e3 // sub v3.2d, v7.2d, v3.2d
 	WORD  $0x6e63dc27 // fmul v7.2d, v1.2d, v3.2d
-	FMOVQ 1232(R26), F8
+	FMOVQ 1264(R26), F8
 	WORD  $0x4ee3cce8 // fmls v8.2d, v7.2d, v3.2d
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee78463 // sub v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 1248(R26), F7
+	FMOVQ 1280(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x4ee7cc28 // fmls v8.2d, v1.2d, v7.2d
 	WORD  $0x6e68dc61 // fmul v1.2d, v3.2d, v8.2d
-	FMOVQ 1264(R26), F7
-	FMOVQ 1280(R26), F9
-	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1296(R26), F7
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	FMOVQ 1312(R26), F9
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	FMOVQ 1328(R26), F7
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	FMOVQ 1344(R26), F9
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 976(R26), F7
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	WORD  $0x4e67cc23 // fmla v3.2d, v1.2d, v7.2d
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V1.B16
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee284a2 // sub v2.2d, v5.2d, v2.2d
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f420442 // ushr v2.2d, v2.2d, #62
@@ -4072,8 +4726,8 @@ done22:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -4112,8 +4766,8 @@ skip25:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	B     done27
@@ -4122,37 +4776,37 @@ skip28:
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD  $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1200(R26), F4
+	FMOVQ 1232(R26), F4
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ee38483 // sub v3.2d, v4.2d, v3.2d
 	WORD  $0x6e63dd04 // fmul v4.2d, v8.2d, v3.2d
 
 done27:
 	WORD  $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
-	FMOVQ 1216(R26), F7
+	FMOVQ 1248(R26), F7
 	WORD  $0x6ee384e3 // sub v3.2d, v7.2d, v3.2d
 	WORD  $0x6e63dca7 // fmul v7.2d, v5.2d, v3.2d
-	FMOVQ 1232(R26), F8
+	FMOVQ 1264(R26), F8
 	WORD  $0x4ee3cce8 // fmls v8.2d, v7.2d, v3.2d
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee78463 // sub v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 1248(R26), F7
+	FMOVQ 1280(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
 	WORD  $0x6e68dc65 // fmul v5.2d, v3.2d, v8.2d
-	FMOVQ 1264(R26), F7
-	FMOVQ 1280(R26), F9
-	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1296(R26), F7
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	FMOVQ 1312(R26), F9
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	FMOVQ 1328(R26), F7
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	FMOVQ 1344(R26), F9
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 976(R26), F7
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
@@ -4166,7 +4820,7 @@ skip8:
 	WORD  $0x6f7f0403 // ushr v3.2d, v0.2d, #1
 	WORD  $0x6f7f0424 // ushr v4.2d, v1.2d, #1
 	WORD  $0x6f7f04a7 // ushr v7.2d, v5.2d, #1
-	FMOVQ 1216(R26), F8
+	FMOVQ 1248(R26), F8
 	WORD  $0x6ee28502 // sub v2.2d, v8.2d, v2.2d
 	WORD  $0x6ee38503 // sub v3.2d, v8.2d, v3.2d
 	WORD  $0x6ee48504 // sub v4.2d, v8.2d, v4.2d
@@ -4175,7 +4829,7 @@ skip8:
 	WORD  $0x6e63dc09 // fmul v9.2d, v0.2d, v3.2d
 	WORD  $0x6e64dc2a // fmul v10.2d, v1.2d, v4.2d
 	WORD  $0x6e67dcab // fmul v11.2d, v5.2d, v7.2d
-	FMOVQ 1232(R26), F12
+	FMOVQ 1264(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4ee2cd0d // fmls v13.2d, v8.2d, v2.2d
 	VMOV  V12.B16, V8.B16
@@ -4192,7 +4846,7 @@ skip8:
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	WORD  $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
 	WORD  $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	FMOVQ 1248(R26), F8
+	FMOVQ 1280(R26), F8
 	WORD  $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD  $0x4e281c63 // and v3.16b, v3.16b, v8.16b
 	WORD  $0x4e281c84 // and v4.16b, v4.16b, v8.16b
@@ -4213,28 +4867,28 @@ skip8:
 	WORD  $0x6e66dc65 // fmul v5.2d, v3.2d, v6.2d
 	WORD  $0x6e60dc88 // fmul v8.2d, v4.2d, v0.2d
 	WORD  $0x6e6cdce9 // fmul v9.2d, v7.2d, v12.2d
-	FMOVQ 1264(R26), F10
-	FMOVQ 1280(R26), F11
+	FMOVQ 1296(R26), F10
+	FMOVQ 1312(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e6dcd4e // fmla v14.2d, v10.2d, v13.2d
 	WORD  $0x4e66cd4b // fmla v11.2d, v10.2d, v6.2d
-	FMOVQ 1280(R26), F15
+	FMOVQ 1312(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e60cd50 // fmla v16.2d, v10.2d, v0.2d
 	WORD  $0x4e6ccd4f // fmla v15.2d, v10.2d, v12.2d
-	FMOVQ 1296(R26), F10
+	FMOVQ 1328(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e6dcdd1 // fmla v17.2d, v14.2d, v13.2d
 	WORD  $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
-	FMOVQ 1296(R26), F11
+	FMOVQ 1328(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e60ce0e // fmla v14.2d, v16.2d, v0.2d
 	WORD  $0x4e6ccdeb // fmla v11.2d, v15.2d, v12.2d
-	FMOVQ 1312(R26), F15
+	FMOVQ 1344(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e6dce30 // fmla v16.2d, v17.2d, v13.2d
 	WORD  $0x4e66cd4f // fmla v15.2d, v10.2d, v6.2d
-	FMOVQ 1312(R26), F10
+	FMOVQ 1344(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
 	WORD  $0x4e6ccd6a // fmla v10.2d, v11.2d, v12.2d
@@ -4261,7 +4915,7 @@ done7:
 skip6:
 	CMP   $-3, R0
 	BNE   skip30
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee284c3 // sub v3.2d, v6.2d, v2.2d
 	WORD  $0x6ee28404 // sub v4.2d, v0.2d, v2.2d
 	WORD  $0x6ee28427 // sub v7.2d, v1.2d, v2.2d
@@ -4278,7 +4932,7 @@ skip6:
 	VMOV  V2.S[0], R8
 	CMP   $0, R8
 	BEQ   skip32
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee284c2 // sub v2.2d, v6.2d, v2.2d
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f420442 // ushr v2.2d, v2.2d, #62
@@ -4288,8 +4942,8 @@ skip6:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -4328,8 +4982,8 @@ skip34:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	B     done36
@@ -4338,45 +4992,45 @@ skip37:
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD  $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1200(R26), F4
+	FMOVQ 1232(R26), F4
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ee38483 // sub v3.2d, v4.2d, v3.2d
 	WORD  $0x6e63dd04 // fmul v4.2d, v8.2d, v3.2d
 
 done36:
 	WORD  $0x6f7f04c3 // ushr v3.2d, v6.2d, #1
-	FMOVQ 1216(R26), F7
+	FMOVQ 1248(R26), F7
 	WORD  $0x6ee384e3 // sub v3.2d, v7.2d, v3.2d
 	WORD  $0x6e63dcc7 // fmul v7.2d, v6.2d, v3.2d
-	FMOVQ 1232(R26), F8
+	FMOVQ 1264(R26), F8
 	WORD  $0x4ee3cce8 // fmls v8.2d, v7.2d, v3.2d
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee78463 // sub v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 1248(R26), F7
+	FMOVQ 1280(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x4ee7ccc8 // fmls v8.2d, v6.2d, v7.2d
 	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc66 // fmul v6.2d, v3.2d, v8.2d
-	FMOVQ 1328(R26), F7
-	FMOVQ 1344(R26), F9
-	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1360(R26), F7
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	FMOVQ 1376(R26), F9
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1392(R26), F7
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	FMOVQ 1408(R26), F9
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	FMOVQ 1424(R26), F7
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	WORD  $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V6.B16
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee28402 // sub v2.2d, v0.2d, v2.2d
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f420442 // ushr v2.2d, v2.2d, #62
@@ -4386,8 +5040,8 @@ done36:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -4426,8 +5080,8 @@ skip39:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	B     done41
@@ -4436,45 +5090,45 @@ skip42:
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD  $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1200(R26), F4
+	FMOVQ 1232(R26), F4
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ee38483 // sub v3.2d, v4.2d, v3.2d
 	WORD  $0x6e63dd04 // fmul v4.2d, v8.2d, v3.2d
 
 done41:
 	WORD  $0x6f7f0403 // ushr v3.2d, v0.2d, #1
-	FMOVQ 1216(R26), F7
+	FMOVQ 1248(R26), F7
 	WORD  $0x6ee384e3 // sub v3.2d, v7.2d, v3.2d
 	WORD  $0x6e63dc07 // fmul v7.2d, v0.2d, v3.2d
-	FMOVQ 1232(R26), F8
+	FMOVQ 1264(R26), F8
 	WORD  $0x4ee3cce8 // fmls v8.2d, v7.2d, v3.2d
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee78463 // sub v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 1248(R26), F7
+	FMOVQ 1280(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x4ee7cc08 // fmls v8.2d, v0.2d, v7.2d
 	WORD  $0x6e67dc60 // fmul v0.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc03 // fmul v3.2d, v0.2d, v8.2d
-	FMOVQ 1328(R26), F7
-	FMOVQ 1344(R26), F9
-	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1360(R26), F7
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	FMOVQ 1376(R26), F9
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1392(R26), F7
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	FMOVQ 1408(R26), F9
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	FMOVQ 1424(R26), F7
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	WORD  $0x4e67cc60 // fmla v0.2d, v3.2d, v7.2d
 	WORD  $0x6e601c82 // bsl v2.16b, v4.16b, v0.16b
 	VMOV  V2.B16, V0.B16
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee28422 // sub v2.2d, v1.2d, v2.2d
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f420442 // ushr v2.2d, v2.2d, #62
@@ -4484,8 +5138,8 @@ done41:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -4524,8 +5178,8 @@ skip44:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	B     done46
@@ -4534,45 +5188,45 @@ skip47:
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD  $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1200(R26), F4
+	FMOVQ 1232(R26), F4
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ee38483 // sub v3.2d, v4.2d, v3.2d
 	WORD  $0x6e63dd04 // fmul v4.2d, v8.2d, v3.2d
 
 done46:
 	WORD  $0x6f7f0423 // ushr v3.2d, v1.2d, #1
-	FMOVQ 1216(R26), F7
+	FMOVQ 1248(R26), F7
 	WORD  $0x6ee384e3 // sub v3.2d, v7.2d, v3.2d
 	WORD  $0x6e63dc27 // fmul v7.2d, v1.2d, v3.2d
-	FMOVQ 1232(R26), F8
+	FMOVQ 1264(R26), F8
 	WORD  $0x4ee3cce8 // fmls v8.2d, v7.2d, v3.2d
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee78463 // sub v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 1248(R26), F7
+	FMOVQ 1280(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x4ee7cc28 // fmls v8.2d, v1.2d, v7.2d
 	WORD  $0x6e67dc61 // fmul v1.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc23 // fmul v3.2d, v1.2d, v8.2d
-	FMOVQ 1328(R26), F7
-	FMOVQ 1344(R26), F9
-	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1360(R26), F7
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	FMOVQ 1376(R26), F9
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1392(R26), F7
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	FMOVQ 1408(R26), F9
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	FMOVQ 1424(R26), F7
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	WORD  $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
 	WORD  $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	VMOV  V2.B16, V1.B16
-	FMOVQ 1152(R26), F2
+	FMOVQ 1184(R26), F2
 	WORD  $0x6ee284a2 // sub v2.2d, v5.2d, v2.2d
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f420442 // ushr v2.2d, v2.2d, #62
@@ -4582,8 +5236,8 @@ done46:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -4622,8 +5276,8 @@ skip49:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e63dce4 // fmul v4.2d, v7.2d, v3.2d
 	B     done51
@@ -4632,40 +5286,40 @@ skip52:
 	WORD  $0x4ee7d487 // fsub v7.2d, v4.2d, v7.2d
 	WORD  $0x4e67e4e8 // fcmeq v8.2d, v7.2d, v7.2d
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1200(R26), F4
+	FMOVQ 1232(R26), F4
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e463 // fcmgt v3.2d, v3.2d, v7.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ee38483 // sub v3.2d, v4.2d, v3.2d
 	WORD  $0x6e63dd04 // fmul v4.2d, v8.2d, v3.2d
 
 done51:
 	WORD  $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
-	FMOVQ 1216(R26), F7
+	FMOVQ 1248(R26), F7
 	WORD  $0x6ee384e3 // sub v3.2d, v7.2d, v3.2d
 	WORD  $0x6e63dca7 // fmul v7.2d, v5.2d, v3.2d
-	FMOVQ 1232(R26), F8
+	FMOVQ 1264(R26), F8
 	WORD  $0x4ee3cce8 // fmls v8.2d, v7.2d, v3.2d
 	FMOVQ 0(R26), F7
 	WORD  $0x6ee78463 // sub v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 1248(R26), F7
+	FMOVQ 1280(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
 	WORD  $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD  $0x6e68dc65 // fmul v5.2d, v3.2d, v8.2d
-	FMOVQ 1328(R26), F7
-	FMOVQ 1344(R26), F9
-	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1360(R26), F7
-	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	FMOVQ 1376(R26), F9
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	FMOVQ 1392(R26), F7
+	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
+	FMOVQ 1408(R26), F9
+	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
+	FMOVQ 1424(R26), F7
 	WORD  $0x4e68cd27 // fmla v7.2d, v9.2d, v8.2d
 	WORD  $0x4e67cca3 // fmla v3.2d, v5.2d, v7.2d
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
@@ -4677,7 +5331,7 @@ skip32:
 	WORD  $0x6f7f0403 // ushr v3.2d, v0.2d, #1
 	WORD  $0x6f7f0424 // ushr v4.2d, v1.2d, #1
 	WORD  $0x6f7f04a7 // ushr v7.2d, v5.2d, #1
-	FMOVQ 1216(R26), F8
+	FMOVQ 1248(R26), F8
 	WORD  $0x6ee28502 // sub v2.2d, v8.2d, v2.2d
 	WORD  $0x6ee38503 // sub v3.2d, v8.2d, v3.2d
 	WORD  $0x6ee48504 // sub v4.2d, v8.2d, v4.2d
@@ -4686,7 +5340,7 @@ skip32:
 	WORD  $0x6e63dc09 // fmul v9.2d, v0.2d, v3.2d
 	WORD  $0x6e64dc2a // fmul v10.2d, v1.2d, v4.2d
 	WORD  $0x6e67dcab // fmul v11.2d, v5.2d, v7.2d
-	FMOVQ 1232(R26), F12
+	FMOVQ 1264(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4ee2cd0d // fmls v13.2d, v8.2d, v2.2d
 	VMOV  V12.B16, V8.B16
@@ -4703,7 +5357,7 @@ skip32:
 	WORD  $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	WORD  $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
 	WORD  $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	FMOVQ 1248(R26), F8
+	FMOVQ 1280(R26), F8
 	WORD  $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD  $0x4e281c63 // and v3.16b, v3.16b, v8.16b
 	WORD  $0x4e281c84 // and v4.16b, v4.16b, v8.16b
@@ -4728,36 +5382,36 @@ skip32:
 	WORD  $0x6e66dc47 // fmul v7.2d, v2.2d, v6.2d
 	WORD  $0x6e60dc68 // fmul v8.2d, v3.2d, v0.2d
 	WORD  $0x6e6cdc89 // fmul v9.2d, v4.2d, v12.2d
-	FMOVQ 1328(R26), F10
-	FMOVQ 1344(R26), F11
+	FMOVQ 1360(R26), F10
+	FMOVQ 1376(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e6dcd4e // fmla v14.2d, v10.2d, v13.2d
 	WORD  $0x4e66cd4b // fmla v11.2d, v10.2d, v6.2d
-	FMOVQ 1344(R26), F15
+	FMOVQ 1376(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e60cd50 // fmla v16.2d, v10.2d, v0.2d
 	WORD  $0x4e6ccd4f // fmla v15.2d, v10.2d, v12.2d
-	FMOVQ 1360(R26), F10
+	FMOVQ 1392(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e6dcdd1 // fmla v17.2d, v14.2d, v13.2d
 	WORD  $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
-	FMOVQ 1360(R26), F11
+	FMOVQ 1392(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e60ce0e // fmla v14.2d, v16.2d, v0.2d
 	WORD  $0x4e6ccdeb // fmla v11.2d, v15.2d, v12.2d
-	FMOVQ 1376(R26), F15
+	FMOVQ 1408(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e6dce30 // fmla v16.2d, v17.2d, v13.2d
 	WORD  $0x4e66cd4f // fmla v15.2d, v10.2d, v6.2d
-	FMOVQ 1376(R26), F10
+	FMOVQ 1408(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
 	WORD  $0x4e6ccd6a // fmla v10.2d, v11.2d, v12.2d
-	FMOVQ 1392(R26), F11
+	FMOVQ 1424(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e6dce0e // fmla v14.2d, v16.2d, v13.2d
 	WORD  $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	FMOVQ 1392(R26), F6
+	FMOVQ 1424(R26), F6
 	VMOV  V6.B16, V13.B16
 	WORD  $0x4e60ce2d // fmla v13.2d, v17.2d, v0.2d
 	WORD  $0x4e6ccd46 // fmla v6.2d, v10.2d, v12.2d
@@ -4782,29 +5436,29 @@ skip30:
 	WORD  $0x6ee1f864 // fsqrt v4.2d, v3.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x6ee5e465 // fcmgt v5.2d, v3.2d, v5.2d
-	FMOVQ 1168(R26), F6
-	FMOVQ 1184(R26), F7
+	FMOVQ 1200(R26), F6
+	FMOVQ 1216(R26), F7
 	WORD  $0x6e671cc5 // bsl v5.16b, v6.16b, v7.16b
 	WORD  $0x6e65dc86 // fmul v6.2d, v4.2d, v5.2d
 	WORD  $0x6ee1f804 // fsqrt v4.2d, v0.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
-	FMOVQ 1168(R26), F7
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F7
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
 	WORD  $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	WORD  $0x6ee1f825 // fsqrt v5.2d, v1.2d
 	FMOVQ 128(R26), F7
 	WORD  $0x6ee7e427 // fcmgt v7.2d, v1.2d, v7.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
 	WORD  $0x6ee1f847 // fsqrt v7.2d, v2.2d
 	FMOVQ 128(R26), F8
 	WORD  $0x6ee8e448 // fcmgt v8.2d, v2.2d, v8.2d
-	FMOVQ 1168(R26), F9
-	FMOVQ 1184(R26), F10
+	FMOVQ 1200(R26), F9
+	FMOVQ 1216(R26), F10
 	WORD  $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD  $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	WORD  $0x6f00e408 // movi v8.2d, #0x0
@@ -4864,8 +5518,8 @@ skip54:
 	WORD  $0x6e6c1cc8 // bsl v8.16b, v6.16b, v12.16b
 	FMOVQ 128(R26), F6
 	WORD  $0x6ee6e463 // fcmgt v3.2d, v3.2d, v6.2d
-	FMOVQ 1168(R26), F6
-	FMOVQ 1184(R26), F12
+	FMOVQ 1200(R26), F6
+	FMOVQ 1216(R26), F12
 	WORD  $0x6e6c1cc3 // bsl v3.16b, v6.16b, v12.16b
 	WORD  $0x6e63dd06 // fmul v6.2d, v8.2d, v3.2d
 	FMOVQ 128(R26), F3
@@ -4879,8 +5533,8 @@ skip54:
 	WORD  $0x6e631c88 // bsl v8.16b, v4.16b, v3.16b
 	FMOVQ 128(R26), F3
 	WORD  $0x6ee3e400 // fcmgt v0.2d, v0.2d, v3.2d
-	FMOVQ 1168(R26), F3
-	FMOVQ 1184(R26), F4
+	FMOVQ 1200(R26), F3
+	FMOVQ 1216(R26), F4
 	WORD  $0x6e641c60 // bsl v0.16b, v3.16b, v4.16b
 	WORD  $0x6e60dd04 // fmul v4.2d, v8.2d, v0.2d
 	FMOVQ 128(R26), F0
@@ -4894,8 +5548,8 @@ skip54:
 	WORD  $0x6e601ca3 // bsl v3.16b, v5.16b, v0.16b
 	FMOVQ 128(R26), F0
 	WORD  $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	FMOVQ 1168(R26), F1
-	FMOVQ 1184(R26), F5
+	FMOVQ 1200(R26), F1
+	FMOVQ 1216(R26), F5
 	WORD  $0x6e651c20 // bsl v0.16b, v1.16b, v5.16b
 	WORD  $0x6e60dc65 // fmul v5.2d, v3.2d, v0.2d
 	FMOVQ 128(R26), F0
@@ -4909,8 +5563,8 @@ skip54:
 	WORD  $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
 	FMOVQ 128(R26), F0
 	WORD  $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
-	FMOVQ 1168(R26), F2
-	FMOVQ 1184(R26), F3
+	FMOVQ 1200(R26), F2
+	FMOVQ 1216(R26), F3
 	WORD  $0x6e631c40 // bsl v0.16b, v2.16b, v3.16b
 	WORD  $0x6e60dc27 // fmul v7.2d, v1.2d, v0.2d
 	B     done56
@@ -4919,44 +5573,44 @@ skip57:
 	WORD  $0x4ee8d4c8 // fsub v8.2d, v6.2d, v8.2d
 	WORD  $0x4e68e50c // fcmeq v12.2d, v8.2d, v8.2d
 	WORD  $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	FMOVQ 1200(R26), F6
+	FMOVQ 1232(R26), F6
 	FMOVQ 128(R26), F8
 	WORD  $0x6ee8e463 // fcmgt v3.2d, v3.2d, v8.2d
-	FMOVQ 1168(R26), F8
-	FMOVQ 1184(R26), F13
+	FMOVQ 1200(R26), F8
+	FMOVQ 1216(R26), F13
 	WORD  $0x6e6d1d03 // bsl v3.16b, v8.16b, v13.16b
 	WORD  $0x6ee384c3 // sub v3.2d, v6.2d, v3.2d
 	WORD  $0x6e63dd86 // fmul v6.2d, v12.2d, v3.2d
 	WORD  $0x4ee9d483 // fsub v3.2d, v4.2d, v9.2d
 	WORD  $0x4e63e468 // fcmeq v8.2d, v3.2d, v3.2d
 	WORD  $0x6e641c68 // bsl v8.16b, v3.16b, v4.16b
-	FMOVQ 1200(R26), F3
+	FMOVQ 1232(R26), F3
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e400 // fcmgt v0.2d, v0.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F9
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F9
 	WORD  $0x6e691c80 // bsl v0.16b, v4.16b, v9.16b
 	WORD  $0x6ee08460 // sub v0.2d, v3.2d, v0.2d
 	WORD  $0x6e60dd04 // fmul v4.2d, v8.2d, v0.2d
 	WORD  $0x4eead4a0 // fsub v0.2d, v5.2d, v10.2d
 	WORD  $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
 	WORD  $0x6e651c03 // bsl v3.16b, v0.16b, v5.16b
-	FMOVQ 1200(R26), F0
+	FMOVQ 1232(R26), F0
 	FMOVQ 128(R26), F5
 	WORD  $0x6ee5e421 // fcmgt v1.2d, v1.2d, v5.2d
-	FMOVQ 1168(R26), F5
-	FMOVQ 1184(R26), F8
+	FMOVQ 1200(R26), F5
+	FMOVQ 1216(R26), F8
 	WORD  $0x6e681ca1 // bsl v1.16b, v5.16b, v8.16b
 	WORD  $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD  $0x6e60dc65 // fmul v5.2d, v3.2d, v0.2d
 	WORD  $0x4eebd4e0 // fsub v0.2d, v7.2d, v11.2d
 	WORD  $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD  $0x6e671c01 // bsl v1.16b, v0.16b, v7.16b
-	FMOVQ 1200(R26), F0
+	FMOVQ 1232(R26), F0
 	FMOVQ 128(R26), F3
 	WORD  $0x6ee3e442 // fcmgt v2.2d, v2.2d, v3.2d
-	FMOVQ 1168(R26), F3
-	FMOVQ 1184(R26), F7
+	FMOVQ 1200(R26), F3
+	FMOVQ 1216(R26), F7
 	WORD  $0x6e671c62 // bsl v2.16b, v3.16b, v7.16b
 	WORD  $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
 	WORD  $0x6e60dc27 // fmul v7.2d, v1.2d, v0.2d
@@ -4989,7 +5643,7 @@ loop59:
 	WORD  $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
 	CMP   $-1, R0
 	BNE   skip61
-	FMOVQ 1152(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD  $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f420400 // ushr v0.2d, v0.2d, #62
@@ -5000,7 +5654,7 @@ loop59:
 	VMOV  V0.S[0], R8
 	CMP   $0, R8
 	BEQ   skip63
-	FMOVQ 1152(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD  $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f420400 // ushr v0.2d, v0.2d, #62
@@ -5010,8 +5664,8 @@ loop59:
 	WORD  $0x6ee1f823 // fsqrt v3.2d, v1.2d
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	FMOVQ 1168(R26), F5
-	FMOVQ 1184(R26), F6
+	FMOVQ 1200(R26), F5
+	FMOVQ 1216(R26), F6
 	WORD  $0x6e661ca4 // bsl v4.16b, v5.16b, v6.16b
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
@@ -5050,8 +5704,8 @@ skip65:
 	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	FMOVQ 128(R26), F3
 	WORD  $0x6ee3e421 // fcmgt v1.2d, v1.2d, v3.2d
-	FMOVQ 1168(R26), F3
-	FMOVQ 1184(R26), F5
+	FMOVQ 1200(R26), F3
+	FMOVQ 1216(R26), F5
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	WORD  $0x6e61dc83 // fmul v3.2d, v4.2d, v1.2d
 	B     done67
@@ -5060,37 +5714,37 @@ skip68:
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD  $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
 	WORD  $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	FMOVQ 1200(R26), F3
+	FMOVQ 1232(R26), F3
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e421 // fcmgt v1.2d, v1.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F6
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F6
 	WORD  $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
 	WORD  $0x6ee18461 // sub v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61dca3 // fmul v3.2d, v5.2d, v1.2d
 
 done67:
 	WORD  $0x6f7f0441 // ushr v1.2d, v2.2d, #1
-	FMOVQ 1216(R26), F4
+	FMOVQ 1248(R26), F4
 	WORD  $0x6ee18481 // sub v1.2d, v4.2d, v1.2d
 	WORD  $0x6e61dc44 // fmul v4.2d, v2.2d, v1.2d
-	FMOVQ 1232(R26), F5
+	FMOVQ 1264(R26), F5
 	WORD  $0x4ee1cc85 // fmls v5.2d, v4.2d, v1.2d
 	FMOVQ 0(R26), F4
 	WORD  $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
 	WORD  $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FMOVQ 1248(R26), F4
+	FMOVQ 1280(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
 	WORD  $0x6e65dc22 // fmul v2.2d, v1.2d, v5.2d
-	FMOVQ 1264(R26), F4
-	FMOVQ 1280(R26), F6
-	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	FMOVQ 1296(R26), F4
-	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
 	FMOVQ 1312(R26), F6
+	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	FMOVQ 1328(R26), F4
+	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	FMOVQ 1344(R26), F6
 	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	FMOVQ 976(R26), F4
 	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
@@ -5101,26 +5755,26 @@ done67:
 
 skip63:
 	WORD  $0x6f7f0440 // ushr v0.2d, v2.2d, #1
-	FMOVQ 1216(R26), F1
+	FMOVQ 1248(R26), F1
 	WORD  $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc41 // fmul v1.2d, v2.2d, v0.2d
-	FMOVQ 1232(R26), F3
+	FMOVQ 1264(R26), F3
 	WORD  $0x4ee0cc23 // fmls v3.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F1
 	WORD  $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	FMOVQ 1248(R26), F1
+	FMOVQ 1280(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD  $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	FMOVQ 128(R26), F3
 	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
 	WORD  $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	FMOVQ 1264(R26), F2
-	FMOVQ 1280(R26), F4
-	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 1296(R26), F2
-	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 	FMOVQ 1312(R26), F4
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	FMOVQ 1328(R26), F2
+	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	FMOVQ 1344(R26), F4
 	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 976(R26), F2
 	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
@@ -5133,7 +5787,7 @@ done62:
 skip61:
 	CMP   $-3, R0
 	BNE   skip70
-	FMOVQ 1152(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD  $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f420400 // ushr v0.2d, v0.2d, #62
@@ -5144,7 +5798,7 @@ skip61:
 	VMOV  V0.S[0], R8
 	CMP   $0, R8
 	BEQ   skip72
-	FMOVQ 1152(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD  $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f420400 // ushr v0.2d, v0.2d, #62
@@ -5154,8 +5808,8 @@ skip61:
 	WORD  $0x6ee1f823 // fsqrt v3.2d, v1.2d
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	FMOVQ 1168(R26), F5
-	FMOVQ 1184(R26), F6
+	FMOVQ 1200(R26), F5
+	FMOVQ 1216(R26), F6
 	WORD  $0x6e661ca4 // bsl v4.16b, v5.16b, v6.16b
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
@@ -5194,8 +5848,8 @@ skip74:
 	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	FMOVQ 128(R26), F3
 	WORD  $0x6ee3e421 // fcmgt v1.2d, v1.2d, v3.2d
-	FMOVQ 1168(R26), F3
-	FMOVQ 1184(R26), F5
+	FMOVQ 1200(R26), F3
+	FMOVQ 1216(R26), F5
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	WORD  $0x6e61dc83 // fmul v3.2d, v4.2d, v1.2d
 	B     done76
@@ -5204,40 +5858,40 @@ skip77:
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD  $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
 	WORD  $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	FMOVQ 1200(R26), F3
+	FMOVQ 1232(R26), F3
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e421 // fcmgt v1.2d, v1.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F6
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F6
 	WORD  $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
 	WORD  $0x6ee18461 // sub v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61dca3 // fmul v3.2d, v5.2d, v1.2d
 
 done76:
 	WORD  $0x6f7f0441 // ushr v1.2d, v2.2d, #1
-	FMOVQ 1216(R26), F4
+	FMOVQ 1248(R26), F4
 	WORD  $0x6ee18481 // sub v1.2d, v4.2d, v1.2d
 	WORD  $0x6e61dc44 // fmul v4.2d, v2.2d, v1.2d
-	FMOVQ 1232(R26), F5
+	FMOVQ 1264(R26), F5
 	WORD  $0x4ee1cc85 // fmls v5.2d, v4.2d, v1.2d
 	FMOVQ 0(R26), F4
 	WORD  $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
 	WORD  $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FMOVQ 1248(R26), F4
+	FMOVQ 1280(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e65dc22 // fmul v2.2d, v1.2d, v5.2d
-	FMOVQ 1328(R26), F4
-	FMOVQ 1344(R26), F6
-	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	FMOVQ 1360(R26), F4
-	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
 	FMOVQ 1376(R26), F6
 	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	FMOVQ 1392(R26), F4
+	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	FMOVQ 1408(R26), F6
+	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	FMOVQ 1424(R26), F4
 	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
 	WORD  $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
 	WORD  $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
@@ -5246,29 +5900,29 @@ done76:
 
 skip72:
 	WORD  $0x6f7f0440 // ushr v0.2d, v2.2d, #1
-	FMOVQ 1216(R26), F1
+	FMOVQ 1248(R26), F1
 	WORD  $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc41 // fmul v1.2d, v2.2d, v0.2d
-	FMOVQ 1232(R26), F3
+	FMOVQ 1264(R26), F3
 	WORD  $0x4ee0cc23 // fmls v3.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F1
 	WORD  $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	FMOVQ 1248(R26), F1
+	FMOVQ 1280(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD  $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	FMOVQ 128(R26), F3
 	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
 	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD  $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	FMOVQ 1328(R26), F2
-	FMOVQ 1344(R26), F4
-	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 1360(R26), F2
-	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 	FMOVQ 1376(R26), F4
 	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 1392(R26), F2
+	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	FMOVQ 1408(R26), F4
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	FMOVQ 1424(R26), F2
 	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	VMOV  V0.B16, V2.B16
@@ -5282,8 +5936,8 @@ skip70:
 	WORD  $0x6ee1f801 // fsqrt v1.2d, v0.2d
 	FMOVQ 128(R26), F2
 	WORD  $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
-	FMOVQ 1168(R26), F3
-	FMOVQ 1184(R26), F4
+	FMOVQ 1200(R26), F3
+	FMOVQ 1216(R26), F4
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
 	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -5322,8 +5976,8 @@ skip79:
 	WORD  $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	FMOVQ 128(R26), F1
 	WORD  $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	FMOVQ 1168(R26), F1
-	FMOVQ 1184(R26), F3
+	FMOVQ 1200(R26), F1
+	FMOVQ 1216(R26), F3
 	WORD  $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	B     done81
@@ -5332,11 +5986,11 @@ skip82:
 	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD  $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
-	FMOVQ 1200(R26), F1
+	FMOVQ 1232(R26), F1
 	FMOVQ 128(R26), F2
 	WORD  $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	FMOVQ 1168(R26), F2
-	FMOVQ 1184(R26), F4
+	FMOVQ 1200(R26), F2
+	FMOVQ 1216(R26), F4
 	WORD  $0x6e641c40 // bsl v0.16b, v2.16b, v4.16b
 	WORD  $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc62 // fmul v2.2d, v3.2d, v0.2d
@@ -5368,7 +6022,7 @@ moved84:
 	WORD  $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
 	CMP   $-1, R0
 	BNE   skip86
-	FMOVQ 1152(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD  $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f420400 // ushr v0.2d, v0.2d, #62
@@ -5379,7 +6033,7 @@ moved84:
 	VMOV  V0.S[0], R7
 	CMP   $0, R7
 	BEQ   skip88
-	FMOVQ 1152(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD  $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f420400 // ushr v0.2d, v0.2d, #62
@@ -5389,8 +6043,8 @@ moved84:
 	WORD  $0x6ee1f823 // fsqrt v3.2d, v1.2d
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	FMOVQ 1168(R26), F5
-	FMOVQ 1184(R26), F6
+	FMOVQ 1200(R26), F5
+	FMOVQ 1216(R26), F6
 	WORD  $0x6e661ca4 // bsl v4.16b, v5.16b, v6.16b
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
@@ -5429,8 +6083,8 @@ skip90:
 	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	FMOVQ 128(R26), F3
 	WORD  $0x6ee3e421 // fcmgt v1.2d, v1.2d, v3.2d
-	FMOVQ 1168(R26), F3
-	FMOVQ 1184(R26), F5
+	FMOVQ 1200(R26), F3
+	FMOVQ 1216(R26), F5
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	WORD  $0x6e61dc83 // fmul v3.2d, v4.2d, v1.2d
 	B     done92
@@ -5439,37 +6093,37 @@ skip93:
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD  $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
 	WORD  $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	FMOVQ 1200(R26), F3
+	FMOVQ 1232(R26), F3
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e421 // fcmgt v1.2d, v1.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F6
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F6
 	WORD  $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
 	WORD  $0x6ee18461 // sub v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61dca3 // fmul v3.2d, v5.2d, v1.2d
 
 done92:
 	WORD  $0x6f7f0441 // ushr v1.2d, v2.2d, #1
-	FMOVQ 1216(R26), F4
+	FMOVQ 1248(R26), F4
 	WORD  $0x6ee18481 // sub v1.2d, v4.2d, v1.2d
 	WORD  $0x6e61dc44 // fmul v4.2d, v2.2d, v1.2d
-	FMOVQ 1232(R26), F5
+	FMOVQ 1264(R26), F5
 	WORD  $0x4ee1cc85 // fmls v5.2d, v4.2d, v1.2d
 	FMOVQ 0(R26), F4
 	WORD  $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
 	WORD  $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FMOVQ 1248(R26), F4
+	FMOVQ 1280(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
 	WORD  $0x6e65dc22 // fmul v2.2d, v1.2d, v5.2d
-	FMOVQ 1264(R26), F4
-	FMOVQ 1280(R26), F6
-	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	FMOVQ 1296(R26), F4
-	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
 	FMOVQ 1312(R26), F6
+	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	FMOVQ 1328(R26), F4
+	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	FMOVQ 1344(R26), F6
 	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	FMOVQ 976(R26), F4
 	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
@@ -5480,26 +6134,26 @@ done92:
 
 skip88:
 	WORD  $0x6f7f0440 // ushr v0.2d, v2.2d, #1
-	FMOVQ 1216(R26), F1
+	FMOVQ 1248(R26), F1
 	WORD  $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc41 // fmul v1.2d, v2.2d, v0.2d
-	FMOVQ 1232(R26), F3
+	FMOVQ 1264(R26), F3
 	WORD  $0x4ee0cc23 // fmls v3.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F1
 	WORD  $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	FMOVQ 1248(R26), F1
+	FMOVQ 1280(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD  $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	FMOVQ 128(R26), F3
 	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
 	WORD  $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	FMOVQ 1264(R26), F2
-	FMOVQ 1280(R26), F4
-	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 1296(R26), F2
-	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 	FMOVQ 1312(R26), F4
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	FMOVQ 1328(R26), F2
+	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	FMOVQ 1344(R26), F4
 	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 976(R26), F2
 	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
@@ -5512,7 +6166,7 @@ done87:
 skip86:
 	CMP   $-3, R0
 	BNE   skip95
-	FMOVQ 1152(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD  $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f420400 // ushr v0.2d, v0.2d, #62
@@ -5523,7 +6177,7 @@ skip86:
 	VMOV  V0.S[0], R7
 	CMP   $0, R7
 	BEQ   skip97
-	FMOVQ 1152(R26), F0
+	FMOVQ 1184(R26), F0
 	WORD  $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f420400 // ushr v0.2d, v0.2d, #62
@@ -5533,8 +6187,8 @@ skip86:
 	WORD  $0x6ee1f823 // fsqrt v3.2d, v1.2d
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e424 // fcmgt v4.2d, v1.2d, v4.2d
-	FMOVQ 1168(R26), F5
-	FMOVQ 1184(R26), F6
+	FMOVQ 1200(R26), F5
+	FMOVQ 1216(R26), F6
 	WORD  $0x6e661ca4 // bsl v4.16b, v5.16b, v6.16b
 	WORD  $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
@@ -5573,8 +6227,8 @@ skip99:
 	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	FMOVQ 128(R26), F3
 	WORD  $0x6ee3e421 // fcmgt v1.2d, v1.2d, v3.2d
-	FMOVQ 1168(R26), F3
-	FMOVQ 1184(R26), F5
+	FMOVQ 1200(R26), F3
+	FMOVQ 1216(R26), F5
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	WORD  $0x6e61dc83 // fmul v3.2d, v4.2d, v1.2d
 	B     done101
@@ -5583,40 +6237,40 @@ skip102:
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD  $0x4e64e485 // fcmeq v5.2d, v4.2d, v4.2d
 	WORD  $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	FMOVQ 1200(R26), F3
+	FMOVQ 1232(R26), F3
 	FMOVQ 128(R26), F4
 	WORD  $0x6ee4e421 // fcmgt v1.2d, v1.2d, v4.2d
-	FMOVQ 1168(R26), F4
-	FMOVQ 1184(R26), F6
+	FMOVQ 1200(R26), F4
+	FMOVQ 1216(R26), F6
 	WORD  $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
 	WORD  $0x6ee18461 // sub v1.2d, v3.2d, v1.2d
 	WORD  $0x6e61dca3 // fmul v3.2d, v5.2d, v1.2d
 
 done101:
 	WORD  $0x6f7f0441 // ushr v1.2d, v2.2d, #1
-	FMOVQ 1216(R26), F4
+	FMOVQ 1248(R26), F4
 	WORD  $0x6ee18481 // sub v1.2d, v4.2d, v1.2d
 	WORD  $0x6e61dc44 // fmul v4.2d, v2.2d, v1.2d
-	FMOVQ 1232(R26), F5
+	FMOVQ 1264(R26), F5
 	WORD  $0x4ee1cc85 // fmls v5.2d, v4.2d, v1.2d
 	FMOVQ 0(R26), F4
 	WORD  $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
 	WORD  $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	FMOVQ 1248(R26), F4
+	FMOVQ 1280(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD  $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x4ee4cc45 // fmls v5.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	WORD  $0x6e65dc22 // fmul v2.2d, v1.2d, v5.2d
-	FMOVQ 1328(R26), F4
-	FMOVQ 1344(R26), F6
-	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	FMOVQ 1360(R26), F4
-	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
 	FMOVQ 1376(R26), F6
 	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	FMOVQ 1392(R26), F4
+	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	FMOVQ 1408(R26), F6
+	WORD  $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	FMOVQ 1424(R26), F4
 	WORD  $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
 	WORD  $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
 	WORD  $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
@@ -5625,29 +6279,29 @@ done101:
 
 skip97:
 	WORD  $0x6f7f0440 // ushr v0.2d, v2.2d, #1
-	FMOVQ 1216(R26), F1
+	FMOVQ 1248(R26), F1
 	WORD  $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc41 // fmul v1.2d, v2.2d, v0.2d
-	FMOVQ 1232(R26), F3
+	FMOVQ 1264(R26), F3
 	WORD  $0x4ee0cc23 // fmls v3.2d, v1.2d, v0.2d
 	FMOVQ 0(R26), F1
 	WORD  $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD  $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	FMOVQ 1248(R26), F1
+	FMOVQ 1280(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD  $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
 	FMOVQ 128(R26), F3
 	WORD  $0x4ee1cc43 // fmls v3.2d, v2.2d, v1.2d
 	WORD  $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD  $0x6e63dc01 // fmul v1.2d, v0.2d, v3.2d
-	FMOVQ 1328(R26), F2
-	FMOVQ 1344(R26), F4
-	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 1360(R26), F2
-	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 	FMOVQ 1376(R26), F4
 	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 1392(R26), F2
+	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	FMOVQ 1408(R26), F4
+	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	FMOVQ 1424(R26), F2
 	WORD  $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
 	WORD  $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	VMOV  V0.B16, V2.B16
@@ -5661,8 +6315,8 @@ skip95:
 	WORD  $0x6ee1f801 // fsqrt v1.2d, v0.2d
 	FMOVQ 128(R26), F2
 	WORD  $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
-	FMOVQ 1168(R26), F3
-	FMOVQ 1184(R26), F4
+	FMOVQ 1200(R26), F3
+	FMOVQ 1216(R26), F4
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
 	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -5701,8 +6355,8 @@ skip104:
 	WORD  $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	FMOVQ 128(R26), F1
 	WORD  $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	FMOVQ 1168(R26), F1
-	FMOVQ 1184(R26), F3
+	FMOVQ 1200(R26), F1
+	FMOVQ 1216(R26), F3
 	WORD  $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	B     done106
@@ -5711,11 +6365,11 @@ skip107:
 	WORD  $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD  $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
-	FMOVQ 1200(R26), F1
+	FMOVQ 1232(R26), F1
 	FMOVQ 128(R26), F2
 	WORD  $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	FMOVQ 1168(R26), F2
-	FMOVQ 1184(R26), F4
+	FMOVQ 1200(R26), F2
+	FMOVQ 1216(R26), F4
 	WORD  $0x6e641c40 // bsl v0.16b, v2.16b, v4.16b
 	WORD  $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
 	WORD  $0x6e60dc62 // fmul v2.2d, v3.2d, v0.2d
@@ -5781,7 +6435,7 @@ loop4:
 	WORD  $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
 	CMP   $-1, R0
 	BNE   skip6
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea284c3 // sub v3.4s, v6.4s, v2.4s
 	WORD  $0x6ea28404 // sub v4.4s, v0.4s, v2.4s
 	WORD  $0x6ea28427 // sub v7.4s, v1.4s, v2.4s
@@ -5798,7 +6452,7 @@ loop4:
 	VMOV  V2.S[0], R8
 	CMP   $0, R8
 	BEQ   skip8
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea284c2 // sub v2.4s, v6.4s, v2.4s
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f220442 // ushr v2.4s, v2.4s, #30
@@ -5808,8 +6462,8 @@ loop4:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -5848,8 +6502,8 @@ skip10:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	B     done12
@@ -5858,38 +6512,38 @@ skip13:
 	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD  $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1456(R26), F4
+	FMOVQ 1488(R26), F4
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ea38483 // sub v3.4s, v4.4s, v3.4s
 	WORD  $0x6e23dd04 // fmul v4.4s, v8.4s, v3.4s
 
 done12:
 	WORD  $0x6f3f04c3 // ushr v3.4s, v6.4s, #1
-	FMOVQ 1472(R26), F7
+	FMOVQ 1504(R26), F7
 	WORD  $0x6ea384e3 // sub v3.4s, v7.4s, v3.4s
-	FMOVQ 1488(R26), F7
+	FMOVQ 1520(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea7ccc8 // fmls v8.4s, v6.4s, v7.4s
 	WORD  $0x6e28dc66 // fmul v6.4s, v3.4s, v8.4s
-	FMOVQ 1504(R26), F7
-	FMOVQ 1520(R26), F9
-	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1536(R26), F7
-	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1552(R26), F9
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	FMOVQ 1568(R26), F7
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	FMOVQ 1584(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1136(R26), F7
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	WORD  $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V6.B16
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea28402 // sub v2.4s, v0.4s, v2.4s
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f220442 // ushr v2.4s, v2.4s, #30
@@ -5899,8 +6553,8 @@ done12:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -5939,8 +6593,8 @@ skip15:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	B     done17
@@ -5949,38 +6603,38 @@ skip18:
 	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD  $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1456(R26), F4
+	FMOVQ 1488(R26), F4
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ea38483 // sub v3.4s, v4.4s, v3.4s
 	WORD  $0x6e23dd04 // fmul v4.4s, v8.4s, v3.4s
 
 done17:
 	WORD  $0x6f3f0403 // ushr v3.4s, v0.4s, #1
-	FMOVQ 1472(R26), F7
+	FMOVQ 1504(R26), F7
 	WORD  $0x6ea384e3 // sub v3.4s, v7.4s, v3.4s
-	FMOVQ 1488(R26), F7
+	FMOVQ 1520(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea7cc08 // fmls v8.4s, v0.4s, v7.4s
 	WORD  $0x6e28dc60 // fmul v0.4s, v3.4s, v8.4s
-	FMOVQ 1504(R26), F7
-	FMOVQ 1520(R26), F9
-	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1536(R26), F7
-	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1552(R26), F9
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	FMOVQ 1568(R26), F7
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	FMOVQ 1584(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1136(R26), F7
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	WORD  $0x4e27cc03 // fmla v3.4s, v0.4s, v7.4s
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V0.B16
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea28422 // sub v2.4s, v1.4s, v2.4s
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f220442 // ushr v2.4s, v2.4s, #30
@@ -5990,8 +6644,8 @@ done17:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -6030,8 +6684,8 @@ skip20:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	B     done22
@@ -6040,38 +6694,38 @@ skip23:
 	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD  $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1456(R26), F4
+	FMOVQ 1488(R26), F4
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ea38483 // sub v3.4s, v4.4s, v3.4s
 	WORD  $0x6e23dd04 // fmul v4.4s, v8.4s, v3.4s
 
 done22:
 	WORD  $0x6f3f0423 // ushr v3.4s, v1.4s, #1
-	FMOVQ 1472(R26), F7
+	FMOVQ 1504(R26), F7
 	WORD  $0x6ea384e3 // sub v3.4s, v7.4s, v3.4s
-	FMOVQ 1488(R26), F7
+	FMOVQ 1520(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea7cc28 // fmls v8.4s, v1.4s, v7.4s
 	WORD  $0x6e28dc61 // fmul v1.4s, v3.4s, v8.4s
-	FMOVQ 1504(R26), F7
-	FMOVQ 1520(R26), F9
-	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1536(R26), F7
-	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1552(R26), F9
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	FMOVQ 1568(R26), F7
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	FMOVQ 1584(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1136(R26), F7
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	WORD  $0x4e27cc23 // fmla v3.4s, v1.4s, v7.4s
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V1.B16
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea284a2 // sub v2.4s, v5.4s, v2.4s
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f220442 // ushr v2.4s, v2.4s, #30
@@ -6081,8 +6735,8 @@ done22:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -6121,8 +6775,8 @@ skip25:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	B     done27
@@ -6131,31 +6785,31 @@ skip28:
 	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD  $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1456(R26), F4
+	FMOVQ 1488(R26), F4
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ea38483 // sub v3.4s, v4.4s, v3.4s
 	WORD  $0x6e23dd04 // fmul v4.4s, v8.4s, v3.4s
 
 done27:
 	WORD  $0x6f3f04a3 // ushr v3.4s, v5.4s, #1
-	FMOVQ 1472(R26), F7
+	FMOVQ 1504(R26), F7
 	WORD  $0x6ea384e3 // sub v3.4s, v7.4s, v3.4s
-	FMOVQ 1488(R26), F7
+	FMOVQ 1520(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
 	WORD  $0x6e28dc65 // fmul v5.4s, v3.4s, v8.4s
-	FMOVQ 1504(R26), F7
-	FMOVQ 1520(R26), F9
-	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1536(R26), F7
-	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1552(R26), F9
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	FMOVQ 1568(R26), F7
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	FMOVQ 1584(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1136(R26), F7
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
@@ -6169,12 +6823,12 @@ skip8:
 	WORD  $0x6f3f0403 // ushr v3.4s, v0.4s, #1
 	WORD  $0x6f3f0424 // ushr v4.4s, v1.4s, #1
 	WORD  $0x6f3f04a7 // ushr v7.4s, v5.4s, #1
-	FMOVQ 1472(R26), F8
+	FMOVQ 1504(R26), F8
 	WORD  $0x6ea28502 // sub v2.4s, v8.4s, v2.4s
 	WORD  $0x6ea38503 // sub v3.4s, v8.4s, v3.4s
 	WORD  $0x6ea48504 // sub v4.4s, v8.4s, v4.4s
 	WORD  $0x6ea78507 // sub v7.4s, v8.4s, v7.4s
-	FMOVQ 1488(R26), F8
+	FMOVQ 1520(R26), F8
 	WORD  $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD  $0x4e281c63 // and v3.16b, v3.16b, v8.16b
 	WORD  $0x4e281c84 // and v4.16b, v4.16b, v8.16b
@@ -6195,28 +6849,28 @@ skip8:
 	WORD  $0x6e26dc65 // fmul v5.4s, v3.4s, v6.4s
 	WORD  $0x6e20dc88 // fmul v8.4s, v4.4s, v0.4s
 	WORD  $0x6e2cdce9 // fmul v9.4s, v7.4s, v12.4s
-	FMOVQ 1504(R26), F10
-	FMOVQ 1520(R26), F11
+	FMOVQ 1536(R26), F10
+	FMOVQ 1552(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e2dcd4e // fmla v14.4s, v10.4s, v13.4s
 	WORD  $0x4e26cd4b // fmla v11.4s, v10.4s, v6.4s
-	FMOVQ 1520(R26), F15
+	FMOVQ 1552(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e20cd50 // fmla v16.4s, v10.4s, v0.4s
 	WORD  $0x4e2ccd4f // fmla v15.4s, v10.4s, v12.4s
-	FMOVQ 1536(R26), F10
+	FMOVQ 1568(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e2dcdd1 // fmla v17.4s, v14.4s, v13.4s
 	WORD  $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	FMOVQ 1536(R26), F11
+	FMOVQ 1568(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e20ce0e // fmla v14.4s, v16.4s, v0.4s
 	WORD  $0x4e2ccdeb // fmla v11.4s, v15.4s, v12.4s
-	FMOVQ 1552(R26), F15
+	FMOVQ 1584(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e2dce30 // fmla v16.4s, v17.4s, v13.4s
 	WORD  $0x4e26cd4f // fmla v15.4s, v10.4s, v6.4s
-	FMOVQ 1552(R26), F10
+	FMOVQ 1584(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
 	WORD  $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
@@ -6243,7 +6897,7 @@ done7:
 skip6:
 	CMP   $-3, R0
 	BNE   skip30
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea284c3 // sub v3.4s, v6.4s, v2.4s
 	WORD  $0x6ea28404 // sub v4.4s, v0.4s, v2.4s
 	WORD  $0x6ea28427 // sub v7.4s, v1.4s, v2.4s
@@ -6260,7 +6914,7 @@ skip6:
 	VMOV  V2.S[0], R8
 	CMP   $0, R8
 	BEQ   skip32
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea284c2 // sub v2.4s, v6.4s, v2.4s
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f220442 // ushr v2.4s, v2.4s, #30
@@ -6270,8 +6924,8 @@ skip6:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -6310,8 +6964,8 @@ skip34:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	B     done36
@@ -6320,41 +6974,41 @@ skip37:
 	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD  $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1456(R26), F4
+	FMOVQ 1488(R26), F4
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ea38483 // sub v3.4s, v4.4s, v3.4s
 	WORD  $0x6e23dd04 // fmul v4.4s, v8.4s, v3.4s
 
 done36:
 	WORD  $0x6f3f04c3 // ushr v3.4s, v6.4s, #1
-	FMOVQ 1472(R26), F7
+	FMOVQ 1504(R26), F7
 	WORD  $0x6ea384e3 // sub v3.4s, v7.4s, v3.4s
-	FMOVQ 1488(R26), F7
+	FMOVQ 1520(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea7ccc8 // fmls v8.4s, v6.4s, v7.4s
 	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD  $0x6e28dc66 // fmul v6.4s, v3.4s, v8.4s
-	FMOVQ 1568(R26), F7
-	FMOVQ 1584(R26), F9
-	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1600(R26), F7
-	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1616(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1632(R26), F7
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1648(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	FMOVQ 1664(R26), F7
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	FMOVQ 1680(R26), F9
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	WORD  $0x4e29ccc3 // fmla v3.4s, v6.4s, v9.4s
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V6.B16
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea28402 // sub v2.4s, v0.4s, v2.4s
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f220442 // ushr v2.4s, v2.4s, #30
@@ -6364,8 +7018,8 @@ done36:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -6404,8 +7058,8 @@ skip39:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	B     done41
@@ -6414,41 +7068,41 @@ skip42:
 	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD  $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1456(R26), F4
+	FMOVQ 1488(R26), F4
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ea38483 // sub v3.4s, v4.4s, v3.4s
 	WORD  $0x6e23dd04 // fmul v4.4s, v8.4s, v3.4s
 
 done41:
 	WORD  $0x6f3f0403 // ushr v3.4s, v0.4s, #1
-	FMOVQ 1472(R26), F7
+	FMOVQ 1504(R26), F7
 	WORD  $0x6ea384e3 // sub v3.4s, v7.4s, v3.4s
-	FMOVQ 1488(R26), F7
+	FMOVQ 1520(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea7cc08 // fmls v8.4s, v0.4s, v7.4s
 	WORD  $0x6e27dc60 // fmul v0.4s, v3.4s, v7.4s
 	WORD  $0x6e28dc03 // fmul v3.4s, v0.4s, v8.4s
-	FMOVQ 1568(R26), F7
-	FMOVQ 1584(R26), F9
-	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1600(R26), F7
-	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1616(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1632(R26), F7
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1648(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	FMOVQ 1664(R26), F7
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	FMOVQ 1680(R26), F9
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	WORD  $0x4e29cc60 // fmla v0.4s, v3.4s, v9.4s
 	WORD  $0x6e601c82 // bsl v2.16b, v4.16b, v0.16b
 	VMOV  V2.B16, V0.B16
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea28422 // sub v2.4s, v1.4s, v2.4s
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f220442 // ushr v2.4s, v2.4s, #30
@@ -6458,8 +7112,8 @@ done41:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -6498,8 +7152,8 @@ skip44:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	B     done46
@@ -6508,41 +7162,41 @@ skip47:
 	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD  $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1456(R26), F4
+	FMOVQ 1488(R26), F4
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ea38483 // sub v3.4s, v4.4s, v3.4s
 	WORD  $0x6e23dd04 // fmul v4.4s, v8.4s, v3.4s
 
 done46:
 	WORD  $0x6f3f0423 // ushr v3.4s, v1.4s, #1
-	FMOVQ 1472(R26), F7
+	FMOVQ 1504(R26), F7
 	WORD  $0x6ea384e3 // sub v3.4s, v7.4s, v3.4s
-	FMOVQ 1488(R26), F7
+	FMOVQ 1520(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea7cc28 // fmls v8.4s, v1.4s, v7.4s
 	WORD  $0x6e27dc61 // fmul v1.4s, v3.4s, v7.4s
 	WORD  $0x6e28dc23 // fmul v3.4s, v1.4s, v8.4s
-	FMOVQ 1568(R26), F7
-	FMOVQ 1584(R26), F9
-	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1600(R26), F7
-	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1616(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1632(R26), F7
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1648(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	FMOVQ 1664(R26), F7
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	FMOVQ 1680(R26), F9
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	WORD  $0x4e29cc61 // fmla v1.4s, v3.4s, v9.4s
 	WORD  $0x6e611c82 // bsl v2.16b, v4.16b, v1.16b
 	VMOV  V2.B16, V1.B16
-	FMOVQ 1408(R26), F2
+	FMOVQ 1440(R26), F2
 	WORD  $0x6ea284a2 // sub v2.4s, v5.4s, v2.4s
 	WORD  $0x6f00e403 // movi v3.2d, #0x0
 	WORD  $0x6f220442 // ushr v2.4s, v2.4s, #30
@@ -6552,8 +7206,8 @@ done46:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6f00e407 // movi v7.2d, #0x0
@@ -6592,8 +7246,8 @@ skip49:
 	WORD  $0x6e681c87 // bsl v7.16b, v4.16b, v8.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681c83 // bsl v3.16b, v4.16b, v8.16b
 	WORD  $0x6e23dce4 // fmul v4.4s, v7.4s, v3.4s
 	B     done51
@@ -6602,36 +7256,36 @@ skip52:
 	WORD  $0x4ea7d487 // fsub v7.4s, v4.4s, v7.4s
 	WORD  $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD  $0x6e641ce8 // bsl v8.16b, v7.16b, v4.16b
-	FMOVQ 1456(R26), F4
+	FMOVQ 1488(R26), F4
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e463 // fcmgt v3.4s, v3.4s, v7.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691ce3 // bsl v3.16b, v7.16b, v9.16b
 	WORD  $0x6ea38483 // sub v3.4s, v4.4s, v3.4s
 	WORD  $0x6e23dd04 // fmul v4.4s, v8.4s, v3.4s
 
 done51:
 	WORD  $0x6f3f04a3 // ushr v3.4s, v5.4s, #1
-	FMOVQ 1472(R26), F7
+	FMOVQ 1504(R26), F7
 	WORD  $0x6ea384e3 // sub v3.4s, v7.4s, v3.4s
-	FMOVQ 1488(R26), F7
+	FMOVQ 1520(R26), F7
 	WORD  $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD  $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
 	WORD  $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD  $0x6e28dc65 // fmul v5.4s, v3.4s, v8.4s
-	FMOVQ 1568(R26), F7
-	FMOVQ 1584(R26), F9
-	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1600(R26), F7
-	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1616(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	FMOVQ 1632(R26), F7
 	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 1648(R26), F9
+	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
+	FMOVQ 1664(R26), F7
+	WORD  $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
+	FMOVQ 1680(R26), F9
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	WORD  $0x4e29cca3 // fmla v3.4s, v5.4s, v9.4s
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
@@ -6643,12 +7297,12 @@ skip32:
 	WORD  $0x6f3f0403 // ushr v3.4s, v0.4s, #1
 	WORD  $0x6f3f0424 // ushr v4.4s, v1.4s, #1
 	WORD  $0x6f3f04a7 // ushr v7.4s, v5.4s, #1
-	FMOVQ 1472(R26), F8
+	FMOVQ 1504(R26), F8
 	WORD  $0x6ea28502 // sub v2.4s, v8.4s, v2.4s
 	WORD  $0x6ea38503 // sub v3.4s, v8.4s, v3.4s
 	WORD  $0x6ea48504 // sub v4.4s, v8.4s, v4.4s
 	WORD  $0x6ea78507 // sub v7.4s, v8.4s, v7.4s
-	FMOVQ 1488(R26), F8
+	FMOVQ 1520(R26), F8
 	WORD  $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD  $0x4e281c63 // and v3.16b, v3.16b, v8.16b
 	WORD  $0x4e281c84 // and v4.16b, v4.16b, v8.16b
@@ -6673,44 +7327,44 @@ skip32:
 	WORD  $0x6e26dc47 // fmul v7.4s, v2.4s, v6.4s
 	WORD  $0x6e20dc68 // fmul v8.4s, v3.4s, v0.4s
 	WORD  $0x6e2cdc89 // fmul v9.4s, v4.4s, v12.4s
-	FMOVQ 1568(R26), F10
-	FMOVQ 1584(R26), F11
+	FMOVQ 1600(R26), F10
+	FMOVQ 1616(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e2dcd4e // fmla v14.4s, v10.4s, v13.4s
 	WORD  $0x4e26cd4b // fmla v11.4s, v10.4s, v6.4s
-	FMOVQ 1584(R26), F15
+	FMOVQ 1616(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e20cd50 // fmla v16.4s, v10.4s, v0.4s
 	WORD  $0x4e2ccd4f // fmla v15.4s, v10.4s, v12.4s
-	FMOVQ 1600(R26), F10
+	FMOVQ 1632(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e2dcdd1 // fmla v17.4s, v14.4s, v13.4s
 	WORD  $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	FMOVQ 1600(R26), F11
+	FMOVQ 1632(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e20ce0e // fmla v14.4s, v16.4s, v0.4s
 	WORD  $0x4e2ccdeb // fmla v11.4s, v15.4s, v12.4s
-	FMOVQ 1616(R26), F15
+	FMOVQ 1648(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e2dce30 // fmla v16.4s, v17.4s, v13.4s
 	WORD  $0x4e26cd4f // fmla v15.4s, v10.4s, v6.4s
-	FMOVQ 1616(R26), F10
+	FMOVQ 1648(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e20cdd1 // fmla v17.4s, v14.4s, v0.4s
 	WORD  $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	FMOVQ 1632(R26), F11
+	FMOVQ 1664(R26), F11
 	VMOV  V11.B16, V14.B16
 	WORD  $0x4e2dce0e // fmla v14.4s, v16.4s, v13.4s
 	WORD  $0x4e26cdeb // fmla v11.4s, v15.4s, v6.4s
-	FMOVQ 1632(R26), F15
+	FMOVQ 1664(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e20ce30 // fmla v16.4s, v17.4s, v0.4s
 	WORD  $0x4e2ccd4f // fmla v15.4s, v10.4s, v12.4s
-	FMOVQ 1648(R26), F10
+	FMOVQ 1680(R26), F10
 	VMOV  V10.B16, V17.B16
 	WORD  $0x4e2dcdd1 // fmla v17.4s, v14.4s, v13.4s
 	WORD  $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
-	FMOVQ 1648(R26), F6
+	FMOVQ 1680(R26), F6
 	VMOV  V6.B16, V11.B16
 	WORD  $0x4e20ce0b // fmla v11.4s, v16.4s, v0.4s
 	WORD  $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
@@ -6735,29 +7389,29 @@ skip30:
 	WORD  $0x6ea1f864 // fsqrt v4.4s, v3.4s
 	FMOVQ 512(R26), F5
 	WORD  $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
-	FMOVQ 1424(R26), F6
-	FMOVQ 1440(R26), F7
+	FMOVQ 1456(R26), F6
+	FMOVQ 1472(R26), F7
 	WORD  $0x6e671cc5 // bsl v5.16b, v6.16b, v7.16b
 	WORD  $0x6e25dc86 // fmul v6.4s, v4.4s, v5.4s
 	WORD  $0x6ea1f804 // fsqrt v4.4s, v0.4s
 	FMOVQ 512(R26), F5
 	WORD  $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
-	FMOVQ 1424(R26), F7
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F7
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681ce5 // bsl v5.16b, v7.16b, v8.16b
 	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	WORD  $0x6ea1f825 // fsqrt v5.4s, v1.4s
 	FMOVQ 512(R26), F7
 	WORD  $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691d07 // bsl v7.16b, v8.16b, v9.16b
 	WORD  $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	WORD  $0x6ea1f847 // fsqrt v7.4s, v2.4s
 	FMOVQ 512(R26), F8
 	WORD  $0x6ea8e448 // fcmgt v8.4s, v2.4s, v8.4s
-	FMOVQ 1424(R26), F9
-	FMOVQ 1440(R26), F10
+	FMOVQ 1456(R26), F9
+	FMOVQ 1472(R26), F10
 	WORD  $0x6e6a1d28 // bsl v8.16b, v9.16b, v10.16b
 	WORD  $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	WORD  $0x6f00e408 // movi v8.2d, #0x0
@@ -6817,8 +7471,8 @@ skip54:
 	WORD  $0x6e6c1cc8 // bsl v8.16b, v6.16b, v12.16b
 	FMOVQ 512(R26), F6
 	WORD  $0x6ea6e463 // fcmgt v3.4s, v3.4s, v6.4s
-	FMOVQ 1424(R26), F6
-	FMOVQ 1440(R26), F12
+	FMOVQ 1456(R26), F6
+	FMOVQ 1472(R26), F12
 	WORD  $0x6e6c1cc3 // bsl v3.16b, v6.16b, v12.16b
 	WORD  $0x6e23dd06 // fmul v6.4s, v8.4s, v3.4s
 	FMOVQ 512(R26), F3
@@ -6832,8 +7486,8 @@ skip54:
 	WORD  $0x6e631c88 // bsl v8.16b, v4.16b, v3.16b
 	FMOVQ 512(R26), F3
 	WORD  $0x6ea3e400 // fcmgt v0.4s, v0.4s, v3.4s
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F3
+	FMOVQ 1472(R26), F4
 	WORD  $0x6e641c60 // bsl v0.16b, v3.16b, v4.16b
 	WORD  $0x6e20dd04 // fmul v4.4s, v8.4s, v0.4s
 	FMOVQ 512(R26), F0
@@ -6847,8 +7501,8 @@ skip54:
 	WORD  $0x6e601ca3 // bsl v3.16b, v5.16b, v0.16b
 	FMOVQ 512(R26), F0
 	WORD  $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	FMOVQ 1424(R26), F1
-	FMOVQ 1440(R26), F5
+	FMOVQ 1456(R26), F1
+	FMOVQ 1472(R26), F5
 	WORD  $0x6e651c20 // bsl v0.16b, v1.16b, v5.16b
 	WORD  $0x6e20dc65 // fmul v5.4s, v3.4s, v0.4s
 	FMOVQ 512(R26), F0
@@ -6862,8 +7516,8 @@ skip54:
 	WORD  $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
 	FMOVQ 512(R26), F0
 	WORD  $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	FMOVQ 1424(R26), F2
-	FMOVQ 1440(R26), F3
+	FMOVQ 1456(R26), F2
+	FMOVQ 1472(R26), F3
 	WORD  $0x6e631c40 // bsl v0.16b, v2.16b, v3.16b
 	WORD  $0x6e20dc27 // fmul v7.4s, v1.4s, v0.4s
 	B     done56
@@ -6872,44 +7526,44 @@ skip57:
 	WORD  $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
 	WORD  $0x4e28e50c // fcmeq v12.4s, v8.4s, v8.4s
 	WORD  $0x6e661d0c // bsl v12.16b, v8.16b, v6.16b
-	FMOVQ 1456(R26), F6
+	FMOVQ 1488(R26), F6
 	FMOVQ 512(R26), F8
 	WORD  $0x6ea8e463 // fcmgt v3.4s, v3.4s, v8.4s
-	FMOVQ 1424(R26), F8
-	FMOVQ 1440(R26), F13
+	FMOVQ 1456(R26), F8
+	FMOVQ 1472(R26), F13
 	WORD  $0x6e6d1d03 // bsl v3.16b, v8.16b, v13.16b
 	WORD  $0x6ea384c3 // sub v3.4s, v6.4s, v3.4s
 	WORD  $0x6e23dd86 // fmul v6.4s, v12.4s, v3.4s
 	WORD  $0x4ea9d483 // fsub v3.4s, v4.4s, v9.4s
 	WORD  $0x4e23e468 // fcmeq v8.4s, v3.4s, v3.4s
 	WORD  $0x6e641c68 // bsl v8.16b, v3.16b, v4.16b
-	FMOVQ 1456(R26), F3
+	FMOVQ 1488(R26), F3
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F9
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F9
 	WORD  $0x6e691c80 // bsl v0.16b, v4.16b, v9.16b
 	WORD  $0x6ea08460 // sub v0.4s, v3.4s, v0.4s
 	WORD  $0x6e20dd04 // fmul v4.4s, v8.4s, v0.4s
 	WORD  $0x4eaad4a0 // fsub v0.4s, v5.4s, v10.4s
 	WORD  $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD  $0x6e651c03 // bsl v3.16b, v0.16b, v5.16b
-	FMOVQ 1456(R26), F0
+	FMOVQ 1488(R26), F0
 	FMOVQ 512(R26), F5
 	WORD  $0x6ea5e421 // fcmgt v1.4s, v1.4s, v5.4s
-	FMOVQ 1424(R26), F5
-	FMOVQ 1440(R26), F8
+	FMOVQ 1456(R26), F5
+	FMOVQ 1472(R26), F8
 	WORD  $0x6e681ca1 // bsl v1.16b, v5.16b, v8.16b
 	WORD  $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
 	WORD  $0x6e20dc65 // fmul v5.4s, v3.4s, v0.4s
 	WORD  $0x4eabd4e0 // fsub v0.4s, v7.4s, v11.4s
 	WORD  $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD  $0x6e671c01 // bsl v1.16b, v0.16b, v7.16b
-	FMOVQ 1456(R26), F0
+	FMOVQ 1488(R26), F0
 	FMOVQ 512(R26), F3
 	WORD  $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F7
+	FMOVQ 1456(R26), F3
+	FMOVQ 1472(R26), F7
 	WORD  $0x6e671c62 // bsl v2.16b, v3.16b, v7.16b
 	WORD  $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
 	WORD  $0x6e20dc27 // fmul v7.4s, v1.4s, v0.4s
@@ -6942,7 +7596,7 @@ loop59:
 	WORD  $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	CMP   $-1, R0
 	BNE   skip61
-	FMOVQ 1408(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD  $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f220400 // ushr v0.4s, v0.4s, #30
@@ -6953,7 +7607,7 @@ loop59:
 	VMOV  V0.S[0], R8
 	CMP   $0, R8
 	BEQ   skip63
-	FMOVQ 1408(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD  $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f220400 // ushr v0.4s, v0.4s, #30
@@ -6963,8 +7617,8 @@ loop59:
 	WORD  $0x6ea1f823 // fsqrt v3.4s, v1.4s
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
-	FMOVQ 1424(R26), F5
-	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F5
+	FMOVQ 1472(R26), F6
 	WORD  $0x6e661ca4 // bsl v4.16b, v5.16b, v6.16b
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
@@ -7003,8 +7657,8 @@ skip65:
 	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	FMOVQ 512(R26), F3
 	WORD  $0x6ea3e421 // fcmgt v1.4s, v1.4s, v3.4s
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F5
+	FMOVQ 1456(R26), F3
+	FMOVQ 1472(R26), F5
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	WORD  $0x6e21dc83 // fmul v3.4s, v4.4s, v1.4s
 	B     done67
@@ -7013,31 +7667,31 @@ skip68:
 	WORD  $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD  $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
 	WORD  $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	FMOVQ 1456(R26), F3
+	FMOVQ 1488(R26), F3
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e421 // fcmgt v1.4s, v1.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F6
 	WORD  $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
 	WORD  $0x6ea18461 // sub v1.4s, v3.4s, v1.4s
 	WORD  $0x6e21dca3 // fmul v3.4s, v5.4s, v1.4s
 
 done67:
 	WORD  $0x6f3f0441 // ushr v1.4s, v2.4s, #1
-	FMOVQ 1472(R26), F4
+	FMOVQ 1504(R26), F4
 	WORD  $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
-	FMOVQ 1488(R26), F4
+	FMOVQ 1520(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	FMOVQ 512(R26), F5
 	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
 	WORD  $0x6e25dc22 // fmul v2.4s, v1.4s, v5.4s
-	FMOVQ 1504(R26), F4
-	FMOVQ 1520(R26), F6
-	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	FMOVQ 1536(R26), F4
-	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	FMOVQ 1552(R26), F6
+	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	FMOVQ 1568(R26), F4
+	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	FMOVQ 1584(R26), F6
 	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	FMOVQ 1136(R26), F4
 	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
@@ -7048,20 +7702,20 @@ done67:
 
 skip63:
 	WORD  $0x6f3f0440 // ushr v0.4s, v2.4s, #1
-	FMOVQ 1472(R26), F1
+	FMOVQ 1504(R26), F1
 	WORD  $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
-	FMOVQ 1488(R26), F1
+	FMOVQ 1520(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD  $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
 	FMOVQ 512(R26), F3
 	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
 	WORD  $0x6e23dc01 // fmul v1.4s, v0.4s, v3.4s
-	FMOVQ 1504(R26), F2
-	FMOVQ 1520(R26), F4
-	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1536(R26), F2
-	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	FMOVQ 1552(R26), F4
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 1568(R26), F2
+	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	FMOVQ 1584(R26), F4
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1136(R26), F2
 	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
@@ -7074,7 +7728,7 @@ done62:
 skip61:
 	CMP   $-3, R0
 	BNE   skip70
-	FMOVQ 1408(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD  $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f220400 // ushr v0.4s, v0.4s, #30
@@ -7085,7 +7739,7 @@ skip61:
 	VMOV  V0.S[0], R8
 	CMP   $0, R8
 	BEQ   skip72
-	FMOVQ 1408(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD  $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f220400 // ushr v0.4s, v0.4s, #30
@@ -7095,8 +7749,8 @@ skip61:
 	WORD  $0x6ea1f823 // fsqrt v3.4s, v1.4s
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
-	FMOVQ 1424(R26), F5
-	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F5
+	FMOVQ 1472(R26), F6
 	WORD  $0x6e661ca4 // bsl v4.16b, v5.16b, v6.16b
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
@@ -7135,8 +7789,8 @@ skip74:
 	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	FMOVQ 512(R26), F3
 	WORD  $0x6ea3e421 // fcmgt v1.4s, v1.4s, v3.4s
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F5
+	FMOVQ 1456(R26), F3
+	FMOVQ 1472(R26), F5
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	WORD  $0x6e21dc83 // fmul v3.4s, v4.4s, v1.4s
 	B     done76
@@ -7145,36 +7799,36 @@ skip77:
 	WORD  $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD  $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
 	WORD  $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	FMOVQ 1456(R26), F3
+	FMOVQ 1488(R26), F3
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e421 // fcmgt v1.4s, v1.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F6
 	WORD  $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
 	WORD  $0x6ea18461 // sub v1.4s, v3.4s, v1.4s
 	WORD  $0x6e21dca3 // fmul v3.4s, v5.4s, v1.4s
 
 done76:
 	WORD  $0x6f3f0441 // ushr v1.4s, v2.4s, #1
-	FMOVQ 1472(R26), F4
+	FMOVQ 1504(R26), F4
 	WORD  $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
-	FMOVQ 1488(R26), F4
+	FMOVQ 1520(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	FMOVQ 512(R26), F5
 	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e25dc22 // fmul v2.4s, v1.4s, v5.4s
-	FMOVQ 1568(R26), F4
-	FMOVQ 1584(R26), F6
-	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	FMOVQ 1600(R26), F4
-	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	FMOVQ 1616(R26), F6
 	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	FMOVQ 1632(R26), F4
 	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	FMOVQ 1648(R26), F6
+	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	FMOVQ 1664(R26), F4
+	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	FMOVQ 1680(R26), F6
 	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	WORD  $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
 	WORD  $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
@@ -7183,25 +7837,25 @@ done76:
 
 skip72:
 	WORD  $0x6f3f0440 // ushr v0.4s, v2.4s, #1
-	FMOVQ 1472(R26), F1
+	FMOVQ 1504(R26), F1
 	WORD  $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
-	FMOVQ 1488(R26), F1
+	FMOVQ 1520(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD  $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
 	FMOVQ 512(R26), F3
 	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
 	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD  $0x6e23dc01 // fmul v1.4s, v0.4s, v3.4s
-	FMOVQ 1568(R26), F2
-	FMOVQ 1584(R26), F4
-	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1600(R26), F2
-	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	FMOVQ 1616(R26), F4
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1632(R26), F2
 	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	FMOVQ 1648(R26), F4
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 1664(R26), F2
+	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	FMOVQ 1680(R26), F4
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	WORD  $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
 	VMOV  V0.B16, V2.B16
@@ -7215,8 +7869,8 @@ skip70:
 	WORD  $0x6ea1f801 // fsqrt v1.4s, v0.4s
 	FMOVQ 512(R26), F2
 	WORD  $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F3
+	FMOVQ 1472(R26), F4
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
 	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -7255,8 +7909,8 @@ skip79:
 	WORD  $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	FMOVQ 512(R26), F1
 	WORD  $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
-	FMOVQ 1424(R26), F1
-	FMOVQ 1440(R26), F3
+	FMOVQ 1456(R26), F1
+	FMOVQ 1472(R26), F3
 	WORD  $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	B     done81
@@ -7265,11 +7919,11 @@ skip82:
 	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD  $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
-	FMOVQ 1456(R26), F1
+	FMOVQ 1488(R26), F1
 	FMOVQ 512(R26), F2
 	WORD  $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
-	FMOVQ 1424(R26), F2
-	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F2
+	FMOVQ 1472(R26), F4
 	WORD  $0x6e641c40 // bsl v0.16b, v2.16b, v4.16b
 	WORD  $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
 	WORD  $0x6e20dc62 // fmul v2.4s, v3.4s, v0.4s
@@ -7308,7 +7962,7 @@ moved84:
 	WORD  $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	CMP   $-1, R0
 	BNE   skip86
-	FMOVQ 1408(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD  $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f220400 // ushr v0.4s, v0.4s, #30
@@ -7319,7 +7973,7 @@ moved84:
 	VMOV  V0.S[0], R7
 	CMP   $0, R7
 	BEQ   skip88
-	FMOVQ 1408(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD  $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f220400 // ushr v0.4s, v0.4s, #30
@@ -7329,8 +7983,8 @@ moved84:
 	WORD  $0x6ea1f823 // fsqrt v3.4s, v1.4s
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
-	FMOVQ 1424(R26), F5
-	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F5
+	FMOVQ 1472(R26), F6
 	WORD  $0x6e661ca4 // bsl v4.16b, v5.16b, v6.16b
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
@@ -7369,8 +8023,8 @@ skip90:
 	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	FMOVQ 512(R26), F3
 	WORD  $0x6ea3e421 // fcmgt v1.4s, v1.4s, v3.4s
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F5
+	FMOVQ 1456(R26), F3
+	FMOVQ 1472(R26), F5
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	WORD  $0x6e21dc83 // fmul v3.4s, v4.4s, v1.4s
 	B     done92
@@ -7379,31 +8033,31 @@ skip93:
 	WORD  $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD  $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
 	WORD  $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	FMOVQ 1456(R26), F3
+	FMOVQ 1488(R26), F3
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e421 // fcmgt v1.4s, v1.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F6
 	WORD  $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
 	WORD  $0x6ea18461 // sub v1.4s, v3.4s, v1.4s
 	WORD  $0x6e21dca3 // fmul v3.4s, v5.4s, v1.4s
 
 done92:
 	WORD  $0x6f3f0441 // ushr v1.4s, v2.4s, #1
-	FMOVQ 1472(R26), F4
+	FMOVQ 1504(R26), F4
 	WORD  $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
-	FMOVQ 1488(R26), F4
+	FMOVQ 1520(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	FMOVQ 512(R26), F5
 	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
 	WORD  $0x6e25dc22 // fmul v2.4s, v1.4s, v5.4s
-	FMOVQ 1504(R26), F4
-	FMOVQ 1520(R26), F6
-	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	FMOVQ 1536(R26), F4
-	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	FMOVQ 1552(R26), F6
+	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	FMOVQ 1568(R26), F4
+	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	FMOVQ 1584(R26), F6
 	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	FMOVQ 1136(R26), F4
 	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
@@ -7414,20 +8068,20 @@ done92:
 
 skip88:
 	WORD  $0x6f3f0440 // ushr v0.4s, v2.4s, #1
-	FMOVQ 1472(R26), F1
+	FMOVQ 1504(R26), F1
 	WORD  $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
-	FMOVQ 1488(R26), F1
+	FMOVQ 1520(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD  $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
 	FMOVQ 512(R26), F3
 	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
 	WORD  $0x6e23dc01 // fmul v1.4s, v0.4s, v3.4s
-	FMOVQ 1504(R26), F2
-	FMOVQ 1520(R26), F4
-	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1536(R26), F2
-	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	FMOVQ 1552(R26), F4
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 1568(R26), F2
+	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	FMOVQ 1584(R26), F4
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1136(R26), F2
 	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
@@ -7440,7 +8094,7 @@ done87:
 skip86:
 	CMP   $-3, R0
 	BNE   skip95
-	FMOVQ 1408(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD  $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f220400 // ushr v0.4s, v0.4s, #30
@@ -7451,7 +8105,7 @@ skip86:
 	VMOV  V0.S[0], R7
 	CMP   $0, R7
 	BEQ   skip97
-	FMOVQ 1408(R26), F0
+	FMOVQ 1440(R26), F0
 	WORD  $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
 	WORD  $0x6f220400 // ushr v0.4s, v0.4s, #30
@@ -7461,8 +8115,8 @@ skip86:
 	WORD  $0x6ea1f823 // fsqrt v3.4s, v1.4s
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
-	FMOVQ 1424(R26), F5
-	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F5
+	FMOVQ 1472(R26), F6
 	WORD  $0x6e661ca4 // bsl v4.16b, v5.16b, v6.16b
 	WORD  $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
@@ -7501,8 +8155,8 @@ skip99:
 	WORD  $0x6e651c64 // bsl v4.16b, v3.16b, v5.16b
 	FMOVQ 512(R26), F3
 	WORD  $0x6ea3e421 // fcmgt v1.4s, v1.4s, v3.4s
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F5
+	FMOVQ 1456(R26), F3
+	FMOVQ 1472(R26), F5
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	WORD  $0x6e21dc83 // fmul v3.4s, v4.4s, v1.4s
 	B     done101
@@ -7511,36 +8165,36 @@ skip102:
 	WORD  $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
 	WORD  $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
 	WORD  $0x6e631c85 // bsl v5.16b, v4.16b, v3.16b
-	FMOVQ 1456(R26), F3
+	FMOVQ 1488(R26), F3
 	FMOVQ 512(R26), F4
 	WORD  $0x6ea4e421 // fcmgt v1.4s, v1.4s, v4.4s
-	FMOVQ 1424(R26), F4
-	FMOVQ 1440(R26), F6
+	FMOVQ 1456(R26), F4
+	FMOVQ 1472(R26), F6
 	WORD  $0x6e661c81 // bsl v1.16b, v4.16b, v6.16b
 	WORD  $0x6ea18461 // sub v1.4s, v3.4s, v1.4s
 	WORD  $0x6e21dca3 // fmul v3.4s, v5.4s, v1.4s
 
 done101:
 	WORD  $0x6f3f0441 // ushr v1.4s, v2.4s, #1
-	FMOVQ 1472(R26), F4
+	FMOVQ 1504(R26), F4
 	WORD  $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
-	FMOVQ 1488(R26), F4
+	FMOVQ 1520(R26), F4
 	WORD  $0x4e241c21 // and v1.16b, v1.16b, v4.16b
 	WORD  $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	FMOVQ 512(R26), F5
 	WORD  $0x4ea4cc45 // fmls v5.4s, v2.4s, v4.4s
 	WORD  $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	WORD  $0x6e25dc22 // fmul v2.4s, v1.4s, v5.4s
-	FMOVQ 1568(R26), F4
-	FMOVQ 1584(R26), F6
-	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	FMOVQ 1600(R26), F4
-	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	FMOVQ 1616(R26), F6
 	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	FMOVQ 1632(R26), F4
 	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	FMOVQ 1648(R26), F6
+	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	FMOVQ 1664(R26), F4
+	WORD  $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	FMOVQ 1680(R26), F6
 	WORD  $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
 	WORD  $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
 	WORD  $0x6e611c60 // bsl v0.16b, v3.16b, v1.16b
@@ -7549,25 +8203,25 @@ done101:
 
 skip97:
 	WORD  $0x6f3f0440 // ushr v0.4s, v2.4s, #1
-	FMOVQ 1472(R26), F1
+	FMOVQ 1504(R26), F1
 	WORD  $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
-	FMOVQ 1488(R26), F1
+	FMOVQ 1520(R26), F1
 	WORD  $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD  $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
 	FMOVQ 512(R26), F3
 	WORD  $0x4ea1cc43 // fmls v3.4s, v2.4s, v1.4s
 	WORD  $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD  $0x6e23dc01 // fmul v1.4s, v0.4s, v3.4s
-	FMOVQ 1568(R26), F2
-	FMOVQ 1584(R26), F4
-	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1600(R26), F2
-	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	FMOVQ 1616(R26), F4
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1632(R26), F2
 	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
 	FMOVQ 1648(R26), F4
+	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 1664(R26), F2
+	WORD  $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	FMOVQ 1680(R26), F4
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	WORD  $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
 	VMOV  V0.B16, V2.B16
@@ -7581,8 +8235,8 @@ skip95:
 	WORD  $0x6ea1f801 // fsqrt v1.4s, v0.4s
 	FMOVQ 512(R26), F2
 	WORD  $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
-	FMOVQ 1424(R26), F3
-	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F3
+	FMOVQ 1472(R26), F4
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
 	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD  $0x6f00e401 // movi v1.2d, #0x0
@@ -7621,8 +8275,8 @@ skip104:
 	WORD  $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	FMOVQ 512(R26), F1
 	WORD  $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
-	FMOVQ 1424(R26), F1
-	FMOVQ 1440(R26), F3
+	FMOVQ 1456(R26), F1
+	FMOVQ 1472(R26), F3
 	WORD  $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	B     done106
@@ -7631,11 +8285,11 @@ skip107:
 	WORD  $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD  $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
-	FMOVQ 1456(R26), F1
+	FMOVQ 1488(R26), F1
 	FMOVQ 512(R26), F2
 	WORD  $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
-	FMOVQ 1424(R26), F2
-	FMOVQ 1440(R26), F4
+	FMOVQ 1456(R26), F2
+	FMOVQ 1472(R26), F4
 	WORD  $0x6e641c40 // bsl v0.16b, v2.16b, v4.16b
 	WORD  $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
 	WORD  $0x6e20dc62 // fmul v2.4s, v3.4s, v0.4s
@@ -7948,44 +8602,44 @@ skip5:
 	WORD  $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
 	WORD  $0x6e69dd34 // fmul v20.2d, v9.2d, v9.2d
 	WORD  $0x6e6add55 // fmul v21.2d, v10.2d, v10.2d
-	FMOVQ 1664(R26), F22
-	FMOVQ 1680(R26), F24
-	FMOVQ 1696(R26), F25
+	FMOVQ 1696(R26), F22
+	FMOVQ 1712(R26), F24
+	FMOVQ 1728(R26), F25
 	VMOV  V25.B16, V26.B16
 	WORD  $0x4e68cf1a // fmla v26.2d, v24.2d, v8.2d
 	WORD  $0x4e69cf19 // fmla v25.2d, v24.2d, v9.2d
-	FMOVQ 1696(R26), F27
+	FMOVQ 1728(R26), F27
 	WORD  $0x4e6acf1b // fmla v27.2d, v24.2d, v10.2d
 	WORD  $0x4e73ceda // fmla v26.2d, v22.2d, v19.2d
 	WORD  $0x4e74ced9 // fmla v25.2d, v22.2d, v20.2d
 	WORD  $0x4e75cedb // fmla v27.2d, v22.2d, v21.2d
-	FMOVQ 1712(R26), F22
-	FMOVQ 1728(R26), F24
+	FMOVQ 1744(R26), F22
+	FMOVQ 1760(R26), F24
 	VMOV  V24.B16, V28.B16
 	WORD  $0x4e68cedc // fmla v28.2d, v22.2d, v8.2d
 	WORD  $0x4e69ced8 // fmla v24.2d, v22.2d, v9.2d
-	FMOVQ 1728(R26), F29
+	FMOVQ 1760(R26), F29
 	WORD  $0x4e6acedd // fmla v29.2d, v22.2d, v10.2d
 	WORD  $0x4e73cf5c // fmla v28.2d, v26.2d, v19.2d
 	WORD  $0x4e74cf38 // fmla v24.2d, v25.2d, v20.2d
 	WORD  $0x4e75cf7d // fmla v29.2d, v27.2d, v21.2d
-	FMOVQ 1744(R26), F19
+	FMOVQ 1776(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e68cf94 // fmla v20.2d, v28.2d, v8.2d
 	WORD  $0x4e69cf13 // fmla v19.2d, v24.2d, v9.2d
-	FMOVQ 1744(R26), F21
+	FMOVQ 1776(R26), F21
 	WORD  $0x4e6acfb5 // fmla v21.2d, v29.2d, v10.2d
-	FMOVQ 1760(R26), F22
+	FMOVQ 1792(R26), F22
 	VMOV  V22.B16, V24.B16
 	WORD  $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
 	WORD  $0x4e69ce76 // fmla v22.2d, v19.2d, v9.2d
-	FMOVQ 1760(R26), F19
+	FMOVQ 1792(R26), F19
 	WORD  $0x4e6aceb3 // fmla v19.2d, v21.2d, v10.2d
-	FMOVQ 1776(R26), F20
+	FMOVQ 1808(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e68cf15 // fmla v21.2d, v24.2d, v8.2d
 	WORD  $0x4e69ced4 // fmla v20.2d, v22.2d, v9.2d
-	FMOVQ 1776(R26), F8
+	FMOVQ 1808(R26), F8
 	WORD  $0x4e6ace68 // fmla v8.2d, v19.2d, v10.2d
 	WORD  $0x4e75ccd7 // fmla v23.2d, v6.2d, v21.2d
 	WORD  $0x4e74ccf1 // fmla v17.2d, v7.2d, v20.2d
@@ -8043,19 +8697,19 @@ skip5:
 	WORD  $0x4e211d26 // and v6.16b, v9.16b, v1.16b
 	WORD  $0x4e211d47 // and v7.16b, v10.16b, v1.16b
 	WORD  $0x4e211dc1 // and v1.16b, v14.16b, v1.16b
-	FMOVQ 1792(R26), F8
+	FMOVQ 1824(R26), F8
 	WORD  $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
 	WORD  $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
 	WORD  $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
 	WORD  $0x4e2f1cc6 // and v6.16b, v6.16b, v15.16b
 	WORD  $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
 	WORD  $0x4e2c1c21 // and v1.16b, v1.16b, v12.16b
-	FMOVQ 1808(R26), F8
+	FMOVQ 1840(R26), F8
 	WORD  $0x4e69f509 // fmax v9.2d, v8.2d, v9.2d
 	WORD  $0x4e6af50a // fmax v10.2d, v8.2d, v10.2d
 	WORD  $0x4e6ef508 // fmax v8.2d, v8.2d, v14.2d
-	FMOVQ 1824(R26), F11
-	FMOVQ 1840(R26), F12
+	FMOVQ 1856(R26), F11
+	FMOVQ 1872(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e6bcd2d // fmla v13.2d, v9.2d, v11.2d
 	VMOV  V12.B16, V14.B16
@@ -8065,8 +8719,8 @@ skip5:
 	WORD  $0x4eecd5ab // fsub v11.2d, v13.2d, v12.2d
 	WORD  $0x4eecd5d0 // fsub v16.2d, v14.2d, v12.2d
 	WORD  $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
-	FMOVQ 1856(R26), F17
-	FMOVQ 1872(R26), F18
+	FMOVQ 1888(R26), F17
+	FMOVQ 1904(R26), F18
 	WORD  $0x4ef2cd69 // fmls v9.2d, v11.2d, v18.2d
 	WORD  $0x4ef2ce0a // fmls v10.2d, v16.2d, v18.2d
 	WORD  $0x4ef2cd88 // fmls v8.2d, v12.2d, v18.2d
@@ -8076,11 +8730,11 @@ skip5:
 	WORD  $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
 	WORD  $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
 	WORD  $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
-	FMOVQ 1840(R26), F8
+	FMOVQ 1872(R26), F8
 	WORD  $0x4e68c5a8 // fmaxnm v8.2d, v13.2d, v8.2d
 	WORD  $0x4e68c5c8 // fmaxnm v8.2d, v14.2d, v8.2d
 	WORD  $0x4e68c5e8 // fmaxnm v8.2d, v15.2d, v8.2d
-	FMOVQ 1888(R26), F9
+	FMOVQ 1920(R26), F9
 	WORD  $0x6ee9e508 // fcmgt v8.2d, v8.2d, v9.2d
 	FMOVQ 32(R26), F9
 	WORD  $0x4e291d08 // and v8.16b, v8.16b, v9.16b
@@ -8089,116 +8743,116 @@ skip5:
 	WORD  $0x6e66dcc8 // fmul v8.2d, v6.2d, v6.2d
 	WORD  $0x6e67dce9 // fmul v9.2d, v7.2d, v7.2d
 	WORD  $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
-	FMOVQ 1904(R26), F11
-	FMOVQ 1920(R26), F12
-	FMOVQ 1936(R26), F16
+	FMOVQ 1936(R26), F11
+	FMOVQ 1952(R26), F12
+	FMOVQ 1968(R26), F16
 	VMOV  V16.B16, V17.B16
 	WORD  $0x4e66cd91 // fmla v17.2d, v12.2d, v6.2d
 	WORD  $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
-	FMOVQ 1936(R26), F18
+	FMOVQ 1968(R26), F18
 	WORD  $0x4e61cd92 // fmla v18.2d, v12.2d, v1.2d
 	WORD  $0x4e68cd71 // fmla v17.2d, v11.2d, v8.2d
 	WORD  $0x4e69cd70 // fmla v16.2d, v11.2d, v9.2d
 	WORD  $0x4e6acd72 // fmla v18.2d, v11.2d, v10.2d
-	FMOVQ 1952(R26), F11
-	FMOVQ 1968(R26), F12
+	FMOVQ 1984(R26), F11
+	FMOVQ 2000(R26), F12
 	VMOV  V12.B16, V19.B16
 	WORD  $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
 	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
-	FMOVQ 1968(R26), F20
+	FMOVQ 2000(R26), F20
 	WORD  $0x4e61cd74 // fmla v20.2d, v11.2d, v1.2d
 	WORD  $0x4e68ce33 // fmla v19.2d, v17.2d, v8.2d
 	WORD  $0x4e69ce0c // fmla v12.2d, v16.2d, v9.2d
 	WORD  $0x4e6ace54 // fmla v20.2d, v18.2d, v10.2d
-	FMOVQ 1984(R26), F11
-	FMOVQ 2000(R26), F16
+	FMOVQ 2016(R26), F11
+	FMOVQ 2032(R26), F16
 	VMOV  V16.B16, V17.B16
 	WORD  $0x4e66cd71 // fmla v17.2d, v11.2d, v6.2d
 	WORD  $0x4e67cd70 // fmla v16.2d, v11.2d, v7.2d
-	FMOVQ 2000(R26), F18
+	FMOVQ 2032(R26), F18
 	WORD  $0x4e61cd72 // fmla v18.2d, v11.2d, v1.2d
 	WORD  $0x4e68ce71 // fmla v17.2d, v19.2d, v8.2d
 	WORD  $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
 	WORD  $0x4e6ace92 // fmla v18.2d, v20.2d, v10.2d
-	FMOVQ 2016(R26), F11
-	FMOVQ 2032(R26), F12
+	FMOVQ 2048(R26), F11
+	FMOVQ 2064(R26), F12
 	VMOV  V12.B16, V19.B16
 	WORD  $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
 	WORD  $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
-	FMOVQ 2032(R26), F20
+	FMOVQ 2064(R26), F20
 	WORD  $0x4e61cd74 // fmla v20.2d, v11.2d, v1.2d
 	WORD  $0x4e68ce33 // fmla v19.2d, v17.2d, v8.2d
 	WORD  $0x4e69ce0c // fmla v12.2d, v16.2d, v9.2d
 	WORD  $0x4e6ace54 // fmla v20.2d, v18.2d, v10.2d
-	FMOVQ 2048(R26), F8
+	FMOVQ 2080(R26), F8
 	VMOV  V8.B16, V9.B16
 	WORD  $0x4e66ce69 // fmla v9.2d, v19.2d, v6.2d
 	WORD  $0x4e67cd88 // fmla v8.2d, v12.2d, v7.2d
-	FMOVQ 2048(R26), F10
+	FMOVQ 2080(R26), F10
 	WORD  $0x4e61ce8a // fmla v10.2d, v20.2d, v1.2d
-	FMOVQ 2064(R26), F11
+	FMOVQ 2096(R26), F11
 	VMOV  V11.B16, V12.B16
 	WORD  $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
 	WORD  $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
-	FMOVQ 2064(R26), F8
+	FMOVQ 2096(R26), F8
 	WORD  $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
-	FMOVQ 2064(R26), F9
+	FMOVQ 2096(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e66cd8a // fmla v10.2d, v12.2d, v6.2d
 	WORD  $0x4e67cd69 // fmla v9.2d, v11.2d, v7.2d
-	FMOVQ 2064(R26), F6
+	FMOVQ 2096(R26), F6
 	WORD  $0x4e61cd06 // fmla v6.2d, v8.2d, v1.2d
 	CMP   $0, R7
 	BEQ   skip6
-	FMOVQ 2080(R26), F1
+	FMOVQ 2112(R26), F1
 	WORD  $0x6ee1e5a1 // fcmgt v1.2d, v13.2d, v1.2d
 	FMOVQ 160(R26), F7
 	WORD  $0x6e6a1ce1 // bsl v1.16b, v7.16b, v10.16b
 	VMOV  V1.B16, V10.B16
-	FMOVQ 2080(R26), F1
+	FMOVQ 2112(R26), F1
 	WORD  $0x4eedf42d // fmin v13.2d, v1.2d, v13.2d
-	FMOVQ 1840(R26), F1
+	FMOVQ 1872(R26), F1
 	WORD  $0x6ee1e5a1 // fcmgt v1.2d, v13.2d, v1.2d
-	FMOVQ 2096(R26), F7
+	FMOVQ 2128(R26), F7
 	WORD  $0x6e67dd47 // fmul v7.2d, v10.2d, v7.2d
 	VMOV  V1.B16, V8.B16
 	WORD  $0x6e6a1ce8 // bsl v8.16b, v7.16b, v10.16b
 	VMOV  V8.B16, V10.B16
-	FMOVQ 2112(R26), F7
+	FMOVQ 2144(R26), F7
 	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	WORD  $0x4ee1d5ad // fsub v13.2d, v13.2d, v1.2d
-	FMOVQ 2080(R26), F1
+	FMOVQ 2112(R26), F1
 	WORD  $0x6ee1e5c1 // fcmgt v1.2d, v14.2d, v1.2d
 	FMOVQ 160(R26), F7
 	WORD  $0x6e691ce1 // bsl v1.16b, v7.16b, v9.16b
 	VMOV  V1.B16, V9.B16
-	FMOVQ 2080(R26), F1
+	FMOVQ 2112(R26), F1
 	WORD  $0x4eeef42e // fmin v14.2d, v1.2d, v14.2d
-	FMOVQ 1840(R26), F1
+	FMOVQ 1872(R26), F1
 	WORD  $0x6ee1e5c1 // fcmgt v1.2d, v14.2d, v1.2d
-	FMOVQ 2096(R26), F7
+	FMOVQ 2128(R26), F7
 	WORD  $0x6e67dd27 // fmul v7.2d, v9.2d, v7.2d
 	VMOV  V1.B16, V8.B16
 	WORD  $0x6e691ce8 // bsl v8.16b, v7.16b, v9.16b
 	VMOV  V8.B16, V9.B16
-	FMOVQ 2112(R26), F7
+	FMOVQ 2144(R26), F7
 	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	WORD  $0x4ee1d5ce // fsub v14.2d, v14.2d, v1.2d
-	FMOVQ 2080(R26), F1
+	FMOVQ 2112(R26), F1
 	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
 	FMOVQ 160(R26), F7
 	WORD  $0x6e661ce1 // bsl v1.16b, v7.16b, v6.16b
 	VMOV  V1.B16, V6.B16
-	FMOVQ 2080(R26), F1
+	FMOVQ 2112(R26), F1
 	WORD  $0x4eeff42f // fmin v15.2d, v1.2d, v15.2d
-	FMOVQ 1840(R26), F1
+	FMOVQ 1872(R26), F1
 	WORD  $0x6ee1e5e1 // fcmgt v1.2d, v15.2d, v1.2d
-	FMOVQ 2096(R26), F7
+	FMOVQ 2128(R26), F7
 	WORD  $0x6e67dcc7 // fmul v7.2d, v6.2d, v7.2d
 	VMOV  V1.B16, V8.B16
 	WORD  $0x6e661ce8 // bsl v8.16b, v7.16b, v6.16b
 	VMOV  V8.B16, V6.B16
-	FMOVQ 2112(R26), F7
+	FMOVQ 2144(R26), F7
 	WORD  $0x4e271c21 // and v1.16b, v1.16b, v7.16b
 	WORD  $0x4ee1d5ef // fsub v15.2d, v15.2d, v1.2d
 
@@ -8316,20 +8970,20 @@ skip9:
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 1664(R26), F8
-	FMOVQ 1680(R26), F10
-	FMOVQ 1696(R26), F11
+	FMOVQ 1696(R26), F8
+	FMOVQ 1712(R26), F10
+	FMOVQ 1728(R26), F11
 	WORD  $0x4e64cd4b // fmla v11.2d, v10.2d, v4.2d
 	WORD  $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
-	FMOVQ 1712(R26), F8
-	FMOVQ 1728(R26), F10
+	FMOVQ 1744(R26), F8
+	FMOVQ 1760(R26), F10
 	WORD  $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
 	WORD  $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	FMOVQ 1744(R26), F7
-	WORD  $0x4e64cd47 // fmla v7.2d, v10.2d, v4.2d
-	FMOVQ 1760(R26), F8
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	FMOVQ 1776(R26), F7
+	WORD  $0x4e64cd47 // fmla v7.2d, v10.2d, v4.2d
+	FMOVQ 1792(R26), F8
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 1808(R26), F7
 	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	WORD  $0x4e67cc49 // fmla v9.2d, v2.2d, v7.2d
 	FMOVQ 352(R26), F2
@@ -8353,70 +9007,70 @@ skip9:
 	WORD  $0x4ee2cc87 // fmls v7.2d, v4.2d, v2.2d
 	FMOVQ 736(R26), F2
 	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	FMOVQ 1792(R26), F4
+	FMOVQ 1824(R26), F4
 	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	FMOVQ 1808(R26), F4
+	FMOVQ 1840(R26), F4
 	WORD  $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	FMOVQ 1824(R26), F5
-	FMOVQ 1840(R26), F6
+	FMOVQ 1856(R26), F5
+	FMOVQ 1872(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e65cc87 // fmla v7.2d, v4.2d, v5.2d
 	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
-	FMOVQ 1856(R26), F6
-	FMOVQ 1872(R26), F8
+	FMOVQ 1888(R26), F6
+	FMOVQ 1904(R26), F8
 	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
 	WORD  $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	FMOVQ 1840(R26), F4
+	FMOVQ 1872(R26), F4
 	WORD  $0x4e64c4e4 // fmaxnm v4.2d, v7.2d, v4.2d
-	FMOVQ 1888(R26), F5
+	FMOVQ 1920(R26), F5
 	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	FMOVQ 32(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R7
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 1904(R26), F5
-	FMOVQ 1920(R26), F6
-	FMOVQ 1936(R26), F8
+	FMOVQ 1936(R26), F5
+	FMOVQ 1952(R26), F6
+	FMOVQ 1968(R26), F8
 	WORD  $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
 	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 1952(R26), F5
-	FMOVQ 1968(R26), F6
+	FMOVQ 1984(R26), F5
+	FMOVQ 2000(R26), F6
 	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	WORD  $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
-	FMOVQ 1984(R26), F5
-	FMOVQ 2000(R26), F8
+	FMOVQ 2016(R26), F5
+	FMOVQ 2032(R26), F8
 	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
 	WORD  $0x4e64ccc8 // fmla v8.2d, v6.2d, v4.2d
-	FMOVQ 2016(R26), F5
-	FMOVQ 2032(R26), F6
+	FMOVQ 2048(R26), F5
+	FMOVQ 2064(R26), F6
 	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	WORD  $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
-	FMOVQ 2048(R26), F4
+	FMOVQ 2080(R26), F4
 	WORD  $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ 2064(R26), F5
+	FMOVQ 2096(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 2064(R26), F4
+	FMOVQ 2096(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	CMP   $0, R7
 	BEQ   skip10
-	FMOVQ 2080(R26), F2
+	FMOVQ 2112(R26), F2
 	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
 	FMOVQ 160(R26), F5
 	WORD  $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
 	VMOV  V2.B16, V4.B16
-	FMOVQ 2080(R26), F2
+	FMOVQ 2112(R26), F2
 	WORD  $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
-	FMOVQ 1840(R26), F2
+	FMOVQ 1872(R26), F2
 	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
-	FMOVQ 2096(R26), F5
+	FMOVQ 2128(R26), F5
 	WORD  $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
 	VMOV  V2.B16, V6.B16
 	WORD  $0x6e641ca6 // bsl v6.16b, v5.16b, v4.16b
 	VMOV  V6.B16, V4.B16
-	FMOVQ 2112(R26), F5
+	FMOVQ 2144(R26), F5
 	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
 	WORD  $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
 
@@ -8531,20 +9185,20 @@ skip13:
 	WORD  $0x4e68cce9 // fmla v9.2d, v7.2d, v8.2d
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	FMOVQ 1664(R26), F8
-	FMOVQ 1680(R26), F10
-	FMOVQ 1696(R26), F11
+	FMOVQ 1696(R26), F8
+	FMOVQ 1712(R26), F10
+	FMOVQ 1728(R26), F11
 	WORD  $0x4e64cd4b // fmla v11.2d, v10.2d, v4.2d
 	WORD  $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
-	FMOVQ 1712(R26), F8
-	FMOVQ 1728(R26), F10
+	FMOVQ 1744(R26), F8
+	FMOVQ 1760(R26), F10
 	WORD  $0x4e64cd0a // fmla v10.2d, v8.2d, v4.2d
 	WORD  $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	FMOVQ 1744(R26), F7
-	WORD  $0x4e64cd47 // fmla v7.2d, v10.2d, v4.2d
-	FMOVQ 1760(R26), F8
-	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
 	FMOVQ 1776(R26), F7
+	WORD  $0x4e64cd47 // fmla v7.2d, v10.2d, v4.2d
+	FMOVQ 1792(R26), F8
+	WORD  $0x4e64cce8 // fmla v8.2d, v7.2d, v4.2d
+	FMOVQ 1808(R26), F7
 	WORD  $0x4e64cd07 // fmla v7.2d, v8.2d, v4.2d
 	WORD  $0x4e67cc49 // fmla v9.2d, v2.2d, v7.2d
 	FMOVQ 352(R26), F2
@@ -8568,70 +9222,70 @@ skip13:
 	WORD  $0x4ee2cc87 // fmls v7.2d, v4.2d, v2.2d
 	FMOVQ 736(R26), F2
 	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	FMOVQ 1792(R26), F4
+	FMOVQ 1824(R26), F4
 	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	FMOVQ 1808(R26), F4
+	FMOVQ 1840(R26), F4
 	WORD  $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	FMOVQ 1824(R26), F5
-	FMOVQ 1840(R26), F6
+	FMOVQ 1856(R26), F5
+	FMOVQ 1872(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e65cc87 // fmla v7.2d, v4.2d, v5.2d
 	WORD  $0x4ee6d4e5 // fsub v5.2d, v7.2d, v6.2d
-	FMOVQ 1856(R26), F6
-	FMOVQ 1872(R26), F8
+	FMOVQ 1888(R26), F6
+	FMOVQ 1904(R26), F8
 	WORD  $0x4ee8cca4 // fmls v4.2d, v5.2d, v8.2d
 	WORD  $0x4ee6cca4 // fmls v4.2d, v5.2d, v6.2d
 	WORD  $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	FMOVQ 1840(R26), F4
+	FMOVQ 1872(R26), F4
 	WORD  $0x4e64c4e4 // fmaxnm v4.2d, v7.2d, v4.2d
-	FMOVQ 1888(R26), F5
+	FMOVQ 1920(R26), F5
 	WORD  $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
 	FMOVQ 32(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R6
 	WORD  $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	FMOVQ 1904(R26), F5
-	FMOVQ 1920(R26), F6
-	FMOVQ 1936(R26), F8
+	FMOVQ 1936(R26), F5
+	FMOVQ 1952(R26), F6
+	FMOVQ 1968(R26), F8
 	WORD  $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
 	WORD  $0x4e64cca8 // fmla v8.2d, v5.2d, v4.2d
-	FMOVQ 1952(R26), F5
-	FMOVQ 1968(R26), F6
+	FMOVQ 1984(R26), F5
+	FMOVQ 2000(R26), F6
 	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	WORD  $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
-	FMOVQ 1984(R26), F5
-	FMOVQ 2000(R26), F8
+	FMOVQ 2016(R26), F5
+	FMOVQ 2032(R26), F8
 	WORD  $0x4e62cca8 // fmla v8.2d, v5.2d, v2.2d
 	WORD  $0x4e64ccc8 // fmla v8.2d, v6.2d, v4.2d
-	FMOVQ 2016(R26), F5
-	FMOVQ 2032(R26), F6
+	FMOVQ 2048(R26), F5
+	FMOVQ 2064(R26), F6
 	WORD  $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
 	WORD  $0x4e64cd06 // fmla v6.2d, v8.2d, v4.2d
-	FMOVQ 2048(R26), F4
+	FMOVQ 2080(R26), F4
 	WORD  $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
-	FMOVQ 2064(R26), F5
+	FMOVQ 2096(R26), F5
 	WORD  $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	FMOVQ 2064(R26), F4
+	FMOVQ 2096(R26), F4
 	WORD  $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	CMP   $0, R6
 	BEQ   skip14
-	FMOVQ 2080(R26), F2
+	FMOVQ 2112(R26), F2
 	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
 	FMOVQ 160(R26), F5
 	WORD  $0x6e641ca2 // bsl v2.16b, v5.16b, v4.16b
 	VMOV  V2.B16, V4.B16
-	FMOVQ 2080(R26), F2
+	FMOVQ 2112(R26), F2
 	WORD  $0x4ee7f447 // fmin v7.2d, v2.2d, v7.2d
-	FMOVQ 1840(R26), F2
+	FMOVQ 1872(R26), F2
 	WORD  $0x6ee2e4e2 // fcmgt v2.2d, v7.2d, v2.2d
-	FMOVQ 2096(R26), F5
+	FMOVQ 2128(R26), F5
 	WORD  $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
 	VMOV  V2.B16, V6.B16
 	WORD  $0x6e641ca6 // bsl v6.16b, v5.16b, v4.16b
 	VMOV  V6.B16, V4.B16
-	FMOVQ 2112(R26), F5
+	FMOVQ 2144(R26), F5
 	WORD  $0x4e251c42 // and v2.16b, v2.16b, v5.16b
 	WORD  $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
 
@@ -8999,28 +9653,28 @@ skip5:
 	WORD  $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
 	WORD  $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD  $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
-	FMOVQ 2128(R26), F25
-	FMOVQ 2144(R26), F26
+	FMOVQ 2160(R26), F25
+	FMOVQ 2176(R26), F26
 	VMOV  V26.B16, V27.B16
 	WORD  $0x4e2acf3b // fmla v27.4s, v25.4s, v10.4s
 	WORD  $0x4e2bcf3a // fmla v26.4s, v25.4s, v11.4s
-	FMOVQ 2144(R26), F28
+	FMOVQ 2176(R26), F28
 	VMOV  V28.B16, V29.B16
 	WORD  $0x4e2ccf3d // fmla v29.4s, v25.4s, v12.4s
 	WORD  $0x4e2dcf3c // fmla v28.4s, v25.4s, v13.4s
-	FMOVQ 2160(R26), F25
+	FMOVQ 2192(R26), F25
 	VMOV  V25.B16, V31.B16
 	WORD  $0x4e2acf7f // fmla v31.4s, v27.4s, v10.4s
 	WORD  $0x4e2bcf59 // fmla v25.4s, v26.4s, v11.4s
-	FMOVQ 2160(R26), F26
+	FMOVQ 2192(R26), F26
 	VMOV  V26.B16, V27.B16
 	WORD  $0x4e2ccfbb // fmla v27.4s, v29.4s, v12.4s
 	WORD  $0x4e2dcf9a // fmla v26.4s, v28.4s, v13.4s
-	FMOVQ 2176(R26), F28
+	FMOVQ 2208(R26), F28
 	VMOV  V28.B16, V29.B16
 	WORD  $0x4e2acffd // fmla v29.4s, v31.4s, v10.4s
 	WORD  $0x4e2bcf3c // fmla v28.4s, v25.4s, v11.4s
-	FMOVQ 2176(R26), F10
+	FMOVQ 2208(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e2ccf6b // fmla v11.4s, v27.4s, v12.4s
 	WORD  $0x4e2dcf4a // fmla v10.4s, v26.4s, v13.4s
@@ -9097,7 +9751,7 @@ skip5:
 	WORD  $0x4e211d87 // and v7.16b, v12.16b, v1.16b
 	WORD  $0x4e211da8 // and v8.16b, v13.16b, v1.16b
 	WORD  $0x4e211e41 // and v1.16b, v18.16b, v1.16b
-	FMOVQ 2192(R26), F10
+	FMOVQ 2224(R26), F10
 	WORD  $0x6ea2e542 // fcmgt v2.4s, v10.4s, v2.4s
 	WORD  $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
 	WORD  $0x6ea8e548 // fcmgt v8.4s, v10.4s, v8.4s
@@ -9106,13 +9760,13 @@ skip5:
 	WORD  $0x4e2e1ce7 // and v7.16b, v7.16b, v14.16b
 	WORD  $0x4e2f1d08 // and v8.16b, v8.16b, v15.16b
 	WORD  $0x4e301c21 // and v1.16b, v1.16b, v16.16b
-	FMOVQ 2208(R26), F10
+	FMOVQ 2240(R26), F10
 	WORD  $0x4e2bf54b // fmax v11.4s, v10.4s, v11.4s
 	WORD  $0x4e2cf54c // fmax v12.4s, v10.4s, v12.4s
 	WORD  $0x4e2df54d // fmax v13.4s, v10.4s, v13.4s
 	WORD  $0x4e32f54a // fmax v10.4s, v10.4s, v18.4s
-	FMOVQ 2224(R26), F14
-	FMOVQ 2240(R26), F15
+	FMOVQ 2256(R26), F14
+	FMOVQ 2272(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e2ecd70 // fmla v16.4s, v11.4s, v14.4s
 	VMOV  V15.B16, V17.B16
@@ -9125,8 +9779,8 @@ skip5:
 	WORD  $0x4eafd634 // fsub v20.4s, v17.4s, v15.4s
 	WORD  $0x4eafd655 // fsub v21.4s, v18.4s, v15.4s
 	WORD  $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
-	FMOVQ 2256(R26), F22
-	FMOVQ 2272(R26), F23
+	FMOVQ 2288(R26), F22
+	FMOVQ 2304(R26), F23
 	WORD  $0x4eb7cdcb // fmls v11.4s, v14.4s, v23.4s
 	WORD  $0x4eb7ce8c // fmls v12.4s, v20.4s, v23.4s
 	WORD  $0x4eb7cead // fmls v13.4s, v21.4s, v23.4s
@@ -9139,12 +9793,12 @@ skip5:
 	WORD  $0x4ea7d587 // fsub v7.4s, v12.4s, v7.4s
 	WORD  $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
 	WORD  $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
-	FMOVQ 2240(R26), F10
+	FMOVQ 2272(R26), F10
 	WORD  $0x4e2ac60a // fmaxnm v10.4s, v16.4s, v10.4s
 	WORD  $0x4e2ac62a // fmaxnm v10.4s, v17.4s, v10.4s
 	WORD  $0x4e2ac64a // fmaxnm v10.4s, v18.4s, v10.4s
 	WORD  $0x4e2ac66a // fmaxnm v10.4s, v19.4s, v10.4s
-	FMOVQ 2288(R26), F11
+	FMOVQ 2320(R26), F11
 	WORD  $0x6eabe54a // fcmgt v10.4s, v10.4s, v11.4s
 	FMOVQ 416(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
@@ -9154,13 +9808,13 @@ skip5:
 	WORD  $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
 	WORD  $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
 	WORD  $0x6e21dc2d // fmul v13.4s, v1.4s, v1.4s
-	FMOVQ 2304(R26), F14
-	FMOVQ 2320(R26), F15
-	FMOVQ 2336(R26), F20
+	FMOVQ 2336(R26), F14
+	FMOVQ 2352(R26), F15
+	FMOVQ 2368(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e22cdf5 // fmla v21.4s, v15.4s, v2.4s
 	WORD  $0x4e27cdf4 // fmla v20.4s, v15.4s, v7.4s
-	FMOVQ 2336(R26), F22
+	FMOVQ 2368(R26), F22
 	VMOV  V22.B16, V23.B16
 	WORD  $0x4e28cdf7 // fmla v23.4s, v15.4s, v8.4s
 	WORD  $0x4e21cdf6 // fmla v22.4s, v15.4s, v1.4s
@@ -9168,106 +9822,106 @@ skip5:
 	WORD  $0x4e2bcdd4 // fmla v20.4s, v14.4s, v11.4s
 	WORD  $0x4e2ccdd7 // fmla v23.4s, v14.4s, v12.4s
 	WORD  $0x4e2dcdd6 // fmla v22.4s, v14.4s, v13.4s
-	FMOVQ 2352(R26), F10
+	FMOVQ 2384(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e22ceab // fmla v11.4s, v21.4s, v2.4s
 	WORD  $0x4e27ce8a // fmla v10.4s, v20.4s, v7.4s
-	FMOVQ 2352(R26), F12
+	FMOVQ 2384(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e28ceed // fmla v13.4s, v23.4s, v8.4s
 	WORD  $0x4e21cecc // fmla v12.4s, v22.4s, v1.4s
-	FMOVQ 2368(R26), F14
+	FMOVQ 2400(R26), F14
 	VMOV  V14.B16, V15.B16
 	WORD  $0x4e22cd6f // fmla v15.4s, v11.4s, v2.4s
 	WORD  $0x4e27cd4e // fmla v14.4s, v10.4s, v7.4s
-	FMOVQ 2368(R26), F10
+	FMOVQ 2400(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e28cdab // fmla v11.4s, v13.4s, v8.4s
 	WORD  $0x4e21cd8a // fmla v10.4s, v12.4s, v1.4s
-	FMOVQ 2384(R26), F12
+	FMOVQ 2416(R26), F12
 	VMOV  V12.B16, V13.B16
 	WORD  $0x4e22cded // fmla v13.4s, v15.4s, v2.4s
 	WORD  $0x4e27cdcc // fmla v12.4s, v14.4s, v7.4s
-	FMOVQ 2384(R26), F14
+	FMOVQ 2416(R26), F14
 	VMOV  V14.B16, V15.B16
 	WORD  $0x4e28cd6f // fmla v15.4s, v11.4s, v8.4s
 	WORD  $0x4e21cd4e // fmla v14.4s, v10.4s, v1.4s
-	FMOVQ 2384(R26), F10
+	FMOVQ 2416(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e22cdab // fmla v11.4s, v13.4s, v2.4s
 	WORD  $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
-	FMOVQ 2384(R26), F2
+	FMOVQ 2416(R26), F2
 	VMOV  V2.B16, V7.B16
 	WORD  $0x4e28cde7 // fmla v7.4s, v15.4s, v8.4s
 	WORD  $0x4e21cdc2 // fmla v2.4s, v14.4s, v1.4s
 	CMP   $0, R7
 	BEQ   skip6
-	FMOVQ 2400(R26), F1
+	FMOVQ 2432(R26), F1
 	WORD  $0x6ea1e601 // fcmgt v1.4s, v16.4s, v1.4s
 	FMOVQ 544(R26), F8
 	WORD  $0x6e6b1d01 // bsl v1.16b, v8.16b, v11.16b
 	VMOV  V1.B16, V11.B16
-	FMOVQ 2400(R26), F1
+	FMOVQ 2432(R26), F1
 	WORD  $0x4eb0f430 // fmin v16.4s, v1.4s, v16.4s
-	FMOVQ 2240(R26), F1
+	FMOVQ 2272(R26), F1
 	WORD  $0x6ea1e601 // fcmgt v1.4s, v16.4s, v1.4s
-	FMOVQ 2416(R26), F8
+	FMOVQ 2448(R26), F8
 	WORD  $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
 	VMOV  V1.B16, V12.B16
 	WORD  $0x6e6b1d0c // bsl v12.16b, v8.16b, v11.16b
 	VMOV  V12.B16, V11.B16
-	FMOVQ 2432(R26), F8
+	FMOVQ 2464(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	WORD  $0x4ea1d610 // fsub v16.4s, v16.4s, v1.4s
-	FMOVQ 2400(R26), F1
+	FMOVQ 2432(R26), F1
 	WORD  $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
 	FMOVQ 544(R26), F8
 	WORD  $0x6e6a1d01 // bsl v1.16b, v8.16b, v10.16b
 	VMOV  V1.B16, V10.B16
-	FMOVQ 2400(R26), F1
+	FMOVQ 2432(R26), F1
 	WORD  $0x4eb1f431 // fmin v17.4s, v1.4s, v17.4s
-	FMOVQ 2240(R26), F1
+	FMOVQ 2272(R26), F1
 	WORD  $0x6ea1e621 // fcmgt v1.4s, v17.4s, v1.4s
-	FMOVQ 2416(R26), F8
+	FMOVQ 2448(R26), F8
 	WORD  $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
 	VMOV  V1.B16, V12.B16
 	WORD  $0x6e6a1d0c // bsl v12.16b, v8.16b, v10.16b
 	VMOV  V12.B16, V10.B16
-	FMOVQ 2432(R26), F8
+	FMOVQ 2464(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	WORD  $0x4ea1d631 // fsub v17.4s, v17.4s, v1.4s
-	FMOVQ 2400(R26), F1
+	FMOVQ 2432(R26), F1
 	WORD  $0x6ea1e641 // fcmgt v1.4s, v18.4s, v1.4s
 	FMOVQ 544(R26), F8
 	WORD  $0x6e671d01 // bsl v1.16b, v8.16b, v7.16b
 	VMOV  V1.B16, V7.B16
-	FMOVQ 2400(R26), F1
+	FMOVQ 2432(R26), F1
 	WORD  $0x4eb2f432 // fmin v18.4s, v1.4s, v18.4s
-	FMOVQ 2240(R26), F1
+	FMOVQ 2272(R26), F1
 	WORD  $0x6ea1e641 // fcmgt v1.4s, v18.4s, v1.4s
-	FMOVQ 2416(R26), F8
+	FMOVQ 2448(R26), F8
 	WORD  $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
 	VMOV  V1.B16, V12.B16
 	WORD  $0x6e671d0c // bsl v12.16b, v8.16b, v7.16b
 	VMOV  V12.B16, V7.B16
-	FMOVQ 2432(R26), F8
+	FMOVQ 2464(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	WORD  $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
-	FMOVQ 2400(R26), F1
+	FMOVQ 2432(R26), F1
 	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
 	FMOVQ 544(R26), F8
 	WORD  $0x6e621d01 // bsl v1.16b, v8.16b, v2.16b
 	VMOV  V1.B16, V2.B16
-	FMOVQ 2400(R26), F1
+	FMOVQ 2432(R26), F1
 	WORD  $0x4eb3f433 // fmin v19.4s, v1.4s, v19.4s
-	FMOVQ 2240(R26), F1
+	FMOVQ 2272(R26), F1
 	WORD  $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
-	FMOVQ 2416(R26), F8
+	FMOVQ 2448(R26), F8
 	WORD  $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
 	VMOV  V1.B16, V12.B16
 	WORD  $0x6e621d0c // bsl v12.16b, v8.16b, v2.16b
 	VMOV  V12.B16, V2.B16
-	FMOVQ 2432(R26), F8
+	FMOVQ 2464(R26), F8
 	WORD  $0x4e281c21 // and v1.16b, v1.16b, v8.16b
 	WORD  $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
 
@@ -9387,12 +10041,12 @@ skip9:
 	VMOV  V7.B16, V9.B16
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	FMOVQ 2128(R26), F7
-	FMOVQ 2144(R26), F8
-	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
 	FMOVQ 2160(R26), F7
-	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
 	FMOVQ 2176(R26), F8
+	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	FMOVQ 2192(R26), F7
+	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	FMOVQ 2208(R26), F8
 	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
 	WORD  $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
 	FMOVQ 672(R26), F2
@@ -9416,60 +10070,60 @@ skip9:
 	WORD  $0x4ea2cc87 // fmls v7.4s, v4.4s, v2.4s
 	FMOVQ 992(R26), F2
 	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	FMOVQ 2192(R26), F4
+	FMOVQ 2224(R26), F4
 	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	FMOVQ 2208(R26), F4
+	FMOVQ 2240(R26), F4
 	WORD  $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
-	FMOVQ 2224(R26), F5
-	FMOVQ 2240(R26), F6
+	FMOVQ 2256(R26), F5
+	FMOVQ 2272(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
-	FMOVQ 2256(R26), F6
-	FMOVQ 2272(R26), F8
+	FMOVQ 2288(R26), F6
+	FMOVQ 2304(R26), F8
 	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
 	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
 	WORD  $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	FMOVQ 2240(R26), F4
+	FMOVQ 2272(R26), F4
 	WORD  $0x4e24c4e4 // fmaxnm v4.4s, v7.4s, v4.4s
-	FMOVQ 2288(R26), F5
+	FMOVQ 2320(R26), F5
 	WORD  $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	FMOVQ 416(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R7
 	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
-	FMOVQ 2304(R26), F5
-	FMOVQ 2320(R26), F6
-	FMOVQ 2336(R26), F8
+	FMOVQ 2336(R26), F5
+	FMOVQ 2352(R26), F6
+	FMOVQ 2368(R26), F8
 	WORD  $0x4e22ccc8 // fmla v8.4s, v6.4s, v2.4s
 	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
-	FMOVQ 2352(R26), F4
-	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
-	FMOVQ 2368(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	FMOVQ 2384(R26), F4
+	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
+	FMOVQ 2400(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 2416(R26), F4
 	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 2384(R26), F5
+	FMOVQ 2416(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	CMP   $0, R7
 	BEQ   skip10
-	FMOVQ 2400(R26), F2
+	FMOVQ 2432(R26), F2
 	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
 	FMOVQ 544(R26), F4
 	WORD  $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
 	VMOV  V2.B16, V5.B16
-	FMOVQ 2400(R26), F2
+	FMOVQ 2432(R26), F2
 	WORD  $0x4ea7f447 // fmin v7.4s, v2.4s, v7.4s
-	FMOVQ 2240(R26), F2
+	FMOVQ 2272(R26), F2
 	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
-	FMOVQ 2416(R26), F4
+	FMOVQ 2448(R26), F4
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	VMOV  V2.B16, V6.B16
 	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
 	VMOV  V6.B16, V5.B16
-	FMOVQ 2432(R26), F4
+	FMOVQ 2464(R26), F4
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD  $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
 
@@ -9590,12 +10244,12 @@ skip13:
 	VMOV  V7.B16, V9.B16
 	WORD  $0x4e28cce9 // fmla v9.4s, v7.4s, v8.4s
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	FMOVQ 2128(R26), F7
-	FMOVQ 2144(R26), F8
-	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
 	FMOVQ 2160(R26), F7
-	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
 	FMOVQ 2176(R26), F8
+	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	FMOVQ 2192(R26), F7
+	WORD  $0x4e24cd07 // fmla v7.4s, v8.4s, v4.4s
+	FMOVQ 2208(R26), F8
 	WORD  $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
 	WORD  $0x4e28cc49 // fmla v9.4s, v2.4s, v8.4s
 	FMOVQ 672(R26), F2
@@ -9619,60 +10273,60 @@ skip13:
 	WORD  $0x4ea2cc87 // fmls v7.4s, v4.4s, v2.4s
 	FMOVQ 992(R26), F2
 	WORD  $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	FMOVQ 2192(R26), F4
+	FMOVQ 2224(R26), F4
 	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
 	WORD  $0x4e271c42 // and v2.16b, v2.16b, v7.16b
-	FMOVQ 2208(R26), F4
+	FMOVQ 2240(R26), F4
 	WORD  $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
-	FMOVQ 2224(R26), F5
-	FMOVQ 2240(R26), F6
+	FMOVQ 2256(R26), F5
+	FMOVQ 2272(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
 	WORD  $0x4ea6d4e5 // fsub v5.4s, v7.4s, v6.4s
-	FMOVQ 2256(R26), F6
-	FMOVQ 2272(R26), F8
+	FMOVQ 2288(R26), F6
+	FMOVQ 2304(R26), F8
 	WORD  $0x4ea8cca4 // fmls v4.4s, v5.4s, v8.4s
 	WORD  $0x4ea6cca4 // fmls v4.4s, v5.4s, v6.4s
 	WORD  $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	FMOVQ 2240(R26), F4
+	FMOVQ 2272(R26), F4
 	WORD  $0x4e24c4e4 // fmaxnm v4.4s, v7.4s, v4.4s
-	FMOVQ 2288(R26), F5
+	FMOVQ 2320(R26), F5
 	WORD  $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
 	FMOVQ 416(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
 	VMOV  V4.S[0], R6
 	WORD  $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
-	FMOVQ 2304(R26), F5
-	FMOVQ 2320(R26), F6
-	FMOVQ 2336(R26), F8
+	FMOVQ 2336(R26), F5
+	FMOVQ 2352(R26), F6
+	FMOVQ 2368(R26), F8
 	WORD  $0x4e22ccc8 // fmla v8.4s, v6.4s, v2.4s
 	WORD  $0x4e24cca8 // fmla v8.4s, v5.4s, v4.4s
-	FMOVQ 2352(R26), F4
-	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
-	FMOVQ 2368(R26), F5
-	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	FMOVQ 2384(R26), F4
+	WORD  $0x4e22cd04 // fmla v4.4s, v8.4s, v2.4s
+	FMOVQ 2400(R26), F5
+	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	FMOVQ 2416(R26), F4
 	WORD  $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ 2384(R26), F5
+	FMOVQ 2416(R26), F5
 	WORD  $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
 	CMP   $0, R6
 	BEQ   skip14
-	FMOVQ 2400(R26), F2
+	FMOVQ 2432(R26), F2
 	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
 	FMOVQ 544(R26), F4
 	WORD  $0x6e651c82 // bsl v2.16b, v4.16b, v5.16b
 	VMOV  V2.B16, V5.B16
-	FMOVQ 2400(R26), F2
+	FMOVQ 2432(R26), F2
 	WORD  $0x4ea7f447 // fmin v7.4s, v2.4s, v7.4s
-	FMOVQ 2240(R26), F2
+	FMOVQ 2272(R26), F2
 	WORD  $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
-	FMOVQ 2416(R26), F4
+	FMOVQ 2448(R26), F4
 	WORD  $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	VMOV  V2.B16, V6.B16
 	WORD  $0x6e651c86 // bsl v6.16b, v4.16b, v5.16b
 	VMOV  V6.B16, V5.B16
-	FMOVQ 2432(R26), F4
+	FMOVQ 2464(R26), F4
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD  $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
 
@@ -9745,23 +10399,23 @@ loop4:
 	WORD  $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD  $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD  $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	FMOVQ 2448(R26), F5
+	FMOVQ 2480(R26), F5
 	WORD  $0x4ee1f4a1 // fmin v1.2d, v5.2d, v1.2d
 	WORD  $0x4ee2f4a2 // fmin v2.2d, v5.2d, v2.2d
 	WORD  $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
 	WORD  $0x4ee4f4a4 // fmin v4.2d, v5.2d, v4.2d
-	FMOVQ 2464(R26), F5
+	FMOVQ 2496(R26), F5
 	WORD  $0x6e65dc26 // fmul v6.2d, v1.2d, v5.2d
 	WORD  $0x6e65dc47 // fmul v7.2d, v2.2d, v5.2d
 	WORD  $0x6e65dc68 // fmul v8.2d, v3.2d, v5.2d
 	WORD  $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
-	FMOVQ 1808(R26), F9
+	FMOVQ 1840(R26), F9
 	WORD  $0x4e66f526 // fmax v6.2d, v9.2d, v6.2d
 	WORD  $0x4e67f527 // fmax v7.2d, v9.2d, v7.2d
 	WORD  $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
 	WORD  $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
-	FMOVQ 1824(R26), F9
-	FMOVQ 1840(R26), F10
+	FMOVQ 1856(R26), F9
+	FMOVQ 1872(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e69cccb // fmla v11.2d, v6.2d, v9.2d
 	VMOV  V10.B16, V12.B16
@@ -9774,8 +10428,8 @@ loop4:
 	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
 	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
 	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 1856(R26), F17
-	FMOVQ 1872(R26), F18
+	FMOVQ 1888(R26), F17
+	FMOVQ 1904(R26), F18
 	WORD  $0x4ef2cd26 // fmls v6.2d, v9.2d, v18.2d
 	WORD  $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
 	WORD  $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
@@ -9788,13 +10442,13 @@ loop4:
 	WORD  $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
 	WORD  $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
-	FMOVQ 1904(R26), F17
-	FMOVQ 1920(R26), F18
-	FMOVQ 1936(R26), F19
+	FMOVQ 1936(R26), F17
+	FMOVQ 1952(R26), F18
+	FMOVQ 1968(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e66ce54 // fmla v20.2d, v18.2d, v6.2d
 	WORD  $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
-	FMOVQ 1936(R26), F21
+	FMOVQ 1968(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
 	WORD  $0x4e65ce55 // fmla v21.2d, v18.2d, v5.2d
@@ -9802,12 +10456,12 @@ loop4:
 	WORD  $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
 	WORD  $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
 	WORD  $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
-	FMOVQ 1952(R26), F17
-	FMOVQ 1968(R26), F18
+	FMOVQ 1984(R26), F17
+	FMOVQ 2000(R26), F18
 	VMOV  V18.B16, V23.B16
 	WORD  $0x4e66ce37 // fmla v23.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
-	FMOVQ 1968(R26), F24
+	FMOVQ 2000(R26), F24
 	VMOV  V24.B16, V25.B16
 	WORD  $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
 	WORD  $0x4e65ce38 // fmla v24.2d, v17.2d, v5.2d
@@ -9815,12 +10469,12 @@ loop4:
 	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
 	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
 	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	FMOVQ 1984(R26), F17
-	FMOVQ 2000(R26), F19
+	FMOVQ 2016(R26), F17
+	FMOVQ 2032(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce33 // fmla v19.2d, v17.2d, v7.2d
-	FMOVQ 2000(R26), F21
+	FMOVQ 2032(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e68ce36 // fmla v22.2d, v17.2d, v8.2d
 	WORD  $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
@@ -9828,12 +10482,12 @@ loop4:
 	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
 	WORD  $0x4e6fcf36 // fmla v22.2d, v25.2d, v15.2d
 	WORD  $0x4e70cf15 // fmla v21.2d, v24.2d, v16.2d
-	FMOVQ 2016(R26), F17
-	FMOVQ 2032(R26), F18
+	FMOVQ 2048(R26), F17
+	FMOVQ 2064(R26), F18
 	VMOV  V18.B16, V23.B16
 	WORD  $0x4e66ce37 // fmla v23.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
-	FMOVQ 2032(R26), F24
+	FMOVQ 2064(R26), F24
 	VMOV  V24.B16, V25.B16
 	WORD  $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
 	WORD  $0x4e65ce38 // fmla v24.2d, v17.2d, v5.2d
@@ -9841,27 +10495,27 @@ loop4:
 	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
 	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
 	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	FMOVQ 2048(R26), F9
+	FMOVQ 2080(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e66ceea // fmla v10.2d, v23.2d, v6.2d
 	WORD  $0x4e67ce49 // fmla v9.2d, v18.2d, v7.2d
-	FMOVQ 2048(R26), F15
+	FMOVQ 2080(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e68cf30 // fmla v16.2d, v25.2d, v8.2d
 	WORD  $0x4e65cf0f // fmla v15.2d, v24.2d, v5.2d
-	FMOVQ 2064(R26), F17
+	FMOVQ 2096(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
 	WORD  $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
-	FMOVQ 2064(R26), F9
+	FMOVQ 2096(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
 	WORD  $0x4e65cde9 // fmla v9.2d, v15.2d, v5.2d
-	FMOVQ 2064(R26), F15
+	FMOVQ 2096(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e66ce50 // fmla v16.2d, v18.2d, v6.2d
 	WORD  $0x4e67ce2f // fmla v15.2d, v17.2d, v7.2d
-	FMOVQ 2064(R26), F6
+	FMOVQ 2096(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e68cd47 // fmla v7.2d, v10.2d, v8.2d
 	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
@@ -9930,44 +10584,44 @@ loop8:
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ 2448(R26), F2
+	FMOVQ 2480(R26), F2
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 2464(R26), F2
+	FMOVQ 2496(R26), F2
 	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ 1808(R26), F3
+	FMOVQ 1840(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 1824(R26), F3
-	FMOVQ 1840(R26), F4
+	FMOVQ 1856(R26), F3
+	FMOVQ 1872(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 1856(R26), F4
-	FMOVQ 1872(R26), F6
+	FMOVQ 1888(R26), F4
+	FMOVQ 1904(R26), F6
 	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ 1904(R26), F4
-	FMOVQ 1920(R26), F6
-	FMOVQ 1936(R26), F7
+	FMOVQ 1936(R26), F4
+	FMOVQ 1952(R26), F6
+	FMOVQ 1968(R26), F7
 	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
 	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 1952(R26), F4
-	FMOVQ 1968(R26), F6
+	FMOVQ 1984(R26), F4
+	FMOVQ 2000(R26), F6
 	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 1984(R26), F4
-	FMOVQ 2000(R26), F7
+	FMOVQ 2016(R26), F4
+	FMOVQ 2032(R26), F7
 	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
-	FMOVQ 2016(R26), F4
-	FMOVQ 2032(R26), F6
+	FMOVQ 2048(R26), F4
+	FMOVQ 2064(R26), F6
 	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 2048(R26), F3
+	FMOVQ 2080(R26), F3
 	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	FMOVQ 2064(R26), F4
+	FMOVQ 2096(R26), F4
 	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 2064(R26), F3
+	FMOVQ 2096(R26), F3
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
@@ -10010,44 +10664,44 @@ skip7:
 moved12:
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD  $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ 2448(R26), F2
+	FMOVQ 2480(R26), F2
 	WORD  $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	FMOVQ 2464(R26), F2
+	FMOVQ 2496(R26), F2
 	WORD  $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ 1808(R26), F3
+	FMOVQ 1840(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 1824(R26), F3
-	FMOVQ 1840(R26), F4
+	FMOVQ 1856(R26), F3
+	FMOVQ 1872(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 1856(R26), F4
-	FMOVQ 1872(R26), F6
+	FMOVQ 1888(R26), F4
+	FMOVQ 1904(R26), F6
 	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ 1904(R26), F4
-	FMOVQ 1920(R26), F6
-	FMOVQ 1936(R26), F7
+	FMOVQ 1936(R26), F4
+	FMOVQ 1952(R26), F6
+	FMOVQ 1968(R26), F7
 	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
 	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 1952(R26), F4
-	FMOVQ 1968(R26), F6
+	FMOVQ 1984(R26), F4
+	FMOVQ 2000(R26), F6
 	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 1984(R26), F4
-	FMOVQ 2000(R26), F7
+	FMOVQ 2016(R26), F4
+	FMOVQ 2032(R26), F7
 	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
-	FMOVQ 2016(R26), F4
-	FMOVQ 2032(R26), F6
+	FMOVQ 2048(R26), F4
+	FMOVQ 2064(R26), F6
 	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 2048(R26), F3
+	FMOVQ 2080(R26), F3
 	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	FMOVQ 2064(R26), F4
+	FMOVQ 2096(R26), F4
 	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 2064(R26), F3
+	FMOVQ 2096(R26), F3
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	WORD  $0x4f7454a2 // shl v2.2d, v5.2d, #52
 	WORD  $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
@@ -10129,23 +10783,23 @@ loop4:
 	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD  $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD  $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	FMOVQ 2480(R26), F5
+	FMOVQ 2512(R26), F5
 	WORD  $0x4ea1f4a1 // fmin v1.4s, v5.4s, v1.4s
 	WORD  $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
 	WORD  $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
 	WORD  $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	FMOVQ 2496(R26), F5
+	FMOVQ 2528(R26), F5
 	WORD  $0x6e25dc26 // fmul v6.4s, v1.4s, v5.4s
 	WORD  $0x6e25dc47 // fmul v7.4s, v2.4s, v5.4s
 	WORD  $0x6e25dc68 // fmul v8.4s, v3.4s, v5.4s
 	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	FMOVQ 2208(R26), F9
+	FMOVQ 2240(R26), F9
 	WORD  $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD  $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
 	WORD  $0x4e28f528 // fmax v8.4s, v9.4s, v8.4s
 	WORD  $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
-	FMOVQ 2224(R26), F9
-	FMOVQ 2240(R26), F10
+	FMOVQ 2256(R26), F9
+	FMOVQ 2272(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e29cccb // fmla v11.4s, v6.4s, v9.4s
 	VMOV  V10.B16, V12.B16
@@ -10158,8 +10812,8 @@ loop4:
 	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
 	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
 	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	FMOVQ 2256(R26), F17
-	FMOVQ 2272(R26), F18
+	FMOVQ 2288(R26), F17
+	FMOVQ 2304(R26), F18
 	WORD  $0x4eb2cd26 // fmls v6.4s, v9.4s, v18.4s
 	WORD  $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
 	WORD  $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
@@ -10172,13 +10826,13 @@ loop4:
 	WORD  $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
 	WORD  $0x6e28dd0f // fmul v15.4s, v8.4s, v8.4s
 	WORD  $0x6e25dcb0 // fmul v16.4s, v5.4s, v5.4s
-	FMOVQ 2304(R26), F17
-	FMOVQ 2320(R26), F18
-	FMOVQ 2336(R26), F19
+	FMOVQ 2336(R26), F17
+	FMOVQ 2352(R26), F18
+	FMOVQ 2368(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
 	WORD  $0x4e27ce53 // fmla v19.4s, v18.4s, v7.4s
-	FMOVQ 2336(R26), F21
+	FMOVQ 2368(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
 	WORD  $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
@@ -10186,35 +10840,35 @@ loop4:
 	WORD  $0x4e2ace33 // fmla v19.4s, v17.4s, v10.4s
 	WORD  $0x4e2fce36 // fmla v22.4s, v17.4s, v15.4s
 	WORD  $0x4e30ce35 // fmla v21.4s, v17.4s, v16.4s
-	FMOVQ 2352(R26), F9
+	FMOVQ 2384(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e26ce8a // fmla v10.4s, v20.4s, v6.4s
 	WORD  $0x4e27ce69 // fmla v9.4s, v19.4s, v7.4s
-	FMOVQ 2352(R26), F15
+	FMOVQ 2384(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e28ced0 // fmla v16.4s, v22.4s, v8.4s
 	WORD  $0x4e25ceaf // fmla v15.4s, v21.4s, v5.4s
-	FMOVQ 2368(R26), F17
+	FMOVQ 2400(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
 	WORD  $0x4e27cd31 // fmla v17.4s, v9.4s, v7.4s
-	FMOVQ 2368(R26), F9
+	FMOVQ 2400(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e28ce0a // fmla v10.4s, v16.4s, v8.4s
 	WORD  $0x4e25cde9 // fmla v9.4s, v15.4s, v5.4s
-	FMOVQ 2384(R26), F15
+	FMOVQ 2416(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e26ce50 // fmla v16.4s, v18.4s, v6.4s
 	WORD  $0x4e27ce2f // fmla v15.4s, v17.4s, v7.4s
-	FMOVQ 2384(R26), F17
+	FMOVQ 2416(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e28cd52 // fmla v18.4s, v10.4s, v8.4s
 	WORD  $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
-	FMOVQ 2384(R26), F9
+	FMOVQ 2416(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e26ce0a // fmla v10.4s, v16.4s, v6.4s
 	WORD  $0x4e27cde9 // fmla v9.4s, v15.4s, v7.4s
-	FMOVQ 2384(R26), F6
+	FMOVQ 2416(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e28ce47 // fmla v7.4s, v18.4s, v8.4s
 	WORD  $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
@@ -10283,34 +10937,34 @@ loop8:
 	WORD  $0x3ce66861 // ldr q1, [x3,x6]
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 2480(R26), F2
+	FMOVQ 2512(R26), F2
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	FMOVQ 2496(R26), F2
+	FMOVQ 2528(R26), F2
 	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ 2208(R26), F3
+	FMOVQ 2240(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
-	FMOVQ 2224(R26), F3
-	FMOVQ 2240(R26), F4
+	FMOVQ 2256(R26), F3
+	FMOVQ 2272(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 2256(R26), F4
-	FMOVQ 2272(R26), F6
+	FMOVQ 2288(R26), F4
+	FMOVQ 2304(R26), F6
 	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 2304(R26), F4
-	FMOVQ 2320(R26), F6
-	FMOVQ 2336(R26), F7
+	FMOVQ 2336(R26), F4
+	FMOVQ 2352(R26), F6
+	FMOVQ 2368(R26), F7
 	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
 	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
-	FMOVQ 2352(R26), F3
-	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
-	FMOVQ 2368(R26), F4
-	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	FMOVQ 2384(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 2400(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 2416(R26), F3
 	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	FMOVQ 2384(R26), F4
+	FMOVQ 2416(R26), F4
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
@@ -10360,34 +11014,34 @@ skip7:
 moved12:
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	WORD  $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ 2480(R26), F2
+	FMOVQ 2512(R26), F2
 	WORD  $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	FMOVQ 2496(R26), F2
+	FMOVQ 2528(R26), F2
 	WORD  $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ 2208(R26), F3
+	FMOVQ 2240(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
-	FMOVQ 2224(R26), F3
-	FMOVQ 2240(R26), F4
+	FMOVQ 2256(R26), F3
+	FMOVQ 2272(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 2256(R26), F4
-	FMOVQ 2272(R26), F6
+	FMOVQ 2288(R26), F4
+	FMOVQ 2304(R26), F6
 	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 2304(R26), F4
-	FMOVQ 2320(R26), F6
-	FMOVQ 2336(R26), F7
+	FMOVQ 2336(R26), F4
+	FMOVQ 2352(R26), F6
+	FMOVQ 2368(R26), F7
 	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
 	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
-	FMOVQ 2352(R26), F3
-	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
-	FMOVQ 2368(R26), F4
-	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	FMOVQ 2384(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 2400(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 2416(R26), F3
 	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	FMOVQ 2384(R26), F4
+	FMOVQ 2416(R26), F4
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD  $0x4f3754a2 // shl v2.4s, v5.4s, #23
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
@@ -10485,7 +11139,7 @@ loop4:
 	VLD1R (R9), [V9.D2]
 	MOVD  $high+64(FP), R9
 	VLD1R (R9), [V10.D2]
-	FMOVQ 2512(R26), F11
+	FMOVQ 2544(R26), F11
 	WORD  $0x6eeb854a // sub v10.2d, v10.2d, v11.2d
 	WORD  $0x4ee1f54b // fmin v11.2d, v10.2d, v1.2d
 	WORD  $0x4ee2f54c // fmin v12.2d, v10.2d, v2.2d
@@ -10511,7 +11165,7 @@ loop4:
 	WORD  $0x4f465529 // shl v9.2d, v9.2d, #6
 	FSTPQ (F10, F11), 0(R1)
 	FSTPQ (F12, F9), 32(R1)
-	FMOVQ 2528(R26), F9
+	FMOVQ 2560(R26), F9
 	WORD  $0x4e291cca // and v10.16b, v6.16b, v9.16b
 	WORD  $0x4e291ceb // and v11.16b, v7.16b, v9.16b
 	WORD  $0x4e291d0c // and v12.16b, v8.16b, v9.16b
@@ -10521,7 +11175,7 @@ loop4:
 	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	WORD  $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	FMOVQ 2544(R26), F13
+	FMOVQ 2576(R26), F13
 	WORD  $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
 	WORD  $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD  $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
@@ -10687,13 +11341,13 @@ loop4:
 	WORD  $0x6e6b1de7 // bsl v7.16b, v15.16b, v11.16b
 	WORD  $0x6e6c1dc8 // bsl v8.16b, v14.16b, v12.16b
 	WORD  $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
-	FMOVQ 1808(R26), F9
+	FMOVQ 1840(R26), F9
 	WORD  $0x4e66f526 // fmax v6.2d, v9.2d, v6.2d
 	WORD  $0x4e67f527 // fmax v7.2d, v9.2d, v7.2d
 	WORD  $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
 	WORD  $0x4e65f525 // fmax v5.2d, v9.2d, v5.2d
-	FMOVQ 1824(R26), F9
-	FMOVQ 1840(R26), F10
+	FMOVQ 1856(R26), F9
+	FMOVQ 1872(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e69cccb // fmla v11.2d, v6.2d, v9.2d
 	VMOV  V10.B16, V12.B16
@@ -10706,8 +11360,8 @@ loop4:
 	WORD  $0x4eead58f // fsub v15.2d, v12.2d, v10.2d
 	WORD  $0x4eead5b0 // fsub v16.2d, v13.2d, v10.2d
 	WORD  $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 1856(R26), F17
-	FMOVQ 1872(R26), F18
+	FMOVQ 1888(R26), F17
+	FMOVQ 1904(R26), F18
 	WORD  $0x4ef2cd26 // fmls v6.2d, v9.2d, v18.2d
 	WORD  $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
 	WORD  $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
@@ -10716,12 +11370,12 @@ loop4:
 	WORD  $0x4ef1cde7 // fmls v7.2d, v15.2d, v17.2d
 	WORD  $0x4ef1ce08 // fmls v8.2d, v16.2d, v17.2d
 	WORD  $0x4ef1cd45 // fmls v5.2d, v10.2d, v17.2d
-	FMOVQ 1840(R26), F9
+	FMOVQ 1872(R26), F9
 	WORD  $0x4e69c569 // fmaxnm v9.2d, v11.2d, v9.2d
 	WORD  $0x4e69c589 // fmaxnm v9.2d, v12.2d, v9.2d
 	WORD  $0x4e69c5a9 // fmaxnm v9.2d, v13.2d, v9.2d
 	WORD  $0x4e69c5c9 // fmaxnm v9.2d, v14.2d, v9.2d
-	FMOVQ 1888(R26), F10
+	FMOVQ 1920(R26), F10
 	WORD  $0x6eeae529 // fcmgt v9.2d, v9.2d, v10.2d
 	FMOVQ 32(R26), F10
 	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
@@ -10731,13 +11385,13 @@ loop4:
 	WORD  $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
 	WORD  $0x6e68dd0f // fmul v15.2d, v8.2d, v8.2d
 	WORD  $0x6e65dcb0 // fmul v16.2d, v5.2d, v5.2d
-	FMOVQ 1904(R26), F17
-	FMOVQ 1920(R26), F18
-	FMOVQ 1936(R26), F19
+	FMOVQ 1936(R26), F17
+	FMOVQ 1952(R26), F18
+	FMOVQ 1968(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e66ce54 // fmla v20.2d, v18.2d, v6.2d
 	WORD  $0x4e67ce53 // fmla v19.2d, v18.2d, v7.2d
-	FMOVQ 1936(R26), F21
+	FMOVQ 1968(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e68ce56 // fmla v22.2d, v18.2d, v8.2d
 	WORD  $0x4e65ce55 // fmla v21.2d, v18.2d, v5.2d
@@ -10745,12 +11399,12 @@ loop4:
 	WORD  $0x4e6ace33 // fmla v19.2d, v17.2d, v10.2d
 	WORD  $0x4e6fce36 // fmla v22.2d, v17.2d, v15.2d
 	WORD  $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
-	FMOVQ 1952(R26), F17
-	FMOVQ 1968(R26), F18
+	FMOVQ 1984(R26), F17
+	FMOVQ 2000(R26), F18
 	VMOV  V18.B16, V23.B16
 	WORD  $0x4e66ce37 // fmla v23.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
-	FMOVQ 1968(R26), F24
+	FMOVQ 2000(R26), F24
 	VMOV  V24.B16, V25.B16
 	WORD  $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
 	WORD  $0x4e65ce38 // fmla v24.2d, v17.2d, v5.2d
@@ -10758,12 +11412,12 @@ loop4:
 	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
 	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
 	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	FMOVQ 1984(R26), F17
-	FMOVQ 2000(R26), F19
+	FMOVQ 2016(R26), F17
+	FMOVQ 2032(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e66ce34 // fmla v20.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce33 // fmla v19.2d, v17.2d, v7.2d
-	FMOVQ 2000(R26), F21
+	FMOVQ 2032(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e68ce36 // fmla v22.2d, v17.2d, v8.2d
 	WORD  $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
@@ -10771,12 +11425,12 @@ loop4:
 	WORD  $0x4e6ace53 // fmla v19.2d, v18.2d, v10.2d
 	WORD  $0x4e6fcf36 // fmla v22.2d, v25.2d, v15.2d
 	WORD  $0x4e70cf15 // fmla v21.2d, v24.2d, v16.2d
-	FMOVQ 2016(R26), F17
-	FMOVQ 2032(R26), F18
+	FMOVQ 2048(R26), F17
+	FMOVQ 2064(R26), F18
 	VMOV  V18.B16, V23.B16
 	WORD  $0x4e66ce37 // fmla v23.2d, v17.2d, v6.2d
 	WORD  $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
-	FMOVQ 2032(R26), F24
+	FMOVQ 2064(R26), F24
 	VMOV  V24.B16, V25.B16
 	WORD  $0x4e68ce39 // fmla v25.2d, v17.2d, v8.2d
 	WORD  $0x4e65ce38 // fmla v24.2d, v17.2d, v5.2d
@@ -10784,98 +11438,98 @@ loop4:
 	WORD  $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
 	WORD  $0x4e6fced9 // fmla v25.2d, v22.2d, v15.2d
 	WORD  $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
-	FMOVQ 2048(R26), F9
+	FMOVQ 2080(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e66ceea // fmla v10.2d, v23.2d, v6.2d
 	WORD  $0x4e67ce49 // fmla v9.2d, v18.2d, v7.2d
-	FMOVQ 2048(R26), F15
+	FMOVQ 2080(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e68cf30 // fmla v16.2d, v25.2d, v8.2d
 	WORD  $0x4e65cf0f // fmla v15.2d, v24.2d, v5.2d
-	FMOVQ 2064(R26), F17
+	FMOVQ 2096(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
 	WORD  $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
-	FMOVQ 2064(R26), F9
+	FMOVQ 2096(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e68ce0a // fmla v10.2d, v16.2d, v8.2d
 	WORD  $0x4e65cde9 // fmla v9.2d, v15.2d, v5.2d
-	FMOVQ 2064(R26), F15
+	FMOVQ 2096(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e66ce50 // fmla v16.2d, v18.2d, v6.2d
 	WORD  $0x4e67ce2f // fmla v15.2d, v17.2d, v7.2d
-	FMOVQ 2064(R26), F6
+	FMOVQ 2096(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e68cd47 // fmla v7.2d, v10.2d, v8.2d
 	WORD  $0x4e65cd26 // fmla v6.2d, v9.2d, v5.2d
 	CMP   $0, R9
 	BEQ   skip5
-	FMOVQ 2080(R26), F5
+	FMOVQ 2112(R26), F5
 	WORD  $0x6ee5e565 // fcmgt v5.2d, v11.2d, v5.2d
 	FMOVQ 160(R26), F8
 	WORD  $0x6e701d05 // bsl v5.16b, v8.16b, v16.16b
 	VMOV  V5.B16, V16.B16
-	FMOVQ 2080(R26), F5
+	FMOVQ 2112(R26), F5
 	WORD  $0x4eebf4ab // fmin v11.2d, v5.2d, v11.2d
-	FMOVQ 1840(R26), F5
+	FMOVQ 1872(R26), F5
 	WORD  $0x6ee5e565 // fcmgt v5.2d, v11.2d, v5.2d
-	FMOVQ 2096(R26), F8
+	FMOVQ 2128(R26), F8
 	WORD  $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
 	VMOV  V5.B16, V9.B16
 	WORD  $0x6e701d09 // bsl v9.16b, v8.16b, v16.16b
 	VMOV  V9.B16, V16.B16
-	FMOVQ 2112(R26), F8
+	FMOVQ 2144(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	FMOVQ 2080(R26), F5
+	FMOVQ 2112(R26), F5
 	WORD  $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
 	FMOVQ 160(R26), F8
 	WORD  $0x6e6f1d05 // bsl v5.16b, v8.16b, v15.16b
 	VMOV  V5.B16, V15.B16
-	FMOVQ 2080(R26), F5
+	FMOVQ 2112(R26), F5
 	WORD  $0x4eecf4ac // fmin v12.2d, v5.2d, v12.2d
-	FMOVQ 1840(R26), F5
+	FMOVQ 1872(R26), F5
 	WORD  $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
-	FMOVQ 2096(R26), F8
+	FMOVQ 2128(R26), F8
 	WORD  $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
 	VMOV  V5.B16, V9.B16
 	WORD  $0x6e6f1d09 // bsl v9.16b, v8.16b, v15.16b
 	VMOV  V9.B16, V15.B16
-	FMOVQ 2112(R26), F8
+	FMOVQ 2144(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	FMOVQ 2080(R26), F5
+	FMOVQ 2112(R26), F5
 	WORD  $0x6ee5e5a5 // fcmgt v5.2d, v13.2d, v5.2d
 	FMOVQ 160(R26), F8
 	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
 	VMOV  V5.B16, V7.B16
-	FMOVQ 2080(R26), F5
+	FMOVQ 2112(R26), F5
 	WORD  $0x4eedf4ad // fmin v13.2d, v5.2d, v13.2d
-	FMOVQ 1840(R26), F5
+	FMOVQ 1872(R26), F5
 	WORD  $0x6ee5e5a5 // fcmgt v5.2d, v13.2d, v5.2d
-	FMOVQ 2096(R26), F8
+	FMOVQ 2128(R26), F8
 	WORD  $0x6e68dce8 // fmul v8.2d, v7.2d, v8.2d
 	VMOV  V5.B16, V9.B16
 	WORD  $0x6e671d09 // bsl v9.16b, v8.16b, v7.16b
 	VMOV  V9.B16, V7.B16
-	FMOVQ 2112(R26), F8
+	FMOVQ 2144(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
-	FMOVQ 2080(R26), F5
+	FMOVQ 2112(R26), F5
 	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
 	FMOVQ 160(R26), F8
 	WORD  $0x6e661d05 // bsl v5.16b, v8.16b, v6.16b
 	VMOV  V5.B16, V6.B16
-	FMOVQ 2080(R26), F5
+	FMOVQ 2112(R26), F5
 	WORD  $0x4eeef4ae // fmin v14.2d, v5.2d, v14.2d
-	FMOVQ 1840(R26), F5
+	FMOVQ 1872(R26), F5
 	WORD  $0x6ee5e5c5 // fcmgt v5.2d, v14.2d, v5.2d
-	FMOVQ 2096(R26), F8
+	FMOVQ 2128(R26), F8
 	WORD  $0x6e68dcc8 // fmul v8.2d, v6.2d, v8.2d
 	VMOV  V5.B16, V9.B16
 	WORD  $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
 	VMOV  V9.B16, V6.B16
-	FMOVQ 2112(R26), F8
+	FMOVQ 2144(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4ee5d5ce // fsub v14.2d, v14.2d, v5.2d
 
@@ -11014,7 +11668,7 @@ skip7:
 	WORD  $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
 	FMOVQ 976(R26), F1
 	WORD  $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
-	FMOVQ 2560(R26), F10
+	FMOVQ 2592(R26), F10
 	WORD  $0x4e61f541 // fmax v1.2d, v10.2d, v1.2d
 	FMOVQ 768(R26), F10
 	FMOVQ 784(R26), F11
@@ -11053,7 +11707,7 @@ skip7:
 	FMOVQ 976(R26), F12
 	WORD  $0x4eecd56b // fsub v11.2d, v11.2d, v12.2d
 	WORD  $0x4e6acc2b // fmla v11.2d, v1.2d, v10.2d
-	FMOVQ 2576(R26), F1
+	FMOVQ 2608(R26), F1
 	WORD  $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
 	WORD  $0x6e651c29 // bsl v9.16b, v1.16b, v5.16b
 	VMOV  V9.B16, V5.B16
@@ -11159,7 +11813,7 @@ skip8:
 	WORD  $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
 	FMOVQ 976(R26), F2
 	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
-	FMOVQ 2560(R26), F9
+	FMOVQ 2592(R26), F9
 	WORD  $0x4e62f522 // fmax v2.2d, v9.2d, v2.2d
 	FMOVQ 768(R26), F9
 	FMOVQ 784(R26), F10
@@ -11198,7 +11852,7 @@ skip8:
 	FMOVQ 976(R26), F11
 	WORD  $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
 	WORD  $0x4e69cc4a // fmla v10.2d, v2.2d, v9.2d
-	FMOVQ 2576(R26), F2
+	FMOVQ 2608(R26), F2
 	WORD  $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
 	WORD  $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
 	VMOV  V1.B16, V8.B16
@@ -11304,7 +11958,7 @@ skip9:
 	WORD  $0x4e63cc49 // fmla v9.2d, v2.2d, v3.2d
 	FMOVQ 976(R26), F2
 	WORD  $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
-	FMOVQ 2560(R26), F3
+	FMOVQ 2592(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
 	FMOVQ 768(R26), F3
 	FMOVQ 784(R26), F9
@@ -11343,7 +11997,7 @@ skip9:
 	FMOVQ 976(R26), F10
 	WORD  $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
 	WORD  $0x4e63cc49 // fmla v9.2d, v2.2d, v3.2d
-	FMOVQ 2576(R26), F2
+	FMOVQ 2608(R26), F2
 	WORD  $0x6e62dd22 // fmul v2.2d, v9.2d, v2.2d
 	WORD  $0x6e671c41 // bsl v1.16b, v2.16b, v7.16b
 	VMOV  V1.B16, V7.B16
@@ -11448,7 +12102,7 @@ skip10:
 	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	FMOVQ 976(R26), F2
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FMOVQ 2560(R26), F3
+	FMOVQ 2592(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
 	FMOVQ 768(R26), F3
 	FMOVQ 784(R26), F4
@@ -11487,7 +12141,7 @@ skip10:
 	FMOVQ 976(R26), F9
 	WORD  $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD  $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	FMOVQ 2576(R26), F2
+	FMOVQ 2608(R26), F2
 	WORD  $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
 	WORD  $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
 	VMOV  V1.B16, V6.B16
@@ -11516,7 +12170,7 @@ loop12:
 	VLD1R (R9), [V3.D2]
 	MOVD  $high+64(FP), R9
 	VLD1R (R9), [V4.D2]
-	FMOVQ 2512(R26), F5
+	FMOVQ 2544(R26), F5
 	WORD  $0x6ee58484 // sub v4.2d, v4.2d, v5.2d
 	WORD  $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
@@ -11526,11 +12180,11 @@ loop12:
 	WORD  $0x6f500463 // ushr v3.2d, v3.2d, #48
 	WORD  $0x4f465463 // shl v3.2d, v3.2d, #6
 	FMOVQ F3, 0(R1)
-	FMOVQ 2528(R26), F3
+	FMOVQ 2560(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 2544(R26), F4
+	FMOVQ 2576(R26), F4
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	MOVD  0(R1), R9
 	ADD   R9, R0, R9
@@ -11573,66 +12227,66 @@ loop12:
 	FMOVQ 704(R26), F3
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
-	FMOVQ 1808(R26), F3
+	FMOVQ 1840(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 1824(R26), F3
-	FMOVQ 1840(R26), F4
+	FMOVQ 1856(R26), F3
+	FMOVQ 1872(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 1856(R26), F4
-	FMOVQ 1872(R26), F6
+	FMOVQ 1888(R26), F4
+	FMOVQ 1904(R26), F6
 	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
-	FMOVQ 1840(R26), F3
+	FMOVQ 1872(R26), F3
 	WORD  $0x4e63c4a3 // fmaxnm v3.2d, v5.2d, v3.2d
-	FMOVQ 1888(R26), F4
+	FMOVQ 1920(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
 	FMOVQ 32(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R9
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ 1904(R26), F4
-	FMOVQ 1920(R26), F6
-	FMOVQ 1936(R26), F7
+	FMOVQ 1936(R26), F4
+	FMOVQ 1952(R26), F6
+	FMOVQ 1968(R26), F7
 	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
 	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 1952(R26), F4
-	FMOVQ 1968(R26), F6
+	FMOVQ 1984(R26), F4
+	FMOVQ 2000(R26), F6
 	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 1984(R26), F4
-	FMOVQ 2000(R26), F7
+	FMOVQ 2016(R26), F4
+	FMOVQ 2032(R26), F7
 	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
-	FMOVQ 2016(R26), F4
-	FMOVQ 2032(R26), F6
+	FMOVQ 2048(R26), F4
+	FMOVQ 2064(R26), F6
 	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 2048(R26), F3
+	FMOVQ 2080(R26), F3
 	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	FMOVQ 2064(R26), F4
+	FMOVQ 2096(R26), F4
 	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 2064(R26), F3
+	FMOVQ 2096(R26), F3
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	CMP   $0, R9
 	BEQ   skip13
-	FMOVQ 2080(R26), F2
+	FMOVQ 2112(R26), F2
 	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
 	FMOVQ 160(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V3.B16
-	FMOVQ 2080(R26), F2
+	FMOVQ 2112(R26), F2
 	WORD  $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
-	FMOVQ 1840(R26), F2
+	FMOVQ 1872(R26), F2
 	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	FMOVQ 2096(R26), F4
+	FMOVQ 2128(R26), F4
 	WORD  $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
 	VMOV  V2.B16, V6.B16
 	WORD  $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
 	VMOV  V6.B16, V3.B16
-	FMOVQ 2112(R26), F4
+	FMOVQ 2144(R26), F4
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD  $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
 
@@ -11753,7 +12407,7 @@ skip15:
 	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
 	FMOVQ 976(R26), F1
 	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FMOVQ 2560(R26), F4
+	FMOVQ 2592(R26), F4
 	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	FMOVQ 768(R26), F4
 	FMOVQ 784(R26), F5
@@ -11792,7 +12446,7 @@ skip15:
 	FMOVQ 976(R26), F6
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	FMOVQ 2576(R26), F1
+	FMOVQ 2608(R26), F1
 	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	VMOV  V3.B16, V2.B16
@@ -11824,7 +12478,7 @@ moved17:
 	VLD1R (R8), [V3.D2]
 	MOVD  $high+64(FP), R8
 	VLD1R (R8), [V4.D2]
-	FMOVQ 2512(R26), F5
+	FMOVQ 2544(R26), F5
 	WORD  $0x6ee58484 // sub v4.2d, v4.2d, v5.2d
 	WORD  $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
@@ -11834,11 +12488,11 @@ moved17:
 	WORD  $0x6f500463 // ushr v3.2d, v3.2d, #48
 	WORD  $0x4f465463 // shl v3.2d, v3.2d, #6
 	FMOVQ F3, 0(R1)
-	FMOVQ 2528(R26), F3
+	FMOVQ 2560(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
 	FMOVQ 128(R26), F4
 	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 2544(R26), F4
+	FMOVQ 2576(R26), F4
 	WORD  $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	MOVD  0(R1), R8
 	ADD   R8, R0, R8
@@ -11881,66 +12535,66 @@ moved17:
 	FMOVQ 704(R26), F3
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
-	FMOVQ 1808(R26), F3
+	FMOVQ 1840(R26), F3
 	WORD  $0x4e62f462 // fmax v2.2d, v3.2d, v2.2d
-	FMOVQ 1824(R26), F3
-	FMOVQ 1840(R26), F4
+	FMOVQ 1856(R26), F3
+	FMOVQ 1872(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD  $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	FMOVQ 1856(R26), F4
-	FMOVQ 1872(R26), F6
+	FMOVQ 1888(R26), F4
+	FMOVQ 1904(R26), F6
 	WORD  $0x4ee6cc62 // fmls v2.2d, v3.2d, v6.2d
 	WORD  $0x4ee4cc62 // fmls v2.2d, v3.2d, v4.2d
-	FMOVQ 1840(R26), F3
+	FMOVQ 1872(R26), F3
 	WORD  $0x4e63c4a3 // fmaxnm v3.2d, v5.2d, v3.2d
-	FMOVQ 1888(R26), F4
+	FMOVQ 1920(R26), F4
 	WORD  $0x6ee4e463 // fcmgt v3.2d, v3.2d, v4.2d
 	FMOVQ 32(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R8
 	WORD  $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ 1904(R26), F4
-	FMOVQ 1920(R26), F6
-	FMOVQ 1936(R26), F7
+	FMOVQ 1936(R26), F4
+	FMOVQ 1952(R26), F6
+	FMOVQ 1968(R26), F7
 	WORD  $0x4e62ccc7 // fmla v7.2d, v6.2d, v2.2d
 	WORD  $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
-	FMOVQ 1952(R26), F4
-	FMOVQ 1968(R26), F6
+	FMOVQ 1984(R26), F4
+	FMOVQ 2000(R26), F6
 	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 1984(R26), F4
-	FMOVQ 2000(R26), F7
+	FMOVQ 2016(R26), F4
+	FMOVQ 2032(R26), F7
 	WORD  $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
-	FMOVQ 2016(R26), F4
-	FMOVQ 2032(R26), F6
+	FMOVQ 2048(R26), F4
+	FMOVQ 2064(R26), F6
 	WORD  $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	FMOVQ 2048(R26), F3
+	FMOVQ 2080(R26), F3
 	WORD  $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	FMOVQ 2064(R26), F4
+	FMOVQ 2096(R26), F4
 	WORD  $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 2064(R26), F3
+	FMOVQ 2096(R26), F3
 	WORD  $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	CMP   $0, R8
 	BEQ   skip18
-	FMOVQ 2080(R26), F2
+	FMOVQ 2112(R26), F2
 	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
 	FMOVQ 160(R26), F4
 	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
 	VMOV  V2.B16, V3.B16
-	FMOVQ 2080(R26), F2
+	FMOVQ 2112(R26), F2
 	WORD  $0x4ee5f445 // fmin v5.2d, v2.2d, v5.2d
-	FMOVQ 1840(R26), F2
+	FMOVQ 1872(R26), F2
 	WORD  $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	FMOVQ 2096(R26), F4
+	FMOVQ 2128(R26), F4
 	WORD  $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
 	VMOV  V2.B16, V6.B16
 	WORD  $0x6e631c86 // bsl v6.16b, v4.16b, v3.16b
 	VMOV  V6.B16, V3.B16
-	FMOVQ 2112(R26), F4
+	FMOVQ 2144(R26), F4
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD  $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
 
@@ -12061,7 +12715,7 @@ skip20:
 	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
 	FMOVQ 976(R26), F1
 	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
-	FMOVQ 2560(R26), F4
+	FMOVQ 2592(R26), F4
 	WORD  $0x4e61f481 // fmax v1.2d, v4.2d, v1.2d
 	FMOVQ 768(R26), F4
 	FMOVQ 784(R26), F5
@@ -12100,7 +12754,7 @@ skip20:
 	FMOVQ 976(R26), F6
 	WORD  $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD  $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	FMOVQ 2576(R26), F1
+	FMOVQ 2608(R26), F1
 	WORD  $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	VMOV  V3.B16, V2.B16
@@ -12173,7 +12827,7 @@ loop4:
 	VLD1R (R9), [V9.S4]
 	MOVD  $high+56(FP), R9
 	VLD1R (R9), [V10.S4]
-	FMOVQ 2592(R26), F11
+	FMOVQ 2624(R26), F11
 	WORD  $0x6eab854a // sub v10.4s, v10.4s, v11.4s
 	WORD  $0x4ea1f54b // fmin v11.4s, v10.4s, v1.4s
 	WORD  $0x4ea2f54c // fmin v12.4s, v10.4s, v2.4s
@@ -12199,7 +12853,7 @@ loop4:
 	WORD  $0x4f245529 // shl v9.4s, v9.4s, #4
 	FSTPQ (F10, F11), 0(R1)
 	FSTPQ (F12, F9), 32(R1)
-	FMOVQ 2608(R26), F9
+	FMOVQ 2640(R26), F9
 	WORD  $0x4e291cca // and v10.16b, v6.16b, v9.16b
 	WORD  $0x4e291ceb // and v11.16b, v7.16b, v9.16b
 	WORD  $0x4e291d0c // and v12.16b, v8.16b, v9.16b
@@ -12209,7 +12863,7 @@ loop4:
 	WORD  $0x4ead1d6b // orr v11.16b, v11.16b, v13.16b
 	WORD  $0x4ead1d8c // orr v12.16b, v12.16b, v13.16b
 	WORD  $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	FMOVQ 2624(R26), F13
+	FMOVQ 2656(R26), F13
 	WORD  $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
 	WORD  $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD  $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
@@ -12319,13 +12973,13 @@ loop4:
 	WORD  $0x6e6b1de7 // bsl v7.16b, v15.16b, v11.16b
 	WORD  $0x6e6c1dc8 // bsl v8.16b, v14.16b, v12.16b
 	WORD  $0x6e691da5 // bsl v5.16b, v13.16b, v9.16b
-	FMOVQ 2208(R26), F9
+	FMOVQ 2240(R26), F9
 	WORD  $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD  $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
 	WORD  $0x4e28f528 // fmax v8.4s, v9.4s, v8.4s
 	WORD  $0x4e25f525 // fmax v5.4s, v9.4s, v5.4s
-	FMOVQ 2224(R26), F9
-	FMOVQ 2240(R26), F10
+	FMOVQ 2256(R26), F9
+	FMOVQ 2272(R26), F10
 	VMOV  V10.B16, V11.B16
 	WORD  $0x4e29cccb // fmla v11.4s, v6.4s, v9.4s
 	VMOV  V10.B16, V12.B16
@@ -12338,8 +12992,8 @@ loop4:
 	WORD  $0x4eaad58f // fsub v15.4s, v12.4s, v10.4s
 	WORD  $0x4eaad5b0 // fsub v16.4s, v13.4s, v10.4s
 	WORD  $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	FMOVQ 2256(R26), F17
-	FMOVQ 2272(R26), F18
+	FMOVQ 2288(R26), F17
+	FMOVQ 2304(R26), F18
 	WORD  $0x4eb2cd26 // fmls v6.4s, v9.4s, v18.4s
 	WORD  $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
 	WORD  $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
@@ -12348,12 +13002,12 @@ loop4:
 	WORD  $0x4eb1cde7 // fmls v7.4s, v15.4s, v17.4s
 	WORD  $0x4eb1ce08 // fmls v8.4s, v16.4s, v17.4s
 	WORD  $0x4eb1cd45 // fmls v5.4s, v10.4s, v17.4s
-	FMOVQ 2240(R26), F9
+	FMOVQ 2272(R26), F9
 	WORD  $0x4e29c569 // fmaxnm v9.4s, v11.4s, v9.4s
 	WORD  $0x4e29c589 // fmaxnm v9.4s, v12.4s, v9.4s
 	WORD  $0x4e29c5a9 // fmaxnm v9.4s, v13.4s, v9.4s
 	WORD  $0x4e29c5c9 // fmaxnm v9.4s, v14.4s, v9.4s
-	FMOVQ 2288(R26), F10
+	FMOVQ 2320(R26), F10
 	WORD  $0x6eaae529 // fcmgt v9.4s, v9.4s, v10.4s
 	FMOVQ 416(R26), F10
 	WORD  $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
@@ -12363,13 +13017,13 @@ loop4:
 	WORD  $0x6e27dcea // fmul v10.4s, v7.4s, v7.4s
 	WORD  $0x6e28dd0f // fmul v15.4s, v8.4s, v8.4s
 	WORD  $0x6e25dcb0 // fmul v16.4s, v5.4s, v5.4s
-	FMOVQ 2304(R26), F17
-	FMOVQ 2320(R26), F18
-	FMOVQ 2336(R26), F19
+	FMOVQ 2336(R26), F17
+	FMOVQ 2352(R26), F18
+	FMOVQ 2368(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e26ce54 // fmla v20.4s, v18.4s, v6.4s
 	WORD  $0x4e27ce53 // fmla v19.4s, v18.4s, v7.4s
-	FMOVQ 2336(R26), F21
+	FMOVQ 2368(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
 	WORD  $0x4e25ce55 // fmla v21.4s, v18.4s, v5.4s
@@ -12377,106 +13031,106 @@ loop4:
 	WORD  $0x4e2ace33 // fmla v19.4s, v17.4s, v10.4s
 	WORD  $0x4e2fce36 // fmla v22.4s, v17.4s, v15.4s
 	WORD  $0x4e30ce35 // fmla v21.4s, v17.4s, v16.4s
-	FMOVQ 2352(R26), F9
+	FMOVQ 2384(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e26ce8a // fmla v10.4s, v20.4s, v6.4s
 	WORD  $0x4e27ce69 // fmla v9.4s, v19.4s, v7.4s
-	FMOVQ 2352(R26), F15
+	FMOVQ 2384(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e28ced0 // fmla v16.4s, v22.4s, v8.4s
 	WORD  $0x4e25ceaf // fmla v15.4s, v21.4s, v5.4s
-	FMOVQ 2368(R26), F17
+	FMOVQ 2400(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
 	WORD  $0x4e27cd31 // fmla v17.4s, v9.4s, v7.4s
-	FMOVQ 2368(R26), F9
+	FMOVQ 2400(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e28ce0a // fmla v10.4s, v16.4s, v8.4s
 	WORD  $0x4e25cde9 // fmla v9.4s, v15.4s, v5.4s
-	FMOVQ 2384(R26), F15
+	FMOVQ 2416(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e26ce50 // fmla v16.4s, v18.4s, v6.4s
 	WORD  $0x4e27ce2f // fmla v15.4s, v17.4s, v7.4s
-	FMOVQ 2384(R26), F17
+	FMOVQ 2416(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e28cd52 // fmla v18.4s, v10.4s, v8.4s
 	WORD  $0x4e25cd31 // fmla v17.4s, v9.4s, v5.4s
-	FMOVQ 2384(R26), F9
+	FMOVQ 2416(R26), F9
 	VMOV  V9.B16, V10.B16
 	WORD  $0x4e26ce0a // fmla v10.4s, v16.4s, v6.4s
 	WORD  $0x4e27cde9 // fmla v9.4s, v15.4s, v7.4s
-	FMOVQ 2384(R26), F6
+	FMOVQ 2416(R26), F6
 	VMOV  V6.B16, V7.B16
 	WORD  $0x4e28ce47 // fmla v7.4s, v18.4s, v8.4s
 	WORD  $0x4e25ce26 // fmla v6.4s, v17.4s, v5.4s
 	CMP   $0, R9
 	BEQ   skip5
-	FMOVQ 2400(R26), F5
+	FMOVQ 2432(R26), F5
 	WORD  $0x6ea5e565 // fcmgt v5.4s, v11.4s, v5.4s
 	FMOVQ 544(R26), F8
 	WORD  $0x6e6a1d05 // bsl v5.16b, v8.16b, v10.16b
 	VMOV  V5.B16, V10.B16
-	FMOVQ 2400(R26), F5
+	FMOVQ 2432(R26), F5
 	WORD  $0x4eabf4ab // fmin v11.4s, v5.4s, v11.4s
-	FMOVQ 2240(R26), F5
+	FMOVQ 2272(R26), F5
 	WORD  $0x6ea5e565 // fcmgt v5.4s, v11.4s, v5.4s
-	FMOVQ 2416(R26), F8
+	FMOVQ 2448(R26), F8
 	WORD  $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
 	VMOV  V5.B16, V15.B16
 	WORD  $0x6e6a1d0f // bsl v15.16b, v8.16b, v10.16b
 	VMOV  V15.B16, V10.B16
-	FMOVQ 2432(R26), F8
+	FMOVQ 2464(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	FMOVQ 2400(R26), F5
+	FMOVQ 2432(R26), F5
 	WORD  $0x6ea5e585 // fcmgt v5.4s, v12.4s, v5.4s
 	FMOVQ 544(R26), F8
 	WORD  $0x6e691d05 // bsl v5.16b, v8.16b, v9.16b
 	VMOV  V5.B16, V9.B16
-	FMOVQ 2400(R26), F5
+	FMOVQ 2432(R26), F5
 	WORD  $0x4eacf4ac // fmin v12.4s, v5.4s, v12.4s
-	FMOVQ 2240(R26), F5
+	FMOVQ 2272(R26), F5
 	WORD  $0x6ea5e585 // fcmgt v5.4s, v12.4s, v5.4s
-	FMOVQ 2416(R26), F8
+	FMOVQ 2448(R26), F8
 	WORD  $0x6e28dd28 // fmul v8.4s, v9.4s, v8.4s
 	VMOV  V5.B16, V15.B16
 	WORD  $0x6e691d0f // bsl v15.16b, v8.16b, v9.16b
 	VMOV  V15.B16, V9.B16
-	FMOVQ 2432(R26), F8
+	FMOVQ 2464(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	FMOVQ 2400(R26), F5
+	FMOVQ 2432(R26), F5
 	WORD  $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
 	FMOVQ 544(R26), F8
 	WORD  $0x6e671d05 // bsl v5.16b, v8.16b, v7.16b
 	VMOV  V5.B16, V7.B16
-	FMOVQ 2400(R26), F5
+	FMOVQ 2432(R26), F5
 	WORD  $0x4eadf4ad // fmin v13.4s, v5.4s, v13.4s
-	FMOVQ 2240(R26), F5
+	FMOVQ 2272(R26), F5
 	WORD  $0x6ea5e5a5 // fcmgt v5.4s, v13.4s, v5.4s
-	FMOVQ 2416(R26), F8
+	FMOVQ 2448(R26), F8
 	WORD  $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
 	VMOV  V5.B16, V15.B16
 	WORD  $0x6e671d0f // bsl v15.16b, v8.16b, v7.16b
 	VMOV  V15.B16, V7.B16
-	FMOVQ 2432(R26), F8
+	FMOVQ 2464(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
-	FMOVQ 2400(R26), F5
+	FMOVQ 2432(R26), F5
 	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
 	FMOVQ 544(R26), F8
 	WORD  $0x6e661d05 // bsl v5.16b, v8.16b, v6.16b
 	VMOV  V5.B16, V6.B16
-	FMOVQ 2400(R26), F5
+	FMOVQ 2432(R26), F5
 	WORD  $0x4eaef4ae // fmin v14.4s, v5.4s, v14.4s
-	FMOVQ 2240(R26), F5
+	FMOVQ 2272(R26), F5
 	WORD  $0x6ea5e5c5 // fcmgt v5.4s, v14.4s, v5.4s
-	FMOVQ 2416(R26), F8
+	FMOVQ 2448(R26), F8
 	WORD  $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
 	VMOV  V5.B16, V15.B16
 	WORD  $0x6e661d0f // bsl v15.16b, v8.16b, v6.16b
 	VMOV  V15.B16, V6.B16
-	FMOVQ 2432(R26), F8
+	FMOVQ 2464(R26), F8
 	WORD  $0x4e281ca5 // and v5.16b, v5.16b, v8.16b
 	WORD  $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
 
@@ -12606,7 +13260,7 @@ skip7:
 	WORD  $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
 	FMOVQ 1136(R26), F1
 	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
-	FMOVQ 2640(R26), F10
+	FMOVQ 2672(R26), F10
 	WORD  $0x4e21f541 // fmax v1.4s, v10.4s, v1.4s
 	FMOVQ 1024(R26), F10
 	FMOVQ 1040(R26), F11
@@ -12632,7 +13286,7 @@ skip7:
 	FMOVQ 1136(R26), F12
 	WORD  $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
 	WORD  $0x4e2acc2b // fmla v11.4s, v1.4s, v10.4s
-	FMOVQ 2656(R26), F1
+	FMOVQ 2688(R26), F1
 	WORD  $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
 	WORD  $0x6e651c29 // bsl v9.16b, v1.16b, v5.16b
 	VMOV  V9.B16, V5.B16
@@ -12729,7 +13383,7 @@ skip8:
 	WORD  $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
 	FMOVQ 1136(R26), F2
 	WORD  $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
-	FMOVQ 2640(R26), F9
+	FMOVQ 2672(R26), F9
 	WORD  $0x4e22f522 // fmax v2.4s, v9.4s, v2.4s
 	FMOVQ 1024(R26), F9
 	FMOVQ 1040(R26), F10
@@ -12755,7 +13409,7 @@ skip8:
 	FMOVQ 1136(R26), F11
 	WORD  $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
 	WORD  $0x4e29cc4a // fmla v10.4s, v2.4s, v9.4s
-	FMOVQ 2656(R26), F2
+	FMOVQ 2688(R26), F2
 	WORD  $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
 	WORD  $0x6e681c41 // bsl v1.16b, v2.16b, v8.16b
 	VMOV  V1.B16, V8.B16
@@ -12852,7 +13506,7 @@ skip9:
 	WORD  $0x4e23cc49 // fmla v9.4s, v2.4s, v3.4s
 	FMOVQ 1136(R26), F2
 	WORD  $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
-	FMOVQ 2640(R26), F3
+	FMOVQ 2672(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
 	FMOVQ 1024(R26), F3
 	FMOVQ 1040(R26), F9
@@ -12878,7 +13532,7 @@ skip9:
 	FMOVQ 1136(R26), F10
 	WORD  $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD  $0x4e23cc49 // fmla v9.4s, v2.4s, v3.4s
-	FMOVQ 2656(R26), F2
+	FMOVQ 2688(R26), F2
 	WORD  $0x6e22dd22 // fmul v2.4s, v9.4s, v2.4s
 	WORD  $0x6e671c41 // bsl v1.16b, v2.16b, v7.16b
 	VMOV  V1.B16, V7.B16
@@ -12974,7 +13628,7 @@ skip10:
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
 	FMOVQ 1136(R26), F2
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	FMOVQ 2640(R26), F3
+	FMOVQ 2672(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
 	FMOVQ 1024(R26), F3
 	FMOVQ 1040(R26), F4
@@ -13000,7 +13654,7 @@ skip10:
 	FMOVQ 1136(R26), F9
 	WORD  $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	WORD  $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	FMOVQ 2656(R26), F2
+	FMOVQ 2688(R26), F2
 	WORD  $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
 	WORD  $0x6e661c41 // bsl v1.16b, v2.16b, v6.16b
 	VMOV  V1.B16, V6.B16
@@ -13029,7 +13683,7 @@ loop12:
 	VLD1R (R9), [V3.S4]
 	MOVD  $high+56(FP), R9
 	VLD1R (R9), [V4.S4]
-	FMOVQ 2592(R26), F5
+	FMOVQ 2624(R26), F5
 	WORD  $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
 	WORD  $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
@@ -13039,11 +13693,11 @@ loop12:
 	WORD  $0x6f2d0463 // ushr v3.4s, v3.4s, #19
 	WORD  $0x4f245463 // shl v3.4s, v3.4s, #4
 	FMOVQ F3, 0(R1)
-	FMOVQ 2608(R26), F3
+	FMOVQ 2640(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 2624(R26), F4
+	FMOVQ 2656(R26), F4
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	MOVD  0(R1), R9
 	AND   $2147483647, R9, R9
@@ -13072,56 +13726,56 @@ loop12:
 	FMOVQ 720(R26), F3
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
-	FMOVQ 2208(R26), F3
+	FMOVQ 2240(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
-	FMOVQ 2224(R26), F3
-	FMOVQ 2240(R26), F4
+	FMOVQ 2256(R26), F3
+	FMOVQ 2272(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 2256(R26), F4
-	FMOVQ 2272(R26), F6
+	FMOVQ 2288(R26), F4
+	FMOVQ 2304(R26), F6
 	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
-	FMOVQ 2240(R26), F3
+	FMOVQ 2272(R26), F3
 	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
-	FMOVQ 2288(R26), F4
+	FMOVQ 2320(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
 	FMOVQ 416(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R9
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 2304(R26), F4
-	FMOVQ 2320(R26), F6
-	FMOVQ 2336(R26), F7
+	FMOVQ 2336(R26), F4
+	FMOVQ 2352(R26), F6
+	FMOVQ 2368(R26), F7
 	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
 	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
-	FMOVQ 2352(R26), F3
-	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
-	FMOVQ 2368(R26), F4
-	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	FMOVQ 2384(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 2400(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 2416(R26), F3
 	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	FMOVQ 2384(R26), F4
+	FMOVQ 2416(R26), F4
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	CMP   $0, R9
 	BEQ   skip13
-	FMOVQ 2400(R26), F2
+	FMOVQ 2432(R26), F2
 	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	FMOVQ 544(R26), F3
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
 	VMOV  V2.B16, V4.B16
-	FMOVQ 2400(R26), F2
+	FMOVQ 2432(R26), F2
 	WORD  $0x4ea5f445 // fmin v5.4s, v2.4s, v5.4s
-	FMOVQ 2240(R26), F2
+	FMOVQ 2272(R26), F2
 	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	FMOVQ 2416(R26), F3
+	FMOVQ 2448(R26), F3
 	WORD  $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	VMOV  V2.B16, V6.B16
 	WORD  $0x6e641c66 // bsl v6.16b, v3.16b, v4.16b
 	VMOV  V6.B16, V4.B16
-	FMOVQ 2432(R26), F3
+	FMOVQ 2464(R26), F3
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD  $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
 
@@ -13233,7 +13887,7 @@ skip15:
 	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
 	FMOVQ 1136(R26), F1
 	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	FMOVQ 2640(R26), F4
+	FMOVQ 2672(R26), F4
 	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	FMOVQ 1024(R26), F4
 	FMOVQ 1040(R26), F5
@@ -13259,7 +13913,7 @@ skip15:
 	FMOVQ 1136(R26), F6
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	FMOVQ 2656(R26), F1
+	FMOVQ 2688(R26), F1
 	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	VMOV  V3.B16, V2.B16
@@ -13298,7 +13952,7 @@ moved17:
 	VLD1R (R8), [V3.S4]
 	MOVD  $high+56(FP), R8
 	VLD1R (R8), [V4.S4]
-	FMOVQ 2592(R26), F5
+	FMOVQ 2624(R26), F5
 	WORD  $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
 	WORD  $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
@@ -13308,11 +13962,11 @@ moved17:
 	WORD  $0x6f2d0463 // ushr v3.4s, v3.4s, #19
 	WORD  $0x4f245463 // shl v3.4s, v3.4s, #4
 	FMOVQ F3, 0(R1)
-	FMOVQ 2608(R26), F3
+	FMOVQ 2640(R26), F3
 	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
 	FMOVQ 512(R26), F4
 	WORD  $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	FMOVQ 2624(R26), F4
+	FMOVQ 2656(R26), F4
 	WORD  $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	MOVD  0(R1), R8
 	AND   $2147483647, R8, R8
@@ -13341,56 +13995,56 @@ moved17:
 	FMOVQ 720(R26), F3
 	WORD  $0x6e231c23 // eor v3.16b, v1.16b, v3.16b
 	WORD  $0x6e631ce2 // bsl v2.16b, v7.16b, v3.16b
-	FMOVQ 2208(R26), F3
+	FMOVQ 2240(R26), F3
 	WORD  $0x4e22f462 // fmax v2.4s, v3.4s, v2.4s
-	FMOVQ 2224(R26), F3
-	FMOVQ 2240(R26), F4
+	FMOVQ 2256(R26), F3
+	FMOVQ 2272(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
 	WORD  $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	FMOVQ 2256(R26), F4
-	FMOVQ 2272(R26), F6
+	FMOVQ 2288(R26), F4
+	FMOVQ 2304(R26), F6
 	WORD  $0x4ea6cc62 // fmls v2.4s, v3.4s, v6.4s
 	WORD  $0x4ea4cc62 // fmls v2.4s, v3.4s, v4.4s
-	FMOVQ 2240(R26), F3
+	FMOVQ 2272(R26), F3
 	WORD  $0x4e23c4a3 // fmaxnm v3.4s, v5.4s, v3.4s
-	FMOVQ 2288(R26), F4
+	FMOVQ 2320(R26), F4
 	WORD  $0x6ea4e463 // fcmgt v3.4s, v3.4s, v4.4s
 	FMOVQ 416(R26), F4
 	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	VADDV V3.S4, V3
 	VMOV  V3.S[0], R8
 	WORD  $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 2304(R26), F4
-	FMOVQ 2320(R26), F6
-	FMOVQ 2336(R26), F7
+	FMOVQ 2336(R26), F4
+	FMOVQ 2352(R26), F6
+	FMOVQ 2368(R26), F7
 	WORD  $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
 	WORD  $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
-	FMOVQ 2352(R26), F3
-	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
-	FMOVQ 2368(R26), F4
-	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	FMOVQ 2384(R26), F3
+	WORD  $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
+	FMOVQ 2400(R26), F4
+	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FMOVQ 2416(R26), F3
 	WORD  $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	FMOVQ 2384(R26), F4
+	FMOVQ 2416(R26), F4
 	WORD  $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	CMP   $0, R8
 	BEQ   skip18
-	FMOVQ 2400(R26), F2
+	FMOVQ 2432(R26), F2
 	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	FMOVQ 544(R26), F3
 	WORD  $0x6e641c62 // bsl v2.16b, v3.16b, v4.16b
 	VMOV  V2.B16, V4.B16
-	FMOVQ 2400(R26), F2
+	FMOVQ 2432(R26), F2
 	WORD  $0x4ea5f445 // fmin v5.4s, v2.4s, v5.4s
-	FMOVQ 2240(R26), F2
+	FMOVQ 2272(R26), F2
 	WORD  $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	FMOVQ 2416(R26), F3
+	FMOVQ 2448(R26), F3
 	WORD  $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	VMOV  V2.B16, V6.B16
 	WORD  $0x6e641c66 // bsl v6.16b, v3.16b, v4.16b
 	VMOV  V6.B16, V4.B16
-	FMOVQ 2432(R26), F3
+	FMOVQ 2464(R26), F3
 	WORD  $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD  $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
 
@@ -13502,7 +14156,7 @@ skip20:
 	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
 	FMOVQ 1136(R26), F1
 	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
-	FMOVQ 2640(R26), F4
+	FMOVQ 2672(R26), F4
 	WORD  $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	FMOVQ 1024(R26), F4
 	FMOVQ 1040(R26), F5
@@ -13528,7 +14182,7 @@ skip20:
 	FMOVQ 1136(R26), F6
 	WORD  $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD  $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	FMOVQ 2656(R26), F1
+	FMOVQ 2688(R26), F1
 	WORD  $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
 	WORD  $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	VMOV  V3.B16, V2.B16
@@ -13592,7 +14246,7 @@ loop4:
 	ADD   R4, R0, R7
 	FLDPQ 0(R7), (F3, F4)
 	FLDPQ 32(R7), (F5, F6)
-	FMOVQ 2672(R26), F7
+	FMOVQ 2704(R26), F7
 	VMOV  V7.B16, V8.B16
 	WORD  $0x4e61cc68 // fmla v8.2d, v3.2d, v1.2d
 	VMOV  V7.B16, V9.B16
@@ -13613,7 +14267,7 @@ loop4:
 	WORD  $0x4ee2cc8d // fmls v13.2d, v4.2d, v2.2d
 	WORD  $0x4ee2ccae // fmls v14.2d, v5.2d, v2.2d
 	WORD  $0x4ee2ccc7 // fmls v7.2d, v6.2d, v2.2d
-	FMOVQ 2688(R26), F3
+	FMOVQ 2720(R26), F3
 	WORD  $0x6e231d04 // eor v4.16b, v8.16b, v3.16b
 	WORD  $0x6e231d25 // eor v5.16b, v9.16b, v3.16b
 	WORD  $0x6e231d46 // eor v6.16b, v10.16b, v3.16b
@@ -13634,13 +14288,13 @@ loop4:
 	WORD  $0x6e64dc90 // fmul v16.2d, v4.2d, v4.2d
 	WORD  $0x6e65dcb1 // fmul v17.2d, v5.2d, v5.2d
 	WORD  $0x6e66dcd2 // fmul v18.2d, v6.2d, v6.2d
-	FMOVQ 2704(R26), F19
-	FMOVQ 2720(R26), F20
-	FMOVQ 2736(R26), F21
+	FMOVQ 2736(R26), F19
+	FMOVQ 2752(R26), F20
+	FMOVQ 2768(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e63ce96 // fmla v22.2d, v20.2d, v3.2d
 	WORD  $0x4e64ce95 // fmla v21.2d, v20.2d, v4.2d
-	FMOVQ 2736(R26), F23
+	FMOVQ 2768(R26), F23
 	VMOV  V23.B16, V24.B16
 	WORD  $0x4e65ce98 // fmla v24.2d, v20.2d, v5.2d
 	WORD  $0x4e66ce97 // fmla v23.2d, v20.2d, v6.2d
@@ -13648,35 +14302,35 @@ loop4:
 	WORD  $0x4e70ce75 // fmla v21.2d, v19.2d, v16.2d
 	WORD  $0x4e71ce78 // fmla v24.2d, v19.2d, v17.2d
 	WORD  $0x4e72ce77 // fmla v23.2d, v19.2d, v18.2d
-	FMOVQ 2752(R26), F15
+	FMOVQ 2784(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e63ced0 // fmla v16.2d, v22.2d, v3.2d
 	WORD  $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
-	FMOVQ 2752(R26), F17
+	FMOVQ 2784(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e65cf12 // fmla v18.2d, v24.2d, v5.2d
 	WORD  $0x4e66cef1 // fmla v17.2d, v23.2d, v6.2d
-	FMOVQ 2768(R26), F19
+	FMOVQ 2800(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
 	WORD  $0x4e64cdf3 // fmla v19.2d, v15.2d, v4.2d
-	FMOVQ 2768(R26), F15
+	FMOVQ 2800(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e65ce50 // fmla v16.2d, v18.2d, v5.2d
 	WORD  $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
-	FMOVQ 2784(R26), F17
+	FMOVQ 2816(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e63ce92 // fmla v18.2d, v20.2d, v3.2d
 	WORD  $0x4e64ce71 // fmla v17.2d, v19.2d, v4.2d
-	FMOVQ 2784(R26), F19
+	FMOVQ 2816(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e65ce14 // fmla v20.2d, v16.2d, v5.2d
 	WORD  $0x4e66cdf3 // fmla v19.2d, v15.2d, v6.2d
-	FMOVQ 2800(R26), F15
+	FMOVQ 2832(R26), F15
 	VMOV  V15.B16, V16.B16
 	WORD  $0x4e63ce50 // fmla v16.2d, v18.2d, v3.2d
 	WORD  $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
-	FMOVQ 2800(R26), F17
+	FMOVQ 2832(R26), F17
 	VMOV  V17.B16, V18.B16
 	WORD  $0x4e65ce92 // fmla v18.2d, v20.2d, v5.2d
 	WORD  $0x4e66ce71 // fmla v17.2d, v19.2d, v6.2d
@@ -13692,13 +14346,13 @@ loop4:
 	WORD  $0x6e64dc94 // fmul v20.2d, v4.2d, v4.2d
 	WORD  $0x6e65dcb5 // fmul v21.2d, v5.2d, v5.2d
 	WORD  $0x6e66dcd6 // fmul v22.2d, v6.2d, v6.2d
-	FMOVQ 2816(R26), F23
-	FMOVQ 2832(R26), F24
-	FMOVQ 2848(R26), F25
+	FMOVQ 2848(R26), F23
+	FMOVQ 2864(R26), F24
+	FMOVQ 2880(R26), F25
 	VMOV  V25.B16, V26.B16
 	WORD  $0x4e63cf1a // fmla v26.2d, v24.2d, v3.2d
 	WORD  $0x4e64cf19 // fmla v25.2d, v24.2d, v4.2d
-	FMOVQ 2848(R26), F27
+	FMOVQ 2880(R26), F27
 	VMOV  V27.B16, V28.B16
 	WORD  $0x4e65cf1c // fmla v28.2d, v24.2d, v5.2d
 	WORD  $0x4e66cf1b // fmla v27.2d, v24.2d, v6.2d
@@ -13706,35 +14360,35 @@ loop4:
 	WORD  $0x4e74cef9 // fmla v25.2d, v23.2d, v20.2d
 	WORD  $0x4e75cefc // fmla v28.2d, v23.2d, v21.2d
 	WORD  $0x4e76cefb // fmla v27.2d, v23.2d, v22.2d
-	FMOVQ 2864(R26), F19
+	FMOVQ 2896(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e63cf54 // fmla v20.2d, v26.2d, v3.2d
 	WORD  $0x4e64cf33 // fmla v19.2d, v25.2d, v4.2d
-	FMOVQ 2864(R26), F21
+	FMOVQ 2896(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e65cf96 // fmla v22.2d, v28.2d, v5.2d
 	WORD  $0x4e66cf75 // fmla v21.2d, v27.2d, v6.2d
-	FMOVQ 2880(R26), F23
+	FMOVQ 2912(R26), F23
 	VMOV  V23.B16, V24.B16
 	WORD  $0x4e63ce98 // fmla v24.2d, v20.2d, v3.2d
 	WORD  $0x4e64ce77 // fmla v23.2d, v19.2d, v4.2d
-	FMOVQ 2880(R26), F19
+	FMOVQ 2912(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e65ced4 // fmla v20.2d, v22.2d, v5.2d
 	WORD  $0x4e66ceb3 // fmla v19.2d, v21.2d, v6.2d
-	FMOVQ 2896(R26), F21
+	FMOVQ 2928(R26), F21
 	VMOV  V21.B16, V22.B16
 	WORD  $0x4e63cf16 // fmla v22.2d, v24.2d, v3.2d
 	WORD  $0x4e64cef5 // fmla v21.2d, v23.2d, v4.2d
-	FMOVQ 2896(R26), F23
+	FMOVQ 2928(R26), F23
 	VMOV  V23.B16, V24.B16
 	WORD  $0x4e65ce98 // fmla v24.2d, v20.2d, v5.2d
 	WORD  $0x4e66ce77 // fmla v23.2d, v19.2d, v6.2d
-	FMOVQ 2912(R26), F19
+	FMOVQ 2944(R26), F19
 	VMOV  V19.B16, V20.B16
 	WORD  $0x4e63ced4 // fmla v20.2d, v22.2d, v3.2d
 	WORD  $0x4e64ceb3 // fmla v19.2d, v21.2d, v4.2d
-	FMOVQ 2912(R26), F3
+	FMOVQ 2944(R26), F3
 	VMOV  V3.B16, V4.B16
 	WORD  $0x4e65cf04 // fmla v4.2d, v24.2d, v5.2d
 	WORD  $0x4e66cee3 // fmla v3.2d, v23.2d, v6.2d
@@ -13745,7 +14399,7 @@ loop4:
 	ADD   R4, R1, R7
 	FSTPQ (F5, F6), 0(R7)
 	FSTPQ (F4, F3), 32(R7)
-	FMOVQ 2464(R26), F3
+	FMOVQ 2496(R26), F3
 	WORD  $0x6e231d04 // eor v4.16b, v8.16b, v3.16b
 	WORD  $0x6e231d25 // eor v5.16b, v9.16b, v3.16b
 	WORD  $0x6e231d46 // eor v6.16b, v10.16b, v3.16b
@@ -13768,51 +14422,51 @@ skip3:
 
 loop6:
 	WORD  $0x3ce46803 // ldr q3, [x0,x4]
-	FMOVQ 2672(R26), F4
+	FMOVQ 2704(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD  $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
 	WORD  $0x4ee1cc64 // fmls v4.2d, v3.2d, v1.2d
 	WORD  $0x4ee2cc64 // fmls v4.2d, v3.2d, v2.2d
-	FMOVQ 2688(R26), F3
+	FMOVQ 2720(R26), F3
 	WORD  $0x6e231ca3 // eor v3.16b, v5.16b, v3.16b
 	WORD  $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD  $0x6e64dc83 // fmul v3.2d, v4.2d, v4.2d
 	WORD  $0x4f7f54a5 // shl v5.2d, v5.2d, #63
 	WORD  $0x6e63dc66 // fmul v6.2d, v3.2d, v3.2d
-	FMOVQ 2704(R26), F7
-	FMOVQ 2720(R26), F8
-	FMOVQ 2736(R26), F9
+	FMOVQ 2736(R26), F7
+	FMOVQ 2752(R26), F8
+	FMOVQ 2768(R26), F9
 	WORD  $0x4e63cd09 // fmla v9.2d, v8.2d, v3.2d
 	WORD  $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ 2752(R26), F6
-	WORD  $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
-	FMOVQ 2768(R26), F7
-	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
 	FMOVQ 2784(R26), F6
-	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD  $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
 	FMOVQ 2800(R26), F7
+	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
+	FMOVQ 2816(R26), F6
+	WORD  $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	FMOVQ 2832(R26), F7
 	WORD  $0x4e63ccc7 // fmla v7.2d, v6.2d, v3.2d
 	WORD  $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
 	WORD  $0x6e251c86 // eor v6.16b, v4.16b, v5.16b
 	WORD  $0x6e63dc67 // fmul v7.2d, v3.2d, v3.2d
-	FMOVQ 2816(R26), F8
-	FMOVQ 2832(R26), F9
-	FMOVQ 2848(R26), F10
+	FMOVQ 2848(R26), F8
+	FMOVQ 2864(R26), F9
+	FMOVQ 2880(R26), F10
 	WORD  $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
 	WORD  $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	FMOVQ 2864(R26), F7
-	WORD  $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
-	FMOVQ 2880(R26), F8
-	WORD  $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
 	FMOVQ 2896(R26), F7
-	WORD  $0x4e63cd07 // fmla v7.2d, v8.2d, v3.2d
+	WORD  $0x4e63cd47 // fmla v7.2d, v10.2d, v3.2d
 	FMOVQ 2912(R26), F8
+	WORD  $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
+	FMOVQ 2928(R26), F7
+	WORD  $0x4e63cd07 // fmla v7.2d, v8.2d, v3.2d
+	FMOVQ 2944(R26), F8
 	WORD  $0x4e63cce8 // fmla v8.2d, v7.2d, v3.2d
 	WORD  $0x6e68dcc3 // fmul v3.2d, v6.2d, v8.2d
 	ADD   R4, R1, R7
 	FMOVQ F3, 0(R7)
-	FMOVQ 2464(R26), F3
+	FMOVQ 2496(R26), F3
 	WORD  $0x6e231ca3 // eor v3.16b, v5.16b, v3.16b
 	WORD  $0x4e64ccc3 // fmla v3.2d, v6.2d, v4.2d
 	ADD   R4, R0, R7
@@ -13832,46 +14486,46 @@ skip5:
 	FMOVQ (R6), F3
 
 moved8:
-	FMOVQ 2672(R26), F4
+	FMOVQ 2704(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD  $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
 	WORD  $0x4ee1cc64 // fmls v4.2d, v3.2d, v1.2d
 	WORD  $0x4ee2cc64 // fmls v4.2d, v3.2d, v2.2d
-	FMOVQ 2688(R26), F1
+	FMOVQ 2720(R26), F1
 	WORD  $0x6e211ca1 // eor v1.16b, v5.16b, v1.16b
 	WORD  $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD  $0x6e64dc81 // fmul v1.2d, v4.2d, v4.2d
 	WORD  $0x4f7f54a2 // shl v2.2d, v5.2d, #63
 	WORD  $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	FMOVQ 2704(R26), F5
-	FMOVQ 2720(R26), F6
-	FMOVQ 2736(R26), F7
+	FMOVQ 2736(R26), F5
+	FMOVQ 2752(R26), F6
+	FMOVQ 2768(R26), F7
 	WORD  $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
 	WORD  $0x4e63cca7 // fmla v7.2d, v5.2d, v3.2d
-	FMOVQ 2752(R26), F3
-	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
-	FMOVQ 2768(R26), F5
-	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	FMOVQ 2784(R26), F3
-	WORD  $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD  $0x4e61cce3 // fmla v3.2d, v7.2d, v1.2d
 	FMOVQ 2800(R26), F5
+	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 2816(R26), F3
+	WORD  $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 2832(R26), F5
 	WORD  $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD  $0x6e65dc83 // fmul v3.2d, v4.2d, v5.2d
 	WORD  $0x6e221c64 // eor v4.16b, v3.16b, v2.16b
 	WORD  $0x6e61dc25 // fmul v5.2d, v1.2d, v1.2d
-	FMOVQ 2816(R26), F6
-	FMOVQ 2832(R26), F7
-	FMOVQ 2848(R26), F8
+	FMOVQ 2848(R26), F6
+	FMOVQ 2864(R26), F7
+	FMOVQ 2880(R26), F8
 	WORD  $0x4e61cce8 // fmla v8.2d, v7.2d, v1.2d
 	WORD  $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
-	FMOVQ 2864(R26), F5
-	WORD  $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
-	FMOVQ 2880(R26), F6
-	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
 	FMOVQ 2896(R26), F5
-	WORD  $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD  $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
 	FMOVQ 2912(R26), F6
+	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 2928(R26), F5
+	WORD  $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 2944(R26), F6
 	WORD  $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
 	WORD  $0x6e66dc81 // fmul v1.2d, v4.2d, v6.2d
 	ADD   R4, R1, R6
@@ -13881,7 +14535,7 @@ moved8:
 	FMOVQ F1, (R6)
 
 moved9:
-	FMOVQ 2464(R26), F1
+	FMOVQ 2496(R26), F1
 	WORD  $0x6e211c41 // eor v1.16b, v2.16b, v1.16b
 	WORD  $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
 	ADD   R4, R0, R4
@@ -13943,7 +14597,7 @@ loop4:
 	ADD   R4, R0, R7
 	FLDPQ 0(R7), (F3, F4)
 	FLDPQ 32(R7), (F5, F6)
-	FMOVQ 2928(R26), F7
+	FMOVQ 2960(R26), F7
 	VMOV  V7.B16, V8.B16
 	WORD  $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
 	VMOV  V7.B16, V9.B16
@@ -13964,7 +14618,7 @@ loop4:
 	WORD  $0x4ea2cc8d // fmls v13.4s, v4.4s, v2.4s
 	WORD  $0x4ea2ccae // fmls v14.4s, v5.4s, v2.4s
 	WORD  $0x4ea2ccc7 // fmls v7.4s, v6.4s, v2.4s
-	FMOVQ 2944(R26), F3
+	FMOVQ 2976(R26), F3
 	WORD  $0x6e231d04 // eor v4.16b, v8.16b, v3.16b
 	WORD  $0x6e231d25 // eor v5.16b, v9.16b, v3.16b
 	WORD  $0x6e231d46 // eor v6.16b, v10.16b, v3.16b
@@ -13981,28 +14635,28 @@ loop4:
 	WORD  $0x4f3f5529 // shl v9.4s, v9.4s, #31
 	WORD  $0x4f3f554a // shl v10.4s, v10.4s, #31
 	WORD  $0x4f3f556b // shl v11.4s, v11.4s, #31
-	FMOVQ 2960(R26), F15
-	FMOVQ 2976(R26), F16
+	FMOVQ 2992(R26), F15
+	FMOVQ 3008(R26), F16
 	VMOV  V16.B16, V17.B16
 	WORD  $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
 	WORD  $0x4e24cdf0 // fmla v16.4s, v15.4s, v4.4s
-	FMOVQ 2976(R26), F18
+	FMOVQ 3008(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e25cdf3 // fmla v19.4s, v15.4s, v5.4s
 	WORD  $0x4e26cdf2 // fmla v18.4s, v15.4s, v6.4s
-	FMOVQ 2992(R26), F15
+	FMOVQ 3024(R26), F15
 	VMOV  V15.B16, V20.B16
 	WORD  $0x4e23ce34 // fmla v20.4s, v17.4s, v3.4s
 	WORD  $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
-	FMOVQ 2992(R26), F16
+	FMOVQ 3024(R26), F16
 	VMOV  V16.B16, V17.B16
 	WORD  $0x4e25ce71 // fmla v17.4s, v19.4s, v5.4s
 	WORD  $0x4e26ce50 // fmla v16.4s, v18.4s, v6.4s
-	FMOVQ 3008(R26), F18
+	FMOVQ 3040(R26), F18
 	VMOV  V18.B16, V19.B16
 	WORD  $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
 	WORD  $0x4e24cdf2 // fmla v18.4s, v15.4s, v4.4s
-	FMOVQ 3008(R26), F15
+	FMOVQ 3040(R26), F15
 	VMOV  V15.B16, V20.B16
 	WORD  $0x4e25ce34 // fmla v20.4s, v17.4s, v5.4s
 	WORD  $0x4e26ce0f // fmla v15.4s, v16.4s, v6.4s
@@ -14014,28 +14668,28 @@ loop4:
 	WORD  $0x6e291db0 // eor v16.16b, v13.16b, v9.16b
 	WORD  $0x6e2a1dd1 // eor v17.16b, v14.16b, v10.16b
 	WORD  $0x6e2b1cf2 // eor v18.16b, v7.16b, v11.16b
-	FMOVQ 3024(R26), F19
-	FMOVQ 3040(R26), F20
+	FMOVQ 3056(R26), F19
+	FMOVQ 3072(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e23ce75 // fmla v21.4s, v19.4s, v3.4s
 	WORD  $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	FMOVQ 3040(R26), F22
+	FMOVQ 3072(R26), F22
 	VMOV  V22.B16, V23.B16
 	WORD  $0x4e25ce77 // fmla v23.4s, v19.4s, v5.4s
 	WORD  $0x4e26ce76 // fmla v22.4s, v19.4s, v6.4s
-	FMOVQ 3056(R26), F19
+	FMOVQ 3088(R26), F19
 	VMOV  V19.B16, V24.B16
 	WORD  $0x4e23ceb8 // fmla v24.4s, v21.4s, v3.4s
 	WORD  $0x4e24ce93 // fmla v19.4s, v20.4s, v4.4s
-	FMOVQ 3056(R26), F20
+	FMOVQ 3088(R26), F20
 	VMOV  V20.B16, V21.B16
 	WORD  $0x4e25cef5 // fmla v21.4s, v23.4s, v5.4s
 	WORD  $0x4e26ced4 // fmla v20.4s, v22.4s, v6.4s
-	FMOVQ 3072(R26), F22
+	FMOVQ 3104(R26), F22
 	VMOV  V22.B16, V23.B16
 	WORD  $0x4e23cf17 // fmla v23.4s, v24.4s, v3.4s
 	WORD  $0x4e24ce76 // fmla v22.4s, v19.4s, v4.4s
-	FMOVQ 3072(R26), F3
+	FMOVQ 3104(R26), F3
 	VMOV  V3.B16, V4.B16
 	WORD  $0x4e25cea4 // fmla v4.4s, v21.4s, v5.4s
 	WORD  $0x4e26ce83 // fmla v3.4s, v20.4s, v6.4s
@@ -14046,7 +14700,7 @@ loop4:
 	ADD   R4, R1, R7
 	FSTPQ (F5, F6), 0(R7)
 	FSTPQ (F4, F3), 32(R7)
-	FMOVQ 2496(R26), F3
+	FMOVQ 2528(R26), F3
 	WORD  $0x6e231d04 // eor v4.16b, v8.16b, v3.16b
 	WORD  $0x6e231d25 // eor v5.16b, v9.16b, v3.16b
 	WORD  $0x6e231d46 // eor v6.16b, v10.16b, v3.16b
@@ -14069,37 +14723,37 @@ skip3:
 
 loop6:
 	WORD  $0x3ce46803 // ldr q3, [x0,x4]
-	FMOVQ 2928(R26), F4
+	FMOVQ 2960(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD  $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
 	WORD  $0x4ea1cc64 // fmls v4.4s, v3.4s, v1.4s
 	WORD  $0x4ea2cc64 // fmls v4.4s, v3.4s, v2.4s
-	FMOVQ 2944(R26), F3
+	FMOVQ 2976(R26), F3
 	WORD  $0x6e231ca3 // eor v3.16b, v5.16b, v3.16b
 	WORD  $0x4ea31c00 // orr v0.16b, v0.16b, v3.16b
 	WORD  $0x6e24dc83 // fmul v3.4s, v4.4s, v4.4s
 	WORD  $0x4f3f54a5 // shl v5.4s, v5.4s, #31
-	FMOVQ 2960(R26), F6
-	FMOVQ 2976(R26), F7
-	WORD  $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
 	FMOVQ 2992(R26), F6
-	WORD  $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
 	FMOVQ 3008(R26), F7
+	WORD  $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	FMOVQ 3024(R26), F6
+	WORD  $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
+	FMOVQ 3040(R26), F7
 	WORD  $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
 	WORD  $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
 	WORD  $0x6e251c86 // eor v6.16b, v4.16b, v5.16b
-	FMOVQ 3024(R26), F7
-	FMOVQ 3040(R26), F8
-	WORD  $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
 	FMOVQ 3056(R26), F7
-	WORD  $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
 	FMOVQ 3072(R26), F8
+	WORD  $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
+	FMOVQ 3088(R26), F7
+	WORD  $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
+	FMOVQ 3104(R26), F8
 	WORD  $0x4e23cce8 // fmla v8.4s, v7.4s, v3.4s
 	WORD  $0x6e28dcc3 // fmul v3.4s, v6.4s, v8.4s
 	ADD   R4, R1, R7
 	FMOVQ F3, 0(R7)
-	FMOVQ 2496(R26), F3
+	FMOVQ 2528(R26), F3
 	WORD  $0x6e231ca3 // eor v3.16b, v5.16b, v3.16b
 	WORD  $0x4e24ccc3 // fmla v3.4s, v6.4s, v4.4s
 	ADD   R4, R0, R7
@@ -14126,32 +14780,32 @@ skip5:
 	FMOVQ (R6), F3
 
 moved8:
-	FMOVQ 2928(R26), F4
+	FMOVQ 2960(R26), F4
 	VMOV  V4.B16, V5.B16
 	WORD  $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD  $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
 	WORD  $0x4ea1cc64 // fmls v4.4s, v3.4s, v1.4s
 	WORD  $0x4ea2cc64 // fmls v4.4s, v3.4s, v2.4s
-	FMOVQ 2944(R26), F1
+	FMOVQ 2976(R26), F1
 	WORD  $0x6e211ca1 // eor v1.16b, v5.16b, v1.16b
 	WORD  $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD  $0x6e24dc81 // fmul v1.4s, v4.4s, v4.4s
 	WORD  $0x4f3f54a2 // shl v2.4s, v5.4s, #31
-	FMOVQ 2960(R26), F3
-	FMOVQ 2976(R26), F5
-	WORD  $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	FMOVQ 2992(R26), F3
-	WORD  $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
 	FMOVQ 3008(R26), F5
+	WORD  $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	FMOVQ 3024(R26), F3
+	WORD  $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	FMOVQ 3040(R26), F5
 	WORD  $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD  $0x6e25dc83 // fmul v3.4s, v4.4s, v5.4s
 	WORD  $0x6e221c64 // eor v4.16b, v3.16b, v2.16b
-	FMOVQ 3024(R26), F5
-	FMOVQ 3040(R26), F6
-	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
 	FMOVQ 3056(R26), F5
-	WORD  $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
 	FMOVQ 3072(R26), F6
+	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	FMOVQ 3088(R26), F5
+	WORD  $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	FMOVQ 3104(R26), F6
 	WORD  $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
 	WORD  $0x6e26dc81 // fmul v1.4s, v4.4s, v6.4s
 	ADD   R4, R1, R6
@@ -14168,7 +14822,7 @@ moved8:
 	FMOVQ F1, (R6)
 
 moved9:
-	FMOVQ 2496(R26), F1
+	FMOVQ 2528(R26), F1
 	WORD  $0x6e211c41 // eor v1.16b, v2.16b, v1.16b
 	WORD  $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	ADD   R4, R0, R4
@@ -14413,352 +15067,358 @@ DATA constants<>+1136(SB)/4, $0x3f000000
 DATA constants<>+1140(SB)/4, $0x3f000000
 DATA constants<>+1144(SB)/4, $0x3f000000
 DATA constants<>+1148(SB)/4, $0x3f000000
-DATA constants<>+1152(SB)/8, $0x2000000000000000
-DATA constants<>+1160(SB)/8, $0x2000000000000000
-DATA constants<>+1168(SB)/8, $0x3c30000000000000
-DATA constants<>+1176(SB)/8, $0x3c30000000000000
-DATA constants<>+1184(SB)/8, $0x43b0000000000000
-DATA constants<>+1192(SB)/8, $0x43b0000000000000
-DATA constants<>+1200(SB)/8, $0x7fe0000000000000
-DATA constants<>+1208(SB)/8, $0x7fe0000000000000
-DATA constants<>+1216(SB)/8, $0x5fe6ec85e7de30da
-DATA constants<>+1224(SB)/8, $0x5fe6ec85e7de30da
-DATA constants<>+1232(SB)/8, $0x400803afb7e90ff9
-DATA constants<>+1240(SB)/8, $0x400803afb7e90ff9
-DATA constants<>+1248(SB)/8, $0xfffffff000000000
-DATA constants<>+1256(SB)/8, $0xfffffff000000000
-DATA constants<>+1264(SB)/8, $0x3fcf8007ede7fe9b
-DATA constants<>+1272(SB)/8, $0x3fcf8007ede7fe9b
-DATA constants<>+1280(SB)/8, $0x3fd180044506c053
-DATA constants<>+1288(SB)/8, $0x3fd180044506c053
-DATA constants<>+1296(SB)/8, $0x3fd3ffffffffc3f8
-DATA constants<>+1304(SB)/8, $0x3fd3ffffffffc3f8
-DATA constants<>+1312(SB)/8, $0x3fd7ffffffffbf5a
-DATA constants<>+1320(SB)/8, $0x3fd7ffffffffbf5a
-DATA constants<>+1328(SB)/8, $0x4005a8076f09e8ff
-DATA constants<>+1336(SB)/8, $0x4005a8076f09e8ff
-DATA constants<>+1344(SB)/8, $0x4003b006f02b6915
-DATA constants<>+1352(SB)/8, $0x4003b006f02b6915
-DATA constants<>+1360(SB)/8, $0x40017fffffff8f71
-DATA constants<>+1368(SB)/8, $0x40017fffffff8f71
-DATA constants<>+1376(SB)/8, $0x3ffdffffffff2de4
-DATA constants<>+1384(SB)/8, $0x3ffdffffffff2de4
-DATA constants<>+1392(SB)/8, $0x3ff8000000000000
-DATA constants<>+1400(SB)/8, $0x3ff8000000000000
-DATA constants<>+1408(SB)/4, $0x20000000
-DATA constants<>+1412(SB)/4, $0x20000000
-DATA constants<>+1416(SB)/4, $0x20000000
-DATA constants<>+1420(SB)/4, $0x20000000
-DATA constants<>+1424(SB)/4, $0x30000000
-DATA constants<>+1428(SB)/4, $0x30000000
-DATA constants<>+1432(SB)/4, $0x30000000
-DATA constants<>+1436(SB)/4, $0x30000000
-DATA constants<>+1440(SB)/4, $0x4f000000
-DATA constants<>+1444(SB)/4, $0x4f000000
-DATA constants<>+1448(SB)/4, $0x4f000000
-DATA constants<>+1452(SB)/4, $0x4f000000
-DATA constants<>+1456(SB)/4, $0x7f000000
-DATA constants<>+1460(SB)/4, $0x7f000000
-DATA constants<>+1464(SB)/4, $0x7f000000
-DATA constants<>+1468(SB)/4, $0x7f000000
-DATA constants<>+1472(SB)/4, $0x5f37642f
-DATA constants<>+1476(SB)/4, $0x5f37642f
-DATA constants<>+1480(SB)/4, $0x5f37642f
-DATA constants<>+1484(SB)/4, $0x5f37642f
-DATA constants<>+1488(SB)/4, $0xffff0000
-DATA constants<>+1492(SB)/4, $0xffff0000
-DATA constants<>+1496(SB)/4, $0xffff0000
-DATA constants<>+1500(SB)/4, $0xffff0000
-DATA constants<>+1504(SB)/4, $0x3e7df31e
-DATA constants<>+1508(SB)/4, $0x3e7df31e
-DATA constants<>+1512(SB)/4, $0x3e7df31e
-DATA constants<>+1516(SB)/4, $0x3e7df31e
-DATA constants<>+1520(SB)/4, $0x3e8d0cba
-DATA constants<>+1524(SB)/4, $0x3e8d0cba
-DATA constants<>+1528(SB)/4, $0x3e8d0cba
-DATA constants<>+1532(SB)/4, $0x3e8d0cba
-DATA constants<>+1536(SB)/4, $0x3e9fff8c
-DATA constants<>+1540(SB)/4, $0x3e9fff8c
-DATA constants<>+1544(SB)/4, $0x3e9fff8c
-DATA constants<>+1548(SB)/4, $0x3e9fff8c
-DATA constants<>+1552(SB)/4, $0x3ebfff84
-DATA constants<>+1556(SB)/4, $0x3ebfff84
-DATA constants<>+1560(SB)/4, $0x3ebfff84
-DATA constants<>+1564(SB)/4, $0x3ebfff84
-DATA constants<>+1568(SB)/4, $0x403e062b
-DATA constants<>+1572(SB)/4, $0x403e062b
-DATA constants<>+1576(SB)/4, $0x403e062b
-DATA constants<>+1580(SB)/4, $0x403e062b
-DATA constants<>+1584(SB)/4, $0x402f730b
-DATA constants<>+1588(SB)/4, $0x402f730b
-DATA constants<>+1592(SB)/4, $0x402f730b
-DATA constants<>+1596(SB)/4, $0x402f730b
-DATA constants<>+1600(SB)/4, $0x401d7e60
-DATA constants<>+1604(SB)/4, $0x401d7e60
-DATA constants<>+1608(SB)/4, $0x401d7e60
-DATA constants<>+1612(SB)/4, $0x401d7e60
-DATA constants<>+1616(SB)/4, $0x400bfe78
-DATA constants<>+1620(SB)/4, $0x400bfe78
-DATA constants<>+1624(SB)/4, $0x400bfe78
-DATA constants<>+1628(SB)/4, $0x400bfe78
-DATA constants<>+1632(SB)/4, $0x3ff00000
-DATA constants<>+1636(SB)/4, $0x3ff00000
-DATA constants<>+1640(SB)/4, $0x3ff00000
-DATA constants<>+1644(SB)/4, $0x3ff00000
-DATA constants<>+1648(SB)/4, $0x3fc00000
-DATA constants<>+1652(SB)/4, $0x3fc00000
-DATA constants<>+1656(SB)/4, $0x3fc00000
-DATA constants<>+1660(SB)/4, $0x3fc00000
-DATA constants<>+1664(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+1672(SB)/8, $0x3fc0c039c49f5b42
-DATA constants<>+1680(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+1688(SB)/8, $0x3fc0fbe95d771cfe
-DATA constants<>+1696(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+1704(SB)/8, $0x3fc3b1c355a86ea4
-DATA constants<>+1712(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+1720(SB)/8, $0x3fc745cf9048e22f
-DATA constants<>+1728(SB)/8, $0x3fcc71c720159165
-DATA constants<>+1736(SB)/8, $0x3fcc71c720159165
-DATA constants<>+1744(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+1752(SB)/8, $0x3fd2492492476ccc
-DATA constants<>+1760(SB)/8, $0x3fd9999999999a38
-DATA constants<>+1768(SB)/8, $0x3fd9999999999a38
-DATA constants<>+1776(SB)/8, $0x3fe5555555555555
-DATA constants<>+1784(SB)/8, $0x3fe5555555555555
-DATA constants<>+1792(SB)/8, $0x408f400000000000
-DATA constants<>+1800(SB)/8, $0x408f400000000000
-DATA constants<>+1808(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+1816(SB)/8, $0xc0874e9c65eceee0
-DATA constants<>+1824(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1832(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1840(SB)/8, $0x4338000000000434
-DATA constants<>+1848(SB)/8, $0x4338000000000434
-DATA constants<>+1856(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1864(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1872(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+1880(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+1888(SB)/8, $0x43380000000007fe
-DATA constants<>+1896(SB)/8, $0x43380000000007fe
-DATA constants<>+1904(SB)/8, $0x3b0af389ecc2fd43
-DATA constants<>+1912(SB)/8, $0x3b0af389ecc2fd43
-DATA constants<>+1920(SB)/8, $0x3b428917c86bb04a
-DATA constants<>+1928(SB)/8, $0x3b428917c86bb04a
-DATA constants<>+1936(SB)/8, $0x3b771de0db2f7f45
-DATA constants<>+1944(SB)/8, $0x3b771de0db2f7f45
-DATA constants<>+1952(SB)/8, $0x3baa019b9149c4e6
-DATA constants<>+1960(SB)/8, $0x3baa019b9149c4e6
-DATA constants<>+1968(SB)/8, $0x3bda01a01a7c2efa
-DATA constants<>+1976(SB)/8, $0x3bda01a01a7c2efa
-DATA constants<>+1984(SB)/8, $0x3c06c16c17889eeb
-DATA constants<>+1992(SB)/8, $0x3c06c16c17889eeb
-DATA constants<>+2000(SB)/8, $0x3c311111111109b5
-DATA constants<>+2008(SB)/8, $0x3c311111111109b5
-DATA constants<>+2016(SB)/8, $0x3c55555555553d68
-DATA constants<>+2024(SB)/8, $0x3c55555555553d68
-DATA constants<>+2032(SB)/8, $0x3c75555555555556
-DATA constants<>+2040(SB)/8, $0x3c75555555555556
-DATA constants<>+2048(SB)/8, $0x3c90000000000001
-DATA constants<>+2056(SB)/8, $0x3c90000000000001
-DATA constants<>+2064(SB)/8, $0x3ca0000000000000
-DATA constants<>+2072(SB)/8, $0x3ca0000000000000
-DATA constants<>+2080(SB)/8, $0x4338000000000834
-DATA constants<>+2088(SB)/8, $0x4338000000000834
-DATA constants<>+2096(SB)/8, $0x43f0000000000000
-DATA constants<>+2104(SB)/8, $0x43f0000000000000
-DATA constants<>+2112(SB)/8, $0x4050000000000000
-DATA constants<>+2120(SB)/8, $0x4050000000000000
-DATA constants<>+2128(SB)/4, $0x3e6ee76c
-DATA constants<>+2132(SB)/4, $0x3e6ee76c
-DATA constants<>+2136(SB)/4, $0x3e6ee76c
-DATA constants<>+2140(SB)/4, $0x3e6ee76c
-DATA constants<>+2144(SB)/4, $0x3e922e22
-DATA constants<>+2148(SB)/4, $0x3e922e22
-DATA constants<>+2152(SB)/4, $0x3e922e22
-DATA constants<>+2156(SB)/4, $0x3e922e22
-DATA constants<>+2160(SB)/4, $0x3eccccf6
-DATA constants<>+2164(SB)/4, $0x3eccccf6
-DATA constants<>+2168(SB)/4, $0x3eccccf6
-DATA constants<>+2172(SB)/4, $0x3eccccf6
-DATA constants<>+2176(SB)/4, $0x3f2aaaab
-DATA constants<>+2180(SB)/4, $0x3f2aaaab
-DATA constants<>+2184(SB)/4, $0x3f2aaaab
-DATA constants<>+2188(SB)/4, $0x3f2aaaab
-DATA constants<>+2192(SB)/4, $0x447a0000
-DATA constants<>+2196(SB)/4, $0x447a0000
-DATA constants<>+2200(SB)/4, $0x447a0000
-DATA constants<>+2204(SB)/4, $0x447a0000
-DATA constants<>+2208(SB)/4, $0xc2d15498
-DATA constants<>+2212(SB)/4, $0xc2d15498
-DATA constants<>+2216(SB)/4, $0xc2d15498
-DATA constants<>+2220(SB)/4, $0xc2d15498
-DATA constants<>+2224(SB)/4, $0x3fb8aa3b
-DATA constants<>+2228(SB)/4, $0x3fb8aa3b
-DATA constants<>+2232(SB)/4, $0x3fb8aa3b
-DATA constants<>+2236(SB)/4, $0x3fb8aa3b
-DATA constants<>+2240(SB)/4, $0x4b400097
-DATA constants<>+2244(SB)/4, $0x4b400097
-DATA constants<>+2248(SB)/4, $0x4b400097
-DATA constants<>+2252(SB)/4, $0x4b400097
-DATA constants<>+2256(SB)/4, $0xb102e308
-DATA constants<>+2260(SB)/4, $0xb102e308
-DATA constants<>+2264(SB)/4, $0xb102e308
-DATA constants<>+2268(SB)/4, $0xb102e308
-DATA constants<>+2272(SB)/4, $0x3f317218
-DATA constants<>+2276(SB)/4, $0x3f317218
-DATA constants<>+2280(SB)/4, $0x3f317218
-DATA constants<>+2284(SB)/4, $0x3f317218
-DATA constants<>+2288(SB)/4, $0x4b4000fe
-DATA constants<>+2292(SB)/4, $0x4b4000fe
-DATA constants<>+2296(SB)/4, $0x4b4000fe
-DATA constants<>+2300(SB)/4, $0x4b4000fe
-DATA constants<>+2304(SB)/4, $0x2eb6887e
-DATA constants<>+2308(SB)/4, $0x2eb6887e
-DATA constants<>+2312(SB)/4, $0x2eb6887e
-DATA constants<>+2316(SB)/4, $0x2eb6887e
-DATA constants<>+2320(SB)/4, $0x300905b1
-DATA constants<>+2324(SB)/4, $0x300905b1
-DATA constants<>+2328(SB)/4, $0x300905b1
-DATA constants<>+2332(SB)/4, $0x300905b1
-DATA constants<>+2336(SB)/4, $0x312aaa8d
-DATA constants<>+2340(SB)/4, $0x312aaa8d
-DATA constants<>+2344(SB)/4, $0x312aaa8d
-DATA constants<>+2348(SB)/4, $0x312aaa8d
-DATA constants<>+2352(SB)/4, $0x322aaa6f
-DATA constants<>+2356(SB)/4, $0x322aaa6f
-DATA constants<>+2360(SB)/4, $0x322aaa6f
-DATA constants<>+2364(SB)/4, $0x322aaa6f
-DATA constants<>+2368(SB)/4, $0x33000000
-DATA constants<>+2372(SB)/4, $0x33000000
-DATA constants<>+2376(SB)/4, $0x33000000
-DATA constants<>+2380(SB)/4, $0x33000000
-DATA constants<>+2384(SB)/4, $0x33800000
-DATA constants<>+2388(SB)/4, $0x33800000
-DATA constants<>+2392(SB)/4, $0x33800000
-DATA constants<>+2396(SB)/4, $0x33800000
-DATA constants<>+2400(SB)/4, $0x4b400117
-DATA constants<>+2404(SB)/4, $0x4b400117
-DATA constants<>+2408(SB)/4, $0x4b400117
-DATA constants<>+2412(SB)/4, $0x4b400117
-DATA constants<>+2416(SB)/4, $0x5f800000
-DATA constants<>+2420(SB)/4, $0x5f800000
-DATA constants<>+2424(SB)/4, $0x5f800000
-DATA constants<>+2428(SB)/4, $0x5f800000
-DATA constants<>+2432(SB)/4, $0x42800000
-DATA constants<>+2436(SB)/4, $0x42800000
-DATA constants<>+2440(SB)/4, $0x42800000
-DATA constants<>+2444(SB)/4, $0x42800000
-DATA constants<>+2448(SB)/8, $0x4097700000000000
-DATA constants<>+2456(SB)/8, $0x4097700000000000
-DATA constants<>+2464(SB)/8, $0xbfe0000000000000
-DATA constants<>+2472(SB)/8, $0xbfe0000000000000
-DATA constants<>+2480(SB)/4, $0x43520000
-DATA constants<>+2484(SB)/4, $0x43520000
-DATA constants<>+2488(SB)/4, $0x43520000
-DATA constants<>+2492(SB)/4, $0x43520000
-DATA constants<>+2496(SB)/4, $0xbf000000
-DATA constants<>+2500(SB)/4, $0xbf000000
-DATA constants<>+2504(SB)/4, $0xbf000000
-DATA constants<>+2508(SB)/4, $0xbf000000
-DATA constants<>+2512(SB)/8, $0x0000000000000001
-DATA constants<>+2520(SB)/8, $0x0000000000000001
-DATA constants<>+2528(SB)/8, $0x0000ffffffffffff
-DATA constants<>+2536(SB)/8, $0x0000ffffffffffff
-DATA constants<>+2544(SB)/8, $0x3ff0800000000000
-DATA constants<>+2552(SB)/8, $0x3ff0800000000000
-DATA constants<>+2560(SB)/8, $0xc034000000000000
-DATA constants<>+2568(SB)/8, $0xc034000000000000
-DATA constants<>+2576(SB)/8, $0xc000000000000000
-DATA constants<>+2584(SB)/8, $0xc000000000000000
-DATA constants<>+2592(SB)/4, $0x00000001
-DATA constants<>+2596(SB)/4, $0x00000001
-DATA constants<>+2600(SB)/4, $0x00000001
-DATA constants<>+2604(SB)/4, $0x00000001
-DATA constants<>+2608(SB)/4, $0x0007ffff
-DATA constants<>+2612(SB)/4, $0x0007ffff
-DATA constants<>+2616(SB)/4, $0x0007ffff
-DATA constants<>+2620(SB)/4, $0x0007ffff
-DATA constants<>+2624(SB)/4, $0x3f840000
-DATA constants<>+2628(SB)/4, $0x3f840000
-DATA constants<>+2632(SB)/4, $0x3f840000
-DATA constants<>+2636(SB)/4, $0x3f840000
-DATA constants<>+2640(SB)/4, $0xc1200000
-DATA constants<>+2644(SB)/4, $0xc1200000
-DATA constants<>+2648(SB)/4, $0xc1200000
-DATA constants<>+2652(SB)/4, $0xc1200000
-DATA constants<>+2656(SB)/4, $0xc0000000
-DATA constants<>+2660(SB)/4, $0xc0000000
-DATA constants<>+2664(SB)/4, $0xc0000000
-DATA constants<>+2668(SB)/4, $0xc0000000
-DATA constants<>+2672(SB)/8, $0x4328800000000000
-DATA constants<>+2680(SB)/8, $0x4328800000000000
-DATA constants<>+2688(SB)/8, $0x4328000000000000
-DATA constants<>+2696(SB)/8, $0x4328000000000000
-DATA constants<>+2704(SB)/8, $0xbf3e34f524ed662d
-DATA constants<>+2712(SB)/8, $0xbf3e34f524ed662d
-DATA constants<>+2720(SB)/8, $0x3f7e2fe9108c3e8c
-DATA constants<>+2728(SB)/8, $0x3f7e2fe9108c3e8c
-DATA constants<>+2736(SB)/8, $0xbfb50782dce256f0
-DATA constants<>+2744(SB)/8, $0xbfb50782dce256f0
-DATA constants<>+2752(SB)/8, $0x3fe32d2cce0dbdee
-DATA constants<>+2760(SB)/8, $0x3fe32d2cce0dbdee
-DATA constants<>+2768(SB)/8, $0xc00466bc67756aed
-DATA constants<>+2776(SB)/8, $0xc00466bc67756aed
-DATA constants<>+2784(SB)/8, $0x4014abbce625be2e
-DATA constants<>+2792(SB)/8, $0x4014abbce625be2e
-DATA constants<>+2800(SB)/8, $0xc00921fb54442d18
-DATA constants<>+2808(SB)/8, $0xc00921fb54442d18
-DATA constants<>+2816(SB)/8, $0x3f5f31815c7403db
-DATA constants<>+2824(SB)/8, $0x3f5f31815c7403db
-DATA constants<>+2832(SB)/8, $0xbf9a6c784ca4979b
-DATA constants<>+2840(SB)/8, $0xbf9a6c784ca4979b
-DATA constants<>+2848(SB)/8, $0x3fce1f4f67f11726
-DATA constants<>+2856(SB)/8, $0x3fce1f4f67f11726
-DATA constants<>+2864(SB)/8, $0xbff55d3c7d720fe7
-DATA constants<>+2872(SB)/8, $0xbff55d3c7d720fe7
-DATA constants<>+2880(SB)/8, $0x40103c1f081ac244
-DATA constants<>+2888(SB)/8, $0x40103c1f081ac244
-DATA constants<>+2896(SB)/8, $0xc013bd3cc9be4532
-DATA constants<>+2904(SB)/8, $0xc013bd3cc9be4532
-DATA constants<>+2912(SB)/8, $0x3fefffffffffffff
-DATA constants<>+2920(SB)/8, $0x3fefffffffffffff
-DATA constants<>+2928(SB)/4, $0x4ac40000
-DATA constants<>+2932(SB)/4, $0x4ac40000
-DATA constants<>+2936(SB)/4, $0x4ac40000
-DATA constants<>+2940(SB)/4, $0x4ac40000
-DATA constants<>+2944(SB)/4, $0x4ac00000
-DATA constants<>+2948(SB)/4, $0x4ac00000
-DATA constants<>+2952(SB)/4, $0x4ac00000
-DATA constants<>+2956(SB)/4, $0x4ac00000
-DATA constants<>+2960(SB)/4, $0x3f16784b
-DATA constants<>+2964(SB)/4, $0x3f16784b
-DATA constants<>+2968(SB)/4, $0x3f16784b
-DATA constants<>+2972(SB)/4, $0x3f16784b
-DATA constants<>+2976(SB)/4, $0xc0232d9b
-DATA constants<>+2980(SB)/4, $0xc0232d9b
-DATA constants<>+2984(SB)/4, $0xc0232d9b
-DATA constants<>+2988(SB)/4, $0xc0232d9b
-DATA constants<>+2992(SB)/4, $0x40a55dd8
-DATA constants<>+2996(SB)/4, $0x40a55dd8
-DATA constants<>+3000(SB)/4, $0x40a55dd8
-DATA constants<>+3004(SB)/4, $0x40a55dd8
-DATA constants<>+3008(SB)/4, $0xc0490fdb
-DATA constants<>+3012(SB)/4, $0xc0490fdb
-DATA constants<>+3016(SB)/4, $0xc0490fdb
-DATA constants<>+3020(SB)/4, $0xc0490fdb
-DATA constants<>+3024(SB)/4, $0xbfa6b53a
-DATA constants<>+3028(SB)/4, $0xbfa6b53a
-DATA constants<>+3032(SB)/4, $0xbfa6b53a
-DATA constants<>+3036(SB)/4, $0xbfa6b53a
-DATA constants<>+3040(SB)/4, $0x4081d524
-DATA constants<>+3044(SB)/4, $0x4081d524
-DATA constants<>+3048(SB)/4, $0x4081d524
-DATA constants<>+3052(SB)/4, $0x4081d524
-DATA constants<>+3056(SB)/4, $0xc09de9bc
-DATA constants<>+3060(SB)/4, $0xc09de9bc
-DATA constants<>+3064(SB)/4, $0xc09de9bc
-DATA constants<>+3068(SB)/4, $0xc09de9bc
-DATA constants<>+3072(SB)/4, $0x3f7fffff
-DATA constants<>+3076(SB)/4, $0x3f7fffff
-DATA constants<>+3080(SB)/4, $0x3f7fffff
-DATA constants<>+3084(SB)/4, $0x3f7fffff
-GLOBL constants<>(SB), RODATA|NOPTR, $3088
+DATA constants<>+1152(SB)/8, $0x7fd0000000000000
+DATA constants<>+1160(SB)/8, $0x7fd0000000000000
+DATA constants<>+1168(SB)/4, $0x7e800000
+DATA constants<>+1172(SB)/4, $0x7e800000
+DATA constants<>+1176(SB)/4, $0x7e800000
+DATA constants<>+1180(SB)/4, $0x7e800000
+DATA constants<>+1184(SB)/8, $0x2000000000000000
+DATA constants<>+1192(SB)/8, $0x2000000000000000
+DATA constants<>+1200(SB)/8, $0x3c30000000000000
+DATA constants<>+1208(SB)/8, $0x3c30000000000000
+DATA constants<>+1216(SB)/8, $0x43b0000000000000
+DATA constants<>+1224(SB)/8, $0x43b0000000000000
+DATA constants<>+1232(SB)/8, $0x7fe0000000000000
+DATA constants<>+1240(SB)/8, $0x7fe0000000000000
+DATA constants<>+1248(SB)/8, $0x5fe6ec85e7de30da
+DATA constants<>+1256(SB)/8, $0x5fe6ec85e7de30da
+DATA constants<>+1264(SB)/8, $0x400803afb7e90ff9
+DATA constants<>+1272(SB)/8, $0x400803afb7e90ff9
+DATA constants<>+1280(SB)/8, $0xfffffff000000000
+DATA constants<>+1288(SB)/8, $0xfffffff000000000
+DATA constants<>+1296(SB)/8, $0x3fcf8007ede7fe9b
+DATA constants<>+1304(SB)/8, $0x3fcf8007ede7fe9b
+DATA constants<>+1312(SB)/8, $0x3fd180044506c053
+DATA constants<>+1320(SB)/8, $0x3fd180044506c053
+DATA constants<>+1328(SB)/8, $0x3fd3ffffffffc3f8
+DATA constants<>+1336(SB)/8, $0x3fd3ffffffffc3f8
+DATA constants<>+1344(SB)/8, $0x3fd7ffffffffbf5a
+DATA constants<>+1352(SB)/8, $0x3fd7ffffffffbf5a
+DATA constants<>+1360(SB)/8, $0x4005a8076f09e8ff
+DATA constants<>+1368(SB)/8, $0x4005a8076f09e8ff
+DATA constants<>+1376(SB)/8, $0x4003b006f02b6915
+DATA constants<>+1384(SB)/8, $0x4003b006f02b6915
+DATA constants<>+1392(SB)/8, $0x40017fffffff8f71
+DATA constants<>+1400(SB)/8, $0x40017fffffff8f71
+DATA constants<>+1408(SB)/8, $0x3ffdffffffff2de4
+DATA constants<>+1416(SB)/8, $0x3ffdffffffff2de4
+DATA constants<>+1424(SB)/8, $0x3ff8000000000000
+DATA constants<>+1432(SB)/8, $0x3ff8000000000000
+DATA constants<>+1440(SB)/4, $0x20000000
+DATA constants<>+1444(SB)/4, $0x20000000
+DATA constants<>+1448(SB)/4, $0x20000000
+DATA constants<>+1452(SB)/4, $0x20000000
+DATA constants<>+1456(SB)/4, $0x30000000
+DATA constants<>+1460(SB)/4, $0x30000000
+DATA constants<>+1464(SB)/4, $0x30000000
+DATA constants<>+1468(SB)/4, $0x30000000
+DATA constants<>+1472(SB)/4, $0x4f000000
+DATA constants<>+1476(SB)/4, $0x4f000000
+DATA constants<>+1480(SB)/4, $0x4f000000
+DATA constants<>+1484(SB)/4, $0x4f000000
+DATA constants<>+1488(SB)/4, $0x7f000000
+DATA constants<>+1492(SB)/4, $0x7f000000
+DATA constants<>+1496(SB)/4, $0x7f000000
+DATA constants<>+1500(SB)/4, $0x7f000000
+DATA constants<>+1504(SB)/4, $0x5f37642f
+DATA constants<>+1508(SB)/4, $0x5f37642f
+DATA constants<>+1512(SB)/4, $0x5f37642f
+DATA constants<>+1516(SB)/4, $0x5f37642f
+DATA constants<>+1520(SB)/4, $0xffff0000
+DATA constants<>+1524(SB)/4, $0xffff0000
+DATA constants<>+1528(SB)/4, $0xffff0000
+DATA constants<>+1532(SB)/4, $0xffff0000
+DATA constants<>+1536(SB)/4, $0x3e7df31e
+DATA constants<>+1540(SB)/4, $0x3e7df31e
+DATA constants<>+1544(SB)/4, $0x3e7df31e
+DATA constants<>+1548(SB)/4, $0x3e7df31e
+DATA constants<>+1552(SB)/4, $0x3e8d0cba
+DATA constants<>+1556(SB)/4, $0x3e8d0cba
+DATA constants<>+1560(SB)/4, $0x3e8d0cba
+DATA constants<>+1564(SB)/4, $0x3e8d0cba
+DATA constants<>+1568(SB)/4, $0x3e9fff8c
+DATA constants<>+1572(SB)/4, $0x3e9fff8c
+DATA constants<>+1576(SB)/4, $0x3e9fff8c
+DATA constants<>+1580(SB)/4, $0x3e9fff8c
+DATA constants<>+1584(SB)/4, $0x3ebfff84
+DATA constants<>+1588(SB)/4, $0x3ebfff84
+DATA constants<>+1592(SB)/4, $0x3ebfff84
+DATA constants<>+1596(SB)/4, $0x3ebfff84
+DATA constants<>+1600(SB)/4, $0x403e062b
+DATA constants<>+1604(SB)/4, $0x403e062b
+DATA constants<>+1608(SB)/4, $0x403e062b
+DATA constants<>+1612(SB)/4, $0x403e062b
+DATA constants<>+1616(SB)/4, $0x402f730b
+DATA constants<>+1620(SB)/4, $0x402f730b
+DATA constants<>+1624(SB)/4, $0x402f730b
+DATA constants<>+1628(SB)/4, $0x402f730b
+DATA constants<>+1632(SB)/4, $0x401d7e60
+DATA constants<>+1636(SB)/4, $0x401d7e60
+DATA constants<>+1640(SB)/4, $0x401d7e60
+DATA constants<>+1644(SB)/4, $0x401d7e60
+DATA constants<>+1648(SB)/4, $0x400bfe78
+DATA constants<>+1652(SB)/4, $0x400bfe78
+DATA constants<>+1656(SB)/4, $0x400bfe78
+DATA constants<>+1660(SB)/4, $0x400bfe78
+DATA constants<>+1664(SB)/4, $0x3ff00000
+DATA constants<>+1668(SB)/4, $0x3ff00000
+DATA constants<>+1672(SB)/4, $0x3ff00000
+DATA constants<>+1676(SB)/4, $0x3ff00000
+DATA constants<>+1680(SB)/4, $0x3fc00000
+DATA constants<>+1684(SB)/4, $0x3fc00000
+DATA constants<>+1688(SB)/4, $0x3fc00000
+DATA constants<>+1692(SB)/4, $0x3fc00000
+DATA constants<>+1696(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+1704(SB)/8, $0x3fc0c039c49f5b42
+DATA constants<>+1712(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+1720(SB)/8, $0x3fc0fbe95d771cfe
+DATA constants<>+1728(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+1736(SB)/8, $0x3fc3b1c355a86ea4
+DATA constants<>+1744(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+1752(SB)/8, $0x3fc745cf9048e22f
+DATA constants<>+1760(SB)/8, $0x3fcc71c720159165
+DATA constants<>+1768(SB)/8, $0x3fcc71c720159165
+DATA constants<>+1776(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+1784(SB)/8, $0x3fd2492492476ccc
+DATA constants<>+1792(SB)/8, $0x3fd9999999999a38
+DATA constants<>+1800(SB)/8, $0x3fd9999999999a38
+DATA constants<>+1808(SB)/8, $0x3fe5555555555555
+DATA constants<>+1816(SB)/8, $0x3fe5555555555555
+DATA constants<>+1824(SB)/8, $0x408f400000000000
+DATA constants<>+1832(SB)/8, $0x408f400000000000
+DATA constants<>+1840(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+1848(SB)/8, $0xc0874e9c65eceee0
+DATA constants<>+1856(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1864(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1872(SB)/8, $0x4338000000000434
+DATA constants<>+1880(SB)/8, $0x4338000000000434
+DATA constants<>+1888(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1896(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1904(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1912(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1920(SB)/8, $0x43380000000007fe
+DATA constants<>+1928(SB)/8, $0x43380000000007fe
+DATA constants<>+1936(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+1944(SB)/8, $0x3b0af389ecc2fd43
+DATA constants<>+1952(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+1960(SB)/8, $0x3b428917c86bb04a
+DATA constants<>+1968(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+1976(SB)/8, $0x3b771de0db2f7f45
+DATA constants<>+1984(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+1992(SB)/8, $0x3baa019b9149c4e6
+DATA constants<>+2000(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+2008(SB)/8, $0x3bda01a01a7c2efa
+DATA constants<>+2016(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+2024(SB)/8, $0x3c06c16c17889eeb
+DATA constants<>+2032(SB)/8, $0x3c311111111109b5
+DATA constants<>+2040(SB)/8, $0x3c311111111109b5
+DATA constants<>+2048(SB)/8, $0x3c55555555553d68
+DATA constants<>+2056(SB)/8, $0x3c55555555553d68
+DATA constants<>+2064(SB)/8, $0x3c75555555555556
+DATA constants<>+2072(SB)/8, $0x3c75555555555556
+DATA constants<>+2080(SB)/8, $0x3c90000000000001
+DATA constants<>+2088(SB)/8, $0x3c90000000000001
+DATA constants<>+2096(SB)/8, $0x3ca0000000000000
+DATA constants<>+2104(SB)/8, $0x3ca0000000000000
+DATA constants<>+2112(SB)/8, $0x4338000000000834
+DATA constants<>+2120(SB)/8, $0x4338000000000834
+DATA constants<>+2128(SB)/8, $0x43f0000000000000
+DATA constants<>+2136(SB)/8, $0x43f0000000000000
+DATA constants<>+2144(SB)/8, $0x4050000000000000
+DATA constants<>+2152(SB)/8, $0x4050000000000000
+DATA constants<>+2160(SB)/4, $0x3e6ee76c
+DATA constants<>+2164(SB)/4, $0x3e6ee76c
+DATA constants<>+2168(SB)/4, $0x3e6ee76c
+DATA constants<>+2172(SB)/4, $0x3e6ee76c
+DATA constants<>+2176(SB)/4, $0x3e922e22
+DATA constants<>+2180(SB)/4, $0x3e922e22
+DATA constants<>+2184(SB)/4, $0x3e922e22
+DATA constants<>+2188(SB)/4, $0x3e922e22
+DATA constants<>+2192(SB)/4, $0x3eccccf6
+DATA constants<>+2196(SB)/4, $0x3eccccf6
+DATA constants<>+2200(SB)/4, $0x3eccccf6
+DATA constants<>+2204(SB)/4, $0x3eccccf6
+DATA constants<>+2208(SB)/4, $0x3f2aaaab
+DATA constants<>+2212(SB)/4, $0x3f2aaaab
+DATA constants<>+2216(SB)/4, $0x3f2aaaab
+DATA constants<>+2220(SB)/4, $0x3f2aaaab
+DATA constants<>+2224(SB)/4, $0x447a0000
+DATA constants<>+2228(SB)/4, $0x447a0000
+DATA constants<>+2232(SB)/4, $0x447a0000
+DATA constants<>+2236(SB)/4, $0x447a0000
+DATA constants<>+2240(SB)/4, $0xc2d15498
+DATA constants<>+2244(SB)/4, $0xc2d15498
+DATA constants<>+2248(SB)/4, $0xc2d15498
+DATA constants<>+2252(SB)/4, $0xc2d15498
+DATA constants<>+2256(SB)/4, $0x3fb8aa3b
+DATA constants<>+2260(SB)/4, $0x3fb8aa3b
+DATA constants<>+2264(SB)/4, $0x3fb8aa3b
+DATA constants<>+2268(SB)/4, $0x3fb8aa3b
+DATA constants<>+2272(SB)/4, $0x4b400097
+DATA constants<>+2276(SB)/4, $0x4b400097
+DATA constants<>+2280(SB)/4, $0x4b400097
+DATA constants<>+2284(SB)/4, $0x4b400097
+DATA constants<>+2288(SB)/4, $0xb102e308
+DATA constants<>+2292(SB)/4, $0xb102e308
+DATA constants<>+2296(SB)/4, $0xb102e308
+DATA constants<>+2300(SB)/4, $0xb102e308
+DATA constants<>+2304(SB)/4, $0x3f317218
+DATA constants<>+2308(SB)/4, $0x3f317218
+DATA constants<>+2312(SB)/4, $0x3f317218
+DATA constants<>+2316(SB)/4, $0x3f317218
+DATA constants<>+2320(SB)/4, $0x4b4000fe
+DATA constants<>+2324(SB)/4, $0x4b4000fe
+DATA constants<>+2328(SB)/4, $0x4b4000fe
+DATA constants<>+2332(SB)/4, $0x4b4000fe
+DATA constants<>+2336(SB)/4, $0x2eb6887e
+DATA constants<>+2340(SB)/4, $0x2eb6887e
+DATA constants<>+2344(SB)/4, $0x2eb6887e
+DATA constants<>+2348(SB)/4, $0x2eb6887e
+DATA constants<>+2352(SB)/4, $0x300905b1
+DATA constants<>+2356(SB)/4, $0x300905b1
+DATA constants<>+2360(SB)/4, $0x300905b1
+DATA constants<>+2364(SB)/4, $0x300905b1
+DATA constants<>+2368(SB)/4, $0x312aaa8d
+DATA constants<>+2372(SB)/4, $0x312aaa8d
+DATA constants<>+2376(SB)/4, $0x312aaa8d
+DATA constants<>+2380(SB)/4, $0x312aaa8d
+DATA constants<>+2384(SB)/4, $0x322aaa6f
+DATA constants<>+2388(SB)/4, $0x322aaa6f
+DATA constants<>+2392(SB)/4, $0x322aaa6f
+DATA constants<>+2396(SB)/4, $0x322aaa6f
+DATA constants<>+2400(SB)/4, $0x33000000
+DATA constants<>+2404(SB)/4, $0x33000000
+DATA constants<>+2408(SB)/4, $0x33000000
+DATA constants<>+2412(SB)/4, $0x33000000
+DATA constants<>+2416(SB)/4, $0x33800000
+DATA constants<>+2420(SB)/4, $0x33800000
+DATA constants<>+2424(SB)/4, $0x33800000
+DATA constants<>+2428(SB)/4, $0x33800000
+DATA constants<>+2432(SB)/4, $0x4b400117
+DATA constants<>+2436(SB)/4, $0x4b400117
+DATA constants<>+2440(SB)/4, $0x4b400117
+DATA constants<>+2444(SB)/4, $0x4b400117
+DATA constants<>+2448(SB)/4, $0x5f800000
+DATA constants<>+2452(SB)/4, $0x5f800000
+DATA constants<>+2456(SB)/4, $0x5f800000
+DATA constants<>+2460(SB)/4, $0x5f800000
+DATA constants<>+2464(SB)/4, $0x42800000
+DATA constants<>+2468(SB)/4, $0x42800000
+DATA constants<>+2472(SB)/4, $0x42800000
+DATA constants<>+2476(SB)/4, $0x42800000
+DATA constants<>+2480(SB)/8, $0x4097700000000000
+DATA constants<>+2488(SB)/8, $0x4097700000000000
+DATA constants<>+2496(SB)/8, $0xbfe0000000000000
+DATA constants<>+2504(SB)/8, $0xbfe0000000000000
+DATA constants<>+2512(SB)/4, $0x43520000
+DATA constants<>+2516(SB)/4, $0x43520000
+DATA constants<>+2520(SB)/4, $0x43520000
+DATA constants<>+2524(SB)/4, $0x43520000
+DATA constants<>+2528(SB)/4, $0xbf000000
+DATA constants<>+2532(SB)/4, $0xbf000000
+DATA constants<>+2536(SB)/4, $0xbf000000
+DATA constants<>+2540(SB)/4, $0xbf000000
+DATA constants<>+2544(SB)/8, $0x0000000000000001
+DATA constants<>+2552(SB)/8, $0x0000000000000001
+DATA constants<>+2560(SB)/8, $0x0000ffffffffffff
+DATA constants<>+2568(SB)/8, $0x0000ffffffffffff
+DATA constants<>+2576(SB)/8, $0x3ff0800000000000
+DATA constants<>+2584(SB)/8, $0x3ff0800000000000
+DATA constants<>+2592(SB)/8, $0xc034000000000000
+DATA constants<>+2600(SB)/8, $0xc034000000000000
+DATA constants<>+2608(SB)/8, $0xc000000000000000
+DATA constants<>+2616(SB)/8, $0xc000000000000000
+DATA constants<>+2624(SB)/4, $0x00000001
+DATA constants<>+2628(SB)/4, $0x00000001
+DATA constants<>+2632(SB)/4, $0x00000001
+DATA constants<>+2636(SB)/4, $0x00000001
+DATA constants<>+2640(SB)/4, $0x0007ffff
+DATA constants<>+2644(SB)/4, $0x0007ffff
+DATA constants<>+2648(SB)/4, $0x0007ffff
+DATA constants<>+2652(SB)/4, $0x0007ffff
+DATA constants<>+2656(SB)/4, $0x3f840000
+DATA constants<>+2660(SB)/4, $0x3f840000
+DATA constants<>+2664(SB)/4, $0x3f840000
+DATA constants<>+2668(SB)/4, $0x3f840000
+DATA constants<>+2672(SB)/4, $0xc1200000
+DATA constants<>+2676(SB)/4, $0xc1200000
+DATA constants<>+2680(SB)/4, $0xc1200000
+DATA constants<>+2684(SB)/4, $0xc1200000
+DATA constants<>+2688(SB)/4, $0xc0000000
+DATA constants<>+2692(SB)/4, $0xc0000000
+DATA constants<>+2696(SB)/4, $0xc0000000
+DATA constants<>+2700(SB)/4, $0xc0000000
+DATA constants<>+2704(SB)/8, $0x4328800000000000
+DATA constants<>+2712(SB)/8, $0x4328800000000000
+DATA constants<>+2720(SB)/8, $0x4328000000000000
+DATA constants<>+2728(SB)/8, $0x4328000000000000
+DATA constants<>+2736(SB)/8, $0xbf3e34f524ed662d
+DATA constants<>+2744(SB)/8, $0xbf3e34f524ed662d
+DATA constants<>+2752(SB)/8, $0x3f7e2fe9108c3e8c
+DATA constants<>+2760(SB)/8, $0x3f7e2fe9108c3e8c
+DATA constants<>+2768(SB)/8, $0xbfb50782dce256f0
+DATA constants<>+2776(SB)/8, $0xbfb50782dce256f0
+DATA constants<>+2784(SB)/8, $0x3fe32d2cce0dbdee
+DATA constants<>+2792(SB)/8, $0x3fe32d2cce0dbdee
+DATA constants<>+2800(SB)/8, $0xc00466bc67756aed
+DATA constants<>+2808(SB)/8, $0xc00466bc67756aed
+DATA constants<>+2816(SB)/8, $0x4014abbce625be2e
+DATA constants<>+2824(SB)/8, $0x4014abbce625be2e
+DATA constants<>+2832(SB)/8, $0xc00921fb54442d18
+DATA constants<>+2840(SB)/8, $0xc00921fb54442d18
+DATA constants<>+2848(SB)/8, $0x3f5f31815c7403db
+DATA constants<>+2856(SB)/8, $0x3f5f31815c7403db
+DATA constants<>+2864(SB)/8, $0xbf9a6c784ca4979b
+DATA constants<>+2872(SB)/8, $0xbf9a6c784ca4979b
+DATA constants<>+2880(SB)/8, $0x3fce1f4f67f11726
+DATA constants<>+2888(SB)/8, $0x3fce1f4f67f11726
+DATA constants<>+2896(SB)/8, $0xbff55d3c7d720fe7
+DATA constants<>+2904(SB)/8, $0xbff55d3c7d720fe7
+DATA constants<>+2912(SB)/8, $0x40103c1f081ac244
+DATA constants<>+2920(SB)/8, $0x40103c1f081ac244
+DATA constants<>+2928(SB)/8, $0xc013bd3cc9be4532
+DATA constants<>+2936(SB)/8, $0xc013bd3cc9be4532
+DATA constants<>+2944(SB)/8, $0x3fefffffffffffff
+DATA constants<>+2952(SB)/8, $0x3fefffffffffffff
+DATA constants<>+2960(SB)/4, $0x4ac40000
+DATA constants<>+2964(SB)/4, $0x4ac40000
+DATA constants<>+2968(SB)/4, $0x4ac40000
+DATA constants<>+2972(SB)/4, $0x4ac40000
+DATA constants<>+2976(SB)/4, $0x4ac00000
+DATA constants<>+2980(SB)/4, $0x4ac00000
+DATA constants<>+2984(SB)/4, $0x4ac00000
+DATA constants<>+2988(SB)/4, $0x4ac00000
+DATA constants<>+2992(SB)/4, $0x3f16784b
+DATA constants<>+2996(SB)/4, $0x3f16784b
+DATA constants<>+3000(SB)/4, $0x3f16784b
+DATA constants<>+3004(SB)/4, $0x3f16784b
+DATA constants<>+3008(SB)/4, $0xc0232d9b
+DATA constants<>+3012(SB)/4, $0xc0232d9b
+DATA constants<>+3016(SB)/4, $0xc0232d9b
+DATA constants<>+3020(SB)/4, $0xc0232d9b
+DATA constants<>+3024(SB)/4, $0x40a55dd8
+DATA constants<>+3028(SB)/4, $0x40a55dd8
+DATA constants<>+3032(SB)/4, $0x40a55dd8
+DATA constants<>+3036(SB)/4, $0x40a55dd8
+DATA constants<>+3040(SB)/4, $0xc0490fdb
+DATA constants<>+3044(SB)/4, $0xc0490fdb
+DATA constants<>+3048(SB)/4, $0xc0490fdb
+DATA constants<>+3052(SB)/4, $0xc0490fdb
+DATA constants<>+3056(SB)/4, $0xbfa6b53a
+DATA constants<>+3060(SB)/4, $0xbfa6b53a
+DATA constants<>+3064(SB)/4, $0xbfa6b53a
+DATA constants<>+3068(SB)/4, $0xbfa6b53a
+DATA constants<>+3072(SB)/4, $0x4081d524
+DATA constants<>+3076(SB)/4, $0x4081d524
+DATA constants<>+3080(SB)/4, $0x4081d524
+DATA constants<>+3084(SB)/4, $0x4081d524
+DATA constants<>+3088(SB)/4, $0xc09de9bc
+DATA constants<>+3092(SB)/4, $0xc09de9bc
+DATA constants<>+3096(SB)/4, $0xc09de9bc
+DATA constants<>+3100(SB)/4, $0xc09de9bc
+DATA constants<>+3104(SB)/4, $0x3f7fffff
+DATA constants<>+3108(SB)/4, $0x3f7fffff
+DATA constants<>+3112(SB)/4, $0x3f7fffff
+DATA constants<>+3116(SB)/4, $0x3f7fffff
+GLOBL constants<>(SB), RODATA|NOPTR, $3120

@@ -37,11 +37,23 @@ func bySquaring(f *simd.Func, x simd.Vec, degree simd.Int) simd.Vec {
 	product := raise(x)
 	f.If(degree.Less(zero), func() {
 		f.Set(product, f.Div(f.Const(1), product))
-		// A power that has overflowed may have a subnormal reciprocal.
-		f.If(f.Any(f.Equal(product, f.Zeros(1))), func() {
+		// A power that has overflowed may have a subnormal reciprocal, and a subnormal one has lost digits.
+		overflowed := func(y simd.Vec) simd.Mask { return f.Equal(y, f.Zeros(1)) }
+		wasSubnormal := func(y simd.Vec) simd.Mask { return f.Less(f.Const(math.Ldexp(1, f.Bias()-1)), f.Abs(y)) }
+		var rare simd.Mask
+		for i := range x {
+			own := f.Either(overflowed(product[i:i+1]), wasSubnormal(product[i:i+1]))
+			if rare != nil {
+				own = f.Either(own, rare)
+			}
+			rare = own
+		}
+		f.If(f.Any(rare), func() {
 			for i := range x {
-				y := product[i : i+1]
-				f.Set(y, f.Select(f.Equal(y, f.Zeros(1)), raise(f.Div(f.Const(1), x[i:i+1])), y))
+				x, y := x[i:i+1], product[i:i+1]
+				f.Set(y, f.Select(overflowed(y), raise(f.Div(f.Const(1), x)), y))
+				doubled := raise(f.Add(x, x))
+				f.Set(y, f.Select(wasSubnormal(y), f.Div(raise(f.Const(2)), doubled), y))
 			}
 		})
 	})

@@ -17,10 +17,14 @@ func WholePower[T Float](dst, src Strided[T], m, n int, scale, offset T, degree 
 		if degree >= 0 {
 			return bySquaring(base, degree)
 		}
-		if power := 1 / bySquaring(base, -degree); power != 0 {
+		switch power := 1 / bySquaring(base, -degree); {
+		case power == 0: // what has overflowed may have a subnormal reciprocal
+			return bySquaring(1/base, -degree)
+		case math.IsInf(float64(4*power), 0): // what is subnormal has lost digits
+			return bySquaring(T(2), -degree) / bySquaring(2*base, -degree)
+		default:
 			return power
 		}
-		return bySquaring(1/base, -degree) // a power that has overflowed may have a subnormal reciprocal
 	})
 }
 
