@@ -39,32 +39,62 @@ func copyAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, m int, n in
 // Pack is [purego.Pack] on the best instruction set.
 //
 //go:noinline
-func Pack[T Float](dst []T, src Strided[T], k int, n int) {
+func Pack[T Float](dst Strided[T], src Strided[T], k int, n int) {
 	switch {
 	case is[T](avx512, 64):
-		packAVX512F64(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+		packAVX512F64(area(dst, n/(8*32/8), k*8*32/8), dst.Stride, area(src, k, n), src.Stride, k, n)
 	case is[T](avx512, 32):
-		packAVX512F32(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+		packAVX512F32(area(dst, n/(16*32/8), k*16*32/8), dst.Stride, area(src, k, n), src.Stride, k, n)
 	case is[T](avx2, 64):
-		packAVX2F64(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+		packAVX2F64(area(dst, n/(4*16/8), k*4*16/8), dst.Stride, area(src, k, n), src.Stride, k, n)
 	case is[T](avx2, 32):
-		packAVX2F32(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+		packAVX2F32(area(dst, n/(8*16/8), k*8*16/8), dst.Stride, area(src, k, n), src.Stride, k, n)
 	default:
 		purego.Pack[T](dst, src, k, n)
 	}
 }
 
 //go:noescape
-func packAVX512F64(dst *byte, src *byte, srcStride int, k int, n int)
+func packAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
 
 //go:noescape
-func packAVX512F32(dst *byte, src *byte, srcStride int, k int, n int)
+func packAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
 
 //go:noescape
-func packAVX2F64(dst *byte, src *byte, srcStride int, k int, n int)
+func packAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
 
 //go:noescape
-func packAVX2F32(dst *byte, src *byte, srcStride int, k int, n int)
+func packAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+
+// PackTransposed is [purego.PackTransposed] on the best instruction set.
+//
+//go:noinline
+func PackTransposed[T Float](dst Strided[T], src Strided[T], k int, n int) {
+	switch {
+	case is[T](avx512, 64):
+		packTransposedAVX512F64(area(dst, n/(8*32/8), k*8*32/8), dst.Stride, area(src, n, k), src.Stride, k, n)
+	case is[T](avx512, 32):
+		packTransposedAVX512F32(area(dst, n/(16*32/8), k*16*32/8), dst.Stride, area(src, n, k), src.Stride, k, n)
+	case is[T](avx2, 64):
+		packTransposedAVX2F64(area(dst, n/(4*16/8), k*4*16/8), dst.Stride, area(src, n, k), src.Stride, k, n)
+	case is[T](avx2, 32):
+		packTransposedAVX2F32(area(dst, n/(8*16/8), k*8*16/8), dst.Stride, area(src, n, k), src.Stride, k, n)
+	default:
+		purego.PackTransposed[T](dst, src, k, n)
+	}
+}
+
+//go:noescape
+func packTransposedAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+
+//go:noescape
+func packTransposedAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+
+//go:noescape
+func packTransposedAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+
+//go:noescape
+func packTransposedAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
 
 // Transpose is [purego.Transpose] on the best instruction set.
 //

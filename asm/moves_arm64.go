@@ -29,22 +29,42 @@ func copyNEONF32(dst *byte, dstStride int, src *byte, srcStride int, m int, n in
 // Pack is [purego.Pack] on the best instruction set.
 //
 //go:noinline
-func Pack[T Float](dst []T, src Strided[T], k int, n int) {
+func Pack[T Float](dst Strided[T], src Strided[T], k int, n int) {
 	switch {
 	case is[T](neon, 64):
-		packNEONF64(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+		packNEONF64(area(dst, n/(2*32/8), k*2*32/8), dst.Stride, area(src, k, n), src.Stride, k, n)
 	case is[T](neon, 32):
-		packNEONF32(span(dst, k*n), area(src, k, n), src.Stride, k, n)
+		packNEONF32(area(dst, n/(4*32/8), k*4*32/8), dst.Stride, area(src, k, n), src.Stride, k, n)
 	default:
 		purego.Pack[T](dst, src, k, n)
 	}
 }
 
 //go:noescape
-func packNEONF64(dst *byte, src *byte, srcStride int, k int, n int)
+func packNEONF64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
 
 //go:noescape
-func packNEONF32(dst *byte, src *byte, srcStride int, k int, n int)
+func packNEONF32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+
+// PackTransposed is [purego.PackTransposed] on the best instruction set.
+//
+//go:noinline
+func PackTransposed[T Float](dst Strided[T], src Strided[T], k int, n int) {
+	switch {
+	case is[T](neon, 64):
+		packTransposedNEONF64(area(dst, n/(2*32/8), k*2*32/8), dst.Stride, area(src, n, k), src.Stride, k, n)
+	case is[T](neon, 32):
+		packTransposedNEONF32(area(dst, n/(4*32/8), k*4*32/8), dst.Stride, area(src, n, k), src.Stride, k, n)
+	default:
+		purego.PackTransposed[T](dst, src, k, n)
+	}
+}
+
+//go:noescape
+func packTransposedNEONF64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+
+//go:noescape
+func packTransposedNEONF32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
 
 // Transpose is [purego.Transpose] on the best instruction set.
 //

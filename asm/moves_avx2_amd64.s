@@ -302,23 +302,22 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func packAVX2F64(dst *byte, src *byte, srcStride int, k int, n int)
-TEXT ·packAVX2F64(SB), NOSPLIT, $0-40
-	MOVQ  k+24(FP), AX
-	MOVQ  n+32(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  srcStride+16(FP), DX
-	SHLQ  $0x03, DX
-	MOVQ  $+64, BX
-	MOVQ  AX, SI
-	IMULQ BX, SI
-	MOVQ  $+0, BX
-	CMPQ  BX, AX
-	JGE   skip1
+// func packAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packAVX2F64(SB), NOSPLIT, $0-48
+	MOVQ k+32(FP), AX
+	MOVQ n+40(FP), CX
+	SHLQ $0x03, CX
+	MOVQ srcStride+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ dstStride+8(FP), BX
+	SHLQ $0x03, BX
+	MOVQ $+0, SI
+	CMPQ SI, AX
+	JGE  skip1
 
 loop2:
 	MOVQ  AX, DI
-	SUBQ  BX, DI
+	SUBQ  SI, DI
 	MOVQ  $+64, R8
 	IMULQ R8, DI
 	CMPQ  DI, $+512
@@ -328,11 +327,11 @@ loop2:
 skip3:
 	MOVQ  dst+0(FP), R8
 	MOVQ  $+64, R9
-	MOVQ  BX, R10
+	MOVQ  SI, R10
 	IMULQ R9, R10
 	ADDQ  R10, R8
-	MOVQ  src+8(FP), R9
-	MOVQ  BX, R10
+	MOVQ  src+16(FP), R9
+	MOVQ  SI, R10
 	IMULQ DX, R10
 	ADDQ  R10, R9
 	MOVQ  R9, R10
@@ -357,36 +356,35 @@ loop6:
 	CMPQ    R12, R13
 	JLT     loop6
 	ADDQ    $+64, R9
-	ADDQ    SI, R8
+	ADDQ    BX, R8
 	CMPQ    R9, R10
 	JLE     loop5
 
 skip4:
-	ADDQ $+8, BX
-	CMPQ BX, AX
+	ADDQ $+8, SI
+	CMPQ SI, AX
 	JLT  loop2
 
 skip1:
 	VZEROUPPER
 	RET
 
-// func packAVX2F32(dst *byte, src *byte, srcStride int, k int, n int)
-TEXT ·packAVX2F32(SB), NOSPLIT, $0-40
-	MOVQ  k+24(FP), AX
-	MOVQ  n+32(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  srcStride+16(FP), DX
-	SHLQ  $0x02, DX
-	MOVQ  $+64, BX
-	MOVQ  AX, SI
-	IMULQ BX, SI
-	MOVQ  $+0, BX
-	CMPQ  BX, AX
-	JGE   skip1
+// func packAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packAVX2F32(SB), NOSPLIT, $0-48
+	MOVQ k+32(FP), AX
+	MOVQ n+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ srcStride+24(FP), DX
+	SHLQ $0x02, DX
+	MOVQ dstStride+8(FP), BX
+	SHLQ $0x02, BX
+	MOVQ $+0, SI
+	CMPQ SI, AX
+	JGE  skip1
 
 loop2:
 	MOVQ  AX, DI
-	SUBQ  BX, DI
+	SUBQ  SI, DI
 	MOVQ  $+64, R8
 	IMULQ R8, DI
 	CMPQ  DI, $+512
@@ -396,11 +394,11 @@ loop2:
 skip3:
 	MOVQ  dst+0(FP), R8
 	MOVQ  $+64, R9
-	MOVQ  BX, R10
+	MOVQ  SI, R10
 	IMULQ R9, R10
 	ADDQ  R10, R8
-	MOVQ  src+8(FP), R9
-	MOVQ  BX, R10
+	MOVQ  src+16(FP), R9
+	MOVQ  SI, R10
 	IMULQ DX, R10
 	ADDQ  R10, R9
 	MOVQ  R9, R10
@@ -425,16 +423,551 @@ loop6:
 	CMPQ    R12, R13
 	JLT     loop6
 	ADDQ    $+64, R9
-	ADDQ    SI, R8
+	ADDQ    BX, R8
 	CMPQ    R9, R10
 	JLE     loop5
 
 skip4:
-	ADDQ $+8, BX
-	CMPQ BX, AX
+	ADDQ $+8, SI
+	CMPQ SI, AX
 	JLT  loop2
 
 skip1:
+	VZEROUPPER
+	RET
+
+// func packTransposedAVX2F64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packTransposedAVX2F64(SB), NOSPLIT, $8-48
+	MOVQ srcStride+24(FP), AX
+	SHLQ $0x03, AX
+	MOVQ AX, CX
+	ADDQ AX, CX
+	MOVQ $+0, DX
+	MOVQ $+64, BX
+	MOVQ dst+0(FP), SI
+	MOVQ SI, local-8(SP)
+
+loop1:
+	MOVQ        n+40(FP), SI
+	SHLQ        $0x03, SI
+	ANDQ        $-64, SI
+	CMPQ        DX, SI
+	JGE         skip2
+	MOVQ        src+16(FP), SI
+	MOVQ        DX, DI
+	SHRQ        $0x03, DI
+	IMULQ       AX, DI
+	ADDQ        DI, SI
+	MOVQ        local-8(SP), DI
+	MOVQ        DX, R8
+	ANDQ        $+63, R8
+	ADDQ        R8, DI
+	MOVQ        k+32(FP), R8
+	SHLQ        $0x03, R8
+	CMPQ        R8, $+16
+	JGE         skip4
+	CMPQ        R8, $+0
+	JLE         skip5
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y0
+	VMASKMOVPD  (SI), X0, X1
+	VMASKMOVPD  (SI)(AX*1), X0, X2
+	ADDQ        CX, SI
+	VMASKMOVPD  (SI), X0, X3
+	VINSERTF128 $0x01, X3, Y1, Y1
+	VMASKMOVPD  (SI)(AX*1), X0, X0
+	VINSERTF128 $0x01, X0, Y2, Y2
+	VUNPCKLPD   Y2, Y1, Y0
+	VUNPCKHPD   Y2, Y1, Y1
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+
+skip5:
+	JMP done3
+
+skip4:
+	CMPQ R8, $+64
+	JLT  skip6
+
+loop7:
+	CMPQ       AX, $+64
+	JLE        skip8
+	MOVQ       AX, R9
+	SHLQ       $0x02, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+
+skip8:
+	MOVQ        SI, R9
+	VMOVUPS     (R9), X0
+	VMOVUPS     (R9)(AX*1), X1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, (R9), Y0, Y0
+	VINSERTF128 $0x01, (R9)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	MOVQ        SI, R9
+	VMOVUPS     16(R9), X0
+	VMOVUPS     16(R9)(AX*1), X1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 16(R9), Y0, Y0
+	VINSERTF128 $0x01, 16(R9)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	MOVQ        SI, R9
+	VMOVUPS     32(R9), X0
+	VMOVUPS     32(R9)(AX*1), X1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 32(R9), Y0, Y0
+	VINSERTF128 $0x01, 32(R9)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	MOVQ        SI, R9
+	VMOVUPS     48(R9), X0
+	VMOVUPS     48(R9)(AX*1), X1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 48(R9), Y0, Y0
+	VINSERTF128 $0x01, 48(R9)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	ADDQ        $+64, SI
+	ADDQ        $-64, R8
+	CMPQ        R8, $+64
+	JGE         loop7
+
+skip6:
+	CMPQ       R8, $+0
+	JLE        skip9
+	CMPQ       AX, $+64
+	JLE        skip10
+	MOVQ       AX, R9
+	SHLQ       $0x02, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+
+skip10:
+skip9:
+	CMPQ R8, $+16
+	JLT  skip11
+
+loop12:
+	MOVQ        SI, R9
+	VMOVUPS     (R9), X0
+	VMOVUPS     (R9)(AX*1), X1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, (R9), Y0, Y0
+	VINSERTF128 $0x01, (R9)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	ADDQ        $+16, SI
+	ADDQ        $-16, R8
+	CMPQ        R8, $+16
+	JGE         loop12
+
+skip11:
+	CMPQ        R8, $+0
+	JLE         skip13
+	ADDQ        R8, SI
+	MOVQ        local-8(SP), DI
+	MOVQ        DX, R8
+	ANDQ        $+63, R8
+	ADDQ        R8, DI
+	MOVQ        k+32(FP), R8
+	SUBQ        $+2, R8
+	IMULQ       BX, R8
+	ADDQ        R8, DI
+	VMOVUPS     -16(SI), X0
+	VMOVUPS     -16(SI)(AX*1), X1
+	ADDQ        CX, SI
+	VINSERTF128 $0x01, -16(SI), Y0, Y0
+	VINSERTF128 $0x01, -16(SI)(AX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y0
+	VMOVUPS     Y2, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+
+skip13:
+done3:
+	ADDQ $+32, DX
+	MOVQ DX, SI
+	ANDQ $+63, SI
+	CMPQ SI, $+0
+	JNE  skip14
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	MOVQ local-8(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-8(SP)
+
+skip14:
+	JMP loop1
+
+skip2:
+	VZEROUPPER
+	RET
+
+// func packTransposedAVX2F32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packTransposedAVX2F32(SB), NOSPLIT, $8-48
+	MOVQ srcStride+24(FP), AX
+	SHLQ $0x02, AX
+	MOVQ AX, CX
+	ADDQ AX, CX
+	MOVQ $+0, DX
+	MOVQ $+64, BX
+	MOVQ dst+0(FP), SI
+	MOVQ SI, local-8(SP)
+
+loop1:
+	MOVQ        n+40(FP), SI
+	SHLQ        $0x02, SI
+	ANDQ        $-64, SI
+	CMPQ        DX, SI
+	JGE         skip2
+	MOVQ        src+16(FP), SI
+	MOVQ        DX, DI
+	SHRQ        $0x02, DI
+	IMULQ       AX, DI
+	ADDQ        DI, SI
+	MOVQ        local-8(SP), DI
+	MOVQ        DX, R8
+	ANDQ        $+63, R8
+	ADDQ        R8, DI
+	MOVQ        k+32(FP), R8
+	SHLQ        $0x02, R8
+	CMPQ        R8, $+16
+	JGE         skip4
+	CMPQ        R8, $+0
+	JLE         skip5
+	LEAQ        constants<>+96(SB), R9
+	SUBQ        R8, R9
+	VMOVUPS     (R9), Y0
+	VMASKMOVPS  (SI), X0, X1
+	VMASKMOVPS  (SI)(AX*1), X0, X2
+	ADDQ        CX, SI
+	VMASKMOVPS  (SI), X0, X3
+	VMASKMOVPS  (SI)(AX*1), X0, X4
+	ADDQ        CX, SI
+	VMASKMOVPS  (SI), X0, X5
+	VINSERTF128 $0x01, X5, Y1, Y1
+	VMASKMOVPS  (SI)(AX*1), X0, X5
+	VINSERTF128 $0x01, X5, Y2, Y2
+	ADDQ        CX, SI
+	VMASKMOVPS  (SI), X0, X5
+	VINSERTF128 $0x01, X5, Y3, Y3
+	VMASKMOVPS  (SI)(AX*1), X0, X0
+	VINSERTF128 $0x01, X0, Y4, Y4
+	VSHUFPS     $0x88, Y2, Y1, Y0
+	VSHUFPS     $0xdd, Y2, Y1, Y1
+	VSHUFPS     $0x88, Y4, Y3, Y2
+	VSHUFPS     $0xdd, Y4, Y3, Y3
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y1, Y2
+	VSHUFPS     $0xdd, Y3, Y1, Y1
+	VMOVUPS     Y4, (DI)
+	ADDQ        BX, DI
+	CMPQ        R8, $+4
+	JLE         skip6
+	VMOVUPS     Y2, (DI)
+	ADDQ        BX, DI
+
+skip6:
+	CMPQ    R8, $+8
+	JLE     skip7
+	VMOVUPS Y0, (DI)
+	ADDQ    BX, DI
+
+skip7:
+skip5:
+	JMP done3
+
+skip4:
+	CMPQ R8, $+64
+	JLT  skip8
+
+loop9:
+	CMPQ       AX, $+64
+	JLE        skip10
+	MOVQ       AX, R9
+	SHLQ       $0x03, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+
+skip10:
+	MOVQ        SI, R9
+	VMOVUPS     (R9), X0
+	VMOVUPS     (R9)(AX*1), X1
+	ADDQ        CX, R9
+	VMOVUPS     (R9), X2
+	VMOVUPS     (R9)(AX*1), X3
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, (R9), Y0, Y0
+	VINSERTF128 $0x01, (R9)(AX*1), Y1, Y1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, (R9), Y2, Y2
+	VINSERTF128 $0x01, (R9)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y4, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y1, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	MOVQ        SI, R9
+	VMOVUPS     16(R9), X0
+	VMOVUPS     16(R9)(AX*1), X1
+	ADDQ        CX, R9
+	VMOVUPS     16(R9), X2
+	VMOVUPS     16(R9)(AX*1), X3
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 16(R9), Y0, Y0
+	VINSERTF128 $0x01, 16(R9)(AX*1), Y1, Y1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 16(R9), Y2, Y2
+	VINSERTF128 $0x01, 16(R9)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y4, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y1, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	MOVQ        SI, R9
+	VMOVUPS     32(R9), X0
+	VMOVUPS     32(R9)(AX*1), X1
+	ADDQ        CX, R9
+	VMOVUPS     32(R9), X2
+	VMOVUPS     32(R9)(AX*1), X3
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 32(R9), Y0, Y0
+	VINSERTF128 $0x01, 32(R9)(AX*1), Y1, Y1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 32(R9), Y2, Y2
+	VINSERTF128 $0x01, 32(R9)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y4, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y1, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	MOVQ        SI, R9
+	VMOVUPS     48(R9), X0
+	VMOVUPS     48(R9)(AX*1), X1
+	ADDQ        CX, R9
+	VMOVUPS     48(R9), X2
+	VMOVUPS     48(R9)(AX*1), X3
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 48(R9), Y0, Y0
+	VINSERTF128 $0x01, 48(R9)(AX*1), Y1, Y1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, 48(R9), Y2, Y2
+	VINSERTF128 $0x01, 48(R9)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y4, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y1, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	ADDQ        $+64, SI
+	ADDQ        $-64, R8
+	CMPQ        R8, $+64
+	JGE         loop9
+
+skip8:
+	CMPQ       R8, $+0
+	JLE        skip11
+	CMPQ       AX, $+64
+	JLE        skip12
+	MOVQ       AX, R9
+	SHLQ       $0x03, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+
+skip12:
+skip11:
+	CMPQ R8, $+16
+	JLT  skip13
+
+loop14:
+	MOVQ        SI, R9
+	VMOVUPS     (R9), X0
+	VMOVUPS     (R9)(AX*1), X1
+	ADDQ        CX, R9
+	VMOVUPS     (R9), X2
+	VMOVUPS     (R9)(AX*1), X3
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, (R9), Y0, Y0
+	VINSERTF128 $0x01, (R9)(AX*1), Y1, Y1
+	ADDQ        CX, R9
+	VINSERTF128 $0x01, (R9), Y2, Y2
+	VINSERTF128 $0x01, (R9)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y4, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y1, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+	ADDQ        $+16, SI
+	ADDQ        $-16, R8
+	CMPQ        R8, $+16
+	JGE         loop14
+
+skip13:
+	CMPQ        R8, $+0
+	JLE         skip15
+	ADDQ        R8, SI
+	MOVQ        local-8(SP), DI
+	MOVQ        DX, R8
+	ANDQ        $+63, R8
+	ADDQ        R8, DI
+	MOVQ        k+32(FP), R8
+	SUBQ        $+4, R8
+	IMULQ       BX, R8
+	ADDQ        R8, DI
+	VMOVUPS     -16(SI), X0
+	VMOVUPS     -16(SI)(AX*1), X1
+	ADDQ        CX, SI
+	VMOVUPS     -16(SI), X2
+	VMOVUPS     -16(SI)(AX*1), X3
+	ADDQ        CX, SI
+	VINSERTF128 $0x01, -16(SI), Y0, Y0
+	VINSERTF128 $0x01, -16(SI)(AX*1), Y1, Y1
+	ADDQ        CX, SI
+	VINSERTF128 $0x01, -16(SI), Y2, Y2
+	VINSERTF128 $0x01, -16(SI)(AX*1), Y3, Y3
+	VSHUFPS     $0x88, Y1, Y0, Y4
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VSHUFPS     $0x88, Y3, Y2, Y1
+	VSHUFPS     $0xdd, Y3, Y2, Y2
+	VSHUFPS     $0x88, Y1, Y4, Y3
+	VSHUFPS     $0xdd, Y1, Y4, Y1
+	VSHUFPS     $0x88, Y2, Y0, Y4
+	VSHUFPS     $0xdd, Y2, Y0, Y0
+	VMOVUPS     Y3, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y4, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y1, (DI)
+	ADDQ        BX, DI
+	VMOVUPS     Y0, (DI)
+	ADDQ        BX, DI
+
+skip15:
+done3:
+	ADDQ $+32, DX
+	MOVQ DX, SI
+	ANDQ $+63, SI
+	CMPQ SI, $+0
+	JNE  skip16
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x02, SI
+	MOVQ local-8(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-8(SP)
+
+skip16:
+	JMP loop1
+
+skip2:
 	VZEROUPPER
 	RET
 

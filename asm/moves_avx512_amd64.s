@@ -236,23 +236,22 @@ skip1:
 	VZEROUPPER
 	RET
 
-// func packAVX512F64(dst *byte, src *byte, srcStride int, k int, n int)
-TEXT ·packAVX512F64(SB), NOSPLIT, $0-40
-	MOVQ  k+24(FP), AX
-	MOVQ  n+32(FP), CX
-	SHLQ  $0x03, CX
-	MOVQ  srcStride+16(FP), DX
-	SHLQ  $0x03, DX
-	MOVQ  $+256, BX
-	MOVQ  AX, SI
-	IMULQ BX, SI
-	MOVQ  $+0, BX
-	CMPQ  BX, AX
-	JGE   skip1
+// func packAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packAVX512F64(SB), NOSPLIT, $0-48
+	MOVQ k+32(FP), AX
+	MOVQ n+40(FP), CX
+	SHLQ $0x03, CX
+	MOVQ srcStride+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ dstStride+8(FP), BX
+	SHLQ $0x03, BX
+	MOVQ $+0, SI
+	CMPQ SI, AX
+	JGE  skip1
 
 loop2:
 	MOVQ  AX, DI
-	SUBQ  BX, DI
+	SUBQ  SI, DI
 	MOVQ  $+256, R8
 	IMULQ R8, DI
 	CMPQ  DI, $+2048
@@ -262,11 +261,11 @@ loop2:
 skip3:
 	MOVQ  dst+0(FP), R8
 	MOVQ  $+256, R9
-	MOVQ  BX, R10
+	MOVQ  SI, R10
 	IMULQ R9, R10
 	ADDQ  R10, R8
-	MOVQ  src+8(FP), R9
-	MOVQ  BX, R10
+	MOVQ  src+16(FP), R9
+	MOVQ  SI, R10
 	IMULQ DX, R10
 	ADDQ  R10, R9
 	MOVQ  R9, R10
@@ -295,36 +294,35 @@ loop6:
 	CMPQ    R12, R13
 	JLT     loop6
 	ADDQ    $+256, R9
-	ADDQ    SI, R8
+	ADDQ    BX, R8
 	CMPQ    R9, R10
 	JLE     loop5
 
 skip4:
-	ADDQ $+8, BX
-	CMPQ BX, AX
+	ADDQ $+8, SI
+	CMPQ SI, AX
 	JLT  loop2
 
 skip1:
 	VZEROUPPER
 	RET
 
-// func packAVX512F32(dst *byte, src *byte, srcStride int, k int, n int)
-TEXT ·packAVX512F32(SB), NOSPLIT, $0-40
-	MOVQ  k+24(FP), AX
-	MOVQ  n+32(FP), CX
-	SHLQ  $0x02, CX
-	MOVQ  srcStride+16(FP), DX
-	SHLQ  $0x02, DX
-	MOVQ  $+256, BX
-	MOVQ  AX, SI
-	IMULQ BX, SI
-	MOVQ  $+0, BX
-	CMPQ  BX, AX
-	JGE   skip1
+// func packAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packAVX512F32(SB), NOSPLIT, $0-48
+	MOVQ k+32(FP), AX
+	MOVQ n+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ srcStride+24(FP), DX
+	SHLQ $0x02, DX
+	MOVQ dstStride+8(FP), BX
+	SHLQ $0x02, BX
+	MOVQ $+0, SI
+	CMPQ SI, AX
+	JGE  skip1
 
 loop2:
 	MOVQ  AX, DI
-	SUBQ  BX, DI
+	SUBQ  SI, DI
 	MOVQ  $+256, R8
 	IMULQ R8, DI
 	CMPQ  DI, $+2048
@@ -334,11 +332,11 @@ loop2:
 skip3:
 	MOVQ  dst+0(FP), R8
 	MOVQ  $+256, R9
-	MOVQ  BX, R10
+	MOVQ  SI, R10
 	IMULQ R9, R10
 	ADDQ  R10, R8
-	MOVQ  src+8(FP), R9
-	MOVQ  BX, R10
+	MOVQ  src+16(FP), R9
+	MOVQ  SI, R10
 	IMULQ DX, R10
 	ADDQ  R10, R9
 	MOVQ  R9, R10
@@ -367,16 +365,728 @@ loop6:
 	CMPQ    R12, R13
 	JLT     loop6
 	ADDQ    $+256, R9
-	ADDQ    SI, R8
+	ADDQ    BX, R8
 	CMPQ    R9, R10
 	JLE     loop5
 
 skip4:
-	ADDQ $+8, BX
-	CMPQ BX, AX
+	ADDQ $+8, SI
+	CMPQ SI, AX
 	JLT  loop2
 
 skip1:
+	VZEROUPPER
+	RET
+
+// func packTransposedAVX512F64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packTransposedAVX512F64(SB), NOSPLIT, $8-48
+	MOVQ srcStride+24(FP), AX
+	SHLQ $0x03, AX
+	MOVQ AX, CX
+	ADDQ AX, CX
+	MOVQ $+0, DX
+	MOVQ $+256, BX
+	MOVQ dst+0(FP), SI
+	MOVQ SI, local-8(SP)
+
+loop1:
+	MOVQ         n+40(FP), SI
+	SHLQ         $0x03, SI
+	ANDQ         $-256, SI
+	CMPQ         DX, SI
+	JGE          skip2
+	MOVQ         src+16(FP), SI
+	MOVQ         DX, DI
+	SHRQ         $0x03, DI
+	IMULQ        AX, DI
+	ADDQ         DI, SI
+	MOVQ         local-8(SP), DI
+	MOVQ         DX, R8
+	ANDQ         $+255, R8
+	ADDQ         R8, DI
+	MOVQ         k+32(FP), R8
+	SHLQ         $0x03, R8
+	CMPQ         R8, $+16
+	JGE          skip4
+	CMPQ         R8, $+0
+	JLE          skip5
+	SHRQ         $0x03, R8
+	MOVQ         $-1, R9
+	BZHIQ        R8, R9, R9
+	KMOVW        R9, K1
+	VMOVUPD.Z    (SI), K1, X0
+	VMOVUPD.Z    (SI)(AX*1), K1, X1
+	ADDQ         CX, SI
+	VMOVUPD.Z    (SI), K1, X2
+	VINSERTF32X4 $0x01, X2, Z0, Z0
+	VMOVUPD.Z    (SI)(AX*1), K1, X2
+	VINSERTF32X4 $0x01, X2, Z1, Z1
+	ADDQ         CX, SI
+	VMOVUPD.Z    (SI), K1, X2
+	VINSERTF32X4 $0x02, X2, Z0, Z0
+	VMOVUPD.Z    (SI)(AX*1), K1, X2
+	VINSERTF32X4 $0x02, X2, Z1, Z1
+	ADDQ         CX, SI
+	VMOVUPD.Z    (SI), K1, X2
+	VINSERTF32X4 $0x03, X2, Z0, Z0
+	VMOVUPD.Z    (SI)(AX*1), K1, X2
+	VINSERTF32X4 $0x03, X2, Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         BX, DI
+
+skip5:
+	JMP done3
+
+skip4:
+	CMPQ R8, $+64
+	JLT  skip6
+
+loop7:
+	CMPQ       AX, $+64
+	JLE        skip8
+	MOVQ       AX, R9
+	SHLQ       $0x03, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+
+skip8:
+	MOVQ         SI, R9
+	VMOVUPS      (R9), X0
+	VMOVUPS      (R9)(AX*1), X1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, (R9), Z0, Z0
+	VINSERTF32X4 $0x01, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, (R9), Z0, Z0
+	VINSERTF32X4 $0x02, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, (R9), Z0, Z0
+	VINSERTF32X4 $0x03, (R9)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	MOVQ         SI, R9
+	VMOVUPS      16(R9), X0
+	VMOVUPS      16(R9)(AX*1), X1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 16(R9), Z0, Z0
+	VINSERTF32X4 $0x01, 16(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 16(R9), Z0, Z0
+	VINSERTF32X4 $0x02, 16(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 16(R9), Z0, Z0
+	VINSERTF32X4 $0x03, 16(R9)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	MOVQ         SI, R9
+	VMOVUPS      32(R9), X0
+	VMOVUPS      32(R9)(AX*1), X1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 32(R9), Z0, Z0
+	VINSERTF32X4 $0x01, 32(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 32(R9), Z0, Z0
+	VINSERTF32X4 $0x02, 32(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 32(R9), Z0, Z0
+	VINSERTF32X4 $0x03, 32(R9)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	MOVQ         SI, R9
+	VMOVUPS      48(R9), X0
+	VMOVUPS      48(R9)(AX*1), X1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 48(R9), Z0, Z0
+	VINSERTF32X4 $0x01, 48(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 48(R9), Z0, Z0
+	VINSERTF32X4 $0x02, 48(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 48(R9), Z0, Z0
+	VINSERTF32X4 $0x03, 48(R9)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	ADDQ         $+64, SI
+	ADDQ         $-64, R8
+	CMPQ         R8, $+64
+	JGE          loop7
+
+skip6:
+	CMPQ       R8, $+0
+	JLE        skip9
+	CMPQ       AX, $+64
+	JLE        skip10
+	MOVQ       AX, R9
+	SHLQ       $0x03, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+
+skip10:
+skip9:
+	CMPQ R8, $+16
+	JLT  skip11
+
+loop12:
+	MOVQ         SI, R9
+	VMOVUPS      (R9), X0
+	VMOVUPS      (R9)(AX*1), X1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, (R9), Z0, Z0
+	VINSERTF32X4 $0x01, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, (R9), Z0, Z0
+	VINSERTF32X4 $0x02, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, (R9), Z0, Z0
+	VINSERTF32X4 $0x03, (R9)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	ADDQ         $+16, SI
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
+	JGE          loop12
+
+skip11:
+	CMPQ         R8, $+0
+	JLE          skip13
+	ADDQ         R8, SI
+	MOVQ         local-8(SP), DI
+	MOVQ         DX, R8
+	ANDQ         $+255, R8
+	ADDQ         R8, DI
+	MOVQ         k+32(FP), R8
+	SUBQ         $+2, R8
+	IMULQ        BX, R8
+	ADDQ         R8, DI
+	VMOVUPS      -16(SI), X0
+	VMOVUPS      -16(SI)(AX*1), X1
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x01, -16(SI), Z0, Z0
+	VINSERTF32X4 $0x01, -16(SI)(AX*1), Z1, Z1
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x02, -16(SI), Z0, Z0
+	VINSERTF32X4 $0x02, -16(SI)(AX*1), Z1, Z1
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x03, -16(SI), Z0, Z0
+	VINSERTF32X4 $0x03, -16(SI)(AX*1), Z1, Z1
+	VUNPCKLPD    Z1, Z0, Z2
+	VUNPCKHPD    Z1, Z0, Z0
+	VMOVUPS      Z2, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+
+skip13:
+done3:
+	ADDQ $+64, DX
+	MOVQ DX, SI
+	ANDQ $+255, SI
+	CMPQ SI, $+0
+	JNE  skip14
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x03, SI
+	MOVQ local-8(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-8(SP)
+
+skip14:
+	JMP loop1
+
+skip2:
+	VZEROUPPER
+	RET
+
+// func packTransposedAVX512F32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packTransposedAVX512F32(SB), NOSPLIT, $8-48
+	MOVQ srcStride+24(FP), AX
+	SHLQ $0x02, AX
+	MOVQ AX, CX
+	ADDQ AX, CX
+	MOVQ $+0, DX
+	MOVQ $+256, BX
+	MOVQ dst+0(FP), SI
+	MOVQ SI, local-8(SP)
+
+loop1:
+	MOVQ         n+40(FP), SI
+	SHLQ         $0x02, SI
+	ANDQ         $-256, SI
+	CMPQ         DX, SI
+	JGE          skip2
+	MOVQ         src+16(FP), SI
+	MOVQ         DX, DI
+	SHRQ         $0x02, DI
+	IMULQ        AX, DI
+	ADDQ         DI, SI
+	MOVQ         local-8(SP), DI
+	MOVQ         DX, R8
+	ANDQ         $+255, R8
+	ADDQ         R8, DI
+	MOVQ         k+32(FP), R8
+	SHLQ         $0x02, R8
+	CMPQ         R8, $+16
+	JGE          skip4
+	CMPQ         R8, $+0
+	JLE          skip5
+	MOVQ         R8, R9
+	SHRQ         $0x02, R9
+	MOVQ         $-1, R10
+	BZHIQ        R9, R10, R10
+	KMOVW        R10, K1
+	VMOVUPS.Z    (SI), K1, X0
+	VMOVUPS.Z    (SI)(AX*1), K1, X1
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, X2
+	VMOVUPS.Z    (SI)(AX*1), K1, X3
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, X4
+	VINSERTF32X4 $0x01, X4, Z0, Z0
+	VMOVUPS.Z    (SI)(AX*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z1, Z1
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, X4
+	VINSERTF32X4 $0x01, X4, Z2, Z2
+	VMOVUPS.Z    (SI)(AX*1), K1, X4
+	VINSERTF32X4 $0x01, X4, Z3, Z3
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, X4
+	VINSERTF32X4 $0x02, X4, Z0, Z0
+	VMOVUPS.Z    (SI)(AX*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z1, Z1
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, X4
+	VINSERTF32X4 $0x02, X4, Z2, Z2
+	VMOVUPS.Z    (SI)(AX*1), K1, X4
+	VINSERTF32X4 $0x02, X4, Z3, Z3
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, X4
+	VINSERTF32X4 $0x03, X4, Z0, Z0
+	VMOVUPS.Z    (SI)(AX*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z1, Z1
+	ADDQ         CX, SI
+	VMOVUPS.Z    (SI), K1, X4
+	VINSERTF32X4 $0x03, X4, Z2, Z2
+	VMOVUPS.Z    (SI)(AX*1), K1, X4
+	VINSERTF32X4 $0x03, X4, Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         BX, DI
+	CMPQ         R8, $+4
+	JLE          skip6
+	VMOVUPS      Z4, (DI)
+	ADDQ         BX, DI
+
+skip6:
+	CMPQ    R8, $+8
+	JLE     skip7
+	VMOVUPS Z1, (DI)
+	ADDQ    BX, DI
+
+skip7:
+skip5:
+	JMP done3
+
+skip4:
+	CMPQ R8, $+64
+	JLT  skip8
+
+loop9:
+	CMPQ       AX, $+64
+	JLE        skip10
+	MOVQ       AX, R9
+	SHLQ       $0x04, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+
+skip10:
+	MOVQ         SI, R9
+	VMOVUPS      (R9), X0
+	VMOVUPS      (R9)(AX*1), X1
+	ADDQ         CX, R9
+	VMOVUPS      (R9), X2
+	VMOVUPS      (R9)(AX*1), X3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, (R9), Z0, Z0
+	VINSERTF32X4 $0x01, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, (R9), Z2, Z2
+	VINSERTF32X4 $0x01, (R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, (R9), Z0, Z0
+	VINSERTF32X4 $0x02, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, (R9), Z2, Z2
+	VINSERTF32X4 $0x02, (R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, (R9), Z0, Z0
+	VINSERTF32X4 $0x03, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, (R9), Z2, Z2
+	VINSERTF32X4 $0x03, (R9)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z1, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	MOVQ         SI, R9
+	VMOVUPS      16(R9), X0
+	VMOVUPS      16(R9)(AX*1), X1
+	ADDQ         CX, R9
+	VMOVUPS      16(R9), X2
+	VMOVUPS      16(R9)(AX*1), X3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 16(R9), Z0, Z0
+	VINSERTF32X4 $0x01, 16(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 16(R9), Z2, Z2
+	VINSERTF32X4 $0x01, 16(R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 16(R9), Z0, Z0
+	VINSERTF32X4 $0x02, 16(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 16(R9), Z2, Z2
+	VINSERTF32X4 $0x02, 16(R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 16(R9), Z0, Z0
+	VINSERTF32X4 $0x03, 16(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 16(R9), Z2, Z2
+	VINSERTF32X4 $0x03, 16(R9)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z1, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	MOVQ         SI, R9
+	VMOVUPS      32(R9), X0
+	VMOVUPS      32(R9)(AX*1), X1
+	ADDQ         CX, R9
+	VMOVUPS      32(R9), X2
+	VMOVUPS      32(R9)(AX*1), X3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 32(R9), Z0, Z0
+	VINSERTF32X4 $0x01, 32(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 32(R9), Z2, Z2
+	VINSERTF32X4 $0x01, 32(R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 32(R9), Z0, Z0
+	VINSERTF32X4 $0x02, 32(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 32(R9), Z2, Z2
+	VINSERTF32X4 $0x02, 32(R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 32(R9), Z0, Z0
+	VINSERTF32X4 $0x03, 32(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 32(R9), Z2, Z2
+	VINSERTF32X4 $0x03, 32(R9)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z1, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	MOVQ         SI, R9
+	VMOVUPS      48(R9), X0
+	VMOVUPS      48(R9)(AX*1), X1
+	ADDQ         CX, R9
+	VMOVUPS      48(R9), X2
+	VMOVUPS      48(R9)(AX*1), X3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 48(R9), Z0, Z0
+	VINSERTF32X4 $0x01, 48(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, 48(R9), Z2, Z2
+	VINSERTF32X4 $0x01, 48(R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 48(R9), Z0, Z0
+	VINSERTF32X4 $0x02, 48(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, 48(R9), Z2, Z2
+	VINSERTF32X4 $0x02, 48(R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 48(R9), Z0, Z0
+	VINSERTF32X4 $0x03, 48(R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, 48(R9), Z2, Z2
+	VINSERTF32X4 $0x03, 48(R9)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z1, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	ADDQ         $+64, SI
+	ADDQ         $-64, R8
+	CMPQ         R8, $+64
+	JGE          loop9
+
+skip8:
+	CMPQ       R8, $+0
+	JLE        skip11
+	CMPQ       AX, $+64
+	JLE        skip12
+	MOVQ       AX, R9
+	SHLQ       $0x04, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 (R9)(AX*1)
+
+skip12:
+skip11:
+	CMPQ R8, $+16
+	JLT  skip13
+
+loop14:
+	MOVQ         SI, R9
+	VMOVUPS      (R9), X0
+	VMOVUPS      (R9)(AX*1), X1
+	ADDQ         CX, R9
+	VMOVUPS      (R9), X2
+	VMOVUPS      (R9)(AX*1), X3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, (R9), Z0, Z0
+	VINSERTF32X4 $0x01, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x01, (R9), Z2, Z2
+	VINSERTF32X4 $0x01, (R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, (R9), Z0, Z0
+	VINSERTF32X4 $0x02, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x02, (R9), Z2, Z2
+	VINSERTF32X4 $0x02, (R9)(AX*1), Z3, Z3
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, (R9), Z0, Z0
+	VINSERTF32X4 $0x03, (R9)(AX*1), Z1, Z1
+	ADDQ         CX, R9
+	VINSERTF32X4 $0x03, (R9), Z2, Z2
+	VINSERTF32X4 $0x03, (R9)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z1, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+	ADDQ         $+16, SI
+	ADDQ         $-16, R8
+	CMPQ         R8, $+16
+	JGE          loop14
+
+skip13:
+	CMPQ         R8, $+0
+	JLE          skip15
+	ADDQ         R8, SI
+	MOVQ         local-8(SP), DI
+	MOVQ         DX, R8
+	ANDQ         $+255, R8
+	ADDQ         R8, DI
+	MOVQ         k+32(FP), R8
+	SUBQ         $+4, R8
+	IMULQ        BX, R8
+	ADDQ         R8, DI
+	VMOVUPS      -16(SI), X0
+	VMOVUPS      -16(SI)(AX*1), X1
+	ADDQ         CX, SI
+	VMOVUPS      -16(SI), X2
+	VMOVUPS      -16(SI)(AX*1), X3
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x01, -16(SI), Z0, Z0
+	VINSERTF32X4 $0x01, -16(SI)(AX*1), Z1, Z1
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x01, -16(SI), Z2, Z2
+	VINSERTF32X4 $0x01, -16(SI)(AX*1), Z3, Z3
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x02, -16(SI), Z0, Z0
+	VINSERTF32X4 $0x02, -16(SI)(AX*1), Z1, Z1
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x02, -16(SI), Z2, Z2
+	VINSERTF32X4 $0x02, -16(SI)(AX*1), Z3, Z3
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x03, -16(SI), Z0, Z0
+	VINSERTF32X4 $0x03, -16(SI)(AX*1), Z1, Z1
+	ADDQ         CX, SI
+	VINSERTF32X4 $0x03, -16(SI), Z2, Z2
+	VINSERTF32X4 $0x03, -16(SI)(AX*1), Z3, Z3
+	VSHUFPS      $0x88, Z1, Z0, Z4
+	VSHUFPS      $0xdd, Z1, Z0, Z0
+	VSHUFPS      $0x88, Z3, Z2, Z1
+	VSHUFPS      $0xdd, Z3, Z2, Z2
+	VSHUFPS      $0x88, Z1, Z4, Z3
+	VSHUFPS      $0xdd, Z1, Z4, Z1
+	VSHUFPS      $0x88, Z2, Z0, Z4
+	VSHUFPS      $0xdd, Z2, Z0, Z0
+	VMOVUPS      Z3, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z4, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z1, (DI)
+	ADDQ         BX, DI
+	VMOVUPS      Z0, (DI)
+	ADDQ         BX, DI
+
+skip15:
+done3:
+	ADDQ $+64, DX
+	MOVQ DX, SI
+	ANDQ $+255, SI
+	CMPQ SI, $+0
+	JNE  skip16
+	MOVQ dstStride+8(FP), SI
+	SHLQ $0x02, SI
+	MOVQ local-8(SP), DI
+	ADDQ SI, DI
+	MOVQ DI, local-8(SP)
+
+skip16:
+	JMP loop1
+
+skip2:
 	VZEROUPPER
 	RET
 

@@ -168,16 +168,16 @@ skip7:
 skip1:
 	RET
 
-// func packNEONF64(dst *byte, src *byte, srcStride int, k int, n int)
-TEXT ·packNEONF64(SB), NOSPLIT, $0-40
+// func packNEONF64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packNEONF64(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
-	MOVD k+24(FP), R0
-	MOVD n+32(FP), R1
+	MOVD k+32(FP), R0
+	MOVD n+40(FP), R1
 	LSL  $3, R1, R1
-	MOVD srcStride+16(FP), R2
+	MOVD srcStride+24(FP), R2
 	LSL  $3, R2, R2
-	MOVD $64, R3
-	MUL  R3, R0, R3
+	MOVD dstStride+8(FP), R3
+	LSL  $3, R3, R3
 	MOVD $0, R4
 	CMP  R0, R4
 	BGE  skip1
@@ -195,7 +195,7 @@ skip3:
 	MOVD $64, R7
 	MUL  R7, R4, R7
 	ADD  R7, R6, R6
-	MOVD src+8(FP), R7
+	MOVD src+16(FP), R7
 	MUL  R2, R4, R8
 	ADD  R8, R7, R7
 	ADD  R1, R7, R8
@@ -230,16 +230,16 @@ skip4:
 skip1:
 	RET
 
-// func packNEONF32(dst *byte, src *byte, srcStride int, k int, n int)
-TEXT ·packNEONF32(SB), NOSPLIT, $0-40
+// func packNEONF32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packNEONF32(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R26
-	MOVD k+24(FP), R0
-	MOVD n+32(FP), R1
+	MOVD k+32(FP), R0
+	MOVD n+40(FP), R1
 	LSL  $2, R1, R1
-	MOVD srcStride+16(FP), R2
+	MOVD srcStride+24(FP), R2
 	LSL  $2, R2, R2
-	MOVD $64, R3
-	MUL  R3, R0, R3
+	MOVD dstStride+8(FP), R3
+	LSL  $2, R3, R3
 	MOVD $0, R4
 	CMP  R0, R4
 	BGE  skip1
@@ -257,7 +257,7 @@ skip3:
 	MOVD $64, R7
 	MUL  R7, R4, R7
 	ADD  R7, R6, R6
-	MOVD src+8(FP), R7
+	MOVD src+16(FP), R7
 	MUL  R2, R4, R8
 	ADD  R8, R7, R7
 	ADD  R1, R7, R8
@@ -290,6 +290,514 @@ skip4:
 	BLT loop2
 
 skip1:
+	RET
+
+// func packTransposedNEONF64(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packTransposedNEONF64(SB), NOSPLIT, $8-48
+	MOVD $constants<>(SB), R26
+	MOVD srcStride+24(FP), R0
+	LSL  $3, R0, R0
+	ADD  R0, R0, R1
+	MOVD $0, R1
+	MOVD $64, R2
+	MOVD dst+0(FP), R3
+	MOVD R3, local-8(SP)
+
+loop1:
+	MOVD  n+40(FP), R3
+	LSL   $3, R3, R3
+	AND   $-64, R3, R3
+	CMP   R3, R1
+	BGE   skip2
+	MOVD  src+16(FP), R3
+	LSR   $3, R1, R4
+	MUL   R0, R4, R4
+	ADD   R4, R3, R3
+	MOVD  local-8(SP), R4
+	AND   $63, R1, R5
+	ADD   R5, R4, R4
+	MOVD  k+32(FP), R5
+	LSL   $3, R5, R5
+	CMP   $16, R5
+	BGE   skip4
+	CMP   $0, R5
+	BLE   skip5
+	FMOVD (R3), F0
+	CMP   $16, R5
+	BLT   moved6
+	FMOVQ (R3), F0
+
+moved6:
+	ADD   R0, R3, R3
+	FMOVD (R3), F1
+	CMP   $16, R5
+	BLT   moved7
+	FMOVQ (R3), F1
+
+moved7:
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R2, R4, R4
+
+skip5:
+	B done3
+
+skip4:
+	CMP $64, R5
+	BLT skip8
+
+loop9:
+	CMP  $64, R0
+	BLE  skip10
+	LSL  $1, R0, R6
+	ADD  R3, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD  R0, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+
+skip10:
+	MOVD  R3, R6
+	FMOVQ 0(R6), F0
+	WORD  $0x3ce068c1 // ldr q1, [x6,x0]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R2, R4, R4
+	MOVD  R3, R6
+	FMOVQ 16(R6), F0
+	ADD   R0, R6, R6
+	FMOVQ 16(R6), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R2, R4, R4
+	MOVD  R3, R6
+	FMOVQ 32(R6), F0
+	ADD   R0, R6, R6
+	FMOVQ 32(R6), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R2, R4, R4
+	MOVD  R3, R6
+	FMOVQ 48(R6), F0
+	ADD   R0, R6, R6
+	FMOVQ 48(R6), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R2, R4, R4
+	ADD   $64, R3, R3
+	SUB   $64, R5, R5
+	CMP   $64, R5
+	BGE   loop9
+
+skip8:
+	CMP  $0, R5
+	BLE  skip11
+	CMP  $64, R0
+	BLE  skip12
+	LSL  $1, R0, R6
+	ADD  R3, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD  R0, R6, R6
+	PRFM 0(R6), PLDL1KEEP
+
+skip12:
+skip11:
+	CMP $16, R5
+	BLT skip13
+
+loop14:
+	MOVD  R3, R6
+	FMOVQ 0(R6), F0
+	WORD  $0x3ce068c1 // ldr q1, [x6,x0]
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R2, R4, R4
+	ADD   $16, R3, R3
+	SUB   $16, R5, R5
+	CMP   $16, R5
+	BGE   loop14
+
+skip13:
+	CMP   $0, R5
+	BLE   skip15
+	ADD   R5, R3, R3
+	MOVD  local-8(SP), R4
+	AND   $63, R1, R5
+	ADD   R5, R4, R4
+	MOVD  k+32(FP), R5
+	SUB   $2, R5, R5
+	MUL   R2, R5, R5
+	ADD   R5, R4, R4
+	FMOVQ -16(R3), F0
+	ADD   R0, R3, R3
+	FMOVQ -16(R3), F1
+	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
+	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
+	FMOVQ F2, 0(R4)
+	ADD   R2, R4, R4
+	FMOVQ F0, 0(R4)
+	ADD   R2, R4, R4
+
+skip15:
+done3:
+	ADD  $16, R1, R1
+	AND  $63, R1, R3
+	CMP  $0, R3
+	BNE  skip16
+	MOVD dstStride+8(FP), R3
+	LSL  $3, R3, R3
+	MOVD local-8(SP), R4
+	ADD  R3, R4, R3
+	MOVD R3, local-8(SP)
+
+skip16:
+	B loop1
+
+skip2:
+	RET
+
+// func packTransposedNEONF32(dst *byte, dstStride int, src *byte, srcStride int, k int, n int)
+TEXT ·packTransposedNEONF32(SB), NOSPLIT, $8-48
+	MOVD $constants<>(SB), R26
+	MOVD srcStride+24(FP), R0
+	LSL  $2, R0, R0
+	ADD  R0, R0, R1
+	MOVD $0, R2
+	MOVD $64, R3
+	MOVD dst+0(FP), R4
+	MOVD R4, local-8(SP)
+
+loop1:
+	MOVD  n+40(FP), R4
+	LSL   $2, R4, R4
+	AND   $-64, R4, R4
+	CMP   R4, R2
+	BGE   skip2
+	MOVD  src+16(FP), R4
+	LSR   $2, R2, R5
+	MUL   R0, R5, R5
+	ADD   R5, R4, R4
+	MOVD  local-8(SP), R5
+	AND   $63, R2, R6
+	ADD   R6, R5, R5
+	MOVD  k+32(FP), R6
+	LSL   $2, R6, R6
+	CMP   $16, R6
+	BGE   skip4
+	CMP   $0, R6
+	BLE   skip5
+	MOVD  R6, R7
+	FMOVS (R4), F0
+	CMP   $8, R7
+	BLT   moved6
+	FMOVD (R4), F0
+	CMP   $12, R7
+	BLT   moved6
+	ADD   $8, R4, R8
+	VLD1  (R8), V0.S[2]
+	CMP   $16, R7
+	BLT   moved6
+	FMOVQ (R4), F0
+
+moved6:
+	ADD   R0, R4, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
+	BLT   moved7
+	FMOVD (R8), F1
+	CMP   $12, R7
+	BLT   moved7
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
+	BLT   moved7
+	FMOVQ (R8), F1
+
+moved7:
+	ADD   R1, R4, R4
+	FMOVS (R4), F2
+	CMP   $8, R7
+	BLT   moved8
+	FMOVD (R4), F2
+	CMP   $12, R7
+	BLT   moved8
+	ADD   $8, R4, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R7
+	BLT   moved8
+	FMOVQ (R4), F2
+
+moved8:
+	ADD   R0, R4, R4
+	FMOVS (R4), F3
+	CMP   $8, R7
+	BLT   moved9
+	FMOVD (R4), F3
+	CMP   $12, R7
+	BLT   moved9
+	ADD   $8, R4, R8
+	VLD1  (R8), V3.S[2]
+	CMP   $16, R7
+	BLT   moved9
+	FMOVQ (R4), F3
+
+moved9:
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R5)
+	ADD   R3, R5, R5
+	CMP   $4, R6
+	BLE   skip10
+	FMOVQ F4, 0(R5)
+	ADD   R3, R5, R5
+
+skip10:
+	CMP   $8, R6
+	BLE   skip11
+	FMOVQ F1, 0(R5)
+	ADD   R3, R5, R5
+
+skip11:
+skip5:
+	B done3
+
+skip4:
+	CMP $64, R6
+	BLT skip12
+
+loop13:
+	CMP  $64, R0
+	BLE  skip14
+	LSL  $2, R0, R7
+	ADD  R4, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R0, R7, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R1, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R0, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip14:
+	MOVD  R4, R7
+	FMOVQ 0(R7), F0
+	WORD  $0x3ce068e1 // ldr q1, [x7,x0]
+	ADD   R1, R7, R7
+	FMOVQ 0(R7), F2
+	WORD  $0x3ce068e3 // ldr q3, [x7,x0]
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F4, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	MOVD  R4, R7
+	FMOVQ 16(R7), F0
+	ADD   R0, R7, R8
+	FMOVQ 16(R8), F1
+	ADD   R1, R7, R7
+	FMOVQ 16(R7), F2
+	ADD   R0, R7, R7
+	FMOVQ 16(R7), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F4, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	MOVD  R4, R7
+	FMOVQ 32(R7), F0
+	ADD   R0, R7, R8
+	FMOVQ 32(R8), F1
+	ADD   R1, R7, R7
+	FMOVQ 32(R7), F2
+	ADD   R0, R7, R7
+	FMOVQ 32(R7), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F4, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	MOVD  R4, R7
+	FMOVQ 48(R7), F0
+	ADD   R0, R7, R8
+	FMOVQ 48(R8), F1
+	ADD   R1, R7, R7
+	FMOVQ 48(R7), F2
+	ADD   R0, R7, R7
+	FMOVQ 48(R7), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F4, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	ADD   $64, R4, R4
+	SUB   $64, R6, R6
+	CMP   $64, R6
+	BGE   loop13
+
+skip12:
+	CMP  $0, R6
+	BLE  skip15
+	CMP  $64, R0
+	BLE  skip16
+	LSL  $2, R0, R7
+	ADD  R4, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R0, R7, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD  R1, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+	ADD  R0, R7, R7
+	PRFM 0(R7), PLDL1KEEP
+
+skip16:
+skip15:
+	CMP $16, R6
+	BLT skip17
+
+loop18:
+	MOVD  R4, R7
+	FMOVQ 0(R7), F0
+	WORD  $0x3ce068e1 // ldr q1, [x7,x0]
+	ADD   R1, R7, R7
+	FMOVQ 0(R7), F2
+	WORD  $0x3ce068e3 // ldr q3, [x7,x0]
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F4, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+	ADD   $16, R4, R4
+	SUB   $16, R6, R6
+	CMP   $16, R6
+	BGE   loop18
+
+skip17:
+	CMP   $0, R6
+	BLE   skip19
+	ADD   R6, R4, R4
+	MOVD  local-8(SP), R5
+	AND   $63, R2, R6
+	ADD   R6, R5, R5
+	MOVD  k+32(FP), R6
+	SUB   $4, R6, R6
+	MUL   R3, R6, R6
+	ADD   R6, R5, R5
+	FMOVQ -16(R4), F0
+	ADD   R0, R4, R6
+	FMOVQ -16(R6), F1
+	ADD   R1, R4, R4
+	FMOVQ -16(R4), F2
+	ADD   R0, R4, R4
+	FMOVQ -16(R4), F3
+	WORD  $0x4e811804 // uzp1 v4.4s, v0.4s, v1.4s
+	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e831841 // uzp1 v1.4s, v2.4s, v3.4s
+	WORD  $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
+	WORD  $0x4e811883 // uzp1 v3.4s, v4.4s, v1.4s
+	WORD  $0x4e815881 // uzp2 v1.4s, v4.4s, v1.4s
+	WORD  $0x4e821804 // uzp1 v4.4s, v0.4s, v2.4s
+	WORD  $0x4e825800 // uzp2 v0.4s, v0.4s, v2.4s
+	FMOVQ F3, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F4, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD   R3, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD   R3, R5, R5
+
+skip19:
+done3:
+	ADD  $16, R2, R2
+	AND  $63, R2, R4
+	CMP  $0, R4
+	BNE  skip20
+	MOVD dstStride+8(FP), R4
+	LSL  $2, R4, R4
+	MOVD local-8(SP), R5
+	ADD  R4, R5, R4
+	MOVD R4, local-8(SP)
+
+skip20:
+	B loop1
+
+skip2:
 	RET
 
 // func transposeNEONF64(dst *byte, dstStride int, src *byte, srcStride int, m int, n int)

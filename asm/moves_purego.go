@@ -16,8 +16,15 @@ func Copy[T Float](dst Strided[T], src Strided[T], m int, n int, stream bool) {
 // Pack is [purego.Pack] on the best instruction set.
 //
 //go:noinline
-func Pack[T Float](dst []T, src Strided[T], k int, n int) {
+func Pack[T Float](dst Strided[T], src Strided[T], k int, n int) {
 	purego.Pack[T](dst, src, k, n)
+}
+
+// PackTransposed is [purego.PackTransposed] on the best instruction set.
+//
+//go:noinline
+func PackTransposed[T Float](dst Strided[T], src Strided[T], k int, n int) {
+	purego.PackTransposed[T](dst, src, k, n)
 }
 
 // Transpose is [purego.Transpose] on the best instruction set.

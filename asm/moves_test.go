@@ -1,7 +1,6 @@
 package asm_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/simdkern/simdkern/asm"
@@ -35,16 +34,23 @@ func TestPack(t *testing.T) { backends.Both(t, testPack[float64], testPack[float
 
 func testPack[T asm.Float](t *testing.T) {
 	b, width := newBench[T](t), asm.ShapeOf[T]().Panel
-	b.shapes([]int{0, 1, 8, 19}, func(k, n int) {
-		src, dst := b.matrix(k, n), b.slice(k*n)
-		want := slices.Clone(dst)
-		for l := range k {
-			for j, v := range src.Row(l, n-n%width) {
-				want[(j/width*k+l)*width+j%width] = v
+	b.shapes([]int{1, 3, 8, 19}, func(k, n int) {
+		src, transposed := b.matrix(k, n), b.matrix(n, k)
+		asm.Transpose(transposed, src, k, n)
+		for name, pack := range map[string]func(dst asm.Strided[T]){
+			"Pack":           func(dst asm.Strided[T]) { asm.Pack(dst, src, k, n) },
+			"PackTransposed": func(dst asm.Strided[T]) { asm.PackTransposed(dst, transposed, k, n) },
+		} {
+			dst := b.matrix(n/width, k*width)
+			want := clone(dst)
+			for l := range k {
+				for j, v := range src.Row(l, n-n%width) {
+					*want.At(j/width, l*width+j%width) = v
+				}
 			}
+			pack(dst)
+			b.equal(name, k, n, dst.Data, want.Data)
 		}
-		asm.Pack(dst, src, k, n)
-		b.equal("Pack", k, n, dst, want)
 	})
 }
 

@@ -4,7 +4,8 @@ import "github.com/simdkern/simdkern/gen/simd"
 
 var moveRoutines = simd.Group{Name: "moves", Routines: []simd.Routine{
 	mapping("Copy", "", unchanged),
-	{Signature: "Pack(dst [k*n]T, src [k][n]T, k, n int)", Body: pack},
+	{Signature: "Pack(" + wholePanels + ", src [k][n]T, k, n int)", Body: pack},
+	{Signature: "PackTransposed(" + wholePanels + ", src [n][k]T, k, n int)", Body: packTransposed},
 	{Signature: "Transpose(dst [n][m]T, src [m][n]T, m, n int)", Body: transpose},
 	{Signature: "TransposeSlices(dst [n][len(src)]T, src [len(src)]*[n]T, n int)", Body: transposeSlices},
 	{Signature: "Widen(dst [m][n]float64, src [m][n]T, m, n int)", Accumulator: 64, Body: converting(false)},
@@ -12,6 +13,9 @@ var moveRoutines = simd.Group{Name: "moves", Routines: []simd.Routine{
 	{Signature: "AddWidened(dst [m][n]float64, src [m][n]T, m, n int)", Accumulator: 64, Body: converting(true)},
 	{Signature: "Fence()", Body: (*simd.Func).Fence},
 }}
+
+// wholePanels is a matrix with a row for each whole panel of k×n numbers.
+const wholePanels = "dst [n/(lanes*registers/8)][k*lanes*registers/8]T"
 
 // converting sets dst to src, or adds src to it. The loads and stores change the type.
 func converting(adds bool) func(*simd.Func) {
@@ -36,7 +40,7 @@ func pack(f *simd.Func) {
 	dst, src, k, n := f.Array("dst"), f.Array("src"), f.Arg("k").Load(), f.Arg("n").Bytes()
 	registers := tileRegisters(f.Variant)
 	width := simd.Imm(registers * f.VectorBytes)
-	stride, panelBytes, top := src.Stride(), f.Times(k, f.Int(width)), f.Int(simd.Imm(0))
+	stride, panelBytes, top := src.Stride(), dst.Stride(), f.Int(simd.Imm(0))
 	f.While(top.Less(k), func() {
 		bandBytes := f.Times(f.Minus(k, top), f.Int(width))
 		f.Limit(bandBytes, packRows*width)

@@ -26,11 +26,26 @@ func (b band) ifRow(f *simd.Func, i int, step func()) {
 	}
 }
 
-func transpose(f *simd.Func) {
+func transpose(f *simd.Func) { transposeBands(f, f.Arg("m"), matrixBands(f)) }
+
+// packTransposed is a transposition whose columns go on in another panel after each panel's worth.
+func packTransposed(f *simd.Func) {
+	width, dst, reader := simd.Imm(panelWidth(f.Variant)*f.ElemBytes()), f.Array("dst"), matrixBands(f)
+	t, panel := transposer{Func: f, n: f.Arg("k"), top: f.Int(simd.Imm(0)), stride: f.Int(width)}, f.Variable(dst.Start())
+	t.origin = func() simd.Int { return f.Plus(panel.Load(), f.Masked(t.top, width-1)) }
+	f.Repeat(func() simd.Cond { return t.top.Less(f.Masked(f.Arg("n").Bytes(), -width)) }, func() {
+		t.read = reader(band{}, t.top)
+		t.band()
+		f.Advance(t.top, simd.Imm(f.VectorBytes))
+		f.If(f.Masked(t.top, width-1).Equal(simd.Imm(0)), func() { panel.Add(dst.Stride()) })
+	})
+}
+
+func matrixBands(f *simd.Func) func(b band, top simd.Int) bandReader {
 	src := f.Array("src")
 	stride := src.Stride()
 	twoRows := f.Plus(stride, stride)
-	transposeBands(f, f.Arg("m"), func(b band, top simd.Int) bandReader {
+	return func(b band, top simd.Int) bandReader {
 		from := f.Plus(src.Start(), f.Times(f.ToCount(top), stride))
 		rowsFrom := func(row simd.Int) func(int) simd.Addr {
 			return func(i int) simd.Addr {
@@ -58,7 +73,7 @@ func transpose(f *simd.Func) {
 				})
 			},
 		}
-	})
+	}
 }
 
 // sliceBytes is the size of a slice's header, which starts with its address.
@@ -89,8 +104,8 @@ func transposeSlices(f *simd.Func) {
 // matrix of a few columns costs no more for each number than a wide one. The last
 // band and the last quad step back to overlap those before, so only a tiny matrix needs masks.
 func transposeBands(f *simd.Func, rows simd.Arg, reader func(b band, top simd.Int) bandReader) {
-	t, m := transposer{Func: f, dst: f.Array("dst"), n: f.Arg("n"), top: f.Int(simd.Imm(0))}, rows.Bytes()
-	t.stride = t.dst.Stride()
+	t, dst, m := transposer{Func: f, n: f.Arg("n"), top: f.Int(simd.Imm(0))}, f.Array("dst"), rows.Bytes()
+	t.origin, t.stride = func() simd.Int { return f.Plus(dst.Start(), t.top) }, dst.Stride()
 	move := func(short bool) {
 		b := band{func() simd.Int { return f.Minus(m, t.top) }, short}
 		if t.read, t.lanes = reader(b, t.top), nil; short {
@@ -110,7 +125,7 @@ func transposeBands(f *simd.Func, rows simd.Arg, reader func(b band, top simd.In
 // A transposer moves one band.
 type transposer struct {
 	*simd.Func
-	dst         simd.Array
+	origin      func() simd.Int // where the band's first column goes
 	n           simd.Arg
 	stride, top simd.Int
 	read        bandReader
@@ -120,7 +135,7 @@ type transposer struct {
 
 func (t *transposer) band() {
 	const quad = simd.Imm(simd.QuadBytes)
-	t.to, t.left = t.Plus(t.dst.Start(), t.top), t.n.Bytes()
+	t.to, t.left = t.origin(), t.n.Bytes()
 	t.IfElse(t.left.Less(quad), func() { t.If(t.left.Greater(simd.Imm(0)), func() { t.quad(0, t.Part(t.left)) }) }, func() {
 		if t.lanes == nil {
 			t.While(t.left.AtLeast(simd.Imm(simd.CacheLine)), func() {
@@ -132,7 +147,7 @@ func (t *transposer) band() {
 		t.While(t.left.AtLeast(quad), func() { t.quads(simd.QuadBytes) })
 		t.If(t.left.Greater(simd.Imm(0)), func() {
 			t.read.advance(t.left)
-			t.SetInt(t.to, t.Plus(t.Plus(t.dst.Start(), t.top), t.Times(t.Minus(t.n.Load(), simd.Imm(t.QuadLanes())), t.stride)))
+			t.SetInt(t.to, t.Plus(t.origin(), t.Times(t.Minus(t.n.Load(), simd.Imm(t.QuadLanes())), t.stride)))
 			t.quad(-simd.QuadBytes, nil)
 		})
 	})

@@ -54,7 +54,10 @@ func TestCopyPoint(t *testing.T) {
 
 // Results come in memory that Go has not cleared, so nothing of what it held may show.
 func TestNewResultsShowNothingOfOldMemory(t *testing.T) {
-	const n = 70
+	if testing.Short() {
+		t.Skip("only large results come uncleared")
+	}
+	const n = 370
 	x, none := cloud[float64](1, n, n), kern.New[float64](0, n)
 	gram := kern.Gram(kern.RBF(0.01), x)
 	for name, call := range map[string]func() kern.Matrix[float64]{
@@ -66,7 +69,7 @@ func TestNewResultsShowNothingOfOldMemory(t *testing.T) {
 		"MinMask":      func() kern.Matrix[float64] { return kern.MinMask(nil, x) },
 	} {
 		const junk = 12345.0
-		var old [200][]float64
+		var old [12][]float64
 		for i := range old {
 			old[i] = slices.Repeat([]float64{junk}, n*n)
 		}

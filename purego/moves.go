@@ -7,13 +7,20 @@ func Copy[T Float](dst, src Strided[T], m, n int, _ bool) {
 	}
 }
 
-// Pack copies the whole panels of a k×n matrix to dst, one after another. A panel is as wide as the back end's [Tile].
-func Pack[T Float](dst []T, src Strided[T], k, n int) {
+// Pack copies each whole panel of a k×n matrix to a row of dst. A panel is as wide as the back end's [Tile].
+func Pack[T Float](dst, src Strided[T], k, n int) {
 	for l := range k {
-		for row, at := src.Row(l, n), l*Panel; len(row) >= Panel; row, at = row[Panel:], at+k*Panel {
-			to := (*[Panel]T)(dst[at:])
+		for row, at := src.Row(l, n), l*Panel; len(row) >= Panel; row, at = row[Panel:], at+dst.Stride {
+			to := (*[Panel]T)(dst.Data[at:])
 			to[0], to[1], to[2], to[3] = row[0], row[1], row[2], row[3]
 		}
+	}
+}
+
+// PackTransposed is [Pack] of the transpose of src.
+func PackTransposed[T Float](dst, src Strided[T], k, n int) {
+	for panel := range n / Panel {
+		Transpose(Strided[T]{Data: dst.Row(panel, k*Panel), Stride: Panel}, src.From(panel*Panel, 0), Panel, k)
 	}
 }
 

@@ -116,10 +116,15 @@ func ShiftLines[T Float](axis Axis, src Strided[T], m, n int, highs, lows []T, d
 	errand.run()
 	for i := range m {
 		out := dst.Row(i, n)
-		high, mask := across(axis, highs, i)
-		low, _ := across(axis, lows, i)
+		if axis == Rows {
+			high, low := highs[i], lows[i]
+			for j, x := range src.Row(i, n)[:len(out)] {
+				out[j] = x - high - low
+			}
+			continue
+		}
 		for j, x := range src.Row(i, n) {
-			out[j] = x - high[j&mask] - low[j&mask]
+			out[j] = x - highs[j] - lows[j]
 		}
 	}
 }
@@ -129,9 +134,16 @@ func FillLines[T Float](axis Axis, dst Strided[T], m, n int, values []T, errand 
 	errand.run()
 	for i := range m {
 		out := dst.Row(i, n)
-		value, mask := across(axis, values, i)
+		if axis == Columns {
+			copy(out, values)
+			continue
+		}
+		value := values[i]
+		for ; len(out) >= 4; out = out[4:] {
+			out[0], out[1], out[2], out[3] = value, value, value, value
+		}
 		for j := range out {
-			out[j] = value[j&mask]
+			out[j] = value
 		}
 	}
 }

@@ -54,18 +54,17 @@ func (p Panels[T]) Panel(j int) Panels[T] {
 
 // Pack fills contiguous panels from a k×n operand.
 func (p Panels[T]) Pack(b Operand[T], k, n int) {
-	width := p.Stride
+	whole, rest := asm.Strided[T]{Data: p.Data, Stride: p.Step}, n&(p.Stride-1)
 	if b.Transposed {
-		for col, at := 0, 0; col < n; col, at = col+width, at+p.Step {
-			asm.Transpose(p.Strided.From(0, at), b.Strided.From(col, 0), min(width, n-col), k)
-		}
-		return
+		asm.PackTransposed(whole, b.Strided, k, n)
+	} else {
+		asm.Pack(whole, b.Strided, k, n)
 	}
-	// A few rows at a time read b nearly in order.
-	const band = 16
-	for row := 0; row < k; row += band {
-		for col, at := 0, 0; col < n; col, at = col+width, at+p.Step {
-			asm.Copy(p.Strided.From(row, at), b.Strided.From(row, col), min(band, k-row), min(width, n-col), false)
-		}
+	switch {
+	case rest == 0:
+	case b.Transposed:
+		asm.Transpose(p.From(0, n-rest).Strided, b.From(0, n-rest).Strided, rest, k)
+	default:
+		asm.Copy(p.From(0, n-rest).Strided, b.From(0, n-rest).Strided, k, rest, false)
 	}
 }

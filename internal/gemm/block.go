@@ -126,14 +126,8 @@ func (w *walker[T]) panels() dense.Panels[T] {
 	if w.method == inPlace || w.B.Transposed && !isFar[T](w.N, w.K) {
 		return dense.Panels[T]{Strided: rowsOf(&w.B, w.K, w.N, w.arena), Step: w.shape.Panel}
 	}
-	panels, done := dense.NewPanels(scratch.Take[T](w.arena, dense.PanelsSize[T](w.K, w.N)), w.K), 0
-	if !w.B.Transposed {
-		asm.Pack(panels.Data, w.B.Strided, w.K, w.N)
-		done = w.N / w.shape.Panel * w.shape.Panel
-	}
-	if done < w.N {
-		panels.From(0, done).Pack(w.B.From(0, done), w.K, w.N-done)
-	}
+	panels := dense.NewPanels(scratch.Take[T](w.arena, dense.PanelsSize[T](w.K, w.N)), w.K)
+	panels.Pack(w.B, w.K, w.N)
 	return panels
 }
 

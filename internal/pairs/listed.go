@@ -17,7 +17,7 @@ import (
 
 // measureInLanes sets out to a measure of x[i] and y[i], with the bits that the tile gives it.
 func (w *walker[T]) measureInLanes(m *measure[T], out []T, x, y dense.Places) {
-	all, width := dense.Upto(len(out)), asm.ShapeOf[T]().Panel
+	all, width := dense.Upto(len(out)), pairedWidth[T](m.x.features)
 	asRows := !m.term.Weighted() && m.x.plain() && m.x.features >= 2*asm.ShapeOf[T]().Lanes && m.x.features <= precision.Chain*w.call.route.Chunk
 	if asRows {
 		width = asm.ShapeOf[T]().Lanes
@@ -38,6 +38,11 @@ func (w *walker[T]) measureInLanes(m *measure[T], out []T, x, y dense.Places) {
 		normalizePairs(sums, factors, others)
 		w.arena.Release(mark)
 	}
+}
+
+// pairedWidth is how many pairs are transposed at once: whole panels, which stay in the first-level cache.
+func pairedWidth[T asm.Float](features int) int {
+	return dense.RoundUp(tune.Active.L1/4/(max(features, 1)*asm.SizeOf[T]())+1, asm.ShapeOf[T]().Panel)
 }
 
 // normalizePairs turns products into cosines, given their points' factors. It overwrites the first of those.

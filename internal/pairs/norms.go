@@ -31,7 +31,7 @@ func (w *walker[T]) squaredNorms(m *measure[T], g group[T], panels dense.Panels[
 			points.PanelNorms(norms[done:], panels.From(0, done), g.features, w.arena)
 		}
 	default:
-		width := dense.RoundUp(tune.Active.L1/4/(g.features*asm.SizeOf[T]())+1, asm.ShapeOf[T]().Panel)
+		width := pairedWidth[T](g.features)
 		for i := 0; i < len(norms); i += width {
 			panel := g.part(dense.Upto(len(norms)).Piece(i, width))
 			w.paired(asm.Product, norms[i:][:panel.len()], panel, panel, nil)

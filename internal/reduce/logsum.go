@@ -72,6 +72,10 @@ func (l *logSum[T]) Merge(other *logSum[T]) {
 
 func (l *logSum[T]) Finish(band *pairs.Band[T]) error {
 	asm.LogSums(l.sums.peaks, l.sums.ties, l.sums.tails)
+	if band.X.List == nil {
+		asm.Narrow(asm.Vector(l.dst[band.X.Start:]), asm.Vector(l.sums.ties), 1, band.X.Len())
+		return nil
+	}
 	for line, log := range l.sums.ties {
 		l.dst[band.X.At(line)] = T(log)
 	}

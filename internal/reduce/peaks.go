@@ -10,10 +10,13 @@ import (
 
 // peakSums holds for each line a sum of exponentials, as (ties + tail)·e^peak.
 // Entries that equal the peak may be counted apart, so that a tiny tail keeps its digits.
-type peakSums struct{ peaks, ties, tails []float64 }
+type peakSums struct {
+	peaks, ties, tails []float64
+	begun              bool // some line may have a peak
+}
 
 func newPeakSums(arena *scratch.Arena, lines int) peakSums {
-	return peakSums{scratch.Filled(arena, lines, math.Inf(-1)), scratch.Filled(arena, lines, 0.0), scratch.Filled(arena, lines, 0.0)}
+	return peakSums{scratch.Filled(arena, lines, math.Inf(-1)), scratch.Filled(arena, lines, 0.0), scratch.Filled(arena, lines, 0.0), false}
 }
 
 // raise restates a line under a peak, if that is higher or NaN. It returns the
@@ -44,6 +47,12 @@ func (p *peakSums) merge(line int, other *peakSums) (mine, theirs float64) {
 func raiseFor[T asm.Float](p *peakSums, b *pairs.Block[T], follow func(line int, factor float64)) []T {
 	peaks := scratch.Take[T](b.Arena, b.Lines.Len())
 	asm.Peak(b.Axis, b.Strided, b.M, b.N, peaks)
+	if !p.begun {
+		// With few columns, the loop below would be most of the work.
+		asm.Widen(asm.Vector(p.peaks[b.Lines.Start:]), asm.Vector(peaks), 1, len(peaks))
+		p.begun = true
+		return peaks
+	}
 	for i, running := range p.peaks[b.Lines.Start:b.Lines.End] {
 		if line := b.Lines.Start + i; !(float64(peaks[i]) <= running) {
 			if factor := p.raise(line, float64(peaks[i])); factor != 1 && follow != nil {

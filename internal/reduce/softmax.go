@@ -39,6 +39,7 @@ func (s *softmaxProduct[T]) Start(band *pairs.Band[T]) pairs.Intake[T] {
 	s.weights, s.owed = newPeakSums(band.Arena, band.X.Len()), scratch.Filled(band.Arena, band.X.Len(), 1.0)
 	if s.shrink != nil {
 		copy(s.weights.peaks, s.finalPeaks[band.Lines.Start:])
+		s.weights.begun = true
 		s.shrink = s.shrink[band.Lines.Start:band.Lines.End]
 	}
 	return pairs.Intake[T]{Blocks: s}

@@ -16,7 +16,7 @@ func Result[E Plain](n int) []E { return onHugePages(make([]E, n)) }
 // Unwritten is Result for a caller that writes every element before anyone else can see one.
 // Go would clear the memory first, on one core, which can cost as much as computing it.
 func Unwritten[T asm.Float](n int) []T {
-	const worthwhile = 4 << 10 // bytes; and the allocator aligns so many to any number
+	const worthwhile = 1 << 20 // bytes; clearing fewer brings them into the cache more cheaply than the first writes would
 	size := n * asm.SizeOf[T]()
 	if size < worthwhile {
 		return make([]T, n)
