@@ -5,98 +5,89 @@
 #include "textflag.h"
 
 // func scanAVX2F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanAVX2F64(SB), NOSPLIT, $352-65
+TEXT ·scanAVX2F64(SB), NOSPLIT, $288-65
 	MOVQ    x+16(FP), AX
 	MOVQ    weights+40(FP), CX
 	MOVQ    term+0(FP), DX
 	CMPQ    DX, $+0
 	JNE     skip2
-	MOVQ    outLen+56(FP), CX
+	MOVQ    xLen+48(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
+	MOVQ    xLen+48(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+64(FP), BX
-	CMPQ    BX, $+0
+	ANDQ    $-32, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+64(FP), R9
+	CMPQ    R9, $+0
 	JEQ     skip3
-	MOVQ    local-8(SP), BX
-	SHRQ    $0x03, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip3:
 loop4:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+56(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip5
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip6
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip6
 
 loop7:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R12*1), Y4
+	VMOVUPS     (SI)(R12*1), Y5
 	VFMADD231PD Y5, Y4, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R9)(R12*1), Y5
 	VFMADD231PD Y5, Y4, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R10)(R12*1), Y5
 	VFMADD231PD Y5, Y4, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R11)(R12*1), Y5
 	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop7
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop7
 
 skip6:
-	CMPQ        R9, R10
-	JGE         skip8
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPD  (AX)(R9*1), Y4, Y5
-	VMASKMOVPD  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip8
+	LEAQ        constants<>+32(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPD  (AX)(R12*1), Y4, Y5
+	VMASKMOVPD  (SI)(R12*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y0
-	VMASKMOVPD  (SI)(R9*1), Y4, Y6
+	VMASKMOVPD  (R9)(R12*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y1
-	VMASKMOVPD  (R8)(R9*1), Y4, Y6
+	VMASKMOVPD  (R10)(R12*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y2
-	VMASKMOVPD  (DI)(R9*1), Y4, Y4
+	VMASKMOVPD  (R11)(R12*1), Y4, Y4
 	VFMADD231PD Y4, Y5, Y3
 
 skip8:
@@ -109,100 +100,93 @@ skip8:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
-	MOVBQZX      large+64(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, SI
+	MOVBQZX      large+64(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip10
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done9
 
 skip10:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done9:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop4
 
 skip5:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop11:
-	MOVQ   outLen+56(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip12
-	MOVQ   DX, BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip13
+	CMPQ   BX, DI
+	JGE    skip12
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip13
 
 loop14:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(DI*1), Y1
+	VMOVUPS     (SI)(DI*1), Y2
 	VFMADD231PD Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop14
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JLT         loop14
 
 skip13:
-	CMPQ        SI, DI
-	JGE         skip15
-	SUBQ        SI, DI
+	CMPQ        DX, $+0
+	JEQ         skip15
 	LEAQ        constants<>+32(SB), R8
-	SUBQ        DI, R8
+	SUBQ        DX, R8
 	VMOVUPS     (R8), Y1
-	VMASKMOVPD  (AX)(SI*1), Y1, Y2
-	VMASKMOVPD  (BX)(SI*1), Y1, Y1
+	VMASKMOVPD  (AX)(DI*1), Y1, Y2
+	VMASKMOVPD  (SI)(DI*1), Y1, Y1
 	VFMADD231PD Y1, Y2, Y0
 
 skip15:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop11
 
 skip12:
@@ -211,99 +195,90 @@ skip12:
 skip2:
 	CMPQ    DX, $+1
 	JNE     skip16
-	MOVQ    outLen+56(FP), CX
+	MOVQ    xLen+48(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-96(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
+	MOVQ    xLen+48(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    BX, local-104(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-112(SP)
-	MOVBQZX large+64(FP), BX
-	CMPQ    BX, $+0
+	ANDQ    $-32, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-80(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+64(FP), R9
+	CMPQ    R9, $+0
 	JEQ     skip17
-	MOVQ    local-96(SP), BX
-	SHRQ    $0x03, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-104(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    BX, local-112(SP)
+	MOVQ    DI, R8
+	MOVQ    local-80(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip17:
 loop18:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+56(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip19
-	MOVQ   DX, BX
-	MOVQ   local-104(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-104(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-104(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip20
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip20
 
 loop21:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R12*1), Y4
+	VMOVUPS     (SI)(R12*1), Y5
 	VSUBPD      Y5, Y4, Y5
 	VFMADD231PD Y5, Y5, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R9)(R12*1), Y5
 	VSUBPD      Y5, Y4, Y5
 	VFMADD231PD Y5, Y5, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R10)(R12*1), Y5
 	VSUBPD      Y5, Y4, Y5
 	VFMADD231PD Y5, Y5, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R11)(R12*1), Y5
 	VSUBPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop21
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop21
 
 skip20:
-	CMPQ        R9, R10
-	JGE         skip22
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPD  (AX)(R9*1), Y4, Y5
-	VMASKMOVPD  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip22
+	LEAQ        constants<>+32(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPD  (AX)(R12*1), Y4, Y5
+	VMASKMOVPD  (SI)(R12*1), Y4, Y6
 	VSUBPD      Y6, Y5, Y6
 	VFMADD231PD Y6, Y6, Y0
-	VMASKMOVPD  (SI)(R9*1), Y4, Y6
+	VMASKMOVPD  (R9)(R12*1), Y4, Y6
 	VSUBPD      Y6, Y5, Y6
 	VFMADD231PD Y6, Y6, Y1
-	VMASKMOVPD  (R8)(R9*1), Y4, Y6
+	VMASKMOVPD  (R10)(R12*1), Y4, Y6
 	VSUBPD      Y6, Y5, Y6
 	VFMADD231PD Y6, Y6, Y2
-	VMASKMOVPD  (DI)(R9*1), Y4, Y4
+	VMASKMOVPD  (R11)(R12*1), Y4, Y4
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y3
 
@@ -317,102 +292,95 @@ skip22:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-112(SP), BX
-	ADDQ         BX, DX
-	MOVBQZX      large+64(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, SI
+	MOVBQZX      large+64(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip24
-	LEAQ         local-144(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-96(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-80(SP), R9
+	ADDQ         R9, R10
 	JMP          done23
 
 skip24:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done23:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop18
 
 skip19:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop25:
-	MOVQ   outLen+56(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip26
-	MOVQ   DX, BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip27
+	CMPQ   BX, DI
+	JGE    skip26
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip27
 
 loop28:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(DI*1), Y1
+	VMOVUPS     (SI)(DI*1), Y2
 	VSUBPD      Y2, Y1, Y1
 	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop28
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JLT         loop28
 
 skip27:
-	CMPQ        SI, DI
-	JGE         skip29
-	SUBQ        SI, DI
+	CMPQ        DX, $+0
+	JEQ         skip29
 	LEAQ        constants<>+32(SB), R8
-	SUBQ        DI, R8
+	SUBQ        DX, R8
 	VMOVUPS     (R8), Y1
-	VMASKMOVPD  (AX)(SI*1), Y1, Y2
-	VMASKMOVPD  (BX)(SI*1), Y1, Y1
+	VMASKMOVPD  (AX)(DI*1), Y1, Y2
+	VMASKMOVPD  (SI)(DI*1), Y1, Y1
 	VSUBPD      Y1, Y2, Y1
 	VFMADD231PD Y1, Y1, Y0
 
 skip29:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop25
 
 skip26:
@@ -421,108 +389,99 @@ skip26:
 skip16:
 	CMPQ    DX, $+2
 	JNE     skip30
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-184(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    yStride+32(FP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    SI, local-192(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-200(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
+	ANDQ    $-32, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-152(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    yStride+32(FP), R9
+	SHLQ    $0x03, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
 	JEQ     skip31
-	MOVQ    local-184(SP), SI
-	SHRQ    $0x03, SI
-	MOVQ    yStride+32(FP), DI
-	SHLQ    $0x03, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-192(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    SI, local-200(SP)
+	MOVQ    R8, R9
+	MOVQ    local-152(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip31:
 loop32:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip33
-	MOVQ   BX, SI
-	MOVQ   local-192(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-192(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-192(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip34
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip34
 
 loop35:
-	VMOVUPS     (CX)(R10*1), Y4
-	VMOVUPS     (AX)(R10*1), Y5
-	VMOVUPS     (SI)(R10*1), Y6
+	VMOVUPS     (CX)(R13*1), Y4
+	VMOVUPS     (AX)(R13*1), Y5
+	VMOVUPS     (DI)(R13*1), Y6
 	VSUBPD      Y6, Y5, Y6
 	VMULPD      Y4, Y6, Y6
 	VFMADD231PD Y6, Y6, Y0
-	VMOVUPS     (DI)(R10*1), Y6
+	VMOVUPS     (R10)(R13*1), Y6
 	VSUBPD      Y6, Y5, Y6
 	VMULPD      Y4, Y6, Y6
 	VFMADD231PD Y6, Y6, Y1
-	VMOVUPS     (R9)(R10*1), Y6
+	VMOVUPS     (R11)(R13*1), Y6
 	VSUBPD      Y6, Y5, Y6
 	VMULPD      Y4, Y6, Y6
 	VFMADD231PD Y6, Y6, Y2
-	VMOVUPS     (R8)(R10*1), Y6
+	VMOVUPS     (R12)(R13*1), Y6
 	VSUBPD      Y6, Y5, Y5
 	VMULPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop35
+	ADDQ        $+32, R13
+	CMPQ        R13, DX
+	JLT         loop35
 
 skip34:
-	CMPQ        R10, R11
-	JGE         skip36
-	SUBQ        R10, R11
-	LEAQ        constants<>+32(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPD  (CX)(R10*1), Y4, Y5
-	VMASKMOVPD  (AX)(R10*1), Y4, Y6
-	VMASKMOVPD  (SI)(R10*1), Y4, Y7
+	CMPQ        BX, $+0
+	JEQ         skip36
+	LEAQ        constants<>+32(SB), R14
+	SUBQ        BX, R14
+	VMOVUPS     (R14), Y4
+	VMASKMOVPD  (CX)(R13*1), Y4, Y5
+	VMASKMOVPD  (AX)(R13*1), Y4, Y6
+	VMASKMOVPD  (DI)(R13*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
 	VMULPD      Y5, Y7, Y7
 	VFMADD231PD Y7, Y7, Y0
-	VMASKMOVPD  (DI)(R10*1), Y4, Y7
+	VMASKMOVPD  (R10)(R13*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
 	VMULPD      Y5, Y7, Y7
 	VFMADD231PD Y7, Y7, Y1
-	VMASKMOVPD  (R9)(R10*1), Y4, Y7
+	VMASKMOVPD  (R11)(R13*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
 	VMULPD      Y5, Y7, Y7
 	VFMADD231PD Y7, Y7, Y2
-	VMASKMOVPD  (R8)(R10*1), Y4, Y4
+	VMASKMOVPD  (R12)(R13*1), Y4, Y4
 	VSUBPD      Y4, Y6, Y4
 	VMULPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y3
@@ -537,221 +496,205 @@ skip36:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-200(SP), SI
-	ADDQ         SI, BX
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	ADDQ         R9, DI
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip38
-	LEAQ         local-232(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSD (SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-184(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-184(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSD (R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-152(SP), R10
+	ADDQ         R10, R11
 	JMP          done37
 
 skip38:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done37:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop32
 
 skip33:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  yStride+32(FP), DI
-	SHLQ  $0x03, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  yStride+32(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop39:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
-	JGE    skip40
-	MOVQ   BX, SI
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
+	MOVQ   outLen+56(FP), R8
 	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip41
+	CMPQ   SI, R8
+	JGE    skip40
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip41
 
 loop42:
-	VMOVUPS     (CX)(DI*1), Y1
-	VMOVUPS     (AX)(DI*1), Y2
-	VMOVUPS     (SI)(DI*1), Y3
+	VMOVUPS     (CX)(R8*1), Y1
+	VMOVUPS     (AX)(R8*1), Y2
+	VMOVUPS     (DI)(R8*1), Y3
 	VSUBPD      Y3, Y2, Y2
 	VMULPD      Y1, Y2, Y1
 	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop42
+	ADDQ        $+32, R8
+	CMPQ        R8, DX
+	JLT         loop42
 
 skip41:
-	CMPQ        DI, R8
-	JGE         skip43
-	SUBQ        DI, R8
+	CMPQ        BX, $+0
+	JEQ         skip43
 	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
+	SUBQ        BX, R9
 	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (CX)(DI*1), Y1, Y2
-	VMASKMOVPD  (AX)(DI*1), Y1, Y3
-	VMASKMOVPD  (SI)(DI*1), Y1, Y1
+	VMASKMOVPD  (CX)(R8*1), Y1, Y2
+	VMASKMOVPD  (AX)(R8*1), Y1, Y3
+	VMASKMOVPD  (DI)(R8*1), Y1, Y1
 	VSUBPD      Y1, Y3, Y1
 	VMULPD      Y2, Y1, Y1
 	VFMADD231PD Y1, Y1, Y0
 
 skip43:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       yStride+32(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       yStride+32(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop39
 
 skip40:
 	JMP done1
 
 skip30:
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-272(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    yStride+32(FP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    SI, local-280(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-288(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
+	ANDQ    $-32, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-224(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    yStride+32(FP), R9
+	SHLQ    $0x03, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
 	JEQ     skip44
-	MOVQ    local-272(SP), SI
-	SHRQ    $0x03, SI
-	MOVQ    yStride+32(FP), DI
-	SHLQ    $0x03, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-280(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    SI, local-288(SP)
+	MOVQ    R8, R9
+	MOVQ    local-224(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip44:
 loop45:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip46
-	MOVQ   BX, SI
-	MOVQ   local-280(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-280(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-280(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip47
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip47
 
 loop48:
-	VMOVUPS      (CX)(R10*1), Y4
-	VMOVUPS      (AX)(R10*1), Y5
-	VMOVUPS      (SI)(R10*1), Y6
+	VMOVUPS      (CX)(R13*1), Y4
+	VMOVUPS      (AX)(R13*1), Y5
+	VMOVUPS      (DI)(R13*1), Y6
 	VSUBPD       Y6, Y5, Y6
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      (DI)(R10*1), Y6
+	VMOVUPS      (R10)(R13*1), Y6
 	VSUBPD       Y6, Y5, Y6
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPS      (R9)(R10*1), Y6
+	VMOVUPS      (R11)(R13*1), Y6
 	VSUBPD       Y6, Y5, Y6
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      (R8)(R10*1), Y6
+	VMOVUPS      (R12)(R13*1), Y6
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         $+32, R10
-	CMPQ         R10, R12
-	JLE          loop48
+	ADDQ         $+32, R13
+	CMPQ         R13, DX
+	JLT          loop48
 
 skip47:
-	CMPQ         R10, R11
-	JGE          skip49
-	SUBQ         R10, R11
-	LEAQ         constants<>+32(SB), R12
-	SUBQ         R11, R12
-	VMOVUPS      (R12), Y4
-	VMASKMOVPD   (CX)(R10*1), Y4, Y5
-	VMASKMOVPD   (AX)(R10*1), Y4, Y6
-	VMASKMOVPD   (SI)(R10*1), Y4, Y7
+	CMPQ         BX, $+0
+	JEQ          skip49
+	LEAQ         constants<>+32(SB), R14
+	SUBQ         BX, R14
+	VMOVUPS      (R14), Y4
+	VMASKMOVPD   (CX)(R13*1), Y4, Y5
+	VMASKMOVPD   (AX)(R13*1), Y4, Y6
+	VMASKMOVPD   (DI)(R13*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y5, Y7, Y0
-	VMASKMOVPD   (DI)(R10*1), Y4, Y7
+	VMASKMOVPD   (R10)(R13*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y5, Y7, Y1
-	VMASKMOVPD   (R9)(R10*1), Y4, Y7
+	VMASKMOVPD   (R11)(R13*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y5, Y7, Y2
-	VMASKMOVPD   (R8)(R10*1), Y4, Y4
+	VMASKMOVPD   (R12)(R13*1), Y4, Y4
 	VSUBPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y4, Y4
@@ -767,108 +710,101 @@ skip49:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-288(SP), SI
-	ADDQ         SI, BX
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	ADDQ         R9, DI
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip51
-	LEAQ         local-320(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSD (SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-272(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-256(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSD (R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-224(SP), R10
+	ADDQ         R10, R11
 	JMP          done50
 
 skip51:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done50:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop45
 
 skip46:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  yStride+32(FP), DI
-	SHLQ  $0x03, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  yStride+32(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop52:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
-	JGE    skip53
-	MOVQ   BX, SI
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
+	MOVQ   outLen+56(FP), R8
 	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip54
+	CMPQ   SI, R8
+	JGE    skip53
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip54
 
 loop55:
-	VMOVUPS      (CX)(DI*1), Y1
-	VMOVUPS      (AX)(DI*1), Y2
-	VMOVUPS      (SI)(DI*1), Y3
+	VMOVUPS      (CX)(R8*1), Y1
+	VMOVUPS      (AX)(R8*1), Y2
+	VMOVUPS      (DI)(R8*1), Y3
 	VSUBPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+64(SB), Y3
 	VANDPD       Y3, Y2, Y2
 	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $+32, DI
-	CMPQ         DI, R9
-	JLE          loop55
+	ADDQ         $+32, R8
+	CMPQ         R8, DX
+	JLT          loop55
 
 skip54:
-	CMPQ         DI, R8
-	JGE          skip56
-	SUBQ         DI, R8
+	CMPQ         BX, $+0
+	JEQ          skip56
 	LEAQ         constants<>+32(SB), R9
-	SUBQ         R8, R9
+	SUBQ         BX, R9
 	VMOVUPS      (R9), Y1
-	VMASKMOVPD   (CX)(DI*1), Y1, Y2
-	VMASKMOVPD   (AX)(DI*1), Y1, Y3
-	VMASKMOVPD   (SI)(DI*1), Y1, Y1
+	VMASKMOVPD   (CX)(R8*1), Y1, Y2
+	VMASKMOVPD   (AX)(R8*1), Y1, Y3
+	VMASKMOVPD   (DI)(R8*1), Y1, Y1
 	VSUBPD       Y1, Y3, Y1
 	VBROADCASTSD constants<>+64(SB), Y3
 	VANDPD       Y3, Y1, Y1
 	VFMADD231PD  Y2, Y1, Y0
 
 skip56:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       yStride+32(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       yStride+32(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop52
 
 skip53:
@@ -877,98 +813,89 @@ done1:
 	RET
 
 // func scanAVX2F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanAVX2F32(SB), NOSPLIT, $352-65
+TEXT ·scanAVX2F32(SB), NOSPLIT, $288-65
 	MOVQ    x+16(FP), AX
 	MOVQ    weights+40(FP), CX
 	MOVQ    term+0(FP), DX
 	CMPQ    DX, $+0
 	JNE     skip2
-	MOVQ    outLen+56(FP), CX
+	MOVQ    xLen+48(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
+	MOVQ    xLen+48(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+64(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip3
-	MOVQ    local-8(SP), BX
+	ANDQ    $-32, BX
 	SHRQ    $0x02, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+64(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip3:
 loop4:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+56(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip5
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip6
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip6
 
 loop7:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R12*1), Y4
+	VMOVUPS     (SI)(R12*1), Y5
 	VFMADD231PS Y5, Y4, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R9)(R12*1), Y5
 	VFMADD231PS Y5, Y4, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R10)(R12*1), Y5
 	VFMADD231PS Y5, Y4, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R11)(R12*1), Y5
 	VFMADD231PS Y5, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop7
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop7
 
 skip6:
-	CMPQ        R9, R10
-	JGE         skip8
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPS  (AX)(R9*1), Y4, Y5
-	VMASKMOVPS  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip8
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPS  (AX)(R12*1), Y4, Y5
+	VMASKMOVPS  (SI)(R12*1), Y4, Y6
 	VFMADD231PS Y6, Y5, Y0
-	VMASKMOVPS  (SI)(R9*1), Y4, Y6
+	VMASKMOVPS  (R9)(R12*1), Y4, Y6
 	VFMADD231PS Y6, Y5, Y1
-	VMASKMOVPS  (R8)(R9*1), Y4, Y6
+	VMASKMOVPS  (R10)(R12*1), Y4, Y6
 	VFMADD231PS Y6, Y5, Y2
-	VMASKMOVPS  (DI)(R9*1), Y4, Y4
+	VMASKMOVPS  (R11)(R12*1), Y4, Y4
 	VFMADD231PS Y4, Y5, Y3
 
 skip8:
@@ -981,59 +908,49 @@ skip8:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R9
-	MOVQ    xLen+48(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+32, R11
-	CMPQ    R9, R11
-	JGT     skip9
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip9
 
 loop10:
-	VMOVUPS     (AX)(R9*1), Y5
-	VMOVUPS     (BX)(R9*1), Y6
+	VMOVUPS     (AX)(R12*1), Y5
+	VMOVUPS     (SI)(R12*1), Y6
 	VFMADD231PS Y6, Y5, Y1
-	VMOVUPS     (SI)(R9*1), Y6
+	VMOVUPS     (R9)(R12*1), Y6
 	VFMADD231PS Y6, Y5, Y2
-	VMOVUPS     (R8)(R9*1), Y6
+	VMOVUPS     (R10)(R12*1), Y6
 	VFMADD231PS Y6, Y5, Y3
-	VMOVUPS     (DI)(R9*1), Y6
+	VMOVUPS     (R11)(R12*1), Y6
 	VFMADD231PS Y6, Y5, Y4
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop10
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop10
 
 skip9:
-	CMPQ        R9, R10
-	JGE         skip11
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y5
-	VMASKMOVPS  (AX)(R9*1), Y5, Y6
-	VMASKMOVPS  (BX)(R9*1), Y5, Y7
+	CMPQ        DX, $+0
+	JEQ         skip11
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y5
+	VMASKMOVPS  (AX)(R12*1), Y5, Y6
+	VMASKMOVPS  (SI)(R12*1), Y5, Y7
 	VFMADD231PS Y7, Y6, Y1
-	VMASKMOVPS  (SI)(R9*1), Y5, Y7
+	VMASKMOVPS  (R9)(R12*1), Y5, Y7
 	VFMADD231PS Y7, Y6, Y2
-	VMASKMOVPS  (R8)(R9*1), Y5, Y7
+	VMASKMOVPS  (R10)(R12*1), Y5, Y7
 	VFMADD231PS Y7, Y6, Y3
-	VMASKMOVPS  (DI)(R9*1), Y5, Y5
+	VMASKMOVPS  (R11)(R12*1), Y5, Y5
 	VFMADD231PS Y5, Y6, Y4
 
 skip11:
@@ -1046,100 +963,93 @@ skip11:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+64(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+64(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip13
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done12
 
 skip13:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done12:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop4
 
 skip5:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x02, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop14:
-	MOVQ   outLen+56(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip15
-	MOVQ   DX, BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip16
+	CMPQ   BX, DI
+	JGE    skip15
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(DI*1), Y1
+	VMOVUPS     (SI)(DI*1), Y2
 	VFMADD231PS Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop17
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JLT         loop17
 
 skip16:
-	CMPQ        SI, DI
-	JGE         skip18
-	SUBQ        SI, DI
+	CMPQ        DX, $+0
+	JEQ         skip18
 	LEAQ        constants<>+160(SB), R8
-	SUBQ        DI, R8
+	SUBQ        DX, R8
 	VMOVUPS     (R8), Y1
-	VMASKMOVPS  (AX)(SI*1), Y1, Y2
-	VMASKMOVPS  (BX)(SI*1), Y1, Y1
+	VMASKMOVPS  (AX)(DI*1), Y1, Y2
+	VMASKMOVPS  (SI)(DI*1), Y1, Y1
 	VFMADD231PS Y1, Y2, Y0
 
 skip18:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -1149,11 +1059,11 @@ skip18:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop14
 
 skip15:
@@ -1162,99 +1072,90 @@ skip15:
 skip2:
 	CMPQ    DX, $+1
 	JNE     skip19
-	MOVQ    outLen+56(FP), CX
+	MOVQ    xLen+48(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-96(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
+	MOVQ    xLen+48(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-104(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-112(SP)
-	MOVBQZX large+64(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip20
-	MOVQ    local-96(SP), BX
+	ANDQ    $-32, BX
 	SHRQ    $0x02, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-104(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-112(SP)
+	MOVQ    BX, local-80(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+64(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip20
+	MOVQ    DI, R8
+	MOVQ    local-80(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip20:
 loop21:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+56(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip22
-	MOVQ   DX, BX
-	MOVQ   local-104(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-104(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-104(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip23
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip23
 
 loop24:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R12*1), Y4
+	VMOVUPS     (SI)(R12*1), Y5
 	VSUBPS      Y5, Y4, Y5
 	VFMADD231PS Y5, Y5, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R9)(R12*1), Y5
 	VSUBPS      Y5, Y4, Y5
 	VFMADD231PS Y5, Y5, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R10)(R12*1), Y5
 	VSUBPS      Y5, Y4, Y5
 	VFMADD231PS Y5, Y5, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R11)(R12*1), Y5
 	VSUBPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop24
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop24
 
 skip23:
-	CMPQ        R9, R10
-	JGE         skip25
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPS  (AX)(R9*1), Y4, Y5
-	VMASKMOVPS  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip25
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPS  (AX)(R12*1), Y4, Y5
+	VMASKMOVPS  (SI)(R12*1), Y4, Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y0
-	VMASKMOVPS  (SI)(R9*1), Y4, Y6
+	VMASKMOVPS  (R9)(R12*1), Y4, Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y1
-	VMASKMOVPS  (R8)(R9*1), Y4, Y6
+	VMASKMOVPS  (R10)(R12*1), Y4, Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMASKMOVPS  (DI)(R9*1), Y4, Y4
+	VMASKMOVPS  (R11)(R12*1), Y4, Y4
 	VSUBPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y3
 
@@ -1268,66 +1169,56 @@ skip25:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-112(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-104(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-104(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-104(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R9
-	MOVQ    xLen+48(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+32, R11
-	CMPQ    R9, R11
-	JGT     skip26
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip26
 
 loop27:
-	VMOVUPS     (AX)(R9*1), Y5
-	VMOVUPS     (BX)(R9*1), Y6
+	VMOVUPS     (AX)(R12*1), Y5
+	VMOVUPS     (SI)(R12*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (SI)(R9*1), Y6
+	VMOVUPS     (R9)(R12*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R8)(R9*1), Y6
+	VMOVUPS     (R10)(R12*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y3
-	VMOVUPS     (DI)(R9*1), Y6
+	VMOVUPS     (R11)(R12*1), Y6
 	VSUBPS      Y6, Y5, Y5
 	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop27
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop27
 
 skip26:
-	CMPQ        R9, R10
-	JGE         skip28
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y5
-	VMASKMOVPS  (AX)(R9*1), Y5, Y6
-	VMASKMOVPS  (BX)(R9*1), Y5, Y7
+	CMPQ        DX, $+0
+	JEQ         skip28
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y5
+	VMASKMOVPS  (AX)(R12*1), Y5, Y6
+	VMASKMOVPS  (SI)(R12*1), Y5, Y7
 	VSUBPS      Y7, Y6, Y7
 	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (SI)(R9*1), Y5, Y7
+	VMASKMOVPS  (R9)(R12*1), Y5, Y7
 	VSUBPS      Y7, Y6, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R8)(R9*1), Y5, Y7
+	VMASKMOVPS  (R10)(R12*1), Y5, Y7
 	VSUBPS      Y7, Y6, Y7
 	VFMADD231PS Y7, Y7, Y3
-	VMASKMOVPS  (DI)(R9*1), Y5, Y5
+	VMASKMOVPS  (R11)(R12*1), Y5, Y5
 	VSUBPS      Y5, Y6, Y5
 	VFMADD231PS Y5, Y5, Y4
 
@@ -1341,102 +1232,95 @@ skip28:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-112(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+64(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+64(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip30
-	LEAQ         local-144(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-96(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-80(SP), R9
+	ADDQ         R9, R10
 	JMP          done29
 
 skip30:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done29:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop21
 
 skip22:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x02, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop31:
-	MOVQ   outLen+56(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip32
-	MOVQ   DX, BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip33
+	CMPQ   BX, DI
+	JGE    skip32
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip33
 
 loop34:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(DI*1), Y1
+	VMOVUPS     (SI)(DI*1), Y2
 	VSUBPS      Y2, Y1, Y1
 	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop34
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JLT         loop34
 
 skip33:
-	CMPQ        SI, DI
-	JGE         skip35
-	SUBQ        SI, DI
+	CMPQ        DX, $+0
+	JEQ         skip35
 	LEAQ        constants<>+160(SB), R8
-	SUBQ        DI, R8
+	SUBQ        DX, R8
 	VMOVUPS     (R8), Y1
-	VMASKMOVPS  (AX)(SI*1), Y1, Y2
-	VMASKMOVPS  (BX)(SI*1), Y1, Y1
+	VMASKMOVPS  (AX)(DI*1), Y1, Y2
+	VMASKMOVPS  (SI)(DI*1), Y1, Y1
 	VSUBPS      Y1, Y2, Y1
 	VFMADD231PS Y1, Y1, Y0
 
 skip35:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -1446,11 +1330,11 @@ skip35:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop31
 
 skip32:
@@ -1459,108 +1343,99 @@ skip32:
 skip19:
 	CMPQ    DX, $+2
 	JNE     skip36
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-184(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    yStride+32(FP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    SI, local-192(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-200(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip37
-	MOVQ    local-184(SP), SI
+	ANDQ    $-32, SI
 	SHRQ    $0x02, SI
-	MOVQ    yStride+32(FP), DI
-	SHLQ    $0x02, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-192(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-200(SP)
+	MOVQ    SI, local-152(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    yStride+32(FP), R9
+	SHLQ    $0x02, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip37
+	MOVQ    R8, R9
+	MOVQ    local-152(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip37:
 loop38:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip39
-	MOVQ   BX, SI
-	MOVQ   local-192(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-192(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-192(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip40
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip40
 
 loop41:
-	VMOVUPS     (CX)(R10*1), Y4
-	VMOVUPS     (AX)(R10*1), Y5
-	VMOVUPS     (SI)(R10*1), Y6
+	VMOVUPS     (CX)(R13*1), Y4
+	VMOVUPS     (AX)(R13*1), Y5
+	VMOVUPS     (DI)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VMULPS      Y4, Y6, Y6
 	VFMADD231PS Y6, Y6, Y0
-	VMOVUPS     (DI)(R10*1), Y6
+	VMOVUPS     (R10)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VMULPS      Y4, Y6, Y6
 	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (R9)(R10*1), Y6
+	VMOVUPS     (R11)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VMULPS      Y4, Y6, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R8)(R10*1), Y6
+	VMOVUPS     (R12)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y5
 	VMULPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop41
+	ADDQ        $+32, R13
+	CMPQ        R13, DX
+	JLT         loop41
 
 skip40:
-	CMPQ        R10, R11
-	JGE         skip42
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPS  (CX)(R10*1), Y4, Y5
-	VMASKMOVPS  (AX)(R10*1), Y4, Y6
-	VMASKMOVPS  (SI)(R10*1), Y4, Y7
+	CMPQ        BX, $+0
+	JEQ         skip42
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        BX, R14
+	VMOVUPS     (R14), Y4
+	VMASKMOVPS  (CX)(R13*1), Y4, Y5
+	VMASKMOVPS  (AX)(R13*1), Y4, Y6
+	VMASKMOVPS  (DI)(R13*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y0
-	VMASKMOVPS  (DI)(R10*1), Y4, Y7
+	VMASKMOVPS  (R10)(R13*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (R9)(R10*1), Y4, Y7
+	VMASKMOVPS  (R11)(R13*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R8)(R10*1), Y4, Y4
+	VMASKMOVPS  (R12)(R13*1), Y4, Y4
 	VSUBPS      Y4, Y6, Y4
 	VMULPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y3
@@ -1575,75 +1450,65 @@ skip42:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-200(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-192(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-192(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-192(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip43
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip43
 
 loop44:
-	VMOVUPS     (CX)(R10*1), Y5
-	VMOVUPS     (AX)(R10*1), Y6
-	VMOVUPS     (SI)(R10*1), Y7
+	VMOVUPS     (CX)(R13*1), Y5
+	VMOVUPS     (AX)(R13*1), Y6
+	VMOVUPS     (DI)(R13*1), Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y1
-	VMOVUPS     (DI)(R10*1), Y7
+	VMOVUPS     (R10)(R13*1), Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMOVUPS     (R9)(R10*1), Y7
+	VMOVUPS     (R11)(R13*1), Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
-	VMOVUPS     (R8)(R10*1), Y7
+	VMOVUPS     (R12)(R13*1), Y7
 	VSUBPS      Y7, Y6, Y6
 	VMULPS      Y5, Y6, Y5
 	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop44
+	ADDQ        $+32, R13
+	CMPQ        R13, DX
+	JLT         loop44
 
 skip43:
-	CMPQ        R10, R11
-	JGE         skip45
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y5
-	VMASKMOVPS  (CX)(R10*1), Y5, Y6
-	VMASKMOVPS  (AX)(R10*1), Y5, Y7
-	VMASKMOVPS  (SI)(R10*1), Y5, Y8
+	CMPQ        BX, $+0
+	JEQ         skip45
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        BX, R14
+	VMOVUPS     (R14), Y5
+	VMASKMOVPS  (CX)(R13*1), Y5, Y6
+	VMASKMOVPS  (AX)(R13*1), Y5, Y7
+	VMASKMOVPS  (DI)(R13*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
 	VMULPS      Y6, Y8, Y8
 	VFMADD231PS Y8, Y8, Y1
-	VMASKMOVPS  (DI)(R10*1), Y5, Y8
+	VMASKMOVPS  (R10)(R13*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
 	VMULPS      Y6, Y8, Y8
 	VFMADD231PS Y8, Y8, Y2
-	VMASKMOVPS  (R9)(R10*1), Y5, Y8
+	VMASKMOVPS  (R11)(R13*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
 	VMULPS      Y6, Y8, Y8
 	VFMADD231PS Y8, Y8, Y3
-	VMASKMOVPS  (R8)(R10*1), Y5, Y5
+	VMASKMOVPS  (R12)(R13*1), Y5, Y5
 	VSUBPS      Y5, Y7, Y5
 	VMULPS      Y6, Y5, Y5
 	VFMADD231PS Y5, Y5, Y4
@@ -1658,106 +1523,99 @@ skip45:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-200(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip47
-	LEAQ         local-232(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSS (SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-184(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-184(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSS (R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-152(SP), R10
+	ADDQ         R10, R11
 	JMP          done46
 
 skip47:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done46:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop38
 
 skip39:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  yStride+32(FP), DI
-	SHLQ  $0x02, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  yStride+32(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop48:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
-	JGE    skip49
-	MOVQ   BX, SI
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
+	MOVQ   outLen+56(FP), R8
 	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip50
+	CMPQ   SI, R8
+	JGE    skip49
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip50
 
 loop51:
-	VMOVUPS     (CX)(DI*1), Y1
-	VMOVUPS     (AX)(DI*1), Y2
-	VMOVUPS     (SI)(DI*1), Y3
+	VMOVUPS     (CX)(R8*1), Y1
+	VMOVUPS     (AX)(R8*1), Y2
+	VMOVUPS     (DI)(R8*1), Y3
 	VSUBPS      Y3, Y2, Y2
 	VMULPS      Y1, Y2, Y1
 	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop51
+	ADDQ        $+32, R8
+	CMPQ        R8, DX
+	JLT         loop51
 
 skip50:
-	CMPQ        DI, R8
-	JGE         skip52
-	SUBQ        DI, R8
+	CMPQ        BX, $+0
+	JEQ         skip52
 	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
+	SUBQ        BX, R9
 	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (CX)(DI*1), Y1, Y2
-	VMASKMOVPS  (AX)(DI*1), Y1, Y3
-	VMASKMOVPS  (SI)(DI*1), Y1, Y1
+	VMASKMOVPS  (CX)(R8*1), Y1, Y2
+	VMASKMOVPS  (AX)(R8*1), Y1, Y3
+	VMASKMOVPS  (DI)(R8*1), Y1, Y1
 	VSUBPS      Y1, Y3, Y1
 	VMULPS      Y2, Y1, Y1
 	VFMADD231PS Y1, Y1, Y0
 
 skip52:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -1767,126 +1625,117 @@ skip52:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       yStride+32(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       yStride+32(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop48
 
 skip49:
 	JMP done1
 
 skip36:
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-272(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    yStride+32(FP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    SI, local-280(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-288(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip53
-	MOVQ    local-272(SP), SI
+	ANDQ    $-32, SI
 	SHRQ    $0x02, SI
-	MOVQ    yStride+32(FP), DI
-	SHLQ    $0x02, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-280(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-288(SP)
+	MOVQ    SI, local-224(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    yStride+32(FP), R9
+	SHLQ    $0x02, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip53
+	MOVQ    R8, R9
+	MOVQ    local-224(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip53:
 loop54:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip55
-	MOVQ   BX, SI
-	MOVQ   local-280(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-280(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-280(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip56
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip56
 
 loop57:
-	VMOVUPS      (CX)(R10*1), Y4
-	VMOVUPS      (AX)(R10*1), Y5
-	VMOVUPS      (SI)(R10*1), Y6
+	VMOVUPS      (CX)(R13*1), Y4
+	VMOVUPS      (AX)(R13*1), Y5
+	VMOVUPS      (DI)(R13*1), Y6
 	VSUBPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y0
-	VMOVUPS      (DI)(R10*1), Y6
+	VMOVUPS      (R10)(R13*1), Y6
 	VSUBPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y1
-	VMOVUPS      (R9)(R10*1), Y6
+	VMOVUPS      (R11)(R13*1), Y6
 	VSUBPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y2
-	VMOVUPS      (R8)(R10*1), Y6
+	VMOVUPS      (R12)(R13*1), Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         $+32, R10
-	CMPQ         R10, R12
-	JLE          loop57
+	ADDQ         $+32, R13
+	CMPQ         R13, DX
+	JLT          loop57
 
 skip56:
-	CMPQ         R10, R11
-	JGE          skip58
-	SUBQ         R10, R11
-	LEAQ         constants<>+160(SB), R12
-	SUBQ         R11, R12
-	VMOVUPS      (R12), Y4
-	VMASKMOVPS   (CX)(R10*1), Y4, Y5
-	VMASKMOVPS   (AX)(R10*1), Y4, Y6
-	VMASKMOVPS   (SI)(R10*1), Y4, Y7
+	CMPQ         BX, $+0
+	JEQ          skip58
+	LEAQ         constants<>+160(SB), R14
+	SUBQ         BX, R14
+	VMOVUPS      (R14), Y4
+	VMASKMOVPS   (CX)(R13*1), Y4, Y5
+	VMASKMOVPS   (AX)(R13*1), Y4, Y6
+	VMASKMOVPS   (DI)(R13*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y0
-	VMASKMOVPS   (DI)(R10*1), Y4, Y7
+	VMASKMOVPS   (R10)(R13*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y1
-	VMASKMOVPS   (R9)(R10*1), Y4, Y7
+	VMASKMOVPS   (R11)(R13*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y2
-	VMASKMOVPS   (R8)(R10*1), Y4, Y4
+	VMASKMOVPS   (R12)(R13*1), Y4, Y4
 	VSUBPS       Y4, Y6, Y4
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y4, Y4
@@ -1902,82 +1751,72 @@ skip58:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-288(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-280(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-280(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-280(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip59
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip59
 
 loop60:
-	VMOVUPS      (CX)(R10*1), Y5
-	VMOVUPS      (AX)(R10*1), Y6
-	VMOVUPS      (SI)(R10*1), Y7
+	VMOVUPS      (CX)(R13*1), Y5
+	VMOVUPS      (AX)(R13*1), Y6
+	VMOVUPS      (DI)(R13*1), Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y1
-	VMOVUPS      (DI)(R10*1), Y7
+	VMOVUPS      (R10)(R13*1), Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y2
-	VMOVUPS      (R9)(R10*1), Y7
+	VMOVUPS      (R11)(R13*1), Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y3
-	VMOVUPS      (R8)(R10*1), Y7
+	VMOVUPS      (R12)(R13*1), Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         $+32, R10
-	CMPQ         R10, R12
-	JLE          loop60
+	ADDQ         $+32, R13
+	CMPQ         R13, DX
+	JLT          loop60
 
 skip59:
-	CMPQ         R10, R11
-	JGE          skip61
-	SUBQ         R10, R11
-	LEAQ         constants<>+160(SB), R12
-	SUBQ         R11, R12
-	VMOVUPS      (R12), Y5
-	VMASKMOVPS   (CX)(R10*1), Y5, Y6
-	VMASKMOVPS   (AX)(R10*1), Y5, Y7
-	VMASKMOVPS   (SI)(R10*1), Y5, Y8
+	CMPQ         BX, $+0
+	JEQ          skip61
+	LEAQ         constants<>+160(SB), R14
+	SUBQ         BX, R14
+	VMOVUPS      (R14), Y5
+	VMASKMOVPS   (CX)(R13*1), Y5, Y6
+	VMASKMOVPS   (AX)(R13*1), Y5, Y7
+	VMASKMOVPS   (DI)(R13*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y6, Y8, Y1
-	VMASKMOVPS   (DI)(R10*1), Y5, Y8
+	VMASKMOVPS   (R10)(R13*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y6, Y8, Y2
-	VMASKMOVPS   (R9)(R10*1), Y5, Y8
+	VMASKMOVPS   (R11)(R13*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y6, Y8, Y3
-	VMASKMOVPS   (R8)(R10*1), Y5, Y5
+	VMASKMOVPS   (R12)(R13*1), Y5, Y5
 	VSUBPS       Y5, Y7, Y5
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y5, Y5
@@ -1993,108 +1832,101 @@ skip61:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-288(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip63
-	LEAQ         local-320(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSS (SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-272(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-256(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSS (R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-224(SP), R10
+	ADDQ         R10, R11
 	JMP          done62
 
 skip63:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done62:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop54
 
 skip55:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  yStride+32(FP), DI
-	SHLQ  $0x02, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  yStride+32(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop64:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
-	JGE    skip65
-	MOVQ   BX, SI
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
+	MOVQ   outLen+56(FP), R8
 	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip66
+	CMPQ   SI, R8
+	JGE    skip65
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip66
 
 loop67:
-	VMOVUPS      (CX)(DI*1), Y1
-	VMOVUPS      (AX)(DI*1), Y2
-	VMOVUPS      (SI)(DI*1), Y3
+	VMOVUPS      (CX)(R8*1), Y1
+	VMOVUPS      (AX)(R8*1), Y2
+	VMOVUPS      (DI)(R8*1), Y3
 	VSUBPS       Y3, Y2, Y2
 	VBROADCASTSS constants<>+192(SB), Y3
 	VANDPS       Y3, Y2, Y2
 	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         $+32, DI
-	CMPQ         DI, R9
-	JLE          loop67
+	ADDQ         $+32, R8
+	CMPQ         R8, DX
+	JLT          loop67
 
 skip66:
-	CMPQ         DI, R8
-	JGE          skip68
-	SUBQ         DI, R8
+	CMPQ         BX, $+0
+	JEQ          skip68
 	LEAQ         constants<>+160(SB), R9
-	SUBQ         R8, R9
+	SUBQ         BX, R9
 	VMOVUPS      (R9), Y1
-	VMASKMOVPS   (CX)(DI*1), Y1, Y2
-	VMASKMOVPS   (AX)(DI*1), Y1, Y3
-	VMASKMOVPS   (SI)(DI*1), Y1, Y1
+	VMASKMOVPS   (CX)(R8*1), Y1, Y2
+	VMASKMOVPS   (AX)(R8*1), Y1, Y3
+	VMASKMOVPS   (DI)(R8*1), Y1, Y1
 	VSUBPS       Y1, Y3, Y1
 	VBROADCASTSS constants<>+192(SB), Y3
 	VANDPS       Y3, Y1, Y1
 	VFMADD231PS  Y2, Y1, Y0
 
 skip68:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -2104,11 +1936,11 @@ skip68:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       yStride+32(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       yStride+32(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop64
 
 skip65:
@@ -2117,95 +1949,89 @@ done1:
 	RET
 
 // func scanSlicesAVX2F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesAVX2F64(SB), NOSPLIT, $352-57
+TEXT ·scanSlicesAVX2F64(SB), NOSPLIT, $288-57
 	MOVQ    x+16(FP), AX
 	MOVQ    weights+32(FP), CX
 	MOVQ    term+0(FP), DX
 	CMPQ    DX, $+0
 	JNE     skip2
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $-32, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
 	JEQ     skip3
-	MOVQ    local-8(SP), BX
-	SHRQ    $0x03, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip3:
 loop4:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip5
-	MOVQ   (DX), BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip6
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip6
 
 loop7:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R13*1), Y4
+	VMOVUPS     (R9)(R13*1), Y5
 	VFMADD231PD Y5, Y4, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R11)(R13*1), Y5
 	VFMADD231PD Y5, Y4, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R12)(R13*1), Y5
 	VFMADD231PD Y5, Y4, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R10)(R13*1), Y5
 	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop7
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop7
 
 skip6:
-	CMPQ        R9, R10
-	JGE         skip8
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPD  (AX)(R9*1), Y4, Y5
-	VMASKMOVPD  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip8
+	LEAQ        constants<>+32(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y4
+	VMASKMOVPD  (AX)(R13*1), Y4, Y5
+	VMASKMOVPD  (R9)(R13*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y0
-	VMASKMOVPD  (SI)(R9*1), Y4, Y6
+	VMASKMOVPD  (R11)(R13*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y1
-	VMASKMOVPD  (R8)(R9*1), Y4, Y6
+	VMASKMOVPD  (R12)(R13*1), Y4, Y6
 	VFMADD231PD Y6, Y5, Y2
-	VMASKMOVPD  (DI)(R9*1), Y4, Y4
+	VMASKMOVPD  (R10)(R13*1), Y4, Y4
 	VFMADD231PD Y4, Y5, Y3
 
 skip8:
@@ -2218,98 +2044,92 @@ skip8:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, SI
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip10
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done9
 
 skip10:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done9:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop4
 
 skip5:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop11:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip12
-	MOVQ   (DX), BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip13
+	CMPQ   BX, DI
+	JGE    skip12
+	MOVQ   (SI), DI
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip13
 
 loop14:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(R8*1), Y1
+	VMOVUPS     (DI)(R8*1), Y2
 	VFMADD231PD Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop14
+	ADDQ        $+32, R8
+	CMPQ        R8, CX
+	JLT         loop14
 
 skip13:
-	CMPQ        SI, DI
-	JGE         skip15
-	SUBQ        SI, DI
-	LEAQ        constants<>+32(SB), R8
-	SUBQ        DI, R8
-	VMOVUPS     (R8), Y1
-	VMASKMOVPD  (AX)(SI*1), Y1, Y2
-	VMASKMOVPD  (BX)(SI*1), Y1, Y1
+	CMPQ        DX, $+0
+	JEQ         skip15
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        DX, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPD  (AX)(R8*1), Y1, Y2
+	VMASKMOVPD  (DI)(R8*1), Y1, Y1
 	VFMADD231PD Y1, Y2, Y0
 
 skip15:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop11
 
 skip12:
@@ -2318,96 +2138,90 @@ skip12:
 skip2:
 	CMPQ    DX, $+1
 	JNE     skip16
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-96(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-104(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-112(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $-32, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-80(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
 	JEQ     skip17
-	MOVQ    local-96(SP), BX
-	SHRQ    $0x03, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-104(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-112(SP)
+	MOVQ    DI, R8
+	MOVQ    local-80(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip17:
 loop18:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip19
-	MOVQ   (DX), BX
-	MOVQ   local-104(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-104(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-104(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip20
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip20
 
 loop21:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R13*1), Y4
+	VMOVUPS     (R9)(R13*1), Y5
 	VSUBPD      Y5, Y4, Y5
 	VFMADD231PD Y5, Y5, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R11)(R13*1), Y5
 	VSUBPD      Y5, Y4, Y5
 	VFMADD231PD Y5, Y5, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R12)(R13*1), Y5
 	VSUBPD      Y5, Y4, Y5
 	VFMADD231PD Y5, Y5, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R10)(R13*1), Y5
 	VSUBPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop21
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop21
 
 skip20:
-	CMPQ        R9, R10
-	JGE         skip22
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPD  (AX)(R9*1), Y4, Y5
-	VMASKMOVPD  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip22
+	LEAQ        constants<>+32(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y4
+	VMASKMOVPD  (AX)(R13*1), Y4, Y5
+	VMASKMOVPD  (R9)(R13*1), Y4, Y6
 	VSUBPD      Y6, Y5, Y6
 	VFMADD231PD Y6, Y6, Y0
-	VMASKMOVPD  (SI)(R9*1), Y4, Y6
+	VMASKMOVPD  (R11)(R13*1), Y4, Y6
 	VSUBPD      Y6, Y5, Y6
 	VFMADD231PD Y6, Y6, Y1
-	VMASKMOVPD  (R8)(R9*1), Y4, Y6
+	VMASKMOVPD  (R12)(R13*1), Y4, Y6
 	VSUBPD      Y6, Y5, Y6
 	VFMADD231PD Y6, Y6, Y2
-	VMASKMOVPD  (DI)(R9*1), Y4, Y4
+	VMASKMOVPD  (R10)(R13*1), Y4, Y4
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y3
 
@@ -2421,100 +2235,94 @@ skip22:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-112(SP), BX
-	ADDQ         BX, DX
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, SI
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip24
-	LEAQ         local-144(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-96(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-80(SP), R9
+	ADDQ         R9, R10
 	JMP          done23
 
 skip24:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done23:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop18
 
 skip19:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop25:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip26
-	MOVQ   (DX), BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip27
+	CMPQ   BX, DI
+	JGE    skip26
+	MOVQ   (SI), DI
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip27
 
 loop28:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(R8*1), Y1
+	VMOVUPS     (DI)(R8*1), Y2
 	VSUBPD      Y2, Y1, Y1
 	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop28
+	ADDQ        $+32, R8
+	CMPQ        R8, CX
+	JLT         loop28
 
 skip27:
-	CMPQ        SI, DI
-	JGE         skip29
-	SUBQ        SI, DI
-	LEAQ        constants<>+32(SB), R8
-	SUBQ        DI, R8
-	VMOVUPS     (R8), Y1
-	VMASKMOVPD  (AX)(SI*1), Y1, Y2
-	VMASKMOVPD  (BX)(SI*1), Y1, Y1
+	CMPQ        DX, $+0
+	JEQ         skip29
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        DX, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPD  (AX)(R8*1), Y1, Y2
+	VMASKMOVPD  (DI)(R8*1), Y1, Y1
 	VSUBPD      Y1, Y2, Y1
 	VFMADD231PD Y1, Y1, Y0
 
 skip29:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop25
 
 skip26:
@@ -2523,105 +2331,99 @@ skip26:
 skip16:
 	CMPQ    DX, $+2
 	JNE     skip30
-	MOVQ    outLen+48(FP), DX
+	MOVQ    xLen+40(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-184(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    $+24, SI
-	MOVQ    SI, local-192(SP)
-	MOVQ    $+24, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-200(SP)
-	MOVBQZX large+56(FP), SI
-	CMPQ    SI, $+0
+	MOVQ    xLen+40(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+48(FP), SI
+	SHLQ    $0x03, SI
+	ANDQ    $-32, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-152(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    $+24, R8
+	MOVQ    $+24, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+56(FP), R10
+	CMPQ    R10, $+0
 	JEQ     skip31
-	MOVQ    local-184(SP), SI
-	SHRQ    $0x03, SI
-	MOVQ    $+24, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-192(SP)
-	MOVQ    $+24, SI
-	MOVQ    SI, local-200(SP)
+	MOVQ    R8, R9
+	MOVQ    local-152(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip31:
 loop32:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+48(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip33
-	MOVQ   (BX), SI
-	MOVQ   local-192(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   (R8), DI
-	MOVQ   local-192(SP), R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   local-192(SP), R10
-	ADDQ   R10, R8
-	MOVQ   (R8), R8
+	MOVQ   (DI), R10
+	MOVQ   DI, R11
+	ADDQ   R8, R11
+	MOVQ   (R11), R12
+	ADDQ   R8, R11
+	MOVQ   (R11), R13
+	ADDQ   R8, R11
+	MOVQ   (R11), R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip34
+	MOVQ   $+0, R14
+	CMPQ   R14, DX
+	JGE    skip34
 
 loop35:
-	VMOVUPS     (CX)(R10*1), Y4
-	VMOVUPS     (AX)(R10*1), Y5
-	VMOVUPS     (SI)(R10*1), Y6
+	VMOVUPS     (CX)(R14*1), Y4
+	VMOVUPS     (AX)(R14*1), Y5
+	VMOVUPS     (R10)(R14*1), Y6
 	VSUBPD      Y6, Y5, Y6
 	VMULPD      Y4, Y6, Y6
 	VFMADD231PD Y6, Y6, Y0
-	VMOVUPS     (DI)(R10*1), Y6
+	VMOVUPS     (R12)(R14*1), Y6
 	VSUBPD      Y6, Y5, Y6
 	VMULPD      Y4, Y6, Y6
 	VFMADD231PD Y6, Y6, Y1
-	VMOVUPS     (R9)(R10*1), Y6
+	VMOVUPS     (R13)(R14*1), Y6
 	VSUBPD      Y6, Y5, Y6
 	VMULPD      Y4, Y6, Y6
 	VFMADD231PD Y6, Y6, Y2
-	VMOVUPS     (R8)(R10*1), Y6
+	VMOVUPS     (R11)(R14*1), Y6
 	VSUBPD      Y6, Y5, Y5
 	VMULPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop35
+	ADDQ        $+32, R14
+	CMPQ        R14, DX
+	JLT         loop35
 
 skip34:
-	CMPQ        R10, R11
-	JGE         skip36
-	SUBQ        R10, R11
-	LEAQ        constants<>+32(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPD  (CX)(R10*1), Y4, Y5
-	VMASKMOVPD  (AX)(R10*1), Y4, Y6
-	VMASKMOVPD  (SI)(R10*1), Y4, Y7
+	CMPQ        BX, $+0
+	JEQ         skip36
+	LEAQ        constants<>+32(SB), R15
+	SUBQ        BX, R15
+	VMOVUPS     (R15), Y4
+	VMASKMOVPD  (CX)(R14*1), Y4, Y5
+	VMASKMOVPD  (AX)(R14*1), Y4, Y6
+	VMASKMOVPD  (R10)(R14*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
 	VMULPD      Y5, Y7, Y7
 	VFMADD231PD Y7, Y7, Y0
-	VMASKMOVPD  (DI)(R10*1), Y4, Y7
+	VMASKMOVPD  (R12)(R14*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
 	VMULPD      Y5, Y7, Y7
 	VFMADD231PD Y7, Y7, Y1
-	VMASKMOVPD  (R9)(R10*1), Y4, Y7
+	VMASKMOVPD  (R13)(R14*1), Y4, Y7
 	VSUBPD      Y7, Y6, Y7
 	VMULPD      Y5, Y7, Y7
 	VFMADD231PD Y7, Y7, Y2
-	VMASKMOVPD  (R8)(R10*1), Y4, Y4
+	VMASKMOVPD  (R11)(R14*1), Y4, Y4
 	VSUBPD      Y4, Y6, Y4
 	VMULPD      Y5, Y4, Y4
 	VFMADD231PD Y4, Y4, Y3
@@ -2636,216 +2438,204 @@ skip36:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-200(SP), SI
-	ADDQ         SI, BX
-	MOVBQZX      large+56(FP), SI
-	CMPQ         SI, $+0
+	ADDQ         R9, DI
+	MOVBQZX      large+56(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip38
-	LEAQ         local-232(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSD (SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-184(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-184(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSD (R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-152(SP), R10
+	ADDQ         R10, R11
 	JMP          done37
 
 skip38:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done37:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop32
 
 skip33:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  $+24, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop39:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
-	JGE    skip40
-	MOVQ   (BX), SI
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   outLen+48(FP), R8
 	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip41
+	CMPQ   SI, R8
+	JGE    skip40
+	MOVQ   (DI), R8
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R9
+	CMPQ   R9, DX
+	JGE    skip41
 
 loop42:
-	VMOVUPS     (CX)(DI*1), Y1
-	VMOVUPS     (AX)(DI*1), Y2
-	VMOVUPS     (SI)(DI*1), Y3
+	VMOVUPS     (CX)(R9*1), Y1
+	VMOVUPS     (AX)(R9*1), Y2
+	VMOVUPS     (R8)(R9*1), Y3
 	VSUBPD      Y3, Y2, Y2
 	VMULPD      Y1, Y2, Y1
 	VFMADD231PD Y1, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop42
+	ADDQ        $+32, R9
+	CMPQ        R9, DX
+	JLT         loop42
 
 skip41:
-	CMPQ        DI, R8
-	JGE         skip43
-	SUBQ        DI, R8
-	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPD  (CX)(DI*1), Y1, Y2
-	VMASKMOVPD  (AX)(DI*1), Y1, Y3
-	VMASKMOVPD  (SI)(DI*1), Y1, Y1
+	CMPQ        BX, $+0
+	JEQ         skip43
+	LEAQ        constants<>+32(SB), R10
+	SUBQ        BX, R10
+	VMOVUPS     (R10), Y1
+	VMASKMOVPD  (CX)(R9*1), Y1, Y2
+	VMASKMOVPD  (AX)(R9*1), Y1, Y3
+	VMASKMOVPD  (R8)(R9*1), Y1, Y1
 	VSUBPD      Y1, Y3, Y1
 	VMULPD      Y2, Y1, Y1
 	VFMADD231PD Y1, Y1, Y0
 
 skip43:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       $+24, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       $+24, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop39
 
 skip40:
 	JMP done1
 
 skip30:
-	MOVQ    outLen+48(FP), DX
+	MOVQ    xLen+40(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-272(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    $+24, SI
-	MOVQ    SI, local-280(SP)
-	MOVQ    $+24, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-288(SP)
-	MOVBQZX large+56(FP), SI
-	CMPQ    SI, $+0
+	MOVQ    xLen+40(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+48(FP), SI
+	SHLQ    $0x03, SI
+	ANDQ    $-32, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-224(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    $+24, R8
+	MOVQ    $+24, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+56(FP), R10
+	CMPQ    R10, $+0
 	JEQ     skip44
-	MOVQ    local-272(SP), SI
-	SHRQ    $0x03, SI
-	MOVQ    $+24, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-280(SP)
-	MOVQ    $+24, SI
-	MOVQ    SI, local-288(SP)
+	MOVQ    R8, R9
+	MOVQ    local-224(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip44:
 loop45:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+48(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip46
-	MOVQ   (BX), SI
-	MOVQ   local-280(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   (R8), DI
-	MOVQ   local-280(SP), R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   local-280(SP), R10
-	ADDQ   R10, R8
-	MOVQ   (R8), R8
+	MOVQ   (DI), R10
+	MOVQ   DI, R11
+	ADDQ   R8, R11
+	MOVQ   (R11), R12
+	ADDQ   R8, R11
+	MOVQ   (R11), R13
+	ADDQ   R8, R11
+	MOVQ   (R11), R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip47
+	MOVQ   $+0, R14
+	CMPQ   R14, DX
+	JGE    skip47
 
 loop48:
-	VMOVUPS      (CX)(R10*1), Y4
-	VMOVUPS      (AX)(R10*1), Y5
-	VMOVUPS      (SI)(R10*1), Y6
+	VMOVUPS      (CX)(R14*1), Y4
+	VMOVUPS      (AX)(R14*1), Y5
+	VMOVUPS      (R10)(R14*1), Y6
 	VSUBPD       Y6, Y5, Y6
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y0
-	VMOVUPS      (DI)(R10*1), Y6
+	VMOVUPS      (R12)(R14*1), Y6
 	VSUBPD       Y6, Y5, Y6
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y1
-	VMOVUPS      (R9)(R10*1), Y6
+	VMOVUPS      (R13)(R14*1), Y6
 	VSUBPD       Y6, Y5, Y6
 	VBROADCASTSD constants<>+64(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y2
-	VMOVUPS      (R8)(R10*1), Y6
+	VMOVUPS      (R11)(R14*1), Y6
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         $+32, R10
-	CMPQ         R10, R12
-	JLE          loop48
+	ADDQ         $+32, R14
+	CMPQ         R14, DX
+	JLT          loop48
 
 skip47:
-	CMPQ         R10, R11
-	JGE          skip49
-	SUBQ         R10, R11
-	LEAQ         constants<>+32(SB), R12
-	SUBQ         R11, R12
-	VMOVUPS      (R12), Y4
-	VMASKMOVPD   (CX)(R10*1), Y4, Y5
-	VMASKMOVPD   (AX)(R10*1), Y4, Y6
-	VMASKMOVPD   (SI)(R10*1), Y4, Y7
+	CMPQ         BX, $+0
+	JEQ          skip49
+	LEAQ         constants<>+32(SB), R15
+	SUBQ         BX, R15
+	VMOVUPS      (R15), Y4
+	VMASKMOVPD   (CX)(R14*1), Y4, Y5
+	VMASKMOVPD   (AX)(R14*1), Y4, Y6
+	VMASKMOVPD   (R10)(R14*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y5, Y7, Y0
-	VMASKMOVPD   (DI)(R10*1), Y4, Y7
+	VMASKMOVPD   (R12)(R14*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y5, Y7, Y1
-	VMASKMOVPD   (R9)(R10*1), Y4, Y7
+	VMASKMOVPD   (R13)(R14*1), Y4, Y7
 	VSUBPD       Y7, Y6, Y7
 	VBROADCASTSD constants<>+64(SB), Y8
 	VANDPD       Y8, Y7, Y7
 	VFMADD231PD  Y5, Y7, Y2
-	VMASKMOVPD   (R8)(R10*1), Y4, Y4
+	VMASKMOVPD   (R11)(R14*1), Y4, Y4
 	VSUBPD       Y4, Y6, Y4
 	VBROADCASTSD constants<>+64(SB), Y6
 	VANDPD       Y6, Y4, Y4
@@ -2861,106 +2651,100 @@ skip49:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-288(SP), SI
-	ADDQ         SI, BX
-	MOVBQZX      large+56(FP), SI
-	CMPQ         SI, $+0
+	ADDQ         R9, DI
+	MOVBQZX      large+56(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip51
-	LEAQ         local-320(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSD (SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-272(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-256(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSD (R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-224(SP), R10
+	ADDQ         R10, R11
 	JMP          done50
 
 skip51:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done50:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop45
 
 skip46:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  $+24, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop52:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
-	JGE    skip53
-	MOVQ   (BX), SI
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   outLen+48(FP), R8
 	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip54
+	CMPQ   SI, R8
+	JGE    skip53
+	MOVQ   (DI), R8
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R9
+	CMPQ   R9, DX
+	JGE    skip54
 
 loop55:
-	VMOVUPS      (CX)(DI*1), Y1
-	VMOVUPS      (AX)(DI*1), Y2
-	VMOVUPS      (SI)(DI*1), Y3
+	VMOVUPS      (CX)(R9*1), Y1
+	VMOVUPS      (AX)(R9*1), Y2
+	VMOVUPS      (R8)(R9*1), Y3
 	VSUBPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+64(SB), Y3
 	VANDPD       Y3, Y2, Y2
 	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         $+32, DI
-	CMPQ         DI, R9
-	JLE          loop55
+	ADDQ         $+32, R9
+	CMPQ         R9, DX
+	JLT          loop55
 
 skip54:
-	CMPQ         DI, R8
-	JGE          skip56
-	SUBQ         DI, R8
-	LEAQ         constants<>+32(SB), R9
-	SUBQ         R8, R9
-	VMOVUPS      (R9), Y1
-	VMASKMOVPD   (CX)(DI*1), Y1, Y2
-	VMASKMOVPD   (AX)(DI*1), Y1, Y3
-	VMASKMOVPD   (SI)(DI*1), Y1, Y1
+	CMPQ         BX, $+0
+	JEQ          skip56
+	LEAQ         constants<>+32(SB), R10
+	SUBQ         BX, R10
+	VMOVUPS      (R10), Y1
+	VMASKMOVPD   (CX)(R9*1), Y1, Y2
+	VMASKMOVPD   (AX)(R9*1), Y1, Y3
+	VMASKMOVPD   (R8)(R9*1), Y1, Y1
 	VSUBPD       Y1, Y3, Y1
 	VBROADCASTSD constants<>+64(SB), Y3
 	VANDPD       Y3, Y1, Y1
 	VFMADD231PD  Y2, Y1, Y0
 
 skip56:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       $+24, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       $+24, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop52
 
 skip53:
@@ -2969,95 +2753,89 @@ done1:
 	RET
 
 // func scanSlicesAVX2F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesAVX2F32(SB), NOSPLIT, $352-57
+TEXT ·scanSlicesAVX2F32(SB), NOSPLIT, $288-57
 	MOVQ    x+16(FP), AX
 	MOVQ    weights+32(FP), CX
 	MOVQ    term+0(FP), DX
 	CMPQ    DX, $+0
 	JNE     skip2
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip3
-	MOVQ    local-8(SP), BX
+	ANDQ    $-32, BX
 	SHRQ    $0x02, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip3:
 loop4:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip5
-	MOVQ   (DX), BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip6
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip6
 
 loop7:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R13*1), Y4
+	VMOVUPS     (R9)(R13*1), Y5
 	VFMADD231PS Y5, Y4, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R11)(R13*1), Y5
 	VFMADD231PS Y5, Y4, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R12)(R13*1), Y5
 	VFMADD231PS Y5, Y4, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R10)(R13*1), Y5
 	VFMADD231PS Y5, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop7
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop7
 
 skip6:
-	CMPQ        R9, R10
-	JGE         skip8
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPS  (AX)(R9*1), Y4, Y5
-	VMASKMOVPS  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip8
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y4
+	VMASKMOVPS  (AX)(R13*1), Y4, Y5
+	VMASKMOVPS  (R9)(R13*1), Y4, Y6
 	VFMADD231PS Y6, Y5, Y0
-	VMASKMOVPS  (SI)(R9*1), Y4, Y6
+	VMASKMOVPS  (R11)(R13*1), Y4, Y6
 	VFMADD231PS Y6, Y5, Y1
-	VMASKMOVPS  (R8)(R9*1), Y4, Y6
+	VMASKMOVPS  (R12)(R13*1), Y4, Y6
 	VFMADD231PS Y6, Y5, Y2
-	VMASKMOVPS  (DI)(R9*1), Y4, Y4
+	VMASKMOVPS  (R10)(R13*1), Y4, Y4
 	VFMADD231PS Y4, Y5, Y3
 
 skip8:
@@ -3070,60 +2848,51 @@ skip8:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+32, R11
-	CMPQ    R9, R11
-	JGT     skip9
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip9
 
 loop10:
-	VMOVUPS     (AX)(R9*1), Y5
-	VMOVUPS     (BX)(R9*1), Y6
+	VMOVUPS     (AX)(R13*1), Y5
+	VMOVUPS     (R9)(R13*1), Y6
 	VFMADD231PS Y6, Y5, Y1
-	VMOVUPS     (SI)(R9*1), Y6
+	VMOVUPS     (R11)(R13*1), Y6
 	VFMADD231PS Y6, Y5, Y2
-	VMOVUPS     (R8)(R9*1), Y6
+	VMOVUPS     (R12)(R13*1), Y6
 	VFMADD231PS Y6, Y5, Y3
-	VMOVUPS     (DI)(R9*1), Y6
+	VMOVUPS     (R10)(R13*1), Y6
 	VFMADD231PS Y6, Y5, Y4
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop10
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop10
 
 skip9:
-	CMPQ        R9, R10
-	JGE         skip11
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y5
-	VMASKMOVPS  (AX)(R9*1), Y5, Y6
-	VMASKMOVPS  (BX)(R9*1), Y5, Y7
+	CMPQ        DX, $+0
+	JEQ         skip11
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y5
+	VMASKMOVPS  (AX)(R13*1), Y5, Y6
+	VMASKMOVPS  (R9)(R13*1), Y5, Y7
 	VFMADD231PS Y7, Y6, Y1
-	VMASKMOVPS  (SI)(R9*1), Y5, Y7
+	VMASKMOVPS  (R11)(R13*1), Y5, Y7
 	VFMADD231PS Y7, Y6, Y2
-	VMASKMOVPS  (R8)(R9*1), Y5, Y7
+	VMASKMOVPS  (R12)(R13*1), Y5, Y7
 	VFMADD231PS Y7, Y6, Y3
-	VMASKMOVPS  (DI)(R9*1), Y5, Y5
+	VMASKMOVPS  (R10)(R13*1), Y5, Y5
 	VFMADD231PS Y5, Y6, Y4
 
 skip11:
@@ -3136,99 +2905,93 @@ skip11:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip13
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done12
 
 skip13:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done12:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop4
 
 skip5:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop14:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip15
-	MOVQ   (DX), BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip16
+	CMPQ   BX, DI
+	JGE    skip15
+	MOVQ   (SI), DI
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(R8*1), Y1
+	VMOVUPS     (DI)(R8*1), Y2
 	VFMADD231PS Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop17
+	ADDQ        $+32, R8
+	CMPQ        R8, CX
+	JLT         loop17
 
 skip16:
-	CMPQ        SI, DI
-	JGE         skip18
-	SUBQ        SI, DI
-	LEAQ        constants<>+160(SB), R8
-	SUBQ        DI, R8
-	VMOVUPS     (R8), Y1
-	VMASKMOVPS  (AX)(SI*1), Y1, Y2
-	VMASKMOVPS  (BX)(SI*1), Y1, Y1
+	CMPQ        DX, $+0
+	JEQ         skip18
+	LEAQ        constants<>+160(SB), R9
+	SUBQ        DX, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPS  (AX)(R8*1), Y1, Y2
+	VMASKMOVPS  (DI)(R8*1), Y1, Y1
 	VFMADD231PS Y1, Y2, Y0
 
 skip18:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -3238,10 +3001,10 @@ skip18:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop14
 
 skip15:
@@ -3250,96 +3013,90 @@ skip15:
 skip2:
 	CMPQ    DX, $+1
 	JNE     skip19
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-96(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-104(SP)
-	MOVQ    $+24, BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-112(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip20
-	MOVQ    local-96(SP), BX
+	ANDQ    $-32, BX
 	SHRQ    $0x02, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-104(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-112(SP)
+	MOVQ    BX, local-80(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip20
+	MOVQ    DI, R8
+	MOVQ    local-80(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip20:
 loop21:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip22
-	MOVQ   (DX), BX
-	MOVQ   local-104(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-104(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-104(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip23
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip23
 
 loop24:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R13*1), Y4
+	VMOVUPS     (R9)(R13*1), Y5
 	VSUBPS      Y5, Y4, Y5
 	VFMADD231PS Y5, Y5, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R11)(R13*1), Y5
 	VSUBPS      Y5, Y4, Y5
 	VFMADD231PS Y5, Y5, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R12)(R13*1), Y5
 	VSUBPS      Y5, Y4, Y5
 	VFMADD231PS Y5, Y5, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R10)(R13*1), Y5
 	VSUBPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop24
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop24
 
 skip23:
-	CMPQ        R9, R10
-	JGE         skip25
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPS  (AX)(R9*1), Y4, Y5
-	VMASKMOVPS  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip25
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y4
+	VMASKMOVPS  (AX)(R13*1), Y4, Y5
+	VMASKMOVPS  (R9)(R13*1), Y4, Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y0
-	VMASKMOVPS  (SI)(R9*1), Y4, Y6
+	VMASKMOVPS  (R11)(R13*1), Y4, Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y1
-	VMASKMOVPS  (R8)(R9*1), Y4, Y6
+	VMASKMOVPS  (R12)(R13*1), Y4, Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMASKMOVPS  (DI)(R9*1), Y4, Y4
+	VMASKMOVPS  (R10)(R13*1), Y4, Y4
 	VSUBPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y3
 
@@ -3353,67 +3110,58 @@ skip25:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-112(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-104(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-104(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-104(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+32, R11
-	CMPQ    R9, R11
-	JGT     skip26
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip26
 
 loop27:
-	VMOVUPS     (AX)(R9*1), Y5
-	VMOVUPS     (BX)(R9*1), Y6
+	VMOVUPS     (AX)(R13*1), Y5
+	VMOVUPS     (R9)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (SI)(R9*1), Y6
+	VMOVUPS     (R11)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R8)(R9*1), Y6
+	VMOVUPS     (R12)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VFMADD231PS Y6, Y6, Y3
-	VMOVUPS     (DI)(R9*1), Y6
+	VMOVUPS     (R10)(R13*1), Y6
 	VSUBPS      Y6, Y5, Y5
 	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop27
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop27
 
 skip26:
-	CMPQ        R9, R10
-	JGE         skip28
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y5
-	VMASKMOVPS  (AX)(R9*1), Y5, Y6
-	VMASKMOVPS  (BX)(R9*1), Y5, Y7
+	CMPQ        DX, $+0
+	JEQ         skip28
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y5
+	VMASKMOVPS  (AX)(R13*1), Y5, Y6
+	VMASKMOVPS  (R9)(R13*1), Y5, Y7
 	VSUBPS      Y7, Y6, Y7
 	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (SI)(R9*1), Y5, Y7
+	VMASKMOVPS  (R11)(R13*1), Y5, Y7
 	VSUBPS      Y7, Y6, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R8)(R9*1), Y5, Y7
+	VMASKMOVPS  (R12)(R13*1), Y5, Y7
 	VSUBPS      Y7, Y6, Y7
 	VFMADD231PS Y7, Y7, Y3
-	VMASKMOVPS  (DI)(R9*1), Y5, Y5
+	VMASKMOVPS  (R10)(R13*1), Y5, Y5
 	VSUBPS      Y5, Y6, Y5
 	VFMADD231PS Y5, Y5, Y4
 
@@ -3427,101 +3175,95 @@ skip28:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-112(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip30
-	LEAQ         local-144(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-96(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-96(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-112(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-80(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-80(SP), R9
+	ADDQ         R9, R10
 	JMP          done29
 
 skip30:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done29:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop21
 
 skip22:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop31:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip32
-	MOVQ   (DX), BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip33
+	CMPQ   BX, DI
+	JGE    skip32
+	MOVQ   (SI), DI
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip33
 
 loop34:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(R8*1), Y1
+	VMOVUPS     (DI)(R8*1), Y2
 	VSUBPS      Y2, Y1, Y1
 	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop34
+	ADDQ        $+32, R8
+	CMPQ        R8, CX
+	JLT         loop34
 
 skip33:
-	CMPQ        SI, DI
-	JGE         skip35
-	SUBQ        SI, DI
-	LEAQ        constants<>+160(SB), R8
-	SUBQ        DI, R8
-	VMOVUPS     (R8), Y1
-	VMASKMOVPS  (AX)(SI*1), Y1, Y2
-	VMASKMOVPS  (BX)(SI*1), Y1, Y1
+	CMPQ        DX, $+0
+	JEQ         skip35
+	LEAQ        constants<>+160(SB), R9
+	SUBQ        DX, R9
+	VMOVUPS     (R9), Y1
+	VMASKMOVPS  (AX)(R8*1), Y1, Y2
+	VMASKMOVPS  (DI)(R8*1), Y1, Y1
 	VSUBPS      Y1, Y2, Y1
 	VFMADD231PS Y1, Y1, Y0
 
 skip35:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -3531,10 +3273,10 @@ skip35:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop31
 
 skip32:
@@ -3543,105 +3285,99 @@ skip32:
 skip19:
 	CMPQ    DX, $+2
 	JNE     skip36
-	MOVQ    outLen+48(FP), DX
+	MOVQ    xLen+40(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-184(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    $+24, SI
-	MOVQ    SI, local-192(SP)
-	MOVQ    $+24, SI
+	MOVQ    xLen+40(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    SI, local-200(SP)
-	MOVBQZX large+56(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip37
-	MOVQ    local-184(SP), SI
+	ANDQ    $-32, SI
 	SHRQ    $0x02, SI
-	MOVQ    $+24, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-192(SP)
-	MOVQ    $+24, SI
-	MOVQ    SI, local-200(SP)
+	MOVQ    SI, local-152(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    $+24, R8
+	MOVQ    $+24, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+56(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip37
+	MOVQ    R8, R9
+	MOVQ    local-152(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip37:
 loop38:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+48(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip39
-	MOVQ   (BX), SI
-	MOVQ   local-192(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   (R8), DI
-	MOVQ   local-192(SP), R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   local-192(SP), R10
-	ADDQ   R10, R8
-	MOVQ   (R8), R8
+	MOVQ   (DI), R10
+	MOVQ   DI, R11
+	ADDQ   R8, R11
+	MOVQ   (R11), R12
+	ADDQ   R8, R11
+	MOVQ   (R11), R13
+	ADDQ   R8, R11
+	MOVQ   (R11), R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip40
+	MOVQ   $+0, R14
+	CMPQ   R14, DX
+	JGE    skip40
 
 loop41:
-	VMOVUPS     (CX)(R10*1), Y4
-	VMOVUPS     (AX)(R10*1), Y5
-	VMOVUPS     (SI)(R10*1), Y6
+	VMOVUPS     (CX)(R14*1), Y4
+	VMOVUPS     (AX)(R14*1), Y5
+	VMOVUPS     (R10)(R14*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VMULPS      Y4, Y6, Y6
 	VFMADD231PS Y6, Y6, Y0
-	VMOVUPS     (DI)(R10*1), Y6
+	VMOVUPS     (R12)(R14*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VMULPS      Y4, Y6, Y6
 	VFMADD231PS Y6, Y6, Y1
-	VMOVUPS     (R9)(R10*1), Y6
+	VMOVUPS     (R13)(R14*1), Y6
 	VSUBPS      Y6, Y5, Y6
 	VMULPS      Y4, Y6, Y6
 	VFMADD231PS Y6, Y6, Y2
-	VMOVUPS     (R8)(R10*1), Y6
+	VMOVUPS     (R11)(R14*1), Y6
 	VSUBPS      Y6, Y5, Y5
 	VMULPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop41
+	ADDQ        $+32, R14
+	CMPQ        R14, DX
+	JLT         loop41
 
 skip40:
-	CMPQ        R10, R11
-	JGE         skip42
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y4
-	VMASKMOVPS  (CX)(R10*1), Y4, Y5
-	VMASKMOVPS  (AX)(R10*1), Y4, Y6
-	VMASKMOVPS  (SI)(R10*1), Y4, Y7
+	CMPQ        BX, $+0
+	JEQ         skip42
+	LEAQ        constants<>+160(SB), R15
+	SUBQ        BX, R15
+	VMOVUPS     (R15), Y4
+	VMASKMOVPS  (CX)(R14*1), Y4, Y5
+	VMASKMOVPS  (AX)(R14*1), Y4, Y6
+	VMASKMOVPS  (R10)(R14*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y0
-	VMASKMOVPS  (DI)(R10*1), Y4, Y7
+	VMASKMOVPS  (R12)(R14*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y1
-	VMASKMOVPS  (R9)(R10*1), Y4, Y7
+	VMASKMOVPS  (R13)(R14*1), Y4, Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMASKMOVPS  (R8)(R10*1), Y4, Y4
+	VMASKMOVPS  (R11)(R14*1), Y4, Y4
 	VSUBPS      Y4, Y6, Y4
 	VMULPS      Y5, Y4, Y4
 	VFMADD231PS Y4, Y4, Y3
@@ -3656,76 +3392,67 @@ skip42:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-200(SP), SI
-	ADDQ    SI, BX
-	MOVQ    (BX), SI
-	MOVQ    local-192(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    (R8), DI
-	MOVQ    local-192(SP), R9
-	ADDQ    R9, R8
-	MOVQ    (R8), R9
-	MOVQ    local-192(SP), R10
-	ADDQ    R10, R8
-	MOVQ    (R8), R8
+	ADDQ    R9, DI
+	MOVQ    (DI), R10
+	MOVQ    DI, R11
+	ADDQ    R8, R11
+	MOVQ    (R11), R12
+	ADDQ    R8, R11
+	MOVQ    (R11), R13
+	ADDQ    R8, R11
+	MOVQ    (R11), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip43
+	MOVQ    $+0, R14
+	CMPQ    R14, DX
+	JGE     skip43
 
 loop44:
-	VMOVUPS     (CX)(R10*1), Y5
-	VMOVUPS     (AX)(R10*1), Y6
-	VMOVUPS     (SI)(R10*1), Y7
+	VMOVUPS     (CX)(R14*1), Y5
+	VMOVUPS     (AX)(R14*1), Y6
+	VMOVUPS     (R10)(R14*1), Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y1
-	VMOVUPS     (DI)(R10*1), Y7
+	VMOVUPS     (R12)(R14*1), Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y2
-	VMOVUPS     (R9)(R10*1), Y7
+	VMOVUPS     (R13)(R14*1), Y7
 	VSUBPS      Y7, Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VFMADD231PS Y7, Y7, Y3
-	VMOVUPS     (R8)(R10*1), Y7
+	VMOVUPS     (R11)(R14*1), Y7
 	VSUBPS      Y7, Y6, Y6
 	VMULPS      Y5, Y6, Y5
 	VFMADD231PS Y5, Y5, Y4
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop44
+	ADDQ        $+32, R14
+	CMPQ        R14, DX
+	JLT         loop44
 
 skip43:
-	CMPQ        R10, R11
-	JGE         skip45
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y5
-	VMASKMOVPS  (CX)(R10*1), Y5, Y6
-	VMASKMOVPS  (AX)(R10*1), Y5, Y7
-	VMASKMOVPS  (SI)(R10*1), Y5, Y8
+	CMPQ        BX, $+0
+	JEQ         skip45
+	LEAQ        constants<>+160(SB), R15
+	SUBQ        BX, R15
+	VMOVUPS     (R15), Y5
+	VMASKMOVPS  (CX)(R14*1), Y5, Y6
+	VMASKMOVPS  (AX)(R14*1), Y5, Y7
+	VMASKMOVPS  (R10)(R14*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
 	VMULPS      Y6, Y8, Y8
 	VFMADD231PS Y8, Y8, Y1
-	VMASKMOVPS  (DI)(R10*1), Y5, Y8
+	VMASKMOVPS  (R12)(R14*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
 	VMULPS      Y6, Y8, Y8
 	VFMADD231PS Y8, Y8, Y2
-	VMASKMOVPS  (R9)(R10*1), Y5, Y8
+	VMASKMOVPS  (R13)(R14*1), Y5, Y8
 	VSUBPS      Y8, Y7, Y8
 	VMULPS      Y6, Y8, Y8
 	VFMADD231PS Y8, Y8, Y3
-	VMASKMOVPS  (R8)(R10*1), Y5, Y5
+	VMASKMOVPS  (R11)(R14*1), Y5, Y5
 	VSUBPS      Y5, Y7, Y5
 	VMULPS      Y6, Y5, Y5
 	VFMADD231PS Y5, Y5, Y4
@@ -3740,105 +3467,99 @@ skip45:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-200(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+56(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+56(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip47
-	LEAQ         local-232(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSS (SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-184(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-184(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-184(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSS (R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-152(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-152(SP), R10
+	ADDQ         R10, R11
 	JMP          done46
 
 skip47:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done46:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop38
 
 skip39:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  $+24, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop48:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
-	JGE    skip49
-	MOVQ   (BX), SI
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   outLen+48(FP), R8
 	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip50
+	CMPQ   SI, R8
+	JGE    skip49
+	MOVQ   (DI), R8
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R9
+	CMPQ   R9, DX
+	JGE    skip50
 
 loop51:
-	VMOVUPS     (CX)(DI*1), Y1
-	VMOVUPS     (AX)(DI*1), Y2
-	VMOVUPS     (SI)(DI*1), Y3
+	VMOVUPS     (CX)(R9*1), Y1
+	VMOVUPS     (AX)(R9*1), Y2
+	VMOVUPS     (R8)(R9*1), Y3
 	VSUBPS      Y3, Y2, Y2
 	VMULPS      Y1, Y2, Y1
 	VFMADD231PS Y1, Y1, Y0
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop51
+	ADDQ        $+32, R9
+	CMPQ        R9, DX
+	JLT         loop51
 
 skip50:
-	CMPQ        DI, R8
-	JGE         skip52
-	SUBQ        DI, R8
-	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
-	VMOVUPS     (R9), Y1
-	VMASKMOVPS  (CX)(DI*1), Y1, Y2
-	VMASKMOVPS  (AX)(DI*1), Y1, Y3
-	VMASKMOVPS  (SI)(DI*1), Y1, Y1
+	CMPQ        BX, $+0
+	JEQ         skip52
+	LEAQ        constants<>+160(SB), R10
+	SUBQ        BX, R10
+	VMOVUPS     (R10), Y1
+	VMASKMOVPS  (CX)(R9*1), Y1, Y2
+	VMASKMOVPS  (AX)(R9*1), Y1, Y3
+	VMASKMOVPS  (R8)(R9*1), Y1, Y1
 	VSUBPS      Y1, Y3, Y1
 	VMULPS      Y2, Y1, Y1
 	VFMADD231PS Y1, Y1, Y0
 
 skip52:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -3848,122 +3569,116 @@ skip52:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       $+24, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       $+24, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop48
 
 skip49:
 	JMP done1
 
 skip36:
-	MOVQ    outLen+48(FP), DX
+	MOVQ    xLen+40(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-272(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    $+24, SI
-	MOVQ    SI, local-280(SP)
-	MOVQ    $+24, SI
+	MOVQ    xLen+40(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+48(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    SI, local-288(SP)
-	MOVBQZX large+56(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip53
-	MOVQ    local-272(SP), SI
+	ANDQ    $-32, SI
 	SHRQ    $0x02, SI
-	MOVQ    $+24, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-280(SP)
-	MOVQ    $+24, SI
-	MOVQ    SI, local-288(SP)
+	MOVQ    SI, local-224(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    $+24, R8
+	MOVQ    $+24, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+56(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip53
+	MOVQ    R8, R9
+	MOVQ    local-224(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip53:
 loop54:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+48(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip55
-	MOVQ   (BX), SI
-	MOVQ   local-280(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   (R8), DI
-	MOVQ   local-280(SP), R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   local-280(SP), R10
-	ADDQ   R10, R8
-	MOVQ   (R8), R8
+	MOVQ   (DI), R10
+	MOVQ   DI, R11
+	ADDQ   R8, R11
+	MOVQ   (R11), R12
+	ADDQ   R8, R11
+	MOVQ   (R11), R13
+	ADDQ   R8, R11
+	MOVQ   (R11), R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip56
+	MOVQ   $+0, R14
+	CMPQ   R14, DX
+	JGE    skip56
 
 loop57:
-	VMOVUPS      (CX)(R10*1), Y4
-	VMOVUPS      (AX)(R10*1), Y5
-	VMOVUPS      (SI)(R10*1), Y6
+	VMOVUPS      (CX)(R14*1), Y4
+	VMOVUPS      (AX)(R14*1), Y5
+	VMOVUPS      (R10)(R14*1), Y6
 	VSUBPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y0
-	VMOVUPS      (DI)(R10*1), Y6
+	VMOVUPS      (R12)(R14*1), Y6
 	VSUBPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y1
-	VMOVUPS      (R9)(R10*1), Y6
+	VMOVUPS      (R13)(R14*1), Y6
 	VSUBPS       Y6, Y5, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y4, Y6, Y2
-	VMOVUPS      (R8)(R10*1), Y6
+	VMOVUPS      (R11)(R14*1), Y6
 	VSUBPS       Y6, Y5, Y5
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y5, Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         $+32, R10
-	CMPQ         R10, R12
-	JLE          loop57
+	ADDQ         $+32, R14
+	CMPQ         R14, DX
+	JLT          loop57
 
 skip56:
-	CMPQ         R10, R11
-	JGE          skip58
-	SUBQ         R10, R11
-	LEAQ         constants<>+160(SB), R12
-	SUBQ         R11, R12
-	VMOVUPS      (R12), Y4
-	VMASKMOVPS   (CX)(R10*1), Y4, Y5
-	VMASKMOVPS   (AX)(R10*1), Y4, Y6
-	VMASKMOVPS   (SI)(R10*1), Y4, Y7
+	CMPQ         BX, $+0
+	JEQ          skip58
+	LEAQ         constants<>+160(SB), R15
+	SUBQ         BX, R15
+	VMOVUPS      (R15), Y4
+	VMASKMOVPS   (CX)(R14*1), Y4, Y5
+	VMASKMOVPS   (AX)(R14*1), Y4, Y6
+	VMASKMOVPS   (R10)(R14*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y0
-	VMASKMOVPS   (DI)(R10*1), Y4, Y7
+	VMASKMOVPS   (R12)(R14*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y1
-	VMASKMOVPS   (R9)(R10*1), Y4, Y7
+	VMASKMOVPS   (R13)(R14*1), Y4, Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y2
-	VMASKMOVPS   (R8)(R10*1), Y4, Y4
+	VMASKMOVPS   (R11)(R14*1), Y4, Y4
 	VSUBPS       Y4, Y6, Y4
 	VBROADCASTSS constants<>+192(SB), Y6
 	VANDPS       Y6, Y4, Y4
@@ -3979,83 +3694,74 @@ skip58:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-288(SP), SI
-	ADDQ    SI, BX
-	MOVQ    (BX), SI
-	MOVQ    local-280(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    (R8), DI
-	MOVQ    local-280(SP), R9
-	ADDQ    R9, R8
-	MOVQ    (R8), R9
-	MOVQ    local-280(SP), R10
-	ADDQ    R10, R8
-	MOVQ    (R8), R8
+	ADDQ    R9, DI
+	MOVQ    (DI), R10
+	MOVQ    DI, R11
+	ADDQ    R8, R11
+	MOVQ    (R11), R12
+	ADDQ    R8, R11
+	MOVQ    (R11), R13
+	ADDQ    R8, R11
+	MOVQ    (R11), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip59
+	MOVQ    $+0, R14
+	CMPQ    R14, DX
+	JGE     skip59
 
 loop60:
-	VMOVUPS      (CX)(R10*1), Y5
-	VMOVUPS      (AX)(R10*1), Y6
-	VMOVUPS      (SI)(R10*1), Y7
+	VMOVUPS      (CX)(R14*1), Y5
+	VMOVUPS      (AX)(R14*1), Y6
+	VMOVUPS      (R10)(R14*1), Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y1
-	VMOVUPS      (DI)(R10*1), Y7
+	VMOVUPS      (R12)(R14*1), Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y2
-	VMOVUPS      (R9)(R10*1), Y7
+	VMOVUPS      (R13)(R14*1), Y7
 	VSUBPS       Y7, Y6, Y7
 	VBROADCASTSS constants<>+192(SB), Y8
 	VANDPS       Y8, Y7, Y7
 	VFMADD231PS  Y5, Y7, Y3
-	VMOVUPS      (R8)(R10*1), Y7
+	VMOVUPS      (R11)(R14*1), Y7
 	VSUBPS       Y7, Y6, Y6
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y6, Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         $+32, R10
-	CMPQ         R10, R12
-	JLE          loop60
+	ADDQ         $+32, R14
+	CMPQ         R14, DX
+	JLT          loop60
 
 skip59:
-	CMPQ         R10, R11
-	JGE          skip61
-	SUBQ         R10, R11
-	LEAQ         constants<>+160(SB), R12
-	SUBQ         R11, R12
-	VMOVUPS      (R12), Y5
-	VMASKMOVPS   (CX)(R10*1), Y5, Y6
-	VMASKMOVPS   (AX)(R10*1), Y5, Y7
-	VMASKMOVPS   (SI)(R10*1), Y5, Y8
+	CMPQ         BX, $+0
+	JEQ          skip61
+	LEAQ         constants<>+160(SB), R15
+	SUBQ         BX, R15
+	VMOVUPS      (R15), Y5
+	VMASKMOVPS   (CX)(R14*1), Y5, Y6
+	VMASKMOVPS   (AX)(R14*1), Y5, Y7
+	VMASKMOVPS   (R10)(R14*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y6, Y8, Y1
-	VMASKMOVPS   (DI)(R10*1), Y5, Y8
+	VMASKMOVPS   (R12)(R14*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y6, Y8, Y2
-	VMASKMOVPS   (R9)(R10*1), Y5, Y8
+	VMASKMOVPS   (R13)(R14*1), Y5, Y8
 	VSUBPS       Y8, Y7, Y8
 	VBROADCASTSS constants<>+192(SB), Y9
 	VANDPS       Y9, Y8, Y8
 	VFMADD231PS  Y6, Y8, Y3
-	VMASKMOVPS   (R8)(R10*1), Y5, Y5
+	VMASKMOVPS   (R11)(R14*1), Y5, Y5
 	VSUBPS       Y5, Y7, Y5
 	VBROADCASTSS constants<>+192(SB), Y7
 	VANDPS       Y7, Y5, Y5
@@ -4071,107 +3777,101 @@ skip61:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-288(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+56(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+56(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip63
-	LEAQ         local-320(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSS (SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-272(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-272(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-256(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSS (R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-224(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-224(SP), R10
+	ADDQ         R10, R11
 	JMP          done62
 
 skip63:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done62:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop54
 
 skip55:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  $+24, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop64:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
-	JGE    skip65
-	MOVQ   (BX), SI
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   outLen+48(FP), R8
 	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip66
+	CMPQ   SI, R8
+	JGE    skip65
+	MOVQ   (DI), R8
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, R9
+	CMPQ   R9, DX
+	JGE    skip66
 
 loop67:
-	VMOVUPS      (CX)(DI*1), Y1
-	VMOVUPS      (AX)(DI*1), Y2
-	VMOVUPS      (SI)(DI*1), Y3
+	VMOVUPS      (CX)(R9*1), Y1
+	VMOVUPS      (AX)(R9*1), Y2
+	VMOVUPS      (R8)(R9*1), Y3
 	VSUBPS       Y3, Y2, Y2
 	VBROADCASTSS constants<>+192(SB), Y3
 	VANDPS       Y3, Y2, Y2
 	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         $+32, DI
-	CMPQ         DI, R9
-	JLE          loop67
+	ADDQ         $+32, R9
+	CMPQ         R9, DX
+	JLT          loop67
 
 skip66:
-	CMPQ         DI, R8
-	JGE          skip68
-	SUBQ         DI, R8
-	LEAQ         constants<>+160(SB), R9
-	SUBQ         R8, R9
-	VMOVUPS      (R9), Y1
-	VMASKMOVPS   (CX)(DI*1), Y1, Y2
-	VMASKMOVPS   (AX)(DI*1), Y1, Y3
-	VMASKMOVPS   (SI)(DI*1), Y1, Y1
+	CMPQ         BX, $+0
+	JEQ          skip68
+	LEAQ         constants<>+160(SB), R10
+	SUBQ         BX, R10
+	VMOVUPS      (R10), Y1
+	VMASKMOVPS   (CX)(R9*1), Y1, Y2
+	VMASKMOVPS   (AX)(R9*1), Y1, Y3
+	VMASKMOVPS   (R8)(R9*1), Y1, Y1
 	VSUBPS       Y1, Y3, Y1
 	VBROADCASTSS constants<>+192(SB), Y3
 	VANDPS       Y3, Y1, Y1
 	VFMADD231PS  Y2, Y1, Y0
 
 skip68:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -4181,10 +3881,10 @@ skip68:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       $+24, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       $+24, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop64
 
 skip65:
@@ -4193,53 +3893,49 @@ done1:
 	RET
 
 // func scanNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanNormsAVX2F64(SB), NOSPLIT, $88-57
+TEXT ·scanNormsAVX2F64(SB), NOSPLIT, $72-57
 	MOVQ    x+16(FP), AX
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
+	ANDQ    $-32, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
 	JEQ     skip1
-	MOVQ    local-8(SP), BX
-	SHRQ    $0x03, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4248,50 +3944,45 @@ loop2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Y8
-	VMOVUPS     (BX)(R9*1), Y9
+	VMOVUPS     (AX)(R12*1), Y8
+	VMOVUPS     (SI)(R12*1), Y9
 	VFMADD231PD Y9, Y8, Y0
 	VFMADD231PD Y9, Y9, Y4
-	VMOVUPS     (SI)(R9*1), Y9
+	VMOVUPS     (R9)(R12*1), Y9
 	VFMADD231PD Y9, Y8, Y1
 	VFMADD231PD Y9, Y9, Y5
-	VMOVUPS     (R8)(R9*1), Y9
+	VMOVUPS     (R10)(R12*1), Y9
 	VFMADD231PD Y9, Y8, Y2
 	VFMADD231PD Y9, Y9, Y6
-	VMOVUPS     (DI)(R9*1), Y9
+	VMOVUPS     (R11)(R12*1), Y9
 	VFMADD231PD Y9, Y8, Y3
 	VFMADD231PD Y9, Y9, Y7
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y8
-	VMASKMOVPD  (AX)(R9*1), Y8, Y9
-	VMASKMOVPD  (BX)(R9*1), Y8, Y10
+	CMPQ        DX, $+0
+	JEQ         skip6
+	LEAQ        constants<>+32(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y8
+	VMASKMOVPD  (AX)(R12*1), Y8, Y9
+	VMASKMOVPD  (SI)(R12*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y0
 	VFMADD231PD Y10, Y10, Y4
-	VMASKMOVPD  (SI)(R9*1), Y8, Y10
+	VMASKMOVPD  (R9)(R12*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y1
 	VFMADD231PD Y10, Y10, Y5
-	VMASKMOVPD  (R8)(R9*1), Y8, Y10
+	VMASKMOVPD  (R10)(R12*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y2
 	VFMADD231PD Y10, Y10, Y6
-	VMASKMOVPD  (DI)(R9*1), Y8, Y8
+	VMASKMOVPD  (R11)(R12*1), Y8, Y8
 	VFMADD231PD Y8, Y9, Y3
 	VFMADD231PD Y8, Y8, Y7
 
@@ -4314,144 +4005,137 @@ skip6:
 	VPERM2F128   $0x20, Y2, Y1, Y3
 	VPERM2F128   $0x31, Y2, Y1, Y1
 	VADDPD       Y1, Y3, Y1
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, SI
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip8
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done7
 
 skip8:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done7:
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip10
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         norms+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y1, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         norms+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done9
 
 skip10:
-	MOVQ    norms+8(FP), BX
-	VMOVUPS Y1, (BX)(CX*1)
+	MOVQ    norms+8(FP), R9
+	VMOVUPS Y1, (R9)(BX*1)
 
 done9:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop11:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   BX, DI
 	JGE    skip12
-	MOVQ   DX, BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip13
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip13
 
 loop14:
-	VMOVUPS     (AX)(SI*1), Y2
-	VMOVUPS     (BX)(SI*1), Y3
+	VMOVUPS     (AX)(DI*1), Y2
+	VMOVUPS     (SI)(DI*1), Y3
 	VFMADD231PD Y3, Y2, Y0
 	VFMADD231PD Y3, Y3, Y1
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop14
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JLT         loop14
 
 skip13:
-	CMPQ        SI, DI
-	JGE         skip15
-	SUBQ        SI, DI
+	CMPQ        DX, $+0
+	JEQ         skip15
 	LEAQ        constants<>+32(SB), R8
-	SUBQ        DI, R8
+	SUBQ        DX, R8
 	VMOVUPS     (R8), Y2
-	VMASKMOVPD  (AX)(SI*1), Y2, Y3
-	VMASKMOVPD  (BX)(SI*1), Y2, Y2
+	VMASKMOVPD  (AX)(DI*1), Y2, Y3
+	VMASKMOVPD  (SI)(DI*1), Y2, Y2
 	VFMADD231PD Y2, Y3, Y0
 	VFMADD231PD Y2, Y2, Y1
 
 skip15:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VUNPCKLPD  Y0, Y0, Y2
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       norms+8(FP), BX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       norms+8(FP), DI
 	VUNPCKLPD  Y1, Y1, Y0
 	VUNPCKHPD  Y1, Y1, Y1
 	VADDPD     Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop11
 
 skip12:
@@ -4459,53 +4143,49 @@ skip12:
 	RET
 
 // func scanNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanNormsAVX2F32(SB), NOSPLIT, $88-57
+TEXT ·scanNormsAVX2F32(SB), NOSPLIT, $72-57
 	MOVQ    x+16(FP), AX
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	ANDQ    $-32, BX
 	SHRQ    $0x02, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4514,50 +4194,45 @@ loop2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Y8
-	VMOVUPS     (BX)(R9*1), Y9
+	VMOVUPS     (AX)(R12*1), Y8
+	VMOVUPS     (SI)(R12*1), Y9
 	VFMADD231PS Y9, Y8, Y0
 	VFMADD231PS Y9, Y9, Y4
-	VMOVUPS     (SI)(R9*1), Y9
+	VMOVUPS     (R9)(R12*1), Y9
 	VFMADD231PS Y9, Y8, Y1
 	VFMADD231PS Y9, Y9, Y5
-	VMOVUPS     (R8)(R9*1), Y9
+	VMOVUPS     (R10)(R12*1), Y9
 	VFMADD231PS Y9, Y8, Y2
 	VFMADD231PS Y9, Y9, Y6
-	VMOVUPS     (DI)(R9*1), Y9
+	VMOVUPS     (R11)(R12*1), Y9
 	VFMADD231PS Y9, Y8, Y3
 	VFMADD231PS Y9, Y9, Y7
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y8
-	VMASKMOVPS  (AX)(R9*1), Y8, Y9
-	VMASKMOVPS  (BX)(R9*1), Y8, Y10
+	CMPQ        DX, $+0
+	JEQ         skip6
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y8
+	VMASKMOVPS  (AX)(R12*1), Y8, Y9
+	VMASKMOVPS  (SI)(R12*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y0
 	VFMADD231PS Y10, Y10, Y4
-	VMASKMOVPS  (SI)(R9*1), Y8, Y10
+	VMASKMOVPS  (R9)(R12*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y1
 	VFMADD231PS Y10, Y10, Y5
-	VMASKMOVPS  (R8)(R9*1), Y8, Y10
+	VMASKMOVPS  (R10)(R12*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y2
 	VFMADD231PS Y10, Y10, Y6
-	VMASKMOVPS  (DI)(R9*1), Y8, Y8
+	VMASKMOVPS  (R11)(R12*1), Y8, Y8
 	VFMADD231PS Y8, Y9, Y3
 	VFMADD231PS Y8, Y8, Y7
 
@@ -4580,18 +4255,13 @@ skip6:
 	VSHUFPS $0x88, Y2, Y1, Y3
 	VSHUFPS $0xdd, Y2, Y1, Y1
 	VADDPS  Y1, Y3, Y1
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -4600,50 +4270,45 @@ skip6:
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+32, R11
-	CMPQ    R9, R11
-	JGT     skip7
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Y10
-	VMOVUPS     (BX)(R9*1), Y11
+	VMOVUPS     (AX)(R12*1), Y10
+	VMOVUPS     (SI)(R12*1), Y11
 	VFMADD231PS Y11, Y10, Y2
 	VFMADD231PS Y11, Y11, Y6
-	VMOVUPS     (SI)(R9*1), Y11
+	VMOVUPS     (R9)(R12*1), Y11
 	VFMADD231PS Y11, Y10, Y3
 	VFMADD231PS Y11, Y11, Y7
-	VMOVUPS     (R8)(R9*1), Y11
+	VMOVUPS     (R10)(R12*1), Y11
 	VFMADD231PS Y11, Y10, Y4
 	VFMADD231PS Y11, Y11, Y8
-	VMOVUPS     (DI)(R9*1), Y11
+	VMOVUPS     (R11)(R12*1), Y11
 	VFMADD231PS Y11, Y10, Y5
 	VFMADD231PS Y11, Y11, Y9
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y10
-	VMASKMOVPS  (AX)(R9*1), Y10, Y11
-	VMASKMOVPS  (BX)(R9*1), Y10, Y12
+	CMPQ        DX, $+0
+	JEQ         skip9
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y10
+	VMASKMOVPS  (AX)(R12*1), Y10, Y11
+	VMASKMOVPS  (SI)(R12*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD231PS Y12, Y12, Y6
-	VMASKMOVPS  (SI)(R9*1), Y10, Y12
+	VMASKMOVPS  (R9)(R12*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y3
 	VFMADD231PS Y12, Y12, Y7
-	VMASKMOVPS  (R8)(R9*1), Y10, Y12
+	VMASKMOVPS  (R10)(R12*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y4
 	VFMADD231PS Y12, Y12, Y8
-	VMASKMOVPS  (DI)(R9*1), Y10, Y10
+	VMASKMOVPS  (R11)(R12*1), Y10, Y10
 	VFMADD231PS Y10, Y11, Y5
 	VFMADD231PS Y10, Y10, Y9
 
@@ -4666,147 +4331,140 @@ skip9:
 	VSHUFPS      $0x88, Y4, Y3, Y5
 	VSHUFPS      $0xdd, Y4, Y3, Y3
 	VADDPS       Y3, Y5, Y3
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VPERM2F128   $0x20, Y2, Y0, Y4
 	VPERM2F128   $0x31, Y2, Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip11
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done10
 
 skip11:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done10:
 	VPERM2F128   $0x20, Y3, Y1, Y0
 	VPERM2F128   $0x31, Y3, Y1, Y1
 	VADDPS       Y1, Y0, Y0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip13
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         norms+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         norms+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done12
 
 skip13:
-	MOVQ    norms+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    norms+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done12:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x02, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop14:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   BX, DI
 	JGE    skip15
-	MOVQ   DX, BX
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
-	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip16
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (AX)(SI*1), Y2
-	VMOVUPS     (BX)(SI*1), Y3
+	VMOVUPS     (AX)(DI*1), Y2
+	VMOVUPS     (SI)(DI*1), Y3
 	VFMADD231PS Y3, Y2, Y0
 	VFMADD231PS Y3, Y3, Y1
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop17
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JLT         loop17
 
 skip16:
-	CMPQ        SI, DI
-	JGE         skip18
-	SUBQ        SI, DI
+	CMPQ        DX, $+0
+	JEQ         skip18
 	LEAQ        constants<>+160(SB), R8
-	SUBQ        DI, R8
+	SUBQ        DX, R8
 	VMOVUPS     (R8), Y2
-	VMASKMOVPS  (AX)(SI*1), Y2, Y3
-	VMASKMOVPS  (BX)(SI*1), Y2, Y2
+	VMASKMOVPS  (AX)(DI*1), Y2, Y3
+	VMASKMOVPS  (SI)(DI*1), Y2, Y2
 	VFMADD231PS Y2, Y3, Y0
 	VFMADD231PS Y2, Y2, Y1
 
 skip18:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VSHUFPS    $0x88, Y0, Y0, Y2
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -4816,8 +4474,8 @@ skip18:
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       norms+8(FP), BX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       norms+8(FP), DI
 	VSHUFPS    $0x88, Y1, Y1, Y0
 	VSHUFPS    $0xdd, Y1, Y1, Y1
 	VADDPS     Y1, Y0, Y0
@@ -4827,11 +4485,11 @@ skip18:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop14
 
 skip15:
@@ -4839,50 +4497,49 @@ skip15:
 	RET
 
 // func scanSlicesNormsAVX2F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesNormsAVX2F64(SB), NOSPLIT, $88-49
+TEXT ·scanSlicesNormsAVX2F64(SB), NOSPLIT, $72-49
 	MOVQ    x+16(FP), AX
-	MOVQ    outLen+40(FP), CX
+	MOVQ    xLen+32(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+48(FP), BX
-	CMPQ    BX, $+0
+	MOVQ    xLen+32(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+40(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $-32, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+48(FP), R9
+	CMPQ    R9, $+0
 	JEQ     skip1
-	MOVQ    local-8(SP), BX
-	SHRQ    $0x03, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+40(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   (DX), BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -4891,50 +4548,45 @@ loop2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R9
-	MOVQ   xLen+32(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Y8
-	VMOVUPS     (BX)(R9*1), Y9
+	VMOVUPS     (AX)(R13*1), Y8
+	VMOVUPS     (R9)(R13*1), Y9
 	VFMADD231PD Y9, Y8, Y0
 	VFMADD231PD Y9, Y9, Y4
-	VMOVUPS     (SI)(R9*1), Y9
+	VMOVUPS     (R11)(R13*1), Y9
 	VFMADD231PD Y9, Y8, Y1
 	VFMADD231PD Y9, Y9, Y5
-	VMOVUPS     (R8)(R9*1), Y9
+	VMOVUPS     (R12)(R13*1), Y9
 	VFMADD231PD Y9, Y8, Y2
 	VFMADD231PD Y9, Y9, Y6
-	VMOVUPS     (DI)(R9*1), Y9
+	VMOVUPS     (R10)(R13*1), Y9
 	VFMADD231PD Y9, Y8, Y3
 	VFMADD231PD Y9, Y9, Y7
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y8
-	VMASKMOVPD  (AX)(R9*1), Y8, Y9
-	VMASKMOVPD  (BX)(R9*1), Y8, Y10
+	CMPQ        DX, $+0
+	JEQ         skip6
+	LEAQ        constants<>+32(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y8
+	VMASKMOVPD  (AX)(R13*1), Y8, Y9
+	VMASKMOVPD  (R9)(R13*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y0
 	VFMADD231PD Y10, Y10, Y4
-	VMASKMOVPD  (SI)(R9*1), Y8, Y10
+	VMASKMOVPD  (R11)(R13*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y1
 	VFMADD231PD Y10, Y10, Y5
-	VMASKMOVPD  (R8)(R9*1), Y8, Y10
+	VMASKMOVPD  (R12)(R13*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y2
 	VFMADD231PD Y10, Y10, Y6
-	VMASKMOVPD  (DI)(R9*1), Y8, Y8
+	VMASKMOVPD  (R10)(R13*1), Y8, Y8
 	VFMADD231PD Y8, Y9, Y3
 	VFMADD231PD Y8, Y8, Y7
 
@@ -4957,142 +4609,136 @@ skip6:
 	VPERM2F128   $0x20, Y2, Y1, Y3
 	VPERM2F128   $0x31, Y2, Y1, Y1
 	VADDPD       Y1, Y3, Y1
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, SI
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip8
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done7
 
 skip8:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done7:
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip10
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         norms+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y1, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         norms+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done9
 
 skip10:
-	MOVQ    norms+8(FP), BX
-	VMOVUPS Y1, (BX)(CX*1)
+	MOVQ    norms+8(FP), R9
+	VMOVUPS Y1, (R9)(BX*1)
 
 done9:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop11:
-	MOVQ   outLen+40(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
+	MOVQ   outLen+40(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   BX, DI
 	JGE    skip12
-	MOVQ   (DX), BX
+	MOVQ   (SI), DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, SI
-	MOVQ   xLen+32(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip13
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip13
 
 loop14:
-	VMOVUPS     (AX)(SI*1), Y2
-	VMOVUPS     (BX)(SI*1), Y3
+	VMOVUPS     (AX)(R8*1), Y2
+	VMOVUPS     (DI)(R8*1), Y3
 	VFMADD231PD Y3, Y2, Y0
 	VFMADD231PD Y3, Y3, Y1
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop14
+	ADDQ        $+32, R8
+	CMPQ        R8, CX
+	JLT         loop14
 
 skip13:
-	CMPQ        SI, DI
-	JGE         skip15
-	SUBQ        SI, DI
-	LEAQ        constants<>+32(SB), R8
-	SUBQ        DI, R8
-	VMOVUPS     (R8), Y2
-	VMASKMOVPD  (AX)(SI*1), Y2, Y3
-	VMASKMOVPD  (BX)(SI*1), Y2, Y2
+	CMPQ        DX, $+0
+	JEQ         skip15
+	LEAQ        constants<>+32(SB), R9
+	SUBQ        DX, R9
+	VMOVUPS     (R9), Y2
+	VMASKMOVPD  (AX)(R8*1), Y2, Y3
+	VMASKMOVPD  (DI)(R8*1), Y2, Y2
 	VFMADD231PD Y2, Y3, Y0
 	VFMADD231PD Y2, Y2, Y1
 
 skip15:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VUNPCKLPD  Y0, Y0, Y2
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       norms+8(FP), BX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       norms+8(FP), DI
 	VUNPCKLPD  Y1, Y1, Y0
 	VUNPCKHPD  Y1, Y1, Y1
 	VADDPD     Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop11
 
 skip12:
@@ -5100,50 +4746,49 @@ skip12:
 	RET
 
 // func scanSlicesNormsAVX2F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesNormsAVX2F32(SB), NOSPLIT, $88-49
+TEXT ·scanSlicesNormsAVX2F32(SB), NOSPLIT, $72-49
 	MOVQ    x+16(FP), AX
-	MOVQ    outLen+40(FP), CX
+	MOVQ    xLen+32(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
+	MOVQ    xLen+32(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+40(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+48(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	ANDQ    $-32, BX
 	SHRQ    $0x02, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+48(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+40(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   (DX), BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -5152,50 +4797,45 @@ loop2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R9
-	MOVQ   xLen+32(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Y8
-	VMOVUPS     (BX)(R9*1), Y9
+	VMOVUPS     (AX)(R13*1), Y8
+	VMOVUPS     (R9)(R13*1), Y9
 	VFMADD231PS Y9, Y8, Y0
 	VFMADD231PS Y9, Y9, Y4
-	VMOVUPS     (SI)(R9*1), Y9
+	VMOVUPS     (R11)(R13*1), Y9
 	VFMADD231PS Y9, Y8, Y1
 	VFMADD231PS Y9, Y9, Y5
-	VMOVUPS     (R8)(R9*1), Y9
+	VMOVUPS     (R12)(R13*1), Y9
 	VFMADD231PS Y9, Y8, Y2
 	VFMADD231PS Y9, Y9, Y6
-	VMOVUPS     (DI)(R9*1), Y9
+	VMOVUPS     (R10)(R13*1), Y9
 	VFMADD231PS Y9, Y8, Y3
 	VFMADD231PS Y9, Y9, Y7
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y8
-	VMASKMOVPS  (AX)(R9*1), Y8, Y9
-	VMASKMOVPS  (BX)(R9*1), Y8, Y10
+	CMPQ        DX, $+0
+	JEQ         skip6
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y8
+	VMASKMOVPS  (AX)(R13*1), Y8, Y9
+	VMASKMOVPS  (R9)(R13*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y0
 	VFMADD231PS Y10, Y10, Y4
-	VMASKMOVPS  (SI)(R9*1), Y8, Y10
+	VMASKMOVPS  (R11)(R13*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y1
 	VFMADD231PS Y10, Y10, Y5
-	VMASKMOVPS  (R8)(R9*1), Y8, Y10
+	VMASKMOVPS  (R12)(R13*1), Y8, Y10
 	VFMADD231PS Y10, Y9, Y2
 	VFMADD231PS Y10, Y10, Y6
-	VMASKMOVPS  (DI)(R9*1), Y8, Y8
+	VMASKMOVPS  (R10)(R13*1), Y8, Y8
 	VFMADD231PS Y8, Y9, Y3
 	VFMADD231PS Y8, Y8, Y7
 
@@ -5218,19 +4858,15 @@ skip6:
 	VSHUFPS $0x88, Y2, Y1, Y3
 	VSHUFPS $0xdd, Y2, Y1, Y1
 	VADDPS  Y1, Y3, Y1
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -5239,50 +4875,45 @@ skip6:
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
-	MOVQ    $+0, R9
-	MOVQ    xLen+32(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+32, R11
-	CMPQ    R9, R11
-	JGT     skip7
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Y10
-	VMOVUPS     (BX)(R9*1), Y11
+	VMOVUPS     (AX)(R13*1), Y10
+	VMOVUPS     (R9)(R13*1), Y11
 	VFMADD231PS Y11, Y10, Y2
 	VFMADD231PS Y11, Y11, Y6
-	VMOVUPS     (SI)(R9*1), Y11
+	VMOVUPS     (R11)(R13*1), Y11
 	VFMADD231PS Y11, Y10, Y3
 	VFMADD231PS Y11, Y11, Y7
-	VMOVUPS     (R8)(R9*1), Y11
+	VMOVUPS     (R12)(R13*1), Y11
 	VFMADD231PS Y11, Y10, Y4
 	VFMADD231PS Y11, Y11, Y8
-	VMOVUPS     (DI)(R9*1), Y11
+	VMOVUPS     (R10)(R13*1), Y11
 	VFMADD231PS Y11, Y10, Y5
 	VFMADD231PS Y11, Y11, Y9
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+32, R13
+	CMPQ        R13, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y10
-	VMASKMOVPS  (AX)(R9*1), Y10, Y11
-	VMASKMOVPS  (BX)(R9*1), Y10, Y12
+	CMPQ        DX, $+0
+	JEQ         skip9
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        DX, R14
+	VMOVUPS     (R14), Y10
+	VMASKMOVPS  (AX)(R13*1), Y10, Y11
+	VMASKMOVPS  (R9)(R13*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD231PS Y12, Y12, Y6
-	VMASKMOVPS  (SI)(R9*1), Y10, Y12
+	VMASKMOVPS  (R11)(R13*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y3
 	VFMADD231PS Y12, Y12, Y7
-	VMASKMOVPS  (R8)(R9*1), Y10, Y12
+	VMASKMOVPS  (R12)(R13*1), Y10, Y12
 	VFMADD231PS Y12, Y11, Y4
 	VFMADD231PS Y12, Y12, Y8
-	VMASKMOVPS  (DI)(R9*1), Y10, Y10
+	VMASKMOVPS  (R10)(R13*1), Y10, Y10
 	VFMADD231PS Y10, Y11, Y5
 	VFMADD231PS Y10, Y10, Y9
 
@@ -5305,146 +4936,140 @@ skip9:
 	VSHUFPS      $0x88, Y4, Y3, Y5
 	VSHUFPS      $0xdd, Y4, Y3, Y3
 	VADDPS       Y3, Y5, Y3
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VPERM2F128   $0x20, Y2, Y0, Y4
 	VPERM2F128   $0x31, Y2, Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip11
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done10
 
 skip11:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done10:
 	VPERM2F128   $0x20, Y3, Y1, Y0
 	VPERM2F128   $0x31, Y3, Y1, Y1
 	VADDPS       Y1, Y0, Y0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip13
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         norms+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         norms+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done12
 
 skip13:
-	MOVQ    norms+8(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    norms+8(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done12:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop14:
-	MOVQ   outLen+40(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
+	MOVQ   outLen+40(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   BX, DI
 	JGE    skip15
-	MOVQ   (DX), BX
+	MOVQ   (SI), DI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, SI
-	MOVQ   xLen+32(FP), DI
-	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip16
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (AX)(SI*1), Y2
-	VMOVUPS     (BX)(SI*1), Y3
+	VMOVUPS     (AX)(R8*1), Y2
+	VMOVUPS     (DI)(R8*1), Y3
 	VFMADD231PS Y3, Y2, Y0
 	VFMADD231PS Y3, Y3, Y1
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop17
+	ADDQ        $+32, R8
+	CMPQ        R8, CX
+	JLT         loop17
 
 skip16:
-	CMPQ        SI, DI
-	JGE         skip18
-	SUBQ        SI, DI
-	LEAQ        constants<>+160(SB), R8
-	SUBQ        DI, R8
-	VMOVUPS     (R8), Y2
-	VMASKMOVPS  (AX)(SI*1), Y2, Y3
-	VMASKMOVPS  (BX)(SI*1), Y2, Y2
+	CMPQ        DX, $+0
+	JEQ         skip18
+	LEAQ        constants<>+160(SB), R9
+	SUBQ        DX, R9
+	VMOVUPS     (R9), Y2
+	VMASKMOVPS  (AX)(R8*1), Y2, Y3
+	VMASKMOVPS  (DI)(R8*1), Y2, Y2
 	VFMADD231PS Y2, Y3, Y0
 	VFMADD231PS Y2, Y2, Y1
 
 skip18:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VSHUFPS    $0x88, Y0, Y0, Y2
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -5454,8 +5079,8 @@ skip18:
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       norms+8(FP), BX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       norms+8(FP), DI
 	VSHUFPS    $0x88, Y1, Y1, Y0
 	VSHUFPS    $0xdd, Y1, Y1, Y1
 	VADDPS     Y1, Y0, Y0
@@ -5465,10 +5090,10 @@ skip18:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop14
 
 skip15:
@@ -5476,54 +5101,50 @@ skip15:
 	RET
 
 // func scanTwoAVX2F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanTwoAVX2F64(SB), NOSPLIT, $88-65
+TEXT ·scanTwoAVX2F64(SB), NOSPLIT, $72-65
 	MOVQ    x+16(FP), AX
 	MOVQ    other+24(FP), CX
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-8(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+32(FP), BX
-	MOVQ    yStride+40(FP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    SI, local-16(SP)
-	MOVQ    yStride+40(FP), SI
-	SHLQ    $0x03, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-24(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
+	ANDQ    $-32, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-8(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+32(FP), DI
+	MOVQ    yStride+40(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    yStride+40(FP), R9
+	SHLQ    $0x03, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
 	JEQ     skip1
-	MOVQ    local-8(SP), SI
-	SHRQ    $0x03, SI
-	MOVQ    yStride+40(FP), DI
-	SHLQ    $0x03, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-16(SP)
-	MOVQ    yStride+40(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    SI, local-24(SP)
+	MOVQ    R8, R9
+	MOVQ    local-8(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip1:
 loop2:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip3
-	MOVQ   BX, SI
-	MOVQ   local-16(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-16(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -5532,52 +5153,47 @@ loop2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip4
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (CX)(R10*1), Y8
-	VMOVUPS     (AX)(R10*1), Y9
-	VMOVUPS     (SI)(R10*1), Y10
+	VMOVUPS     (CX)(R13*1), Y8
+	VMOVUPS     (AX)(R13*1), Y9
+	VMOVUPS     (DI)(R13*1), Y10
 	VFMADD231PD Y10, Y9, Y0
 	VFMADD231PD Y10, Y8, Y4
-	VMOVUPS     (DI)(R10*1), Y10
+	VMOVUPS     (R10)(R13*1), Y10
 	VFMADD231PD Y10, Y9, Y1
 	VFMADD231PD Y10, Y8, Y5
-	VMOVUPS     (R9)(R10*1), Y10
+	VMOVUPS     (R11)(R13*1), Y10
 	VFMADD231PD Y10, Y9, Y2
 	VFMADD231PD Y10, Y8, Y6
-	VMOVUPS     (R8)(R10*1), Y10
+	VMOVUPS     (R12)(R13*1), Y10
 	VFMADD231PD Y10, Y9, Y3
 	VFMADD231PD Y10, Y8, Y7
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop5
+	ADDQ        $+32, R13
+	CMPQ        R13, DX
+	JLT         loop5
 
 skip4:
-	CMPQ        R10, R11
-	JGE         skip6
-	SUBQ        R10, R11
-	LEAQ        constants<>+32(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y8
-	VMASKMOVPD  (CX)(R10*1), Y8, Y9
-	VMASKMOVPD  (AX)(R10*1), Y8, Y10
-	VMASKMOVPD  (SI)(R10*1), Y8, Y11
+	CMPQ        BX, $+0
+	JEQ         skip6
+	LEAQ        constants<>+32(SB), R14
+	SUBQ        BX, R14
+	VMOVUPS     (R14), Y8
+	VMASKMOVPD  (CX)(R13*1), Y8, Y9
+	VMASKMOVPD  (AX)(R13*1), Y8, Y10
+	VMASKMOVPD  (DI)(R13*1), Y8, Y11
 	VFMADD231PD Y11, Y10, Y0
 	VFMADD231PD Y11, Y9, Y4
-	VMASKMOVPD  (DI)(R10*1), Y8, Y11
+	VMASKMOVPD  (R10)(R13*1), Y8, Y11
 	VFMADD231PD Y11, Y10, Y1
 	VFMADD231PD Y11, Y9, Y5
-	VMASKMOVPD  (R9)(R10*1), Y8, Y11
+	VMASKMOVPD  (R11)(R13*1), Y8, Y11
 	VFMADD231PD Y11, Y10, Y2
 	VFMADD231PD Y11, Y9, Y6
-	VMASKMOVPD  (R8)(R10*1), Y8, Y8
+	VMASKMOVPD  (R12)(R13*1), Y8, Y8
 	VFMADD231PD Y8, Y10, Y3
 	VFMADD231PD Y8, Y9, Y7
 
@@ -5600,146 +5216,139 @@ skip6:
 	VPERM2F128   $0x20, Y2, Y1, Y3
 	VPERM2F128   $0x31, Y2, Y1, Y1
 	VADDPD       Y1, Y3, Y1
-	MOVQ         local-24(SP), SI
-	ADDQ         SI, BX
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	ADDQ         R9, DI
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip8
-	LEAQ         local-56(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+0(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSD (SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-8(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-40(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+0(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSD (R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-8(SP), R10
+	ADDQ         R10, R11
 	JMP          done7
 
 skip8:
-	MOVQ    out+0(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+0(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done7:
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip10
-	LEAQ         local-56(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         otherOut+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y1, (SI)
-	VBROADCASTSD (SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Y0
-	VMOVSD       X0, (DI)
-	MOVQ         local-8(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-40(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         otherOut+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y1, (R10)
+	VBROADCASTSD (R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Y0
+	VMOVSD       X0, (R11)
+	MOVQ         local-8(SP), R10
+	ADDQ         R10, R11
 	JMP          done9
 
 skip10:
-	MOVQ    otherOut+8(FP), SI
-	VMOVUPS Y1, (SI)(DX*1)
+	MOVQ    otherOut+8(FP), R10
+	VMOVUPS Y1, (R10)(SI*1)
 
 done9:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop2
 
 skip3:
-	MOVQ  y+32(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  yStride+40(FP), DI
-	SHLQ  $0x03, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+32(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  yStride+40(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop11:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
+	MOVQ   outLen+56(FP), R8
+	SHLQ   $0x03, R8
+	CMPQ   SI, R8
 	JGE    skip12
-	MOVQ   BX, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip13
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip13
 
 loop14:
-	VMOVUPS     (CX)(DI*1), Y2
-	VMOVUPS     (AX)(DI*1), Y3
-	VMOVUPS     (SI)(DI*1), Y4
+	VMOVUPS     (CX)(R8*1), Y2
+	VMOVUPS     (AX)(R8*1), Y3
+	VMOVUPS     (DI)(R8*1), Y4
 	VFMADD231PD Y4, Y3, Y0
 	VFMADD231PD Y4, Y2, Y1
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop14
+	ADDQ        $+32, R8
+	CMPQ        R8, DX
+	JLT         loop14
 
 skip13:
-	CMPQ        DI, R8
-	JGE         skip15
-	SUBQ        DI, R8
+	CMPQ        BX, $+0
+	JEQ         skip15
 	LEAQ        constants<>+32(SB), R9
-	SUBQ        R8, R9
+	SUBQ        BX, R9
 	VMOVUPS     (R9), Y2
-	VMASKMOVPD  (CX)(DI*1), Y2, Y3
-	VMASKMOVPD  (AX)(DI*1), Y2, Y4
-	VMASKMOVPD  (SI)(DI*1), Y2, Y2
+	VMASKMOVPD  (CX)(R8*1), Y2, Y3
+	VMASKMOVPD  (AX)(R8*1), Y2, Y4
+	VMASKMOVPD  (DI)(R8*1), Y2, Y2
 	VFMADD231PD Y2, Y4, Y0
 	VFMADD231PD Y2, Y3, Y1
 
 skip15:
-	MOVQ       out+0(FP), SI
+	MOVQ       out+0(FP), R8
 	VUNPCKLPD  Y0, Y0, Y2
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y2, Y0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       otherOut+8(FP), SI
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       otherOut+8(FP), R8
 	VUNPCKLPD  Y1, Y1, Y0
 	VUNPCKHPD  Y1, Y1, Y1
 	VADDPD     Y1, Y0, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       yStride+40(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       yStride+40(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop11
 
 skip12:
@@ -5747,54 +5356,50 @@ skip12:
 	RET
 
 // func scanTwoAVX2F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanTwoAVX2F32(SB), NOSPLIT, $88-65
+TEXT ·scanTwoAVX2F32(SB), NOSPLIT, $72-65
 	MOVQ    x+16(FP), AX
 	MOVQ    other+24(FP), CX
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-32, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-8(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+32(FP), BX
-	MOVQ    yStride+40(FP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+31, BX
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    SI, local-16(SP)
-	MOVQ    yStride+40(FP), SI
-	SHLQ    $0x02, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-24(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), SI
+	ANDQ    $-32, SI
 	SHRQ    $0x02, SI
-	MOVQ    yStride+40(FP), DI
-	SHLQ    $0x02, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-16(SP)
-	MOVQ    yStride+40(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-24(SP)
+	MOVQ    SI, local-8(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+32(FP), DI
+	MOVQ    yStride+40(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    yStride+40(FP), R9
+	SHLQ    $0x02, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip1
+	MOVQ    R8, R9
+	MOVQ    local-8(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip1:
 loop2:
-	MOVQ   DX, SI
-	ADDQ   $+32, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+32, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip3
-	MOVQ   BX, SI
-	MOVQ   local-16(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-16(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -5803,52 +5408,47 @@ loop2:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+32, R12
-	CMPQ   R10, R12
-	JGT    skip4
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (CX)(R10*1), Y8
-	VMOVUPS     (AX)(R10*1), Y9
-	VMOVUPS     (SI)(R10*1), Y10
+	VMOVUPS     (CX)(R13*1), Y8
+	VMOVUPS     (AX)(R13*1), Y9
+	VMOVUPS     (DI)(R13*1), Y10
 	VFMADD231PS Y10, Y9, Y0
 	VFMADD231PS Y10, Y8, Y4
-	VMOVUPS     (DI)(R10*1), Y10
+	VMOVUPS     (R10)(R13*1), Y10
 	VFMADD231PS Y10, Y9, Y1
 	VFMADD231PS Y10, Y8, Y5
-	VMOVUPS     (R9)(R10*1), Y10
+	VMOVUPS     (R11)(R13*1), Y10
 	VFMADD231PS Y10, Y9, Y2
 	VFMADD231PS Y10, Y8, Y6
-	VMOVUPS     (R8)(R10*1), Y10
+	VMOVUPS     (R12)(R13*1), Y10
 	VFMADD231PS Y10, Y9, Y3
 	VFMADD231PS Y10, Y8, Y7
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop5
+	ADDQ        $+32, R13
+	CMPQ        R13, DX
+	JLT         loop5
 
 skip4:
-	CMPQ        R10, R11
-	JGE         skip6
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y8
-	VMASKMOVPS  (CX)(R10*1), Y8, Y9
-	VMASKMOVPS  (AX)(R10*1), Y8, Y10
-	VMASKMOVPS  (SI)(R10*1), Y8, Y11
+	CMPQ        BX, $+0
+	JEQ         skip6
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        BX, R14
+	VMOVUPS     (R14), Y8
+	VMASKMOVPS  (CX)(R13*1), Y8, Y9
+	VMASKMOVPS  (AX)(R13*1), Y8, Y10
+	VMASKMOVPS  (DI)(R13*1), Y8, Y11
 	VFMADD231PS Y11, Y10, Y0
 	VFMADD231PS Y11, Y9, Y4
-	VMASKMOVPS  (DI)(R10*1), Y8, Y11
+	VMASKMOVPS  (R10)(R13*1), Y8, Y11
 	VFMADD231PS Y11, Y10, Y1
 	VFMADD231PS Y11, Y9, Y5
-	VMASKMOVPS  (R9)(R10*1), Y8, Y11
+	VMASKMOVPS  (R11)(R13*1), Y8, Y11
 	VFMADD231PS Y11, Y10, Y2
 	VFMADD231PS Y11, Y9, Y6
-	VMASKMOVPS  (R8)(R10*1), Y8, Y8
+	VMASKMOVPS  (R12)(R13*1), Y8, Y8
 	VFMADD231PS Y8, Y10, Y3
 	VFMADD231PS Y8, Y9, Y7
 
@@ -5871,18 +5471,13 @@ skip6:
 	VSHUFPS $0x88, Y2, Y1, Y3
 	VSHUFPS $0xdd, Y2, Y1, Y1
 	VADDPS  Y1, Y3, Y1
-	MOVQ    local-24(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-16(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-16(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -5891,52 +5486,47 @@ skip6:
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+32, R12
-	CMPQ    R10, R12
-	JGT     skip7
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip7
 
 loop8:
-	VMOVUPS     (CX)(R10*1), Y10
-	VMOVUPS     (AX)(R10*1), Y11
-	VMOVUPS     (SI)(R10*1), Y12
+	VMOVUPS     (CX)(R13*1), Y10
+	VMOVUPS     (AX)(R13*1), Y11
+	VMOVUPS     (DI)(R13*1), Y12
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD231PS Y12, Y10, Y6
-	VMOVUPS     (DI)(R10*1), Y12
+	VMOVUPS     (R10)(R13*1), Y12
 	VFMADD231PS Y12, Y11, Y3
 	VFMADD231PS Y12, Y10, Y7
-	VMOVUPS     (R9)(R10*1), Y12
+	VMOVUPS     (R11)(R13*1), Y12
 	VFMADD231PS Y12, Y11, Y4
 	VFMADD231PS Y12, Y10, Y8
-	VMOVUPS     (R8)(R10*1), Y12
+	VMOVUPS     (R12)(R13*1), Y12
 	VFMADD231PS Y12, Y11, Y5
 	VFMADD231PS Y12, Y10, Y9
-	ADDQ        $+32, R10
-	CMPQ        R10, R12
-	JLE         loop8
+	ADDQ        $+32, R13
+	CMPQ        R13, DX
+	JLT         loop8
 
 skip7:
-	CMPQ        R10, R11
-	JGE         skip9
-	SUBQ        R10, R11
-	LEAQ        constants<>+160(SB), R12
-	SUBQ        R11, R12
-	VMOVUPS     (R12), Y10
-	VMASKMOVPS  (CX)(R10*1), Y10, Y11
-	VMASKMOVPS  (AX)(R10*1), Y10, Y12
-	VMASKMOVPS  (SI)(R10*1), Y10, Y13
+	CMPQ        BX, $+0
+	JEQ         skip9
+	LEAQ        constants<>+160(SB), R14
+	SUBQ        BX, R14
+	VMOVUPS     (R14), Y10
+	VMASKMOVPS  (CX)(R13*1), Y10, Y11
+	VMASKMOVPS  (AX)(R13*1), Y10, Y12
+	VMASKMOVPS  (DI)(R13*1), Y10, Y13
 	VFMADD231PS Y13, Y12, Y2
 	VFMADD231PS Y13, Y11, Y6
-	VMASKMOVPS  (DI)(R10*1), Y10, Y13
+	VMASKMOVPS  (R10)(R13*1), Y10, Y13
 	VFMADD231PS Y13, Y12, Y3
 	VFMADD231PS Y13, Y11, Y7
-	VMASKMOVPS  (R9)(R10*1), Y10, Y13
+	VMASKMOVPS  (R11)(R13*1), Y10, Y13
 	VFMADD231PS Y13, Y12, Y4
 	VFMADD231PS Y13, Y11, Y8
-	VMASKMOVPS  (R8)(R10*1), Y10, Y10
+	VMASKMOVPS  (R12)(R13*1), Y10, Y10
 	VFMADD231PS Y10, Y12, Y5
 	VFMADD231PS Y10, Y11, Y9
 
@@ -5959,149 +5549,142 @@ skip9:
 	VSHUFPS      $0x88, Y4, Y3, Y5
 	VSHUFPS      $0xdd, Y4, Y3, Y3
 	VADDPS       Y3, Y5, Y3
-	MOVQ         local-24(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VPERM2F128   $0x20, Y2, Y0, Y4
 	VPERM2F128   $0x31, Y2, Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip11
-	LEAQ         local-56(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         out+0(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSS (SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-8(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-40(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         out+0(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSS (R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-8(SP), R10
+	ADDQ         R10, R11
 	JMP          done10
 
 skip11:
-	MOVQ    out+0(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    out+0(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done10:
 	VPERM2F128   $0x20, Y3, Y1, Y0
 	VPERM2F128   $0x31, Y3, Y1, Y1
 	VADDPS       Y1, Y0, Y0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip13
-	LEAQ         local-56(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         otherOut+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Y0, (SI)
-	VBROADCASTSS (SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Y0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Y0
-	VMOVSS       X0, 4(DI)
-	MOVQ         local-8(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-40(SP), R10
+	ANDQ         $-32, R10
+	MOVQ         otherOut+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Y0, (R10)
+	VBROADCASTSS (R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Y0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Y0
+	VMOVSS       X0, 4(R11)
+	MOVQ         local-8(SP), R10
+	ADDQ         R10, R11
 	JMP          done12
 
 skip13:
-	MOVQ    otherOut+8(FP), SI
-	VMOVUPS Y0, (SI)(DX*1)
+	MOVQ    otherOut+8(FP), R10
+	VMOVUPS Y0, (R10)(SI*1)
 
 done12:
-	ADDQ $+32, DX
+	ADDQ $+32, SI
 	JMP  loop2
 
 skip3:
-	MOVQ  y+32(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  yStride+40(FP), DI
-	SHLQ  $0x02, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+32(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  yStride+40(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop14:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
+	MOVQ   outLen+56(FP), R8
+	SHLQ   $0x02, R8
+	CMPQ   SI, R8
 	JGE    skip15
-	MOVQ   BX, SI
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+32, R9
-	CMPQ   DI, R9
-	JGT    skip16
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (CX)(DI*1), Y2
-	VMOVUPS     (AX)(DI*1), Y3
-	VMOVUPS     (SI)(DI*1), Y4
+	VMOVUPS     (CX)(R8*1), Y2
+	VMOVUPS     (AX)(R8*1), Y3
+	VMOVUPS     (DI)(R8*1), Y4
 	VFMADD231PS Y4, Y3, Y0
 	VFMADD231PS Y4, Y2, Y1
-	ADDQ        $+32, DI
-	CMPQ        DI, R9
-	JLE         loop17
+	ADDQ        $+32, R8
+	CMPQ        R8, DX
+	JLT         loop17
 
 skip16:
-	CMPQ        DI, R8
-	JGE         skip18
-	SUBQ        DI, R8
+	CMPQ        BX, $+0
+	JEQ         skip18
 	LEAQ        constants<>+160(SB), R9
-	SUBQ        R8, R9
+	SUBQ        BX, R9
 	VMOVUPS     (R9), Y2
-	VMASKMOVPS  (CX)(DI*1), Y2, Y3
-	VMASKMOVPS  (AX)(DI*1), Y2, Y4
-	VMASKMOVPS  (SI)(DI*1), Y2, Y2
+	VMASKMOVPS  (CX)(R8*1), Y2, Y3
+	VMASKMOVPS  (AX)(R8*1), Y2, Y4
+	VMASKMOVPS  (DI)(R8*1), Y2, Y2
 	VFMADD231PS Y2, Y4, Y0
 	VFMADD231PS Y2, Y3, Y1
 
 skip18:
-	MOVQ       out+0(FP), SI
+	MOVQ       out+0(FP), R8
 	VSHUFPS    $0x88, Y0, Y0, Y2
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
@@ -6111,8 +5694,8 @@ skip18:
 	VPERM2F128 $0x20, Y0, Y0, Y2
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y2, Y0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       otherOut+8(FP), SI
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       otherOut+8(FP), R8
 	VSHUFPS    $0x88, Y1, Y1, Y0
 	VSHUFPS    $0xdd, Y1, Y1, Y1
 	VADDPS     Y1, Y0, Y0
@@ -6122,11 +5705,11 @@ skip18:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       yStride+40(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       yStride+40(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop14
 
 skip15:
@@ -6134,122 +5717,114 @@ skip15:
 	RET
 
 // func scanCrossedAVX2F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanCrossedAVX2F64(SB), NOSPLIT, $88-49
+TEXT ·scanCrossedAVX2F64(SB), NOSPLIT, $72-49
 	MOVQ    x+8(FP), AX
-	MOVQ    outLen+40(FP), CX
+	MOVQ    xLen+32(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+16(FP), DX
-	MOVQ    yStride+24(FP), BX
+	MOVQ    xLen+32(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+40(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+24(FP), BX
-	SHLQ    $0x03, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+48(FP), BX
-	CMPQ    BX, $+0
+	ANDQ    $-32, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+16(FP), SI
+	MOVQ    yStride+24(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    yStride+24(FP), R8
+	SHLQ    $0x03, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+48(FP), R9
+	CMPQ    R9, $+0
 	JEQ     skip1
-	MOVQ    local-8(SP), BX
-	SHRQ    $0x03, BX
-	MOVQ    yStride+24(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+24(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+40(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+32(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R12*1), Y4
+	VMOVUPS     (SI)(R12*1), Y5
 	VMULPD      Y5, Y4, Y5
-	MOVQ        BX, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Y6
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Y6
 	VFMADD231PD Y6, Y5, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R9)(R12*1), Y5
 	VMULPD      Y5, Y4, Y5
-	MOVQ        SI, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Y6
+	MOVQ        R9, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Y6
 	VFMADD231PD Y6, Y5, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R10)(R12*1), Y5
 	VMULPD      Y5, Y4, Y5
-	MOVQ        R8, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Y6
+	MOVQ        R10, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Y6
 	VFMADD231PD Y6, Y5, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R11)(R12*1), Y5
 	VMULPD      Y5, Y4, Y4
-	MOVQ        DI, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Y5
+	MOVQ        R11, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Y5
 	VFMADD231PD Y5, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	LEAQ        constants<>+32(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPD  (AX)(R9*1), Y4, Y5
-	VMASKMOVPD  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip6
+	LEAQ        constants<>+32(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPD  (AX)(R12*1), Y4, Y5
+	VMASKMOVPD  (SI)(R12*1), Y4, Y6
 	VMULPD      Y6, Y5, Y6
-	ADDQ        $+8, BX
-	VMASKMOVPD  (BX)(R9*1), Y4, Y7
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMASKMOVPD  (R13)(R12*1), Y4, Y7
 	VFMADD231PD Y7, Y6, Y0
-	VMASKMOVPD  (SI)(R9*1), Y4, Y6
+	VMASKMOVPD  (R9)(R12*1), Y4, Y6
 	VMULPD      Y6, Y5, Y6
-	ADDQ        $+8, SI
-	VMASKMOVPD  (SI)(R9*1), Y4, Y7
+	ADDQ        $+8, R9
+	VMASKMOVPD  (R9)(R12*1), Y4, Y7
 	VFMADD231PD Y7, Y6, Y1
-	VMASKMOVPD  (R8)(R9*1), Y4, Y6
+	VMASKMOVPD  (R10)(R12*1), Y4, Y6
 	VMULPD      Y6, Y5, Y6
-	ADDQ        $+8, R8
-	VMASKMOVPD  (R8)(R9*1), Y4, Y7
+	ADDQ        $+8, R10
+	VMASKMOVPD  (R10)(R12*1), Y4, Y7
 	VFMADD231PD Y7, Y6, Y2
-	VMASKMOVPD  (DI)(R9*1), Y4, Y6
+	VMASKMOVPD  (R11)(R12*1), Y4, Y6
 	VMULPD      Y6, Y5, Y5
-	ADDQ        $+8, DI
-	VMASKMOVPD  (DI)(R9*1), Y4, Y4
+	ADDQ        $+8, R11
+	VMASKMOVPD  (R11)(R12*1), Y4, Y4
 	VFMADD231PD Y4, Y5, Y3
 
 skip6:
@@ -6262,107 +5837,101 @@ skip6:
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	ADDQ         R8, SI
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip8
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSD (BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Y0
-	VMOVSD       X0, (SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSD (R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Y0
+	VMOVSD       X0, (R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done7
 
 skip8:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done7:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+16(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  yStride+24(FP), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  yStride+24(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop9:
-	MOVQ   outLen+40(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip10
-	MOVQ   DX, BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+32(FP), DI
+	MOVQ   outLen+40(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip11
+	CMPQ   BX, DI
+	JGE    skip10
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip11
 
 loop12:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(DI*1), Y1
+	VMOVUPS     (SI)(DI*1), Y2
 	VMULPD      Y2, Y1, Y1
-	MOVQ        BX, R9
-	ADDQ        $+8, R9
-	VMOVUPS     (R9)(SI*1), Y2
+	MOVQ        SI, R8
+	ADDQ        $+8, R8
+	VMOVUPS     (R8)(DI*1), Y2
 	VFMADD231PD Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop12
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JLT         loop12
 
 skip11:
-	CMPQ        SI, DI
-	JGE         skip13
-	SUBQ        SI, DI
+	CMPQ        DX, $+0
+	JEQ         skip13
 	LEAQ        constants<>+32(SB), R8
-	SUBQ        DI, R8
+	SUBQ        DX, R8
 	VMOVUPS     (R8), Y1
-	VMASKMOVPD  (AX)(SI*1), Y1, Y2
-	VMASKMOVPD  (BX)(SI*1), Y1, Y3
+	VMASKMOVPD  (AX)(DI*1), Y1, Y2
+	VMASKMOVPD  (SI)(DI*1), Y1, Y3
 	VMULPD      Y3, Y2, Y2
-	ADDQ        $+8, BX
-	VMASKMOVPD  (BX)(SI*1), Y1, Y1
+	MOVQ        SI, R8
+	ADDQ        $+8, R8
+	VMASKMOVPD  (R8)(DI*1), Y1, Y1
 	VFMADD231PD Y1, Y2, Y0
 
 skip13:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VUNPCKLPD  Y0, Y0, Y1
 	VUNPCKHPD  Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPD     Y0, Y1, Y0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       yStride+24(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       yStride+24(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop9
 
 skip10:
@@ -6370,122 +5939,114 @@ skip10:
 	RET
 
 // func scanCrossedAVX2F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanCrossedAVX2F32(SB), NOSPLIT, $88-49
+TEXT ·scanCrossedAVX2F32(SB), NOSPLIT, $72-49
 	MOVQ    x+8(FP), AX
-	MOVQ    outLen+40(FP), CX
+	MOVQ    xLen+32(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-32, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+16(FP), DX
-	MOVQ    yStride+24(FP), BX
+	MOVQ    xLen+32(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+31, DX
+	MOVQ    outLen+40(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+24(FP), BX
-	SHLQ    $0x02, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+48(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	ANDQ    $-32, BX
 	SHRQ    $0x02, BX
-	MOVQ    yStride+24(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+24(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+16(FP), SI
+	MOVQ    yStride+24(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    yStride+24(FP), R8
+	SHLQ    $0x02, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+48(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+32, BX
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+32, R9
+	MOVQ   outLen+40(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	MOVQ   $+0, R9
-	MOVQ   xLen+32(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+32, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Y4
-	VMOVUPS     (BX)(R9*1), Y5
+	VMOVUPS     (AX)(R12*1), Y4
+	VMOVUPS     (SI)(R12*1), Y5
 	VMULPS      Y5, Y4, Y5
-	MOVQ        BX, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Y6
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Y6
 	VFMADD231PS Y6, Y5, Y0
-	VMOVUPS     (SI)(R9*1), Y5
+	VMOVUPS     (R9)(R12*1), Y5
 	VMULPS      Y5, Y4, Y5
-	MOVQ        SI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Y6
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Y6
 	VFMADD231PS Y6, Y5, Y1
-	VMOVUPS     (R8)(R9*1), Y5
+	VMOVUPS     (R10)(R12*1), Y5
 	VMULPS      Y5, Y4, Y5
-	MOVQ        R8, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Y6
+	MOVQ        R10, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Y6
 	VFMADD231PS Y6, Y5, Y2
-	VMOVUPS     (DI)(R9*1), Y5
+	VMOVUPS     (R11)(R12*1), Y5
 	VMULPS      Y5, Y4, Y4
-	MOVQ        DI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Y5
+	MOVQ        R11, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Y5
 	VFMADD231PS Y5, Y4, Y3
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y4
-	VMASKMOVPS  (AX)(R9*1), Y4, Y5
-	VMASKMOVPS  (BX)(R9*1), Y4, Y6
+	CMPQ        DX, $+0
+	JEQ         skip6
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y4
+	VMASKMOVPS  (AX)(R12*1), Y4, Y5
+	VMASKMOVPS  (SI)(R12*1), Y4, Y6
 	VMULPS      Y6, Y5, Y6
-	ADDQ        $+4, BX
-	VMASKMOVPS  (BX)(R9*1), Y4, Y7
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMASKMOVPS  (R13)(R12*1), Y4, Y7
 	VFMADD231PS Y7, Y6, Y0
-	VMASKMOVPS  (SI)(R9*1), Y4, Y6
+	VMASKMOVPS  (R9)(R12*1), Y4, Y6
 	VMULPS      Y6, Y5, Y6
-	ADDQ        $+4, SI
-	VMASKMOVPS  (SI)(R9*1), Y4, Y7
+	ADDQ        $+4, R9
+	VMASKMOVPS  (R9)(R12*1), Y4, Y7
 	VFMADD231PS Y7, Y6, Y1
-	VMASKMOVPS  (R8)(R9*1), Y4, Y6
+	VMASKMOVPS  (R10)(R12*1), Y4, Y6
 	VMULPS      Y6, Y5, Y6
-	ADDQ        $+4, R8
-	VMASKMOVPS  (R8)(R9*1), Y4, Y7
+	ADDQ        $+4, R10
+	VMASKMOVPS  (R10)(R12*1), Y4, Y7
 	VFMADD231PS Y7, Y6, Y2
-	VMASKMOVPS  (DI)(R9*1), Y4, Y6
+	VMASKMOVPS  (R11)(R12*1), Y4, Y6
 	VMULPS      Y6, Y5, Y5
-	ADDQ        $+4, DI
-	VMASKMOVPS  (DI)(R9*1), Y4, Y4
+	ADDQ        $+4, R11
+	VMASKMOVPS  (R11)(R12*1), Y4, Y4
 	VFMADD231PS Y4, Y5, Y3
 
 skip6:
@@ -6498,87 +6059,78 @@ skip6:
 	VSHUFPS $0x88, Y1, Y0, Y2
 	VSHUFPS $0xdd, Y1, Y0, Y0
 	VADDPS  Y0, Y2, Y0
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	MOVQ    $+0, R9
-	MOVQ    xLen+32(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+32, R11
-	CMPQ    R9, R11
-	JGT     skip7
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Y5
-	VMOVUPS     (BX)(R9*1), Y6
+	VMOVUPS     (AX)(R12*1), Y5
+	VMOVUPS     (SI)(R12*1), Y6
 	VMULPS      Y6, Y5, Y6
-	MOVQ        BX, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Y7
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Y7
 	VFMADD231PS Y7, Y6, Y1
-	VMOVUPS     (SI)(R9*1), Y6
+	VMOVUPS     (R9)(R12*1), Y6
 	VMULPS      Y6, Y5, Y6
-	MOVQ        SI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Y7
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Y7
 	VFMADD231PS Y7, Y6, Y2
-	VMOVUPS     (R8)(R9*1), Y6
+	VMOVUPS     (R10)(R12*1), Y6
 	VMULPS      Y6, Y5, Y6
-	MOVQ        R8, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Y7
+	MOVQ        R10, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Y7
 	VFMADD231PS Y7, Y6, Y3
-	VMOVUPS     (DI)(R9*1), Y6
+	VMOVUPS     (R11)(R12*1), Y6
 	VMULPS      Y6, Y5, Y5
-	MOVQ        DI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Y6
+	MOVQ        R11, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Y6
 	VFMADD231PS Y6, Y5, Y4
-	ADDQ        $+32, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+32, R12
+	CMPQ        R12, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	LEAQ        constants<>+160(SB), R11
-	SUBQ        R10, R11
-	VMOVUPS     (R11), Y5
-	VMASKMOVPS  (AX)(R9*1), Y5, Y6
-	VMASKMOVPS  (BX)(R9*1), Y5, Y7
+	CMPQ        DX, $+0
+	JEQ         skip9
+	LEAQ        constants<>+160(SB), R13
+	SUBQ        DX, R13
+	VMOVUPS     (R13), Y5
+	VMASKMOVPS  (AX)(R12*1), Y5, Y6
+	VMASKMOVPS  (SI)(R12*1), Y5, Y7
 	VMULPS      Y7, Y6, Y7
-	ADDQ        $+4, BX
-	VMASKMOVPS  (BX)(R9*1), Y5, Y8
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMASKMOVPS  (R13)(R12*1), Y5, Y8
 	VFMADD231PS Y8, Y7, Y1
-	VMASKMOVPS  (SI)(R9*1), Y5, Y7
+	VMASKMOVPS  (R9)(R12*1), Y5, Y7
 	VMULPS      Y7, Y6, Y7
-	ADDQ        $+4, SI
-	VMASKMOVPS  (SI)(R9*1), Y5, Y8
+	ADDQ        $+4, R9
+	VMASKMOVPS  (R9)(R12*1), Y5, Y8
 	VFMADD231PS Y8, Y7, Y2
-	VMASKMOVPS  (R8)(R9*1), Y5, Y7
+	VMASKMOVPS  (R10)(R12*1), Y5, Y7
 	VMULPS      Y7, Y6, Y7
-	ADDQ        $+4, R8
-	VMASKMOVPS  (R8)(R9*1), Y5, Y8
+	ADDQ        $+4, R10
+	VMASKMOVPS  (R10)(R12*1), Y5, Y8
 	VFMADD231PS Y8, Y7, Y3
-	VMASKMOVPS  (DI)(R9*1), Y5, Y7
+	VMASKMOVPS  (R11)(R12*1), Y5, Y7
 	VMULPS      Y7, Y6, Y6
-	ADDQ        $+4, DI
-	VMASKMOVPS  (DI)(R9*1), Y5, Y5
+	ADDQ        $+4, R11
+	VMASKMOVPS  (R11)(R12*1), Y5, Y5
 	VFMADD231PS Y5, Y6, Y4
 
 skip9:
@@ -6591,107 +6143,101 @@ skip9:
 	VSHUFPS      $0x88, Y2, Y1, Y3
 	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VADDPS       Y1, Y3, Y1
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VPERM2F128   $0x20, Y1, Y0, Y2
 	VPERM2F128   $0x31, Y1, Y0, Y0
 	VADDPS       Y0, Y2, Y0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip11
-	LEAQ         local-56(SP), BX
-	ANDQ         $-32, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Y0, (BX)
-	VBROADCASTSS (BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Y0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Y0
-	VMOVSS       X0, 4(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-40(SP), R9
+	ANDQ         $-32, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Y0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Y0
+	VMOVSS       X0, 4(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done10
 
 skip11:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Y0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Y0, (R9)(BX*1)
 
 done10:
-	ADDQ $+32, CX
+	ADDQ $+32, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+16(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  yStride+24(FP), SI
-	SHLQ  $0x02, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  yStride+24(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop12:
-	MOVQ   outLen+40(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip13
-	MOVQ   DX, BX
-	VXORPS Y0, Y0, Y0
-	MOVQ   $+0, SI
-	MOVQ   xLen+32(FP), DI
+	MOVQ   outLen+40(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+32, R8
-	CMPQ   SI, R8
-	JGT    skip14
+	CMPQ   BX, DI
+	JGE    skip13
+	VXORPS Y0, Y0, Y0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip14
 
 loop15:
-	VMOVUPS     (AX)(SI*1), Y1
-	VMOVUPS     (BX)(SI*1), Y2
+	VMOVUPS     (AX)(DI*1), Y1
+	VMOVUPS     (SI)(DI*1), Y2
 	VMULPS      Y2, Y1, Y1
-	MOVQ        BX, R9
-	ADDQ        $+4, R9
-	VMOVUPS     (R9)(SI*1), Y2
+	MOVQ        SI, R8
+	ADDQ        $+4, R8
+	VMOVUPS     (R8)(DI*1), Y2
 	VFMADD231PS Y2, Y1, Y0
-	ADDQ        $+32, SI
-	CMPQ        SI, R8
-	JLE         loop15
+	ADDQ        $+32, DI
+	CMPQ        DI, CX
+	JLT         loop15
 
 skip14:
-	CMPQ        SI, DI
-	JGE         skip16
-	SUBQ        SI, DI
+	CMPQ        DX, $+0
+	JEQ         skip16
 	LEAQ        constants<>+160(SB), R8
-	SUBQ        DI, R8
+	SUBQ        DX, R8
 	VMOVUPS     (R8), Y1
-	VMASKMOVPS  (AX)(SI*1), Y1, Y2
-	VMASKMOVPS  (BX)(SI*1), Y1, Y3
+	VMASKMOVPS  (AX)(DI*1), Y1, Y2
+	VMASKMOVPS  (SI)(DI*1), Y1, Y3
 	VMULPS      Y3, Y2, Y2
-	ADDQ        $+4, BX
-	VMASKMOVPS  (BX)(SI*1), Y1, Y1
+	MOVQ        SI, R8
+	ADDQ        $+4, R8
+	VMASKMOVPS  (R8)(DI*1), Y1, Y1
 	VFMADD231PS Y1, Y2, Y0
 
 skip16:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VSHUFPS    $0x88, Y0, Y0, Y1
 	VSHUFPS    $0xdd, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
@@ -6701,11 +6247,11 @@ skip16:
 	VPERM2F128 $0x20, Y0, Y0, Y1
 	VPERM2F128 $0x31, Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       yStride+24(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       yStride+24(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop12
 
 skip13:

@@ -5,99 +5,91 @@
 #include "textflag.h"
 
 // func scanAVX512F64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanAVX512F64(SB), NOSPLIT, $608-65
+TEXT ·scanAVX512F64(SB), NOSPLIT, $544-65
 	MOVQ    x+16(FP), AX
 	MOVQ    weights+40(FP), CX
 	MOVQ    term+0(FP), DX
 	CMPQ    DX, $+0
 	JNE     skip2
-	MOVQ    outLen+56(FP), CX
+	MOVQ    xLen+48(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+64(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip3
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+48(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x03, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    BX, local-24(SP)
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+64(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip3:
 loop4:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+56(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip5
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip6
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip6
 
 loop7:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R12*1), Z4
+	VMOVUPS     (SI)(R12*1), Z5
 	VFMADD231PD Z5, Z4, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R9)(R12*1), Z5
 	VFMADD231PD Z5, Z4, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R10)(R12*1), Z5
 	VFMADD231PD Z5, Z4, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R11)(R12*1), Z5
 	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop7
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop7
 
 skip6:
-	CMPQ        R9, R10
-	JGE         skip8
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z4
-	VMOVUPD.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip8
+	VMOVUPD.Z   (AX)(R12*1), K1, Z4
+	VMOVUPD.Z   (SI)(R12*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
-	VMOVUPD.Z   (SI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R9)(R12*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z1
-	VMOVUPD.Z   (R8)(R9*1), K1, Z5
+	VMOVUPD.Z   (R10)(R12*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z2
-	VMOVUPD.Z   (DI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R11)(R12*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z3
 
 skip8:
@@ -110,60 +102,46 @@ skip8:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-24(SP), BX
-	ADDQ       BX, DX
-	MOVQ       DX, BX
-	MOVQ       local-16(SP), SI
-	MOVQ       DX, DI
-	ADDQ       SI, DI
-	MOVQ       DI, SI
-	MOVQ       local-16(SP), R8
-	ADDQ       R8, DI
-	MOVQ       DI, R8
-	MOVQ       local-16(SP), R9
-	ADDQ       R9, DI
+	ADDQ       R8, SI
+	MOVQ       SI, R9
+	ADDQ       DI, R9
+	MOVQ       R9, R10
+	ADDQ       DI, R10
+	MOVQ       R10, R11
+	ADDQ       DI, R11
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R9
-	MOVQ       xLen+48(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip9
+	MOVQ       $+0, R12
+	CMPQ       R12, CX
+	JGE        skip9
 
 loop10:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R12*1), Z5
+	VMOVUPS     (SI)(R12*1), Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R9)(R12*1), Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R10)(R12*1), Z6
 	VFMADD231PD Z6, Z5, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R11)(R12*1), Z6
 	VFMADD231PD Z6, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop10
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop10
 
 skip9:
-	CMPQ        R9, R10
-	JGE         skip11
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z5
-	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip11
+	VMOVUPD.Z   (AX)(R12*1), K1, Z5
+	VMOVUPD.Z   (SI)(R12*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R9)(R12*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	VMOVUPD.Z   (R10)(R12*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z3
-	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R11)(R12*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z4
 
 skip11:
@@ -176,101 +154,90 @@ skip11:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+64(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip13
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done12
 
 skip13:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done12:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop4
 
 skip5:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop14:
-	MOVQ   outLen+56(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip15
-	MOVQ   DX, BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip16
+	CMPQ   BX, DI
+	JGE    skip15
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(DI*1), Z1
+	VMOVUPS     (SI)(DI*1), Z2
 	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop17
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JLT         loop17
 
 skip16:
-	CMPQ        SI, DI
-	JGE         skip18
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip18
+	VMOVUPD.Z   (AX)(DI*1), K1, Z1
+	VMOVUPD.Z   (SI)(DI*1), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 
 skip18:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -280,11 +247,11 @@ skip18:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop14
 
 skip15:
@@ -293,100 +260,92 @@ skip15:
 skip2:
 	CMPQ    DX, $+1
 	JNE     skip19
-	MOVQ    outLen+56(FP), CX
+	MOVQ    xLen+48(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-160(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    BX, local-168(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-176(SP)
-	MOVBQZX large+64(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip20
-	MOVQ    local-160(SP), BX
+	MOVQ    xLen+48(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x03, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-168(SP)
-	MOVQ    yStride+32(FP), BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+56(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    BX, local-176(SP)
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-144(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+64(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip20
+	MOVQ    DI, R8
+	MOVQ    local-144(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip20:
 loop21:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+56(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip22
-	MOVQ   DX, BX
-	MOVQ   local-168(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-168(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-168(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip23
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip23
 
 loop24:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R12*1), Z4
+	VMOVUPS     (SI)(R12*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R9)(R12*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R10)(R12*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R11)(R12*1), Z5
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop24
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop24
 
 skip23:
-	CMPQ        R9, R10
-	JGE         skip25
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z4
-	VMOVUPD.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip25
+	VMOVUPD.Z   (AX)(R12*1), K1, Z4
+	VMOVUPD.Z   (SI)(R12*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z0
-	VMOVUPD.Z   (SI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R9)(R12*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z1
-	VMOVUPD.Z   (R8)(R9*1), K1, Z5
+	VMOVUPD.Z   (R10)(R12*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z2
-	VMOVUPD.Z   (DI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R11)(R12*1), K1, Z5
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z3
 
@@ -400,67 +359,53 @@ skip25:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-176(SP), BX
-	ADDQ       BX, DX
-	MOVQ       DX, BX
-	MOVQ       local-168(SP), SI
-	MOVQ       DX, DI
-	ADDQ       SI, DI
-	MOVQ       DI, SI
-	MOVQ       local-168(SP), R8
-	ADDQ       R8, DI
-	MOVQ       DI, R8
-	MOVQ       local-168(SP), R9
-	ADDQ       R9, DI
+	ADDQ       R8, SI
+	MOVQ       SI, R9
+	ADDQ       DI, R9
+	MOVQ       R9, R10
+	ADDQ       DI, R10
+	MOVQ       R10, R11
+	ADDQ       DI, R11
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R9
-	MOVQ       xLen+48(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip26
+	MOVQ       $+0, R12
+	CMPQ       R12, CX
+	JGE        skip26
 
 loop27:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R12*1), Z5
+	VMOVUPS     (SI)(R12*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R9)(R12*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R10)(R12*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R11)(R12*1), Z6
 	VSUBPD      Z6, Z5, Z5
 	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop27
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop27
 
 skip26:
-	CMPQ        R9, R10
-	JGE         skip28
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z5
-	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip28
+	VMOVUPD.Z   (AX)(R12*1), K1, Z5
+	VMOVUPD.Z   (SI)(R12*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R9)(R12*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	VMOVUPD.Z   (R10)(R12*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z3
-	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R11)(R12*1), K1, Z6
 	VSUBPD      Z6, Z5, Z5
 	VFMADD231PD Z5, Z5, Z4
 
@@ -474,103 +419,92 @@ skip28:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-176(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+64(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip30
-	LEAQ         local-240(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-160(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-208(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-144(SP), R9
+	ADDQ         R9, R10
 	JMP          done29
 
 skip30:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done29:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop21
 
 skip22:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop31:
-	MOVQ   outLen+56(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip32
-	MOVQ   DX, BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip33
+	CMPQ   BX, DI
+	JGE    skip32
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip33
 
 loop34:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(DI*1), Z1
+	VMOVUPS     (SI)(DI*1), Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop34
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JLT         loop34
 
 skip33:
-	CMPQ        SI, DI
-	JGE         skip35
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip35
+	VMOVUPD.Z   (AX)(DI*1), K1, Z1
+	VMOVUPD.Z   (SI)(DI*1), K1, Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
 
 skip35:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -580,11 +514,11 @@ skip35:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop31
 
 skip32:
@@ -593,109 +527,101 @@ skip32:
 skip19:
 	CMPQ    DX, $+2
 	JNE     skip36
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-312(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    SI, local-320(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-328(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip37
-	MOVQ    local-312(SP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x03, SI
-	MOVQ    yStride+32(FP), DI
-	SHLQ    $0x03, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-320(SP)
-	MOVQ    yStride+32(FP), SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    SI, local-328(SP)
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    yStride+32(FP), R9
+	SHLQ    $0x03, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip37
+	MOVQ    R8, R9
+	MOVQ    local-280(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip37:
 loop38:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip39
-	MOVQ   BX, SI
-	MOVQ   local-320(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-320(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-320(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip40
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip40
 
 loop41:
-	VMOVUPS     (CX)(R10*1), Z4
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
+	VMOVUPS     (CX)(R13*1), Z4
+	VMOVUPS     (AX)(R13*1), Z5
+	VMOVUPS     (DI)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z0
-	VMOVUPS     (DI)(R10*1), Z6
+	VMOVUPS     (R10)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (R11)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R12)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z5
 	VMULPD      Z4, Z5, Z4
 	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop41
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop41
 
 skip40:
-	CMPQ        R10, R11
-	JGE         skip42
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (CX)(R10*1), K1, Z4
-	VMOVUPD.Z   (AX)(R10*1), K1, Z5
-	VMOVUPD.Z   (SI)(R10*1), K1, Z6
+	CMPQ        BX, $+0
+	JEQ         skip42
+	VMOVUPD.Z   (CX)(R13*1), K1, Z4
+	VMOVUPD.Z   (AX)(R13*1), K1, Z5
+	VMOVUPD.Z   (DI)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z0
-	VMOVUPD.Z   (DI)(R10*1), K1, Z6
+	VMOVUPD.Z   (R10)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	VMOVUPD.Z   (R11)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VMOVUPD.Z   (R12)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z5
 	VMULPD      Z4, Z5, Z4
 	VFMADD231PD Z4, Z4, Z3
@@ -710,76 +636,62 @@ skip42:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-328(SP), SI
-	ADDQ       SI, BX
-	MOVQ       BX, SI
-	MOVQ       local-320(SP), DI
-	MOVQ       BX, R8
-	ADDQ       DI, R8
-	MOVQ       R8, DI
-	MOVQ       local-320(SP), R9
-	ADDQ       R9, R8
-	MOVQ       R8, R9
-	MOVQ       local-320(SP), R10
-	ADDQ       R10, R8
+	ADDQ       R9, DI
+	MOVQ       DI, R10
+	ADDQ       R8, R10
+	MOVQ       R10, R11
+	ADDQ       R8, R11
+	MOVQ       R11, R12
+	ADDQ       R8, R12
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R10
-	MOVQ       xLen+48(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip43
+	MOVQ       $+0, R13
+	CMPQ       R13, DX
+	JGE        skip43
 
 loop44:
-	VMOVUPS     (CX)(R10*1), Z5
-	VMOVUPS     (AX)(R10*1), Z6
-	VMOVUPS     (SI)(R10*1), Z7
+	VMOVUPS     (CX)(R13*1), Z5
+	VMOVUPS     (AX)(R13*1), Z6
+	VMOVUPS     (DI)(R13*1), Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z1
-	VMOVUPS     (DI)(R10*1), Z7
+	VMOVUPS     (R10)(R13*1), Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z2
-	VMOVUPS     (R9)(R10*1), Z7
+	VMOVUPS     (R11)(R13*1), Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z3
-	VMOVUPS     (R8)(R10*1), Z7
+	VMOVUPS     (R12)(R13*1), Z7
 	VSUBPD      Z7, Z6, Z6
 	VMULPD      Z5, Z6, Z5
 	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop44
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop44
 
 skip43:
-	CMPQ        R10, R11
-	JGE         skip45
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (CX)(R10*1), K1, Z5
-	VMOVUPD.Z   (AX)(R10*1), K1, Z6
-	VMOVUPD.Z   (SI)(R10*1), K1, Z7
+	CMPQ        BX, $+0
+	JEQ         skip45
+	VMOVUPD.Z   (CX)(R13*1), K1, Z5
+	VMOVUPD.Z   (AX)(R13*1), K1, Z6
+	VMOVUPD.Z   (DI)(R13*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z1
-	VMOVUPD.Z   (DI)(R10*1), K1, Z7
+	VMOVUPD.Z   (R10)(R13*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z2
-	VMOVUPD.Z   (R9)(R10*1), K1, Z7
+	VMOVUPD.Z   (R11)(R13*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z3
-	VMOVUPD.Z   (R8)(R10*1), K1, Z7
+	VMOVUPD.Z   (R12)(R13*1), K1, Z7
 	VSUBPD      Z7, Z6, Z6
 	VMULPD      Z5, Z6, Z5
 	VFMADD231PD Z5, Z5, Z4
@@ -794,107 +706,96 @@ skip45:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-328(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip47
-	LEAQ         local-392(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSD (SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 32(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 40(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 48(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 56(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-312(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-344(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSD (R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 32(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 40(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 48(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 56(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-280(SP), R10
+	ADDQ         R10, R11
 	JMP          done46
 
 skip47:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done46:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop38
 
 skip39:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  yStride+32(FP), DI
-	SHLQ  $0x03, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  yStride+32(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop48:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
-	JGE    skip49
-	MOVQ   BX, SI
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
+	MOVQ   outLen+56(FP), R8
 	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip50
+	CMPQ   SI, R8
+	JGE    skip49
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip50
 
 loop51:
-	VMOVUPS     (CX)(DI*1), Z1
-	VMOVUPS     (AX)(DI*1), Z2
-	VMOVUPS     (SI)(DI*1), Z3
+	VMOVUPS     (CX)(R8*1), Z1
+	VMOVUPS     (AX)(R8*1), Z2
+	VMOVUPS     (DI)(R8*1), Z3
 	VSUBPD      Z3, Z2, Z2
 	VMULPD      Z1, Z2, Z1
 	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop51
+	ADDQ        $+64, R8
+	CMPQ        R8, DX
+	JLT         loop51
 
 skip50:
-	CMPQ        DI, R8
-	JGE         skip52
-	SUBQ        DI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (CX)(DI*1), K1, Z1
-	VMOVUPD.Z   (AX)(DI*1), K1, Z2
-	VMOVUPD.Z   (SI)(DI*1), K1, Z3
+	CMPQ        BX, $+0
+	JEQ         skip52
+	VMOVUPD.Z   (CX)(R8*1), K1, Z1
+	VMOVUPD.Z   (AX)(R8*1), K1, Z2
+	VMOVUPD.Z   (DI)(R8*1), K1, Z3
 	VSUBPD      Z3, Z2, Z2
 	VMULPD      Z1, Z2, Z1
 	VFMADD231PD Z1, Z1, Z0
 
 skip52:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -904,127 +805,119 @@ skip52:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       yStride+32(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       yStride+32(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop48
 
 skip49:
 	JMP done1
 
 skip36:
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-464(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    SI, local-472(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-480(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip53
-	MOVQ    local-464(SP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x03, SI
-	MOVQ    yStride+32(FP), DI
-	SHLQ    $0x03, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-472(SP)
-	MOVQ    yStride+32(FP), SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    SI, local-480(SP)
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-416(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    yStride+32(FP), R9
+	SHLQ    $0x03, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip53
+	MOVQ    R8, R9
+	MOVQ    local-416(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip53:
 loop54:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip55
-	MOVQ   BX, SI
-	MOVQ   local-472(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-472(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-472(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip56
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip56
 
 loop57:
-	VMOVUPS      (CX)(R10*1), Z4
-	VMOVUPS      (AX)(R10*1), Z5
-	VMOVUPS      (SI)(R10*1), Z6
+	VMOVUPS      (CX)(R13*1), Z4
+	VMOVUPS      (AX)(R13*1), Z5
+	VMOVUPS      (DI)(R13*1), Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      (DI)(R10*1), Z6
+	VMOVUPS      (R10)(R13*1), Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPS      (R9)(R10*1), Z6
+	VMOVUPS      (R11)(R13*1), Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      (R8)(R10*1), Z6
+	VMOVUPS      (R12)(R13*1), Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop57
+	ADDQ         $+64, R13
+	CMPQ         R13, DX
+	JLT          loop57
 
 skip56:
-	CMPQ         R10, R11
-	JGE          skip58
-	SUBQ         R10, R11
-	SHRQ         $0x03, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPD.Z    (CX)(R10*1), K1, Z4
-	VMOVUPD.Z    (AX)(R10*1), K1, Z5
-	VMOVUPD.Z    (SI)(R10*1), K1, Z6
+	CMPQ         BX, $+0
+	JEQ          skip58
+	VMOVUPD.Z    (CX)(R13*1), K1, Z4
+	VMOVUPD.Z    (AX)(R13*1), K1, Z5
+	VMOVUPD.Z    (DI)(R13*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPD.Z    (DI)(R10*1), K1, Z6
+	VMOVUPD.Z    (R10)(R13*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPD.Z    (R9)(R10*1), K1, Z6
+	VMOVUPD.Z    (R11)(R13*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPD.Z    (R8)(R10*1), K1, Z6
+	VMOVUPD.Z    (R12)(R13*1), K1, Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
@@ -1040,83 +933,69 @@ skip58:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-480(SP), SI
-	ADDQ       SI, BX
-	MOVQ       BX, SI
-	MOVQ       local-472(SP), DI
-	MOVQ       BX, R8
-	ADDQ       DI, R8
-	MOVQ       R8, DI
-	MOVQ       local-472(SP), R9
-	ADDQ       R9, R8
-	MOVQ       R8, R9
-	MOVQ       local-472(SP), R10
-	ADDQ       R10, R8
+	ADDQ       R9, DI
+	MOVQ       DI, R10
+	ADDQ       R8, R10
+	MOVQ       R10, R11
+	ADDQ       R8, R11
+	MOVQ       R11, R12
+	ADDQ       R8, R12
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R10
-	MOVQ       xLen+48(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip59
+	MOVQ       $+0, R13
+	CMPQ       R13, DX
+	JGE        skip59
 
 loop60:
-	VMOVUPS      (CX)(R10*1), Z5
-	VMOVUPS      (AX)(R10*1), Z6
-	VMOVUPS      (SI)(R10*1), Z7
+	VMOVUPS      (CX)(R13*1), Z5
+	VMOVUPS      (AX)(R13*1), Z6
+	VMOVUPS      (DI)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPS      (DI)(R10*1), Z7
+	VMOVUPS      (R10)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPS      (R9)(R10*1), Z7
+	VMOVUPS      (R11)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPS      (R8)(R10*1), Z7
+	VMOVUPS      (R12)(R13*1), Z7
 	VSUBPD       Z7, Z6, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z5, Z6, Z4
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop60
+	ADDQ         $+64, R13
+	CMPQ         R13, DX
+	JLT          loop60
 
 skip59:
-	CMPQ         R10, R11
-	JGE          skip61
-	SUBQ         R10, R11
-	SHRQ         $0x03, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPD.Z    (CX)(R10*1), K1, Z5
-	VMOVUPD.Z    (AX)(R10*1), K1, Z6
-	VMOVUPD.Z    (SI)(R10*1), K1, Z7
+	CMPQ         BX, $+0
+	JEQ          skip61
+	VMOVUPD.Z    (CX)(R13*1), K1, Z5
+	VMOVUPD.Z    (AX)(R13*1), K1, Z6
+	VMOVUPD.Z    (DI)(R13*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPD.Z    (DI)(R10*1), K1, Z7
+	VMOVUPD.Z    (R10)(R13*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPD.Z    (R9)(R10*1), K1, Z7
+	VMOVUPD.Z    (R11)(R13*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPD.Z    (R8)(R10*1), K1, Z7
+	VMOVUPD.Z    (R12)(R13*1), K1, Z7
 	VSUBPD       Z7, Z6, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
@@ -1132,109 +1011,98 @@ skip61:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-480(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip63
-	LEAQ         local-544(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSD (SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 32(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 40(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 48(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 56(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-464(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-480(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSD (R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 32(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 40(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 48(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 56(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-416(SP), R10
+	ADDQ         R10, R11
 	JMP          done62
 
 skip63:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done62:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop54
 
 skip55:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  yStride+32(FP), DI
-	SHLQ  $0x03, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  yStride+32(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop64:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
-	JGE    skip65
-	MOVQ   BX, SI
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
+	MOVQ   outLen+56(FP), R8
 	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip66
+	CMPQ   SI, R8
+	JGE    skip65
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip66
 
 loop67:
-	VMOVUPS      (CX)(DI*1), Z1
-	VMOVUPS      (AX)(DI*1), Z2
-	VMOVUPS      (SI)(DI*1), Z3
+	VMOVUPS      (CX)(R8*1), Z1
+	VMOVUPS      (AX)(R8*1), Z2
+	VMOVUPS      (DI)(R8*1), Z3
 	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+0(SB), Z3
 	VANDPD       Z3, Z2, Z2
 	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
-	JLE          loop67
+	ADDQ         $+64, R8
+	CMPQ         R8, DX
+	JLT          loop67
 
 skip66:
-	CMPQ         DI, R8
-	JGE          skip68
-	SUBQ         DI, R8
-	SHRQ         $0x03, R8
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
-	VMOVUPD.Z    (CX)(DI*1), K1, Z1
-	VMOVUPD.Z    (AX)(DI*1), K1, Z2
-	VMOVUPD.Z    (SI)(DI*1), K1, Z3
+	CMPQ         BX, $+0
+	JEQ          skip68
+	VMOVUPD.Z    (CX)(R8*1), K1, Z1
+	VMOVUPD.Z    (AX)(R8*1), K1, Z2
+	VMOVUPD.Z    (DI)(R8*1), K1, Z3
 	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+0(SB), Z3
 	VANDPD       Z3, Z2, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
 skip68:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -1244,11 +1112,11 @@ skip68:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       yStride+32(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       yStride+32(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop64
 
 skip65:
@@ -1257,99 +1125,91 @@ done1:
 	RET
 
 // func scanAVX512F32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanAVX512F32(SB), NOSPLIT, $608-65
+TEXT ·scanAVX512F32(SB), NOSPLIT, $544-65
 	MOVQ    x+16(FP), AX
 	MOVQ    weights+40(FP), CX
 	MOVQ    term+0(FP), DX
 	CMPQ    DX, $+0
 	JNE     skip2
-	MOVQ    outLen+56(FP), CX
+	MOVQ    xLen+48(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+64(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip3
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+48(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x02, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+64(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip3:
 loop4:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+56(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip5
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip6
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip6
 
 loop7:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R12*1), Z4
+	VMOVUPS     (SI)(R12*1), Z5
 	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R9)(R12*1), Z5
 	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R10)(R12*1), Z5
 	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R11)(R12*1), Z5
 	VFMADD231PS Z5, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop7
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop7
 
 skip6:
-	CMPQ        R9, R10
-	JGE         skip8
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z4
-	VMOVUPS.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip8
+	VMOVUPS.Z   (AX)(R12*1), K1, Z4
+	VMOVUPS.Z   (SI)(R12*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS.Z   (SI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R9)(R12*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VMOVUPS.Z   (R10)(R12*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R11)(R12*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z3
 
 skip8:
@@ -1362,60 +1222,46 @@ skip8:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R9
-	MOVQ    xLen+48(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip9
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip9
 
 loop10:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R12*1), Z5
+	VMOVUPS     (SI)(R12*1), Z6
 	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R9)(R12*1), Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R10)(R12*1), Z6
 	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R11)(R12*1), Z6
 	VFMADD231PS Z6, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop10
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop10
 
 skip9:
-	CMPQ        R9, R10
-	JGE         skip11
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z5
-	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip11
+	VMOVUPS.Z   (AX)(R12*1), K1, Z5
+	VMOVUPS.Z   (SI)(R12*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R9)(R12*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VMOVUPS.Z   (R10)(R12*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R11)(R12*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z4
 
 skip11:
@@ -1428,60 +1274,46 @@ skip11:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R9
-	MOVQ    xLen+48(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip12
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip12
 
 loop13:
-	VMOVUPS     (AX)(R9*1), Z6
-	VMOVUPS     (BX)(R9*1), Z7
+	VMOVUPS     (AX)(R12*1), Z6
+	VMOVUPS     (SI)(R12*1), Z7
 	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS     (SI)(R9*1), Z7
+	VMOVUPS     (R9)(R12*1), Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS     (R8)(R9*1), Z7
+	VMOVUPS     (R10)(R12*1), Z7
 	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS     (DI)(R9*1), Z7
+	VMOVUPS     (R11)(R12*1), Z7
 	VFMADD231PS Z7, Z6, Z5
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop13
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop13
 
 skip12:
-	CMPQ        R9, R10
-	JGE         skip14
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z6
-	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	CMPQ        DX, $+0
+	JEQ         skip14
+	VMOVUPS.Z   (AX)(R12*1), K1, Z6
+	VMOVUPS.Z   (SI)(R12*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS.Z   (SI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R9)(R12*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VMOVUPS.Z   (R10)(R12*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R11)(R12*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z5
 
 skip14:
@@ -1494,60 +1326,46 @@ skip14:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R9
-	MOVQ    xLen+48(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip15
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip15
 
 loop16:
-	VMOVUPS     (AX)(R9*1), Z7
-	VMOVUPS     (BX)(R9*1), Z8
+	VMOVUPS     (AX)(R12*1), Z7
+	VMOVUPS     (SI)(R12*1), Z8
 	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS     (SI)(R9*1), Z8
+	VMOVUPS     (R9)(R12*1), Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS     (R8)(R9*1), Z8
+	VMOVUPS     (R10)(R12*1), Z8
 	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS     (DI)(R9*1), Z8
+	VMOVUPS     (R11)(R12*1), Z8
 	VFMADD231PS Z8, Z7, Z6
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop16
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop16
 
 skip15:
-	CMPQ        R9, R10
-	JGE         skip17
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z7
-	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	CMPQ        DX, $+0
+	JEQ         skip17
+	VMOVUPS.Z   (AX)(R12*1), K1, Z7
+	VMOVUPS.Z   (SI)(R12*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS.Z   (SI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R9)(R12*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VMOVUPS.Z   (R10)(R12*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R11)(R12*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z6
 
 skip17:
@@ -1560,8 +1378,7 @@ skip17:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -1571,112 +1388,102 @@ skip17:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+64(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip19
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done18
 
 skip19:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done18:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop4
 
 skip5:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x02, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop20:
-	MOVQ   outLen+56(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip21
-	MOVQ   DX, BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip22
+	CMPQ   BX, DI
+	JGE    skip21
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip22
 
 loop23:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(DI*1), Z1
+	VMOVUPS     (SI)(DI*1), Z2
 	VFMADD231PS Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop23
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JLT         loop23
 
 skip22:
-	CMPQ        SI, DI
-	JGE         skip24
-	SUBQ        SI, DI
-	SHRQ        $0x02, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z1
-	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip24
+	VMOVUPS.Z   (AX)(DI*1), K1, Z1
+	VMOVUPS.Z   (SI)(DI*1), K1, Z2
 	VFMADD231PS Z2, Z1, Z0
 
 skip24:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -1689,11 +1496,11 @@ skip24:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop20
 
 skip21:
@@ -1702,100 +1509,92 @@ skip21:
 skip2:
 	CMPQ    DX, $+1
 	JNE     skip25
-	MOVQ    outLen+56(FP), CX
+	MOVQ    xLen+48(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-160(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-168(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-176(SP)
-	MOVBQZX large+64(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip26
-	MOVQ    local-160(SP), BX
+	MOVQ    xLen+48(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x02, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-168(SP)
-	MOVQ    yStride+32(FP), BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+56(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-176(SP)
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-144(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+64(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip26
+	MOVQ    DI, R8
+	MOVQ    local-144(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip26:
 loop27:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+56(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip28
-	MOVQ   DX, BX
-	MOVQ   local-168(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-168(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-168(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+48(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip29
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip29
 
 loop30:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R12*1), Z4
+	VMOVUPS     (SI)(R12*1), Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R9)(R12*1), Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R10)(R12*1), Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R11)(R12*1), Z5
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop30
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop30
 
 skip29:
-	CMPQ        R9, R10
-	JGE         skip31
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z4
-	VMOVUPS.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip31
+	VMOVUPS.Z   (AX)(R12*1), K1, Z4
+	VMOVUPS.Z   (SI)(R12*1), K1, Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS.Z   (SI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R9)(R12*1), K1, Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VMOVUPS.Z   (R10)(R12*1), K1, Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R11)(R12*1), K1, Z5
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z3
 
@@ -1809,67 +1608,53 @@ skip31:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-176(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-168(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-168(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-168(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R9
-	MOVQ    xLen+48(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip32
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip32
 
 loop33:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R12*1), Z5
+	VMOVUPS     (SI)(R12*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R9)(R12*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R10)(R12*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R11)(R12*1), Z6
 	VSUBPS      Z6, Z5, Z5
 	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop33
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop33
 
 skip32:
-	CMPQ        R9, R10
-	JGE         skip34
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z5
-	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip34
+	VMOVUPS.Z   (AX)(R12*1), K1, Z5
+	VMOVUPS.Z   (SI)(R12*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R9)(R12*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VMOVUPS.Z   (R10)(R12*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R11)(R12*1), K1, Z6
 	VSUBPS      Z6, Z5, Z5
 	VFMADD231PS Z5, Z5, Z4
 
@@ -1883,67 +1668,53 @@ skip34:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-176(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-168(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-168(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-168(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R9
-	MOVQ    xLen+48(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip35
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip35
 
 loop36:
-	VMOVUPS     (AX)(R9*1), Z6
-	VMOVUPS     (BX)(R9*1), Z7
+	VMOVUPS     (AX)(R12*1), Z6
+	VMOVUPS     (SI)(R12*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (SI)(R9*1), Z7
+	VMOVUPS     (R9)(R12*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R8)(R9*1), Z7
+	VMOVUPS     (R10)(R12*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS     (DI)(R9*1), Z7
+	VMOVUPS     (R11)(R12*1), Z7
 	VSUBPS      Z7, Z6, Z6
 	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop36
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop36
 
 skip35:
-	CMPQ        R9, R10
-	JGE         skip37
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z6
-	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	CMPQ        DX, $+0
+	JEQ         skip37
+	VMOVUPS.Z   (AX)(R12*1), K1, Z6
+	VMOVUPS.Z   (SI)(R12*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (SI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R9)(R12*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VMOVUPS.Z   (R10)(R12*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R11)(R12*1), K1, Z7
 	VSUBPS      Z7, Z6, Z6
 	VFMADD231PS Z6, Z6, Z5
 
@@ -1957,67 +1728,53 @@ skip37:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-176(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-168(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-168(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-168(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R9
-	MOVQ    xLen+48(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip38
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip38
 
 loop39:
-	VMOVUPS     (AX)(R9*1), Z7
-	VMOVUPS     (BX)(R9*1), Z8
+	VMOVUPS     (AX)(R12*1), Z7
+	VMOVUPS     (SI)(R12*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (SI)(R9*1), Z8
+	VMOVUPS     (R9)(R12*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R8)(R9*1), Z8
+	VMOVUPS     (R10)(R12*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS     (DI)(R9*1), Z8
+	VMOVUPS     (R11)(R12*1), Z8
 	VSUBPS      Z8, Z7, Z7
 	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop39
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop39
 
 skip38:
-	CMPQ        R9, R10
-	JGE         skip40
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z7
-	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	CMPQ        DX, $+0
+	JEQ         skip40
+	VMOVUPS.Z   (AX)(R12*1), K1, Z7
+	VMOVUPS.Z   (SI)(R12*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (SI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R9)(R12*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VMOVUPS.Z   (R10)(R12*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R11)(R12*1), K1, Z8
 	VSUBPS      Z8, Z7, Z7
 	VFMADD231PS Z7, Z7, Z6
 
@@ -2031,8 +1788,7 @@ skip40:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-176(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -2042,114 +1798,104 @@ skip40:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+64(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip42
-	LEAQ         local-240(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-160(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-208(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-144(SP), R9
+	ADDQ         R9, R10
 	JMP          done41
 
 skip42:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done41:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop27
 
 skip28:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x02, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop43:
-	MOVQ   outLen+56(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip44
-	MOVQ   DX, BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+48(FP), DI
+	MOVQ   outLen+56(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip45
+	CMPQ   BX, DI
+	JGE    skip44
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip45
 
 loop46:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(DI*1), Z1
+	VMOVUPS     (SI)(DI*1), Z2
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop46
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JLT         loop46
 
 skip45:
-	CMPQ        SI, DI
-	JGE         skip47
-	SUBQ        SI, DI
-	SHRQ        $0x02, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z1
-	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip47
+	VMOVUPS.Z   (AX)(DI*1), K1, Z1
+	VMOVUPS.Z   (SI)(DI*1), K1, Z2
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
 
 skip47:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -2162,11 +1908,11 @@ skip47:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop43
 
 skip44:
@@ -2175,109 +1921,101 @@ skip44:
 skip25:
 	CMPQ    DX, $+2
 	JNE     skip48
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-312(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-320(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-328(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip49
-	MOVQ    local-312(SP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x02, SI
-	MOVQ    yStride+32(FP), DI
-	SHLQ    $0x02, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-320(SP)
-	MOVQ    yStride+32(FP), SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    SI, local-328(SP)
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    yStride+32(FP), R9
+	SHLQ    $0x02, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip49
+	MOVQ    R8, R9
+	MOVQ    local-280(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip49:
 loop50:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip51
-	MOVQ   BX, SI
-	MOVQ   local-320(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-320(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-320(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip52
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip52
 
 loop53:
-	VMOVUPS     (CX)(R10*1), Z4
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
+	VMOVUPS     (CX)(R13*1), Z4
+	VMOVUPS     (AX)(R13*1), Z5
+	VMOVUPS     (DI)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS     (DI)(R10*1), Z6
+	VMOVUPS     (R10)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (R11)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R12)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z5
 	VMULPS      Z4, Z5, Z4
 	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop53
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop53
 
 skip52:
-	CMPQ        R10, R11
-	JGE         skip54
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z4
-	VMOVUPS.Z   (AX)(R10*1), K1, Z5
-	VMOVUPS.Z   (SI)(R10*1), K1, Z6
+	CMPQ        BX, $+0
+	JEQ         skip54
+	VMOVUPS.Z   (CX)(R13*1), K1, Z4
+	VMOVUPS.Z   (AX)(R13*1), K1, Z5
+	VMOVUPS.Z   (DI)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS.Z   (DI)(R10*1), K1, Z6
+	VMOVUPS.Z   (R10)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (R9)(R10*1), K1, Z6
+	VMOVUPS.Z   (R11)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R8)(R10*1), K1, Z6
+	VMOVUPS.Z   (R12)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z5
 	VMULPS      Z4, Z5, Z4
 	VFMADD231PS Z4, Z4, Z3
@@ -2292,76 +2030,62 @@ skip54:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-328(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-320(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-320(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-320(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip55
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip55
 
 loop56:
-	VMOVUPS     (CX)(R10*1), Z5
-	VMOVUPS     (AX)(R10*1), Z6
-	VMOVUPS     (SI)(R10*1), Z7
+	VMOVUPS     (CX)(R13*1), Z5
+	VMOVUPS     (AX)(R13*1), Z6
+	VMOVUPS     (DI)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS     (DI)(R10*1), Z7
+	VMOVUPS     (R10)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (R9)(R10*1), Z7
+	VMOVUPS     (R11)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R8)(R10*1), Z7
+	VMOVUPS     (R12)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z6
 	VMULPS      Z5, Z6, Z5
 	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop56
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop56
 
 skip55:
-	CMPQ        R10, R11
-	JGE         skip57
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z5
-	VMOVUPS.Z   (AX)(R10*1), K1, Z6
-	VMOVUPS.Z   (SI)(R10*1), K1, Z7
+	CMPQ        BX, $+0
+	JEQ         skip57
+	VMOVUPS.Z   (CX)(R13*1), K1, Z5
+	VMOVUPS.Z   (AX)(R13*1), K1, Z6
+	VMOVUPS.Z   (DI)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS.Z   (DI)(R10*1), K1, Z7
+	VMOVUPS.Z   (R10)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (R9)(R10*1), K1, Z7
+	VMOVUPS.Z   (R11)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R8)(R10*1), K1, Z7
+	VMOVUPS.Z   (R12)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z6
 	VMULPS      Z5, Z6, Z5
 	VFMADD231PS Z5, Z5, Z4
@@ -2376,76 +2100,62 @@ skip57:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-328(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-320(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-320(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-320(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip58
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip58
 
 loop59:
-	VMOVUPS     (CX)(R10*1), Z6
-	VMOVUPS     (AX)(R10*1), Z7
-	VMOVUPS     (SI)(R10*1), Z8
+	VMOVUPS     (CX)(R13*1), Z6
+	VMOVUPS     (AX)(R13*1), Z7
+	VMOVUPS     (DI)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS     (DI)(R10*1), Z8
+	VMOVUPS     (R10)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (R9)(R10*1), Z8
+	VMOVUPS     (R11)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R8)(R10*1), Z8
+	VMOVUPS     (R12)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z7
 	VMULPS      Z6, Z7, Z6
 	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop59
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop59
 
 skip58:
-	CMPQ        R10, R11
-	JGE         skip60
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z6
-	VMOVUPS.Z   (AX)(R10*1), K1, Z7
-	VMOVUPS.Z   (SI)(R10*1), K1, Z8
+	CMPQ        BX, $+0
+	JEQ         skip60
+	VMOVUPS.Z   (CX)(R13*1), K1, Z6
+	VMOVUPS.Z   (AX)(R13*1), K1, Z7
+	VMOVUPS.Z   (DI)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS.Z   (DI)(R10*1), K1, Z8
+	VMOVUPS.Z   (R10)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (R9)(R10*1), K1, Z8
+	VMOVUPS.Z   (R11)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R8)(R10*1), K1, Z8
+	VMOVUPS.Z   (R12)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z7
 	VMULPS      Z6, Z7, Z6
 	VFMADD231PS Z6, Z6, Z5
@@ -2460,76 +2170,62 @@ skip60:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-328(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-320(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-320(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-320(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip61
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip61
 
 loop62:
-	VMOVUPS     (CX)(R10*1), Z7
-	VMOVUPS     (AX)(R10*1), Z8
-	VMOVUPS     (SI)(R10*1), Z9
+	VMOVUPS     (CX)(R13*1), Z7
+	VMOVUPS     (AX)(R13*1), Z8
+	VMOVUPS     (DI)(R13*1), Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS     (DI)(R10*1), Z9
+	VMOVUPS     (R10)(R13*1), Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (R9)(R10*1), Z9
+	VMOVUPS     (R11)(R13*1), Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R8)(R10*1), Z9
+	VMOVUPS     (R12)(R13*1), Z9
 	VSUBPS      Z9, Z8, Z8
 	VMULPS      Z7, Z8, Z7
 	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop62
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop62
 
 skip61:
-	CMPQ        R10, R11
-	JGE         skip63
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z7
-	VMOVUPS.Z   (AX)(R10*1), K1, Z8
-	VMOVUPS.Z   (SI)(R10*1), K1, Z9
+	CMPQ        BX, $+0
+	JEQ         skip63
+	VMOVUPS.Z   (CX)(R13*1), K1, Z7
+	VMOVUPS.Z   (AX)(R13*1), K1, Z8
+	VMOVUPS.Z   (DI)(R13*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS.Z   (DI)(R10*1), K1, Z9
+	VMOVUPS.Z   (R10)(R13*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (R9)(R10*1), K1, Z9
+	VMOVUPS.Z   (R11)(R13*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R8)(R10*1), K1, Z9
+	VMOVUPS.Z   (R12)(R13*1), K1, Z9
 	VSUBPS      Z9, Z8, Z8
 	VMULPS      Z7, Z8, Z7
 	VFMADD231PS Z7, Z7, Z6
@@ -2544,8 +2240,7 @@ skip63:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-328(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -2555,118 +2250,108 @@ skip63:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip65
-	LEAQ         local-392(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSS (SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 32(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 48(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 36(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 52(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 40(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 56(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 44(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 60(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-312(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-344(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSS (R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 32(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 48(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 36(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 52(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 40(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 56(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 44(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 60(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-280(SP), R10
+	ADDQ         R10, R11
 	JMP          done64
 
 skip65:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done64:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop50
 
 skip51:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  yStride+32(FP), DI
-	SHLQ  $0x02, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  yStride+32(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop66:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
-	JGE    skip67
-	MOVQ   BX, SI
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
+	MOVQ   outLen+56(FP), R8
 	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip68
+	CMPQ   SI, R8
+	JGE    skip67
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip68
 
 loop69:
-	VMOVUPS     (CX)(DI*1), Z1
-	VMOVUPS     (AX)(DI*1), Z2
-	VMOVUPS     (SI)(DI*1), Z3
+	VMOVUPS     (CX)(R8*1), Z1
+	VMOVUPS     (AX)(R8*1), Z2
+	VMOVUPS     (DI)(R8*1), Z3
 	VSUBPS      Z3, Z2, Z2
 	VMULPS      Z1, Z2, Z1
 	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop69
+	ADDQ        $+64, R8
+	CMPQ        R8, DX
+	JLT         loop69
 
 skip68:
-	CMPQ        DI, R8
-	JGE         skip70
-	SUBQ        DI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (CX)(DI*1), K1, Z1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z2
-	VMOVUPS.Z   (SI)(DI*1), K1, Z3
+	CMPQ        BX, $+0
+	JEQ         skip70
+	VMOVUPS.Z   (CX)(R8*1), K1, Z1
+	VMOVUPS.Z   (AX)(R8*1), K1, Z2
+	VMOVUPS.Z   (DI)(R8*1), K1, Z3
 	VSUBPS      Z3, Z2, Z2
 	VMULPS      Z1, Z2, Z1
 	VFMADD231PS Z1, Z1, Z0
 
 skip70:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -2679,127 +2364,119 @@ skip70:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       yStride+32(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       yStride+32(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop66
 
 skip67:
 	JMP done1
 
 skip48:
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-464(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-472(SP)
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-480(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip71
-	MOVQ    local-464(SP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x02, SI
-	MOVQ    yStride+32(FP), DI
-	SHLQ    $0x02, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-472(SP)
-	MOVQ    yStride+32(FP), SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    SI, local-480(SP)
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-416(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    yStride+32(FP), R9
+	SHLQ    $0x02, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip71
+	MOVQ    R8, R9
+	MOVQ    local-416(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip71:
 loop72:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip73
-	MOVQ   BX, SI
-	MOVQ   local-472(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-472(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-472(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip74
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip74
 
 loop75:
-	VMOVUPS      (CX)(R10*1), Z4
-	VMOVUPS      (AX)(R10*1), Z5
-	VMOVUPS      (SI)(R10*1), Z6
+	VMOVUPS      (CX)(R13*1), Z4
+	VMOVUPS      (AX)(R13*1), Z5
+	VMOVUPS      (DI)(R13*1), Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS      (DI)(R10*1), Z6
+	VMOVUPS      (R10)(R13*1), Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS      (R9)(R10*1), Z6
+	VMOVUPS      (R11)(R13*1), Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS      (R8)(R10*1), Z6
+	VMOVUPS      (R12)(R13*1), Z6
 	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop75
+	ADDQ         $+64, R13
+	CMPQ         R13, DX
+	JLT          loop75
 
 skip74:
-	CMPQ         R10, R11
-	JGE          skip76
-	SUBQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (CX)(R10*1), K1, Z4
-	VMOVUPS.Z    (AX)(R10*1), K1, Z5
-	VMOVUPS.Z    (SI)(R10*1), K1, Z6
+	CMPQ         BX, $+0
+	JEQ          skip76
+	VMOVUPS.Z    (CX)(R13*1), K1, Z4
+	VMOVUPS.Z    (AX)(R13*1), K1, Z5
+	VMOVUPS.Z    (DI)(R13*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS.Z    (DI)(R10*1), K1, Z6
+	VMOVUPS.Z    (R10)(R13*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS.Z    (R9)(R10*1), K1, Z6
+	VMOVUPS.Z    (R11)(R13*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS.Z    (R8)(R10*1), K1, Z6
+	VMOVUPS.Z    (R12)(R13*1), K1, Z6
 	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
@@ -2815,83 +2492,69 @@ skip76:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-480(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-472(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-472(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-472(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip77
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip77
 
 loop78:
-	VMOVUPS      (CX)(R10*1), Z5
-	VMOVUPS      (AX)(R10*1), Z6
-	VMOVUPS      (SI)(R10*1), Z7
+	VMOVUPS      (CX)(R13*1), Z5
+	VMOVUPS      (AX)(R13*1), Z6
+	VMOVUPS      (DI)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS      (DI)(R10*1), Z7
+	VMOVUPS      (R10)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS      (R9)(R10*1), Z7
+	VMOVUPS      (R11)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS      (R8)(R10*1), Z7
+	VMOVUPS      (R12)(R13*1), Z7
 	VSUBPS       Z7, Z6, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop78
+	ADDQ         $+64, R13
+	CMPQ         R13, DX
+	JLT          loop78
 
 skip77:
-	CMPQ         R10, R11
-	JGE          skip79
-	SUBQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (CX)(R10*1), K1, Z5
-	VMOVUPS.Z    (AX)(R10*1), K1, Z6
-	VMOVUPS.Z    (SI)(R10*1), K1, Z7
+	CMPQ         BX, $+0
+	JEQ          skip79
+	VMOVUPS.Z    (CX)(R13*1), K1, Z5
+	VMOVUPS.Z    (AX)(R13*1), K1, Z6
+	VMOVUPS.Z    (DI)(R13*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS.Z    (DI)(R10*1), K1, Z7
+	VMOVUPS.Z    (R10)(R13*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS.Z    (R9)(R10*1), K1, Z7
+	VMOVUPS.Z    (R11)(R13*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS.Z    (R8)(R10*1), K1, Z7
+	VMOVUPS.Z    (R12)(R13*1), K1, Z7
 	VSUBPS       Z7, Z6, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
@@ -2907,83 +2570,69 @@ skip79:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-480(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-472(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-472(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-472(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip80
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip80
 
 loop81:
-	VMOVUPS      (CX)(R10*1), Z6
-	VMOVUPS      (AX)(R10*1), Z7
-	VMOVUPS      (SI)(R10*1), Z8
+	VMOVUPS      (CX)(R13*1), Z6
+	VMOVUPS      (AX)(R13*1), Z7
+	VMOVUPS      (DI)(R13*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS      (DI)(R10*1), Z8
+	VMOVUPS      (R10)(R13*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS      (R9)(R10*1), Z8
+	VMOVUPS      (R11)(R13*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS      (R8)(R10*1), Z8
+	VMOVUPS      (R12)(R13*1), Z8
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop81
+	ADDQ         $+64, R13
+	CMPQ         R13, DX
+	JLT          loop81
 
 skip80:
-	CMPQ         R10, R11
-	JGE          skip82
-	SUBQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (CX)(R10*1), K1, Z6
-	VMOVUPS.Z    (AX)(R10*1), K1, Z7
-	VMOVUPS.Z    (SI)(R10*1), K1, Z8
+	CMPQ         BX, $+0
+	JEQ          skip82
+	VMOVUPS.Z    (CX)(R13*1), K1, Z6
+	VMOVUPS.Z    (AX)(R13*1), K1, Z7
+	VMOVUPS.Z    (DI)(R13*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS.Z    (DI)(R10*1), K1, Z8
+	VMOVUPS.Z    (R10)(R13*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS.Z    (R9)(R10*1), K1, Z8
+	VMOVUPS.Z    (R11)(R13*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS.Z    (R8)(R10*1), K1, Z8
+	VMOVUPS.Z    (R12)(R13*1), K1, Z8
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
@@ -2999,83 +2648,69 @@ skip82:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-480(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-472(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-472(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-472(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip83
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip83
 
 loop84:
-	VMOVUPS      (CX)(R10*1), Z7
-	VMOVUPS      (AX)(R10*1), Z8
-	VMOVUPS      (SI)(R10*1), Z9
+	VMOVUPS      (CX)(R13*1), Z7
+	VMOVUPS      (AX)(R13*1), Z8
+	VMOVUPS      (DI)(R13*1), Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS      (DI)(R10*1), Z9
+	VMOVUPS      (R10)(R13*1), Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS      (R9)(R10*1), Z9
+	VMOVUPS      (R11)(R13*1), Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS      (R8)(R10*1), Z9
+	VMOVUPS      (R12)(R13*1), Z9
 	VSUBPS       Z9, Z8, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z7, Z8, Z6
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop84
+	ADDQ         $+64, R13
+	CMPQ         R13, DX
+	JLT          loop84
 
 skip83:
-	CMPQ         R10, R11
-	JGE          skip85
-	SUBQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (CX)(R10*1), K1, Z7
-	VMOVUPS.Z    (AX)(R10*1), K1, Z8
-	VMOVUPS.Z    (SI)(R10*1), K1, Z9
+	CMPQ         BX, $+0
+	JEQ          skip85
+	VMOVUPS.Z    (CX)(R13*1), K1, Z7
+	VMOVUPS.Z    (AX)(R13*1), K1, Z8
+	VMOVUPS.Z    (DI)(R13*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS.Z    (DI)(R10*1), K1, Z9
+	VMOVUPS.Z    (R10)(R13*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS.Z    (R9)(R10*1), K1, Z9
+	VMOVUPS.Z    (R11)(R13*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS.Z    (R8)(R10*1), K1, Z9
+	VMOVUPS.Z    (R12)(R13*1), K1, Z9
 	VSUBPS       Z9, Z8, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
@@ -3091,8 +2726,7 @@ skip85:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-480(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -3102,120 +2736,110 @@ skip85:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip87
-	LEAQ         local-544(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSS (SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 32(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 48(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 36(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 52(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 40(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 56(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 44(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 60(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-464(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-480(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSS (R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 32(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 48(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 36(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 52(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 40(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 56(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 44(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 60(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-416(SP), R10
+	ADDQ         R10, R11
 	JMP          done86
 
 skip87:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done86:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop72
 
 skip73:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  yStride+32(FP), DI
-	SHLQ  $0x02, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  yStride+32(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop88:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
-	JGE    skip89
-	MOVQ   BX, SI
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
+	MOVQ   outLen+56(FP), R8
 	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip90
+	CMPQ   SI, R8
+	JGE    skip89
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip90
 
 loop91:
-	VMOVUPS      (CX)(DI*1), Z1
-	VMOVUPS      (AX)(DI*1), Z2
-	VMOVUPS      (SI)(DI*1), Z3
+	VMOVUPS      (CX)(R8*1), Z1
+	VMOVUPS      (AX)(R8*1), Z2
+	VMOVUPS      (DI)(R8*1), Z3
 	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+8(SB), Z3
 	VANDPS       Z3, Z2, Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
-	JLE          loop91
+	ADDQ         $+64, R8
+	CMPQ         R8, DX
+	JLT          loop91
 
 skip90:
-	CMPQ         DI, R8
-	JGE          skip92
-	SUBQ         DI, R8
-	SHRQ         $0x02, R8
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
-	VMOVUPS.Z    (CX)(DI*1), K1, Z1
-	VMOVUPS.Z    (AX)(DI*1), K1, Z2
-	VMOVUPS.Z    (SI)(DI*1), K1, Z3
+	CMPQ         BX, $+0
+	JEQ          skip92
+	VMOVUPS.Z    (CX)(R8*1), K1, Z1
+	VMOVUPS.Z    (AX)(R8*1), K1, Z2
+	VMOVUPS.Z    (DI)(R8*1), K1, Z3
 	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+8(SB), Z3
 	VANDPS       Z3, Z2, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
 skip92:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -3228,11 +2852,11 @@ skip92:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       yStride+32(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       yStride+32(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop88
 
 skip89:
@@ -3241,96 +2865,91 @@ done1:
 	RET
 
 // func scanSlicesAVX512F64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesAVX512F64(SB), NOSPLIT, $608-57
+TEXT ·scanSlicesAVX512F64(SB), NOSPLIT, $544-57
 	MOVQ    x+16(FP), AX
 	MOVQ    weights+32(FP), CX
 	MOVQ    term+0(FP), DX
 	CMPQ    DX, $+0
 	JNE     skip2
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip3
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x03, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip3:
 loop4:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip5
-	MOVQ   (DX), BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip6
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip6
 
 loop7:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R13*1), Z4
+	VMOVUPS     (R9)(R13*1), Z5
 	VFMADD231PD Z5, Z4, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R11)(R13*1), Z5
 	VFMADD231PD Z5, Z4, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R12)(R13*1), Z5
 	VFMADD231PD Z5, Z4, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R10)(R13*1), Z5
 	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop7
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop7
 
 skip6:
-	CMPQ        R9, R10
-	JGE         skip8
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z4
-	VMOVUPD.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip8
+	VMOVUPD.Z   (AX)(R13*1), K1, Z4
+	VMOVUPD.Z   (R9)(R13*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
-	VMOVUPD.Z   (SI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R11)(R13*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z1
-	VMOVUPD.Z   (R8)(R9*1), K1, Z5
+	VMOVUPD.Z   (R12)(R13*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z2
-	VMOVUPD.Z   (DI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R10)(R13*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z3
 
 skip8:
@@ -3343,61 +2962,48 @@ skip8:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-24(SP), BX
-	ADDQ       BX, DX
-	MOVQ       (DX), BX
-	MOVQ       local-16(SP), SI
-	MOVQ       DX, DI
-	ADDQ       SI, DI
-	MOVQ       (DI), SI
-	MOVQ       local-16(SP), R8
-	ADDQ       R8, DI
-	MOVQ       (DI), R8
-	MOVQ       local-16(SP), R9
-	ADDQ       R9, DI
-	MOVQ       (DI), DI
+	ADDQ       R8, SI
+	MOVQ       (SI), R9
+	MOVQ       SI, R10
+	ADDQ       DI, R10
+	MOVQ       (R10), R11
+	ADDQ       DI, R10
+	MOVQ       (R10), R12
+	ADDQ       DI, R10
+	MOVQ       (R10), R10
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R9
-	MOVQ       xLen+40(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip9
+	MOVQ       $+0, R13
+	CMPQ       R13, CX
+	JGE        skip9
 
 loop10:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R13*1), Z5
+	VMOVUPS     (R9)(R13*1), Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R11)(R13*1), Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R12)(R13*1), Z6
 	VFMADD231PD Z6, Z5, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R10)(R13*1), Z6
 	VFMADD231PD Z6, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop10
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop10
 
 skip9:
-	CMPQ        R9, R10
-	JGE         skip11
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z5
-	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip11
+	VMOVUPD.Z   (AX)(R13*1), K1, Z5
+	VMOVUPD.Z   (R9)(R13*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R11)(R13*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	VMOVUPD.Z   (R12)(R13*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z3
-	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R10)(R13*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z4
 
 skip11:
@@ -3410,100 +3016,90 @@ skip11:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip13
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done12
 
 skip13:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done12:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop4
 
 skip5:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop14:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip15
-	MOVQ   (DX), BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip16
+	CMPQ   BX, DI
+	JGE    skip15
+	MOVQ   (SI), DI
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(R8*1), Z1
+	VMOVUPS     (DI)(R8*1), Z2
 	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop17
+	ADDQ        $+64, R8
+	CMPQ        R8, CX
+	JLT         loop17
 
 skip16:
-	CMPQ        SI, DI
-	JGE         skip18
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip18
+	VMOVUPD.Z   (AX)(R8*1), K1, Z1
+	VMOVUPD.Z   (DI)(R8*1), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 
 skip18:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -3513,10 +3109,10 @@ skip18:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop14
 
 skip15:
@@ -3525,97 +3121,92 @@ skip15:
 skip2:
 	CMPQ    DX, $+1
 	JNE     skip19
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-160(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-168(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-176(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip20
-	MOVQ    local-160(SP), BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x03, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-168(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-176(SP)
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-144(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip20
+	MOVQ    DI, R8
+	MOVQ    local-144(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip20:
 loop21:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip22
-	MOVQ   (DX), BX
-	MOVQ   local-168(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-168(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-168(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip23
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip23
 
 loop24:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R13*1), Z4
+	VMOVUPS     (R9)(R13*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R11)(R13*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R12)(R13*1), Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R10)(R13*1), Z5
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop24
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop24
 
 skip23:
-	CMPQ        R9, R10
-	JGE         skip25
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z4
-	VMOVUPD.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip25
+	VMOVUPD.Z   (AX)(R13*1), K1, Z4
+	VMOVUPD.Z   (R9)(R13*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z0
-	VMOVUPD.Z   (SI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R11)(R13*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z1
-	VMOVUPD.Z   (R8)(R9*1), K1, Z5
+	VMOVUPD.Z   (R12)(R13*1), K1, Z5
 	VSUBPD      Z5, Z4, Z5
 	VFMADD231PD Z5, Z5, Z2
-	VMOVUPD.Z   (DI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R10)(R13*1), K1, Z5
 	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z4, Z4, Z3
 
@@ -3629,68 +3220,55 @@ skip25:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-176(SP), BX
-	ADDQ       BX, DX
-	MOVQ       (DX), BX
-	MOVQ       local-168(SP), SI
-	MOVQ       DX, DI
-	ADDQ       SI, DI
-	MOVQ       (DI), SI
-	MOVQ       local-168(SP), R8
-	ADDQ       R8, DI
-	MOVQ       (DI), R8
-	MOVQ       local-168(SP), R9
-	ADDQ       R9, DI
-	MOVQ       (DI), DI
+	ADDQ       R8, SI
+	MOVQ       (SI), R9
+	MOVQ       SI, R10
+	ADDQ       DI, R10
+	MOVQ       (R10), R11
+	ADDQ       DI, R10
+	MOVQ       (R10), R12
+	ADDQ       DI, R10
+	MOVQ       (R10), R10
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R9
-	MOVQ       xLen+40(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip26
+	MOVQ       $+0, R13
+	CMPQ       R13, CX
+	JGE        skip26
 
 loop27:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R13*1), Z5
+	VMOVUPS     (R9)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R11)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R12)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R10)(R13*1), Z6
 	VSUBPD      Z6, Z5, Z5
 	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop27
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop27
 
 skip26:
-	CMPQ        R9, R10
-	JGE         skip28
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z5
-	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip28
+	VMOVUPD.Z   (AX)(R13*1), K1, Z5
+	VMOVUPD.Z   (R9)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R11)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	VMOVUPD.Z   (R12)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VFMADD231PD Z6, Z6, Z3
-	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R10)(R13*1), K1, Z6
 	VSUBPD      Z6, Z5, Z5
 	VFMADD231PD Z5, Z5, Z4
 
@@ -3704,102 +3282,92 @@ skip28:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-176(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip30
-	LEAQ         local-240(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-160(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-208(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-144(SP), R9
+	ADDQ         R9, R10
 	JMP          done29
 
 skip30:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done29:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop21
 
 skip22:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop31:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip32
-	MOVQ   (DX), BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip33
+	CMPQ   BX, DI
+	JGE    skip32
+	MOVQ   (SI), DI
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip33
 
 loop34:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(R8*1), Z1
+	VMOVUPS     (DI)(R8*1), Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop34
+	ADDQ        $+64, R8
+	CMPQ        R8, CX
+	JLT         loop34
 
 skip33:
-	CMPQ        SI, DI
-	JGE         skip35
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip35
+	VMOVUPD.Z   (AX)(R8*1), K1, Z1
+	VMOVUPD.Z   (DI)(R8*1), K1, Z2
 	VSUBPD      Z2, Z1, Z1
 	VFMADD231PD Z1, Z1, Z0
 
 skip35:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -3809,10 +3377,10 @@ skip35:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop31
 
 skip32:
@@ -3821,106 +3389,101 @@ skip32:
 skip19:
 	CMPQ    DX, $+2
 	JNE     skip36
-	MOVQ    outLen+48(FP), DX
+	MOVQ    xLen+40(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-312(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    $+24, SI
-	MOVQ    SI, local-320(SP)
-	MOVQ    $+24, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-328(SP)
-	MOVBQZX large+56(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip37
-	MOVQ    local-312(SP), SI
+	MOVQ    xLen+40(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x03, SI
-	MOVQ    $+24, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-320(SP)
-	MOVQ    $+24, SI
-	MOVQ    SI, local-328(SP)
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+48(FP), SI
+	SHLQ    $0x03, SI
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    $+24, R8
+	MOVQ    $+24, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+56(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip37
+	MOVQ    R8, R9
+	MOVQ    local-280(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip37:
 loop38:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+48(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip39
-	MOVQ   (BX), SI
-	MOVQ   local-320(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   (R8), DI
-	MOVQ   local-320(SP), R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   local-320(SP), R10
-	ADDQ   R10, R8
-	MOVQ   (R8), R8
+	MOVQ   (DI), R10
+	MOVQ   DI, R11
+	ADDQ   R8, R11
+	MOVQ   (R11), R12
+	ADDQ   R8, R11
+	MOVQ   (R11), R13
+	ADDQ   R8, R11
+	MOVQ   (R11), R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip40
+	MOVQ   $+0, R14
+	CMPQ   R14, DX
+	JGE    skip40
 
 loop41:
-	VMOVUPS     (CX)(R10*1), Z4
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
+	VMOVUPS     (CX)(R14*1), Z4
+	VMOVUPS     (AX)(R14*1), Z5
+	VMOVUPS     (R10)(R14*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z0
-	VMOVUPS     (DI)(R10*1), Z6
+	VMOVUPS     (R12)(R14*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (R13)(R14*1), Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R11)(R14*1), Z6
 	VSUBPD      Z6, Z5, Z5
 	VMULPD      Z4, Z5, Z4
 	VFMADD231PD Z4, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop41
+	ADDQ        $+64, R14
+	CMPQ        R14, DX
+	JLT         loop41
 
 skip40:
-	CMPQ        R10, R11
-	JGE         skip42
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (CX)(R10*1), K1, Z4
-	VMOVUPD.Z   (AX)(R10*1), K1, Z5
-	VMOVUPD.Z   (SI)(R10*1), K1, Z6
+	CMPQ        BX, $+0
+	JEQ         skip42
+	VMOVUPD.Z   (CX)(R14*1), K1, Z4
+	VMOVUPD.Z   (AX)(R14*1), K1, Z5
+	VMOVUPD.Z   (R10)(R14*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z0
-	VMOVUPD.Z   (DI)(R10*1), K1, Z6
+	VMOVUPD.Z   (R12)(R14*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z1
-	VMOVUPD.Z   (R9)(R10*1), K1, Z6
+	VMOVUPD.Z   (R13)(R14*1), K1, Z6
 	VSUBPD      Z6, Z5, Z6
 	VMULPD      Z4, Z6, Z6
 	VFMADD231PD Z6, Z6, Z2
-	VMOVUPD.Z   (R8)(R10*1), K1, Z6
+	VMOVUPD.Z   (R11)(R14*1), K1, Z6
 	VSUBPD      Z6, Z5, Z5
 	VMULPD      Z4, Z5, Z4
 	VFMADD231PD Z4, Z4, Z3
@@ -3935,77 +3498,64 @@ skip42:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-328(SP), SI
-	ADDQ       SI, BX
-	MOVQ       (BX), SI
-	MOVQ       local-320(SP), DI
-	MOVQ       BX, R8
-	ADDQ       DI, R8
-	MOVQ       (R8), DI
-	MOVQ       local-320(SP), R9
-	ADDQ       R9, R8
-	MOVQ       (R8), R9
-	MOVQ       local-320(SP), R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R8
+	ADDQ       R9, DI
+	MOVQ       (DI), R10
+	MOVQ       DI, R11
+	ADDQ       R8, R11
+	MOVQ       (R11), R12
+	ADDQ       R8, R11
+	MOVQ       (R11), R13
+	ADDQ       R8, R11
+	MOVQ       (R11), R11
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R10
-	MOVQ       xLen+40(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip43
+	MOVQ       $+0, R14
+	CMPQ       R14, DX
+	JGE        skip43
 
 loop44:
-	VMOVUPS     (CX)(R10*1), Z5
-	VMOVUPS     (AX)(R10*1), Z6
-	VMOVUPS     (SI)(R10*1), Z7
+	VMOVUPS     (CX)(R14*1), Z5
+	VMOVUPS     (AX)(R14*1), Z6
+	VMOVUPS     (R10)(R14*1), Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z1
-	VMOVUPS     (DI)(R10*1), Z7
+	VMOVUPS     (R12)(R14*1), Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z2
-	VMOVUPS     (R9)(R10*1), Z7
+	VMOVUPS     (R13)(R14*1), Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z3
-	VMOVUPS     (R8)(R10*1), Z7
+	VMOVUPS     (R11)(R14*1), Z7
 	VSUBPD      Z7, Z6, Z6
 	VMULPD      Z5, Z6, Z5
 	VFMADD231PD Z5, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop44
+	ADDQ        $+64, R14
+	CMPQ        R14, DX
+	JLT         loop44
 
 skip43:
-	CMPQ        R10, R11
-	JGE         skip45
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (CX)(R10*1), K1, Z5
-	VMOVUPD.Z   (AX)(R10*1), K1, Z6
-	VMOVUPD.Z   (SI)(R10*1), K1, Z7
+	CMPQ        BX, $+0
+	JEQ         skip45
+	VMOVUPD.Z   (CX)(R14*1), K1, Z5
+	VMOVUPD.Z   (AX)(R14*1), K1, Z6
+	VMOVUPD.Z   (R10)(R14*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z1
-	VMOVUPD.Z   (DI)(R10*1), K1, Z7
+	VMOVUPD.Z   (R12)(R14*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z2
-	VMOVUPD.Z   (R9)(R10*1), K1, Z7
+	VMOVUPD.Z   (R13)(R14*1), K1, Z7
 	VSUBPD      Z7, Z6, Z7
 	VMULPD      Z5, Z7, Z7
 	VFMADD231PD Z7, Z7, Z3
-	VMOVUPD.Z   (R8)(R10*1), K1, Z7
+	VMOVUPD.Z   (R11)(R14*1), K1, Z7
 	VSUBPD      Z7, Z6, Z6
 	VMULPD      Z5, Z6, Z5
 	VFMADD231PD Z5, Z5, Z4
@@ -4020,106 +3570,96 @@ skip45:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-328(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+56(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip47
-	LEAQ         local-392(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSD (SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 32(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 40(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 48(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 56(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-312(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-344(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSD (R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 32(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 40(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 48(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 56(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-280(SP), R10
+	ADDQ         R10, R11
 	JMP          done46
 
 skip47:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done46:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop38
 
 skip39:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  $+24, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop48:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
-	JGE    skip49
-	MOVQ   (BX), SI
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   outLen+48(FP), R8
 	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip50
+	CMPQ   SI, R8
+	JGE    skip49
+	MOVQ   (DI), R8
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R9
+	CMPQ   R9, DX
+	JGE    skip50
 
 loop51:
-	VMOVUPS     (CX)(DI*1), Z1
-	VMOVUPS     (AX)(DI*1), Z2
-	VMOVUPS     (SI)(DI*1), Z3
+	VMOVUPS     (CX)(R9*1), Z1
+	VMOVUPS     (AX)(R9*1), Z2
+	VMOVUPS     (R8)(R9*1), Z3
 	VSUBPD      Z3, Z2, Z2
 	VMULPD      Z1, Z2, Z1
 	VFMADD231PD Z1, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop51
+	ADDQ        $+64, R9
+	CMPQ        R9, DX
+	JLT         loop51
 
 skip50:
-	CMPQ        DI, R8
-	JGE         skip52
-	SUBQ        DI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (CX)(DI*1), K1, Z1
-	VMOVUPD.Z   (AX)(DI*1), K1, Z2
-	VMOVUPD.Z   (SI)(DI*1), K1, Z3
+	CMPQ        BX, $+0
+	JEQ         skip52
+	VMOVUPD.Z   (CX)(R9*1), K1, Z1
+	VMOVUPD.Z   (AX)(R9*1), K1, Z2
+	VMOVUPD.Z   (R8)(R9*1), K1, Z3
 	VSUBPD      Z3, Z2, Z2
 	VMULPD      Z1, Z2, Z1
 	VFMADD231PD Z1, Z1, Z0
 
 skip52:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -4129,123 +3669,118 @@ skip52:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       $+24, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       $+24, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop48
 
 skip49:
 	JMP done1
 
 skip36:
-	MOVQ    outLen+48(FP), DX
+	MOVQ    xLen+40(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-464(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    $+24, SI
-	MOVQ    SI, local-472(SP)
-	MOVQ    $+24, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-480(SP)
-	MOVBQZX large+56(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip53
-	MOVQ    local-464(SP), SI
+	MOVQ    xLen+40(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x03, SI
-	MOVQ    $+24, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-472(SP)
-	MOVQ    $+24, SI
-	MOVQ    SI, local-480(SP)
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+48(FP), SI
+	SHLQ    $0x03, SI
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-416(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    $+24, R8
+	MOVQ    $+24, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+56(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip53
+	MOVQ    R8, R9
+	MOVQ    local-416(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip53:
 loop54:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+48(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip55
-	MOVQ   (BX), SI
-	MOVQ   local-472(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   (R8), DI
-	MOVQ   local-472(SP), R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   local-472(SP), R10
-	ADDQ   R10, R8
-	MOVQ   (R8), R8
+	MOVQ   (DI), R10
+	MOVQ   DI, R11
+	ADDQ   R8, R11
+	MOVQ   (R11), R12
+	ADDQ   R8, R11
+	MOVQ   (R11), R13
+	ADDQ   R8, R11
+	MOVQ   (R11), R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip56
+	MOVQ   $+0, R14
+	CMPQ   R14, DX
+	JGE    skip56
 
 loop57:
-	VMOVUPS      (CX)(R10*1), Z4
-	VMOVUPS      (AX)(R10*1), Z5
-	VMOVUPS      (SI)(R10*1), Z6
+	VMOVUPS      (CX)(R14*1), Z4
+	VMOVUPS      (AX)(R14*1), Z5
+	VMOVUPS      (R10)(R14*1), Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPS      (DI)(R10*1), Z6
+	VMOVUPS      (R12)(R14*1), Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPS      (R9)(R10*1), Z6
+	VMOVUPS      (R13)(R14*1), Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPS      (R8)(R10*1), Z6
+	VMOVUPS      (R11)(R14*1), Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop57
+	ADDQ         $+64, R14
+	CMPQ         R14, DX
+	JLT          loop57
 
 skip56:
-	CMPQ         R10, R11
-	JGE          skip58
-	SUBQ         R10, R11
-	SHRQ         $0x03, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPD.Z    (CX)(R10*1), K1, Z4
-	VMOVUPD.Z    (AX)(R10*1), K1, Z5
-	VMOVUPD.Z    (SI)(R10*1), K1, Z6
+	CMPQ         BX, $+0
+	JEQ          skip58
+	VMOVUPD.Z    (CX)(R14*1), K1, Z4
+	VMOVUPD.Z    (AX)(R14*1), K1, Z5
+	VMOVUPD.Z    (R10)(R14*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z0
-	VMOVUPD.Z    (DI)(R10*1), K1, Z6
+	VMOVUPD.Z    (R12)(R14*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z1
-	VMOVUPD.Z    (R9)(R10*1), K1, Z6
+	VMOVUPD.Z    (R13)(R14*1), K1, Z6
 	VSUBPD       Z6, Z5, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z4, Z6, Z2
-	VMOVUPD.Z    (R8)(R10*1), K1, Z6
+	VMOVUPD.Z    (R11)(R14*1), K1, Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD constants<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
@@ -4261,84 +3796,71 @@ skip58:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-480(SP), SI
-	ADDQ       SI, BX
-	MOVQ       (BX), SI
-	MOVQ       local-472(SP), DI
-	MOVQ       BX, R8
-	ADDQ       DI, R8
-	MOVQ       (R8), DI
-	MOVQ       local-472(SP), R9
-	ADDQ       R9, R8
-	MOVQ       (R8), R9
-	MOVQ       local-472(SP), R10
-	ADDQ       R10, R8
-	MOVQ       (R8), R8
+	ADDQ       R9, DI
+	MOVQ       (DI), R10
+	MOVQ       DI, R11
+	ADDQ       R8, R11
+	MOVQ       (R11), R12
+	ADDQ       R8, R11
+	MOVQ       (R11), R13
+	ADDQ       R8, R11
+	MOVQ       (R11), R11
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R10
-	MOVQ       xLen+40(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip59
+	MOVQ       $+0, R14
+	CMPQ       R14, DX
+	JGE        skip59
 
 loop60:
-	VMOVUPS      (CX)(R10*1), Z5
-	VMOVUPS      (AX)(R10*1), Z6
-	VMOVUPS      (SI)(R10*1), Z7
+	VMOVUPS      (CX)(R14*1), Z5
+	VMOVUPS      (AX)(R14*1), Z6
+	VMOVUPS      (R10)(R14*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPS      (DI)(R10*1), Z7
+	VMOVUPS      (R12)(R14*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPS      (R9)(R10*1), Z7
+	VMOVUPS      (R13)(R14*1), Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPS      (R8)(R10*1), Z7
+	VMOVUPS      (R11)(R14*1), Z7
 	VSUBPD       Z7, Z6, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VFMADD231PD  Z5, Z6, Z4
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop60
+	ADDQ         $+64, R14
+	CMPQ         R14, DX
+	JLT          loop60
 
 skip59:
-	CMPQ         R10, R11
-	JGE          skip61
-	SUBQ         R10, R11
-	SHRQ         $0x03, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPD.Z    (CX)(R10*1), K1, Z5
-	VMOVUPD.Z    (AX)(R10*1), K1, Z6
-	VMOVUPD.Z    (SI)(R10*1), K1, Z7
+	CMPQ         BX, $+0
+	JEQ          skip61
+	VMOVUPD.Z    (CX)(R14*1), K1, Z5
+	VMOVUPD.Z    (AX)(R14*1), K1, Z6
+	VMOVUPD.Z    (R10)(R14*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z1
-	VMOVUPD.Z    (DI)(R10*1), K1, Z7
+	VMOVUPD.Z    (R12)(R14*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z2
-	VMOVUPD.Z    (R9)(R10*1), K1, Z7
+	VMOVUPD.Z    (R13)(R14*1), K1, Z7
 	VSUBPD       Z7, Z6, Z7
 	VBROADCASTSD constants<>+0(SB), Z8
 	VANDPD       Z8, Z7, Z7
 	VFMADD231PD  Z5, Z7, Z3
-	VMOVUPD.Z    (R8)(R10*1), K1, Z7
+	VMOVUPD.Z    (R11)(R14*1), K1, Z7
 	VSUBPD       Z7, Z6, Z6
 	VBROADCASTSD constants<>+0(SB), Z7
 	VANDPD       Z7, Z6, Z6
@@ -4354,108 +3876,98 @@ skip61:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-480(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+56(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip63
-	LEAQ         local-544(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSD (SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 32(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 40(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 48(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 56(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-464(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-480(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSD (R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 32(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 40(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 48(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 56(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-416(SP), R10
+	ADDQ         R10, R11
 	JMP          done62
 
 skip63:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done62:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop54
 
 skip55:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  $+24, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop64:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
-	JGE    skip65
-	MOVQ   (BX), SI
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   outLen+48(FP), R8
 	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip66
+	CMPQ   SI, R8
+	JGE    skip65
+	MOVQ   (DI), R8
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R9
+	CMPQ   R9, DX
+	JGE    skip66
 
 loop67:
-	VMOVUPS      (CX)(DI*1), Z1
-	VMOVUPS      (AX)(DI*1), Z2
-	VMOVUPS      (SI)(DI*1), Z3
+	VMOVUPS      (CX)(R9*1), Z1
+	VMOVUPS      (AX)(R9*1), Z2
+	VMOVUPS      (R8)(R9*1), Z3
 	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+0(SB), Z3
 	VANDPD       Z3, Z2, Z2
 	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
-	JLE          loop67
+	ADDQ         $+64, R9
+	CMPQ         R9, DX
+	JLT          loop67
 
 skip66:
-	CMPQ         DI, R8
-	JGE          skip68
-	SUBQ         DI, R8
-	SHRQ         $0x03, R8
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
-	VMOVUPD.Z    (CX)(DI*1), K1, Z1
-	VMOVUPD.Z    (AX)(DI*1), K1, Z2
-	VMOVUPD.Z    (SI)(DI*1), K1, Z3
+	CMPQ         BX, $+0
+	JEQ          skip68
+	VMOVUPD.Z    (CX)(R9*1), K1, Z1
+	VMOVUPD.Z    (AX)(R9*1), K1, Z2
+	VMOVUPD.Z    (R8)(R9*1), K1, Z3
 	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+0(SB), Z3
 	VANDPD       Z3, Z2, Z2
 	VFMADD231PD  Z1, Z2, Z0
 
 skip68:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -4465,10 +3977,10 @@ skip68:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       $+24, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       $+24, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop64
 
 skip65:
@@ -4477,96 +3989,91 @@ done1:
 	RET
 
 // func scanSlicesAVX512F32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesAVX512F32(SB), NOSPLIT, $608-57
+TEXT ·scanSlicesAVX512F32(SB), NOSPLIT, $544-57
 	MOVQ    x+16(FP), AX
 	MOVQ    weights+32(FP), CX
 	MOVQ    term+0(FP), DX
 	CMPQ    DX, $+0
 	JNE     skip2
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip3
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x02, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+48(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip3
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip3:
 loop4:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip5
-	MOVQ   (DX), BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip6
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip6
 
 loop7:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R13*1), Z4
+	VMOVUPS     (R9)(R13*1), Z5
 	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R11)(R13*1), Z5
 	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R12)(R13*1), Z5
 	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R10)(R13*1), Z5
 	VFMADD231PS Z5, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop7
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop7
 
 skip6:
-	CMPQ        R9, R10
-	JGE         skip8
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z4
-	VMOVUPS.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip8
+	VMOVUPS.Z   (AX)(R13*1), K1, Z4
+	VMOVUPS.Z   (R9)(R13*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z0
-	VMOVUPS.Z   (SI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R11)(R13*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z1
-	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VMOVUPS.Z   (R12)(R13*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z2
-	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R10)(R13*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z3
 
 skip8:
@@ -4579,61 +4086,48 @@ skip8:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip9
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip9
 
 loop10:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R13*1), Z5
+	VMOVUPS     (R9)(R13*1), Z6
 	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R11)(R13*1), Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R12)(R13*1), Z6
 	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R10)(R13*1), Z6
 	VFMADD231PS Z6, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop10
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop10
 
 skip9:
-	CMPQ        R9, R10
-	JGE         skip11
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z5
-	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip11
+	VMOVUPS.Z   (AX)(R13*1), K1, Z5
+	VMOVUPS.Z   (R9)(R13*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R11)(R13*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VMOVUPS.Z   (R12)(R13*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z3
-	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R10)(R13*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z4
 
 skip11:
@@ -4646,61 +4140,48 @@ skip11:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip12
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip12
 
 loop13:
-	VMOVUPS     (AX)(R9*1), Z6
-	VMOVUPS     (BX)(R9*1), Z7
+	VMOVUPS     (AX)(R13*1), Z6
+	VMOVUPS     (R9)(R13*1), Z7
 	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS     (SI)(R9*1), Z7
+	VMOVUPS     (R11)(R13*1), Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS     (R8)(R9*1), Z7
+	VMOVUPS     (R12)(R13*1), Z7
 	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS     (DI)(R9*1), Z7
+	VMOVUPS     (R10)(R13*1), Z7
 	VFMADD231PS Z7, Z6, Z5
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop13
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop13
 
 skip12:
-	CMPQ        R9, R10
-	JGE         skip14
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z6
-	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	CMPQ        DX, $+0
+	JEQ         skip14
+	VMOVUPS.Z   (AX)(R13*1), K1, Z6
+	VMOVUPS.Z   (R9)(R13*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS.Z   (SI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R11)(R13*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VMOVUPS.Z   (R12)(R13*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z4
-	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R10)(R13*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z5
 
 skip14:
@@ -4713,61 +4194,48 @@ skip14:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip15
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip15
 
 loop16:
-	VMOVUPS     (AX)(R9*1), Z7
-	VMOVUPS     (BX)(R9*1), Z8
+	VMOVUPS     (AX)(R13*1), Z7
+	VMOVUPS     (R9)(R13*1), Z8
 	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS     (SI)(R9*1), Z8
+	VMOVUPS     (R11)(R13*1), Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS     (R8)(R9*1), Z8
+	VMOVUPS     (R12)(R13*1), Z8
 	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS     (DI)(R9*1), Z8
+	VMOVUPS     (R10)(R13*1), Z8
 	VFMADD231PS Z8, Z7, Z6
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop16
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop16
 
 skip15:
-	CMPQ        R9, R10
-	JGE         skip17
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z7
-	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	CMPQ        DX, $+0
+	JEQ         skip17
+	VMOVUPS.Z   (AX)(R13*1), K1, Z7
+	VMOVUPS.Z   (R9)(R13*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS.Z   (SI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R11)(R13*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VMOVUPS.Z   (R12)(R13*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z5
-	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R10)(R13*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z6
 
 skip17:
@@ -4780,8 +4248,7 @@ skip17:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -4791,111 +4258,102 @@ skip17:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip19
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done18
 
 skip19:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done18:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop4
 
 skip5:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop20:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip21
-	MOVQ   (DX), BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip22
+	CMPQ   BX, DI
+	JGE    skip21
+	MOVQ   (SI), DI
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip22
 
 loop23:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(R8*1), Z1
+	VMOVUPS     (DI)(R8*1), Z2
 	VFMADD231PS Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop23
+	ADDQ        $+64, R8
+	CMPQ        R8, CX
+	JLT         loop23
 
 skip22:
-	CMPQ        SI, DI
-	JGE         skip24
-	SUBQ        SI, DI
-	SHRQ        $0x02, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z1
-	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip24
+	VMOVUPS.Z   (AX)(R8*1), K1, Z1
+	VMOVUPS.Z   (DI)(R8*1), K1, Z2
 	VFMADD231PS Z2, Z1, Z0
 
 skip24:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -4908,10 +4366,10 @@ skip24:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop20
 
 skip21:
@@ -4920,97 +4378,92 @@ skip21:
 skip2:
 	CMPQ    DX, $+1
 	JNE     skip25
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-160(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-168(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-176(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip26
-	MOVQ    local-160(SP), BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x02, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-168(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-176(SP)
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+48(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-144(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip26
+	MOVQ    DI, R8
+	MOVQ    local-144(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip26:
 loop27:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip28
-	MOVQ   (DX), BX
-	MOVQ   local-168(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-168(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-168(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip29
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip29
 
 loop30:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R13*1), Z4
+	VMOVUPS     (R9)(R13*1), Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R11)(R13*1), Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R12)(R13*1), Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R10)(R13*1), Z5
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop30
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop30
 
 skip29:
-	CMPQ        R9, R10
-	JGE         skip31
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z4
-	VMOVUPS.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip31
+	VMOVUPS.Z   (AX)(R13*1), K1, Z4
+	VMOVUPS.Z   (R9)(R13*1), K1, Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z0
-	VMOVUPS.Z   (SI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R11)(R13*1), K1, Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z1
-	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VMOVUPS.Z   (R12)(R13*1), K1, Z5
 	VSUBPS      Z5, Z4, Z5
 	VFMADD231PS Z5, Z5, Z2
-	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R10)(R13*1), K1, Z5
 	VSUBPS      Z5, Z4, Z4
 	VFMADD231PS Z4, Z4, Z3
 
@@ -5024,68 +4477,55 @@ skip31:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-176(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-168(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-168(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-168(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip32
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip32
 
 loop33:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R13*1), Z5
+	VMOVUPS     (R9)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R11)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R12)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R10)(R13*1), Z6
 	VSUBPS      Z6, Z5, Z5
 	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop33
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop33
 
 skip32:
-	CMPQ        R9, R10
-	JGE         skip34
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z5
-	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip34
+	VMOVUPS.Z   (AX)(R13*1), K1, Z5
+	VMOVUPS.Z   (R9)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R11)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VMOVUPS.Z   (R12)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VFMADD231PS Z6, Z6, Z3
-	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R10)(R13*1), K1, Z6
 	VSUBPS      Z6, Z5, Z5
 	VFMADD231PS Z5, Z5, Z4
 
@@ -5099,68 +4539,55 @@ skip34:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-176(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-168(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-168(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-168(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip35
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip35
 
 loop36:
-	VMOVUPS     (AX)(R9*1), Z6
-	VMOVUPS     (BX)(R9*1), Z7
+	VMOVUPS     (AX)(R13*1), Z6
+	VMOVUPS     (R9)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (SI)(R9*1), Z7
+	VMOVUPS     (R11)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R8)(R9*1), Z7
+	VMOVUPS     (R12)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS     (DI)(R9*1), Z7
+	VMOVUPS     (R10)(R13*1), Z7
 	VSUBPS      Z7, Z6, Z6
 	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop36
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop36
 
 skip35:
-	CMPQ        R9, R10
-	JGE         skip37
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z6
-	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	CMPQ        DX, $+0
+	JEQ         skip37
+	VMOVUPS.Z   (AX)(R13*1), K1, Z6
+	VMOVUPS.Z   (R9)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (SI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R11)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VMOVUPS.Z   (R12)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VFMADD231PS Z7, Z7, Z4
-	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R10)(R13*1), K1, Z7
 	VSUBPS      Z7, Z6, Z6
 	VFMADD231PS Z6, Z6, Z5
 
@@ -5174,68 +4601,55 @@ skip37:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-176(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-168(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-168(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-168(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip38
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip38
 
 loop39:
-	VMOVUPS     (AX)(R9*1), Z7
-	VMOVUPS     (BX)(R9*1), Z8
+	VMOVUPS     (AX)(R13*1), Z7
+	VMOVUPS     (R9)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (SI)(R9*1), Z8
+	VMOVUPS     (R11)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R8)(R9*1), Z8
+	VMOVUPS     (R12)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS     (DI)(R9*1), Z8
+	VMOVUPS     (R10)(R13*1), Z8
 	VSUBPS      Z8, Z7, Z7
 	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop39
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop39
 
 skip38:
-	CMPQ        R9, R10
-	JGE         skip40
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z7
-	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	CMPQ        DX, $+0
+	JEQ         skip40
+	VMOVUPS.Z   (AX)(R13*1), K1, Z7
+	VMOVUPS.Z   (R9)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (SI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R11)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VMOVUPS.Z   (R12)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VFMADD231PS Z8, Z8, Z5
-	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R10)(R13*1), K1, Z8
 	VSUBPS      Z8, Z7, Z7
 	VFMADD231PS Z7, Z7, Z6
 
@@ -5249,8 +4663,7 @@ skip40:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-176(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -5260,113 +4673,104 @@ skip40:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip42
-	LEAQ         local-240(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-160(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-160(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-208(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-144(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-144(SP), R9
+	ADDQ         R9, R10
 	JMP          done41
 
 skip42:
-	MOVQ    out+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done41:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop27
 
 skip28:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop43:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip44
-	MOVQ   (DX), BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
+	MOVQ   outLen+48(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip45
+	CMPQ   BX, DI
+	JGE    skip44
+	MOVQ   (SI), DI
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip45
 
 loop46:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(R8*1), Z1
+	VMOVUPS     (DI)(R8*1), Z2
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop46
+	ADDQ        $+64, R8
+	CMPQ        R8, CX
+	JLT         loop46
 
 skip45:
-	CMPQ        SI, DI
-	JGE         skip47
-	SUBQ        SI, DI
-	SHRQ        $0x02, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z1
-	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip47
+	VMOVUPS.Z   (AX)(R8*1), K1, Z1
+	VMOVUPS.Z   (DI)(R8*1), K1, Z2
 	VSUBPS      Z2, Z1, Z1
 	VFMADD231PS Z1, Z1, Z0
 
 skip47:
-	MOVQ       out+8(FP), BX
+	MOVQ       out+8(FP), DI
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -5379,10 +4783,10 @@ skip47:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop43
 
 skip44:
@@ -5391,106 +4795,101 @@ skip44:
 skip25:
 	CMPQ    DX, $+2
 	JNE     skip48
-	MOVQ    outLen+48(FP), DX
+	MOVQ    xLen+40(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-312(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    $+24, SI
-	MOVQ    SI, local-320(SP)
-	MOVQ    $+24, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-328(SP)
-	MOVBQZX large+56(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip49
-	MOVQ    local-312(SP), SI
+	MOVQ    xLen+40(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x02, SI
-	MOVQ    $+24, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-320(SP)
-	MOVQ    $+24, SI
-	MOVQ    SI, local-328(SP)
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+48(FP), SI
+	SHLQ    $0x02, SI
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-280(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    $+24, R8
+	MOVQ    $+24, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+56(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip49
+	MOVQ    R8, R9
+	MOVQ    local-280(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip49:
 loop50:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+48(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip51
-	MOVQ   (BX), SI
-	MOVQ   local-320(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   (R8), DI
-	MOVQ   local-320(SP), R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   local-320(SP), R10
-	ADDQ   R10, R8
-	MOVQ   (R8), R8
+	MOVQ   (DI), R10
+	MOVQ   DI, R11
+	ADDQ   R8, R11
+	MOVQ   (R11), R12
+	ADDQ   R8, R11
+	MOVQ   (R11), R13
+	ADDQ   R8, R11
+	MOVQ   (R11), R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip52
+	MOVQ   $+0, R14
+	CMPQ   R14, DX
+	JGE    skip52
 
 loop53:
-	VMOVUPS     (CX)(R10*1), Z4
-	VMOVUPS     (AX)(R10*1), Z5
-	VMOVUPS     (SI)(R10*1), Z6
+	VMOVUPS     (CX)(R14*1), Z4
+	VMOVUPS     (AX)(R14*1), Z5
+	VMOVUPS     (R10)(R14*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS     (DI)(R10*1), Z6
+	VMOVUPS     (R12)(R14*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS     (R9)(R10*1), Z6
+	VMOVUPS     (R13)(R14*1), Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS     (R8)(R10*1), Z6
+	VMOVUPS     (R11)(R14*1), Z6
 	VSUBPS      Z6, Z5, Z5
 	VMULPS      Z4, Z5, Z4
 	VFMADD231PS Z4, Z4, Z3
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop53
+	ADDQ        $+64, R14
+	CMPQ        R14, DX
+	JLT         loop53
 
 skip52:
-	CMPQ        R10, R11
-	JGE         skip54
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z4
-	VMOVUPS.Z   (AX)(R10*1), K1, Z5
-	VMOVUPS.Z   (SI)(R10*1), K1, Z6
+	CMPQ        BX, $+0
+	JEQ         skip54
+	VMOVUPS.Z   (CX)(R14*1), K1, Z4
+	VMOVUPS.Z   (AX)(R14*1), K1, Z5
+	VMOVUPS.Z   (R10)(R14*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z0
-	VMOVUPS.Z   (DI)(R10*1), K1, Z6
+	VMOVUPS.Z   (R12)(R14*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z1
-	VMOVUPS.Z   (R9)(R10*1), K1, Z6
+	VMOVUPS.Z   (R13)(R14*1), K1, Z6
 	VSUBPS      Z6, Z5, Z6
 	VMULPS      Z4, Z6, Z6
 	VFMADD231PS Z6, Z6, Z2
-	VMOVUPS.Z   (R8)(R10*1), K1, Z6
+	VMOVUPS.Z   (R11)(R14*1), K1, Z6
 	VSUBPS      Z6, Z5, Z5
 	VMULPS      Z4, Z5, Z4
 	VFMADD231PS Z4, Z4, Z3
@@ -5505,77 +4904,64 @@ skip54:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-328(SP), SI
-	ADDQ    SI, BX
-	MOVQ    (BX), SI
-	MOVQ    local-320(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    (R8), DI
-	MOVQ    local-320(SP), R9
-	ADDQ    R9, R8
-	MOVQ    (R8), R9
-	MOVQ    local-320(SP), R10
-	ADDQ    R10, R8
-	MOVQ    (R8), R8
+	ADDQ    R9, DI
+	MOVQ    (DI), R10
+	MOVQ    DI, R11
+	ADDQ    R8, R11
+	MOVQ    (R11), R12
+	ADDQ    R8, R11
+	MOVQ    (R11), R13
+	ADDQ    R8, R11
+	MOVQ    (R11), R11
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip55
+	MOVQ    $+0, R14
+	CMPQ    R14, DX
+	JGE     skip55
 
 loop56:
-	VMOVUPS     (CX)(R10*1), Z5
-	VMOVUPS     (AX)(R10*1), Z6
-	VMOVUPS     (SI)(R10*1), Z7
+	VMOVUPS     (CX)(R14*1), Z5
+	VMOVUPS     (AX)(R14*1), Z6
+	VMOVUPS     (R10)(R14*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS     (DI)(R10*1), Z7
+	VMOVUPS     (R12)(R14*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS     (R9)(R10*1), Z7
+	VMOVUPS     (R13)(R14*1), Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS     (R8)(R10*1), Z7
+	VMOVUPS     (R11)(R14*1), Z7
 	VSUBPS      Z7, Z6, Z6
 	VMULPS      Z5, Z6, Z5
 	VFMADD231PS Z5, Z5, Z4
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop56
+	ADDQ        $+64, R14
+	CMPQ        R14, DX
+	JLT         loop56
 
 skip55:
-	CMPQ        R10, R11
-	JGE         skip57
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z5
-	VMOVUPS.Z   (AX)(R10*1), K1, Z6
-	VMOVUPS.Z   (SI)(R10*1), K1, Z7
+	CMPQ        BX, $+0
+	JEQ         skip57
+	VMOVUPS.Z   (CX)(R14*1), K1, Z5
+	VMOVUPS.Z   (AX)(R14*1), K1, Z6
+	VMOVUPS.Z   (R10)(R14*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z1
-	VMOVUPS.Z   (DI)(R10*1), K1, Z7
+	VMOVUPS.Z   (R12)(R14*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z2
-	VMOVUPS.Z   (R9)(R10*1), K1, Z7
+	VMOVUPS.Z   (R13)(R14*1), K1, Z7
 	VSUBPS      Z7, Z6, Z7
 	VMULPS      Z5, Z7, Z7
 	VFMADD231PS Z7, Z7, Z3
-	VMOVUPS.Z   (R8)(R10*1), K1, Z7
+	VMOVUPS.Z   (R11)(R14*1), K1, Z7
 	VSUBPS      Z7, Z6, Z6
 	VMULPS      Z5, Z6, Z5
 	VFMADD231PS Z5, Z5, Z4
@@ -5590,77 +4976,64 @@ skip57:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-328(SP), SI
-	ADDQ    SI, BX
-	MOVQ    (BX), SI
-	MOVQ    local-320(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    (R8), DI
-	MOVQ    local-320(SP), R9
-	ADDQ    R9, R8
-	MOVQ    (R8), R9
-	MOVQ    local-320(SP), R10
-	ADDQ    R10, R8
-	MOVQ    (R8), R8
+	ADDQ    R9, DI
+	MOVQ    (DI), R10
+	MOVQ    DI, R11
+	ADDQ    R8, R11
+	MOVQ    (R11), R12
+	ADDQ    R8, R11
+	MOVQ    (R11), R13
+	ADDQ    R8, R11
+	MOVQ    (R11), R11
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip58
+	MOVQ    $+0, R14
+	CMPQ    R14, DX
+	JGE     skip58
 
 loop59:
-	VMOVUPS     (CX)(R10*1), Z6
-	VMOVUPS     (AX)(R10*1), Z7
-	VMOVUPS     (SI)(R10*1), Z8
+	VMOVUPS     (CX)(R14*1), Z6
+	VMOVUPS     (AX)(R14*1), Z7
+	VMOVUPS     (R10)(R14*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS     (DI)(R10*1), Z8
+	VMOVUPS     (R12)(R14*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS     (R9)(R10*1), Z8
+	VMOVUPS     (R13)(R14*1), Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS     (R8)(R10*1), Z8
+	VMOVUPS     (R11)(R14*1), Z8
 	VSUBPS      Z8, Z7, Z7
 	VMULPS      Z6, Z7, Z6
 	VFMADD231PS Z6, Z6, Z5
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop59
+	ADDQ        $+64, R14
+	CMPQ        R14, DX
+	JLT         loop59
 
 skip58:
-	CMPQ        R10, R11
-	JGE         skip60
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z6
-	VMOVUPS.Z   (AX)(R10*1), K1, Z7
-	VMOVUPS.Z   (SI)(R10*1), K1, Z8
+	CMPQ        BX, $+0
+	JEQ         skip60
+	VMOVUPS.Z   (CX)(R14*1), K1, Z6
+	VMOVUPS.Z   (AX)(R14*1), K1, Z7
+	VMOVUPS.Z   (R10)(R14*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z2
-	VMOVUPS.Z   (DI)(R10*1), K1, Z8
+	VMOVUPS.Z   (R12)(R14*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z3
-	VMOVUPS.Z   (R9)(R10*1), K1, Z8
+	VMOVUPS.Z   (R13)(R14*1), K1, Z8
 	VSUBPS      Z8, Z7, Z8
 	VMULPS      Z6, Z8, Z8
 	VFMADD231PS Z8, Z8, Z4
-	VMOVUPS.Z   (R8)(R10*1), K1, Z8
+	VMOVUPS.Z   (R11)(R14*1), K1, Z8
 	VSUBPS      Z8, Z7, Z7
 	VMULPS      Z6, Z7, Z6
 	VFMADD231PS Z6, Z6, Z5
@@ -5675,77 +5048,64 @@ skip60:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-328(SP), SI
-	ADDQ    SI, BX
-	MOVQ    (BX), SI
-	MOVQ    local-320(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    (R8), DI
-	MOVQ    local-320(SP), R9
-	ADDQ    R9, R8
-	MOVQ    (R8), R9
-	MOVQ    local-320(SP), R10
-	ADDQ    R10, R8
-	MOVQ    (R8), R8
+	ADDQ    R9, DI
+	MOVQ    (DI), R10
+	MOVQ    DI, R11
+	ADDQ    R8, R11
+	MOVQ    (R11), R12
+	ADDQ    R8, R11
+	MOVQ    (R11), R13
+	ADDQ    R8, R11
+	MOVQ    (R11), R11
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip61
+	MOVQ    $+0, R14
+	CMPQ    R14, DX
+	JGE     skip61
 
 loop62:
-	VMOVUPS     (CX)(R10*1), Z7
-	VMOVUPS     (AX)(R10*1), Z8
-	VMOVUPS     (SI)(R10*1), Z9
+	VMOVUPS     (CX)(R14*1), Z7
+	VMOVUPS     (AX)(R14*1), Z8
+	VMOVUPS     (R10)(R14*1), Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS     (DI)(R10*1), Z9
+	VMOVUPS     (R12)(R14*1), Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (R9)(R10*1), Z9
+	VMOVUPS     (R13)(R14*1), Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R8)(R10*1), Z9
+	VMOVUPS     (R11)(R14*1), Z9
 	VSUBPS      Z9, Z8, Z8
 	VMULPS      Z7, Z8, Z7
 	VFMADD231PS Z7, Z7, Z6
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop62
+	ADDQ        $+64, R14
+	CMPQ        R14, DX
+	JLT         loop62
 
 skip61:
-	CMPQ        R10, R11
-	JGE         skip63
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z7
-	VMOVUPS.Z   (AX)(R10*1), K1, Z8
-	VMOVUPS.Z   (SI)(R10*1), K1, Z9
+	CMPQ        BX, $+0
+	JEQ         skip63
+	VMOVUPS.Z   (CX)(R14*1), K1, Z7
+	VMOVUPS.Z   (AX)(R14*1), K1, Z8
+	VMOVUPS.Z   (R10)(R14*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z3
-	VMOVUPS.Z   (DI)(R10*1), K1, Z9
+	VMOVUPS.Z   (R12)(R14*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (R9)(R10*1), K1, Z9
+	VMOVUPS.Z   (R13)(R14*1), K1, Z9
 	VSUBPS      Z9, Z8, Z9
 	VMULPS      Z7, Z9, Z9
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R8)(R10*1), K1, Z9
+	VMOVUPS.Z   (R11)(R14*1), K1, Z9
 	VSUBPS      Z9, Z8, Z8
 	VMULPS      Z7, Z8, Z7
 	VFMADD231PS Z7, Z7, Z6
@@ -5760,8 +5120,7 @@ skip63:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-328(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -5771,117 +5130,108 @@ skip63:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+56(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip65
-	LEAQ         local-392(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSS (SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 32(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 48(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 36(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 52(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 40(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 56(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-312(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 44(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 60(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-312(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-344(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSS (R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 32(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 48(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 36(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 52(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 40(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 56(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-280(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 44(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 60(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-280(SP), R10
+	ADDQ         R10, R11
 	JMP          done64
 
 skip65:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done64:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop50
 
 skip51:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  $+24, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop66:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
-	JGE    skip67
-	MOVQ   (BX), SI
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   outLen+48(FP), R8
 	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip68
+	CMPQ   SI, R8
+	JGE    skip67
+	MOVQ   (DI), R8
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R9
+	CMPQ   R9, DX
+	JGE    skip68
 
 loop69:
-	VMOVUPS     (CX)(DI*1), Z1
-	VMOVUPS     (AX)(DI*1), Z2
-	VMOVUPS     (SI)(DI*1), Z3
+	VMOVUPS     (CX)(R9*1), Z1
+	VMOVUPS     (AX)(R9*1), Z2
+	VMOVUPS     (R8)(R9*1), Z3
 	VSUBPS      Z3, Z2, Z2
 	VMULPS      Z1, Z2, Z1
 	VFMADD231PS Z1, Z1, Z0
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop69
+	ADDQ        $+64, R9
+	CMPQ        R9, DX
+	JLT         loop69
 
 skip68:
-	CMPQ        DI, R8
-	JGE         skip70
-	SUBQ        DI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (CX)(DI*1), K1, Z1
-	VMOVUPS.Z   (AX)(DI*1), K1, Z2
-	VMOVUPS.Z   (SI)(DI*1), K1, Z3
+	CMPQ        BX, $+0
+	JEQ         skip70
+	VMOVUPS.Z   (CX)(R9*1), K1, Z1
+	VMOVUPS.Z   (AX)(R9*1), K1, Z2
+	VMOVUPS.Z   (R8)(R9*1), K1, Z3
 	VSUBPS      Z3, Z2, Z2
 	VMULPS      Z1, Z2, Z1
 	VFMADD231PS Z1, Z1, Z0
 
 skip70:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -5894,123 +5244,118 @@ skip70:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       $+24, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       $+24, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop66
 
 skip67:
 	JMP done1
 
 skip48:
-	MOVQ    outLen+48(FP), DX
+	MOVQ    xLen+40(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-464(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+24(FP), BX
-	MOVQ    $+24, SI
-	MOVQ    SI, local-472(SP)
-	MOVQ    $+24, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-480(SP)
-	MOVBQZX large+56(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip71
-	MOVQ    local-464(SP), SI
+	MOVQ    xLen+40(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x02, SI
-	MOVQ    $+24, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-472(SP)
-	MOVQ    $+24, SI
-	MOVQ    SI, local-480(SP)
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+48(FP), SI
+	SHLQ    $0x02, SI
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-416(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+24(FP), DI
+	MOVQ    $+24, R8
+	MOVQ    $+24, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+56(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip71
+	MOVQ    R8, R9
+	MOVQ    local-416(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip71:
 loop72:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+48(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+48(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip73
-	MOVQ   (BX), SI
-	MOVQ   local-472(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   (R8), DI
-	MOVQ   local-472(SP), R9
-	ADDQ   R9, R8
-	MOVQ   (R8), R9
-	MOVQ   local-472(SP), R10
-	ADDQ   R10, R8
-	MOVQ   (R8), R8
+	MOVQ   (DI), R10
+	MOVQ   DI, R11
+	ADDQ   R8, R11
+	MOVQ   (R11), R12
+	ADDQ   R8, R11
+	MOVQ   (R11), R13
+	ADDQ   R8, R11
+	MOVQ   (R11), R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R10
-	MOVQ   xLen+40(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip74
+	MOVQ   $+0, R14
+	CMPQ   R14, DX
+	JGE    skip74
 
 loop75:
-	VMOVUPS      (CX)(R10*1), Z4
-	VMOVUPS      (AX)(R10*1), Z5
-	VMOVUPS      (SI)(R10*1), Z6
+	VMOVUPS      (CX)(R14*1), Z4
+	VMOVUPS      (AX)(R14*1), Z5
+	VMOVUPS      (R10)(R14*1), Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS      (DI)(R10*1), Z6
+	VMOVUPS      (R12)(R14*1), Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS      (R9)(R10*1), Z6
+	VMOVUPS      (R13)(R14*1), Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS      (R8)(R10*1), Z6
+	VMOVUPS      (R11)(R14*1), Z6
 	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop75
+	ADDQ         $+64, R14
+	CMPQ         R14, DX
+	JLT          loop75
 
 skip74:
-	CMPQ         R10, R11
-	JGE          skip76
-	SUBQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (CX)(R10*1), K1, Z4
-	VMOVUPS.Z    (AX)(R10*1), K1, Z5
-	VMOVUPS.Z    (SI)(R10*1), K1, Z6
+	CMPQ         BX, $+0
+	JEQ          skip76
+	VMOVUPS.Z    (CX)(R14*1), K1, Z4
+	VMOVUPS.Z    (AX)(R14*1), K1, Z5
+	VMOVUPS.Z    (R10)(R14*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z0
-	VMOVUPS.Z    (DI)(R10*1), K1, Z6
+	VMOVUPS.Z    (R12)(R14*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z1
-	VMOVUPS.Z    (R9)(R10*1), K1, Z6
+	VMOVUPS.Z    (R13)(R14*1), K1, Z6
 	VSUBPS       Z6, Z5, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z4, Z6, Z2
-	VMOVUPS.Z    (R8)(R10*1), K1, Z6
+	VMOVUPS.Z    (R11)(R14*1), K1, Z6
 	VSUBPS       Z6, Z5, Z5
 	VBROADCASTSS constants<>+8(SB), Z6
 	VANDPS       Z6, Z5, Z5
@@ -6026,84 +5371,71 @@ skip76:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-480(SP), SI
-	ADDQ    SI, BX
-	MOVQ    (BX), SI
-	MOVQ    local-472(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    (R8), DI
-	MOVQ    local-472(SP), R9
-	ADDQ    R9, R8
-	MOVQ    (R8), R9
-	MOVQ    local-472(SP), R10
-	ADDQ    R10, R8
-	MOVQ    (R8), R8
+	ADDQ    R9, DI
+	MOVQ    (DI), R10
+	MOVQ    DI, R11
+	ADDQ    R8, R11
+	MOVQ    (R11), R12
+	ADDQ    R8, R11
+	MOVQ    (R11), R13
+	ADDQ    R8, R11
+	MOVQ    (R11), R11
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip77
+	MOVQ    $+0, R14
+	CMPQ    R14, DX
+	JGE     skip77
 
 loop78:
-	VMOVUPS      (CX)(R10*1), Z5
-	VMOVUPS      (AX)(R10*1), Z6
-	VMOVUPS      (SI)(R10*1), Z7
+	VMOVUPS      (CX)(R14*1), Z5
+	VMOVUPS      (AX)(R14*1), Z6
+	VMOVUPS      (R10)(R14*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS      (DI)(R10*1), Z7
+	VMOVUPS      (R12)(R14*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS      (R9)(R10*1), Z7
+	VMOVUPS      (R13)(R14*1), Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS      (R8)(R10*1), Z7
+	VMOVUPS      (R11)(R14*1), Z7
 	VSUBPS       Z7, Z6, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
 	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop78
+	ADDQ         $+64, R14
+	CMPQ         R14, DX
+	JLT          loop78
 
 skip77:
-	CMPQ         R10, R11
-	JGE          skip79
-	SUBQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (CX)(R10*1), K1, Z5
-	VMOVUPS.Z    (AX)(R10*1), K1, Z6
-	VMOVUPS.Z    (SI)(R10*1), K1, Z7
+	CMPQ         BX, $+0
+	JEQ          skip79
+	VMOVUPS.Z    (CX)(R14*1), K1, Z5
+	VMOVUPS.Z    (AX)(R14*1), K1, Z6
+	VMOVUPS.Z    (R10)(R14*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z1
-	VMOVUPS.Z    (DI)(R10*1), K1, Z7
+	VMOVUPS.Z    (R12)(R14*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z2
-	VMOVUPS.Z    (R9)(R10*1), K1, Z7
+	VMOVUPS.Z    (R13)(R14*1), K1, Z7
 	VSUBPS       Z7, Z6, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z5, Z7, Z3
-	VMOVUPS.Z    (R8)(R10*1), K1, Z7
+	VMOVUPS.Z    (R11)(R14*1), K1, Z7
 	VSUBPS       Z7, Z6, Z6
 	VBROADCASTSS constants<>+8(SB), Z7
 	VANDPS       Z7, Z6, Z6
@@ -6119,84 +5451,71 @@ skip79:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-480(SP), SI
-	ADDQ    SI, BX
-	MOVQ    (BX), SI
-	MOVQ    local-472(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    (R8), DI
-	MOVQ    local-472(SP), R9
-	ADDQ    R9, R8
-	MOVQ    (R8), R9
-	MOVQ    local-472(SP), R10
-	ADDQ    R10, R8
-	MOVQ    (R8), R8
+	ADDQ    R9, DI
+	MOVQ    (DI), R10
+	MOVQ    DI, R11
+	ADDQ    R8, R11
+	MOVQ    (R11), R12
+	ADDQ    R8, R11
+	MOVQ    (R11), R13
+	ADDQ    R8, R11
+	MOVQ    (R11), R11
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip80
+	MOVQ    $+0, R14
+	CMPQ    R14, DX
+	JGE     skip80
 
 loop81:
-	VMOVUPS      (CX)(R10*1), Z6
-	VMOVUPS      (AX)(R10*1), Z7
-	VMOVUPS      (SI)(R10*1), Z8
+	VMOVUPS      (CX)(R14*1), Z6
+	VMOVUPS      (AX)(R14*1), Z7
+	VMOVUPS      (R10)(R14*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS      (DI)(R10*1), Z8
+	VMOVUPS      (R12)(R14*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS      (R9)(R10*1), Z8
+	VMOVUPS      (R13)(R14*1), Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS      (R8)(R10*1), Z8
+	VMOVUPS      (R11)(R14*1), Z8
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop81
+	ADDQ         $+64, R14
+	CMPQ         R14, DX
+	JLT          loop81
 
 skip80:
-	CMPQ         R10, R11
-	JGE          skip82
-	SUBQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (CX)(R10*1), K1, Z6
-	VMOVUPS.Z    (AX)(R10*1), K1, Z7
-	VMOVUPS.Z    (SI)(R10*1), K1, Z8
+	CMPQ         BX, $+0
+	JEQ          skip82
+	VMOVUPS.Z    (CX)(R14*1), K1, Z6
+	VMOVUPS.Z    (AX)(R14*1), K1, Z7
+	VMOVUPS.Z    (R10)(R14*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z2
-	VMOVUPS.Z    (DI)(R10*1), K1, Z8
+	VMOVUPS.Z    (R12)(R14*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z3
-	VMOVUPS.Z    (R9)(R10*1), K1, Z8
+	VMOVUPS.Z    (R13)(R14*1), K1, Z8
 	VSUBPS       Z8, Z7, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z6, Z8, Z4
-	VMOVUPS.Z    (R8)(R10*1), K1, Z8
+	VMOVUPS.Z    (R11)(R14*1), K1, Z8
 	VSUBPS       Z8, Z7, Z7
 	VBROADCASTSS constants<>+8(SB), Z8
 	VANDPS       Z8, Z7, Z7
@@ -6212,84 +5531,71 @@ skip82:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-480(SP), SI
-	ADDQ    SI, BX
-	MOVQ    (BX), SI
-	MOVQ    local-472(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    (R8), DI
-	MOVQ    local-472(SP), R9
-	ADDQ    R9, R8
-	MOVQ    (R8), R9
-	MOVQ    local-472(SP), R10
-	ADDQ    R10, R8
-	MOVQ    (R8), R8
+	ADDQ    R9, DI
+	MOVQ    (DI), R10
+	MOVQ    DI, R11
+	ADDQ    R8, R11
+	MOVQ    (R11), R12
+	ADDQ    R8, R11
+	MOVQ    (R11), R13
+	ADDQ    R8, R11
+	MOVQ    (R11), R11
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R10
-	MOVQ    xLen+40(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip83
+	MOVQ    $+0, R14
+	CMPQ    R14, DX
+	JGE     skip83
 
 loop84:
-	VMOVUPS      (CX)(R10*1), Z7
-	VMOVUPS      (AX)(R10*1), Z8
-	VMOVUPS      (SI)(R10*1), Z9
+	VMOVUPS      (CX)(R14*1), Z7
+	VMOVUPS      (AX)(R14*1), Z8
+	VMOVUPS      (R10)(R14*1), Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS      (DI)(R10*1), Z9
+	VMOVUPS      (R12)(R14*1), Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS      (R9)(R10*1), Z9
+	VMOVUPS      (R13)(R14*1), Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS      (R8)(R10*1), Z9
+	VMOVUPS      (R11)(R14*1), Z9
 	VSUBPS       Z9, Z8, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
 	VFMADD231PS  Z7, Z8, Z6
-	ADDQ         $+64, R10
-	CMPQ         R10, R12
-	JLE          loop84
+	ADDQ         $+64, R14
+	CMPQ         R14, DX
+	JLT          loop84
 
 skip83:
-	CMPQ         R10, R11
-	JGE          skip85
-	SUBQ         R10, R11
-	SHRQ         $0x02, R11
-	MOVQ         $-1, R12
-	BZHIQ        R11, R12, R12
-	KMOVW        R12, K1
-	VMOVUPS.Z    (CX)(R10*1), K1, Z7
-	VMOVUPS.Z    (AX)(R10*1), K1, Z8
-	VMOVUPS.Z    (SI)(R10*1), K1, Z9
+	CMPQ         BX, $+0
+	JEQ          skip85
+	VMOVUPS.Z    (CX)(R14*1), K1, Z7
+	VMOVUPS.Z    (AX)(R14*1), K1, Z8
+	VMOVUPS.Z    (R10)(R14*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z3
-	VMOVUPS.Z    (DI)(R10*1), K1, Z9
+	VMOVUPS.Z    (R12)(R14*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z4
-	VMOVUPS.Z    (R9)(R10*1), K1, Z9
+	VMOVUPS.Z    (R13)(R14*1), K1, Z9
 	VSUBPS       Z9, Z8, Z9
 	VBROADCASTSS constants<>+8(SB), Z10
 	VANDPS       Z10, Z9, Z9
 	VFMADD231PS  Z7, Z9, Z5
-	VMOVUPS.Z    (R8)(R10*1), K1, Z9
+	VMOVUPS.Z    (R11)(R14*1), K1, Z9
 	VSUBPS       Z9, Z8, Z8
 	VBROADCASTSS constants<>+8(SB), Z9
 	VANDPS       Z9, Z8, Z8
@@ -6305,8 +5611,7 @@ skip85:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-480(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -6316,119 +5621,110 @@ skip85:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+56(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip87
-	LEAQ         local-544(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSS (SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 32(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 48(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 36(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 52(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 40(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 56(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-464(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 44(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 60(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-464(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-480(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSS (R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 32(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 48(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 36(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 52(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 40(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 56(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-416(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 44(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 60(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-416(SP), R10
+	ADDQ         R10, R11
 	JMP          done86
 
 skip87:
-	MOVQ    out+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done86:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop72
 
 skip73:
-	MOVQ  y+24(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  $+24, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+24(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  $+24, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop88:
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
-	JGE    skip89
-	MOVQ   (BX), SI
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, DI
-	MOVQ   xLen+40(FP), R8
+	MOVQ   outLen+48(FP), R8
 	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip90
+	CMPQ   SI, R8
+	JGE    skip89
+	MOVQ   (DI), R8
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, R9
+	CMPQ   R9, DX
+	JGE    skip90
 
 loop91:
-	VMOVUPS      (CX)(DI*1), Z1
-	VMOVUPS      (AX)(DI*1), Z2
-	VMOVUPS      (SI)(DI*1), Z3
+	VMOVUPS      (CX)(R9*1), Z1
+	VMOVUPS      (AX)(R9*1), Z2
+	VMOVUPS      (R8)(R9*1), Z3
 	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+8(SB), Z3
 	VANDPS       Z3, Z2, Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         $+64, DI
-	CMPQ         DI, R9
-	JLE          loop91
+	ADDQ         $+64, R9
+	CMPQ         R9, DX
+	JLT          loop91
 
 skip90:
-	CMPQ         DI, R8
-	JGE          skip92
-	SUBQ         DI, R8
-	SHRQ         $0x02, R8
-	MOVQ         $-1, R9
-	BZHIQ        R8, R9, R9
-	KMOVW        R9, K1
-	VMOVUPS.Z    (CX)(DI*1), K1, Z1
-	VMOVUPS.Z    (AX)(DI*1), K1, Z2
-	VMOVUPS.Z    (SI)(DI*1), K1, Z3
+	CMPQ         BX, $+0
+	JEQ          skip92
+	VMOVUPS.Z    (CX)(R9*1), K1, Z1
+	VMOVUPS.Z    (AX)(R9*1), K1, Z2
+	VMOVUPS.Z    (R8)(R9*1), K1, Z3
 	VSUBPS       Z3, Z2, Z2
 	VBROADCASTSS constants<>+8(SB), Z3
 	VANDPS       Z3, Z2, Z2
 	VFMADD231PS  Z1, Z2, Z0
 
 skip92:
-	MOVQ       out+8(FP), SI
+	MOVQ       out+8(FP), R8
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -6441,10 +5737,10 @@ skip92:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       $+24, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       $+24, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop88
 
 skip89:
@@ -6453,53 +5749,54 @@ done1:
 	RET
 
 // func scanNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanNormsAVX512F64(SB), NOSPLIT, $152-57
+TEXT ·scanNormsAVX512F64(SB), NOSPLIT, $136-57
 	MOVQ    x+16(FP), AX
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x03, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x03, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+48(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    BX, local-24(SP)
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x03, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6508,51 +5805,42 @@ loop2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Z8
-	VMOVUPS     (BX)(R9*1), Z9
+	VMOVUPS     (AX)(R12*1), Z8
+	VMOVUPS     (SI)(R12*1), Z9
 	VFMADD231PD Z9, Z8, Z0
 	VFMADD231PD Z9, Z9, Z4
-	VMOVUPS     (SI)(R9*1), Z9
+	VMOVUPS     (R9)(R12*1), Z9
 	VFMADD231PD Z9, Z8, Z1
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPS     (R8)(R9*1), Z9
+	VMOVUPS     (R10)(R12*1), Z9
 	VFMADD231PD Z9, Z8, Z2
 	VFMADD231PD Z9, Z9, Z6
-	VMOVUPS     (DI)(R9*1), Z9
+	VMOVUPS     (R11)(R12*1), Z9
 	VFMADD231PD Z9, Z8, Z3
 	VFMADD231PD Z9, Z9, Z7
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z8
-	VMOVUPD.Z   (BX)(R9*1), K1, Z9
+	CMPQ        DX, $+0
+	JEQ         skip6
+	VMOVUPD.Z   (AX)(R12*1), K1, Z8
+	VMOVUPD.Z   (SI)(R12*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
 	VFMADD231PD Z9, Z9, Z4
-	VMOVUPD.Z   (SI)(R9*1), K1, Z9
+	VMOVUPD.Z   (R9)(R12*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z1
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPD.Z   (R8)(R9*1), K1, Z9
+	VMOVUPD.Z   (R10)(R12*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z2
 	VFMADD231PD Z9, Z9, Z6
-	VMOVUPD.Z   (DI)(R9*1), K1, Z9
+	VMOVUPD.Z   (R11)(R12*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z3
 	VFMADD231PD Z9, Z9, Z7
 
@@ -6575,18 +5863,13 @@ skip6:
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
 	VSHUFF32X4 $0xdd, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z1
-	MOVQ       local-24(SP), BX
-	ADDQ       BX, DX
-	MOVQ       DX, BX
-	MOVQ       local-16(SP), SI
-	MOVQ       DX, DI
-	ADDQ       SI, DI
-	MOVQ       DI, SI
-	MOVQ       local-16(SP), R8
-	ADDQ       R8, DI
-	MOVQ       DI, R8
-	MOVQ       local-16(SP), R9
-	ADDQ       R9, DI
+	ADDQ       R8, SI
+	MOVQ       SI, R9
+	ADDQ       DI, R9
+	MOVQ       R9, R10
+	ADDQ       DI, R10
+	MOVQ       R10, R11
+	ADDQ       DI, R11
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
@@ -6595,51 +5878,42 @@ skip6:
 	VXORPS     Z7, Z7, Z7
 	VXORPS     Z8, Z8, Z8
 	VXORPS     Z9, Z9, Z9
-	MOVQ       $+0, R9
-	MOVQ       xLen+40(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip7
+	MOVQ       $+0, R12
+	CMPQ       R12, CX
+	JGE        skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Z10
-	VMOVUPS     (BX)(R9*1), Z11
+	VMOVUPS     (AX)(R12*1), Z10
+	VMOVUPS     (SI)(R12*1), Z11
 	VFMADD231PD Z11, Z10, Z2
 	VFMADD231PD Z11, Z11, Z6
-	VMOVUPS     (SI)(R9*1), Z11
+	VMOVUPS     (R9)(R12*1), Z11
 	VFMADD231PD Z11, Z10, Z3
 	VFMADD231PD Z11, Z11, Z7
-	VMOVUPS     (R8)(R9*1), Z11
+	VMOVUPS     (R10)(R12*1), Z11
 	VFMADD231PD Z11, Z10, Z4
 	VFMADD231PD Z11, Z11, Z8
-	VMOVUPS     (DI)(R9*1), Z11
+	VMOVUPS     (R11)(R12*1), Z11
 	VFMADD231PD Z11, Z10, Z5
 	VFMADD231PD Z11, Z11, Z9
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z10
-	VMOVUPD.Z   (BX)(R9*1), K1, Z11
+	CMPQ        DX, $+0
+	JEQ         skip9
+	VMOVUPD.Z   (AX)(R12*1), K1, Z10
+	VMOVUPD.Z   (SI)(R12*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z2
 	VFMADD231PD Z11, Z11, Z6
-	VMOVUPD.Z   (SI)(R9*1), K1, Z11
+	VMOVUPD.Z   (R9)(R12*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z3
 	VFMADD231PD Z11, Z11, Z7
-	VMOVUPD.Z   (R8)(R9*1), K1, Z11
+	VMOVUPD.Z   (R10)(R12*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z4
 	VFMADD231PD Z11, Z11, Z8
-	VMOVUPD.Z   (DI)(R9*1), K1, Z11
+	VMOVUPD.Z   (R11)(R12*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z5
 	VFMADD231PD Z11, Z11, Z9
 
@@ -6662,148 +5936,137 @@ skip9:
 	VSHUFF32X4   $0x88, Z4, Z3, Z5
 	VSHUFF32X4   $0xdd, Z4, Z3, Z3
 	VADDPD       Z3, Z5, Z3
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z2, Z0, Z4
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPD       Z0, Z4, Z0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip11
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done10
 
 skip11:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done10:
 	VSHUFF32X4   $0x88, Z3, Z1, Z0
 	VSHUFF32X4   $0xdd, Z3, Z1, Z1
 	VADDPD       Z1, Z0, Z0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip13
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         norms+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         norms+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done12
 
 skip13:
-	MOVQ    norms+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    norms+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done12:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop14:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   BX, DI
 	JGE    skip15
-	MOVQ   DX, BX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip16
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (AX)(SI*1), Z2
-	VMOVUPS     (BX)(SI*1), Z3
+	VMOVUPS     (AX)(DI*1), Z2
+	VMOVUPS     (SI)(DI*1), Z3
 	VFMADD231PD Z3, Z2, Z0
 	VFMADD231PD Z3, Z3, Z1
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop17
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JLT         loop17
 
 skip16:
-	CMPQ        SI, DI
-	JGE         skip18
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z2
-	VMOVUPD.Z   (BX)(SI*1), K1, Z3
+	CMPQ        DX, $+0
+	JEQ         skip18
+	VMOVUPD.Z   (AX)(DI*1), K1, Z2
+	VMOVUPD.Z   (SI)(DI*1), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 	VFMADD231PD Z3, Z3, Z1
 
 skip18:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VUNPCKLPD  Z0, Z0, Z2
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
@@ -6813,8 +6076,8 @@ skip18:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       norms+8(FP), BX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       norms+8(FP), DI
 	VUNPCKLPD  Z1, Z1, Z0
 	VUNPCKHPD  Z1, Z1, Z1
 	VADDPD     Z1, Z0, Z0
@@ -6824,11 +6087,11 @@ skip18:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop14
 
 skip15:
@@ -6836,53 +6099,54 @@ skip15:
 	RET
 
 // func scanNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanNormsAVX512F32(SB), NOSPLIT, $152-57
+TEXT ·scanNormsAVX512F32(SB), NOSPLIT, $136-57
 	MOVQ    x+16(FP), AX
-	MOVQ    outLen+48(FP), CX
+	MOVQ    xLen+40(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
-	SHLQ    $0x02, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+56(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+40(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x02, BX
-	MOVQ    yStride+32(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+32(FP), BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+48(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    yStride+32(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    yStride+32(FP), R8
+	SHLQ    $0x02, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+56(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+48(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+48(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6891,51 +6155,42 @@ loop2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R9
-	MOVQ   xLen+40(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Z8
-	VMOVUPS     (BX)(R9*1), Z9
+	VMOVUPS     (AX)(R12*1), Z8
+	VMOVUPS     (SI)(R12*1), Z9
 	VFMADD231PS Z9, Z8, Z0
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (SI)(R9*1), Z9
+	VMOVUPS     (R9)(R12*1), Z9
 	VFMADD231PS Z9, Z8, Z1
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R8)(R9*1), Z9
+	VMOVUPS     (R10)(R12*1), Z9
 	VFMADD231PS Z9, Z8, Z2
 	VFMADD231PS Z9, Z9, Z6
-	VMOVUPS     (DI)(R9*1), Z9
+	VMOVUPS     (R11)(R12*1), Z9
 	VFMADD231PS Z9, Z8, Z3
 	VFMADD231PS Z9, Z9, Z7
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z8
-	VMOVUPS.Z   (BX)(R9*1), K1, Z9
+	CMPQ        DX, $+0
+	JEQ         skip6
+	VMOVUPS.Z   (AX)(R12*1), K1, Z8
+	VMOVUPS.Z   (SI)(R12*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z0
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (SI)(R9*1), K1, Z9
+	VMOVUPS.Z   (R9)(R12*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z1
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R8)(R9*1), K1, Z9
+	VMOVUPS.Z   (R10)(R12*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z2
 	VFMADD231PS Z9, Z9, Z6
-	VMOVUPS.Z   (DI)(R9*1), K1, Z9
+	VMOVUPS.Z   (R11)(R12*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z3
 	VFMADD231PS Z9, Z9, Z7
 
@@ -6958,18 +6213,13 @@ skip6:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -6978,51 +6228,42 @@ skip6:
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip7
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Z10
-	VMOVUPS     (BX)(R9*1), Z11
+	VMOVUPS     (AX)(R12*1), Z10
+	VMOVUPS     (SI)(R12*1), Z11
 	VFMADD231PS Z11, Z10, Z2
 	VFMADD231PS Z11, Z11, Z6
-	VMOVUPS     (SI)(R9*1), Z11
+	VMOVUPS     (R9)(R12*1), Z11
 	VFMADD231PS Z11, Z10, Z3
 	VFMADD231PS Z11, Z11, Z7
-	VMOVUPS     (R8)(R9*1), Z11
+	VMOVUPS     (R10)(R12*1), Z11
 	VFMADD231PS Z11, Z10, Z4
 	VFMADD231PS Z11, Z11, Z8
-	VMOVUPS     (DI)(R9*1), Z11
+	VMOVUPS     (R11)(R12*1), Z11
 	VFMADD231PS Z11, Z10, Z5
 	VFMADD231PS Z11, Z11, Z9
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z10
-	VMOVUPS.Z   (BX)(R9*1), K1, Z11
+	CMPQ        DX, $+0
+	JEQ         skip9
+	VMOVUPS.Z   (AX)(R12*1), K1, Z10
+	VMOVUPS.Z   (SI)(R12*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z2
 	VFMADD231PS Z11, Z11, Z6
-	VMOVUPS.Z   (SI)(R9*1), K1, Z11
+	VMOVUPS.Z   (R9)(R12*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z3
 	VFMADD231PS Z11, Z11, Z7
-	VMOVUPS.Z   (R8)(R9*1), K1, Z11
+	VMOVUPS.Z   (R10)(R12*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z4
 	VFMADD231PS Z11, Z11, Z8
-	VMOVUPS.Z   (DI)(R9*1), K1, Z11
+	VMOVUPS.Z   (R11)(R12*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z5
 	VFMADD231PS Z11, Z11, Z9
 
@@ -7045,18 +6286,13 @@ skip9:
 	VSHUFPS $0x88, Z4, Z3, Z5
 	VSHUFPS $0xdd, Z4, Z3, Z3
 	VADDPS  Z3, Z5, Z3
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
@@ -7065,51 +6301,42 @@ skip9:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip10
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip10
 
 loop11:
-	VMOVUPS     (AX)(R9*1), Z12
-	VMOVUPS     (BX)(R9*1), Z13
+	VMOVUPS     (AX)(R12*1), Z12
+	VMOVUPS     (SI)(R12*1), Z13
 	VFMADD231PS Z13, Z12, Z4
 	VFMADD231PS Z13, Z13, Z8
-	VMOVUPS     (SI)(R9*1), Z13
+	VMOVUPS     (R9)(R12*1), Z13
 	VFMADD231PS Z13, Z12, Z5
 	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS     (R8)(R9*1), Z13
+	VMOVUPS     (R10)(R12*1), Z13
 	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS     (DI)(R9*1), Z13
+	VMOVUPS     (R11)(R12*1), Z13
 	VFMADD231PS Z13, Z12, Z7
 	VFMADD231PS Z13, Z13, Z11
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop11
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop11
 
 skip10:
-	CMPQ        R9, R10
-	JGE         skip12
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z12
-	VMOVUPS.Z   (BX)(R9*1), K1, Z13
+	CMPQ        DX, $+0
+	JEQ         skip12
+	VMOVUPS.Z   (AX)(R12*1), K1, Z12
+	VMOVUPS.Z   (SI)(R12*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z4
 	VFMADD231PS Z13, Z13, Z8
-	VMOVUPS.Z   (SI)(R9*1), K1, Z13
+	VMOVUPS.Z   (R9)(R12*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z5
 	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS.Z   (R8)(R9*1), K1, Z13
+	VMOVUPS.Z   (R10)(R12*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS.Z   (DI)(R9*1), K1, Z13
+	VMOVUPS.Z   (R11)(R12*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z7
 	VFMADD231PS Z13, Z13, Z11
 
@@ -7132,18 +6359,13 @@ skip12:
 	VSHUFPS $0x88, Z6, Z5, Z7
 	VSHUFPS $0xdd, Z6, Z5, Z5
 	VADDPS  Z5, Z7, Z5
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
@@ -7152,51 +6374,42 @@ skip12:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    $+0, R9
-	MOVQ    xLen+40(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip13
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip13
 
 loop14:
-	VMOVUPS     (AX)(R9*1), Z14
-	VMOVUPS     (BX)(R9*1), Z15
+	VMOVUPS     (AX)(R12*1), Z14
+	VMOVUPS     (SI)(R12*1), Z15
 	VFMADD231PS Z15, Z14, Z6
 	VFMADD231PS Z15, Z15, Z10
-	VMOVUPS     (SI)(R9*1), Z15
+	VMOVUPS     (R9)(R12*1), Z15
 	VFMADD231PS Z15, Z14, Z7
 	VFMADD231PS Z15, Z15, Z11
-	VMOVUPS     (R8)(R9*1), Z15
+	VMOVUPS     (R10)(R12*1), Z15
 	VFMADD231PS Z15, Z14, Z8
 	VFMADD231PS Z15, Z15, Z12
-	VMOVUPS     (DI)(R9*1), Z15
+	VMOVUPS     (R11)(R12*1), Z15
 	VFMADD231PS Z15, Z14, Z9
 	VFMADD231PS Z15, Z15, Z13
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop14
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop14
 
 skip13:
-	CMPQ        R9, R10
-	JGE         skip15
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z14
-	VMOVUPS.Z   (BX)(R9*1), K1, Z15
+	CMPQ        DX, $+0
+	JEQ         skip15
+	VMOVUPS.Z   (AX)(R12*1), K1, Z14
+	VMOVUPS.Z   (SI)(R12*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z6
 	VFMADD231PS Z15, Z15, Z10
-	VMOVUPS.Z   (SI)(R9*1), K1, Z15
+	VMOVUPS.Z   (R9)(R12*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z7
 	VFMADD231PS Z15, Z15, Z11
-	VMOVUPS.Z   (R8)(R9*1), K1, Z15
+	VMOVUPS.Z   (R10)(R12*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z8
 	VFMADD231PS Z15, Z15, Z12
-	VMOVUPS.Z   (DI)(R9*1), K1, Z15
+	VMOVUPS.Z   (R11)(R12*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z9
 	VFMADD231PS Z15, Z15, Z13
 
@@ -7219,8 +6432,7 @@ skip15:
 	VSHUFPS      $0x88, Z8, Z7, Z9
 	VSHUFPS      $0xdd, Z8, Z7, Z7
 	VADDPS       Z7, Z9, Z7
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z2, Z0, Z8
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPS       Z0, Z8, Z0
@@ -7230,61 +6442,61 @@ skip15:
 	VSHUFF32X4   $0x88, Z2, Z0, Z4
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPS       Z0, Z4, Z0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip17
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done16
 
 skip17:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done16:
 	VSHUFF32X4   $0x88, Z3, Z1, Z0
@@ -7296,115 +6508,105 @@ done16:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+56(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+56(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip19
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         norms+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         norms+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done18
 
 skip19:
-	MOVQ    norms+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    norms+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done18:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  yStride+32(FP), SI
-	SHLQ  $0x02, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  yStride+32(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop20:
-	MOVQ   outLen+48(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
+	MOVQ   outLen+48(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   BX, DI
 	JGE    skip21
-	MOVQ   DX, BX
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, SI
-	MOVQ   xLen+40(FP), DI
-	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip22
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip22
 
 loop23:
-	VMOVUPS     (AX)(SI*1), Z2
-	VMOVUPS     (BX)(SI*1), Z3
+	VMOVUPS     (AX)(DI*1), Z2
+	VMOVUPS     (SI)(DI*1), Z3
 	VFMADD231PS Z3, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop23
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JLT         loop23
 
 skip22:
-	CMPQ        SI, DI
-	JGE         skip24
-	SUBQ        SI, DI
-	SHRQ        $0x02, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z2
-	VMOVUPS.Z   (BX)(SI*1), K1, Z3
+	CMPQ        DX, $+0
+	JEQ         skip24
+	VMOVUPS.Z   (AX)(DI*1), K1, Z2
+	VMOVUPS.Z   (SI)(DI*1), K1, Z3
 	VFMADD231PS Z3, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
 
 skip24:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VSHUFPS    $0x88, Z0, Z0, Z2
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
@@ -7417,8 +6619,8 @@ skip24:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       norms+8(FP), BX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       norms+8(FP), DI
 	VSHUFPS    $0x88, Z1, Z1, Z0
 	VSHUFPS    $0xdd, Z1, Z1, Z1
 	VADDPS     Z1, Z0, Z0
@@ -7431,11 +6633,11 @@ skip24:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       yStride+32(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       yStride+32(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop20
 
 skip21:
@@ -7443,50 +6645,54 @@ skip21:
 	RET
 
 // func scanSlicesNormsAVX512F64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesNormsAVX512F64(SB), NOSPLIT, $152-49
+TEXT ·scanSlicesNormsAVX512F64(SB), NOSPLIT, $136-49
 	MOVQ    x+16(FP), AX
-	MOVQ    outLen+40(FP), CX
+	MOVQ    xLen+32(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+48(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+32(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x03, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+40(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+48(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+40(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   (DX), BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7495,51 +6701,42 @@ loop2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R9
-	MOVQ   xLen+32(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Z8
-	VMOVUPS     (BX)(R9*1), Z9
+	VMOVUPS     (AX)(R13*1), Z8
+	VMOVUPS     (R9)(R13*1), Z9
 	VFMADD231PD Z9, Z8, Z0
 	VFMADD231PD Z9, Z9, Z4
-	VMOVUPS     (SI)(R9*1), Z9
+	VMOVUPS     (R11)(R13*1), Z9
 	VFMADD231PD Z9, Z8, Z1
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPS     (R8)(R9*1), Z9
+	VMOVUPS     (R12)(R13*1), Z9
 	VFMADD231PD Z9, Z8, Z2
 	VFMADD231PD Z9, Z9, Z6
-	VMOVUPS     (DI)(R9*1), Z9
+	VMOVUPS     (R10)(R13*1), Z9
 	VFMADD231PD Z9, Z8, Z3
 	VFMADD231PD Z9, Z9, Z7
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z8
-	VMOVUPD.Z   (BX)(R9*1), K1, Z9
+	CMPQ        DX, $+0
+	JEQ         skip6
+	VMOVUPD.Z   (AX)(R13*1), K1, Z8
+	VMOVUPD.Z   (R9)(R13*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
 	VFMADD231PD Z9, Z9, Z4
-	VMOVUPD.Z   (SI)(R9*1), K1, Z9
+	VMOVUPD.Z   (R11)(R13*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z1
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPD.Z   (R8)(R9*1), K1, Z9
+	VMOVUPD.Z   (R12)(R13*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z2
 	VFMADD231PD Z9, Z9, Z6
-	VMOVUPD.Z   (DI)(R9*1), K1, Z9
+	VMOVUPD.Z   (R10)(R13*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z3
 	VFMADD231PD Z9, Z9, Z7
 
@@ -7562,19 +6759,15 @@ skip6:
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
 	VSHUFF32X4 $0xdd, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z1
-	MOVQ       local-24(SP), BX
-	ADDQ       BX, DX
-	MOVQ       (DX), BX
-	MOVQ       local-16(SP), SI
-	MOVQ       DX, DI
-	ADDQ       SI, DI
-	MOVQ       (DI), SI
-	MOVQ       local-16(SP), R8
-	ADDQ       R8, DI
-	MOVQ       (DI), R8
-	MOVQ       local-16(SP), R9
-	ADDQ       R9, DI
-	MOVQ       (DI), DI
+	ADDQ       R8, SI
+	MOVQ       (SI), R9
+	MOVQ       SI, R10
+	ADDQ       DI, R10
+	MOVQ       (R10), R11
+	ADDQ       DI, R10
+	MOVQ       (R10), R12
+	ADDQ       DI, R10
+	MOVQ       (R10), R10
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
@@ -7583,51 +6776,42 @@ skip6:
 	VXORPS     Z7, Z7, Z7
 	VXORPS     Z8, Z8, Z8
 	VXORPS     Z9, Z9, Z9
-	MOVQ       $+0, R9
-	MOVQ       xLen+32(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip7
+	MOVQ       $+0, R13
+	CMPQ       R13, CX
+	JGE        skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Z10
-	VMOVUPS     (BX)(R9*1), Z11
+	VMOVUPS     (AX)(R13*1), Z10
+	VMOVUPS     (R9)(R13*1), Z11
 	VFMADD231PD Z11, Z10, Z2
 	VFMADD231PD Z11, Z11, Z6
-	VMOVUPS     (SI)(R9*1), Z11
+	VMOVUPS     (R11)(R13*1), Z11
 	VFMADD231PD Z11, Z10, Z3
 	VFMADD231PD Z11, Z11, Z7
-	VMOVUPS     (R8)(R9*1), Z11
+	VMOVUPS     (R12)(R13*1), Z11
 	VFMADD231PD Z11, Z10, Z4
 	VFMADD231PD Z11, Z11, Z8
-	VMOVUPS     (DI)(R9*1), Z11
+	VMOVUPS     (R10)(R13*1), Z11
 	VFMADD231PD Z11, Z10, Z5
 	VFMADD231PD Z11, Z11, Z9
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z10
-	VMOVUPD.Z   (BX)(R9*1), K1, Z11
+	CMPQ        DX, $+0
+	JEQ         skip9
+	VMOVUPD.Z   (AX)(R13*1), K1, Z10
+	VMOVUPD.Z   (R9)(R13*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z2
 	VFMADD231PD Z11, Z11, Z6
-	VMOVUPD.Z   (SI)(R9*1), K1, Z11
+	VMOVUPD.Z   (R11)(R13*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z3
 	VFMADD231PD Z11, Z11, Z7
-	VMOVUPD.Z   (R8)(R9*1), K1, Z11
+	VMOVUPD.Z   (R12)(R13*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z4
 	VFMADD231PD Z11, Z11, Z8
-	VMOVUPD.Z   (DI)(R9*1), K1, Z11
+	VMOVUPD.Z   (R10)(R13*1), K1, Z11
 	VFMADD231PD Z11, Z10, Z5
 	VFMADD231PD Z11, Z11, Z9
 
@@ -7650,147 +6834,137 @@ skip9:
 	VSHUFF32X4   $0x88, Z4, Z3, Z5
 	VSHUFF32X4   $0xdd, Z4, Z3, Z3
 	VADDPD       Z3, Z5, Z3
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z2, Z0, Z4
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPD       Z0, Z4, Z0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip11
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done10
 
 skip11:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done10:
 	VSHUFF32X4   $0x88, Z3, Z1, Z0
 	VSHUFF32X4   $0xdd, Z3, Z1, Z1
 	VADDPD       Z1, Z0, Z0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip13
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         norms+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         norms+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done12
 
 skip13:
-	MOVQ    norms+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    norms+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done12:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop14:
-	MOVQ   outLen+40(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
+	MOVQ   outLen+40(FP), DI
+	SHLQ   $0x03, DI
+	CMPQ   BX, DI
 	JGE    skip15
-	MOVQ   (DX), BX
+	MOVQ   (SI), DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, SI
-	MOVQ   xLen+32(FP), DI
-	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip16
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (AX)(SI*1), Z2
-	VMOVUPS     (BX)(SI*1), Z3
+	VMOVUPS     (AX)(R8*1), Z2
+	VMOVUPS     (DI)(R8*1), Z3
 	VFMADD231PD Z3, Z2, Z0
 	VFMADD231PD Z3, Z3, Z1
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop17
+	ADDQ        $+64, R8
+	CMPQ        R8, CX
+	JLT         loop17
 
 skip16:
-	CMPQ        SI, DI
-	JGE         skip18
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z2
-	VMOVUPD.Z   (BX)(SI*1), K1, Z3
+	CMPQ        DX, $+0
+	JEQ         skip18
+	VMOVUPD.Z   (AX)(R8*1), K1, Z2
+	VMOVUPD.Z   (DI)(R8*1), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 	VFMADD231PD Z3, Z3, Z1
 
 skip18:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VUNPCKLPD  Z0, Z0, Z2
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
@@ -7800,8 +6974,8 @@ skip18:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       norms+8(FP), BX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       norms+8(FP), DI
 	VUNPCKLPD  Z1, Z1, Z0
 	VUNPCKHPD  Z1, Z1, Z1
 	VADDPD     Z1, Z0, Z0
@@ -7811,10 +6985,10 @@ skip18:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop14
 
 skip15:
@@ -7822,50 +6996,54 @@ skip15:
 	RET
 
 // func scanSlicesNormsAVX512F32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesNormsAVX512F32(SB), NOSPLIT, $152-49
+TEXT ·scanSlicesNormsAVX512F32(SB), NOSPLIT, $136-49
 	MOVQ    x+16(FP), AX
-	MOVQ    outLen+40(FP), CX
+	MOVQ    xLen+32(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+24(FP), DX
-	MOVQ    $+24, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+48(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+32(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x02, BX
-	MOVQ    $+24, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    $+24, BX
-	MOVQ    BX, local-24(SP)
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+40(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+24(FP), SI
+	MOVQ    $+24, DI
+	MOVQ    $+24, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+48(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+40(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   (DX), BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   (DI), SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   (DI), R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
-	MOVQ   (DI), DI
+	MOVQ   (SI), R9
+	MOVQ   SI, R10
+	ADDQ   DI, R10
+	MOVQ   (R10), R11
+	ADDQ   DI, R10
+	MOVQ   (R10), R12
+	ADDQ   DI, R10
+	MOVQ   (R10), R10
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7874,51 +7052,42 @@ loop2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R9
-	MOVQ   xLen+32(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R13
+	CMPQ   R13, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Z8
-	VMOVUPS     (BX)(R9*1), Z9
+	VMOVUPS     (AX)(R13*1), Z8
+	VMOVUPS     (R9)(R13*1), Z9
 	VFMADD231PS Z9, Z8, Z0
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS     (SI)(R9*1), Z9
+	VMOVUPS     (R11)(R13*1), Z9
 	VFMADD231PS Z9, Z8, Z1
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     (R8)(R9*1), Z9
+	VMOVUPS     (R12)(R13*1), Z9
 	VFMADD231PS Z9, Z8, Z2
 	VFMADD231PS Z9, Z9, Z6
-	VMOVUPS     (DI)(R9*1), Z9
+	VMOVUPS     (R10)(R13*1), Z9
 	VFMADD231PS Z9, Z8, Z3
 	VFMADD231PS Z9, Z9, Z7
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z8
-	VMOVUPS.Z   (BX)(R9*1), K1, Z9
+	CMPQ        DX, $+0
+	JEQ         skip6
+	VMOVUPS.Z   (AX)(R13*1), K1, Z8
+	VMOVUPS.Z   (R9)(R13*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z0
 	VFMADD231PS Z9, Z9, Z4
-	VMOVUPS.Z   (SI)(R9*1), K1, Z9
+	VMOVUPS.Z   (R11)(R13*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z1
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS.Z   (R8)(R9*1), K1, Z9
+	VMOVUPS.Z   (R12)(R13*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z2
 	VFMADD231PS Z9, Z9, Z6
-	VMOVUPS.Z   (DI)(R9*1), K1, Z9
+	VMOVUPS.Z   (R10)(R13*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z3
 	VFMADD231PS Z9, Z9, Z7
 
@@ -7941,19 +7110,15 @@ skip6:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -7962,51 +7127,42 @@ skip6:
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
-	MOVQ    $+0, R9
-	MOVQ    xLen+32(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip7
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Z10
-	VMOVUPS     (BX)(R9*1), Z11
+	VMOVUPS     (AX)(R13*1), Z10
+	VMOVUPS     (R9)(R13*1), Z11
 	VFMADD231PS Z11, Z10, Z2
 	VFMADD231PS Z11, Z11, Z6
-	VMOVUPS     (SI)(R9*1), Z11
+	VMOVUPS     (R11)(R13*1), Z11
 	VFMADD231PS Z11, Z10, Z3
 	VFMADD231PS Z11, Z11, Z7
-	VMOVUPS     (R8)(R9*1), Z11
+	VMOVUPS     (R12)(R13*1), Z11
 	VFMADD231PS Z11, Z10, Z4
 	VFMADD231PS Z11, Z11, Z8
-	VMOVUPS     (DI)(R9*1), Z11
+	VMOVUPS     (R10)(R13*1), Z11
 	VFMADD231PS Z11, Z10, Z5
 	VFMADD231PS Z11, Z11, Z9
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z10
-	VMOVUPS.Z   (BX)(R9*1), K1, Z11
+	CMPQ        DX, $+0
+	JEQ         skip9
+	VMOVUPS.Z   (AX)(R13*1), K1, Z10
+	VMOVUPS.Z   (R9)(R13*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z2
 	VFMADD231PS Z11, Z11, Z6
-	VMOVUPS.Z   (SI)(R9*1), K1, Z11
+	VMOVUPS.Z   (R11)(R13*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z3
 	VFMADD231PS Z11, Z11, Z7
-	VMOVUPS.Z   (R8)(R9*1), K1, Z11
+	VMOVUPS.Z   (R12)(R13*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z4
 	VFMADD231PS Z11, Z11, Z8
-	VMOVUPS.Z   (DI)(R9*1), K1, Z11
+	VMOVUPS.Z   (R10)(R13*1), K1, Z11
 	VFMADD231PS Z11, Z10, Z5
 	VFMADD231PS Z11, Z11, Z9
 
@@ -8029,19 +7185,15 @@ skip9:
 	VSHUFPS $0x88, Z4, Z3, Z5
 	VSHUFPS $0xdd, Z4, Z3, Z3
 	VADDPS  Z3, Z5, Z3
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
@@ -8050,51 +7202,42 @@ skip9:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
-	MOVQ    $+0, R9
-	MOVQ    xLen+32(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip10
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip10
 
 loop11:
-	VMOVUPS     (AX)(R9*1), Z12
-	VMOVUPS     (BX)(R9*1), Z13
+	VMOVUPS     (AX)(R13*1), Z12
+	VMOVUPS     (R9)(R13*1), Z13
 	VFMADD231PS Z13, Z12, Z4
 	VFMADD231PS Z13, Z13, Z8
-	VMOVUPS     (SI)(R9*1), Z13
+	VMOVUPS     (R11)(R13*1), Z13
 	VFMADD231PS Z13, Z12, Z5
 	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS     (R8)(R9*1), Z13
+	VMOVUPS     (R12)(R13*1), Z13
 	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS     (DI)(R9*1), Z13
+	VMOVUPS     (R10)(R13*1), Z13
 	VFMADD231PS Z13, Z12, Z7
 	VFMADD231PS Z13, Z13, Z11
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop11
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop11
 
 skip10:
-	CMPQ        R9, R10
-	JGE         skip12
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z12
-	VMOVUPS.Z   (BX)(R9*1), K1, Z13
+	CMPQ        DX, $+0
+	JEQ         skip12
+	VMOVUPS.Z   (AX)(R13*1), K1, Z12
+	VMOVUPS.Z   (R9)(R13*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z4
 	VFMADD231PS Z13, Z13, Z8
-	VMOVUPS.Z   (SI)(R9*1), K1, Z13
+	VMOVUPS.Z   (R11)(R13*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z5
 	VFMADD231PS Z13, Z13, Z9
-	VMOVUPS.Z   (R8)(R9*1), K1, Z13
+	VMOVUPS.Z   (R12)(R13*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z6
 	VFMADD231PS Z13, Z13, Z10
-	VMOVUPS.Z   (DI)(R9*1), K1, Z13
+	VMOVUPS.Z   (R10)(R13*1), K1, Z13
 	VFMADD231PS Z13, Z12, Z7
 	VFMADD231PS Z13, Z13, Z11
 
@@ -8117,19 +7260,15 @@ skip12:
 	VSHUFPS $0x88, Z6, Z5, Z7
 	VSHUFPS $0xdd, Z6, Z5, Z5
 	VADDPS  Z5, Z7, Z5
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    (DX), BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    (DI), SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    (DI), R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
-	MOVQ    (DI), DI
+	ADDQ    R8, SI
+	MOVQ    (SI), R9
+	MOVQ    SI, R10
+	ADDQ    DI, R10
+	MOVQ    (R10), R11
+	ADDQ    DI, R10
+	MOVQ    (R10), R12
+	ADDQ    DI, R10
+	MOVQ    (R10), R10
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
@@ -8138,51 +7277,42 @@ skip12:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    $+0, R9
-	MOVQ    xLen+32(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip13
+	MOVQ    $+0, R13
+	CMPQ    R13, CX
+	JGE     skip13
 
 loop14:
-	VMOVUPS     (AX)(R9*1), Z14
-	VMOVUPS     (BX)(R9*1), Z15
+	VMOVUPS     (AX)(R13*1), Z14
+	VMOVUPS     (R9)(R13*1), Z15
 	VFMADD231PS Z15, Z14, Z6
 	VFMADD231PS Z15, Z15, Z10
-	VMOVUPS     (SI)(R9*1), Z15
+	VMOVUPS     (R11)(R13*1), Z15
 	VFMADD231PS Z15, Z14, Z7
 	VFMADD231PS Z15, Z15, Z11
-	VMOVUPS     (R8)(R9*1), Z15
+	VMOVUPS     (R12)(R13*1), Z15
 	VFMADD231PS Z15, Z14, Z8
 	VFMADD231PS Z15, Z15, Z12
-	VMOVUPS     (DI)(R9*1), Z15
+	VMOVUPS     (R10)(R13*1), Z15
 	VFMADD231PS Z15, Z14, Z9
 	VFMADD231PS Z15, Z15, Z13
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop14
+	ADDQ        $+64, R13
+	CMPQ        R13, CX
+	JLT         loop14
 
 skip13:
-	CMPQ        R9, R10
-	JGE         skip15
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z14
-	VMOVUPS.Z   (BX)(R9*1), K1, Z15
+	CMPQ        DX, $+0
+	JEQ         skip15
+	VMOVUPS.Z   (AX)(R13*1), K1, Z14
+	VMOVUPS.Z   (R9)(R13*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z6
 	VFMADD231PS Z15, Z15, Z10
-	VMOVUPS.Z   (SI)(R9*1), K1, Z15
+	VMOVUPS.Z   (R11)(R13*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z7
 	VFMADD231PS Z15, Z15, Z11
-	VMOVUPS.Z   (R8)(R9*1), K1, Z15
+	VMOVUPS.Z   (R12)(R13*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z8
 	VFMADD231PS Z15, Z15, Z12
-	VMOVUPS.Z   (DI)(R9*1), K1, Z15
+	VMOVUPS.Z   (R10)(R13*1), K1, Z15
 	VFMADD231PS Z15, Z14, Z9
 	VFMADD231PS Z15, Z15, Z13
 
@@ -8205,8 +7335,7 @@ skip15:
 	VSHUFPS      $0x88, Z8, Z7, Z9
 	VSHUFPS      $0xdd, Z8, Z7, Z7
 	VADDPS       Z7, Z9, Z7
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z2, Z0, Z8
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPS       Z0, Z8, Z0
@@ -8216,61 +7345,61 @@ skip15:
 	VSHUFF32X4   $0x88, Z2, Z0, Z4
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPS       Z0, Z4, Z0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip17
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done16
 
 skip17:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done16:
 	VSHUFF32X4   $0x88, Z3, Z1, Z0
@@ -8282,114 +7411,105 @@ done16:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip19
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         norms+8(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         norms+8(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done18
 
 skip19:
-	MOVQ    norms+8(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    norms+8(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done18:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+24(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  $+24, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+24(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  $+24, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop20:
-	MOVQ   outLen+40(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
+	MOVQ   outLen+40(FP), DI
+	SHLQ   $0x02, DI
+	CMPQ   BX, DI
 	JGE    skip21
-	MOVQ   (DX), BX
+	MOVQ   (SI), DI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, SI
-	MOVQ   xLen+32(FP), DI
-	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip22
+	MOVQ   $+0, R8
+	CMPQ   R8, CX
+	JGE    skip22
 
 loop23:
-	VMOVUPS     (AX)(SI*1), Z2
-	VMOVUPS     (BX)(SI*1), Z3
+	VMOVUPS     (AX)(R8*1), Z2
+	VMOVUPS     (DI)(R8*1), Z3
 	VFMADD231PS Z3, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop23
+	ADDQ        $+64, R8
+	CMPQ        R8, CX
+	JLT         loop23
 
 skip22:
-	CMPQ        SI, DI
-	JGE         skip24
-	SUBQ        SI, DI
-	SHRQ        $0x02, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z2
-	VMOVUPS.Z   (BX)(SI*1), K1, Z3
+	CMPQ        DX, $+0
+	JEQ         skip24
+	VMOVUPS.Z   (AX)(R8*1), K1, Z2
+	VMOVUPS.Z   (DI)(R8*1), K1, Z3
 	VFMADD231PS Z3, Z2, Z0
 	VFMADD231PS Z3, Z3, Z1
 
 skip24:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VSHUFPS    $0x88, Z0, Z0, Z2
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
@@ -8402,8 +7522,8 @@ skip24:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       norms+8(FP), BX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       norms+8(FP), DI
 	VSHUFPS    $0x88, Z1, Z1, Z0
 	VSHUFPS    $0xdd, Z1, Z1, Z1
 	VADDPS     Z1, Z0, Z0
@@ -8416,10 +7536,10 @@ skip24:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       $+24, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       $+24, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop20
 
 skip21:
@@ -8427,54 +7547,55 @@ skip21:
 	RET
 
 // func scanTwoAVX512F64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanTwoAVX512F64(SB), NOSPLIT, $152-65
+TEXT ·scanTwoAVX512F64(SB), NOSPLIT, $136-65
 	MOVQ    x+16(FP), AX
 	MOVQ    other+24(FP), CX
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x03, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-8(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+32(FP), BX
-	MOVQ    yStride+40(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    SI, local-16(SP)
-	MOVQ    yStride+40(FP), SI
-	SHLQ    $0x03, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-24(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x03, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x03, SI
-	MOVQ    yStride+40(FP), DI
-	SHLQ    $0x03, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-16(SP)
-	MOVQ    yStride+40(FP), SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x03, SI
-	MOVQ    SI, local-24(SP)
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-8(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+32(FP), DI
+	MOVQ    yStride+40(FP), R8
+	SHLQ    $0x03, R8
+	MOVQ    yStride+40(FP), R9
+	SHLQ    $0x03, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip1
+	MOVQ    R8, R9
+	MOVQ    local-8(SP), R10
+	SHRQ    $0x03, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip1:
 loop2:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x03, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x03, R11
+	CMPQ   R10, R11
 	JGT    skip3
-	MOVQ   BX, SI
-	MOVQ   local-16(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-16(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8483,53 +7604,44 @@ loop2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip4
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (CX)(R10*1), Z8
-	VMOVUPS     (AX)(R10*1), Z9
-	VMOVUPS     (SI)(R10*1), Z10
+	VMOVUPS     (CX)(R13*1), Z8
+	VMOVUPS     (AX)(R13*1), Z9
+	VMOVUPS     (DI)(R13*1), Z10
 	VFMADD231PD Z10, Z9, Z0
 	VFMADD231PD Z10, Z8, Z4
-	VMOVUPS     (DI)(R10*1), Z10
+	VMOVUPS     (R10)(R13*1), Z10
 	VFMADD231PD Z10, Z9, Z1
 	VFMADD231PD Z10, Z8, Z5
-	VMOVUPS     (R9)(R10*1), Z10
+	VMOVUPS     (R11)(R13*1), Z10
 	VFMADD231PD Z10, Z9, Z2
 	VFMADD231PD Z10, Z8, Z6
-	VMOVUPS     (R8)(R10*1), Z10
+	VMOVUPS     (R12)(R13*1), Z10
 	VFMADD231PD Z10, Z9, Z3
 	VFMADD231PD Z10, Z8, Z7
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop5
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop5
 
 skip4:
-	CMPQ        R10, R11
-	JGE         skip6
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (CX)(R10*1), K1, Z8
-	VMOVUPD.Z   (AX)(R10*1), K1, Z9
-	VMOVUPD.Z   (SI)(R10*1), K1, Z10
+	CMPQ        BX, $+0
+	JEQ         skip6
+	VMOVUPD.Z   (CX)(R13*1), K1, Z8
+	VMOVUPD.Z   (AX)(R13*1), K1, Z9
+	VMOVUPD.Z   (DI)(R13*1), K1, Z10
 	VFMADD231PD Z10, Z9, Z0
 	VFMADD231PD Z10, Z8, Z4
-	VMOVUPD.Z   (DI)(R10*1), K1, Z10
+	VMOVUPD.Z   (R10)(R13*1), K1, Z10
 	VFMADD231PD Z10, Z9, Z1
 	VFMADD231PD Z10, Z8, Z5
-	VMOVUPD.Z   (R9)(R10*1), K1, Z10
+	VMOVUPD.Z   (R11)(R13*1), K1, Z10
 	VFMADD231PD Z10, Z9, Z2
 	VFMADD231PD Z10, Z8, Z6
-	VMOVUPD.Z   (R8)(R10*1), K1, Z10
+	VMOVUPD.Z   (R12)(R13*1), K1, Z10
 	VFMADD231PD Z10, Z9, Z3
 	VFMADD231PD Z10, Z8, Z7
 
@@ -8552,18 +7664,13 @@ skip6:
 	VSHUFF32X4 $0x88, Z2, Z1, Z3
 	VSHUFF32X4 $0xdd, Z2, Z1, Z1
 	VADDPD     Z1, Z3, Z1
-	MOVQ       local-24(SP), SI
-	ADDQ       SI, BX
-	MOVQ       BX, SI
-	MOVQ       local-16(SP), DI
-	MOVQ       BX, R8
-	ADDQ       DI, R8
-	MOVQ       R8, DI
-	MOVQ       local-16(SP), R9
-	ADDQ       R9, R8
-	MOVQ       R8, R9
-	MOVQ       local-16(SP), R10
-	ADDQ       R10, R8
+	ADDQ       R9, DI
+	MOVQ       DI, R10
+	ADDQ       R8, R10
+	MOVQ       R10, R11
+	ADDQ       R8, R11
+	MOVQ       R11, R12
+	ADDQ       R8, R12
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
@@ -8572,53 +7679,44 @@ skip6:
 	VXORPS     Z7, Z7, Z7
 	VXORPS     Z8, Z8, Z8
 	VXORPS     Z9, Z9, Z9
-	MOVQ       $+0, R10
-	MOVQ       xLen+48(FP), R11
-	SHLQ       $0x03, R11
-	MOVQ       R11, R12
-	SUBQ       $+64, R12
-	CMPQ       R10, R12
-	JGT        skip7
+	MOVQ       $+0, R13
+	CMPQ       R13, DX
+	JGE        skip7
 
 loop8:
-	VMOVUPS     (CX)(R10*1), Z10
-	VMOVUPS     (AX)(R10*1), Z11
-	VMOVUPS     (SI)(R10*1), Z12
+	VMOVUPS     (CX)(R13*1), Z10
+	VMOVUPS     (AX)(R13*1), Z11
+	VMOVUPS     (DI)(R13*1), Z12
 	VFMADD231PD Z12, Z11, Z2
 	VFMADD231PD Z12, Z10, Z6
-	VMOVUPS     (DI)(R10*1), Z12
+	VMOVUPS     (R10)(R13*1), Z12
 	VFMADD231PD Z12, Z11, Z3
 	VFMADD231PD Z12, Z10, Z7
-	VMOVUPS     (R9)(R10*1), Z12
+	VMOVUPS     (R11)(R13*1), Z12
 	VFMADD231PD Z12, Z11, Z4
 	VFMADD231PD Z12, Z10, Z8
-	VMOVUPS     (R8)(R10*1), Z12
+	VMOVUPS     (R12)(R13*1), Z12
 	VFMADD231PD Z12, Z11, Z5
 	VFMADD231PD Z12, Z10, Z9
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop8
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop8
 
 skip7:
-	CMPQ        R10, R11
-	JGE         skip9
-	SUBQ        R10, R11
-	SHRQ        $0x03, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPD.Z   (CX)(R10*1), K1, Z10
-	VMOVUPD.Z   (AX)(R10*1), K1, Z11
-	VMOVUPD.Z   (SI)(R10*1), K1, Z12
+	CMPQ        BX, $+0
+	JEQ         skip9
+	VMOVUPD.Z   (CX)(R13*1), K1, Z10
+	VMOVUPD.Z   (AX)(R13*1), K1, Z11
+	VMOVUPD.Z   (DI)(R13*1), K1, Z12
 	VFMADD231PD Z12, Z11, Z2
 	VFMADD231PD Z12, Z10, Z6
-	VMOVUPD.Z   (DI)(R10*1), K1, Z12
+	VMOVUPD.Z   (R10)(R13*1), K1, Z12
 	VFMADD231PD Z12, Z11, Z3
 	VFMADD231PD Z12, Z10, Z7
-	VMOVUPD.Z   (R9)(R10*1), K1, Z12
+	VMOVUPD.Z   (R11)(R13*1), K1, Z12
 	VFMADD231PD Z12, Z11, Z4
 	VFMADD231PD Z12, Z10, Z8
-	VMOVUPD.Z   (R8)(R10*1), K1, Z12
+	VMOVUPD.Z   (R12)(R13*1), K1, Z12
 	VFMADD231PD Z12, Z11, Z5
 	VFMADD231PD Z12, Z10, Z9
 
@@ -8641,150 +7739,139 @@ skip9:
 	VSHUFF32X4   $0x88, Z4, Z3, Z5
 	VSHUFF32X4   $0xdd, Z4, Z3, Z3
 	VADDPD       Z3, Z5, Z3
-	MOVQ         local-24(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z2, Z0, Z4
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPD       Z0, Z4, Z0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip11
-	LEAQ         local-88(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+0(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSD (SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 32(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 40(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 48(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 56(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-8(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-72(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+0(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSD (R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 32(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 40(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 48(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 56(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-8(SP), R10
+	ADDQ         R10, R11
 	JMP          done10
 
 skip11:
-	MOVQ    out+0(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+0(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done10:
 	VSHUFF32X4   $0x88, Z3, Z1, Z0
 	VSHUFF32X4   $0xdd, Z3, Z1, Z1
 	VADDPD       Z1, Z0, Z0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip13
-	LEAQ         local-88(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         otherOut+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSD (SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 32(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 8(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 40(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 16(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 48(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSD 24(SI), Z0
-	VMOVSD       X0, (DI)
-	VBROADCASTSD 56(SI), Z0
-	VMOVSD       X0, 8(DI)
-	MOVQ         local-8(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-72(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         otherOut+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSD (R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 32(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 8(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 40(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 16(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 48(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSD 24(R10), Z0
+	VMOVSD       X0, (R11)
+	VBROADCASTSD 56(R10), Z0
+	VMOVSD       X0, 8(R11)
+	MOVQ         local-8(SP), R10
+	ADDQ         R10, R11
 	JMP          done12
 
 skip13:
-	MOVQ    otherOut+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    otherOut+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done12:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop2
 
 skip3:
-	MOVQ  y+32(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x03, SI
-	MOVQ  yStride+40(FP), DI
-	SHLQ  $0x03, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+32(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x03, R8
+	MOVQ  yStride+40(FP), R9
+	SHLQ  $0x03, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop14:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   DX, SI
+	MOVQ   outLen+56(FP), R8
+	SHLQ   $0x03, R8
+	CMPQ   SI, R8
 	JGE    skip15
-	MOVQ   BX, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip16
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip16
 
 loop17:
-	VMOVUPS     (CX)(DI*1), Z2
-	VMOVUPS     (AX)(DI*1), Z3
-	VMOVUPS     (SI)(DI*1), Z4
+	VMOVUPS     (CX)(R8*1), Z2
+	VMOVUPS     (AX)(R8*1), Z3
+	VMOVUPS     (DI)(R8*1), Z4
 	VFMADD231PD Z4, Z3, Z0
 	VFMADD231PD Z4, Z2, Z1
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop17
+	ADDQ        $+64, R8
+	CMPQ        R8, DX
+	JLT         loop17
 
 skip16:
-	CMPQ        DI, R8
-	JGE         skip18
-	SUBQ        DI, R8
-	SHRQ        $0x03, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (CX)(DI*1), K1, Z2
-	VMOVUPD.Z   (AX)(DI*1), K1, Z3
-	VMOVUPD.Z   (SI)(DI*1), K1, Z4
+	CMPQ        BX, $+0
+	JEQ         skip18
+	VMOVUPD.Z   (CX)(R8*1), K1, Z2
+	VMOVUPD.Z   (AX)(R8*1), K1, Z3
+	VMOVUPD.Z   (DI)(R8*1), K1, Z4
 	VFMADD231PD Z4, Z3, Z0
 	VFMADD231PD Z4, Z2, Z1
 
 skip18:
-	MOVQ       out+0(FP), SI
+	MOVQ       out+0(FP), R8
 	VUNPCKLPD  Z0, Z0, Z2
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
@@ -8794,8 +7881,8 @@ skip18:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       otherOut+8(FP), SI
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       otherOut+8(FP), R8
 	VUNPCKLPD  Z1, Z1, Z0
 	VUNPCKHPD  Z1, Z1, Z1
 	VADDPD     Z1, Z0, Z0
@@ -8805,11 +7892,11 @@ skip18:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (SI)(DX*1)
-	MOVQ       yStride+40(FP), SI
-	SHLQ       $0x03, SI
-	ADDQ       SI, BX
-	ADDQ       $+8, DX
+	VMOVSD     X0, (R8)(SI*1)
+	MOVQ       yStride+40(FP), R8
+	SHLQ       $0x03, R8
+	ADDQ       R8, DI
+	ADDQ       $+8, SI
 	JMP        loop14
 
 skip15:
@@ -8817,54 +7904,55 @@ skip15:
 	RET
 
 // func scanTwoAVX512F32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanTwoAVX512F32(SB), NOSPLIT, $152-65
+TEXT ·scanTwoAVX512F32(SB), NOSPLIT, $136-65
 	MOVQ    x+16(FP), AX
 	MOVQ    other+24(FP), CX
-	MOVQ    outLen+56(FP), DX
+	MOVQ    xLen+48(FP), DX
 	SHLQ    $0x02, DX
 	ANDQ    $-64, DX
-	SHRQ    $0x02, DX
-	MOVQ    DX, local-8(SP)
-	MOVQ    $+0, DX
-	MOVQ    y+32(FP), BX
-	MOVQ    yStride+40(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-16(SP)
-	MOVQ    yStride+40(FP), SI
-	SHLQ    $0x02, SI
-	SHLQ    $0x02, SI
-	MOVQ    SI, local-24(SP)
-	MOVBQZX large+64(FP), SI
-	CMPQ    SI, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), SI
+	MOVQ    xLen+48(FP), BX
+	SHLQ    $0x02, BX
+	ANDQ    $+63, BX
+	MOVQ    BX, SI
 	SHRQ    $0x02, SI
-	MOVQ    yStride+40(FP), DI
-	SHLQ    $0x02, DI
-	IMULQ   DI, SI
-	MOVQ    SI, local-16(SP)
-	MOVQ    yStride+40(FP), SI
+	MOVQ    $-1, DI
+	BZHIQ   SI, DI, DI
+	KMOVW   DI, K1
+	MOVQ    outLen+56(FP), SI
 	SHLQ    $0x02, SI
-	MOVQ    SI, local-24(SP)
+	ANDQ    $-64, SI
+	SHRQ    $0x02, SI
+	MOVQ    SI, local-8(SP)
+	MOVQ    $+0, SI
+	MOVQ    y+32(FP), DI
+	MOVQ    yStride+40(FP), R8
+	SHLQ    $0x02, R8
+	MOVQ    yStride+40(FP), R9
+	SHLQ    $0x02, R9
+	SHLQ    $0x02, R9
+	MOVBQZX large+64(FP), R10
+	CMPQ    R10, $+0
+	JEQ     skip1
+	MOVQ    R8, R9
+	MOVQ    local-8(SP), R10
+	SHRQ    $0x02, R10
+	IMULQ   R8, R10
+	MOVQ    R10, R8
 
 skip1:
 loop2:
-	MOVQ   DX, SI
-	ADDQ   $+64, SI
-	MOVQ   outLen+56(FP), DI
-	SHLQ   $0x02, DI
-	CMPQ   SI, DI
+	MOVQ   SI, R10
+	ADDQ   $+64, R10
+	MOVQ   outLen+56(FP), R11
+	SHLQ   $0x02, R11
+	CMPQ   R10, R11
 	JGT    skip3
-	MOVQ   BX, SI
-	MOVQ   local-16(SP), DI
-	MOVQ   BX, R8
-	ADDQ   DI, R8
-	MOVQ   R8, DI
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, R8
-	MOVQ   R8, R9
-	MOVQ   local-16(SP), R10
-	ADDQ   R10, R8
+	MOVQ   DI, R10
+	ADDQ   R8, R10
+	MOVQ   R10, R11
+	ADDQ   R8, R11
+	MOVQ   R11, R12
+	ADDQ   R8, R12
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -8873,53 +7961,44 @@ loop2:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	MOVQ   $+0, R10
-	MOVQ   xLen+48(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   R11, R12
-	SUBQ   $+64, R12
-	CMPQ   R10, R12
-	JGT    skip4
+	MOVQ   $+0, R13
+	CMPQ   R13, DX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (CX)(R10*1), Z8
-	VMOVUPS     (AX)(R10*1), Z9
-	VMOVUPS     (SI)(R10*1), Z10
+	VMOVUPS     (CX)(R13*1), Z8
+	VMOVUPS     (AX)(R13*1), Z9
+	VMOVUPS     (DI)(R13*1), Z10
 	VFMADD231PS Z10, Z9, Z0
 	VFMADD231PS Z10, Z8, Z4
-	VMOVUPS     (DI)(R10*1), Z10
+	VMOVUPS     (R10)(R13*1), Z10
 	VFMADD231PS Z10, Z9, Z1
 	VFMADD231PS Z10, Z8, Z5
-	VMOVUPS     (R9)(R10*1), Z10
+	VMOVUPS     (R11)(R13*1), Z10
 	VFMADD231PS Z10, Z9, Z2
 	VFMADD231PS Z10, Z8, Z6
-	VMOVUPS     (R8)(R10*1), Z10
+	VMOVUPS     (R12)(R13*1), Z10
 	VFMADD231PS Z10, Z9, Z3
 	VFMADD231PS Z10, Z8, Z7
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop5
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop5
 
 skip4:
-	CMPQ        R10, R11
-	JGE         skip6
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z8
-	VMOVUPS.Z   (AX)(R10*1), K1, Z9
-	VMOVUPS.Z   (SI)(R10*1), K1, Z10
+	CMPQ        BX, $+0
+	JEQ         skip6
+	VMOVUPS.Z   (CX)(R13*1), K1, Z8
+	VMOVUPS.Z   (AX)(R13*1), K1, Z9
+	VMOVUPS.Z   (DI)(R13*1), K1, Z10
 	VFMADD231PS Z10, Z9, Z0
 	VFMADD231PS Z10, Z8, Z4
-	VMOVUPS.Z   (DI)(R10*1), K1, Z10
+	VMOVUPS.Z   (R10)(R13*1), K1, Z10
 	VFMADD231PS Z10, Z9, Z1
 	VFMADD231PS Z10, Z8, Z5
-	VMOVUPS.Z   (R9)(R10*1), K1, Z10
+	VMOVUPS.Z   (R11)(R13*1), K1, Z10
 	VFMADD231PS Z10, Z9, Z2
 	VFMADD231PS Z10, Z8, Z6
-	VMOVUPS.Z   (R8)(R10*1), K1, Z10
+	VMOVUPS.Z   (R12)(R13*1), K1, Z10
 	VFMADD231PS Z10, Z9, Z3
 	VFMADD231PS Z10, Z8, Z7
 
@@ -8942,18 +8021,13 @@ skip6:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-24(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-16(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-16(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
@@ -8962,53 +8036,44 @@ skip6:
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip7
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip7
 
 loop8:
-	VMOVUPS     (CX)(R10*1), Z10
-	VMOVUPS     (AX)(R10*1), Z11
-	VMOVUPS     (SI)(R10*1), Z12
+	VMOVUPS     (CX)(R13*1), Z10
+	VMOVUPS     (AX)(R13*1), Z11
+	VMOVUPS     (DI)(R13*1), Z12
 	VFMADD231PS Z12, Z11, Z2
 	VFMADD231PS Z12, Z10, Z6
-	VMOVUPS     (DI)(R10*1), Z12
+	VMOVUPS     (R10)(R13*1), Z12
 	VFMADD231PS Z12, Z11, Z3
 	VFMADD231PS Z12, Z10, Z7
-	VMOVUPS     (R9)(R10*1), Z12
+	VMOVUPS     (R11)(R13*1), Z12
 	VFMADD231PS Z12, Z11, Z4
 	VFMADD231PS Z12, Z10, Z8
-	VMOVUPS     (R8)(R10*1), Z12
+	VMOVUPS     (R12)(R13*1), Z12
 	VFMADD231PS Z12, Z11, Z5
 	VFMADD231PS Z12, Z10, Z9
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop8
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop8
 
 skip7:
-	CMPQ        R10, R11
-	JGE         skip9
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z10
-	VMOVUPS.Z   (AX)(R10*1), K1, Z11
-	VMOVUPS.Z   (SI)(R10*1), K1, Z12
+	CMPQ        BX, $+0
+	JEQ         skip9
+	VMOVUPS.Z   (CX)(R13*1), K1, Z10
+	VMOVUPS.Z   (AX)(R13*1), K1, Z11
+	VMOVUPS.Z   (DI)(R13*1), K1, Z12
 	VFMADD231PS Z12, Z11, Z2
 	VFMADD231PS Z12, Z10, Z6
-	VMOVUPS.Z   (DI)(R10*1), K1, Z12
+	VMOVUPS.Z   (R10)(R13*1), K1, Z12
 	VFMADD231PS Z12, Z11, Z3
 	VFMADD231PS Z12, Z10, Z7
-	VMOVUPS.Z   (R9)(R10*1), K1, Z12
+	VMOVUPS.Z   (R11)(R13*1), K1, Z12
 	VFMADD231PS Z12, Z11, Z4
 	VFMADD231PS Z12, Z10, Z8
-	VMOVUPS.Z   (R8)(R10*1), K1, Z12
+	VMOVUPS.Z   (R12)(R13*1), K1, Z12
 	VFMADD231PS Z12, Z11, Z5
 	VFMADD231PS Z12, Z10, Z9
 
@@ -9031,18 +8096,13 @@ skip9:
 	VSHUFPS $0x88, Z4, Z3, Z5
 	VSHUFPS $0xdd, Z4, Z3, Z3
 	VADDPS  Z3, Z5, Z3
-	MOVQ    local-24(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-16(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-16(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
@@ -9051,53 +8111,44 @@ skip9:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip10
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip10
 
 loop11:
-	VMOVUPS     (CX)(R10*1), Z12
-	VMOVUPS     (AX)(R10*1), Z13
-	VMOVUPS     (SI)(R10*1), Z14
+	VMOVUPS     (CX)(R13*1), Z12
+	VMOVUPS     (AX)(R13*1), Z13
+	VMOVUPS     (DI)(R13*1), Z14
 	VFMADD231PS Z14, Z13, Z4
 	VFMADD231PS Z14, Z12, Z8
-	VMOVUPS     (DI)(R10*1), Z14
+	VMOVUPS     (R10)(R13*1), Z14
 	VFMADD231PS Z14, Z13, Z5
 	VFMADD231PS Z14, Z12, Z9
-	VMOVUPS     (R9)(R10*1), Z14
+	VMOVUPS     (R11)(R13*1), Z14
 	VFMADD231PS Z14, Z13, Z6
 	VFMADD231PS Z14, Z12, Z10
-	VMOVUPS     (R8)(R10*1), Z14
+	VMOVUPS     (R12)(R13*1), Z14
 	VFMADD231PS Z14, Z13, Z7
 	VFMADD231PS Z14, Z12, Z11
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop11
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop11
 
 skip10:
-	CMPQ        R10, R11
-	JGE         skip12
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z12
-	VMOVUPS.Z   (AX)(R10*1), K1, Z13
-	VMOVUPS.Z   (SI)(R10*1), K1, Z14
+	CMPQ        BX, $+0
+	JEQ         skip12
+	VMOVUPS.Z   (CX)(R13*1), K1, Z12
+	VMOVUPS.Z   (AX)(R13*1), K1, Z13
+	VMOVUPS.Z   (DI)(R13*1), K1, Z14
 	VFMADD231PS Z14, Z13, Z4
 	VFMADD231PS Z14, Z12, Z8
-	VMOVUPS.Z   (DI)(R10*1), K1, Z14
+	VMOVUPS.Z   (R10)(R13*1), K1, Z14
 	VFMADD231PS Z14, Z13, Z5
 	VFMADD231PS Z14, Z12, Z9
-	VMOVUPS.Z   (R9)(R10*1), K1, Z14
+	VMOVUPS.Z   (R11)(R13*1), K1, Z14
 	VFMADD231PS Z14, Z13, Z6
 	VFMADD231PS Z14, Z12, Z10
-	VMOVUPS.Z   (R8)(R10*1), K1, Z14
+	VMOVUPS.Z   (R12)(R13*1), K1, Z14
 	VFMADD231PS Z14, Z13, Z7
 	VFMADD231PS Z14, Z12, Z11
 
@@ -9120,18 +8171,13 @@ skip12:
 	VSHUFPS $0x88, Z6, Z5, Z7
 	VSHUFPS $0xdd, Z6, Z5, Z5
 	VADDPS  Z5, Z7, Z5
-	MOVQ    local-24(SP), SI
-	ADDQ    SI, BX
-	MOVQ    BX, SI
-	MOVQ    local-16(SP), DI
-	MOVQ    BX, R8
-	ADDQ    DI, R8
-	MOVQ    R8, DI
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, R8
-	MOVQ    R8, R9
-	MOVQ    local-16(SP), R10
-	ADDQ    R10, R8
+	ADDQ    R9, DI
+	MOVQ    DI, R10
+	ADDQ    R8, R10
+	MOVQ    R10, R11
+	ADDQ    R8, R11
+	MOVQ    R11, R12
+	ADDQ    R8, R12
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
@@ -9140,53 +8186,44 @@ skip12:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    $+0, R10
-	MOVQ    xLen+48(FP), R11
-	SHLQ    $0x02, R11
-	MOVQ    R11, R12
-	SUBQ    $+64, R12
-	CMPQ    R10, R12
-	JGT     skip13
+	MOVQ    $+0, R13
+	CMPQ    R13, DX
+	JGE     skip13
 
 loop14:
-	VMOVUPS     (CX)(R10*1), Z14
-	VMOVUPS     (AX)(R10*1), Z15
-	VMOVUPS     (SI)(R10*1), Z16
+	VMOVUPS     (CX)(R13*1), Z14
+	VMOVUPS     (AX)(R13*1), Z15
+	VMOVUPS     (DI)(R13*1), Z16
 	VFMADD231PS Z16, Z15, Z6
 	VFMADD231PS Z16, Z14, Z10
-	VMOVUPS     (DI)(R10*1), Z16
+	VMOVUPS     (R10)(R13*1), Z16
 	VFMADD231PS Z16, Z15, Z7
 	VFMADD231PS Z16, Z14, Z11
-	VMOVUPS     (R9)(R10*1), Z16
+	VMOVUPS     (R11)(R13*1), Z16
 	VFMADD231PS Z16, Z15, Z8
 	VFMADD231PS Z16, Z14, Z12
-	VMOVUPS     (R8)(R10*1), Z16
+	VMOVUPS     (R12)(R13*1), Z16
 	VFMADD231PS Z16, Z15, Z9
 	VFMADD231PS Z16, Z14, Z13
-	ADDQ        $+64, R10
-	CMPQ        R10, R12
-	JLE         loop14
+	ADDQ        $+64, R13
+	CMPQ        R13, DX
+	JLT         loop14
 
 skip13:
-	CMPQ        R10, R11
-	JGE         skip15
-	SUBQ        R10, R11
-	SHRQ        $0x02, R11
-	MOVQ        $-1, R12
-	BZHIQ       R11, R12, R12
-	KMOVW       R12, K1
-	VMOVUPS.Z   (CX)(R10*1), K1, Z14
-	VMOVUPS.Z   (AX)(R10*1), K1, Z15
-	VMOVUPS.Z   (SI)(R10*1), K1, Z16
+	CMPQ        BX, $+0
+	JEQ         skip15
+	VMOVUPS.Z   (CX)(R13*1), K1, Z14
+	VMOVUPS.Z   (AX)(R13*1), K1, Z15
+	VMOVUPS.Z   (DI)(R13*1), K1, Z16
 	VFMADD231PS Z16, Z15, Z6
 	VFMADD231PS Z16, Z14, Z10
-	VMOVUPS.Z   (DI)(R10*1), K1, Z16
+	VMOVUPS.Z   (R10)(R13*1), K1, Z16
 	VFMADD231PS Z16, Z15, Z7
 	VFMADD231PS Z16, Z14, Z11
-	VMOVUPS.Z   (R9)(R10*1), K1, Z16
+	VMOVUPS.Z   (R11)(R13*1), K1, Z16
 	VFMADD231PS Z16, Z15, Z8
 	VFMADD231PS Z16, Z14, Z12
-	VMOVUPS.Z   (R8)(R10*1), K1, Z16
+	VMOVUPS.Z   (R12)(R13*1), K1, Z16
 	VFMADD231PS Z16, Z15, Z9
 	VFMADD231PS Z16, Z14, Z13
 
@@ -9209,8 +8246,7 @@ skip15:
 	VSHUFPS      $0x88, Z8, Z7, Z9
 	VSHUFPS      $0xdd, Z8, Z7, Z7
 	VADDPS       Z7, Z9, Z7
-	MOVQ         local-24(SP), SI
-	ADDQ         SI, BX
+	ADDQ         R9, DI
 	VSHUFF32X4   $0x88, Z2, Z0, Z8
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPS       Z0, Z8, Z0
@@ -9220,61 +8256,61 @@ skip15:
 	VSHUFF32X4   $0x88, Z2, Z0, Z4
 	VSHUFF32X4   $0xdd, Z2, Z0, Z0
 	VADDPS       Z0, Z4, Z0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip17
-	LEAQ         local-88(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         out+0(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSS (SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 32(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 48(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 36(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 52(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 40(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 56(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 44(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 60(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-8(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-72(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         out+0(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSS (R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 32(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 48(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 36(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 52(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 40(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 56(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 44(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 60(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-8(SP), R10
+	ADDQ         R10, R11
 	JMP          done16
 
 skip17:
-	MOVQ    out+0(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    out+0(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done16:
 	VSHUFF32X4   $0x88, Z3, Z1, Z0
@@ -9286,117 +8322,107 @@ done16:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+64(FP), SI
-	CMPQ         SI, $+0
+	MOVBQZX      large+64(FP), R10
+	CMPQ         R10, $+0
 	JEQ          skip19
-	LEAQ         local-88(SP), SI
-	ANDQ         $-64, SI
-	MOVQ         otherOut+8(FP), DI
-	MOVQ         DX, R8
-	SHRQ         $0x02, R8
-	ADDQ         R8, DI
-	VMOVUPS      Z0, (SI)
-	VBROADCASTSS (SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 16(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 32(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 48(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 4(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 20(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 36(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 52(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 8(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 24(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 40(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 56(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-8(SP), R8
-	ADDQ         R8, DI
-	VBROADCASTSS 12(SI), Z0
-	VMOVSS       X0, (DI)
-	VBROADCASTSS 28(SI), Z0
-	VMOVSS       X0, 4(DI)
-	VBROADCASTSS 44(SI), Z0
-	VMOVSS       X0, 8(DI)
-	VBROADCASTSS 60(SI), Z0
-	VMOVSS       X0, 12(DI)
-	MOVQ         local-8(SP), SI
-	ADDQ         SI, DI
+	LEAQ         local-72(SP), R10
+	ANDQ         $-64, R10
+	MOVQ         otherOut+8(FP), R11
+	MOVQ         SI, R12
+	SHRQ         $0x02, R12
+	ADDQ         R12, R11
+	VMOVUPS      Z0, (R10)
+	VBROADCASTSS (R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 16(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 32(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 48(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 4(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 20(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 36(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 52(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 8(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 24(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 40(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 56(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-8(SP), R12
+	ADDQ         R12, R11
+	VBROADCASTSS 12(R10), Z0
+	VMOVSS       X0, (R11)
+	VBROADCASTSS 28(R10), Z0
+	VMOVSS       X0, 4(R11)
+	VBROADCASTSS 44(R10), Z0
+	VMOVSS       X0, 8(R11)
+	VBROADCASTSS 60(R10), Z0
+	VMOVSS       X0, 12(R11)
+	MOVQ         local-8(SP), R10
+	ADDQ         R10, R11
 	JMP          done18
 
 skip19:
-	MOVQ    otherOut+8(FP), SI
-	VMOVUPS Z0, (SI)(DX*1)
+	MOVQ    otherOut+8(FP), R10
+	VMOVUPS Z0, (R10)(SI*1)
 
 done18:
-	ADDQ $+64, DX
+	ADDQ $+64, SI
 	JMP  loop2
 
 skip3:
-	MOVQ  y+32(FP), BX
-	MOVQ  DX, SI
-	SHRQ  $0x02, SI
-	MOVQ  yStride+40(FP), DI
-	SHLQ  $0x02, DI
-	IMULQ DI, SI
-	ADDQ  SI, BX
+	MOVQ  y+32(FP), DI
+	MOVQ  SI, R8
+	SHRQ  $0x02, R8
+	MOVQ  yStride+40(FP), R9
+	SHLQ  $0x02, R9
+	IMULQ R9, R8
+	ADDQ  R8, DI
 
 loop20:
-	MOVQ   outLen+56(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   DX, SI
+	MOVQ   outLen+56(FP), R8
+	SHLQ   $0x02, R8
+	CMPQ   SI, R8
 	JGE    skip21
-	MOVQ   BX, SI
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	MOVQ   $+0, DI
-	MOVQ   xLen+48(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   R8, R9
-	SUBQ   $+64, R9
-	CMPQ   DI, R9
-	JGT    skip22
+	MOVQ   $+0, R8
+	CMPQ   R8, DX
+	JGE    skip22
 
 loop23:
-	VMOVUPS     (CX)(DI*1), Z2
-	VMOVUPS     (AX)(DI*1), Z3
-	VMOVUPS     (SI)(DI*1), Z4
+	VMOVUPS     (CX)(R8*1), Z2
+	VMOVUPS     (AX)(R8*1), Z3
+	VMOVUPS     (DI)(R8*1), Z4
 	VFMADD231PS Z4, Z3, Z0
 	VFMADD231PS Z4, Z2, Z1
-	ADDQ        $+64, DI
-	CMPQ        DI, R9
-	JLE         loop23
+	ADDQ        $+64, R8
+	CMPQ        R8, DX
+	JLT         loop23
 
 skip22:
-	CMPQ        DI, R8
-	JGE         skip24
-	SUBQ        DI, R8
-	SHRQ        $0x02, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPS.Z   (CX)(DI*1), K1, Z2
-	VMOVUPS.Z   (AX)(DI*1), K1, Z3
-	VMOVUPS.Z   (SI)(DI*1), K1, Z4
+	CMPQ        BX, $+0
+	JEQ         skip24
+	VMOVUPS.Z   (CX)(R8*1), K1, Z2
+	VMOVUPS.Z   (AX)(R8*1), K1, Z3
+	VMOVUPS.Z   (DI)(R8*1), K1, Z4
 	VFMADD231PS Z4, Z3, Z0
 	VFMADD231PS Z4, Z2, Z1
 
 skip24:
-	MOVQ       out+0(FP), SI
+	MOVQ       out+0(FP), R8
 	VSHUFPS    $0x88, Z0, Z0, Z2
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
@@ -9409,8 +8435,8 @@ skip24:
 	VSHUFF32X4 $0x88, Z0, Z0, Z2
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z2, Z0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       otherOut+8(FP), SI
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       otherOut+8(FP), R8
 	VSHUFPS    $0x88, Z1, Z1, Z0
 	VSHUFPS    $0xdd, Z1, Z1, Z1
 	VADDPS     Z1, Z0, Z0
@@ -9423,11 +8449,11 @@ skip24:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (SI)(DX*1)
-	MOVQ       yStride+40(FP), SI
-	SHLQ       $0x02, SI
-	ADDQ       SI, BX
-	ADDQ       $+4, DX
+	VMOVSS     X0, (R8)(SI*1)
+	MOVQ       yStride+40(FP), R8
+	SHLQ       $0x02, R8
+	ADDQ       R8, DI
+	ADDQ       $+4, SI
 	JMP        loop20
 
 skip21:
@@ -9435,123 +8461,116 @@ skip21:
 	RET
 
 // func scanCrossedAVX512F64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanCrossedAVX512F64(SB), NOSPLIT, $152-49
+TEXT ·scanCrossedAVX512F64(SB), NOSPLIT, $136-49
 	MOVQ    x+8(FP), AX
-	MOVQ    outLen+40(FP), CX
+	MOVQ    xLen+32(FP), CX
 	SHLQ    $0x03, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+16(FP), DX
-	MOVQ    yStride+24(FP), BX
-	SHLQ    $0x03, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+24(FP), BX
-	SHLQ    $0x03, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+48(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+32(FP), DX
+	SHLQ    $0x03, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x03, BX
-	MOVQ    yStride+24(FP), SI
-	SHLQ    $0x03, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+24(FP), BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+40(FP), BX
 	SHLQ    $0x03, BX
-	MOVQ    BX, local-24(SP)
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+16(FP), SI
+	MOVQ    yStride+24(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    yStride+24(FP), R8
+	SHLQ    $0x03, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+48(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x03, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x03, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+40(FP), R10
+	SHLQ   $0x03, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+32(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R12*1), Z4
+	VMOVUPS     (SI)(R12*1), Z5
 	VMULPD      Z5, Z4, Z5
-	MOVQ        BX, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Z6
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Z6
 	VFMADD231PD Z6, Z5, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R9)(R12*1), Z5
 	VMULPD      Z5, Z4, Z5
-	MOVQ        SI, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Z6
+	MOVQ        R9, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R10)(R12*1), Z5
 	VMULPD      Z5, Z4, Z5
-	MOVQ        R8, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Z6
+	MOVQ        R10, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R11)(R12*1), Z5
 	VMULPD      Z5, Z4, Z4
-	MOVQ        DI, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Z5
+	MOVQ        R11, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Z5
 	VFMADD231PD Z5, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z4
-	VMOVUPD.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip6
+	VMOVUPD.Z   (AX)(R12*1), K1, Z4
+	VMOVUPD.Z   (SI)(R12*1), K1, Z5
 	VMULPD      Z5, Z4, Z5
-	ADDQ        $+8, BX
-	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMOVUPD.Z   (R13)(R12*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z0
-	VMOVUPD.Z   (SI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R9)(R12*1), K1, Z5
 	VMULPD      Z5, Z4, Z5
-	ADDQ        $+8, SI
-	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	ADDQ        $+8, R9
+	VMOVUPD.Z   (R9)(R12*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z1
-	VMOVUPD.Z   (R8)(R9*1), K1, Z5
+	VMOVUPD.Z   (R10)(R12*1), K1, Z5
 	VMULPD      Z5, Z4, Z5
-	ADDQ        $+8, R8
-	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	ADDQ        $+8, R10
+	VMOVUPD.Z   (R10)(R12*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z2
-	VMOVUPD.Z   (DI)(R9*1), K1, Z5
+	VMOVUPD.Z   (R11)(R12*1), K1, Z5
 	VMULPD      Z5, Z4, Z4
-	ADDQ        $+8, DI
-	VMOVUPD.Z   (DI)(R9*1), K1, Z5
+	ADDQ        $+8, R11
+	VMOVUPD.Z   (R11)(R12*1), K1, Z5
 	VFMADD231PD Z5, Z4, Z3
 
 skip6:
@@ -9564,88 +8583,75 @@ skip6:
 	VSHUFF32X4 $0x88, Z1, Z0, Z2
 	VSHUFF32X4 $0xdd, Z1, Z0, Z0
 	VADDPD     Z0, Z2, Z0
-	MOVQ       local-24(SP), BX
-	ADDQ       BX, DX
-	MOVQ       DX, BX
-	MOVQ       local-16(SP), SI
-	MOVQ       DX, DI
-	ADDQ       SI, DI
-	MOVQ       DI, SI
-	MOVQ       local-16(SP), R8
-	ADDQ       R8, DI
-	MOVQ       DI, R8
-	MOVQ       local-16(SP), R9
-	ADDQ       R9, DI
+	ADDQ       R8, SI
+	MOVQ       SI, R9
+	ADDQ       DI, R9
+	MOVQ       R9, R10
+	ADDQ       DI, R10
+	MOVQ       R10, R11
+	ADDQ       DI, R11
 	VXORPS     Z1, Z1, Z1
 	VXORPS     Z2, Z2, Z2
 	VXORPS     Z3, Z3, Z3
 	VXORPS     Z4, Z4, Z4
-	MOVQ       $+0, R9
-	MOVQ       xLen+32(FP), R10
-	SHLQ       $0x03, R10
-	MOVQ       R10, R11
-	SUBQ       $+64, R11
-	CMPQ       R9, R11
-	JGT        skip7
+	MOVQ       $+0, R12
+	CMPQ       R12, CX
+	JGE        skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R12*1), Z5
+	VMOVUPS     (SI)(R12*1), Z6
 	VMULPD      Z6, Z5, Z6
-	MOVQ        BX, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Z7
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Z7
 	VFMADD231PD Z7, Z6, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R9)(R12*1), Z6
 	VMULPD      Z6, Z5, Z6
-	MOVQ        SI, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Z7
+	MOVQ        R9, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Z7
 	VFMADD231PD Z7, Z6, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R10)(R12*1), Z6
 	VMULPD      Z6, Z5, Z6
-	MOVQ        R8, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Z7
+	MOVQ        R10, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Z7
 	VFMADD231PD Z7, Z6, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R11)(R12*1), Z6
 	VMULPD      Z6, Z5, Z5
-	MOVQ        DI, R12
-	ADDQ        $+8, R12
-	VMOVUPS     (R12)(R9*1), Z6
+	MOVQ        R11, R13
+	ADDQ        $+8, R13
+	VMOVUPS     (R13)(R12*1), Z6
 	VFMADD231PD Z6, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	SHRQ        $0x03, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPD.Z   (AX)(R9*1), K1, Z5
-	VMOVUPD.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip9
+	VMOVUPD.Z   (AX)(R12*1), K1, Z5
+	VMOVUPD.Z   (SI)(R12*1), K1, Z6
 	VMULPD      Z6, Z5, Z6
-	ADDQ        $+8, BX
-	VMOVUPD.Z   (BX)(R9*1), K1, Z7
+	MOVQ        SI, R13
+	ADDQ        $+8, R13
+	VMOVUPD.Z   (R13)(R12*1), K1, Z7
 	VFMADD231PD Z7, Z6, Z1
-	VMOVUPD.Z   (SI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R9)(R12*1), K1, Z6
 	VMULPD      Z6, Z5, Z6
-	ADDQ        $+8, SI
-	VMOVUPD.Z   (SI)(R9*1), K1, Z7
+	ADDQ        $+8, R9
+	VMOVUPD.Z   (R9)(R12*1), K1, Z7
 	VFMADD231PD Z7, Z6, Z2
-	VMOVUPD.Z   (R8)(R9*1), K1, Z6
+	VMOVUPD.Z   (R10)(R12*1), K1, Z6
 	VMULPD      Z6, Z5, Z6
-	ADDQ        $+8, R8
-	VMOVUPD.Z   (R8)(R9*1), K1, Z7
+	ADDQ        $+8, R10
+	VMOVUPD.Z   (R10)(R12*1), K1, Z7
 	VFMADD231PD Z7, Z6, Z3
-	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	VMOVUPD.Z   (R11)(R12*1), K1, Z6
 	VMULPD      Z6, Z5, Z5
-	ADDQ        $+8, DI
-	VMOVUPD.Z   (DI)(R9*1), K1, Z6
+	ADDQ        $+8, R11
+	VMOVUPD.Z   (R11)(R12*1), K1, Z6
 	VFMADD231PD Z6, Z5, Z4
 
 skip9:
@@ -9658,108 +8664,98 @@ skip9:
 	VSHUFF32X4   $0x88, Z2, Z1, Z3
 	VSHUFF32X4   $0xdd, Z2, Z1, Z1
 	VADDPD       Z1, Z3, Z1
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPD       Z0, Z2, Z0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip11
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSD (BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 32(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 8(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 40(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 16(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 48(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSD 24(BX), Z0
-	VMOVSD       X0, (SI)
-	VBROADCASTSD 56(BX), Z0
-	VMOVSD       X0, 8(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSD (R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 32(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 8(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 40(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 16(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 48(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSD 24(R9), Z0
+	VMOVSD       X0, (R10)
+	VBROADCASTSD 56(R9), Z0
+	VMOVSD       X0, 8(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done10
 
 skip11:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done10:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+16(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x03, BX
-	MOVQ  yStride+24(FP), SI
-	SHLQ  $0x03, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x03, DI
+	MOVQ  yStride+24(FP), R8
+	SHLQ  $0x03, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop12:
-	MOVQ   outLen+40(FP), BX
-	SHLQ   $0x03, BX
-	CMPQ   CX, BX
-	JGE    skip13
-	MOVQ   DX, BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+32(FP), DI
+	MOVQ   outLen+40(FP), DI
 	SHLQ   $0x03, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip14
+	CMPQ   BX, DI
+	JGE    skip13
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip14
 
 loop15:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(DI*1), Z1
+	VMOVUPS     (SI)(DI*1), Z2
 	VMULPD      Z2, Z1, Z1
-	MOVQ        BX, R9
-	ADDQ        $+8, R9
-	VMOVUPS     (R9)(SI*1), Z2
+	MOVQ        SI, R8
+	ADDQ        $+8, R8
+	VMOVUPS     (R8)(DI*1), Z2
 	VFMADD231PD Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop15
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JLT         loop15
 
 skip14:
-	CMPQ        SI, DI
-	JGE         skip16
-	SUBQ        SI, DI
-	SHRQ        $0x03, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPD.Z   (AX)(SI*1), K1, Z1
-	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip16
+	VMOVUPD.Z   (AX)(DI*1), K1, Z1
+	VMOVUPD.Z   (SI)(DI*1), K1, Z2
 	VMULPD      Z2, Z1, Z1
-	ADDQ        $+8, BX
-	VMOVUPD.Z   (BX)(SI*1), K1, Z2
+	MOVQ        SI, R8
+	ADDQ        $+8, R8
+	VMOVUPD.Z   (R8)(DI*1), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 
 skip16:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VUNPCKLPD  Z0, Z0, Z1
 	VUNPCKHPD  Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
@@ -9769,11 +8765,11 @@ skip16:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPD     Z0, Z1, Z0
-	VMOVSD     X0, (BX)(CX*1)
-	MOVQ       yStride+24(FP), BX
-	SHLQ       $0x03, BX
-	ADDQ       BX, DX
-	ADDQ       $+8, CX
+	VMOVSD     X0, (DI)(BX*1)
+	MOVQ       yStride+24(FP), DI
+	SHLQ       $0x03, DI
+	ADDQ       DI, SI
+	ADDQ       $+8, BX
 	JMP        loop12
 
 skip13:
@@ -9781,123 +8777,116 @@ skip13:
 	RET
 
 // func scanCrossedAVX512F32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanCrossedAVX512F32(SB), NOSPLIT, $152-49
+TEXT ·scanCrossedAVX512F32(SB), NOSPLIT, $136-49
 	MOVQ    x+8(FP), AX
-	MOVQ    outLen+40(FP), CX
+	MOVQ    xLen+32(FP), CX
 	SHLQ    $0x02, CX
 	ANDQ    $-64, CX
-	SHRQ    $0x02, CX
-	MOVQ    CX, local-8(SP)
-	MOVQ    $+0, CX
-	MOVQ    y+16(FP), DX
-	MOVQ    yStride+24(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+24(FP), BX
-	SHLQ    $0x02, BX
-	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
-	MOVBQZX large+48(FP), BX
-	CMPQ    BX, $+0
-	JEQ     skip1
-	MOVQ    local-8(SP), BX
+	MOVQ    xLen+32(FP), DX
+	SHLQ    $0x02, DX
+	ANDQ    $+63, DX
+	MOVQ    DX, BX
 	SHRQ    $0x02, BX
-	MOVQ    yStride+24(FP), SI
-	SHLQ    $0x02, SI
-	IMULQ   SI, BX
-	MOVQ    BX, local-16(SP)
-	MOVQ    yStride+24(FP), BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	MOVQ    outLen+40(FP), BX
 	SHLQ    $0x02, BX
-	MOVQ    BX, local-24(SP)
+	ANDQ    $-64, BX
+	SHRQ    $0x02, BX
+	MOVQ    BX, local-8(SP)
+	MOVQ    $+0, BX
+	MOVQ    y+16(FP), SI
+	MOVQ    yStride+24(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    yStride+24(FP), R8
+	SHLQ    $0x02, R8
+	SHLQ    $0x02, R8
+	MOVBQZX large+48(FP), R9
+	CMPQ    R9, $+0
+	JEQ     skip1
+	MOVQ    DI, R8
+	MOVQ    local-8(SP), R9
+	SHRQ    $0x02, R9
+	IMULQ   DI, R9
+	MOVQ    R9, DI
 
 skip1:
 loop2:
-	MOVQ   CX, BX
-	ADDQ   $+64, BX
-	MOVQ   outLen+40(FP), SI
-	SHLQ   $0x02, SI
-	CMPQ   BX, SI
+	MOVQ   BX, R9
+	ADDQ   $+64, R9
+	MOVQ   outLen+40(FP), R10
+	SHLQ   $0x02, R10
+	CMPQ   R9, R10
 	JGT    skip3
-	MOVQ   DX, BX
-	MOVQ   local-16(SP), SI
-	MOVQ   DX, DI
-	ADDQ   SI, DI
-	MOVQ   DI, SI
-	MOVQ   local-16(SP), R8
-	ADDQ   R8, DI
-	MOVQ   DI, R8
-	MOVQ   local-16(SP), R9
-	ADDQ   R9, DI
+	MOVQ   SI, R9
+	ADDQ   DI, R9
+	MOVQ   R9, R10
+	ADDQ   DI, R10
+	MOVQ   R10, R11
+	ADDQ   DI, R11
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	MOVQ   $+0, R9
-	MOVQ   xLen+32(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   R10, R11
-	SUBQ   $+64, R11
-	CMPQ   R9, R11
-	JGT    skip4
+	MOVQ   $+0, R12
+	CMPQ   R12, CX
+	JGE    skip4
 
 loop5:
-	VMOVUPS     (AX)(R9*1), Z4
-	VMOVUPS     (BX)(R9*1), Z5
+	VMOVUPS     (AX)(R12*1), Z4
+	VMOVUPS     (SI)(R12*1), Z5
 	VMULPS      Z5, Z4, Z5
-	MOVQ        BX, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z6
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z6
 	VFMADD231PS Z6, Z5, Z0
-	VMOVUPS     (SI)(R9*1), Z5
+	VMOVUPS     (R9)(R12*1), Z5
 	VMULPS      Z5, Z4, Z5
-	MOVQ        SI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z6
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z6
 	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS     (R8)(R9*1), Z5
+	VMOVUPS     (R10)(R12*1), Z5
 	VMULPS      Z5, Z4, Z5
-	MOVQ        R8, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z6
+	MOVQ        R10, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS     (DI)(R9*1), Z5
+	VMOVUPS     (R11)(R12*1), Z5
 	VMULPS      Z5, Z4, Z4
-	MOVQ        DI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z5
+	MOVQ        R11, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z5
 	VFMADD231PS Z5, Z4, Z3
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop5
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop5
 
 skip4:
-	CMPQ        R9, R10
-	JGE         skip6
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z4
-	VMOVUPS.Z   (BX)(R9*1), K1, Z5
+	CMPQ        DX, $+0
+	JEQ         skip6
+	VMOVUPS.Z   (AX)(R12*1), K1, Z4
+	VMOVUPS.Z   (SI)(R12*1), K1, Z5
 	VMULPS      Z5, Z4, Z5
-	ADDQ        $+4, BX
-	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS.Z   (R13)(R12*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z0
-	VMOVUPS.Z   (SI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R9)(R12*1), K1, Z5
 	VMULPS      Z5, Z4, Z5
-	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	ADDQ        $+4, R9
+	VMOVUPS.Z   (R9)(R12*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z1
-	VMOVUPS.Z   (R8)(R9*1), K1, Z5
+	VMOVUPS.Z   (R10)(R12*1), K1, Z5
 	VMULPS      Z5, Z4, Z5
-	ADDQ        $+4, R8
-	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	ADDQ        $+4, R10
+	VMOVUPS.Z   (R10)(R12*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z2
-	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	VMOVUPS.Z   (R11)(R12*1), K1, Z5
 	VMULPS      Z5, Z4, Z4
-	ADDQ        $+4, DI
-	VMOVUPS.Z   (DI)(R9*1), K1, Z5
+	ADDQ        $+4, R11
+	VMOVUPS.Z   (R11)(R12*1), K1, Z5
 	VFMADD231PS Z5, Z4, Z3
 
 skip6:
@@ -9910,88 +8899,75 @@ skip6:
 	VSHUFPS $0x88, Z1, Z0, Z2
 	VSHUFPS $0xdd, Z1, Z0, Z0
 	VADDPS  Z0, Z2, Z0
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
-	MOVQ    $+0, R9
-	MOVQ    xLen+32(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip7
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip7
 
 loop8:
-	VMOVUPS     (AX)(R9*1), Z5
-	VMOVUPS     (BX)(R9*1), Z6
+	VMOVUPS     (AX)(R12*1), Z5
+	VMOVUPS     (SI)(R12*1), Z6
 	VMULPS      Z6, Z5, Z6
-	MOVQ        BX, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z7
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z7
 	VFMADD231PS Z7, Z6, Z1
-	VMOVUPS     (SI)(R9*1), Z6
+	VMOVUPS     (R9)(R12*1), Z6
 	VMULPS      Z6, Z5, Z6
-	MOVQ        SI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z7
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z7
 	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS     (R8)(R9*1), Z6
+	VMOVUPS     (R10)(R12*1), Z6
 	VMULPS      Z6, Z5, Z6
-	MOVQ        R8, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z7
+	MOVQ        R10, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS     (DI)(R9*1), Z6
+	VMOVUPS     (R11)(R12*1), Z6
 	VMULPS      Z6, Z5, Z5
-	MOVQ        DI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z6
+	MOVQ        R11, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z6
 	VFMADD231PS Z6, Z5, Z4
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop8
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop8
 
 skip7:
-	CMPQ        R9, R10
-	JGE         skip9
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z5
-	VMOVUPS.Z   (BX)(R9*1), K1, Z6
+	CMPQ        DX, $+0
+	JEQ         skip9
+	VMOVUPS.Z   (AX)(R12*1), K1, Z5
+	VMOVUPS.Z   (SI)(R12*1), K1, Z6
 	VMULPS      Z6, Z5, Z6
-	ADDQ        $+4, BX
-	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS.Z   (R13)(R12*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z1
-	VMOVUPS.Z   (SI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R9)(R12*1), K1, Z6
 	VMULPS      Z6, Z5, Z6
-	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(R9*1), K1, Z7
+	ADDQ        $+4, R9
+	VMOVUPS.Z   (R9)(R12*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z2
-	VMOVUPS.Z   (R8)(R9*1), K1, Z6
+	VMOVUPS.Z   (R10)(R12*1), K1, Z6
 	VMULPS      Z6, Z5, Z6
-	ADDQ        $+4, R8
-	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	ADDQ        $+4, R10
+	VMOVUPS.Z   (R10)(R12*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z3
-	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	VMOVUPS.Z   (R11)(R12*1), K1, Z6
 	VMULPS      Z6, Z5, Z5
-	ADDQ        $+4, DI
-	VMOVUPS.Z   (DI)(R9*1), K1, Z6
+	ADDQ        $+4, R11
+	VMOVUPS.Z   (R11)(R12*1), K1, Z6
 	VFMADD231PS Z6, Z5, Z4
 
 skip9:
@@ -10004,88 +8980,75 @@ skip9:
 	VSHUFPS $0x88, Z2, Z1, Z3
 	VSHUFPS $0xdd, Z2, Z1, Z1
 	VADDPS  Z1, Z3, Z1
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
-	MOVQ    $+0, R9
-	MOVQ    xLen+32(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip10
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip10
 
 loop11:
-	VMOVUPS     (AX)(R9*1), Z6
-	VMOVUPS     (BX)(R9*1), Z7
+	VMOVUPS     (AX)(R12*1), Z6
+	VMOVUPS     (SI)(R12*1), Z7
 	VMULPS      Z7, Z6, Z7
-	MOVQ        BX, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z8
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z8
 	VFMADD231PS Z8, Z7, Z2
-	VMOVUPS     (SI)(R9*1), Z7
+	VMOVUPS     (R9)(R12*1), Z7
 	VMULPS      Z7, Z6, Z7
-	MOVQ        SI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z8
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z8
 	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS     (R8)(R9*1), Z7
+	VMOVUPS     (R10)(R12*1), Z7
 	VMULPS      Z7, Z6, Z7
-	MOVQ        R8, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z8
+	MOVQ        R10, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS     (DI)(R9*1), Z7
+	VMOVUPS     (R11)(R12*1), Z7
 	VMULPS      Z7, Z6, Z6
-	MOVQ        DI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z7
+	MOVQ        R11, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z7
 	VFMADD231PS Z7, Z6, Z5
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop11
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop11
 
 skip10:
-	CMPQ        R9, R10
-	JGE         skip12
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z6
-	VMOVUPS.Z   (BX)(R9*1), K1, Z7
+	CMPQ        DX, $+0
+	JEQ         skip12
+	VMOVUPS.Z   (AX)(R12*1), K1, Z6
+	VMOVUPS.Z   (SI)(R12*1), K1, Z7
 	VMULPS      Z7, Z6, Z7
-	ADDQ        $+4, BX
-	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS.Z   (R13)(R12*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z2
-	VMOVUPS.Z   (SI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R9)(R12*1), K1, Z7
 	VMULPS      Z7, Z6, Z7
-	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(R9*1), K1, Z8
+	ADDQ        $+4, R9
+	VMOVUPS.Z   (R9)(R12*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z3
-	VMOVUPS.Z   (R8)(R9*1), K1, Z7
+	VMOVUPS.Z   (R10)(R12*1), K1, Z7
 	VMULPS      Z7, Z6, Z7
-	ADDQ        $+4, R8
-	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	ADDQ        $+4, R10
+	VMOVUPS.Z   (R10)(R12*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z4
-	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	VMOVUPS.Z   (R11)(R12*1), K1, Z7
 	VMULPS      Z7, Z6, Z6
-	ADDQ        $+4, DI
-	VMOVUPS.Z   (DI)(R9*1), K1, Z7
+	ADDQ        $+4, R11
+	VMOVUPS.Z   (R11)(R12*1), K1, Z7
 	VFMADD231PS Z7, Z6, Z5
 
 skip12:
@@ -10098,88 +9061,75 @@ skip12:
 	VSHUFPS $0x88, Z3, Z2, Z4
 	VSHUFPS $0xdd, Z3, Z2, Z2
 	VADDPS  Z2, Z4, Z2
-	MOVQ    local-24(SP), BX
-	ADDQ    BX, DX
-	MOVQ    DX, BX
-	MOVQ    local-16(SP), SI
-	MOVQ    DX, DI
-	ADDQ    SI, DI
-	MOVQ    DI, SI
-	MOVQ    local-16(SP), R8
-	ADDQ    R8, DI
-	MOVQ    DI, R8
-	MOVQ    local-16(SP), R9
-	ADDQ    R9, DI
+	ADDQ    R8, SI
+	MOVQ    SI, R9
+	ADDQ    DI, R9
+	MOVQ    R9, R10
+	ADDQ    DI, R10
+	MOVQ    R10, R11
+	ADDQ    DI, R11
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	MOVQ    $+0, R9
-	MOVQ    xLen+32(FP), R10
-	SHLQ    $0x02, R10
-	MOVQ    R10, R11
-	SUBQ    $+64, R11
-	CMPQ    R9, R11
-	JGT     skip13
+	MOVQ    $+0, R12
+	CMPQ    R12, CX
+	JGE     skip13
 
 loop14:
-	VMOVUPS     (AX)(R9*1), Z7
-	VMOVUPS     (BX)(R9*1), Z8
+	VMOVUPS     (AX)(R12*1), Z7
+	VMOVUPS     (SI)(R12*1), Z8
 	VMULPS      Z8, Z7, Z8
-	MOVQ        BX, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z9
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z9
 	VFMADD231PS Z9, Z8, Z3
-	VMOVUPS     (SI)(R9*1), Z8
+	VMOVUPS     (R9)(R12*1), Z8
 	VMULPS      Z8, Z7, Z8
-	MOVQ        SI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z9
+	MOVQ        R9, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z9
 	VFMADD231PS Z9, Z8, Z4
-	VMOVUPS     (R8)(R9*1), Z8
+	VMOVUPS     (R10)(R12*1), Z8
 	VMULPS      Z8, Z7, Z8
-	MOVQ        R8, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z9
+	MOVQ        R10, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z9
 	VFMADD231PS Z9, Z8, Z5
-	VMOVUPS     (DI)(R9*1), Z8
+	VMOVUPS     (R11)(R12*1), Z8
 	VMULPS      Z8, Z7, Z7
-	MOVQ        DI, R12
-	ADDQ        $+4, R12
-	VMOVUPS     (R12)(R9*1), Z8
+	MOVQ        R11, R13
+	ADDQ        $+4, R13
+	VMOVUPS     (R13)(R12*1), Z8
 	VFMADD231PS Z8, Z7, Z6
-	ADDQ        $+64, R9
-	CMPQ        R9, R11
-	JLE         loop14
+	ADDQ        $+64, R12
+	CMPQ        R12, CX
+	JLT         loop14
 
 skip13:
-	CMPQ        R9, R10
-	JGE         skip15
-	SUBQ        R9, R10
-	SHRQ        $0x02, R10
-	MOVQ        $-1, R11
-	BZHIQ       R10, R11, R11
-	KMOVW       R11, K1
-	VMOVUPS.Z   (AX)(R9*1), K1, Z7
-	VMOVUPS.Z   (BX)(R9*1), K1, Z8
+	CMPQ        DX, $+0
+	JEQ         skip15
+	VMOVUPS.Z   (AX)(R12*1), K1, Z7
+	VMOVUPS.Z   (SI)(R12*1), K1, Z8
 	VMULPS      Z8, Z7, Z8
-	ADDQ        $+4, BX
-	VMOVUPS.Z   (BX)(R9*1), K1, Z9
+	MOVQ        SI, R13
+	ADDQ        $+4, R13
+	VMOVUPS.Z   (R13)(R12*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z3
-	VMOVUPS.Z   (SI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R9)(R12*1), K1, Z8
 	VMULPS      Z8, Z7, Z8
-	ADDQ        $+4, SI
-	VMOVUPS.Z   (SI)(R9*1), K1, Z9
+	ADDQ        $+4, R9
+	VMOVUPS.Z   (R9)(R12*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z4
-	VMOVUPS.Z   (R8)(R9*1), K1, Z8
+	VMOVUPS.Z   (R10)(R12*1), K1, Z8
 	VMULPS      Z8, Z7, Z8
-	ADDQ        $+4, R8
-	VMOVUPS.Z   (R8)(R9*1), K1, Z9
+	ADDQ        $+4, R10
+	VMOVUPS.Z   (R10)(R12*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z5
-	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	VMOVUPS.Z   (R11)(R12*1), K1, Z8
 	VMULPS      Z8, Z7, Z7
-	ADDQ        $+4, DI
-	VMOVUPS.Z   (DI)(R9*1), K1, Z8
+	ADDQ        $+4, R11
+	VMOVUPS.Z   (R11)(R12*1), K1, Z8
 	VFMADD231PS Z8, Z7, Z6
 
 skip15:
@@ -10192,8 +9142,7 @@ skip15:
 	VSHUFPS      $0x88, Z4, Z3, Z5
 	VSHUFPS      $0xdd, Z4, Z3, Z3
 	VADDPS       Z3, Z5, Z3
-	MOVQ         local-24(SP), BX
-	ADDQ         BX, DX
+	ADDQ         R8, SI
 	VSHUFF32X4   $0x88, Z1, Z0, Z4
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z4, Z0
@@ -10203,119 +9152,110 @@ skip15:
 	VSHUFF32X4   $0x88, Z1, Z0, Z2
 	VSHUFF32X4   $0xdd, Z1, Z0, Z0
 	VADDPS       Z0, Z2, Z0
-	MOVBQZX      large+48(FP), BX
-	CMPQ         BX, $+0
+	MOVBQZX      large+48(FP), R9
+	CMPQ         R9, $+0
 	JEQ          skip17
-	LEAQ         local-88(SP), BX
-	ANDQ         $-64, BX
-	MOVQ         out+0(FP), SI
-	MOVQ         CX, DI
-	SHRQ         $0x02, DI
-	ADDQ         DI, SI
-	VMOVUPS      Z0, (BX)
-	VBROADCASTSS (BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 16(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 32(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 48(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 4(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 20(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 36(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 52(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 8(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 24(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 40(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 56(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), DI
-	ADDQ         DI, SI
-	VBROADCASTSS 12(BX), Z0
-	VMOVSS       X0, (SI)
-	VBROADCASTSS 28(BX), Z0
-	VMOVSS       X0, 4(SI)
-	VBROADCASTSS 44(BX), Z0
-	VMOVSS       X0, 8(SI)
-	VBROADCASTSS 60(BX), Z0
-	VMOVSS       X0, 12(SI)
-	MOVQ         local-8(SP), BX
-	ADDQ         BX, SI
+	LEAQ         local-72(SP), R9
+	ANDQ         $-64, R9
+	MOVQ         out+0(FP), R10
+	MOVQ         BX, R11
+	SHRQ         $0x02, R11
+	ADDQ         R11, R10
+	VMOVUPS      Z0, (R9)
+	VBROADCASTSS (R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 16(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 32(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 48(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 4(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 20(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 36(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 52(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 8(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 24(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 40(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 56(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R11
+	ADDQ         R11, R10
+	VBROADCASTSS 12(R9), Z0
+	VMOVSS       X0, (R10)
+	VBROADCASTSS 28(R9), Z0
+	VMOVSS       X0, 4(R10)
+	VBROADCASTSS 44(R9), Z0
+	VMOVSS       X0, 8(R10)
+	VBROADCASTSS 60(R9), Z0
+	VMOVSS       X0, 12(R10)
+	MOVQ         local-8(SP), R9
+	ADDQ         R9, R10
 	JMP          done16
 
 skip17:
-	MOVQ    out+0(FP), BX
-	VMOVUPS Z0, (BX)(CX*1)
+	MOVQ    out+0(FP), R9
+	VMOVUPS Z0, (R9)(BX*1)
 
 done16:
-	ADDQ $+64, CX
+	ADDQ $+64, BX
 	JMP  loop2
 
 skip3:
-	MOVQ  y+16(FP), DX
-	MOVQ  CX, BX
-	SHRQ  $0x02, BX
-	MOVQ  yStride+24(FP), SI
-	SHLQ  $0x02, SI
-	IMULQ SI, BX
-	ADDQ  BX, DX
+	MOVQ  y+16(FP), SI
+	MOVQ  BX, DI
+	SHRQ  $0x02, DI
+	MOVQ  yStride+24(FP), R8
+	SHLQ  $0x02, R8
+	IMULQ R8, DI
+	ADDQ  DI, SI
 
 loop18:
-	MOVQ   outLen+40(FP), BX
-	SHLQ   $0x02, BX
-	CMPQ   CX, BX
-	JGE    skip19
-	MOVQ   DX, BX
-	VXORPS Z0, Z0, Z0
-	MOVQ   $+0, SI
-	MOVQ   xLen+32(FP), DI
+	MOVQ   outLen+40(FP), DI
 	SHLQ   $0x02, DI
-	MOVQ   DI, R8
-	SUBQ   $+64, R8
-	CMPQ   SI, R8
-	JGT    skip20
+	CMPQ   BX, DI
+	JGE    skip19
+	VXORPS Z0, Z0, Z0
+	MOVQ   $+0, DI
+	CMPQ   DI, CX
+	JGE    skip20
 
 loop21:
-	VMOVUPS     (AX)(SI*1), Z1
-	VMOVUPS     (BX)(SI*1), Z2
+	VMOVUPS     (AX)(DI*1), Z1
+	VMOVUPS     (SI)(DI*1), Z2
 	VMULPS      Z2, Z1, Z1
-	MOVQ        BX, R9
-	ADDQ        $+4, R9
-	VMOVUPS     (R9)(SI*1), Z2
+	MOVQ        SI, R8
+	ADDQ        $+4, R8
+	VMOVUPS     (R8)(DI*1), Z2
 	VFMADD231PS Z2, Z1, Z0
-	ADDQ        $+64, SI
-	CMPQ        SI, R8
-	JLE         loop21
+	ADDQ        $+64, DI
+	CMPQ        DI, CX
+	JLT         loop21
 
 skip20:
-	CMPQ        SI, DI
-	JGE         skip22
-	SUBQ        SI, DI
-	SHRQ        $0x02, DI
-	MOVQ        $-1, R8
-	BZHIQ       DI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(SI*1), K1, Z1
-	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	CMPQ        DX, $+0
+	JEQ         skip22
+	VMOVUPS.Z   (AX)(DI*1), K1, Z1
+	VMOVUPS.Z   (SI)(DI*1), K1, Z2
 	VMULPS      Z2, Z1, Z1
-	ADDQ        $+4, BX
-	VMOVUPS.Z   (BX)(SI*1), K1, Z2
+	MOVQ        SI, R8
+	ADDQ        $+4, R8
+	VMOVUPS.Z   (R8)(DI*1), K1, Z2
 	VFMADD231PS Z2, Z1, Z0
 
 skip22:
-	MOVQ       out+0(FP), BX
+	MOVQ       out+0(FP), DI
 	VSHUFPS    $0x88, Z0, Z0, Z1
 	VSHUFPS    $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
@@ -10328,11 +9268,11 @@ skip22:
 	VSHUFF32X4 $0x88, Z0, Z0, Z1
 	VSHUFF32X4 $0xdd, Z0, Z0, Z0
 	VADDPS     Z0, Z1, Z0
-	VMOVSS     X0, (BX)(CX*1)
-	MOVQ       yStride+24(FP), BX
-	SHLQ       $0x02, BX
-	ADDQ       BX, DX
-	ADDQ       $+4, CX
+	VMOVSS     X0, (DI)(BX*1)
+	MOVQ       yStride+24(FP), DI
+	SHLQ       $0x02, DI
+	ADDQ       DI, SI
+	ADDQ       $+4, BX
 	JMP        loop18
 
 skip19:

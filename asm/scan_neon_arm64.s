@@ -5,93 +5,87 @@
 #include "textflag.h"
 
 // func scanNEONF64(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanNEONF64(SB), NOSPLIT, $224-65
+TEXT ·scanNEONF64(SB), NOSPLIT, $160-65
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
 	MOVD  weights+40(FP), R1
 	MOVD  term+0(FP), R2
 	CMP   $0, R2
 	BNE   skip2
-	MOVD  outLen+56(FP), R1
+	MOVD  xLen+48(FP), R1
 	LSL   $3, R1, R1
 	AND   $-16, R1, R1
-	LSR   $1, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  yStride+32(FP), R3
+	MOVD  xLen+48(FP), R2
+	LSL   $3, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+56(FP), R3
 	LSL   $3, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	LSL   $1, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+64(FP), R3
-	CMP   $0, R3
+	AND   $-16, R3, R3
+	LSR   $1, R3, R3
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  yStride+32(FP), R5
+	LSL   $3, R5, R5
+	MOVD  yStride+32(FP), R6
+	LSL   $3, R6, R6
+	LSL   $1, R6, R6
+	MOVBU large+64(FP), R7
+	CMP   $0, R7
 	BEQ   skip3
-	MOVD  local-8(SP), R3
-	LSR   $3, R3, R3
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $3, R7, R7
+	MUL   R5, R7, R5
 
 skip3:
 loop4:
-	ADD  $16, R1, R3
-	MOVD outLen+56(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+56(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
 	BGT  skip5
-	MOVD R2, R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
+	ADD  R5, R4, R7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip6
+	MOVD $0, R8
+	CMP  R1, R8
+	BGE  skip6
 
 loop7:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x3ce86802 // ldr q2, [x0,x8]
+	WORD $0x3ce86883 // ldr q3, [x4,x8]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce868e3 // ldr q3, [x7,x8]
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop7
+	ADD  $16, R8, R8
+	CMP  R1, R8
+	BLT  loop7
 
 skip6:
-	CMP   R6, R5
-	BGE   skip8
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	CMP   $0, R2
+	BEQ   skip8
+	MOVD  R2, R9
+	ADD   R8, R0, R10
+	FMOVD (R10), F2
+	CMP   $16, R9
 	BLT   moved9
-	FMOVQ (R7), F2
+	FMOVQ (R10), F2
 
 moved9:
-	ADD   R5, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R8, R4, R10
+	FMOVD (R10), F3
+	CMP   $16, R9
 	BLT   moved10
-	FMOVQ (R3), F3
+	FMOVQ (R10), F3
 
 moved10:
 	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R8, R7, R7
+	FMOVD (R7), F3
+	CMP   $16, R9
 	BLT   moved11
-	FMOVQ (R3), F3
+	FMOVQ (R7), F3
 
 moved11:
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
@@ -100,97 +94,92 @@ skip8:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+64(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+64(FP), R7
+	CMP   $0, R7
 	BEQ   skip13
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+8(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+8(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done12
 
 skip13:
-	MOVD  out+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done12:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop4
 
 skip5:
-	MOVD y+24(FP), R2
-	LSR  $3, R1, R3
-	MOVD yStride+32(FP), R4
-	LSL  $3, R4, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $3, R3, R5
+	MOVD yStride+32(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop14:
-	MOVD outLen+56(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R1
-	BGE  skip15
-	MOVD R2, R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+48(FP), R5
+	MOVD outLen+56(FP), R5
 	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip16
+	CMP  R5, R3
+	BGE  skip15
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	CMP  R1, R5
+	BGE  skip16
 
 loop17:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56882 // ldr q2, [x4,x5]
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop17
+	ADD  $16, R5, R5
+	CMP  R1, R5
+	BLT  loop17
 
 skip16:
-	CMP   R5, R4
-	BGE   skip18
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
+	CMP   $0, R2
+	BEQ   skip18
+	MOVD  R2, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
 	BLT   moved19
-	FMOVQ (R6), F1
+	FMOVQ (R7), F1
 
 moved19:
-	ADD   R4, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R5
+	ADD   R5, R4, R5
+	FMOVD (R5), F2
+	CMP   $16, R6
 	BLT   moved20
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved20:
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 
 skip18:
-	MOVD  out+8(FP), R3
+	MOVD  out+8(FP), R5
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	ADD   R3, R2, R2
-	ADD   $8, R1, R1
+	FMOVD F0, (R5)(R3)
+	MOVD  yStride+32(FP), R5
+	LSL   $3, R5, R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
 	B     loop14
 
 skip15:
@@ -199,89 +188,83 @@ skip15:
 skip2:
 	CMP   $1, R2
 	BNE   skip21
-	MOVD  outLen+56(FP), R1
+	MOVD  xLen+48(FP), R1
 	LSL   $3, R1, R1
 	AND   $-16, R1, R1
-	LSR   $1, R1, R1
-	MOVD  R1, local-64(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  yStride+32(FP), R3
+	MOVD  xLen+48(FP), R2
+	LSL   $3, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+56(FP), R3
 	LSL   $3, R3, R3
-	MOVD  R3, local-72(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	LSL   $1, R3, R3
-	MOVD  R3, local-80(SP)
-	MOVBU large+64(FP), R3
-	CMP   $0, R3
+	AND   $-16, R3, R3
+	LSR   $1, R3, R3
+	MOVD  R3, local-48(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  yStride+32(FP), R5
+	LSL   $3, R5, R5
+	MOVD  yStride+32(FP), R6
+	LSL   $3, R6, R6
+	LSL   $1, R6, R6
+	MOVBU large+64(FP), R7
+	CMP   $0, R7
 	BEQ   skip22
-	MOVD  local-64(SP), R3
-	LSR   $3, R3, R3
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-72(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	MOVD  R3, local-80(SP)
+	MOVD  R5, R6
+	MOVD  local-48(SP), R7
+	LSR   $3, R7, R7
+	MUL   R5, R7, R5
 
 skip22:
 loop23:
-	ADD  $16, R1, R3
-	MOVD outLen+56(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+56(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
 	BGT  skip24
-	MOVD R2, R3
-	MOVD local-72(SP), R4
-	ADD  R4, R2, R4
+	ADD  R5, R4, R7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip25
+	MOVD $0, R8
+	CMP  R1, R8
+	BGE  skip25
 
 loop26:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x3ce86802 // ldr q2, [x0,x8]
+	WORD $0x3ce86883 // ldr q3, [x4,x8]
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce868e3 // ldr q3, [x7,x8]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop26
+	ADD  $16, R8, R8
+	CMP  R1, R8
+	BLT  loop26
 
 skip25:
-	CMP   R6, R5
-	BGE   skip27
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	CMP   $0, R2
+	BEQ   skip27
+	MOVD  R2, R9
+	ADD   R8, R0, R10
+	FMOVD (R10), F2
+	CMP   $16, R9
 	BLT   moved28
-	FMOVQ (R7), F2
+	FMOVQ (R10), F2
 
 moved28:
-	ADD   R5, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R8, R4, R10
+	FMOVD (R10), F3
+	CMP   $16, R9
 	BLT   moved29
-	FMOVQ (R3), F3
+	FMOVQ (R10), F3
 
 moved29:
 	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R8, R7, R7
+	FMOVD (R7), F3
+	CMP   $16, R9
 	BLT   moved30
-	FMOVQ (R3), F3
+	FMOVQ (R7), F3
 
 moved30:
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
@@ -291,99 +274,94 @@ skip27:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-80(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+64(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+64(FP), R7
+	CMP   $0, R7
 	BEQ   skip32
-	MOVD  $local-96(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+8(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-64(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-64(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-64(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+8(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-48(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-48(SP), R7
+	ADD   R7, R8, R8
 	B     done31
 
 skip32:
-	MOVD  out+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done31:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop23
 
 skip24:
-	MOVD y+24(FP), R2
-	LSR  $3, R1, R3
-	MOVD yStride+32(FP), R4
-	LSL  $3, R4, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $3, R3, R5
+	MOVD yStride+32(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop33:
-	MOVD outLen+56(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R1
-	BGE  skip34
-	MOVD R2, R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+48(FP), R5
+	MOVD outLen+56(FP), R5
 	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip35
+	CMP  R5, R3
+	BGE  skip34
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	CMP  R1, R5
+	BGE  skip35
 
 loop36:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56882 // ldr q2, [x4,x5]
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop36
+	ADD  $16, R5, R5
+	CMP  R1, R5
+	BLT  loop36
 
 skip35:
-	CMP   R5, R4
-	BGE   skip37
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
+	CMP   $0, R2
+	BEQ   skip37
+	MOVD  R2, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
 	BLT   moved38
-	FMOVQ (R6), F1
+	FMOVQ (R7), F1
 
 moved38:
-	ADD   R4, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R5
+	ADD   R5, R4, R5
+	FMOVD (R5), F2
+	CMP   $16, R6
 	BLT   moved39
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved39:
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
 
 skip37:
-	MOVD  out+8(FP), R3
+	MOVD  out+8(FP), R5
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	ADD   R3, R2, R2
-	ADD   $8, R1, R1
+	FMOVD F0, (R5)(R3)
+	MOVD  yStride+32(FP), R5
+	LSL   $3, R5, R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
 	B     loop33
 
 skip34:
@@ -392,100 +370,94 @@ skip34:
 skip21:
 	CMP   $2, R2
 	BNE   skip40
-	MOVD  outLen+56(FP), R2
+	MOVD  xLen+48(FP), R2
 	LSL   $3, R2, R2
 	AND   $-16, R2, R2
-	LSR   $1, R2, R2
-	MOVD  R2, local-120(SP)
-	MOVD  $0, R2
-	MOVD  y+24(FP), R3
-	MOVD  yStride+32(FP), R4
+	MOVD  xLen+48(FP), R3
+	LSL   $3, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+56(FP), R4
 	LSL   $3, R4, R4
-	MOVD  R4, local-128(SP)
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	LSL   $1, R4, R4
-	MOVD  R4, local-136(SP)
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	AND   $-16, R4, R4
+	LSR   $1, R4, R4
+	MOVD  R4, local-88(SP)
+	MOVD  $0, R4
+	MOVD  y+24(FP), R5
+	MOVD  yStride+32(FP), R6
+	LSL   $3, R6, R6
+	MOVD  yStride+32(FP), R7
+	LSL   $3, R7, R7
+	LSL   $1, R7, R7
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip41
-	MOVD  local-120(SP), R4
-	LSR   $3, R4, R4
-	MOVD  yStride+32(FP), R5
-	LSL   $3, R5, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-128(SP)
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	MOVD  R4, local-136(SP)
+	MOVD  R6, R7
+	MOVD  local-88(SP), R8
+	LSR   $3, R8, R8
+	MUL   R6, R8, R6
 
 skip41:
 loop42:
-	ADD  $16, R2, R4
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+56(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
 	BGT  skip43
-	MOVD R3, R4
-	MOVD local-128(SP), R5
-	ADD  R5, R3, R5
+	ADD  R6, R5, R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip44
+	MOVD $0, R9
+	CMP  R2, R9
+	BGE  skip44
 
 loop45:
-	WORD $0x3ce66822 // ldr q2, [x1,x6]
-	WORD $0x3ce66803 // ldr q3, [x0,x6]
-	WORD $0x3ce66884 // ldr q4, [x4,x6]
+	WORD $0x3ce96822 // ldr q2, [x1,x9]
+	WORD $0x3ce96803 // ldr q3, [x0,x9]
+	WORD $0x3ce968a4 // ldr q4, [x5,x9]
 	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x3ce96904 // ldr q4, [x8,x9]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop45
+	ADD  $16, R9, R9
+	CMP  R2, R9
+	BLT  loop45
 
 skip44:
-	CMP   R7, R6
-	BGE   skip46
-	SUB   R6, R7, R7
-	ADD   R6, R1, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
+	CMP   $0, R3
+	BEQ   skip46
+	MOVD  R3, R10
+	ADD   R9, R1, R11
+	FMOVD (R11), F2
+	CMP   $16, R10
 	BLT   moved47
-	FMOVQ (R8), F2
+	FMOVQ (R11), F2
 
 moved47:
-	ADD   R6, R0, R8
-	FMOVD (R8), F3
-	CMP   $16, R7
+	ADD   R9, R0, R11
+	FMOVD (R11), F3
+	CMP   $16, R10
 	BLT   moved48
-	FMOVQ (R8), F3
+	FMOVQ (R11), F3
 
 moved48:
-	ADD   R6, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
+	ADD   R9, R5, R11
+	FMOVD (R11), F4
+	CMP   $16, R10
 	BLT   moved49
-	FMOVQ (R4), F4
+	FMOVQ (R11), F4
 
 moved49:
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
+	ADD   R9, R8, R8
+	FMOVD (R8), F4
+	CMP   $16, R10
 	BLT   moved50
-	FMOVQ (R4), F4
+	FMOVQ (R8), F4
 
 moved50:
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
@@ -496,93 +468,88 @@ skip46:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-136(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip52
-	MOVD  $local-152(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+8(FP), R5
-	LSR   $1, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-120(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R4
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-120(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-104(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+8(FP), R9
+	LSR   $1, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-88(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R8
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-88(SP), R8
+	ADD   R8, R9, R9
 	B     done51
 
 skip52:
-	MOVD  out+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done51:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop42
 
 skip43:
-	MOVD y+24(FP), R3
-	LSR  $3, R2, R4
-	MOVD yStride+32(FP), R5
-	LSL  $3, R5, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+24(FP), R5
+	LSR  $3, R4, R6
+	MOVD yStride+32(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop53:
-	MOVD outLen+56(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R2
-	BGE  skip54
-	MOVD R3, R4
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
+	MOVD outLen+56(FP), R6
 	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip55
+	CMP  R6, R4
+	BGE  skip54
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	CMP  R2, R6
+	BGE  skip55
 
 loop56:
-	WORD $0x3ce56821 // ldr q1, [x1,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce66821 // ldr q1, [x1,x6]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop56
+	ADD  $16, R6, R6
+	CMP  R2, R6
+	BLT  loop56
 
 skip55:
-	CMP   R6, R5
-	BGE   skip57
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
+	CMP   $0, R3
+	BEQ   skip57
+	MOVD  R3, R7
+	ADD   R6, R1, R8
+	FMOVD (R8), F1
+	CMP   $16, R7
 	BLT   moved58
-	FMOVQ (R7), F1
+	FMOVQ (R8), F1
 
 moved58:
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	ADD   R6, R0, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
 	BLT   moved59
-	FMOVQ (R7), F2
+	FMOVQ (R8), F2
 
 moved59:
-	ADD   R5, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R6
+	ADD   R6, R5, R6
+	FMOVD (R6), F3
+	CMP   $16, R7
 	BLT   moved60
-	FMOVQ (R4), F3
+	FMOVQ (R6), F3
 
 moved60:
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
@@ -590,112 +557,106 @@ moved60:
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
 
 skip57:
-	MOVD  out+8(FP), R4
+	MOVD  out+8(FP), R6
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R2)
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R3, R3
-	ADD   $8, R2, R2
+	FMOVD F0, (R6)(R4)
+	MOVD  yStride+32(FP), R6
+	LSL   $3, R6, R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
 	B     loop53
 
 skip54:
 	B done1
 
 skip40:
-	MOVD  outLen+56(FP), R2
+	MOVD  xLen+48(FP), R2
 	LSL   $3, R2, R2
 	AND   $-16, R2, R2
-	LSR   $1, R2, R2
-	MOVD  R2, local-176(SP)
-	MOVD  $0, R2
-	MOVD  y+24(FP), R3
-	MOVD  yStride+32(FP), R4
+	MOVD  xLen+48(FP), R3
+	LSL   $3, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+56(FP), R4
 	LSL   $3, R4, R4
-	MOVD  R4, local-184(SP)
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	LSL   $1, R4, R4
-	MOVD  R4, local-192(SP)
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	AND   $-16, R4, R4
+	LSR   $1, R4, R4
+	MOVD  R4, local-128(SP)
+	MOVD  $0, R4
+	MOVD  y+24(FP), R5
+	MOVD  yStride+32(FP), R6
+	LSL   $3, R6, R6
+	MOVD  yStride+32(FP), R7
+	LSL   $3, R7, R7
+	LSL   $1, R7, R7
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip61
-	MOVD  local-176(SP), R4
-	LSR   $3, R4, R4
-	MOVD  yStride+32(FP), R5
-	LSL   $3, R5, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-184(SP)
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	MOVD  R4, local-192(SP)
+	MOVD  R6, R7
+	MOVD  local-128(SP), R8
+	LSR   $3, R8, R8
+	MUL   R6, R8, R6
 
 skip61:
 loop62:
-	ADD  $16, R2, R4
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+56(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
 	BGT  skip63
-	MOVD R3, R4
-	MOVD local-184(SP), R5
-	ADD  R5, R3, R5
+	ADD  R6, R5, R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip64
+	MOVD $0, R9
+	CMP  R2, R9
+	BGE  skip64
 
 loop65:
-	WORD $0x3ce66822 // ldr q2, [x1,x6]
-	WORD $0x3ce66803 // ldr q3, [x0,x6]
-	WORD $0x3ce66884 // ldr q4, [x4,x6]
+	WORD $0x3ce96822 // ldr q2, [x1,x9]
+	WORD $0x3ce96803 // ldr q3, [x0,x9]
+	WORD $0x3ce968a4 // ldr q4, [x5,x9]
 	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
 	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x3ce96904 // ldr q4, [x8,x9]
 	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop65
+	ADD  $16, R9, R9
+	CMP  R2, R9
+	BLT  loop65
 
 skip64:
-	CMP   R7, R6
-	BGE   skip66
-	SUB   R6, R7, R7
-	ADD   R6, R1, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
+	CMP   $0, R3
+	BEQ   skip66
+	MOVD  R3, R10
+	ADD   R9, R1, R11
+	FMOVD (R11), F2
+	CMP   $16, R10
 	BLT   moved67
-	FMOVQ (R8), F2
+	FMOVQ (R11), F2
 
 moved67:
-	ADD   R6, R0, R8
-	FMOVD (R8), F3
-	CMP   $16, R7
+	ADD   R9, R0, R11
+	FMOVD (R11), F3
+	CMP   $16, R10
 	BLT   moved68
-	FMOVQ (R8), F3
+	FMOVQ (R11), F3
 
 moved68:
-	ADD   R6, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
+	ADD   R9, R5, R11
+	FMOVD (R11), F4
+	CMP   $16, R10
 	BLT   moved69
-	FMOVQ (R4), F4
+	FMOVQ (R11), F4
 
 moved69:
 	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
 	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
+	ADD   R9, R8, R8
+	FMOVD (R8), F4
+	CMP   $16, R10
 	BLT   moved70
-	FMOVQ (R4), F4
+	FMOVQ (R8), F4
 
 moved70:
 	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
@@ -705,107 +666,102 @@ skip66:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-192(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip72
-	MOVD  $local-208(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+8(FP), R5
-	LSR   $1, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-176(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R4
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-176(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-144(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+8(FP), R9
+	LSR   $1, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-128(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R8
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-128(SP), R8
+	ADD   R8, R9, R9
 	B     done71
 
 skip72:
-	MOVD  out+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done71:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop62
 
 skip63:
-	MOVD y+24(FP), R3
-	LSR  $3, R2, R4
-	MOVD yStride+32(FP), R5
-	LSL  $3, R5, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+24(FP), R5
+	LSR  $3, R4, R6
+	MOVD yStride+32(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop73:
-	MOVD outLen+56(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R2
-	BGE  skip74
-	MOVD R3, R4
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
+	MOVD outLen+56(FP), R6
 	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip75
+	CMP  R6, R4
+	BGE  skip74
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	CMP  R2, R6
+	BGE  skip75
 
 loop76:
-	WORD $0x3ce56821 // ldr q1, [x1,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce66821 // ldr q1, [x1,x6]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
 	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop76
+	ADD  $16, R6, R6
+	CMP  R2, R6
+	BLT  loop76
 
 skip75:
-	CMP   R6, R5
-	BGE   skip77
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
+	CMP   $0, R3
+	BEQ   skip77
+	MOVD  R3, R7
+	ADD   R6, R1, R8
+	FMOVD (R8), F1
+	CMP   $16, R7
 	BLT   moved78
-	FMOVQ (R7), F1
+	FMOVQ (R8), F1
 
 moved78:
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	ADD   R6, R0, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
 	BLT   moved79
-	FMOVQ (R7), F2
+	FMOVQ (R8), F2
 
 moved79:
-	ADD   R5, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R6
+	ADD   R6, R5, R6
+	FMOVD (R6), F3
+	CMP   $16, R7
 	BLT   moved80
-	FMOVQ (R4), F3
+	FMOVQ (R6), F3
 
 moved80:
 	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
 skip77:
-	MOVD  out+8(FP), R4
+	MOVD  out+8(FP), R6
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R2)
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R3, R3
-	ADD   $8, R2, R2
+	FMOVD F0, (R6)(R4)
+	MOVD  yStride+32(FP), R6
+	LSL   $3, R6, R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
 	B     loop73
 
 skip74:
@@ -813,156 +769,146 @@ done1:
 	RET
 
 // func scanNEONF32(term int, out *byte, x *byte, y *byte, yStride int, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanNEONF32(SB), NOSPLIT, $224-65
+TEXT ·scanNEONF32(SB), NOSPLIT, $160-65
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
 	MOVD  weights+40(FP), R1
 	MOVD  term+0(FP), R2
 	CMP   $0, R2
 	BNE   skip2
-	MOVD  outLen+56(FP), R1
+	MOVD  xLen+48(FP), R1
 	LSL   $2, R1, R1
 	AND   $-16, R1, R1
-	LSR   $2, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  yStride+32(FP), R3
+	MOVD  xLen+48(FP), R2
+	LSL   $2, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+56(FP), R3
 	LSL   $2, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	LSL   $2, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+64(FP), R3
-	CMP   $0, R3
-	BEQ   skip3
-	MOVD  local-8(SP), R3
+	AND   $-16, R3, R3
 	LSR   $2, R3, R3
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	MOVD  yStride+32(FP), R6
+	LSL   $2, R6, R6
+	LSL   $2, R6, R6
+	MOVBU large+64(FP), R7
+	CMP   $0, R7
+	BEQ   skip3
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $2, R7, R7
+	MUL   R5, R7, R5
 
 skip3:
 loop4:
-	ADD  $16, R1, R3
-	MOVD outLen+56(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+56(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
 	BGT  skip5
-	MOVD R2, R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
-	MOVD R4, R5
-	MOVD local-16(SP), R6
-	ADD  R6, R4, R4
-	MOVD R4, R6
-	MOVD local-16(SP), R7
-	ADD  R7, R4, R4
+	ADD  R5, R4, R7
+	ADD  R5, R7, R8
+	ADD  R5, R8, R9
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip6
+	MOVD $0, R10
+	CMP  R1, R10
+	BGE  skip6
 
 loop7:
-	WORD $0x3ce76804 // ldr q4, [x0,x7]
-	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x3cea6804 // ldr q4, [x0,x10]
+	WORD $0x3cea6885 // ldr q5, [x4,x10]
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x3cea68e5 // ldr q5, [x7,x10]
 	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x3cea6905 // ldr q5, [x8,x10]
 	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x3cea6925 // ldr q5, [x9,x10]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop7
+	ADD  $16, R10, R10
+	CMP  R1, R10
+	BLT  loop7
 
 skip6:
-	CMP   R8, R7
-	BGE   skip8
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F4
-	CMP   $8, R8
+	CMP   $0, R2
+	BEQ   skip8
+	MOVD  R2, R11
+	ADD   R10, R0, R12
+	FMOVS (R12), F4
+	CMP   $8, R11
 	BLT   moved9
-	FMOVD (R9), F4
-	CMP   $12, R8
+	FMOVD (R12), F4
+	CMP   $12, R11
 	BLT   moved9
-	ADD   $8, R9, R10
-	VLD1  (R10), V4.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R11
 	BLT   moved9
-	FMOVQ (R9), F4
+	FMOVQ (R12), F4
 
 moved9:
-	ADD   R7, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R4, R12
+	FMOVS (R12), F5
+	CMP   $8, R11
 	BLT   moved10
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R12), F5
+	CMP   $12, R11
 	BLT   moved10
-	ADD   $8, R3, R9
-	VLD1  (R9), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R11
 	BLT   moved10
-	FMOVQ (R3), F5
+	FMOVQ (R12), F5
 
 moved10:
 	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R7, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved11
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved11
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R12
+	VLD1  (R12), V5.S[2]
+	CMP   $16, R11
 	BLT   moved11
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved11:
 	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R8, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved12
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved12
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R11
 	BLT   moved12
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved12:
 	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R9, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved13
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved13
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R11
 	BLT   moved13
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved13:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
@@ -977,124 +923,119 @@ skip8:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+64(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+64(FP), R7
+	CMP   $0, R7
 	BEQ   skip15
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+8(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+8(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done14
 
 skip15:
-	MOVD  out+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done14:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop4
 
 skip5:
-	MOVD y+24(FP), R2
-	LSR  $2, R1, R3
-	MOVD yStride+32(FP), R4
-	LSL  $2, R4, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $2, R3, R5
+	MOVD yStride+32(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop16:
-	MOVD outLen+56(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R1
-	BGE  skip17
-	MOVD R2, R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+48(FP), R5
+	MOVD outLen+56(FP), R5
 	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip18
+	CMP  R5, R3
+	BGE  skip17
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	CMP  R1, R5
+	BGE  skip18
 
 loop19:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56882 // ldr q2, [x4,x5]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop19
+	ADD  $16, R5, R5
+	CMP  R1, R5
+	BLT  loop19
 
 skip18:
-	CMP   R5, R4
-	BGE   skip20
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
+	CMP   $0, R2
+	BEQ   skip20
+	MOVD  R2, R6
+	ADD   R5, R0, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
 	BLT   moved21
-	FMOVD (R6), F1
-	CMP   $12, R5
+	FMOVD (R7), F1
+	CMP   $12, R6
 	BLT   moved21
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
 	BLT   moved21
-	FMOVQ (R6), F1
+	FMOVQ (R7), F1
 
 moved21:
-	ADD   R4, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R5
+	ADD   R5, R4, R5
+	FMOVS (R5), F2
+	CMP   $8, R6
 	BLT   moved22
-	FMOVD (R3), F2
-	CMP   $12, R5
+	FMOVD (R5), F2
+	CMP   $12, R6
 	BLT   moved22
-	ADD   $8, R3, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R5
+	ADD   $8, R5, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R6
 	BLT   moved22
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved22:
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 
 skip20:
-	MOVD  out+8(FP), R3
+	MOVD  out+8(FP), R5
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	ADD   R3, R2, R2
-	ADD   $4, R1, R1
+	FMOVS F0, (R5)(R3)
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R3
 	B     loop16
 
 skip17:
@@ -1103,156 +1044,146 @@ skip17:
 skip2:
 	CMP   $1, R2
 	BNE   skip23
-	MOVD  outLen+56(FP), R1
+	MOVD  xLen+48(FP), R1
 	LSL   $2, R1, R1
 	AND   $-16, R1, R1
-	LSR   $2, R1, R1
-	MOVD  R1, local-64(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  yStride+32(FP), R3
+	MOVD  xLen+48(FP), R2
+	LSL   $2, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+56(FP), R3
 	LSL   $2, R3, R3
-	MOVD  R3, local-72(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	LSL   $2, R3, R3
-	MOVD  R3, local-80(SP)
-	MOVBU large+64(FP), R3
-	CMP   $0, R3
-	BEQ   skip24
-	MOVD  local-64(SP), R3
+	AND   $-16, R3, R3
 	LSR   $2, R3, R3
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-72(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	MOVD  R3, local-80(SP)
+	MOVD  R3, local-48(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	MOVD  yStride+32(FP), R6
+	LSL   $2, R6, R6
+	LSL   $2, R6, R6
+	MOVBU large+64(FP), R7
+	CMP   $0, R7
+	BEQ   skip24
+	MOVD  R5, R6
+	MOVD  local-48(SP), R7
+	LSR   $2, R7, R7
+	MUL   R5, R7, R5
 
 skip24:
 loop25:
-	ADD  $16, R1, R3
-	MOVD outLen+56(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+56(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
 	BGT  skip26
-	MOVD R2, R3
-	MOVD local-72(SP), R4
-	ADD  R4, R2, R4
-	MOVD R4, R5
-	MOVD local-72(SP), R6
-	ADD  R6, R4, R4
-	MOVD R4, R6
-	MOVD local-72(SP), R7
-	ADD  R7, R4, R4
+	ADD  R5, R4, R7
+	ADD  R5, R7, R8
+	ADD  R5, R8, R9
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+48(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip27
+	MOVD $0, R10
+	CMP  R1, R10
+	BGE  skip27
 
 loop28:
-	WORD $0x3ce76804 // ldr q4, [x0,x7]
-	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x3cea6804 // ldr q4, [x0,x10]
+	WORD $0x3cea6885 // ldr q5, [x4,x10]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x3cea68e5 // ldr q5, [x7,x10]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x3cea6905 // ldr q5, [x8,x10]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x3cea6925 // ldr q5, [x9,x10]
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop28
+	ADD  $16, R10, R10
+	CMP  R1, R10
+	BLT  loop28
 
 skip27:
-	CMP   R8, R7
-	BGE   skip29
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F4
-	CMP   $8, R8
+	CMP   $0, R2
+	BEQ   skip29
+	MOVD  R2, R11
+	ADD   R10, R0, R12
+	FMOVS (R12), F4
+	CMP   $8, R11
 	BLT   moved30
-	FMOVD (R9), F4
-	CMP   $12, R8
+	FMOVD (R12), F4
+	CMP   $12, R11
 	BLT   moved30
-	ADD   $8, R9, R10
-	VLD1  (R10), V4.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R11
 	BLT   moved30
-	FMOVQ (R9), F4
+	FMOVQ (R12), F4
 
 moved30:
-	ADD   R7, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R4, R12
+	FMOVS (R12), F5
+	CMP   $8, R11
 	BLT   moved31
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R12), F5
+	CMP   $12, R11
 	BLT   moved31
-	ADD   $8, R3, R9
-	VLD1  (R9), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R11
 	BLT   moved31
-	FMOVQ (R3), F5
+	FMOVQ (R12), F5
 
 moved31:
 	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R7, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved32
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved32
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R12
+	VLD1  (R12), V5.S[2]
+	CMP   $16, R11
 	BLT   moved32
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved32:
 	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R8, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved33
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved33
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R11
 	BLT   moved33
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved33:
 	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R9, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved34
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved34
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R11
 	BLT   moved34
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved34:
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
@@ -1268,126 +1199,121 @@ skip29:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-80(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+64(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+64(FP), R7
+	CMP   $0, R7
 	BEQ   skip36
-	MOVD  $local-96(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+8(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-64(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-64(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-64(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-64(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-64(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+8(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-48(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-48(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-48(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-48(SP), R7
+	ADD   R7, R8, R8
 	B     done35
 
 skip36:
-	MOVD  out+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done35:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop25
 
 skip26:
-	MOVD y+24(FP), R2
-	LSR  $2, R1, R3
-	MOVD yStride+32(FP), R4
-	LSL  $2, R4, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $2, R3, R5
+	MOVD yStride+32(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop37:
-	MOVD outLen+56(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R1
-	BGE  skip38
-	MOVD R2, R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+48(FP), R5
+	MOVD outLen+56(FP), R5
 	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip39
+	CMP  R5, R3
+	BGE  skip38
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	CMP  R1, R5
+	BGE  skip39
 
 loop40:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56882 // ldr q2, [x4,x5]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop40
+	ADD  $16, R5, R5
+	CMP  R1, R5
+	BLT  loop40
 
 skip39:
-	CMP   R5, R4
-	BGE   skip41
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
+	CMP   $0, R2
+	BEQ   skip41
+	MOVD  R2, R6
+	ADD   R5, R0, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
 	BLT   moved42
-	FMOVD (R6), F1
-	CMP   $12, R5
+	FMOVD (R7), F1
+	CMP   $12, R6
 	BLT   moved42
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
 	BLT   moved42
-	FMOVQ (R6), F1
+	FMOVQ (R7), F1
 
 moved42:
-	ADD   R4, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R5
+	ADD   R5, R4, R5
+	FMOVS (R5), F2
+	CMP   $8, R6
 	BLT   moved43
-	FMOVD (R3), F2
-	CMP   $12, R5
+	FMOVD (R5), F2
+	CMP   $12, R6
 	BLT   moved43
-	ADD   $8, R3, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R5
+	ADD   $8, R5, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R6
 	BLT   moved43
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved43:
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
 
 skip41:
-	MOVD  out+8(FP), R3
+	MOVD  out+8(FP), R5
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	ADD   R3, R2, R2
-	ADD   $4, R1, R1
+	FMOVS F0, (R5)(R3)
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R3
 	B     loop37
 
 skip38:
@@ -1396,178 +1322,168 @@ skip38:
 skip23:
 	CMP   $2, R2
 	BNE   skip44
-	MOVD  outLen+56(FP), R2
+	MOVD  xLen+48(FP), R2
 	LSL   $2, R2, R2
 	AND   $-16, R2, R2
-	LSR   $2, R2, R2
-	MOVD  R2, local-120(SP)
-	MOVD  $0, R2
-	MOVD  y+24(FP), R3
-	MOVD  yStride+32(FP), R4
+	MOVD  xLen+48(FP), R3
+	LSL   $2, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+56(FP), R4
 	LSL   $2, R4, R4
-	MOVD  R4, local-128(SP)
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	LSL   $2, R4, R4
-	MOVD  R4, local-136(SP)
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
-	BEQ   skip45
-	MOVD  local-120(SP), R4
+	AND   $-16, R4, R4
 	LSR   $2, R4, R4
-	MOVD  yStride+32(FP), R5
-	LSL   $2, R5, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-128(SP)
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	MOVD  R4, local-136(SP)
+	MOVD  R4, local-88(SP)
+	MOVD  $0, R4
+	MOVD  y+24(FP), R5
+	MOVD  yStride+32(FP), R6
+	LSL   $2, R6, R6
+	MOVD  yStride+32(FP), R7
+	LSL   $2, R7, R7
+	LSL   $2, R7, R7
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
+	BEQ   skip45
+	MOVD  R6, R7
+	MOVD  local-88(SP), R8
+	LSR   $2, R8, R8
+	MUL   R6, R8, R6
 
 skip45:
 loop46:
-	ADD  $16, R2, R4
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+56(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
 	BGT  skip47
-	MOVD R3, R4
-	MOVD local-128(SP), R5
-	ADD  R5, R3, R5
-	MOVD R5, R6
-	MOVD local-128(SP), R7
-	ADD  R7, R5, R5
-	MOVD R5, R7
-	MOVD local-128(SP), R8
-	ADD  R8, R5, R5
+	ADD  R6, R5, R8
+	ADD  R6, R8, R9
+	ADD  R6, R9, R10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+48(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip48
+	MOVD $0, R11
+	CMP  R2, R11
+	BGE  skip48
 
 loop49:
-	WORD $0x3ce86824 // ldr q4, [x1,x8]
-	WORD $0x3ce86805 // ldr q5, [x0,x8]
-	WORD $0x3ce86886 // ldr q6, [x4,x8]
+	WORD $0x3ceb6824 // ldr q4, [x1,x11]
+	WORD $0x3ceb6805 // ldr q5, [x0,x11]
+	WORD $0x3ceb68a6 // ldr q6, [x5,x11]
 	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x3ce868c6 // ldr q6, [x6,x8]
+	WORD $0x3ceb6906 // ldr q6, [x8,x11]
 	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	WORD $0x3ce868e6 // ldr q6, [x7,x8]
+	WORD $0x3ceb6926 // ldr q6, [x9,x11]
 	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	WORD $0x3ce868a6 // ldr q6, [x5,x8]
+	WORD $0x3ceb6946 // ldr q6, [x10,x11]
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop49
+	ADD  $16, R11, R11
+	CMP  R2, R11
+	BLT  loop49
 
 skip48:
-	CMP   R9, R8
-	BGE   skip50
-	SUB   R8, R9, R9
-	ADD   R8, R1, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
+	CMP   $0, R3
+	BEQ   skip50
+	MOVD  R3, R12
+	ADD   R11, R1, R13
+	FMOVS (R13), F4
+	CMP   $8, R12
 	BLT   moved51
-	FMOVD (R10), F4
-	CMP   $12, R9
+	FMOVD (R13), F4
+	CMP   $12, R12
 	BLT   moved51
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V4.S[2]
+	CMP   $16, R12
 	BLT   moved51
-	FMOVQ (R10), F4
+	FMOVQ (R13), F4
 
 moved51:
-	ADD   R8, R0, R10
-	FMOVS (R10), F5
-	CMP   $8, R9
+	ADD   R11, R0, R13
+	FMOVS (R13), F5
+	CMP   $8, R12
 	BLT   moved52
-	FMOVD (R10), F5
-	CMP   $12, R9
+	FMOVD (R13), F5
+	CMP   $12, R12
 	BLT   moved52
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V5.S[2]
+	CMP   $16, R12
 	BLT   moved52
-	FMOVQ (R10), F5
+	FMOVQ (R13), F5
 
 moved52:
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R11, R5, R13
+	FMOVS (R13), F6
+	CMP   $8, R12
 	BLT   moved53
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R13), F6
+	CMP   $12, R12
 	BLT   moved53
-	ADD   $8, R4, R10
-	VLD1  (R10), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V6.S[2]
+	CMP   $16, R12
 	BLT   moved53
-	FMOVQ (R4), F6
+	FMOVQ (R13), F6
 
 moved53:
 	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R11, R8, R8
+	FMOVS (R8), F6
+	CMP   $8, R12
 	BLT   moved54
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R12
 	BLT   moved54
-	ADD   $8, R4, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R13
+	VLD1  (R13), V6.S[2]
+	CMP   $16, R12
 	BLT   moved54
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved54:
 	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R11, R9, R8
+	FMOVS (R8), F6
+	CMP   $8, R12
 	BLT   moved55
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R12
 	BLT   moved55
-	ADD   $8, R4, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R9
+	VLD1  (R9), V6.S[2]
+	CMP   $16, R12
 	BLT   moved55
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved55:
 	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R11, R10, R8
+	FMOVS (R8), F6
+	CMP   $8, R12
 	BLT   moved56
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R12
 	BLT   moved56
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R9
+	VLD1  (R9), V6.S[2]
+	CMP   $16, R12
 	BLT   moved56
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved56:
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
@@ -1584,124 +1500,119 @@ skip50:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-136(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip58
-	MOVD  $local-152(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+8(FP), R5
-	LSR   $2, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-120(SP), R6
-	ADD   R6, R5, R5
-	ADD   $4, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-120(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-120(SP), R6
-	ADD   R6, R5, R5
-	ADD   $12, R4, R4
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-120(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-104(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+8(FP), R9
+	LSR   $2, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-88(SP), R10
+	ADD   R10, R9, R9
+	ADD   $4, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-88(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-88(SP), R10
+	ADD   R10, R9, R9
+	ADD   $12, R8, R8
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-88(SP), R8
+	ADD   R8, R9, R9
 	B     done57
 
 skip58:
-	MOVD  out+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done57:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop46
 
 skip47:
-	MOVD y+24(FP), R3
-	LSR  $2, R2, R4
-	MOVD yStride+32(FP), R5
-	LSL  $2, R5, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+24(FP), R5
+	LSR  $2, R4, R6
+	MOVD yStride+32(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop59:
-	MOVD outLen+56(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R2
-	BGE  skip60
-	MOVD R3, R4
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
+	MOVD outLen+56(FP), R6
 	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip61
+	CMP  R6, R4
+	BGE  skip60
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	CMP  R2, R6
+	BGE  skip61
 
 loop62:
-	WORD $0x3ce56821 // ldr q1, [x1,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce66821 // ldr q1, [x1,x6]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop62
+	ADD  $16, R6, R6
+	CMP  R2, R6
+	BLT  loop62
 
 skip61:
-	CMP   R6, R5
-	BGE   skip63
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
+	CMP   $0, R3
+	BEQ   skip63
+	MOVD  R3, R7
+	ADD   R6, R1, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
 	BLT   moved64
-	FMOVD (R7), F1
-	CMP   $12, R6
+	FMOVD (R8), F1
+	CMP   $12, R7
 	BLT   moved64
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
 	BLT   moved64
-	FMOVQ (R7), F1
+	FMOVQ (R8), F1
 
 moved64:
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
+	ADD   R6, R0, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
 	BLT   moved65
-	FMOVD (R7), F2
-	CMP   $12, R6
+	FMOVD (R8), F2
+	CMP   $12, R7
 	BLT   moved65
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R7
 	BLT   moved65
-	FMOVQ (R7), F2
+	FMOVQ (R8), F2
 
 moved65:
-	ADD   R5, R4, R4
-	FMOVS (R4), F3
-	CMP   $8, R6
+	ADD   R6, R5, R6
+	FMOVS (R6), F3
+	CMP   $8, R7
 	BLT   moved66
-	FMOVD (R4), F3
-	CMP   $12, R6
+	FMOVD (R6), F3
+	CMP   $12, R7
 	BLT   moved66
-	ADD   $8, R4, R5
-	VLD1  (R5), V3.S[2]
-	CMP   $16, R6
+	ADD   $8, R6, R8
+	VLD1  (R8), V3.S[2]
+	CMP   $16, R7
 	BLT   moved66
-	FMOVQ (R4), F3
+	FMOVQ (R6), F3
 
 moved66:
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
@@ -1709,189 +1620,179 @@ moved66:
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
 
 skip63:
-	MOVD  out+8(FP), R4
+	MOVD  out+8(FP), R6
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R2)
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R3, R3
-	ADD   $4, R2, R2
+	FMOVS F0, (R6)(R4)
+	MOVD  yStride+32(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R4
 	B     loop59
 
 skip60:
 	B done1
 
 skip44:
-	MOVD  outLen+56(FP), R2
+	MOVD  xLen+48(FP), R2
 	LSL   $2, R2, R2
 	AND   $-16, R2, R2
-	LSR   $2, R2, R2
-	MOVD  R2, local-176(SP)
-	MOVD  $0, R2
-	MOVD  y+24(FP), R3
-	MOVD  yStride+32(FP), R4
+	MOVD  xLen+48(FP), R3
+	LSL   $2, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+56(FP), R4
 	LSL   $2, R4, R4
-	MOVD  R4, local-184(SP)
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	LSL   $2, R4, R4
-	MOVD  R4, local-192(SP)
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
-	BEQ   skip67
-	MOVD  local-176(SP), R4
+	AND   $-16, R4, R4
 	LSR   $2, R4, R4
-	MOVD  yStride+32(FP), R5
-	LSL   $2, R5, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-184(SP)
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	MOVD  R4, local-192(SP)
+	MOVD  R4, local-128(SP)
+	MOVD  $0, R4
+	MOVD  y+24(FP), R5
+	MOVD  yStride+32(FP), R6
+	LSL   $2, R6, R6
+	MOVD  yStride+32(FP), R7
+	LSL   $2, R7, R7
+	LSL   $2, R7, R7
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
+	BEQ   skip67
+	MOVD  R6, R7
+	MOVD  local-128(SP), R8
+	LSR   $2, R8, R8
+	MUL   R6, R8, R6
 
 skip67:
 loop68:
-	ADD  $16, R2, R4
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+56(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
 	BGT  skip69
-	MOVD R3, R4
-	MOVD local-184(SP), R5
-	ADD  R5, R3, R5
-	MOVD R5, R6
-	MOVD local-184(SP), R7
-	ADD  R7, R5, R5
-	MOVD R5, R7
-	MOVD local-184(SP), R8
-	ADD  R8, R5, R5
+	ADD  R6, R5, R8
+	ADD  R6, R8, R9
+	ADD  R6, R9, R10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+48(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip70
+	MOVD $0, R11
+	CMP  R2, R11
+	BGE  skip70
 
 loop71:
-	WORD $0x3ce86824 // ldr q4, [x1,x8]
-	WORD $0x3ce86805 // ldr q5, [x0,x8]
-	WORD $0x3ce86886 // ldr q6, [x4,x8]
+	WORD $0x3ceb6824 // ldr q4, [x1,x11]
+	WORD $0x3ceb6805 // ldr q5, [x0,x11]
+	WORD $0x3ceb68a6 // ldr q6, [x5,x11]
 	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	WORD $0x3ce868c6 // ldr q6, [x6,x8]
+	WORD $0x3ceb6906 // ldr q6, [x8,x11]
 	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	WORD $0x3ce868e6 // ldr q6, [x7,x8]
+	WORD $0x3ceb6926 // ldr q6, [x9,x11]
 	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	WORD $0x3ce868a6 // ldr q6, [x5,x8]
+	WORD $0x3ceb6946 // ldr q6, [x10,x11]
 	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop71
+	ADD  $16, R11, R11
+	CMP  R2, R11
+	BLT  loop71
 
 skip70:
-	CMP   R9, R8
-	BGE   skip72
-	SUB   R8, R9, R9
-	ADD   R8, R1, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
+	CMP   $0, R3
+	BEQ   skip72
+	MOVD  R3, R12
+	ADD   R11, R1, R13
+	FMOVS (R13), F4
+	CMP   $8, R12
 	BLT   moved73
-	FMOVD (R10), F4
-	CMP   $12, R9
+	FMOVD (R13), F4
+	CMP   $12, R12
 	BLT   moved73
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V4.S[2]
+	CMP   $16, R12
 	BLT   moved73
-	FMOVQ (R10), F4
+	FMOVQ (R13), F4
 
 moved73:
-	ADD   R8, R0, R10
-	FMOVS (R10), F5
-	CMP   $8, R9
+	ADD   R11, R0, R13
+	FMOVS (R13), F5
+	CMP   $8, R12
 	BLT   moved74
-	FMOVD (R10), F5
-	CMP   $12, R9
+	FMOVD (R13), F5
+	CMP   $12, R12
 	BLT   moved74
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V5.S[2]
+	CMP   $16, R12
 	BLT   moved74
-	FMOVQ (R10), F5
+	FMOVQ (R13), F5
 
 moved74:
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R11, R5, R13
+	FMOVS (R13), F6
+	CMP   $8, R12
 	BLT   moved75
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R13), F6
+	CMP   $12, R12
 	BLT   moved75
-	ADD   $8, R4, R10
-	VLD1  (R10), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V6.S[2]
+	CMP   $16, R12
 	BLT   moved75
-	FMOVQ (R4), F6
+	FMOVQ (R13), F6
 
 moved75:
 	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R11, R8, R8
+	FMOVS (R8), F6
+	CMP   $8, R12
 	BLT   moved76
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R12
 	BLT   moved76
-	ADD   $8, R4, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R13
+	VLD1  (R13), V6.S[2]
+	CMP   $16, R12
 	BLT   moved76
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved76:
 	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R11, R9, R8
+	FMOVS (R8), F6
+	CMP   $8, R12
 	BLT   moved77
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R12
 	BLT   moved77
-	ADD   $8, R4, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R9
+	VLD1  (R9), V6.S[2]
+	CMP   $16, R12
 	BLT   moved77
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved77:
 	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R11, R10, R8
+	FMOVS (R8), F6
+	CMP   $8, R12
 	BLT   moved78
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R12
 	BLT   moved78
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R9
+	VLD1  (R9), V6.S[2]
+	CMP   $16, R12
 	BLT   moved78
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved78:
 	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
@@ -1907,141 +1808,136 @@ skip72:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-192(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip80
-	MOVD  $local-208(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+8(FP), R5
-	LSR   $2, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-176(SP), R6
-	ADD   R6, R5, R5
-	ADD   $4, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-176(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-176(SP), R6
-	ADD   R6, R5, R5
-	ADD   $12, R4, R4
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-176(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-144(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+8(FP), R9
+	LSR   $2, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-128(SP), R10
+	ADD   R10, R9, R9
+	ADD   $4, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-128(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-128(SP), R10
+	ADD   R10, R9, R9
+	ADD   $12, R8, R8
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-128(SP), R8
+	ADD   R8, R9, R9
 	B     done79
 
 skip80:
-	MOVD  out+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done79:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop68
 
 skip69:
-	MOVD y+24(FP), R3
-	LSR  $2, R2, R4
-	MOVD yStride+32(FP), R5
-	LSL  $2, R5, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+24(FP), R5
+	LSR  $2, R4, R6
+	MOVD yStride+32(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop81:
-	MOVD outLen+56(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R2
-	BGE  skip82
-	MOVD R3, R4
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
+	MOVD outLen+56(FP), R6
 	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip83
+	CMP  R6, R4
+	BGE  skip82
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	CMP  R2, R6
+	BGE  skip83
 
 loop84:
-	WORD $0x3ce56821 // ldr q1, [x1,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce66821 // ldr q1, [x1,x6]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
 	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop84
+	ADD  $16, R6, R6
+	CMP  R2, R6
+	BLT  loop84
 
 skip83:
-	CMP   R6, R5
-	BGE   skip85
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
+	CMP   $0, R3
+	BEQ   skip85
+	MOVD  R3, R7
+	ADD   R6, R1, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
 	BLT   moved86
-	FMOVD (R7), F1
-	CMP   $12, R6
+	FMOVD (R8), F1
+	CMP   $12, R7
 	BLT   moved86
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
 	BLT   moved86
-	FMOVQ (R7), F1
+	FMOVQ (R8), F1
 
 moved86:
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
+	ADD   R6, R0, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
 	BLT   moved87
-	FMOVD (R7), F2
-	CMP   $12, R6
+	FMOVD (R8), F2
+	CMP   $12, R7
 	BLT   moved87
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R7
 	BLT   moved87
-	FMOVQ (R7), F2
+	FMOVQ (R8), F2
 
 moved87:
-	ADD   R5, R4, R4
-	FMOVS (R4), F3
-	CMP   $8, R6
+	ADD   R6, R5, R6
+	FMOVS (R6), F3
+	CMP   $8, R7
 	BLT   moved88
-	FMOVD (R4), F3
-	CMP   $12, R6
+	FMOVD (R6), F3
+	CMP   $12, R7
 	BLT   moved88
-	ADD   $8, R4, R5
-	VLD1  (R5), V3.S[2]
-	CMP   $16, R6
+	ADD   $8, R6, R8
+	VLD1  (R8), V3.S[2]
+	CMP   $16, R7
 	BLT   moved88
-	FMOVQ (R4), F3
+	FMOVQ (R6), F3
 
 moved88:
 	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
 skip85:
-	MOVD  out+8(FP), R4
+	MOVD  out+8(FP), R6
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R2)
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R3, R3
-	ADD   $4, R2, R2
+	FMOVS F0, (R6)(R4)
+	MOVD  yStride+32(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R4
 	B     loop81
 
 skip82:
@@ -2049,90 +1945,87 @@ done1:
 	RET
 
 // func scanSlicesNEONF64(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesNEONF64(SB), NOSPLIT, $224-57
+TEXT ·scanSlicesNEONF64(SB), NOSPLIT, $160-57
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
 	MOVD  weights+32(FP), R1
 	MOVD  term+0(FP), R2
 	CMP   $0, R2
 	BNE   skip2
-	MOVD  outLen+48(FP), R1
+	MOVD  xLen+40(FP), R1
 	LSL   $3, R1, R1
 	AND   $-16, R1, R1
-	LSR   $1, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  $24, R3
-	MOVD  R3, local-16(SP)
-	MOVD  $24, R3
-	LSL   $1, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	MOVD  xLen+40(FP), R2
+	LSL   $3, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+48(FP), R3
+	LSL   $3, R3, R3
+	AND   $-16, R3, R3
+	LSR   $1, R3, R3
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  $24, R5
+	MOVD  $24, R6
+	LSL   $1, R6, R6
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip3
-	MOVD  local-8(SP), R3
-	LSR   $3, R3, R3
-	MOVD  $24, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  $24, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $3, R7, R7
+	MUL   R5, R7, R5
 
 skip3:
 loop4:
-	ADD  $16, R1, R3
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+48(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
 	BGT  skip5
-	MOVD 0(R2), R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
-	MOVD 0(R4), R4
+	MOVD 0(R4), R7
+	ADD  R5, R4, R8
+	MOVD 0(R8), R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip6
+	MOVD $0, R9
+	CMP  R1, R9
+	BGE  skip6
 
 loop7:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x3ce96802 // ldr q2, [x0,x9]
+	WORD $0x3ce968e3 // ldr q3, [x7,x9]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce96903 // ldr q3, [x8,x9]
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop7
+	ADD  $16, R9, R9
+	CMP  R1, R9
+	BLT  loop7
 
 skip6:
-	CMP   R6, R5
-	BGE   skip8
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	CMP   $0, R2
+	BEQ   skip8
+	MOVD  R2, R10
+	ADD   R9, R0, R11
+	FMOVD (R11), F2
+	CMP   $16, R10
 	BLT   moved9
-	FMOVQ (R7), F2
+	FMOVQ (R11), F2
 
 moved9:
-	ADD   R5, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R9, R7, R7
+	FMOVD (R7), F3
+	CMP   $16, R10
 	BLT   moved10
-	FMOVQ (R3), F3
+	FMOVQ (R7), F3
 
 moved10:
 	WORD  $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R9, R8, R7
+	FMOVD (R7), F3
+	CMP   $16, R10
 	BLT   moved11
-	FMOVQ (R3), F3
+	FMOVQ (R7), F3
 
 moved11:
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
@@ -2141,95 +2034,91 @@ skip8:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip13
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+8(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+8(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done12
 
 skip13:
-	MOVD  out+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done12:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop4
 
 skip5:
-	MOVD y+24(FP), R2
-	LSR  $3, R1, R3
-	MOVD $24, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $3, R3, R5
+	MOVD $24, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop14:
-	MOVD outLen+48(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R1
-	BGE  skip15
-	MOVD 0(R2), R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
+	MOVD outLen+48(FP), R5
 	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip16
+	CMP  R5, R3
+	BGE  skip15
+	MOVD 0(R4), R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	CMP  R1, R6
+	BGE  skip16
 
 loop17:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce66801 // ldr q1, [x0,x6]
+	WORD $0x3ce668a2 // ldr q2, [x5,x6]
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop17
+	ADD  $16, R6, R6
+	CMP  R1, R6
+	BLT  loop17
 
 skip16:
-	CMP   R5, R4
-	BGE   skip18
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
+	CMP   $0, R2
+	BEQ   skip18
+	MOVD  R2, R7
+	ADD   R6, R0, R8
+	FMOVD (R8), F1
+	CMP   $16, R7
 	BLT   moved19
-	FMOVQ (R6), F1
+	FMOVQ (R8), F1
 
 moved19:
-	ADD   R4, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R5
+	ADD   R6, R5, R5
+	FMOVD (R5), F2
+	CMP   $16, R7
 	BLT   moved20
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved20:
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 
 skip18:
-	MOVD  out+8(FP), R3
+	MOVD  out+8(FP), R5
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  $24, R3
-	ADD   R3, R2, R2
-	ADD   $8, R1, R1
+	FMOVD F0, (R5)(R3)
+	MOVD  $24, R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
 	B     loop14
 
 skip15:
@@ -2238,86 +2127,83 @@ skip15:
 skip2:
 	CMP   $1, R2
 	BNE   skip21
-	MOVD  outLen+48(FP), R1
+	MOVD  xLen+40(FP), R1
 	LSL   $3, R1, R1
 	AND   $-16, R1, R1
-	LSR   $1, R1, R1
-	MOVD  R1, local-64(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  $24, R3
-	MOVD  R3, local-72(SP)
-	MOVD  $24, R3
-	LSL   $1, R3, R3
-	MOVD  R3, local-80(SP)
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	MOVD  xLen+40(FP), R2
+	LSL   $3, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+48(FP), R3
+	LSL   $3, R3, R3
+	AND   $-16, R3, R3
+	LSR   $1, R3, R3
+	MOVD  R3, local-48(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  $24, R5
+	MOVD  $24, R6
+	LSL   $1, R6, R6
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip22
-	MOVD  local-64(SP), R3
-	LSR   $3, R3, R3
-	MOVD  $24, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-72(SP)
-	MOVD  $24, R3
-	MOVD  R3, local-80(SP)
+	MOVD  R5, R6
+	MOVD  local-48(SP), R7
+	LSR   $3, R7, R7
+	MUL   R5, R7, R5
 
 skip22:
 loop23:
-	ADD  $16, R1, R3
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+48(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
 	BGT  skip24
-	MOVD 0(R2), R3
-	MOVD local-72(SP), R4
-	ADD  R4, R2, R4
-	MOVD 0(R4), R4
+	MOVD 0(R4), R7
+	ADD  R5, R4, R8
+	MOVD 0(R8), R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip25
+	MOVD $0, R9
+	CMP  R1, R9
+	BGE  skip25
 
 loop26:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x3ce96802 // ldr q2, [x0,x9]
+	WORD $0x3ce968e3 // ldr q3, [x7,x9]
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce96903 // ldr q3, [x8,x9]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop26
+	ADD  $16, R9, R9
+	CMP  R1, R9
+	BLT  loop26
 
 skip25:
-	CMP   R6, R5
-	BGE   skip27
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	CMP   $0, R2
+	BEQ   skip27
+	MOVD  R2, R10
+	ADD   R9, R0, R11
+	FMOVD (R11), F2
+	CMP   $16, R10
 	BLT   moved28
-	FMOVQ (R7), F2
+	FMOVQ (R11), F2
 
 moved28:
-	ADD   R5, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R9, R7, R7
+	FMOVD (R7), F3
+	CMP   $16, R10
 	BLT   moved29
-	FMOVQ (R3), F3
+	FMOVQ (R7), F3
 
 moved29:
 	WORD  $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD  $0x4e63cc60 // fmla v0.2d, v3.2d, v3.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R9, R8, R7
+	FMOVD (R7), F3
+	CMP   $16, R10
 	BLT   moved30
-	FMOVQ (R3), F3
+	FMOVQ (R7), F3
 
 moved30:
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
@@ -2327,97 +2213,93 @@ skip27:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-80(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip32
-	MOVD  $local-96(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+8(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-64(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-64(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-64(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+8(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-48(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-48(SP), R7
+	ADD   R7, R8, R8
 	B     done31
 
 skip32:
-	MOVD  out+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done31:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop23
 
 skip24:
-	MOVD y+24(FP), R2
-	LSR  $3, R1, R3
-	MOVD $24, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $3, R3, R5
+	MOVD $24, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop33:
-	MOVD outLen+48(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R1
-	BGE  skip34
-	MOVD 0(R2), R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
+	MOVD outLen+48(FP), R5
 	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip35
+	CMP  R5, R3
+	BGE  skip34
+	MOVD 0(R4), R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	CMP  R1, R6
+	BGE  skip35
 
 loop36:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce66801 // ldr q1, [x0,x6]
+	WORD $0x3ce668a2 // ldr q2, [x5,x6]
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop36
+	ADD  $16, R6, R6
+	CMP  R1, R6
+	BLT  loop36
 
 skip35:
-	CMP   R5, R4
-	BGE   skip37
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
+	CMP   $0, R2
+	BEQ   skip37
+	MOVD  R2, R7
+	ADD   R6, R0, R8
+	FMOVD (R8), F1
+	CMP   $16, R7
 	BLT   moved38
-	FMOVQ (R6), F1
+	FMOVQ (R8), F1
 
 moved38:
-	ADD   R4, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R5
+	ADD   R6, R5, R5
+	FMOVD (R5), F2
+	CMP   $16, R7
 	BLT   moved39
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved39:
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
 
 skip37:
-	MOVD  out+8(FP), R3
+	MOVD  out+8(FP), R5
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  $24, R3
-	ADD   R3, R2, R2
-	ADD   $8, R1, R1
+	FMOVD F0, (R5)(R3)
+	MOVD  $24, R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
 	B     loop33
 
 skip34:
@@ -2426,97 +2308,94 @@ skip34:
 skip21:
 	CMP   $2, R2
 	BNE   skip40
-	MOVD  outLen+48(FP), R2
+	MOVD  xLen+40(FP), R2
 	LSL   $3, R2, R2
 	AND   $-16, R2, R2
-	LSR   $1, R2, R2
-	MOVD  R2, local-120(SP)
-	MOVD  $0, R2
-	MOVD  y+24(FP), R3
-	MOVD  $24, R4
-	MOVD  R4, local-128(SP)
-	MOVD  $24, R4
-	LSL   $1, R4, R4
-	MOVD  R4, local-136(SP)
-	MOVBU large+56(FP), R4
-	CMP   $0, R4
+	MOVD  xLen+40(FP), R3
+	LSL   $3, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+48(FP), R4
+	LSL   $3, R4, R4
+	AND   $-16, R4, R4
+	LSR   $1, R4, R4
+	MOVD  R4, local-88(SP)
+	MOVD  $0, R4
+	MOVD  y+24(FP), R5
+	MOVD  $24, R6
+	MOVD  $24, R7
+	LSL   $1, R7, R7
+	MOVBU large+56(FP), R8
+	CMP   $0, R8
 	BEQ   skip41
-	MOVD  local-120(SP), R4
-	LSR   $3, R4, R4
-	MOVD  $24, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-128(SP)
-	MOVD  $24, R4
-	MOVD  R4, local-136(SP)
+	MOVD  R6, R7
+	MOVD  local-88(SP), R8
+	LSR   $3, R8, R8
+	MUL   R6, R8, R6
 
 skip41:
 loop42:
-	ADD  $16, R2, R4
-	MOVD outLen+48(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+48(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
 	BGT  skip43
-	MOVD 0(R3), R4
-	MOVD local-128(SP), R5
-	ADD  R5, R3, R5
-	MOVD 0(R5), R5
+	MOVD 0(R5), R8
+	ADD  R6, R5, R9
+	MOVD 0(R9), R9
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip44
+	MOVD $0, R10
+	CMP  R2, R10
+	BGE  skip44
 
 loop45:
-	WORD $0x3ce66822 // ldr q2, [x1,x6]
-	WORD $0x3ce66803 // ldr q3, [x0,x6]
-	WORD $0x3ce66884 // ldr q4, [x4,x6]
+	WORD $0x3cea6822 // ldr q2, [x1,x10]
+	WORD $0x3cea6803 // ldr q3, [x0,x10]
+	WORD $0x3cea6904 // ldr q4, [x8,x10]
 	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x3cea6924 // ldr q4, [x9,x10]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
 	WORD $0x4e62cc41 // fmla v1.2d, v2.2d, v2.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop45
+	ADD  $16, R10, R10
+	CMP  R2, R10
+	BLT  loop45
 
 skip44:
-	CMP   R7, R6
-	BGE   skip46
-	SUB   R6, R7, R7
-	ADD   R6, R1, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
+	CMP   $0, R3
+	BEQ   skip46
+	MOVD  R3, R11
+	ADD   R10, R1, R12
+	FMOVD (R12), F2
+	CMP   $16, R11
 	BLT   moved47
-	FMOVQ (R8), F2
+	FMOVQ (R12), F2
 
 moved47:
-	ADD   R6, R0, R8
-	FMOVD (R8), F3
-	CMP   $16, R7
+	ADD   R10, R0, R12
+	FMOVD (R12), F3
+	CMP   $16, R11
 	BLT   moved48
-	FMOVQ (R8), F3
+	FMOVQ (R12), F3
 
 moved48:
-	ADD   R6, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
+	ADD   R10, R8, R8
+	FMOVD (R8), F4
+	CMP   $16, R11
 	BLT   moved49
-	FMOVQ (R4), F4
+	FMOVQ (R8), F4
 
 moved49:
 	WORD  $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
 	WORD  $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD  $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
+	ADD   R10, R9, R8
+	FMOVD (R8), F4
+	CMP   $16, R11
 	BLT   moved50
-	FMOVQ (R4), F4
+	FMOVQ (R8), F4
 
 moved50:
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
@@ -2527,92 +2406,88 @@ skip46:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-136(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+56(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+56(FP), R8
+	CMP   $0, R8
 	BEQ   skip52
-	MOVD  $local-152(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+8(FP), R5
-	LSR   $1, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-120(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R4
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-120(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-104(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+8(FP), R9
+	LSR   $1, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-88(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R8
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-88(SP), R8
+	ADD   R8, R9, R9
 	B     done51
 
 skip52:
-	MOVD  out+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done51:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop42
 
 skip43:
-	MOVD y+24(FP), R3
-	LSR  $3, R2, R4
-	MOVD $24, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+24(FP), R5
+	LSR  $3, R4, R6
+	MOVD $24, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop53:
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R2
-	BGE  skip54
-	MOVD 0(R3), R4
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
+	MOVD outLen+48(FP), R6
 	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip55
+	CMP  R6, R4
+	BGE  skip54
+	MOVD 0(R5), R6
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R7
+	CMP  R2, R7
+	BGE  skip55
 
 loop56:
-	WORD $0x3ce56821 // ldr q1, [x1,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce76821 // ldr q1, [x1,x7]
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop56
+	ADD  $16, R7, R7
+	CMP  R2, R7
+	BLT  loop56
 
 skip55:
-	CMP   R6, R5
-	BGE   skip57
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
+	CMP   $0, R3
+	BEQ   skip57
+	MOVD  R3, R8
+	ADD   R7, R1, R9
+	FMOVD (R9), F1
+	CMP   $16, R8
 	BLT   moved58
-	FMOVQ (R7), F1
+	FMOVQ (R9), F1
 
 moved58:
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	ADD   R7, R0, R9
+	FMOVD (R9), F2
+	CMP   $16, R8
 	BLT   moved59
-	FMOVQ (R7), F2
+	FMOVQ (R9), F2
 
 moved59:
-	ADD   R5, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R6
+	ADD   R7, R6, R6
+	FMOVD (R6), F3
+	CMP   $16, R8
 	BLT   moved60
-	FMOVQ (R4), F3
+	FMOVQ (R6), F3
 
 moved60:
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
@@ -2620,108 +2495,105 @@ moved60:
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
 
 skip57:
-	MOVD  out+8(FP), R4
+	MOVD  out+8(FP), R6
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R2)
-	MOVD  $24, R4
-	ADD   R4, R3, R3
-	ADD   $8, R2, R2
+	FMOVD F0, (R6)(R4)
+	MOVD  $24, R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
 	B     loop53
 
 skip54:
 	B done1
 
 skip40:
-	MOVD  outLen+48(FP), R2
+	MOVD  xLen+40(FP), R2
 	LSL   $3, R2, R2
 	AND   $-16, R2, R2
-	LSR   $1, R2, R2
-	MOVD  R2, local-176(SP)
-	MOVD  $0, R2
-	MOVD  y+24(FP), R3
-	MOVD  $24, R4
-	MOVD  R4, local-184(SP)
-	MOVD  $24, R4
-	LSL   $1, R4, R4
-	MOVD  R4, local-192(SP)
-	MOVBU large+56(FP), R4
-	CMP   $0, R4
+	MOVD  xLen+40(FP), R3
+	LSL   $3, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+48(FP), R4
+	LSL   $3, R4, R4
+	AND   $-16, R4, R4
+	LSR   $1, R4, R4
+	MOVD  R4, local-128(SP)
+	MOVD  $0, R4
+	MOVD  y+24(FP), R5
+	MOVD  $24, R6
+	MOVD  $24, R7
+	LSL   $1, R7, R7
+	MOVBU large+56(FP), R8
+	CMP   $0, R8
 	BEQ   skip61
-	MOVD  local-176(SP), R4
-	LSR   $3, R4, R4
-	MOVD  $24, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-184(SP)
-	MOVD  $24, R4
-	MOVD  R4, local-192(SP)
+	MOVD  R6, R7
+	MOVD  local-128(SP), R8
+	LSR   $3, R8, R8
+	MUL   R6, R8, R6
 
 skip61:
 loop62:
-	ADD  $16, R2, R4
-	MOVD outLen+48(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+48(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
 	BGT  skip63
-	MOVD 0(R3), R4
-	MOVD local-184(SP), R5
-	ADD  R5, R3, R5
-	MOVD 0(R5), R5
+	MOVD 0(R5), R8
+	ADD  R6, R5, R9
+	MOVD 0(R9), R9
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+40(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip64
+	MOVD $0, R10
+	CMP  R2, R10
+	BGE  skip64
 
 loop65:
-	WORD $0x3ce66822 // ldr q2, [x1,x6]
-	WORD $0x3ce66803 // ldr q3, [x0,x6]
-	WORD $0x3ce66884 // ldr q4, [x4,x6]
+	WORD $0x3cea6822 // ldr q2, [x1,x10]
+	WORD $0x3cea6803 // ldr q3, [x0,x10]
+	WORD $0x3cea6904 // ldr q4, [x8,x10]
 	WORD $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
 	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	WORD $0x3ce668a4 // ldr q4, [x5,x6]
+	WORD $0x3cea6924 // ldr q4, [x9,x10]
 	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop65
+	ADD  $16, R10, R10
+	CMP  R2, R10
+	BLT  loop65
 
 skip64:
-	CMP   R7, R6
-	BGE   skip66
-	SUB   R6, R7, R7
-	ADD   R6, R1, R8
-	FMOVD (R8), F2
-	CMP   $16, R7
+	CMP   $0, R3
+	BEQ   skip66
+	MOVD  R3, R11
+	ADD   R10, R1, R12
+	FMOVD (R12), F2
+	CMP   $16, R11
 	BLT   moved67
-	FMOVQ (R8), F2
+	FMOVQ (R12), F2
 
 moved67:
-	ADD   R6, R0, R8
-	FMOVD (R8), F3
-	CMP   $16, R7
+	ADD   R10, R0, R12
+	FMOVD (R12), F3
+	CMP   $16, R11
 	BLT   moved68
-	FMOVQ (R8), F3
+	FMOVQ (R12), F3
 
 moved68:
-	ADD   R6, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
+	ADD   R10, R8, R8
+	FMOVD (R8), F4
+	CMP   $16, R11
 	BLT   moved69
-	FMOVQ (R4), F4
+	FMOVQ (R8), F4
 
 moved69:
 	WORD  $0x6ee4d464 // fabd v4.2d, v3.2d, v4.2d
 	WORD  $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F4
-	CMP   $16, R7
+	ADD   R10, R9, R8
+	FMOVD (R8), F4
+	CMP   $16, R11
 	BLT   moved70
-	FMOVQ (R4), F4
+	FMOVQ (R8), F4
 
 moved70:
 	WORD $0x6ee4d463 // fabd v3.2d, v3.2d, v4.2d
@@ -2731,105 +2603,101 @@ skip66:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-192(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+56(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+56(FP), R8
+	CMP   $0, R8
 	BEQ   skip72
-	MOVD  $local-208(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+8(FP), R5
-	LSR   $1, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-176(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R4
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-176(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-144(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+8(FP), R9
+	LSR   $1, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-128(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R8
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-128(SP), R8
+	ADD   R8, R9, R9
 	B     done71
 
 skip72:
-	MOVD  out+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done71:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop62
 
 skip63:
-	MOVD y+24(FP), R3
-	LSR  $3, R2, R4
-	MOVD $24, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+24(FP), R5
+	LSR  $3, R4, R6
+	MOVD $24, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop73:
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R2
-	BGE  skip74
-	MOVD 0(R3), R4
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
+	MOVD outLen+48(FP), R6
 	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip75
+	CMP  R6, R4
+	BGE  skip74
+	MOVD 0(R5), R6
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R7
+	CMP  R2, R7
+	BGE  skip75
 
 loop76:
-	WORD $0x3ce56821 // ldr q1, [x1,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce76821 // ldr q1, [x1,x7]
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
 	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop76
+	ADD  $16, R7, R7
+	CMP  R2, R7
+	BLT  loop76
 
 skip75:
-	CMP   R6, R5
-	BGE   skip77
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVD (R7), F1
-	CMP   $16, R6
+	CMP   $0, R3
+	BEQ   skip77
+	MOVD  R3, R8
+	ADD   R7, R1, R9
+	FMOVD (R9), F1
+	CMP   $16, R8
 	BLT   moved78
-	FMOVQ (R7), F1
+	FMOVQ (R9), F1
 
 moved78:
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	ADD   R7, R0, R9
+	FMOVD (R9), F2
+	CMP   $16, R8
 	BLT   moved79
-	FMOVQ (R7), F2
+	FMOVQ (R9), F2
 
 moved79:
-	ADD   R5, R4, R4
-	FMOVD (R4), F3
-	CMP   $16, R6
+	ADD   R7, R6, R6
+	FMOVD (R6), F3
+	CMP   $16, R8
 	BLT   moved80
-	FMOVQ (R4), F3
+	FMOVQ (R6), F3
 
 moved80:
 	WORD $0x6ee3d442 // fabd v2.2d, v2.2d, v3.2d
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 
 skip77:
-	MOVD  out+8(FP), R4
+	MOVD  out+8(FP), R6
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R4)(R2)
-	MOVD  $24, R4
-	ADD   R4, R3, R3
-	ADD   $8, R2, R2
+	FMOVD F0, (R6)(R4)
+	MOVD  $24, R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
 	B     loop73
 
 skip74:
@@ -2837,153 +2705,148 @@ done1:
 	RET
 
 // func scanSlicesNEONF32(term int, out *byte, x *byte, y *byte, weights *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesNEONF32(SB), NOSPLIT, $224-57
+TEXT ·scanSlicesNEONF32(SB), NOSPLIT, $160-57
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
 	MOVD  weights+32(FP), R1
 	MOVD  term+0(FP), R2
 	CMP   $0, R2
 	BNE   skip2
-	MOVD  outLen+48(FP), R1
+	MOVD  xLen+40(FP), R1
 	LSL   $2, R1, R1
 	AND   $-16, R1, R1
-	LSR   $2, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  $24, R3
-	MOVD  R3, local-16(SP)
-	MOVD  $24, R3
+	MOVD  xLen+40(FP), R2
+	LSL   $2, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+48(FP), R3
 	LSL   $2, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
-	BEQ   skip3
-	MOVD  local-8(SP), R3
+	AND   $-16, R3, R3
 	LSR   $2, R3, R3
-	MOVD  $24, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  $24, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  $24, R5
+	MOVD  $24, R6
+	LSL   $2, R6, R6
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
+	BEQ   skip3
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $2, R7, R7
+	MUL   R5, R7, R5
 
 skip3:
 loop4:
-	ADD  $16, R1, R3
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+48(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
 	BGT  skip5
-	MOVD 0(R2), R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
-	MOVD 0(R4), R5
-	MOVD local-16(SP), R6
-	ADD  R6, R4, R4
-	MOVD 0(R4), R6
-	MOVD local-16(SP), R7
-	ADD  R7, R4, R4
-	MOVD 0(R4), R4
+	MOVD 0(R4), R7
+	ADD  R5, R4, R8
+	MOVD 0(R8), R9
+	ADD  R5, R8, R8
+	MOVD 0(R8), R10
+	ADD  R5, R8, R8
+	MOVD 0(R8), R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+40(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip6
+	MOVD $0, R11
+	CMP  R1, R11
+	BGE  skip6
 
 loop7:
-	WORD $0x3ce76804 // ldr q4, [x0,x7]
-	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x3ceb6804 // ldr q4, [x0,x11]
+	WORD $0x3ceb68e5 // ldr q5, [x7,x11]
 	WORD $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x3ceb6925 // ldr q5, [x9,x11]
 	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x3ceb6945 // ldr q5, [x10,x11]
 	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x3ceb6905 // ldr q5, [x8,x11]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop7
+	ADD  $16, R11, R11
+	CMP  R1, R11
+	BLT  loop7
 
 skip6:
-	CMP   R8, R7
-	BGE   skip8
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F4
-	CMP   $8, R8
+	CMP   $0, R2
+	BEQ   skip8
+	MOVD  R2, R12
+	ADD   R11, R0, R13
+	FMOVS (R13), F4
+	CMP   $8, R12
 	BLT   moved9
-	FMOVD (R9), F4
-	CMP   $12, R8
+	FMOVD (R13), F4
+	CMP   $12, R12
 	BLT   moved9
-	ADD   $8, R9, R10
-	VLD1  (R10), V4.S[2]
-	CMP   $16, R8
+	ADD   $8, R13, R14
+	VLD1  (R14), V4.S[2]
+	CMP   $16, R12
 	BLT   moved9
-	FMOVQ (R9), F4
+	FMOVQ (R13), F4
 
 moved9:
-	ADD   R7, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R11, R7, R7
+	FMOVS (R7), F5
+	CMP   $8, R12
 	BLT   moved10
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R12
 	BLT   moved10
-	ADD   $8, R3, R9
-	VLD1  (R9), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R12
 	BLT   moved10
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved10:
 	WORD  $0x4e25cc80 // fmla v0.4s, v4.4s, v5.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R11, R9, R7
+	FMOVS (R7), F5
+	CMP   $8, R12
 	BLT   moved11
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R12
 	BLT   moved11
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R12
 	BLT   moved11
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved11:
 	WORD  $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R11, R10, R7
+	FMOVS (R7), F5
+	CMP   $8, R12
 	BLT   moved12
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R12
 	BLT   moved12
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R12
 	BLT   moved12
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved12:
 	WORD  $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R11, R8, R7
+	FMOVS (R7), F5
+	CMP   $8, R12
 	BLT   moved13
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R12
 	BLT   moved13
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R12
 	BLT   moved13
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved13:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
@@ -2998,122 +2861,118 @@ skip8:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip15
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+8(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+8(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done14
 
 skip15:
-	MOVD  out+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done14:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop4
 
 skip5:
-	MOVD y+24(FP), R2
-	LSR  $2, R1, R3
-	MOVD $24, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $2, R3, R5
+	MOVD $24, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop16:
-	MOVD outLen+48(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R1
-	BGE  skip17
-	MOVD 0(R2), R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
+	MOVD outLen+48(FP), R5
 	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip18
+	CMP  R5, R3
+	BGE  skip17
+	MOVD 0(R4), R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	CMP  R1, R6
+	BGE  skip18
 
 loop19:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce66801 // ldr q1, [x0,x6]
+	WORD $0x3ce668a2 // ldr q2, [x5,x6]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop19
+	ADD  $16, R6, R6
+	CMP  R1, R6
+	BLT  loop19
 
 skip18:
-	CMP   R5, R4
-	BGE   skip20
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
+	CMP   $0, R2
+	BEQ   skip20
+	MOVD  R2, R7
+	ADD   R6, R0, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
 	BLT   moved21
-	FMOVD (R6), F1
-	CMP   $12, R5
+	FMOVD (R8), F1
+	CMP   $12, R7
 	BLT   moved21
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
 	BLT   moved21
-	FMOVQ (R6), F1
+	FMOVQ (R8), F1
 
 moved21:
-	ADD   R4, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R5
+	ADD   R6, R5, R5
+	FMOVS (R5), F2
+	CMP   $8, R7
 	BLT   moved22
-	FMOVD (R3), F2
-	CMP   $12, R5
+	FMOVD (R5), F2
+	CMP   $12, R7
 	BLT   moved22
-	ADD   $8, R3, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R5
+	ADD   $8, R5, R6
+	VLD1  (R6), V2.S[2]
+	CMP   $16, R7
 	BLT   moved22
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved22:
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 
 skip20:
-	MOVD  out+8(FP), R3
+	MOVD  out+8(FP), R5
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  $24, R3
-	ADD   R3, R2, R2
-	ADD   $4, R1, R1
+	FMOVS F0, (R5)(R3)
+	MOVD  $24, R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R3
 	B     loop16
 
 skip17:
@@ -3122,153 +2981,148 @@ skip17:
 skip2:
 	CMP   $1, R2
 	BNE   skip23
-	MOVD  outLen+48(FP), R1
+	MOVD  xLen+40(FP), R1
 	LSL   $2, R1, R1
 	AND   $-16, R1, R1
-	LSR   $2, R1, R1
-	MOVD  R1, local-64(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  $24, R3
-	MOVD  R3, local-72(SP)
-	MOVD  $24, R3
+	MOVD  xLen+40(FP), R2
+	LSL   $2, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+48(FP), R3
 	LSL   $2, R3, R3
-	MOVD  R3, local-80(SP)
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
-	BEQ   skip24
-	MOVD  local-64(SP), R3
+	AND   $-16, R3, R3
 	LSR   $2, R3, R3
-	MOVD  $24, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-72(SP)
-	MOVD  $24, R3
-	MOVD  R3, local-80(SP)
+	MOVD  R3, local-48(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  $24, R5
+	MOVD  $24, R6
+	LSL   $2, R6, R6
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
+	BEQ   skip24
+	MOVD  R5, R6
+	MOVD  local-48(SP), R7
+	LSR   $2, R7, R7
+	MUL   R5, R7, R5
 
 skip24:
 loop25:
-	ADD  $16, R1, R3
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+48(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
 	BGT  skip26
-	MOVD 0(R2), R3
-	MOVD local-72(SP), R4
-	ADD  R4, R2, R4
-	MOVD 0(R4), R5
-	MOVD local-72(SP), R6
-	ADD  R6, R4, R4
-	MOVD 0(R4), R6
-	MOVD local-72(SP), R7
-	ADD  R7, R4, R4
-	MOVD 0(R4), R4
+	MOVD 0(R4), R7
+	ADD  R5, R4, R8
+	MOVD 0(R8), R9
+	ADD  R5, R8, R8
+	MOVD 0(R8), R10
+	ADD  R5, R8, R8
+	MOVD 0(R8), R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+40(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip27
+	MOVD $0, R11
+	CMP  R1, R11
+	BGE  skip27
 
 loop28:
-	WORD $0x3ce76804 // ldr q4, [x0,x7]
-	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x3ceb6804 // ldr q4, [x0,x11]
+	WORD $0x3ceb68e5 // ldr q5, [x7,x11]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x3ceb6925 // ldr q5, [x9,x11]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x3ceb6945 // ldr q5, [x10,x11]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x3ceb6905 // ldr q5, [x8,x11]
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop28
+	ADD  $16, R11, R11
+	CMP  R1, R11
+	BLT  loop28
 
 skip27:
-	CMP   R8, R7
-	BGE   skip29
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F4
-	CMP   $8, R8
+	CMP   $0, R2
+	BEQ   skip29
+	MOVD  R2, R12
+	ADD   R11, R0, R13
+	FMOVS (R13), F4
+	CMP   $8, R12
 	BLT   moved30
-	FMOVD (R9), F4
-	CMP   $12, R8
+	FMOVD (R13), F4
+	CMP   $12, R12
 	BLT   moved30
-	ADD   $8, R9, R10
-	VLD1  (R10), V4.S[2]
-	CMP   $16, R8
+	ADD   $8, R13, R14
+	VLD1  (R14), V4.S[2]
+	CMP   $16, R12
 	BLT   moved30
-	FMOVQ (R9), F4
+	FMOVQ (R13), F4
 
 moved30:
-	ADD   R7, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R11, R7, R7
+	FMOVS (R7), F5
+	CMP   $8, R12
 	BLT   moved31
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R12
 	BLT   moved31
-	ADD   $8, R3, R9
-	VLD1  (R9), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R12
 	BLT   moved31
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved31:
 	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD  $0x4e25cca0 // fmla v0.4s, v5.4s, v5.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R11, R9, R7
+	FMOVS (R7), F5
+	CMP   $8, R12
 	BLT   moved32
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R12
 	BLT   moved32
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R12
 	BLT   moved32
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved32:
 	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD  $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R11, R10, R7
+	FMOVS (R7), F5
+	CMP   $8, R12
 	BLT   moved33
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R12
 	BLT   moved33
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R9
+	VLD1  (R9), V5.S[2]
+	CMP   $16, R12
 	BLT   moved33
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved33:
 	WORD  $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
 	WORD  $0x4e25cca2 // fmla v2.4s, v5.4s, v5.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R11, R8, R7
+	FMOVS (R7), F5
+	CMP   $8, R12
 	BLT   moved34
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R12
 	BLT   moved34
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R12
 	BLT   moved34
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved34:
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
@@ -3284,124 +3138,120 @@ skip29:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-80(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip36
-	MOVD  $local-96(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+8(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-64(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-64(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-64(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-64(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-64(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+8(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-48(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-48(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-48(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-48(SP), R7
+	ADD   R7, R8, R8
 	B     done35
 
 skip36:
-	MOVD  out+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done35:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop25
 
 skip26:
-	MOVD y+24(FP), R2
-	LSR  $2, R1, R3
-	MOVD $24, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $2, R3, R5
+	MOVD $24, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop37:
-	MOVD outLen+48(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R1
-	BGE  skip38
-	MOVD 0(R2), R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
+	MOVD outLen+48(FP), R5
 	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip39
+	CMP  R5, R3
+	BGE  skip38
+	MOVD 0(R4), R5
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R6
+	CMP  R1, R6
+	BGE  skip39
 
 loop40:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce66801 // ldr q1, [x0,x6]
+	WORD $0x3ce668a2 // ldr q2, [x5,x6]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop40
+	ADD  $16, R6, R6
+	CMP  R1, R6
+	BLT  loop40
 
 skip39:
-	CMP   R5, R4
-	BGE   skip41
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
+	CMP   $0, R2
+	BEQ   skip41
+	MOVD  R2, R7
+	ADD   R6, R0, R8
+	FMOVS (R8), F1
+	CMP   $8, R7
 	BLT   moved42
-	FMOVD (R6), F1
-	CMP   $12, R5
+	FMOVD (R8), F1
+	CMP   $12, R7
 	BLT   moved42
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
+	ADD   $8, R8, R9
+	VLD1  (R9), V1.S[2]
+	CMP   $16, R7
 	BLT   moved42
-	FMOVQ (R6), F1
+	FMOVQ (R8), F1
 
 moved42:
-	ADD   R4, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R5
+	ADD   R6, R5, R5
+	FMOVS (R5), F2
+	CMP   $8, R7
 	BLT   moved43
-	FMOVD (R3), F2
-	CMP   $12, R5
+	FMOVD (R5), F2
+	CMP   $12, R7
 	BLT   moved43
-	ADD   $8, R3, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R5
+	ADD   $8, R5, R6
+	VLD1  (R6), V2.S[2]
+	CMP   $16, R7
 	BLT   moved43
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved43:
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
 
 skip41:
-	MOVD  out+8(FP), R3
+	MOVD  out+8(FP), R5
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  $24, R3
-	ADD   R3, R2, R2
-	ADD   $4, R1, R1
+	FMOVS F0, (R5)(R3)
+	MOVD  $24, R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R3
 	B     loop37
 
 skip38:
@@ -3410,175 +3260,170 @@ skip38:
 skip23:
 	CMP   $2, R2
 	BNE   skip44
-	MOVD  outLen+48(FP), R2
+	MOVD  xLen+40(FP), R2
 	LSL   $2, R2, R2
 	AND   $-16, R2, R2
-	LSR   $2, R2, R2
-	MOVD  R2, local-120(SP)
-	MOVD  $0, R2
-	MOVD  y+24(FP), R3
-	MOVD  $24, R4
-	MOVD  R4, local-128(SP)
-	MOVD  $24, R4
+	MOVD  xLen+40(FP), R3
+	LSL   $2, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+48(FP), R4
 	LSL   $2, R4, R4
-	MOVD  R4, local-136(SP)
-	MOVBU large+56(FP), R4
-	CMP   $0, R4
-	BEQ   skip45
-	MOVD  local-120(SP), R4
+	AND   $-16, R4, R4
 	LSR   $2, R4, R4
-	MOVD  $24, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-128(SP)
-	MOVD  $24, R4
-	MOVD  R4, local-136(SP)
+	MOVD  R4, local-88(SP)
+	MOVD  $0, R4
+	MOVD  y+24(FP), R5
+	MOVD  $24, R6
+	MOVD  $24, R7
+	LSL   $2, R7, R7
+	MOVBU large+56(FP), R8
+	CMP   $0, R8
+	BEQ   skip45
+	MOVD  R6, R7
+	MOVD  local-88(SP), R8
+	LSR   $2, R8, R8
+	MUL   R6, R8, R6
 
 skip45:
 loop46:
-	ADD  $16, R2, R4
-	MOVD outLen+48(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+48(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
 	BGT  skip47
-	MOVD 0(R3), R4
-	MOVD local-128(SP), R5
-	ADD  R5, R3, R5
-	MOVD 0(R5), R6
-	MOVD local-128(SP), R7
-	ADD  R7, R5, R5
-	MOVD 0(R5), R7
-	MOVD local-128(SP), R8
-	ADD  R8, R5, R5
-	MOVD 0(R5), R5
+	MOVD 0(R5), R8
+	ADD  R6, R5, R9
+	MOVD 0(R9), R10
+	ADD  R6, R9, R9
+	MOVD 0(R9), R11
+	ADD  R6, R9, R9
+	MOVD 0(R9), R9
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+40(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip48
+	MOVD $0, R12
+	CMP  R2, R12
+	BGE  skip48
 
 loop49:
-	WORD $0x3ce86824 // ldr q4, [x1,x8]
-	WORD $0x3ce86805 // ldr q5, [x0,x8]
-	WORD $0x3ce86886 // ldr q6, [x4,x8]
+	WORD $0x3cec6824 // ldr q4, [x1,x12]
+	WORD $0x3cec6805 // ldr q5, [x0,x12]
+	WORD $0x3cec6906 // ldr q6, [x8,x12]
 	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	WORD $0x3ce868c6 // ldr q6, [x6,x8]
+	WORD $0x3cec6946 // ldr q6, [x10,x12]
 	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	WORD $0x3ce868e6 // ldr q6, [x7,x8]
+	WORD $0x3cec6966 // ldr q6, [x11,x12]
 	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	WORD $0x3ce868a6 // ldr q6, [x5,x8]
+	WORD $0x3cec6926 // ldr q6, [x9,x12]
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
 	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop49
+	ADD  $16, R12, R12
+	CMP  R2, R12
+	BLT  loop49
 
 skip48:
-	CMP   R9, R8
-	BGE   skip50
-	SUB   R8, R9, R9
-	ADD   R8, R1, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
+	CMP   $0, R3
+	BEQ   skip50
+	MOVD  R3, R13
+	ADD   R12, R1, R14
+	FMOVS (R14), F4
+	CMP   $8, R13
 	BLT   moved51
-	FMOVD (R10), F4
-	CMP   $12, R9
+	FMOVD (R14), F4
+	CMP   $12, R13
 	BLT   moved51
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
+	ADD   $8, R14, R15
+	VLD1  (R15), V4.S[2]
+	CMP   $16, R13
 	BLT   moved51
-	FMOVQ (R10), F4
+	FMOVQ (R14), F4
 
 moved51:
-	ADD   R8, R0, R10
-	FMOVS (R10), F5
-	CMP   $8, R9
+	ADD   R12, R0, R14
+	FMOVS (R14), F5
+	CMP   $8, R13
 	BLT   moved52
-	FMOVD (R10), F5
-	CMP   $12, R9
+	FMOVD (R14), F5
+	CMP   $12, R13
 	BLT   moved52
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R9
+	ADD   $8, R14, R15
+	VLD1  (R15), V5.S[2]
+	CMP   $16, R13
 	BLT   moved52
-	FMOVQ (R10), F5
+	FMOVQ (R14), F5
 
 moved52:
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R12, R8, R8
+	FMOVS (R8), F6
+	CMP   $8, R13
 	BLT   moved53
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R13
 	BLT   moved53
-	ADD   $8, R4, R10
-	VLD1  (R10), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R14
+	VLD1  (R14), V6.S[2]
+	CMP   $16, R13
 	BLT   moved53
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved53:
 	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD  $0x4e26ccc0 // fmla v0.4s, v6.4s, v6.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R12, R10, R8
+	FMOVS (R8), F6
+	CMP   $8, R13
 	BLT   moved54
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R13
 	BLT   moved54
-	ADD   $8, R4, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R13
 	BLT   moved54
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved54:
 	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD  $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R12, R11, R8
+	FMOVS (R8), F6
+	CMP   $8, R13
 	BLT   moved55
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R13
 	BLT   moved55
-	ADD   $8, R4, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R13
 	BLT   moved55
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved55:
 	WORD  $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
 	WORD  $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD  $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R12, R9, R8
+	FMOVS (R8), F6
+	CMP   $8, R13
 	BLT   moved56
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R13
 	BLT   moved56
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R9
+	VLD1  (R9), V6.S[2]
+	CMP   $16, R13
 	BLT   moved56
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved56:
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
@@ -3595,123 +3440,119 @@ skip50:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-136(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+56(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+56(FP), R8
+	CMP   $0, R8
 	BEQ   skip58
-	MOVD  $local-152(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+8(FP), R5
-	LSR   $2, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-120(SP), R6
-	ADD   R6, R5, R5
-	ADD   $4, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-120(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-120(SP), R6
-	ADD   R6, R5, R5
-	ADD   $12, R4, R4
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-120(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-104(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+8(FP), R9
+	LSR   $2, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-88(SP), R10
+	ADD   R10, R9, R9
+	ADD   $4, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-88(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-88(SP), R10
+	ADD   R10, R9, R9
+	ADD   $12, R8, R8
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-88(SP), R8
+	ADD   R8, R9, R9
 	B     done57
 
 skip58:
-	MOVD  out+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done57:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop46
 
 skip47:
-	MOVD y+24(FP), R3
-	LSR  $2, R2, R4
-	MOVD $24, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+24(FP), R5
+	LSR  $2, R4, R6
+	MOVD $24, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop59:
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R2
-	BGE  skip60
-	MOVD 0(R3), R4
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
+	MOVD outLen+48(FP), R6
 	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip61
+	CMP  R6, R4
+	BGE  skip60
+	MOVD 0(R5), R6
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R7
+	CMP  R2, R7
+	BGE  skip61
 
 loop62:
-	WORD $0x3ce56821 // ldr q1, [x1,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce76821 // ldr q1, [x1,x7]
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop62
+	ADD  $16, R7, R7
+	CMP  R2, R7
+	BLT  loop62
 
 skip61:
-	CMP   R6, R5
-	BGE   skip63
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
+	CMP   $0, R3
+	BEQ   skip63
+	MOVD  R3, R8
+	ADD   R7, R1, R9
+	FMOVS (R9), F1
+	CMP   $8, R8
 	BLT   moved64
-	FMOVD (R7), F1
-	CMP   $12, R6
+	FMOVD (R9), F1
+	CMP   $12, R8
 	BLT   moved64
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
+	ADD   $8, R9, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R8
 	BLT   moved64
-	FMOVQ (R7), F1
+	FMOVQ (R9), F1
 
 moved64:
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
+	ADD   R7, R0, R9
+	FMOVS (R9), F2
+	CMP   $8, R8
 	BLT   moved65
-	FMOVD (R7), F2
-	CMP   $12, R6
+	FMOVD (R9), F2
+	CMP   $12, R8
 	BLT   moved65
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
+	ADD   $8, R9, R10
+	VLD1  (R10), V2.S[2]
+	CMP   $16, R8
 	BLT   moved65
-	FMOVQ (R7), F2
+	FMOVQ (R9), F2
 
 moved65:
-	ADD   R5, R4, R4
-	FMOVS (R4), F3
-	CMP   $8, R6
+	ADD   R7, R6, R6
+	FMOVS (R6), F3
+	CMP   $8, R8
 	BLT   moved66
-	FMOVD (R4), F3
-	CMP   $12, R6
+	FMOVD (R6), F3
+	CMP   $12, R8
 	BLT   moved66
-	ADD   $8, R4, R5
-	VLD1  (R5), V3.S[2]
-	CMP   $16, R6
+	ADD   $8, R6, R7
+	VLD1  (R7), V3.S[2]
+	CMP   $16, R8
 	BLT   moved66
-	FMOVQ (R4), F3
+	FMOVQ (R6), F3
 
 moved66:
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
@@ -3719,185 +3560,180 @@ moved66:
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
 
 skip63:
-	MOVD  out+8(FP), R4
+	MOVD  out+8(FP), R6
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R2)
-	MOVD  $24, R4
-	ADD   R4, R3, R3
-	ADD   $4, R2, R2
+	FMOVS F0, (R6)(R4)
+	MOVD  $24, R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R4
 	B     loop59
 
 skip60:
 	B done1
 
 skip44:
-	MOVD  outLen+48(FP), R2
+	MOVD  xLen+40(FP), R2
 	LSL   $2, R2, R2
 	AND   $-16, R2, R2
-	LSR   $2, R2, R2
-	MOVD  R2, local-176(SP)
-	MOVD  $0, R2
-	MOVD  y+24(FP), R3
-	MOVD  $24, R4
-	MOVD  R4, local-184(SP)
-	MOVD  $24, R4
+	MOVD  xLen+40(FP), R3
+	LSL   $2, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+48(FP), R4
 	LSL   $2, R4, R4
-	MOVD  R4, local-192(SP)
-	MOVBU large+56(FP), R4
-	CMP   $0, R4
-	BEQ   skip67
-	MOVD  local-176(SP), R4
+	AND   $-16, R4, R4
 	LSR   $2, R4, R4
-	MOVD  $24, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-184(SP)
-	MOVD  $24, R4
-	MOVD  R4, local-192(SP)
+	MOVD  R4, local-128(SP)
+	MOVD  $0, R4
+	MOVD  y+24(FP), R5
+	MOVD  $24, R6
+	MOVD  $24, R7
+	LSL   $2, R7, R7
+	MOVBU large+56(FP), R8
+	CMP   $0, R8
+	BEQ   skip67
+	MOVD  R6, R7
+	MOVD  local-128(SP), R8
+	LSR   $2, R8, R8
+	MUL   R6, R8, R6
 
 skip67:
 loop68:
-	ADD  $16, R2, R4
-	MOVD outLen+48(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+48(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
 	BGT  skip69
-	MOVD 0(R3), R4
-	MOVD local-184(SP), R5
-	ADD  R5, R3, R5
-	MOVD 0(R5), R6
-	MOVD local-184(SP), R7
-	ADD  R7, R5, R5
-	MOVD 0(R5), R7
-	MOVD local-184(SP), R8
-	ADD  R8, R5, R5
-	MOVD 0(R5), R5
+	MOVD 0(R5), R8
+	ADD  R6, R5, R9
+	MOVD 0(R9), R10
+	ADD  R6, R9, R9
+	MOVD 0(R9), R11
+	ADD  R6, R9, R9
+	MOVD 0(R9), R9
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+40(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip70
+	MOVD $0, R12
+	CMP  R2, R12
+	BGE  skip70
 
 loop71:
-	WORD $0x3ce86824 // ldr q4, [x1,x8]
-	WORD $0x3ce86805 // ldr q5, [x0,x8]
-	WORD $0x3ce86886 // ldr q6, [x4,x8]
+	WORD $0x3cec6824 // ldr q4, [x1,x12]
+	WORD $0x3cec6805 // ldr q5, [x0,x12]
+	WORD $0x3cec6906 // ldr q6, [x8,x12]
 	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	WORD $0x3ce868c6 // ldr q6, [x6,x8]
+	WORD $0x3cec6946 // ldr q6, [x10,x12]
 	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	WORD $0x3ce868e6 // ldr q6, [x7,x8]
+	WORD $0x3cec6966 // ldr q6, [x11,x12]
 	WORD $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	WORD $0x3ce868a6 // ldr q6, [x5,x8]
+	WORD $0x3cec6926 // ldr q6, [x9,x12]
 	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
 	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop71
+	ADD  $16, R12, R12
+	CMP  R2, R12
+	BLT  loop71
 
 skip70:
-	CMP   R9, R8
-	BGE   skip72
-	SUB   R8, R9, R9
-	ADD   R8, R1, R10
-	FMOVS (R10), F4
-	CMP   $8, R9
+	CMP   $0, R3
+	BEQ   skip72
+	MOVD  R3, R13
+	ADD   R12, R1, R14
+	FMOVS (R14), F4
+	CMP   $8, R13
 	BLT   moved73
-	FMOVD (R10), F4
-	CMP   $12, R9
+	FMOVD (R14), F4
+	CMP   $12, R13
 	BLT   moved73
-	ADD   $8, R10, R11
-	VLD1  (R11), V4.S[2]
-	CMP   $16, R9
+	ADD   $8, R14, R15
+	VLD1  (R15), V4.S[2]
+	CMP   $16, R13
 	BLT   moved73
-	FMOVQ (R10), F4
+	FMOVQ (R14), F4
 
 moved73:
-	ADD   R8, R0, R10
-	FMOVS (R10), F5
-	CMP   $8, R9
+	ADD   R12, R0, R14
+	FMOVS (R14), F5
+	CMP   $8, R13
 	BLT   moved74
-	FMOVD (R10), F5
-	CMP   $12, R9
+	FMOVD (R14), F5
+	CMP   $12, R13
 	BLT   moved74
-	ADD   $8, R10, R11
-	VLD1  (R11), V5.S[2]
-	CMP   $16, R9
+	ADD   $8, R14, R15
+	VLD1  (R15), V5.S[2]
+	CMP   $16, R13
 	BLT   moved74
-	FMOVQ (R10), F5
+	FMOVQ (R14), F5
 
 moved74:
-	ADD   R8, R4, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R12, R8, R8
+	FMOVS (R8), F6
+	CMP   $8, R13
 	BLT   moved75
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R13
 	BLT   moved75
-	ADD   $8, R4, R10
-	VLD1  (R10), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R14
+	VLD1  (R14), V6.S[2]
+	CMP   $16, R13
 	BLT   moved75
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved75:
 	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD  $0x4e24ccc0 // fmla v0.4s, v6.4s, v4.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R12, R10, R8
+	FMOVS (R8), F6
+	CMP   $8, R13
 	BLT   moved76
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R13
 	BLT   moved76
-	ADD   $8, R4, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R13
 	BLT   moved76
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved76:
 	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD  $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R12, R11, R8
+	FMOVS (R8), F6
+	CMP   $8, R13
 	BLT   moved77
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R13
 	BLT   moved77
-	ADD   $8, R4, R6
-	VLD1  (R6), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R10
+	VLD1  (R10), V6.S[2]
+	CMP   $16, R13
 	BLT   moved77
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved77:
 	WORD  $0x6ea6d4a6 // fabd v6.4s, v5.4s, v6.4s
 	WORD  $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F6
-	CMP   $8, R9
+	ADD   R12, R9, R8
+	FMOVS (R8), F6
+	CMP   $8, R13
 	BLT   moved78
-	FMOVD (R4), F6
-	CMP   $12, R9
+	FMOVD (R8), F6
+	CMP   $12, R13
 	BLT   moved78
-	ADD   $8, R4, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R9
+	VLD1  (R9), V6.S[2]
+	CMP   $16, R13
 	BLT   moved78
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved78:
 	WORD $0x6ea6d4a5 // fabd v5.4s, v5.4s, v6.4s
@@ -3913,139 +3749,135 @@ skip72:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-192(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+56(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+56(FP), R8
+	CMP   $0, R8
 	BEQ   skip80
-	MOVD  $local-208(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+8(FP), R5
-	LSR   $2, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-176(SP), R6
-	ADD   R6, R5, R5
-	ADD   $4, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-176(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-176(SP), R6
-	ADD   R6, R5, R5
-	ADD   $12, R4, R4
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-176(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-144(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+8(FP), R9
+	LSR   $2, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-128(SP), R10
+	ADD   R10, R9, R9
+	ADD   $4, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-128(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-128(SP), R10
+	ADD   R10, R9, R9
+	ADD   $12, R8, R8
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-128(SP), R8
+	ADD   R8, R9, R9
 	B     done79
 
 skip80:
-	MOVD  out+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done79:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop68
 
 skip69:
-	MOVD y+24(FP), R3
-	LSR  $2, R2, R4
-	MOVD $24, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+24(FP), R5
+	LSR  $2, R4, R6
+	MOVD $24, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop81:
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R2
-	BGE  skip82
-	MOVD 0(R3), R4
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
+	MOVD outLen+48(FP), R6
 	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip83
+	CMP  R6, R4
+	BGE  skip82
+	MOVD 0(R5), R6
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R7
+	CMP  R2, R7
+	BGE  skip83
 
 loop84:
-	WORD $0x3ce56821 // ldr q1, [x1,x5]
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce76821 // ldr q1, [x1,x7]
+	WORD $0x3ce76802 // ldr q2, [x0,x7]
+	WORD $0x3ce768c3 // ldr q3, [x6,x7]
 	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop84
+	ADD  $16, R7, R7
+	CMP  R2, R7
+	BLT  loop84
 
 skip83:
-	CMP   R6, R5
-	BGE   skip85
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVS (R7), F1
-	CMP   $8, R6
+	CMP   $0, R3
+	BEQ   skip85
+	MOVD  R3, R8
+	ADD   R7, R1, R9
+	FMOVS (R9), F1
+	CMP   $8, R8
 	BLT   moved86
-	FMOVD (R7), F1
-	CMP   $12, R6
+	FMOVD (R9), F1
+	CMP   $12, R8
 	BLT   moved86
-	ADD   $8, R7, R8
-	VLD1  (R8), V1.S[2]
-	CMP   $16, R6
+	ADD   $8, R9, R10
+	VLD1  (R10), V1.S[2]
+	CMP   $16, R8
 	BLT   moved86
-	FMOVQ (R7), F1
+	FMOVQ (R9), F1
 
 moved86:
-	ADD   R5, R0, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
+	ADD   R7, R0, R9
+	FMOVS (R9), F2
+	CMP   $8, R8
 	BLT   moved87
-	FMOVD (R7), F2
-	CMP   $12, R6
+	FMOVD (R9), F2
+	CMP   $12, R8
 	BLT   moved87
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
+	ADD   $8, R9, R10
+	VLD1  (R10), V2.S[2]
+	CMP   $16, R8
 	BLT   moved87
-	FMOVQ (R7), F2
+	FMOVQ (R9), F2
 
 moved87:
-	ADD   R5, R4, R4
-	FMOVS (R4), F3
-	CMP   $8, R6
+	ADD   R7, R6, R6
+	FMOVS (R6), F3
+	CMP   $8, R8
 	BLT   moved88
-	FMOVD (R4), F3
-	CMP   $12, R6
+	FMOVD (R6), F3
+	CMP   $12, R8
 	BLT   moved88
-	ADD   $8, R4, R5
-	VLD1  (R5), V3.S[2]
-	CMP   $16, R6
+	ADD   $8, R6, R7
+	VLD1  (R7), V3.S[2]
+	CMP   $16, R8
 	BLT   moved88
-	FMOVQ (R4), F3
+	FMOVQ (R6), F3
 
 moved88:
 	WORD $0x6ea3d442 // fabd v2.4s, v2.4s, v3.4s
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 
 skip85:
-	MOVD  out+8(FP), R4
+	MOVD  out+8(FP), R6
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R2)
-	MOVD  $24, R4
-	ADD   R4, R3, R3
-	ADD   $4, R2, R2
+	FMOVS F0, (R6)(R4)
+	MOVD  $24, R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R4
 	B     loop81
 
 skip82:
@@ -4053,94 +3885,88 @@ done1:
 	RET
 
 // func scanNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanNormsNEONF64(SB), NOSPLIT, $56-57
+TEXT ·scanNormsNEONF64(SB), NOSPLIT, $40-57
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
-	MOVD  outLen+48(FP), R1
+	MOVD  xLen+40(FP), R1
 	LSL   $3, R1, R1
 	AND   $-16, R1, R1
-	LSR   $1, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  yStride+32(FP), R3
+	MOVD  xLen+40(FP), R2
+	LSL   $3, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+48(FP), R3
 	LSL   $3, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	LSL   $1, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	AND   $-16, R3, R3
+	LSR   $1, R3, R3
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  yStride+32(FP), R5
+	LSL   $3, R5, R5
+	MOVD  yStride+32(FP), R6
+	LSL   $3, R6, R6
+	LSL   $1, R6, R6
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip1
-	MOVD  local-8(SP), R3
-	LSR   $3, R3, R3
-	MOVD  yStride+32(FP), R4
-	LSL   $3, R4, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $3, R7, R7
+	MUL   R5, R7, R5
 
 skip1:
 loop2:
-	ADD  $16, R1, R3
-	MOVD outLen+48(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+48(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
 	BGT  skip3
-	MOVD R2, R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
+	ADD  R5, R4, R7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+40(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip4
+	MOVD $0, R8
+	CMP  R1, R8
+	BGE  skip4
 
 loop5:
-	WORD $0x3ce56804 // ldr q4, [x0,x5]
-	WORD $0x3ce56865 // ldr q5, [x3,x5]
+	WORD $0x3ce86804 // ldr q4, [x0,x8]
+	WORD $0x3ce86885 // ldr q5, [x4,x8]
 	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
 	WORD $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	WORD $0x3ce56885 // ldr q5, [x4,x5]
+	WORD $0x3ce868e5 // ldr q5, [x7,x8]
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop5
+	ADD  $16, R8, R8
+	CMP  R1, R8
+	BLT  loop5
 
 skip4:
-	CMP   R6, R5
-	BGE   skip6
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F4
-	CMP   $16, R6
+	CMP   $0, R2
+	BEQ   skip6
+	MOVD  R2, R9
+	ADD   R8, R0, R10
+	FMOVD (R10), F4
+	CMP   $16, R9
 	BLT   moved7
-	FMOVQ (R7), F4
+	FMOVQ (R10), F4
 
 moved7:
-	ADD   R5, R3, R3
-	FMOVD (R3), F5
-	CMP   $16, R6
+	ADD   R8, R4, R10
+	FMOVD (R10), F5
+	CMP   $16, R9
 	BLT   moved8
-	FMOVQ (R3), F5
+	FMOVQ (R10), F5
 
 moved8:
 	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
 	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F5
-	CMP   $16, R6
+	ADD   R8, R7, R7
+	FMOVD (R7), F5
+	CMP   $16, R9
 	BLT   moved9
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved9:
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
@@ -4153,183 +3979,171 @@ skip6:
 	WORD  $0x4ec31841 // uzp1 v1.2d, v2.2d, v3.2d
 	WORD  $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip11
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+0(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+0(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done10
 
 skip11:
-	MOVD  out+0(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+0(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done10:
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip13
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  norms+8(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F1, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  norms+8(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F1, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done12
 
 skip13:
-	MOVD  norms+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F1, 0(R3)
+	MOVD  norms+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F1, 0(R7)
 
 done12:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop2
 
 skip3:
-	MOVD y+24(FP), R2
-	LSR  $3, R1, R3
-	MOVD yStride+32(FP), R4
-	LSL  $3, R4, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $3, R3, R5
+	MOVD yStride+32(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop14:
-	MOVD outLen+48(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R1
+	MOVD outLen+48(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R3
 	BGE  skip15
-	MOVD R2, R3
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
-	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip16
+	MOVD $0, R5
+	CMP  R1, R5
+	BGE  skip16
 
 loop17:
-	WORD $0x3ce46802 // ldr q2, [x0,x4]
-	WORD $0x3ce46863 // ldr q3, [x3,x4]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop17
+	ADD  $16, R5, R5
+	CMP  R1, R5
+	BLT  loop17
 
 skip16:
-	CMP   R5, R4
-	BGE   skip18
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F2
-	CMP   $16, R5
+	CMP   $0, R2
+	BEQ   skip18
+	MOVD  R2, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
 	BLT   moved19
-	FMOVQ (R6), F2
+	FMOVQ (R7), F2
 
 moved19:
-	ADD   R4, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R5
+	ADD   R5, R4, R5
+	FMOVD (R5), F3
+	CMP   $16, R6
 	BLT   moved20
-	FMOVQ (R3), F3
+	FMOVQ (R5), F3
 
 moved20:
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 
 skip18:
-	MOVD  out+0(FP), R3
+	MOVD  out+0(FP), R5
 	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  norms+8(FP), R3
+	FMOVD F0, (R5)(R3)
+	MOVD  norms+8(FP), R5
 	WORD  $0x4ec11820 // uzp1 v0.2d, v1.2d, v1.2d
 	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  yStride+32(FP), R3
-	LSL   $3, R3, R3
-	ADD   R3, R2, R2
-	ADD   $8, R1, R1
+	FMOVD F0, (R5)(R3)
+	MOVD  yStride+32(FP), R5
+	LSL   $3, R5, R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
 	B     loop14
 
 skip15:
 	RET
 
 // func scanNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanNormsNEONF32(SB), NOSPLIT, $56-57
+TEXT ·scanNormsNEONF32(SB), NOSPLIT, $40-57
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
-	MOVD  outLen+48(FP), R1
+	MOVD  xLen+40(FP), R1
 	LSL   $2, R1, R1
 	AND   $-16, R1, R1
-	LSR   $2, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  yStride+32(FP), R3
+	MOVD  xLen+40(FP), R2
+	LSL   $2, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+48(FP), R3
 	LSL   $2, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	LSL   $2, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
-	BEQ   skip1
-	MOVD  local-8(SP), R3
+	AND   $-16, R3, R3
 	LSR   $2, R3, R3
-	MOVD  yStride+32(FP), R4
-	LSL   $2, R4, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	MOVD  yStride+32(FP), R6
+	LSL   $2, R6, R6
+	LSL   $2, R6, R6
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
+	BEQ   skip1
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $2, R7, R7
+	MUL   R5, R7, R5
 
 skip1:
 loop2:
-	ADD  $16, R1, R3
-	MOVD outLen+48(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+48(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
 	BGT  skip3
-	MOVD R2, R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
-	MOVD R4, R5
-	MOVD local-16(SP), R6
-	ADD  R6, R4, R4
-	MOVD R4, R6
-	MOVD local-16(SP), R7
-	ADD  R7, R4, R4
+	ADD  R5, R4, R7
+	ADD  R5, R7, R8
+	ADD  R5, R8, R9
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -4338,109 +4152,106 @@ loop2:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+40(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip4
+	MOVD $0, R10
+	CMP  R1, R10
+	BGE  skip4
 
 loop5:
-	WORD $0x3ce76808 // ldr q8, [x0,x7]
-	WORD $0x3ce76869 // ldr q9, [x3,x7]
+	WORD $0x3cea6808 // ldr q8, [x0,x10]
+	WORD $0x3cea6889 // ldr q9, [x4,x10]
 	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	WORD $0x3ce768a9 // ldr q9, [x5,x7]
+	WORD $0x3cea68e9 // ldr q9, [x7,x10]
 	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
 	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x3ce768c9 // ldr q9, [x6,x7]
+	WORD $0x3cea6909 // ldr q9, [x8,x10]
 	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
 	WORD $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
-	WORD $0x3ce76889 // ldr q9, [x4,x7]
+	WORD $0x3cea6929 // ldr q9, [x9,x10]
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
 	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop5
+	ADD  $16, R10, R10
+	CMP  R1, R10
+	BLT  loop5
 
 skip4:
-	CMP   R8, R7
-	BGE   skip6
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F8
-	CMP   $8, R8
+	CMP   $0, R2
+	BEQ   skip6
+	MOVD  R2, R11
+	ADD   R10, R0, R12
+	FMOVS (R12), F8
+	CMP   $8, R11
 	BLT   moved7
-	FMOVD (R9), F8
-	CMP   $12, R8
+	FMOVD (R12), F8
+	CMP   $12, R11
 	BLT   moved7
-	ADD   $8, R9, R10
-	VLD1  (R10), V8.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V8.S[2]
+	CMP   $16, R11
 	BLT   moved7
-	FMOVQ (R9), F8
+	FMOVQ (R12), F8
 
 moved7:
-	ADD   R7, R3, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
+	ADD   R10, R4, R12
+	FMOVS (R12), F9
+	CMP   $8, R11
 	BLT   moved8
-	FMOVD (R3), F9
-	CMP   $12, R8
+	FMOVD (R12), F9
+	CMP   $12, R11
 	BLT   moved8
-	ADD   $8, R3, R9
-	VLD1  (R9), V9.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V9.S[2]
+	CMP   $16, R11
 	BLT   moved8
-	FMOVQ (R3), F9
+	FMOVQ (R12), F9
 
 moved8:
 	WORD  $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
+	ADD   R10, R7, R7
+	FMOVS (R7), F9
+	CMP   $8, R11
 	BLT   moved9
-	FMOVD (R3), F9
-	CMP   $12, R8
+	FMOVD (R7), F9
+	CMP   $12, R11
 	BLT   moved9
-	ADD   $8, R3, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R12
+	VLD1  (R12), V9.S[2]
+	CMP   $16, R11
 	BLT   moved9
-	FMOVQ (R3), F9
+	FMOVQ (R7), F9
 
 moved9:
 	WORD  $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
 	WORD  $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
+	ADD   R10, R8, R7
+	FMOVS (R7), F9
+	CMP   $8, R11
 	BLT   moved10
-	FMOVD (R3), F9
-	CMP   $12, R8
+	FMOVD (R7), F9
+	CMP   $12, R11
 	BLT   moved10
-	ADD   $8, R3, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V9.S[2]
+	CMP   $16, R11
 	BLT   moved10
-	FMOVQ (R3), F9
+	FMOVQ (R7), F9
 
 moved10:
 	WORD  $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
 	WORD  $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
+	ADD   R10, R9, R7
+	FMOVS (R7), F9
+	CMP   $8, R11
 	BLT   moved11
-	FMOVD (R3), F9
-	CMP   $12, R8
+	FMOVD (R7), F9
+	CMP   $12, R11
 	BLT   moved11
-	ADD   $8, R3, R4
-	VLD1  (R4), V9.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V9.S[2]
+	CMP   $16, R11
 	BLT   moved11
-	FMOVQ (R3), F9
+	FMOVQ (R7), F9
 
 moved11:
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
@@ -4465,262 +4276,254 @@ skip6:
 	WORD  $0x4e821823 // uzp1 v3.4s, v1.4s, v2.4s
 	WORD  $0x4e825821 // uzp2 v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip13
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+0(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+0(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done12
 
 skip13:
-	MOVD  out+0(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+0(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done12:
-	MOVBU large+56(FP), R3
-	CMP   $0, R3
+	MOVBU large+56(FP), R7
+	CMP   $0, R7
 	BEQ   skip15
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  norms+8(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F1, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  norms+8(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F1, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done14
 
 skip15:
-	MOVD  norms+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F1, 0(R3)
+	MOVD  norms+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F1, 0(R7)
 
 done14:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop2
 
 skip3:
-	MOVD y+24(FP), R2
-	LSR  $2, R1, R3
-	MOVD yStride+32(FP), R4
-	LSL  $2, R4, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $2, R3, R5
+	MOVD yStride+32(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop16:
-	MOVD outLen+48(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R1
+	MOVD outLen+48(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R3
 	BGE  skip17
-	MOVD R2, R3
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+40(FP), R5
-	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip18
+	MOVD $0, R5
+	CMP  R1, R5
+	BGE  skip18
 
 loop19:
-	WORD $0x3ce46802 // ldr q2, [x0,x4]
-	WORD $0x3ce46863 // ldr q3, [x3,x4]
+	WORD $0x3ce56802 // ldr q2, [x0,x5]
+	WORD $0x3ce56883 // ldr q3, [x4,x5]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop19
+	ADD  $16, R5, R5
+	CMP  R1, R5
+	BLT  loop19
 
 skip18:
-	CMP   R5, R4
-	BGE   skip20
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F2
-	CMP   $8, R5
+	CMP   $0, R2
+	BEQ   skip20
+	MOVD  R2, R6
+	ADD   R5, R0, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
 	BLT   moved21
-	FMOVD (R6), F2
-	CMP   $12, R5
+	FMOVD (R7), F2
+	CMP   $12, R6
 	BLT   moved21
-	ADD   $8, R6, R7
-	VLD1  (R7), V2.S[2]
-	CMP   $16, R5
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
 	BLT   moved21
-	FMOVQ (R6), F2
+	FMOVQ (R7), F2
 
 moved21:
-	ADD   R4, R3, R3
-	FMOVS (R3), F3
-	CMP   $8, R5
+	ADD   R5, R4, R5
+	FMOVS (R5), F3
+	CMP   $8, R6
 	BLT   moved22
-	FMOVD (R3), F3
-	CMP   $12, R5
+	FMOVD (R5), F3
+	CMP   $12, R6
 	BLT   moved22
-	ADD   $8, R3, R4
-	VLD1  (R4), V3.S[2]
-	CMP   $16, R5
+	ADD   $8, R5, R7
+	VLD1  (R7), V3.S[2]
+	CMP   $16, R6
 	BLT   moved22
-	FMOVQ (R3), F3
+	FMOVQ (R5), F3
 
 moved22:
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 
 skip20:
-	MOVD  out+0(FP), R3
+	MOVD  out+0(FP), R5
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  norms+8(FP), R3
+	FMOVS F0, (R5)(R3)
+	MOVD  norms+8(FP), R5
 	WORD  $0x4e811820 // uzp1 v0.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  yStride+32(FP), R3
-	LSL   $2, R3, R3
-	ADD   R3, R2, R2
-	ADD   $4, R1, R1
+	FMOVS F0, (R5)(R3)
+	MOVD  yStride+32(FP), R5
+	LSL   $2, R5, R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R3
 	B     loop16
 
 skip17:
 	RET
 
 // func scanSlicesNormsNEONF64(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesNormsNEONF64(SB), NOSPLIT, $56-49
+TEXT ·scanSlicesNormsNEONF64(SB), NOSPLIT, $40-49
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
-	MOVD  outLen+40(FP), R1
+	MOVD  xLen+32(FP), R1
 	LSL   $3, R1, R1
 	AND   $-16, R1, R1
-	LSR   $1, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  $24, R3
-	MOVD  R3, local-16(SP)
-	MOVD  $24, R3
-	LSL   $1, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
+	MOVD  xLen+32(FP), R2
+	LSL   $3, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+40(FP), R3
+	LSL   $3, R3, R3
+	AND   $-16, R3, R3
+	LSR   $1, R3, R3
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  $24, R5
+	MOVD  $24, R6
+	LSL   $1, R6, R6
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
 	BEQ   skip1
-	MOVD  local-8(SP), R3
-	LSR   $3, R3, R3
-	MOVD  $24, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  $24, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $3, R7, R7
+	MUL   R5, R7, R5
 
 skip1:
 loop2:
-	ADD  $16, R1, R3
-	MOVD outLen+40(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+40(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
 	BGT  skip3
-	MOVD 0(R2), R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
-	MOVD 0(R4), R4
+	MOVD 0(R4), R7
+	ADD  R5, R4, R8
+	MOVD 0(R8), R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+32(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip4
+	MOVD $0, R9
+	CMP  R1, R9
+	BGE  skip4
 
 loop5:
-	WORD $0x3ce56804 // ldr q4, [x0,x5]
-	WORD $0x3ce56865 // ldr q5, [x3,x5]
+	WORD $0x3ce96804 // ldr q4, [x0,x9]
+	WORD $0x3ce968e5 // ldr q5, [x7,x9]
 	WORD $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
 	WORD $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	WORD $0x3ce56885 // ldr q5, [x4,x5]
+	WORD $0x3ce96905 // ldr q5, [x8,x9]
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x4e65cca3 // fmla v3.2d, v5.2d, v5.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop5
+	ADD  $16, R9, R9
+	CMP  R1, R9
+	BLT  loop5
 
 skip4:
-	CMP   R6, R5
-	BGE   skip6
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F4
-	CMP   $16, R6
+	CMP   $0, R2
+	BEQ   skip6
+	MOVD  R2, R10
+	ADD   R9, R0, R11
+	FMOVD (R11), F4
+	CMP   $16, R10
 	BLT   moved7
-	FMOVQ (R7), F4
+	FMOVQ (R11), F4
 
 moved7:
-	ADD   R5, R3, R3
-	FMOVD (R3), F5
-	CMP   $16, R6
+	ADD   R9, R7, R7
+	FMOVD (R7), F5
+	CMP   $16, R10
 	BLT   moved8
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved8:
 	WORD  $0x4e65cc80 // fmla v0.2d, v4.2d, v5.2d
 	WORD  $0x4e65cca2 // fmla v2.2d, v5.2d, v5.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F5
-	CMP   $16, R6
+	ADD   R9, R8, R7
+	FMOVD (R7), F5
+	CMP   $16, R10
 	BLT   moved9
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved9:
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
@@ -4733,178 +4536,172 @@ skip6:
 	WORD  $0x4ec31841 // uzp1 v1.2d, v2.2d, v3.2d
 	WORD  $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
 	BEQ   skip11
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+0(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+0(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done10
 
 skip11:
-	MOVD  out+0(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+0(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done10:
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
 	BEQ   skip13
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  norms+8(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F1, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  norms+8(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F1, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done12
 
 skip13:
-	MOVD  norms+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F1, 0(R3)
+	MOVD  norms+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F1, 0(R7)
 
 done12:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop2
 
 skip3:
-	MOVD y+24(FP), R2
-	LSR  $3, R1, R3
-	MOVD $24, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $3, R3, R5
+	MOVD $24, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop14:
-	MOVD outLen+40(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R1
+	MOVD outLen+40(FP), R5
+	LSL  $3, R5, R5
+	CMP  R5, R3
 	BGE  skip15
-	MOVD 0(R2), R3
+	MOVD 0(R4), R5
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+32(FP), R5
-	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip16
+	MOVD $0, R6
+	CMP  R1, R6
+	BGE  skip16
 
 loop17:
-	WORD $0x3ce46802 // ldr q2, [x0,x4]
-	WORD $0x3ce46863 // ldr q3, [x3,x4]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop17
+	ADD  $16, R6, R6
+	CMP  R1, R6
+	BLT  loop17
 
 skip16:
-	CMP   R5, R4
-	BGE   skip18
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F2
-	CMP   $16, R5
+	CMP   $0, R2
+	BEQ   skip18
+	MOVD  R2, R7
+	ADD   R6, R0, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
 	BLT   moved19
-	FMOVQ (R6), F2
+	FMOVQ (R8), F2
 
 moved19:
-	ADD   R4, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R5
+	ADD   R6, R5, R5
+	FMOVD (R5), F3
+	CMP   $16, R7
 	BLT   moved20
-	FMOVQ (R3), F3
+	FMOVQ (R5), F3
 
 moved20:
 	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
 	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
 
 skip18:
-	MOVD  out+0(FP), R3
+	MOVD  out+0(FP), R5
 	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  norms+8(FP), R3
+	FMOVD F0, (R5)(R3)
+	MOVD  norms+8(FP), R5
 	WORD  $0x4ec11820 // uzp1 v0.2d, v1.2d, v1.2d
 	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  $24, R3
-	ADD   R3, R2, R2
-	ADD   $8, R1, R1
+	FMOVD F0, (R5)(R3)
+	MOVD  $24, R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
 	B     loop14
 
 skip15:
 	RET
 
 // func scanSlicesNormsNEONF32(out *byte, norms *byte, x *byte, y *byte, xLen int, outLen int, large bool)
-TEXT ·scanSlicesNormsNEONF32(SB), NOSPLIT, $56-49
+TEXT ·scanSlicesNormsNEONF32(SB), NOSPLIT, $40-49
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
-	MOVD  outLen+40(FP), R1
+	MOVD  xLen+32(FP), R1
 	LSL   $2, R1, R1
 	AND   $-16, R1, R1
-	LSR   $2, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+24(FP), R2
-	MOVD  $24, R3
-	MOVD  R3, local-16(SP)
-	MOVD  $24, R3
+	MOVD  xLen+32(FP), R2
+	LSL   $2, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+40(FP), R3
 	LSL   $2, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
-	BEQ   skip1
-	MOVD  local-8(SP), R3
+	AND   $-16, R3, R3
 	LSR   $2, R3, R3
-	MOVD  $24, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  $24, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+24(FP), R4
+	MOVD  $24, R5
+	MOVD  $24, R6
+	LSL   $2, R6, R6
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
+	BEQ   skip1
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $2, R7, R7
+	MUL   R5, R7, R5
 
 skip1:
 loop2:
-	ADD  $16, R1, R3
-	MOVD outLen+40(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+40(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
 	BGT  skip3
-	MOVD 0(R2), R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
-	MOVD 0(R4), R5
-	MOVD local-16(SP), R6
-	ADD  R6, R4, R4
-	MOVD 0(R4), R6
-	MOVD local-16(SP), R7
-	ADD  R7, R4, R4
-	MOVD 0(R4), R4
+	MOVD 0(R4), R7
+	ADD  R5, R4, R8
+	MOVD 0(R8), R9
+	ADD  R5, R8, R8
+	MOVD 0(R8), R10
+	ADD  R5, R8, R8
+	MOVD 0(R8), R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -4913,109 +4710,106 @@ loop2:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+32(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip4
+	MOVD $0, R11
+	CMP  R1, R11
+	BGE  skip4
 
 loop5:
-	WORD $0x3ce76808 // ldr q8, [x0,x7]
-	WORD $0x3ce76869 // ldr q9, [x3,x7]
+	WORD $0x3ceb6808 // ldr q8, [x0,x11]
+	WORD $0x3ceb68e9 // ldr q9, [x7,x11]
 	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 	WORD $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	WORD $0x3ce768a9 // ldr q9, [x5,x7]
+	WORD $0x3ceb6929 // ldr q9, [x9,x11]
 	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
 	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	WORD $0x3ce768c9 // ldr q9, [x6,x7]
+	WORD $0x3ceb6949 // ldr q9, [x10,x11]
 	WORD $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
 	WORD $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
-	WORD $0x3ce76889 // ldr q9, [x4,x7]
+	WORD $0x3ceb6909 // ldr q9, [x8,x11]
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
 	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop5
+	ADD  $16, R11, R11
+	CMP  R1, R11
+	BLT  loop5
 
 skip4:
-	CMP   R8, R7
-	BGE   skip6
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F8
-	CMP   $8, R8
+	CMP   $0, R2
+	BEQ   skip6
+	MOVD  R2, R12
+	ADD   R11, R0, R13
+	FMOVS (R13), F8
+	CMP   $8, R12
 	BLT   moved7
-	FMOVD (R9), F8
-	CMP   $12, R8
+	FMOVD (R13), F8
+	CMP   $12, R12
 	BLT   moved7
-	ADD   $8, R9, R10
-	VLD1  (R10), V8.S[2]
-	CMP   $16, R8
+	ADD   $8, R13, R14
+	VLD1  (R14), V8.S[2]
+	CMP   $16, R12
 	BLT   moved7
-	FMOVQ (R9), F8
+	FMOVQ (R13), F8
 
 moved7:
-	ADD   R7, R3, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
+	ADD   R11, R7, R7
+	FMOVS (R7), F9
+	CMP   $8, R12
 	BLT   moved8
-	FMOVD (R3), F9
-	CMP   $12, R8
+	FMOVD (R7), F9
+	CMP   $12, R12
 	BLT   moved8
-	ADD   $8, R3, R9
-	VLD1  (R9), V9.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R13
+	VLD1  (R13), V9.S[2]
+	CMP   $16, R12
 	BLT   moved8
-	FMOVQ (R3), F9
+	FMOVQ (R7), F9
 
 moved8:
 	WORD  $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
+	ADD   R11, R9, R7
+	FMOVS (R7), F9
+	CMP   $8, R12
 	BLT   moved9
-	FMOVD (R3), F9
-	CMP   $12, R8
+	FMOVD (R7), F9
+	CMP   $12, R12
 	BLT   moved9
-	ADD   $8, R3, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R9
+	VLD1  (R9), V9.S[2]
+	CMP   $16, R12
 	BLT   moved9
-	FMOVQ (R3), F9
+	FMOVQ (R7), F9
 
 moved9:
 	WORD  $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
 	WORD  $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
+	ADD   R11, R10, R7
+	FMOVS (R7), F9
+	CMP   $8, R12
 	BLT   moved10
-	FMOVD (R3), F9
-	CMP   $12, R8
+	FMOVD (R7), F9
+	CMP   $12, R12
 	BLT   moved10
-	ADD   $8, R3, R5
-	VLD1  (R5), V9.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R9
+	VLD1  (R9), V9.S[2]
+	CMP   $16, R12
 	BLT   moved10
-	FMOVQ (R3), F9
+	FMOVQ (R7), F9
 
 moved10:
 	WORD  $0x4e29cd02 // fmla v2.4s, v8.4s, v9.4s
 	WORD  $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F9
-	CMP   $8, R8
+	ADD   R11, R8, R7
+	FMOVS (R7), F9
+	CMP   $8, R12
 	BLT   moved11
-	FMOVD (R3), F9
-	CMP   $12, R8
+	FMOVD (R7), F9
+	CMP   $12, R12
 	BLT   moved11
-	ADD   $8, R3, R4
-	VLD1  (R4), V9.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V9.S[2]
+	CMP   $16, R12
 	BLT   moved11
-	FMOVQ (R3), F9
+	FMOVQ (R7), F9
 
 moved11:
 	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
@@ -5040,272 +4834,262 @@ skip6:
 	WORD  $0x4e821823 // uzp1 v3.4s, v1.4s, v2.4s
 	WORD  $0x4e825821 // uzp2 v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
 	BEQ   skip13
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+0(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+0(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done12
 
 skip13:
-	MOVD  out+0(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+0(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done12:
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
 	BEQ   skip15
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  norms+8(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F1, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  norms+8(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F1, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done14
 
 skip15:
-	MOVD  norms+8(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F1, 0(R3)
+	MOVD  norms+8(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F1, 0(R7)
 
 done14:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop2
 
 skip3:
-	MOVD y+24(FP), R2
-	LSR  $2, R1, R3
-	MOVD $24, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+24(FP), R4
+	LSR  $2, R3, R5
+	MOVD $24, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop16:
-	MOVD outLen+40(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R1
+	MOVD outLen+40(FP), R5
+	LSL  $2, R5, R5
+	CMP  R5, R3
 	BGE  skip17
-	MOVD 0(R2), R3
+	MOVD 0(R4), R5
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+32(FP), R5
-	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip18
+	MOVD $0, R6
+	CMP  R1, R6
+	BGE  skip18
 
 loop19:
-	WORD $0x3ce46802 // ldr q2, [x0,x4]
-	WORD $0x3ce46863 // ldr q3, [x3,x4]
+	WORD $0x3ce66802 // ldr q2, [x0,x6]
+	WORD $0x3ce668a3 // ldr q3, [x5,x6]
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop19
+	ADD  $16, R6, R6
+	CMP  R1, R6
+	BLT  loop19
 
 skip18:
-	CMP   R5, R4
-	BGE   skip20
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F2
-	CMP   $8, R5
+	CMP   $0, R2
+	BEQ   skip20
+	MOVD  R2, R7
+	ADD   R6, R0, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
 	BLT   moved21
-	FMOVD (R6), F2
-	CMP   $12, R5
+	FMOVD (R8), F2
+	CMP   $12, R7
 	BLT   moved21
-	ADD   $8, R6, R7
-	VLD1  (R7), V2.S[2]
-	CMP   $16, R5
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R7
 	BLT   moved21
-	FMOVQ (R6), F2
+	FMOVQ (R8), F2
 
 moved21:
-	ADD   R4, R3, R3
-	FMOVS (R3), F3
-	CMP   $8, R5
+	ADD   R6, R5, R5
+	FMOVS (R5), F3
+	CMP   $8, R7
 	BLT   moved22
-	FMOVD (R3), F3
-	CMP   $12, R5
+	FMOVD (R5), F3
+	CMP   $12, R7
 	BLT   moved22
-	ADD   $8, R3, R4
-	VLD1  (R4), V3.S[2]
-	CMP   $16, R5
+	ADD   $8, R5, R6
+	VLD1  (R6), V3.S[2]
+	CMP   $16, R7
 	BLT   moved22
-	FMOVQ (R3), F3
+	FMOVQ (R5), F3
 
 moved22:
 	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 
 skip20:
-	MOVD  out+0(FP), R3
+	MOVD  out+0(FP), R5
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  norms+8(FP), R3
+	FMOVS F0, (R5)(R3)
+	MOVD  norms+8(FP), R5
 	WORD  $0x4e811820 // uzp1 v0.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  $24, R3
-	ADD   R3, R2, R2
-	ADD   $4, R1, R1
+	FMOVS F0, (R5)(R3)
+	MOVD  $24, R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R3
 	B     loop16
 
 skip17:
 	RET
 
 // func scanTwoNEONF64(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanTwoNEONF64(SB), NOSPLIT, $56-65
+TEXT ·scanTwoNEONF64(SB), NOSPLIT, $40-65
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
 	MOVD  other+24(FP), R1
-	MOVD  outLen+56(FP), R2
+	MOVD  xLen+48(FP), R2
 	LSL   $3, R2, R2
 	AND   $-16, R2, R2
-	LSR   $1, R2, R2
-	MOVD  R2, local-8(SP)
-	MOVD  $0, R2
-	MOVD  y+32(FP), R3
-	MOVD  yStride+40(FP), R4
+	MOVD  xLen+48(FP), R3
+	LSL   $3, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+56(FP), R4
 	LSL   $3, R4, R4
-	MOVD  R4, local-16(SP)
-	MOVD  yStride+40(FP), R4
-	LSL   $3, R4, R4
-	LSL   $1, R4, R4
-	MOVD  R4, local-24(SP)
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	AND   $-16, R4, R4
+	LSR   $1, R4, R4
+	MOVD  R4, local-8(SP)
+	MOVD  $0, R4
+	MOVD  y+32(FP), R5
+	MOVD  yStride+40(FP), R6
+	LSL   $3, R6, R6
+	MOVD  yStride+40(FP), R7
+	LSL   $3, R7, R7
+	LSL   $1, R7, R7
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip1
-	MOVD  local-8(SP), R4
-	LSR   $3, R4, R4
-	MOVD  yStride+40(FP), R5
-	LSL   $3, R5, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-16(SP)
-	MOVD  yStride+40(FP), R4
-	LSL   $3, R4, R4
-	MOVD  R4, local-24(SP)
+	MOVD  R6, R7
+	MOVD  local-8(SP), R8
+	LSR   $3, R8, R8
+	MUL   R6, R8, R6
 
 skip1:
 loop2:
-	ADD  $16, R2, R4
-	MOVD outLen+56(FP), R5
-	LSL  $3, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+56(FP), R9
+	LSL  $3, R9, R9
+	CMP  R9, R8
 	BGT  skip3
-	MOVD R3, R4
-	MOVD local-16(SP), R5
-	ADD  R5, R3, R5
+	ADD  R6, R5, R8
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R6
-	MOVD xLen+48(FP), R7
-	LSL  $3, R7, R7
-	SUB  $16, R7, R8
-	CMP  R8, R6
-	BGT  skip4
+	MOVD $0, R9
+	CMP  R2, R9
+	BGE  skip4
 
 loop5:
-	WORD $0x3ce66824 // ldr q4, [x1,x6]
-	WORD $0x3ce66805 // ldr q5, [x0,x6]
-	WORD $0x3ce66886 // ldr q6, [x4,x6]
+	WORD $0x3ce96824 // ldr q4, [x1,x9]
+	WORD $0x3ce96805 // ldr q5, [x0,x9]
+	WORD $0x3ce968a6 // ldr q6, [x5,x9]
 	WORD $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
 	WORD $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	WORD $0x3ce668a6 // ldr q6, [x5,x6]
+	WORD $0x3ce96906 // ldr q6, [x8,x9]
 	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
 	WORD $0x4e66cc83 // fmla v3.2d, v4.2d, v6.2d
-	ADD  $16, R6, R6
-	CMP  R8, R6
-	BLE  loop5
+	ADD  $16, R9, R9
+	CMP  R2, R9
+	BLT  loop5
 
 skip4:
-	CMP   R7, R6
-	BGE   skip6
-	SUB   R6, R7, R7
-	ADD   R6, R1, R8
-	FMOVD (R8), F4
-	CMP   $16, R7
+	CMP   $0, R3
+	BEQ   skip6
+	MOVD  R3, R10
+	ADD   R9, R1, R11
+	FMOVD (R11), F4
+	CMP   $16, R10
 	BLT   moved7
-	FMOVQ (R8), F4
+	FMOVQ (R11), F4
 
 moved7:
-	ADD   R6, R0, R8
-	FMOVD (R8), F5
-	CMP   $16, R7
+	ADD   R9, R0, R11
+	FMOVD (R11), F5
+	CMP   $16, R10
 	BLT   moved8
-	FMOVQ (R8), F5
+	FMOVQ (R11), F5
 
 moved8:
-	ADD   R6, R4, R4
-	FMOVD (R4), F6
-	CMP   $16, R7
+	ADD   R9, R5, R11
+	FMOVD (R11), F6
+	CMP   $16, R10
 	BLT   moved9
-	FMOVQ (R4), F6
+	FMOVQ (R11), F6
 
 moved9:
 	WORD  $0x4e66cca0 // fmla v0.2d, v5.2d, v6.2d
 	WORD  $0x4e66cc82 // fmla v2.2d, v4.2d, v6.2d
-	ADD   R6, R5, R4
-	FMOVD (R4), F6
-	CMP   $16, R7
+	ADD   R9, R8, R8
+	FMOVD (R8), F6
+	CMP   $16, R10
 	BLT   moved10
-	FMOVQ (R4), F6
+	FMOVQ (R8), F6
 
 moved10:
 	WORD $0x4e66cca1 // fmla v1.2d, v5.2d, v6.2d
@@ -5318,192 +5102,180 @@ skip6:
 	WORD  $0x4ec31841 // uzp1 v1.2d, v2.2d, v3.2d
 	WORD  $0x4ec35842 // uzp2 v2.2d, v2.2d, v3.2d
 	WORD  $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	MOVD  local-24(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip12
-	MOVD  $local-40(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+0(FP), R5
-	LSR   $1, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-8(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R4
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-8(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-24(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+0(FP), R9
+	LSR   $1, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-8(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R8
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-8(SP), R8
+	ADD   R8, R9, R9
 	B     done11
 
 skip12:
-	MOVD  out+0(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+0(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done11:
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip14
-	MOVD  $local-40(SP), R4
-	AND   $-16, R4, R4
-	MOVD  otherOut+8(FP), R5
-	LSR   $1, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F1, 0(R4)
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-8(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R4
-	VLD1R (R4), [V0.D2]
-	FMOVD F0, 0(R5)
-	MOVD  local-8(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-24(SP), R8
+	AND   $-16, R8, R8
+	MOVD  otherOut+8(FP), R9
+	LSR   $1, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F1, 0(R8)
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-8(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R8
+	VLD1R (R8), [V0.D2]
+	FMOVD F0, 0(R9)
+	MOVD  local-8(SP), R8
+	ADD   R8, R9, R9
 	B     done13
 
 skip14:
-	MOVD  otherOut+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F1, 0(R4)
+	MOVD  otherOut+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F1, 0(R8)
 
 done13:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop2
 
 skip3:
-	MOVD y+32(FP), R3
-	LSR  $3, R2, R4
-	MOVD yStride+40(FP), R5
-	LSL  $3, R5, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+32(FP), R5
+	LSR  $3, R4, R6
+	MOVD yStride+40(FP), R7
+	LSL  $3, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop15:
-	MOVD outLen+56(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R2
+	MOVD outLen+56(FP), R6
+	LSL  $3, R6, R6
+	CMP  R6, R4
 	BGE  skip16
-	MOVD R3, R4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip17
+	MOVD $0, R6
+	CMP  R2, R6
+	BGE  skip17
 
 loop18:
-	WORD $0x3ce56822 // ldr q2, [x1,x5]
-	WORD $0x3ce56803 // ldr q3, [x0,x5]
-	WORD $0x3ce56884 // ldr q4, [x4,x5]
+	WORD $0x3ce66822 // ldr q2, [x1,x6]
+	WORD $0x3ce66803 // ldr q3, [x0,x6]
+	WORD $0x3ce668a4 // ldr q4, [x5,x6]
 	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop18
+	ADD  $16, R6, R6
+	CMP  R2, R6
+	BLT  loop18
 
 skip17:
-	CMP   R6, R5
-	BGE   skip19
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	CMP   $0, R3
+	BEQ   skip19
+	MOVD  R3, R7
+	ADD   R6, R1, R8
+	FMOVD (R8), F2
+	CMP   $16, R7
 	BLT   moved20
-	FMOVQ (R7), F2
+	FMOVQ (R8), F2
 
 moved20:
-	ADD   R5, R0, R7
-	FMOVD (R7), F3
-	CMP   $16, R6
+	ADD   R6, R0, R8
+	FMOVD (R8), F3
+	CMP   $16, R7
 	BLT   moved21
-	FMOVQ (R7), F3
+	FMOVQ (R8), F3
 
 moved21:
-	ADD   R5, R4, R4
-	FMOVD (R4), F4
-	CMP   $16, R6
+	ADD   R6, R5, R6
+	FMOVD (R6), F4
+	CMP   $16, R7
 	BLT   moved22
-	FMOVQ (R4), F4
+	FMOVQ (R6), F4
 
 moved22:
 	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
 
 skip19:
-	MOVD  out+0(FP), R4
+	MOVD  out+0(FP), R6
 	WORD  $0x4ec01802 // uzp1 v2.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	FMOVD F0, (R4)(R2)
-	MOVD  otherOut+8(FP), R4
+	FMOVD F0, (R6)(R4)
+	MOVD  otherOut+8(FP), R6
 	WORD  $0x4ec11820 // uzp1 v0.2d, v1.2d, v1.2d
 	WORD  $0x4ec15821 // uzp2 v1.2d, v1.2d, v1.2d
 	WORD  $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVD F0, (R4)(R2)
-	MOVD  yStride+40(FP), R4
-	LSL   $3, R4, R4
-	ADD   R4, R3, R3
-	ADD   $8, R2, R2
+	FMOVD F0, (R6)(R4)
+	MOVD  yStride+40(FP), R6
+	LSL   $3, R6, R6
+	ADD   R6, R5, R5
+	ADD   $8, R4, R4
 	B     loop15
 
 skip16:
 	RET
 
 // func scanTwoNEONF32(out *byte, otherOut *byte, x *byte, other *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanTwoNEONF32(SB), NOSPLIT, $56-65
+TEXT ·scanTwoNEONF32(SB), NOSPLIT, $40-65
 	MOVD  $constants<>(SB), R26
 	MOVD  x+16(FP), R0
 	MOVD  other+24(FP), R1
-	MOVD  outLen+56(FP), R2
+	MOVD  xLen+48(FP), R2
 	LSL   $2, R2, R2
 	AND   $-16, R2, R2
-	LSR   $2, R2, R2
-	MOVD  R2, local-8(SP)
-	MOVD  $0, R2
-	MOVD  y+32(FP), R3
-	MOVD  yStride+40(FP), R4
+	MOVD  xLen+48(FP), R3
+	LSL   $2, R3, R3
+	AND   $15, R3, R3
+	MOVD  outLen+56(FP), R4
 	LSL   $2, R4, R4
-	MOVD  R4, local-16(SP)
-	MOVD  yStride+40(FP), R4
-	LSL   $2, R4, R4
-	LSL   $2, R4, R4
-	MOVD  R4, local-24(SP)
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
-	BEQ   skip1
-	MOVD  local-8(SP), R4
+	AND   $-16, R4, R4
 	LSR   $2, R4, R4
-	MOVD  yStride+40(FP), R5
-	LSL   $2, R5, R5
-	MUL   R5, R4, R4
-	MOVD  R4, local-16(SP)
-	MOVD  yStride+40(FP), R4
-	LSL   $2, R4, R4
-	MOVD  R4, local-24(SP)
+	MOVD  R4, local-8(SP)
+	MOVD  $0, R4
+	MOVD  y+32(FP), R5
+	MOVD  yStride+40(FP), R6
+	LSL   $2, R6, R6
+	MOVD  yStride+40(FP), R7
+	LSL   $2, R7, R7
+	LSL   $2, R7, R7
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
+	BEQ   skip1
+	MOVD  R6, R7
+	MOVD  local-8(SP), R8
+	LSR   $2, R8, R8
+	MUL   R6, R8, R6
 
 skip1:
 loop2:
-	ADD  $16, R2, R4
-	MOVD outLen+56(FP), R5
-	LSL  $2, R5, R5
-	CMP  R5, R4
+	ADD  $16, R4, R8
+	MOVD outLen+56(FP), R9
+	LSL  $2, R9, R9
+	CMP  R9, R8
 	BGT  skip3
-	MOVD R3, R4
-	MOVD local-16(SP), R5
-	ADD  R5, R3, R5
-	MOVD R5, R6
-	MOVD local-16(SP), R7
-	ADD  R7, R5, R5
-	MOVD R5, R7
-	MOVD local-16(SP), R8
-	ADD  R8, R5, R5
+	ADD  R6, R5, R8
+	ADD  R6, R8, R9
+	ADD  R6, R9, R10
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
@@ -5512,124 +5284,121 @@ loop2:
 	WORD $0x6f00e405 // movi v5.2d, #0x0
 	WORD $0x6f00e406 // movi v6.2d, #0x0
 	WORD $0x6f00e407 // movi v7.2d, #0x0
-	MOVD $0, R8
-	MOVD xLen+48(FP), R9
-	LSL  $2, R9, R9
-	SUB  $16, R9, R10
-	CMP  R10, R8
-	BGT  skip4
+	MOVD $0, R11
+	CMP  R2, R11
+	BGE  skip4
 
 loop5:
-	WORD $0x3ce86828 // ldr q8, [x1,x8]
-	WORD $0x3ce86809 // ldr q9, [x0,x8]
-	WORD $0x3ce8688a // ldr q10, [x4,x8]
+	WORD $0x3ceb6828 // ldr q8, [x1,x11]
+	WORD $0x3ceb6809 // ldr q9, [x0,x11]
+	WORD $0x3ceb68aa // ldr q10, [x5,x11]
 	WORD $0x4e2acd20 // fmla v0.4s, v9.4s, v10.4s
 	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
-	WORD $0x3ce868ca // ldr q10, [x6,x8]
+	WORD $0x3ceb690a // ldr q10, [x8,x11]
 	WORD $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
 	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
-	WORD $0x3ce868ea // ldr q10, [x7,x8]
+	WORD $0x3ceb692a // ldr q10, [x9,x11]
 	WORD $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
 	WORD $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
-	WORD $0x3ce868aa // ldr q10, [x5,x8]
+	WORD $0x3ceb694a // ldr q10, [x10,x11]
 	WORD $0x4e2acd23 // fmla v3.4s, v9.4s, v10.4s
 	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD  $16, R8, R8
-	CMP  R10, R8
-	BLE  loop5
+	ADD  $16, R11, R11
+	CMP  R2, R11
+	BLT  loop5
 
 skip4:
-	CMP   R9, R8
-	BGE   skip6
-	SUB   R8, R9, R9
-	ADD   R8, R1, R10
-	FMOVS (R10), F8
-	CMP   $8, R9
+	CMP   $0, R3
+	BEQ   skip6
+	MOVD  R3, R12
+	ADD   R11, R1, R13
+	FMOVS (R13), F8
+	CMP   $8, R12
 	BLT   moved7
-	FMOVD (R10), F8
-	CMP   $12, R9
+	FMOVD (R13), F8
+	CMP   $12, R12
 	BLT   moved7
-	ADD   $8, R10, R11
-	VLD1  (R11), V8.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V8.S[2]
+	CMP   $16, R12
 	BLT   moved7
-	FMOVQ (R10), F8
+	FMOVQ (R13), F8
 
 moved7:
-	ADD   R8, R0, R10
-	FMOVS (R10), F9
-	CMP   $8, R9
+	ADD   R11, R0, R13
+	FMOVS (R13), F9
+	CMP   $8, R12
 	BLT   moved8
-	FMOVD (R10), F9
-	CMP   $12, R9
+	FMOVD (R13), F9
+	CMP   $12, R12
 	BLT   moved8
-	ADD   $8, R10, R11
-	VLD1  (R11), V9.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V9.S[2]
+	CMP   $16, R12
 	BLT   moved8
-	FMOVQ (R10), F9
+	FMOVQ (R13), F9
 
 moved8:
-	ADD   R8, R4, R4
-	FMOVS (R4), F10
-	CMP   $8, R9
+	ADD   R11, R5, R13
+	FMOVS (R13), F10
+	CMP   $8, R12
 	BLT   moved9
-	FMOVD (R4), F10
-	CMP   $12, R9
+	FMOVD (R13), F10
+	CMP   $12, R12
 	BLT   moved9
-	ADD   $8, R4, R10
-	VLD1  (R10), V10.S[2]
-	CMP   $16, R9
+	ADD   $8, R13, R14
+	VLD1  (R14), V10.S[2]
+	CMP   $16, R12
 	BLT   moved9
-	FMOVQ (R4), F10
+	FMOVQ (R13), F10
 
 moved9:
 	WORD  $0x4e2acd20 // fmla v0.4s, v9.4s, v10.4s
 	WORD  $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
-	ADD   R8, R6, R4
-	FMOVS (R4), F10
-	CMP   $8, R9
+	ADD   R11, R8, R8
+	FMOVS (R8), F10
+	CMP   $8, R12
 	BLT   moved10
-	FMOVD (R4), F10
-	CMP   $12, R9
+	FMOVD (R8), F10
+	CMP   $12, R12
 	BLT   moved10
-	ADD   $8, R4, R6
-	VLD1  (R6), V10.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R13
+	VLD1  (R13), V10.S[2]
+	CMP   $16, R12
 	BLT   moved10
-	FMOVQ (R4), F10
+	FMOVQ (R8), F10
 
 moved10:
 	WORD  $0x4e2acd21 // fmla v1.4s, v9.4s, v10.4s
 	WORD  $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
-	ADD   R8, R7, R4
-	FMOVS (R4), F10
-	CMP   $8, R9
+	ADD   R11, R9, R8
+	FMOVS (R8), F10
+	CMP   $8, R12
 	BLT   moved11
-	FMOVD (R4), F10
-	CMP   $12, R9
+	FMOVD (R8), F10
+	CMP   $12, R12
 	BLT   moved11
-	ADD   $8, R4, R6
-	VLD1  (R6), V10.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R9
+	VLD1  (R9), V10.S[2]
+	CMP   $16, R12
 	BLT   moved11
-	FMOVQ (R4), F10
+	FMOVQ (R8), F10
 
 moved11:
 	WORD  $0x4e2acd22 // fmla v2.4s, v9.4s, v10.4s
 	WORD  $0x4e2acd06 // fmla v6.4s, v8.4s, v10.4s
-	ADD   R8, R5, R4
-	FMOVS (R4), F10
-	CMP   $8, R9
+	ADD   R11, R10, R8
+	FMOVS (R8), F10
+	CMP   $8, R12
 	BLT   moved12
-	FMOVD (R4), F10
-	CMP   $12, R9
+	FMOVD (R8), F10
+	CMP   $12, R12
 	BLT   moved12
-	ADD   $8, R4, R5
-	VLD1  (R5), V10.S[2]
-	CMP   $16, R9
+	ADD   $8, R8, R9
+	VLD1  (R9), V10.S[2]
+	CMP   $16, R12
 	BLT   moved12
-	FMOVQ (R4), F10
+	FMOVQ (R8), F10
 
 moved12:
 	WORD $0x4e2acd23 // fmla v3.4s, v9.4s, v10.4s
@@ -5654,299 +5423,288 @@ skip6:
 	WORD  $0x4e821823 // uzp1 v3.4s, v1.4s, v2.4s
 	WORD  $0x4e825821 // uzp2 v1.4s, v1.4s, v2.4s
 	WORD  $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	MOVD  local-24(SP), R4
-	ADD   R4, R3, R3
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	ADD   R7, R5, R5
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip14
-	MOVD  $local-40(SP), R4
-	AND   $-16, R4, R4
-	MOVD  out+0(FP), R5
-	LSR   $2, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F0, 0(R4)
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-8(SP), R6
-	ADD   R6, R5, R5
-	ADD   $4, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-8(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-8(SP), R6
-	ADD   R6, R5, R5
-	ADD   $12, R4, R4
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-8(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-24(SP), R8
+	AND   $-16, R8, R8
+	MOVD  out+0(FP), R9
+	LSR   $2, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F0, 0(R8)
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-8(SP), R10
+	ADD   R10, R9, R9
+	ADD   $4, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-8(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-8(SP), R10
+	ADD   R10, R9, R9
+	ADD   $12, R8, R8
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-8(SP), R8
+	ADD   R8, R9, R9
 	B     done13
 
 skip14:
-	MOVD  out+0(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F0, 0(R4)
+	MOVD  out+0(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F0, 0(R8)
 
 done13:
-	MOVBU large+64(FP), R4
-	CMP   $0, R4
+	MOVBU large+64(FP), R8
+	CMP   $0, R8
 	BEQ   skip16
-	MOVD  $local-40(SP), R4
-	AND   $-16, R4, R4
-	MOVD  otherOut+8(FP), R5
-	LSR   $2, R2, R6
-	ADD   R6, R5, R5
-	FMOVQ F1, 0(R4)
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-8(SP), R6
-	ADD   R6, R5, R5
-	ADD   $4, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-8(SP), R6
-	ADD   R6, R5, R5
-	ADD   $8, R4, R6
-	VLD1R (R6), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-8(SP), R6
-	ADD   R6, R5, R5
-	ADD   $12, R4, R4
-	VLD1R (R4), [V0.S4]
-	FMOVS F0, 0(R5)
-	MOVD  local-8(SP), R4
-	ADD   R4, R5, R5
+	MOVD  $local-24(SP), R8
+	AND   $-16, R8, R8
+	MOVD  otherOut+8(FP), R9
+	LSR   $2, R4, R10
+	ADD   R10, R9, R9
+	FMOVQ F1, 0(R8)
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-8(SP), R10
+	ADD   R10, R9, R9
+	ADD   $4, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-8(SP), R10
+	ADD   R10, R9, R9
+	ADD   $8, R8, R10
+	VLD1R (R10), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-8(SP), R10
+	ADD   R10, R9, R9
+	ADD   $12, R8, R8
+	VLD1R (R8), [V0.S4]
+	FMOVS F0, 0(R9)
+	MOVD  local-8(SP), R8
+	ADD   R8, R9, R9
 	B     done15
 
 skip16:
-	MOVD  otherOut+8(FP), R4
-	ADD   R2, R4, R4
-	FMOVQ F1, 0(R4)
+	MOVD  otherOut+8(FP), R8
+	ADD   R4, R8, R8
+	FMOVQ F1, 0(R8)
 
 done15:
-	ADD $16, R2, R2
+	ADD $16, R4, R4
 	B   loop2
 
 skip3:
-	MOVD y+32(FP), R3
-	LSR  $2, R2, R4
-	MOVD yStride+40(FP), R5
-	LSL  $2, R5, R5
-	MUL  R5, R4, R4
-	ADD  R4, R3, R3
+	MOVD y+32(FP), R5
+	LSR  $2, R4, R6
+	MOVD yStride+40(FP), R7
+	LSL  $2, R7, R7
+	MUL  R7, R6, R6
+	ADD  R6, R5, R5
 
 loop17:
-	MOVD outLen+56(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R2
+	MOVD outLen+56(FP), R6
+	LSL  $2, R6, R6
+	CMP  R6, R4
 	BGE  skip18
-	MOVD R3, R4
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+48(FP), R6
-	LSL  $2, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip19
+	MOVD $0, R6
+	CMP  R2, R6
+	BGE  skip19
 
 loop20:
-	WORD $0x3ce56822 // ldr q2, [x1,x5]
-	WORD $0x3ce56803 // ldr q3, [x0,x5]
-	WORD $0x3ce56884 // ldr q4, [x4,x5]
+	WORD $0x3ce66822 // ldr q2, [x1,x6]
+	WORD $0x3ce66803 // ldr q3, [x0,x6]
+	WORD $0x3ce668a4 // ldr q4, [x5,x6]
 	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop20
+	ADD  $16, R6, R6
+	CMP  R2, R6
+	BLT  loop20
 
 skip19:
-	CMP   R6, R5
-	BGE   skip21
-	SUB   R5, R6, R6
-	ADD   R5, R1, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
+	CMP   $0, R3
+	BEQ   skip21
+	MOVD  R3, R7
+	ADD   R6, R1, R8
+	FMOVS (R8), F2
+	CMP   $8, R7
 	BLT   moved22
-	FMOVD (R7), F2
-	CMP   $12, R6
+	FMOVD (R8), F2
+	CMP   $12, R7
 	BLT   moved22
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
+	ADD   $8, R8, R9
+	VLD1  (R9), V2.S[2]
+	CMP   $16, R7
 	BLT   moved22
-	FMOVQ (R7), F2
+	FMOVQ (R8), F2
 
 moved22:
-	ADD   R5, R0, R7
-	FMOVS (R7), F3
-	CMP   $8, R6
+	ADD   R6, R0, R8
+	FMOVS (R8), F3
+	CMP   $8, R7
 	BLT   moved23
-	FMOVD (R7), F3
-	CMP   $12, R6
+	FMOVD (R8), F3
+	CMP   $12, R7
 	BLT   moved23
-	ADD   $8, R7, R8
-	VLD1  (R8), V3.S[2]
-	CMP   $16, R6
+	ADD   $8, R8, R9
+	VLD1  (R9), V3.S[2]
+	CMP   $16, R7
 	BLT   moved23
-	FMOVQ (R7), F3
+	FMOVQ (R8), F3
 
 moved23:
-	ADD   R5, R4, R4
-	FMOVS (R4), F4
-	CMP   $8, R6
+	ADD   R6, R5, R6
+	FMOVS (R6), F4
+	CMP   $8, R7
 	BLT   moved24
-	FMOVD (R4), F4
-	CMP   $12, R6
+	FMOVD (R6), F4
+	CMP   $12, R7
 	BLT   moved24
-	ADD   $8, R4, R5
-	VLD1  (R5), V4.S[2]
-	CMP   $16, R6
+	ADD   $8, R6, R8
+	VLD1  (R8), V4.S[2]
+	CMP   $16, R7
 	BLT   moved24
-	FMOVQ (R4), F4
+	FMOVQ (R6), F4
 
 moved24:
 	WORD $0x4e24cc60 // fmla v0.4s, v3.4s, v4.4s
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
 
 skip21:
-	MOVD  out+0(FP), R4
+	MOVD  out+0(FP), R6
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD  $0x4e801802 // uzp1 v2.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVS F0, (R4)(R2)
-	MOVD  otherOut+8(FP), R4
+	FMOVS F0, (R6)(R4)
+	MOVD  otherOut+8(FP), R6
 	WORD  $0x4e811820 // uzp1 v0.4s, v1.4s, v1.4s
 	WORD  $0x4e815821 // uzp2 v1.4s, v1.4s, v1.4s
 	WORD  $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R4)(R2)
-	MOVD  yStride+40(FP), R4
-	LSL   $2, R4, R4
-	ADD   R4, R3, R3
-	ADD   $4, R2, R2
+	FMOVS F0, (R6)(R4)
+	MOVD  yStride+40(FP), R6
+	LSL   $2, R6, R6
+	ADD   R6, R5, R5
+	ADD   $4, R4, R4
 	B     loop17
 
 skip18:
 	RET
 
 // func scanCrossedNEONF64(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanCrossedNEONF64(SB), NOSPLIT, $56-49
+TEXT ·scanCrossedNEONF64(SB), NOSPLIT, $40-49
 	MOVD  $constants<>(SB), R26
 	MOVD  x+8(FP), R0
-	MOVD  outLen+40(FP), R1
+	MOVD  xLen+32(FP), R1
 	LSL   $3, R1, R1
 	AND   $-16, R1, R1
-	LSR   $1, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+16(FP), R2
-	MOVD  yStride+24(FP), R3
+	MOVD  xLen+32(FP), R2
+	LSL   $3, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+40(FP), R3
 	LSL   $3, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+24(FP), R3
-	LSL   $3, R3, R3
-	LSL   $1, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
+	AND   $-16, R3, R3
+	LSR   $1, R3, R3
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+16(FP), R4
+	MOVD  yStride+24(FP), R5
+	LSL   $3, R5, R5
+	MOVD  yStride+24(FP), R6
+	LSL   $3, R6, R6
+	LSL   $1, R6, R6
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
 	BEQ   skip1
-	MOVD  local-8(SP), R3
-	LSR   $3, R3, R3
-	MOVD  yStride+24(FP), R4
-	LSL   $3, R4, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+24(FP), R3
-	LSL   $3, R3, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $3, R7, R7
+	MUL   R5, R7, R5
 
 skip1:
 loop2:
-	ADD  $16, R1, R3
-	MOVD outLen+40(FP), R4
-	LSL  $3, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+40(FP), R8
+	LSL  $3, R8, R8
+	CMP  R8, R7
 	BGT  skip3
-	MOVD R2, R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
+	ADD  R5, R4, R7
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
-	MOVD $0, R5
-	MOVD xLen+32(FP), R6
-	LSL  $3, R6, R6
-	SUB  $16, R6, R7
-	CMP  R7, R5
-	BGT  skip4
+	MOVD $0, R8
+	CMP  R1, R8
+	BGE  skip4
 
 loop5:
-	WORD $0x3ce56802 // ldr q2, [x0,x5]
-	WORD $0x3ce56863 // ldr q3, [x3,x5]
+	WORD $0x3ce86802 // ldr q2, [x0,x8]
+	WORD $0x3ce86883 // ldr q3, [x4,x8]
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	ADD  $8, R3, R8
-	WORD $0x3ce56904 // ldr q4, [x8,x5]
+	ADD  $8, R4, R9
+	WORD $0x3ce86924 // ldr q4, [x9,x8]
 	WORD $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
-	WORD $0x3ce56883 // ldr q3, [x4,x5]
+	WORD $0x3ce868e3 // ldr q3, [x7,x8]
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	ADD  $8, R4, R8
-	WORD $0x3ce56903 // ldr q3, [x8,x5]
+	ADD  $8, R7, R9
+	WORD $0x3ce86923 // ldr q3, [x9,x8]
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	ADD  $16, R5, R5
-	CMP  R7, R5
-	BLE  loop5
+	ADD  $16, R8, R8
+	CMP  R1, R8
+	BLT  loop5
 
 skip4:
-	CMP   R6, R5
-	BGE   skip6
-	SUB   R5, R6, R6
-	ADD   R5, R0, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
+	CMP   $0, R2
+	BEQ   skip6
+	MOVD  R2, R9
+	ADD   R8, R0, R10
+	FMOVD (R10), F2
+	CMP   $16, R9
 	BLT   moved7
-	FMOVQ (R7), F2
+	FMOVQ (R10), F2
 
 moved7:
-	ADD   R5, R3, R7
-	FMOVD (R7), F3
-	CMP   $16, R6
+	ADD   R8, R4, R10
+	FMOVD (R10), F3
+	CMP   $16, R9
 	BLT   moved8
-	FMOVQ (R7), F3
+	FMOVQ (R10), F3
 
 moved8:
 	WORD  $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	ADD   $8, R3, R3
-	ADD   R5, R3, R3
-	FMOVD (R3), F4
-	CMP   $16, R6
+	ADD   $8, R4, R10
+	ADD   R8, R10, R10
+	FMOVD (R10), F4
+	CMP   $16, R9
 	BLT   moved9
-	FMOVQ (R3), F4
+	FMOVQ (R10), F4
 
 moved9:
 	WORD  $0x4e64cc60 // fmla v0.2d, v3.2d, v4.2d
-	ADD   R5, R4, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   R8, R7, R10
+	FMOVD (R10), F3
+	CMP   $16, R9
 	BLT   moved10
-	FMOVQ (R3), F3
+	FMOVQ (R10), F3
 
 moved10:
 	WORD  $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	ADD   $8, R4, R3
-	ADD   R5, R3, R3
-	FMOVD (R3), F3
-	CMP   $16, R6
+	ADD   $8, R7, R7
+	ADD   R8, R7, R7
+	FMOVD (R7), F3
+	CMP   $16, R9
 	BLT   moved11
-	FMOVQ (R3), F3
+	FMOVQ (R7), F3
 
 moved11:
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
@@ -5955,337 +5713,322 @@ skip6:
 	WORD  $0x4ec11802 // uzp1 v2.2d, v0.2d, v1.2d
 	WORD  $0x4ec15800 // uzp2 v0.2d, v0.2d, v1.2d
 	WORD  $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
 	BEQ   skip13
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+0(FP), R4
-	LSR   $1, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R3
-	VLD1R (R3), [V0.D2]
-	FMOVD F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+0(FP), R8
+	LSR   $1, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R7
+	VLD1R (R7), [V0.D2]
+	FMOVD F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done12
 
 skip13:
-	MOVD  out+0(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+0(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done12:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop2
 
 skip3:
-	MOVD y+16(FP), R2
-	LSR  $3, R1, R3
-	MOVD yStride+24(FP), R4
-	LSL  $3, R4, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+16(FP), R4
+	LSR  $3, R3, R5
+	MOVD yStride+24(FP), R6
+	LSL  $3, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop14:
-	MOVD outLen+40(FP), R3
-	LSL  $3, R3, R3
-	CMP  R3, R1
-	BGE  skip15
-	MOVD R2, R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+32(FP), R5
+	MOVD outLen+40(FP), R5
 	LSL  $3, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip16
+	CMP  R5, R3
+	BGE  skip15
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	CMP  R1, R5
+	BGE  skip16
 
 loop17:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56882 // ldr q2, [x4,x5]
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	ADD  $8, R3, R7
-	WORD $0x3ce468e2 // ldr q2, [x7,x4]
+	ADD  $8, R4, R6
+	WORD $0x3ce568c2 // ldr q2, [x6,x5]
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop17
+	ADD  $16, R5, R5
+	CMP  R1, R5
+	BLT  loop17
 
 skip16:
-	CMP   R5, R4
-	BGE   skip18
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVD (R6), F1
-	CMP   $16, R5
+	CMP   $0, R2
+	BEQ   skip18
+	MOVD  R2, R6
+	ADD   R5, R0, R7
+	FMOVD (R7), F1
+	CMP   $16, R6
 	BLT   moved19
-	FMOVQ (R6), F1
+	FMOVQ (R7), F1
 
 moved19:
-	ADD   R4, R3, R6
-	FMOVD (R6), F2
-	CMP   $16, R5
+	ADD   R5, R4, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
 	BLT   moved20
-	FMOVQ (R6), F2
+	FMOVQ (R7), F2
 
 moved20:
 	WORD  $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	ADD   $8, R3, R3
-	ADD   R4, R3, R3
-	FMOVD (R3), F2
-	CMP   $16, R5
+	ADD   $8, R4, R7
+	ADD   R5, R7, R5
+	FMOVD (R5), F2
+	CMP   $16, R6
 	BLT   moved21
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved21:
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 
 skip18:
-	MOVD  out+0(FP), R3
+	MOVD  out+0(FP), R5
 	WORD  $0x4ec01801 // uzp1 v1.2d, v0.2d, v0.2d
 	WORD  $0x4ec05800 // uzp2 v0.2d, v0.2d, v0.2d
 	WORD  $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
-	FMOVD F0, (R3)(R1)
-	MOVD  yStride+24(FP), R3
-	LSL   $3, R3, R3
-	ADD   R3, R2, R2
-	ADD   $8, R1, R1
+	FMOVD F0, (R5)(R3)
+	MOVD  yStride+24(FP), R5
+	LSL   $3, R5, R5
+	ADD   R5, R4, R4
+	ADD   $8, R3, R3
 	B     loop14
 
 skip15:
 	RET
 
 // func scanCrossedNEONF32(out *byte, x *byte, y *byte, yStride int, xLen int, outLen int, large bool)
-TEXT ·scanCrossedNEONF32(SB), NOSPLIT, $56-49
+TEXT ·scanCrossedNEONF32(SB), NOSPLIT, $40-49
 	MOVD  $constants<>(SB), R26
 	MOVD  x+8(FP), R0
-	MOVD  outLen+40(FP), R1
+	MOVD  xLen+32(FP), R1
 	LSL   $2, R1, R1
 	AND   $-16, R1, R1
-	LSR   $2, R1, R1
-	MOVD  R1, local-8(SP)
-	MOVD  $0, R1
-	MOVD  y+16(FP), R2
-	MOVD  yStride+24(FP), R3
+	MOVD  xLen+32(FP), R2
+	LSL   $2, R2, R2
+	AND   $15, R2, R2
+	MOVD  outLen+40(FP), R3
 	LSL   $2, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+24(FP), R3
-	LSL   $2, R3, R3
-	LSL   $2, R3, R3
-	MOVD  R3, local-24(SP)
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
-	BEQ   skip1
-	MOVD  local-8(SP), R3
+	AND   $-16, R3, R3
 	LSR   $2, R3, R3
-	MOVD  yStride+24(FP), R4
-	LSL   $2, R4, R4
-	MUL   R4, R3, R3
-	MOVD  R3, local-16(SP)
-	MOVD  yStride+24(FP), R3
-	LSL   $2, R3, R3
-	MOVD  R3, local-24(SP)
+	MOVD  R3, local-8(SP)
+	MOVD  $0, R3
+	MOVD  y+16(FP), R4
+	MOVD  yStride+24(FP), R5
+	LSL   $2, R5, R5
+	MOVD  yStride+24(FP), R6
+	LSL   $2, R6, R6
+	LSL   $2, R6, R6
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
+	BEQ   skip1
+	MOVD  R5, R6
+	MOVD  local-8(SP), R7
+	LSR   $2, R7, R7
+	MUL   R5, R7, R5
 
 skip1:
 loop2:
-	ADD  $16, R1, R3
-	MOVD outLen+40(FP), R4
-	LSL  $2, R4, R4
-	CMP  R4, R3
+	ADD  $16, R3, R7
+	MOVD outLen+40(FP), R8
+	LSL  $2, R8, R8
+	CMP  R8, R7
 	BGT  skip3
-	MOVD R2, R3
-	MOVD local-16(SP), R4
-	ADD  R4, R2, R4
-	MOVD R4, R5
-	MOVD local-16(SP), R6
-	ADD  R6, R4, R4
-	MOVD R4, R6
-	MOVD local-16(SP), R7
-	ADD  R7, R4, R4
+	ADD  R5, R4, R7
+	ADD  R5, R7, R8
+	ADD  R5, R8, R9
 	WORD $0x6f00e400 // movi v0.2d, #0x0
 	WORD $0x6f00e401 // movi v1.2d, #0x0
 	WORD $0x6f00e402 // movi v2.2d, #0x0
 	WORD $0x6f00e403 // movi v3.2d, #0x0
-	MOVD $0, R7
-	MOVD xLen+32(FP), R8
-	LSL  $2, R8, R8
-	SUB  $16, R8, R9
-	CMP  R9, R7
-	BGT  skip4
+	MOVD $0, R10
+	CMP  R1, R10
+	BGE  skip4
 
 loop5:
-	WORD $0x3ce76804 // ldr q4, [x0,x7]
-	WORD $0x3ce76865 // ldr q5, [x3,x7]
+	WORD $0x3cea6804 // ldr q4, [x0,x10]
+	WORD $0x3cea6885 // ldr q5, [x4,x10]
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD  $4, R3, R10
-	WORD $0x3ce76946 // ldr q6, [x10,x7]
+	ADD  $4, R4, R11
+	WORD $0x3cea6966 // ldr q6, [x11,x10]
 	WORD $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
-	WORD $0x3ce768a5 // ldr q5, [x5,x7]
+	WORD $0x3cea68e5 // ldr q5, [x7,x10]
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD  $4, R5, R10
-	WORD $0x3ce76946 // ldr q6, [x10,x7]
+	ADD  $4, R7, R11
+	WORD $0x3cea6966 // ldr q6, [x11,x10]
 	WORD $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
-	WORD $0x3ce768c5 // ldr q5, [x6,x7]
+	WORD $0x3cea6905 // ldr q5, [x8,x10]
 	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD  $4, R6, R10
-	WORD $0x3ce76946 // ldr q6, [x10,x7]
+	ADD  $4, R8, R11
+	WORD $0x3cea6966 // ldr q6, [x11,x10]
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	WORD $0x3ce76885 // ldr q5, [x4,x7]
+	WORD $0x3cea6925 // ldr q5, [x9,x10]
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	ADD  $4, R4, R10
-	WORD $0x3ce76945 // ldr q5, [x10,x7]
+	ADD  $4, R9, R11
+	WORD $0x3cea6965 // ldr q5, [x11,x10]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	ADD  $16, R7, R7
-	CMP  R9, R7
-	BLE  loop5
+	ADD  $16, R10, R10
+	CMP  R1, R10
+	BLT  loop5
 
 skip4:
-	CMP   R8, R7
-	BGE   skip6
-	SUB   R7, R8, R8
-	ADD   R7, R0, R9
-	FMOVS (R9), F4
-	CMP   $8, R8
+	CMP   $0, R2
+	BEQ   skip6
+	MOVD  R2, R11
+	ADD   R10, R0, R12
+	FMOVS (R12), F4
+	CMP   $8, R11
 	BLT   moved7
-	FMOVD (R9), F4
-	CMP   $12, R8
+	FMOVD (R12), F4
+	CMP   $12, R11
 	BLT   moved7
-	ADD   $8, R9, R10
-	VLD1  (R10), V4.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V4.S[2]
+	CMP   $16, R11
 	BLT   moved7
-	FMOVQ (R9), F4
+	FMOVQ (R12), F4
 
 moved7:
-	ADD   R7, R3, R9
-	FMOVS (R9), F5
-	CMP   $8, R8
+	ADD   R10, R4, R12
+	FMOVS (R12), F5
+	CMP   $8, R11
 	BLT   moved8
-	FMOVD (R9), F5
-	CMP   $12, R8
+	FMOVD (R12), F5
+	CMP   $12, R11
 	BLT   moved8
-	ADD   $8, R9, R10
-	VLD1  (R10), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R11
 	BLT   moved8
-	FMOVQ (R9), F5
+	FMOVQ (R12), F5
 
 moved8:
 	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD   $4, R3, R3
-	ADD   R7, R3, R3
-	FMOVS (R3), F6
-	CMP   $8, R8
+	ADD   $4, R4, R12
+	ADD   R10, R12, R12
+	FMOVS (R12), F6
+	CMP   $8, R11
 	BLT   moved9
-	FMOVD (R3), F6
-	CMP   $12, R8
+	FMOVD (R12), F6
+	CMP   $12, R11
 	BLT   moved9
-	ADD   $8, R3, R9
-	VLD1  (R9), V6.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V6.S[2]
+	CMP   $16, R11
 	BLT   moved9
-	FMOVQ (R3), F6
+	FMOVQ (R12), F6
 
 moved9:
 	WORD  $0x4e26cca0 // fmla v0.4s, v5.4s, v6.4s
-	ADD   R7, R5, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R7, R12
+	FMOVS (R12), F5
+	CMP   $8, R11
 	BLT   moved10
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R12), F5
+	CMP   $12, R11
 	BLT   moved10
-	ADD   $8, R3, R9
-	VLD1  (R9), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R12, R13
+	VLD1  (R13), V5.S[2]
+	CMP   $16, R11
 	BLT   moved10
-	FMOVQ (R3), F5
+	FMOVQ (R12), F5
 
 moved10:
 	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD   $4, R5, R3
-	ADD   R7, R3, R3
-	FMOVS (R3), F6
-	CMP   $8, R8
+	ADD   $4, R7, R7
+	ADD   R10, R7, R7
+	FMOVS (R7), F6
+	CMP   $8, R11
 	BLT   moved11
-	FMOVD (R3), F6
-	CMP   $12, R8
+	FMOVD (R7), F6
+	CMP   $12, R11
 	BLT   moved11
-	ADD   $8, R3, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R12
+	VLD1  (R12), V6.S[2]
+	CMP   $16, R11
 	BLT   moved11
-	FMOVQ (R3), F6
+	FMOVQ (R7), F6
 
 moved11:
 	WORD  $0x4e26cca1 // fmla v1.4s, v5.4s, v6.4s
-	ADD   R7, R6, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R8, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved12
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved12
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R12
+	VLD1  (R12), V5.S[2]
+	CMP   $16, R11
 	BLT   moved12
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved12:
 	WORD  $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	ADD   $4, R6, R3
-	ADD   R7, R3, R3
-	FMOVS (R3), F6
-	CMP   $8, R8
+	ADD   $4, R8, R7
+	ADD   R10, R7, R7
+	FMOVS (R7), F6
+	CMP   $8, R11
 	BLT   moved13
-	FMOVD (R3), F6
-	CMP   $12, R8
+	FMOVD (R7), F6
+	CMP   $12, R11
 	BLT   moved13
-	ADD   $8, R3, R5
-	VLD1  (R5), V6.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V6.S[2]
+	CMP   $16, R11
 	BLT   moved13
-	FMOVQ (R3), F6
+	FMOVQ (R7), F6
 
 moved13:
 	WORD  $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	ADD   R7, R4, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   R10, R9, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved14
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved14
-	ADD   $8, R3, R5
-	VLD1  (R5), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R11
 	BLT   moved14
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved14:
 	WORD  $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	ADD   $4, R4, R3
-	ADD   R7, R3, R3
-	FMOVS (R3), F5
-	CMP   $8, R8
+	ADD   $4, R9, R7
+	ADD   R10, R7, R7
+	FMOVS (R7), F5
+	CMP   $8, R11
 	BLT   moved15
-	FMOVD (R3), F5
-	CMP   $12, R8
+	FMOVD (R7), F5
+	CMP   $12, R11
 	BLT   moved15
-	ADD   $8, R3, R4
-	VLD1  (R4), V5.S[2]
-	CMP   $16, R8
+	ADD   $8, R7, R8
+	VLD1  (R8), V5.S[2]
+	CMP   $16, R11
 	BLT   moved15
-	FMOVQ (R3), F5
+	FMOVQ (R7), F5
 
 moved15:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
@@ -6300,143 +6043,138 @@ skip6:
 	WORD  $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD  $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	WORD  $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	MOVD  local-24(SP), R3
-	ADD   R3, R2, R2
-	MOVBU large+48(FP), R3
-	CMP   $0, R3
+	ADD   R6, R4, R4
+	MOVBU large+48(FP), R7
+	CMP   $0, R7
 	BEQ   skip17
-	MOVD  $local-40(SP), R3
-	AND   $-16, R3, R3
-	MOVD  out+0(FP), R4
-	LSR   $2, R1, R5
-	ADD   R5, R4, R4
-	FMOVQ F0, 0(R3)
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $4, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $8, R3, R5
-	VLD1R (R5), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R5
-	ADD   R5, R4, R4
-	ADD   $12, R3, R3
-	VLD1R (R3), [V0.S4]
-	FMOVS F0, 0(R4)
-	MOVD  local-8(SP), R3
-	ADD   R3, R4, R4
+	MOVD  $local-24(SP), R7
+	AND   $-16, R7, R7
+	MOVD  out+0(FP), R8
+	LSR   $2, R3, R9
+	ADD   R9, R8, R8
+	FMOVQ F0, 0(R7)
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $4, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $8, R7, R9
+	VLD1R (R9), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R9
+	ADD   R9, R8, R8
+	ADD   $12, R7, R7
+	VLD1R (R7), [V0.S4]
+	FMOVS F0, 0(R8)
+	MOVD  local-8(SP), R7
+	ADD   R7, R8, R8
 	B     done16
 
 skip17:
-	MOVD  out+0(FP), R3
-	ADD   R1, R3, R3
-	FMOVQ F0, 0(R3)
+	MOVD  out+0(FP), R7
+	ADD   R3, R7, R7
+	FMOVQ F0, 0(R7)
 
 done16:
-	ADD $16, R1, R1
+	ADD $16, R3, R3
 	B   loop2
 
 skip3:
-	MOVD y+16(FP), R2
-	LSR  $2, R1, R3
-	MOVD yStride+24(FP), R4
-	LSL  $2, R4, R4
-	MUL  R4, R3, R3
-	ADD  R3, R2, R2
+	MOVD y+16(FP), R4
+	LSR  $2, R3, R5
+	MOVD yStride+24(FP), R6
+	LSL  $2, R6, R6
+	MUL  R6, R5, R5
+	ADD  R5, R4, R4
 
 loop18:
-	MOVD outLen+40(FP), R3
-	LSL  $2, R3, R3
-	CMP  R3, R1
-	BGE  skip19
-	MOVD R2, R3
-	WORD $0x6f00e400 // movi v0.2d, #0x0
-	MOVD $0, R4
-	MOVD xLen+32(FP), R5
+	MOVD outLen+40(FP), R5
 	LSL  $2, R5, R5
-	SUB  $16, R5, R6
-	CMP  R6, R4
-	BGT  skip20
+	CMP  R5, R3
+	BGE  skip19
+	WORD $0x6f00e400 // movi v0.2d, #0x0
+	MOVD $0, R5
+	CMP  R1, R5
+	BGE  skip20
 
 loop21:
-	WORD $0x3ce46801 // ldr q1, [x0,x4]
-	WORD $0x3ce46862 // ldr q2, [x3,x4]
+	WORD $0x3ce56801 // ldr q1, [x0,x5]
+	WORD $0x3ce56882 // ldr q2, [x4,x5]
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	ADD  $4, R3, R7
-	WORD $0x3ce468e2 // ldr q2, [x7,x4]
+	ADD  $4, R4, R6
+	WORD $0x3ce568c2 // ldr q2, [x6,x5]
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	ADD  $16, R4, R4
-	CMP  R6, R4
-	BLE  loop21
+	ADD  $16, R5, R5
+	CMP  R1, R5
+	BLT  loop21
 
 skip20:
-	CMP   R5, R4
-	BGE   skip22
-	SUB   R4, R5, R5
-	ADD   R4, R0, R6
-	FMOVS (R6), F1
-	CMP   $8, R5
+	CMP   $0, R2
+	BEQ   skip22
+	MOVD  R2, R6
+	ADD   R5, R0, R7
+	FMOVS (R7), F1
+	CMP   $8, R6
 	BLT   moved23
-	FMOVD (R6), F1
-	CMP   $12, R5
+	FMOVD (R7), F1
+	CMP   $12, R6
 	BLT   moved23
-	ADD   $8, R6, R7
-	VLD1  (R7), V1.S[2]
-	CMP   $16, R5
+	ADD   $8, R7, R8
+	VLD1  (R8), V1.S[2]
+	CMP   $16, R6
 	BLT   moved23
-	FMOVQ (R6), F1
+	FMOVQ (R7), F1
 
 moved23:
-	ADD   R4, R3, R6
-	FMOVS (R6), F2
-	CMP   $8, R5
+	ADD   R5, R4, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
 	BLT   moved24
-	FMOVD (R6), F2
-	CMP   $12, R5
+	FMOVD (R7), F2
+	CMP   $12, R6
 	BLT   moved24
-	ADD   $8, R6, R7
-	VLD1  (R7), V2.S[2]
-	CMP   $16, R5
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
 	BLT   moved24
-	FMOVQ (R6), F2
+	FMOVQ (R7), F2
 
 moved24:
 	WORD  $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	ADD   $4, R3, R3
-	ADD   R4, R3, R3
-	FMOVS (R3), F2
-	CMP   $8, R5
+	ADD   $4, R4, R7
+	ADD   R5, R7, R5
+	FMOVS (R5), F2
+	CMP   $8, R6
 	BLT   moved25
-	FMOVD (R3), F2
-	CMP   $12, R5
+	FMOVD (R5), F2
+	CMP   $12, R6
 	BLT   moved25
-	ADD   $8, R3, R4
-	VLD1  (R4), V2.S[2]
-	CMP   $16, R5
+	ADD   $8, R5, R7
+	VLD1  (R7), V2.S[2]
+	CMP   $16, R6
 	BLT   moved25
-	FMOVQ (R3), F2
+	FMOVQ (R5), F2
 
 moved25:
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 
 skip22:
-	MOVD  out+0(FP), R3
+	MOVD  out+0(FP), R5
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	WORD  $0x4e801801 // uzp1 v1.4s, v0.4s, v0.4s
 	WORD  $0x4e805800 // uzp2 v0.4s, v0.4s, v0.4s
 	WORD  $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVS F0, (R3)(R1)
-	MOVD  yStride+24(FP), R3
-	LSL   $2, R3, R3
-	ADD   R3, R2, R2
-	ADD   $4, R1, R1
+	FMOVS F0, (R5)(R3)
+	MOVD  yStride+24(FP), R5
+	LSL   $2, R5, R5
+	ADD   R5, R4, R4
+	ADD   $4, R3, R3
 	B     loop18
 
 skip19:

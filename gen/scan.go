@@ -20,8 +20,8 @@ var scanRoutines = simd.Group{Name: "scan", Routines: []simd.Routine{
 // A rowFinder returns the bytes from one row of y to the next, and what gives a row's address from its place in y.
 type rowFinder func(f *simd.Func, y simd.Array) (step func() simd.Int, address func(place simd.Int) simd.Int)
 
-func matrixRows(f *simd.Func, y simd.Array) (func() simd.Int, func(simd.Int) simd.Int) {
-	return y.Stride, func(place simd.Int) simd.Int { return f.Int(place) }
+func matrixRows(_ *simd.Func, y simd.Array) (func() simd.Int, func(simd.Int) simd.Int) {
+	return y.Stride, func(place simd.Int) simd.Int { return place }
 }
 
 func sliceRows(f *simd.Func, _ simd.Array) (func() simd.Int, func(simd.Int) simd.Int) {
@@ -33,6 +33,7 @@ type scanner struct {
 	*simd.Func
 	x, y            simd.Array
 	k, count, large simd.Arg
+	along           func(body func(at simd.Lanes))
 	step            func() simd.Int
 	address         func(place simd.Int) simd.Int
 	outputs         []simd.Array
@@ -103,13 +104,14 @@ const scanRows = 4
 // memory delivers long streams up to half as fast again as it does neighbouring rows side by side.
 func (s *scanner) run() {
 	together := min(scanRows, s.Lanes())
+	s.along = s.Sweeper(s.k)
 	// These two count the bytes of an output.
 	stretch, done := s.Variable(s.Shifted(s.Masked(s.count.Bytes(), simd.Imm(-s.VectorBytes)), -simd.Log2(together))), s.Int(simd.Imm(0))
 	// The rows that go together lie a gap apart, and the next ones a hop further on.
-	place, gap, hop, results := s.y.Start(), s.Variable(s.step()), s.Variable(s.Shifted(s.step(), simd.Log2(together))), s.Slot(1)
+	place, gap, hop, results := s.y.Start(), s.step(), s.Shifted(s.step(), simd.Log2(together)), s.Slot(1)
 	s.If(s.large.IsSet(), func() {
-		gap.Store(s.Times(s.ToCount(stretch.Load()), s.step()))
-		hop.Store(s.step())
+		s.SetInt(hop, gap)
+		s.SetInt(gap, s.Times(s.ToCount(stretch.Load()), gap))
 	})
 	s.Repeat(func() simd.Cond { return s.Plus(done, simd.Imm(s.VectorBytes)).AtMost(s.count.Bytes()) }, func() {
 		groups := make([]simd.Vec, len(s.outputs))
@@ -117,7 +119,7 @@ func (s *scanner) run() {
 			for o, sums := range s.rows(place, together, gap) {
 				groups[o] = append(groups[o], s.FoldUntil(sums, 1, together, s.Add)...)
 			}
-			s.Advance(place, hop.Load())
+			s.Advance(place, hop)
 		}
 		for o, out := range s.outputs {
 			sums := s.FoldEach(groups[o], together, s.Add)
@@ -145,18 +147,18 @@ func (s *scanner) run() {
 }
 
 // rows returns, for each output, one register of partial sums for each of n rows that lie a gap apart.
-func (s *scanner) rows(place simd.Int, n int, gap simd.Variable) []simd.Vec {
+func (s *scanner) rows(place simd.Int, n int, gap simd.Int) []simd.Vec {
 	rows, sums := make([]simd.Int, n), make([]simd.Vec, len(s.outputs))
 	for i := range rows {
 		if i > 0 {
-			place = s.Plus(place, gap.Load())
+			place = s.Plus(place, gap)
 		}
 		rows[i] = s.address(place)
 	}
 	for o := range sums {
 		sums[o] = s.Zeros(n)
 	}
-	s.ForEachBy(1, s.k, func(at simd.Lanes) {
+	s.along(func(at simd.Lanes) {
 		add, x := s.accumulate(at), at.Load(s.x)
 		for i, row := range rows {
 			var own []simd.Vec

@@ -149,6 +149,29 @@ func (f *Func) ForEachBy(width int, n Arg, body func(at Lanes)) {
 	f.sweep(Lanes{f: f, Offset: f.Int(Imm(0)), Width: width}, n.Bytes(), body)
 }
 
+// Sweeper returns what runs a body over a row of n numbers, a register at a time.
+// It works out the row's end once, for a routine that takes many short rows.
+func (f *Func) Sweeper(n Arg) func(body func(at Lanes)) {
+	whole, rest := f.Masked(n.Bytes(), Imm(-f.VectorBytes)), f.Masked(n.Bytes(), Imm(f.VectorBytes-1))
+	var part *Part
+	if f.MaskRegisters {
+		part = f.Part(rest)
+	}
+	return func(body func(at Lanes)) {
+		at := Lanes{f: f, Offset: f.Int(Imm(0)), Width: 1}
+		f.While(at.Offset.Less(whole), func() {
+			body(at)
+			f.Advance(at.Offset, Imm(f.VectorBytes))
+		})
+		f.If(rest.NotEqual(Imm(0)), func() {
+			if at.part = part; part == nil {
+				at.part = f.Part(rest)
+			}
+			body(at)
+		})
+	}
+}
+
 // ForEachInPieces is ForEach without masks: the end of the row goes in half
 // a register, a quarter, and so on. A load can take its value straight from an
 // earlier store only if neither is masked, so this suits short updates in place.

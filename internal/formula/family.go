@@ -14,7 +14,7 @@ const (
 	SqDist                // ‖x−y‖²
 	Manhattan             // ‖x−y‖₁
 	Cosine                // x·y/‖x‖‖y‖, or 0 for a zero vector
-	Chord                 // ‖φ(x)−φ(y)‖² with φ = (sin² x, sin x·cos x), which is Σ sin²(xᵢ−yᵢ)
+	Chord                 // ‖φ(x)−φ(y)‖² with φ = (sin² x − ½, sin x·cos x), which is Σ sin²(xᵢ−yᵢ)
 	Custom                // a user's function
 )
 

@@ -112,7 +112,7 @@ func Choose(s *Shape, need *Needs) (r Route) {
 		s.cutCoded(&r, need)
 	} else {
 		s.cut(&r, need, cycles)
-		if r.Axis == asm.Columns && need.MaxParts > 0 && r.Band < r.Cols {
+		if r.Axis == asm.Columns && need.Ordered && need.MaxParts > 0 && r.Band < r.Cols {
 			r.Cols = r.Band // and what the blocks lose in width, they gain in height
 			s.sizeRows(&r)
 		}
@@ -203,7 +203,7 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 	case r.Coding.Pays() && r.Axis == asm.Rows:
 		// The first stripe goes plainly, so it is no longer than it need be.
 		stripeBytes, unit, cols = t.PackedBytes(), asm.CodeGroup, min(cols, max(r.Coding.Lead, s.K/t.Search.Codes.Stripes, 2*asm.CodeGroup))
-	case r.Axis == asm.Columns && !r.Coding.Pays() && min(wide, stripeBytes/s.Size/min(features, r.Slab)/s.Packs, cols) >= 2*s.busyWidth():
+	case r.Axis == asm.Columns && need.Ordered && min(wide, stripeBytes/s.Size/min(features, r.Slab)/s.Packs, cols) >= 2*s.busyWidth():
 		unit = s.busyWidth()
 	}
 	depth, room := min(features, r.Slab), t.Pairs.ScratchBytes/s.Size
@@ -218,7 +218,7 @@ func (s *Shape) sizeBlocks(r *Route, need *Needs) {
 func (s *Shape) sizeRows(r *Route) {
 	tall, _ := tallAndWide(r.Axis, s.N, s.K)
 	t, height, depth := s.Table, s.tileRows(r), min(max(s.Features, 1), r.Slab)
-	r.Rows = max(r.Rows, min(t.BlockBytes()/r.Cols, t.PassingBytes()/depth)/s.Size/height*height)
+	r.Rows = max(r.Rows, min(t.BlockBytes()/r.Cols, t.PassingBytes(r.Cols*depth*s.Size)/depth)/s.Size/height*height)
 	r.Rows = max(min(r.Rows, tall, max(t.Pairs.ScratchBytes/s.Size/max(s.Slots*r.Cols, depth), s.Tile.Rows)), 1)
 }
 
@@ -268,10 +268,14 @@ func (s *Shape) cut(r *Route, need *Needs, cycles float64) {
 	case float64(s.K)*float64(s.Features) > float64(t.L3/s.Size):
 		narrowest = min(r.Cols, 8*s.Tile.Panel) // each band reads all of Y, so narrow ones are cheap only while Y stays in the cache
 	default:
-		narrowest = min(r.Cols, s.busyWidth())
+		narrowest = min(r.Cols, 2*s.Tile.Panel)
 	}
 	halve(wide, 8*r.Cols, r.Cols)
-	halve(wide, narrowest, min(s.busyWidth(), dense.RoundUp(narrowest, s.Tile.Panel)))
+	if r.Axis == asm.Columns && need.Ordered {
+		halve(wide, max(narrowest, s.busyWidth()), s.busyWidth())
+	} else {
+		halve(wide, narrowest, s.Tile.Panel)
+	}
 	if r.Axis == asm.Columns && need.MaxParts > 0 {
 		wanted = min(wanted, 2*min(workers, tune.ManyCores/2)) // each further part starts afresh, and must be merged
 	}

@@ -43,8 +43,8 @@ func (t *Table) BlockBytes() int { return t.L1 }
 // PackedBytes is the size of the packed points that stay in the second-level cache while others pass by.
 func (t *Table) PackedBytes() int { return t.L2 / 2 }
 
-// PassingBytes is the size of the points that pass by at once, while as many more are prefetched.
-func (t *Table) PassingBytes() int { return t.L2 / 16 }
+// PassingBytes is the size of the points that pass by so many packed ones at once, while as many more are prefetched.
+func (t *Table) PassingBytes(packed int) int { return (t.L2*5/8 - packed) / 2 }
 
 // Cycles are rough costs of 64 bytes of values. They decide how many workers a call gets, and which route.
 type Cycles struct {
