@@ -46,7 +46,8 @@ func chooseForm[T asm.Float](p *Product[T], shape asm.Shape) form {
 	if p.N < p.M && p.N <= t.Gemm.StripRows {
 		p.flip()
 		other, otherScans := p.outline().cycles(shape)
-		if flipped = other+float64(p.N)*max(t.Gemm.MoveCycles, moveCycles(p.M, shape)) < cycles; flipped {
+		other += float64(p.N) * max(t.Gemm.MoveCycles, moveCycles(p.M, shape))
+		if flipped = t.Gemm.FlipGain*other < cycles; flipped {
 			scans = otherScans
 			defer p.flip()
 		} else {

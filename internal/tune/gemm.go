@@ -33,11 +33,13 @@ type Gemm struct {
 	ScanCycles, ScanStepCycles float64
 	// Transposing takes MoveCycles for each register. The tile loses ColumnsShare of that to a transposed A.
 	MoveCycles, ColumnsShare float64
+	// FlipGain is how many times as fast the transposed product must promise to be.
+	FlipGain float64
 }
 
 var commonGemm = Gemm{
 	OneCallProducts: 1 << 17, StripRows: 48, ScanRows: 12, ScanBytes: 2 << 20, PrefetchRows: 4,
 	StreamBytes: 8 << 10, StreamedTerms: 1024, StreamedCols: 192, LargeBytes: 24 << 20, AliasBytes: 4 << 10, GatherPanels: 16,
 	PackedCols: 2048, FlippedCols: 512, TaskBytes: 2 << 20, AmpleTask: 1 << 15, TaskCycles: 200_000, PartialsLimit: 1 << 19,
-	StepCycles: 4.3, WriteCycles: 2.5, ScanCycles: 1, ScanStepCycles: 0.65, MoveCycles: 2.7, ColumnsShare: 1.0 / 16,
+	StepCycles: 4.3, WriteCycles: 2.5, ScanCycles: 1, ScanStepCycles: 0.65, MoveCycles: 2.7, ColumnsShare: 1.0 / 16, FlipGain: 1,
 }

@@ -123,6 +123,9 @@ func For(core cpu.Core) Table {
 	if core.Level != cpu.AVX512 || core.Kind == cpu.Zen {
 		t.Grain /= 2
 	}
+	if core.Level == cpu.AVX512 {
+		t.Gemm.FlipGain = 1.25 // its transpositions are dearer
+	}
 	t.L1 = min(max(cmp.Or(core.L1, t.L1), 32<<10), 64<<10)
 	t.L2 = min(max(cmp.Or(core.L2, t.L2), 256<<10), 2<<20)
 	return t
