@@ -80,7 +80,7 @@ func powers[T asm.Float]() (all []function[T]) {
 			[]float64{1, 1.1, 0, 5, 0, min(9*edge, math.MaxFloat64), 0, 2 / edge},
 		})
 	}
-	for _, degree := range []int{-2, -3} {
+	for _, degree := range []int{-1, -2, -3} {
 		y := float64(degree)
 		all = append(all, function[T]{
 			fmt.Sprint("WholePower", y), -y,

@@ -3833,121 +3833,97 @@ skip10:
 	JMP    done11
 
 skip12:
+	CMPQ         AX, $-1
+	JNE          skip14
+	VBROADCASTSD constants<>+56(SB), Y6
+	VDIVPD       Y2, Y6, Y2
+	VDIVPD       Y3, Y6, Y3
+	VDIVPD       Y4, Y6, Y4
+	VDIVPD       Y5, Y6, Y5
+	JMP          done13
+
+skip14:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip13
+	JGE  skip15
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip13:
-	VCMPPD       $0x00, Y2, Y2, Y6
-	VCMPPD       $0x00, Y3, Y3, Y7
-	VCMPPD       $0x00, Y4, Y4, Y8
-	VCMPPD       $0x00, Y5, Y5, Y9
-	VBROADCASTSD constants<>+56(SB), Y10
-	VBLENDVPD    Y6, Y10, Y2, Y6
-	VBLENDVPD    Y7, Y10, Y3, Y7
-	VBLENDVPD    Y8, Y10, Y4, Y8
-	VBLENDVPD    Y9, Y10, Y5, Y9
+skip15:
+	VBROADCASTSD constants<>+56(SB), Y6
+	VMOVAPS      Y6, Y7
+	VMOVAPS      Y6, Y8
+	VMOVAPS      Y6, Y9
 	VMOVAPS      Y2, Y10
 	VMOVAPS      Y3, Y11
 	VMOVAPS      Y4, Y12
 	VMOVAPS      Y5, Y13
 	MOVQ         R12, R13
 
-loop14:
+loop16:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip15
-	VMULPD Y10, Y6, Y6
-	VMULPD Y11, Y7, Y7
-	VMULPD Y12, Y8, Y8
-	VMULPD Y13, Y9, Y9
+	JEQ    skip17
+	VMULPD Y10, Y7, Y7
+	VMULPD Y11, Y8, Y8
+	VMULPD Y12, Y9, Y9
+	VMULPD Y13, Y6, Y6
 
-skip15:
+skip17:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip16
+	JEQ    skip18
 	VMULPD Y10, Y10, Y10
 	VMULPD Y11, Y11, Y11
 	VMULPD Y12, Y12, Y12
 	VMULPD Y13, Y13, Y13
 
-skip16:
-	CMPQ         R13, $+0
-	JNE          loop14
+skip18:
+	CMPQ      R13, $+0
+	JNE       loop16
+	CMPQ      AX, $+0
+	JNE       skip19
+	VCMPPD    $0x00, Y2, Y2, Y10
+	VCMPPD    $0x00, Y3, Y3, Y11
+	VCMPPD    $0x00, Y4, Y4, Y12
+	VCMPPD    $0x00, Y5, Y5, Y13
+	VBLENDVPD Y10, Y7, Y2, Y7
+	VBLENDVPD Y11, Y8, Y3, Y8
+	VBLENDVPD Y12, Y9, Y4, Y9
+	VBLENDVPD Y13, Y6, Y5, Y6
+
+skip19:
 	CMPQ         AX, $+0
-	JGE          skip17
-	VBROADCASTSD constants<>+56(SB), Y10
-	VDIVPD       Y6, Y10, Y6
-	VDIVPD       Y7, Y10, Y7
-	VDIVPD       Y8, Y10, Y8
-	VDIVPD       Y9, Y10, Y9
+	JGE          skip20
 	VXORPS       Y10, Y10, Y10
-	VCMPPD       $0x00, Y10, Y6, Y10
-	VBROADCASTSD constants<>+632(SB), Y11
-	VBROADCASTSD constants<>+464(SB), Y12
-	VANDPD       Y12, Y6, Y12
-	VCMPPD       $0x11, Y12, Y11, Y11
-	VORPD        Y11, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	VCMPPD       $0x00, Y11, Y7, Y11
-	VBROADCASTSD constants<>+632(SB), Y12
-	VBROADCASTSD constants<>+464(SB), Y13
-	VANDPD       Y13, Y7, Y13
-	VCMPPD       $0x11, Y13, Y12, Y12
-	VORPD        Y12, Y11, Y11
-	VORPD        Y10, Y11, Y10
-	VXORPS       Y11, Y11, Y11
-	VCMPPD       $0x00, Y11, Y8, Y11
-	VBROADCASTSD constants<>+632(SB), Y12
-	VBROADCASTSD constants<>+464(SB), Y13
-	VANDPD       Y13, Y8, Y13
-	VCMPPD       $0x11, Y13, Y12, Y12
-	VORPD        Y12, Y11, Y11
-	VORPD        Y10, Y11, Y10
-	VXORPS       Y11, Y11, Y11
-	VCMPPD       $0x00, Y11, Y9, Y11
-	VBROADCASTSD constants<>+632(SB), Y12
-	VBROADCASTSD constants<>+464(SB), Y13
-	VANDPD       Y13, Y9, Y13
-	VCMPPD       $0x11, Y13, Y12, Y12
-	VORPD        Y12, Y11, Y11
-	VORPD        Y10, Y11, Y10
+	VFMADD231PD  Y11, Y7, Y10
+	VBROADCASTSD constants<>+56(SB), Y12
+	VDIVPD       Y7, Y12, Y7
+	VFMADD231PD  Y7, Y7, Y10
+	VFMADD231PD  Y11, Y8, Y10
+	VBROADCASTSD constants<>+56(SB), Y12
+	VDIVPD       Y8, Y12, Y8
+	VFMADD231PD  Y8, Y8, Y10
+	VFMADD231PD  Y11, Y9, Y10
+	VBROADCASTSD constants<>+56(SB), Y12
+	VDIVPD       Y9, Y12, Y9
+	VFMADD231PD  Y9, Y9, Y10
+	VFMADD231PD  Y11, Y6, Y10
+	VBROADCASTSD constants<>+56(SB), Y11
+	VDIVPD       Y6, Y11, Y6
+	VFMADD231PD  Y6, Y6, Y10
+	VBROADCASTSD constants<>+8(SB), Y11
+	VCMPPD       $0x19, Y10, Y11, Y10
 	VMOVMSKPD    Y10, R13
 	CMPQ         R13, $+0
-	JEQ          skip18
+	JEQ          skip21
 	VXORPS       Y10, Y10, Y10
-	VCMPPD       $0x00, Y10, Y6, Y10
+	VCMPPD       $0x00, Y10, Y7, Y10
 	VBROADCASTSD constants<>+56(SB), Y11
 	VDIVPD       Y2, Y11, Y11
-	VCMPPD       $0x00, Y11, Y11, Y12
-	VBROADCASTSD constants<>+56(SB), Y13
-	VBLENDVPD    Y12, Y13, Y11, Y12
-	MOVQ         R12, R13
-
-loop19:
-	MOVQ   R13, R14
-	ANDQ   $+1, R14
-	CMPQ   R14, $+0
-	JEQ    skip20
-	VMULPD Y11, Y12, Y12
-
-skip20:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip21
-	VMULPD Y11, Y11, Y11
-
-skip21:
-	CMPQ         R13, $+0
-	JNE          loop19
-	VBLENDVPD    Y10, Y12, Y6, Y6
-	VADDPD       Y2, Y2, Y2
-	VCMPPD       $0x00, Y2, Y2, Y10
-	VBROADCASTSD constants<>+56(SB), Y11
-	VBLENDVPD    Y10, Y11, Y2, Y10
+	VBROADCASTSD constants<>+56(SB), Y12
 	MOVQ         R12, R13
 
 loop22:
@@ -3955,25 +3931,20 @@ loop22:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip23
-	VMULPD Y2, Y10, Y10
+	VMULPD Y11, Y12, Y12
 
 skip23:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip24
-	VMULPD Y2, Y2, Y2
+	VMULPD Y11, Y11, Y11
 
 skip24:
 	CMPQ         R13, $+0
 	JNE          loop22
-	VBROADCASTSD constants<>+632(SB), Y2
-	VBROADCASTSD constants<>+464(SB), Y11
-	VANDPD       Y11, Y6, Y11
-	VCMPPD       $0x11, Y11, Y2, Y2
-	VBROADCASTSD constants<>+104(SB), Y11
-	VCMPPD       $0x00, Y11, Y11, Y12
-	VBROADCASTSD constants<>+56(SB), Y13
-	VBLENDVPD    Y12, Y13, Y11, Y12
+	VBLENDVPD    Y10, Y12, Y7, Y7
+	VADDPD       Y2, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y10
 	MOVQ         R12, R13
 
 loop25:
@@ -3981,26 +3952,23 @@ loop25:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip26
-	VMULPD Y11, Y12, Y12
+	VMULPD Y2, Y10, Y10
 
 skip26:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip27
-	VMULPD Y11, Y11, Y11
+	VMULPD Y2, Y2, Y2
 
 skip27:
 	CMPQ         R13, $+0
 	JNE          loop25
-	VDIVPD       Y10, Y12, Y10
-	VBLENDVPD    Y2, Y10, Y6, Y6
-	VXORPS       Y2, Y2, Y2
-	VCMPPD       $0x00, Y2, Y7, Y2
-	VBROADCASTSD constants<>+56(SB), Y10
-	VDIVPD       Y3, Y10, Y10
-	VCMPPD       $0x00, Y10, Y10, Y11
+	VBROADCASTSD constants<>+464(SB), Y2
+	VANDPD       Y2, Y7, Y2
+	VBROADCASTSD constants<>+632(SB), Y11
+	VCMPPD       $0x15, Y11, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y11
 	VBROADCASTSD constants<>+56(SB), Y12
-	VBLENDVPD    Y11, Y12, Y10, Y11
 	MOVQ         R12, R13
 
 loop28:
@@ -4008,22 +3976,24 @@ loop28:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip29
-	VMULPD Y10, Y11, Y11
+	VMULPD Y11, Y12, Y12
 
 skip29:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip30
-	VMULPD Y10, Y10, Y10
+	VMULPD Y11, Y11, Y11
 
 skip30:
 	CMPQ         R13, $+0
 	JNE          loop28
-	VBLENDVPD    Y2, Y11, Y7, Y7
-	VADDPD       Y3, Y3, Y2
-	VCMPPD       $0x00, Y2, Y2, Y3
+	VDIVPD       Y10, Y12, Y10
+	VBLENDVPD    Y2, Y10, Y7, Y7
+	VXORPS       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y8, Y2
 	VBROADCASTSD constants<>+56(SB), Y10
-	VBLENDVPD    Y3, Y10, Y2, Y3
+	VDIVPD       Y3, Y10, Y10
+	VBROADCASTSD constants<>+56(SB), Y11
 	MOVQ         R12, R13
 
 loop31:
@@ -4031,25 +4001,20 @@ loop31:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip32
-	VMULPD Y2, Y3, Y3
+	VMULPD Y10, Y11, Y11
 
 skip32:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip33
-	VMULPD Y2, Y2, Y2
+	VMULPD Y10, Y10, Y10
 
 skip33:
 	CMPQ         R13, $+0
 	JNE          loop31
-	VBROADCASTSD constants<>+632(SB), Y2
-	VBROADCASTSD constants<>+464(SB), Y10
-	VANDPD       Y10, Y7, Y10
-	VCMPPD       $0x11, Y10, Y2, Y2
-	VBROADCASTSD constants<>+104(SB), Y10
-	VCMPPD       $0x00, Y10, Y10, Y11
-	VBROADCASTSD constants<>+56(SB), Y12
-	VBLENDVPD    Y11, Y12, Y10, Y11
+	VBLENDVPD    Y2, Y11, Y8, Y8
+	VADDPD       Y3, Y3, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
 	MOVQ         R12, R13
 
 loop34:
@@ -4057,26 +4022,23 @@ loop34:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip35
-	VMULPD Y10, Y11, Y11
+	VMULPD Y2, Y3, Y3
 
 skip35:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip36
-	VMULPD Y10, Y10, Y10
+	VMULPD Y2, Y2, Y2
 
 skip36:
 	CMPQ         R13, $+0
 	JNE          loop34
-	VDIVPD       Y3, Y11, Y3
-	VBLENDVPD    Y2, Y3, Y7, Y7
-	VXORPS       Y2, Y2, Y2
-	VCMPPD       $0x00, Y2, Y8, Y2
-	VBROADCASTSD constants<>+56(SB), Y3
-	VDIVPD       Y4, Y3, Y3
-	VCMPPD       $0x00, Y3, Y3, Y10
+	VBROADCASTSD constants<>+464(SB), Y2
+	VANDPD       Y2, Y8, Y2
+	VBROADCASTSD constants<>+632(SB), Y10
+	VCMPPD       $0x15, Y10, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y10
 	VBROADCASTSD constants<>+56(SB), Y11
-	VBLENDVPD    Y10, Y11, Y3, Y10
 	MOVQ         R12, R13
 
 loop37:
@@ -4084,22 +4046,24 @@ loop37:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip38
-	VMULPD Y3, Y10, Y10
+	VMULPD Y10, Y11, Y11
 
 skip38:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip39
-	VMULPD Y3, Y3, Y3
+	VMULPD Y10, Y10, Y10
 
 skip39:
 	CMPQ         R13, $+0
 	JNE          loop37
-	VBLENDVPD    Y2, Y10, Y8, Y8
-	VADDPD       Y4, Y4, Y2
-	VCMPPD       $0x00, Y2, Y2, Y3
-	VBROADCASTSD constants<>+56(SB), Y4
-	VBLENDVPD    Y3, Y4, Y2, Y3
+	VDIVPD       Y3, Y11, Y3
+	VBLENDVPD    Y2, Y3, Y8, Y8
+	VXORPS       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y9, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VDIVPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y10
 	MOVQ         R12, R13
 
 loop40:
@@ -4107,25 +4071,20 @@ loop40:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip41
-	VMULPD Y2, Y3, Y3
+	VMULPD Y3, Y10, Y10
 
 skip41:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip42
-	VMULPD Y2, Y2, Y2
+	VMULPD Y3, Y3, Y3
 
 skip42:
 	CMPQ         R13, $+0
 	JNE          loop40
-	VBROADCASTSD constants<>+632(SB), Y2
-	VBROADCASTSD constants<>+464(SB), Y4
-	VANDPD       Y4, Y8, Y4
-	VCMPPD       $0x11, Y4, Y2, Y2
-	VBROADCASTSD constants<>+104(SB), Y4
-	VCMPPD       $0x00, Y4, Y4, Y10
-	VBROADCASTSD constants<>+56(SB), Y11
-	VBLENDVPD    Y10, Y11, Y4, Y10
+	VBLENDVPD    Y2, Y10, Y9, Y9
+	VADDPD       Y4, Y4, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
 	MOVQ         R12, R13
 
 loop43:
@@ -4133,26 +4092,23 @@ loop43:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip44
-	VMULPD Y4, Y10, Y10
+	VMULPD Y2, Y3, Y3
 
 skip44:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip45
-	VMULPD Y4, Y4, Y4
+	VMULPD Y2, Y2, Y2
 
 skip45:
 	CMPQ         R13, $+0
 	JNE          loop43
-	VDIVPD       Y3, Y10, Y3
-	VBLENDVPD    Y2, Y3, Y8, Y8
-	VXORPS       Y2, Y2, Y2
-	VCMPPD       $0x00, Y2, Y9, Y2
-	VBROADCASTSD constants<>+56(SB), Y3
-	VDIVPD       Y5, Y3, Y3
-	VCMPPD       $0x00, Y3, Y3, Y4
+	VBROADCASTSD constants<>+464(SB), Y2
+	VANDPD       Y2, Y9, Y2
+	VBROADCASTSD constants<>+632(SB), Y4
+	VCMPPD       $0x15, Y4, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y4
 	VBROADCASTSD constants<>+56(SB), Y10
-	VBLENDVPD    Y4, Y10, Y3, Y4
 	MOVQ         R12, R13
 
 loop46:
@@ -4160,22 +4116,24 @@ loop46:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip47
-	VMULPD Y3, Y4, Y4
+	VMULPD Y4, Y10, Y10
 
 skip47:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip48
-	VMULPD Y3, Y3, Y3
+	VMULPD Y4, Y4, Y4
 
 skip48:
 	CMPQ         R13, $+0
 	JNE          loop46
-	VBLENDVPD    Y2, Y4, Y9, Y9
-	VADDPD       Y5, Y5, Y2
-	VCMPPD       $0x00, Y2, Y2, Y3
+	VDIVPD       Y3, Y10, Y3
+	VBLENDVPD    Y2, Y3, Y9, Y9
+	VXORPS       Y2, Y2, Y2
+	VCMPPD       $0x00, Y2, Y6, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	VDIVPD       Y5, Y3, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
-	VBLENDVPD    Y3, Y4, Y2, Y3
 	MOVQ         R12, R13
 
 loop49:
@@ -4183,69 +4141,89 @@ loop49:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip50
-	VMULPD Y2, Y3, Y3
+	VMULPD Y3, Y4, Y4
 
 skip50:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip51
-	VMULPD Y2, Y2, Y2
+	VMULPD Y3, Y3, Y3
 
 skip51:
 	CMPQ         R13, $+0
 	JNE          loop49
-	VBROADCASTSD constants<>+632(SB), Y2
-	VBROADCASTSD constants<>+464(SB), Y4
-	VANDPD       Y4, Y9, Y4
-	VCMPPD       $0x11, Y4, Y2, Y2
-	VBROADCASTSD constants<>+104(SB), Y4
-	VCMPPD       $0x00, Y4, Y4, Y5
-	VBROADCASTSD constants<>+56(SB), Y10
-	VBLENDVPD    Y5, Y10, Y4, Y5
+	VBLENDVPD    Y2, Y4, Y6, Y6
+	VADDPD       Y5, Y5, Y2
+	VBROADCASTSD constants<>+56(SB), Y3
+	MOVQ         R12, R13
 
 loop52:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip53
+	VMULPD Y2, Y3, Y3
+
+skip53:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip54
+	VMULPD Y2, Y2, Y2
+
+skip54:
+	CMPQ         R13, $+0
+	JNE          loop52
+	VBROADCASTSD constants<>+464(SB), Y2
+	VANDPD       Y2, Y6, Y2
+	VBROADCASTSD constants<>+632(SB), Y4
+	VCMPPD       $0x15, Y4, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+
+loop55:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip53
+	JEQ    skip56
 	VMULPD Y4, Y5, Y5
 
-skip53:
+skip56:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip54
+	JEQ    skip57
 	VMULPD Y4, Y4, Y4
 
-skip54:
+skip57:
 	CMPQ      R12, $+0
-	JNE       loop52
+	JNE       loop55
 	VDIVPD    Y3, Y5, Y3
-	VBLENDVPD Y2, Y3, Y9, Y9
+	VBLENDVPD Y2, Y3, Y6, Y6
 
-skip18:
-skip17:
-	VMOVAPS Y6, Y2
-	VMOVAPS Y7, Y3
-	VMOVAPS Y8, Y4
-	VMOVAPS Y9, Y5
+skip21:
+skip20:
+	VMOVAPS Y7, Y2
+	VMOVAPS Y8, Y3
+	VMOVAPS Y9, Y4
+	VMOVAPS Y6, Y5
 
+done13:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip56
+	JNE     skip59
 	VMOVUPS Y2, (DX)(R8*1)
 	VMOVUPS Y3, 32(DX)(R8*1)
 	VMOVUPS Y4, 64(DX)(R8*1)
 	VMOVUPS Y5, 96(DX)(R8*1)
-	JMP     done55
+	JMP     done58
 
-skip56:
+skip59:
 	VMOVNTPS Y2, (DX)(R8*1)
 	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
 	VMOVNTPS Y5, 96(DX)(R8*1)
 
-done55:
+done58:
 	ADDQ $+128, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -4254,74 +4232,40 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip57
+	JGT  skip60
 
-loop58:
+loop61:
 	VMOVUPS     (BX)(R8*1), Y2
 	VFMADD213PD Y1, Y0, Y2
 	CMPQ        AX, $+3
-	JNE         skip60
+	JNE         skip63
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y2, Y3, Y2
-	JMP         done59
+	JMP         done62
 
-skip60:
+skip63:
 	CMPQ   AX, $+2
-	JNE    skip62
+	JNE    skip65
 	VMULPD Y2, Y2, Y2
-	JMP    done61
+	JMP    done64
 
-skip62:
+skip65:
+	CMPQ         AX, $-1
+	JNE          skip67
+	VBROADCASTSD constants<>+56(SB), Y3
+	VDIVPD       Y2, Y3, Y2
+	JMP          done66
+
+skip67:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip63
+	JGE  skip68
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip63:
-	VCMPPD       $0x00, Y2, Y2, Y3
-	VBROADCASTSD constants<>+56(SB), Y4
-	VBLENDVPD    Y3, Y4, Y2, Y3
+skip68:
+	VBROADCASTSD constants<>+56(SB), Y3
 	VMOVAPS      Y2, Y4
-	MOVQ         R12, R13
-
-loop64:
-	MOVQ   R13, R14
-	ANDQ   $+1, R14
-	CMPQ   R14, $+0
-	JEQ    skip65
-	VMULPD Y4, Y3, Y3
-
-skip65:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip66
-	VMULPD Y4, Y4, Y4
-
-skip66:
-	CMPQ         R13, $+0
-	JNE          loop64
-	CMPQ         AX, $+0
-	JGE          skip67
-	VBROADCASTSD constants<>+56(SB), Y4
-	VDIVPD       Y3, Y4, Y3
-	VXORPS       Y4, Y4, Y4
-	VCMPPD       $0x00, Y4, Y3, Y4
-	VBROADCASTSD constants<>+632(SB), Y5
-	VBROADCASTSD constants<>+464(SB), Y6
-	VANDPD       Y6, Y3, Y6
-	VCMPPD       $0x11, Y6, Y5, Y5
-	VORPD        Y5, Y4, Y4
-	VMOVMSKPD    Y4, R13
-	CMPQ         R13, $+0
-	JEQ          skip68
-	VXORPS       Y4, Y4, Y4
-	VCMPPD       $0x00, Y4, Y3, Y4
-	VBROADCASTSD constants<>+56(SB), Y5
-	VDIVPD       Y2, Y5, Y5
-	VCMPPD       $0x00, Y5, Y5, Y6
-	VBROADCASTSD constants<>+56(SB), Y7
-	VBLENDVPD    Y6, Y7, Y5, Y6
 	MOVQ         R12, R13
 
 loop69:
@@ -4329,90 +4273,129 @@ loop69:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip70
-	VMULPD Y5, Y6, Y6
+	VMULPD Y4, Y3, Y3
 
 skip70:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip71
-	VMULPD Y5, Y5, Y5
+	VMULPD Y4, Y4, Y4
 
 skip71:
-	CMPQ         R13, $+0
-	JNE          loop69
-	VBLENDVPD    Y4, Y6, Y3, Y3
-	VADDPD       Y2, Y2, Y2
-	VCMPPD       $0x00, Y2, Y2, Y4
+	CMPQ      R13, $+0
+	JNE       loop69
+	CMPQ      AX, $+0
+	JNE       skip72
+	VCMPPD    $0x00, Y2, Y2, Y4
+	VBLENDVPD Y4, Y3, Y2, Y3
+
+skip72:
+	CMPQ         AX, $+0
+	JGE          skip73
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VFMADD231PD  Y5, Y3, Y4
 	VBROADCASTSD constants<>+56(SB), Y5
-	VBLENDVPD    Y4, Y5, Y2, Y4
+	VDIVPD       Y3, Y5, Y3
+	VFMADD231PD  Y3, Y3, Y4
+	VBROADCASTSD constants<>+8(SB), Y5
+	VCMPPD       $0x19, Y4, Y5, Y4
+	VMOVMSKPD    Y4, R13
+	CMPQ         R13, $+0
+	JEQ          skip74
+	VXORPS       Y4, Y4, Y4
+	VCMPPD       $0x00, Y4, Y3, Y4
+	VBROADCASTSD constants<>+56(SB), Y5
+	VDIVPD       Y2, Y5, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
 	MOVQ         R12, R13
 
-loop72:
+loop75:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip73
-	VMULPD Y2, Y4, Y4
-
-skip73:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip74
-	VMULPD Y2, Y2, Y2
-
-skip74:
-	CMPQ         R13, $+0
-	JNE          loop72
-	VBROADCASTSD constants<>+632(SB), Y2
-	VBROADCASTSD constants<>+464(SB), Y5
-	VANDPD       Y5, Y3, Y5
-	VCMPPD       $0x11, Y5, Y2, Y2
-	VBROADCASTSD constants<>+104(SB), Y5
-	VCMPPD       $0x00, Y5, Y5, Y6
-	VBROADCASTSD constants<>+56(SB), Y7
-	VBLENDVPD    Y6, Y7, Y5, Y6
-
-loop75:
-	MOVQ   R12, R13
-	ANDQ   $+1, R13
-	CMPQ   R13, $+0
 	JEQ    skip76
 	VMULPD Y5, Y6, Y6
 
 skip76:
-	SHRQ   $0x01, R12
-	CMPQ   R12, $+0
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
 	JEQ    skip77
 	VMULPD Y5, Y5, Y5
 
 skip77:
+	CMPQ         R13, $+0
+	JNE          loop75
+	VBLENDVPD    Y4, Y6, Y3, Y3
+	VADDPD       Y2, Y2, Y2
+	VBROADCASTSD constants<>+56(SB), Y4
+	MOVQ         R12, R13
+
+loop78:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip79
+	VMULPD Y2, Y4, Y4
+
+skip79:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip80
+	VMULPD Y2, Y2, Y2
+
+skip80:
+	CMPQ         R13, $+0
+	JNE          loop78
+	VBROADCASTSD constants<>+464(SB), Y2
+	VANDPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+632(SB), Y5
+	VCMPPD       $0x15, Y5, Y2, Y2
+	VBROADCASTSD constants<>+104(SB), Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+
+loop81:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip82
+	VMULPD Y5, Y6, Y6
+
+skip82:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip83
+	VMULPD Y5, Y5, Y5
+
+skip83:
 	CMPQ      R12, $+0
-	JNE       loop75
+	JNE       loop81
 	VDIVPD    Y4, Y6, Y4
 	VBLENDVPD Y2, Y4, Y3, Y3
 
-skip68:
-skip67:
+skip74:
+skip73:
 	VMOVAPS Y3, Y2
 
-done61:
-done59:
+done66:
+done64:
+done62:
 	CMPQ    R10, $+0
-	JNE     skip79
+	JNE     skip85
 	VMOVUPS Y2, (DX)(R8*1)
-	JMP     done78
+	JMP     done84
 
-skip79:
+skip85:
 	VMOVNTPS Y2, (DX)(R8*1)
 
-done78:
+done84:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop58
+	JLE  loop61
 
-skip57:
+skip60:
 	CMPQ        R8, R9
-	JGE         skip80
+	JGE         skip86
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	LEAQ        constants<>+224(SB), R11
@@ -4421,91 +4404,34 @@ skip57:
 	VMASKMOVPD  (BX)(R8*1), Y2, Y3
 	VFMADD213PD Y1, Y0, Y3
 	CMPQ        AX, $+3
-	JNE         skip82
+	JNE         skip88
 	VMULPD      Y3, Y3, Y4
 	VMULPD      Y3, Y4, Y3
-	JMP         done81
+	JMP         done87
 
-skip82:
+skip88:
 	CMPQ   AX, $+2
-	JNE    skip84
+	JNE    skip90
 	VMULPD Y3, Y3, Y3
-	JMP    done83
+	JMP    done89
 
-skip84:
+skip90:
+	CMPQ         AX, $-1
+	JNE          skip92
+	VBROADCASTSD constants<>+56(SB), Y4
+	VDIVPD       Y3, Y4, Y3
+	JMP          done91
+
+skip92:
 	MOVQ AX, R10
 	CMPQ AX, $+0
-	JGE  skip85
+	JGE  skip93
 	MOVQ $+0, R10
 	SUBQ AX, R10
 
-skip85:
-	VCMPPD       $0x00, Y3, Y3, Y4
-	VBROADCASTSD constants<>+56(SB), Y5
-	VBLENDVPD    Y4, Y5, Y3, Y4
-	VMOVAPS      Y3, Y5
-	MOVQ         R10, R11
-
-loop86:
-	MOVQ   R11, R12
-	ANDQ   $+1, R12
-	CMPQ   R12, $+0
-	JEQ    skip87
-	VMULPD Y5, Y4, Y4
-
-skip87:
-	SHRQ   $0x01, R11
-	CMPQ   R11, $+0
-	JEQ    skip88
-	VMULPD Y5, Y5, Y5
-
-skip88:
-	CMPQ         R11, $+0
-	JNE          loop86
-	CMPQ         AX, $+0
-	JGE          skip89
-	VBROADCASTSD constants<>+56(SB), Y5
-	VDIVPD       Y4, Y5, Y4
-	VXORPS       Y5, Y5, Y5
-	VCMPPD       $0x00, Y5, Y4, Y5
-	VBROADCASTSD constants<>+632(SB), Y6
-	VBROADCASTSD constants<>+464(SB), Y7
-	VANDPD       Y7, Y4, Y7
-	VCMPPD       $0x11, Y7, Y6, Y6
-	VORPD        Y6, Y5, Y5
-	VMOVMSKPD    Y5, R11
-	CMPQ         R11, $+0
-	JEQ          skip90
-	VXORPS       Y5, Y5, Y5
-	VCMPPD       $0x00, Y5, Y4, Y5
-	VBROADCASTSD constants<>+56(SB), Y6
-	VDIVPD       Y3, Y6, Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VBROADCASTSD constants<>+56(SB), Y8
-	VBLENDVPD    Y7, Y8, Y6, Y7
-	MOVQ         R10, R11
-
-loop91:
-	MOVQ   R11, R12
-	ANDQ   $+1, R12
-	CMPQ   R12, $+0
-	JEQ    skip92
-	VMULPD Y6, Y7, Y7
-
-skip92:
-	SHRQ   $0x01, R11
-	CMPQ   R11, $+0
-	JEQ    skip93
-	VMULPD Y6, Y6, Y6
-
 skip93:
-	CMPQ         R11, $+0
-	JNE          loop91
-	VBLENDVPD    Y5, Y7, Y4, Y4
-	VADDPD       Y3, Y3, Y3
-	VCMPPD       $0x00, Y3, Y3, Y5
-	VBROADCASTSD constants<>+56(SB), Y6
-	VBLENDVPD    Y5, Y6, Y3, Y5
+	VBROADCASTSD constants<>+56(SB), Y4
+	VMOVAPS      Y3, Y5
 	MOVQ         R10, R11
 
 loop94:
@@ -4513,75 +4439,137 @@ loop94:
 	ANDQ   $+1, R12
 	CMPQ   R12, $+0
 	JEQ    skip95
-	VMULPD Y3, Y5, Y5
+	VMULPD Y5, Y4, Y4
 
 skip95:
 	SHRQ   $0x01, R11
 	CMPQ   R11, $+0
 	JEQ    skip96
-	VMULPD Y3, Y3, Y3
+	VMULPD Y5, Y5, Y5
 
 skip96:
-	CMPQ         R11, $+0
-	JNE          loop94
-	VBROADCASTSD constants<>+632(SB), Y3
-	VBROADCASTSD constants<>+464(SB), Y6
-	VANDPD       Y6, Y4, Y6
-	VCMPPD       $0x11, Y6, Y3, Y3
-	VBROADCASTSD constants<>+104(SB), Y6
-	VCMPPD       $0x00, Y6, Y6, Y7
-	VBROADCASTSD constants<>+56(SB), Y8
-	VBLENDVPD    Y7, Y8, Y6, Y7
+	CMPQ      R11, $+0
+	JNE       loop94
+	CMPQ      AX, $+0
+	JNE       skip97
+	VCMPPD    $0x00, Y3, Y3, Y5
+	VBLENDVPD Y5, Y4, Y3, Y4
 
-loop97:
+skip97:
+	CMPQ         AX, $+0
+	JGE          skip98
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VFMADD231PD  Y6, Y4, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VDIVPD       Y4, Y6, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VBROADCASTSD constants<>+8(SB), Y6
+	VCMPPD       $0x19, Y5, Y6, Y5
+	VMOVMSKPD    Y5, R11
+	CMPQ         R11, $+0
+	JEQ          skip99
+	VXORPS       Y5, Y5, Y5
+	VCMPPD       $0x00, Y5, Y4, Y5
+	VBROADCASTSD constants<>+56(SB), Y6
+	VDIVPD       Y3, Y6, Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+	MOVQ         R10, R11
+
+loop100:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip101
+	VMULPD Y6, Y7, Y7
+
+skip101:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip102
+	VMULPD Y6, Y6, Y6
+
+skip102:
+	CMPQ         R11, $+0
+	JNE          loop100
+	VBLENDVPD    Y5, Y7, Y4, Y4
+	VADDPD       Y3, Y3, Y3
+	VBROADCASTSD constants<>+56(SB), Y5
+	MOVQ         R10, R11
+
+loop103:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip104
+	VMULPD Y3, Y5, Y5
+
+skip104:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip105
+	VMULPD Y3, Y3, Y3
+
+skip105:
+	CMPQ         R11, $+0
+	JNE          loop103
+	VBROADCASTSD constants<>+464(SB), Y3
+	VANDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+632(SB), Y6
+	VCMPPD       $0x15, Y6, Y3, Y3
+	VBROADCASTSD constants<>+104(SB), Y6
+	VBROADCASTSD constants<>+56(SB), Y7
+
+loop106:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip98
+	JEQ    skip107
 	VMULPD Y6, Y7, Y7
 
-skip98:
+skip107:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip99
+	JEQ    skip108
 	VMULPD Y6, Y6, Y6
 
-skip99:
+skip108:
 	CMPQ      R10, $+0
-	JNE       loop97
+	JNE       loop106
 	VDIVPD    Y5, Y7, Y5
 	VBLENDVPD Y3, Y5, Y4, Y4
 
-skip90:
-skip89:
+skip99:
+skip98:
 	VMOVAPS Y4, Y3
 
-done83:
-done81:
+done91:
+done89:
+done87:
 	VMOVMSKPD Y2, R10
 	CMPQ      R10, $+15
-	JLT       skip101
+	JLT       skip110
 	VMOVUPS   Y3, (DX)(R8*1)
-	JMP       done100
+	JMP       done109
 
-skip101:
+skip110:
 	CMPQ         R10, $+3
-	JLT          skip103
+	JLT          skip112
 	VMOVUPS      X3, (DX)(R8*1)
 	CMPQ         R10, $+7
-	JLT          skip104
+	JLT          skip113
 	VEXTRACTF128 $0x01, Y3, X2
 	VMOVSD       X2, 16(DX)(R8*1)
 
-skip104:
-	JMP done102
+skip113:
+	JMP done111
 
-skip103:
+skip112:
 	VMOVSD X3, (DX)(R8*1)
 
-done102:
-done100:
-skip80:
+done111:
+done109:
+skip86:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -4674,121 +4662,97 @@ skip10:
 	JMP    done11
 
 skip12:
+	CMPQ         AX, $-1
+	JNE          skip14
+	VBROADCASTSS constants<>+284(SB), Y6
+	VDIVPS       Y2, Y6, Y2
+	VDIVPS       Y3, Y6, Y3
+	VDIVPS       Y4, Y6, Y4
+	VDIVPS       Y5, Y6, Y5
+	JMP          done13
+
+skip14:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip13
+	JGE  skip15
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip13:
-	VCMPPS       $0x00, Y2, Y2, Y6
-	VCMPPS       $0x00, Y3, Y3, Y7
-	VCMPPS       $0x00, Y4, Y4, Y8
-	VCMPPS       $0x00, Y5, Y5, Y9
-	VBROADCASTSS constants<>+284(SB), Y10
-	VBLENDVPS    Y6, Y10, Y2, Y6
-	VBLENDVPS    Y7, Y10, Y3, Y7
-	VBLENDVPS    Y8, Y10, Y4, Y8
-	VBLENDVPS    Y9, Y10, Y5, Y9
+skip15:
+	VBROADCASTSS constants<>+284(SB), Y6
+	VMOVAPS      Y6, Y7
+	VMOVAPS      Y6, Y8
+	VMOVAPS      Y6, Y9
 	VMOVAPS      Y2, Y10
 	VMOVAPS      Y3, Y11
 	VMOVAPS      Y4, Y12
 	VMOVAPS      Y5, Y13
 	MOVQ         R12, R13
 
-loop14:
+loop16:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip15
-	VMULPS Y10, Y6, Y6
-	VMULPS Y11, Y7, Y7
-	VMULPS Y12, Y8, Y8
-	VMULPS Y13, Y9, Y9
+	JEQ    skip17
+	VMULPS Y10, Y7, Y7
+	VMULPS Y11, Y8, Y8
+	VMULPS Y12, Y9, Y9
+	VMULPS Y13, Y6, Y6
 
-skip15:
+skip17:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip16
+	JEQ    skip18
 	VMULPS Y10, Y10, Y10
 	VMULPS Y11, Y11, Y11
 	VMULPS Y12, Y12, Y12
 	VMULPS Y13, Y13, Y13
 
-skip16:
-	CMPQ         R13, $+0
-	JNE          loop14
+skip18:
+	CMPQ      R13, $+0
+	JNE       loop16
+	CMPQ      AX, $+0
+	JNE       skip19
+	VCMPPS    $0x00, Y2, Y2, Y10
+	VCMPPS    $0x00, Y3, Y3, Y11
+	VCMPPS    $0x00, Y4, Y4, Y12
+	VCMPPS    $0x00, Y5, Y5, Y13
+	VBLENDVPS Y10, Y7, Y2, Y7
+	VBLENDVPS Y11, Y8, Y3, Y8
+	VBLENDVPS Y12, Y9, Y4, Y9
+	VBLENDVPS Y13, Y6, Y5, Y6
+
+skip19:
 	CMPQ         AX, $+0
-	JGE          skip17
-	VBROADCASTSS constants<>+284(SB), Y10
-	VDIVPS       Y6, Y10, Y6
-	VDIVPS       Y7, Y10, Y7
-	VDIVPS       Y8, Y10, Y8
-	VDIVPS       Y9, Y10, Y9
+	JGE          skip20
 	VXORPS       Y10, Y10, Y10
-	VCMPPS       $0x00, Y10, Y6, Y10
-	VBROADCASTSS constants<>+640(SB), Y11
-	VBROADCASTSS constants<>+592(SB), Y12
-	VANDPS       Y12, Y6, Y12
-	VCMPPS       $0x11, Y12, Y11, Y11
-	VORPS        Y11, Y10, Y10
 	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x00, Y11, Y7, Y11
-	VBROADCASTSS constants<>+640(SB), Y12
-	VBROADCASTSS constants<>+592(SB), Y13
-	VANDPS       Y13, Y7, Y13
-	VCMPPS       $0x11, Y13, Y12, Y12
-	VORPS        Y12, Y11, Y11
-	VORPS        Y10, Y11, Y10
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x00, Y11, Y8, Y11
-	VBROADCASTSS constants<>+640(SB), Y12
-	VBROADCASTSS constants<>+592(SB), Y13
-	VANDPS       Y13, Y8, Y13
-	VCMPPS       $0x11, Y13, Y12, Y12
-	VORPS        Y12, Y11, Y11
-	VORPS        Y10, Y11, Y10
-	VXORPS       Y11, Y11, Y11
-	VCMPPS       $0x00, Y11, Y9, Y11
-	VBROADCASTSS constants<>+640(SB), Y12
-	VBROADCASTSS constants<>+592(SB), Y13
-	VANDPS       Y13, Y9, Y13
-	VCMPPS       $0x11, Y13, Y12, Y12
-	VORPS        Y12, Y11, Y11
-	VORPS        Y10, Y11, Y10
+	VFMADD231PS  Y11, Y7, Y10
+	VBROADCASTSS constants<>+284(SB), Y12
+	VDIVPS       Y7, Y12, Y7
+	VFMADD231PS  Y7, Y7, Y10
+	VFMADD231PS  Y11, Y8, Y10
+	VBROADCASTSS constants<>+284(SB), Y12
+	VDIVPS       Y8, Y12, Y8
+	VFMADD231PS  Y8, Y8, Y10
+	VFMADD231PS  Y11, Y9, Y10
+	VBROADCASTSS constants<>+284(SB), Y12
+	VDIVPS       Y9, Y12, Y9
+	VFMADD231PS  Y9, Y9, Y10
+	VFMADD231PS  Y11, Y6, Y10
+	VBROADCASTSS constants<>+284(SB), Y11
+	VDIVPS       Y6, Y11, Y6
+	VFMADD231PS  Y6, Y6, Y10
+	VBROADCASTSS constants<>+260(SB), Y11
+	VCMPPS       $0x19, Y10, Y11, Y10
 	VMOVMSKPS    Y10, R13
 	CMPQ         R13, $+0
-	JEQ          skip18
+	JEQ          skip21
 	VXORPS       Y10, Y10, Y10
-	VCMPPS       $0x00, Y10, Y6, Y10
+	VCMPPS       $0x00, Y10, Y7, Y10
 	VBROADCASTSS constants<>+284(SB), Y11
 	VDIVPS       Y2, Y11, Y11
-	VCMPPS       $0x00, Y11, Y11, Y12
-	VBROADCASTSS constants<>+284(SB), Y13
-	VBLENDVPS    Y12, Y13, Y11, Y12
-	MOVQ         R12, R13
-
-loop19:
-	MOVQ   R13, R14
-	ANDQ   $+1, R14
-	CMPQ   R14, $+0
-	JEQ    skip20
-	VMULPS Y11, Y12, Y12
-
-skip20:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip21
-	VMULPS Y11, Y11, Y11
-
-skip21:
-	CMPQ         R13, $+0
-	JNE          loop19
-	VBLENDVPS    Y10, Y12, Y6, Y6
-	VADDPS       Y2, Y2, Y2
-	VCMPPS       $0x00, Y2, Y2, Y10
-	VBROADCASTSS constants<>+284(SB), Y11
-	VBLENDVPS    Y10, Y11, Y2, Y10
+	VBROADCASTSS constants<>+284(SB), Y12
 	MOVQ         R12, R13
 
 loop22:
@@ -4796,25 +4760,20 @@ loop22:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip23
-	VMULPS Y2, Y10, Y10
+	VMULPS Y11, Y12, Y12
 
 skip23:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip24
-	VMULPS Y2, Y2, Y2
+	VMULPS Y11, Y11, Y11
 
 skip24:
 	CMPQ         R13, $+0
 	JNE          loop22
-	VBROADCASTSS constants<>+640(SB), Y2
-	VBROADCASTSS constants<>+592(SB), Y11
-	VANDPS       Y11, Y6, Y11
-	VCMPPS       $0x11, Y11, Y2, Y2
-	VBROADCASTSS constants<>+308(SB), Y11
-	VCMPPS       $0x00, Y11, Y11, Y12
-	VBROADCASTSS constants<>+284(SB), Y13
-	VBLENDVPS    Y12, Y13, Y11, Y12
+	VBLENDVPS    Y10, Y12, Y7, Y7
+	VADDPS       Y2, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y10
 	MOVQ         R12, R13
 
 loop25:
@@ -4822,26 +4781,23 @@ loop25:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip26
-	VMULPS Y11, Y12, Y12
+	VMULPS Y2, Y10, Y10
 
 skip26:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip27
-	VMULPS Y11, Y11, Y11
+	VMULPS Y2, Y2, Y2
 
 skip27:
 	CMPQ         R13, $+0
 	JNE          loop25
-	VDIVPS       Y10, Y12, Y10
-	VBLENDVPS    Y2, Y10, Y6, Y6
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x00, Y2, Y7, Y2
-	VBROADCASTSS constants<>+284(SB), Y10
-	VDIVPS       Y3, Y10, Y10
-	VCMPPS       $0x00, Y10, Y10, Y11
+	VBROADCASTSS constants<>+592(SB), Y2
+	VANDPS       Y2, Y7, Y2
+	VBROADCASTSS constants<>+640(SB), Y11
+	VCMPPS       $0x15, Y11, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y11
 	VBROADCASTSS constants<>+284(SB), Y12
-	VBLENDVPS    Y11, Y12, Y10, Y11
 	MOVQ         R12, R13
 
 loop28:
@@ -4849,22 +4805,24 @@ loop28:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip29
-	VMULPS Y10, Y11, Y11
+	VMULPS Y11, Y12, Y12
 
 skip29:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip30
-	VMULPS Y10, Y10, Y10
+	VMULPS Y11, Y11, Y11
 
 skip30:
 	CMPQ         R13, $+0
 	JNE          loop28
-	VBLENDVPS    Y2, Y11, Y7, Y7
-	VADDPS       Y3, Y3, Y2
-	VCMPPS       $0x00, Y2, Y2, Y3
+	VDIVPS       Y10, Y12, Y10
+	VBLENDVPS    Y2, Y10, Y7, Y7
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y8, Y2
 	VBROADCASTSS constants<>+284(SB), Y10
-	VBLENDVPS    Y3, Y10, Y2, Y3
+	VDIVPS       Y3, Y10, Y10
+	VBROADCASTSS constants<>+284(SB), Y11
 	MOVQ         R12, R13
 
 loop31:
@@ -4872,25 +4830,20 @@ loop31:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip32
-	VMULPS Y2, Y3, Y3
+	VMULPS Y10, Y11, Y11
 
 skip32:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip33
-	VMULPS Y2, Y2, Y2
+	VMULPS Y10, Y10, Y10
 
 skip33:
 	CMPQ         R13, $+0
 	JNE          loop31
-	VBROADCASTSS constants<>+640(SB), Y2
-	VBROADCASTSS constants<>+592(SB), Y10
-	VANDPS       Y10, Y7, Y10
-	VCMPPS       $0x11, Y10, Y2, Y2
-	VBROADCASTSS constants<>+308(SB), Y10
-	VCMPPS       $0x00, Y10, Y10, Y11
-	VBROADCASTSS constants<>+284(SB), Y12
-	VBLENDVPS    Y11, Y12, Y10, Y11
+	VBLENDVPS    Y2, Y11, Y8, Y8
+	VADDPS       Y3, Y3, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
 	MOVQ         R12, R13
 
 loop34:
@@ -4898,26 +4851,23 @@ loop34:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip35
-	VMULPS Y10, Y11, Y11
+	VMULPS Y2, Y3, Y3
 
 skip35:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip36
-	VMULPS Y10, Y10, Y10
+	VMULPS Y2, Y2, Y2
 
 skip36:
 	CMPQ         R13, $+0
 	JNE          loop34
-	VDIVPS       Y3, Y11, Y3
-	VBLENDVPS    Y2, Y3, Y7, Y7
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x00, Y2, Y8, Y2
-	VBROADCASTSS constants<>+284(SB), Y3
-	VDIVPS       Y4, Y3, Y3
-	VCMPPS       $0x00, Y3, Y3, Y10
+	VBROADCASTSS constants<>+592(SB), Y2
+	VANDPS       Y2, Y8, Y2
+	VBROADCASTSS constants<>+640(SB), Y10
+	VCMPPS       $0x15, Y10, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y10
 	VBROADCASTSS constants<>+284(SB), Y11
-	VBLENDVPS    Y10, Y11, Y3, Y10
 	MOVQ         R12, R13
 
 loop37:
@@ -4925,22 +4875,24 @@ loop37:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip38
-	VMULPS Y3, Y10, Y10
+	VMULPS Y10, Y11, Y11
 
 skip38:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip39
-	VMULPS Y3, Y3, Y3
+	VMULPS Y10, Y10, Y10
 
 skip39:
 	CMPQ         R13, $+0
 	JNE          loop37
-	VBLENDVPS    Y2, Y10, Y8, Y8
-	VADDPS       Y4, Y4, Y2
-	VCMPPS       $0x00, Y2, Y2, Y3
-	VBROADCASTSS constants<>+284(SB), Y4
-	VBLENDVPS    Y3, Y4, Y2, Y3
+	VDIVPS       Y3, Y11, Y3
+	VBLENDVPS    Y2, Y3, Y8, Y8
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y9, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VDIVPS       Y4, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y10
 	MOVQ         R12, R13
 
 loop40:
@@ -4948,25 +4900,20 @@ loop40:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip41
-	VMULPS Y2, Y3, Y3
+	VMULPS Y3, Y10, Y10
 
 skip41:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip42
-	VMULPS Y2, Y2, Y2
+	VMULPS Y3, Y3, Y3
 
 skip42:
 	CMPQ         R13, $+0
 	JNE          loop40
-	VBROADCASTSS constants<>+640(SB), Y2
-	VBROADCASTSS constants<>+592(SB), Y4
-	VANDPS       Y4, Y8, Y4
-	VCMPPS       $0x11, Y4, Y2, Y2
-	VBROADCASTSS constants<>+308(SB), Y4
-	VCMPPS       $0x00, Y4, Y4, Y10
-	VBROADCASTSS constants<>+284(SB), Y11
-	VBLENDVPS    Y10, Y11, Y4, Y10
+	VBLENDVPS    Y2, Y10, Y9, Y9
+	VADDPS       Y4, Y4, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
 	MOVQ         R12, R13
 
 loop43:
@@ -4974,26 +4921,23 @@ loop43:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip44
-	VMULPS Y4, Y10, Y10
+	VMULPS Y2, Y3, Y3
 
 skip44:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip45
-	VMULPS Y4, Y4, Y4
+	VMULPS Y2, Y2, Y2
 
 skip45:
 	CMPQ         R13, $+0
 	JNE          loop43
-	VDIVPS       Y3, Y10, Y3
-	VBLENDVPS    Y2, Y3, Y8, Y8
-	VXORPS       Y2, Y2, Y2
-	VCMPPS       $0x00, Y2, Y9, Y2
-	VBROADCASTSS constants<>+284(SB), Y3
-	VDIVPS       Y5, Y3, Y3
-	VCMPPS       $0x00, Y3, Y3, Y4
+	VBROADCASTSS constants<>+592(SB), Y2
+	VANDPS       Y2, Y9, Y2
+	VBROADCASTSS constants<>+640(SB), Y4
+	VCMPPS       $0x15, Y4, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y4
 	VBROADCASTSS constants<>+284(SB), Y10
-	VBLENDVPS    Y4, Y10, Y3, Y4
 	MOVQ         R12, R13
 
 loop46:
@@ -5001,22 +4945,24 @@ loop46:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip47
-	VMULPS Y3, Y4, Y4
+	VMULPS Y4, Y10, Y10
 
 skip47:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip48
-	VMULPS Y3, Y3, Y3
+	VMULPS Y4, Y4, Y4
 
 skip48:
 	CMPQ         R13, $+0
 	JNE          loop46
-	VBLENDVPS    Y2, Y4, Y9, Y9
-	VADDPS       Y5, Y5, Y2
-	VCMPPS       $0x00, Y2, Y2, Y3
+	VDIVPS       Y3, Y10, Y3
+	VBLENDVPS    Y2, Y3, Y9, Y9
+	VXORPS       Y2, Y2, Y2
+	VCMPPS       $0x00, Y2, Y6, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	VDIVPS       Y5, Y3, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
-	VBLENDVPS    Y3, Y4, Y2, Y3
 	MOVQ         R12, R13
 
 loop49:
@@ -5024,69 +4970,89 @@ loop49:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip50
-	VMULPS Y2, Y3, Y3
+	VMULPS Y3, Y4, Y4
 
 skip50:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip51
-	VMULPS Y2, Y2, Y2
+	VMULPS Y3, Y3, Y3
 
 skip51:
 	CMPQ         R13, $+0
 	JNE          loop49
-	VBROADCASTSS constants<>+640(SB), Y2
-	VBROADCASTSS constants<>+592(SB), Y4
-	VANDPS       Y4, Y9, Y4
-	VCMPPS       $0x11, Y4, Y2, Y2
-	VBROADCASTSS constants<>+308(SB), Y4
-	VCMPPS       $0x00, Y4, Y4, Y5
-	VBROADCASTSS constants<>+284(SB), Y10
-	VBLENDVPS    Y5, Y10, Y4, Y5
+	VBLENDVPS    Y2, Y4, Y6, Y6
+	VADDPS       Y5, Y5, Y2
+	VBROADCASTSS constants<>+284(SB), Y3
+	MOVQ         R12, R13
 
 loop52:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip53
+	VMULPS Y2, Y3, Y3
+
+skip53:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip54
+	VMULPS Y2, Y2, Y2
+
+skip54:
+	CMPQ         R13, $+0
+	JNE          loop52
+	VBROADCASTSS constants<>+592(SB), Y2
+	VANDPS       Y2, Y6, Y2
+	VBROADCASTSS constants<>+640(SB), Y4
+	VCMPPS       $0x15, Y4, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+
+loop55:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip53
+	JEQ    skip56
 	VMULPS Y4, Y5, Y5
 
-skip53:
+skip56:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip54
+	JEQ    skip57
 	VMULPS Y4, Y4, Y4
 
-skip54:
+skip57:
 	CMPQ      R12, $+0
-	JNE       loop52
+	JNE       loop55
 	VDIVPS    Y3, Y5, Y3
-	VBLENDVPS Y2, Y3, Y9, Y9
+	VBLENDVPS Y2, Y3, Y6, Y6
 
-skip18:
-skip17:
-	VMOVAPS Y6, Y2
-	VMOVAPS Y7, Y3
-	VMOVAPS Y8, Y4
-	VMOVAPS Y9, Y5
+skip21:
+skip20:
+	VMOVAPS Y7, Y2
+	VMOVAPS Y8, Y3
+	VMOVAPS Y9, Y4
+	VMOVAPS Y6, Y5
 
+done13:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip56
+	JNE     skip59
 	VMOVUPS Y2, (DX)(R8*1)
 	VMOVUPS Y3, 32(DX)(R8*1)
 	VMOVUPS Y4, 64(DX)(R8*1)
 	VMOVUPS Y5, 96(DX)(R8*1)
-	JMP     done55
+	JMP     done58
 
-skip56:
+skip59:
 	VMOVNTPS Y2, (DX)(R8*1)
 	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
 	VMOVNTPS Y5, 96(DX)(R8*1)
 
-done55:
+done58:
 	ADDQ $+128, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -5095,74 +5061,40 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+32, R11
 	CMPQ R8, R11
-	JGT  skip57
+	JGT  skip60
 
-loop58:
+loop61:
 	VMOVUPS     (BX)(R8*1), Y2
 	VFMADD213PS Y1, Y0, Y2
 	CMPQ        AX, $+3
-	JNE         skip60
+	JNE         skip63
 	VMULPS      Y2, Y2, Y3
 	VMULPS      Y2, Y3, Y2
-	JMP         done59
+	JMP         done62
 
-skip60:
+skip63:
 	CMPQ   AX, $+2
-	JNE    skip62
+	JNE    skip65
 	VMULPS Y2, Y2, Y2
-	JMP    done61
+	JMP    done64
 
-skip62:
+skip65:
+	CMPQ         AX, $-1
+	JNE          skip67
+	VBROADCASTSS constants<>+284(SB), Y3
+	VDIVPS       Y2, Y3, Y2
+	JMP          done66
+
+skip67:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip63
+	JGE  skip68
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip63:
-	VCMPPS       $0x00, Y2, Y2, Y3
-	VBROADCASTSS constants<>+284(SB), Y4
-	VBLENDVPS    Y3, Y4, Y2, Y3
+skip68:
+	VBROADCASTSS constants<>+284(SB), Y3
 	VMOVAPS      Y2, Y4
-	MOVQ         R12, R13
-
-loop64:
-	MOVQ   R13, R14
-	ANDQ   $+1, R14
-	CMPQ   R14, $+0
-	JEQ    skip65
-	VMULPS Y4, Y3, Y3
-
-skip65:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip66
-	VMULPS Y4, Y4, Y4
-
-skip66:
-	CMPQ         R13, $+0
-	JNE          loop64
-	CMPQ         AX, $+0
-	JGE          skip67
-	VBROADCASTSS constants<>+284(SB), Y4
-	VDIVPS       Y3, Y4, Y3
-	VXORPS       Y4, Y4, Y4
-	VCMPPS       $0x00, Y4, Y3, Y4
-	VBROADCASTSS constants<>+640(SB), Y5
-	VBROADCASTSS constants<>+592(SB), Y6
-	VANDPS       Y6, Y3, Y6
-	VCMPPS       $0x11, Y6, Y5, Y5
-	VORPS        Y5, Y4, Y4
-	VMOVMSKPS    Y4, R13
-	CMPQ         R13, $+0
-	JEQ          skip68
-	VXORPS       Y4, Y4, Y4
-	VCMPPS       $0x00, Y4, Y3, Y4
-	VBROADCASTSS constants<>+284(SB), Y5
-	VDIVPS       Y2, Y5, Y5
-	VCMPPS       $0x00, Y5, Y5, Y6
-	VBROADCASTSS constants<>+284(SB), Y7
-	VBLENDVPS    Y6, Y7, Y5, Y6
 	MOVQ         R12, R13
 
 loop69:
@@ -5170,90 +5102,129 @@ loop69:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip70
-	VMULPS Y5, Y6, Y6
+	VMULPS Y4, Y3, Y3
 
 skip70:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip71
-	VMULPS Y5, Y5, Y5
+	VMULPS Y4, Y4, Y4
 
 skip71:
-	CMPQ         R13, $+0
-	JNE          loop69
-	VBLENDVPS    Y4, Y6, Y3, Y3
-	VADDPS       Y2, Y2, Y2
-	VCMPPS       $0x00, Y2, Y2, Y4
+	CMPQ      R13, $+0
+	JNE       loop69
+	CMPQ      AX, $+0
+	JNE       skip72
+	VCMPPS    $0x00, Y2, Y2, Y4
+	VBLENDVPS Y4, Y3, Y2, Y3
+
+skip72:
+	CMPQ         AX, $+0
+	JGE          skip73
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VFMADD231PS  Y5, Y3, Y4
 	VBROADCASTSS constants<>+284(SB), Y5
-	VBLENDVPS    Y4, Y5, Y2, Y4
+	VDIVPS       Y3, Y5, Y3
+	VFMADD231PS  Y3, Y3, Y4
+	VBROADCASTSS constants<>+260(SB), Y5
+	VCMPPS       $0x19, Y4, Y5, Y4
+	VMOVMSKPS    Y4, R13
+	CMPQ         R13, $+0
+	JEQ          skip74
+	VXORPS       Y4, Y4, Y4
+	VCMPPS       $0x00, Y4, Y3, Y4
+	VBROADCASTSS constants<>+284(SB), Y5
+	VDIVPS       Y2, Y5, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
 	MOVQ         R12, R13
 
-loop72:
+loop75:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip73
-	VMULPS Y2, Y4, Y4
-
-skip73:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip74
-	VMULPS Y2, Y2, Y2
-
-skip74:
-	CMPQ         R13, $+0
-	JNE          loop72
-	VBROADCASTSS constants<>+640(SB), Y2
-	VBROADCASTSS constants<>+592(SB), Y5
-	VANDPS       Y5, Y3, Y5
-	VCMPPS       $0x11, Y5, Y2, Y2
-	VBROADCASTSS constants<>+308(SB), Y5
-	VCMPPS       $0x00, Y5, Y5, Y6
-	VBROADCASTSS constants<>+284(SB), Y7
-	VBLENDVPS    Y6, Y7, Y5, Y6
-
-loop75:
-	MOVQ   R12, R13
-	ANDQ   $+1, R13
-	CMPQ   R13, $+0
 	JEQ    skip76
 	VMULPS Y5, Y6, Y6
 
 skip76:
-	SHRQ   $0x01, R12
-	CMPQ   R12, $+0
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
 	JEQ    skip77
 	VMULPS Y5, Y5, Y5
 
 skip77:
+	CMPQ         R13, $+0
+	JNE          loop75
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VADDPS       Y2, Y2, Y2
+	VBROADCASTSS constants<>+284(SB), Y4
+	MOVQ         R12, R13
+
+loop78:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip79
+	VMULPS Y2, Y4, Y4
+
+skip79:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip80
+	VMULPS Y2, Y2, Y2
+
+skip80:
+	CMPQ         R13, $+0
+	JNE          loop78
+	VBROADCASTSS constants<>+592(SB), Y2
+	VANDPS       Y2, Y3, Y2
+	VBROADCASTSS constants<>+640(SB), Y5
+	VCMPPS       $0x15, Y5, Y2, Y2
+	VBROADCASTSS constants<>+308(SB), Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+
+loop81:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip82
+	VMULPS Y5, Y6, Y6
+
+skip82:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip83
+	VMULPS Y5, Y5, Y5
+
+skip83:
 	CMPQ      R12, $+0
-	JNE       loop75
+	JNE       loop81
 	VDIVPS    Y4, Y6, Y4
 	VBLENDVPS Y2, Y4, Y3, Y3
 
-skip68:
-skip67:
+skip74:
+skip73:
 	VMOVAPS Y3, Y2
 
-done61:
-done59:
+done66:
+done64:
+done62:
 	CMPQ    R10, $+0
-	JNE     skip79
+	JNE     skip85
 	VMOVUPS Y2, (DX)(R8*1)
-	JMP     done78
+	JMP     done84
 
-skip79:
+skip85:
 	VMOVNTPS Y2, (DX)(R8*1)
 
-done78:
+done84:
 	ADDQ $+32, R8
 	CMPQ R8, R11
-	JLE  loop58
+	JLE  loop61
 
-skip57:
+skip60:
 	CMPQ        R8, R9
-	JGE         skip80
+	JGE         skip86
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	LEAQ        constants<>+416(SB), R11
@@ -5262,91 +5233,34 @@ skip57:
 	VMASKMOVPS  (BX)(R8*1), Y2, Y3
 	VFMADD213PS Y1, Y0, Y3
 	CMPQ        AX, $+3
-	JNE         skip82
+	JNE         skip88
 	VMULPS      Y3, Y3, Y4
 	VMULPS      Y3, Y4, Y3
-	JMP         done81
+	JMP         done87
 
-skip82:
+skip88:
 	CMPQ   AX, $+2
-	JNE    skip84
+	JNE    skip90
 	VMULPS Y3, Y3, Y3
-	JMP    done83
+	JMP    done89
 
-skip84:
+skip90:
+	CMPQ         AX, $-1
+	JNE          skip92
+	VBROADCASTSS constants<>+284(SB), Y4
+	VDIVPS       Y3, Y4, Y3
+	JMP          done91
+
+skip92:
 	MOVQ AX, R10
 	CMPQ AX, $+0
-	JGE  skip85
+	JGE  skip93
 	MOVQ $+0, R10
 	SUBQ AX, R10
 
-skip85:
-	VCMPPS       $0x00, Y3, Y3, Y4
-	VBROADCASTSS constants<>+284(SB), Y5
-	VBLENDVPS    Y4, Y5, Y3, Y4
-	VMOVAPS      Y3, Y5
-	MOVQ         R10, R11
-
-loop86:
-	MOVQ   R11, R12
-	ANDQ   $+1, R12
-	CMPQ   R12, $+0
-	JEQ    skip87
-	VMULPS Y5, Y4, Y4
-
-skip87:
-	SHRQ   $0x01, R11
-	CMPQ   R11, $+0
-	JEQ    skip88
-	VMULPS Y5, Y5, Y5
-
-skip88:
-	CMPQ         R11, $+0
-	JNE          loop86
-	CMPQ         AX, $+0
-	JGE          skip89
-	VBROADCASTSS constants<>+284(SB), Y5
-	VDIVPS       Y4, Y5, Y4
-	VXORPS       Y5, Y5, Y5
-	VCMPPS       $0x00, Y5, Y4, Y5
-	VBROADCASTSS constants<>+640(SB), Y6
-	VBROADCASTSS constants<>+592(SB), Y7
-	VANDPS       Y7, Y4, Y7
-	VCMPPS       $0x11, Y7, Y6, Y6
-	VORPS        Y6, Y5, Y5
-	VMOVMSKPS    Y5, R11
-	CMPQ         R11, $+0
-	JEQ          skip90
-	VXORPS       Y5, Y5, Y5
-	VCMPPS       $0x00, Y5, Y4, Y5
-	VBROADCASTSS constants<>+284(SB), Y6
-	VDIVPS       Y3, Y6, Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VBROADCASTSS constants<>+284(SB), Y8
-	VBLENDVPS    Y7, Y8, Y6, Y7
-	MOVQ         R10, R11
-
-loop91:
-	MOVQ   R11, R12
-	ANDQ   $+1, R12
-	CMPQ   R12, $+0
-	JEQ    skip92
-	VMULPS Y6, Y7, Y7
-
-skip92:
-	SHRQ   $0x01, R11
-	CMPQ   R11, $+0
-	JEQ    skip93
-	VMULPS Y6, Y6, Y6
-
 skip93:
-	CMPQ         R11, $+0
-	JNE          loop91
-	VBLENDVPS    Y5, Y7, Y4, Y4
-	VADDPS       Y3, Y3, Y3
-	VCMPPS       $0x00, Y3, Y3, Y5
-	VBROADCASTSS constants<>+284(SB), Y6
-	VBLENDVPS    Y5, Y6, Y3, Y5
+	VBROADCASTSS constants<>+284(SB), Y4
+	VMOVAPS      Y3, Y5
 	MOVQ         R10, R11
 
 loop94:
@@ -5354,101 +5268,163 @@ loop94:
 	ANDQ   $+1, R12
 	CMPQ   R12, $+0
 	JEQ    skip95
-	VMULPS Y3, Y5, Y5
+	VMULPS Y5, Y4, Y4
 
 skip95:
 	SHRQ   $0x01, R11
 	CMPQ   R11, $+0
 	JEQ    skip96
-	VMULPS Y3, Y3, Y3
+	VMULPS Y5, Y5, Y5
 
 skip96:
-	CMPQ         R11, $+0
-	JNE          loop94
-	VBROADCASTSS constants<>+640(SB), Y3
-	VBROADCASTSS constants<>+592(SB), Y6
-	VANDPS       Y6, Y4, Y6
-	VCMPPS       $0x11, Y6, Y3, Y3
-	VBROADCASTSS constants<>+308(SB), Y6
-	VCMPPS       $0x00, Y6, Y6, Y7
-	VBROADCASTSS constants<>+284(SB), Y8
-	VBLENDVPS    Y7, Y8, Y6, Y7
+	CMPQ      R11, $+0
+	JNE       loop94
+	CMPQ      AX, $+0
+	JNE       skip97
+	VCMPPS    $0x00, Y3, Y3, Y5
+	VBLENDVPS Y5, Y4, Y3, Y4
 
-loop97:
+skip97:
+	CMPQ         AX, $+0
+	JGE          skip98
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VFMADD231PS  Y6, Y4, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VDIVPS       Y4, Y6, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VBROADCASTSS constants<>+260(SB), Y6
+	VCMPPS       $0x19, Y5, Y6, Y5
+	VMOVMSKPS    Y5, R11
+	CMPQ         R11, $+0
+	JEQ          skip99
+	VXORPS       Y5, Y5, Y5
+	VCMPPS       $0x00, Y5, Y4, Y5
+	VBROADCASTSS constants<>+284(SB), Y6
+	VDIVPS       Y3, Y6, Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+	MOVQ         R10, R11
+
+loop100:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip101
+	VMULPS Y6, Y7, Y7
+
+skip101:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip102
+	VMULPS Y6, Y6, Y6
+
+skip102:
+	CMPQ         R11, $+0
+	JNE          loop100
+	VBLENDVPS    Y5, Y7, Y4, Y4
+	VADDPS       Y3, Y3, Y3
+	VBROADCASTSS constants<>+284(SB), Y5
+	MOVQ         R10, R11
+
+loop103:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip104
+	VMULPS Y3, Y5, Y5
+
+skip104:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip105
+	VMULPS Y3, Y3, Y3
+
+skip105:
+	CMPQ         R11, $+0
+	JNE          loop103
+	VBROADCASTSS constants<>+592(SB), Y3
+	VANDPS       Y3, Y4, Y3
+	VBROADCASTSS constants<>+640(SB), Y6
+	VCMPPS       $0x15, Y6, Y3, Y3
+	VBROADCASTSS constants<>+308(SB), Y6
+	VBROADCASTSS constants<>+284(SB), Y7
+
+loop106:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip98
+	JEQ    skip107
 	VMULPS Y6, Y7, Y7
 
-skip98:
+skip107:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip99
+	JEQ    skip108
 	VMULPS Y6, Y6, Y6
 
-skip99:
+skip108:
 	CMPQ      R10, $+0
-	JNE       loop97
+	JNE       loop106
 	VDIVPS    Y5, Y7, Y5
 	VBLENDVPS Y3, Y5, Y4, Y4
 
-skip90:
-skip89:
+skip99:
+skip98:
 	VMOVAPS Y4, Y3
 
-done83:
-done81:
+done91:
+done89:
+done87:
 	VMOVMSKPS Y2, R10
 	CMPQ      R10, $+255
-	JLT       skip101
+	JLT       skip110
 	VMOVUPS   Y3, (DX)(R8*1)
-	JMP       done100
+	JMP       done109
 
-skip101:
+skip110:
 	CMPQ         R10, $+15
-	JLT          skip103
+	JLT          skip112
 	VMOVUPS      X3, (DX)(R8*1)
 	CMPQ         R10, $+31
-	JLT          skip104
+	JLT          skip113
 	VEXTRACTF128 $0x01, Y3, X2
 	CMPQ         R10, $+63
-	JLT          skip106
+	JLT          skip115
 	VMOVSD       X2, 16(DX)(R8*1)
 	CMPQ         R10, $+127
-	JLT          skip107
+	JLT          skip116
 	VMOVHLPS     X2, X2, X2
 	VMOVSS       X2, 24(DX)(R8*1)
 
-skip107:
-	JMP done105
+skip116:
+	JMP done114
 
-skip106:
+skip115:
 	VMOVSS X2, 16(DX)(R8*1)
 
-done105:
-skip104:
-	JMP done102
+done114:
+skip113:
+	JMP done111
 
-skip103:
+skip112:
 	CMPQ     R10, $+3
-	JLT      skip109
+	JLT      skip118
 	VMOVSD   X3, (DX)(R8*1)
 	CMPQ     R10, $+7
-	JLT      skip110
+	JLT      skip119
 	VMOVHLPS X3, X3, X2
 	VMOVSS   X2, 8(DX)(R8*1)
 
-skip110:
-	JMP done108
+skip119:
+	JMP done117
 
-skip109:
+skip118:
 	VMOVSS X3, (DX)(R8*1)
 
-done108:
-done102:
-done100:
-skip80:
+done117:
+done111:
+done109:
+skip86:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -9491,47 +9467,49 @@ skip9:
 	VSUBPD       Y0, Y4, Y4
 
 skip10:
-	VSHUFPS    $0x88, Y7, Y6, Y0
-	VPERMD     constants<>+1056(SB), Y0, Y1
-	VPSLLD     $0x11, Y0, Y2
-	VPADDD     Y1, Y2, Y1
-	VPERMD     constants<>+1088(SB), Y0, Y0
-	VPUNPCKLDQ Y1, Y0, Y2
-	VPUNPCKHDQ Y1, Y0, Y0
-	VSHUFPS    $0x88, Y4, Y8, Y1
-	VPERMD     constants<>+1056(SB), Y1, Y3
-	VPSLLD     $0x11, Y1, Y4
-	VPADDD     Y3, Y4, Y3
-	VPERMD     constants<>+1088(SB), Y1, Y1
-	VPUNPCKLDQ Y3, Y1, Y4
-	VPUNPCKHDQ Y3, Y1, Y1
-	VMULPD     Y2, Y10, Y2
-	VMULPD     Y0, Y11, Y0
-	VMULPD     Y4, Y12, Y3
-	VMULPD     Y1, Y9, Y1
+	VMOVUPS    constants<>+1056(SB), Y0
+	VMOVUPS    constants<>+1088(SB), Y1
+	VSHUFPS    $0x88, Y7, Y6, Y2
+	VPERMD     Y0, Y2, Y3
+	VPSLLD     $0x11, Y2, Y5
+	VPADDD     Y3, Y5, Y3
+	VPERMD     Y1, Y2, Y2
+	VPUNPCKLDQ Y3, Y2, Y5
+	VPUNPCKHDQ Y3, Y2, Y2
+	VSHUFPS    $0x88, Y4, Y8, Y3
+	VPERMD     Y0, Y3, Y0
+	VPSLLD     $0x11, Y3, Y4
+	VPADDD     Y0, Y4, Y0
+	VPERMD     Y1, Y3, Y1
+	VPUNPCKLDQ Y0, Y1, Y3
+	VPUNPCKHDQ Y0, Y1, Y0
+	VMULPD     Y5, Y10, Y1
+	VMULPD     Y2, Y11, Y2
+	VMULPD     Y3, Y12, Y3
+	VMULPD     Y0, Y9, Y0
 	LEAQ       local-256(SP), R11
 	ANDQ       $-32, R11
 	VMOVUPS    (R11), Y4
 	VMOVUPS    32(R11), Y5
 	VMOVUPS    64(R11), Y6
 	VMOVUPS    96(R11), Y7
-	VORPD      Y2, Y4, Y2
-	VORPD      Y0, Y5, Y0
+	VORPD      Y1, Y4, Y1
+	VORPD      Y2, Y5, Y2
 	VORPD      Y3, Y6, Y3
-	VORPD      Y1, Y7, Y1
+	VORPD      Y0, Y7, Y0
 	CMPQ       R9, $+0
 	JNE        skip12
-	VMOVUPS    Y2, (CX)(DI*1)
-	VMOVUPS    Y0, 32(CX)(DI*1)
+	VMOVUPS    Y1, (CX)(DI*1)
+	VMOVUPS    Y2, 32(CX)(DI*1)
 	VMOVUPS    Y3, 64(CX)(DI*1)
-	VMOVUPS    Y1, 96(CX)(DI*1)
+	VMOVUPS    Y0, 96(CX)(DI*1)
 	JMP        done11
 
 skip12:
-	VMOVNTPS Y2, (CX)(DI*1)
-	VMOVNTPS Y0, 32(CX)(DI*1)
+	VMOVNTPS Y1, (CX)(DI*1)
+	VMOVNTPS Y2, 32(CX)(DI*1)
 	VMOVNTPS Y3, 64(CX)(DI*1)
-	VMOVNTPS Y1, 96(CX)(DI*1)
+	VMOVNTPS Y0, 96(CX)(DI*1)
 
 done11:
 	ADDQ $+128, DI
@@ -9763,12 +9741,14 @@ skip15:
 	VSUBPD       Y0, Y1, Y1
 
 skip16:
-	VSHUFPS    $0x88, Y1, Y1, Y0
-	VPERMD     constants<>+1056(SB), Y0, Y1
-	VPSLLD     $0x11, Y0, Y2
-	VPADDD     Y1, Y2, Y1
-	VPERMD     constants<>+1088(SB), Y0, Y0
-	VPUNPCKLDQ Y1, Y0, Y0
+	VMOVUPS    constants<>+1056(SB), Y0
+	VMOVUPS    constants<>+1088(SB), Y2
+	VSHUFPS    $0x88, Y1, Y1, Y1
+	VPERMD     Y0, Y1, Y0
+	VPSLLD     $0x11, Y1, Y4
+	VPADDD     Y0, Y4, Y0
+	VPERMD     Y2, Y1, Y1
+	VPUNPCKLDQ Y0, Y1, Y0
 	VMULPD     Y0, Y3, Y0
 	LEAQ       local-1280(SP), R11
 	ANDQ       $-32, R11
@@ -10013,12 +9993,14 @@ skip20:
 	VSUBPD       Y1, Y2, Y2
 
 skip21:
-	VSHUFPS    $0x88, Y2, Y2, Y1
-	VPERMD     constants<>+1056(SB), Y1, Y2
-	VPSLLD     $0x11, Y1, Y3
-	VPADDD     Y2, Y3, Y2
-	VPERMD     constants<>+1088(SB), Y1, Y1
-	VPUNPCKLDQ Y2, Y1, Y1
+	VMOVUPS    constants<>+1056(SB), Y1
+	VMOVUPS    constants<>+1088(SB), Y3
+	VSHUFPS    $0x88, Y2, Y2, Y2
+	VPERMD     Y1, Y2, Y1
+	VPSLLD     $0x11, Y2, Y5
+	VPADDD     Y1, Y5, Y1
+	VPERMD     Y3, Y2, Y2
+	VPUNPCKLDQ Y1, Y2, Y1
 	VMULPD     Y1, Y4, Y1
 	LEAQ       local-1728(SP), R9
 	ANDQ       $-32, R9
@@ -10732,45 +10714,46 @@ skip9:
 	VSUBPS       Y0, Y4, Y4
 
 skip10:
-	VPERMD  constants<>+1216(SB), Y6, Y0
-	VPSLLD  $0x14, Y6, Y1
-	VPADDD  Y0, Y1, Y0
-	VPERMD  constants<>+1216(SB), Y7, Y1
-	VPSLLD  $0x14, Y7, Y2
+	VMOVUPS constants<>+1216(SB), Y0
+	VPERMD  Y0, Y6, Y1
+	VPSLLD  $0x14, Y6, Y2
 	VPADDD  Y1, Y2, Y1
-	VPERMD  constants<>+1216(SB), Y8, Y2
-	VPSLLD  $0x14, Y8, Y3
+	VPERMD  Y0, Y7, Y2
+	VPSLLD  $0x14, Y7, Y3
 	VPADDD  Y2, Y3, Y2
-	VPERMD  constants<>+1216(SB), Y4, Y3
+	VPERMD  Y0, Y8, Y3
+	VPSLLD  $0x14, Y8, Y5
+	VPADDD  Y3, Y5, Y3
+	VPERMD  Y0, Y4, Y0
 	VPSLLD  $0x14, Y4, Y4
-	VPADDD  Y3, Y4, Y3
-	VMULPS  Y0, Y10, Y0
-	VMULPS  Y1, Y11, Y1
-	VMULPS  Y2, Y12, Y2
-	VMULPS  Y3, Y9, Y3
+	VPADDD  Y0, Y4, Y0
+	VMULPS  Y1, Y10, Y1
+	VMULPS  Y2, Y11, Y2
+	VMULPS  Y3, Y12, Y3
+	VMULPS  Y0, Y9, Y0
 	LEAQ    local-256(SP), R11
 	ANDQ    $-32, R11
 	VMOVUPS (R11), Y4
 	VMOVUPS 32(R11), Y5
 	VMOVUPS 64(R11), Y6
 	VMOVUPS 96(R11), Y7
-	VORPS   Y0, Y4, Y0
-	VORPS   Y1, Y5, Y1
-	VORPS   Y2, Y6, Y2
-	VORPS   Y3, Y7, Y3
+	VORPS   Y1, Y4, Y1
+	VORPS   Y2, Y5, Y2
+	VORPS   Y3, Y6, Y3
+	VORPS   Y0, Y7, Y0
 	CMPQ    R9, $+0
 	JNE     skip12
-	VMOVUPS Y0, (CX)(DI*1)
-	VMOVUPS Y1, 32(CX)(DI*1)
-	VMOVUPS Y2, 64(CX)(DI*1)
-	VMOVUPS Y3, 96(CX)(DI*1)
+	VMOVUPS Y1, (CX)(DI*1)
+	VMOVUPS Y2, 32(CX)(DI*1)
+	VMOVUPS Y3, 64(CX)(DI*1)
+	VMOVUPS Y0, 96(CX)(DI*1)
 	JMP     done11
 
 skip12:
-	VMOVNTPS Y0, (CX)(DI*1)
-	VMOVNTPS Y1, 32(CX)(DI*1)
-	VMOVNTPS Y2, 64(CX)(DI*1)
-	VMOVNTPS Y3, 96(CX)(DI*1)
+	VMOVNTPS Y1, (CX)(DI*1)
+	VMOVNTPS Y2, 32(CX)(DI*1)
+	VMOVNTPS Y3, 64(CX)(DI*1)
+	VMOVNTPS Y0, 96(CX)(DI*1)
 
 done11:
 	ADDQ $+128, DI
@@ -10986,7 +10969,8 @@ skip15:
 	VSUBPS       Y0, Y1, Y1
 
 skip16:
-	VPERMD  constants<>+1216(SB), Y1, Y0
+	VMOVUPS constants<>+1216(SB), Y0
+	VPERMD  Y0, Y1, Y0
 	VPSLLD  $0x14, Y1, Y1
 	VPADDD  Y0, Y1, Y0
 	VMULPS  Y0, Y3, Y0
@@ -11217,7 +11201,8 @@ skip20:
 	VSUBPS       Y1, Y2, Y2
 
 skip21:
-	VPERMD    constants<>+1216(SB), Y2, Y1
+	VMOVUPS   constants<>+1216(SB), Y1
+	VPERMD    Y1, Y2, Y1
 	VPSLLD    $0x14, Y2, Y2
 	VPADDD    Y1, Y2, Y1
 	VMULPS    Y1, Y4, Y1
@@ -11409,22 +11394,24 @@ loop8:
 	VFMADD213PD  Y11, Y5, Y12
 	VFMADD213PD  Y11, Y6, Y13
 	VFMADD231PD  Y4, Y8, Y11
-	VSHUFPS      $0x88, Y10, Y9, Y4
-	VPERMD       constants<>+1056(SB), Y4, Y5
-	VPSLLD       $0x11, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1088(SB), Y4, Y4
-	VPUNPCKLDQ   Y5, Y4, Y6
-	VPUNPCKHDQ   Y5, Y4, Y4
-	VSHUFPS      $0x88, Y7, Y7, Y5
-	VPERMD       constants<>+1056(SB), Y5, Y7
-	VPSLLD       $0x11, Y5, Y8
-	VPADDD       Y7, Y8, Y7
-	VPERMD       constants<>+1088(SB), Y5, Y5
-	VPUNPCKLDQ   Y7, Y5, Y5
-	VMULPD       Y6, Y12, Y6
-	VMULPD       Y4, Y13, Y4
-	VMULPD       Y5, Y11, Y5
+	VMOVUPS      constants<>+1056(SB), Y4
+	VMOVUPS      constants<>+1088(SB), Y5
+	VSHUFPS      $0x88, Y10, Y9, Y6
+	VPERMD       Y4, Y6, Y8
+	VPSLLD       $0x11, Y6, Y9
+	VPADDD       Y8, Y9, Y8
+	VPERMD       Y5, Y6, Y6
+	VPUNPCKLDQ   Y8, Y6, Y9
+	VPUNPCKHDQ   Y8, Y6, Y6
+	VSHUFPS      $0x88, Y7, Y7, Y7
+	VPERMD       Y4, Y7, Y4
+	VPSLLD       $0x11, Y7, Y8
+	VPADDD       Y4, Y8, Y4
+	VPERMD       Y5, Y7, Y5
+	VPUNPCKLDQ   Y4, Y5, Y4
+	VMULPD       Y9, Y12, Y5
+	VMULPD       Y6, Y13, Y6
+	VMULPD       Y4, Y11, Y4
 	MOVQ         CX, R13
 	VBROADCASTSD (AX)(R13*1), Y7
 	VMOVAPS      Y7, Y8
@@ -11442,12 +11429,12 @@ loop10:
 	JGT          loop10
 
 skip9:
-	VMULPD       Y6, Y8, Y1
-	VMULPD       Y4, Y9, Y2
-	VMULPD       Y5, Y7, Y3
-	VMULPD       Y6, Y1, Y1
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y8, Y1
+	VMULPD       Y6, Y9, Y2
+	VMULPD       Y4, Y7, Y3
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y4, Y3, Y3
 	VBROADCASTSD constants<>+56(SB), Y4
 	VMINPD       Y1, Y4, Y1
 	VMINPD       Y2, Y4, Y2
@@ -11508,12 +11495,14 @@ loop14:
 	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+1008(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VSHUFPS      $0x88, Y3, Y3, Y2
-	VPERMD       constants<>+1056(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+1088(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y2
+	VMOVUPS      constants<>+1056(SB), Y2
+	VMOVUPS      constants<>+1088(SB), Y4
+	VSHUFPS      $0x88, Y3, Y3, Y3
+	VPERMD       Y2, Y3, Y2
+	VPSLLD       $0x11, Y3, Y6
+	VPADDD       Y2, Y6, Y2
+	VPERMD       Y4, Y3, Y3
+	VPUNPCKLDQ   Y2, Y3, Y2
 	VMULPD       Y2, Y5, Y2
 	MOVQ         CX, R13
 	VBROADCASTSD (AX)(R13*1), Y3
@@ -11585,12 +11574,14 @@ skip13:
 	VFMADD231PD  Y3, Y6, Y5
 	VBROADCASTSD constants<>+1008(SB), Y6
 	VFMADD231PD  Y3, Y5, Y6
-	VSHUFPS      $0x88, Y4, Y4, Y3
-	VPERMD       constants<>+1056(SB), Y3, Y4
-	VPSLLD       $0x11, Y3, Y5
-	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1088(SB), Y3, Y3
-	VPUNPCKLDQ   Y4, Y3, Y3
+	VMOVUPS      constants<>+1056(SB), Y3
+	VMOVUPS      constants<>+1088(SB), Y5
+	VSHUFPS      $0x88, Y4, Y4, Y4
+	VPERMD       Y3, Y4, Y3
+	VPSLLD       $0x11, Y4, Y7
+	VPADDD       Y3, Y7, Y3
+	VPERMD       Y5, Y4, Y4
+	VPUNPCKLDQ   Y3, Y4, Y3
 	VMULPD       Y3, Y6, Y3
 	MOVQ         CX, R11
 	VBROADCASTSD (AX)(R11*1), Y4
@@ -11751,18 +11742,19 @@ loop8:
 	VFMADD213PS  Y11, Y5, Y12
 	VFMADD213PS  Y11, Y6, Y13
 	VFMADD231PS  Y4, Y8, Y11
-	VPERMD       constants<>+1216(SB), Y9, Y4
-	VPSLLD       $0x14, Y9, Y5
-	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1216(SB), Y10, Y5
-	VPSLLD       $0x14, Y10, Y6
+	VMOVUPS      constants<>+1216(SB), Y4
+	VPERMD       Y4, Y9, Y5
+	VPSLLD       $0x14, Y9, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1216(SB), Y7, Y6
+	VPERMD       Y4, Y10, Y6
+	VPSLLD       $0x14, Y10, Y8
+	VPADDD       Y6, Y8, Y6
+	VPERMD       Y4, Y7, Y4
 	VPSLLD       $0x14, Y7, Y7
-	VPADDD       Y6, Y7, Y6
-	VMULPS       Y4, Y12, Y4
-	VMULPS       Y5, Y13, Y5
-	VMULPS       Y6, Y11, Y6
+	VPADDD       Y4, Y7, Y4
+	VMULPS       Y5, Y12, Y5
+	VMULPS       Y6, Y13, Y6
+	VMULPS       Y4, Y11, Y4
 	MOVQ         CX, R13
 	VBROADCASTSS (AX)(R13*1), Y7
 	VMOVAPS      Y7, Y8
@@ -11780,12 +11772,12 @@ loop10:
 	JGT          loop10
 
 skip9:
-	VMULPS       Y4, Y8, Y1
-	VMULPS       Y5, Y9, Y2
-	VMULPS       Y6, Y7, Y3
-	VMULPS       Y4, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y6, Y3, Y3
+	VMULPS       Y5, Y8, Y1
+	VMULPS       Y6, Y9, Y2
+	VMULPS       Y4, Y7, Y3
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y4, Y3, Y3
 	VBROADCASTSS constants<>+284(SB), Y4
 	VMINPS       Y1, Y4, Y1
 	VMINPS       Y2, Y4, Y2
@@ -11838,7 +11830,8 @@ loop14:
 	VFMADD231PS  Y2, Y5, Y4
 	VBROADCASTSS constants<>+1172(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VPERMD       constants<>+1216(SB), Y3, Y2
+	VMOVUPS      constants<>+1216(SB), Y2
+	VPERMD       Y2, Y3, Y2
 	VPSLLD       $0x14, Y3, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y5, Y2
@@ -11904,7 +11897,8 @@ skip13:
 	VFMADD231PS  Y3, Y6, Y5
 	VBROADCASTSS constants<>+1172(SB), Y6
 	VFMADD231PS  Y3, Y5, Y6
-	VPERMD       constants<>+1216(SB), Y4, Y3
+	VMOVUPS      constants<>+1216(SB), Y3
+	VPERMD       Y3, Y4, Y3
 	VPSLLD       $0x14, Y4, Y4
 	VPADDD       Y3, Y4, Y3
 	VMULPS       Y3, Y6, Y3
@@ -12316,22 +12310,24 @@ loop8:
 	VSUBPD       Y4, Y7, Y7
 
 skip9:
-	VSHUFPS      $0x88, Y10, Y9, Y4
-	VPERMD       constants<>+1056(SB), Y4, Y5
-	VPSLLD       $0x11, Y4, Y6
-	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1088(SB), Y4, Y4
-	VPUNPCKLDQ   Y5, Y4, Y6
-	VPUNPCKHDQ   Y5, Y4, Y4
-	VSHUFPS      $0x88, Y7, Y7, Y5
-	VPERMD       constants<>+1056(SB), Y5, Y7
-	VPSLLD       $0x11, Y5, Y8
-	VPADDD       Y7, Y8, Y7
-	VPERMD       constants<>+1088(SB), Y5, Y5
-	VPUNPCKLDQ   Y7, Y5, Y5
-	VMULPD       Y6, Y12, Y6
-	VMULPD       Y4, Y13, Y4
-	VMULPD       Y5, Y11, Y5
+	VMOVUPS      constants<>+1056(SB), Y4
+	VMOVUPS      constants<>+1088(SB), Y5
+	VSHUFPS      $0x88, Y10, Y9, Y6
+	VPERMD       Y4, Y6, Y8
+	VPSLLD       $0x11, Y6, Y9
+	VPADDD       Y8, Y9, Y8
+	VPERMD       Y5, Y6, Y6
+	VPUNPCKLDQ   Y8, Y6, Y9
+	VPUNPCKHDQ   Y8, Y6, Y6
+	VSHUFPS      $0x88, Y7, Y7, Y7
+	VPERMD       Y4, Y7, Y4
+	VPSLLD       $0x11, Y7, Y8
+	VPADDD       Y4, Y8, Y4
+	VPERMD       Y5, Y7, Y5
+	VPUNPCKLDQ   Y4, Y5, Y4
+	VMULPD       Y9, Y12, Y5
+	VMULPD       Y6, Y13, Y6
+	VMULPD       Y4, Y11, Y4
 	VBROADCASTSD constants<>+80(SB), Y7
 	VBROADCASTSD low+56(FP), Y8
 	VCMPPD       $0x11, Y8, Y1, Y9
@@ -12513,7 +12509,7 @@ skip11:
 	VFMADD231PD  Y8, Y1, Y9
 	VBROADCASTSD constants<>+1304(SB), Y1
 	VMULPD       Y1, Y9, Y1
-	VBLENDVPD    Y7, Y1, Y6, Y6
+	VBLENDVPD    Y7, Y1, Y5, Y5
 	VBROADCASTSD constants<>+80(SB), Y1
 	VBROADCASTSD low+56(FP), Y7
 	VCMPPD       $0x11, Y7, Y2, Y7
@@ -12679,7 +12675,7 @@ skip12:
 	VFMADD231PD  Y7, Y2, Y8
 	VBROADCASTSD constants<>+1304(SB), Y2
 	VMULPD       Y2, Y8, Y2
-	VBLENDVPD    Y1, Y2, Y4, Y4
+	VBLENDVPD    Y1, Y2, Y6, Y6
 	VBROADCASTSD constants<>+80(SB), Y1
 	VBROADCASTSD low+56(FP), Y2
 	VCMPPD       $0x11, Y2, Y3, Y2
@@ -12845,20 +12841,20 @@ skip13:
 	VFMADD231PD  Y3, Y2, Y7
 	VBROADCASTSD constants<>+1304(SB), Y2
 	VMULPD       Y2, Y7, Y2
-	VBLENDVPD    Y1, Y2, Y5, Y5
+	VBLENDVPD    Y1, Y2, Y4, Y4
 
 skip10:
 	CMPQ    R11, $+0
 	JNE     skip15
-	VMOVUPS Y6, (BX)(R9*1)
-	VMOVUPS Y4, 32(BX)(R9*1)
-	VMOVUPS Y5, 64(BX)(R9*1)
+	VMOVUPS Y5, (BX)(R9*1)
+	VMOVUPS Y6, 32(BX)(R9*1)
+	VMOVUPS Y4, 64(BX)(R9*1)
 	JMP     done14
 
 skip15:
-	VMOVNTPS Y6, (BX)(R9*1)
-	VMOVNTPS Y4, 32(BX)(R9*1)
-	VMOVNTPS Y5, 64(BX)(R9*1)
+	VMOVNTPS Y5, (BX)(R9*1)
+	VMOVNTPS Y6, 32(BX)(R9*1)
+	VMOVNTPS Y4, 64(BX)(R9*1)
 
 done14:
 	ADDQ $+96, R9
@@ -12984,12 +12980,14 @@ loop17:
 	VSUBPD       Y2, Y3, Y3
 
 skip18:
-	VSHUFPS      $0x88, Y3, Y3, Y2
-	VPERMD       constants<>+1056(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+1088(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y2
+	VMOVUPS      constants<>+1056(SB), Y2
+	VMOVUPS      constants<>+1088(SB), Y4
+	VSHUFPS      $0x88, Y3, Y3, Y3
+	VPERMD       Y2, Y3, Y2
+	VPSLLD       $0x11, Y3, Y6
+	VPADDD       Y2, Y6, Y2
+	VPERMD       Y4, Y3, Y3
+	VPUNPCKLDQ   Y2, Y3, Y2
 	VMULPD       Y2, Y5, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
 	VBROADCASTSD low+56(FP), Y4
@@ -13300,12 +13298,14 @@ skip16:
 	VSUBPD       Y3, Y4, Y4
 
 skip24:
-	VSHUFPS      $0x88, Y4, Y4, Y3
-	VPERMD       constants<>+1056(SB), Y3, Y4
-	VPSLLD       $0x11, Y3, Y5
-	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1088(SB), Y3, Y3
-	VPUNPCKLDQ   Y4, Y3, Y3
+	VMOVUPS      constants<>+1056(SB), Y3
+	VMOVUPS      constants<>+1088(SB), Y5
+	VSHUFPS      $0x88, Y4, Y4, Y4
+	VPERMD       Y3, Y4, Y3
+	VPSLLD       $0x11, Y4, Y7
+	VPADDD       Y3, Y7, Y3
+	VPERMD       Y5, Y4, Y4
+	VPUNPCKLDQ   Y3, Y4, Y3
 	VMULPD       Y3, Y6, Y3
 	VBROADCASTSD constants<>+80(SB), Y4
 	VBROADCASTSD low+56(FP), Y5
@@ -13820,18 +13820,19 @@ loop8:
 	VSUBPS       Y4, Y7, Y7
 
 skip9:
-	VPERMD       constants<>+1216(SB), Y9, Y4
-	VPSLLD       $0x14, Y9, Y5
-	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+1216(SB), Y10, Y5
-	VPSLLD       $0x14, Y10, Y6
+	VMOVUPS      constants<>+1216(SB), Y4
+	VPERMD       Y4, Y9, Y5
+	VPSLLD       $0x14, Y9, Y6
 	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+1216(SB), Y7, Y6
+	VPERMD       Y4, Y10, Y6
+	VPSLLD       $0x14, Y10, Y8
+	VPADDD       Y6, Y8, Y6
+	VPERMD       Y4, Y7, Y4
 	VPSLLD       $0x14, Y7, Y7
-	VPADDD       Y6, Y7, Y6
-	VMULPS       Y4, Y12, Y4
-	VMULPS       Y5, Y13, Y5
-	VMULPS       Y6, Y11, Y6
+	VPADDD       Y4, Y7, Y4
+	VMULPS       Y5, Y12, Y5
+	VMULPS       Y6, Y13, Y6
+	VMULPS       Y4, Y11, Y4
 	VBROADCASTSS constants<>+296(SB), Y7
 	VBROADCASTSS low+52(FP), Y8
 	VCMPPS       $0x11, Y8, Y1, Y9
@@ -13993,7 +13994,7 @@ skip11:
 	VFMADD231PS  Y8, Y1, Y9
 	VBROADCASTSS constants<>+1328(SB), Y1
 	VMULPS       Y1, Y9, Y1
-	VBLENDVPS    Y7, Y1, Y4, Y4
+	VBLENDVPS    Y7, Y1, Y5, Y5
 	VBROADCASTSS constants<>+296(SB), Y1
 	VBROADCASTSS low+52(FP), Y7
 	VCMPPS       $0x11, Y7, Y2, Y7
@@ -14139,7 +14140,7 @@ skip12:
 	VFMADD231PS  Y7, Y2, Y8
 	VBROADCASTSS constants<>+1328(SB), Y2
 	VMULPS       Y2, Y8, Y2
-	VBLENDVPS    Y1, Y2, Y5, Y5
+	VBLENDVPS    Y1, Y2, Y6, Y6
 	VBROADCASTSS constants<>+296(SB), Y1
 	VBROADCASTSS low+52(FP), Y2
 	VCMPPS       $0x11, Y2, Y3, Y2
@@ -14285,20 +14286,20 @@ skip13:
 	VFMADD231PS  Y3, Y2, Y7
 	VBROADCASTSS constants<>+1328(SB), Y2
 	VMULPS       Y2, Y7, Y2
-	VBLENDVPS    Y1, Y2, Y6, Y6
+	VBLENDVPS    Y1, Y2, Y4, Y4
 
 skip10:
 	CMPQ    R11, $+0
 	JNE     skip15
-	VMOVUPS Y4, (BX)(R9*1)
-	VMOVUPS Y5, 32(BX)(R9*1)
-	VMOVUPS Y6, 64(BX)(R9*1)
+	VMOVUPS Y5, (BX)(R9*1)
+	VMOVUPS Y6, 32(BX)(R9*1)
+	VMOVUPS Y4, 64(BX)(R9*1)
 	JMP     done14
 
 skip15:
-	VMOVNTPS Y4, (BX)(R9*1)
-	VMOVNTPS Y5, 32(BX)(R9*1)
-	VMOVNTPS Y6, 64(BX)(R9*1)
+	VMOVNTPS Y5, (BX)(R9*1)
+	VMOVNTPS Y6, 32(BX)(R9*1)
+	VMOVNTPS Y4, 64(BX)(R9*1)
 
 done14:
 	ADDQ $+96, R9
@@ -14412,7 +14413,8 @@ loop17:
 	VSUBPS       Y2, Y3, Y3
 
 skip18:
-	VPERMD       constants<>+1216(SB), Y3, Y2
+	VMOVUPS      constants<>+1216(SB), Y2
+	VPERMD       Y2, Y3, Y2
 	VPSLLD       $0x14, Y3, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y5, Y2
@@ -14693,7 +14695,8 @@ skip16:
 	VSUBPS       Y3, Y4, Y4
 
 skip24:
-	VPERMD       constants<>+1216(SB), Y4, Y3
+	VMOVUPS      constants<>+1216(SB), Y3
+	VPERMD       Y3, Y4, Y3
 	VPSLLD       $0x14, Y4, Y4
 	VPADDD       Y3, Y4, Y3
 	VMULPS       Y3, Y6, Y3

@@ -2871,121 +2871,97 @@ skip10:
 	JMP    done11
 
 skip12:
+	CMPQ         AX, $-1
+	JNE          skip14
+	VBROADCASTSD constants<>+56(SB), Z6
+	VDIVPD       Z2, Z6, Z2
+	VDIVPD       Z3, Z6, Z3
+	VDIVPD       Z4, Z6, Z4
+	VDIVPD       Z5, Z6, Z5
+	JMP          done13
+
+skip14:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip13
+	JGE  skip15
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip13:
-	VCMPPD       $0x00, Z2, Z2, K1
-	VCMPPD       $0x00, Z3, Z3, K2
-	VCMPPD       $0x00, Z4, Z4, K3
-	VCMPPD       $0x00, Z5, Z5, K4
+skip15:
 	VBROADCASTSD constants<>+56(SB), Z6
-	VBLENDMPD    Z6, Z2, K1, Z7
-	VBLENDMPD    Z6, Z3, K2, Z8
-	VBLENDMPD    Z6, Z4, K3, Z9
-	VBLENDMPD    Z6, Z5, K4, Z6
+	VMOVAPS      Z6, Z7
+	VMOVAPS      Z6, Z8
+	VMOVAPS      Z6, Z9
 	VMOVAPS      Z2, Z10
 	VMOVAPS      Z3, Z11
 	VMOVAPS      Z4, Z12
 	VMOVAPS      Z5, Z13
 	MOVQ         R12, R13
 
-loop14:
+loop16:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip15
+	JEQ    skip17
 	VMULPD Z10, Z7, Z7
 	VMULPD Z11, Z8, Z8
 	VMULPD Z12, Z9, Z9
 	VMULPD Z13, Z6, Z6
 
-skip15:
+skip17:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip16
+	JEQ    skip18
 	VMULPD Z10, Z10, Z10
 	VMULPD Z11, Z11, Z11
 	VMULPD Z12, Z12, Z12
 	VMULPD Z13, Z13, Z13
 
-skip16:
-	CMPQ         R13, $+0
-	JNE          loop14
+skip18:
+	CMPQ      R13, $+0
+	JNE       loop16
+	CMPQ      AX, $+0
+	JNE       skip19
+	VCMPPD    $0x00, Z2, Z2, K1
+	VCMPPD    $0x00, Z3, Z3, K2
+	VCMPPD    $0x00, Z4, Z4, K3
+	VCMPPD    $0x00, Z5, Z5, K4
+	VBLENDMPD Z7, Z2, K1, Z7
+	VBLENDMPD Z8, Z3, K2, Z8
+	VBLENDMPD Z9, Z4, K3, Z9
+	VBLENDMPD Z6, Z5, K4, Z6
+
+skip19:
 	CMPQ         AX, $+0
-	JGE          skip17
-	VBROADCASTSD constants<>+56(SB), Z10
-	VDIVPD       Z7, Z10, Z7
-	VDIVPD       Z8, Z10, Z8
-	VDIVPD       Z9, Z10, Z9
-	VDIVPD       Z6, Z10, Z6
+	JGE          skip20
 	VXORPS       Z10, Z10, Z10
-	VCMPPD       $0x00, Z10, Z7, K1
-	VBROADCASTSD constants<>+448(SB), Z10
-	VBROADCASTSD constants<>+280(SB), Z11
-	VANDPD       Z11, Z7, Z11
-	VCMPPD       $0x11, Z11, Z10, K2
-	KORW         K2, K1, K1
-	VXORPS       Z10, Z10, Z10
-	VCMPPD       $0x00, Z10, Z8, K2
-	VBROADCASTSD constants<>+448(SB), Z10
-	VBROADCASTSD constants<>+280(SB), Z11
-	VANDPD       Z11, Z8, Z11
-	VCMPPD       $0x11, Z11, Z10, K3
-	KORW         K3, K2, K2
-	KORW         K1, K2, K1
-	VXORPS       Z10, Z10, Z10
-	VCMPPD       $0x00, Z10, Z9, K2
-	VBROADCASTSD constants<>+448(SB), Z10
-	VBROADCASTSD constants<>+280(SB), Z11
-	VANDPD       Z11, Z9, Z11
-	VCMPPD       $0x11, Z11, Z10, K3
-	KORW         K3, K2, K2
-	KORW         K1, K2, K1
-	VXORPS       Z10, Z10, Z10
-	VCMPPD       $0x00, Z10, Z6, K2
-	VBROADCASTSD constants<>+448(SB), Z10
-	VBROADCASTSD constants<>+280(SB), Z11
-	VANDPD       Z11, Z6, Z11
-	VCMPPD       $0x11, Z11, Z10, K3
-	KORW         K3, K2, K2
-	KORW         K1, K2, K1
+	VXORPS       Z11, Z11, Z11
+	VFMADD231PD  Z11, Z7, Z10
+	VBROADCASTSD constants<>+56(SB), Z12
+	VDIVPD       Z7, Z12, Z7
+	VFMADD231PD  Z7, Z7, Z10
+	VFMADD231PD  Z11, Z8, Z10
+	VBROADCASTSD constants<>+56(SB), Z12
+	VDIVPD       Z8, Z12, Z8
+	VFMADD231PD  Z8, Z8, Z10
+	VFMADD231PD  Z11, Z9, Z10
+	VBROADCASTSD constants<>+56(SB), Z12
+	VDIVPD       Z9, Z12, Z9
+	VFMADD231PD  Z9, Z9, Z10
+	VFMADD231PD  Z11, Z6, Z10
+	VBROADCASTSD constants<>+56(SB), Z11
+	VDIVPD       Z6, Z11, Z6
+	VFMADD231PD  Z6, Z6, Z10
+	VBROADCASTSD constants<>+8(SB), Z11
+	VCMPPD       $0x19, Z10, Z11, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JEQ          skip18
+	JEQ          skip21
 	VXORPS       Z10, Z10, Z10
 	VCMPPD       $0x00, Z10, Z7, K1
 	VBROADCASTSD constants<>+56(SB), Z10
 	VDIVPD       Z2, Z10, Z10
-	VCMPPD       $0x00, Z10, Z10, K2
 	VBROADCASTSD constants<>+56(SB), Z11
-	VBLENDMPD    Z11, Z10, K2, Z11
-	MOVQ         R12, R13
-
-loop19:
-	MOVQ   R13, R14
-	ANDQ   $+1, R14
-	CMPQ   R14, $+0
-	JEQ    skip20
-	VMULPD Z10, Z11, Z11
-
-skip20:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip21
-	VMULPD Z10, Z10, Z10
-
-skip21:
-	CMPQ         R13, $+0
-	JNE          loop19
-	VBLENDMPD    Z11, Z7, K1, Z7
-	VADDPD       Z2, Z2, Z2
-	VCMPPD       $0x00, Z2, Z2, K1
-	VBROADCASTSD constants<>+56(SB), Z10
-	VBLENDMPD    Z10, Z2, K1, Z10
 	MOVQ         R12, R13
 
 loop22:
@@ -2993,25 +2969,20 @@ loop22:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip23
-	VMULPD Z2, Z10, Z10
+	VMULPD Z10, Z11, Z11
 
 skip23:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip24
-	VMULPD Z2, Z2, Z2
+	VMULPD Z10, Z10, Z10
 
 skip24:
 	CMPQ         R13, $+0
 	JNE          loop22
-	VBROADCASTSD constants<>+448(SB), Z2
-	VBROADCASTSD constants<>+280(SB), Z11
-	VANDPD       Z11, Z7, Z11
-	VCMPPD       $0x11, Z11, Z2, K1
-	VBROADCASTSD constants<>+104(SB), Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z11
-	VBLENDMPD    Z11, Z2, K2, Z11
+	VBLENDMPD    Z11, Z7, K1, Z7
+	VADDPD       Z2, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z10
 	MOVQ         R12, R13
 
 loop25:
@@ -3019,7 +2990,7 @@ loop25:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip26
-	VMULPD Z2, Z11, Z11
+	VMULPD Z2, Z10, Z10
 
 skip26:
 	SHRQ   $0x01, R13
@@ -3030,15 +3001,12 @@ skip26:
 skip27:
 	CMPQ         R13, $+0
 	JNE          loop25
-	VDIVPD       Z10, Z11, Z2
-	VBLENDMPD    Z2, Z7, K1, Z7
-	VXORPS       Z2, Z2, Z2
-	VCMPPD       $0x00, Z2, Z8, K1
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z3, Z2, Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z10
-	VBLENDMPD    Z10, Z2, K2, Z10
+	VBROADCASTSD constants<>+280(SB), Z2
+	VANDPD       Z2, Z7, Z2
+	VBROADCASTSD constants<>+448(SB), Z11
+	VCMPPD       $0x15, Z11, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z11
 	MOVQ         R12, R13
 
 loop28:
@@ -3046,7 +3014,7 @@ loop28:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip29
-	VMULPD Z2, Z10, Z10
+	VMULPD Z2, Z11, Z11
 
 skip29:
 	SHRQ   $0x01, R13
@@ -3057,11 +3025,13 @@ skip29:
 skip30:
 	CMPQ         R13, $+0
 	JNE          loop28
-	VBLENDMPD    Z10, Z8, K1, Z8
-	VADDPD       Z3, Z3, Z2
-	VCMPPD       $0x00, Z2, Z2, K1
-	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K1, Z3
+	VDIVPD       Z10, Z11, Z2
+	VBLENDMPD    Z2, Z7, K1, Z7
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z8, K1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z3, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z10
 	MOVQ         R12, R13
 
 loop31:
@@ -3069,7 +3039,7 @@ loop31:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip32
-	VMULPD Z2, Z3, Z3
+	VMULPD Z2, Z10, Z10
 
 skip32:
 	SHRQ   $0x01, R13
@@ -3080,14 +3050,9 @@ skip32:
 skip33:
 	CMPQ         R13, $+0
 	JNE          loop31
-	VBROADCASTSD constants<>+448(SB), Z2
-	VBROADCASTSD constants<>+280(SB), Z10
-	VANDPD       Z10, Z8, Z10
-	VCMPPD       $0x11, Z10, Z2, K1
-	VBROADCASTSD constants<>+104(SB), Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z10
-	VBLENDMPD    Z10, Z2, K2, Z10
+	VBLENDMPD    Z10, Z8, K1, Z8
+	VADDPD       Z3, Z3, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
 	MOVQ         R12, R13
 
 loop34:
@@ -3095,7 +3060,7 @@ loop34:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip35
-	VMULPD Z2, Z10, Z10
+	VMULPD Z2, Z3, Z3
 
 skip35:
 	SHRQ   $0x01, R13
@@ -3106,15 +3071,12 @@ skip35:
 skip36:
 	CMPQ         R13, $+0
 	JNE          loop34
-	VDIVPD       Z3, Z10, Z2
-	VBLENDMPD    Z2, Z8, K1, Z8
-	VXORPS       Z2, Z2, Z2
-	VCMPPD       $0x00, Z2, Z9, K1
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z4, Z2, Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K2, Z3
+	VBROADCASTSD constants<>+280(SB), Z2
+	VANDPD       Z2, Z8, Z2
+	VBROADCASTSD constants<>+448(SB), Z10
+	VCMPPD       $0x15, Z10, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z10
 	MOVQ         R12, R13
 
 loop37:
@@ -3122,7 +3084,7 @@ loop37:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip38
-	VMULPD Z2, Z3, Z3
+	VMULPD Z2, Z10, Z10
 
 skip38:
 	SHRQ   $0x01, R13
@@ -3133,11 +3095,13 @@ skip38:
 skip39:
 	CMPQ         R13, $+0
 	JNE          loop37
-	VBLENDMPD    Z3, Z9, K1, Z9
-	VADDPD       Z4, Z4, Z2
-	VCMPPD       $0x00, Z2, Z2, K1
+	VDIVPD       Z3, Z10, Z2
+	VBLENDMPD    Z2, Z8, K1, Z8
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z9, K1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z4, Z2, Z2
 	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K1, Z3
 	MOVQ         R12, R13
 
 loop40:
@@ -3156,14 +3120,9 @@ skip41:
 skip42:
 	CMPQ         R13, $+0
 	JNE          loop40
-	VBROADCASTSD constants<>+448(SB), Z2
-	VBROADCASTSD constants<>+280(SB), Z4
-	VANDPD       Z4, Z9, Z4
-	VCMPPD       $0x11, Z4, Z2, K1
-	VBROADCASTSD constants<>+104(SB), Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z4
-	VBLENDMPD    Z4, Z2, K2, Z4
+	VBLENDMPD    Z3, Z9, K1, Z9
+	VADDPD       Z4, Z4, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
 	MOVQ         R12, R13
 
 loop43:
@@ -3171,7 +3130,7 @@ loop43:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip44
-	VMULPD Z2, Z4, Z4
+	VMULPD Z2, Z3, Z3
 
 skip44:
 	SHRQ   $0x01, R13
@@ -3182,15 +3141,12 @@ skip44:
 skip45:
 	CMPQ         R13, $+0
 	JNE          loop43
-	VDIVPD       Z3, Z4, Z2
-	VBLENDMPD    Z2, Z9, K1, Z9
-	VXORPS       Z2, Z2, Z2
-	VCMPPD       $0x00, Z2, Z6, K1
-	VBROADCASTSD constants<>+56(SB), Z2
-	VDIVPD       Z5, Z2, Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K2, Z3
+	VBROADCASTSD constants<>+280(SB), Z2
+	VANDPD       Z2, Z9, Z2
+	VBROADCASTSD constants<>+448(SB), Z4
+	VCMPPD       $0x15, Z4, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z4
 	MOVQ         R12, R13
 
 loop46:
@@ -3198,7 +3154,7 @@ loop46:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip47
-	VMULPD Z2, Z3, Z3
+	VMULPD Z2, Z4, Z4
 
 skip47:
 	SHRQ   $0x01, R13
@@ -3209,11 +3165,13 @@ skip47:
 skip48:
 	CMPQ         R13, $+0
 	JNE          loop46
-	VBLENDMPD    Z3, Z6, K1, Z6
-	VADDPD       Z5, Z5, Z2
-	VCMPPD       $0x00, Z2, Z2, K1
+	VDIVPD       Z3, Z4, Z2
+	VBLENDMPD    Z2, Z9, K1, Z9
+	VXORPS       Z2, Z2, Z2
+	VCMPPD       $0x00, Z2, Z6, K1
+	VBROADCASTSD constants<>+56(SB), Z2
+	VDIVPD       Z5, Z2, Z2
 	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K1, Z3
 	MOVQ         R12, R13
 
 loop49:
@@ -3232,58 +3190,78 @@ skip50:
 skip51:
 	CMPQ         R13, $+0
 	JNE          loop49
-	VBROADCASTSD constants<>+448(SB), Z2
-	VBROADCASTSD constants<>+280(SB), Z4
-	VANDPD       Z4, Z6, Z4
-	VCMPPD       $0x11, Z4, Z2, K1
-	VBROADCASTSD constants<>+104(SB), Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z4
-	VBLENDMPD    Z4, Z2, K2, Z4
+	VBLENDMPD    Z3, Z6, K1, Z6
+	VADDPD       Z5, Z5, Z2
+	VBROADCASTSD constants<>+56(SB), Z3
+	MOVQ         R12, R13
 
 loop52:
-	MOVQ   R12, R13
-	ANDQ   $+1, R13
-	CMPQ   R13, $+0
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
 	JEQ    skip53
-	VMULPD Z2, Z4, Z4
+	VMULPD Z2, Z3, Z3
 
 skip53:
-	SHRQ   $0x01, R12
-	CMPQ   R12, $+0
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
 	JEQ    skip54
 	VMULPD Z2, Z2, Z2
 
 skip54:
+	CMPQ         R13, $+0
+	JNE          loop52
+	VBROADCASTSD constants<>+280(SB), Z2
+	VANDPD       Z2, Z6, Z2
+	VBROADCASTSD constants<>+448(SB), Z4
+	VCMPPD       $0x15, Z4, Z2, K1
+	VBROADCASTSD constants<>+104(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z4
+
+loop55:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip56
+	VMULPD Z2, Z4, Z4
+
+skip56:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip57
+	VMULPD Z2, Z2, Z2
+
+skip57:
 	CMPQ      R12, $+0
-	JNE       loop52
+	JNE       loop55
 	VDIVPD    Z3, Z4, Z2
 	VBLENDMPD Z2, Z6, K1, Z6
 
-skip18:
-skip17:
+skip21:
+skip20:
 	VMOVAPS Z7, Z2
 	VMOVAPS Z8, Z3
 	VMOVAPS Z9, Z4
 	VMOVAPS Z6, Z5
 
+done13:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip56
+	JNE     skip59
 	VMOVUPS Z2, (DX)(R8*1)
 	VMOVUPS Z3, 64(DX)(R8*1)
 	VMOVUPS Z4, 128(DX)(R8*1)
 	VMOVUPS Z5, 192(DX)(R8*1)
-	JMP     done55
+	JMP     done58
 
-skip56:
+skip59:
 	VMOVNTPS Z2, (DX)(R8*1)
 	VMOVNTPS Z3, 64(DX)(R8*1)
 	VMOVNTPS Z4, 128(DX)(R8*1)
 	VMOVNTPS Z5, 192(DX)(R8*1)
 
-done55:
+done58:
 	ADDQ $+256, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -3292,74 +3270,40 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip57
+	JGT  skip60
 
-loop58:
+loop61:
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip60
+	JNE         skip63
 	VMULPD      Z2, Z2, Z3
 	VMULPD      Z2, Z3, Z2
-	JMP         done59
+	JMP         done62
 
-skip60:
+skip63:
 	CMPQ   AX, $+2
-	JNE    skip62
+	JNE    skip65
 	VMULPD Z2, Z2, Z2
-	JMP    done61
+	JMP    done64
 
-skip62:
+skip65:
+	CMPQ         AX, $-1
+	JNE          skip67
+	VBROADCASTSD constants<>+56(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	JMP          done66
+
+skip67:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip63
+	JGE  skip68
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip63:
-	VCMPPD       $0x00, Z2, Z2, K1
+skip68:
 	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K1, Z3
 	VMOVAPS      Z2, Z4
-	MOVQ         R12, R13
-
-loop64:
-	MOVQ   R13, R14
-	ANDQ   $+1, R14
-	CMPQ   R14, $+0
-	JEQ    skip65
-	VMULPD Z4, Z3, Z3
-
-skip65:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip66
-	VMULPD Z4, Z4, Z4
-
-skip66:
-	CMPQ         R13, $+0
-	JNE          loop64
-	CMPQ         AX, $+0
-	JGE          skip67
-	VBROADCASTSD constants<>+56(SB), Z4
-	VDIVPD       Z3, Z4, Z3
-	VXORPS       Z4, Z4, Z4
-	VCMPPD       $0x00, Z4, Z3, K1
-	VBROADCASTSD constants<>+448(SB), Z4
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VCMPPD       $0x11, Z5, Z4, K2
-	KORW         K2, K1, K1
-	KMOVW        K1, R13
-	CMPQ         R13, $+0
-	JEQ          skip68
-	VXORPS       Z4, Z4, Z4
-	VCMPPD       $0x00, Z4, Z3, K1
-	VBROADCASTSD constants<>+56(SB), Z4
-	VDIVPD       Z2, Z4, Z4
-	VCMPPD       $0x00, Z4, Z4, K2
-	VBROADCASTSD constants<>+56(SB), Z5
-	VBLENDMPD    Z5, Z4, K2, Z5
 	MOVQ         R12, R13
 
 loop69:
@@ -3367,7 +3311,7 @@ loop69:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip70
-	VMULPD Z4, Z5, Z5
+	VMULPD Z4, Z3, Z3
 
 skip70:
 	SHRQ   $0x01, R13
@@ -3376,81 +3320,120 @@ skip70:
 	VMULPD Z4, Z4, Z4
 
 skip71:
+	CMPQ      R13, $+0
+	JNE       loop69
+	CMPQ      AX, $+0
+	JNE       skip72
+	VCMPPD    $0x00, Z2, Z2, K1
+	VBLENDMPD Z3, Z2, K1, Z3
+
+skip72:
+	CMPQ         AX, $+0
+	JGE          skip73
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
+	VDIVPD       Z3, Z5, Z3
+	VFMADD231PD  Z3, Z3, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VCMPPD       $0x19, Z4, Z5, K1
+	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JNE          loop69
-	VBLENDMPD    Z5, Z3, K1, Z3
-	VADDPD       Z2, Z2, Z2
-	VCMPPD       $0x00, Z2, Z2, K1
+	JEQ          skip74
+	VXORPS       Z4, Z4, Z4
+	VCMPPD       $0x00, Z4, Z3, K1
 	VBROADCASTSD constants<>+56(SB), Z4
-	VBLENDMPD    Z4, Z2, K1, Z4
+	VDIVPD       Z2, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
 	MOVQ         R12, R13
 
-loop72:
+loop75:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip73
-	VMULPD Z2, Z4, Z4
+	JEQ    skip76
+	VMULPD Z4, Z5, Z5
 
-skip73:
+skip76:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip74
+	JEQ    skip77
+	VMULPD Z4, Z4, Z4
+
+skip77:
+	CMPQ         R13, $+0
+	JNE          loop75
+	VBLENDMPD    Z5, Z3, K1, Z3
+	VADDPD       Z2, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z4
+	MOVQ         R12, R13
+
+loop78:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip79
+	VMULPD Z2, Z4, Z4
+
+skip79:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip80
 	VMULPD Z2, Z2, Z2
 
-skip74:
+skip80:
 	CMPQ         R13, $+0
-	JNE          loop72
-	VBROADCASTSD constants<>+448(SB), Z2
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VCMPPD       $0x11, Z5, Z2, K1
+	JNE          loop78
+	VBROADCASTSD constants<>+280(SB), Z2
+	VANDPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+448(SB), Z5
+	VCMPPD       $0x15, Z5, Z2, K1
 	VBROADCASTSD constants<>+104(SB), Z2
-	VCMPPD       $0x00, Z2, Z2, K2
 	VBROADCASTSD constants<>+56(SB), Z5
-	VBLENDMPD    Z5, Z2, K2, Z5
 
-loop75:
+loop81:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip76
+	JEQ    skip82
 	VMULPD Z2, Z5, Z5
 
-skip76:
+skip82:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip77
+	JEQ    skip83
 	VMULPD Z2, Z2, Z2
 
-skip77:
+skip83:
 	CMPQ      R12, $+0
-	JNE       loop75
+	JNE       loop81
 	VDIVPD    Z4, Z5, Z2
 	VBLENDMPD Z2, Z3, K1, Z3
 
-skip68:
-skip67:
+skip74:
+skip73:
 	VMOVAPS Z3, Z2
 
-done61:
-done59:
+done66:
+done64:
+done62:
 	CMPQ    R10, $+0
-	JNE     skip79
+	JNE     skip85
 	VMOVUPS Z2, (DX)(R8*1)
-	JMP     done78
+	JMP     done84
 
-skip79:
+skip85:
 	VMOVNTPS Z2, (DX)(R8*1)
 
-done78:
+done84:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop58
+	JLE  loop61
 
-skip57:
+skip60:
 	CMPQ        R8, R9
-	JGE         skip80
+	JGE         skip86
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	SHRQ        $0x03, R10
@@ -3460,91 +3443,34 @@ skip57:
 	VMOVUPD.Z   (BX)(R8*1), K1, Z2
 	VFMADD213PD Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip82
+	JNE         skip88
 	VMULPD      Z2, Z2, Z3
 	VMULPD      Z2, Z3, Z2
-	JMP         done81
+	JMP         done87
 
-skip82:
+skip88:
 	CMPQ   AX, $+2
-	JNE    skip84
+	JNE    skip90
 	VMULPD Z2, Z2, Z2
-	JMP    done83
+	JMP    done89
 
-skip84:
+skip90:
+	CMPQ         AX, $-1
+	JNE          skip92
+	VBROADCASTSD constants<>+56(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	JMP          done91
+
+skip92:
 	MOVQ AX, R10
 	CMPQ AX, $+0
-	JGE  skip85
+	JGE  skip93
 	MOVQ $+0, R10
 	SUBQ AX, R10
 
-skip85:
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z3
-	VBLENDMPD    Z3, Z2, K2, Z3
-	VMOVAPS      Z2, Z4
-	MOVQ         R10, R11
-
-loop86:
-	MOVQ   R11, R12
-	ANDQ   $+1, R12
-	CMPQ   R12, $+0
-	JEQ    skip87
-	VMULPD Z4, Z3, Z3
-
-skip87:
-	SHRQ   $0x01, R11
-	CMPQ   R11, $+0
-	JEQ    skip88
-	VMULPD Z4, Z4, Z4
-
-skip88:
-	CMPQ         R11, $+0
-	JNE          loop86
-	CMPQ         AX, $+0
-	JGE          skip89
-	VBROADCASTSD constants<>+56(SB), Z4
-	VDIVPD       Z3, Z4, Z3
-	VXORPS       Z4, Z4, Z4
-	VCMPPD       $0x00, Z4, Z3, K2
-	VBROADCASTSD constants<>+448(SB), Z4
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VCMPPD       $0x11, Z5, Z4, K3
-	KORW         K3, K2, K2
-	KMOVW        K2, R11
-	CMPQ         R11, $+0
-	JEQ          skip90
-	VXORPS       Z4, Z4, Z4
-	VCMPPD       $0x00, Z4, Z3, K2
-	VBROADCASTSD constants<>+56(SB), Z4
-	VDIVPD       Z2, Z4, Z4
-	VCMPPD       $0x00, Z4, Z4, K3
-	VBROADCASTSD constants<>+56(SB), Z5
-	VBLENDMPD    Z5, Z4, K3, Z5
-	MOVQ         R10, R11
-
-loop91:
-	MOVQ   R11, R12
-	ANDQ   $+1, R12
-	CMPQ   R12, $+0
-	JEQ    skip92
-	VMULPD Z4, Z5, Z5
-
-skip92:
-	SHRQ   $0x01, R11
-	CMPQ   R11, $+0
-	JEQ    skip93
-	VMULPD Z4, Z4, Z4
-
 skip93:
-	CMPQ         R11, $+0
-	JNE          loop91
-	VBLENDMPD    Z5, Z3, K2, Z3
-	VADDPD       Z2, Z2, Z2
-	VCMPPD       $0x00, Z2, Z2, K2
-	VBROADCASTSD constants<>+56(SB), Z4
-	VBLENDMPD    Z4, Z2, K2, Z4
+	VBROADCASTSD constants<>+56(SB), Z3
+	VMOVAPS      Z2, Z4
 	MOVQ         R10, R11
 
 loop94:
@@ -3552,54 +3478,116 @@ loop94:
 	ANDQ   $+1, R12
 	CMPQ   R12, $+0
 	JEQ    skip95
-	VMULPD Z2, Z4, Z4
+	VMULPD Z4, Z3, Z3
 
 skip95:
 	SHRQ   $0x01, R11
 	CMPQ   R11, $+0
 	JEQ    skip96
-	VMULPD Z2, Z2, Z2
+	VMULPD Z4, Z4, Z4
 
 skip96:
-	CMPQ         R11, $+0
-	JNE          loop94
-	VBROADCASTSD constants<>+448(SB), Z2
-	VBROADCASTSD constants<>+280(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VCMPPD       $0x11, Z5, Z2, K2
-	VBROADCASTSD constants<>+104(SB), Z2
-	VCMPPD       $0x00, Z2, Z2, K3
-	VBROADCASTSD constants<>+56(SB), Z5
-	VBLENDMPD    Z5, Z2, K3, Z5
+	CMPQ      R11, $+0
+	JNE       loop94
+	CMPQ      AX, $+0
+	JNE       skip97
+	VCMPPD    $0x00, Z2, Z2, K2
+	VBLENDMPD Z3, Z2, K2, Z3
 
-loop97:
+skip97:
+	CMPQ         AX, $+0
+	JGE          skip98
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VFMADD231PD  Z5, Z3, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
+	VDIVPD       Z3, Z5, Z3
+	VFMADD231PD  Z3, Z3, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VCMPPD       $0x19, Z4, Z5, K2
+	KMOVW        K2, R11
+	CMPQ         R11, $+0
+	JEQ          skip99
+	VXORPS       Z4, Z4, Z4
+	VCMPPD       $0x00, Z4, Z3, K2
+	VBROADCASTSD constants<>+56(SB), Z4
+	VDIVPD       Z2, Z4, Z4
+	VBROADCASTSD constants<>+56(SB), Z5
+	MOVQ         R10, R11
+
+loop100:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip101
+	VMULPD Z4, Z5, Z5
+
+skip101:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip102
+	VMULPD Z4, Z4, Z4
+
+skip102:
+	CMPQ         R11, $+0
+	JNE          loop100
+	VBLENDMPD    Z5, Z3, K2, Z3
+	VADDPD       Z2, Z2, Z2
+	VBROADCASTSD constants<>+56(SB), Z4
+	MOVQ         R10, R11
+
+loop103:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip104
+	VMULPD Z2, Z4, Z4
+
+skip104:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip105
+	VMULPD Z2, Z2, Z2
+
+skip105:
+	CMPQ         R11, $+0
+	JNE          loop103
+	VBROADCASTSD constants<>+280(SB), Z2
+	VANDPD       Z2, Z3, Z2
+	VBROADCASTSD constants<>+448(SB), Z5
+	VCMPPD       $0x15, Z5, Z2, K2
+	VBROADCASTSD constants<>+104(SB), Z2
+	VBROADCASTSD constants<>+56(SB), Z5
+
+loop106:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip98
+	JEQ    skip107
 	VMULPD Z2, Z5, Z5
 
-skip98:
+skip107:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip99
+	JEQ    skip108
 	VMULPD Z2, Z2, Z2
 
-skip99:
+skip108:
 	CMPQ      R10, $+0
-	JNE       loop97
+	JNE       loop106
 	VDIVPD    Z4, Z5, Z2
 	VBLENDMPD Z2, Z3, K2, Z3
 
-skip90:
-skip89:
+skip99:
+skip98:
 	VMOVAPS Z3, Z2
 
-done83:
-done81:
+done91:
+done89:
+done87:
 	VMOVUPD Z2, K1, (DX)(R8*1)
 
-skip80:
+skip86:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10
@@ -3692,121 +3680,97 @@ skip10:
 	JMP    done11
 
 skip12:
+	CMPQ         AX, $-1
+	JNE          skip14
+	VBROADCASTSS constants<>+212(SB), Z6
+	VDIVPS       Z2, Z6, Z2
+	VDIVPS       Z3, Z6, Z3
+	VDIVPS       Z4, Z6, Z4
+	VDIVPS       Z5, Z6, Z5
+	JMP          done13
+
+skip14:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip13
+	JGE  skip15
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip13:
-	VCMPPS       $0x00, Z2, Z2, K1
-	VCMPPS       $0x00, Z3, Z3, K2
-	VCMPPS       $0x00, Z4, Z4, K3
-	VCMPPS       $0x00, Z5, Z5, K4
+skip15:
 	VBROADCASTSS constants<>+212(SB), Z6
-	VBLENDMPS    Z6, Z2, K1, Z7
-	VBLENDMPS    Z6, Z3, K2, Z8
-	VBLENDMPS    Z6, Z4, K3, Z9
-	VBLENDMPS    Z6, Z5, K4, Z6
+	VMOVAPS      Z6, Z7
+	VMOVAPS      Z6, Z8
+	VMOVAPS      Z6, Z9
 	VMOVAPS      Z2, Z10
 	VMOVAPS      Z3, Z11
 	VMOVAPS      Z4, Z12
 	VMOVAPS      Z5, Z13
 	MOVQ         R12, R13
 
-loop14:
+loop16:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip15
+	JEQ    skip17
 	VMULPS Z10, Z7, Z7
 	VMULPS Z11, Z8, Z8
 	VMULPS Z12, Z9, Z9
 	VMULPS Z13, Z6, Z6
 
-skip15:
+skip17:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip16
+	JEQ    skip18
 	VMULPS Z10, Z10, Z10
 	VMULPS Z11, Z11, Z11
 	VMULPS Z12, Z12, Z12
 	VMULPS Z13, Z13, Z13
 
-skip16:
-	CMPQ         R13, $+0
-	JNE          loop14
+skip18:
+	CMPQ      R13, $+0
+	JNE       loop16
+	CMPQ      AX, $+0
+	JNE       skip19
+	VCMPPS    $0x00, Z2, Z2, K1
+	VCMPPS    $0x00, Z3, Z3, K2
+	VCMPPS    $0x00, Z4, Z4, K3
+	VCMPPS    $0x00, Z5, Z5, K4
+	VBLENDMPS Z7, Z2, K1, Z7
+	VBLENDMPS Z8, Z3, K2, Z8
+	VBLENDMPS Z9, Z4, K3, Z9
+	VBLENDMPS Z6, Z5, K4, Z6
+
+skip19:
 	CMPQ         AX, $+0
-	JGE          skip17
-	VBROADCASTSS constants<>+212(SB), Z10
-	VDIVPS       Z7, Z10, Z7
-	VDIVPS       Z8, Z10, Z8
-	VDIVPS       Z9, Z10, Z9
-	VDIVPS       Z6, Z10, Z6
+	JGE          skip20
 	VXORPS       Z10, Z10, Z10
-	VCMPPS       $0x00, Z10, Z7, K1
-	VBROADCASTSS constants<>+456(SB), Z10
-	VBROADCASTSS constants<>+408(SB), Z11
-	VANDPS       Z11, Z7, Z11
-	VCMPPS       $0x11, Z11, Z10, K2
-	KORW         K2, K1, K1
-	VXORPS       Z10, Z10, Z10
-	VCMPPS       $0x00, Z10, Z8, K2
-	VBROADCASTSS constants<>+456(SB), Z10
-	VBROADCASTSS constants<>+408(SB), Z11
-	VANDPS       Z11, Z8, Z11
-	VCMPPS       $0x11, Z11, Z10, K3
-	KORW         K3, K2, K2
-	KORW         K1, K2, K1
-	VXORPS       Z10, Z10, Z10
-	VCMPPS       $0x00, Z10, Z9, K2
-	VBROADCASTSS constants<>+456(SB), Z10
-	VBROADCASTSS constants<>+408(SB), Z11
-	VANDPS       Z11, Z9, Z11
-	VCMPPS       $0x11, Z11, Z10, K3
-	KORW         K3, K2, K2
-	KORW         K1, K2, K1
-	VXORPS       Z10, Z10, Z10
-	VCMPPS       $0x00, Z10, Z6, K2
-	VBROADCASTSS constants<>+456(SB), Z10
-	VBROADCASTSS constants<>+408(SB), Z11
-	VANDPS       Z11, Z6, Z11
-	VCMPPS       $0x11, Z11, Z10, K3
-	KORW         K3, K2, K2
-	KORW         K1, K2, K1
+	VXORPS       Z11, Z11, Z11
+	VFMADD231PS  Z11, Z7, Z10
+	VBROADCASTSS constants<>+212(SB), Z12
+	VDIVPS       Z7, Z12, Z7
+	VFMADD231PS  Z7, Z7, Z10
+	VFMADD231PS  Z11, Z8, Z10
+	VBROADCASTSS constants<>+212(SB), Z12
+	VDIVPS       Z8, Z12, Z8
+	VFMADD231PS  Z8, Z8, Z10
+	VFMADD231PS  Z11, Z9, Z10
+	VBROADCASTSS constants<>+212(SB), Z12
+	VDIVPS       Z9, Z12, Z9
+	VFMADD231PS  Z9, Z9, Z10
+	VFMADD231PS  Z11, Z6, Z10
+	VBROADCASTSS constants<>+212(SB), Z11
+	VDIVPS       Z6, Z11, Z6
+	VFMADD231PS  Z6, Z6, Z10
+	VBROADCASTSS constants<>+188(SB), Z11
+	VCMPPS       $0x19, Z10, Z11, K1
 	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JEQ          skip18
+	JEQ          skip21
 	VXORPS       Z10, Z10, Z10
 	VCMPPS       $0x00, Z10, Z7, K1
 	VBROADCASTSS constants<>+212(SB), Z10
 	VDIVPS       Z2, Z10, Z10
-	VCMPPS       $0x00, Z10, Z10, K2
 	VBROADCASTSS constants<>+212(SB), Z11
-	VBLENDMPS    Z11, Z10, K2, Z11
-	MOVQ         R12, R13
-
-loop19:
-	MOVQ   R13, R14
-	ANDQ   $+1, R14
-	CMPQ   R14, $+0
-	JEQ    skip20
-	VMULPS Z10, Z11, Z11
-
-skip20:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip21
-	VMULPS Z10, Z10, Z10
-
-skip21:
-	CMPQ         R13, $+0
-	JNE          loop19
-	VBLENDMPS    Z11, Z7, K1, Z7
-	VADDPS       Z2, Z2, Z2
-	VCMPPS       $0x00, Z2, Z2, K1
-	VBROADCASTSS constants<>+212(SB), Z10
-	VBLENDMPS    Z10, Z2, K1, Z10
 	MOVQ         R12, R13
 
 loop22:
@@ -3814,25 +3778,20 @@ loop22:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip23
-	VMULPS Z2, Z10, Z10
+	VMULPS Z10, Z11, Z11
 
 skip23:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
 	JEQ    skip24
-	VMULPS Z2, Z2, Z2
+	VMULPS Z10, Z10, Z10
 
 skip24:
 	CMPQ         R13, $+0
 	JNE          loop22
-	VBROADCASTSS constants<>+456(SB), Z2
-	VBROADCASTSS constants<>+408(SB), Z11
-	VANDPS       Z11, Z7, Z11
-	VCMPPS       $0x11, Z11, Z2, K1
-	VBROADCASTSS constants<>+236(SB), Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z11
-	VBLENDMPS    Z11, Z2, K2, Z11
+	VBLENDMPS    Z11, Z7, K1, Z7
+	VADDPS       Z2, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z10
 	MOVQ         R12, R13
 
 loop25:
@@ -3840,7 +3799,7 @@ loop25:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip26
-	VMULPS Z2, Z11, Z11
+	VMULPS Z2, Z10, Z10
 
 skip26:
 	SHRQ   $0x01, R13
@@ -3851,15 +3810,12 @@ skip26:
 skip27:
 	CMPQ         R13, $+0
 	JNE          loop25
-	VDIVPS       Z10, Z11, Z2
-	VBLENDMPS    Z2, Z7, K1, Z7
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x00, Z2, Z8, K1
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z3, Z2, Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z10
-	VBLENDMPS    Z10, Z2, K2, Z10
+	VBROADCASTSS constants<>+408(SB), Z2
+	VANDPS       Z2, Z7, Z2
+	VBROADCASTSS constants<>+456(SB), Z11
+	VCMPPS       $0x15, Z11, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z11
 	MOVQ         R12, R13
 
 loop28:
@@ -3867,7 +3823,7 @@ loop28:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip29
-	VMULPS Z2, Z10, Z10
+	VMULPS Z2, Z11, Z11
 
 skip29:
 	SHRQ   $0x01, R13
@@ -3878,11 +3834,13 @@ skip29:
 skip30:
 	CMPQ         R13, $+0
 	JNE          loop28
-	VBLENDMPS    Z10, Z8, K1, Z8
-	VADDPS       Z3, Z3, Z2
-	VCMPPS       $0x00, Z2, Z2, K1
-	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K1, Z3
+	VDIVPS       Z10, Z11, Z2
+	VBLENDMPS    Z2, Z7, K1, Z7
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z8, K1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z3, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z10
 	MOVQ         R12, R13
 
 loop31:
@@ -3890,7 +3848,7 @@ loop31:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip32
-	VMULPS Z2, Z3, Z3
+	VMULPS Z2, Z10, Z10
 
 skip32:
 	SHRQ   $0x01, R13
@@ -3901,14 +3859,9 @@ skip32:
 skip33:
 	CMPQ         R13, $+0
 	JNE          loop31
-	VBROADCASTSS constants<>+456(SB), Z2
-	VBROADCASTSS constants<>+408(SB), Z10
-	VANDPS       Z10, Z8, Z10
-	VCMPPS       $0x11, Z10, Z2, K1
-	VBROADCASTSS constants<>+236(SB), Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z10
-	VBLENDMPS    Z10, Z2, K2, Z10
+	VBLENDMPS    Z10, Z8, K1, Z8
+	VADDPS       Z3, Z3, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
 	MOVQ         R12, R13
 
 loop34:
@@ -3916,7 +3869,7 @@ loop34:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip35
-	VMULPS Z2, Z10, Z10
+	VMULPS Z2, Z3, Z3
 
 skip35:
 	SHRQ   $0x01, R13
@@ -3927,15 +3880,12 @@ skip35:
 skip36:
 	CMPQ         R13, $+0
 	JNE          loop34
-	VDIVPS       Z3, Z10, Z2
-	VBLENDMPS    Z2, Z8, K1, Z8
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x00, Z2, Z9, K1
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z4, Z2, Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K2, Z3
+	VBROADCASTSS constants<>+408(SB), Z2
+	VANDPS       Z2, Z8, Z2
+	VBROADCASTSS constants<>+456(SB), Z10
+	VCMPPS       $0x15, Z10, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z10
 	MOVQ         R12, R13
 
 loop37:
@@ -3943,7 +3893,7 @@ loop37:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip38
-	VMULPS Z2, Z3, Z3
+	VMULPS Z2, Z10, Z10
 
 skip38:
 	SHRQ   $0x01, R13
@@ -3954,11 +3904,13 @@ skip38:
 skip39:
 	CMPQ         R13, $+0
 	JNE          loop37
-	VBLENDMPS    Z3, Z9, K1, Z9
-	VADDPS       Z4, Z4, Z2
-	VCMPPS       $0x00, Z2, Z2, K1
+	VDIVPS       Z3, Z10, Z2
+	VBLENDMPS    Z2, Z8, K1, Z8
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z9, K1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z4, Z2, Z2
 	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K1, Z3
 	MOVQ         R12, R13
 
 loop40:
@@ -3977,14 +3929,9 @@ skip41:
 skip42:
 	CMPQ         R13, $+0
 	JNE          loop40
-	VBROADCASTSS constants<>+456(SB), Z2
-	VBROADCASTSS constants<>+408(SB), Z4
-	VANDPS       Z4, Z9, Z4
-	VCMPPS       $0x11, Z4, Z2, K1
-	VBROADCASTSS constants<>+236(SB), Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z4
-	VBLENDMPS    Z4, Z2, K2, Z4
+	VBLENDMPS    Z3, Z9, K1, Z9
+	VADDPS       Z4, Z4, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
 	MOVQ         R12, R13
 
 loop43:
@@ -3992,7 +3939,7 @@ loop43:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip44
-	VMULPS Z2, Z4, Z4
+	VMULPS Z2, Z3, Z3
 
 skip44:
 	SHRQ   $0x01, R13
@@ -4003,15 +3950,12 @@ skip44:
 skip45:
 	CMPQ         R13, $+0
 	JNE          loop43
-	VDIVPS       Z3, Z4, Z2
-	VBLENDMPS    Z2, Z9, K1, Z9
-	VXORPS       Z2, Z2, Z2
-	VCMPPS       $0x00, Z2, Z6, K1
-	VBROADCASTSS constants<>+212(SB), Z2
-	VDIVPS       Z5, Z2, Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K2, Z3
+	VBROADCASTSS constants<>+408(SB), Z2
+	VANDPS       Z2, Z9, Z2
+	VBROADCASTSS constants<>+456(SB), Z4
+	VCMPPS       $0x15, Z4, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z4
 	MOVQ         R12, R13
 
 loop46:
@@ -4019,7 +3963,7 @@ loop46:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip47
-	VMULPS Z2, Z3, Z3
+	VMULPS Z2, Z4, Z4
 
 skip47:
 	SHRQ   $0x01, R13
@@ -4030,11 +3974,13 @@ skip47:
 skip48:
 	CMPQ         R13, $+0
 	JNE          loop46
-	VBLENDMPS    Z3, Z6, K1, Z6
-	VADDPS       Z5, Z5, Z2
-	VCMPPS       $0x00, Z2, Z2, K1
+	VDIVPS       Z3, Z4, Z2
+	VBLENDMPS    Z2, Z9, K1, Z9
+	VXORPS       Z2, Z2, Z2
+	VCMPPS       $0x00, Z2, Z6, K1
+	VBROADCASTSS constants<>+212(SB), Z2
+	VDIVPS       Z5, Z2, Z2
 	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K1, Z3
 	MOVQ         R12, R13
 
 loop49:
@@ -4053,58 +3999,78 @@ skip50:
 skip51:
 	CMPQ         R13, $+0
 	JNE          loop49
-	VBROADCASTSS constants<>+456(SB), Z2
-	VBROADCASTSS constants<>+408(SB), Z4
-	VANDPS       Z4, Z6, Z4
-	VCMPPS       $0x11, Z4, Z2, K1
-	VBROADCASTSS constants<>+236(SB), Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z4
-	VBLENDMPS    Z4, Z2, K2, Z4
+	VBLENDMPS    Z3, Z6, K1, Z6
+	VADDPS       Z5, Z5, Z2
+	VBROADCASTSS constants<>+212(SB), Z3
+	MOVQ         R12, R13
 
 loop52:
-	MOVQ   R12, R13
-	ANDQ   $+1, R13
-	CMPQ   R13, $+0
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
 	JEQ    skip53
-	VMULPS Z2, Z4, Z4
+	VMULPS Z2, Z3, Z3
 
 skip53:
-	SHRQ   $0x01, R12
-	CMPQ   R12, $+0
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
 	JEQ    skip54
 	VMULPS Z2, Z2, Z2
 
 skip54:
+	CMPQ         R13, $+0
+	JNE          loop52
+	VBROADCASTSS constants<>+408(SB), Z2
+	VANDPS       Z2, Z6, Z2
+	VBROADCASTSS constants<>+456(SB), Z4
+	VCMPPS       $0x15, Z4, Z2, K1
+	VBROADCASTSS constants<>+236(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z4
+
+loop55:
+	MOVQ   R12, R13
+	ANDQ   $+1, R13
+	CMPQ   R13, $+0
+	JEQ    skip56
+	VMULPS Z2, Z4, Z4
+
+skip56:
+	SHRQ   $0x01, R12
+	CMPQ   R12, $+0
+	JEQ    skip57
+	VMULPS Z2, Z2, Z2
+
+skip57:
 	CMPQ      R12, $+0
-	JNE       loop52
+	JNE       loop55
 	VDIVPS    Z3, Z4, Z2
 	VBLENDMPS Z2, Z6, K1, Z6
 
-skip18:
-skip17:
+skip21:
+skip20:
 	VMOVAPS Z7, Z2
 	VMOVAPS Z8, Z3
 	VMOVAPS Z9, Z4
 	VMOVAPS Z6, Z5
 
+done13:
 done11:
 done9:
 	CMPQ    R10, $+0
-	JNE     skip56
+	JNE     skip59
 	VMOVUPS Z2, (DX)(R8*1)
 	VMOVUPS Z3, 64(DX)(R8*1)
 	VMOVUPS Z4, 128(DX)(R8*1)
 	VMOVUPS Z5, 192(DX)(R8*1)
-	JMP     done55
+	JMP     done58
 
-skip56:
+skip59:
 	VMOVNTPS Z2, (DX)(R8*1)
 	VMOVNTPS Z3, 64(DX)(R8*1)
 	VMOVNTPS Z4, 128(DX)(R8*1)
 	VMOVNTPS Z5, 192(DX)(R8*1)
 
-done55:
+done58:
 	ADDQ $+256, R8
 	CMPQ R8, R11
 	JLE  loop8
@@ -4113,74 +4079,40 @@ skip7:
 	MOVQ R9, R11
 	SUBQ $+64, R11
 	CMPQ R8, R11
-	JGT  skip57
+	JGT  skip60
 
-loop58:
+loop61:
 	VMOVUPS     (BX)(R8*1), Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip60
+	JNE         skip63
 	VMULPS      Z2, Z2, Z3
 	VMULPS      Z2, Z3, Z2
-	JMP         done59
+	JMP         done62
 
-skip60:
+skip63:
 	CMPQ   AX, $+2
-	JNE    skip62
+	JNE    skip65
 	VMULPS Z2, Z2, Z2
-	JMP    done61
+	JMP    done64
 
-skip62:
+skip65:
+	CMPQ         AX, $-1
+	JNE          skip67
+	VBROADCASTSS constants<>+212(SB), Z3
+	VDIVPS       Z2, Z3, Z2
+	JMP          done66
+
+skip67:
 	MOVQ AX, R12
 	CMPQ AX, $+0
-	JGE  skip63
+	JGE  skip68
 	MOVQ $+0, R12
 	SUBQ AX, R12
 
-skip63:
-	VCMPPS       $0x00, Z2, Z2, K1
+skip68:
 	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K1, Z3
 	VMOVAPS      Z2, Z4
-	MOVQ         R12, R13
-
-loop64:
-	MOVQ   R13, R14
-	ANDQ   $+1, R14
-	CMPQ   R14, $+0
-	JEQ    skip65
-	VMULPS Z4, Z3, Z3
-
-skip65:
-	SHRQ   $0x01, R13
-	CMPQ   R13, $+0
-	JEQ    skip66
-	VMULPS Z4, Z4, Z4
-
-skip66:
-	CMPQ         R13, $+0
-	JNE          loop64
-	CMPQ         AX, $+0
-	JGE          skip67
-	VBROADCASTSS constants<>+212(SB), Z4
-	VDIVPS       Z3, Z4, Z3
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x00, Z4, Z3, K1
-	VBROADCASTSS constants<>+456(SB), Z4
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z3, Z5
-	VCMPPS       $0x11, Z5, Z4, K2
-	KORW         K2, K1, K1
-	KMOVW        K1, R13
-	CMPQ         R13, $+0
-	JEQ          skip68
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x00, Z4, Z3, K1
-	VBROADCASTSS constants<>+212(SB), Z4
-	VDIVPS       Z2, Z4, Z4
-	VCMPPS       $0x00, Z4, Z4, K2
-	VBROADCASTSS constants<>+212(SB), Z5
-	VBLENDMPS    Z5, Z4, K2, Z5
 	MOVQ         R12, R13
 
 loop69:
@@ -4188,7 +4120,7 @@ loop69:
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
 	JEQ    skip70
-	VMULPS Z4, Z5, Z5
+	VMULPS Z4, Z3, Z3
 
 skip70:
 	SHRQ   $0x01, R13
@@ -4197,81 +4129,120 @@ skip70:
 	VMULPS Z4, Z4, Z4
 
 skip71:
+	CMPQ      R13, $+0
+	JNE       loop69
+	CMPQ      AX, $+0
+	JNE       skip72
+	VCMPPS    $0x00, Z2, Z2, K1
+	VBLENDMPS Z3, Z2, K1, Z3
+
+skip72:
+	CMPQ         AX, $+0
+	JGE          skip73
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VFMADD231PS  Z5, Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VDIVPS       Z3, Z5, Z3
+	VFMADD231PS  Z3, Z3, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VCMPPS       $0x19, Z4, Z5, K1
+	KMOVW        K1, R13
 	CMPQ         R13, $+0
-	JNE          loop69
-	VBLENDMPS    Z5, Z3, K1, Z3
-	VADDPS       Z2, Z2, Z2
-	VCMPPS       $0x00, Z2, Z2, K1
+	JEQ          skip74
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z3, K1
 	VBROADCASTSS constants<>+212(SB), Z4
-	VBLENDMPS    Z4, Z2, K1, Z4
+	VDIVPS       Z2, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
 	MOVQ         R12, R13
 
-loop72:
+loop75:
 	MOVQ   R13, R14
 	ANDQ   $+1, R14
 	CMPQ   R14, $+0
-	JEQ    skip73
-	VMULPS Z2, Z4, Z4
+	JEQ    skip76
+	VMULPS Z4, Z5, Z5
 
-skip73:
+skip76:
 	SHRQ   $0x01, R13
 	CMPQ   R13, $+0
-	JEQ    skip74
+	JEQ    skip77
+	VMULPS Z4, Z4, Z4
+
+skip77:
+	CMPQ         R13, $+0
+	JNE          loop75
+	VBLENDMPS    Z5, Z3, K1, Z3
+	VADDPS       Z2, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z4
+	MOVQ         R12, R13
+
+loop78:
+	MOVQ   R13, R14
+	ANDQ   $+1, R14
+	CMPQ   R14, $+0
+	JEQ    skip79
+	VMULPS Z2, Z4, Z4
+
+skip79:
+	SHRQ   $0x01, R13
+	CMPQ   R13, $+0
+	JEQ    skip80
 	VMULPS Z2, Z2, Z2
 
-skip74:
+skip80:
 	CMPQ         R13, $+0
-	JNE          loop72
-	VBROADCASTSS constants<>+456(SB), Z2
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z3, Z5
-	VCMPPS       $0x11, Z5, Z2, K1
+	JNE          loop78
+	VBROADCASTSS constants<>+408(SB), Z2
+	VANDPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+456(SB), Z5
+	VCMPPS       $0x15, Z5, Z2, K1
 	VBROADCASTSS constants<>+236(SB), Z2
-	VCMPPS       $0x00, Z2, Z2, K2
 	VBROADCASTSS constants<>+212(SB), Z5
-	VBLENDMPS    Z5, Z2, K2, Z5
 
-loop75:
+loop81:
 	MOVQ   R12, R13
 	ANDQ   $+1, R13
 	CMPQ   R13, $+0
-	JEQ    skip76
+	JEQ    skip82
 	VMULPS Z2, Z5, Z5
 
-skip76:
+skip82:
 	SHRQ   $0x01, R12
 	CMPQ   R12, $+0
-	JEQ    skip77
+	JEQ    skip83
 	VMULPS Z2, Z2, Z2
 
-skip77:
+skip83:
 	CMPQ      R12, $+0
-	JNE       loop75
+	JNE       loop81
 	VDIVPS    Z4, Z5, Z2
 	VBLENDMPS Z2, Z3, K1, Z3
 
-skip68:
-skip67:
+skip74:
+skip73:
 	VMOVAPS Z3, Z2
 
-done61:
-done59:
+done66:
+done64:
+done62:
 	CMPQ    R10, $+0
-	JNE     skip79
+	JNE     skip85
 	VMOVUPS Z2, (DX)(R8*1)
-	JMP     done78
+	JMP     done84
 
-skip79:
+skip85:
 	VMOVNTPS Z2, (DX)(R8*1)
 
-done78:
+done84:
 	ADDQ $+64, R8
 	CMPQ R8, R11
-	JLE  loop58
+	JLE  loop61
 
-skip57:
+skip60:
 	CMPQ        R8, R9
-	JGE         skip80
+	JGE         skip86
 	MOVQ        R9, R10
 	SUBQ        R8, R10
 	SHRQ        $0x02, R10
@@ -4281,91 +4252,34 @@ skip57:
 	VMOVUPS.Z   (BX)(R8*1), K1, Z2
 	VFMADD213PS Z1, Z0, Z2
 	CMPQ        AX, $+3
-	JNE         skip82
+	JNE         skip88
 	VMULPS      Z2, Z2, Z3
 	VMULPS      Z2, Z3, Z2
-	JMP         done81
+	JMP         done87
 
-skip82:
+skip88:
 	CMPQ   AX, $+2
-	JNE    skip84
+	JNE    skip90
 	VMULPS Z2, Z2, Z2
-	JMP    done83
+	JMP    done89
 
-skip84:
+skip90:
+	CMPQ         AX, $-1
+	JNE          skip92
+	VBROADCASTSS constants<>+212(SB), Z3
+	VDIVPS       Z2, Z3, Z2
+	JMP          done91
+
+skip92:
 	MOVQ AX, R10
 	CMPQ AX, $+0
-	JGE  skip85
+	JGE  skip93
 	MOVQ $+0, R10
 	SUBQ AX, R10
 
-skip85:
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z3
-	VBLENDMPS    Z3, Z2, K2, Z3
-	VMOVAPS      Z2, Z4
-	MOVQ         R10, R11
-
-loop86:
-	MOVQ   R11, R12
-	ANDQ   $+1, R12
-	CMPQ   R12, $+0
-	JEQ    skip87
-	VMULPS Z4, Z3, Z3
-
-skip87:
-	SHRQ   $0x01, R11
-	CMPQ   R11, $+0
-	JEQ    skip88
-	VMULPS Z4, Z4, Z4
-
-skip88:
-	CMPQ         R11, $+0
-	JNE          loop86
-	CMPQ         AX, $+0
-	JGE          skip89
-	VBROADCASTSS constants<>+212(SB), Z4
-	VDIVPS       Z3, Z4, Z3
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x00, Z4, Z3, K2
-	VBROADCASTSS constants<>+456(SB), Z4
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z3, Z5
-	VCMPPS       $0x11, Z5, Z4, K3
-	KORW         K3, K2, K2
-	KMOVW        K2, R11
-	CMPQ         R11, $+0
-	JEQ          skip90
-	VXORPS       Z4, Z4, Z4
-	VCMPPS       $0x00, Z4, Z3, K2
-	VBROADCASTSS constants<>+212(SB), Z4
-	VDIVPS       Z2, Z4, Z4
-	VCMPPS       $0x00, Z4, Z4, K3
-	VBROADCASTSS constants<>+212(SB), Z5
-	VBLENDMPS    Z5, Z4, K3, Z5
-	MOVQ         R10, R11
-
-loop91:
-	MOVQ   R11, R12
-	ANDQ   $+1, R12
-	CMPQ   R12, $+0
-	JEQ    skip92
-	VMULPS Z4, Z5, Z5
-
-skip92:
-	SHRQ   $0x01, R11
-	CMPQ   R11, $+0
-	JEQ    skip93
-	VMULPS Z4, Z4, Z4
-
 skip93:
-	CMPQ         R11, $+0
-	JNE          loop91
-	VBLENDMPS    Z5, Z3, K2, Z3
-	VADDPS       Z2, Z2, Z2
-	VCMPPS       $0x00, Z2, Z2, K2
-	VBROADCASTSS constants<>+212(SB), Z4
-	VBLENDMPS    Z4, Z2, K2, Z4
+	VBROADCASTSS constants<>+212(SB), Z3
+	VMOVAPS      Z2, Z4
 	MOVQ         R10, R11
 
 loop94:
@@ -4373,54 +4287,116 @@ loop94:
 	ANDQ   $+1, R12
 	CMPQ   R12, $+0
 	JEQ    skip95
-	VMULPS Z2, Z4, Z4
+	VMULPS Z4, Z3, Z3
 
 skip95:
 	SHRQ   $0x01, R11
 	CMPQ   R11, $+0
 	JEQ    skip96
-	VMULPS Z2, Z2, Z2
+	VMULPS Z4, Z4, Z4
 
 skip96:
-	CMPQ         R11, $+0
-	JNE          loop94
-	VBROADCASTSS constants<>+456(SB), Z2
-	VBROADCASTSS constants<>+408(SB), Z5
-	VANDPS       Z5, Z3, Z5
-	VCMPPS       $0x11, Z5, Z2, K2
-	VBROADCASTSS constants<>+236(SB), Z2
-	VCMPPS       $0x00, Z2, Z2, K3
-	VBROADCASTSS constants<>+212(SB), Z5
-	VBLENDMPS    Z5, Z2, K3, Z5
+	CMPQ      R11, $+0
+	JNE       loop94
+	CMPQ      AX, $+0
+	JNE       skip97
+	VCMPPS    $0x00, Z2, Z2, K2
+	VBLENDMPS Z3, Z2, K2, Z3
 
-loop97:
+skip97:
+	CMPQ         AX, $+0
+	JGE          skip98
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VFMADD231PS  Z5, Z3, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	VDIVPS       Z3, Z5, Z3
+	VFMADD231PS  Z3, Z3, Z4
+	VBROADCASTSS constants<>+188(SB), Z5
+	VCMPPS       $0x19, Z4, Z5, K2
+	KMOVW        K2, R11
+	CMPQ         R11, $+0
+	JEQ          skip99
+	VXORPS       Z4, Z4, Z4
+	VCMPPS       $0x00, Z4, Z3, K2
+	VBROADCASTSS constants<>+212(SB), Z4
+	VDIVPS       Z2, Z4, Z4
+	VBROADCASTSS constants<>+212(SB), Z5
+	MOVQ         R10, R11
+
+loop100:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip101
+	VMULPS Z4, Z5, Z5
+
+skip101:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip102
+	VMULPS Z4, Z4, Z4
+
+skip102:
+	CMPQ         R11, $+0
+	JNE          loop100
+	VBLENDMPS    Z5, Z3, K2, Z3
+	VADDPS       Z2, Z2, Z2
+	VBROADCASTSS constants<>+212(SB), Z4
+	MOVQ         R10, R11
+
+loop103:
+	MOVQ   R11, R12
+	ANDQ   $+1, R12
+	CMPQ   R12, $+0
+	JEQ    skip104
+	VMULPS Z2, Z4, Z4
+
+skip104:
+	SHRQ   $0x01, R11
+	CMPQ   R11, $+0
+	JEQ    skip105
+	VMULPS Z2, Z2, Z2
+
+skip105:
+	CMPQ         R11, $+0
+	JNE          loop103
+	VBROADCASTSS constants<>+408(SB), Z2
+	VANDPS       Z2, Z3, Z2
+	VBROADCASTSS constants<>+456(SB), Z5
+	VCMPPS       $0x15, Z5, Z2, K2
+	VBROADCASTSS constants<>+236(SB), Z2
+	VBROADCASTSS constants<>+212(SB), Z5
+
+loop106:
 	MOVQ   R10, R11
 	ANDQ   $+1, R11
 	CMPQ   R11, $+0
-	JEQ    skip98
+	JEQ    skip107
 	VMULPS Z2, Z5, Z5
 
-skip98:
+skip107:
 	SHRQ   $0x01, R10
 	CMPQ   R10, $+0
-	JEQ    skip99
+	JEQ    skip108
 	VMULPS Z2, Z2, Z2
 
-skip99:
+skip108:
 	CMPQ      R10, $+0
-	JNE       loop97
+	JNE       loop106
 	VDIVPS    Z4, Z5, Z2
 	VBLENDMPS Z2, Z3, K2, Z3
 
-skip90:
-skip89:
+skip99:
+skip98:
 	VMOVAPS Z3, Z2
 
-done83:
-done81:
+done91:
+done89:
+done87:
 	VMOVUPS Z2, K1, (DX)(R8*1)
 
-skip80:
+skip86:
 	MOVQ R9, R8
 	MOVQ CX, R9
 	MOVQ $+1, R10

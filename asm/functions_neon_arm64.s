@@ -2839,400 +2839,387 @@ skip6:
 	B    done7
 
 skip8:
+	CMP   $-1, R0
+	BNE   skip10
+	FMOVQ 128(R26), F5
+	WORD  $0x6e66fca6 // fdiv v6.2d, v5.2d, v6.2d
+	WORD  $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
+	WORD  $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	WORD  $0x6e64fca4 // fdiv v4.2d, v5.2d, v4.2d
+	B     done9
+
+skip10:
 	MOVD R0, R8
 	CMP  $0, R0
-	BGE  skip9
+	BGE  skip11
 	MOVD $0, R8
 	SUB  R0, R8, R8
 
-skip9:
-	WORD  $0x4e66e4c5 // fcmeq v5.2d, v6.2d, v6.2d
-	WORD  $0x4e62e447 // fcmeq v7.2d, v2.2d, v2.2d
-	WORD  $0x4e63e468 // fcmeq v8.2d, v3.2d, v3.2d
-	WORD  $0x4e64e489 // fcmeq v9.2d, v4.2d, v4.2d
-	FMOVQ 128(R26), F10
-	WORD  $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
-	WORD  $0x6e621d47 // bsl v7.16b, v10.16b, v2.16b
-	WORD  $0x6e631d48 // bsl v8.16b, v10.16b, v3.16b
-	WORD  $0x6e641d49 // bsl v9.16b, v10.16b, v4.16b
+skip11:
+	FMOVQ 128(R26), F5
+	VMOV  V5.B16, V7.B16
+	VMOV  V5.B16, V8.B16
+	VMOV  V5.B16, V9.B16
 	VMOV  V6.B16, V10.B16
 	VMOV  V2.B16, V11.B16
 	VMOV  V3.B16, V12.B16
 	VMOV  V4.B16, V13.B16
 	MOVD  R8, R9
 
-loop10:
+loop12:
 	AND  $1, R9, R10
 	CMP  $0, R10
-	BEQ  skip11
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	BEQ  skip13
+	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 
-skip11:
+skip13:
 	LSR  $1, R9, R9
 	CMP  $0, R9
-	BEQ  skip12
+	BEQ  skip14
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
 	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
 
-skip12:
-	CMP   $0, R9
-	BNE   loop10
+skip14:
+	CMP  $0, R9
+	BNE  loop12
+	CMP  $0, R0
+	BNE  skip15
+	WORD $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
+	WORD $0x4e62e44b // fcmeq v11.2d, v2.2d, v2.2d
+	WORD $0x4e63e46c // fcmeq v12.2d, v3.2d, v3.2d
+	WORD $0x4e64e48d // fcmeq v13.2d, v4.2d, v4.2d
+	WORD $0x6e661cea // bsl v10.16b, v7.16b, v6.16b
+	WORD $0x6e621d0b // bsl v11.16b, v8.16b, v2.16b
+	WORD $0x6e631d2c // bsl v12.16b, v9.16b, v3.16b
+	WORD $0x6e641cad // bsl v13.16b, v5.16b, v4.16b
+	VMOV V10.B16, V7.B16
+	VMOV V11.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V13.B16, V5.B16
+
+skip15:
 	CMP   $0, R0
-	BGE   skip13
-	FMOVQ 128(R26), F10
-	WORD  $0x6e65fd45 // fdiv v5.2d, v10.2d, v5.2d
-	WORD  $0x6e67fd47 // fdiv v7.2d, v10.2d, v7.2d
-	WORD  $0x6e68fd48 // fdiv v8.2d, v10.2d, v8.2d
-	WORD  $0x6e69fd49 // fdiv v9.2d, v10.2d, v9.2d
+	BGE   skip16
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
-	WORD  $0x4e6ae4aa // fcmeq v10.2d, v5.2d, v10.2d
-	FMOVQ 1152(R26), F11
-	FMOVQ 736(R26), F12
-	WORD  $0x4e2c1cac // and v12.16b, v5.16b, v12.16b
-	WORD  $0x6eebe58b // fcmgt v11.2d, v12.2d, v11.2d
-	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	WORD  $0x4e6be4eb // fcmeq v11.2d, v7.2d, v11.2d
-	FMOVQ 1152(R26), F12
-	FMOVQ 736(R26), F13
-	WORD  $0x4e2d1ced // and v13.16b, v7.16b, v13.16b
-	WORD  $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	WORD  $0x4e6be50b // fcmeq v11.2d, v8.2d, v11.2d
-	FMOVQ 1152(R26), F12
-	FMOVQ 736(R26), F13
-	WORD  $0x4e2d1d0d // and v13.16b, v8.16b, v13.16b
-	WORD  $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	WORD  $0x4e6be52b // fcmeq v11.2d, v9.2d, v11.2d
-	FMOVQ 1152(R26), F12
-	FMOVQ 736(R26), F13
-	WORD  $0x4e2d1d2d // and v13.16b, v9.16b, v13.16b
-	WORD  $0x6eece5ac // fcmgt v12.2d, v13.2d, v12.2d
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	WORD  $0x4e6bccea // fmla v10.2d, v7.2d, v11.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x6e67fd87 // fdiv v7.2d, v12.2d, v7.2d
+	WORD  $0x4e67ccea // fmla v10.2d, v7.2d, v7.2d
+	WORD  $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
+	WORD  $0x4e68cd0a // fmla v10.2d, v8.2d, v8.2d
+	WORD  $0x4e6bcd2a // fmla v10.2d, v9.2d, v11.2d
+	FMOVQ 128(R26), F12
+	WORD  $0x6e69fd89 // fdiv v9.2d, v12.2d, v9.2d
+	WORD  $0x4e69cd2a // fmla v10.2d, v9.2d, v9.2d
+	WORD  $0x4e6bccaa // fmla v10.2d, v5.2d, v11.2d
+	FMOVQ 128(R26), F11
+	WORD  $0x6e65fd65 // fdiv v5.2d, v11.2d, v5.2d
+	WORD  $0x4e65ccaa // fmla v10.2d, v5.2d, v5.2d
+	FMOVQ 16(R26), F11
+	WORD  $0x6e6ae56a // fcmge v10.2d, v11.2d, v10.2d
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	FMOVQ 32(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	VADDV V10.S4, V10
 	VMOV  V10.S[0], R9
 	CMP   $0, R9
-	BEQ   skip14
+	BEQ   skip17
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
-	WORD  $0x4e6ae4aa // fcmeq v10.2d, v5.2d, v10.2d
+	WORD  $0x4e6ae4ea // fcmeq v10.2d, v7.2d, v10.2d
 	FMOVQ 128(R26), F11
 	WORD  $0x6e66fd6b // fdiv v11.2d, v11.2d, v6.2d
-	WORD  $0x4e6be56c // fcmeq v12.2d, v11.2d, v11.2d
-	FMOVQ 128(R26), F13
-	WORD  $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	MOVD  R8, R9
-
-loop15:
-	AND  $1, R9, R10
-	CMP  $0, R10
-	BEQ  skip16
-	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
-
-skip16:
-	LSR  $1, R9, R9
-	CMP  $0, R9
-	BEQ  skip17
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-
-skip17:
-	CMP   $0, R9
-	BNE   loop15
-	WORD  $0x6e651d8a // bsl v10.16b, v12.16b, v5.16b
-	VMOV  V10.B16, V5.B16
-	WORD  $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
-	WORD  $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
-	FMOVQ 128(R26), F11
-	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
+	FMOVQ 128(R26), F12
 	MOVD  R8, R9
 
 loop18:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip19
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
 
 skip19:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip20
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 
 skip20:
 	CMP   $0, R9
 	BNE   loop18
-	FMOVQ 1152(R26), F6
-	FMOVQ 736(R26), F11
-	WORD  $0x4e2b1cab // and v11.16b, v5.16b, v11.16b
-	WORD  $0x6ee6e566 // fcmgt v6.2d, v11.2d, v6.2d
-	FMOVQ 224(R26), F11
-	WORD  $0x4e6be56c // fcmeq v12.2d, v11.2d, v11.2d
-	FMOVQ 128(R26), F13
-	WORD  $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	WORD  $0x6e671d8a // bsl v10.16b, v12.16b, v7.16b
+	VMOV  V10.B16, V7.B16
+	WORD  $0x4e66d4c6 // fadd v6.2d, v6.2d, v6.2d
+	FMOVQ 128(R26), F10
 	MOVD  R8, R9
 
 loop21:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip22
-	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
 
 skip22:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip23
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 
 skip23:
 	CMP   $0, R9
 	BNE   loop21
-	WORD  $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
-	WORD  $0x6e651d46 // bsl v6.16b, v10.16b, v5.16b
-	VMOV  V6.B16, V5.B16
-	WORD  $0x6f00e406 // movi v6.2d, #0x0
-	WORD  $0x4e66e4e6 // fcmeq v6.2d, v7.2d, v6.2d
-	FMOVQ 128(R26), F10
-	WORD  $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
-	WORD  $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
+	FMOVQ 736(R26), F6
+	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 1152(R26), F11
+	WORD  $0x6ee6e566 // fcmgt v6.2d, v11.2d, v6.2d
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 224(R26), F11
 	FMOVQ 128(R26), F12
-	WORD  $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
 	MOVD  R8, R9
 
 loop24:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip25
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
 
 skip25:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip26
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 
 skip26:
 	CMP   $0, R9
 	BNE   loop24
-	WORD  $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
+	WORD  $0x6e6afd8a // fdiv v10.2d, v12.2d, v10.2d
+	WORD  $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	WORD  $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x4e66e506 // fcmeq v6.2d, v8.2d, v6.2d
 	FMOVQ 128(R26), F10
-	WORD  $0x6e621d46 // bsl v6.16b, v10.16b, v2.16b
+	WORD  $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
+	FMOVQ 128(R26), F11
 	MOVD  R8, R9
 
 loop27:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip28
-	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
 
 skip28:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip29
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 
 skip29:
 	CMP   $0, R9
 	BNE   loop27
-	FMOVQ 1152(R26), F2
-	FMOVQ 736(R26), F10
-	WORD  $0x4e2a1cea // and v10.16b, v7.16b, v10.16b
-	WORD  $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
-	FMOVQ 224(R26), F10
-	WORD  $0x4e6ae54b // fcmeq v11.2d, v10.2d, v10.2d
-	FMOVQ 128(R26), F12
-	WORD  $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
+	WORD  $0x6e681d66 // bsl v6.16b, v11.16b, v8.16b
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	FMOVQ 128(R26), F6
 	MOVD  R8, R9
 
 loop30:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip31
-	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
 
 skip31:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip32
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
 
 skip32:
 	CMP   $0, R9
 	BNE   loop30
-	WORD  $0x6e66fd66 // fdiv v6.2d, v11.2d, v6.2d
-	WORD  $0x6e671cc2 // bsl v2.16b, v6.16b, v7.16b
-	VMOV  V2.B16, V7.B16
-	WORD  $0x6f00e402 // movi v2.2d, #0x0
-	WORD  $0x4e62e502 // fcmeq v2.2d, v8.2d, v2.2d
-	FMOVQ 128(R26), F6
-	WORD  $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
-	WORD  $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
+	FMOVQ 736(R26), F2
+	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
+	FMOVQ 1152(R26), F10
+	WORD  $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 224(R26), F10
 	FMOVQ 128(R26), F11
-	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
 	MOVD  R8, R9
 
 loop33:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip34
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
 
 skip34:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip35
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 
 skip35:
 	CMP   $0, R9
 	BNE   loop33
-	WORD  $0x6e681d42 // bsl v2.16b, v10.16b, v8.16b
+	WORD  $0x6e66fd66 // fdiv v6.2d, v11.2d, v6.2d
+	WORD  $0x6e681cc2 // bsl v2.16b, v6.16b, v8.16b
 	VMOV  V2.B16, V8.B16
-	WORD  $0x4e63d462 // fadd v2.2d, v3.2d, v3.2d
-	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e62e522 // fcmeq v2.2d, v9.2d, v2.2d
 	FMOVQ 128(R26), F6
-	WORD  $0x6e621cc3 // bsl v3.16b, v6.16b, v2.16b
+	WORD  $0x6e63fcc6 // fdiv v6.2d, v6.2d, v3.2d
+	FMOVQ 128(R26), F10
 	MOVD  R8, R9
 
 loop36:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip37
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
 
 skip37:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip38
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 
 skip38:
 	CMP   $0, R9
 	BNE   loop36
-	FMOVQ 1152(R26), F2
-	FMOVQ 736(R26), F6
-	WORD  $0x4e261d06 // and v6.16b, v8.16b, v6.16b
-	WORD  $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
-	FMOVQ 224(R26), F6
-	WORD  $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
-	FMOVQ 128(R26), F11
-	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
+	WORD  $0x6e691d42 // bsl v2.16b, v10.16b, v9.16b
+	VMOV  V2.B16, V9.B16
+	WORD  $0x4e63d462 // fadd v2.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F3
 	MOVD  R8, R9
 
 loop39:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip40
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 
 skip40:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip41
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
 
 skip41:
 	CMP   $0, R9
 	BNE   loop39
-	WORD  $0x6e63fd43 // fdiv v3.2d, v10.2d, v3.2d
-	WORD  $0x6e681c62 // bsl v2.16b, v3.16b, v8.16b
-	VMOV  V2.B16, V8.B16
-	WORD  $0x6f00e402 // movi v2.2d, #0x0
-	WORD  $0x4e62e522 // fcmeq v2.2d, v9.2d, v2.2d
-	FMOVQ 128(R26), F3
-	WORD  $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
-	WORD  $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
+	FMOVQ 736(R26), F2
+	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
+	FMOVQ 1152(R26), F6
+	WORD  $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 224(R26), F6
 	FMOVQ 128(R26), F10
-	WORD  $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
 	MOVD  R8, R9
 
 loop42:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip43
-	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
 
 skip43:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip44
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
 
 skip44:
 	CMP   $0, R9
 	BNE   loop42
-	WORD  $0x6e691cc2 // bsl v2.16b, v6.16b, v9.16b
+	WORD  $0x6e63fd43 // fdiv v3.2d, v10.2d, v3.2d
+	WORD  $0x6e691c62 // bsl v2.16b, v3.16b, v9.16b
 	VMOV  V2.B16, V9.B16
-	WORD  $0x4e64d482 // fadd v2.2d, v4.2d, v4.2d
-	WORD  $0x4e62e443 // fcmeq v3.2d, v2.2d, v2.2d
-	FMOVQ 128(R26), F4
-	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e62e4a2 // fcmeq v2.2d, v5.2d, v2.2d
+	FMOVQ 128(R26), F3
+	WORD  $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	FMOVQ 128(R26), F6
 	MOVD  R8, R9
 
 loop45:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip46
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
 
 skip46:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip47
-	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 
 skip47:
 	CMP   $0, R9
 	BNE   loop45
-	FMOVQ 1152(R26), F2
-	FMOVQ 736(R26), F4
-	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
-	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	FMOVQ 224(R26), F4
-	WORD  $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
-	FMOVQ 128(R26), F10
-	WORD  $0x6e641d46 // bsl v6.16b, v10.16b, v4.16b
+	WORD  $0x6e651cc2 // bsl v2.16b, v6.16b, v5.16b
+	VMOV  V2.B16, V5.B16
+	WORD  $0x4e64d482 // fadd v2.2d, v4.2d, v4.2d
+	FMOVQ 128(R26), F3
+	MOVD  R8, R9
 
 loop48:
-	AND  $1, R8, R9
-	CMP  $0, R9
+	AND  $1, R9, R10
+	CMP  $0, R10
 	BEQ  skip49
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 
 skip49:
-	LSR  $1, R8, R8
-	CMP  $0, R8
+	LSR  $1, R9, R9
+	CMP  $0, R9
 	BEQ  skip50
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6e62dc42 // fmul v2.2d, v2.2d, v2.2d
 
 skip50:
+	CMP   $0, R9
+	BNE   loop48
+	FMOVQ 736(R26), F2
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	FMOVQ 1152(R26), F4
+	WORD  $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 224(R26), F4
+	FMOVQ 128(R26), F6
+
+loop51:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip52
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+
+skip52:
+	LSR  $1, R8, R8
 	CMP  $0, R8
-	BNE  loop48
+	BEQ  skip53
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+
+skip53:
+	CMP  $0, R8
+	BNE  loop51
 	WORD $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
-	WORD $0x6e691c62 // bsl v2.16b, v3.16b, v9.16b
-	VMOV V2.B16, V9.B16
+	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
+	VMOV V2.B16, V5.B16
 
-skip14:
-skip13:
-	VMOV V5.B16, V6.B16
-	VMOV V7.B16, V2.B16
-	VMOV V8.B16, V3.B16
-	VMOV V9.B16, V4.B16
+skip17:
+skip16:
+	VMOV V7.B16, V6.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V5.B16, V4.B16
 
+done9:
 done7:
 done5:
 	ADD   R5, R1, R8
@@ -3245,317 +3232,333 @@ done5:
 skip3:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip51
+	BGT skip54
 
-loop52:
+loop55:
 	WORD $0x3ce56842 // ldr q2, [x2,x5]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	CMP  $3, R0
-	BNE  skip54
+	BNE  skip57
 	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	B    done53
+	B    done56
 
-skip54:
+skip57:
 	CMP  $2, R0
-	BNE  skip56
+	BNE  skip59
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	B    done55
+	B    done58
 
-skip56:
+skip59:
+	CMP   $-1, R0
+	BNE   skip61
+	FMOVQ 128(R26), F2
+	WORD  $0x6e63fc43 // fdiv v3.2d, v2.2d, v3.2d
+	B     done60
+
+skip61:
 	MOVD R0, R8
 	CMP  $0, R0
-	BGE  skip57
+	BGE  skip62
 	MOVD $0, R8
 	SUB  R0, R8, R8
 
-skip57:
-	WORD  $0x4e63e462 // fcmeq v2.2d, v3.2d, v3.2d
-	FMOVQ 128(R26), F4
-	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+skip62:
+	FMOVQ 128(R26), F2
 	VMOV  V3.B16, V4.B16
-	MOVD  R8, R9
-
-loop58:
-	AND  $1, R9, R10
-	CMP  $0, R10
-	BEQ  skip59
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-
-skip59:
-	LSR  $1, R9, R9
-	CMP  $0, R9
-	BEQ  skip60
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-
-skip60:
-	CMP   $0, R9
-	BNE   loop58
-	CMP   $0, R0
-	BGE   skip61
-	FMOVQ 128(R26), F4
-	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
-	WORD  $0x6f00e404 // movi v4.2d, #0x0
-	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
-	FMOVQ 1152(R26), F5
-	FMOVQ 736(R26), F6
-	WORD  $0x4e261c46 // and v6.16b, v2.16b, v6.16b
-	WORD  $0x6ee5e4c5 // fcmgt v5.2d, v6.2d, v5.2d
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	FMOVQ 32(R26), F5
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R9
-	CMP   $0, R9
-	BEQ   skip62
-	WORD  $0x6f00e404 // movi v4.2d, #0x0
-	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
-	FMOVQ 128(R26), F5
-	WORD  $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
-	WORD  $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
-	FMOVQ 128(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
 	MOVD  R8, R9
 
 loop63:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip64
-	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 
 skip64:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip65
-	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-
-skip65:
-	CMP   $0, R9
-	BNE   loop63
-	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
-	VMOV  V4.B16, V2.B16
-	WORD  $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	WORD  $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
-	FMOVQ 128(R26), F5
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	MOVD  R8, R9
-
-loop66:
-	AND  $1, R9, R10
-	CMP  $0, R10
-	BEQ  skip67
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-
-skip67:
-	LSR  $1, R9, R9
-	CMP  $0, R9
-	BEQ  skip68
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-
-skip68:
-	CMP   $0, R9
-	BNE   loop66
-	FMOVQ 1152(R26), F3
-	FMOVQ 736(R26), F5
-	WORD  $0x4e251c45 // and v5.16b, v2.16b, v5.16b
-	WORD  $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
-	FMOVQ 224(R26), F5
-	WORD  $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
-	FMOVQ 128(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
-
-loop69:
-	AND  $1, R8, R9
-	CMP  $0, R9
-	BEQ  skip70
-	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
-
-skip70:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip71
-	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-
-skip71:
-	CMP  $0, R8
-	BNE  loop69
-	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
-	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
-	VMOV V3.B16, V2.B16
-
-skip62:
-skip61:
-	VMOV V2.B16, V3.B16
-
-done55:
-done53:
-	ADD   R5, R1, R8
-	FMOVQ F3, 0(R8)
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop52
-
-skip51:
-	CMP   R6, R5
-	BGE   skip72
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	FMOVD (R7), F2
-	CMP   $16, R6
-	BLT   moved73
-	FMOVQ (R7), F2
-
-moved73:
-	VMOV V1.B16, V3.B16
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	CMP  $3, R0
-	BNE  skip75
-	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
-	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	B    done74
-
-skip75:
-	CMP  $2, R0
-	BNE  skip77
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	B    done76
-
-skip77:
-	MOVD R0, R7
-	CMP  $0, R0
-	BGE  skip78
-	MOVD $0, R7
-	SUB  R0, R7, R7
-
-skip78:
-	WORD  $0x4e63e462 // fcmeq v2.2d, v3.2d, v3.2d
-	FMOVQ 128(R26), F4
-	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	VMOV  V3.B16, V4.B16
-	MOVD  R7, R8
-
-loop79:
-	AND  $1, R8, R9
-	CMP  $0, R9
-	BEQ  skip80
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-
-skip80:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip81
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 
-skip81:
-	CMP   $0, R8
-	BNE   loop79
+skip65:
+	CMP  $0, R9
+	BNE  loop63
+	CMP  $0, R0
+	BNE  skip66
+	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
+	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
+	VMOV V4.B16, V2.B16
+
+skip66:
 	CMP   $0, R0
-	BGE   skip82
-	FMOVQ 128(R26), F4
-	WORD  $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
+	BGE   skip67
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
-	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
-	FMOVQ 1152(R26), F5
-	FMOVQ 736(R26), F6
-	WORD  $0x4e261c46 // and v6.16b, v2.16b, v6.16b
-	WORD  $0x6ee5e4c5 // fcmgt v5.2d, v6.2d, v5.2d
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
+	WORD  $0x4e62cc44 // fmla v4.2d, v2.2d, v2.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x6e64e4a4 // fcmge v4.2d, v5.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	FMOVQ 32(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R8
-	CMP   $0, R8
-	BEQ   skip83
+	VMOV  V4.S[0], R9
+	CMP   $0, R9
+	BEQ   skip68
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
 	FMOVQ 128(R26), F5
 	WORD  $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
-	WORD  $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
-	FMOVQ 128(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
-	MOVD  R7, R8
+	FMOVQ 128(R26), F6
+	MOVD  R8, R9
 
-loop84:
-	AND  $1, R8, R9
-	CMP  $0, R9
-	BEQ  skip85
+loop69:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip70
 	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
 
-skip85:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip86
+skip70:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip71
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 
-skip86:
-	CMP   $0, R8
-	BNE   loop84
+skip71:
+	CMP   $0, R9
+	BNE   loop69
 	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
 	VMOV  V4.B16, V2.B16
 	WORD  $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	WORD  $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
-	FMOVQ 128(R26), F5
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
+	FMOVQ 128(R26), F4
+	MOVD  R8, R9
+
+loop72:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip73
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+
+skip73:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip74
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+
+skip74:
+	CMP   $0, R9
+	BNE   loop72
+	FMOVQ 736(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 1152(R26), F5
+	WORD  $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 224(R26), F5
+	FMOVQ 128(R26), F6
+
+loop75:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip76
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+
+skip76:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip77
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+
+skip77:
+	CMP  $0, R8
+	BNE  loop75
+	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
+	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV V3.B16, V2.B16
+
+skip68:
+skip67:
+	VMOV V2.B16, V3.B16
+
+done60:
+done58:
+done56:
+	ADD   R5, R1, R8
+	FMOVQ F3, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop55
+
+skip54:
+	CMP   R6, R5
+	BGE   skip78
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVD (R7), F2
+	CMP   $16, R6
+	BLT   moved79
+	FMOVQ (R7), F2
+
+moved79:
+	VMOV V1.B16, V3.B16
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	CMP  $3, R0
+	BNE  skip81
+	WORD $0x6e63dc62 // fmul v2.2d, v3.2d, v3.2d
+	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
+	B    done80
+
+skip81:
+	CMP  $2, R0
+	BNE  skip83
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	B    done82
+
+skip83:
+	CMP   $-1, R0
+	BNE   skip85
+	FMOVQ 128(R26), F2
+	WORD  $0x6e63fc43 // fdiv v3.2d, v2.2d, v3.2d
+	B     done84
+
+skip85:
+	MOVD R0, R7
+	CMP  $0, R0
+	BGE  skip86
+	MOVD $0, R7
+	SUB  R0, R7, R7
+
+skip86:
+	FMOVQ 128(R26), F2
+	VMOV  V3.B16, V4.B16
 	MOVD  R7, R8
 
 loop87:
 	AND  $1, R8, R9
 	CMP  $0, R9
 	BEQ  skip88
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 
 skip88:
 	LSR  $1, R8, R8
 	CMP  $0, R8
 	BEQ  skip89
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 
 skip89:
-	CMP   $0, R8
-	BNE   loop87
-	FMOVQ 1152(R26), F3
-	FMOVQ 736(R26), F5
-	WORD  $0x4e251c45 // and v5.16b, v2.16b, v5.16b
-	WORD  $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
-	FMOVQ 224(R26), F5
-	WORD  $0x4e65e4a6 // fcmeq v6.2d, v5.2d, v5.2d
-	FMOVQ 128(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
-
-loop90:
-	AND  $1, R7, R8
 	CMP  $0, R8
-	BEQ  skip91
+	BNE  loop87
+	CMP  $0, R0
+	BNE  skip90
+	WORD $0x4e63e464 // fcmeq v4.2d, v3.2d, v3.2d
+	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
+	VMOV V4.B16, V2.B16
+
+skip90:
+	CMP   $0, R0
+	BGE   skip91
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
+	WORD  $0x4e62cc44 // fmla v4.2d, v2.2d, v2.2d
+	FMOVQ 16(R26), F5
+	WORD  $0x6e64e4a4 // fcmge v4.2d, v5.2d, v4.2d
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 32(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	CMP   $0, R8
+	BEQ   skip92
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e64e444 // fcmeq v4.2d, v2.2d, v4.2d
+	FMOVQ 128(R26), F5
+	WORD  $0x6e63fca5 // fdiv v5.2d, v5.2d, v3.2d
+	FMOVQ 128(R26), F6
+	MOVD  R7, R8
+
+loop93:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip94
 	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
 
-skip91:
-	LSR  $1, R7, R7
-	CMP  $0, R7
-	BEQ  skip92
+skip94:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip95
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 
-skip92:
+skip95:
+	CMP   $0, R8
+	BNE   loop93
+	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	VMOV  V4.B16, V2.B16
+	WORD  $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	FMOVQ 128(R26), F4
+	MOVD  R7, R8
+
+loop96:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip97
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+
+skip97:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip98
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+
+skip98:
+	CMP   $0, R8
+	BNE   loop96
+	FMOVQ 736(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 1152(R26), F5
+	WORD  $0x6ee3e4a3 // fcmgt v3.2d, v5.2d, v3.2d
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 224(R26), F5
+	FMOVQ 128(R26), F6
+
+loop99:
+	AND  $1, R7, R8
+	CMP  $0, R8
+	BEQ  skip100
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+
+skip100:
+	LSR  $1, R7, R7
 	CMP  $0, R7
-	BNE  loop90
+	BEQ  skip101
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+
+skip101:
+	CMP  $0, R7
+	BNE  loop99
 	WORD $0x6e64fcc4 // fdiv v4.2d, v6.2d, v4.2d
 	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
 	VMOV V3.B16, V2.B16
 
-skip83:
-skip82:
+skip92:
+skip91:
 	VMOV V2.B16, V3.B16
 
-done76:
-done74:
+done84:
+done82:
+done80:
 	ADD   R5, R1, R5
 	FMOVD F3, (R5)
 	CMP   $16, R6
-	BLT   moved93
+	BLT   moved102
 	FMOVQ F3, (R5)
 
-moved93:
-skip72:
+moved102:
+skip78:
 	MOVD dstStride+8(FP), R5
 	LSL  $3, R5, R5
 	ADD  R5, R1, R1
@@ -3627,400 +3630,387 @@ skip6:
 	B    done7
 
 skip8:
+	CMP   $-1, R0
+	BNE   skip10
+	FMOVQ 512(R26), F5
+	WORD  $0x6e26fca6 // fdiv v6.4s, v5.4s, v6.4s
+	WORD  $0x6e22fca2 // fdiv v2.4s, v5.4s, v2.4s
+	WORD  $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
+	WORD  $0x6e24fca4 // fdiv v4.4s, v5.4s, v4.4s
+	B     done9
+
+skip10:
 	MOVD R0, R8
 	CMP  $0, R0
-	BGE  skip9
+	BGE  skip11
 	MOVD $0, R8
 	SUB  R0, R8, R8
 
-skip9:
-	WORD  $0x4e26e4c5 // fcmeq v5.4s, v6.4s, v6.4s
-	WORD  $0x4e22e447 // fcmeq v7.4s, v2.4s, v2.4s
-	WORD  $0x4e23e468 // fcmeq v8.4s, v3.4s, v3.4s
-	WORD  $0x4e24e489 // fcmeq v9.4s, v4.4s, v4.4s
-	FMOVQ 512(R26), F10
-	WORD  $0x6e661d45 // bsl v5.16b, v10.16b, v6.16b
-	WORD  $0x6e621d47 // bsl v7.16b, v10.16b, v2.16b
-	WORD  $0x6e631d48 // bsl v8.16b, v10.16b, v3.16b
-	WORD  $0x6e641d49 // bsl v9.16b, v10.16b, v4.16b
+skip11:
+	FMOVQ 512(R26), F5
+	VMOV  V5.B16, V7.B16
+	VMOV  V5.B16, V8.B16
+	VMOV  V5.B16, V9.B16
 	VMOV  V6.B16, V10.B16
 	VMOV  V2.B16, V11.B16
 	VMOV  V3.B16, V12.B16
 	VMOV  V4.B16, V13.B16
 	MOVD  R8, R9
 
-loop10:
+loop12:
 	AND  $1, R9, R10
 	CMP  $0, R10
-	BEQ  skip11
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	BEQ  skip13
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e2bdd08 // fmul v8.4s, v8.4s, v11.4s
+	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 
-skip11:
+skip13:
 	LSR  $1, R9, R9
 	CMP  $0, R9
-	BEQ  skip12
+	BEQ  skip14
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
 	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
 
-skip12:
-	CMP   $0, R9
-	BNE   loop10
+skip14:
+	CMP  $0, R9
+	BNE  loop12
+	CMP  $0, R0
+	BNE  skip15
+	WORD $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
+	WORD $0x4e22e44b // fcmeq v11.4s, v2.4s, v2.4s
+	WORD $0x4e23e46c // fcmeq v12.4s, v3.4s, v3.4s
+	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
+	WORD $0x6e661cea // bsl v10.16b, v7.16b, v6.16b
+	WORD $0x6e621d0b // bsl v11.16b, v8.16b, v2.16b
+	WORD $0x6e631d2c // bsl v12.16b, v9.16b, v3.16b
+	WORD $0x6e641cad // bsl v13.16b, v5.16b, v4.16b
+	VMOV V10.B16, V7.B16
+	VMOV V11.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V13.B16, V5.B16
+
+skip15:
 	CMP   $0, R0
-	BGE   skip13
-	FMOVQ 512(R26), F10
-	WORD  $0x6e25fd45 // fdiv v5.4s, v10.4s, v5.4s
-	WORD  $0x6e27fd47 // fdiv v7.4s, v10.4s, v7.4s
-	WORD  $0x6e28fd48 // fdiv v8.4s, v10.4s, v8.4s
-	WORD  $0x6e29fd49 // fdiv v9.4s, v10.4s, v9.4s
+	BGE   skip16
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
-	WORD  $0x4e2ae4aa // fcmeq v10.4s, v5.4s, v10.4s
-	FMOVQ 1168(R26), F11
-	FMOVQ 992(R26), F12
-	WORD  $0x4e2c1cac // and v12.16b, v5.16b, v12.16b
-	WORD  $0x6eabe58b // fcmgt v11.4s, v12.4s, v11.4s
-	WORD  $0x4eab1d4a // orr v10.16b, v10.16b, v11.16b
 	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	WORD  $0x4e2be4eb // fcmeq v11.4s, v7.4s, v11.4s
-	FMOVQ 1168(R26), F12
-	FMOVQ 992(R26), F13
-	WORD  $0x4e2d1ced // and v13.16b, v7.16b, v13.16b
-	WORD  $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	WORD  $0x4e2be50b // fcmeq v11.4s, v8.4s, v11.4s
-	FMOVQ 1168(R26), F12
-	FMOVQ 992(R26), F13
-	WORD  $0x4e2d1d0d // and v13.16b, v8.16b, v13.16b
-	WORD  $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
-	WORD  $0x6f00e40b // movi v11.2d, #0x0
-	WORD  $0x4e2be52b // fcmeq v11.4s, v9.4s, v11.4s
-	FMOVQ 1168(R26), F12
-	FMOVQ 992(R26), F13
-	WORD  $0x4e2d1d2d // and v13.16b, v9.16b, v13.16b
-	WORD  $0x6eace5ac // fcmgt v12.4s, v13.4s, v12.4s
-	WORD  $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD  $0x4eaa1d6a // orr v10.16b, v11.16b, v10.16b
+	WORD  $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
+	FMOVQ 512(R26), F12
+	WORD  $0x6e27fd87 // fdiv v7.4s, v12.4s, v7.4s
+	WORD  $0x4e27ccea // fmla v10.4s, v7.4s, v7.4s
+	WORD  $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
+	FMOVQ 512(R26), F12
+	WORD  $0x6e28fd88 // fdiv v8.4s, v12.4s, v8.4s
+	WORD  $0x4e28cd0a // fmla v10.4s, v8.4s, v8.4s
+	WORD  $0x4e2bcd2a // fmla v10.4s, v9.4s, v11.4s
+	FMOVQ 512(R26), F12
+	WORD  $0x6e29fd89 // fdiv v9.4s, v12.4s, v9.4s
+	WORD  $0x4e29cd2a // fmla v10.4s, v9.4s, v9.4s
+	WORD  $0x4e2bccaa // fmla v10.4s, v5.4s, v11.4s
+	FMOVQ 512(R26), F11
+	WORD  $0x6e25fd65 // fdiv v5.4s, v11.4s, v5.4s
+	WORD  $0x4e25ccaa // fmla v10.4s, v5.4s, v5.4s
+	FMOVQ 400(R26), F11
+	WORD  $0x6e2ae56a // fcmge v10.4s, v11.4s, v10.4s
+	WORD  $0x6e20594a // mvn v10.16b, v10.16b
 	FMOVQ 416(R26), F11
 	WORD  $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
 	VADDV V10.S4, V10
 	VMOV  V10.S[0], R9
 	CMP   $0, R9
-	BEQ   skip14
+	BEQ   skip17
 	WORD  $0x6f00e40a // movi v10.2d, #0x0
-	WORD  $0x4e2ae4aa // fcmeq v10.4s, v5.4s, v10.4s
+	WORD  $0x4e2ae4ea // fcmeq v10.4s, v7.4s, v10.4s
 	FMOVQ 512(R26), F11
 	WORD  $0x6e26fd6b // fdiv v11.4s, v11.4s, v6.4s
-	WORD  $0x4e2be56c // fcmeq v12.4s, v11.4s, v11.4s
-	FMOVQ 512(R26), F13
-	WORD  $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
-	MOVD  R8, R9
-
-loop15:
-	AND  $1, R9, R10
-	CMP  $0, R10
-	BEQ  skip16
-	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
-
-skip16:
-	LSR  $1, R9, R9
-	CMP  $0, R9
-	BEQ  skip17
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-
-skip17:
-	CMP   $0, R9
-	BNE   loop15
-	WORD  $0x6e651d8a // bsl v10.16b, v12.16b, v5.16b
-	VMOV  V10.B16, V5.B16
-	WORD  $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
-	WORD  $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
-	FMOVQ 512(R26), F11
-	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
+	FMOVQ 512(R26), F12
 	MOVD  R8, R9
 
 loop18:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip19
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
 
 skip19:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip20
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 
 skip20:
 	CMP   $0, R9
 	BNE   loop18
-	FMOVQ 1168(R26), F6
-	FMOVQ 992(R26), F11
-	WORD  $0x4e2b1cab // and v11.16b, v5.16b, v11.16b
-	WORD  $0x6ea6e566 // fcmgt v6.4s, v11.4s, v6.4s
-	FMOVQ 608(R26), F11
-	WORD  $0x4e2be56c // fcmeq v12.4s, v11.4s, v11.4s
-	FMOVQ 512(R26), F13
-	WORD  $0x6e6b1dac // bsl v12.16b, v13.16b, v11.16b
+	WORD  $0x6e671d8a // bsl v10.16b, v12.16b, v7.16b
+	VMOV  V10.B16, V7.B16
+	WORD  $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	FMOVQ 512(R26), F10
 	MOVD  R8, R9
 
 loop21:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip22
-	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 
 skip22:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip23
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 
 skip23:
 	CMP   $0, R9
 	BNE   loop21
-	WORD  $0x6e2afd8a // fdiv v10.4s, v12.4s, v10.4s
-	WORD  $0x6e651d46 // bsl v6.16b, v10.16b, v5.16b
-	VMOV  V6.B16, V5.B16
-	WORD  $0x6f00e406 // movi v6.2d, #0x0
-	WORD  $0x4e26e4e6 // fcmeq v6.4s, v7.4s, v6.4s
-	FMOVQ 512(R26), F10
-	WORD  $0x6e22fd4a // fdiv v10.4s, v10.4s, v2.4s
-	WORD  $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
+	FMOVQ 992(R26), F6
+	WORD  $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 1168(R26), F11
+	WORD  $0x6ea6e566 // fcmgt v6.4s, v11.4s, v6.4s
+	WORD  $0x6e2058c6 // mvn v6.16b, v6.16b
+	FMOVQ 608(R26), F11
 	FMOVQ 512(R26), F12
-	WORD  $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
 	MOVD  R8, R9
 
 loop24:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip25
-	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
 
 skip25:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip26
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
 
 skip26:
 	CMP   $0, R9
 	BNE   loop24
-	WORD  $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
+	WORD  $0x6e2afd8a // fdiv v10.4s, v12.4s, v10.4s
+	WORD  $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
 	VMOV  V6.B16, V7.B16
-	WORD  $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
-	WORD  $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD  $0x6f00e406 // movi v6.2d, #0x0
+	WORD  $0x4e26e506 // fcmeq v6.4s, v8.4s, v6.4s
 	FMOVQ 512(R26), F10
-	WORD  $0x6e621d46 // bsl v6.16b, v10.16b, v2.16b
+	WORD  $0x6e22fd4a // fdiv v10.4s, v10.4s, v2.4s
+	FMOVQ 512(R26), F11
 	MOVD  R8, R9
 
 loop27:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip28
-	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
 
 skip28:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip29
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 
 skip29:
 	CMP   $0, R9
 	BNE   loop27
-	FMOVQ 1168(R26), F2
-	FMOVQ 992(R26), F10
-	WORD  $0x4e2a1cea // and v10.16b, v7.16b, v10.16b
-	WORD  $0x6ea2e542 // fcmgt v2.4s, v10.4s, v2.4s
-	FMOVQ 608(R26), F10
-	WORD  $0x4e2ae54b // fcmeq v11.4s, v10.4s, v10.4s
-	FMOVQ 512(R26), F12
-	WORD  $0x6e6a1d8b // bsl v11.16b, v12.16b, v10.16b
+	WORD  $0x6e681d66 // bsl v6.16b, v11.16b, v8.16b
+	VMOV  V6.B16, V8.B16
+	WORD  $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	FMOVQ 512(R26), F6
 	MOVD  R8, R9
 
 loop30:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip31
-	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
 
 skip31:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip32
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 
 skip32:
 	CMP   $0, R9
 	BNE   loop30
-	WORD  $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
-	WORD  $0x6e671cc2 // bsl v2.16b, v6.16b, v7.16b
-	VMOV  V2.B16, V7.B16
-	WORD  $0x6f00e402 // movi v2.2d, #0x0
-	WORD  $0x4e22e502 // fcmeq v2.4s, v8.4s, v2.4s
-	FMOVQ 512(R26), F6
-	WORD  $0x6e23fcc6 // fdiv v6.4s, v6.4s, v3.4s
-	WORD  $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
+	FMOVQ 992(R26), F2
+	WORD  $0x4e221d02 // and v2.16b, v8.16b, v2.16b
+	FMOVQ 1168(R26), F10
+	WORD  $0x6ea2e542 // fcmgt v2.4s, v10.4s, v2.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 608(R26), F10
 	FMOVQ 512(R26), F11
-	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
 	MOVD  R8, R9
 
 loop33:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip34
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
 
 skip34:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip35
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
 
 skip35:
 	CMP   $0, R9
 	BNE   loop33
-	WORD  $0x6e681d42 // bsl v2.16b, v10.16b, v8.16b
+	WORD  $0x6e26fd66 // fdiv v6.4s, v11.4s, v6.4s
+	WORD  $0x6e681cc2 // bsl v2.16b, v6.16b, v8.16b
 	VMOV  V2.B16, V8.B16
-	WORD  $0x4e23d462 // fadd v2.4s, v3.4s, v3.4s
-	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e22e522 // fcmeq v2.4s, v9.4s, v2.4s
 	FMOVQ 512(R26), F6
-	WORD  $0x6e621cc3 // bsl v3.16b, v6.16b, v2.16b
+	WORD  $0x6e23fcc6 // fdiv v6.4s, v6.4s, v3.4s
+	FMOVQ 512(R26), F10
 	MOVD  R8, R9
 
 loop36:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip37
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 
 skip37:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip38
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 
 skip38:
 	CMP   $0, R9
 	BNE   loop36
-	FMOVQ 1168(R26), F2
-	FMOVQ 992(R26), F6
-	WORD  $0x4e261d06 // and v6.16b, v8.16b, v6.16b
-	WORD  $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	FMOVQ 608(R26), F6
-	WORD  $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
-	FMOVQ 512(R26), F11
-	WORD  $0x6e661d6a // bsl v10.16b, v11.16b, v6.16b
+	WORD  $0x6e691d42 // bsl v2.16b, v10.16b, v9.16b
+	VMOV  V2.B16, V9.B16
+	WORD  $0x4e23d462 // fadd v2.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F3
 	MOVD  R8, R9
 
 loop39:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip40
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 
 skip40:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip41
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 
 skip41:
 	CMP   $0, R9
 	BNE   loop39
-	WORD  $0x6e23fd43 // fdiv v3.4s, v10.4s, v3.4s
-	WORD  $0x6e681c62 // bsl v2.16b, v3.16b, v8.16b
-	VMOV  V2.B16, V8.B16
-	WORD  $0x6f00e402 // movi v2.2d, #0x0
-	WORD  $0x4e22e522 // fcmeq v2.4s, v9.4s, v2.4s
-	FMOVQ 512(R26), F3
-	WORD  $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD  $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
+	FMOVQ 992(R26), F2
+	WORD  $0x4e221d22 // and v2.16b, v9.16b, v2.16b
+	FMOVQ 1168(R26), F6
+	WORD  $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 608(R26), F6
 	FMOVQ 512(R26), F10
-	WORD  $0x6e631d46 // bsl v6.16b, v10.16b, v3.16b
 	MOVD  R8, R9
 
 loop42:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip43
-	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
 
 skip43:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip44
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
 
 skip44:
 	CMP   $0, R9
 	BNE   loop42
-	WORD  $0x6e691cc2 // bsl v2.16b, v6.16b, v9.16b
+	WORD  $0x6e23fd43 // fdiv v3.4s, v10.4s, v3.4s
+	WORD  $0x6e691c62 // bsl v2.16b, v3.16b, v9.16b
 	VMOV  V2.B16, V9.B16
-	WORD  $0x4e24d482 // fadd v2.4s, v4.4s, v4.4s
-	WORD  $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
-	FMOVQ 512(R26), F4
-	WORD  $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	WORD  $0x6f00e402 // movi v2.2d, #0x0
+	WORD  $0x4e22e4a2 // fcmeq v2.4s, v5.4s, v2.4s
+	FMOVQ 512(R26), F3
+	WORD  $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	FMOVQ 512(R26), F6
 	MOVD  R8, R9
 
 loop45:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip46
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
 
 skip46:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip47
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 
 skip47:
 	CMP   $0, R9
 	BNE   loop45
-	FMOVQ 1168(R26), F2
-	FMOVQ 992(R26), F4
-	WORD  $0x4e241d24 // and v4.16b, v9.16b, v4.16b
-	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	FMOVQ 608(R26), F4
-	WORD  $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
-	FMOVQ 512(R26), F10
-	WORD  $0x6e641d46 // bsl v6.16b, v10.16b, v4.16b
+	WORD  $0x6e651cc2 // bsl v2.16b, v6.16b, v5.16b
+	VMOV  V2.B16, V5.B16
+	WORD  $0x4e24d482 // fadd v2.4s, v4.4s, v4.4s
+	FMOVQ 512(R26), F3
+	MOVD  R8, R9
 
 loop48:
-	AND  $1, R8, R9
-	CMP  $0, R9
+	AND  $1, R9, R10
+	CMP  $0, R10
 	BEQ  skip49
-	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 
 skip49:
-	LSR  $1, R8, R8
-	CMP  $0, R8
+	LSR  $1, R9, R9
+	CMP  $0, R9
 	BEQ  skip50
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 
 skip50:
+	CMP   $0, R9
+	BNE   loop48
+	FMOVQ 992(R26), F2
+	WORD  $0x4e221ca2 // and v2.16b, v5.16b, v2.16b
+	FMOVQ 1168(R26), F4
+	WORD  $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD  $0x6e205842 // mvn v2.16b, v2.16b
+	FMOVQ 608(R26), F4
+	FMOVQ 512(R26), F6
+
+loop51:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip52
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
+
+skip52:
+	LSR  $1, R8, R8
 	CMP  $0, R8
-	BNE  loop48
+	BEQ  skip53
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+
+skip53:
+	CMP  $0, R8
+	BNE  loop51
 	WORD $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
-	WORD $0x6e691c62 // bsl v2.16b, v3.16b, v9.16b
-	VMOV V2.B16, V9.B16
+	WORD $0x6e651c62 // bsl v2.16b, v3.16b, v5.16b
+	VMOV V2.B16, V5.B16
 
-skip14:
-skip13:
-	VMOV V5.B16, V6.B16
-	VMOV V7.B16, V2.B16
-	VMOV V8.B16, V3.B16
-	VMOV V9.B16, V4.B16
+skip17:
+skip16:
+	VMOV V7.B16, V6.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	VMOV V5.B16, V4.B16
 
+done9:
 done7:
 done5:
 	ADD   R5, R1, R8
@@ -4033,331 +4023,347 @@ done5:
 skip3:
 	SUB $16, R6, R7
 	CMP R7, R5
-	BGT skip51
+	BGT skip54
 
-loop52:
+loop55:
 	WORD $0x3ce56842 // ldr q2, [x2,x5]
 	VMOV V1.B16, V3.B16
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	CMP  $3, R0
-	BNE  skip54
+	BNE  skip57
 	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	B    done53
+	B    done56
 
-skip54:
+skip57:
 	CMP  $2, R0
-	BNE  skip56
+	BNE  skip59
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	B    done55
+	B    done58
 
-skip56:
+skip59:
+	CMP   $-1, R0
+	BNE   skip61
+	FMOVQ 512(R26), F2
+	WORD  $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
+	B     done60
+
+skip61:
 	MOVD R0, R8
 	CMP  $0, R0
-	BGE  skip57
+	BGE  skip62
 	MOVD $0, R8
 	SUB  R0, R8, R8
 
-skip57:
-	WORD  $0x4e23e462 // fcmeq v2.4s, v3.4s, v3.4s
-	FMOVQ 512(R26), F4
-	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
+skip62:
+	FMOVQ 512(R26), F2
 	VMOV  V3.B16, V4.B16
-	MOVD  R8, R9
-
-loop58:
-	AND  $1, R9, R10
-	CMP  $0, R10
-	BEQ  skip59
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-
-skip59:
-	LSR  $1, R9, R9
-	CMP  $0, R9
-	BEQ  skip60
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-
-skip60:
-	CMP   $0, R9
-	BNE   loop58
-	CMP   $0, R0
-	BGE   skip61
-	FMOVQ 512(R26), F4
-	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
-	WORD  $0x6f00e404 // movi v4.2d, #0x0
-	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
-	FMOVQ 1168(R26), F5
-	FMOVQ 992(R26), F6
-	WORD  $0x4e261c46 // and v6.16b, v2.16b, v6.16b
-	WORD  $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	FMOVQ 416(R26), F5
-	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	VADDV V4.S4, V4
-	VMOV  V4.S[0], R9
-	CMP   $0, R9
-	BEQ   skip62
-	WORD  $0x6f00e404 // movi v4.2d, #0x0
-	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
-	FMOVQ 512(R26), F5
-	WORD  $0x6e23fca5 // fdiv v5.4s, v5.4s, v3.4s
-	WORD  $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
-	FMOVQ 512(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
 	MOVD  R8, R9
 
 loop63:
 	AND  $1, R9, R10
 	CMP  $0, R10
 	BEQ  skip64
-	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 
 skip64:
 	LSR  $1, R9, R9
 	CMP  $0, R9
 	BEQ  skip65
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-
-skip65:
-	CMP   $0, R9
-	BNE   loop63
-	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
-	VMOV  V4.B16, V2.B16
-	WORD  $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
-	WORD  $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
-	FMOVQ 512(R26), F5
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
-	MOVD  R8, R9
-
-loop66:
-	AND  $1, R9, R10
-	CMP  $0, R10
-	BEQ  skip67
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-
-skip67:
-	LSR  $1, R9, R9
-	CMP  $0, R9
-	BEQ  skip68
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-
-skip68:
-	CMP   $0, R9
-	BNE   loop66
-	FMOVQ 1168(R26), F3
-	FMOVQ 992(R26), F5
-	WORD  $0x4e251c45 // and v5.16b, v2.16b, v5.16b
-	WORD  $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
-	FMOVQ 512(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
-
-loop69:
-	AND  $1, R8, R9
-	CMP  $0, R9
-	BEQ  skip70
-	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
-
-skip70:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip71
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-
-skip71:
-	CMP  $0, R8
-	BNE  loop69
-	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
-	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
-	VMOV V3.B16, V2.B16
-
-skip62:
-skip61:
-	VMOV V2.B16, V3.B16
-
-done55:
-done53:
-	ADD   R5, R1, R8
-	FMOVQ F3, 0(R8)
-	ADD   $16, R5, R5
-	CMP   R7, R5
-	BLE   loop52
-
-skip51:
-	CMP   R6, R5
-	BGE   skip72
-	SUB   R5, R6, R6
-	ADD   R5, R2, R7
-	FMOVS (R7), F2
-	CMP   $8, R6
-	BLT   moved73
-	FMOVD (R7), F2
-	CMP   $12, R6
-	BLT   moved73
-	ADD   $8, R7, R8
-	VLD1  (R8), V2.S[2]
-	CMP   $16, R6
-	BLT   moved73
-	FMOVQ (R7), F2
-
-moved73:
-	VMOV V1.B16, V3.B16
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	CMP  $3, R0
-	BNE  skip75
-	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	B    done74
-
-skip75:
-	CMP  $2, R0
-	BNE  skip77
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	B    done76
-
-skip77:
-	MOVD R0, R7
-	CMP  $0, R0
-	BGE  skip78
-	MOVD $0, R7
-	SUB  R0, R7, R7
-
-skip78:
-	WORD  $0x4e23e462 // fcmeq v2.4s, v3.4s, v3.4s
-	FMOVQ 512(R26), F4
-	WORD  $0x6e631c82 // bsl v2.16b, v4.16b, v3.16b
-	VMOV  V3.B16, V4.B16
-	MOVD  R7, R8
-
-loop79:
-	AND  $1, R8, R9
-	CMP  $0, R9
-	BEQ  skip80
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-
-skip80:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip81
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 
-skip81:
-	CMP   $0, R8
-	BNE   loop79
+skip65:
+	CMP  $0, R9
+	BNE  loop63
+	CMP  $0, R0
+	BNE  skip66
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
+	VMOV V4.B16, V2.B16
+
+skip66:
 	CMP   $0, R0
-	BGE   skip82
-	FMOVQ 512(R26), F4
-	WORD  $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	BGE   skip67
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
-	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
-	FMOVQ 1168(R26), F5
-	FMOVQ 992(R26), F6
-	WORD  $0x4e261c46 // and v6.16b, v2.16b, v6.16b
-	WORD  $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
-	WORD  $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FMOVQ 512(R26), F5
+	WORD  $0x6e22fca2 // fdiv v2.4s, v5.4s, v2.4s
+	WORD  $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x6e24e4a4 // fcmge v4.4s, v5.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
 	FMOVQ 416(R26), F5
 	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	VADDV V4.S4, V4
-	VMOV  V4.S[0], R8
-	CMP   $0, R8
-	BEQ   skip83
+	VMOV  V4.S[0], R9
+	CMP   $0, R9
+	BEQ   skip68
 	WORD  $0x6f00e404 // movi v4.2d, #0x0
 	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
 	FMOVQ 512(R26), F5
 	WORD  $0x6e23fca5 // fdiv v5.4s, v5.4s, v3.4s
-	WORD  $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
-	FMOVQ 512(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
-	MOVD  R7, R8
+	FMOVQ 512(R26), F6
+	MOVD  R8, R9
 
-loop84:
-	AND  $1, R8, R9
-	CMP  $0, R9
-	BEQ  skip85
+loop69:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip70
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
 
-skip85:
-	LSR  $1, R8, R8
-	CMP  $0, R8
-	BEQ  skip86
+skip70:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip71
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 
-skip86:
-	CMP   $0, R8
-	BNE   loop84
+skip71:
+	CMP   $0, R9
+	BNE   loop69
 	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
 	VMOV  V4.B16, V2.B16
 	WORD  $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
-	WORD  $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
-	FMOVQ 512(R26), F5
-	WORD  $0x6e631ca4 // bsl v4.16b, v5.16b, v3.16b
+	FMOVQ 512(R26), F4
+	MOVD  R8, R9
+
+loop72:
+	AND  $1, R9, R10
+	CMP  $0, R10
+	BEQ  skip73
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+
+skip73:
+	LSR  $1, R9, R9
+	CMP  $0, R9
+	BEQ  skip74
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+
+skip74:
+	CMP   $0, R9
+	BNE   loop72
+	FMOVQ 992(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 1168(R26), F5
+	WORD  $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 608(R26), F5
+	FMOVQ 512(R26), F6
+
+loop75:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip76
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+
+skip76:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip77
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+
+skip77:
+	CMP  $0, R8
+	BNE  loop75
+	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
+	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
+	VMOV V3.B16, V2.B16
+
+skip68:
+skip67:
+	VMOV V2.B16, V3.B16
+
+done60:
+done58:
+done56:
+	ADD   R5, R1, R8
+	FMOVQ F3, 0(R8)
+	ADD   $16, R5, R5
+	CMP   R7, R5
+	BLE   loop55
+
+skip54:
+	CMP   R6, R5
+	BGE   skip78
+	SUB   R5, R6, R6
+	ADD   R5, R2, R7
+	FMOVS (R7), F2
+	CMP   $8, R6
+	BLT   moved79
+	FMOVD (R7), F2
+	CMP   $12, R6
+	BLT   moved79
+	ADD   $8, R7, R8
+	VLD1  (R8), V2.S[2]
+	CMP   $16, R6
+	BLT   moved79
+	FMOVQ (R7), F2
+
+moved79:
+	VMOV V1.B16, V3.B16
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	CMP  $3, R0
+	BNE  skip81
+	WORD $0x6e23dc62 // fmul v2.4s, v3.4s, v3.4s
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	B    done80
+
+skip81:
+	CMP  $2, R0
+	BNE  skip83
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	B    done82
+
+skip83:
+	CMP   $-1, R0
+	BNE   skip85
+	FMOVQ 512(R26), F2
+	WORD  $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
+	B     done84
+
+skip85:
+	MOVD R0, R7
+	CMP  $0, R0
+	BGE  skip86
+	MOVD $0, R7
+	SUB  R0, R7, R7
+
+skip86:
+	FMOVQ 512(R26), F2
+	VMOV  V3.B16, V4.B16
 	MOVD  R7, R8
 
 loop87:
 	AND  $1, R8, R9
 	CMP  $0, R9
 	BEQ  skip88
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 
 skip88:
 	LSR  $1, R8, R8
 	CMP  $0, R8
 	BEQ  skip89
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 
 skip89:
-	CMP   $0, R8
-	BNE   loop87
-	FMOVQ 1168(R26), F3
-	FMOVQ 992(R26), F5
-	WORD  $0x4e251c45 // and v5.16b, v2.16b, v5.16b
-	WORD  $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
-	FMOVQ 608(R26), F5
-	WORD  $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
-	FMOVQ 512(R26), F7
-	WORD  $0x6e651ce6 // bsl v6.16b, v7.16b, v5.16b
-
-loop90:
-	AND  $1, R7, R8
 	CMP  $0, R8
-	BEQ  skip91
+	BNE  loop87
+	CMP  $0, R0
+	BNE  skip90
+	WORD $0x4e23e464 // fcmeq v4.4s, v3.4s, v3.4s
+	WORD $0x6e631c44 // bsl v4.16b, v2.16b, v3.16b
+	VMOV V4.B16, V2.B16
+
+skip90:
+	CMP   $0, R0
+	BGE   skip91
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x6f00e405 // movi v5.2d, #0x0
+	WORD  $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FMOVQ 512(R26), F5
+	WORD  $0x6e22fca2 // fdiv v2.4s, v5.4s, v2.4s
+	WORD  $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
+	FMOVQ 400(R26), F5
+	WORD  $0x6e24e4a4 // fcmge v4.4s, v5.4s, v4.4s
+	WORD  $0x6e205884 // mvn v4.16b, v4.16b
+	FMOVQ 416(R26), F5
+	WORD  $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	VADDV V4.S4, V4
+	VMOV  V4.S[0], R8
+	CMP   $0, R8
+	BEQ   skip92
+	WORD  $0x6f00e404 // movi v4.2d, #0x0
+	WORD  $0x4e24e444 // fcmeq v4.4s, v2.4s, v4.4s
+	FMOVQ 512(R26), F5
+	WORD  $0x6e23fca5 // fdiv v5.4s, v5.4s, v3.4s
+	FMOVQ 512(R26), F6
+	MOVD  R7, R8
+
+loop93:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip94
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
 
-skip91:
-	LSR  $1, R7, R7
-	CMP  $0, R7
-	BEQ  skip92
+skip94:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip95
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 
-skip92:
+skip95:
+	CMP   $0, R8
+	BNE   loop93
+	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	VMOV  V4.B16, V2.B16
+	WORD  $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	FMOVQ 512(R26), F4
+	MOVD  R7, R8
+
+loop96:
+	AND  $1, R8, R9
+	CMP  $0, R9
+	BEQ  skip97
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+
+skip97:
+	LSR  $1, R8, R8
+	CMP  $0, R8
+	BEQ  skip98
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+
+skip98:
+	CMP   $0, R8
+	BNE   loop96
+	FMOVQ 992(R26), F3
+	WORD  $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 1168(R26), F5
+	WORD  $0x6ea3e4a3 // fcmgt v3.4s, v5.4s, v3.4s
+	WORD  $0x6e205863 // mvn v3.16b, v3.16b
+	FMOVQ 608(R26), F5
+	FMOVQ 512(R26), F6
+
+loop99:
+	AND  $1, R7, R8
+	CMP  $0, R8
+	BEQ  skip100
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+
+skip100:
+	LSR  $1, R7, R7
 	CMP  $0, R7
-	BNE  loop90
+	BEQ  skip101
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+
+skip101:
+	CMP  $0, R7
+	BNE  loop99
 	WORD $0x6e24fcc4 // fdiv v4.4s, v6.4s, v4.4s
 	WORD $0x6e621c83 // bsl v3.16b, v4.16b, v2.16b
 	VMOV V3.B16, V2.B16
 
-skip83:
-skip82:
+skip92:
+skip91:
 	VMOV V2.B16, V3.B16
 
-done76:
-done74:
+done84:
+done82:
+done80:
 	ADD   R5, R1, R5
 	FMOVS F3, (R5)
 	CMP   $8, R6
-	BLT   moved93
+	BLT   moved102
 	FMOVD F3, (R5)
 	CMP   $12, R6
-	BLT   moved93
+	BLT   moved102
 	ADD   $8, R5, R7
 	VST1  V3.S[2], (R7)
 	CMP   $16, R6
-	BLT   moved93
+	BLT   moved102
 	FMOVQ F3, (R5)
 
-moved93:
-skip72:
+moved102:
+skip78:
 	MOVD dstStride+8(FP), R5
 	LSL  $2, R5, R5
 	ADD  R5, R1, R1

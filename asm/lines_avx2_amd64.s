@@ -1815,31 +1815,33 @@ skip7:
 	VFMADD213PD  Y10, Y3, Y12
 	VFMADD213PD  Y10, Y4, Y13
 	VFMADD231PD  Y1, Y6, Y10
-	VSHUFPS      $0x88, Y8, Y7, Y1
-	VPERMD       constants<>+416(SB), Y1, Y2
-	VPSLLD       $0x11, Y1, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+448(SB), Y1, Y1
-	VPUNPCKLDQ   Y2, Y1, Y3
-	VPUNPCKHDQ   Y2, Y1, Y1
-	VSHUFPS      $0x88, Y5, Y9, Y2
-	VPERMD       constants<>+416(SB), Y2, Y4
-	VPSLLD       $0x11, Y2, Y5
-	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y4, Y2, Y5
-	VPUNPCKHDQ   Y4, Y2, Y2
-	VMULPD       Y3, Y11, Y3
-	VMULPD       Y1, Y12, Y1
-	VMULPD       Y5, Y13, Y4
-	VMULPD       Y2, Y10, Y2
-	VMOVUPS      Y3, (SI)(R11*1)
-	VMOVUPS      Y1, 32(SI)(R11*1)
+	VMOVUPS      constants<>+416(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y2
+	VSHUFPS      $0x88, Y8, Y7, Y3
+	VPERMD       Y1, Y3, Y4
+	VPSLLD       $0x11, Y3, Y6
+	VPADDD       Y4, Y6, Y4
+	VPERMD       Y2, Y3, Y3
+	VPUNPCKLDQ   Y4, Y3, Y6
+	VPUNPCKHDQ   Y4, Y3, Y3
+	VSHUFPS      $0x88, Y5, Y9, Y4
+	VPERMD       Y1, Y4, Y1
+	VPSLLD       $0x11, Y4, Y5
+	VPADDD       Y1, Y5, Y1
+	VPERMD       Y2, Y4, Y2
+	VPUNPCKLDQ   Y1, Y2, Y4
+	VPUNPCKHDQ   Y1, Y2, Y1
+	VMULPD       Y6, Y11, Y2
+	VMULPD       Y3, Y12, Y3
+	VMULPD       Y4, Y13, Y4
+	VMULPD       Y1, Y10, Y1
+	VMOVUPS      Y2, (SI)(R11*1)
+	VMOVUPS      Y3, 32(SI)(R11*1)
 	VMOVUPS      Y4, 64(SI)(R11*1)
-	VMOVUPS      Y2, 96(SI)(R11*1)
-	VADDPD       Y4, Y3, Y3
-	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, 96(SI)(R11*1)
+	VADDPD       Y4, Y2, Y2
 	VADDPD       Y1, Y3, Y1
+	VADDPD       Y1, Y2, Y1
 	VADDPD       Y1, Y0, Y0
 	ADDQ         $+128, R11
 	CMPQ         R11, R12
@@ -1898,12 +1900,14 @@ skip15:
 	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+384(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VSHUFPS      $0x88, Y3, Y3, Y2
-	VPERMD       constants<>+416(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y2
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y4
+	VSHUFPS      $0x88, Y3, Y3, Y3
+	VPERMD       Y2, Y3, Y2
+	VPSLLD       $0x11, Y3, Y6
+	VPADDD       Y2, Y6, Y2
+	VPERMD       Y4, Y3, Y3
+	VPUNPCKLDQ   Y2, Y3, Y2
 	VMULPD       Y2, Y5, Y2
 	VMOVMSKPD    Y1, R10
 	CMPQ         R10, $+15
@@ -2017,13 +2021,15 @@ skip22:
 	VBROADCASTSD constants<>+384(SB), Y7
 	VFMADD213PD  Y7, Y3, Y8
 	VFMADD231PD  Y2, Y5, Y7
-	VSHUFPS      $0x88, Y4, Y6, Y2
-	VPERMD       constants<>+416(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y4
-	VPUNPCKHDQ   Y3, Y2, Y2
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	VSHUFPS      $0x88, Y4, Y6, Y4
+	VPERMD       Y2, Y4, Y2
+	VPSLLD       $0x11, Y4, Y5
+	VPADDD       Y2, Y5, Y2
+	VPERMD       Y3, Y4, Y3
+	VPUNPCKLDQ   Y2, Y3, Y4
+	VPUNPCKHDQ   Y2, Y3, Y2
 	VMULPD       Y4, Y8, Y3
 	VMULPD       Y2, Y7, Y2
 	VMOVUPS      Y3, (SI)(R11*1)
@@ -2159,50 +2165,52 @@ skip33:
 	VFMADD213PD  Y9, Y3, Y10
 	VFMADD213PD  Y9, Y4, Y11
 	VFMADD231PD  Y2, Y6, Y9
-	VSHUFPS      $0x88, Y8, Y7, Y2
-	VPERMD       constants<>+416(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y4
-	VPUNPCKHDQ   Y3, Y2, Y2
-	VSHUFPS      $0x88, Y5, Y5, Y3
-	VPERMD       constants<>+416(SB), Y3, Y5
-	VPSLLD       $0x11, Y3, Y6
-	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+448(SB), Y3, Y3
-	VPUNPCKLDQ   Y5, Y3, Y3
-	VMULPD       Y4, Y10, Y4
-	VMULPD       Y2, Y11, Y2
-	VMULPD       Y3, Y9, Y3
-	VMOVUPS      Y4, (SI)(R11*1)
-	VMOVUPS      Y2, 32(SI)(R11*1)
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	VSHUFPS      $0x88, Y8, Y7, Y4
+	VPERMD       Y2, Y4, Y6
+	VPSLLD       $0x11, Y4, Y7
+	VPADDD       Y6, Y7, Y6
+	VPERMD       Y3, Y4, Y4
+	VPUNPCKLDQ   Y6, Y4, Y7
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VSHUFPS      $0x88, Y5, Y5, Y5
+	VPERMD       Y2, Y5, Y2
+	VPSLLD       $0x11, Y5, Y6
+	VPADDD       Y2, Y6, Y2
+	VPERMD       Y3, Y5, Y3
+	VPUNPCKLDQ   Y2, Y3, Y2
+	VMULPD       Y7, Y10, Y3
+	VMULPD       Y4, Y11, Y4
+	VMULPD       Y2, Y9, Y2
+	VMOVUPS      Y3, (SI)(R11*1)
+	VMOVUPS      Y4, 32(SI)(R11*1)
 	VMOVMSKPD    Y1, R10
 	CMPQ         R10, $+15
 	JLT          skip39
-	VMOVUPS      Y3, 64(SI)(R11*1)
+	VMOVUPS      Y2, 64(SI)(R11*1)
 	JMP          done38
 
 skip39:
 	CMPQ         R10, $+3
 	JLT          skip41
-	VMOVUPS      X3, 64(SI)(R11*1)
+	VMOVUPS      X2, 64(SI)(R11*1)
 	CMPQ         R10, $+7
 	JLT          skip42
-	VEXTRACTF128 $0x01, Y3, X5
+	VEXTRACTF128 $0x01, Y2, X5
 	VMOVSD       X5, 80(SI)(R11*1)
 
 skip42:
 	JMP done40
 
 skip41:
-	VMOVSD X3, 64(SI)(R11*1)
+	VMOVSD X2, 64(SI)(R11*1)
 
 done40:
 done38:
-	VANDPD Y3, Y1, Y1
-	VADDPD Y1, Y4, Y1
-	VADDPD Y2, Y1, Y1
+	VANDPD Y2, Y1, Y1
+	VADDPD Y1, Y3, Y1
+	VADDPD Y4, Y1, Y1
 	VADDPD Y1, Y0, Y0
 	JMP    done13
 
@@ -2326,54 +2334,56 @@ skip43:
 	VFMADD213PD  Y11, Y4, Y13
 	VFMADD213PD  Y11, Y5, Y14
 	VFMADD231PD  Y2, Y7, Y11
-	VSHUFPS      $0x88, Y9, Y8, Y2
-	VPERMD       constants<>+416(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y4
-	VPUNPCKHDQ   Y3, Y2, Y2
-	VSHUFPS      $0x88, Y6, Y10, Y3
-	VPERMD       constants<>+416(SB), Y3, Y5
-	VPSLLD       $0x11, Y3, Y6
-	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+448(SB), Y3, Y3
-	VPUNPCKLDQ   Y5, Y3, Y6
-	VPUNPCKHDQ   Y5, Y3, Y3
-	VMULPD       Y4, Y12, Y4
-	VMULPD       Y2, Y13, Y2
-	VMULPD       Y6, Y14, Y5
-	VMULPD       Y3, Y11, Y3
-	VMOVUPS      Y4, (SI)(R11*1)
-	VMOVUPS      Y2, 32(SI)(R11*1)
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	VSHUFPS      $0x88, Y9, Y8, Y4
+	VPERMD       Y2, Y4, Y5
+	VPSLLD       $0x11, Y4, Y7
+	VPADDD       Y5, Y7, Y5
+	VPERMD       Y3, Y4, Y4
+	VPUNPCKLDQ   Y5, Y4, Y7
+	VPUNPCKHDQ   Y5, Y4, Y4
+	VSHUFPS      $0x88, Y6, Y10, Y5
+	VPERMD       Y2, Y5, Y2
+	VPSLLD       $0x11, Y5, Y6
+	VPADDD       Y2, Y6, Y2
+	VPERMD       Y3, Y5, Y3
+	VPUNPCKLDQ   Y2, Y3, Y5
+	VPUNPCKHDQ   Y2, Y3, Y2
+	VMULPD       Y7, Y12, Y3
+	VMULPD       Y4, Y13, Y4
+	VMULPD       Y5, Y14, Y5
+	VMULPD       Y2, Y11, Y2
+	VMOVUPS      Y3, (SI)(R11*1)
+	VMOVUPS      Y4, 32(SI)(R11*1)
 	VMOVUPS      Y5, 64(SI)(R11*1)
 	VMOVMSKPD    Y1, R10
 	CMPQ         R10, $+15
 	JLT          skip49
-	VMOVUPS      Y3, 96(SI)(R11*1)
+	VMOVUPS      Y2, 96(SI)(R11*1)
 	JMP          done48
 
 skip49:
 	CMPQ         R10, $+3
 	JLT          skip51
-	VMOVUPS      X3, 96(SI)(R11*1)
+	VMOVUPS      X2, 96(SI)(R11*1)
 	CMPQ         R10, $+7
 	JLT          skip52
-	VEXTRACTF128 $0x01, Y3, X6
+	VEXTRACTF128 $0x01, Y2, X6
 	VMOVSD       X6, 112(SI)(R11*1)
 
 skip52:
 	JMP done50
 
 skip51:
-	VMOVSD X3, 96(SI)(R11*1)
+	VMOVSD X2, 96(SI)(R11*1)
 
 done50:
 done48:
-	VANDPD Y3, Y1, Y1
-	VADDPD Y5, Y4, Y3
+	VANDPD Y2, Y1, Y1
+	VADDPD Y5, Y3, Y2
+	VADDPD Y1, Y4, Y1
 	VADDPD Y1, Y2, Y1
-	VADDPD Y1, Y3, Y1
 	VADDPD Y1, Y0, Y0
 
 done13:
@@ -2555,39 +2565,41 @@ skip57:
 	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y2, Y12
 	VFMADD231PD  Y3, Y5, Y9
-	VSHUFPS      $0x88, Y7, Y6, Y0
-	VPERMD       constants<>+416(SB), Y0, Y1
-	VPSLLD       $0x11, Y0, Y2
-	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+448(SB), Y0, Y0
-	VPUNPCKLDQ   Y1, Y0, Y2
-	VPUNPCKHDQ   Y1, Y0, Y0
-	VSHUFPS      $0x88, Y4, Y8, Y1
-	VPERMD       constants<>+416(SB), Y1, Y3
-	VPSLLD       $0x11, Y1, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y1, Y1
-	VPUNPCKLDQ   Y3, Y1, Y4
-	VPUNPCKHDQ   Y3, Y1, Y1
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y0, Y11, Y0
-	VMULPD       Y4, Y12, Y3
-	VMULPD       Y1, Y9, Y1
-	VMOVUPS      Y2, (SI)(R8*1)
-	VMOVUPS      Y0, 32(SI)(R8*1)
+	VMOVUPS      constants<>+416(SB), Y0
+	VMOVUPS      constants<>+448(SB), Y1
+	VSHUFPS      $0x88, Y7, Y6, Y2
+	VPERMD       Y0, Y2, Y3
+	VPSLLD       $0x11, Y2, Y5
+	VPADDD       Y3, Y5, Y3
+	VPERMD       Y1, Y2, Y2
+	VPUNPCKLDQ   Y3, Y2, Y5
+	VPUNPCKHDQ   Y3, Y2, Y2
+	VSHUFPS      $0x88, Y4, Y8, Y3
+	VPERMD       Y0, Y3, Y0
+	VPSLLD       $0x11, Y3, Y4
+	VPADDD       Y0, Y4, Y0
+	VPERMD       Y1, Y3, Y1
+	VPUNPCKLDQ   Y0, Y1, Y3
+	VPUNPCKHDQ   Y0, Y1, Y0
+	VMULPD       Y5, Y10, Y1
+	VMULPD       Y2, Y11, Y2
+	VMULPD       Y3, Y12, Y3
+	VMULPD       Y0, Y9, Y0
+	VMOVUPS      Y1, (SI)(R8*1)
+	VMOVUPS      Y2, 32(SI)(R8*1)
 	VMOVUPS      Y3, 64(SI)(R8*1)
-	VMOVUPS      Y1, 96(SI)(R8*1)
+	VMOVUPS      Y0, 96(SI)(R8*1)
 	VMOVUPS      (R11), Y4
-	VADDPD       Y2, Y4, Y2
-	VMOVUPS      Y2, (R11)
-	VMOVUPS      32(R11), Y2
-	VADDPD       Y0, Y2, Y0
-	VMOVUPS      Y0, 32(R11)
-	VMOVUPS      64(R11), Y0
-	VADDPD       Y3, Y0, Y0
-	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      96(R11), Y0
-	VADDPD       Y1, Y0, Y0
+	VADDPD       Y1, Y4, Y1
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      32(R11), Y1
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      64(R11), Y1
+	VADDPD       Y3, Y1, Y1
+	VMOVUPS      Y1, 64(R11)
+	VMOVUPS      96(R11), Y1
+	VADDPD       Y0, Y1, Y0
 	VMOVUPS      Y0, 96(R11)
 	MOVQ         srcStride+16(FP), R14
 	SHLQ         $0x03, R14
@@ -2678,12 +2690,14 @@ skip66:
 	VFMADD231PD  Y0, Y3, Y2
 	VBROADCASTSD constants<>+384(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VSHUFPS      $0x88, Y1, Y1, Y0
-	VPERMD       constants<>+416(SB), Y0, Y1
-	VPSLLD       $0x11, Y0, Y2
-	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+448(SB), Y0, Y0
-	VPUNPCKLDQ   Y1, Y0, Y0
+	VMOVUPS      constants<>+416(SB), Y0
+	VMOVUPS      constants<>+448(SB), Y2
+	VSHUFPS      $0x88, Y1, Y1, Y1
+	VPERMD       Y0, Y1, Y0
+	VPSLLD       $0x11, Y1, Y4
+	VPADDD       Y0, Y4, Y0
+	VPERMD       Y2, Y1, Y1
+	VPUNPCKLDQ   Y0, Y1, Y0
 	VMULPD       Y0, Y3, Y0
 	VMOVUPS      Y0, (SI)(R8*1)
 	VMOVUPS      (R11), Y1
@@ -2772,12 +2786,14 @@ skip70:
 	VFMADD231PD  Y1, Y4, Y3
 	VBROADCASTSD constants<>+384(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VSHUFPS      $0x88, Y2, Y2, Y1
-	VPERMD       constants<>+416(SB), Y1, Y2
-	VPSLLD       $0x11, Y1, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+448(SB), Y1, Y1
-	VPUNPCKLDQ   Y2, Y1, Y1
+	VMOVUPS      constants<>+416(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y3
+	VSHUFPS      $0x88, Y2, Y2, Y2
+	VPERMD       Y1, Y2, Y1
+	VPSLLD       $0x11, Y2, Y5
+	VPADDD       Y1, Y5, Y1
+	VPERMD       Y3, Y2, Y2
+	VPUNPCKLDQ   Y1, Y2, Y1
 	VMULPD       Y1, Y4, Y1
 	VMOVMSKPD    Y0, R12
 	CMPQ         R12, $+15
@@ -2987,29 +3003,30 @@ skip7:
 	VFMADD213PS  Y10, Y3, Y12
 	VFMADD213PS  Y10, Y4, Y13
 	VFMADD231PS  Y1, Y6, Y10
-	VPERMD       constants<>+544(SB), Y7, Y1
-	VPSLLD       $0x14, Y7, Y2
-	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+544(SB), Y8, Y2
-	VPSLLD       $0x14, Y8, Y3
+	VMOVUPS      constants<>+544(SB), Y1
+	VPERMD       Y1, Y7, Y2
+	VPSLLD       $0x14, Y7, Y3
 	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y9, Y3
-	VPSLLD       $0x14, Y9, Y4
+	VPERMD       Y1, Y8, Y3
+	VPSLLD       $0x14, Y8, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+544(SB), Y5, Y4
+	VPERMD       Y1, Y9, Y4
+	VPSLLD       $0x14, Y9, Y6
+	VPADDD       Y4, Y6, Y4
+	VPERMD       Y1, Y5, Y1
 	VPSLLD       $0x14, Y5, Y5
-	VPADDD       Y4, Y5, Y4
-	VMULPS       Y1, Y11, Y1
-	VMULPS       Y2, Y12, Y2
-	VMULPS       Y3, Y13, Y3
-	VMULPS       Y4, Y10, Y4
-	VMOVUPS      Y1, (SI)(R11*1)
-	VMOVUPS      Y2, 32(SI)(R11*1)
-	VMOVUPS      Y3, 64(SI)(R11*1)
-	VMOVUPS      Y4, 96(SI)(R11*1)
-	VADDPS       Y3, Y1, Y1
+	VPADDD       Y1, Y5, Y1
+	VMULPS       Y2, Y11, Y2
+	VMULPS       Y3, Y12, Y3
+	VMULPS       Y4, Y13, Y4
+	VMULPS       Y1, Y10, Y1
+	VMOVUPS      Y2, (SI)(R11*1)
+	VMOVUPS      Y3, 32(SI)(R11*1)
+	VMOVUPS      Y4, 64(SI)(R11*1)
+	VMOVUPS      Y1, 96(SI)(R11*1)
 	VADDPS       Y4, Y2, Y2
-	VADDPS       Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VADDPS       Y1, Y2, Y1
 	VADDPS       Y1, Y0, Y0
 	ADDQ         $+128, R11
 	CMPQ         R11, R12
@@ -3060,7 +3077,8 @@ skip15:
 	VFMADD231PS  Y2, Y5, Y4
 	VBROADCASTSS constants<>+512(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VPERMD       constants<>+544(SB), Y3, Y2
+	VMOVUPS      constants<>+544(SB), Y2
+	VPERMD       Y2, Y3, Y2
 	VPSLLD       $0x14, Y3, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y5, Y2
@@ -3190,28 +3208,29 @@ skip28:
 	VBROADCASTSS constants<>+512(SB), Y7
 	VFMADD213PS  Y7, Y3, Y8
 	VFMADD231PS  Y2, Y5, Y7
-	VPERMD       constants<>+544(SB), Y6, Y2
-	VPSLLD       $0x14, Y6, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y4, Y3
+	VMOVUPS      constants<>+544(SB), Y2
+	VPERMD       Y2, Y6, Y3
+	VPSLLD       $0x14, Y6, Y5
+	VPADDD       Y3, Y5, Y3
+	VPERMD       Y2, Y4, Y2
 	VPSLLD       $0x14, Y4, Y4
-	VPADDD       Y3, Y4, Y3
-	VMULPS       Y2, Y8, Y2
-	VMULPS       Y3, Y7, Y3
-	VMOVUPS      Y2, (SI)(R11*1)
+	VPADDD       Y2, Y4, Y2
+	VMULPS       Y3, Y8, Y3
+	VMULPS       Y2, Y7, Y2
+	VMOVUPS      Y3, (SI)(R11*1)
 	VMOVMSKPS    Y1, R10
 	CMPQ         R10, $+255
 	JLT          skip34
-	VMOVUPS      Y3, 32(SI)(R11*1)
+	VMOVUPS      Y2, 32(SI)(R11*1)
 	JMP          done33
 
 skip34:
 	CMPQ         R10, $+15
 	JLT          skip36
-	VMOVUPS      X3, 32(SI)(R11*1)
+	VMOVUPS      X2, 32(SI)(R11*1)
 	CMPQ         R10, $+31
 	JLT          skip37
-	VEXTRACTF128 $0x01, Y3, X4
+	VEXTRACTF128 $0x01, Y2, X4
 	CMPQ         R10, $+63
 	JLT          skip39
 	VMOVSD       X4, 48(SI)(R11*1)
@@ -3233,23 +3252,23 @@ skip37:
 skip36:
 	CMPQ     R10, $+3
 	JLT      skip42
-	VMOVSD   X3, 32(SI)(R11*1)
+	VMOVSD   X2, 32(SI)(R11*1)
 	CMPQ     R10, $+7
 	JLT      skip43
-	VMOVHLPS X3, X3, X4
+	VMOVHLPS X2, X2, X4
 	VMOVSS   X4, 40(SI)(R11*1)
 
 skip43:
 	JMP done41
 
 skip42:
-	VMOVSS X3, 32(SI)(R11*1)
+	VMOVSS X2, 32(SI)(R11*1)
 
 done41:
 done35:
 done33:
-	VANDPS Y3, Y1, Y1
-	VADDPS Y1, Y2, Y1
+	VANDPS Y2, Y1, Y1
+	VADDPS Y1, Y3, Y1
 	VADDPS Y1, Y0, Y0
 	JMP    done13
 
@@ -3341,33 +3360,34 @@ skip45:
 	VFMADD213PS  Y9, Y3, Y10
 	VFMADD213PS  Y9, Y4, Y11
 	VFMADD231PS  Y2, Y6, Y9
-	VPERMD       constants<>+544(SB), Y7, Y2
-	VPSLLD       $0x14, Y7, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y8, Y3
-	VPSLLD       $0x14, Y8, Y4
+	VMOVUPS      constants<>+544(SB), Y2
+	VPERMD       Y2, Y7, Y3
+	VPSLLD       $0x14, Y7, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+544(SB), Y5, Y4
+	VPERMD       Y2, Y8, Y4
+	VPSLLD       $0x14, Y8, Y6
+	VPADDD       Y4, Y6, Y4
+	VPERMD       Y2, Y5, Y2
 	VPSLLD       $0x14, Y5, Y5
-	VPADDD       Y4, Y5, Y4
-	VMULPS       Y2, Y10, Y2
-	VMULPS       Y3, Y11, Y3
-	VMULPS       Y4, Y9, Y4
-	VMOVUPS      Y2, (SI)(R11*1)
-	VMOVUPS      Y3, 32(SI)(R11*1)
+	VPADDD       Y2, Y5, Y2
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y11, Y4
+	VMULPS       Y2, Y9, Y2
+	VMOVUPS      Y3, (SI)(R11*1)
+	VMOVUPS      Y4, 32(SI)(R11*1)
 	VMOVMSKPS    Y1, R10
 	CMPQ         R10, $+255
 	JLT          skip51
-	VMOVUPS      Y4, 64(SI)(R11*1)
+	VMOVUPS      Y2, 64(SI)(R11*1)
 	JMP          done50
 
 skip51:
 	CMPQ         R10, $+15
 	JLT          skip53
-	VMOVUPS      X4, 64(SI)(R11*1)
+	VMOVUPS      X2, 64(SI)(R11*1)
 	CMPQ         R10, $+31
 	JLT          skip54
-	VEXTRACTF128 $0x01, Y4, X5
+	VEXTRACTF128 $0x01, Y2, X5
 	CMPQ         R10, $+63
 	JLT          skip56
 	VMOVSD       X5, 80(SI)(R11*1)
@@ -3389,24 +3409,24 @@ skip54:
 skip53:
 	CMPQ     R10, $+3
 	JLT      skip59
-	VMOVSD   X4, 64(SI)(R11*1)
+	VMOVSD   X2, 64(SI)(R11*1)
 	CMPQ     R10, $+7
 	JLT      skip60
-	VMOVHLPS X4, X4, X5
+	VMOVHLPS X2, X2, X5
 	VMOVSS   X5, 72(SI)(R11*1)
 
 skip60:
 	JMP done58
 
 skip59:
-	VMOVSS X4, 64(SI)(R11*1)
+	VMOVSS X2, 64(SI)(R11*1)
 
 done58:
 done52:
 done50:
-	VANDPS Y4, Y1, Y1
-	VADDPS Y1, Y2, Y1
-	VADDPS Y3, Y1, Y1
+	VANDPS Y2, Y1, Y1
+	VADDPS Y1, Y3, Y1
+	VADDPS Y4, Y1, Y1
 	VADDPS Y1, Y0, Y0
 	JMP    done13
 
@@ -3510,38 +3530,39 @@ skip61:
 	VFMADD213PS  Y11, Y4, Y13
 	VFMADD213PS  Y11, Y5, Y14
 	VFMADD231PS  Y2, Y7, Y11
-	VPERMD       constants<>+544(SB), Y8, Y2
-	VPSLLD       $0x14, Y8, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y9, Y3
-	VPSLLD       $0x14, Y9, Y4
+	VMOVUPS      constants<>+544(SB), Y2
+	VPERMD       Y2, Y8, Y3
+	VPSLLD       $0x14, Y8, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+544(SB), Y10, Y4
-	VPSLLD       $0x14, Y10, Y5
+	VPERMD       Y2, Y9, Y4
+	VPSLLD       $0x14, Y9, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+544(SB), Y6, Y5
+	VPERMD       Y2, Y10, Y5
+	VPSLLD       $0x14, Y10, Y7
+	VPADDD       Y5, Y7, Y5
+	VPERMD       Y2, Y6, Y2
 	VPSLLD       $0x14, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VMULPS       Y2, Y12, Y2
-	VMULPS       Y3, Y13, Y3
-	VMULPS       Y4, Y14, Y4
-	VMULPS       Y5, Y11, Y5
-	VMOVUPS      Y2, (SI)(R11*1)
-	VMOVUPS      Y3, 32(SI)(R11*1)
-	VMOVUPS      Y4, 64(SI)(R11*1)
+	VPADDD       Y2, Y6, Y2
+	VMULPS       Y3, Y12, Y3
+	VMULPS       Y4, Y13, Y4
+	VMULPS       Y5, Y14, Y5
+	VMULPS       Y2, Y11, Y2
+	VMOVUPS      Y3, (SI)(R11*1)
+	VMOVUPS      Y4, 32(SI)(R11*1)
+	VMOVUPS      Y5, 64(SI)(R11*1)
 	VMOVMSKPS    Y1, R10
 	CMPQ         R10, $+255
 	JLT          skip67
-	VMOVUPS      Y5, 96(SI)(R11*1)
+	VMOVUPS      Y2, 96(SI)(R11*1)
 	JMP          done66
 
 skip67:
 	CMPQ         R10, $+15
 	JLT          skip69
-	VMOVUPS      X5, 96(SI)(R11*1)
+	VMOVUPS      X2, 96(SI)(R11*1)
 	CMPQ         R10, $+31
 	JLT          skip70
-	VEXTRACTF128 $0x01, Y5, X6
+	VEXTRACTF128 $0x01, Y2, X6
 	CMPQ         R10, $+63
 	JLT          skip72
 	VMOVSD       X6, 112(SI)(R11*1)
@@ -3563,24 +3584,24 @@ skip70:
 skip69:
 	CMPQ     R10, $+3
 	JLT      skip75
-	VMOVSD   X5, 96(SI)(R11*1)
+	VMOVSD   X2, 96(SI)(R11*1)
 	CMPQ     R10, $+7
 	JLT      skip76
-	VMOVHLPS X5, X5, X6
+	VMOVHLPS X2, X2, X6
 	VMOVSS   X6, 104(SI)(R11*1)
 
 skip76:
 	JMP done74
 
 skip75:
-	VMOVSS X5, 96(SI)(R11*1)
+	VMOVSS X2, 96(SI)(R11*1)
 
 done74:
 done68:
 done66:
-	VANDPS Y5, Y1, Y1
-	VADDPS Y4, Y2, Y2
-	VADDPS Y1, Y3, Y1
+	VANDPS Y2, Y1, Y1
+	VADDPS Y5, Y3, Y2
+	VADDPS Y1, Y4, Y1
 	VADDPS Y1, Y2, Y1
 	VADDPS Y1, Y0, Y0
 
@@ -3746,37 +3767,38 @@ skip81:
 	VFMADD213PS  Y9, Y1, Y11
 	VFMADD213PS  Y9, Y2, Y12
 	VFMADD231PS  Y3, Y5, Y9
-	VPERMD       constants<>+544(SB), Y6, Y0
-	VPSLLD       $0x14, Y6, Y1
-	VPADDD       Y0, Y1, Y0
-	VPERMD       constants<>+544(SB), Y7, Y1
-	VPSLLD       $0x14, Y7, Y2
+	VMOVUPS      constants<>+544(SB), Y0
+	VPERMD       Y0, Y6, Y1
+	VPSLLD       $0x14, Y6, Y2
 	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+544(SB), Y8, Y2
-	VPSLLD       $0x14, Y8, Y3
+	VPERMD       Y0, Y7, Y2
+	VPSLLD       $0x14, Y7, Y3
 	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y4, Y3
+	VPERMD       Y0, Y8, Y3
+	VPSLLD       $0x14, Y8, Y5
+	VPADDD       Y3, Y5, Y3
+	VPERMD       Y0, Y4, Y0
 	VPSLLD       $0x14, Y4, Y4
-	VPADDD       Y3, Y4, Y3
-	VMULPS       Y0, Y10, Y0
-	VMULPS       Y1, Y11, Y1
-	VMULPS       Y2, Y12, Y2
-	VMULPS       Y3, Y9, Y3
-	VMOVUPS      Y0, (SI)(R8*1)
-	VMOVUPS      Y1, 32(SI)(R8*1)
-	VMOVUPS      Y2, 64(SI)(R8*1)
-	VMOVUPS      Y3, 96(SI)(R8*1)
+	VPADDD       Y0, Y4, Y0
+	VMULPS       Y1, Y10, Y1
+	VMULPS       Y2, Y11, Y2
+	VMULPS       Y3, Y12, Y3
+	VMULPS       Y0, Y9, Y0
+	VMOVUPS      Y1, (SI)(R8*1)
+	VMOVUPS      Y2, 32(SI)(R8*1)
+	VMOVUPS      Y3, 64(SI)(R8*1)
+	VMOVUPS      Y0, 96(SI)(R8*1)
 	VMOVUPS      (R11), Y4
-	VADDPS       Y0, Y4, Y0
-	VMOVUPS      Y0, (R11)
-	VMOVUPS      32(R11), Y0
-	VADDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(R11)
-	VMOVUPS      64(R11), Y0
-	VADDPS       Y2, Y0, Y0
-	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      96(R11), Y0
-	VADDPS       Y3, Y0, Y0
+	VADDPS       Y1, Y4, Y1
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      32(R11), Y1
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      64(R11), Y1
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      Y1, 64(R11)
+	VMOVUPS      96(R11), Y1
+	VADDPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 96(R11)
 	MOVQ         srcStride+16(FP), R14
 	SHLQ         $0x02, R14
@@ -3859,7 +3881,8 @@ skip90:
 	VFMADD231PS  Y0, Y3, Y2
 	VBROADCASTSS constants<>+512(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
-	VPERMD       constants<>+544(SB), Y1, Y0
+	VMOVUPS      constants<>+544(SB), Y0
+	VPERMD       Y0, Y1, Y0
 	VPSLLD       $0x14, Y1, Y1
 	VPADDD       Y0, Y1, Y0
 	VMULPS       Y0, Y3, Y0
@@ -3942,7 +3965,8 @@ skip94:
 	VFMADD231PS  Y1, Y4, Y3
 	VBROADCASTSS constants<>+512(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VPERMD       constants<>+544(SB), Y2, Y1
+	VMOVUPS      constants<>+544(SB), Y1
+	VPERMD       Y1, Y2, Y1
 	VPSLLD       $0x14, Y2, Y2
 	VPADDD       Y1, Y2, Y1
 	VMULPS       Y1, Y4, Y1
@@ -4227,24 +4251,26 @@ skip7:
 	VFMADD213PD  Y10, Y2, Y12
 	VFMADD213PD  Y10, Y3, Y13
 	VFMADD231PD  Y4, Y6, Y10
-	VSHUFPS      $0x88, Y8, Y7, Y1
-	VPERMD       constants<>+416(SB), Y1, Y2
-	VPSLLD       $0x11, Y1, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+448(SB), Y1, Y1
-	VPUNPCKLDQ   Y2, Y1, Y3
-	VPUNPCKHDQ   Y2, Y1, Y1
-	VSHUFPS      $0x88, Y5, Y9, Y2
-	VPERMD       constants<>+416(SB), Y2, Y4
-	VPSLLD       $0x11, Y2, Y5
-	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y4, Y2, Y5
-	VPUNPCKHDQ   Y4, Y2, Y2
-	VMULPD       Y3, Y11, Y3
-	VMULPD       Y1, Y12, Y1
-	VMULPD       Y5, Y13, Y4
-	VMULPD       Y2, Y10, Y2
+	VMOVUPS      constants<>+416(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y2
+	VSHUFPS      $0x88, Y8, Y7, Y3
+	VPERMD       Y1, Y3, Y4
+	VPSLLD       $0x11, Y3, Y6
+	VPADDD       Y4, Y6, Y4
+	VPERMD       Y2, Y3, Y3
+	VPUNPCKLDQ   Y4, Y3, Y6
+	VPUNPCKHDQ   Y4, Y3, Y3
+	VSHUFPS      $0x88, Y5, Y9, Y4
+	VPERMD       Y1, Y4, Y1
+	VPSLLD       $0x11, Y4, Y5
+	VPADDD       Y1, Y5, Y1
+	VPERMD       Y2, Y4, Y2
+	VPUNPCKLDQ   Y1, Y2, Y4
+	VPUNPCKHDQ   Y1, Y2, Y1
+	VMULPD       Y6, Y11, Y2
+	VMULPD       Y3, Y12, Y3
+	VMULPD       Y4, Y13, Y4
+	VMULPD       Y1, Y10, Y1
 	VMOVUPS      (DX)(R11*1), Y5
 	VMOVUPS      32(DX)(R11*1), Y6
 	VMOVUPS      64(DX)(R11*1), Y7
@@ -4256,13 +4282,13 @@ skip7:
 	VCMPPD       $0x00, Y9, Y7, Y7
 	VCMPPD       $0x00, Y9, Y8, Y8
 	VXORPS       Y9, Y9, Y9
-	VBLENDVPD    Y5, Y9, Y3, Y3
-	VBLENDVPD    Y6, Y9, Y1, Y1
+	VBLENDVPD    Y5, Y9, Y2, Y2
+	VBLENDVPD    Y6, Y9, Y3, Y3
 	VBLENDVPD    Y7, Y9, Y4, Y4
-	VBLENDVPD    Y8, Y9, Y2, Y2
-	VADDPD       Y4, Y3, Y3
-	VADDPD       Y2, Y1, Y1
+	VBLENDVPD    Y8, Y9, Y1, Y1
+	VADDPD       Y4, Y2, Y2
 	VADDPD       Y1, Y3, Y1
+	VADDPD       Y1, Y2, Y1
 	VADDPD       Y1, Y0, Y0
 	VBROADCASTSD constants<>+576(SB), Y1
 	VANDPD       Y1, Y5, Y2
@@ -4330,12 +4356,14 @@ skip15:
 	VFMADD231PD  Y2, Y5, Y4
 	VBROADCASTSD constants<>+384(SB), Y5
 	VFMADD231PD  Y2, Y4, Y5
-	VSHUFPS      $0x88, Y3, Y3, Y2
-	VPERMD       constants<>+416(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y2
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y4
+	VSHUFPS      $0x88, Y3, Y3, Y3
+	VPERMD       Y2, Y3, Y2
+	VPSLLD       $0x11, Y3, Y6
+	VPADDD       Y2, Y6, Y2
+	VPERMD       Y4, Y3, Y3
+	VPUNPCKLDQ   Y2, Y3, Y2
 	VMULPD       Y2, Y5, Y2
 	VMASKMOVPD   (DX)(R11*1), Y1, Y3
 	MOVQ         peaks+40(FP), R10
@@ -4436,13 +4464,15 @@ skip17:
 	VBROADCASTSD constants<>+384(SB), Y7
 	VFMADD213PD  Y7, Y2, Y8
 	VFMADD231PD  Y3, Y5, Y7
-	VSHUFPS      $0x88, Y4, Y6, Y2
-	VPERMD       constants<>+416(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y4
-	VPUNPCKHDQ   Y3, Y2, Y2
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	VSHUFPS      $0x88, Y4, Y6, Y4
+	VPERMD       Y2, Y4, Y2
+	VPSLLD       $0x11, Y4, Y5
+	VPADDD       Y2, Y5, Y2
+	VPERMD       Y3, Y4, Y3
+	VPUNPCKLDQ   Y2, Y3, Y4
+	VPUNPCKHDQ   Y2, Y3, Y2
 	VMULPD       Y4, Y8, Y3
 	VMULPD       Y2, Y7, Y2
 	VMOVUPS      (DX)(R11*1), Y4
@@ -4569,22 +4599,24 @@ skip23:
 	VFMADD213PD  Y9, Y2, Y10
 	VFMADD213PD  Y9, Y3, Y11
 	VFMADD231PD  Y4, Y6, Y9
-	VSHUFPS      $0x88, Y8, Y7, Y2
-	VPERMD       constants<>+416(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y4
-	VPUNPCKHDQ   Y3, Y2, Y2
-	VSHUFPS      $0x88, Y5, Y5, Y3
-	VPERMD       constants<>+416(SB), Y3, Y5
-	VPSLLD       $0x11, Y3, Y6
-	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+448(SB), Y3, Y3
-	VPUNPCKLDQ   Y5, Y3, Y3
-	VMULPD       Y4, Y10, Y4
-	VMULPD       Y2, Y11, Y2
-	VMULPD       Y3, Y9, Y3
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	VSHUFPS      $0x88, Y8, Y7, Y4
+	VPERMD       Y2, Y4, Y6
+	VPSLLD       $0x11, Y4, Y7
+	VPADDD       Y6, Y7, Y6
+	VPERMD       Y3, Y4, Y4
+	VPUNPCKLDQ   Y6, Y4, Y7
+	VPUNPCKHDQ   Y6, Y4, Y4
+	VSHUFPS      $0x88, Y5, Y5, Y5
+	VPERMD       Y2, Y5, Y2
+	VPSLLD       $0x11, Y5, Y6
+	VPADDD       Y2, Y6, Y2
+	VPERMD       Y3, Y5, Y3
+	VPUNPCKLDQ   Y2, Y3, Y2
+	VMULPD       Y7, Y10, Y3
+	VMULPD       Y4, Y11, Y4
+	VMULPD       Y2, Y9, Y2
 	VMOVUPS      (DX)(R11*1), Y5
 	VMOVUPS      32(DX)(R11*1), Y6
 	VMASKMOVPD   64(DX)(R11*1), Y1, Y7
@@ -4594,12 +4626,12 @@ skip23:
 	VCMPPD       $0x00, Y8, Y6, Y6
 	VCMPPD       $0x00, Y8, Y7, Y7
 	VXORPS       Y8, Y8, Y8
-	VBLENDVPD    Y5, Y8, Y4, Y4
-	VBLENDVPD    Y6, Y8, Y2, Y2
-	VBLENDVPD    Y7, Y8, Y3, Y3
-	VANDPD       Y3, Y1, Y3
-	VADDPD       Y3, Y4, Y3
+	VBLENDVPD    Y5, Y8, Y3, Y3
+	VBLENDVPD    Y6, Y8, Y4, Y4
+	VBLENDVPD    Y7, Y8, Y2, Y2
+	VANDPD       Y2, Y1, Y2
 	VADDPD       Y2, Y3, Y2
+	VADDPD       Y4, Y2, Y2
 	VADDPD       Y2, Y0, Y0
 	VBROADCASTSD constants<>+576(SB), Y2
 	VANDPD       Y2, Y5, Y3
@@ -4731,24 +4763,26 @@ skip28:
 	VFMADD213PD  Y11, Y3, Y13
 	VFMADD213PD  Y11, Y4, Y14
 	VFMADD231PD  Y5, Y7, Y11
-	VSHUFPS      $0x88, Y9, Y8, Y2
-	VPERMD       constants<>+416(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y4
-	VPUNPCKHDQ   Y3, Y2, Y2
-	VSHUFPS      $0x88, Y6, Y10, Y3
-	VPERMD       constants<>+416(SB), Y3, Y5
-	VPSLLD       $0x11, Y3, Y6
-	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+448(SB), Y3, Y3
-	VPUNPCKLDQ   Y5, Y3, Y6
-	VPUNPCKHDQ   Y5, Y3, Y3
-	VMULPD       Y4, Y12, Y4
-	VMULPD       Y2, Y13, Y2
-	VMULPD       Y6, Y14, Y5
-	VMULPD       Y3, Y11, Y3
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	VSHUFPS      $0x88, Y9, Y8, Y4
+	VPERMD       Y2, Y4, Y5
+	VPSLLD       $0x11, Y4, Y7
+	VPADDD       Y5, Y7, Y5
+	VPERMD       Y3, Y4, Y4
+	VPUNPCKLDQ   Y5, Y4, Y7
+	VPUNPCKHDQ   Y5, Y4, Y4
+	VSHUFPS      $0x88, Y6, Y10, Y5
+	VPERMD       Y2, Y5, Y2
+	VPSLLD       $0x11, Y5, Y6
+	VPADDD       Y2, Y6, Y2
+	VPERMD       Y3, Y5, Y3
+	VPUNPCKLDQ   Y2, Y3, Y5
+	VPUNPCKHDQ   Y2, Y3, Y2
+	VMULPD       Y7, Y12, Y3
+	VMULPD       Y4, Y13, Y4
+	VMULPD       Y5, Y14, Y5
+	VMULPD       Y2, Y11, Y2
 	VMOVUPS      (DX)(R11*1), Y6
 	VMOVUPS      32(DX)(R11*1), Y7
 	VMOVUPS      64(DX)(R11*1), Y8
@@ -4760,14 +4794,14 @@ skip28:
 	VCMPPD       $0x00, Y10, Y8, Y8
 	VCMPPD       $0x00, Y10, Y9, Y9
 	VXORPS       Y10, Y10, Y10
-	VBLENDVPD    Y6, Y10, Y4, Y4
-	VBLENDVPD    Y7, Y10, Y2, Y2
+	VBLENDVPD    Y6, Y10, Y3, Y3
+	VBLENDVPD    Y7, Y10, Y4, Y4
 	VBLENDVPD    Y8, Y10, Y5, Y5
-	VBLENDVPD    Y9, Y10, Y3, Y3
-	VANDPD       Y3, Y1, Y3
-	VADDPD       Y5, Y4, Y4
-	VADDPD       Y3, Y2, Y2
+	VBLENDVPD    Y9, Y10, Y2, Y2
+	VANDPD       Y2, Y1, Y2
+	VADDPD       Y5, Y3, Y3
 	VADDPD       Y2, Y4, Y2
+	VADDPD       Y2, Y3, Y2
 	VADDPD       Y2, Y0, Y0
 	VBROADCASTSD constants<>+576(SB), Y2
 	VANDPD       Y2, Y6, Y3
@@ -4972,24 +5006,26 @@ skip37:
 	VFMADD213PD  Y9, Y1, Y11
 	VFMADD213PD  Y9, Y2, Y12
 	VFMADD231PD  Y3, Y5, Y9
-	VSHUFPS      $0x88, Y7, Y6, Y0
-	VPERMD       constants<>+416(SB), Y0, Y1
-	VPSLLD       $0x11, Y0, Y2
-	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+448(SB), Y0, Y0
-	VPUNPCKLDQ   Y1, Y0, Y2
-	VPUNPCKHDQ   Y1, Y0, Y0
-	VSHUFPS      $0x88, Y4, Y8, Y1
-	VPERMD       constants<>+416(SB), Y1, Y3
-	VPSLLD       $0x11, Y1, Y4
-	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+448(SB), Y1, Y1
-	VPUNPCKLDQ   Y3, Y1, Y4
-	VPUNPCKHDQ   Y3, Y1, Y1
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y0, Y11, Y0
-	VMULPD       Y4, Y12, Y3
-	VMULPD       Y1, Y9, Y1
+	VMOVUPS      constants<>+416(SB), Y0
+	VMOVUPS      constants<>+448(SB), Y1
+	VSHUFPS      $0x88, Y7, Y6, Y2
+	VPERMD       Y0, Y2, Y3
+	VPSLLD       $0x11, Y2, Y5
+	VPADDD       Y3, Y5, Y3
+	VPERMD       Y1, Y2, Y2
+	VPUNPCKLDQ   Y3, Y2, Y5
+	VPUNPCKHDQ   Y3, Y2, Y2
+	VSHUFPS      $0x88, Y4, Y8, Y3
+	VPERMD       Y0, Y3, Y0
+	VPSLLD       $0x11, Y3, Y4
+	VPADDD       Y0, Y4, Y0
+	VPERMD       Y1, Y3, Y1
+	VPUNPCKLDQ   Y0, Y1, Y3
+	VPUNPCKHDQ   Y0, Y1, Y0
+	VMULPD       Y5, Y10, Y1
+	VMULPD       Y2, Y11, Y2
+	VMULPD       Y3, Y12, Y3
+	VMULPD       Y0, Y9, Y0
 	VMOVUPS      (DX)(DI*1), Y4
 	VMOVUPS      32(DX)(DI*1), Y5
 	VMOVUPS      64(DX)(DI*1), Y6
@@ -5004,21 +5040,21 @@ skip37:
 	VCMPPD       $0x00, Y10, Y6, Y6
 	VCMPPD       $0x00, Y11, Y7, Y7
 	VXORPS       Y8, Y8, Y8
-	VBLENDVPD    Y4, Y8, Y2, Y2
-	VBLENDVPD    Y5, Y8, Y0, Y0
+	VBLENDVPD    Y4, Y8, Y1, Y1
+	VBLENDVPD    Y5, Y8, Y2, Y2
 	VBLENDVPD    Y6, Y8, Y3, Y3
-	VBLENDVPD    Y7, Y8, Y1, Y1
+	VBLENDVPD    Y7, Y8, Y0, Y0
 	VMOVUPS      (R11), Y8
-	VADDPD       Y2, Y8, Y2
-	VMOVUPS      Y2, (R11)
-	VMOVUPS      32(R11), Y2
-	VADDPD       Y0, Y2, Y0
-	VMOVUPS      Y0, 32(R11)
-	VMOVUPS      64(R11), Y0
-	VADDPD       Y3, Y0, Y0
-	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      96(R11), Y0
-	VADDPD       Y1, Y0, Y0
+	VADDPD       Y1, Y8, Y1
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      32(R11), Y1
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      64(R11), Y1
+	VADDPD       Y3, Y1, Y1
+	VMOVUPS      Y1, 64(R11)
+	VMOVUPS      96(R11), Y1
+	VADDPD       Y0, Y1, Y0
 	VMOVUPS      Y0, 96(R11)
 	VBROADCASTSD constants<>+576(SB), Y0
 	VANDPD       Y0, Y4, Y1
@@ -5134,12 +5170,14 @@ skip46:
 	VFMADD231PD  Y0, Y3, Y2
 	VBROADCASTSD constants<>+384(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VSHUFPS      $0x88, Y1, Y1, Y0
-	VPERMD       constants<>+416(SB), Y0, Y1
-	VPSLLD       $0x11, Y0, Y2
-	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+448(SB), Y0, Y0
-	VPUNPCKLDQ   Y1, Y0, Y0
+	VMOVUPS      constants<>+416(SB), Y0
+	VMOVUPS      constants<>+448(SB), Y2
+	VSHUFPS      $0x88, Y1, Y1, Y1
+	VPERMD       Y0, Y1, Y0
+	VPSLLD       $0x11, Y1, Y4
+	VPADDD       Y0, Y4, Y0
+	VPERMD       Y2, Y1, Y1
+	VPUNPCKLDQ   Y0, Y1, Y0
 	VMULPD       Y0, Y3, Y0
 	VMOVUPS      (DX)(DI*1), Y1
 	MOVQ         peaks+40(FP), R14
@@ -5240,12 +5278,14 @@ skip50:
 	VFMADD231PD  Y1, Y4, Y3
 	VBROADCASTSD constants<>+384(SB), Y4
 	VFMADD231PD  Y1, Y3, Y4
-	VSHUFPS      $0x88, Y2, Y2, Y1
-	VPERMD       constants<>+416(SB), Y1, Y2
-	VPSLLD       $0x11, Y1, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+448(SB), Y1, Y1
-	VPUNPCKLDQ   Y2, Y1, Y1
+	VMOVUPS      constants<>+416(SB), Y1
+	VMOVUPS      constants<>+448(SB), Y3
+	VSHUFPS      $0x88, Y2, Y2, Y2
+	VPERMD       Y1, Y2, Y1
+	VPSLLD       $0x11, Y2, Y5
+	VPADDD       Y1, Y5, Y1
+	VPERMD       Y3, Y2, Y2
+	VPUNPCKLDQ   Y1, Y2, Y1
 	VMULPD       Y1, Y4, Y1
 	VMASKMOVPD   (DX)(DI*1), Y0, Y2
 	MOVQ         peaks+40(FP), R12
@@ -5466,22 +5506,23 @@ skip7:
 	VFMADD213PS  Y10, Y2, Y12
 	VFMADD213PS  Y10, Y3, Y13
 	VFMADD231PS  Y4, Y6, Y10
-	VPERMD       constants<>+544(SB), Y7, Y1
-	VPSLLD       $0x14, Y7, Y2
-	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+544(SB), Y8, Y2
-	VPSLLD       $0x14, Y8, Y3
+	VMOVUPS      constants<>+544(SB), Y1
+	VPERMD       Y1, Y7, Y2
+	VPSLLD       $0x14, Y7, Y3
 	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y9, Y3
-	VPSLLD       $0x14, Y9, Y4
+	VPERMD       Y1, Y8, Y3
+	VPSLLD       $0x14, Y8, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+544(SB), Y5, Y4
+	VPERMD       Y1, Y9, Y4
+	VPSLLD       $0x14, Y9, Y6
+	VPADDD       Y4, Y6, Y4
+	VPERMD       Y1, Y5, Y1
 	VPSLLD       $0x14, Y5, Y5
-	VPADDD       Y4, Y5, Y4
-	VMULPS       Y1, Y11, Y1
-	VMULPS       Y2, Y12, Y2
-	VMULPS       Y3, Y13, Y3
-	VMULPS       Y4, Y10, Y4
+	VPADDD       Y1, Y5, Y1
+	VMULPS       Y2, Y11, Y2
+	VMULPS       Y3, Y12, Y3
+	VMULPS       Y4, Y13, Y4
+	VMULPS       Y1, Y10, Y1
 	VMOVUPS      (DX)(R11*1), Y5
 	VMOVUPS      32(DX)(R11*1), Y6
 	VMOVUPS      64(DX)(R11*1), Y7
@@ -5493,13 +5534,13 @@ skip7:
 	VCMPPS       $0x00, Y9, Y7, Y7
 	VCMPPS       $0x00, Y9, Y8, Y8
 	VXORPS       Y9, Y9, Y9
-	VBLENDVPS    Y5, Y9, Y1, Y1
-	VBLENDVPS    Y6, Y9, Y2, Y2
-	VBLENDVPS    Y7, Y9, Y3, Y3
-	VBLENDVPS    Y8, Y9, Y4, Y4
-	VADDPS       Y3, Y1, Y1
+	VBLENDVPS    Y5, Y9, Y2, Y2
+	VBLENDVPS    Y6, Y9, Y3, Y3
+	VBLENDVPS    Y7, Y9, Y4, Y4
+	VBLENDVPS    Y8, Y9, Y1, Y1
 	VADDPS       Y4, Y2, Y2
-	VADDPS       Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VADDPS       Y1, Y2, Y1
 	VADDPS       Y1, Y0, Y0
 	VBROADCASTSS constants<>+584(SB), Y1
 	VANDPS       Y1, Y5, Y2
@@ -5559,7 +5600,8 @@ skip15:
 	VFMADD231PS  Y2, Y5, Y4
 	VBROADCASTSS constants<>+512(SB), Y5
 	VFMADD231PS  Y2, Y4, Y5
-	VPERMD       constants<>+544(SB), Y3, Y2
+	VMOVUPS      constants<>+544(SB), Y2
+	VPERMD       Y2, Y3, Y2
 	VPSLLD       $0x14, Y3, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y5, Y2
@@ -5650,14 +5692,15 @@ skip17:
 	VBROADCASTSS constants<>+512(SB), Y7
 	VFMADD213PS  Y7, Y2, Y8
 	VFMADD231PS  Y3, Y5, Y7
-	VPERMD       constants<>+544(SB), Y6, Y2
-	VPSLLD       $0x14, Y6, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y4, Y3
+	VMOVUPS      constants<>+544(SB), Y2
+	VPERMD       Y2, Y6, Y3
+	VPSLLD       $0x14, Y6, Y5
+	VPADDD       Y3, Y5, Y3
+	VPERMD       Y2, Y4, Y2
 	VPSLLD       $0x14, Y4, Y4
-	VPADDD       Y3, Y4, Y3
-	VMULPS       Y2, Y8, Y2
-	VMULPS       Y3, Y7, Y3
+	VPADDD       Y2, Y4, Y2
+	VMULPS       Y3, Y8, Y3
+	VMULPS       Y2, Y7, Y2
 	VMOVUPS      (DX)(R11*1), Y4
 	VMASKMOVPS   32(DX)(R11*1), Y1, Y5
 	MOVQ         peaks+40(FP), R10
@@ -5665,10 +5708,10 @@ skip17:
 	VCMPPS       $0x00, Y6, Y4, Y4
 	VCMPPS       $0x00, Y6, Y5, Y5
 	VXORPS       Y6, Y6, Y6
-	VBLENDVPS    Y4, Y6, Y2, Y2
-	VBLENDVPS    Y5, Y6, Y3, Y3
-	VANDPS       Y3, Y1, Y3
-	VADDPS       Y3, Y2, Y2
+	VBLENDVPS    Y4, Y6, Y3, Y3
+	VBLENDVPS    Y5, Y6, Y2, Y2
+	VANDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y3, Y2
 	VADDPS       Y2, Y0, Y0
 	VBROADCASTSS constants<>+584(SB), Y2
 	VANDPS       Y2, Y4, Y3
@@ -5766,18 +5809,19 @@ skip23:
 	VFMADD213PS  Y9, Y2, Y10
 	VFMADD213PS  Y9, Y3, Y11
 	VFMADD231PS  Y4, Y6, Y9
-	VPERMD       constants<>+544(SB), Y7, Y2
-	VPSLLD       $0x14, Y7, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y8, Y3
-	VPSLLD       $0x14, Y8, Y4
+	VMOVUPS      constants<>+544(SB), Y2
+	VPERMD       Y2, Y7, Y3
+	VPSLLD       $0x14, Y7, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+544(SB), Y5, Y4
+	VPERMD       Y2, Y8, Y4
+	VPSLLD       $0x14, Y8, Y6
+	VPADDD       Y4, Y6, Y4
+	VPERMD       Y2, Y5, Y2
 	VPSLLD       $0x14, Y5, Y5
-	VPADDD       Y4, Y5, Y4
-	VMULPS       Y2, Y10, Y2
-	VMULPS       Y3, Y11, Y3
-	VMULPS       Y4, Y9, Y4
+	VPADDD       Y2, Y5, Y2
+	VMULPS       Y3, Y10, Y3
+	VMULPS       Y4, Y11, Y4
+	VMULPS       Y2, Y9, Y2
 	VMOVUPS      (DX)(R11*1), Y5
 	VMOVUPS      32(DX)(R11*1), Y6
 	VMASKMOVPS   64(DX)(R11*1), Y1, Y7
@@ -5787,12 +5831,12 @@ skip23:
 	VCMPPS       $0x00, Y8, Y6, Y6
 	VCMPPS       $0x00, Y8, Y7, Y7
 	VXORPS       Y8, Y8, Y8
-	VBLENDVPS    Y5, Y8, Y2, Y2
-	VBLENDVPS    Y6, Y8, Y3, Y3
-	VBLENDVPS    Y7, Y8, Y4, Y4
-	VANDPS       Y4, Y1, Y4
+	VBLENDVPS    Y5, Y8, Y3, Y3
+	VBLENDVPS    Y6, Y8, Y4, Y4
+	VBLENDVPS    Y7, Y8, Y2, Y2
+	VANDPS       Y2, Y1, Y2
+	VADDPS       Y2, Y3, Y2
 	VADDPS       Y4, Y2, Y2
-	VADDPS       Y3, Y2, Y2
 	VADDPS       Y2, Y0, Y0
 	VBROADCASTSS constants<>+584(SB), Y2
 	VANDPS       Y2, Y5, Y3
@@ -5904,22 +5948,23 @@ skip28:
 	VFMADD213PS  Y11, Y3, Y13
 	VFMADD213PS  Y11, Y4, Y14
 	VFMADD231PS  Y5, Y7, Y11
-	VPERMD       constants<>+544(SB), Y8, Y2
-	VPSLLD       $0x14, Y8, Y3
-	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y9, Y3
-	VPSLLD       $0x14, Y9, Y4
+	VMOVUPS      constants<>+544(SB), Y2
+	VPERMD       Y2, Y8, Y3
+	VPSLLD       $0x14, Y8, Y4
 	VPADDD       Y3, Y4, Y3
-	VPERMD       constants<>+544(SB), Y10, Y4
-	VPSLLD       $0x14, Y10, Y5
+	VPERMD       Y2, Y9, Y4
+	VPSLLD       $0x14, Y9, Y5
 	VPADDD       Y4, Y5, Y4
-	VPERMD       constants<>+544(SB), Y6, Y5
+	VPERMD       Y2, Y10, Y5
+	VPSLLD       $0x14, Y10, Y7
+	VPADDD       Y5, Y7, Y5
+	VPERMD       Y2, Y6, Y2
 	VPSLLD       $0x14, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VMULPS       Y2, Y12, Y2
-	VMULPS       Y3, Y13, Y3
-	VMULPS       Y4, Y14, Y4
-	VMULPS       Y5, Y11, Y5
+	VPADDD       Y2, Y6, Y2
+	VMULPS       Y3, Y12, Y3
+	VMULPS       Y4, Y13, Y4
+	VMULPS       Y5, Y14, Y5
+	VMULPS       Y2, Y11, Y2
 	VMOVUPS      (DX)(R11*1), Y6
 	VMOVUPS      32(DX)(R11*1), Y7
 	VMOVUPS      64(DX)(R11*1), Y8
@@ -5931,14 +5976,14 @@ skip28:
 	VCMPPS       $0x00, Y10, Y8, Y8
 	VCMPPS       $0x00, Y10, Y9, Y9
 	VXORPS       Y10, Y10, Y10
-	VBLENDVPS    Y6, Y10, Y2, Y2
-	VBLENDVPS    Y7, Y10, Y3, Y3
-	VBLENDVPS    Y8, Y10, Y4, Y4
-	VBLENDVPS    Y9, Y10, Y5, Y5
-	VANDPS       Y5, Y1, Y5
-	VADDPS       Y4, Y2, Y2
+	VBLENDVPS    Y6, Y10, Y3, Y3
+	VBLENDVPS    Y7, Y10, Y4, Y4
+	VBLENDVPS    Y8, Y10, Y5, Y5
+	VBLENDVPS    Y9, Y10, Y2, Y2
+	VANDPS       Y2, Y1, Y2
 	VADDPS       Y5, Y3, Y3
-	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VADDPS       Y2, Y3, Y2
 	VADDPS       Y2, Y0, Y0
 	VBROADCASTSS constants<>+584(SB), Y2
 	VANDPS       Y2, Y6, Y3
@@ -6129,22 +6174,23 @@ skip37:
 	VFMADD213PS  Y9, Y1, Y11
 	VFMADD213PS  Y9, Y2, Y12
 	VFMADD231PS  Y3, Y5, Y9
-	VPERMD       constants<>+544(SB), Y6, Y0
-	VPSLLD       $0x14, Y6, Y1
-	VPADDD       Y0, Y1, Y0
-	VPERMD       constants<>+544(SB), Y7, Y1
-	VPSLLD       $0x14, Y7, Y2
+	VMOVUPS      constants<>+544(SB), Y0
+	VPERMD       Y0, Y6, Y1
+	VPSLLD       $0x14, Y6, Y2
 	VPADDD       Y1, Y2, Y1
-	VPERMD       constants<>+544(SB), Y8, Y2
-	VPSLLD       $0x14, Y8, Y3
+	VPERMD       Y0, Y7, Y2
+	VPSLLD       $0x14, Y7, Y3
 	VPADDD       Y2, Y3, Y2
-	VPERMD       constants<>+544(SB), Y4, Y3
+	VPERMD       Y0, Y8, Y3
+	VPSLLD       $0x14, Y8, Y5
+	VPADDD       Y3, Y5, Y3
+	VPERMD       Y0, Y4, Y0
 	VPSLLD       $0x14, Y4, Y4
-	VPADDD       Y3, Y4, Y3
-	VMULPS       Y0, Y10, Y0
-	VMULPS       Y1, Y11, Y1
-	VMULPS       Y2, Y12, Y2
-	VMULPS       Y3, Y9, Y3
+	VPADDD       Y0, Y4, Y0
+	VMULPS       Y1, Y10, Y1
+	VMULPS       Y2, Y11, Y2
+	VMULPS       Y3, Y12, Y3
+	VMULPS       Y0, Y9, Y0
 	VMOVUPS      (DX)(DI*1), Y4
 	VMOVUPS      32(DX)(DI*1), Y5
 	VMOVUPS      64(DX)(DI*1), Y6
@@ -6159,21 +6205,21 @@ skip37:
 	VCMPPS       $0x00, Y10, Y6, Y6
 	VCMPPS       $0x00, Y11, Y7, Y7
 	VXORPS       Y8, Y8, Y8
-	VBLENDVPS    Y4, Y8, Y0, Y0
-	VBLENDVPS    Y5, Y8, Y1, Y1
-	VBLENDVPS    Y6, Y8, Y2, Y2
-	VBLENDVPS    Y7, Y8, Y3, Y3
+	VBLENDVPS    Y4, Y8, Y1, Y1
+	VBLENDVPS    Y5, Y8, Y2, Y2
+	VBLENDVPS    Y6, Y8, Y3, Y3
+	VBLENDVPS    Y7, Y8, Y0, Y0
 	VMOVUPS      (R11), Y8
-	VADDPS       Y0, Y8, Y0
-	VMOVUPS      Y0, (R11)
-	VMOVUPS      32(R11), Y0
-	VADDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(R11)
-	VMOVUPS      64(R11), Y0
-	VADDPS       Y2, Y0, Y0
-	VMOVUPS      Y0, 64(R11)
-	VMOVUPS      96(R11), Y0
-	VADDPS       Y3, Y0, Y0
+	VADDPS       Y1, Y8, Y1
+	VMOVUPS      Y1, (R11)
+	VMOVUPS      32(R11), Y1
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(R11)
+	VMOVUPS      64(R11), Y1
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      Y1, 64(R11)
+	VMOVUPS      96(R11), Y1
+	VADDPS       Y0, Y1, Y0
 	VMOVUPS      Y0, 96(R11)
 	VBROADCASTSS constants<>+584(SB), Y0
 	VANDPS       Y0, Y4, Y1
@@ -6281,7 +6327,8 @@ skip46:
 	VFMADD231PS  Y0, Y3, Y2
 	VBROADCASTSS constants<>+512(SB), Y3
 	VFMADD231PS  Y0, Y2, Y3
-	VPERMD       constants<>+544(SB), Y1, Y0
+	VMOVUPS      constants<>+544(SB), Y0
+	VPERMD       Y0, Y1, Y0
 	VPSLLD       $0x14, Y1, Y1
 	VPADDD       Y0, Y1, Y0
 	VMULPS       Y0, Y3, Y0
@@ -6376,7 +6423,8 @@ skip50:
 	VFMADD231PS  Y1, Y4, Y3
 	VBROADCASTSS constants<>+512(SB), Y4
 	VFMADD231PS  Y1, Y3, Y4
-	VPERMD       constants<>+544(SB), Y2, Y1
+	VMOVUPS      constants<>+544(SB), Y1
+	VPERMD       Y1, Y2, Y1
 	VPSLLD       $0x14, Y2, Y2
 	VPADDD       Y1, Y2, Y1
 	VMULPS       Y1, Y4, Y1

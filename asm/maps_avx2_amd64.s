@@ -817,37 +817,39 @@ skip9:
 	VSUBPD       Y1, Y5, Y5
 
 skip10:
-	VSHUFPS    $0x88, Y8, Y7, Y1
-	VPERMD     constants<>+288(SB), Y1, Y2
-	VPSLLD     $0x11, Y1, Y3
-	VPADDD     Y2, Y3, Y2
-	VPERMD     constants<>+320(SB), Y1, Y1
-	VPUNPCKLDQ Y2, Y1, Y3
-	VPUNPCKHDQ Y2, Y1, Y1
-	VSHUFPS    $0x88, Y5, Y9, Y2
-	VPERMD     constants<>+288(SB), Y2, Y4
-	VPSLLD     $0x11, Y2, Y5
-	VPADDD     Y4, Y5, Y4
-	VPERMD     constants<>+320(SB), Y2, Y2
-	VPUNPCKLDQ Y4, Y2, Y5
-	VPUNPCKHDQ Y4, Y2, Y2
-	VMULPD     Y3, Y11, Y3
-	VMULPD     Y1, Y12, Y1
-	VMULPD     Y5, Y13, Y4
-	VMULPD     Y2, Y10, Y2
+	VMOVUPS    constants<>+288(SB), Y1
+	VMOVUPS    constants<>+320(SB), Y2
+	VSHUFPS    $0x88, Y8, Y7, Y3
+	VPERMD     Y1, Y3, Y4
+	VPSLLD     $0x11, Y3, Y6
+	VPADDD     Y4, Y6, Y4
+	VPERMD     Y2, Y3, Y3
+	VPUNPCKLDQ Y4, Y3, Y6
+	VPUNPCKHDQ Y4, Y3, Y3
+	VSHUFPS    $0x88, Y5, Y9, Y4
+	VPERMD     Y1, Y4, Y1
+	VPSLLD     $0x11, Y4, Y5
+	VPADDD     Y1, Y5, Y1
+	VPERMD     Y2, Y4, Y2
+	VPUNPCKLDQ Y1, Y2, Y4
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMULPD     Y6, Y11, Y2
+	VMULPD     Y3, Y12, Y3
+	VMULPD     Y4, Y13, Y4
+	VMULPD     Y1, Y10, Y1
 	CMPQ       R10, $+0
 	JNE        skip12
-	VMOVUPS    Y3, (DX)(R8*1)
-	VMOVUPS    Y1, 32(DX)(R8*1)
+	VMOVUPS    Y2, (DX)(R8*1)
+	VMOVUPS    Y3, 32(DX)(R8*1)
 	VMOVUPS    Y4, 64(DX)(R8*1)
-	VMOVUPS    Y2, 96(DX)(R8*1)
+	VMOVUPS    Y1, 96(DX)(R8*1)
 	JMP        done11
 
 skip12:
-	VMOVNTPS Y3, (DX)(R8*1)
-	VMOVNTPS Y1, 32(DX)(R8*1)
+	VMOVNTPS Y2, (DX)(R8*1)
+	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
-	VMOVNTPS Y2, 96(DX)(R8*1)
+	VMOVNTPS Y1, 96(DX)(R8*1)
 
 done11:
 	ADDQ $+128, R8
@@ -915,12 +917,14 @@ skip15:
 	VSUBPD       Y1, Y2, Y2
 
 skip16:
-	VSHUFPS    $0x88, Y2, Y2, Y1
-	VPERMD     constants<>+288(SB), Y1, Y2
-	VPSLLD     $0x11, Y1, Y3
-	VPADDD     Y2, Y3, Y2
-	VPERMD     constants<>+320(SB), Y1, Y1
-	VPUNPCKLDQ Y2, Y1, Y1
+	VMOVUPS    constants<>+288(SB), Y1
+	VMOVUPS    constants<>+320(SB), Y3
+	VSHUFPS    $0x88, Y2, Y2, Y2
+	VPERMD     Y1, Y2, Y1
+	VPSLLD     $0x11, Y2, Y5
+	VPADDD     Y1, Y5, Y1
+	VPERMD     Y3, Y2, Y2
+	VPUNPCKLDQ Y1, Y2, Y1
 	VMULPD     Y1, Y4, Y1
 	CMPQ       R10, $+0
 	JNE        skip18
@@ -997,12 +1001,14 @@ skip20:
 	VSUBPD       Y2, Y3, Y3
 
 skip21:
-	VSHUFPS    $0x88, Y3, Y3, Y2
-	VPERMD     constants<>+288(SB), Y2, Y3
-	VPSLLD     $0x11, Y2, Y4
-	VPADDD     Y3, Y4, Y3
-	VPERMD     constants<>+320(SB), Y2, Y2
-	VPUNPCKLDQ Y3, Y2, Y2
+	VMOVUPS    constants<>+288(SB), Y2
+	VMOVUPS    constants<>+320(SB), Y4
+	VSHUFPS    $0x88, Y3, Y3, Y3
+	VPERMD     Y2, Y3, Y2
+	VPSLLD     $0x11, Y3, Y6
+	VPADDD     Y2, Y6, Y2
+	VPERMD     Y4, Y3, Y3
+	VPUNPCKLDQ Y2, Y3, Y2
 	VMULPD     Y2, Y5, Y2
 	VMOVMSKPD  Y1, R10
 	CMPQ       R10, $+15
@@ -1216,35 +1222,36 @@ skip9:
 	VSUBPS       Y1, Y5, Y5
 
 skip10:
-	VPERMD  constants<>+416(SB), Y7, Y1
-	VPSLLD  $0x14, Y7, Y2
-	VPADDD  Y1, Y2, Y1
-	VPERMD  constants<>+416(SB), Y8, Y2
-	VPSLLD  $0x14, Y8, Y3
+	VMOVUPS constants<>+416(SB), Y1
+	VPERMD  Y1, Y7, Y2
+	VPSLLD  $0x14, Y7, Y3
 	VPADDD  Y2, Y3, Y2
-	VPERMD  constants<>+416(SB), Y9, Y3
-	VPSLLD  $0x14, Y9, Y4
+	VPERMD  Y1, Y8, Y3
+	VPSLLD  $0x14, Y8, Y4
 	VPADDD  Y3, Y4, Y3
-	VPERMD  constants<>+416(SB), Y5, Y4
+	VPERMD  Y1, Y9, Y4
+	VPSLLD  $0x14, Y9, Y6
+	VPADDD  Y4, Y6, Y4
+	VPERMD  Y1, Y5, Y1
 	VPSLLD  $0x14, Y5, Y5
-	VPADDD  Y4, Y5, Y4
-	VMULPS  Y1, Y11, Y1
-	VMULPS  Y2, Y12, Y2
-	VMULPS  Y3, Y13, Y3
-	VMULPS  Y4, Y10, Y4
+	VPADDD  Y1, Y5, Y1
+	VMULPS  Y2, Y11, Y2
+	VMULPS  Y3, Y12, Y3
+	VMULPS  Y4, Y13, Y4
+	VMULPS  Y1, Y10, Y1
 	CMPQ    R10, $+0
 	JNE     skip12
-	VMOVUPS Y1, (DX)(R8*1)
-	VMOVUPS Y2, 32(DX)(R8*1)
-	VMOVUPS Y3, 64(DX)(R8*1)
-	VMOVUPS Y4, 96(DX)(R8*1)
+	VMOVUPS Y2, (DX)(R8*1)
+	VMOVUPS Y3, 32(DX)(R8*1)
+	VMOVUPS Y4, 64(DX)(R8*1)
+	VMOVUPS Y1, 96(DX)(R8*1)
 	JMP     done11
 
 skip12:
-	VMOVNTPS Y1, (DX)(R8*1)
-	VMOVNTPS Y2, 32(DX)(R8*1)
-	VMOVNTPS Y3, 64(DX)(R8*1)
-	VMOVNTPS Y4, 96(DX)(R8*1)
+	VMOVNTPS Y2, (DX)(R8*1)
+	VMOVNTPS Y3, 32(DX)(R8*1)
+	VMOVNTPS Y4, 64(DX)(R8*1)
+	VMOVNTPS Y1, 96(DX)(R8*1)
 
 done11:
 	ADDQ $+128, R8
@@ -1304,7 +1311,8 @@ skip15:
 	VSUBPS       Y1, Y2, Y2
 
 skip16:
-	VPERMD  constants<>+416(SB), Y2, Y1
+	VMOVUPS constants<>+416(SB), Y1
+	VPERMD  Y1, Y2, Y1
 	VPSLLD  $0x14, Y2, Y2
 	VPADDD  Y1, Y2, Y1
 	VMULPS  Y1, Y4, Y1
@@ -1375,7 +1383,8 @@ skip20:
 	VSUBPS       Y2, Y3, Y3
 
 skip21:
-	VPERMD    constants<>+416(SB), Y3, Y2
+	VMOVUPS   constants<>+416(SB), Y2
+	VPERMD    Y2, Y3, Y2
 	VPSLLD    $0x14, Y3, Y3
 	VPADDD    Y2, Y3, Y2
 	VMULPS    Y2, Y5, Y2
@@ -1567,37 +1576,39 @@ loop8:
 	VFMADD213PD  Y3, Y13, Y6
 	VFMADD213PD  Y3, Y14, Y15
 	VFMADD231PD  Y7, Y2, Y3
-	VSHUFPS      $0x88, Y9, Y8, Y2
-	VPERMD       constants<>+288(SB), Y2, Y7
-	VPSLLD       $0x11, Y2, Y8
-	VPADDD       Y7, Y8, Y7
-	VPERMD       constants<>+320(SB), Y2, Y2
-	VPUNPCKLDQ   Y7, Y2, Y8
-	VPUNPCKHDQ   Y7, Y2, Y2
-	VSHUFPS      $0x88, Y11, Y10, Y7
-	VPERMD       constants<>+288(SB), Y7, Y9
-	VPSLLD       $0x11, Y7, Y10
-	VPADDD       Y9, Y10, Y9
-	VPERMD       constants<>+320(SB), Y7, Y7
-	VPUNPCKLDQ   Y9, Y7, Y10
-	VPUNPCKHDQ   Y9, Y7, Y7
-	VMULPD       Y8, Y5, Y5
-	VMULPD       Y2, Y6, Y2
-	VMULPD       Y10, Y15, Y6
-	VMULPD       Y7, Y3, Y3
+	VMOVUPS      constants<>+288(SB), Y2
+	VMOVUPS      constants<>+320(SB), Y7
+	VSHUFPS      $0x88, Y9, Y8, Y8
+	VPERMD       Y2, Y8, Y9
+	VPSLLD       $0x11, Y8, Y12
+	VPADDD       Y9, Y12, Y9
+	VPERMD       Y7, Y8, Y8
+	VPUNPCKLDQ   Y9, Y8, Y12
+	VPUNPCKHDQ   Y9, Y8, Y8
+	VSHUFPS      $0x88, Y11, Y10, Y9
+	VPERMD       Y2, Y9, Y2
+	VPSLLD       $0x11, Y9, Y10
+	VPADDD       Y2, Y10, Y2
+	VPERMD       Y7, Y9, Y7
+	VPUNPCKLDQ   Y2, Y7, Y9
+	VPUNPCKHDQ   Y2, Y7, Y2
+	VMULPD       Y12, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y9, Y15, Y7
+	VMULPD       Y2, Y3, Y2
 	CMPQ         R9, $+0
 	JNE          skip10
 	VMOVUPS      Y5, (CX)(DI*1)
-	VMOVUPS      Y2, 32(CX)(DI*1)
-	VMOVUPS      Y6, 64(CX)(DI*1)
-	VMOVUPS      Y3, 96(CX)(DI*1)
+	VMOVUPS      Y6, 32(CX)(DI*1)
+	VMOVUPS      Y7, 64(CX)(DI*1)
+	VMOVUPS      Y2, 96(CX)(DI*1)
 	JMP          done9
 
 skip10:
 	VMOVNTPS Y5, (CX)(DI*1)
-	VMOVNTPS Y2, 32(CX)(DI*1)
-	VMOVNTPS Y6, 64(CX)(DI*1)
-	VMOVNTPS Y3, 96(CX)(DI*1)
+	VMOVNTPS Y6, 32(CX)(DI*1)
+	VMOVNTPS Y7, 64(CX)(DI*1)
+	VMOVNTPS Y2, 96(CX)(DI*1)
 
 done9:
 	ADDQ $+128, DI
@@ -1634,12 +1645,14 @@ loop12:
 	VFMADD231PD  Y3, Y6, Y2
 	VBROADCASTSD constants<>+224(SB), Y6
 	VFMADD231PD  Y3, Y2, Y6
-	VSHUFPS      $0x88, Y5, Y5, Y2
-	VPERMD       constants<>+288(SB), Y2, Y3
-	VPSLLD       $0x11, Y2, Y5
-	VPADDD       Y3, Y5, Y3
-	VPERMD       constants<>+320(SB), Y2, Y2
-	VPUNPCKLDQ   Y3, Y2, Y2
+	VMOVUPS      constants<>+288(SB), Y2
+	VMOVUPS      constants<>+320(SB), Y3
+	VSHUFPS      $0x88, Y5, Y5, Y5
+	VPERMD       Y2, Y5, Y2
+	VPSLLD       $0x11, Y5, Y7
+	VPADDD       Y2, Y7, Y2
+	VPERMD       Y3, Y5, Y3
+	VPUNPCKLDQ   Y2, Y3, Y2
 	VMULPD       Y2, Y6, Y2
 	CMPQ         R9, $+0
 	JNE          skip14
@@ -1685,12 +1698,14 @@ skip11:
 	VFMADD231PD  Y5, Y7, Y3
 	VBROADCASTSD constants<>+224(SB), Y7
 	VFMADD231PD  Y5, Y3, Y7
-	VSHUFPS      $0x88, Y6, Y6, Y3
-	VPERMD       constants<>+288(SB), Y3, Y5
-	VPSLLD       $0x11, Y3, Y6
-	VPADDD       Y5, Y6, Y5
-	VPERMD       constants<>+320(SB), Y3, Y3
-	VPUNPCKLDQ   Y5, Y3, Y3
+	VMOVUPS      constants<>+288(SB), Y3
+	VMOVUPS      constants<>+320(SB), Y5
+	VSHUFPS      $0x88, Y6, Y6, Y6
+	VPERMD       Y3, Y6, Y3
+	VPSLLD       $0x11, Y6, Y8
+	VPADDD       Y3, Y8, Y3
+	VPERMD       Y5, Y6, Y5
+	VPUNPCKLDQ   Y3, Y5, Y3
 	VMULPD       Y3, Y7, Y3
 	VMOVMSKPD    Y2, R9
 	CMPQ         R9, $+15
@@ -1834,35 +1849,36 @@ loop8:
 	VFMADD213PS  Y3, Y13, Y6
 	VFMADD213PS  Y3, Y14, Y15
 	VFMADD231PS  Y7, Y2, Y3
-	VPERMD       constants<>+416(SB), Y8, Y2
-	VPSLLD       $0x14, Y8, Y7
-	VPADDD       Y2, Y7, Y2
-	VPERMD       constants<>+416(SB), Y9, Y7
-	VPSLLD       $0x14, Y9, Y8
+	VMOVUPS      constants<>+416(SB), Y2
+	VPERMD       Y2, Y8, Y7
+	VPSLLD       $0x14, Y8, Y8
 	VPADDD       Y7, Y8, Y7
-	VPERMD       constants<>+416(SB), Y10, Y8
-	VPSLLD       $0x14, Y10, Y9
+	VPERMD       Y2, Y9, Y8
+	VPSLLD       $0x14, Y9, Y9
 	VPADDD       Y8, Y9, Y8
-	VPERMD       constants<>+416(SB), Y11, Y9
-	VPSLLD       $0x14, Y11, Y10
+	VPERMD       Y2, Y10, Y9
+	VPSLLD       $0x14, Y10, Y10
 	VPADDD       Y9, Y10, Y9
-	VMULPS       Y2, Y5, Y2
-	VMULPS       Y7, Y6, Y5
-	VMULPS       Y8, Y15, Y6
-	VMULPS       Y9, Y3, Y3
+	VPERMD       Y2, Y11, Y2
+	VPSLLD       $0x14, Y11, Y10
+	VPADDD       Y2, Y10, Y2
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y9, Y15, Y7
+	VMULPS       Y2, Y3, Y2
 	CMPQ         R9, $+0
 	JNE          skip10
-	VMOVUPS      Y2, (CX)(DI*1)
-	VMOVUPS      Y5, 32(CX)(DI*1)
-	VMOVUPS      Y6, 64(CX)(DI*1)
-	VMOVUPS      Y3, 96(CX)(DI*1)
+	VMOVUPS      Y5, (CX)(DI*1)
+	VMOVUPS      Y6, 32(CX)(DI*1)
+	VMOVUPS      Y7, 64(CX)(DI*1)
+	VMOVUPS      Y2, 96(CX)(DI*1)
 	JMP          done9
 
 skip10:
-	VMOVNTPS Y2, (CX)(DI*1)
-	VMOVNTPS Y5, 32(CX)(DI*1)
-	VMOVNTPS Y6, 64(CX)(DI*1)
-	VMOVNTPS Y3, 96(CX)(DI*1)
+	VMOVNTPS Y5, (CX)(DI*1)
+	VMOVNTPS Y6, 32(CX)(DI*1)
+	VMOVNTPS Y7, 64(CX)(DI*1)
+	VMOVNTPS Y2, 96(CX)(DI*1)
 
 done9:
 	ADDQ $+128, DI
@@ -1891,7 +1907,8 @@ loop12:
 	VFMADD231PS  Y3, Y6, Y2
 	VBROADCASTSS constants<>+384(SB), Y6
 	VFMADD231PS  Y3, Y2, Y6
-	VPERMD       constants<>+416(SB), Y5, Y2
+	VMOVUPS      constants<>+416(SB), Y2
+	VPERMD       Y2, Y5, Y2
 	VPSLLD       $0x14, Y5, Y3
 	VPADDD       Y2, Y3, Y2
 	VMULPS       Y2, Y6, Y2
@@ -1931,7 +1948,8 @@ skip11:
 	VFMADD231PS  Y5, Y7, Y3
 	VBROADCASTSS constants<>+384(SB), Y7
 	VFMADD231PS  Y5, Y3, Y7
-	VPERMD       constants<>+416(SB), Y6, Y3
+	VMOVUPS      constants<>+416(SB), Y3
+	VPERMD       Y3, Y6, Y3
 	VPSLLD       $0x14, Y6, Y5
 	VPADDD       Y3, Y5, Y3
 	VMULPS       Y3, Y7, Y3
@@ -2197,37 +2215,39 @@ skip9:
 	VSUBPD       Y1, Y5, Y5
 
 skip10:
-	VSHUFPS    $0x88, Y8, Y7, Y1
-	VPERMD     constants<>+288(SB), Y1, Y2
-	VPSLLD     $0x11, Y1, Y3
-	VPADDD     Y2, Y3, Y2
-	VPERMD     constants<>+320(SB), Y1, Y1
-	VPUNPCKLDQ Y2, Y1, Y3
-	VPUNPCKHDQ Y2, Y1, Y1
-	VSHUFPS    $0x88, Y5, Y9, Y2
-	VPERMD     constants<>+288(SB), Y2, Y4
-	VPSLLD     $0x11, Y2, Y5
-	VPADDD     Y4, Y5, Y4
-	VPERMD     constants<>+320(SB), Y2, Y2
-	VPUNPCKLDQ Y4, Y2, Y5
-	VPUNPCKHDQ Y4, Y2, Y2
-	VMULPD     Y3, Y11, Y3
-	VMULPD     Y1, Y12, Y1
-	VMULPD     Y5, Y13, Y4
-	VMULPD     Y2, Y10, Y2
+	VMOVUPS    constants<>+288(SB), Y1
+	VMOVUPS    constants<>+320(SB), Y2
+	VSHUFPS    $0x88, Y8, Y7, Y3
+	VPERMD     Y1, Y3, Y4
+	VPSLLD     $0x11, Y3, Y6
+	VPADDD     Y4, Y6, Y4
+	VPERMD     Y2, Y3, Y3
+	VPUNPCKLDQ Y4, Y3, Y6
+	VPUNPCKHDQ Y4, Y3, Y3
+	VSHUFPS    $0x88, Y5, Y9, Y4
+	VPERMD     Y1, Y4, Y1
+	VPSLLD     $0x11, Y4, Y5
+	VPADDD     Y1, Y5, Y1
+	VPERMD     Y2, Y4, Y2
+	VPUNPCKLDQ Y1, Y2, Y4
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMULPD     Y6, Y11, Y2
+	VMULPD     Y3, Y12, Y3
+	VMULPD     Y4, Y13, Y4
+	VMULPD     Y1, Y10, Y1
 	CMPQ       R10, $+0
 	JNE        skip12
-	VMOVUPS    Y3, (DX)(R8*1)
-	VMOVUPS    Y1, 32(DX)(R8*1)
+	VMOVUPS    Y2, (DX)(R8*1)
+	VMOVUPS    Y3, 32(DX)(R8*1)
 	VMOVUPS    Y4, 64(DX)(R8*1)
-	VMOVUPS    Y2, 96(DX)(R8*1)
+	VMOVUPS    Y1, 96(DX)(R8*1)
 	JMP        done11
 
 skip12:
-	VMOVNTPS Y3, (DX)(R8*1)
-	VMOVNTPS Y1, 32(DX)(R8*1)
+	VMOVNTPS Y2, (DX)(R8*1)
+	VMOVNTPS Y3, 32(DX)(R8*1)
 	VMOVNTPS Y4, 64(DX)(R8*1)
-	VMOVNTPS Y2, 96(DX)(R8*1)
+	VMOVNTPS Y1, 96(DX)(R8*1)
 
 done11:
 	ADDQ $+128, R8
@@ -2296,12 +2316,14 @@ skip15:
 	VSUBPD       Y1, Y2, Y2
 
 skip16:
-	VSHUFPS    $0x88, Y2, Y2, Y1
-	VPERMD     constants<>+288(SB), Y1, Y2
-	VPSLLD     $0x11, Y1, Y3
-	VPADDD     Y2, Y3, Y2
-	VPERMD     constants<>+320(SB), Y1, Y1
-	VPUNPCKLDQ Y2, Y1, Y1
+	VMOVUPS    constants<>+288(SB), Y1
+	VMOVUPS    constants<>+320(SB), Y3
+	VSHUFPS    $0x88, Y2, Y2, Y2
+	VPERMD     Y1, Y2, Y1
+	VPSLLD     $0x11, Y2, Y5
+	VPADDD     Y1, Y5, Y1
+	VPERMD     Y3, Y2, Y2
+	VPUNPCKLDQ Y1, Y2, Y1
 	VMULPD     Y1, Y4, Y1
 	CMPQ       R10, $+0
 	JNE        skip18
@@ -2379,12 +2401,14 @@ skip20:
 	VSUBPD       Y2, Y3, Y3
 
 skip21:
-	VSHUFPS    $0x88, Y3, Y3, Y2
-	VPERMD     constants<>+288(SB), Y2, Y3
-	VPSLLD     $0x11, Y2, Y4
-	VPADDD     Y3, Y4, Y3
-	VPERMD     constants<>+320(SB), Y2, Y2
-	VPUNPCKLDQ Y3, Y2, Y2
+	VMOVUPS    constants<>+288(SB), Y2
+	VMOVUPS    constants<>+320(SB), Y4
+	VSHUFPS    $0x88, Y3, Y3, Y3
+	VPERMD     Y2, Y3, Y2
+	VPSLLD     $0x11, Y3, Y6
+	VPADDD     Y2, Y6, Y2
+	VPERMD     Y4, Y3, Y3
+	VPUNPCKLDQ Y2, Y3, Y2
 	VMULPD     Y2, Y5, Y2
 	VMOVMSKPD  Y1, R10
 	CMPQ       R10, $+15
@@ -2602,35 +2626,36 @@ skip9:
 	VSUBPS       Y1, Y5, Y5
 
 skip10:
-	VPERMD  constants<>+416(SB), Y7, Y1
-	VPSLLD  $0x14, Y7, Y2
-	VPADDD  Y1, Y2, Y1
-	VPERMD  constants<>+416(SB), Y8, Y2
-	VPSLLD  $0x14, Y8, Y3
+	VMOVUPS constants<>+416(SB), Y1
+	VPERMD  Y1, Y7, Y2
+	VPSLLD  $0x14, Y7, Y3
 	VPADDD  Y2, Y3, Y2
-	VPERMD  constants<>+416(SB), Y9, Y3
-	VPSLLD  $0x14, Y9, Y4
+	VPERMD  Y1, Y8, Y3
+	VPSLLD  $0x14, Y8, Y4
 	VPADDD  Y3, Y4, Y3
-	VPERMD  constants<>+416(SB), Y5, Y4
+	VPERMD  Y1, Y9, Y4
+	VPSLLD  $0x14, Y9, Y6
+	VPADDD  Y4, Y6, Y4
+	VPERMD  Y1, Y5, Y1
 	VPSLLD  $0x14, Y5, Y5
-	VPADDD  Y4, Y5, Y4
-	VMULPS  Y1, Y11, Y1
-	VMULPS  Y2, Y12, Y2
-	VMULPS  Y3, Y13, Y3
-	VMULPS  Y4, Y10, Y4
+	VPADDD  Y1, Y5, Y1
+	VMULPS  Y2, Y11, Y2
+	VMULPS  Y3, Y12, Y3
+	VMULPS  Y4, Y13, Y4
+	VMULPS  Y1, Y10, Y1
 	CMPQ    R10, $+0
 	JNE     skip12
-	VMOVUPS Y1, (DX)(R8*1)
-	VMOVUPS Y2, 32(DX)(R8*1)
-	VMOVUPS Y3, 64(DX)(R8*1)
-	VMOVUPS Y4, 96(DX)(R8*1)
+	VMOVUPS Y2, (DX)(R8*1)
+	VMOVUPS Y3, 32(DX)(R8*1)
+	VMOVUPS Y4, 64(DX)(R8*1)
+	VMOVUPS Y1, 96(DX)(R8*1)
 	JMP     done11
 
 skip12:
-	VMOVNTPS Y1, (DX)(R8*1)
-	VMOVNTPS Y2, 32(DX)(R8*1)
-	VMOVNTPS Y3, 64(DX)(R8*1)
-	VMOVNTPS Y4, 96(DX)(R8*1)
+	VMOVNTPS Y2, (DX)(R8*1)
+	VMOVNTPS Y3, 32(DX)(R8*1)
+	VMOVNTPS Y4, 64(DX)(R8*1)
+	VMOVNTPS Y1, 96(DX)(R8*1)
 
 done11:
 	ADDQ $+128, R8
@@ -2691,7 +2716,8 @@ skip15:
 	VSUBPS       Y1, Y2, Y2
 
 skip16:
-	VPERMD  constants<>+416(SB), Y2, Y1
+	VMOVUPS constants<>+416(SB), Y1
+	VPERMD  Y1, Y2, Y1
 	VPSLLD  $0x14, Y2, Y2
 	VPADDD  Y1, Y2, Y1
 	VMULPS  Y1, Y4, Y1
@@ -2763,7 +2789,8 @@ skip20:
 	VSUBPS       Y2, Y3, Y3
 
 skip21:
-	VPERMD    constants<>+416(SB), Y3, Y2
+	VMOVUPS   constants<>+416(SB), Y2
+	VPERMD    Y2, Y3, Y2
 	VPSLLD    $0x14, Y3, Y3
 	VPADDD    Y2, Y3, Y2
 	VMULPS    Y2, Y5, Y2

@@ -8,14 +8,14 @@ import (
 	"github.com/simdkern/simdkern/gen/simd"
 )
 
-// wholePower multiplies. Squares and cubes, the usual cases, skip the loop over the degree's bits.
+// wholePower multiplies. Squares, cubes and reciprocals, the usual cases, skip the loop over the degree's bits.
 func wholePower(f *simd.Func) mapper {
 	base, degree := affine(f), f.Arg("degree").Load()
 	return func(x simd.Vec) simd.Vec {
 		y := base(x)
 		f.IfElse(degree.Equal(simd.Imm(3)), func() { f.Set(y, f.Mul(f.Mul(y, y), y)) }, func() {
 			f.IfElse(degree.Equal(simd.Imm(2)), func() { f.Set(y, f.Mul(y, y)) }, func() {
-				f.Set(y, bySquaring(f, y, degree))
+				f.IfElse(degree.Equal(simd.Imm(-1)), func() { f.Set(y, f.Div(f.Const(1), y)) }, func() { f.Set(y, bySquaring(f, y, degree)) })
 			})
 		})
 		return y
@@ -26,7 +26,7 @@ func bySquaring(f *simd.Func, x simd.Vec, degree simd.Int) simd.Vec {
 	zero, size := simd.Imm(0), f.Int(degree)
 	f.If(degree.Less(zero), func() { f.SetInt(size, f.Minus(f.Int(zero), degree)) })
 	raise := func(x simd.Vec) simd.Vec {
-		product, square, bits := f.Select(f.Equal(x, x), f.Const(1), x), f.Var(len(x), x), f.Int(size)
+		product, square, bits := f.Var(len(x), f.Const(1)), f.Var(len(x), x), f.Int(size)
 		f.DoWhile(bits.NotEqual(zero), func() {
 			f.If(f.Masked(bits, simd.Imm(1)).NotEqual(zero), func() { f.Set(product, f.Mul(product, square)) })
 			f.SetInt(bits, f.Shifted(bits, -1))
@@ -35,25 +35,23 @@ func bySquaring(f *simd.Func, x simd.Vec, degree simd.Int) simd.Vec {
 		return product
 	}
 	product := raise(x)
+	f.If(degree.Equal(zero), func() { f.Set(product, f.Select(f.Equal(x, x), product, x)) })
 	f.If(degree.Less(zero), func() {
-		f.Set(product, f.Div(f.Const(1), product))
 		// A power that has overflowed may have a subnormal reciprocal, and a subnormal one has lost digits.
-		overflowed := func(y simd.Vec) simd.Mask { return f.Equal(y, f.Zeros(1)) }
-		wasSubnormal := func(y simd.Vec) simd.Mask { return f.Less(f.Const(math.Ldexp(1, f.Bias()-1)), f.Abs(y)) }
-		var rare simd.Mask
+		// Either leaves the alarm not finite, as may some that need nothing.
+		alarm, nothing := f.Zeros(1), f.Zeros(1)
 		for i := range x {
-			own := f.Either(overflowed(product[i:i+1]), wasSubnormal(product[i:i+1]))
-			if rare != nil {
-				own = f.Either(own, rare)
-			}
-			rare = own
+			y := product[i : i+1]
+			f.AddProduct(alarm, y, nothing)
+			f.Set(y, f.Div(f.Const(1), y))
+			f.AddProduct(alarm, y, y)
 		}
-		f.If(f.Any(rare), func() {
+		f.If(f.Any(f.NotAtLeast(f.Const(largest(f)), alarm)), func() {
 			for i := range x {
 				x, y := x[i:i+1], product[i:i+1]
-				f.Set(y, f.Select(overflowed(y), raise(f.Div(f.Const(1), x)), y))
+				f.Set(y, f.Select(f.Equal(y, f.Zeros(1)), raise(f.Div(f.Const(1), x)), y))
 				doubled := raise(f.Add(x, x))
-				f.Set(y, f.Select(wasSubnormal(y), f.Div(raise(f.Const(2)), doubled), y))
+				f.Set(y, f.Select(f.NotLess(f.Abs(y), f.Const(math.Ldexp(1, f.Bias()-1))), f.Div(raise(f.Const(2)), doubled), y))
 			}
 		})
 	})

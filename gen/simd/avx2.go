@@ -37,22 +37,25 @@ func (x *avx2) joinPairs(pairs register) register {
 
 // powerOfEighths permutes words of 32 bits, so two registers of float64 go together, in high words and low.
 func (x *avx2) powerOfEighths(table []uint64, n Vec) (powers Vec) {
-	lookup := func(shift int, index register) register {
+	// Zen 3 takes twice as long to permute a table that is in memory.
+	load := func(shift int) register {
 		words := make([]uint64, len(table))
 		for i, pattern := range table {
 			words[i] = uint64(uint32(pattern >> shift))
 		}
-		return x.fresh(inst.VPERMD, x.mem(x.constantWords(32, words)), index)
+		return x.load(x.constantWords(32, words), 1)[0]
 	}
+	highs := load(x.Bits - 32)
 	highWords := func(n register) register {
-		return x.fresh(inst.VPADDD, lookup(x.Bits-32, n), x.fresh(inst.VPSLLD, operand.U8(x.Mantissa()%32-3), n))
+		return x.fresh(inst.VPADDD, x.fresh(inst.VPERMD, highs, n), x.fresh(inst.VPSLLD, operand.U8(x.Mantissa()%32-3), n))
 	}
 	if x.Bits == 32 {
 		return each(func(r ...register) register { return highWords(r[0]) }, n)
 	}
+	lows := load(0)
 	for pair := range slices.Chunk(n, 2) {
 		both := x.fresh(inst.VSHUFPS, evens, pair[len(pair)-1], pair[0])
-		high, low := highWords(both), lookup(0, both)
+		high, low := highWords(both), x.fresh(inst.VPERMD, lows, both)
 		for _, join := range []form{inst.VPUNPCKLDQ, inst.VPUNPCKHDQ}[:len(pair)] {
 			powers = append(powers, x.fresh(join, high, low))
 		}

@@ -105,6 +105,9 @@ func (c *Call[T]) Symmetric() bool {
 // Program returns how the formula is computed.
 func (c *Call[T]) Program() *formula.Program { return c.program }
 
+// InOnePass reports whether one call of the tile can finish the first measure.
+func (c *Call[T]) InOnePass() bool { return c.measures[0].inOnePass(precision.Chunk) }
+
 // Cycles estimates the work of the measures and the maps, for 64 bytes of values.
 func (c *Call[T]) Cycles() float64 {
 	cycles := c.program.Cycles

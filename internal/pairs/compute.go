@@ -73,8 +73,7 @@ func (w *walker[T]) sides(which int, r *region) (tall group[T], wide *stripe[T])
 func (w *walker[T]) compute(r *region, dst asm.Strided[T], stream bool) {
 	c := w.call
 	if m := &c.measures[0]; c.program.Bare() && m.tame {
-		oneWrite := c.route.Method != Scanned && m.Base != formula.Cosine && !w.doubted && m.x.features <= c.route.Chunk &&
-			asm.Aligned(dst) && r.wide.Len() >= asm.ShapeOf[T]().Panel
+		oneWrite := c.route.Method != Scanned && m.inOnePass(c.route.Chunk) && !w.doubted && asm.Aligned(dst) && r.wide.Len() >= asm.ShapeOf[T]().Panel
 		if !stream || oneWrite {
 			w.measure(0, r, dst, stream)
 			return

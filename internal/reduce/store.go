@@ -45,8 +45,8 @@ func worthStreaming[T asm.Float](c *pairs.Call[T], dst asm.Strided[T]) bool {
 	case k*size < t.ShortRowBytes && dst.Stride != k:
 		return false // only whole cache lines gain from it
 	}
-	// The tile cannot stream rows that are not aligned, and with enough work it has time to fetch them.
-	return !c.Program().Bare() || asm.Aligned(dst) || c.Cycles() < t.HiddenCycles
+	// The tile cannot stream rows that are not aligned or not finished, and with enough work it has time to fetch them.
+	return !c.Program().Bare() || asm.Aligned(dst) && c.InOnePass() || c.Cycles() < t.HiddenCycles
 }
 
 var stores scratch.Recycler
