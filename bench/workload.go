@@ -100,7 +100,9 @@ func (w workload) level() (cpu.Level, bool) {
 // enter puts the library in the state that the options ask for.
 func (w workload) enter() (leave func()) {
 	level, table, workers := cpu.Active, tune.Active, simdkern.SetWorkers(0)
-	cpu.Active, _ = w.level()
+	core := cpu.Describe()
+	core.Level, _ = w.level()
+	cpu.Active, tune.Active = core.Level, tune.For(core)
 	if w.has("expanded") {
 		tune.Active.Pairs.ExpandFeatures = 1
 	} else if w.has("direct") {

@@ -109,7 +109,7 @@ func ExpSum[T Float](axis Axis, src Strided[T], m, n int, peaks []T, dst Strided
 			peak = 0
 		}
 		for at, to := uint(0), uint(0); at < uint(len(x)); at, to = at+step, to+outStep {
-			e := exp(float64(x[at] - peak))
+			e := exp(float64(x[at]) - float64(peak))
 			out[to], sum = T(e), sum.plus(e)
 		}
 		sums[l] = T(sum.total())
@@ -128,7 +128,7 @@ func ExpTail[T Float](axis Axis, src Strided[T], m, n int, peaks, ties, tails []
 			if v := x[at]; v == peak {
 				tied++
 			} else {
-				tail = tail.plus(exp(float64(v - peak)))
+				tail = tail.plus(exp(float64(v) - float64(peak)))
 			}
 		}
 		ties[l], tails[l] = T(tied), T(tail.total())

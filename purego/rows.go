@@ -22,11 +22,15 @@ func Find[T Float](axis Axis, src Strided[T], m, n int, targets, places []T) {
 func SumSquares[T Float](axis Axis, src Strided[T], m, n int, sums []T) {
 	for l := range axis.Lines(m, n) {
 		x, step := lineOf(axis, src, m, n, l)
-		sum := 0.0
+		var sum, other float64
+		for ; step == 1 && len(x) >= 4; x = x[4:] {
+			a, b, c, d := float64(x[0]), float64(x[1]), float64(x[2]), float64(x[3])
+			sum, other = sum+(a*a+b*b), other+(c*c+d*d)
+		}
 		for at := uint(0); at < uint(len(x)); at += step {
 			sum += float64(x[at]) * float64(x[at])
 		}
-		sums[l] = T(sum)
+		sums[l] = T(sum + other)
 	}
 }
 
@@ -90,24 +94,27 @@ func MarkLines[T Float](axis Axis, src Strided[T], m, n int, targets []T, dst St
 			continue
 		}
 		for j := range row {
-			mark(out[j:], row[j:j+1], targets[j])
+			mark(out[j:j+1], row[j:j+1], targets[j])
 		}
 	}
 }
 
+// mark passes quickly over a long row's unmarked numbers. A short row would mispredict that branch.
 func mark[T Float](out, x []T, target T) {
-	for ; len(x) >= 4 && len(out) >= 4; x, out = x[4:], out[4:] {
+	for long := len(x) >= 16; long && len(x) >= 4 && len(out) >= 4; x, out = x[4:], out[4:] {
 		if x[0] == target || x[1] == target || x[2] == target || x[3] == target {
-			mark(out, x[:2], target)
-			mark(out[2:], x[2:4], target)
+			mark(out[:4], x[:4], target)
 		} else {
 			*(*[4]T)(out) = [4]T{}
 		}
 	}
-	for j, v := range x {
-		if out[j] = 0; v == target {
-			out[j] = 1
+	marks := [2]T{0, 1}
+	for j, v := range x[:len(out)] {
+		equal := 0
+		if v == target {
+			equal = 1
 		}
+		out[j] = marks[equal&1]
 	}
 }
 

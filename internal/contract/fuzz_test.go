@@ -36,7 +36,7 @@ func fuzz(f *testing.F, float64s, float32s func(trial)) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		defer func(level cpu.Level, table tune.Table) { cpu.Active, tune.Active = level, table }(cpu.Active, tune.Active)
 		cpu.Active = cpu.Levels[rng.IntN(len(cpu.Levels))]
-		tune.Active = tune.For(cpu.Core{Kind: cpu.Kind(rng.IntN(int(cpu.Arm) + 1)), L1: (32 + 16*rng.IntN(3)) << 10, L2: 256 << 10 << rng.IntN(4)})
+		tune.Active = tune.For(cpu.Core{Kind: cpu.Kind(rng.IntN(int(cpu.Arm) + 1)), Level: cpu.Active, L1: (32 + 16*rng.IntN(3)) << 10, L2: 256 << 10 << rng.IntN(4)})
 		of := shape{stretched(n), stretched(k), stretched(p), rng.IntN(12)}
 		for sizes := []*int{&of.n, &of.k, &of.p}; (of.n+2)*(of.k+2) > 3<<20/(of.p+40); {
 			*sizes[rng.IntN(3)] /= 2

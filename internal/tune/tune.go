@@ -115,12 +115,15 @@ func For(core cpu.Core) Table {
 	case cpu.Zen5:
 		// (x−y)² costs no more than x·y, so only Winograd's product gains anything.
 		p := &t.Pairs
-		p.Crosses, p.ExpandFeatures, p.ExpandPoints, p.ExpandProducts, p.ExpandSaving = true, 28, 128, 1<<26, 0.1
+		p.Crosses, p.ExpandFeatures, p.ExpandPoints, p.ExpandProducts, p.ExpandSaving = core.Level != cpu.PureGo, 28, 128, 1<<26, 0.1
 	case cpu.Arm:
 		t.L1 = 64 << 10
 	}
 	// The costs count cycles of a core that takes two 64-byte operations in each. Others need twice as many or more.
-	if core.Level != cpu.AVX512 || core.Kind == cpu.Zen {
+	switch {
+	case core.Level == cpu.PureGo:
+		t.Grain /= 8
+	case core.Level != cpu.AVX512 || core.Kind == cpu.Zen:
 		t.Grain /= 2
 	}
 	if core.Level == cpu.AVX512 {
