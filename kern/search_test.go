@@ -180,6 +180,26 @@ func testPairAlone[T kern.Float](t *testing.T) {
 	}
 }
 
+func TestASearchValueOfManyFeaturesIgnoresTheBatch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the batch must be large")
+	}
+	backends.Both(t, testDeepPairAlone[float64], testDeepPairAlone[float32])
+}
+
+// A large batch packs these features in other slabs than one query does.
+func testDeepPairAlone[T kern.Float](t *testing.T) {
+	x := cloud[T](1, 200, 1100)
+	for _, kernel := range []kern.Kernel{kern.Periodic(0.005), kern.RBF(0.001), kern.Cosine()} {
+		all := kern.Pairwise(kernel, x, x).Largest(2)
+		for i := range 8 {
+			if one := kern.Pairwise(kernel, x.Slice(i, i+1, 0, x.Cols), x).Largest(2); !slices.Equal(one.Value, all.Value[2*i:][:2]) {
+				t.Fatalf("%v: row %d alone has %v, and in the batch %v", kernel, i, one.Value, all.Value[2*i:][:2])
+			}
+		}
+	}
+}
+
 var searchRounds = flag.Int("search-rounds", 24, "how many random cases the tests of searches try on each path")
 
 // Every root here rounds to the same number as that of a neighbouring square, which comes first.

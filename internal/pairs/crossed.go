@@ -10,8 +10,8 @@ import (
 // Where the adders run beside the multipliers at full speed, an expansion takes its product from [asm.TileCrossed],
 // and so passes the FMA peak. That product's error is a share of the squared norms, as the expansion's is anyway.
 
-// crossedRows is a height that suits both that tile and the one that stands in for it.
-const crossedRows = 12
+// crossedBlockRows is a height that suits both that tile and the one that stands in for it.
+const crossedBlockRows = 12
 
 // crossedRoundings is the error of such an expansion, given those of a plain one's product and norms. The terms
 // of both are up to twice as large, and the product has a third fewer.

@@ -96,8 +96,9 @@ func Choose(s *Shape, need *Needs) (r Route) {
 	switch tall, _ := tallAndWide(r.Axis, s.N, s.K); {
 	case r.Method == InPlace:
 		r.Slab, r.Chunk = s.Table.Streams, s.Table.Streams
-	case s.Features > r.Slab && tall >= s.Table.Pairs.DeepRows && !r.Coding.Pays():
-		r.Slab = precision.Chunk // each block packs for itself, and shallow panels let it be wide
+	case s.Features > r.Slab && tall >= s.Table.Pairs.DeepRows && !r.Coding.Pays() && s.Scannable:
+		// Each block packs for itself, and shallow panels let it be wide. But a circle's features change their order with the slab.
+		r.Slab = precision.Chunk
 	}
 	s.sizeBlocks(&r, need)
 
@@ -226,7 +227,7 @@ func (s *Shape) sizeRows(r *Route) {
 func (s *Shape) tileRows(r *Route) int {
 	height := s.Tile.Rows
 	if r.Bound == ExpansionBound && s.Table.Pairs.Crosses {
-		height = crossedRows
+		height = crossedBlockRows
 	}
 	if tall, _ := tallAndWide(r.Axis, s.X, s.Y); tall == points.InPanels {
 		return height / gcd(height, s.Tile.Panel) * s.Tile.Panel // the tile reads whole panels where they lie
