@@ -91,6 +91,25 @@ func testCenterFarRows[T kern.Float](t *testing.T) {
 	}
 }
 
+func TestAHugeRowCostsTheOthersNoDigits(t *testing.T) {
+	backends.Both(t, testHugeRow[float64], testHugeRow[float32])
+}
+
+// A row of equal numbers has no spread, so their size must not matter.
+func testHugeRow[T kern.Float](t *testing.T) {
+	m := cloud[T](1, 130, 701)
+	clear(m.Row(5))
+	want := kern.Center(nil, m)
+	for _, size := range []float64{1.7e2, 1.1e5, 1.3e8} {
+		copy(m.Row(5), slices.Repeat([]T{T(size / oracle.Eps[T]())}, m.Cols))
+		for k, v := range kern.Center(nil, m).Data {
+			if math.Abs(float64(v-want.Data[k])) > 4*oracle.Eps[T]() {
+				t.Fatalf("beside %v, entry %d is %v, want %v", m.At(5, 0), k, v, want.Data[k])
+			}
+		}
+	}
+}
+
 func TestCenterer(t *testing.T) { backends.Both(t, testCenterer[float64], testCenterer[float32]) }
 
 func testCenterer[T kern.Float](t *testing.T) {

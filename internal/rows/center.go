@@ -2,11 +2,13 @@ package rows
 
 import (
 	"context"
+	"math"
 	"math/bits"
 
 	"github.com/simdkern/simdkern/asm"
 	"github.com/simdkern/simdkern/internal/dense"
 	"github.com/simdkern/simdkern/internal/pool"
+	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
 	"github.com/simdkern/simdkern/internal/tune"
 	"github.com/simdkern/simdkern/internal/vector"
@@ -18,10 +20,25 @@ type Centers[T asm.Float] struct{ highs, lows []T }
 
 func (b *block[T]) centers() Centers[T] {
 	c := Centers[T]{b.gather(sum), b.perLine()}
-	asm.Scale(1/T(b.length()), c.highs, c.highs)
+	roughMeans(b.axis, b.src, b.length(), c.highs)
 	b.run(&pass[T]{routine: deviations, in: [2][]T{c.highs}, out: [3][]T{c.lows}})
 	asm.Divide(c.lows, b.filled(0), b.filled(T(b.length())))
 	return c
+}
+
+// roughMeans turns the sums of some lines into their rough means. A row's first number stands in for one that
+// is within a sum's rounding of it, and so no row lies much further from its rough mean than it is spread.
+func roughMeans[T asm.Float](axis asm.Axis, src asm.Strided[T], length int, sums []T) {
+	if asm.Scale(1/T(length), sums, sums); axis != asm.Rows {
+		return // short rows add nothing plainly to the columns
+	}
+	rounding := precision.Chunk * precision.Of[T]().Eps
+	for i, mean := range sums {
+		first := src.Data[i*src.Stride]
+		if math.Abs(float64(mean-first)) < rounding*math.Abs(float64(first)) {
+			sums[i] = first
+		}
+	}
 }
 
 // ColumnOffsets is [ColumnMeans] less the overall mean, without the digits that the subtraction
@@ -95,7 +112,7 @@ func (b *centeredBands[T]) deviate(batch dense.Span, totals asm.Strided[T]) {
 		block := batch.Piece(top, size)
 		highs := b.highs[top:block.End]
 		asm.Sum(asm.Rows, b.src.From(top, 0), len(highs), b.cols, highs)
-		asm.Scale(1/T(b.cols), highs, highs)
+		roughMeans(asm.Rows, b.src.From(top, 0), b.cols, highs)
 		for i := top; i < block.End; i += plainRows {
 			total := totals.Row((i-batch.Start)/plainRows, totals.Stride)
 			if (i-batch.Start)%plainRows == 0 {

@@ -92,8 +92,7 @@ func (b *block[T]) reduce(op Op) []T {
 	case SqNorm:
 		return b.gather(sumSquares)
 	case Mean:
-		means, _ := b.means()
-		return means
+		return b.means()
 	case Marked:
 		return b.markedMeans()
 	case LogSumExp:
@@ -125,12 +124,12 @@ func (b *block[T]) rewrite(op Op) {
 	}
 }
 
-// means returns each line's mean as high + low.
-func (b *block[T]) means() (highs, lows []T) {
-	highs, lows = b.filled(0), b.filled(0)
+// means returns each line's mean.
+func (b *block[T]) means() []T {
+	highs, lows := b.filled(0), b.filled(0)
 	b.run(&pass[T]{routine: addUp, out: [3][]T{highs, lows}})
 	asm.Divide(highs, lows, b.filled(T(b.length())))
-	return highs, lows
+	return highs
 }
 
 // extremes returns each line's minimum if sign is 1, or its maximum if sign is −1.
