@@ -85,7 +85,7 @@ var sections = []section{
 			"thinsvd:f64:1000:1000", "thinsvd:f64:5000:384")},
 	{"fallback", "The fallback",
 		"The back end in pure Go, against the loop that a Go programmer would write.",
-		both("rbf:500:500:32:purego", "nearest:5000:64:32:purego", "softmax:200:1000:purego",
+		both("rbf:500:500:32:purego", "nearest:5000:64:32:purego", "softmax:200:1000:purego", "rowmeans:200:1000:purego",
 			"dot:1000:purego", "exp:1000:purego", "log:1000:purego", "tanh:1000:purego")},
 	{"variants", "Data, storage, workers and kernels",
 		"The library against itself. `matern` has ν = 1.3, for which there is no closed form. `rbfmul4` has four columns. " +

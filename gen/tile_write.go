@@ -48,7 +48,7 @@ func (t *tiler) write(top int, sums []simd.Vec, last *edge) {
 }
 
 // addNorms turns products into squared distances, so that swapping two points changes no bit. Each norm meets
-// the product by itself, which keeps the largest whole numbers exact, unless the adders are too busy for that.
+// the product by itself, which keeps the largest whole numbers exact. A crossed tile has no adders to spare, so its caller bounds the norms.
 func (t *tiler) addNorms(top int, sums []simd.Vec, last *edge) {
 	rows := simd.At(t.Plus(t.Array("RowNorms").Start(), t.ToBytes(t.row.Load())))
 	cols := simd.At(t.Plus(t.Array("ColNorms").Start(), t.col))

@@ -12,9 +12,9 @@ import (
 )
 
 // Where subtractions take turns with the FMAs, ‖x‖²+‖y‖²−2x·y is twice as fast
-// as Σ(x−y)². But its error grows with the norms, so it is only a bound on the
-// distance. A search filters by it. Other sinks take it where the bound is tight
-// enough, and the rest of the entries are measured again.
+// as Σ(x−y)², and elsewhere it may gain by crossing (crossed.go). But its error grows
+// with the norms, so it is only a bound on the distance. A search filters by it.
+// Other sinks take it where the bound is tight enough, and the rest of the entries are measured again.
 
 const (
 	samplePairs = 256
