@@ -60,7 +60,9 @@ func (m *measure[T]) packsPlainly() bool {
 }
 
 // inOnePass reports whether one call of the tile leaves the measure finished.
-func (m *measure[T]) inOnePass(chunk int) bool { return m.Base != formula.Cosine && m.x.features <= chunk }
+func (m *measure[T]) inOnePass(chunk int) bool {
+	return m.Base != formula.Cosine && m.x.features <= chunk
+}
 
 // weightsFrom returns the weights of a run of features that starts at l. Without scales, all runs have the same.
 func (m *measure[T]) weightsFrom(l int) []T {
