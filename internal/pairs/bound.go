@@ -7,6 +7,7 @@ import (
 	"github.com/simdkern/simdkern/internal/formula"
 	"github.com/simdkern/simdkern/internal/precision"
 	"github.com/simdkern/simdkern/internal/scratch"
+	"github.com/simdkern/simdkern/internal/tune"
 )
 
 // The bound stage of a search. A region goes through up to four filters, each
@@ -79,6 +80,13 @@ func (b *backoff) record(paid bool) {
 	if b.skip, b.next = b.next, 2*b.next+1; paid {
 		*b = backoff{}
 	}
+}
+
+// boundPaid reports whether a bound has saved more on some entries than its survivors cost. A scan's
+// saving outweighs any survivors that are not crowded, but an expansion's is small.
+func (c *Call[T]) boundPaid(survivors, entries int) bool {
+	t, lines := &tune.Active, float64(c.measures[0].x.features*asm.SizeOf[T]())/64
+	return c.route.Bound != ExpansionBound || float64(survivors)*t.Search.Remeasuring(lines) <= float64(entries)*lines*t.Pairs.ExpandSaving
 }
 
 // A slack is how far a bound may err against a pair, and so by how much its cutoffs are raised.

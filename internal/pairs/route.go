@@ -172,7 +172,7 @@ func (s *Shape) filterPays(need *Needs, saving float64) bool {
 	t, lines := &s.Table.Search, float64(s.Features*s.Size)/64
 	keeps := float64(need.Search.Keeps)
 	survivors := keeps * (2 + math.Log(float64(s.K)/max(keeps, 1)+1))
-	return need.Search.Filter != OnValues && float64(s.K)*lines*saving > survivors*(t.SurvivorCycles+lines*t.GatherCycles)
+	return need.Search.Filter != OnValues && float64(s.K)*lines*saving > survivors*t.Remeasuring(lines)
 }
 
 func (s *Shape) sizeBlocks(r *Route, need *Needs) {

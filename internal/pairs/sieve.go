@@ -72,7 +72,7 @@ func (w *walker[T]) sift(r *region, s sifting[T]) (done bool, err error) {
 		crowded, err = hits.count() > few, cmp.Or(err, w.gather(r, &s, hits, seeds))
 	}
 	if s.stage == bounded {
-		w.sieve.backoff.record(!crowded)
+		w.sieve.backoff.record(!crowded && w.call.boundPaid(hits.count(), entries))
 	}
 	// Survivors wait for a register's worth of company, unless they cost nothing more.
 	if err == nil && (s.stage == final || len(w.sieve.Y) >= asm.ShapeOf[T]().Lanes) {

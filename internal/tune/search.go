@@ -27,6 +27,9 @@ type Search struct {
 	Codes Codes
 }
 
+// Remeasuring is the cost of a survivor whose features span so many times 64 bytes.
+func (s *Search) Remeasuring(lines float64) float64 { return s.SurvivorCycles + lines*s.GatherCycles }
+
 // Codes tunes the bound by 8-bit codes.
 type Codes struct {
 	// Sample is how many points a frame is fitted to.

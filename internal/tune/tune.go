@@ -89,7 +89,7 @@ type Pairs struct {
 	// The norm expansion pays from this many features, points on each side, and multiply-adds in all.
 	ExpandFeatures, ExpandPoints int
 	ExpandProducts               float64
-	// ExpandSaving is the cycles that it saves on each 64 bytes of a pair's features.
+	// ExpandSaving is the cycles that a search counts on it to save on each 64 bytes of a pair's features.
 	ExpandSaving float64
 	// Crosses says that the core can keep its adders and its multipliers full at once, so that Winograd's product pays.
 	Crosses bool
@@ -113,9 +113,9 @@ func For(core cpu.Core) Table {
 	case cpu.Zen:
 		t.Pairs.ExpandFeatures = 24 // subtractions have pipes of their own, but the core cannot issue enough to fill all four
 	case cpu.Zen5:
-		// (x−y)² costs no more than x·y, so only Winograd's product gains anything.
+		// (x−y)² costs no more than x·y, so only Winograd's product gains anything, and too little for a search to filter by it.
 		p := &t.Pairs
-		p.Crosses, p.ExpandFeatures, p.ExpandPoints, p.ExpandProducts, p.ExpandSaving = core.Level != cpu.PureGo, 28, 128, 1<<26, 0.1
+		p.Crosses, p.ExpandFeatures, p.ExpandPoints, p.ExpandProducts, p.ExpandSaving = core.Level != cpu.PureGo, 28, 128, 1<<26, 0
 	case cpu.Arm:
 		t.L1 = 64 << 10
 	}
