@@ -146,6 +146,7 @@ func (c *Call[T]) Plan(need Needs) *Route {
 		m := &c.measures[i]
 		shape.Features = max(shape.Features, m.x.features)
 		shape.Scannable = shape.Scannable && m.Base != formula.Chord
+		shape.Prepares = shape.Prepares || !m.packsPlainly()
 		shape.Expandable = shape.Expandable || m.term == asm.SquaredDifference && m.x.plain()
 		if m.panelsOf == i {
 			shape.Packs++

@@ -19,6 +19,7 @@ type Shape struct {
 	Cycles       float64 // of the measures and the maps, for 64 bytes of values
 	Packs, Slots int     // distinct copies of the wide side, and blocks, that the formula needs
 	Scannable    bool    // every measure can run along the features of the points as they are stored
+	Prepares     bool    // some measure copies or transposes the tall side too
 	Expandable   bool    // some measure is a plain squared distance
 	Codes        Codes
 	Cosines      bool // are what the codes would bound
@@ -128,7 +129,7 @@ func (s *Shape) axis(need *Needs) asm.Axis {
 	case need.LineBytes == 0:
 		// Packing X and transposing the result pay where Y would leave most lanes idle, or where packing Y would be most of the work.
 		narrow := s.K <= 2 || s.K <= t.ScanRows && s.Features >= 2*lanes || s.K < lanes && !s.X.Contiguous()
-		few := s.N <= t.Pairs.FewPoints && idle < t.Pairs.IdleLanes && (s.N >= lanes || lanes <= 2*t.Pairs.IdleLanes)
+		few := s.Y == points.InRows && !s.Prepares && !need.Measures && s.N <= t.Pairs.FewPoints && idle < t.Pairs.IdleLanes && (s.N >= lanes || lanes <= 2*t.Pairs.IdleLanes)
 		xWide = narrow && s.K < s.N || few && dearY && s.N > t.ScanRows && s.K > t.Pairs.LongRun
 	case need.LineBytes > t.Pairs.ScratchBytes/s.Tile.Panel:
 	case s.Y == points.InPanels && (s.N < s.Tile.Panel || s.N < 4*s.Tile.Panel && need.LineBytes <= t.Pairs.LightLineBytes):
@@ -288,7 +289,7 @@ func (s *Shape) cut(r *Route, need *Needs, cycles float64) {
 	halve(wide, 0, s.Tile.Panel)
 	// Short tasks spend much of their time packing, so they come only before an idle worker.
 	wanted = min(wanted, workers)
-	halve(tall, 0, s.Tile.Rows)
+	halve(tall, shortest/16, s.Tile.Rows)
 
 	switch r.Band = r.XSize; {
 	case r.Axis == asm.Columns:
