@@ -48,7 +48,7 @@ func (s *Shape) codeCosts() (c codeCosts) {
 	}
 	singles := lanes * float64(s.Size) / 4
 	c.plainPair, c.codedPair = (features+4)/lanes/2, (features/t.Codes.Speeds[s.Bytes]+t.Codes.TermCycles)/singles/2
-	c.survivor = 2*t.SurvivorCycles + lines*t.GatherCycles // listing its points costs as much as finding it
+	c.survivor = t.Remeasuring(lines) + t.SurvivorCycles // listing its points costs as much as finding it
 	for _, storage := range [...]points.Storage{s.X, s.Y} {
 		if !storage.Contiguous() {
 			c.survivor += features * t.StrewnCycles

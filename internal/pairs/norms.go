@@ -22,14 +22,7 @@ func (w *walker[T]) squaredNorms(m *measure[T], g group[T], panels dense.Panels[
 	case m.Base != formula.Cosine:
 		w.scanSums(asm.Vector(norms), 1, group[T]{}, g, asm.SquaredDifference, nil)
 	case panels.Data != nil:
-		done := 0
-		if g.features <= precision.Chunk {
-			done = len(norms) / panels.Stride * panels.Stride
-			asm.PanelSquares(norms[:done], panels.Data, g.features)
-		}
-		if done < len(norms) {
-			points.PanelNorms(norms[done:], panels.From(0, done), g.features, w.arena)
-		}
+		points.PanelNorms(norms, panels, g.features, w.arena)
 	default:
 		width := pairedWidth[T](g.features)
 		for i := 0; i < len(norms); i += width {

@@ -59,9 +59,14 @@ func (s *Set[T]) PackInto(to dense.Panels[T], at dense.Places, features dense.Sp
 	}
 }
 
-// PanelNorms sets out to the squared norms of the points in some panels, summed in the tile's order.
+// PanelNorms sets out to the squared norms of the points in some contiguous panels, summed in the tile's order.
 func PanelNorms[T asm.Float](out []T, panels dense.Panels[T], features int, arena *scratch.Arena) {
-	for i := 0; i < len(out); i += panels.Stride {
+	done := 0
+	if features <= precision.Chunk { // one call then takes all the whole panels
+		done = len(out) / panels.Stride * panels.Stride
+		asm.PanelSquares(out[:done], panels.Data, features)
+	}
+	for i := done; i < len(out); i += panels.Stride {
 		precision.Paired(asm.Product, out[i:min(i+panels.Stride, len(out))], features, precision.Slab, precision.ChunkFor[T](features), arena, func(slab dense.Span) (x, y asm.Strided[T], _ []T) {
 			x = panels.From(slab.Start, i).Strided
 			return x, x, nil
